@@ -1,0 +1,1 @@
+"""Everything that Remit asks of the `git` program."""

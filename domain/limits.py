@@ -1,0 +1,34 @@
+"""How much input Remit takes, and how it counts tokens."""
+
+from remit.domain.refusals import Code, Refusal
+
+MAX_TEXT_BYTES = 256 * 1024
+MAX_DIFF_BYTES = 64 * 1024 * 1024
+MAX_FILES = 200_000
+BYTES_PER_TOKEN = 4
+
+
+def within(what: str, size: int, limit: int, unit: str = "bytes") -> None:
+    if size > limit:
+        raise Refusal(
+            Code.TOO_LARGE,
+            f"The {what} is over the limit of {limit:,} {unit}.",
+            f"Give a smaller {what}.",
+            what=what,
+            limit=limit,
+            unit=unit,
+        )
+
+
+def tokens(text: str) -> int:
+    """A token is four bytes of UTF-8, so that every budget means the same for every model."""
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+def clip(text: str, max_bytes: int) -> str:
+    """One line of at most `max_bytes`, cut between characters and marked where it was cut."""
+    line = " ".join(text.split())
+    data = line.encode()
+    if len(data) <= max_bytes:
+        return line
+    return data[: max_bytes - len("…".encode())].decode(errors="ignore") + "…"

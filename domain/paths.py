@@ -1,0 +1,38 @@
+"""Patterns over repository paths: files, folders and globs."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+EVERYTHING = "."
+
+
+def is_glob(pattern: str) -> bool:
+    return any(mark in pattern for mark in "*?[")
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether `pattern` names `path` or a folder above it.
+
+    A pattern starts at the root, so `x.py` is not `pkg/x.py`. Only a glob with no slash, such as `*.lock`,
+    applies at any depth, as it does in git. The literal reading is tried first, since `app/[id]` is a real name.
+    """
+    name = pattern.rstrip("/")
+    if name in (path, EVERYTHING) or path.startswith(f"{name}/"):
+        return True
+    return is_glob(pattern) and _glob(pattern)(path)
+
+
+def covering(patterns: Iterable[str], path: str) -> str | None:
+    """The first of `patterns` that covers `path`."""
+    return next((pattern for pattern in patterns if matches(pattern, path)), None)
+
+
+@lru_cache(maxsize=1024)
+def _glob(pattern: str) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # Most patterns are no globs, and a hook cannot afford the import.
+
+    line = f"\\{pattern}" if pattern.startswith(("!", "#")) else pattern
+    try:
+        return GitIgnoreSpec.from_lines([line]).match_file
+    except ValueError:  # Not a glob after all: only its literal reading holds.
+        return lambda _: False

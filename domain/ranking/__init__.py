@@ -1,0 +1,1 @@
+"""Which files a task is likely to change."""
