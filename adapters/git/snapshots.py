@@ -1,0 +1,90 @@
+"""A worktree at one moment, read with one git process and without writing to the repository."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+from remit.adapters.git import private_index, program
+from remit.domain.checkouts import Checkout, Snapshot
+
+# A larger file is known by its size and time, so that an untracked data set does not slow every packet.
+MAX_HASHED_BYTES = 16 * 1024 * 1024
+
+_STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
+_SUBMODULE = b"160000"
+
+
+def snapshot(checkout: Checkout, scratch_dir: Path) -> Snapshot:
+    """The head and all that differs from it. A dirty path may be a symlink or a submodule as well as a file."""
+    return read_status(checkout, scratch_dir)[0]
+
+
+def read_status(checkout: Checkout, scratch_dir: Path, *, ignored: bool = False) -> tuple[Snapshot, list[bytes]]:
+    """The snapshot and, on request, the ignored files and folders; a folder ends in a slash."""
+    reflog_length = _size(os.path.join(checkout.git_dir, "logs", "HEAD"))
+    flags = ("--ignore-submodules=dirty", f"--ignored={'matching' if ignored else 'no'}")
+    records = private_index.read(checkout, scratch_dir, *_STATUS, *flags).split(b"\0")
+    root = os.fsencode(checkout.root)
+    head: str | None = None
+    dirty: dict[str, str | None] = {}
+    committed: dict[str, str | None] = {}
+    for record in records:
+        if record.startswith(b"# branch.oid ") and not record.endswith(b"(initial)"):
+            head = record.rpartition(b" ")[2].decode()
+        elif record.startswith(b"1 "):
+            _, _, _, head_mode, _, mode, head_blob, _, path = record.split(b" ", 8)
+            name = path_name(path)
+            dirty[name] = _submodule_head(root, path) if mode == _SUBMODULE else content_id(root, path, head)
+            if mode == head_mode or not int(mode) or not int(head_mode):  # A change of mode alone is a change.
+                committed[name] = head_blob.decode() if int(head_mode) else None
+        elif record.startswith((b"u ", b"? ")) and not record.endswith(b"/"):  # A folder is a nested repository.
+            path = record.split(b" ", 10 if record.startswith(b"u") else 1)[-1]
+            dirty[path_name(path)] = content_id(root, path, head)
+    # What was staged and then undone on disk, or only taken out of the index, does not differ from the head.
+    differing = {name: blob for name, blob in sorted(dirty.items()) if committed.get(name, "") != blob}
+    return Snapshot(head, reflog_length, differing), [record[2:] for record in records if record.startswith(b"! ")]
+
+
+def path_name(path: bytes) -> str:
+    """A path as Remit stores it: a byte that is not UTF-8 becomes an escape."""
+    return path.decode(errors="backslashreplace")
+
+
+def content_id(root: bytes, path: bytes, head: str | None) -> str | None:
+    """The blob id of the bytes on disk, in the hash that `head` is written in. None if no file is there."""
+    algorithm = "sha256" if head and len(head) == 64 else "sha1"
+    file = os.path.join(root, path)
+    try:
+        found = os.lstat(file)
+    except OSError:
+        return None
+    if stat.S_ISDIR(found.st_mode):
+        return None
+    content = _content(file, found)
+    if content is None:
+        return hashlib.new(algorithm, b"unread %d %d" % (found.st_size, found.st_mtime_ns)).hexdigest()
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
+def _content(file: bytes, found: os.stat_result) -> bytes | None:
+    try:
+        if stat.S_ISLNK(found.st_mode):
+            return os.readlink(file)
+        if stat.S_ISREG(found.st_mode) and found.st_size <= MAX_HASHED_BYTES:
+            with open(file, "rb") as opened:
+                return opened.read()
+    except OSError:
+        pass
+    return None
+
+
+def _submodule_head(root: bytes, path: bytes) -> str | None:
+    return program.lookup(os.fsdecode(os.path.join(root, path)), "rev-parse", "--verify", "-q", "HEAD")
+
+
+def _size(file: str) -> int:
+    try:
+        return os.stat(file).st_size
+    except FileNotFoundError:
+        return 0
