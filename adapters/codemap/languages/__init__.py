@@ -1,0 +1,1 @@
+"""Definitions and resolved imports: one module a language, named in `registry`."""

@@ -1,0 +1,101 @@
+"""The repository as import resolution sees it. Each table is built on first use."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, cached_property
+
+from remit.adapters.codemap.languages.outline import Outline
+
+_EMPTY = Outline()
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def join(*parts: str) -> str:
+    """A normalised repository path. The root is the empty string."""
+    path = posixpath.normpath("/".join(filter(None, parts)))
+    return "" if path == "." else path
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders that hold `path`, from the innermost to the root."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+class Nearest:
+    """Chooses among files of one name the closest to the file that asks, in time that ignores how many there are."""
+
+    def __init__(self, candidates: Iterable[str]) -> None:
+        self._under: dict[str, str] = {}
+        for candidate in sorted(candidates, key=lambda path: (path.count("/"), path)):
+            for folder in ancestors(candidate):
+                self._under.setdefault(folder, candidate)
+
+    def to(self, path: str) -> str | None:
+        return next((self._under[folder] for folder in ancestors(path) if folder in self._under), None)
+
+
+class Files:
+    def __init__(
+        self, paths: Collection[str], outline_of: Callable[[str], Outline | None], read: Callable[[str], bytes | None]
+    ) -> None:
+        self.paths = paths if isinstance(paths, set | frozenset | dict) else frozenset(paths)
+        self._outline_of = cache(outline_of)
+        self._read = read
+        self._endings: dict[str, dict[str, list[str]]] = {}
+        self._nearest = cache(lambda tail: Nearest(self.endings(tail)))
+
+    def first(self, candidates: Iterable[str]) -> str | None:
+        return next((path for path in candidates if path in self.paths), None)
+
+    def outline(self, path: str) -> Outline:
+        return self._outline_of(path) or _EMPTY
+
+    def text(self, path: str) -> str:
+        """Empty for a path outside the repository, which is never read."""
+        content = self._read(path) if path in self.paths else None
+        return (content or b"").decode("utf-8-sig", "replace")
+
+    def named(self, name: str) -> list[str]:
+        return self._by_name.get(name, [])
+
+    def inside(self, folder: str) -> list[str]:
+        return self._by_folder.get(folder, [])
+
+    def nearest(self, tail: str, path: str) -> str | None:
+        """Of the paths that end with `tail`, the closest to `path`."""
+        return self._nearest(tail).to(path)
+
+    def endings(self, tail: str) -> list[str]:
+        """The paths whose last whole parts are `tail`."""
+        name = name_of(tail)
+        if name not in self._endings:
+            self._endings[name] = endings = defaultdict(list)
+            for path in self.named(name):
+                parts = path.split("/")
+                for start in range(len(parts)):
+                    endings["/".join(parts[start:])].append(path)
+        return self._endings[name].get(tail, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for path in self.paths:
+            table[path.rpartition("/")[2]].append(path)
+        return table
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for path in self.paths:
+            table[path.rpartition("/")[0]].append(path)
+        return table

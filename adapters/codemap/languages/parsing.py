@@ -1,0 +1,27 @@
+"""Running tree-sitter within a budget."""
+
+import time
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Node, Parser
+
+MAX_PARSE_SECONDS = 2.0
+"""Of processor time, so that a busy machine reads the same. Real code takes about 0.2 s a megabyte."""
+_CHUNK_BYTES = 4096
+
+
+@cache
+def _grammar(entry: str) -> Language:
+    module, _, function = entry.partition(":")
+    return Language(getattr(import_module(module), function or "language")())
+
+
+def parse(grammar: str, source: bytes) -> Node:
+    """Recovering from errors can take quadratic time, so a file that runs over budget ends where it had got to."""
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
+
+    def read(offset: int, _point: object) -> bytes:
+        return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+
+    return Parser(_grammar(grammar)).parse(read).root_node

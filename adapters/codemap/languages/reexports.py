@@ -1,0 +1,44 @@
+"""Following a name through the modules that only pass it on, such as `__init__.py` and `index.ts`."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+
+from remit.adapters.codemap.languages.files import Files
+from remit.adapters.codemap.languages.outline import EVERYTHING, Binding
+
+MAX_HOPS = 6
+
+
+class Reexports:
+    def __init__(self, files: Files, locate: Callable[[str, str], str | None]) -> None:
+        """`locate(path, module)` is the file that `module` means in the file `path`."""
+        self._files = files
+        self._locate = locate
+        self._offered = cache(self._offered_by)
+        self._defined = cache(
+            lambda path: {each.name for each in files.outline(path).definitions if each.kind != "method"}
+        )
+        self.origin = cache(self._origin)
+
+    def _origin(self, path: str, name: str, hops: int = MAX_HOPS) -> str | None:
+        """The file from which `path` has `name`: itself if it defines it, and None if it has no such name."""
+        if name in self._defined(path):
+            return path
+        if not hops:
+            return None
+        offered = self._offered(path)
+        for binding in offered.get(name, ()):
+            if source := self._locate(path, binding.module):
+                return self.origin(source, binding.name, hops - 1) or source
+        for binding in offered.get(EVERYTHING, ()):
+            if (source := self._locate(path, binding.module)) and (found := self.origin(source, name, hops - 1)):
+                return found
+        return None
+
+    def _offered_by(self, path: str) -> dict[str, list[Binding]]:
+        offered = defaultdict(list)
+        for binding in self._files.outline(path).bindings:
+            if binding.alias:
+                offered[binding.alias].append(binding)
+        return offered

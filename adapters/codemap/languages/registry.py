@@ -1,0 +1,82 @@
+"""The languages that the code map reads. A language's module and grammar load only when a file needs them."""
+
+import codecs
+from collections.abc import Callable, Collection
+from functools import cache
+from importlib import import_module
+
+from remit.adapters.codemap.languages.files import Files, name_of
+from remit.adapters.codemap.languages.language import Language, Linker
+from remit.adapters.codemap.languages.outline import Outline
+from remit.domain.values import Value
+
+VERSION = 1
+"""Raised whenever the same content would give another outline."""
+
+MAX_SOURCE_BYTES = 2_000_000
+"""Only this much of a file is parsed."""
+
+
+class _Entry(Value, frozen=True):
+    name: str
+    module: str
+    grammar: str
+    suffixes: str
+
+
+_ENTRIES = (_Entry("python", "python", "tree_sitter_python", "py pyi pyw"),)
+_BY_SUFFIX = {suffix: entry for entry in _ENTRIES for suffix in entry.suffixes.split()}
+_CONFIGURATION = {"pyproject.toml", "package.json", "go.mod", "Cargo.toml"}
+
+
+def _entry(path: str) -> _Entry | None:
+    _, dot, suffix = path.rpartition(".")
+    return _BY_SUFFIX.get(suffix.lower()) if dot else None
+
+
+@cache
+def _language(module: str) -> Language:
+    language: Language = import_module(f"{__package__}.{module}").LANGUAGE
+    return language
+
+
+def language_of(path: str) -> str | None:
+    """None for a file whose dependents are unknown."""
+    entry = _entry(path)
+    return entry.name if entry else None
+
+
+def is_configuration(path: str) -> bool:
+    """Whether a change to this file can alter what other files' imports mean."""
+    name = name_of(path)
+    return name in _CONFIGURATION or (name.endswith(".json") and ("tsconfig" in path or "jsconfig" in name))
+
+
+def outline(path: str, content: bytes) -> Outline:
+    """As much as can be read. A file of no known language has an empty outline."""
+    entry = _entry(path)
+    if entry is None:
+        return Outline()
+    from remit.adapters.codemap.languages.parsing import parse
+
+    source = content[:MAX_SOURCE_BYTES].removeprefix(codecs.BOM_UTF8)
+    return _language(entry.module).outline(parse(entry.grammar, source), source)
+
+
+class Resolver:
+    """Resolves imports in one state of a repository. It reads only the outlines and build files that it needs."""
+
+    def __init__(
+        self, paths: Collection[str], outline_of: Callable[[str], Outline | None], read: Callable[[str], bytes | None]
+    ) -> None:
+        self._files = Files(paths, outline_of, read)
+        self._linkers: dict[str, Linker] = {}
+
+    def imports(self, path: str) -> set[str]:
+        """The repository's files that `path` depends on."""
+        entry = _entry(path)
+        if entry is None:
+            return set()
+        if entry.module not in self._linkers:
+            self._linkers[entry.module] = _language(entry.module).linker(self._files)
+        return set(self._linkers[entry.module].dependencies(path, self._files.outline(path))) - {path}

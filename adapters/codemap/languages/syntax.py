@@ -1,0 +1,90 @@
+"""Reading a syntax tree without visiting most of it.
+
+Tree-sitter's queries are not used: compiling one takes longer than parsing a small repository, and running it
+visits every node. Declarations sit near the root, and whatever else matters is found by its text and then looked up.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from remit.adapters.codemap.languages.outline import Definition
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+T = TypeVar("T")
+
+MAX_NAME_BYTES = 500
+"""Anything longer is not a name or a module that a person wrote."""
+MAX_LOOKUPS = 5_000
+"""For one pattern in one file. A lookup costs the depth of the tree, which only the file's size limits."""
+
+
+def text(node: Node | None) -> str:
+    if node is None or node.end_byte - node.start_byte > MAX_NAME_BYTES:
+        return ""
+    return (node.text or b"").decode(errors="replace")
+
+
+def field(node: Node, name: str) -> str:
+    return text(node.child_by_field_name(name))
+
+
+def unquoted(node: Node | None) -> str:
+    return text(node)[1:-1]
+
+
+def unique(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(filter(None, items)))
+
+
+def define(name: str, kind: str, node: Node) -> Definition:
+    last_row, last_column = node.end_point
+    line = node.start_point[0] + 1
+    return Definition(name, kind, line, max(line, last_row + bool(last_column)))
+
+
+def walk(root: Node, containers: Collection[str]) -> Iterator[Node]:
+    """In source order, the nodes reached through `containers` and through whatever failed to parse."""
+    stack = root.named_children[::-1]
+    while stack:
+        node = stack.pop()
+        yield node
+        if node.type in containers or node.is_error:
+            stack += node.named_children[::-1]
+
+
+def definitions(
+    nodes: Iterable[Node], kinds: Mapping[str, str], name: Callable[[Node], str] = lambda node: field(node, "name")
+) -> tuple[Definition, ...]:
+    return tuple(
+        define(called, kinds[node.type], node) for node in nodes if node.type in kinds and (called := name(node))
+    )
+
+
+def spotted(root: Node, source: bytes, pattern: re.Pattern[bytes]) -> Iterator[Node]:
+    """The smallest named node around each match. A match in a comment or string gives that comment or string."""
+    for _, match in zip(range(MAX_LOOKUPS), pattern.finditer(source), strict=False):
+        if node := root.named_descendant_for_byte_range(*match.span()):
+            yield node
+
+
+_MEMBER = re.compile(rb"\w+")
+
+
+def members(source: bytes, owner: str) -> tuple[str, ...]:
+    """Each `name` in `owner.name`."""
+    needle, found, at = owner.encode() + b".", [], 0
+    while (at := source.find(needle, at) + 1) > 0:
+        before = source[at - 2 : at - 1] if at > 1 else b""
+        if not (before.isalnum() or before == b"_") and (member := _MEMBER.match(source, at + len(needle) - 1)):
+            found.append(member[0].decode())
+    return unique(found)
+
+
+def mentioned(source: bytes, pattern: re.Pattern[bytes]) -> str:
+    """What the pattern's one group captures. Its other branches are there to swallow comments and strings."""
+    return b" ".join(sorted(set(pattern.findall(source)) - {b""})).decode(errors="replace")
