@@ -7,6 +7,8 @@ from functools import cache, cached_property
 
 from remit.adapters.codemap.languages.outline import Outline
 
+MAX_NAMESAKES = 8
+"""A name that more files than this define points to none of them."""
 _EMPTY = Outline()
 
 
@@ -56,6 +58,10 @@ class Files:
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self.paths), None)
+
+    def above(self, path: str, name: str) -> str | None:
+        """The closest file of this name in a folder that holds `path`."""
+        return self.first(f"{folder}/{name}".lstrip("/") for folder in ancestors(path))
 
     def outline(self, path: str) -> Outline:
         return self._outline_of(path) or _EMPTY

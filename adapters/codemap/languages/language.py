@@ -22,3 +22,5 @@ class Language(Value, frozen=True):
     outline: Callable[[Node, bytes], Outline]
     linker: Callable[[Files], Linker]
     """Made once for each state of the repository, so it may remember what it looks up."""
+    prepare: Callable[[bytes], bytes] = bytes
+    """Rewrites what the grammar cannot read, and leaves every line in its place."""

@@ -1,5 +1,6 @@
 """Running tree-sitter within a budget."""
 
+import math
 import time
 from functools import cache
 from importlib import import_module
@@ -24,4 +25,6 @@ def parse(grammar: str, source: bytes) -> Node:
     def read(offset: int, _point: object) -> bytes:
         return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
 
-    return Parser(_grammar(grammar)).parse(read).root_node
+    tree = Parser(_grammar(grammar)).parse(read)
+    deadline = math.inf  # Nodes read their text through the same function.
+    return tree.root_node

@@ -10,7 +10,7 @@ from remit.adapters.codemap.languages.language import Language, Linker
 from remit.adapters.codemap.languages.outline import Outline
 from remit.domain.values import Value
 
-VERSION = 1
+VERSION = 2
 """Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000
@@ -24,9 +24,24 @@ class _Entry(Value, frozen=True):
     suffixes: str
 
 
-_ENTRIES = (_Entry("python", "python", "tree_sitter_python", "py pyi pyw"),)
+_ENTRIES = (
+    _Entry("python", "python", "tree_sitter_python", "py pyi pyw"),
+    _Entry("javascript", "javascript", "tree_sitter_javascript", "js jsx mjs cjs"),
+    _Entry("typescript", "javascript", "tree_sitter_typescript:language_typescript", "ts mts cts"),
+    _Entry("tsx", "javascript", "tree_sitter_typescript:language_tsx", "tsx"),
+    _Entry("go", "go", "tree_sitter_go", "go"),
+    _Entry("rust", "rust", "tree_sitter_rust", "rs"),
+    _Entry("java", "java", "tree_sitter_java", "java"),
+    _Entry("c", "c", "tree_sitter_c", "c"),
+    # A `.h` may be either language, and the grammar of C++ reads both.
+    _Entry("cpp", "c", "tree_sitter_cpp", "h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp"),
+    _Entry("csharp", "csharp", "tree_sitter_c_sharp", "cs"),
+    _Entry("ruby", "ruby", "tree_sitter_ruby", "rb rake gemspec ru"),
+)
 _BY_SUFFIX = {suffix: entry for entry in _ENTRIES for suffix in entry.suffixes.split()}
 _CONFIGURATION = {"pyproject.toml", "package.json", "go.mod", "Cargo.toml"}
+_TSCONFIG_WORDS = ("tsconfig", "jsconfig", "typescript-config")
+"""A base that others extend may have any name, but its name or folder nearly always has one of these."""
 
 
 def _entry(path: str) -> _Entry | None:
@@ -49,7 +64,8 @@ def language_of(path: str) -> str | None:
 def is_configuration(path: str) -> bool:
     """Whether a change to this file can alter what other files' imports mean."""
     name = name_of(path)
-    return name in _CONFIGURATION or (name.endswith(".json") and ("tsconfig" in path or "jsconfig" in name))
+    is_tsconfig = name.endswith(".json") and any(word in path for word in _TSCONFIG_WORDS)
+    return is_tsconfig or name in _CONFIGURATION or name.endswith(".csproj")
 
 
 def outline(path: str, content: bytes) -> Outline:
@@ -59,8 +75,9 @@ def outline(path: str, content: bytes) -> Outline:
         return Outline()
     from remit.adapters.codemap.languages.parsing import parse
 
-    source = content[:MAX_SOURCE_BYTES].removeprefix(codecs.BOM_UTF8)
-    return _language(entry.module).outline(parse(entry.grammar, source), source)
+    language = _language(entry.module)
+    source = language.prepare(content[:MAX_SOURCE_BYTES].removeprefix(codecs.BOM_UTF8))
+    return language.outline(parse(entry.grammar, source), source)
 
 
 class Resolver:

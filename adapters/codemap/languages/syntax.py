@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 MAX_NAME_BYTES = 500
 """Anything longer is not a name or a module that a person wrote."""
+MAX_SEGMENTS = 12
+"""Of a dotted name."""
 MAX_LOOKUPS = 5_000
 """For one pattern in one file. A lookup costs the depth of the tree, which only the file's size limits."""
 
@@ -37,7 +39,7 @@ def unquoted(node: Node | None) -> str:
     return text(node)[1:-1]
 
 
-def unique(items: Iterable[T]) -> tuple[T, ...]:
+def unique(items: Iterable[T | None]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(filter(None, items)))
 
 
@@ -85,6 +87,12 @@ def members(source: bytes, owner: str) -> tuple[str, ...]:
     return unique(found)
 
 
-def mentioned(source: bytes, pattern: re.Pattern[bytes]) -> str:
-    """What the pattern's one group captures. Its other branches are there to swallow comments and strings."""
-    return b" ".join(sorted(set(pattern.findall(source)) - {b""})).decode(errors="replace")
+def outside_comments(pattern: bytes, strings: bytes) -> re.Pattern[bytes]:
+    """For `mentions`, where comments and strings are as in C. `strings` matches the language's other kinds."""
+    skipped = rb"""//.*+|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^'\\])'"""
+    return re.compile(b"|".join((strings, skipped, pattern)))
+
+
+def mentions(source: bytes, pattern: re.Pattern[bytes]) -> list[str]:
+    """What the pattern's one group captures, in order of spelling. Its other branches swallow what is not code."""
+    return sorted(name.decode() for name in set(pattern.findall(source)) if 0 < len(name) <= MAX_NAME_BYTES)
