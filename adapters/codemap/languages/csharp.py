@@ -26,7 +26,15 @@ _TYPES = {
     "delegate_declaration": "type",
 }
 _KINDS = {**_TYPES, "method_declaration": "method", "property_declaration": "property"}
-_CONTAINERS = {*_TYPES, "namespace_declaration", "declaration_list", "preproc_if", "preproc_else", "preproc_elif"}
+_CONTAINERS = {
+    *_TYPES,
+    "namespace_declaration",
+    "file_scoped_namespace_declaration",
+    "declaration_list",
+    "preproc_if",
+    "preproc_else",
+    "preproc_elif",
+}
 _MENTION = syntax.outside_comments(rb"(\.?[A-Z]\w*+(?:\.[A-Z]\w*+)*+)|\w++", strings=rb'@"(?:[^"]|"")*+"?')
 _PROJECT_USING = re.compile(r'<Using\s+Include="([\w.]+)"')
 _Index = dict[str, dict[str, list[str]]]
@@ -40,24 +48,30 @@ def _kind(node: Node) -> str:
 
 
 def _outline(root: Node, source: bytes) -> Outline:
-    definitions, imports, everywhere = [], [], []
-    namespaces: list[str] = []
-    enclosing: list[tuple[int, str]] = []
+    """Its bindings are the types and `.Extension` methods that it adds to a namespace, and its global usings."""
+    definitions, imports, bindings, namespaces = [], [], [], []
+    enclosing = [(len(source), "")]
+    type_end = 0
     for node in syntax.walk(root, _CONTAINERS):
+        while enclosing[-1][0] <= node.start_byte < len(source):
+            enclosing.pop()
+        namespace = enclosing[-1][1]
         if node.type in _KINDS and (name := syntax.field(node, "name")):
-            definitions.append(syntax.define(name, _kind(node), node))
+            definitions.append(syntax.define(name, kind := _kind(node), node))
+            if kind == "extension":
+                bindings.append(Binding(namespace, f".{name}"))
+            elif node.type in _TYPES and node.start_byte >= type_end:
+                bindings.append(Binding(namespace, name))
+                type_end = node.end_byte
         elif node.type == "using_directive" and node.named_children:
             imports.append(syntax.text(node.named_children[-1]).removeprefix("global::"))
             if node.children[0].type == "global":
-                everywhere.append(Binding(imports[-1], EVERYTHING, EVERYTHING))
+                bindings.append(Binding(imports[-1], EVERYTHING))
         elif node.type.endswith("namespace_declaration"):
-            while enclosing and enclosing[-1][0] <= node.start_byte:
-                enclosing.pop()
-            outer = f"{enclosing[-1][1]}." if enclosing else ""
-            enclosing.append((node.end_byte, (outer + syntax.field(node, "name"))[: syntax.MAX_NAME_BYTES]))
-            namespaces.append(enclosing[-1][1])
+            namespaces.append(f"{namespace}.{syntax.field(node, 'name')}".lstrip(".")[: syntax.MAX_NAME_BYTES])
+            enclosing.append((node.end_byte if node.type == "namespace_declaration" else len(source), namespaces[-1]))
     package, mentions = " ".join(syntax.unique(namespaces)), " ".join(syntax.mentions(source, _MENTION))
-    return Outline(tuple(definitions), syntax.unique(imports), tuple(everywhere), package, mentions)
+    return Outline(tuple(definitions), syntax.unique(imports), syntax.unique(bindings), package, mentions)
 
 
 class _Linker:
@@ -102,16 +116,8 @@ class _Linker:
     def _index(self, paths: Iterable[str]) -> _Index:
         index: _Index = defaultdict(lambda: defaultdict(list))
         for path in (path for path in paths if path.endswith(".cs")):
-            outline, names, nested_until = self._files.outline(path), set(), 0
-            for each in outline.definitions:
-                if each.kind == "extension":
-                    names.add(f".{each.name}")
-                elif each.kind in _TYPES.values() and each.line >= nested_until:
-                    names.add(each.name)
-                    nested_until = each.end_line
-            for name in names:
-                for namespace in outline.package.split()[:MAX_NAMESAKES] or [""]:
-                    index[name][namespace].append(path)
+            for binding in self._files.outline(path).bindings:
+                index[binding.name][binding.module].append(path)
         return index
 
     @cached_property
@@ -133,7 +139,7 @@ class _Linker:
             return None
         declared = [name for path in projects for name in _PROJECT_USING.findall(self._files.text(path))]
         outlines = (self._files.outline(path) for path in paths if path.endswith(".cs"))
-        return declared + [binding.module for outline in outlines for binding in outline.bindings]
+        return declared + [each.module for outline in outlines for each in outline.bindings if each.name == EVERYTHING]
 
 
 LANGUAGE = Language(_outline, _Linker)

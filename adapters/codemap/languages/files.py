@@ -85,7 +85,7 @@ class Files:
         """The paths whose last whole parts are `tail`."""
         name = name_of(tail)
         if name not in self._endings:
-            self._endings[name] = endings = defaultdict(list)
+            endings = self._endings[name] = defaultdict[str, list[str]](list)
             for path in self.named(name):
                 parts = path.split("/")
                 for start in range(len(parts)):

@@ -51,7 +51,7 @@ def _outline(root: Node, source: bytes) -> Outline:
     own = {chain[:-3] for chain in chains if chain.endswith(" :=")}
     own |= {each.name for each in definitions if each.kind != "method"}
     # A chain `a.B.c` is kept as `a`, as `a.B` in case `a` is a package, and as the selectors `.B` and `.c`.
-    mentions = set()
+    mentions: set[str] = set()
     for chain in chains:
         head, *selectors = chain.removesuffix(" :=").split(".")
         mentions.update(f".{selector}" for selector in selectors)
