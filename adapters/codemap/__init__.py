@@ -1,0 +1,1 @@
+"""A cached index of a repository's words, definitions, imports and history."""

@@ -1,0 +1,75 @@
+"""Bringing the cache up to one state of a checkout, with as little work as it allows."""
+
+import fcntl
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec import msgpack
+
+from remit.adapters.codemap import commits
+from remit.adapters.codemap.contents import Contents
+from remit.adapters.codemap.files import keep_newest, newest, replacing, seal
+from remit.adapters.codemap.indexing import fingerprint_of, write_base, write_patch
+from remit.adapters.codemap.layout import BASE, HISTORY, PATCH, POINTER, Layout
+from remit.adapters.codemap.memo import Memo
+from remit.adapters.codemap.reader import Reader
+from remit.adapters.codemap.stored_tree import StoredTree
+from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.ranking.history import MAX_COMMITS, Commit, digest
+from remit.service.ports.codemap import Progress
+
+MAX_PATCH_SHARE = 0.1
+MIN_PATCH_LIMIT = 20
+"""A patch may always hold this many files, and more in a large tree. Past that, a new base is quicker to use."""
+KEPT = {BASE: 3, PATCH: 32, HISTORY: 32, POINTER: 256, ".part": 8}
+
+
+def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> int:
+    """Write whatever is missing, and say how many files had to be read."""
+    layout.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with open(layout.folder / "lock", "w") as lock, closing(Memo(layout.memo)) as memo, ThreadPoolExecutor(1) as thread:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Only to save work: agents that start together wait for one reading.
+        history = layout.history(snapshot)
+        ids = (
+            commits.recent_ids(checkout.root, snapshot.head, MAX_COMMITS)
+            if snapshot.head and not history.exists()
+            else []
+        )
+        known = memo.get(ids, Commit)
+        fresh = thread.submit(commits.read, checkout.root, [commit for commit in ids if commit not in known])
+        contents = Contents(checkout, snapshot)
+        reader = Reader(memo, contents, progress)
+        shelf = _shelve(layout.folder, contents, reader, memo)
+        _write(layout.pointer(snapshot), shelf.name.encode())
+        if not history.exists():
+            _write(history, msgpack.encode(digest(commits.remember(ids, known, fresh.result(), memo))))
+        for suffix, count in KEPT.items():
+            keep_newest(layout.folder, suffix, count)
+    return reader.files_read
+
+
+def _shelve(folder: Path, contents: Contents, reader: Reader, memo: Memo) -> Path:
+    name = fingerprint_of(contents.listing)
+    base, patch = folder / f"{name}{BASE}", folder / f"{name}{PATCH}"
+    for file in (base, patch):
+        with suppress(sqlite3.OperationalError), closing(StoredTree(file)):  # It, or its base, may not be there.
+            file.touch()
+            return file
+    limit = max(MIN_PATCH_LIMIT, MAX_PATCH_SHARE * len(contents.listing))
+    for file in newest(folder, BASE):
+        with closing(StoredTree(file)) as tree:
+            changed = {path for path, _ in tree.listing().items() ^ contents.listing.items()}
+            if len(changed) <= limit:
+                with suppress(LookupError):
+                    write_patch(patch, tree, contents, reader, memo)
+                    file.touch()
+                    return patch
+    write_base(base, contents, reader)
+    return base
+
+
+def _write(file: Path, data: bytes) -> None:
+    with replacing(file) as scratch:
+        scratch.write_bytes(seal(data))

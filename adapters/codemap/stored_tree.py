@@ -1,0 +1,111 @@
+"""A tree as it is stored: a base shelf and, for a tree that differs a little from it, a patch shelf on top."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from struct import Struct
+
+from msgspec import msgpack
+
+from remit.adapters.codemap.files import Damaged, Shelf
+from remit.adapters.codemap.languages.registry import language_of
+from remit.domain.ranking.tree import Postings, Span
+from remit.domain.values import Value
+
+POSTING = Struct("=IIQ")
+"""The file's number, the count, and the regions."""
+
+# No term has a space, so these cannot meet one.
+CATALOGUE = "the catalogue"
+BLOBS = "the blobs"
+DEFINITIONS = "definitions {}"
+IMPORTS = "imports {}"
+IMPORTERS = "importers {}"
+
+
+class Catalogue(Value, frozen=True, array_like=True):
+    fingerprint: str
+    paths: list[str]
+    kinds: bytes
+    lengths: list[int]
+    base: str | None = None
+    """The name of the shelf that this one patches."""
+    replaced: tuple[int, ...] = ()
+    """The files whose postings in the base no longer hold."""
+
+
+class StoredTree:
+    """It reads only the rows that it is asked for."""
+
+    def __init__(self, file: Path) -> None:
+        self._shelves = [Shelf(file)]
+        catalogue = msgpack.decode(self._required(CATALOGUE), type=Catalogue)
+        if catalogue.base:
+            self._shelves.append(Shelf(file.with_name(catalogue.base)))
+        self.name = file.name
+        self.fingerprint = catalogue.fingerprint
+        self.paths = catalogue.paths
+        self.kinds = catalogue.kinds
+        self.lengths = catalogue.lengths
+        self._replaced = catalogue.replaced
+        self._postings: dict[str, Postings] = {}
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        numbers = dict(zip(self.paths, range(len(self.paths)), strict=True))
+        numbers.pop("", None)
+        return numbers
+
+    def frequencies(self, keys: Iterable[str]) -> dict[str, int]:
+        wanted = set(keys)
+        totals: Counter[str] = Counter()
+        for shelf in self._shelves:  # A patch counts what it adds, less what it takes away.
+            totals.update(dict(shelf.counts(wanted)))
+        return +totals
+
+    def postings(self, key: str) -> Postings:
+        if key not in self._postings:
+            found = _unpack(self._shelves[-1].get(key))
+            if len(self._shelves) > 1:
+                for file in found.counts.keys() & self._replaced:
+                    del found.counts[file], found.regions[file]
+                patch = _unpack(self._shelves[0].get(key))
+                found.counts.update(patch.counts)
+                found.regions.update(patch.regions)
+            self._postings[key] = found
+        return self._postings[key]
+
+    def definitions(self, file: int) -> Sequence[Span]:
+        return msgpack.decode(self._required(DEFINITIONS.format(file)), type=list[Span])
+
+    def imports(self, file: int) -> Sequence[int]:
+        return self._required(IMPORTS.format(file)).cast("I")
+
+    def importers(self, file: int) -> Sequence[int]:
+        return self._required(IMPORTERS.format(file)).cast("I")
+
+    def is_parsed(self, file: int) -> bool:
+        return language_of(self.paths[file]) is not None
+
+    def listing(self) -> dict[str, str]:
+        """The blob id of each path."""
+        return msgpack.decode(self._required(BLOBS), type=dict[str, str])
+
+    def close(self) -> None:
+        for shelf in self._shelves:
+            shelf.close()
+
+    def _required(self, key: str) -> memoryview:
+        for shelf in self._shelves:
+            if (value := shelf.get(key)) is not None:
+                return value
+        raise Damaged
+
+
+def _unpack(packed: memoryview | None) -> Postings:
+    if not packed:
+        return Postings({}, {})
+    narrow, wide = packed.cast("I"), packed.cast("Q")
+    files = narrow[::4].tolist()
+    return Postings(dict(zip(files, narrow[1::4], strict=True)), dict(zip(files, wide[1::2], strict=True)))

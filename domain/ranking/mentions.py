@@ -1,0 +1,61 @@
+"""Finding the files that a piece of text names: as a path, a stack frame, a link or a module."""
+
+import re
+from collections.abc import Iterator
+
+from remit.domain.ranking.tree import Field, Tree
+from remit.domain.ranking.words import name_key
+
+TOKEN = re.compile(r"[\w@~*./\\-]+(?:::\w+)*")
+_SEPARATOR = re.compile(r"[./]|::")
+
+
+def tidy(token: str) -> str:
+    """A token without the sentence's full stop, Markdown's emphasis, an editor's `@` or Windows' backslashes."""
+    token = token.replace("\\", "/").rstrip(".")
+    if token.startswith("**") and token.endswith("**") and not token.startswith("**/"):
+        token = token[2:-2].rstrip(".")
+    return token.removeprefix("@").removeprefix("./")
+
+
+def files_named(tree: Tree, token: str) -> list[int]:
+    """The files whose path ends with `token`, or the one with which it ends, as a frame or a link does."""
+    segments = token.partition("::")[0].split("/")
+    for start in range(max(0, len(segments) - 16), len(segments)):
+        tail = "/".join(segments[start:])
+        # Another folder's namesake is not the root's file, but an absolute path may end with one.
+        if tail in tree.numbers and (start == 0 or "/" in tail or _is_absolute(segments)):
+            return [tree.numbers[tail]]
+    name = segments[-1].lower()
+    if "." not in name and len(segments) == 1:
+        return []
+    shared = {file: _shared_tail(tree.paths[file].lower().split("/"), segments) for file in namesakes(tree, name)}
+    most = max(shared.values(), default=0)
+    return [file for file, count in shared.items() if count == most >= min(2, len(segments))]
+
+
+def modules_named(tree: Tree, token: str) -> Iterator[int]:
+    """The files that a qualified name such as `shop.cart.Cart` or `shop::cart` leads through."""
+    segments = [segment for segment in _SEPARATOR.split(token) if segment][-6:]
+    for end in range(2, len(segments) + 1):
+        for file in tree.postings(Field.SUBJECT + name_key(segments[end - 1])).counts:
+            if name_key(segments[end - 2]) in map(name_key, tree.paths[file].split("/")[:-1]):
+                yield file
+
+
+def namesakes(tree: Tree, name: str) -> list[int]:
+    """The files whose name is the same as `name` up to the first dot."""
+    return list(tree.postings(Field.STEM + name_key(name.lstrip(".").partition(".")[0])).counts)
+
+
+def _is_absolute(segments: list[str]) -> bool:
+    return segments[0] in ("", "~", "..") and not {"site-packages", "node_modules", "lib"} & set(segments)
+
+
+def _shared_tail(path: list[str], segments: list[str]) -> int:
+    count = 0
+    for ours, theirs in zip(reversed(path), reversed(segments), strict=False):
+        if ours != theirs.lower():
+            break
+        count += 1
+    return count

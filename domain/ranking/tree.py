@@ -1,0 +1,80 @@
+"""What the ranker may ask about one state of a repository's files."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Protocol
+
+from remit.domain.values import Value
+
+MAX_REGIONS = 64
+"""A file is cut into at most this many regions, about one for each definition, so that a set of them is one integer."""
+
+
+class Field(StrEnum):
+    """Where a term occurs. A key of the index is one of these marks followed by the term."""
+
+    BODY = ""
+    DEFINITION = "+"
+    """A word of a definition's name."""
+    DEFINES = "="
+    """A definition's whole name."""
+    FOLDER = "/"
+    FILE_NAME = "."
+    """A word of the file's name."""
+    STEM = "@"
+    """The file's whole name, up to its first dot."""
+    SUBJECT = "~"
+    IMPORT = ">"
+    """A word of an import, resolved or not."""
+
+
+class Postings(Value, frozen=True):
+    """The files that hold one key, by number."""
+
+    counts: dict[int, int]
+    regions: dict[int, int]
+    """Bit n is set if region n of the file holds the key."""
+
+
+class Span(Value, frozen=True, array_like=True):
+    """A definition and the regions that it covers, as bits."""
+
+    name: str
+    kind: str
+    line: int
+    regions: int
+
+
+class Tree(Protocol):
+    """Files are known by number. The numbers depend on what was cached, so no result may depend on their order."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """By number. A number that is out of use has the empty path."""
+
+    @property
+    def numbers(self) -> Mapping[str, int]: ...
+
+    @property
+    def kinds(self) -> Sequence[int]: ...
+
+    @property
+    def lengths(self) -> Sequence[int]:
+        """How many terms each file's body has."""
+
+    def frequencies(self, keys: Iterable[str]) -> dict[str, int]:
+        """How many files hold each key. One that none holds is left out."""
+
+    def postings(self, key: str) -> Postings: ...
+
+    def definitions(self, file: int) -> Sequence[Span]: ...
+
+    def imports(self, file: int) -> Sequence[int]: ...
+
+    def importers(self, file: int) -> Sequence[int]: ...
+
+    def is_parsed(self, file: int) -> bool:
+        """Whether its language is one whose imports can be followed."""

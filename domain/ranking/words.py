@@ -1,0 +1,69 @@
+"""Turning code and prose into the terms that are indexed and searched."""
+
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+WORD = re.compile(r"\w+")
+MAX_WORD_LENGTH = 64
+"""Anything longer is a hash or encoded data."""
+
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_FIRST_IDEOGRAPH = "\u2e80"
+_stem = Stemmer("english", 0).stemWord
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are aren as at be because been before being both but by can cannot
+    could did didn do does doesn doing don done each either else etc even for from had has have having he her here his
+    how however i if in into is isn it its itself just let ll may me might more most much must my no nor not now of on
+    only onto or other our out over own please re really same shall she should shouldn since so some still such than
+    that the their them then there these they this those though through thus to too up upon us ve very via was wasn we
+    were what whether which while who whose why will with within without won would yet you your when where""".split()
+)
+
+
+def parts_of(word: str) -> list[str]:
+    """The words in an identifier: `parseHTTP_header` has parse, http and header."""
+    if word.isascii():
+        return [part.lower() for part in _PART.findall(word)]
+    return [part for part in word.casefold().split("_") if part]
+
+
+def name_key(word: str) -> str:
+    """An identifier in the one form that all its spellings share, whatever their case or underscores."""
+    return word.replace("_", "").replace("-", "").casefold()
+
+
+@lru_cache(maxsize=100_000)
+def terms_of(word: str) -> tuple[str, ...]:
+    """The stem of each part of a word and, last, of the whole if it has several."""
+    if len(word) > MAX_WORD_LENGTH:
+        return ()
+    if max(word) >= _FIRST_IDEOGRAPH:
+        return _unspaced(word)
+    parts = parts_of(word)
+    terms = [_stem(part) for part in parts if len(part) > 1 and part not in STOP_WORDS and not _is_noise(part)]
+    if len(parts) > 1:
+        terms.append(_stem("".join(parts)))
+    return tuple(terms)
+
+
+def terms_in(text: str) -> list[str]:
+    return [term for word in WORD.findall(text) for term in terms_of(word)]
+
+
+def _is_noise(part: str) -> bool:
+    """Of numbers, only those of three digits tend to name something: a status, a key size, a standard."""
+    return part.isdigit() and len(part) != 3
+
+
+def _unspaced(word: str) -> tuple[str, ...]:
+    """Chinese and Japanese put no spaces between words, so pairs of characters stand in for them."""
+    terms: list[str] = []
+    for index, run in enumerate(re.split(f"([{_FIRST_IDEOGRAPH}-\U0010ffff]+)", word)):
+        if index % 2:
+            terms += (run[start : start + 2] for start in range(max(1, len(run) - 1)))
+        elif run:
+            terms += terms_of(run)
+    return tuple(terms)
