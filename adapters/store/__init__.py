@@ -1,0 +1,1 @@
+"""The log and its projections in a database, through the eventsourcing library."""

@@ -1,0 +1,125 @@
+"""A projection over its stored rows, and the position up to which they are folded."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, Generic
+
+import msgspec
+
+from remit.adapters.store.recorder import ChainRecorder, Session
+from remit.domain import topics
+from remit.domain.events import Event
+from remit.domain.refusals import Code, Refusal
+from remit.projections.projection import P
+from remit.projections.rows import MissingRow, Row, Table
+
+MAX_LAG = 1_000
+"""A projection that folded nothing is still saved once it has skipped this many events."""
+
+
+def damaged(table: str, row_key: str) -> Refusal:
+    message = f"The stored projection {table} is damaged. The log itself is not affected."
+    return Refusal(Code.PROJECTION_DAMAGED, message, "Run `remit log rebuild`.", table=table, key=row_key)
+
+
+@cache
+def _decoder(row: type) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(row)
+
+
+class StoredRows:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def get(self, table: Table[Row], row_key: str) -> Row | None:
+        query = "SELECT body FROM remit_rows WHERE name = ? AND key = ?"
+        found = self.session.execute(query, (table.name, row_key)).fetchone()
+        return self._decode(table, row_key, found[0]) if found else None
+
+    def range(
+        self, table: Table[Row], start: str, stop: str, reverse: bool, limit: int | None
+    ) -> Iterable[tuple[str, str, Row]]:
+        direction = "DESC" if reverse else "ASC"
+        query = (
+            "SELECT ordering, key, body FROM remit_rows WHERE name = ? AND ordering >= ? AND ordering < ?"
+            f" ORDER BY ordering {direction}, key {direction} LIMIT ?"
+        )
+        found = self.session.execute(query, (table.name, start, stop, 2**62 if limit is None else limit)).fetchall()
+        return ((order, row_key, self._decode(table, row_key, body)) for order, row_key, body in found)
+
+    @staticmethod
+    def _decode(table: Table[Row], row_key: str, body: bytes) -> Row:
+        try:
+            row: Row = _decoder(table.row).decode(body)  # type: ignore[arg-type]
+        except (msgspec.DecodeError, TypeError, UnicodeDecodeError):
+            raise damaged(table.name, row_key) from None
+        return row
+
+
+class Folding(Generic[P]):
+    """A fold in progress. It writes nothing until it is saved, so it needs no lock until then."""
+
+    def __init__(self, kind: type[P], stored: StoredRows | None = None, position: int = 0) -> None:
+        self.projection = kind(stored)
+        self.stored = stored
+        self.started_at = self.position = position
+        self.applied = 0
+
+    @classmethod
+    def resume(cls, kind: type[P], session: Session, head: int) -> "Folding[P]":
+        """From the stored rows if this version of the fold made them, else from zero."""
+        position = tracked_position(kind, session)
+        return cls(kind) if position is None or position > head else cls(kind, StoredRows(session), position)
+
+    @property
+    def worth_saving(self) -> bool:
+        return self.applied > 0 or self.position - self.started_at >= MAX_LAG
+
+    def advance(self, recorder: ChainRecorder, session: Session, through: int, max_events: int | None = None) -> None:
+        names = [kind.topic for kind in self.projection.folds]
+        for position, topic, payload in recorder.on_topics(session, names, self.position, through):
+            if self.applied == max_events:
+                name = type(self.projection).__name__
+                message = f"The projection {name} is too far behind to catch up in the time allowed."
+                raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
+            self.apply(topics.decode(position, topic, payload), position)
+        self.position = through
+
+    def apply(self, event: Event, position: int) -> None:
+        try:
+            self.projection.apply(event, position)
+        except MissingRow as missing:
+            raise damaged(*missing.args) from None
+        self.applied += 1
+
+    def changes(self) -> Iterator[tuple[str, str, str, bytes]]:
+        """The table, key, order and body of each row that this fold put."""
+        for rows in self.projection.tables:
+            for row_key, row in rows.changed.items():
+                if row is not None:
+                    yield rows.table.name, row_key, rows.table.order(row_key, row), msgspec.json.encode(row)
+
+    def save(self, session: Session) -> None:
+        name = type(self.projection).__name__
+        if self.stored is None:
+            # "/" follows "." in byte order, so this takes every table that any version of the projection had.
+            session.execute("DELETE FROM remit_rows WHERE name > ? AND name < ?", (f"{name}.", f"{name}/"))
+        tables = self.projection.tables
+        if gone := [(rows.table.name, key) for rows in tables for key, row in rows.changed.items() if row is None]:
+            session.executemany("DELETE FROM remit_rows WHERE name = ? AND key = ?", gone)
+        session.executemany(
+            "INSERT INTO remit_rows (name, key, ordering, body) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (name, key) DO UPDATE SET ordering = excluded.ordering, body = excluded.body",
+            self.changes(),
+        )
+        session.execute(
+            "INSERT INTO remit_tracking (projection, version, position) VALUES (?, ?, ?)"
+            " ON CONFLICT (projection) DO UPDATE SET version = excluded.version, position = excluded.position",
+            (name, self.projection.version, self.position),
+        )
+
+
+def tracked_position(kind: type[P], session: Session) -> int | None:
+    query = "SELECT position FROM remit_tracking WHERE projection = ? AND version = ?"
+    found = session.execute(query, (kind.__name__, kind.version)).fetchone()
+    return found[0] if found and isinstance(found[0], int) else None

@@ -1,0 +1,1 @@
+"""The hash chain, and the form in which it travels."""

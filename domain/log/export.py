@@ -1,0 +1,55 @@
+"""The log as JSON Lines."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from remit.domain import topics
+from remit.domain.events import Event
+from remit.domain.log.chain import Entry, broken, checked
+from remit.domain.log.events import LogCreated, require_known_format
+from remit.domain.values import Value
+
+
+class Line(Value, frozen=True, gc=False):
+    position: int
+    stream: str
+    version: int
+    topic: str
+    payload: str
+    hash: str
+
+
+_LINE = msgspec.json.Decoder(Line)
+
+
+def to_line(entry: Entry) -> bytes:
+    payload = entry.payload.decode(errors="replace")
+    return msgspec.json.encode(Line(entry.position, entry.stream, entry.version, entry.topic, payload, entry.hash))
+
+
+def from_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
+    position = 0
+    for number, raw in enumerate(lines, 1):
+        if not (data := raw.removeprefix(codecs.BOM_UTF8).strip()):
+            continue
+        position += 1
+        try:
+            line = _LINE.decode(data)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise broken(position, f"line {number} is not an exported event in UTF-8 ({error})", line=number) from None
+        yield Entry(line.position, line.stream, line.version, line.topic, line.payload.encode(), line.hash)
+
+
+def understood(entry: Entry) -> Event:
+    """The event in `entry`, unless a newer Remit wrote it."""
+    event = topics.decode(entry.position, entry.topic, entry.payload)
+    if isinstance(event, LogCreated):
+        require_known_format(event.format)
+    return event
+
+
+def read_export(lines: Iterable[bytes]) -> Iterator[Event]:
+    """The events of an export opened in binary mode, each verified against the chain as it is read."""
+    return map(understood, checked(from_lines(lines)))

@@ -1,0 +1,41 @@
+"""A read model as one pure fold. The live view, a rebuild, a view of the past and library use all run it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeVar
+
+from remit.domain.events import Event
+from remit.projections.rows import Rows, Stored, Table
+
+
+class Projection(ABC):
+    """Declares its tables and the events that it folds, and answers questions from those tables."""
+
+    version: ClassVar[int] = 1
+    """Raised when the fold or a row changes; the stored rows are then made anew."""
+    folds: ClassVar[tuple[type[Event], ...]]
+    window_s: ClassVar[int | None] = None
+    """If set, no older event matters, so a view of the past folds only this many seconds."""
+
+    def __init__(self, stored: Stored | None = None) -> None:
+        self.tables: list[Rows[Any]] = []
+        for attribute, table in vars(type(self)).items():
+            if isinstance(table, Table):
+                self.tables.append(rows := Rows(table, stored))
+                setattr(self, attribute, rows)
+
+    @abstractmethod
+    def apply(self, event: Any, position: int) -> None:
+        """Fold in one event of a kind in `folds`."""
+
+
+P = TypeVar("P", bound=Projection)
+
+
+def fold(kind: type[P], events: Iterable[Event]) -> P:
+    """Fold a whole log, from its first event, into a projection in memory."""
+    projection = kind()
+    for position, event in enumerate(events, 1):
+        if isinstance(event, kind.folds):
+            projection.apply(event, position)
+    return projection

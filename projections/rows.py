@@ -1,0 +1,112 @@
+"""The rows of a read model, the same in memory as over SQL."""
+
+from collections.abc import Callable, Iterable
+from heapq import merge
+from itertools import islice
+from typing import Any, Generic, Protocol, Self, TypeVar, overload
+
+Row = TypeVar("Row")
+
+LAST = "\U0010ffff"
+"""Sorts after every key."""
+
+
+def key(*parts: object) -> str:
+    """A key of several parts. A number is padded, so that it sorts as a number."""
+    return "".join(f"{part:012d}\t" if isinstance(part, int) else f"{part}\t" for part in parts)
+
+
+class Stored(Protocol):
+    """Rows that an earlier fold left in a database."""
+
+    def get(self, table: "Table[Row]", row_key: str) -> Row | None: ...
+
+    def range(
+        self, table: "Table[Row]", start: str, stop: str, reverse: bool, limit: int | None
+    ) -> Iterable[tuple[str, str, Row]]:
+        """The order, key and row of each row with `start <= order < stop`."""
+        ...
+
+
+class Table(Generic[Row]):
+    """Declares one kind of row in a projection. Ranges run over `order`, which by default is the row's key."""
+
+    def __init__(self, row: type[Row], order: Callable[[Row], str] | None = None) -> None:
+        self.row = row
+        self._order = order
+
+    def __set_name__(self, owner: type, attribute: str) -> None:
+        self.name = f"{owner.__name__}.{attribute}"
+
+    @overload
+    def __get__(self, projection: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, projection: object, owner: type) -> "Rows[Row]": ...
+    def __get__(self, projection: object, owner: type) -> Any:
+        """Only for type checkers: each projection covers its tables with their `Rows`."""
+        return self
+
+    def order(self, row_key: str, row: Row) -> str:
+        return self._order(row) if self._order else row_key
+
+
+class Rows(Generic[Row]):
+    """A write-back cache over stored rows. With nothing stored beneath it, it is the whole table."""
+
+    def __init__(self, table: Table[Row], stored: Stored | None) -> None:
+        self.table = table
+        self.stored = stored
+        self.changed: dict[str, Row | None] = {}
+
+    def get(self, row_key: str) -> Row | None:
+        if row_key in self.changed:
+            return self.changed[row_key]
+        return self.stored.get(self.table, row_key) if self.stored else None
+
+    def __getitem__(self, row_key: str) -> Row:
+        """A row that an earlier event must have put."""
+        row = self.get(row_key)
+        if row is None:
+            raise MissingRow(self.table.name, row_key)
+        return row
+
+    def put(self, row_key: str, row: Row) -> None:
+        self.changed[row_key] = row
+
+    def delete(self, row_key: str) -> None:
+        if self.stored:
+            self.changed[row_key] = None
+        else:
+            self.changed.pop(row_key, None)
+
+    def range(self, start: str = "", stop: str = LAST, *, reverse: bool = False, limit: int | None = None) -> list[Row]:
+        """Rows with `start <= order < stop`. It is for reading: a fold that ranges would be quadratic."""
+        ordered = ((self.table.order(k, row), k, row) for k, row in self.changed.items() if row is not None)
+        found: Iterable[tuple[str, str, Row]] = sorted(
+            (item for item in ordered if start <= item[0] < stop), key=_place, reverse=reverse
+        )
+        if self.stored:
+            enough = None if limit is None else limit + len(self.changed)
+            kept = self.stored.range(self.table, start, stop, reverse, enough)
+            found = merge(found, (item for item in kept if item[1] not in self.changed), key=_place, reverse=reverse)
+        return [row for _, _, row in islice(found, limit)]
+
+    def under(self, prefix: str, *, reverse: bool = False, limit: int | None = None) -> list[Row]:
+        """Rows whose order starts with `prefix`."""
+        return self.range(prefix, prefix + LAST, reverse=reverse, limit=limit)
+
+
+class MissingRow(LookupError):
+    """A stored projection lacks a row that the log implies."""
+
+
+def add(counts: Rows[int], row_key: str, amount: int = 1) -> None:
+    """Keep a count in a table of numbers. A count of zero has no row."""
+    if total := (counts.get(row_key) or 0) + amount:
+        counts.put(row_key, total)
+    else:
+        counts.delete(row_key)
+
+
+def _place(item: tuple[str, str, object]) -> tuple[str, str]:
+    return item[0], item[1]

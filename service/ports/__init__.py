@@ -1,0 +1,1 @@
+"""What the use cases need from the world, as Protocols that the adapters implement."""

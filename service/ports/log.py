@@ -1,0 +1,82 @@
+"""The one log, and the views of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.log.chain import Entry, Head
+from remit.domain.values import Value
+from remit.projections.projection import P
+
+At = int | Instant | None
+"""A position, a time, or None for the present."""
+
+
+class View(Protocol):
+    """The log at one position. Everything read from one view agrees."""
+
+    @property
+    def head(self) -> Head: ...
+
+    @property
+    def now(self) -> Instant:
+        """The view's moment. It is never before the last event, even if the clock was set back."""
+        ...
+
+    @property
+    def present(self) -> "View":
+        """This view, or for one of the past, the log as it is today."""
+        ...
+
+    def of(self, kind: type[P]) -> P:
+        """A projection, caught up to this view."""
+        ...
+
+    def events(self, stream: str) -> list[Event]:
+        """One aggregate's history."""
+        ...
+
+    def event(self, position: int) -> Event: ...
+
+
+class Transaction(View, Protocol):
+    """A view that holds the write lock, so that what it has read stays true until it commits."""
+
+    def append(self, *events: Event) -> None: ...
+
+
+class Drift(Value, frozen=True):
+    """A stored row that differs from a fold from zero."""
+
+    table: str
+    key: str
+    stored: str | None
+    folded: str | None
+
+
+class Log(Protocol):
+    def read(self, at: At = None) -> AbstractContextManager[View]: ...
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
+        ...
+
+    def entries(self, through: int | None = None) -> Iterator[Entry]:
+        """The whole log in order, in constant memory."""
+        ...
+
+    def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
+        """The last entries that match, oldest first. A family such as `mission` matches all of its topics."""
+        ...
+
+    def restore(self, entries: Iterable[Entry]) -> None:
+        """Fill an empty log, all or nothing."""
+        ...
+
+    def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
+        """Bring every stored projection to the head while writers go on, and name them."""
+        ...
+
+    def drift(self) -> list[Drift]: ...
