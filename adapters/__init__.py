@@ -1,0 +1,1 @@
+"""Everything that touches the world: storage, git and processes, and the ways in."""

@@ -27,6 +27,12 @@ def covering(patterns: Iterable[str], path: str) -> str | None:
     return next((pattern for pattern in patterns if matches(pattern, path)), None)
 
 
+def with_folders(path: str) -> list[str]:
+    """`a/b/c.py` with `a` and `a/b`."""
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+
+
 @lru_cache(maxsize=1024)
 def _glob(pattern: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # Most patterns are no globs, and a hook cannot afford the import.

@@ -1,0 +1,1 @@
+"""The sweep: one tick, and the loop that repeats it."""

@@ -1,0 +1,1 @@
+"""Use cases: each gathers facts through ports, asks the domain, and appends."""

@@ -1,0 +1,85 @@
+"""The one place that wires adapters to ports. Each is imported when it is first used, to keep start-up short."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from remit.adapters.git.places import GitPlaces
+from remit.domain.ids import ID_DIGITS
+
+if TYPE_CHECKING:
+    from remit.adapters.store.log import StoredLog
+    from remit.service.ports.changes import Changes
+    from remit.service.ports.codemap import CodeMap
+    from remit.service.ports.gates import Gates
+    from remit.service.ports.processes import Processes
+    from remit.service.ports.repositories import Repositories
+
+LOCK_WAIT_S = 60.0
+
+
+class Remit:
+    """The `App` for one home. A caller that cannot wait bounds the wait for the lock and the events it may fold."""
+
+    def __init__(
+        self, environment: Mapping[str, str] = os.environ, *, wait_s: float = LOCK_WAIT_S, max_tail: int | None = None
+    ) -> None:
+        self.home = Path(environment.get("REMIT_HOME") or "~/.remit").expanduser().absolute()
+        self.host = environment.get("REMIT_HOST") or "local"
+        self.places = GitPlaces(self.host)
+        self._wait_s = wait_s
+        self._max_tail = max_tail
+
+    def new_id(self, kind: str) -> str:
+        return f"{kind}_{os.urandom(ID_DIGITS // 2).hex()}"
+
+    def folder(self, name: str) -> Path:
+        """A folder under the home, which only its user can enter."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder := self.home / name).mkdir(exist_ok=True)
+        return folder
+
+    def close(self) -> None:
+        if "log" in vars(self):
+            self.log.close()
+
+    @cached_property
+    def log(self) -> StoredLog:
+        from remit.adapters.store.log import StoredLog
+        from remit.adapters.store.sqlite import SQLiteChain
+
+        return StoredLog(SQLiteChain(self.home, self._wait_s), self._max_tail)
+
+    @cached_property
+    def repositories(self) -> Repositories:
+        from remit.adapters.git.repositories import GitRepositories
+
+        return GitRepositories()
+
+    @cached_property
+    def changes(self) -> Changes:
+        from remit.adapters.git.changes import GitChanges
+
+        return GitChanges(self.folder("scratch"))
+
+    @cached_property
+    def codemap(self) -> CodeMap:
+        from remit.adapters.codemap.codemap import CodeMap
+
+        return CodeMap(self.folder("index"))
+
+    @cached_property
+    def gates(self) -> Gates:
+        from remit.adapters.git.gates import WorktreeGates
+
+        return WorktreeGates(self.folder("gates"))
+
+    @cached_property
+    def processes(self) -> Processes:
+        from remit.adapters.processes import HostProcesses
+
+        return HostProcesses(self.host)

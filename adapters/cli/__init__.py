@@ -1,0 +1,1 @@
+"""The command line: it only translates to and from the use cases."""

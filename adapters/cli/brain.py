@@ -1,0 +1,83 @@
+"""`remit brain`."""
+
+import os
+from typing import Any
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, group
+from remit.adapters.cli.screen import Tone, Toned
+from remit.service.brains import registration, settings
+from remit.service.brains.listing import BrainList, BrainSummary, list_brains
+from remit.service.ports.log import At
+
+
+@group()
+def brain() -> None:
+    """List, set up, link and isolate repositories."""
+
+
+@brain.command("list")
+@at_option
+def list_(call: Call, at: At) -> None:
+    """List the repositories that Remit knows."""
+    call.answer(list_brains(call.app, call.caller, at), _render_list)
+
+
+@brain.command(beats=False)
+@click.argument("name")
+def link(call: Call, name: str) -> None:
+    """Tell Remit that this checkout is the brain NAME, after a move."""
+    call.answer(BrainSummary.of(registration.link(call.app, call.caller, name), call.app.host), _render)
+
+
+@brain.command("set")
+@click.option("--gate", metavar="CMD", help="The command that proves a change.")
+@click.option("--setup", metavar="CMD", help="What a fresh worktree needs before the gate can run.")
+@click.option("--target", metavar="BRANCH", help="The branch that work lands on.")
+@click.option("--squash/--no-squash", default=None, help="Land as one squashed commit, not a merge.")
+@click.option("--judge", metavar="RUNNER", help="A review-runner that gives an opinion on each candidate.")
+@click.option("--process-holdout", type=click.FloatRange(0, 1), help="The share of missions that get no lessons.")
+def set_(call: Call, **options: Any) -> None:
+    """Change this brain's settings. An empty value clears one."""
+    given = {name: value.strip() or None if isinstance(value, str) else value for name, value in options.items()}
+    change = settings.SettingsChange(**{name: given[name] for name, value in options.items() if value is not None})
+    call.answer(settings.configure(call.app, call.caller, change, os.environ.get("PATH")), _render)
+
+
+@brain.command()
+def isolate(call: Call) -> None:
+    """Let nothing enter or leave this brain. Only the owner lifts it, in the Hall."""
+    call.answer(settings.isolate(call.app, call.caller), _render)
+
+
+def _render(summary: BrainSummary) -> None:
+    chosen = summary.settings
+    screen.heading(summary.name)
+    screen.fields(
+        [
+            ("checkout", summary.root),
+            ("gate", chosen.gate or "the repository's evident test command"),
+            ("set-up", chosen.setup or "none"),
+            ("target", chosen.target or "the default branch"),
+            ("lands as", "a squashed commit" if chosen.squash else "a merge commit"),
+            ("judge", chosen.judge or "none"),
+            ("process holdout", chosen.process_holdout),
+            ("isolated", "yes" if summary.isolated else "no"),
+        ]
+    )
+
+
+def _render_list(listed: BrainList) -> None:
+    if not listed.brains:
+        screen.hint("No brains yet. Run `remit delegate` or `remit ingest` in a repository.")
+    screen.table(
+        ("Brain", "State", "Origin", "Primary checkout"),
+        [
+            (Toned(b.name, Tone.NAME), "isolated" if b.isolated else "open", b.origin or "none", b.root or "not here")
+            for b in listed.brains
+        ],
+    )
+    if listed.excluded_count:
+        screen.hint(f"{listed.excluded_count} left out by isolation.")

@@ -1,0 +1,105 @@
+"""Printing for people. Every string passes through `plain`, so that users' text cannot drive the terminal."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import NamedTuple
+
+import click
+import msgspec
+
+from remit.domain.refusals import Refusal
+
+UNKNOWN = "unknown"
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_MAX_EVIDENCE_LINES = 30
+
+
+class Tone(StrEnum):
+    GOOD = "green"
+    WARN = "yellow"
+    BAD = "red"
+    NAME = "cyan"
+    QUIET = "bright_black"
+
+
+class Toned(NamedTuple):
+    text: object
+    tone: Tone | None
+
+
+def plain(value: object) -> str:
+    """Text with its control characters escaped. A figure with no measurement reads as unknown."""
+    text = UNKNOWN if value is None else str(value)
+    return re.sub(_CONTROLS, lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(*parts: object, err: bool = False) -> None:
+    """One line, or several if the text has them. A part may be `Toned`."""
+    toned = (part if isinstance(part, Toned) else Toned(part, None) for part in parts)
+    click.echo(" ".join(click.style(plain(text), tone) if tone else plain(text) for text, tone in toned), err=err)
+
+
+def heading(title: str) -> None:
+    click.secho(plain(title), bold=True)
+
+
+def hint(text: str) -> None:
+    say(Toned(text, Tone.QUIET))
+
+
+def fields(rows: Iterable[tuple[str, object]]) -> None:
+    """Labels and values, aligned."""
+    table((), [(Toned(label, Tone.QUIET), value) for label, value in rows])
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. Only the last one wraps, so that ids stay whole and can be copied."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: object) -> Text:
+        text, tone = value if isinstance(value, Toned) else (value, None)
+        return Text(plain(text), style=tone or "")
+
+    cells = [[cell(value) for value in row] for row in rows]
+    if not cells:
+        return
+    grid = Table(box=None, show_header=bool(columns), pad_edge=False, header_style="bold")
+    for index, title in enumerate(columns or [""] * len(cells[0]), 1):
+        grid.add_column(title, no_wrap=index < len(cells[0]), overflow="fold")
+    for row in cells:
+        grid.add_row(*row)
+    console = Console(width=None if sys.stdout.isatty() else 10_000, highlight=False)
+    with console.capture() as captured:
+        console.print(grid)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def refusal(refused: Refusal) -> None:
+    say(Toned(f"{refused.code}:", Tone.BAD), refused.message, err=True)
+    for name, value in msgspec.to_builtins(refused.evidence, enc_hook=str).items():
+        if value is None or value in ((), [], "") or str(value) in refused.message:
+            continue
+        items = value if isinstance(value, list | tuple) else str(value).splitlines()
+        lines = [item if isinstance(item, str) else msgspec.json.encode(item).decode() for item in items]
+        shown = lines[0] if len(lines) == 1 else "".join(f"\n    {line}" for line in lines[-_MAX_EVIDENCE_LINES:])
+        say(Toned(f"  {name}:", Tone.QUIET), shown, err=True)
+    say(Toned("Next:", Tone.NAME), refused.next_move, err=True)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (done, total). It draws on standard error, and only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

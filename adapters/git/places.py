@@ -1,0 +1,84 @@
+"""Finding a worktree by reading git's own files, which costs a hook far less than starting git."""
+
+import os
+from pathlib import Path
+
+from remit.domain.brains.events import Clone
+from remit.domain.checkouts import Checkout
+from remit.domain.limits import MAX_TEXT_BYTES
+from remit.domain.paths import is_glob
+from remit.domain.refusals import Code, Refusal
+
+_BRANCH = "ref: refs/heads/"
+
+
+class GitPlaces:
+    def __init__(self, host: str) -> None:
+        self._host = host
+
+    def locate(self, directory: str) -> Checkout | None:
+        root = os.path.realpath(directory)
+        while not (git_dir := _git_dir(root)):
+            if root == (parent := os.path.dirname(root)):
+                return None
+            root = parent
+        common_dir = os.path.realpath(os.path.join(git_dir, _line(git_dir, "commondir")))
+        return Checkout(root, git_dir, common_dir, _branch(root, git_dir))
+
+    def clone(self, checkout: Checkout) -> Clone:
+        """A clone's root is its main worktree. A bare repository has none, so the one in use stands for it."""
+        parent, name = os.path.split(checkout.common_dir)
+        # git writes this file when it makes the repository, and never again.
+        description = os.path.join(checkout.common_dir, "description")
+        birthmark = str(os.stat(description).st_mtime_ns) if os.path.exists(description) else ""
+        return Clone(self._host, checkout.common_dir, parent if name == ".git" else checkout.root, birthmark)
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(path)
+
+    def names(self, folder: str) -> list[str]:
+        return os.listdir(folder) if os.path.isdir(folder) else []
+
+    def read(self, root: str, path: str) -> str | None:
+        file = Path(root, path)
+        if file.is_symlink() or not file.is_file() or file.stat().st_size > MAX_TEXT_BYTES:
+            return None
+        return file.read_text(encoding="utf-8-sig", errors="replace")
+
+    def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
+        """Read from `cwd` if it starts with a dot or names something there, and otherwise from the root."""
+        if not typed.strip() or "\0" in typed:
+            raise Refusal(Code.INVALID_INPUT, "A path is empty or unreadable.", "Name a file, a folder or a glob.")
+        first = typed.split("/")[0]
+        here = first in (".", "..") or (not is_glob(first) and os.path.lexists(os.path.join(cwd, first)))
+        folder, name = os.path.split(os.path.normpath(os.path.join(cwd if here else checkout.root, typed)))
+        # The last part stays as it is, since a symlink is a path of the repository wherever it points.
+        for whole in (os.path.join(os.path.realpath(folder), name), os.path.realpath(os.path.join(folder, name))):
+            if (path := os.path.relpath(whole, checkout.root)).split("/")[0] != "..":
+                return path
+        message = f"{typed!r} is outside the repository."
+        raise Refusal(Code.INVALID_INPUT, message, "Give a path relative to its root.", path=typed)
+
+
+def _git_dir(root: str) -> str | None:
+    git_dir = os.path.join(root, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(root, _line(root, ".git").removeprefix("gitdir: "))
+    return os.path.realpath(git_dir) if os.path.lexists(os.path.join(git_dir, "HEAD")) else None
+
+
+def _branch(root: str, git_dir: str) -> str | None:
+    head = _line(git_dir, "HEAD")
+    if head == f"{_BRANCH}.invalid":  # The refs are in a reftable, which only git can read.
+        from remit.adapters.git.program import lookup
+
+        return lookup(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else None
+
+
+def _line(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), encoding="utf-8", errors="backslashreplace") as file:
+            return file.readline().strip()
+    except FileNotFoundError:
+        return ""

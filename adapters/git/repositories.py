@@ -1,0 +1,58 @@
+"""Plain questions to git about a repository."""
+
+import os
+from pathlib import Path
+
+from remit.adapters.git import program as git
+from remit.domain.checkouts import Checkout
+from remit.domain.limits import MAX_FILES, within
+
+_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+
+
+class GitRepositories:
+    def origin(self, checkout: Checkout) -> str | None:
+        url = git.lookup(checkout.root, "config", "--get", "remote.origin.url")
+        if url and ":" not in url.split("/")[0]:
+            return os.path.realpath(os.path.join(checkout.root, url))
+        return url or None
+
+    def commit(self, root: str, revision: str = "HEAD") -> str | None:
+        return git.lookup(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def files(self, checkout: Checkout) -> list[str]:
+        listed = git.run(checkout.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+        within("repository", listed.stdout.count(b"\0"), MAX_FILES, "files")
+        # A nested repository, such as an agent's worktree, is listed as a folder.
+        return [path for path in git.fields(listed.stdout) if not path.endswith("/")]
+
+    def default_branch(self, root: str) -> str | None:
+        """The remote's default; with no remote, the branch that the repository began on, or one that it kept."""
+        if remote := git.lookup(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+            return remote.removeprefix("refs/remotes/origin/")
+        branches = (git.lookup(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads") or "").splitlines()
+        common_dir = git.lookup(root, "rev-parse", "--path-format=absolute", "--git-common-dir") or root
+        current = git.lookup(common_dir, "symbolic-ref", "--quiet", "--short", "HEAD")
+        if len(branches) <= 1:
+            return branches[0] if branches else current
+        configured = git.lookup(root, "config", "--get", "init.defaultBranch")
+        guesses = (_first_branch(common_dir), configured, *_USUAL_DEFAULTS, current)
+        return next((name for name in guesses if name in branches), None)
+
+    def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
+        done = git.run(root, "diff", "-z", "--name-only", "--no-renames", f"{base}...{commit}", "--", ok=(0, 128))
+        return git.fields(done.stdout)
+
+
+def _first_branch(common_dir: str) -> str | None:
+    """The branch whose reflog begins with the repository's first commit, or with its cloning."""
+    logs = Path(common_dir, "logs/refs/heads")
+    firsts = []
+    for log in logs.rglob("*"):
+        if log.is_file():
+            with log.open(encoding="utf-8", errors="replace") as lines:
+                entry, _, action = lines.readline().partition("\t")
+            if action.startswith(("commit (initial)", "clone:")):
+                name = log.relative_to(logs).as_posix()
+                firsts.append((int(entry.split()[-2]), name not in _USUAL_DEFAULTS, name))
+    return min(firsts)[2] if firsts else None

@@ -1,0 +1,72 @@
+"""What happens to a brain."""
+
+from remit.domain.events import Event
+from remit.domain.owner.stamps import Stamp
+from remit.domain.values import Value
+
+
+class Clone(Value, frozen=True):
+    """One clone of a brain, on one host. All of its worktrees share `common_dir`."""
+
+    host: str
+    common_dir: str
+    root: str
+    birthmark: str
+    """Tells this clone from another that is made later in the same folder."""
+
+
+class Settings(Value, frozen=True):
+    """What the owner has set. None leaves the choice to the repository."""
+
+    gate: str | None = None
+    setup: str | None = None
+    target: str | None = None
+    search_path: str | None = None
+    """`PATH` when the gate or set-up was set, since cron's own is too short to find them."""
+    squash: bool = False
+    judge: str | None = None
+    process_holdout: float = 0.0
+
+
+class BrainEvent(Event, frozen=True):
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.brain_id
+
+
+class BrainRegistered(BrainEvent, frozen=True):
+    topic = "brain.registered"
+    name: str
+    origin: str | None
+    first_commit: str | None
+    """The head at registration, by which the repository is known again."""
+    clone: Clone
+
+
+class CloneJoined(BrainEvent, frozen=True):
+    topic = "brain.clone_joined"
+    clone: Clone
+    origin: str | None
+    primary: bool
+
+
+class CloneLeft(BrainEvent, frozen=True):
+    topic = "brain.clone_left"
+    clone: Clone
+
+
+class BrainConfigured(BrainEvent, frozen=True):
+    topic = "brain.configured"
+    settings: Settings
+
+
+class BrainIsolated(BrainEvent, frozen=True):
+    topic = "brain.isolated"
+    by: str | None
+
+
+class IsolationLifted(BrainEvent, frozen=True):
+    topic = "brain.isolation_lifted"
+    stamp: Stamp

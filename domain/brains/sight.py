@@ -1,0 +1,27 @@
+"""Which brains a caller may learn anything about."""
+
+from remit.domain.values import Value
+
+
+class Sight(Value, frozen=True):
+    """Every view that can reach beyond one brain asks this, and nothing else decides it."""
+
+    own: str | None
+    """The brain that the caller stands in."""
+    isolated: frozenset[str]
+    """As of today, even in a view of the past."""
+    confined: bool = False
+    """Over MCP, a caller sees the work of its own brain alone."""
+    owner: bool = False
+    """The owner's own views see everything."""
+
+    def open_to(self, brain_id: str) -> bool:
+        """Whether anything at all may pass from `brain_id` to the caller."""
+        return self.owner or brain_id == self.own or not (brain_id in self.isolated or self.own in self.isolated)
+
+    def sees(self, brain_id: str) -> bool:
+        """Whether the caller may see that brain's work: its missions, delegations, presences and reports."""
+        return self.open_to(brain_id) and (brain_id == self.own or not self.confined)
+
+
+OWNERS_SIGHT = Sight(own=None, isolated=frozenset(), owner=True)

@@ -1,0 +1,47 @@
+"""Who is asking."""
+
+from collections.abc import Mapping
+
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
+from remit.domain.values import Value
+
+# `CLAUDECODE` is not among them: a person's own IDE terminal has it too.
+AGENT_MARKERS = ("AI_AGENT", "CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "REMIT_RUN")
+MAX_NAME_LENGTH = 120
+
+
+class Caller(Value, frozen=True):
+    cwd: str
+    agent: str | None = None
+    """The name that it gave. It attributes an act, and grants nothing."""
+    marker: str | None = None
+    """What shows that this is an agent or a runner, and not a person."""
+    run_id: str | None = None
+    confined: bool = False
+    """True over MCP."""
+
+
+def caller_in(environment: Mapping[str, str], cwd: str, agent: str | None = None) -> Caller:
+    name = agent or environment.get("REMIT_AGENT")
+    marker = next((marker for marker in AGENT_MARKERS if environment.get(marker)), None)
+    return Caller(cwd, admit_name(name) if name else None, marker, environment.get("REMIT_RUN") or None)
+
+
+def admit_name(name: str) -> str:
+    """A name stands in keys, tables and prompts, so it is one short line."""
+    if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        message = f"A name is one line of 1 to {MAX_NAME_LENGTH} printable characters."
+        raise Refusal(Code.INVALID_INPUT, message, "Choose a plainer name.")
+    return mask(name.strip())
+
+
+def require_owner(caller: Caller, act: str) -> None:
+    """An agent may not change what counts as proof, or what may be run."""
+    if caller.marker:
+        raise Refusal(
+            Code.OWNER_ONLY,
+            f"Only the owner may {act}, and this is an agent's environment.",
+            "Ask the owner to run it in a terminal of their own.",
+            marker=caller.marker,
+        )

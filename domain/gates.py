@@ -1,0 +1,71 @@
+"""The gate: the command that proves a change."""
+
+import re
+from collections.abc import Callable
+from enum import StrEnum
+
+import msgspec
+
+from remit.domain.instants import Instant
+from remit.domain.values import Value
+
+PYTEST = "python3 -m pytest"
+"""Run as a module, it imports the code of the folder that it runs in."""
+
+
+class Gate(Value, frozen=True):
+    command: str
+    setup: str | None = None
+    search_path: str | None = None
+
+
+class GateResult(StrEnum):
+    GREEN = "green"
+    RED = "red"
+    UNRUNNABLE = "unrunnable"
+    """The set-up failed, or the shell found nothing to run. That says nothing about the change."""
+
+
+class GateRun(Value, frozen=True):
+    """A gate that Remit ran itself."""
+
+    command: str
+    commit: str
+    tree: str
+    result: GateResult
+    exit_status: int
+    output_hash: str
+    """SHA-256 of the whole output."""
+    output_tail: str
+    """The end of the output, masked."""
+    started_at: Instant
+    finished_at: Instant
+
+
+class _Package(Value, frozen=True):
+    scripts: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+def evident_gate(read: Callable[[str], str | None], has_python_tests: Callable[[], bool]) -> str | None:
+    """The test command that the files at a repository's root declare. `read` gives None for a missing one."""
+    configured = any("pytest" in (read(name) or "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
+    if configured or read("pytest.ini") is not None or read("conftest.py") is not None:
+        return PYTEST
+    if _has_npm_test(read("package.json")):
+        return "npm test"
+    if read("Cargo.toml") is not None:
+        return "cargo test"
+    if read("go.mod") is not None:
+        return "go test ./..."
+    for target in ("test", "check"):
+        if any(re.search(rf"^{target}\s*:(?!=)", read(name) or "", re.M) for name in ("Makefile", "makefile")):
+            return f"make {target}"
+    return PYTEST if has_python_tests() else None
+
+
+def _has_npm_test(package: str | None) -> bool:
+    try:
+        script = msgspec.json.decode(package or "{}", type=_Package).scripts.get("test", "")
+    except msgspec.DecodeError:
+        return False
+    return bool(script) and "no test specified" not in script  # `npm init` writes that placeholder.

@@ -1,0 +1,1 @@
+"""The owner: the one human, and the proof that an act was theirs."""

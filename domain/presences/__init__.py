@@ -1,0 +1,1 @@
+"""Presences: who is working where, and whom they are about to collide with."""

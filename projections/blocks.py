@@ -1,0 +1,24 @@
+"""Each brain's blocks."""
+
+from remit.domain.blocks.block import Block, evolve
+from remit.domain.blocks.events import BlockEvent, BlockProposed, BlockRatified
+from remit.projections.projection import Projection
+from remit.projections.rows import Table, key
+
+
+class Blocks(Projection):
+    folds = (BlockProposed, BlockRatified)
+    blocks = Table(Block, order=lambda block: key(block.brain_id, block.name))
+
+    def apply(self, event: BlockEvent, position: int) -> None:
+        self.blocks.put(event.block_id, evolve(self.blocks.get(event.block_id), event))
+
+    def get(self, block_id: str | None) -> Block | None:
+        return self.blocks.get(block_id) if block_id else None
+
+    def of_brain(self, brain_id: str) -> list[Block]:
+        return self.blocks.under(key(brain_id))
+
+    def named(self, brain_id: str, name: str) -> Block | None:
+        wanted = name.strip().casefold()
+        return next((b for b in self.of_brain(brain_id) if wanted in (b.name.casefold(), b.block_id)), None)

@@ -1,0 +1,43 @@
+"""The brains, and which clone belongs to which."""
+
+from remit.domain.brains.brain import Brain, evolve
+from remit.domain.brains.events import (
+    BrainConfigured,
+    BrainEvent,
+    BrainIsolated,
+    BrainRegistered,
+    CloneJoined,
+    CloneLeft,
+    IsolationLifted,
+)
+from remit.projections.projection import Projection
+from remit.projections.rows import Table, key
+
+
+class Brains(Projection):
+    folds = (BrainRegistered, CloneJoined, CloneLeft, BrainConfigured, BrainIsolated, IsolationLifted)
+    brains = Table(Brain, order=lambda brain: brain.name.casefold())
+    owners = Table(str)
+
+    def apply(self, event: BrainEvent, position: int) -> None:
+        before = None if isinstance(event, BrainRegistered) else self.brains[event.brain_id]
+        self.brains.put(event.brain_id, evolve(before, event))
+        if isinstance(event, BrainRegistered | CloneJoined):
+            self.owners.put(key(event.clone.host, event.clone.common_dir), event.brain_id)
+        elif isinstance(event, CloneLeft):
+            self.owners.delete(key(event.clone.host, event.clone.common_dir))
+
+    def __getitem__(self, brain_id: str) -> Brain:
+        return self.brains[brain_id]
+
+    def all(self) -> list[Brain]:
+        return self.brains.range()
+
+    def holding(self, host: str, common_dir: str) -> Brain | None:
+        brain_id = self.owners.get(key(host, common_dir))
+        return self.brains[brain_id] if brain_id else None
+
+    def named(self, name: str) -> Brain | None:
+        """By its name in any case, or by its id."""
+        wanted = name.strip().casefold()
+        return next((brain for brain in self.all() if wanted in (brain.name.casefold(), brain.brain_id)), None)

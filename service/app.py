@@ -1,0 +1,39 @@
+"""Every port, as the use cases receive them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from remit.service.ports.changes import Changes
+    from remit.service.ports.codemap import CodeMap
+    from remit.service.ports.gates import Gates
+    from remit.service.ports.log import Log
+    from remit.service.ports.processes import Processes
+    from remit.service.ports.repositories import Places, Repositories
+
+
+class App(Protocol):
+    @property
+    def host(self) -> str:
+        """This machine. Checkouts, worktrees and processes belong to a host."""
+        ...
+
+    @property
+    def log(self) -> Log: ...
+    @property
+    def places(self) -> Places: ...
+    @property
+    def repositories(self) -> Repositories: ...
+    @property
+    def changes(self) -> Changes: ...
+    @property
+    def codemap(self) -> CodeMap: ...
+    @property
+    def gates(self) -> Gates: ...
+    @property
+    def processes(self) -> Processes: ...
+
+    def new_id(self, kind: str) -> str:
+        """A random id such as `msn_3f9c01ab77de`."""
+        ...

@@ -1,0 +1,68 @@
+"""Which brain a caller stands in, and what it may see from there."""
+
+from remit.domain.brains.brain import Brain
+from remit.domain.brains.sight import Sight
+from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.ports.log import View
+
+
+class Binding(Value, frozen=True):
+    brain: Brain
+    checkout: Checkout
+
+
+def bind(app: App, caller: Caller) -> Binding:
+    """The brain that holds the caller's directory, registered now if this is its first use. Call it with no lock."""
+    checkout = locate(app, caller)
+    clone = app.places.clone(checkout)
+    with app.log.read() as view:
+        brain = view.of(Brains).holding(app.host, checkout.common_dir)
+    if brain is None or (clone.common_dir, clone.birthmark) not in {(c.common_dir, c.birthmark) for c in brain.clones}:
+        from remit.service.brains.registration import register  # Needed once for each clone.
+
+        brain = register(app, checkout, clone)
+    return Binding(brain, checkout)
+
+
+def locate(app: App, caller: Caller) -> Checkout:
+    checkout = app.places.locate(caller.cwd)
+    if checkout is None:
+        next_move = "Run it inside a repository, pass `-C DIR`, or start one with `git init`."
+        raise Refusal(Code.NEEDS_INGEST, "This folder is not in a git worktree.", next_move, directory=caller.cwd)
+    return checkout
+
+
+def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) -> Sight:
+    """What the caller may see. `owners_view` is for the tray and the log, which show a person everything."""
+    brains = view.present.of(Brains)
+    checkout = app.places.locate(caller.cwd)
+    own = checkout and brains.holding(app.host, checkout.common_dir)
+    return Sight(
+        own=own.brain_id if own else None,
+        isolated=frozenset(brain.brain_id for brain in brains.all() if brain.isolated),
+        confined=caller.confined,
+        owner=owners_view and caller.marker is None,
+    )
+
+
+def sight_by_id(app: App, view: View, caller: Caller) -> Sight:
+    """For looking up an id. A person who stands in no repository carries nothing into another brain."""
+    return sight(app, view, caller, owners_view=app.places.locate(caller.cwd) is None)
+
+
+def primary_root(app: App, brain: Brain) -> str:
+    """The brain's primary checkout on this host."""
+    clone = brain.primary(app.host)
+    if clone is None or not app.places.exists(clone.root):
+        raise Refusal(
+            Code.OTHER_HOST if clone is None else Code.UNKNOWN_BRAIN,
+            f"The brain {brain.name} has no checkout here.",
+            f"Run `remit brain link {brain.name}` in its checkout.",
+            brain=brain.name,
+        )
+    return clone.root

@@ -1,0 +1,55 @@
+"""Changing what counts as proof in a brain, and closing it off."""
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict, replace
+
+from remit.domain.brains.events import BrainConfigured, BrainIsolated
+from remit.domain.callers import Caller, admit_name, require_owner
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import admit_command
+from remit.domain.values import Value
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.brains.binding import bind
+from remit.service.brains.listing import BrainSummary
+
+
+class SettingsChange(Value, frozen=True):
+    """What is unset stays as it is, and None clears a setting."""
+
+    gate: str | UnsetType | None = UNSET
+    setup: str | UnsetType | None = UNSET
+    target: str | UnsetType | None = UNSET
+    squash: bool | UnsetType = UNSET
+    judge: str | UnsetType | None = UNSET
+    process_holdout: float | UnsetType = UNSET
+
+
+def configure(app: App, caller: Caller, change: SettingsChange, search_path: str | None) -> BrainSummary:
+    require_owner(caller, "change a brain's settings")
+    binding = bind(app, caller)
+    given = {name: value for name, value in asdict(change).items() if value is not UNSET}
+    for command in (change.gate, change.setup):
+        if command:
+            admit_command(command)
+            given["search_path"] = search_path
+    if change.judge:
+        given["judge"] = admit_name(change.judge)
+    if change.target and not app.repositories.commit(binding.checkout.root, f"refs/heads/{change.target}"):
+        message = f"This repository has no branch {change.target!r}."
+        raise Refusal(Code.UNKNOWN_TARGET, message, "Name a local branch.", target=change.target)
+
+    with app.log.transaction() as log:
+        brain = log.of(Brains)[binding.brain.brain_id]
+        if (settings := replace(brain.settings, **given)) != brain.settings:
+            log.append(BrainConfigured(brain.brain_id, settings, at=log.now))
+        return BrainSummary.of(log.of(Brains)[brain.brain_id], app.host)
+
+
+def isolate(app: App, caller: Caller) -> BrainSummary:
+    """Anyone may close a brain off. Only the owner opens it again, in the Hall."""
+    brain_id = bind(app, caller).brain.brain_id
+    with app.log.transaction() as log:
+        if not log.of(Brains)[brain_id].isolated:
+            log.append(BrainIsolated(brain_id, caller.agent, at=log.now))
+        return BrainSummary.of(log.of(Brains)[brain_id], app.host)

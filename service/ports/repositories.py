@@ -1,0 +1,50 @@
+"""What Remit reads from a repository, without changing it."""
+
+from typing import Protocol
+
+from remit.domain.brains.events import Clone
+from remit.domain.checkouts import Checkout
+
+
+class Places(Protocol):
+    """Answers from the file system alone, quickly enough for a hook."""
+
+    def locate(self, directory: str) -> Checkout | None:
+        """The worktree that holds `directory`, which need not exist yet."""
+        ...
+
+    def clone(self, checkout: Checkout) -> Clone: ...
+
+    def exists(self, path: str) -> bool: ...
+
+    def names(self, folder: str) -> list[str]:
+        """What a folder holds; nothing if there is no such folder."""
+        ...
+
+    def read(self, root: str, path: str) -> str | None:
+        """The text of a small file in the worktree."""
+        ...
+
+    def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
+        """A path or pattern as a person typed it in `cwd`, relative to the root. One outside it is refused."""
+        ...
+
+
+class Repositories(Protocol):
+    def origin(self, checkout: Checkout) -> str | None:
+        """The URL of `origin`, or its absolute path if it is a local one."""
+        ...
+
+    def commit(self, root: str, revision: str = "HEAD") -> str | None:
+        """The commit that `revision` names, if there is one."""
+        ...
+
+    def files(self, checkout: Checkout) -> list[str]:
+        """Tracked and untracked paths, and no ignored ones."""
+        ...
+
+    def default_branch(self, root: str) -> str | None: ...
+
+    def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
+        """What `commit` has changed since it left `base`."""
+        ...
