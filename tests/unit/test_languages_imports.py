@@ -43,7 +43,9 @@ def test_python_imports_resolve_as_the_interpreter_would(path, source, expected)
 
 
 SCRIPTS = {
-    "tsconfig.base.json": '\ufeff{ // shared\r\n"compilerOptions": {"paths": {"@/*": ["./web/*"], /* x */ "@/x/*": ["ui/src/*"],},}}',
+    "tsconfig.base.json": (
+        '\ufeff{ // shared\r\n"compilerOptions": {"paths": {"@/*": ["./web/*"], /* x */ "@/x/*": ["ui/src/*"],},}}'
+    ),
     "web/tsconfig.json": '{"extends": ["../tsconfig.base", "./tsconfig.json"]}',
     "web/package.json": '{"main": "entry.js", "imports": {"#util": {"default": "./util.ts"}}}',
     "web/entry.js": "",
@@ -114,7 +116,9 @@ def test_go_files_depend_on_the_files_whose_names_they_use(path, source, expecte
 
 RUST = {
     "Cargo.toml": '[package]\nname = "my-lib"\n[[test]]\npath = "tests/all.rs"',
-    "src/lib.rs": "pub mod net;\ncfg_io! {\n pub mod io;\n}\npub use net::tcp::Stream;\npub use io::*;",
+    "src/lib.rs": "pub mod net;\ncfg_io! {\n pub mod io;\n}\npub use net::tcp::Stream;\npub use io::*;\nmod macros;",
+    "src/macros.rs": "#[macro_export]\nmacro_rules! twice { () => {} }",
+    "cli/src/lib.rs": "pub extern crate engine as motor;",
     "src/net.rs": "pub mod tcp;\nmod x;\npub fn dial() {}",
     "src/net/tcp.rs": "pub struct Stream;",
     "src/io/mod.rs": "pub use crate::*;\npub fn copy() {}",
@@ -133,6 +137,9 @@ RUST = {
         ("src/net/x.rs", "fn f<'a>() { crate::copy(); } // crate::net::dial", "src/io/mod.rs"),
         ("src/net/x.rs", "use crate::io;\nuse std::net;", "src/io/mod.rs"),
         ("src/net/x.rs", "fn own() {}\nmod tests { use super::*; use super::own; }", ""),
+        ("src/net/x.rs", "fn f() { twice!(); }", "src/macros.rs"),
+        ("tests/x.rs", "use my_lib::twice;", "src/lib.rs src/macros.rs"),
+        ("cli/src/x.rs", "use crate::motor::net::dial;", "src/net.rs"),
         ("tests/x.rs", "use crate::util::setup;", "tests/util.rs"),
         ("examples/x.rs", "fn main() { use my_lib::net::*; }", "src/net.rs"),
         ("cli/src/main.rs", "use engine::net::dial;", "src/net.rs"),

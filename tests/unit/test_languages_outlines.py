@@ -48,11 +48,13 @@ SAMPLES = {
     ),
     "a.rs": (
         "use b::c;\npub struct Shape;\nimpl Shape { fn area(&self) {} }\ntrait Draw { fn draw(); }\n"
-        "cfg_net! {\n    /// Docs.\n    pub async fn dial() {}\n}\nmod tests { fn works() {} }\nmacro_rules! twice { () => {} }\n",
+        "cfg_net! {\n    /// Docs.\n    pub async fn dial() {}\n"
+        "}\nmod tests { fn works() {} }\nmacro_rules! twice { () => {} }\n",
         "Shape:struct area:method Draw:trait draw:method dial:function tests:module works:function twice:macro",
     ),
     "A.java": (
-        "package p;\nimport q.B;\nclass A {\n A() {}\n void run() {}\n enum Mode { X; int size() {} }\n record Pair(int a) {}\n}\n",
+        "package p;\nimport q.B;\nclass A {\n A() {}\n void run() {}\n"
+        " enum Mode { X; int size() {} }\n record Pair(int a) {}\n}\n",
         "A:class run:method Mode:enum size:method Pair:class",
     ),
     "a.c": (
@@ -71,7 +73,8 @@ SAMPLES = {
         "Shape:class Size:property Draw:method More:class Twice:extension",
     ),
     "a.rb": (
-        "require 'b'\nmodule Outer\n class In::Shape < Base\n  LIMIT = 3\n  def self.make; end\n  private def ok?; end\n end\nend\n",
+        "require 'b'\nmodule Outer\n class In::Shape < Base\n  LIMIT = 3\n"
+        "  def self.make; end\n  private def ok?; end\n end\nend\n",
         "Outer:module Shape:class LIMIT:constant make:method ok?:method",
     ),
 }

@@ -55,7 +55,7 @@ def _definition(node: Node) -> Definition | None:
         name, value = syntax.field(node, fields[0]), node.child_by_field_name(fields[1])
         is_variable = node.type == "variable_declarator"
         if value and value.type in _FUNCTIONS:
-            kind = "function" if is_variable or "exports." in name else "method"
+            kind = "function" if is_variable or "exports" in name.split(".") else "method"
             name = syntax.field(value, "name") if name == "module.exports" else name.rpartition(".")[2]
         elif is_variable and not syntax.text(value).startswith("require("):
             kind = "variable"

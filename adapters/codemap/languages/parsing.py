@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-MAX_PARSE_SECONDS = 2.0
+MAX_PARSE_SECONDS = 1.0
 """Of processor time, so that a busy machine reads the same. Real code takes about 0.2 s a megabyte."""
 _CHUNK_BYTES = 4096
 

@@ -48,16 +48,18 @@ def _names(statement: Node) -> Iterator[tuple[str, str]]:
 
 
 def _outline(root: Node, source: bytes) -> Outline:
-    imports, bindings = [], []
+    imports, bindings, whole_modules = [], [], []
     for statement in syntax.spotted(root, source, _IMPORT):
         if statement.type == "import_statement":
             for module, alias in _names(statement):
                 imports.append(module)
-                if module.partition(".")[0] not in sys.stdlib_module_names:
-                    bindings += [Binding(module, name) for name in syntax.members(source, alias)]
+                whole_modules.append((module, alias))
         elif statement.type == "import_from_statement":
             imports.append(module := syntax.field(statement, "module_name"))
             bindings += [Binding(module, *pair) for pair in list(_names(statement)) or [(EVERYTHING, EVERYTHING)]]
+    for module, alias in syntax.unique(whole_modules):
+        if module.partition(".")[0] not in sys.stdlib_module_names:
+            bindings += [Binding(module, name) for name in syntax.members(source, alias)]
     defined = sorted((each for each in _definitions(root) if each.name), key=lambda each: each.line)
     return Outline(tuple(defined), syntax.unique(imports), syntax.unique(bindings))
 

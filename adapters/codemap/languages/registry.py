@@ -10,7 +10,7 @@ from remit.adapters.codemap.languages.language import Language, Linker
 from remit.adapters.codemap.languages.outline import Outline
 from remit.domain.values import Value
 
-VERSION = 3
+VERSION = 4
 """Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000

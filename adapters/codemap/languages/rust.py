@@ -32,7 +32,7 @@ _BLOCKS = {"declaration_list", "foreign_mod_item"}
 _USE = re.compile(rb"use\s")
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _MENTION = syntax.outside_comments(
-    rb"use\s[^;]*+|(\w++(?:::\w++)++)|\w++", strings=rb'r\#+"[\s\S]*?(?:"\#|\Z)|"(?:[^"\\]|\\[\s\S])*+"?'
+    rb"use\s[^;]*+|(\w++(?:(?:::\w++)++|!(?!=)))|\w++", strings=rb'r\#+"[\s\S]*?(?:"\#|\Z)|"(?:[^"\\]|\\[\s\S])*+"?'
 )
 _MACRO_AROUND_ITEMS = re.compile(
     rb"^[ \t]*+[\w:]++! ?\{(?=(?:\s++|//.*+|#!?\[.*+){0,200}+"
@@ -87,6 +87,8 @@ def _outline(root: Node, source: bytes) -> Outline:
                 scopes.append((body, f"{folder}{name}/"))
             elif node.type == "mod_item":
                 bindings += [Binding(folder + file, FILE_MODULE, name) for file in explicit or [name]]
+            elif node.type == "extern_crate_declaration":
+                bindings.append(Binding("", name, syntax.field(node, "alias") or name))
             explicit = explicit if node.is_extra else []
     starts = sorted(scope.start_byte for scope, _ in scopes[1:])
     ends = sorted(scope.end_byte for scope, _ in scopes[1:])

@@ -1,5 +1,6 @@
 """Following a Rust path through modules, re-exports and the crates of a workspace."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from remit.domain.values import Value
 FILE_MODULE = "<mod>"
 """The name in the binding that `mod a;` makes. Its module is `a`, or the file that `#[path]` gives."""
 _OWNERS = ("mod.rs", "lib.rs", "main.rs")
+_ANY_NAME = re.compile(r"""\bname\s*=\s*["']([\w-]+)""")
 _TARGET_FOLDERS = {"bin", "tests", "examples", "benches"}
 
 
@@ -32,6 +34,8 @@ class Modules:
         self._targets = cache(self._targets_of)
         self._parent = cache(self._parent_of)
         self._lookup = cache(self._look_up)
+        self._macros = cache(self._macros_of)
+        self._library = cache(self._library_roots)
         self._bound = cache(self._bound_in)
         self._defined = cache(
             lambda path: {d.name: d.kind for d in files.outline(path).definitions if d.kind != "method"}
@@ -45,9 +49,12 @@ class Modules:
                 trail = self._follow(path, _segments(binding), MAX_HOPS)
                 # The item's own file, and the module that offers it under this name.
                 yield from (place.path for place in trail[-1 if trail and trail[-1].is_module else -2 :])
+        macros = self._macros(self._root(path))
         for mention in outline.mentions.split():
-            trail = self._follow(path, mention.split("::"), MAX_HOPS)
-            if len(trail) > 1:
+            if mention.endswith("!"):
+                if mention[:-1] in macros and mention[:-1] not in self._defined(path):
+                    yield macros[mention[:-1]]
+            elif len(trail := self._follow(path, mention.split("::"), MAX_HOPS)) > 1:
                 yield trail[-1].path
 
     def _follow(self, path: str, segments: list[str], hops: int) -> list[_Place]:
@@ -76,6 +83,8 @@ class Modules:
         if not hops:
             return None
         for binding in bound.get(name, ()):
+            if binding == Binding("", name, name):
+                return self._crate(path, name)
             if trail := self._follow(path, segments := _segments(binding), hops - 1):
                 return _Place(trail[-1].path, trail[-1].is_module and len(trail) == len(segments))
         for binding in bound.get(EVERYTHING, ()):
@@ -83,7 +92,19 @@ class Modules:
             is_module = trail and trail[-1].is_module and len(trail) == len(segments)
             if is_module and (found := self._lookup(trail[-1].path, name, hops - 1)):
                 return found
-        return None
+        exported = self._macros(path).get(name) if name_of(path) == "lib.rs" else None
+        return _Place(exported, is_module=False) if exported else None
+
+    def _macros_of(self, root: str) -> dict[str, str]:
+        """A macro belongs to its whole crate. To spare reading it all, only modules named for macros are searched."""
+        macros: dict[str, str] = {}
+        paths = [root]
+        for path in paths:
+            macros |= {name: path for name, kind in self._defined(path).items() if kind == "macro"}
+            for binding in self._files.outline(path).bindings:
+                if binding.name == FILE_MODULE and (path != root or "macro" in binding.alias):
+                    paths += {self._child(path, binding) or root}.difference(paths)
+        return macros
 
     def _bound_in(self, path: str) -> dict[str, list[Binding]]:
         bound = defaultdict(list)
@@ -132,16 +153,22 @@ class Modules:
             dependencies = self._manifest(manifest).at("dependencies")
             renamed = dependencies.at(name, "package").text or dependencies.at(name.replace("_", "-"), "package").text
             name = renamed.replace("-", "_") or name
-        root = self._libraries[name].to(path) if name in self._libraries else None
+        root = self._library(name).to(path)
         return _Place(root) if root else None
 
-    @cached_property
-    def _libraries(self) -> dict[str, Nearest]:
-        roots = defaultdict(list)
-        for path in self._files.named("Cargo.toml"):
+    def _library_roots(self, name: str) -> Nearest:
+        roots = []
+        for path in self._manifests_naming.get(name, ()):
             manifest = self._manifest(path)
-            name = manifest.at("lib", "name").text or manifest.at("package", "name").text
-            root = join(folder_of(path), manifest.at("lib", "path").text or "src/lib.rs")
-            if root in self._files.paths:
-                roots[name.replace("-", "_")].append(root)
-        return {name: Nearest(paths) for name, paths in roots.items()}
+            if (manifest.at("lib", "name").text or manifest.at("package", "name").text).replace("-", "_") == name:
+                roots.append(join(folder_of(path), manifest.at("lib", "path").text or "src/lib.rs"))
+        return Nearest(root for root in roots if root in self._files.paths)
+
+    @cached_property
+    def _manifests_naming(self) -> dict[str, set[str]]:
+        """A quick sieve, because parsing every manifest of a large workspace would dwarf the rest."""
+        manifests = defaultdict(set)
+        for path in self._files.named("Cargo.toml"):
+            for name in _ANY_NAME.findall(self._files.text(path)):
+                manifests[name.replace("-", "_")].add(path)
+        return manifests

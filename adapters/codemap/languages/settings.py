@@ -33,8 +33,13 @@ class Setting(Value, frozen=True):
 
 def json(text: str) -> Setting:
     """JSON with the comments and trailing commas that `tsconfig.json` allows."""
+    if (plain := _strict_json(text)).value is not None:
+        return plain
     text = re.sub(_STRING + r"|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", r"\1", text)
-    text = re.sub(_STRING + r"|,(?=\s*+[}\]])", r"\1", text)
+    return _strict_json(re.sub(_STRING + r"|,(?=\s*+[}\]])", r"\1", text))
+
+
+def _strict_json(text: str) -> Setting:
     try:
         return Setting(msgspec.json.decode(text))
     except (msgspec.DecodeError, RecursionError):
