@@ -39,9 +39,15 @@ class GitRepositories:
         guesses = (_first_branch(common_dir), configured, *_USUAL_DEFAULTS, current)
         return next((name for name in guesses if name in branches), None)
 
+    def tree(self, root: str, commit: str) -> str:
+        return git.text(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+
+    def fork_point(self, root: str, branch: str, commit: str) -> str | None:
+        tip = self.commit(root, f"refs/heads/{branch}") or self.commit(root, f"refs/remotes/origin/{branch}")
+        return git.lookup(root, "merge-base", tip, commit) if tip else None
+
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
-        done = git.run(root, "diff", "-z", "--name-only", "--no-renames", f"{base}...{commit}", "--", ok=(0, 128))
-        return git.fields(done.stdout)
+        return git.fields(git.run(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit).stdout)
 
 
 def _first_branch(common_dir: str) -> str | None:

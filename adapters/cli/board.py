@@ -1,0 +1,67 @@
+"""`remit board`."""
+
+from collections.abc import Sequence
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.instants import Instant
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.mission import Mission
+from remit.domain.wording import ago, counted
+from remit.service.delegation.reading import Listed
+from remit.service.missions import views
+from remit.service.ports.log import At
+
+_TONES = {Phase.MERGE_WAIT: Tone.WARN, Phase.FAILED: Tone.BAD, Phase.LANDED: Tone.GOOD}
+
+
+@command()
+@click.option("--all-brains", is_flag=True, help="Every brain that is not isolated from this one.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=views.SHELF_LIMIT, help="Missions of each kind.")
+@at_option
+def board(call: Call, all_brains: bool, limit: int, at: At) -> None:
+    """Show the missions and delegations, and how many candidates wait."""
+    call.answer(views.board(call.app, call.caller, all_brains=all_brains, limit=limit, at=at), _render)
+
+
+def phase_of(mission: Mission) -> Toned:
+    marks = filter(None, (mission.reason, "synthetic" if mission.synthetic else None))
+    return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), _TONES.get(mission.phase))
+
+
+def render_missions(cards: Sequence[views.Card], now: Instant) -> None:
+    screen.table(
+        ("Mission", "Brain", "Phase", "Updated", "Title"),
+        [(Toned(c.mission_id, Tone.NAME), c.brain, phase_of(c), ago(c.updated_at, now), c.title) for c in cards],
+    )
+
+
+def render_delegations(rows: Sequence[Listed], now: Instant) -> None:
+    screen.table(
+        ("Delegation", "Brain", "State", "Begun", "Task"),
+        [(Toned(r.delegation_id, Tone.NAME), r.brain, _grade(r), ago(r.created_at, now), r.task) for r in rows],
+    )
+
+
+def _grade(row: Listed) -> str:
+    return f"{row.verdict}, {row.outcome}" if row.verdict else row.status
+
+
+def _render(shown: views.BoardView) -> None:
+    if shown.bell:
+        screen.say(Toned(f"{counted(shown.bell, 'candidate')} waiting for the owner.", Tone.WARN), "See `remit hall`.")
+    if not shown.missions:
+        screen.hint("No missions. Open one with `remit mission open TITLE`.")
+    render_missions(shown.missions, shown.now)
+    if shown.delegations:
+        screen.say()
+        render_delegations(shown.delegations, shown.now)
+    notes = (
+        f"{shown.archived:,} archived.",
+        shown.left_out and f"{shown.left_out:,} older missions left out.",
+        shown.excluded_count and f"{counted(shown.excluded_count, 'brain')} left out by isolation.",
+    )
+    screen.hint(" ".join(note for note in notes if note))

@@ -1,0 +1,119 @@
+"""`remit mission`."""
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.board import phase_of
+from remit.adapters.cli.frame import Call, at_option, group
+from remit.adapters.cli.inputs import Choice, read_text, text_argument
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.missions.letters import Candidate, Letter, Phase
+from remit.domain.wording import counted
+from remit.service.missions import gating, posting, views
+from remit.service.ports.log import At
+
+
+@group()
+def mission() -> None:
+    """Open a piece of work, post its letters, and gate it."""
+
+
+@mission.command("open")
+@click.argument("title")
+@click.option("--block", metavar="B", help="Default: it follows from the packet or title, and then from the diff.")
+@click.option("--delegation", metavar="ID", help="The delegation that this work carries out.")
+def open_(call: Call, title: str, block: str | None, delegation: str | None) -> None:
+    """Open a mission. A branch that has an open one goes on with it."""
+    opened = posting.open_mission(call.app, call.caller, text_argument(title, "title"), block, delegation)
+    call.answer(opened, _render_posted)
+
+
+@mission.command()
+@click.argument("mission_id", metavar="[ID]", required=False)
+@click.option("--phase", type=Choice(Phase))
+@click.option("--prev", metavar="LETTER", help="The letter that this one follows. Default: the current head.")
+@click.option("--note", metavar="TEXT")
+@click.option("--file", metavar="F", help="A whole letter in the m1nd-mission-letter-v0 form.")
+def post(
+    call: Call, mission_id: str | None, phase: Phase | None, prev: str | None, note: str | None, file: str | None
+) -> None:
+    """Post the next letter of a mission."""
+    if file is not None and (mission_id, phase, prev, note) == (None,) * 4:
+        from remit.service.missions.foreign import post_foreign  # Only this form needs pydantic.
+
+        posted = post_foreign(call.app, call.caller, read_text(call.caller.cwd, file, "letter"))
+    elif file is None and mission_id is not None and phase is not None:
+        posted = posting.post(call.app, call.caller, mission_id, phase, prev, note and text_argument(note, "note"))
+    else:
+        raise click.UsageError("Give ID and --phase, or --file alone.")
+    call.answer(posted, _render_posted)
+
+
+@mission.command()
+@click.argument("mission_id", metavar="ID")
+def gate(call: Call, mission_id: str) -> None:
+    """Run the gate on this worktree's committed head. Green makes a candidate."""
+    with screen.progress("Running the gate"):
+        gated = gating.gate(call.app, call.caller, mission_id)
+
+    def render(result: gating.Gated) -> None:
+        _render_posted(result)
+        screen.say(Toned("The gate is green.", Tone.GOOD), "The candidate waits for the owner, in `remit hall`.")
+
+    call.answer(gated, render)
+
+
+@mission.command()
+@click.argument("mission_id", metavar="ID")
+@at_option
+def show(call: Call, mission_id: str, at: At) -> None:
+    """Show a mission with its letters."""
+    call.answer(views.show(call.app, call.caller, mission_id, at), _render_mission)
+
+
+@mission.command()
+@click.argument("mission_id", metavar="ID")
+def archive(call: Call, mission_id: str) -> None:
+    """Take a mission off the board. An open one ends as cancelled."""
+    call.answer(posting.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
+
+
+def _render_posted(posted: posting.Posted) -> None:
+    screen.say(Toned(posted.mission_id, Tone.NAME), f"is in {posted.phase}, at letter {posted.letter_id}.")
+    if posted.deduped:
+        screen.hint("That letter was already there.")
+    if posted.existing:
+        screen.hint("This branch already had this mission.")
+
+
+def _render_mission(shown: views.MissionView) -> None:
+    screen.heading(shown.title)
+    facts = [
+        ("mission", shown.mission_id),
+        ("phase", phase_of(shown)),
+        ("brain", shown.brain),
+        ("origin", shown.origin),
+        ("block", shown.block_id),
+        ("branch", shown.branch),
+        ("delegation", shown.delegation_id),
+        ("candidate", shown.candidate and _candidate(shown.candidate)),
+    ]
+    screen.fields((label, value) for label, value in facts if value)
+    screen.say()
+    screen.table(
+        ("Letter", "Time", "Phase", "By", "Says"),
+        [(x.letter_id, x.at, x.phase, x.author or x.runner_id or "", _says(x)) for x in shown.letters],
+    )
+
+
+def _candidate(candidate: Candidate) -> str:
+    gate_ran = "reported green, not yet run by Remit" if candidate.reported else "green"
+    red_first = f"; red first: {candidate.red_first}" if candidate.red_first else ""
+    changed = counted(len(candidate.paths), "file")
+    return f"{candidate.commit[:12]}, {changed}; `{candidate.command}` {gate_ran}{red_first}"
+
+
+def _says(letter: Letter) -> str:
+    verdict = letter.verdict and f"{letter.verdict.decision}: {letter.verdict.gist}"
+    ran = letter.gate and f"gate exit {letter.gate.exit_status}{' (reported)' if letter.gate.reported else ''}"
+    return "; ".join(filter(None, (letter.reason, verdict, ran, letter.note)))

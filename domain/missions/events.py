@@ -1,0 +1,54 @@
+"""What happens to a mission."""
+
+from enum import StrEnum
+
+from remit.domain.events import Event
+from remit.domain.gates import GateRun
+from remit.domain.missions.letters import Letter
+from remit.domain.owner.stamps import Stamp
+
+
+class Opener(StrEnum):
+    """A mission's origin."""
+
+    AGENT = "agent"
+    HOOK = "hook"
+    IMMUNE = "immune"
+    LETTER = "letter"
+    RETRY = "retry"
+
+
+class MissionEvent(Event, frozen=True):
+    mission_id: str
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.mission_id
+
+
+class MissionOpened(MissionEvent, frozen=True):
+    topic = "mission.opened"
+    origin: Opener
+    letter: Letter
+    block_declared: bool = False
+    """If not, the diff decides the block at the gate."""
+    report_id: str | None = None
+    retry_of: str | None = None
+
+
+class LetterPosted(MissionEvent, frozen=True):
+    topic = "mission.letter_posted"
+    letter: Letter
+    stamp: Stamp | None = None
+
+
+class GateRan(MissionEvent, frozen=True):
+    topic = "mission.gate_ran"
+    run: GateRun
+    by: str | None
+
+
+class MissionArchived(MissionEvent, frozen=True):
+    topic = "mission.archived"
+    by: str | None

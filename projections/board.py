@@ -1,0 +1,73 @@
+"""Every mission, on the shelf where the owner looks for it."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from heapq import merge
+from itertools import islice
+
+from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.mission import Mission, evolve
+from remit.projections.projection import Projection
+from remit.projections.rows import Table, add, key
+
+
+class Shelf(StrEnum):
+    WAITING = "waiting"
+    OPEN = "open"
+    FAILED = "failed"
+    LANDED = "landed"
+    ARCHIVED = "archived"
+
+
+_SHELVES = {Phase.MERGE_WAIT: Shelf.WAITING, Phase.FAILED: Shelf.FAILED, Phase.LANDED: Shelf.LANDED}
+
+
+def shelf_of(mission: Mission) -> Shelf:
+    return Shelf.ARCHIVED if mission.archived else _SHELVES.get(mission.phase, Shelf.OPEN)
+
+
+class Board(Projection):
+    folds = (MissionOpened, LetterPosted, MissionArchived)
+    missions = Table(Mission, order=lambda mission: key(mission.brain_id, shelf_of(mission), mission.updated_at))
+    ids = Table(str)
+    branches = Table(str)
+    counts = Table(int)
+
+    def apply(self, event: MissionEvent, position: int) -> None:
+        before = None if isinstance(event, MissionOpened) else self.missions[event.mission_id]
+        after = evolve(before, event)
+        self.missions.put(after.mission_id, after)
+        if before is None:
+            self.ids.put(after.mission_id, after.mission_id)
+        else:
+            add(self.counts, key(before.brain_id, shelf_of(before)), -1)
+            if before.branch and not before.phase.final:
+                self.branches.delete(key(before.brain_id, before.branch))
+        add(self.counts, key(after.brain_id, shelf_of(after)))
+        add(self.counts, key(after.brain_id, "letters"), after.mission_seq - (before.mission_seq if before else 0))
+        if after.branch and not after.phase.final:
+            self.branches.put(key(after.brain_id, after.branch), after.mission_id)
+
+    def __getitem__(self, mission_id: str) -> Mission:
+        return self.missions[mission_id]
+
+    def starting(self, prefix: str) -> list[Mission]:
+        return [self.missions[mission_id] for mission_id in self.ids.under(prefix, limit=100)]
+
+    def on_branch(self, brain_id: str, branch: str | None) -> Mission | None:
+        """The one open mission of a branch."""
+        mission_id = self.branches.get(key(brain_id, branch)) if branch else None
+        return self.missions[mission_id] if mission_id else None
+
+    def shelved(
+        self, brain_ids: Iterable[str], shelf: Shelf, limit: int | None = None, *, newest_first: bool = True
+    ) -> list[Mission]:
+        each = [self.missions.under(key(brain_id, shelf), reverse=newest_first, limit=limit) for brain_id in brain_ids]
+        return list(islice(merge(*each, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
+
+    def count(self, brain_ids: Iterable[str], *shelves: Shelf) -> int:
+        return sum(self.counts.get(key(brain_id, shelf)) or 0 for brain_id in brain_ids for shelf in shelves)
+
+    def letters(self, brain_ids: Iterable[str]) -> int:
+        return sum(self.counts.get(key(brain_id, "letters")) or 0 for brain_id in brain_ids)

@@ -1,0 +1,1 @@
+"""Opening missions, writing their letters, and gating their work."""

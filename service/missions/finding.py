@@ -1,0 +1,36 @@
+"""Looking a mission up, and reading it whole."""
+
+from remit.domain import ids
+from remit.domain.brains.sight import Sight
+from remit.domain.callers import Caller
+from remit.domain.missions.events import LetterPosted, MissionOpened
+from remit.domain.missions.letters import Letter
+from remit.domain.missions.mission import Mission
+from remit.domain.refusals import Code, Refusal
+from remit.projections.board import Board
+from remit.service.app import App
+from remit.service.brains.binding import sight_by_id
+from remit.service.ports.log import View
+
+
+def find_mission(view: View, seen: Sight, typed: str) -> Mission:
+    """A mission that the caller may not see is as unknown as one that does not exist."""
+    board = view.of(Board)
+    found = (
+        mission.mission_id for mission in board.starting(ids.id_prefix("msn", typed)) if seen.sees(mission.brain_id)
+    )
+    return board[ids.only(found, typed, Code.UNKNOWN_MISSION, "remit board")]
+
+
+def own_mission(app: App, view: View, caller: Caller, typed: str) -> Mission:
+    """A mission that the caller may write to: one of its own brain, or any for a person outside every repository."""
+    seen = sight_by_id(app, view, caller)
+    mission = find_mission(view, seen, typed)
+    if mission.brain_id != seen.own and not seen.owner:
+        next_move = "Run it in that brain's checkout, or pass `-C DIR`."
+        raise Refusal(Code.BRAIN_MISMATCH, "The mission belongs to another brain.", next_move, id=mission.mission_id)
+    return mission
+
+
+def letters_of(view: View, mission_id: str) -> list[Letter]:
+    return [event.letter for event in view.events(mission_id) if isinstance(event, MissionOpened | LetterPosted)]

@@ -1,0 +1,107 @@
+"""Running a mission's gate, and making a candidate of a green one."""
+
+from msgspec.structs import asdict, replace
+
+from remit.domain.callers import Caller
+from remit.domain.delegation.grades import Check
+from remit.domain.gates import Gate, GateResult, GateRun
+from remit.domain.missions.candidates import candidate_of, evidence_of
+from remit.domain.missions.events import GateRan
+from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst
+from remit.domain.missions.mission import Mission, check_transition
+from remit.domain.refusals import Code, Refusal
+from remit.projections.board import Board
+from remit.projections.delegations import Delegations
+from remit.service.app import App
+from remit.service.brains.binding import bind
+from remit.service.delegation.lifecycle import add_gate_evidence
+from remit.service.missions.finding import own_mission
+from remit.service.missions.posting import Posted
+from remit.service.missions.work import Examined, examine
+from remit.service.missions.writing import write
+from remit.service.ports.log import Transaction
+
+REFUSAL_TAIL_CHARACTERS = 4_000
+_RECENT_DEBRIEFS = 50
+
+
+class Gated(Posted, frozen=True, kw_only=True):
+    candidate: Candidate | None
+
+
+def gate(app: App, caller: Caller, typed: str) -> Gated:
+    binding = bind(app, caller)
+    checkout = binding.checkout
+    with app.log.read() as view:
+        mission = own_mission(app, view, caller, typed)
+    check_transition(mission, Phase.MERGE_WAIT)
+    if dirty := sorted(app.changes.snapshot(checkout).dirty):
+        message = "The worktree has uncommitted changes, and the gate proves a commit."
+        raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=dirty[:20])
+    examined = examine(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
+    run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
+
+    with app.log.transaction() as log:
+        mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent)
+        if run.result is not GateResult.UNRUNNABLE:
+            for delegation_id in _delegations_of(log, mission, checkout.root, examined.work.paths):
+                add_gate_evidence(log, delegation_id, check_of(run))
+    if run.result is not GateResult.GREEN:
+        raise not_green(run, mission_id=mission.mission_id)
+    return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
+
+
+def record_gate(
+    app: App,
+    log: Transaction,
+    mission_id: str,
+    examined: Examined,
+    run: GateRun,
+    by: str | None,
+    red_first: RedFirst | None = None,
+) -> Mission:
+    """Green makes a candidate. Red is a letter too, except that it leaves a waiting candidate as it is."""
+    mission = log.of(Board)[mission_id]
+    check_transition(mission, Phase.MERGE_WAIT)
+    log.append(GateRan(mission_id, mission.brain_id, run, by, at=log.now))
+    evidence, block_id = evidence_of(run), examined.block.block_id if examined.block else None
+    draft = Draft(Phase.GATE, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
+    if run.result is GateResult.GREEN:
+        candidate = candidate_of(examined.work, evidence, red_first)
+        return write(app, log, mission_id, replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate))
+    if run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
+        return mission
+    return write(
+        app, log, mission_id, replace(draft, phase=Phase.EXECUTING) if mission.phase is Phase.REVIEW else draft
+    )
+
+
+def require_gate(found: Gate | None) -> Gate:
+    if found is None:
+        next_move = "Have the owner run `remit brain set --gate CMD`."
+        raise Refusal(Code.NO_GATE_DERIVABLE, "No gate is set, and no test command is evident.", next_move)
+    return found
+
+
+def check_of(run: GateRun) -> Check:
+    """A gate's run as evidence for a delegation's outcome."""
+    return Check(run.command, run.exit_status, run.output_hash, run.output_tail[-REFUSAL_TAIL_CHARACTERS:])
+
+
+def not_green(run: GateRun, **evidence: object) -> Refusal:
+    tail = run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
+    evidence |= {"command": run.command, "exit_status": run.exit_status, "commit": run.commit, "output_tail": tail}
+    if run.result is GateResult.RED:
+        return Refusal(Code.GATE_FAILED, "The gate is red.", "Mend the work, commit, and gate again.", **evidence)
+    next_move = "A gate runs in a fresh worktree. The owner gives it what it needs with `remit brain set --setup CMD`."
+    return Refusal(
+        Code.GATE_UNRUNNABLE, "The gate could not run, which says nothing of the work.", next_move, **evidence
+    )
+
+
+def _delegations_of(log: Transaction, mission: Mission, worktree: str, paths: tuple[str, ...]) -> set[str]:
+    """The mission's own delegation, and those whose work this branch holds: graded in this worktree, on its paths."""
+    recent = log.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
+    here = (row for row in recent if row.worktree == worktree and (row.debriefed_at or "") >= mission.opened_at)
+    found = {row.delegation_id for row in here if row.touched and set(row.touched) <= set(paths)}
+    return found | {mission.delegation_id} if mission.delegation_id else found
