@@ -12,6 +12,16 @@ from remit.domain.refusals import Refusal
 
 UNUSED_COPY_LIFETIME = 14 * DAY
 
+_SETTINGS = {
+    "GIT_CONFIG_COUNT": "2",
+    # Git would write the shared half of a split index into the repository.
+    "GIT_CONFIG_KEY_0": "core.splitIndex",
+    "GIT_CONFIG_VALUE_0": "false",
+    # Otherwise a diff lists files of which only the time has changed.
+    "GIT_CONFIG_KEY_1": "diff.autoRefreshIndex",
+    "GIT_CONFIG_VALUE_1": "true",
+}
+
 
 def read(checkout: Checkout, scratch_dir: Path, *args: str) -> bytes:
     """What a git command prints when it may refresh only Remit's copy of the index."""
@@ -26,10 +36,8 @@ def read(checkout: Checkout, scratch_dir: Path, *args: str) -> bytes:
 
 
 def _run(checkout: Checkout, copy: Path | None, args: tuple[str, ...]) -> bytes:
-    # The refreshed copy is kept, since a stale index makes git read every file again. A split index is
-    # turned off because git would write its shared half into the repository.
-    env = {"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"} if copy else {}
-    env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.splitIndex", "GIT_CONFIG_VALUE_0": "false"}
+    # The refreshed copy is kept, since a stale index makes git read every file again.
+    env = _SETTINGS | ({"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"} if copy else {})
     return program.run(checkout.root, *args, env=env).stdout
 
 

@@ -12,7 +12,6 @@ from remit.domain.checkouts import Checkout, Snapshot
 MAX_HASHED_BYTES = 16 * 1024 * 1024
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
-_SUBMODULE = b"160000"
 
 
 def snapshot(checkout: Checkout, scratch_dir: Path) -> Snapshot:
@@ -35,7 +34,7 @@ def read_status(checkout: Checkout, scratch_dir: Path, *, ignored: bool = False)
         elif record.startswith(b"1 "):
             _, _, _, head_mode, _, mode, head_blob, _, path = record.split(b" ", 8)
             name = path_name(path)
-            dirty[name] = _submodule_head(root, path) if mode == _SUBMODULE else content_id(root, path, head)
+            dirty[name] = content_id(root, path, head)
             if mode == head_mode or not int(mode) or not int(head_mode):  # A change of mode alone is a change.
                 committed[name] = head_blob.decode() if int(head_mode) else None
         elif record.startswith((b"u ", b"? ")) and not record.endswith(b"/"):  # A folder is a nested repository.
@@ -60,7 +59,7 @@ def content_id(root: bytes, path: bytes, head: str | None) -> str | None:
     except OSError:
         return None
     if stat.S_ISDIR(found.st_mode):
-        return None
+        return _submodule_head(file)
     content = _content(file, found)
     if content is None:
         return hashlib.new(algorithm, b"unread %d %d" % (found.st_size, found.st_mtime_ns)).hexdigest()
@@ -79,8 +78,10 @@ def _content(file: bytes, found: os.stat_result) -> bytes | None:
     return None
 
 
-def _submodule_head(root: bytes, path: bytes) -> str | None:
-    return program.lookup(os.fsdecode(os.path.join(root, path)), "rev-parse", "--verify", "-q", "HEAD")
+def _submodule_head(folder: bytes) -> str | None:
+    if not os.path.exists(os.path.join(folder, b".git")):
+        return None
+    return program.lookup(os.fsdecode(folder), "rev-parse", "--verify", "-q", "HEAD")
 
 
 def _size(file: str) -> int:

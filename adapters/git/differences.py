@@ -1,0 +1,73 @@
+"""Which paths differ in content: between a snapshot and a worktree, or across commits."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from remit.adapters.git import private_index, program
+from remit.adapters.git.snapshots import content_id, path_name
+from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.delegation.changes import Status, status_of
+from remit.domain.delegation.reflog import Kind, Step
+
+_DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
+
+
+def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Snapshot) -> dict[str, Status]:
+    """Every path whose content is not what it was at `start`, whoever changed it."""
+    root = os.fsencode(checkout.root)
+    raw = private_index.read(checkout, scratch_dir, *_DIFF, start.head or _empty_tree(checkout), "--").split(b"\0")
+    found = {path: Status.ADDED for path, content in now.dirty.items() if content}
+    listed = set()
+    for summary, name in zip(raw[0:-1:2], raw[1::2], strict=True):
+        _, _, old_blob, _, letter = summary.decode().split()
+        path = path_name(name)
+        listed.add(path)
+        if letter == "D" and content_id(root, name, start.head) == old_blob:  # Only out of the index.
+            found.pop(path, None)
+        else:
+            found[path] = status_of(existed=letter != "A", exists=letter != "D" or path in found)
+    # Dirty against today's head, yet absent from the diff: untracked, or else put back as it was at the start.
+    for path in _tracked(checkout, start.head) & (found.keys() - listed) if start.head != now.head else ():
+        del found[path]
+    for path, before in start.dirty.items():
+        after = content_id(root, name_on_disk(root, path), start.head)
+        found.pop(path, None)
+        if after != before:
+            found[path] = status_of(existed=before is not None, exists=after is not None)
+    return found
+
+
+def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
+    """The paths that these movements of the head changed, asked of one git process."""
+    questions = [
+        f"{step.new} {step.old}" if step.old and step.kind is not Kind.MERGE_COMMIT else step.new
+        for step in steps
+        if step.new and step.new != step.old
+    ]
+    if not questions:
+        return set()
+    flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-only", "--no-renames", "--no-commit-id")
+    asked = "".join(f"{question}\n" for question in questions).encode()
+    moved = set(program.fields(program.run(checkout.root, "diff-tree", *flags, stdin=asked).stdout))
+    # With no commit before it, a step brought its whole tree.
+    return moved.union(*(_tracked(checkout, step.new) for step in steps if not step.old))
+
+
+def name_on_disk(root: bytes, path: str) -> bytes:
+    """Undo the escapes of a stored name, unless the file is really called that."""
+    name = path.encode()
+    if b"\\x" not in name or os.path.lexists(os.path.join(root, name)):
+        return name
+    return re.sub(rb"\\x([89a-f][0-9a-f])", lambda escape: bytes.fromhex(escape[1].decode()), name)
+
+
+def _tracked(checkout: Checkout, commit: str | None) -> set[str]:
+    if commit is None:
+        return set()
+    return set(program.fields(program.run(checkout.root, "ls-tree", "-r", "-z", "--name-only", commit).stdout))
+
+
+def _empty_tree(checkout: Checkout) -> str:
+    return program.text(checkout.root, "hash-object", "-t", "tree", "--stdin")

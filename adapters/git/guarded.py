@@ -1,0 +1,65 @@
+"""Watching fenced files that git ignores, such as `.env`."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+
+from remit.adapters.git.snapshots import content_id, path_name
+from remit.domain.paths import covering
+
+# A larger ignored folder is watched as a whole, so that a fence cannot swell the log.
+MAX_FILES_WATCHED_SINGLY = 200
+
+# Running the tests of a fenced folder must not be a breach, so these count only where a fence names them.
+_BY_PRODUCT_FOLDERS = frozenset(
+    {
+        *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".venv", "venv"),
+        *("node_modules", ".cache", ".next", ".turbo", ".gradle", "coverage", "htmlcov"),
+        *("build", "_build", "dist", "obj", "out", "target"),
+    }
+)
+_BY_PRODUCT_ENDINGS = (".pyc", ".o", ".class", ".log", ".swp", ".tsbuildinfo", ".egg-info", ".coverage", ".DS_Store")
+
+
+def guarded_files(root: str, ignored: Sequence[bytes], fences: Sequence[str]) -> dict[str, str]:
+    """The content id of each fenced file among `ignored`, which is git's list of ignored files and folders."""
+    base = os.fsencode(root)
+    found: dict[str, str | None] = {}
+    for entry in ignored:
+        name = path_name(entry)
+        if not entry.endswith(b"/"):
+            found |= {name: content_id(base, entry, None)} if _watched(name, fences) else {}
+        elif _watched(name, fences) or any(fence.startswith(name) for fence in fences):
+            files = [file for file in _walk(base, entry) if _watched(path_name(file), fences)]
+            if len(files) <= MAX_FILES_WATCHED_SINGLY:
+                found |= {path_name(file): content_id(base, file, None) for file in files}
+            else:
+                found[path_name(os.path.commonpath(files))] = _folder_id(base, files)
+    return {name: content for name, content in found.items() if content}
+
+
+def _watched(path: str, fences: Sequence[str]) -> bool:
+    parts = path.rstrip("/").split("/")
+    for depth, part in reversed(list(enumerate(parts))):
+        if part in _BY_PRODUCT_FOLDERS or part.endswith(_BY_PRODUCT_ENDINGS):
+            above = "/".join(parts[:depth])
+            fences = [fence for fence in fences if not covering([fence], f"{above}/any".lstrip("/"))]
+            break
+    return covering(fences, path) is not None
+
+
+def _walk(base: bytes, folder: bytes) -> Iterator[bytes]:
+    for parent, folders, files in os.walk(os.path.join(base, folder)):
+        folders[:] = sorted(name for name in folders if name != b".git")
+        yield from (os.path.relpath(os.path.join(parent, name), base) for name in sorted(files))
+
+
+def _folder_id(base: bytes, files: Sequence[bytes]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        try:
+            found = os.lstat(os.path.join(base, file))
+        except OSError:
+            continue
+        digest.update(b"%b\0%d %d\0" % (file, found.st_size, found.st_mtime_ns))
+    return digest.hexdigest()

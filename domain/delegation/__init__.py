@@ -1,0 +1,1 @@
+"""Packets, and the grade of a real diff against one."""

@@ -1,0 +1,53 @@
+"""What changed in a worktree, and the moment against which that is measured."""
+
+from enum import StrEnum
+
+from remit.domain.checkouts import Snapshot
+from remit.domain.values import Value
+
+
+class Status(StrEnum):
+    """A rename is the deletion of one path and the addition of another, so that each is classed."""
+
+    ADDED = "added"
+    MODIFIED = "modified"
+    DELETED = "deleted"
+    TOUCHED = "touched"
+    """Named by the grader, who did not say how it changed."""
+
+
+class Change(Value, frozen=True):
+    path: str
+    status: Status
+
+
+class Baseline(Value, frozen=True):
+    """A worktree as an agent found it."""
+
+    root: str
+    git_dir: str
+    snapshot: Snapshot
+    guarded: dict[str, str]
+    """The content ids of fenced files that git ignores."""
+    stash: str | None
+    """The newest stash. Popping one leaves no other trace."""
+    taken: float
+    """Seconds since the epoch on the clock that dates files, which need not be the log's."""
+
+
+class Observation(Value, frozen=True):
+    """What git can tell of a worktree since its baseline."""
+
+    changes: tuple[Change, ...]
+    """The agent's."""
+    unlike_packet: tuple[str, ...]
+    """Every path whose content is not what the packet was mapped from, whoever changed it."""
+    doubts: tuple[str, ...]
+    """Plain sentences on why some path may be on the wrong side."""
+    head: str | None
+
+
+def status_of(*, existed: bool, exists: bool) -> Status:
+    if not exists:
+        return Status.DELETED
+    return Status.MODIFIED if existed else Status.ADDED

@@ -1,0 +1,127 @@
+"""What a debrief saw, and the grade that it came to."""
+
+from enum import StrEnum
+
+from msgspec import field
+
+from remit.domain.delegation.changes import Change, Status
+from remit.domain.values import Value
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    PARTIAL = "partial"
+
+
+class PathClass(StrEnum):
+    BREACH = "breach"
+    EXPECTED_CHANGE = "expected_change"
+    IN_SCOPE = "in_scope"
+    DEPENDENT_CONTACT = "dependent_contact"
+    UNPREDICTED = "unpredicted"
+
+
+class Verdict(StrEnum):
+    BREACH = "breach"
+    UNPREDICTED = "unpredicted"
+    STAYED = "stayed"
+
+
+class Caveat(StrEnum):
+    OUTCOME_UNSTATED = "outcome_unstated"
+    OUTCOME_UNVERIFIED = "outcome_unverified"
+    CLAIM_CONTRADICTED = "claim_contradicted"
+    EMPTY_DIFF = "empty_diff"
+    GRAPH_DRIFTED = "graph_drifted"
+    SIBLING_OVERLAP = "sibling_overlap"
+    ATTRIBUTION_UNCERTAIN = "attribution_uncertain"
+    EXPIRED = "expired"
+
+
+class Source(StrEnum):
+    """Where the changed paths came from."""
+
+    WORKTREE = "worktree"
+    DIFF = "diff"
+    TOUCHED = "touched"
+
+
+class Check(Value, frozen=True):
+    """One run of a command that proves a change: `--verify`, or a gate."""
+
+    command: str
+    exit_status: int
+    output_hash: str | None = None
+    output_tail: str = ""
+
+
+class Seen(Value, frozen=True):
+    """Every fact that a grade rests on, beside the packet."""
+
+    changes: tuple[Change, ...]
+    claimed: Outcome | None
+    """None if nobody stated an outcome."""
+    source: Source = Source.DIFF
+    evidence: str | None = None
+    checks: tuple[Check, ...] = ()
+    worktree: str | None = None
+    head: str | None = None
+    uncharged: tuple[str, ...] = ()
+    """Changed paths that only other agents were seen to edit."""
+    drifted: tuple[str, ...] = ()
+    """The first of the paths, other than the agent's, that are not as the packet saw them."""
+    siblings: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    expired: bool = False
+
+
+class GradedPath(Value, frozen=True):
+    path: str
+    status: Status
+    path_class: PathClass = field(name="class")
+    rule: str | None
+    """The field of the packet that classed it; None if none did."""
+    pattern: str | None
+
+
+class Conformance(Value, frozen=True):
+    """How the agent did against the map."""
+
+    verdict: Verdict
+    breached: tuple[str, ...]
+    outside_scope: tuple[str, ...]
+    ruled_out: tuple[str, ...]
+    """Touched although the task's words seemed to forbid it."""
+
+
+class Offer(Value, frozen=True):
+    """An anchor, and what became of it."""
+
+    path: str
+    probability: float | None
+    touched: bool
+
+
+class MapGrade(Value, frozen=True):
+    """How the map did against reality."""
+
+    anchors: tuple[Offer, ...]
+    anchor_precision: float | None
+    recall: float | None
+    """The share of touched paths that the packet had named, as an anchor, expected change or dependent."""
+    missed: tuple[str, ...]
+    expected_untouched: tuple[str, ...]
+
+
+class Grade(Value, frozen=True):
+    outcome: Outcome
+    verdict: Verdict
+    paths: tuple[GradedPath, ...]
+    counts: dict[PathClass, int]
+    conformance: Conformance
+    map_grade: MapGrade
+    caveats: tuple[Caveat, ...]
+
+    def classed(self, *classes: PathClass) -> tuple[str, ...]:
+        return tuple(graded.path for graded in self.paths if graded.path_class in classes)

@@ -1,0 +1,74 @@
+"""Whose work each movement of a worktree's head was, as far as its reflog tells."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+
+from remit.domain.values import Value
+
+
+class Kind(StrEnum):
+    COMMIT = "commit"
+    MERGE_COMMIT = "merge_commit"
+    """Concludes a merge by hand: only what differs from every parent was written here."""
+    SQUASH = "squash"
+    RESOLUTION = "resolution"
+    """Goes on with a rebase that had stopped, mixing an older commit with what was written since."""
+    ARRIVAL = "arrival"
+    CHECKOUT = "checkout"
+    RESET = "reset"
+    UNKNOWN = "unknown"
+
+
+_KINDS = (
+    (Kind.MERGE_COMMIT, r"commit \(merge\):"),
+    (Kind.SQUASH, r"commit: Squashed commit of the following"),
+    (Kind.COMMIT, r"(commit|revert|cherry-pick|am)\b"),
+    (Kind.RESOLUTION, r"(rebase|pull)[^(]*\(continue\):"),
+    (Kind.ARRIVAL, r"(pull|merge|rebase|clone|initial pull|remit)\b"),
+    (Kind.CHECKOUT, r"(checkout|[Bb]ranch):"),
+    (Kind.RESET, r"reset:"),
+)
+_AUTHORED = frozenset({Kind.COMMIT, Kind.MERGE_COMMIT, Kind.SQUASH, Kind.RESOLUTION, Kind.UNKNOWN})
+
+SQUASH_DOUBT = "A squash merge leaves no record of which changes it brought in."
+_DOUBTS = {
+    Kind.SQUASH: SQUASH_DOUBT,
+    Kind.RESOLUTION: "A rebase stopped and was continued, so its commits mix older work with new.",
+    Kind.UNKNOWN: "The head moved in a way that the reflog does not explain, so all that moved with it is charged.",
+}
+
+
+class Step(Value, frozen=True):
+    """One movement of the head. None stands for no commit."""
+
+    old: str | None
+    new: str | None
+    message: str
+
+    @property
+    def kind(self) -> Kind:
+        return next((kind for kind, opening in _KINDS if re.match(opening, self.message)), Kind.UNKNOWN)
+
+    @property
+    def authored(self) -> bool:
+        """An unexplained step counts as the agent's: a breach must not be able to hide in one."""
+        return self.old != self.new and self.kind in _AUTHORED
+
+
+def unbroken(steps: Sequence[Step], start: str | None, end: str | None) -> list[Step]:
+    """The steps from `start` to `end`, with an unexplained one wherever the reflog skips."""
+    chain: list[Step] = []
+    head = start
+    for step in steps:
+        if step.message.startswith("Branch: renamed"):  # Logged as a deletion and a birth, though nothing moves.
+            continue
+        if step.old != head:
+            chain.append(Step(head, step.old, ""))
+        chain.append(step)
+        head = step.new
+    return chain if head == end else [*chain, Step(head, end, "")]
+
+
+def doubts_about(steps: Sequence[Step]) -> list[str]:
+    return list(dict.fromkeys(_DOUBTS[step.kind] for step in steps if step.authored and step.kind in _DOUBTS))
