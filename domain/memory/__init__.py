@@ -1,0 +1,1 @@
+"""Claims: what is remembered, how it is proved, and how it crosses between brains."""

@@ -1,0 +1,146 @@
+"""What happens to a claim."""
+
+from enum import StrEnum
+
+from remit.domain.events import Event
+from remit.domain.memory.distillate import Distillate
+from remit.domain.memory.notes import Kind, Origin
+from remit.domain.owner.stamps import Stamp
+from remit.domain.values import Value
+
+
+class Pin(Value, frozen=True):
+    """A file of one brain, as it was when it was cited."""
+
+    brain_id: str
+    path: str
+    digest: str
+
+
+class Subject(Value, frozen=True):
+    """The work that a claim fits, beyond its words. It finds the claim and proves nothing."""
+
+    paths: tuple[str, ...] = ()
+    block_id: str | None = None
+    runner_id: str | None = None
+
+
+class Feedback(StrEnum):
+    HELPED = "helped"
+    WRONG = "wrong"
+
+
+class Proof(StrEnum):
+    OWNER = "owner"
+    OBSERVED_AGAIN = "observed_again"
+    HELPED_AND_LANDED = "helped_and_landed"
+
+
+class ClaimEvent(Event, frozen=True):
+    claim_id: str
+    brain_id: str
+    """The brain in which it happened, which for a claim of the medulla need not be the claim's."""
+
+    @property
+    def stream(self) -> str:
+        return self.claim_id
+
+
+class ClaimAuthored(ClaimEvent, frozen=True):
+    topic = "claim.authored"
+    text: str
+    kind: Kind
+    author: str | None
+    confidence: float
+    evidence: tuple[Pin, ...]
+    subject: Subject
+    source: str | None
+    """The mission or delegation that left it."""
+
+
+class ClaimRestated(ClaimEvent, frozen=True):
+    """An unproved claim was made again, about the code as it is now."""
+
+    topic = "claim.restated"
+    by: str | None
+    evidence: tuple[Pin, ...]
+
+
+class ClaimTried(ClaimEvent, frozen=True):
+    topic = "claim.tried"
+    feedback: Feedback
+    by: str | None
+
+
+class ClaimMeasured(ClaimEvent, frozen=True):
+    """A later mission bore the claim out or, with no proof, contradicted it."""
+
+    topic = "claim.measured"
+    mission_id: str
+    agent: str | None
+    proof: Proof | None
+
+
+class ClaimRuled(ClaimEvent, frozen=True):
+    """The owner's word, on the evidence as it then stood."""
+
+    topic = "claim.ruled"
+    holds: bool
+    evidence: tuple[Pin, ...]
+    stamp: Stamp
+
+
+class ClaimPromoted(ClaimEvent, frozen=True):
+    """`claim_id` is the copy in the medulla."""
+
+    topic = "claim.promoted"
+    origin: Origin
+
+
+class ClaimDemoted(ClaimEvent, frozen=True):
+    topic = "claim.demoted"
+    by: str | None
+
+
+class MergeProposed(ClaimEvent, frozen=True):
+    topic = "claim.merge_proposed"
+    children: tuple[str, ...]
+    text: str
+    by: str | None
+
+
+class MergeApproved(ClaimEvent, frozen=True):
+    topic = "claim.merge_approved"
+    by: str
+
+
+class ClaimServed(ClaimEvent, frozen=True):
+    """A lesson rode in this brain, or a claim crossed into it, for the first time."""
+
+    topic = "claim.served"
+    agent: str | None
+
+
+class MissionMemoryEvent(Event, frozen=True):
+    mission_id: str
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return memory_stream(self.mission_id)
+
+
+class TrialEntered(MissionMemoryEvent, frozen=True):
+    """Lessons fitted the mission while its brain had a holdout, so it counts on one side of the comparison."""
+
+    topic = "claim.trial_entered"
+    held_out: bool
+
+
+class Distilled(MissionMemoryEvent, frozen=True):
+    topic = "claim.distilled"
+    distillate: Distillate
+
+
+def memory_stream(mission_id: str) -> str:
+    return f"memory:{mission_id}"

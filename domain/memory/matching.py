@@ -1,0 +1,79 @@
+"""Which claims fit a task or a question."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from math import log
+
+from remit.domain.memory.claim import Claim
+from remit.domain.memory.events import Subject
+from remit.domain.memory.notes import Tier
+from remit.domain.ranking.words import terms_in
+from remit.domain.values import Value
+
+MAX_QUERY_TERMS = 48
+MAX_QUERY_PATHS = 12
+TELLING_SHARE = 0.1
+TELLING_COUNT = 5
+"""A word alone makes a claim fit only if this few claims have it, or no more than that share of them."""
+
+_FILE_NAME = re.compile(r"(?<![\w-])[\w-]{1,80}+\.[A-Za-z]\w{0,7}+")
+_FACET = "@"
+# Nearly every task has some of these, so that sharing them says nothing.
+_ROUTINE = frozenset(
+    terms_in(
+        """add always bug change code file first fix get issue make mission need never new one py remove run set src
+        support task test update use work"""
+    )
+)
+
+
+class Postings(Value, frozen=True):
+    """The newest claims that have a term, out of `total`, on a shelf of `shelved`."""
+
+    term: str
+    claim_ids: tuple[str, ...]
+    total: int
+    shelved: int
+
+
+def terms_of_claim(claim: Claim) -> set[str]:
+    """Paths and blocks belong to one brain, so a claim of the medulla is found by its words and its runner alone."""
+    words = set(terms_in(claim.text))
+    if claim.tier is Tier.MEDULLA:
+        return words | set(_facets(Subject(runner_id=claim.subject.runner_id)))
+    cited = Subject(tuple(pin.path for pin in claim.evidence if pin.brain_id == claim.brain_id))
+    named = (f"{_FACET}name {name}" for name in _FILE_NAME.findall(claim.text))
+    return {*words, *named, *_facets(claim.subject), *_facets(cited)}
+
+
+def terms_of_task(task: str, subject: Subject) -> list[str]:
+    paths = subject.paths[:MAX_QUERY_PATHS]
+    words = [term for term in dict.fromkeys(terms_in(task)) if term not in _ROUTINE][:MAX_QUERY_TERMS]
+    names = dict.fromkeys(f"{_FACET}name {path.rpartition('/')[2]}" for path in paths)
+    return [*words, *names, *_facets(Subject(paths, subject.block_id, subject.runner_id))]
+
+
+def terms_of_question(question: str) -> list[str]:
+    """Any of its words may be the path of a file that a claim cites."""
+    paths = tuple(dict.fromkeys(question.split()))[:MAX_QUERY_PATHS]
+    return [*list(dict.fromkeys(terms_in(question)))[:MAX_QUERY_TERMS], *_facets(Subject(paths))]
+
+
+def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
+    """Rare terms weigh most. What nobody asked for must be `strict`: one common word is not enough."""
+    weights: dict[str, list[float]] = defaultdict(list)
+    told = set()
+    for postings in found:
+        rare = postings.total <= max(TELLING_COUNT, TELLING_SHARE * postings.shelved)
+        if rare or postings.term.startswith(_FACET):
+            told.update(postings.claim_ids)
+        weight = 1 + log(postings.shelved / postings.total)
+        for claim_id in postings.claim_ids:
+            weights[claim_id].append(weight)
+    return {name: sum(each) for name, each in weights.items() if not strict or len(each) > 1 or name in told}
+
+
+def _facets(subject: Subject) -> list[str]:
+    named = [("block", subject.block_id), ("runner", subject.runner_id), *(("path", path) for path in subject.paths)]
+    return [f"{_FACET}{facet} {value}" for facet, value in named if value]

@@ -1,0 +1,1 @@
+"""Writing, finding, proving and sharing claims."""

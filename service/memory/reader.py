@@ -1,0 +1,126 @@
+"""Claims as one caller may see them today: within its sight, and checked against their evidence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+
+from remit.domain.brains.sight import Sight
+from remit.domain.ids import id_prefix, only
+from remit.domain.instants import elapsed
+from remit.domain.limits import clip
+from remit.domain.memory.claim import MEDULLA, Claim
+from remit.domain.memory.events import Pin
+from remit.domain.memory.matching import scores
+from remit.domain.memory.notes import NOTE_BYTES, Kind, Note, Origin, State
+from remit.domain.refusals import Code
+from remit.projections.brains import Brains
+from remit.projections.claims import Claims
+from remit.service.app import App
+from remit.service.ports.log import View
+
+_MAX_PREFIX_MATCHES = 200
+
+
+class Standing(StrEnum):
+    """How a cited file compares with its pin."""
+
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    UNVERIFIABLE = "evidence_unverifiable"
+
+
+class Reader:
+    """`root` is the caller's worktree. Any other brain's evidence is checked in that brain's primary checkout."""
+
+    def __init__(self, app: App, view: View, sight: Sight, root: str | None = None) -> None:
+        self._app = app
+        self._view = view
+        self._root = root
+        self._digests: dict[tuple[str, str], str | None] = {}
+        self.sight = sight
+        self.claims = view.of(Claims)
+        self.brains = view.present.of(Brains)
+
+    def find(self, typed: str) -> Claim:
+        """A claim out of sight is as unknown as one that was never made."""
+        found = self.claims.claims.under(id_prefix("clm", typed), limit=_MAX_PREFIX_MATCHES)
+        ids = (claim.claim_id for claim in found if self.reaches(claim))
+        return self.claims[only(ids, typed, Code.UNKNOWN_CLAIM, "remit memory list")]
+
+    def reaches(self, claim: Claim) -> bool:
+        return claim.open_to(self.sight) and (claim.shelf == MEDULLA or self.sight.sees(claim.brain_id))
+
+    def current(self, claim: Claim) -> Claim:
+        """The merge that stands for a claim. Where that has fallen or is out of sight, the claim stands for itself."""
+        merge = self.claims[claim.merged_into] if claim.merged_into and claim.stands else None
+        return self.current(merge) if merge and merge.stands and self.reaches(merge) else claim
+
+    def search(
+        self, shelves: Iterable[str], kinds: Sequence[Kind], terms: Sequence[str], *, depth: int, strict: bool
+    ) -> Iterator[Claim]:
+        """The best first and, among equals, those of the first shelf."""
+        ranked: list[tuple[float, int, str]] = []
+        for place, shelf in enumerate(shelves):
+            for kind in kinds:
+                found = scores(self.claims.postings(shelf, kind, terms, depth), strict=strict)
+                ranked += ((-score, place, name) for name, score in found.items())
+        seen = set()
+        for _, _, name in sorted(ranked):
+            claim = self.current(self.claims[name])
+            if claim.claim_id not in seen and self.reaches(claim):
+                seen.add(claim.claim_id)
+                yield claim
+
+    def state(self, claim: Claim) -> State:
+        if claim.stands and (claim.lapsed(self._view.now) or Standing.CHANGED in map(self.standing, claim.evidence)):
+            return State.STALE
+        return claim.state
+
+    def standing(self, pin: Pin) -> Standing:
+        """Files are as they are today, so a view of the past cannot check them."""
+        root = self._root_of(pin.brain_id) if self._view.present is self._view else None
+        if root is None:
+            return Standing.UNVERIFIABLE
+        return Standing.UNCHANGED if self._digest(root, pin.path) == pin.digest else Standing.CHANGED
+
+    def repinned(self, claim: Claim) -> tuple[Pin, ...]:
+        """Its evidence as it stands now, without the files that are gone."""
+        pins = []
+        for pin in claim.evidence:
+            root = self._root_of(pin.brain_id)
+            if digest := self._digest(root, pin.path) if root else pin.digest:
+                pins.append(Pin(pin.brain_id, pin.path, digest))
+        return tuple(dict.fromkeys(pins))
+
+    def note(self, claim: Claim, *, whole: bool = False) -> Note:
+        origins = claim.origins
+        if claim.shelf != MEDULLA:
+            origins = (Origin(self.brains[claim.brain_id].name, claim.brain_id, claim.claim_id), *origins)
+        return Note(
+            claim_id=claim.claim_id,
+            text=claim.text if whole else clip(claim.text, NOTE_BYTES),
+            tier=claim.tier,
+            origin=origins[0] if origins else None,
+            state=self.state(claim),
+            age=int(elapsed(claim.created_at, self._view.now)),
+            author=claim.author,
+            also_from=origins[1:],
+            crossed=bool(claim.origins) or claim.brain_id != self.sight.own,
+            evidence_unverifiable=Standing.UNVERIFIABLE in map(self.standing, claim.evidence),
+        )
+
+    def _root_of(self, brain_id: str) -> str | None:
+        if self._root and brain_id == self.sight.own:
+            return self._root
+        clone = self.brains[brain_id].primary(self._app.host)
+        return clone.root if clone and self._app.places.exists(clone.common_dir) else None
+
+    def _digest(self, root: str, path: str) -> str | None:
+        if (root, path) not in self._digests:
+            self._digests[root, path] = self._app.places.digest(root, path)
+        return self._digests[root, path]
+
+
+def sight_from(view: View, brain_id: str) -> Sight:
+    """What an agent of this brain may be given."""
+    isolated = frozenset(brain.brain_id for brain in view.present.of(Brains).all() if brain.isolated)
+    return Sight(brain_id, isolated, confined=True)

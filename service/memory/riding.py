@@ -1,0 +1,89 @@
+"""The claims that ride a packet or north, and the record that they did."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from remit.domain.brains.brain import Brain
+from remit.domain.memory.claim import MEDULLA, Claim, statement_of
+from remit.domain.memory.events import ClaimServed, Subject, TrialEntered, memory_stream
+from remit.domain.memory.matching import terms_of_task
+from remit.domain.memory.notes import Kind, Note, State
+from remit.domain.memory.trial import is_held_out
+from remit.domain.values import Value
+from remit.projections.claims import Claims
+from remit.service.app import App
+from remit.service.memory.reader import Reader, sight_from
+from remit.service.ports.log import Transaction, View
+
+MAX_NOTES = 5
+_CONSIDERED = 3 * MAX_NOTES
+_PAGES = 2
+
+
+class Riding(Value, frozen=True):
+    brain_id: str
+    memory: tuple[Note, ...]
+    process: tuple[Note, ...]
+    mission_id: str | None = None
+    held_out: bool | None = None
+    """None unless lessons fitted a mission while its brain had a holdout."""
+
+
+def context_for(
+    app: App,
+    view: View,
+    brain: Brain,
+    task: str,
+    paths: Sequence[str] = (),
+    *,
+    root: str | None = None,
+    mission_id: str | None = None,
+    block_id: str | None = None,
+    runner_id: str | None = None,
+) -> Riding:
+    """Up to five claims of each kind, from this brain and the medulla. It reads cited files, so hold no lock.
+
+    `paths` are the likeliest files, best first. With nothing at all to go by, it gives the brain's newest claims.
+    """
+    reader = Reader(app, view, sight_from(view, brain.brain_id), root)
+    terms = terms_of_task(task, Subject(tuple(paths), block_id, runner_id))
+    newest = [] if terms or task.strip() else reader.claims.latest(brain.brain_id, 2 * _CONSIDERED)
+
+    def fitting(kind: Kind) -> tuple[Note, ...]:
+        found = reader.search((brain.brain_id, MEDULLA), (kind,), terms, depth=_PAGES, strict=True)
+        return _best(reader, found if terms else (reader.current(claim) for claim in newest if claim.kind is kind))
+
+    memory, process = fitting(Kind.CODE), fitting(Kind.PROCESS)
+    share = brain.settings.process_holdout
+    held_out = is_held_out(mission_id, share) if mission_id and share and process else None
+    return Riding(brain.brain_id, memory, () if held_out else process, mission_id, held_out)
+
+
+def record_riding(log: Transaction, riding: Riding, rode: Iterable[Note], agent: str | None) -> None:
+    """`rode` is what was left after the budget. It appends nothing unless something rode here for the first time."""
+    record_serving(log, riding.brain_id, (note for note in rode if note.crossed or note in riding.process), agent)
+    if riding.mission_id and riding.held_out is not None and not log.events(memory_stream(riding.mission_id)):
+        log.append(TrialEntered(riding.mission_id, riding.brain_id, riding.held_out, at=log.now))
+
+
+def is_news(view: View, riding: Riding, rode: Iterable[Note]) -> bool:
+    """Whether `record_riding` has a claim to record, so that a mere read need not take the lock."""
+    counted = (note for note in rode if note.crossed or note in riding.process)
+    return any(not view.of(Claims).was_served(riding.brain_id, note.claim_id) for note in counted)
+
+
+def record_serving(log: Transaction, brain_id: str, notes: Iterable[Note], agent: str | None) -> None:
+    for note in notes:
+        if not log.of(Claims).was_served(brain_id, note.claim_id):
+            log.append(ClaimServed(note.claim_id, brain_id, agent, at=log.now))
+
+
+def _best(reader: Reader, found: Iterable[Claim]) -> tuple[Note, ...]:
+    """Each statement once, and the stale ones last. A brain has its own originals, so their copies stay out."""
+    home = {reader.sight.own}
+    riders = (c for c in found if c.stands and reader.reaches(c) and not (c.shelf == MEDULLA and c.givers == home))
+    distinct: dict[str, Claim] = {}
+    for claim in islice(riders, _CONSIDERED):
+        distinct.setdefault(statement_of(claim.text), claim)
+    notes = sorted(map(reader.note, distinct.values()), key=lambda note: note.state is State.STALE)
+    return tuple(notes[:MAX_NOTES])
