@@ -1,0 +1,77 @@
+"""A grade, as a person reads it after a debrief or in a replay."""
+
+from collections.abc import Sequence
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.delegation.grades import Caveat, Grade, GradedPath, PathClass, Seen
+from remit.domain.limits import clip
+from remit.domain.wording import counted
+
+MAX_PATHS_SHOWN = 100
+_TAIL_LINES = 15
+_TONES = {
+    **dict.fromkeys(("breach", "failure"), Tone.BAD),
+    **dict.fromkeys(("unpredicted", "partial", "expired"), Tone.WARN),
+    **dict.fromkeys(("stayed", "success", "expected_change", "in_scope"), Tone.GOOD),
+}
+_WORST_FIRST = (PathClass.BREACH, PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT, PathClass.EXPECTED_CHANGE)
+
+
+def toned(word: str) -> Toned:
+    return Toned(word, _TONES.get(word))
+
+
+def render_grade(
+    delegation_id: str, grade: Grade, seen: Seen, deviations: Sequence[str], findings: Sequence[str]
+) -> None:
+    screen.say(Toned(delegation_id, Tone.NAME), "verdict", toned(grade.verdict), "· outcome", toned(grade.outcome))
+    if grade.paths:
+        screen.say()
+        _render_paths(grade.paths)
+    offers = grade.map_grade.anchors
+    named = len(grade.paths) - len(grade.map_grade.missed)
+    rows: list[tuple[str, object]] = [
+        ("map", f"named {named} of {counted(len(grade.paths), 'changed path')}"),
+        ("anchors", f"{sum(offer.touched for offer in offers)} of {len(offers)} touched"),
+        *(("ruled out", f"{path}, which the task seemed to forbid") for path in grade.conformance.ruled_out),
+        *(("check", f"{check.command} (exit {check.exit_status})") for check in seen.checks),
+        *(("evidence", clip(evidence, 400)) for evidence in [seen.evidence] if evidence),
+        *(("deviation", clip(deviation, 400)) for deviation in deviations),
+        *(("finding", clip(finding, 400)) for finding in findings),
+        *(("caveat", Toned(f"{caveat}: {_meaning(caveat, seen)}", Tone.WARN)) for caveat in grade.caveats),
+    ]
+    screen.say()
+    screen.fields(rows)
+    if seen.checks and (last := seen.checks[-1]).exit_status and last.output_tail.strip():
+        screen.say()
+        screen.hint("\n".join(last.output_tail.splitlines()[-_TAIL_LINES:]))
+
+
+def _render_paths(paths: Sequence[GradedPath]) -> None:
+    worst_first = sorted(paths, key=lambda graded: (*_WORST_FIRST, PathClass.IN_SCOPE).index(graded.path_class))
+    screen.table(
+        ("Class", "Status", "Path", "Rule"),
+        [(toned(p.path_class), p.status, p.path.replace("\n", "\\n"), _rule(p)) for p in worst_first[:MAX_PATHS_SHOWN]],
+    )
+    if len(paths) > MAX_PATHS_SHOWN:
+        screen.hint(f"And {len(paths) - MAX_PATHS_SHOWN:,} more, which --json lists.")
+
+
+def _rule(graded: GradedPath) -> str:
+    if graded.rule is None:
+        return "none fits"
+    return graded.rule if graded.pattern == graded.path else f"{graded.rule}: {graded.pattern}"
+
+
+def _meaning(caveat: Caveat, seen: Seen) -> str:
+    return {
+        Caveat.OUTCOME_UNSTATED: "nobody stated an outcome, so it stays out of failure rates",
+        Caveat.OUTCOME_UNVERIFIED: "neither --verify nor --evidence was given",
+        Caveat.CLAIM_CONTRADICTED: "success was claimed, but a check failed",
+        Caveat.EMPTY_DIFF: f"nothing changed in {seen.worktree or 'what was given'}",
+        Caveat.GRAPH_DRIFTED: f"other files are not as the packet saw them: {clip(', '.join(seen.drifted), 200)}",
+        Caveat.SIBLING_OVERLAP: f"the worktree was shared with {clip(', '.join(seen.siblings), 200)}",
+        Caveat.ATTRIBUTION_UNCERTAIN: " ".join(seen.doubts),
+        Caveat.EXPIRED: "the packet had expired",
+    }[caveat]

@@ -1,0 +1,105 @@
+"""How far packets have deserved trust, as sums that one graded delegation is added to or taken from."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import asdict, astuple, replace
+
+from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass, Verdict
+from remit.domain.values import Value
+
+CALIBRATED_FROM = 30
+_UNTRUSTED = frozenset(
+    {Caveat.OUTCOME_UNVERIFIED, Caveat.SIBLING_OVERLAP, Caveat.ATTRIBUTION_UNCERTAIN, Caveat.EMPTY_DIFF}
+)
+
+
+class Tally(Value, frozen=True):
+    """Counts over some graded delegations."""
+
+    rows: int = 0
+    touched: int = 0
+    breach: int = 0
+    expected_change: int = 0
+    in_scope: int = 0
+    dependent_contact: int = 0
+    unpredicted: int = 0
+    anchors_offered: int = 0
+    anchors_touched: int = 0
+    contact_rows: int = 0
+    """Rows with a stated outcome that touched a dependent."""
+    contact_failures: int = 0
+    stayed_rows: int = 0
+    """Rows with a stated outcome that stayed, and touched no dependent."""
+    stayed_failures: int = 0
+
+    def plus(self, other: "Tally", sign: int = 1) -> "Tally":
+        return Tally(*(mine + sign * theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+class Metrics(Value, frozen=True):
+    """Each ratio is None below 30 rows, and where its denominator is zero."""
+
+    rows: int
+    calibrated: bool
+    scope_precision: float | None
+    miss_rate: float | None
+    dependents_honesty: float | None
+    anchor_precision: float | None
+    counts: Tally
+
+
+class Calibration(Metrics, frozen=True):
+    trusted: Metrics
+    """The same without unverified, overlapped, uncertain or empty rows."""
+
+
+class Sums(Value, frozen=True):
+    every: Tally = Tally()
+    trusted: Tally = Tally()
+
+    def plus(self, other: "Sums", sign: int = 1) -> "Sums":
+        return Sums(self.every.plus(other.every, sign), self.trusted.plus(other.trusted, sign))
+
+    def calibration(self) -> Calibration:
+        return Calibration(**asdict(_metrics(self.every)), trusted=_metrics(self.trusted))
+
+
+def paths_tally(grade: Grade) -> Tally:
+    """The part of a row that no later evidence can change."""
+    offers = grade.map_grade.anchors
+    contact = grade.counts[PathClass.DEPENDENT_CONTACT] > 0
+    stated = Caveat.OUTCOME_UNSTATED not in grade.caveats
+    return Tally(
+        rows=1,
+        touched=len(grade.paths),
+        **{kind.value: count for kind, count in grade.counts.items()},
+        anchors_offered=len(offers),
+        anchors_touched=sum(offer.touched for offer in offers),
+        contact_rows=int(stated and contact),
+        stayed_rows=int(stated and not contact and grade.verdict is Verdict.STAYED),
+    )
+
+
+def row_sums(tally: Tally, outcome: Outcome, caveats: Sequence[Caveat]) -> Sums:
+    """What one delegation adds. `partial` is not a failure."""
+    if outcome is Outcome.FAILURE:
+        tally = replace(tally, contact_failures=tally.contact_rows, stayed_failures=tally.stayed_rows)
+    return Sums(tally, tally if _UNTRUSTED.isdisjoint(caveats) else Tally())
+
+
+def _metrics(tally: Tally) -> Metrics:
+    calibrated = tally.rows >= CALIBRATED_FROM
+
+    def ratio(part: int, whole: int) -> float | None:
+        return part / whole if calibrated and whole else None
+
+    contact, stayed = ratio(tally.contact_failures, tally.contact_rows), ratio(tally.stayed_failures, tally.stayed_rows)
+    return Metrics(
+        rows=tally.rows,
+        calibrated=calibrated,
+        scope_precision=ratio(tally.in_scope + tally.expected_change, tally.touched),
+        miss_rate=ratio(tally.unpredicted, tally.touched),
+        dependents_honesty=None if contact is None or stayed is None else contact - stayed,
+        anchor_precision=ratio(tally.anchors_touched, tally.anchors_offered),
+        counts=tally,
+    )

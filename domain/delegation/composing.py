@@ -1,0 +1,98 @@
+"""Fitting a packet to its budget, and saying what was left out."""
+
+from msgspec.structs import replace
+
+from remit.domain.checkouts import Snapshot
+from remit.domain.delegation.packet import Context, Packet, Scope, Staleness
+from remit.domain.delegation.prompt import Section, Shown, closing_claims, render, sizes
+from remit.domain.limits import BYTES_PER_TOKEN
+from remit.domain.paths import covering
+from remit.domain.ranking.survey import Query, Survey
+from remit.domain.refusals import Code, Refusal
+
+MAX_CHANGED_LISTED = 50
+MAX_SHOWN = 200
+
+# What gives way, in order, and how far. The fences go last; they hold whether or not the prompt lists them.
+_CUTS = (
+    *((Section.DEPENDENTS, 8), (Section.MAY_TOUCH, 20), (Section.SYMBOLS, 2), (Section.TESTS, 2)),
+    *((Section.PROCESS, 2), (Section.MEMORY, 2), (Section.WHY, 0), (Section.DEPENDENTS, 0), (Section.STALENESS, 0)),
+    *((Section.CALIBRATION, 0), (Section.ANCHORS, 3), (Section.TESTS, 0), (Section.PROCESS, 0), (Section.MEMORY, 0)),
+    *((Section.SYMBOLS, 0), (Section.EXPECTED, 1), (Section.ANCHORS, 1), (Section.MAY_TOUCH, 3), (Section.GATE, 0)),
+    *((Section.FENCES, 3), (Section.EXPECTED, 0), (Section.MAY_TOUCH, 1), (Section.FENCES, 1)),
+)
+
+
+def scope_of(query: Query, survey: Survey) -> Scope:
+    anchors = tuple(anchor.path for anchor in survey.anchors if not covering(query.fences, anchor.path))
+    return Scope(query.scope or anchors, query.fences, declared=bool(query.scope), ruled_out=survey.forbidden)
+
+
+def staleness_of(snapshot: Snapshot, survey: Survey) -> Staleness:
+    changed = sorted(snapshot.dirty)
+    return Staleness(snapshot.head, survey.fingerprint, tuple(changed[:MAX_CHANGED_LISTED]), len(changed))
+
+
+def fit(whole: Packet, *, with_task: bool = True) -> Packet:
+    """The packet as it is given: within its nodes, with a prompt within its tokens. Nothing else decides the bytes."""
+    packet = _within_nodes(whole)
+    available = sizes(whole)
+    shown = {section: min(size, MAX_SHOWN) for section, size in sizes(packet).items()}
+    allowed = packet.budget.tokens * BYTES_PER_TOKEN + (len(packet.task.encode()) if with_task else 0)
+    cuts = iter(_CUTS)
+    section, floor = next(cuts)
+    while True:
+        given = _as_shown(packet, shown, available)
+        prompt = render(given, shown, with_task=with_task)
+        if (excess := len(prompt.encode()) - allowed) <= 0:
+            return replace(given, prompt_markdown=prompt)
+        while shown[section] <= floor:
+            if (cut := next(cuts, None)) is None:
+                raise _too_small(packet.budget.tokens, excess)
+            section, floor = cut
+        shown[section] -= 1
+
+
+def _within_nodes(packet: Packet) -> Packet:
+    left = packet.budget.max_nodes
+
+    def room(wanted: int) -> int:
+        nonlocal left
+        granted = min(wanted, left)
+        left -= granted
+        return granted
+
+    anchors = packet.anchors[: room(len(packet.anchors))]
+    memory = packet.context.memory[: room(len(packet.context.memory))]
+    process = packet.context.process[: room(len(packet.context.process))]
+    tests = packet.tests[: room(len(packet.tests))]
+    dropped = {anchor.path for anchor in packet.anchors[len(anchors) :]}
+    expected = tuple(path for path in packet.expected_change if path not in dropped) or packet.expected_change[:1]
+    scope = packet.scope
+    if not scope.declared:
+        scope = replace(scope, may_touch=tuple(p for p in scope.may_touch if p in expected or p not in dropped))
+    return replace(
+        packet,
+        anchors=anchors,
+        scope=scope,
+        expected_change=expected,
+        context=Context(memory, process),
+        tests=tests,
+        known_static_dependents=packet.known_static_dependents[:left],
+    )
+
+
+def _as_shown(packet: Packet, shown: Shown, available: Shown) -> Packet:
+    """A claim that the prompt has no room for has not ridden, so it leaves the packet too."""
+    context = Context(packet.context.memory[: shown[Section.MEMORY]], packet.context.process[: shown[Section.PROCESS]])
+    return replace(packet, context=context, non_claims=closing_claims(packet, shown, available))
+
+
+def _too_small(tokens: int, excess_bytes: int) -> Refusal:
+    minimum = tokens - (-excess_bytes // BYTES_PER_TOKEN)
+    return Refusal(
+        Code.INVALID_INPUT,
+        f"The parts of this packet that are never cut take {minimum:,} tokens, and the budget is {tokens:,}.",
+        f"Give --tokens {minimum} or more.",
+        minimum_tokens=minimum,
+    )

@@ -1,0 +1,60 @@
+"""What happens to a delegation."""
+
+from remit.domain.delegation.changes import Baseline
+from remit.domain.delegation.grades import Caveat, Check, Grade, Outcome, Seen
+from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.teaching import Learned
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+
+
+class DelegationEvent(Event, frozen=True):
+    delegation_id: str
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.delegation_id
+
+
+class Delegated(DelegationEvent, frozen=True):
+    topic = "delegation.delegated"
+    packet: Packet
+    baseline: Baseline
+    """The worktree that the packet was mapped from, which is also the agent's unless it is rebound."""
+    agent: str | None
+    mission_id: str | None
+
+
+class Rebound(DelegationEvent, frozen=True):
+    """The agent starts, in this worktree as it is now."""
+
+    topic = "delegation.rebound"
+    baseline: Baseline
+    expires_at: Instant
+
+
+class Withdrawn(DelegationEvent, frozen=True):
+    """Nobody will do the work, so it expires now."""
+
+    topic = "delegation.withdrawn"
+
+
+class Debriefed(DelegationEvent, frozen=True):
+    topic = "delegation.debriefed"
+    seen: Seen
+    grade: Grade
+    subagent: str | None
+    grader: str | None
+    deviations: tuple[str, ...]
+    findings: tuple[str, ...]
+    learned: Learned
+
+
+class EvidenceAdded(DelegationEvent, frozen=True):
+    """A gate ran on work that was already debriefed. It amends that outcome, and is no second one."""
+
+    topic = "delegation.evidence_added"
+    check: Check
+    outcome: Outcome
+    caveats: tuple[Caveat, ...]

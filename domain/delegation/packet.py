@@ -1,0 +1,99 @@
+"""What a sub-agent is told about its task."""
+
+import re
+
+from remit.domain.delegation.calibration import Calibration
+from remit.domain.instants import HOUR, Instant
+from remit.domain.limits import within
+from remit.domain.memory.notes import Note
+from remit.domain.ranking.survey import Anchor, Parameters, Sufficiency
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
+
+LIFETIME_S = 4 * HOUR
+DEFAULT_TOKENS = 2_000
+MAX_TOKENS = 8_000
+DEFAULT_NODES = 40
+MAX_PATTERNS = 1_000
+
+
+class Binding(Value, frozen=True):
+    brain: str
+    brain_id: str
+    workspace_root: str
+
+
+class Staleness(Value, frozen=True):
+    git_head: str | None
+    fingerprint: str
+    changed_since_head: tuple[str, ...]
+    """The first of the files that differ from the head."""
+    changed_count: int
+
+
+class Scope(Value, frozen=True):
+    may_touch: tuple[str, ...]
+    must_not_touch: tuple[str, ...] = ()
+    declared: bool = True
+    """False where `may_touch` is only the anchors."""
+    ruled_out: tuple[str, ...] = ()
+    """What the task's own words seem to forbid. A reading of prose can be wrong, so it is no fence."""
+
+
+class Context(Value, frozen=True):
+    memory: tuple[Note, ...] = ()
+    process: tuple[Note, ...] = ()
+
+
+class Budget(Value, frozen=True):
+    tokens: int = DEFAULT_TOKENS
+    """For the prompt, beyond the task."""
+    max_nodes: int = DEFAULT_NODES
+    """A node is an anchor, a dependent, a test file or a claim."""
+
+    def check(self) -> None:
+        within("token budget", self.tokens, MAX_TOKENS, "tokens")
+        if min(self.tokens, self.max_nodes) < 1:
+            raise Refusal(Code.INVALID_INPUT, "A budget cannot be less than 1.", "Raise --tokens or --max-nodes.")
+
+
+class Packet(Value, frozen=True):
+    delegation_id: str
+    task: str
+    masked: bool
+    """Whether a secret in the task was masked."""
+    subagent: str | None
+    created_at: Instant
+    expires_at: Instant | None
+    """None while it waits for a worktree."""
+    binding: Binding
+    staleness: Staleness
+    anchors: tuple[Anchor, ...]
+    scope: Scope
+    expected_change: tuple[str, ...]
+    known_static_dependents: tuple[str, ...]
+    tests: tuple[str, ...]
+    gate: str | None
+    context: Context
+    sufficiency: Sufficiency
+    honest_gaps: tuple[str, ...]
+    calibration: Calibration
+    parameters: Parameters
+    budget: Budget
+    non_claims: tuple[str, ...] = ()
+    prompt_markdown: str = ""
+
+
+PACKET_HEADING = "# Remit packet"
+ANCHORS_HEADING = "# Remit anchors"
+
+
+def packet_id_in(prompt: str) -> str | None:
+    """The id of the packet that a prompt holds. Of several, the last was given to this agent."""
+    found = re.findall(rf"{PACKET_HEADING} (dlg_[0-9a-f]+)", prompt)
+    return found[-1] if found else None
+
+
+def holds_packet(prompt: str) -> bool:
+    """Whether a prompt already has a packet, or the anchors that stand in for one."""
+    return f"{ANCHORS_HEADING}\n" in prompt or packet_id_in(prompt) is not None

@@ -1,0 +1,1 @@
+"""Delegating a task, debriefing it, and reading the record of both."""

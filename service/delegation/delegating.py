@@ -1,0 +1,161 @@
+"""Composing a packet, and putting it on the record."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.callers import Caller, admit_name
+from remit.domain.checkouts import Checkout
+from remit.domain.delegation import packet as packets
+from remit.domain.delegation.composing import fit, scope_of, staleness_of
+from remit.domain.delegation.events import Delegated
+from remit.domain.delegation.packet import Budget, Context, Packet
+from remit.domain.delegation.prompt import render_anchors
+from remit.domain.instants import plus
+from remit.domain.limits import clip, within
+from remit.domain.paths import is_glob
+from remit.domain.ranking.survey import Query
+from remit.domain.secrets import admit, admit_required
+from remit.domain.values import Value
+from remit.projections.calibration import Calibrations
+from remit.projections.precedents import Precedents
+from remit.service import blocks
+from remit.service.app import App
+from remit.service.brains.binding import Binding, bind
+from remit.service.brains.proof import gate_of
+from remit.service.memory.riding import Riding, context_for, record_riding
+from remit.service.ports.log import Transaction
+
+
+class DelegateRequest(Value, frozen=True):
+    task: str
+    paths: tuple[str, ...] = ()
+    seeds: tuple[str, ...] = ()
+    fences: tuple[str, ...] = ()
+    budget: Budget = Budget()
+    subagent: str | None = None
+    with_task: bool = True
+    """False where the prompt will follow one that already holds the task."""
+    waits: bool = False
+    """It has no worktree until it is rebound, and does not expire meanwhile."""
+    mission_id: str | None = None
+    block_id: str | None = None
+    runner_id: str | None = None
+    gate: str | None = None
+    """The gate to name, where the caller has already chosen it."""
+
+
+class Draft(Value, frozen=True):
+    """A packet that is composed, and not yet on the record."""
+
+    event: Delegated
+    riding: Riding
+
+    @property
+    def packet(self) -> Packet:
+        return self.event.packet
+
+
+def delegate(app: App, caller: Caller, request: DelegateRequest) -> Packet:
+    draft = compose(app, caller, request)
+    with app.log.transaction() as log:
+        return record(log, draft)
+
+
+def compose(app: App, caller: Caller, request: DelegateRequest) -> Draft:
+    """All the slow work, for the worktree that holds `caller.cwd`. Call it with no lock; `record` appends it."""
+    request.budget.check()
+    subagent = None if request.subagent is None else admit_name(request.subagent)
+    binding, query = _query(app, caller, request)
+    brain, checkout = binding.brain, binding.checkout
+    baseline = app.changes.baseline(checkout, query.fences)
+    survey = app.codemap.survey(checkout, baseline.snapshot, query)
+    with app.log.read() as view:
+        now = view.now
+        block = blocks.main_block(view, brain.brain_id, survey.expected_change)
+        gate = gate_of(app, brain, block, checkout.root)
+        likeliest = tuple(dict.fromkeys((*survey.expected_change, *(anchor.path for anchor in survey.anchors))))
+        riding = context_for(
+            app,
+            view,
+            brain,
+            query.task,
+            likeliest,
+            root=checkout.root,
+            mission_id=request.mission_id,
+            block_id=request.block_id or (block.block_id if block else None),
+            runner_id=request.runner_id,
+        )
+        calibration = view.of(Calibrations).of(brain.brain_id)
+    whole = Packet(
+        delegation_id=app.new_id("dlg"),
+        task=query.task,
+        masked=query.task != request.task,
+        subagent=subagent,
+        created_at=now,
+        expires_at=None if request.waits else plus(now, packets.LIFETIME_S),
+        binding=packets.Binding(brain.name, brain.brain_id, checkout.root),
+        staleness=staleness_of(baseline.snapshot, survey),
+        anchors=survey.anchors,
+        scope=scope_of(query, survey),
+        expected_change=survey.expected_change,
+        known_static_dependents=survey.dependents,
+        tests=survey.tests,
+        gate=request.gate or (gate.command if gate else None),
+        context=Context(riding.memory, riding.process),
+        sufficiency=survey.sufficiency,
+        honest_gaps=(*survey.gaps, *_idle_fences(app, checkout, query.fences)),
+        calibration=calibration,
+        parameters=survey.parameters,
+        budget=request.budget,
+    )
+    packet = fit(whole, with_task=request.with_task)
+    event = Delegated(packet.delegation_id, brain.brain_id, packet, baseline, caller.agent, request.mission_id, at=now)
+    return Draft(event, riding)
+
+
+def record(log: Transaction, draft: Draft) -> Packet:
+    """Append a composed packet as one event, dated now."""
+    expires_at = draft.packet.expires_at and plus(log.now, packets.LIFETIME_S)
+    packet = replace(draft.packet, created_at=log.now, expires_at=expires_at)
+    log.append(replace(draft.event, packet=packet, at=log.now))
+    record_riding(log, draft.riding, packet.context.memory + packet.context.process, draft.event.agent)
+    return packet
+
+
+def anchors_prompt(app: App, caller: Caller, task: str) -> str:
+    """The anchors alone, for an agent that only reads. It is not graded, so nothing is appended."""
+    binding, query = _query(app, caller, DelegateRequest(task))
+    return render_anchors(app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query).anchors)
+
+
+def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding, Query]:
+    task = admit_required(request.task, "task")
+    typed = (*request.paths, *request.seeds, *request.fences)
+    within("list of paths, seeds and fences", len(typed), packets.MAX_PATTERNS, "entries")
+    binding = bind(app, caller)
+    brain_id = binding.brain.brain_id
+
+    def rooted(path: str) -> str:
+        return app.places.repository_path(binding.checkout, caller.cwd, admit(path, "path"))
+
+    def seed(name: str) -> str:
+        """A seed is a symbol unless it names something on disk."""
+        on_disk = app.places.exists(name if name.startswith("/") else f"{caller.cwd}/{name}")
+        return rooted(name) if on_disk else admit(name, "seed")
+
+    with app.log.read() as view:
+        return binding, Query(
+            task=task,
+            seeds=tuple(dict.fromkeys(map(seed, request.seeds))),
+            scope=tuple(dict.fromkeys(map(rooted, request.paths))),
+            fences=tuple(dict.fromkeys((*map(rooted, request.fences), *blocks.fences(view, brain_id)))),
+            precedents=view.of(Precedents).like(brain_id, task),
+        )
+
+
+def _idle_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:
+    """A mistyped fence would guard nothing, silently. One on a path that does not exist yet is still kept."""
+    idle = [fence for fence in fences if not is_glob(fence) and not app.places.exists(f"{checkout.root}/{fence}")]
+    if idle:
+        yield f"Fenced, but not in this worktree: {clip(', '.join(idle), 120)}."

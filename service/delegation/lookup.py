@@ -1,0 +1,22 @@
+"""From an id as someone typed it to a delegation."""
+
+from remit.domain.brains.sight import Sight
+from remit.domain.delegation.delegation import Delegation, delegation_of
+from remit.domain.ids import id_prefix, only
+from remit.domain.refusals import Code
+from remit.projections.brains import Brains
+from remit.projections.delegations import Delegations
+from remit.service.ports.log import View
+
+
+def resolve(view: View, sight: Sight, typed: str) -> str:
+    """A delegation that the caller may not see is unknown, and never makes a prefix ambiguous."""
+    prefix, delegations = id_prefix("dlg", typed), view.of(Delegations)
+    visible = (brain.brain_id for brain in view.of(Brains).all() if sight.sees(brain.brain_id))
+    found = (name for brain_id in visible for name in delegations.starting_with(brain_id, prefix))
+    return only(found, typed, Code.UNKNOWN_DELEGATION, "remit delegations")
+
+
+def load(view: View, delegation_id: str) -> Delegation:
+    """For a whole id that came from the log or from `resolve`, never from a caller."""
+    return delegation_of(view.events(delegation_id))

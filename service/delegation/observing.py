@@ -1,0 +1,119 @@
+"""Gathering what an agent did: the slow part of a debrief, done with no lock."""
+
+from msgspec.structs import replace
+
+from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
+from remit.domain.delegation.changes import Change, Status
+from remit.domain.delegation.delegation import Delegation
+from remit.domain.delegation.diffs import changes_in
+from remit.domain.delegation.grades import Check, Outcome, Seen, Source
+from remit.domain.limits import MAX_DIFF_BYTES, MAX_FILES, within
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import admit, admit_command
+from remit.domain.values import Value
+from remit.service.app import App
+from remit.service.brains.binding import bind
+from remit.service.delegation.lifecycle import require_same_brain
+
+MAX_DRIFTED_LISTED = 20
+
+
+class DebriefRequest(Value, frozen=True):
+    delegation_id: str | None = None
+    """Or a unique prefix. Without it, the report's; without that, this worktree's only live delegation."""
+    outcome: Outcome | None = None
+    """Outranks the report's. With neither, the outcome is `partial` and `outcome_unstated`."""
+    report: str | None = None
+    """The agent's last message."""
+    findings: tuple[str, ...] = ()
+    evidence: str | None = None
+    verify: str | None = None
+    """A shell command to run in the worktree."""
+    checks: tuple[Check, ...] = ()
+    """Gates that have already run on this work."""
+    subagent: str | None = None
+    worktree: str | None = None
+    """An absolute path."""
+    diff: str | None = None
+    touched: tuple[str, ...] | None = None
+    edited_by_others: frozenset[str] = frozenset()
+    """Repository paths that only other agents were seen to edit. They are not charged."""
+    id_is_certain: bool = False
+    """The caller watched this agent get this packet, so another id in its report is a slip, not a mismatch."""
+
+
+def observe(app: App, caller: Caller, delegation: Delegation, request: DebriefRequest, claimed: Outcome | None) -> Seen:
+    if request.diff is not None and request.touched is not None:
+        raise Refusal(Code.INVALID_INPUT, "A diff and touched paths were both given.", "Give one of them.")
+    evidence = admit(request.evidence or "", "evidence").strip() or None
+    command = None if request.verify is None else _command(request.verify)
+    checkout = _worktree(app, caller, delegation, request)
+    source, changes = _given(app, caller, checkout, delegation, request)
+    seen = Seen(changes, claimed, source, evidence, request.checks)
+    if checkout is None:
+        if source is Source.WORKTREE or command:
+            raise _gone(request.worktree or delegation.baseline.root)
+        return seen
+    mapped, fences = delegation.delegated.baseline.snapshot, delegation.packet.scope.must_not_touch
+    found = app.changes.since(checkout, delegation.baseline, fences, mapped)
+    if source is Source.WORKTREE:
+        seen = replace(seen, changes=found.changes, doubts=found.doubts)
+    within("change", len(seen.changes), MAX_FILES, "files")
+    charged = tuple(change for change in seen.changes if change.path not in request.edited_by_others)
+    drifted = set(found.unlike_packet) - {change.path for change in charged}
+    return replace(
+        seen,
+        changes=charged,
+        uncharged=tuple(change.path for change in seen.changes if change.path in request.edited_by_others),
+        drifted=tuple(sorted(drifted)[:MAX_DRIFTED_LISTED]),
+        worktree=checkout.root,
+        head=found.head,
+        # Run last, so that what it leaves behind is not charged to the agent.
+        checks=(*seen.checks, app.changes.verify(checkout, command)) if command else seen.checks,
+    )
+
+
+def _command(command: str) -> str:
+    if not command.strip():  # A shell would run it and succeed.
+        raise Refusal(Code.INVALID_INPUT, "The command to verify with is empty.", "Give a command, or leave it out.")
+    return admit_command(command)
+
+
+def _worktree(app: App, caller: Caller, delegation: Delegation, request: DebriefRequest) -> Checkout | None:
+    """The one named, else the one that the agent was seen to start in, else the caller's. None if it is gone."""
+    folder = request.worktree or caller.cwd
+    if not request.worktree and (delegation.rebound or app.places.locate(folder) is None):
+        folder = delegation.baseline.root
+        found = app.places.locate(folder)
+        if found is None or found.root != folder:  # What is left of a worktree may lie inside another.
+            return None
+    if not app.places.exists(folder):
+        return None
+    binding = bind(app, replace(caller, cwd=folder))
+    require_same_brain(delegation, binding)
+    return binding.checkout
+
+
+def _given(
+    app: App, caller: Caller, checkout: Checkout | None, delegation: Delegation, request: DebriefRequest
+) -> tuple[Source, tuple[Change, ...]]:
+    if request.diff is not None:
+        within("diff", len(request.diff), MAX_DIFF_BYTES)
+        return Source.DIFF, changes_in(request.diff)
+    if request.touched is None:
+        return Source.WORKTREE, ()
+    checkout = checkout or Checkout(delegation.baseline.root, "", "", None)
+    inside = f"{caller.cwd}/".startswith(f"{checkout.root}/")
+    cwd = caller.cwd if inside else checkout.root
+    paths = {app.places.repository_path(checkout, cwd, admit(path, "path")) for path in request.touched}
+    return Source.TOUCHED, tuple(Change(path, Status.TOUCHED) for path in sorted(paths))
+
+
+def _gone(worktree: str) -> Refusal:
+    return Refusal(
+        Code.INVALID_INPUT,
+        f"The worktree {worktree} is not there.",
+        "Name the one that holds the work with --worktree, or give the change with --diff or --touched.",
+        worktree=worktree,
+    )
