@@ -1,0 +1,1 @@
+"""What holds for the whole home: the pause, and how the owner is notified."""
