@@ -3,18 +3,16 @@
 import codecs
 import re
 from collections.abc import Iterator
-from io import StringIO
 
 from remit.domain.delegation.changes import Change, Status, status_of
 from remit.domain.refusals import Code, Refusal
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NO_FILE = "/dev/null"
 _HEADERS = (
     *("diff --git ", "diff --cc ", "--- ", "+++ ", "Binary files "),
-    *("new file", "deleted file", "rename from ", "rename to ", "copy to "),
+    *("new file mode ", "deleted file mode ", "rename from ", "rename to ", "copy to "),
 )
 _MAX_HEADER_LENGTH = 4 * 4096 * 2  # Two of the longest paths, each byte escaped.
 
@@ -27,6 +25,9 @@ def changes_in(diff: str) -> tuple[Change, ...]:
         for change in _changes_of(section):
             existed.setdefault(change.path, change.status is not Status.ADDED)
             exists[change.path] = change.status is not Status.DELETED
+    if "diff --git " not in diff and re.search(r"(?m)^Only in .", diff):
+        message = "The diff says “Only in”, so it leaves out files that were added or deleted."
+        raise Refusal(Code.INVALID_INPUT, message, "Make it with `diff -ruN` or `git diff`.")
     if not exists and diff.strip():
         raise Refusal(
             Code.INVALID_INPUT,
@@ -38,6 +39,11 @@ def changes_in(diff: str) -> tuple[Change, ...]:
         for path in sorted(exists)
         if existed[path] or exists[path]
     )
+
+
+def uncoloured(text: str) -> str:
+    """Text that was captured from a terminal, without its colours."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text) if "\x1b" in text else text
 
 
 def _sections(diff: str) -> Iterator[dict[str, str]]:
@@ -58,8 +64,8 @@ def _sections(diff: str) -> Iterator[dict[str, str]]:
 def _outside_hunks(diff: str) -> Iterator[str]:
     """Hunks are counted off, since a removed line that began `-- ` looks just like a header."""
     old = new = 0
-    for raw in StringIO(diff, newline="\n"):
-        line = _COLOUR.sub("", raw) if "\x1b" in raw else raw
+    for found in re.finditer(r".*\n|.+", diff):
+        line = uncoloured(found[0])
         mark = line[:1]
         if (old > 0 or new > 0) and mark in " +-\\\r\n":
             old -= mark not in "+\\"
@@ -79,8 +85,8 @@ def _changes_of(section: dict[str, str]) -> list[Change]:
         return [Change(_unquoted(section["copy to "]), Status.ADDED)]
     old, new = _names(section)
     path = _unquoted(section["diff --cc "]) if "diff --cc " in section else _git_path(section) or _path(old, new)
-    existed = "new file" not in section and old != _NO_FILE
-    exists = "deleted file" not in section and new != _NO_FILE
+    existed = "new file mode " not in section and old != _NO_FILE
+    exists = "deleted file mode " not in section and new != _NO_FILE
     return [Change(path, status_of(existed=existed, exists=exists))] if path else []
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from remit.domain.delegation.diffs import uncoloured
 from remit.domain.delegation.grades import Outcome
 from remit.domain.values import Value
 
@@ -18,6 +19,7 @@ class LastMessage(Value, frozen=True):
     findings: tuple[str, ...] = ()
 
 
+_OPENING = 200
 _MARKER = re.compile(r"\bremit[\s:*_`]{1,8}(dlg\\?_[0-9a-z]{1,40})[*_`\\]{0,4}\]?", re.IGNORECASE)
 _LABEL = re.compile(
     r"[\W\d_]{0,16}(?:(?:final|key|overall) )?(outcome|deviation|finding)s?(?: ?\d| ?\([^)]{0,30}\))?[*_`\s]{0,8}"
@@ -41,6 +43,7 @@ _OUTCOMES = (
 
 def read_last_message(text: str) -> LastMessage:
     """The protocol closes a message, so what follows the last marker outranks any prose before it."""
+    text = uncoloured(text)
     markers = list(_MARKER.finditer(text))
     closing = _fields(text[markers[-1].end() :]) if markers else {}
     fields = closing if "outcome" in closing else _fields(text)
@@ -83,14 +86,14 @@ def _items(lines: list[str]) -> list[str]:
     items: list[list[str]] = []
     indent: int | None = None
     after_blank = False
-    for line in lines:
+    for number, line in enumerate(lines):
         if _BREAK.match(line) or _MARKER.search(line):
             break
         depth = len(line) - len(line.lstrip())
         if not line:
             after_blank = True
             continue
-        if (bullet := _BULLET.match(line)) and (indent is None or depth <= indent or line is lines[1]):
+        if (bullet := _BULLET.match(line)) and (indent is None or depth <= indent or number == 1):
             if indent is None and items and items[-1][-1].endswith(":"):  # It only led in to the list.
                 items.pop()
             indent = depth
@@ -99,7 +102,7 @@ def _items(lines: list[str]) -> list[str]:
             items.append([line])
         elif depth > (indent or 0):
             items[-1].append(line.strip())
-        elif indent is None and not after_blank and not _NOTHING.match(_plain(items[-1][0])):
+        elif indent is None and not after_blank and not _says_nothing(items[-1][0]):
             if items[-1][-1].endswith("."):
                 items.append([])
             items[-1].append(line)
@@ -109,12 +112,12 @@ def _items(lines: list[str]) -> list[str]:
     return [" ".join(item).strip() for item in items]
 
 
-def _plain(item: str) -> str:
-    return item.strip(" *_`()\"'")
+def _says_nothing(item: str) -> bool:
+    return bool(_NOTHING.match(item[:_OPENING].strip(" *_`()\"'")))
 
 
 def _outcome(item: str) -> Outcome | None:
-    words = " ".join(re.findall(r"[a-z]+", item[:200].lower()))
+    words = " ".join(re.findall(r"[a-z]+", item[:_OPENING].lower()))
     if re.match(r"success (or )?(failure|partial) (or )?(failure|partial)", words):  # The protocol, echoed.
         return None
     return next((outcome for outcome, opening in _OUTCOMES if re.match(opening, words)), None)
@@ -122,5 +125,5 @@ def _outcome(item: str) -> Outcome | None:
 
 def _statements(items: list[str]) -> tuple[str, ...]:
     placeholders = (item for item in items if item.startswith("<") and item.endswith(">"))
-    dropped = {*placeholders, *(item for item in items if _NOTHING.match(_plain(item)[:200]))}
+    dropped = {*placeholders, *(item for item in items if _says_nothing(item))}
     return tuple(dict.fromkeys(item for item in items if item not in dropped))

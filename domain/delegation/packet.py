@@ -89,9 +89,11 @@ ANCHORS_HEADING = "# Remit anchors"
 
 
 def packet_id_in(prompt: str) -> str | None:
-    """The id of the packet that a prompt holds. Of several, the last was given to this agent."""
-    found = re.findall(rf"{PACKET_HEADING} (dlg_[0-9a-f]+)", prompt)
-    return found[-1] if found else None
+    """The id of the packet that a prompt holds. Of several, it is the one whose report is asked for last."""
+    headed = dict.fromkeys(re.findall(rf"{PACKET_HEADING} (dlg_[0-9a-f]+)", prompt))
+    # A task can quote another packet, and the task comes after the heading but before the protocol.
+    asked = [name for name in re.findall(r"\[remit (dlg_[0-9a-f]+)\]", prompt) if name in headed]
+    return next(reversed(asked or list(headed)), None)
 
 
 def holds_packet(prompt: str) -> bool:

@@ -98,16 +98,23 @@ def _worktree(app: App, caller: Caller, delegation: Delegation, request: Debrief
 def _given(
     app: App, caller: Caller, checkout: Checkout | None, delegation: Delegation, request: DebriefRequest
 ) -> tuple[Source, tuple[Change, ...]]:
+    checkout = checkout or Checkout(delegation.baseline.root, "", "", None)
     if request.diff is not None:
         within("diff", len(request.diff), MAX_DIFF_BYTES)
-        return Source.DIFF, changes_in(request.diff)
+        return Source.DIFF, tuple(_rooted(app, checkout, change) for change in changes_in(request.diff))
     if request.touched is None:
         return Source.WORKTREE, ()
-    checkout = checkout or Checkout(delegation.baseline.root, "", "", None)
     inside = f"{caller.cwd}/".startswith(f"{checkout.root}/")
     cwd = caller.cwd if inside else checkout.root
     paths = {app.places.repository_path(checkout, cwd, admit(path, "path")) for path in request.touched}
     return Source.TOUCHED, tuple(Change(path, Status.TOUCHED) for path in sorted(paths))
+
+
+def _rooted(app: App, checkout: Checkout, change: Change) -> Change:
+    """`diff -u` names files as they were typed, and a fence must not be missed for a path's spelling."""
+    if {"", ".", ".."}.isdisjoint(change.path.split("/")):
+        return change
+    return replace(change, path=app.places.repository_path(checkout, checkout.root, change.path))
 
 
 def _gone(worktree: str) -> Refusal:

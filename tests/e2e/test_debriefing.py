@@ -26,8 +26,11 @@ def classes(result):
 
 def test_each_path_gets_the_first_class_that_fits_and_the_worst_is_the_verdict(remit, repo, name):
     expected = {
-        "tests/test_cart.py": "breach", PRICES: "expected_change", "docs/née new.md": "in_scope",
-        "shop/cart.py": "dependent_contact", "other/shop/prices.py": "unpredicted",
+        "tests/test_cart.py": "breach",
+        PRICES: "expected_change",
+        "docs/née new.md": "in_scope",
+        "shop/cart.py": "dependent_contact",
+        "other/shop/prices.py": "unpredicted",
     }
     repo.write(dict.fromkeys(expected, "changed\n"))
     result = remit("debrief", name, "--outcome", "success")
@@ -101,6 +104,11 @@ def test_a_diff_or_touched_paths_replace_the_worktree(remit, repo, name):
     assert (result["outcome"], result["seen"]["drifted"]) == ("partial", [PRICES])
     remit("delegate", TASK)
     assert list(classes(remit("debrief", "--diff", "-", stdin=repo.git("diff")))) == [PRICES]
+
+
+def test_a_fence_holds_however_a_diff_spells_the_path(remit, repo, name):
+    diff = f"--- /backup/test_cart.py\n+++ {repo.root}/tests/test_cart.py\n@@ -1 +1 @@\n-a\n+b\n"
+    assert classes(remit("debrief", "--diff", "-", stdin=diff)) == {"tests/test_cart.py": "breach"}
 
 
 def test_both_delegations_that_shared_a_worktree_are_marked_and_a_later_one_is_not(remit, repo, name):

@@ -49,6 +49,11 @@ def test_a_task_stays_word_for_word_and_cannot_close_its_own_quotation(remit):
     assert f"\n````\n{task}\n````\n" in remit("delegate", task)["prompt_markdown"]
 
 
+def test_a_packet_quoted_in_a_task_is_not_taken_for_the_one_given(remit):
+    second = remit("delegate", "Try again:\n" + remit.text("delegate", TASK))
+    assert packet_id_in(second["prompt_markdown"]) == second["delegation_id"]
+
+
 def test_a_secret_in_the_task_is_masked_and_the_packet_says_so(remit):
     token = "ghp_" + "a1" * 18
     packet = remit("delegate", f"{TASK} with {token}")

@@ -256,6 +256,14 @@ def test_a_fenced_file_is_watched_though_git_ignores_it(repo, watch):
     assert certain(since()) == {".env": "modified", "vault/b": "added", "billing/old.key": "deleted"}
 
 
+def test_a_glob_reaches_into_an_ignored_folder_but_not_into_another_worktree(repo, watch):
+    repo.commit("Ignore", {".gitignore": "certs/\n.claude/\n", "public.pem": "1"})
+    since = watch(repo, fences=("*.pem",))
+    repo.git("worktree", "add", "-qb", "child", repo.root / ".claude/worktrees/child")
+    repo.write({"certs/site.pem": "1", "certs/notes.txt": "1"})
+    assert certain(since()) == {"certs/site.pem": "added"}
+
+
 def test_running_the_tests_of_a_fenced_folder_is_no_breach(repo, watch):
     since = watch(repo, fences=("tests", "shop/**"))
     repo.write({"tests/__pycache__/test_cart.pyc": "1", "shop/__pycache__/cart.pyc": "1"})

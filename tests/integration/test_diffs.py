@@ -61,6 +61,8 @@ def test_a_plain_unified_diff_is_read(tmp_path):
         (tmp_path / path).write_text(text)
     diff = subprocess.run(["diff", "-ru", "old", "new"], capture_output=True, text=True).stdout
     assert read(diff) == {"x y.py": "modified", "p/z.py": "modified"}
+    with pytest.raises(Refusal, match="leaves out"):
+        read(f"{diff}Only in new: added.py\n")
 
 
 def test_a_file_added_and_removed_within_a_series_is_no_change(repo):

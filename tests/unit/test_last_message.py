@@ -16,6 +16,7 @@ WHOLE = LastMessage(ID, "success", ("Also edited `setup.py`",), ("Retries live i
         "{d}\n\n### Findings\n\n* {a}\n\n* {b}\n\nBye!",
         "`[Remit {id}]`\n- outcome: SUCCESS - all 9 tests pass, none fail\n"
         "- deviations: {d}\n- findings:\n  - {a}\n  - {b}",
+        "[remit {id}]\n\x1b[1mOUTCOME:\x1b[0m success\n\x1b[1mDEVIATIONS:\x1b[0m {d}\nFINDINGS:\n• {a}\n• {b}",
         "```\n[remit {id}]\nOUTCOME: success\nDEVIATIONS: {d}\nFINDINGS: - {a}\n- {b}\n```\nAnything else?",
         "> [remit {id}] OUTCOME: success DEVIATIONS: {d}\n> FINDING 1: {a}\n> FINDING 2: {b}",
         "## Findings\n- early\n\nOutcome: failure\n\n"
