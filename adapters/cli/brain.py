@@ -41,8 +41,7 @@ def link(call: Call, name: str) -> None:
 @click.option("--process-holdout", type=click.FloatRange(0, 1), help="The share of missions that get no lessons.")
 def set_(call: Call, **options: Any) -> None:
     """Change this brain's settings. An empty value clears one."""
-    given = {name: value.strip() or None if isinstance(value, str) else value for name, value in options.items()}
-    change = settings.SettingsChange(**{name: given[name] for name, value in options.items() if value is not None})
+    change = settings.SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
     call.answer(settings.configure(call.app, call.caller, change, os.environ.get("PATH")), _render)
 
 
@@ -50,6 +49,10 @@ def set_(call: Call, **options: Any) -> None:
 def isolate(call: Call) -> None:
     """Let nothing enter or leave this brain. Only the owner lifts it, in the Hall."""
     call.answer(settings.isolate(call.app, call.caller), _render)
+
+
+def _cleared(value: Any) -> Any:
+    return value.strip() or None if isinstance(value, str) else value
 
 
 def _render(summary: BrainSummary) -> None:

@@ -70,7 +70,7 @@ class Choice(click.Choice[StrEnum]):
         return str(choice).casefold()
 
 
-class _Moment(click.ParamType):
+class _Moment(click.ParamType[int | Instant]):
     name = "moment"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int | Instant:

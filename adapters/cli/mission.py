@@ -114,6 +114,6 @@ def _candidate(candidate: Candidate) -> str:
 
 
 def _says(letter: Letter) -> str:
-    verdict = letter.verdict and f"{letter.verdict.decision}: {letter.verdict.gist}"
-    ran = letter.gate and f"gate exit {letter.gate.exit_status}{' (reported)' if letter.gate.reported else ''}"
+    verdict = f"{letter.verdict.decision}: {letter.verdict.gist}" if letter.verdict else ""
+    ran = f"gate exit {letter.gate.exit_status}{' (reported)' if letter.gate.reported else ''}" if letter.gate else ""
     return "; ".join(filter(None, (letter.reason, verdict, ran, letter.note)))

@@ -1,6 +1,7 @@
 """Finding a worktree by reading git's own files, which costs a hook far less than starting git."""
 
 import os
+from hashlib import file_digest
 from pathlib import Path
 
 from remit.domain.brains.events import Clone
@@ -44,6 +45,13 @@ class GitPlaces:
         if file.is_symlink() or not file.is_file() or file.stat().st_size > MAX_TEXT_BYTES:
             return None
         return file.read_text(encoding="utf-8-sig", errors="replace")
+
+    def digest(self, root: str, path: str) -> str | None:
+        file = Path(root, path).resolve()
+        if not file.is_relative_to(root) or not os.path.isfile(file) or not os.access(file, os.R_OK):
+            return None
+        with file.open("rb") as content:
+            return file_digest(content, "sha256").hexdigest()
 
     def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
         """Read from `cwd` if it starts with a dot or names something there, and otherwise from the root."""

@@ -55,6 +55,14 @@ def sight_by_id(app: App, view: View, caller: Caller) -> Sight:
     return sight(app, view, caller, owners_view=app.places.locate(caller.cwd) is None)
 
 
+def require_own_brain(app: App, caller: Caller, directory: str) -> None:
+    """Refuse a directory of any other brain than the caller's, without registering it or saying whose it is."""
+    own, checkout = bind(app, caller).brain, app.places.locate(directory)
+    if checkout is None or checkout.common_dir not in {clone.common_dir for clone in own.clones}:
+        message = f"That folder is no worktree of the brain {own.name}."
+        raise Refusal(Code.BRAIN_MISMATCH, message, "Name one of its worktrees, or none.", directory=directory)
+
+
 def primary_root(app: App, brain: Brain) -> str:
     """The brain's primary checkout on this host."""
     clone = brain.primary(app.host)

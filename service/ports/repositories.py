@@ -25,6 +25,10 @@ class Places(Protocol):
         """The text of a small file in the worktree."""
         ...
 
+    def digest(self, root: str, path: str) -> str | None:
+        """A hash of a file's content, if the worktree itself holds such a file."""
+        ...
+
     def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
         """A path or pattern as a person typed it in `cwd`, relative to the root. One outside it is refused."""
         ...
