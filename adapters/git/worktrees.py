@@ -1,0 +1,124 @@
+"""Worktrees that Remit makes outside the user's checkout."""
+
+import fcntl
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from remit.adapters.git import program as git
+from remit.adapters.runners import trees
+
+TREE = "tree"
+_GITLINK = "160000"
+
+
+def checkouts_of(root: str) -> list[str]:
+    """Every worktree of the repository, the main one first."""
+    lines = git.fields(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
+    return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+
+
+def add_worktree(root: str, path: Path, *how: str) -> None:
+    """Whole, though the checkout at `root` be sparse, and with the submodules that this machine has."""
+    with _registering(root) as common_dir:
+        git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
+        others = checkouts_of(root)
+    git.run(str(path), "read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", "HEAD")
+    _add_submodules(path, common_dir, others)
+
+
+def remove_worktree(path: Path) -> None:
+    """Delete it and git's note of it. `worktree prune` would also forget the user's own on an unplugged disk."""
+    with suppress(OSError):
+        note = path / (path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
+        if (note / (note / "gitdir").read_text("utf-8").strip()).resolve() == (path / ".git").resolve():
+            with _held(note.parent.parent):
+                shutil.rmtree(note)
+    remove_folder(path)
+
+
+def remove_folder(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    for parent, folders, _ in os.walk(path):  # Go's module cache, for one, is read-only.
+        for folder in (Path(parent, name) for name in folders):
+            with suppress(OSError):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
+    shutil.rmtree(path, ignore_errors=True)
+
+
+@contextmanager
+def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
+    """A worktree of `commit`, in a folder of its own. It is locked while in use, so a leftover can be told."""
+    with _held(folder):
+        for other in folder.iterdir():
+            with suppress(OSError), _held(other, wait=False):
+                _discard(other)
+        place = Path(tempfile.mkdtemp(dir=folder)).resolve()
+        lock = os.open(place, os.O_RDONLY)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    with trees.if_killed(__name__, [str(place)]):
+        try:
+            add_worktree(root, place / TREE, "--detach", commit)
+            yield place / TREE
+        finally:
+            _discard(place)
+            os.close(lock)
+
+
+def _discard(place: Path) -> None:
+    remove_worktree(place / TREE)
+    remove_folder(place)
+
+
+@contextmanager
+def _held(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(lock)
+
+
+@contextmanager
+def _registering(root: str) -> Iterator[Path]:
+    """git fails on another worktree's half-written note, so Remit writes one at a time."""
+    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    with _held(common_dir):
+        yield common_dir
+
+
+def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> None:
+    """Each borrows the objects of a copy on this machine. One that was never fetched stays empty."""
+    if not (worktree / ".gitmodules").is_file():
+        return
+    listed = git.run(str(worktree), "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
+    pairs = (entry.partition("\n") for entry in git.fields(listed.stdout))
+    names = {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in pairs}
+    for entry in git.fields(git.run(str(worktree), "ls-files", "-z", "--stage").stdout):
+        facts, _, path = entry.partition("\t")
+        mode, commit, _ = facts.split()
+        if mode != _GITLINK:
+            continue
+        copies = [f"{checkout}/{path}" for checkout in checkouts]
+        kept = git_dir / "modules" / names.get(path, path)
+        sources = (*(f"{copy}/.git" for copy in copies), str(kept))
+        if source := next((source for source in sources if _holds(source, commit)), None):
+            git.run(str(worktree), "-c", "protocol.file.allow=always", "clone", "-q", "-s", "-n", "--", source, path)
+            git.run(str(worktree / path), "checkout", "--quiet", "--detach", commit)
+            _add_submodules(worktree / path, kept, copies)
+
+
+def _holds(git_dir: str, commit: str) -> bool:
+    return git.lookup("/", f"--git-dir={git_dir}", "--work-tree=/", "cat-file", "-e", commit) is not None
+
+
+if __name__ == "__main__":
+    time.sleep(trees.GRACE_S / 2)  # What ran there is being ended meanwhile.
+    _discard(Path(sys.argv[1]))

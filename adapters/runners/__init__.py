@@ -1,0 +1,1 @@
+"""Running other programs: agents, gates and the workers that attend them."""
