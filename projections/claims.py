@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from remit.domain.instants import Instant
-from remit.domain.memory.claim import Claim, born, evolve, statement_of
+from remit.domain.memory.claim import MEDULLA, Claim, Taking, born, evolve, statement_of
 from remit.domain.memory.crossing import copy_of
 from remit.domain.memory.events import (
     ClaimAuthored,
@@ -38,8 +38,12 @@ class Page(Value, frozen=True):
     claim_ids: tuple[str, ...]
 
 
-class Shelved(Value, frozen=True):
-    order: str
+class Mark(Value, frozen=True):
+    """An agent's latest word that a claim helped."""
+
+    brain_id: str
+    agent: str
+    at: Instant
     claim_id: str
 
 
@@ -48,40 +52,47 @@ class Claims(Projection):
         *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled),
         *(ClaimPromoted, ClaimDemoted, MergeProposed, MergeApproved, ClaimServed),
     )
-    claims = Table(Claim)
-    shelves = Table(Shelved, order=lambda shelved: shelved.order)
+    claims = Table(Claim, order=lambda claim: key(claim.shelf, claim.confirmed_at))
+    ids = Table(str)
     statements = Table(tuple[str, ...])
     pages = Table(Page)
-    sizes = Table(int)
-    helped = Table(Shelved, order=lambda shelved: shelved.order)
+    counts = Table(int)
+    marks = Table(Mark, order=lambda mark: key(mark.brain_id, mark.agent, mark.at))
     served = Table(Instant)
 
     def apply(self, event: ClaimEvent, position: int) -> None:
         match event:
             case ClaimAuthored():
-                self._shelve(born(event), position)
+                self._shelve(born(event))
             case ClaimPromoted(origin=origin):
-                self._shelve(copy_of(self[origin.claim_id], event), position, origin.claim_id)
+                self._shelve(copy_of(self[origin.claim_id], event), origin.claim_id)
+                self._supersede(event.supersedes, self[event.claim_id])
             case MergeProposed(children=children):
-                self._shelve(merged([self[child] for child in children], event), position, *children)
+                self._shelve(merged([self[child] for child in children], event), *children)
             case ClaimServed():
-                self.served.put(key(event.brain_id, event.claim_id), event.at)
+                self._serve(self[event.claim_id], event)
             case _:
-                self._change(event)
+                self._change(self[event.claim_id], event)
 
-    def _shelve(self, claim: Claim, position: int, *parents: str) -> None:
+    def _put(self, claim: Claim) -> None:
+        if before := self.claims.get(claim.claim_id):
+            add(self.counts, key(before.shelf, before.state), -1)
+        add(self.counts, key(claim.shelf, claim.state))
+        self.claims.put(claim.claim_id, claim)
+
+    def _shelve(self, claim: Claim, *parents: str) -> None:
         name = claim.claim_id
         if before := self.claims.get(name):
-            claim = replace(claim, derived=before.derived)
+            claim = replace(claim, derived=before.derived, takings=before.takings)
         else:
-            add(self.sizes, key(claim.shelf, claim.kind))
+            self.ids.put(name, name)
+            add(self.counts, key(claim.shelf, claim.kind))
             said = key(claim.shelf, statement_of(claim.text))
             self.statements.put(said, (*(self.statements.get(said) or ()), name))
             self._index(claim, terms_of_claim(claim))
-        self.claims.put(name, claim)
-        self.shelves.put(name, Shelved(key(claim.shelf, position), name))
+        self._put(claim)
         for parent in map(self.__getitem__, parents):
-            self.claims.put(parent.claim_id, replace(parent, derived=tuple(dict.fromkeys((*parent.derived, name)))))
+            self._put(replace(parent, derived=tuple(dict.fromkeys((*parent.derived, name)))))
 
     def _index(self, claim: Claim, terms: Iterable[str]) -> None:
         for term in terms:
@@ -92,44 +103,66 @@ class Claims(Projection):
                 page = Page(page.total, ())
             self.pages.put(last, Page(page.total + 1, (*page.claim_ids, claim.claim_id)))
 
-    def _change(self, event: ClaimEvent) -> None:
-        before = self[event.claim_id]
-        self.claims.put(event.claim_id, claim := evolve(before, event))
+    def _change(self, before: Claim, event: ClaimEvent) -> None:
+        self._put(claim := evolve(before, event))
         if claim.evidence != before.evidence:
             self._index(claim, terms_of_claim(claim) - terms_of_claim(before))
         if isinstance(event, MergeApproved):
-            for child in map(self.__getitem__, claim.children):
-                if child.shelf == claim.shelf:
-                    self.claims.put(child.claim_id, replace(child, merged_into=claim.claim_id))
+            self._supersede(claim.children, claim)
         elif isinstance(event, ClaimTried) and event.feedback is Feedback.HELPED and event.by:
-            helper = key(event.brain_id, event.by)
-            self.helped.put(helper + claim.claim_id, Shelved(helper + event.at, claim.claim_id))
+            mark = Mark(event.brain_id, event.by, event.at, claim.claim_id)
+            self.marks.put(key(mark.brain_id, mark.agent, mark.claim_id), mark)
         elif not claim.stands:
             self._fall(claim)
+
+    def _supersede(self, claim_ids: Iterable[str], by: Claim) -> None:
+        """A brain's own merge leaves the medulla as it is for the others."""
+        for claim in map(self.__getitem__, claim_ids):
+            if claim.shelf == by.shelf:
+                self._put(replace(claim, merged_into=by.claim_id))
 
     def _fall(self, claim: Claim) -> None:
         """Words that were refuted or taken back must not ride on in a copy or a merge."""
         for derived in map(self.__getitem__, claim.derived):
             if derived.stands or derived.state is State.PROPOSED:
-                self.claims.put(derived.claim_id, fallen := replace(derived, state=claim.state, proof=None))
+                self._put(fallen := replace(derived, state=claim.state, proof=None))
                 self._fall(fallen)
+
+    def _serve(self, claim: Claim, event: ClaimServed) -> None:
+        """A merge of claims that the brain already had is not taken a second time."""
+        taker = event.brain_id
+        self.served.put(key(taker, claim.claim_id), event.at)
+        add(self.counts, key(taker, "lessons served"), claim.kind is Kind.PROCESS)
+        parts = [self[child] for child in claim.children] or [claim]
+        news = (part for part in parts if part is claim or not self.was_served(taker, part.claim_id))
+        if claim.shelf == MEDULLA and any(part.givers != {taker} for part in news):
+            self._put(replace(claim, takings=(*claim.takings, Taking(taker, event.agent, event.at))))
 
     def __getitem__(self, claim_id: str) -> Claim:
         return self.claims[claim_id]
 
+    def starting(self, prefix: str, limit: int) -> list[Claim]:
+        return [self[name] for name in self.ids.under(prefix, limit=limit)]
+
     def stating(self, shelf: str, text: str) -> list[Claim]:
         return [self[name] for name in self.statements.get(key(shelf, statement_of(text))) or ()]
 
-    def latest(self, shelf: str, limit: int | None = None) -> list[Claim]:
-        """Newest first."""
-        return [self[row.claim_id] for row in self.shelves.under(key(shelf), reverse=True, limit=limit)]
+    def descending(self, shelf: str) -> Iterator[Claim]:
+        """The last confirmed first. It reads about as many as are taken from it."""
+        given, limit = 0, PAGE
+        while found := self.claims.under(key(shelf), reverse=True, limit=limit)[given:]:
+            yield from found
+            given, limit = limit, 4 * limit
 
-    def size(self, shelf: str, kind: Kind) -> int:
-        return self.sizes.get(key(shelf, kind)) or 0
+    def confirmed_since(self, shelf: str, since: Instant) -> list[Claim]:
+        return self.claims.range(key(shelf, since), key(shelf) + LAST)
+
+    def count(self, shelf: str, sort: Kind | State) -> int:
+        return self.counts.get(key(shelf, sort)) or 0
 
     def postings(self, shelf: str, kind: Kind, terms: Iterable[str], depth: int) -> Iterator[Postings]:
         """For each term, the claims on its last `depth` pages."""
-        shelved = self.size(shelf, kind)
+        shelved = self.count(shelf, kind)
         for term in terms if shelved else ():
             last = key(shelf, kind, term)
             if page := self.pages.get(last):
@@ -138,8 +171,11 @@ class Claims(Projection):
                 yield Postings(term, (*page.claim_ids, *older), page.total, max(shelved, page.total))
 
     def found_helpful(self, brain_id: str, agent: str, since: Instant) -> list[Claim]:
-        helper = key(brain_id, agent)
-        return [self[row.claim_id] for row in self.helped.range(helper + since, helper + LAST)]
+        marks = self.marks.range(key(brain_id, agent, since), key(brain_id, agent) + LAST)
+        return [self[mark.claim_id] for mark in marks]
+
+    def lessons_served(self, brain_id: str) -> int:
+        return self.counts.get(key(brain_id, "lessons served")) or 0
 
     def was_served(self, brain_id: str, claim_id: str) -> bool:
         return self.served.get(key(brain_id, claim_id)) is not None

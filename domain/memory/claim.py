@@ -32,6 +32,14 @@ MEDULLA = "medulla"
 """The shelf of promoted claims. Every other shelf is named by its brain's id."""
 
 
+class Taking(Value, frozen=True):
+    """The first time that another brain was served a claim of the medulla."""
+
+    brain_id: str
+    agent: str | None
+    at: Instant
+
+
 class Claim(Value, frozen=True):
     claim_id: str
     brain_id: str
@@ -55,6 +63,7 @@ class Claim(Value, frozen=True):
     """The copies and merges that repeat its words, and so fall with it."""
     voices: tuple[str | None, ...] = ()
     """Whoever has stated it. None of them can prove it."""
+    takings: tuple[Taking, ...] = ()
 
     @property
     def shelf(self) -> str:

@@ -1,6 +1,6 @@
 """Promoting a claim to the medulla, and taking it back."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -22,24 +22,24 @@ def require_open(brain: Brain) -> None:
         raise Refusal(Code.ISOLATED_BRAIN, message, "Only the owner lifts isolation, in the Hall.", brain=brain.name)
 
 
-def promote(
-    claim: Claim, state: State, brain: Brain, rivals: Iterable[Claim], by: str | None, reason: str, at: Instant
-) -> ClaimPromoted:
-    """`state` is how the claim reads today, and `rivals` are the medulla's claims of the same statement."""
-    require_open(brain)
-    if claim.shelf != brain.brain_id:
-        message = f"{claim.claim_id} is not one of this brain's own claims."
-        raise Refusal(Code.BRAIN_MISMATCH, message, "Promote a claim in its own brain.", claim_id=claim.claim_id)
+def require_promotable(claim: Claim, state: State) -> None:
+    """`state` is how the claim reads today, so a verified one that has gone stale does not cross."""
+    if claim.shelf == MEDULLA:
+        message = f"{claim.claim_id} is already in the medulla."
+        raise Refusal(Code.INVALID_INPUT, message, "Promote one of this brain's own claims.", claim_id=claim.claim_id)
     if state is not State.VERIFIED:
-        raise Refusal(
-            Code.NOT_VERIFIED,
-            f"{claim.claim_id} is {state}, and only a verified claim crosses.",
-            "Ask the owner to verify it in the Hall, or wait for another agent's mission to bear it out.",
-            claim_id=claim.claim_id,
-            state=state,
-        )
-    for rival in rivals:
-        if _outranks(rival, claim, at):
+        raise _not_verified(claim, state)
+
+
+def promote(
+    claim: Claim, brain: Brain, rivals: Mapping[Claim, State], by: str | None, reason: str, at: Instant
+) -> list[ClaimPromoted]:
+    """`rivals` are the medulla's claims of the same statement, as they read today. Nothing, if its copy is current."""
+    copy_id = copy_id_of(claim.claim_id)
+    for rival, state in rivals.items():
+        if state is State.WRONG and rival.claim_id == copy_id:
+            raise _not_verified(rival, state)
+        if state is State.VERIFIED and _strength(rival) > _strength(claim):
             raise Refusal(
                 Code.WOULD_DOWNGRADE,
                 f"The medulla already holds this statement more strongly, as {rival.claim_id}.",
@@ -48,8 +48,12 @@ def promote(
                 confidence=rival.confidence,
                 proof=rival.proof,
             )
+    fresh = (rival for rival, state in rivals.items() if state is State.VERIFIED)
+    if any(rival.claim_id == copy_id and rival.confirmed_at >= claim.confirmed_at for rival in fresh):
+        return []
+    others = tuple(rival.claim_id for rival in rivals if rival.stands and rival.claim_id != copy_id)
     origin = Origin(brain.name, brain.brain_id, claim.claim_id, by, at, reason)
-    return ClaimPromoted(copy_id_of(claim.claim_id), brain.brain_id, origin, at=at)
+    return [ClaimPromoted(copy_id, brain.brain_id, origin, others, at=at)]
 
 
 def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
@@ -67,8 +71,16 @@ def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
     )
 
 
-def _outranks(rival: Claim, claim: Claim, now: Instant) -> bool:
+def _strength(claim: Claim) -> tuple[bool, float]:
     """The owner's word outranks a measurement, and between equal proofs the higher confidence does."""
-    if rival.state is not State.VERIFIED or rival.lapsed(now):
-        return False
-    return (rival.proof is Proof.OWNER, rival.confidence) > (claim.proof is Proof.OWNER, claim.confidence)
+    return claim.proof is Proof.OWNER, claim.confidence
+
+
+def _not_verified(claim: Claim, state: State) -> Refusal:
+    return Refusal(
+        Code.NOT_VERIFIED,
+        f"{claim.claim_id} is {state}, and only a verified claim crosses.",
+        "Ask the owner to verify it in the Hall, or wait for another agent's mission to bear it out.",
+        claim_id=claim.claim_id,
+        state=state,
+    )

@@ -95,6 +95,8 @@ class ClaimPromoted(ClaimEvent, frozen=True):
 
     topic = "claim.promoted"
     origin: Origin
+    supersedes: tuple[str, ...]
+    """The copies of the same statement that it stands for from now on."""
 
 
 class ClaimDemoted(ClaimEvent, frozen=True):
@@ -140,6 +142,8 @@ class TrialEntered(MissionMemoryEvent, frozen=True):
 class Distilled(MissionMemoryEvent, frozen=True):
     topic = "claim.distilled"
     distillate: Distillate
+    hands: tuple[str, ...]
+    """The agents who did the work."""
 
 
 def memory_stream(mission_id: str) -> str:

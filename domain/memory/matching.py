@@ -41,29 +41,29 @@ def terms_of_claim(claim: Claim) -> set[str]:
     """Paths and blocks belong to one brain, so a claim of the medulla is found by its words and its runner alone."""
     words = set(terms_in(claim.text))
     if claim.tier is Tier.MEDULLA:
-        return words | set(_facets(Subject(runner_id=claim.subject.runner_id)))
+        return words | set(facets(Subject(runner_id=claim.subject.runner_id)))
     cited = Subject(tuple(pin.path for pin in claim.evidence if pin.brain_id == claim.brain_id))
     named = (f"{_FACET}name {name}" for name in _FILE_NAME.findall(claim.text))
-    return {*words, *named, *_facets(claim.subject), *_facets(cited)}
+    return {*words, *named, *facets(claim.subject), *facets(cited)}
 
 
 def terms_of_task(task: str, subject: Subject) -> list[str]:
     paths = subject.paths[:MAX_QUERY_PATHS]
     words = [term for term in dict.fromkeys(terms_in(task)) if term not in _ROUTINE][:MAX_QUERY_TERMS]
     names = dict.fromkeys(f"{_FACET}name {path.rpartition('/')[2]}" for path in paths)
-    return [*words, *names, *_facets(Subject(paths, subject.block_id, subject.runner_id))]
+    return [*words, *names, *facets(Subject(paths, subject.block_id, subject.runner_id))]
 
 
 def terms_of_question(question: str) -> list[str]:
     """Any of its words may be the path of a file that a claim cites."""
     paths = tuple(dict.fromkeys(question.split()))[:MAX_QUERY_PATHS]
-    return [*list(dict.fromkeys(terms_in(question)))[:MAX_QUERY_TERMS], *_facets(Subject(paths))]
+    return [*list(dict.fromkeys(terms_in(question)))[:MAX_QUERY_TERMS], *facets(Subject(paths))]
 
 
 def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
     """Rare terms weigh most. What nobody asked for must be `strict`: one common word is not enough."""
     weights: dict[str, list[float]] = defaultdict(list)
-    told = set()
+    told: set[str] = set()
     for postings in found:
         rare = postings.total <= max(TELLING_COUNT, TELLING_SHARE * postings.shelved)
         if rare or postings.term.startswith(_FACET):
@@ -74,6 +74,6 @@ def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
     return {name: sum(each) for name, each in weights.items() if not strict or len(each) > 1 or name in told}
 
 
-def _facets(subject: Subject) -> list[str]:
+def facets(subject: Subject) -> list[str]:
     named = [("block", subject.block_id), ("runner", subject.runner_id), *(("path", path) for path in subject.paths)]
     return [f"{_FACET}{facet} {value}" for facet, value in named if value]

@@ -1,6 +1,5 @@
 """Consolidating claims into one that says nothing new."""
 
-import re
 from collections.abc import Sequence
 
 from remit.domain.instants import Instant
@@ -8,10 +7,10 @@ from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.memory.claim import Claim, claim_id_of, statement_of, union
 from remit.domain.memory.events import MergeApproved, MergeProposed, Subject
 from remit.domain.memory.notes import State, Tier
+from remit.domain.memory.sentences import ENDS, sentences_of
 from remit.domain.refusals import Code, Refusal
 
 MAX_CHILDREN = 20
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!i\.e\.)\s+")
 
 
 def propose(children: Sequence[Claim], brain_id: str, by: str | None, at: Instant) -> MergeProposed:
@@ -21,10 +20,10 @@ def propose(children: Sequence[Claim], brain_id: str, by: str | None, at: Instan
     _require_mergeable(children)
     sentences: dict[str, str] = {}
     for child in children:
-        for sentence in _BETWEEN_SENTENCES.split(child.text):
+        for sentence in sentences_of(child.text):
             sentences.setdefault(statement_of(sentence), sentence)
     # A sentence with no full stop ends its line, so that it cannot run into the next and mean something else.
-    text = "".join(said + (" " if said[-1] in ".!?。" else "\n") for said in sentences.values()).rstrip()
+    text = "".join(said + (" " if said[-1] in ENDS else "\n") for said in sentences.values()).rstrip()
     within("merged claim", len(text.encode()), MAX_TEXT_BYTES)
     return MergeProposed(claim_id_of(brain_id, "merge", *sorted(ids)), brain_id, ids, text, by, at=at)
 
@@ -55,7 +54,7 @@ def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
     )
 
 
-def approve(merge: Claim, children: Sequence[Claim], brain_id: str, by: str | None, at: Instant) -> MergeApproved:
+def approve(merge: Claim, brain_id: str, by: str | None, at: Instant) -> MergeApproved:
     """A caller with no name cannot be told from the one who proposed it."""
     if merge.state is not State.PROPOSED:
         message = f"{merge.claim_id} is {merge.state}, and no merge that waits."
@@ -68,7 +67,6 @@ def approve(merge: Claim, children: Sequence[Claim], brain_id: str, by: str | No
             claim_id=merge.claim_id,
             author=merge.author,
         )
-    _require_mergeable(children)
     return MergeApproved(merge.claim_id, brain_id, by, at=at)
 
 

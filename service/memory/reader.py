@@ -42,7 +42,7 @@ class Reader:
 
     def find(self, typed: str) -> Claim:
         """A claim out of sight is as unknown as one that was never made."""
-        found = self.claims.claims.under(id_prefix("clm", typed), limit=_MAX_PREFIX_MATCHES)
+        found = self.claims.starting(id_prefix("clm", typed), _MAX_PREFIX_MATCHES)
         ids = (claim.claim_id for claim in found if self.reaches(claim))
         return self.claims[only(ids, typed, Code.UNKNOWN_CLAIM, "remit memory list")]
 

@@ -47,7 +47,7 @@ def context_for(
     """
     reader = Reader(app, view, sight_from(view, brain.brain_id), root)
     terms = terms_of_task(task, Subject(tuple(paths), block_id, runner_id))
-    newest = [] if terms or task.strip() else reader.claims.latest(brain.brain_id, 2 * _CONSIDERED)
+    newest = [] if terms or task.strip() else list(islice(reader.claims.descending(brain.brain_id), 2 * _CONSIDERED))
 
     def fitting(kind: Kind) -> tuple[Note, ...]:
         found = reader.search((brain.brain_id, MEDULLA), (kind,), terms, depth=_PAGES, strict=True)
@@ -61,21 +61,25 @@ def context_for(
 
 def record_riding(log: Transaction, riding: Riding, rode: Iterable[Note], agent: str | None) -> None:
     """`rode` is what was left after the budget. It appends nothing unless something rode here for the first time."""
-    record_serving(log, riding.brain_id, (note for note in rode if note.crossed or note in riding.process), agent)
+    record_serving(log, riding.brain_id, _counted(riding, rode), agent)
     if riding.mission_id and riding.held_out is not None and not log.events(memory_stream(riding.mission_id)):
         log.append(TrialEntered(riding.mission_id, riding.brain_id, riding.held_out, at=log.now))
 
 
 def is_news(view: View, riding: Riding, rode: Iterable[Note]) -> bool:
     """Whether `record_riding` has a claim to record, so that a mere read need not take the lock."""
-    counted = (note for note in rode if note.crossed or note in riding.process)
-    return any(not view.of(Claims).was_served(riding.brain_id, note.claim_id) for note in counted)
+    return any(not view.of(Claims).was_served(riding.brain_id, claim_id) for claim_id in _counted(riding, rode))
 
 
-def record_serving(log: Transaction, brain_id: str, notes: Iterable[Note], agent: str | None) -> None:
-    for note in notes:
-        if not log.of(Claims).was_served(brain_id, note.claim_id):
-            log.append(ClaimServed(note.claim_id, brain_id, agent, at=log.now))
+def record_serving(log: Transaction, brain_id: str, claim_ids: Iterable[str], agent: str | None) -> None:
+    for claim_id in claim_ids:
+        if not log.of(Claims).was_served(brain_id, claim_id):
+            log.append(ClaimServed(claim_id, brain_id, agent, at=log.now))
+
+
+def _counted(riding: Riding, rode: Iterable[Note]) -> list[str]:
+    """Lessons and crossings are measured. A brain's own claims about its code are not."""
+    return [note.claim_id for note in rode if note.crossed or note in riding.process]
 
 
 def _best(reader: Reader, found: Iterable[Claim]) -> tuple[Note, ...]:

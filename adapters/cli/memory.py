@@ -1,0 +1,182 @@
+"""`remit memory` and `remit portfolio`."""
+
+from collections.abc import Callable
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command, group
+from remit.adapters.cli.inputs import Choice, text_argument
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.limits import clip
+from remit.domain.memory.claim import DEFAULT_CONFIDENCE
+from remit.domain.memory.events import Feedback
+from remit.domain.memory.notes import NOTE_BYTES, Kind, Note, State
+from remit.domain.wording import counted, duration, percent
+from remit.service.memory import portfolio as portfolios
+from remit.service.memory import recalling, writing
+from remit.service.memory.portfolio import Portfolio
+from remit.service.memory.recalling import LISTED, RECALLED, Reach, Recall
+from remit.service.memory.views import ClaimView
+from remit.service.ports.log import At
+
+_TONES = {State.VERIFIED: Tone.GOOD, State.STALE: Tone.WARN, State.OUTDATED: Tone.BAD, State.WRONG: Tone.BAD}
+_COLUMNS = (State.VERIFIED, State.AUTHORED, State.STALE, State.OUTDATED, State.WRONG)
+
+_id = click.argument("claim_id", metavar="ID")
+_tier = click.option("--tier", type=Choice(Reach), help="Where to look. Default: this brain and the medulla.")
+
+
+def _limit(default: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--limit", type=click.IntRange(1, 10_000), default=default, metavar="N", show_default=True)
+
+
+@group()
+def memory() -> None:
+    """Remember, recall and share claims."""
+
+
+@memory.command()
+@click.argument("text")
+@click.option("--evidence", multiple=True, metavar="PATH", help="A file that shows it. Repeat it for each.")
+@click.option("--kind", type=Choice(Kind), default=Kind.CODE, help="About the code, or about working on it.")
+@click.option("--confidence", type=float, default=DEFAULT_CONFIDENCE, metavar="X", help="From 0 to 1. Default: 0.5.")
+def add(call: Call, text: str, evidence: tuple[str, ...], kind: Kind, confidence: float) -> None:
+    """Write a claim. It goes stale when its evidence changes."""
+    added = writing.add(call.app, call.caller, text_argument(text, "claim"), evidence, kind, confidence)
+    call.answer(added, lambda claim: _render_claim(claim, "Already known." if claim.deduped else None))
+
+
+@memory.command()
+@click.argument("query")
+@_tier
+@_limit(RECALLED)
+@at_option
+def recall(call: Call, query: str, tier: Reach | None, limit: int, at: At) -> None:
+    """Find the claims that fit some words or a path."""
+    call.answer(recalling.recall(call.app, call.caller, text_argument(query, "query"), tier, limit, at), _render_all)
+
+
+@memory.command("list")
+@_tier
+@_limit(LISTED)
+@at_option
+def list_(call: Call, tier: Reach | None, limit: int, at: At) -> None:
+    """List the latest claims, and the merges that wait."""
+    call.answer(recalling.list_claims(call.app, call.caller, tier, limit, at), _render_all)
+
+
+@memory.command()
+@_id
+@at_option
+def show(call: Call, claim_id: str, at: At) -> None:
+    """Show one claim, with its origin and evidence."""
+    call.answer(recalling.show(call.app, call.caller, claim_id, at), _render_claim)
+
+
+@memory.command()
+@_id
+@click.argument("feedback", type=Choice(Feedback))
+def learn(call: Call, claim_id: str, feedback: Feedback) -> None:
+    """Say that a claim helped, or that it is wrong."""
+    call.answer(writing.learn(call.app, call.caller, claim_id, feedback), _render_claim)
+
+
+@memory.command()
+@_id
+@click.option("--reason", required=True, metavar="TEXT", help="Why other brains should know it.")
+def promote(call: Call, claim_id: str, reason: str) -> None:
+    """Copy a verified claim to the medulla, for all brains."""
+    call.answer(writing.promote(call.app, call.caller, claim_id, text_argument(reason, "reason")), _render_claim)
+
+
+@memory.command()
+@_id
+def demote(call: Call, claim_id: str) -> None:
+    """Take a copy out of the medulla. The original stays."""
+    call.answer(writing.demote(call.app, call.caller, claim_id), _render_claim)
+
+
+@memory.command()
+@click.argument("claim_ids", metavar="ID...", nargs=-1, required=True)
+def consolidate(call: Call, claim_ids: tuple[str, ...]) -> None:
+    """Propose to merge claims into one."""
+    call.answer(writing.consolidate(call.app, call.caller, claim_ids), _render_claim)
+
+
+@memory.command()
+@_id
+def approve(call: Call, claim_id: str) -> None:
+    """Put another agent's merge into effect."""
+    call.answer(writing.approve(call.app, call.caller, claim_id), _render_claim)
+
+
+@command()
+@at_option
+def portfolio(call: Call, at: At) -> None:
+    """Show what each brain knows, gave and took."""
+    call.answer(portfolios.portfolio(call.app, call.caller, at), _render_portfolio)
+
+
+def _render_claim(claim: ClaimView, remark: str | None = None) -> None:
+    rows: list[tuple[str, object]] = [
+        ("Claim", claim.claim_id),
+        ("Says", claim.text),
+        ("State", Toned(claim.state + (f" ({claim.proof})" if claim.proof else ""), _TONES.get(claim.state))),
+        ("Kind", f"{claim.kind}, confidence {claim.confidence:g}"),
+        ("Author", f"{claim.author or 'unnamed'}, {duration(claim.age)} ago"),
+        ("Origin", f"{claim.tier}, {claim.provenance()}"),
+        *(("Evidence", f"{cited.brain}:{cited.path} ({cited.standing})") for cited in claim.evidence),
+        ("Merges", ", ".join(claim.children)),
+        ("Merged into", claim.merged_into),
+    ]
+    screen.fields(row for row in rows if row[1])
+    if claim.state is State.PROPOSED:
+        remark = f"It takes effect when another agent runs `remit memory approve {claim.claim_id}`."
+    if remark:
+        screen.hint(remark)
+
+
+def _render_all(found: Recall) -> None:
+    _render_notes(list(found.claims))
+    if not found.claims:
+        screen.hint("No claims. Write one with `remit memory add TEXT --evidence PATH`.")
+    if found.more:
+        screen.hint("There are more; raise --limit.")
+    _render_excluded(found.excluded_count)
+
+
+def _render_notes(notes: list[Note]) -> None:
+    def said(note: Note) -> str:
+        origin = f"\n{note.provenance()}" if note.crossed else ""
+        return clip(note.text, NOTE_BYTES) + origin + "\nevidence unverifiable" * note.evidence_unverifiable
+
+    screen.table(
+        ("Claim", "State", "Tier", "Age", "Author", "Says"),
+        [(n.claim_id, Toned(n.state, _TONES.get(n.state)), n.tier, duration(n.age), n.author, said(n)) for n in notes],
+    )
+
+
+def _render_portfolio(shown: Portfolio) -> None:
+    screen.table(
+        ("Brain", *(state.capitalize() for state in _COLUMNS), "Fresh", "Gave", "Reused", "Took"),
+        [
+            (
+                Toned(brain.name + " (isolated)" * brain.isolated, Tone.NAME),
+                *(brain.claims[state] for state in _COLUMNS),
+                *(percent(brain.freshness), brain.gave, brain.reused, brain.took),
+            )
+            for brain in shown.brains
+        ],
+    )
+    if shown.crossings:
+        screen.heading(f"Recent crossings; {counted(shown.reuse_events, 'reuse')} in all")
+        _render_notes(shown.crossings)
+    else:
+        screen.hint("Nothing has crossed. Share a verified claim with `remit memory promote ID --reason TEXT`.")
+    _render_excluded(shown.excluded_count)
+
+
+def _render_excluded(count: int) -> None:
+    if count:
+        screen.hint(f"Isolation left out {counted(count, 'brain')}.")

@@ -1,0 +1,31 @@
+"""Taking out of an earlier packet what has been isolated since."""
+
+from msgspec.structs import replace
+
+from remit.domain.brains.sight import Sight
+from remit.domain.delegation.packet import Context, Packet
+from remit.domain.memory.notes import Note
+from remit.projections.claims import Claims
+from remit.service.ports.log import View
+
+WITHHELD = "A note is withheld, since a brain has been isolated."
+
+
+def screened(view: View, sight: Sight, packet: Packet) -> Packet:
+    """Every stored packet passes through this on its way to an agent. The record itself stays as it was given."""
+    context, prompt = packet.context, packet.prompt_markdown
+    crossed = [note for note in context.memory + context.process if note.crossed and sight.isolated]
+    hidden = [note for note in crossed if not view.present.of(Claims)[note.claim_id].open_to(sight)]
+    if not hidden:
+        return packet
+
+    def kept(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+        return tuple(note for note in notes if note not in hidden)
+
+    lines = (f"- {WITHHELD}" if any(n.claim_id in line for n in hidden) else line for line in prompt.split("\n"))
+    return replace(
+        packet,
+        context=Context(kept(context.memory), kept(context.process)),
+        non_claims=(*packet.non_claims, WITHHELD),
+        prompt_markdown="\n".join(lines),
+    )
