@@ -1,0 +1,92 @@
+"""`north`."""
+
+from contextlib import suppress
+
+from remit.domain.callers import Caller
+from remit.domain.limits import clip
+from remit.domain.orientation.north import LINE_BYTES, Bearings, North, OwnMission, fit, next_move
+from remit.domain.presences.collisions import collisions, collisions_of, describe
+from remit.domain.presences.events import Collision, Presence
+from remit.domain.ranking.survey import Anchor, Query
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import admit
+from remit.projections.board import Board, Shelf
+from remit.service.app import App
+from remit.service.brains.binding import Binding, bind
+from remit.service.memory import riding
+from remit.service.ports.log import At, View
+from remit.service.presences import live
+from remit.service.sections import Sections
+
+MAX_COLLISIONS = 5
+_NOT_PROOF = "Letters, presences and notes are state. Only a receipt proves work."
+
+
+def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, record: bool = True) -> North:
+    """`record=False` only measures it: the claims in it are not counted as served."""
+    task, binding, sections = admit(task or "", "task").strip(), bind(app, caller), Sections()
+    brain, checkout = binding.brain, binding.checkout
+    anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
+    with app.log.read(at) as view:
+        paths = [anchor.path for anchor in anchors]
+        context = sections.read("claims", lambda: riding.context_for(app, view, brain, task, paths, root=checkout.root))
+        bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
+        mission = sections.read("this branch's mission", lambda: _mission(view, binding))
+        present = sections.read("presences", lambda: live(app, view, brain.brain_id))
+        found = _collisions(present or [], caller.agent)
+        unshown = len(found) - MAX_COLLISIONS
+        fitted = fit(
+            North(
+                binding=_bearings(binding, caller),
+                anchors=anchors,
+                claims=context.memory + context.process if context else (),
+                bell=bell,
+                mission=mission,
+                other_agents=None if present is None else sum(each.agent_id != caller.agent for each in present),
+                next_move=next_move(
+                    collides=bool(found and caller.agent), mission=mission, anchored=bool(anchors), asked=bool(task)
+                ),
+                honest_gaps=(*(f"Collision: {describe(each)}" for each in found[:MAX_COLLISIONS]), *gaps),
+                non_claims=(*sections.dropped, *(() if task else ("No task was given, so no anchors.",)), _NOT_PROOF),
+                left_out={"collisions": unshown} if unshown > 0 else {},
+            )
+        )
+        shown = {note.claim_id for note in fitted.claims}
+        rode = [note for note in context.memory + context.process if note.claim_id in shown] if context else []
+        is_news = record and at is None and context and riding.is_news(view, context, rode)
+    if is_news and context:
+        with suppress(Refusal, OSError), app.log.transaction() as log:
+            riding.record_riding(log, context, rode, caller.agent)
+    return fitted
+
+
+def _anchors(app: App, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
+    from remit.service.delegation.delegating import informed  # Only a task needs the ranker.
+
+    with app.log.read() as view:
+        query = informed(view, binding.brain.brain_id, Query(task))
+    try:
+        survey = app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query)
+    except Refusal as abstention:
+        if abstention.code in (Code.NEEDS_INGEST, Code.UNSCOPABLE):
+            return (), (abstention.message,)
+        raise
+    return survey.anchors, survey.gaps
+
+
+def _mission(view: View, binding: Binding) -> OwnMission | None:
+    mission = view.of(Board).on_branch(binding.brain.brain_id, binding.checkout.branch)
+    return OwnMission(mission.mission_id, mission.phase, mission.title) if mission else None
+
+
+def _collisions(present: list[Presence], agent: str | None) -> list[Collision]:
+    """A named agent hears of its own, and anyone else of the brain's."""
+    if agent is None:
+        return list(collisions(present))
+    return [found for own in present if own.agent_id == agent for found in collisions_of(own, present)]
+
+
+def _bearings(binding: Binding, caller: Caller) -> Bearings:
+    brain, checkout = binding.brain, binding.checkout
+    root = checkout.root if len(checkout.root.encode()) <= LINE_BYTES else clip(checkout.root, LINE_BYTES)
+    return Bearings(brain.name, brain.brain_id, root, checkout.branch and clip(checkout.branch, 120), caller.agent)
