@@ -1,0 +1,1 @@
+"""The MCP server: what an agent may do, in its own brain."""

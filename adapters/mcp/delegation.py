@@ -1,0 +1,73 @@
+"""The tools for finding one's bearings, and for handing a task on."""
+
+from msgspec.structs import replace
+from pydantic import Field
+
+from remit.adapters.mcp.tool import Tool
+from remit.domain.callers import Caller
+from remit.domain.delegation.grades import Outcome
+from remit.domain.delegation.packet import DEFAULT_NODES, DEFAULT_TOKENS, Budget
+from remit.domain.orientation.cockpit import Slot
+from remit.service.app import App
+from remit.service.delegation.debriefing import DebriefRequest, debrief
+from remit.service.delegation.delegating import DelegateRequest, delegate
+from remit.service.orientation.cockpit import cockpit
+from remit.service.orientation.north import north
+
+
+class North(Tool):
+    """Call first. Where you are, the files that a task is likely to change, notes, collisions and the next move."""
+
+    name = "north"
+    task: str | None = None
+
+    def run(self, app: App, caller: Caller) -> object:
+        return north(app, caller, self.task)
+
+
+class Cockpit(Tool):
+    """A one-line summary of each slot, or the list behind one."""
+
+    name = "cockpit"
+    slot: Slot | None = None
+
+    def run(self, app: App, caller: Caller) -> object:
+        return cockpit(app, caller, self.slot)
+
+
+class Delegate(Tool):
+    """Compose a packet for a sub-agent's task. Give the sub-agent its prompt_markdown, then call debrief."""
+
+    name = "delegate"
+    task: str
+    paths: tuple[str, ...] = Field((), description="Files, folders or globs that it may touch")
+    seeds: tuple[str, ...] = Field((), description="Files or symbols known to matter")
+    fences: tuple[str, ...] = Field((), description="Paths that it must not touch")
+    tokens: int = DEFAULT_TOKENS
+    max_nodes: int = DEFAULT_NODES
+    subagent: str | None = None
+
+    def run(self, app: App, caller: Caller) -> object:
+        budget = Budget(self.tokens, self.max_nodes)
+        return delegate(
+            app, caller, DelegateRequest(self.task, self.paths, self.seeds, self.fences, budget, self.subagent)
+        )
+
+
+# It has no `verify`: a shell command run from here would pass the agent's own sandbox and permission prompts.
+class Debrief(Tool):
+    """Grade a finished sub-agent's real diff against its packet. Remit finds the diff itself."""
+
+    name = "debrief"
+    delegation_id: str | None = None
+    outcome: Outcome | None = None
+    report: str | None = Field(None, description="The sub-agent's last message")
+    findings: tuple[str, ...] = ()
+    evidence: str | None = Field(None, description="What proves the outcome")
+    touched: tuple[str, ...] | None = Field(None, description="Changed paths, in place of the diff")
+    subagent: str | None = None
+
+    def run(self, app: App, caller: Caller) -> object:
+        request = DebriefRequest(self.delegation_id, self.outcome, self.report, self.findings, self.evidence)
+        worktree = caller.cwd if self.worktree else None
+        return debrief(app, caller, replace(request, touched=self.touched, subagent=self.subagent, worktree=worktree))

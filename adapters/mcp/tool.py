@@ -1,0 +1,44 @@
+"""A tool is a model of its arguments, described by its docstring, with one call to a use case."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from remit.domain.callers import Caller
+from remit.service.app import App
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
+    name: ClassVar[str]
+    beats: ClassVar[bool] = True
+
+    agent: str | None = Field(None, description="Your name")
+    worktree: str | None = Field(None, description="Your folder, if it is a worktree of your own")
+
+    @abstractmethod
+    def run(self, app: App, caller: Caller) -> object: ...
+
+
+class _Terse(GenerateJsonSchema):
+    """The listing rides in every prompt of every agent, so it says nothing that a model can do without."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().default_schema(schema) if schema.get("default") else self.generate_inner(schema["schema"])
+
+
+def input_schema(tool: type[Tool]) -> dict[str, Any]:
+    """With enums inlined, since some hosts follow no `$ref`."""
+    schema = tool.model_json_schema(schema_generator=_Terse)
+    for field in schema["properties"].values():
+        if reference := field.pop("$ref", None):
+            field |= {"type": "string", "enum": schema["$defs"][reference.rpartition("/")[2]]["enum"]}
+    return {name: schema[name] for name in ("type", "properties", "required") if name in schema}
