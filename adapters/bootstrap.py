@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from remit.service.ports.changes import Changes
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.gates import Gates
+    from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Repositories
 
@@ -83,3 +84,15 @@ class Remit:
         from remit.adapters.processes import HostProcesses
 
         return HostProcesses(self.host)
+
+    @cached_property
+    def landings(self) -> Landings:
+        from remit.adapters.git.landings import GitLandings
+
+        return GitLandings(self.folder("scratch"))
+
+    @cached_property
+    def previews(self) -> Previews:
+        from remit.adapters.git.previews import GitPreviews
+
+        return GitPreviews()

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from remit.service.ports.changes import Changes
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.gates import Gates
+    from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.log import Log
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Places, Repositories
@@ -33,6 +34,10 @@ class App(Protocol):
     def gates(self) -> Gates: ...
     @property
     def processes(self) -> Processes: ...
+    @property
+    def landings(self) -> Landings: ...
+    @property
+    def previews(self) -> Previews: ...
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""

@@ -97,6 +97,7 @@ def _render_mission(shown: views.MissionView) -> None:
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
+        *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
     ]
     screen.fields((label, value) for label, value in facts if value)
     screen.say()

@@ -46,6 +46,9 @@ class GitRepositories:
         tip = self.commit(root, f"refs/heads/{branch}") or self.commit(root, f"refs/remotes/origin/{branch}")
         return git.lookup(root, "merge-base", tip, commit) if tip else None
 
+    def commits(self, root: str, base: str, commit: str) -> list[str]:
+        return git.text(root, "rev-list", f"{base}..{commit}", "--").split()
+
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
         return git.fields(git.run(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit).stdout)
 

@@ -28,7 +28,11 @@ from remit.service.missions.writing import begin, write
 
 _Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
-_Time = Annotated[datetime, AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC))]
+_Time = Annotated[
+    datetime,
+    AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
+    Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
+]
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:[\\/]|\\\\|file:")
 _PATH_KEY = re.compile(r"(^|_)(paths?|refs?|files?|dir|root|cwd|worktree)$")

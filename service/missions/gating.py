@@ -3,11 +3,12 @@
 from msgspec.structs import asdict, replace
 
 from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
 from remit.domain.delegation.grades import Check
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.missions.candidates import candidate_of, evidence_of
 from remit.domain.missions.events import GateRan
-from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst
+from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst, Work
 from remit.domain.missions.mission import Mission, check_transition
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
@@ -15,6 +16,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import add_gate_evidence
+from remit.service.delegation.lookup import load
 from remit.service.missions.finding import own_mission
 from remit.service.missions.posting import Posted
 from remit.service.missions.work import Examined, examine
@@ -40,11 +42,12 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
         raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=dirty[:20])
     examined = examine(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
     run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
+    debriefed = _debriefed_in(app, mission, checkout, examined.work)
 
     with app.log.transaction() as log:
         mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent)
         if run.result is not GateResult.UNRUNNABLE:
-            for delegation_id in _delegations_of(log, mission, checkout.root, examined.work.paths):
+            for delegation_id in sorted(filter(None, {mission.delegation_id, *debriefed})):
                 add_gate_evidence(log, delegation_id, check_of(run))
     if run.result is not GateResult.GREEN:
         raise not_green(run, mission_id=mission.mission_id)
@@ -99,9 +102,13 @@ def not_green(run: GateRun, **evidence: object) -> Refusal:
     )
 
 
-def _delegations_of(log: Transaction, mission: Mission, worktree: str, paths: tuple[str, ...]) -> set[str]:
-    """The mission's own delegation, and those whose work this branch holds: graded in this worktree, on its paths."""
-    recent = log.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
-    here = (row for row in recent if row.worktree == worktree and (row.debriefed_at or "") >= mission.opened_at)
-    found = {row.delegation_id for row in here if row.touched and set(row.touched) <= set(paths)}
-    return found | {mission.delegation_id} if mission.delegation_id else found
+def _debriefed_in(app: App, mission: Mission, checkout: Checkout, work: Work) -> set[str]:
+    """The delegations whose work a commit holds: graded in this worktree, on this line of commits, on its paths."""
+    if work.base is None:
+        return set()
+    line, paths = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)}, set(work.paths)
+    with app.log.read() as view:
+        recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
+        here = (row for row in recent if row.worktree == checkout.root and row.touched and paths >= set(row.touched))
+        debriefs = [load(view, row.delegation_id).debriefed for row in here]
+    return {each.delegation_id for each in debriefs if each and each.seen.head in line}

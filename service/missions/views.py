@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from remit.domain.callers import Caller
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
+from remit.domain.memory.distillate import Distillate
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.mission import Mission
@@ -15,6 +16,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
 from remit.service.delegation.reading import Listed
+from remit.service.memory.distilling import distillate_of
 from remit.service.missions.finding import find_mission, letters_of
 from remit.service.ports.log import At, View
 
@@ -43,10 +45,13 @@ class BoardView(Value, frozen=True):
 class MissionView(Card, frozen=True, kw_only=True):
     letters: list[Letter]
     gate_runs: list[GateRun]
+    distillate: Distillate | None
 
 
 def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = SHELF_LIMIT, at: At = None) -> BoardView:
-    own = None if all_brains else bind(app, caller).brain.brain_id
+    # A checkout is bound even for all brains, since it may be a new clone of an isolated one.
+    here = None if all_brains and not app.places.locate(caller.cwd) else bind(app, caller).brain.brain_id
+    own = None if all_brains else here
     with app.log.read(at) as view:
         seen = sight(app, view, caller)
         wanted = {brain.brain_id: brain.name for brain in view.of(Brains).all() if own in (None, brain.brain_id)}
@@ -84,4 +89,5 @@ def mission_view(view: View, mission: Mission) -> MissionView:
         brain=view.of(Brains)[mission.brain_id].name,
         letters=letters_of(view, mission.mission_id),
         gate_runs=[event.run for event in view.events(mission.mission_id) if isinstance(event, GateRan)],
+        distillate=distillate_of(view, mission.mission_id),
     )
