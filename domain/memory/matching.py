@@ -18,6 +18,7 @@ TELLING_COUNT = 5
 """A word alone makes a claim fit only if this few claims have it, or no more than that share of them."""
 
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]{1,80}+\.[A-Za-z]\w{0,7}+")
+_NUMBER = re.compile(r"\b\d{4,20}\b")
 _FACET = "@"
 # Nearly every task has some of these, so that sharing them says nothing.
 _ROUTINE = frozenset(
@@ -39,7 +40,7 @@ class Postings(Value, frozen=True):
 
 def terms_of_claim(claim: Claim) -> set[str]:
     """Paths and blocks belong to one brain, so a claim of the medulla is found by its words and its runner alone."""
-    words = set(terms_in(claim.text))
+    words = set(_terms(claim.text))
     if claim.tier is Tier.MEDULLA:
         return words | set(facets(Subject(runner_id=claim.subject.runner_id)))
     cited = Subject(tuple(pin.path for pin in claim.evidence if pin.brain_id == claim.brain_id))
@@ -49,7 +50,7 @@ def terms_of_claim(claim: Claim) -> set[str]:
 
 def terms_of_task(task: str, subject: Subject) -> list[str]:
     paths = subject.paths[:MAX_QUERY_PATHS]
-    words = [term for term in dict.fromkeys(terms_in(task)) if term not in _ROUTINE][:MAX_QUERY_TERMS]
+    words = [term for term in _terms(task) if term not in _ROUTINE][:MAX_QUERY_TERMS]
     names = dict.fromkeys(f"{_FACET}name {path.rpartition('/')[2]}" for path in paths)
     return [*words, *names, *facets(Subject(paths, subject.block_id, subject.runner_id))]
 
@@ -57,7 +58,8 @@ def terms_of_task(task: str, subject: Subject) -> list[str]:
 def terms_of_question(question: str) -> list[str]:
     """Any of its words may be the path of a file that a claim cites."""
     paths = tuple(dict.fromkeys(question.split()))[:MAX_QUERY_PATHS]
-    return [*list(dict.fromkeys(terms_in(question)))[:MAX_QUERY_TERMS], *facets(Subject(paths))]
+    words = _terms(question)[:MAX_QUERY_TERMS]
+    return words and [*words, *facets(Subject(paths))]
 
 
 def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
@@ -77,3 +79,8 @@ def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
 def facets(subject: Subject) -> list[str]:
     named = [("block", subject.block_id), ("runner", subject.runner_id), *(("path", path) for path in subject.paths)]
     return [f"{_FACET}{facet} {value}" for facet, value in named if value]
+
+
+def _terms(text: str) -> list[str]:
+    """In code a long number is noise, but in a claim it is a port, a year or a ticket."""
+    return list(dict.fromkeys((*terms_in(text), *_NUMBER.findall(text))))

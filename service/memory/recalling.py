@@ -50,7 +50,7 @@ def recall(
         shelves, excluded = _shelves(view, reader.sight, reach)
         if terms := terms_of_question(query):
             found: Iterable[Claim] = reader.search(shelves, list(Kind), terms, depth=_PAGES, strict=False)
-        else:  # A number, a sign or a stop word is in no index.
+        else:  # A sign or a stop word is in no index.
             wanted = query.strip().casefold()
             found = (claim for claim in _newest(reader, shelves, _SCANNED) if wanted in claim.text.casefold())
         in_effect = (claim for claim in found if claim.state not in (State.PROPOSED, State.DEMOTED))
