@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from remit.adapters.git.places import GitPlaces
+from remit.adapters.machine import host_of
 from remit.domain.ids import ID_DIGITS
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Repositories
+    from remit.service.ports.traces import Traces
 
 LOCK_WAIT_S = 60.0
 
@@ -30,7 +32,8 @@ class Remit:
         self, environment: Mapping[str, str] = os.environ, *, wait_s: float = LOCK_WAIT_S, max_tail: int | None = None
     ) -> None:
         self.home = Path(environment.get("REMIT_HOME") or "~/.remit").expanduser().absolute()
-        self.host = environment.get("REMIT_HOST") or "local"
+        self._database_url = environment.get("REMIT_DATABASE_URL", "").strip()
+        self.host = environment.get("REMIT_HOST") or host_of(self.home, shared=bool(self._database_url))
         self.places = GitPlaces(self.host)
         self._wait_s = wait_s
         self._max_tail = max_tail
@@ -50,10 +53,9 @@ class Remit:
 
     @cached_property
     def log(self) -> StoredLog:
-        from remit.adapters.store.log import StoredLog
-        from remit.adapters.store.sqlite import SQLiteChain
+        from remit.adapters.store.opening import open_log
 
-        return StoredLog(SQLiteChain(self.home, self._wait_s), self._max_tail)
+        return open_log(self.home, self._database_url, self._wait_s, self._max_tail)
 
     @cached_property
     def repositories(self) -> Repositories:
@@ -96,3 +98,9 @@ class Remit:
         from remit.adapters.git.previews import GitPreviews
 
         return GitPreviews()
+
+    @cached_property
+    def traces(self) -> Traces:
+        from remit.adapters.store.traces import HomeTraces
+
+        return HomeTraces(self.home)

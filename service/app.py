@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from remit.service.ports.log import Log
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Places, Repositories
+    from remit.service.ports.traces import Traces
 
 
 class App(Protocol):
@@ -38,6 +39,8 @@ class App(Protocol):
     def landings(self) -> Landings: ...
     @property
     def previews(self) -> Previews: ...
+    @property
+    def traces(self) -> Traces: ...
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""

@@ -8,6 +8,8 @@ from remit.domain.callers import AGENT_MARKERS, Caller
 from tests.support.command import Command
 from tests.support.repository import SHOP, Repository
 
+pytest_plugins = ["tests.support.databases"]
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -38,6 +38,9 @@ class Session:
 @contextmanager
 def connected(cwd, **env):
     server = StdioServerParameters(command=PROGRAM, args=["mcp"], cwd=cwd, env=os.environ | env)
-    with open(os.devnull, "w") as quiet, start_blocking_portal() as portal:
-        with portal.wrap_async_context_manager(Client(stdio_client(server, quiet))) as client:
-            yield Session(portal, client)
+    with (
+        open(os.devnull, "w") as quiet,
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(stdio_client(server, quiet))) as client,
+    ):
+        yield Session(portal, client)
