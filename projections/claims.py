@@ -95,8 +95,9 @@ class Claims(Projection):
             self._put(replace(parent, derived=tuple(dict.fromkeys((*parent.derived, name)))))
 
     def _index(self, claim: Claim, terms: Iterable[str]) -> None:
+        index = key(claim.shelf, claim.kind)
         for term in terms:
-            last = key(claim.shelf, claim.kind, term)
+            last = index + key(term)
             page = self.pages.get(last) or Page(0, ())
             if len(page.claim_ids) == PAGE:
                 self.pages.put(last + key(page.total), page)
@@ -162,9 +163,9 @@ class Claims(Projection):
 
     def postings(self, shelf: str, kind: Kind, terms: Iterable[str], depth: int) -> Iterator[Postings]:
         """For each term, the claims on its last `depth` pages."""
-        shelved = self.count(shelf, kind)
+        shelved, index = self.count(shelf, kind), key(shelf, kind)
         for term in terms if shelved else ():
-            last = key(shelf, kind, term)
+            last = index + key(term)
             if page := self.pages.get(last):
                 earlier = range(page.total - len(page.claim_ids), 0, -PAGE)[: depth - 1]
                 older = (name for total in earlier for name in self.pages[last + key(total)].claim_ids)

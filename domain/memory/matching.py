@@ -64,16 +64,16 @@ def terms_of_question(question: str) -> list[str]:
 
 def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
     """Rare terms weigh most. What nobody asked for must be `strict`: one common word is not enough."""
-    weights: dict[str, list[float]] = defaultdict(list)
-    told: set[str] = set()
+    weights: dict[str, float] = defaultdict(float)
+    fitting: set[str] = set()
     for postings in found:
         rare = postings.total <= max(TELLING_COUNT, TELLING_SHARE * postings.shelved)
-        if rare or postings.term.startswith(_FACET):
-            told.update(postings.claim_ids)
+        enough = rare or not strict or postings.term.startswith(_FACET)
+        fitting.update(postings.claim_ids if enough else weights.keys() & postings.claim_ids)
         weight = 1 + log(postings.shelved / postings.total)
         for claim_id in postings.claim_ids:
-            weights[claim_id].append(weight)
-    return {name: sum(each) for name, each in weights.items() if not strict or len(each) > 1 or name in told}
+            weights[claim_id] += weight
+    return {claim_id: weights[claim_id] for claim_id in fitting}
 
 
 def facets(subject: Subject) -> list[str]:

@@ -12,7 +12,7 @@ from remit.service.app import App
 from remit.service.memory.reader import Reader
 
 
-def rule_on_claim(app: App, stamp: Stamp, claim_id: str, *, holds: bool) -> None:
+def rule_on_claim(app: App, claim_id: str, stamp: Stamp, *, holds: bool) -> None:
     """Verify a claim, on its evidence as it stands today, or mark it wrong."""
     with app.log.read() as view:
         reader = Reader(app, view, OWNERS_SIGHT)
@@ -23,7 +23,7 @@ def rule_on_claim(app: App, stamp: Stamp, claim_id: str, *, holds: bool) -> None
         log.append(ClaimRuled(claim.claim_id, claim.brain_id, holds, evidence, stamp, at=log.now))
 
 
-def lift_isolation(app: App, stamp: Stamp, brain_id: str) -> None:
+def lift_isolation(app: App, brain_id: str, stamp: Stamp) -> None:
     """What the brain promoted before it was isolated shows again."""
     with app.log.transaction() as log:
         brain = log.of(Brains).named(brain_id)

@@ -29,12 +29,12 @@ def _stamp(app):
 
 def owner_rules(claim_id, holds=True):
     with closing(Remit()) as app:
-        rule_on_claim(app, _stamp(app), claim_id, holds=holds)
+        rule_on_claim(app, claim_id, _stamp(app), holds=holds)
 
 
 def owner_lifts(brain):
     with closing(Remit()) as app:
-        lift_isolation(app, _stamp(app), brain)
+        lift_isolation(app, brain, _stamp(app))
 
 
 def letter(mission_id, draft, *, owners=False):
