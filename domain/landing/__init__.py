@@ -1,0 +1,1 @@
+"""Landing: how a candidate becomes a receipt, and reaches the target."""

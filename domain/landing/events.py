@@ -1,0 +1,74 @@
+"""What happens when the owner stamps a candidate."""
+
+from enum import StrEnum
+
+from remit.domain.blocks.block import BlockVersion
+from remit.domain.events import Event
+from remit.domain.gates import GateRun
+from remit.domain.owner.stamps import Stamp
+from remit.domain.refusals import Code
+from remit.domain.values import Value
+
+
+class Way(StrEnum):
+    """How stamped work stands to the target."""
+
+    MERGED = "merged"
+    SQUASHED = "squashed"
+    LEFT = "left"
+    """Stamped only: it stays on its branch."""
+    ARRIVED = "arrived"
+    """It had reached the target some other way."""
+
+
+class Receipt(Value, frozen=True):
+    commit: str
+    way: Way
+    target: str | None
+    tree: str
+    """The tree that the gate proved."""
+    command: str
+    output_hash: str
+    block_versions: tuple[BlockVersion, ...]
+    landed_commit: str | None = None
+    """The merge commit, or the squashed one."""
+
+
+class LandingEvent(Event, frozen=True):
+    mission_id: str
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return f"landing:{self.mission_id}"
+
+
+class LandingGated(LandingEvent, frozen=True):
+    """The owner's gesture ran the gate, because the candidate's own run did not prove what would land."""
+
+    topic = "landing.gated"
+    commit: str
+    run: GateRun
+
+
+class LandingStamped(LandingEvent, frozen=True):
+    """The intent to move the target. It comes before git is touched, so that a crash can be healed."""
+
+    topic = "landing.stamped"
+    receipt: Receipt
+    host: str
+    old_tip: str
+    stamp: Stamp
+
+
+class LandingVoided(LandingEvent, frozen=True):
+    """The target was not moved, and the candidate waits as before."""
+
+    topic = "landing.voided"
+    cause: Code
+
+
+class ReceiptImported(LandingEvent, frozen=True):
+    topic = "landing.receipt_imported"
+    receipt: Receipt
+    stamp: Stamp

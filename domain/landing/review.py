@@ -1,0 +1,53 @@
+"""A candidate's diff, and what in it deserves a second look."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+
+from remit.domain.delegation.changes import Status
+from remit.domain.gates import Gate
+from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.values import Value
+
+_GATE_FILES = re.compile(
+    r"conftest\.py|sitecustomize\.py|\.?pytest\.(ini|toml|py)|tox\.ini|noxfile\.py|setup\.(cfg|py)|pyproject\.toml"
+    r"|\.coveragerc|(gnu)?makefile|justfile|rakefile|\.rspec|cmakelists\.txt|package\.json|\.npmrc|\.mocharc\..*"
+    r"|(jest|vitest|vite|karma|playwright|cypress)\.(config|conf|setup)\..*|cargo\.toml|build\.rs|go\.(mod|work)"
+    r"|pom\.xml|build\.gradle(\.kts)?|phpunit\.xml.*"
+)
+
+
+class FileDiff(Value, frozen=True):
+    path: str
+    status: Status
+    added: int | None
+    """None, as `removed` is, for a binary file."""
+    removed: int | None
+    patch: str | None
+    """Its hunks. None where they are too long to show."""
+    modes: tuple[str, str] | None = None
+    """Before and after, where the file is or was anything other than a plain one."""
+
+
+class Concern(StrEnum):
+    DELETES_TESTS = "deletes_tests"
+    EDITS_TESTS = "edits_tests"
+    CHANGES_GATE = "changes_gate"
+
+
+def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
+    """A gate proves less when the change also touches what the gate checks, or how it runs."""
+    named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{gate.command} {gate.setup or ''}")}
+    found: dict[Concern, list[str]] = {}
+    for file in files:
+        if concern := _concern(file, named):
+            found.setdefault(concern, []).append(file.path)
+    return found
+
+
+def _concern(file: FileDiff, named: set[str]) -> Concern | None:
+    if _GATE_FILES.fullmatch(file.path.rpartition("/")[2].lower()):
+        return Concern.CHANGES_GATE
+    if kind_of(file.path) is Kind.TEST and file.status is not Status.ADDED:
+        return Concern.DELETES_TESTS if file.status is Status.DELETED else Concern.EDITS_TESTS
+    return Concern.CHANGES_GATE if file.path in named else None

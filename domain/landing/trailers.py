@@ -1,0 +1,22 @@
+"""The lines by which git witnesses the log."""
+
+import re
+
+from remit.domain.log.chain import Head
+
+
+def log_trailer(log_id: str, head: Head | None = None) -> str:
+    """With no head, the start that all of one log's trailers share."""
+    return f"Remit-Log: {log_id} " + (f"{head.position}:{head.hash}" if head else "")
+
+
+def commit_message(title: str, mission_id: str, log_id: str, stamped: Head) -> str:
+    """The title is one line, and the first, so it cannot pose as a trailer."""
+    subject = " ".join("".join(c if c.isprintable() else " " for c in title).split()) or f"Land {mission_id}"
+    return f"{subject}\n\nRemit-Mission: {mission_id}\n{log_trailer(log_id, stamped)}\n"
+
+
+def heads_in(body: str, log_id: str) -> list[Head]:
+    """The heads of one log that a commit's body names."""
+    pattern = rf"^{re.escape(log_trailer(log_id))}(\d{{1,18}}):([0-9a-f]{{64}})\r?$"
+    return [Head(int(position), digest) for position, digest in re.findall(pattern, body, re.M)]

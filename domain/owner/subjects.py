@@ -1,0 +1,49 @@
+"""What a signature must have covered, for each event that only the owner can cause."""
+
+from collections.abc import Callable
+from typing import Any
+
+from remit.domain.blocks.events import Shape
+from remit.domain.events import Event
+from remit.domain.landing.events import Way
+from remit.domain.missions.letters import Phase
+from remit.domain.owner.passkeys import passkey_subject
+from remit.domain.owner.stamps import Act, Verb, digest
+
+Wanted = tuple[tuple[Verb, ...], str]
+"""The verbs that can cause an event, and its subject or the start of it."""
+
+_LETTERS = {Phase.LANDED: (Verb.LAND, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
+
+
+def block_subject(block_id: str, shape: Shape) -> str:
+    return f"{block_id}:{digest(shape)}"
+
+
+def _landing(event: Any) -> Wanted:
+    verbs = (Verb.LAND,) if event.receipt.way in (Way.MERGED, Way.SQUASHED) else (Verb.LAND, Verb.STAMP)
+    return verbs, f"{event.mission_id}:{event.receipt.commit}"
+
+
+_WANTED: dict[str, Callable[[Any], Wanted]] = {
+    "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),
+    "brain.isolation_lifted": lambda e: ((Verb.LIFT_ISOLATION,), e.brain_id),
+    "claim.ruled": lambda e: ((Verb.VERIFY_CLAIM if e.holds else Verb.OUTDATE_CLAIM,), e.claim_id),
+    "landing.receipt_imported": _landing,
+    "landing.stamped": _landing,
+    "log.erased": lambda e: ((Verb.ERASE,), e.subject),
+    "mission.letter_posted": lambda e: (_LETTERS.get(e.letter.phase, ()), e.mission_id),
+    "passkey.added": lambda e: ((Verb.ADD_PASSKEY,), passkey_subject(e.credential_id, e.public_key)),
+    "passkey.forgotten": lambda e: ((Verb.FORGET_PASSKEYS,), "all"),
+    "passkey.removed": lambda e: ((Verb.REMOVE_PASSKEY,), digest(e.credential_id)),
+}
+STAMPED_TOPICS = frozenset(_WANTED)
+
+
+def wanted_by(event: Event) -> Wanted:
+    return _WANTED[event.topic](event)
+
+
+def covers(act: Act | None, event: Event) -> bool:
+    verbs, subject = wanted_by(event)
+    return act is not None and act.verb in verbs and any(f"{each}:".startswith(f"{subject}:") for each in act.subjects)

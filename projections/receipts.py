@@ -1,0 +1,61 @@
+"""What the owner has stamped, and the landings that are under way."""
+
+from remit.domain.blocks.block import BlockVersion
+from remit.domain.instants import Instant
+from remit.domain.landing.events import LandingEvent, LandingStamped, LandingVoided, Receipt, ReceiptImported
+from remit.domain.owner.stamps import Origin
+from remit.domain.values import Value
+from remit.projections.projection import Projection
+from remit.projections.rows import Table
+
+
+class Imported(Value, frozen=True):
+    mission_id: str
+    receipt: Receipt
+    origin: Origin
+    at: Instant
+
+
+class Proven(Value, frozen=True):
+    """A block's receipts."""
+
+    version: BlockVersion
+    """As the last of them found it."""
+    mission_id: str
+    at: Instant
+    count: int
+
+
+class Unfinished(Value, frozen=True):
+    """A stamp with no receipt yet."""
+
+    stamped: LandingStamped
+    position: int
+
+
+class Receipts(Projection):
+    folds = (LandingStamped, LandingVoided, ReceiptImported)
+    by_mission = Table(Imported)
+    by_block = Table(Proven)
+    commands = Table(str)
+    unfinished = Table(Unfinished)
+
+    def apply(self, event: LandingEvent, position: int) -> None:
+        if isinstance(event, LandingStamped):
+            self.unfinished.put(event.mission_id, Unfinished(event, position))
+        elif self.unfinished.get(event.mission_id):
+            self.unfinished.delete(event.mission_id)
+        if isinstance(event, ReceiptImported):
+            receipt = event.receipt
+            self.by_mission.put(event.mission_id, Imported(event.mission_id, receipt, event.stamp.origin, event.at))
+            self.commands.put(event.brain_id, receipt.command)
+            for version in receipt.block_versions:
+                before = self.by_block.get(version.block_id)
+                count = before.count + 1 if before else 1
+                self.by_block.put(version.block_id, Proven(version, event.mission_id, event.at, count))
+            if receipt.block_versions:
+                self.commands.put(receipt.block_versions[0].block_id, receipt.command)
+
+    def last_command(self, brain_id: str, block_id: str | None) -> str | None:
+        """The gate at the block's last stamp or, if it has had none, at the brain's."""
+        return (self.commands.get(block_id) if block_id else None) or self.commands.get(brain_id)

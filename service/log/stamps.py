@@ -1,0 +1,99 @@
+"""Checking every stamp again, offline, while the chain streams past."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from remit.domain.events import Event
+from remit.domain.log.chain import Entry, broken
+from remit.domain.log.export import understood
+from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.letters import Phase
+from remit.domain.owner import passkeys
+from remit.domain.owner.events import PasskeyEvent, PasskeysForgotten
+from remit.domain.owner.passkeys import MAX_SEEN_LAG, Keyring, Loss
+from remit.domain.owner.stamps import Stamp
+from remit.domain.owner.subjects import STAMPED_TOPICS, covers, wanted_by
+from remit.domain.values import Value
+
+
+class Stamps(Value, frozen=True):
+    stamped_events: int
+    signed: int
+    passkeys_forgotten: tuple[Loss, ...]
+
+
+class _Letter(Value, frozen=True):
+    phase: str
+
+
+class _Posting(Value, frozen=True):
+    letter: _Letter
+    stamp: Stamp | None = None
+
+
+_POSTING = msgspec.json.Decoder(_Posting)
+
+
+class StampAudit:
+    def __init__(self) -> None:
+        self._keyring = Keyring()
+        self._hashes: deque[str] = deque(maxlen=MAX_SEEN_LAG + 1)
+        self._gestures: set[int] = set()
+        self._uses: set[int] = set()
+        self._stamped = self._signed = 0
+
+    def watch(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Pass on the entries of a whole log, and refuse at the first stamp that does not hold."""
+        remember = self._hashes.append
+        for entry in entries:
+            if entry.topic in STAMPED_TOPICS and not _is_plain_letter(entry):
+                self._check(entry.position, understood(entry))
+            remember(entry.hash)
+            yield entry
+
+    def result(self) -> Stamps:
+        return Stamps(self._stamped, self._signed, self._keyring.losses)
+
+    def _check(self, position: int, event: Event) -> None:
+        stamp: Stamp | None = getattr(event, "stamp", None)
+        if stamp is None:
+            if isinstance(event, LetterPosted):
+                raise broken(position, "a mission is landed with no stamp")
+            return
+        self._stamped += 1
+        if not isinstance(event, PasskeysForgotten) and (flaw := passkeys.flaw_in(stamp, self._keyring)):
+            raise broken(position, flaw)
+        if stamp.signature and (flaw := self._misuse(position, event, stamp)):
+            raise broken(position, flaw)
+        if isinstance(event, PasskeyEvent):
+            self._keyring = passkeys.evolve(self._keyring, event, position)
+
+    def _misuse(self, position: int, event: Event, stamp: Stamp) -> str | None:
+        """A true signature can still be copied: to another event, to a later one, or from another log."""
+        self._signed += 1
+        if not covers(stamp.act, event):
+            return "the stamp was signed for something else"
+        gesture = hash((stamp.act, stamp.seen, stamp.nonce))
+        if (use := hash((gesture, event.topic, wanted_by(event)))) in self._uses:
+            return "the stamp was used before"
+        lag = position - stamp.seen.position
+        if gesture not in self._gestures and not (
+            0 < lag <= len(self._hashes) and self._hashes[-lag] == stamp.seen.hash
+        ):
+            return "the stamp was signed over a head that this log never had"
+        self._gestures.add(gesture)
+        self._uses.add(use)
+        return None
+
+
+def _is_plain_letter(entry: Entry) -> bool:
+    """Letters are many and few are the owner's, so most are told apart without being decoded whole."""
+    if entry.topic != LetterPosted.topic:
+        return False
+    try:
+        posting = _POSTING.decode(entry.payload)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
+    return posting.stamp is None and posting.letter.phase != Phase.LANDED

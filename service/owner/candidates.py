@@ -1,0 +1,45 @@
+"""Finding the candidate that an act names, and turning it down."""
+
+from remit.domain.brains.brain import Brain
+from remit.domain.landing.stamping import shown_candidate
+from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
+from remit.domain.missions.mission import Mission
+from remit.domain.owner.stamps import Stamp
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import admit
+from remit.projections.board import Board
+from remit.projections.receipts import Receipts
+from remit.service.app import App
+from remit.service.missions.writing import write
+from remit.service.ports.log import View
+
+
+def send_back(app: App, subject: str, note: str, stamp: Stamp) -> Mission:
+    note = admit(note, "note").strip()
+    return _decline(app, subject, Draft(Phase.EXECUTING, note=note or None, seat=Seat.ORACLE), stamp)
+
+
+def reject(app: App, subject: str, stamp: Stamp) -> Mission:
+    return _decline(app, subject, Draft(Phase.FAILED, seat=Seat.ORACLE, reason=Reason.REJECTED), stamp)
+
+
+def mission_named(view: View, subject: str) -> Mission:
+    mission = view.of(Board).missions.get(subject.partition(":")[0])
+    if mission is None:
+        raise Refusal(Code.UNKNOWN_MISSION, "There is no such mission.", "Reload the page.")
+    return mission
+
+
+def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
+    """Where the target's commits and these candidates' are. Another host's paths mean nothing here."""
+    primary = brain.primary(app.host)
+    return [place.common_dir for place in (primary, *candidates) if place and place.host == app.host]
+
+
+def _decline(app: App, subject: str, draft: Draft, stamp: Stamp) -> Mission:
+    with app.log.transaction() as log:
+        mission = mission_named(log, subject)
+        shown_candidate(mission, subject)
+        if log.of(Receipts).unfinished.get(mission.mission_id):
+            raise Refusal(Code.TARGET_BUSY, "This candidate is being landed.", "Let that finish first.")
+        return write(app, log, mission.mission_id, draft, stamp=stamp)

@@ -1,0 +1,98 @@
+"""A landing is killed at each of its steps, in a real process."""
+
+import subprocess
+import sys
+
+import pytest
+
+from remit.service.owner.finishing import heal
+from tests.support.owner import Owner, offer
+
+KILLED_LANDING = """
+import os, signal, sys
+from remit.adapters.bootstrap import Remit
+from remit.adapters.git import targets
+from remit.domain.owner.stamps import Origin, Stamp
+from remit.service.owner import landing
+
+def die(*args, **options):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+def then_die(step):
+    return lambda *args, **options: step(*args, **options) if "--dry-run" in args else die(step(*args, **options))
+
+subject, moment = sys.argv[1:]
+if moment == "stamped":
+    targets.advance = die
+elif moment == "files updated":
+    targets._update_files = then_die(targets._update_files)
+else:
+    targets.advance = then_die(targets.advance)
+app = Remit()
+with app.log.read() as view:
+    stamp = Stamp(Origin.UI, view.head)
+landing.land(app, subject, stamp)
+"""
+
+
+@pytest.fixture
+def crash(app, remit, repo):
+    remit("brain", "set", "--gate", "true")
+    mission, work = offer(remit, repo, "work", {"README.md": "changed\n", "added.py": "added\n"})
+
+    def crash(moment):
+        killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, Owner(app).subject(mission), moment])
+        assert killed.returncode == -9
+        # git lets go of its locks by itself, a moment later.
+        subprocess.run(["sh", "-c", "while ls .git/HEAD.lock; do sleep 0.01; done"], cwd=repo.root, timeout=20)
+        return mission, work
+
+    return crash
+
+
+def receipts(remit):
+    return len(remit("log", "show", "--topic", "landing.receipt_imported")["events"])
+
+
+@pytest.mark.parametrize("moment", ["stamped", "files updated", "target moved"])
+def test_a_crashed_landing_ends_with_one_merge_and_one_receipt(crash, app, remit, repo, moment):
+    mission, _ = crash(moment)
+    assert receipts(remit) == 0
+
+    assert heal(app) == heal(app) == []
+
+    assert (repo.git("rev-list", "--merges", "--count", "HEAD"), receipts(remit)) == ("1", 1)
+    assert (repo.git("status", "--porcelain"), remit("mission", "show", mission)["phase"]) == ("", "landed")
+
+
+def test_a_merge_that_others_have_built_on_still_gets_its_receipt(crash, app, remit, repo):
+    crash("target moved")
+    tip = repo.commit("Later", {"later.py": ""})
+    heal(app)
+    assert (repo.head, receipts(remit)) == (tip, 1)
+
+
+def test_a_stamp_is_void_if_the_target_has_gone_elsewhere_and_the_candidate_waits_again(crash, app, remit, repo):
+    mission, _ = crash("stamped")
+    tip = repo.commit("Later", {"later.py": ""})
+    heal(app)
+    assert (repo.head, receipts(remit), remit("board")["bell"]) == (tip, 0, 1)
+    assert Owner(app).land(mission).landed_commit == repo.head
+
+
+def test_healing_names_a_stale_lock_and_waits_for_it(crash, app, remit, repo):
+    crash("files updated")
+    (lock := repo.root / ".git/index.lock").touch()
+    assert [refusal.evidence["lock"] for refusal in heal(app)] == [str(lock)]
+    lock.unlink()
+    assert (heal(app), receipts(remit), repo.git("status", "--porcelain")) == ([], 1, "")
+
+
+def test_a_newer_candidate_that_came_during_a_landing_goes_on_waiting(crash, app, remit, repo):
+    mission, work = crash("target moved")
+    work.commit("More", {"more.py": ""})
+    remit.at(work)("mission", "gate", mission)
+    heal(app)
+    assert (receipts(remit), remit("board")["bell"]) == (1, 1)
+    Owner(app).land(mission)
+    assert (repo.root / "more.py").exists()

@@ -1,0 +1,57 @@
+"""The owner's acts for tests, through the same use cases as the Hall's buttons."""
+
+from remit.domain.landing.stamping import subject_of
+from remit.domain.owner.stamps import Origin, Stamp
+from remit.domain.owner.subjects import block_subject
+from remit.projections.blocks import Blocks
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.service.owner import candidates, landing, memory, ratifying
+
+
+class Owner:
+    def __init__(self, app):
+        self.app = app
+
+    def stamp(self):
+        with self.app.log.read() as view:
+            return Stamp(Origin.UI, view.head)
+
+    def subject(self, mission_id):
+        """The waiting candidate, as a page would show it now."""
+        with self.app.log.read() as view:
+            return subject_of(view.of(Board)[mission_id])
+
+    def ratify(self, *names):
+        """The named blocks, or all that wait, in every brain."""
+        with self.app.log.read() as view:
+            blocks = [block for brain in view.of(Brains).all() for block in view.of(Blocks).of_brain(brain.brain_id)]
+        chosen = [block for block in blocks if block.awaiting and (not names or block.name in names)]
+        return ratifying.ratify(self.app, [block_subject(b.block_id, b.awaiting) for b in chosen], self.stamp())
+
+    def land(self, mission_id):
+        return landing.land(self.app, self.subject(mission_id), self.stamp())
+
+    def stamp_only(self, mission_id):
+        return landing.land(self.app, self.subject(mission_id), self.stamp(), merge=False)
+
+    def send_back(self, mission_id, note):
+        return candidates.send_back(self.app, self.subject(mission_id), note, self.stamp())
+
+    def reject(self, mission_id):
+        return candidates.reject(self.app, self.subject(mission_id), self.stamp())
+
+    def lift_isolation(self, name):
+        with self.app.log.read() as view:
+            brain_id = view.of(Brains).named(name).brain_id
+        return memory.lift_isolation(self.app, brain_id, self.stamp())
+
+
+def offer(remit, repo, branch, files, title=None):
+    """A waiting candidate on a new branch: its mission's id, and its worktree. The brain needs a gate."""
+    worktree = repo.worktree(branch)
+    worktree.commit(f"Work on {branch}", files)
+    agent = remit.at(worktree)
+    mission_id = agent("mission", "open", title or f"Work on {branch}")["mission_id"]
+    agent("mission", "gate", mission_id)
+    return mission_id, worktree
