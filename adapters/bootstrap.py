@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.gates import Gates
     from remit.service.ports.landings import Landings, Previews
+    from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Repositories
+    from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces
 
 LOCK_WAIT_S = 60.0
@@ -104,3 +106,15 @@ class Remit:
         from remit.adapters.store.traces import HomeTraces
 
         return HomeTraces(self.home)
+
+    @cached_property
+    def spool(self) -> Spool:
+        from remit.adapters.spool import FileSpool
+
+        return FileSpool(self.home)
+
+    @cached_property
+    def notifier(self) -> Notifier:
+        from remit.adapters.notifier import ShellNotifier
+
+        return ShellNotifier()

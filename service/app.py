@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from remit.service.ports.gates import Gates
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.log import Log
+    from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Places, Repositories
+    from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces
 
 
@@ -41,6 +43,10 @@ class App(Protocol):
     def previews(self) -> Previews: ...
     @property
     def traces(self) -> Traces: ...
+    @property
+    def spool(self) -> Spool: ...
+    @property
+    def notifier(self) -> Notifier: ...
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""

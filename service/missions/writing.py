@@ -78,7 +78,7 @@ def _claim_branch(app: App, log: Transaction, brain_id: str, mission_id: str, dr
 def _settled(app: App, log: Transaction, mission_id: str) -> Mission:
     mission = log.of(Board)[mission_id]
     if mission.phase.final:
-        from remit.service.memory.distilling import distil  # A hook opens missions, and cannot afford the import.
+        from remit.service.missions.ending import close  # A hook opens missions, and cannot afford the import.
 
-        distil(app, log, mission)
+        close(app, log, mission)
     return mission

@@ -1,0 +1,15 @@
+"""What follows a mission's final letter, in the same transaction."""
+
+from remit.domain.missions.mission import Mission
+from remit.projections.delegations import Delegations
+from remit.service.app import App
+from remit.service.delegation.lifecycle import withdraw
+from remit.service.memory.distilling import distil
+from remit.service.ports.log import Transaction
+
+
+def close(app: App, log: Transaction, mission: Mission) -> None:
+    """It leaves its distillate. A packet that still waits for an agent would never expire, so it is withdrawn."""
+    if mission.delegation_id and log.of(Delegations).rows[mission.delegation_id].expires_at is None:
+        withdraw(log, mission.delegation_id)
+    distil(app, log, mission)
