@@ -1,19 +1,43 @@
 """The rows of a read model, the same in memory as over SQL."""
 
 from collections.abc import Callable, Iterable
+from hashlib import sha256
 from heapq import merge
 from itertools import islice
 from typing import Any, Generic, Protocol, Self, TypeVar, overload
+
+from remit.domain.refusals import Code, Refusal
 
 Row = TypeVar("Row")
 
 LAST = "\U0010ffff"
 """Sorts after every key."""
+MAX_PART = 160
+"""Characters in one part of a key. PostgreSQL indexes no more than 2,700 bytes, and stores no NUL."""
 
 
 def key(*parts: object) -> str:
-    """A key of several parts. A number is padded, so that it sorts as a number."""
-    return "".join(f"{part:012d}\t" if isinstance(part, int) else f"{part}\t" for part in parts)
+    """A key of several parts. A number is padded, so that it sorts as a number, and a long text is cut to a digest."""
+    text = ""
+    for part in parts:
+        text += f"{part:012d}\t" if isinstance(part, int) else f"{part}\t"
+    return text if len(text) <= MAX_PART and "\0" not in text else "\t".join(map(_storable, text.split("\t")))
+
+
+def _storable(part: str) -> str:
+    if len(part) <= MAX_PART and "\0" not in part:
+        return part
+    return part[: MAX_PART - 32].replace("\0", "") + sha256(part.encode()).hexdigest()[:32]
+
+
+def damaged(table: str, row_key: str) -> Refusal:
+    message = f"The stored projection {table} is damaged. The log itself is not affected."
+    return Refusal(Code.PROJECTION_DAMAGED, message, "Run `remit log rebuild`.", table=table, key=row_key)
+
+
+def _never_put(table: str, row_key: str) -> Refusal:
+    message = f"The log lacks the event that makes the row {row_key!r} of {table}."
+    return Refusal(Code.LOG_DAMAGED, message, "Run `remit log verify`.", table=table, key=row_key)
 
 
 class Stored(Protocol):
@@ -67,7 +91,7 @@ class Rows(Generic[Row]):
         """A row that an earlier event must have put."""
         row = self.get(row_key)
         if row is None:
-            raise MissingRow(self.table.name, row_key)
+            raise (damaged if self.stored else _never_put)(self.table.name, row_key)
         return row
 
     def put(self, row_key: str, row: Row) -> None:
@@ -94,10 +118,6 @@ class Rows(Generic[Row]):
     def under(self, prefix: str, *, reverse: bool = False, limit: int | None = None) -> list[Row]:
         """Rows whose order starts with `prefix`."""
         return self.range(prefix, prefix + LAST, reverse=reverse, limit=limit)
-
-
-class MissingRow(LookupError):
-    """A stored projection lacks a row that the log implies."""
 
 
 def add(counts: Rows[int], row_key: str, amount: int = 1) -> None:

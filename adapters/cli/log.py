@@ -110,6 +110,17 @@ def audit(call: Call) -> None:
 
 def _render_verified(verified: verification.Verified) -> None:
     screen.say(Toned("ok", Tone.GOOD), f"The chain holds over {counted(verified.events, 'event')}.")
+    stamps = verified.stamps
+    if stamps.stamped_events:
+        screen.hint(f"A passkey signed {stamps.signed} of {counted(stamps.stamped_events, 'stamped event')}.")
+    if verified.git_witnesses:
+        screen.hint(f"git witnesses {counted(verified.git_witnesses, 'head')}.")
+    for erasure in verified.erasures:
+        changed = counted(len(erasure.events), "event")
+        screen.say(f"At position {erasure.position} ({erasure.at}), the owner erased a text in {changed}.")
+    for loss in stamps.passkeys_forgotten:
+        warning = f"Every passkey was forgotten at position {loss.position} ({loss.at}), with no signature."
+        screen.say(Toned(warning, Tone.WARN))
 
 
 def _render_page(page: reading.LogPage) -> None:

@@ -7,10 +7,9 @@ from eventsourcing.application import Application
 from eventsourcing.persistence import Mapper, StoredEvent
 from eventsourcing.utils import Environment, EnvType
 
-from remit.adapters.store.recorder import ChainRecorder, Session
+from remit.adapters.store.recorder import ChainRecorder, Tip
 from remit.domain import topics
 from remit.domain.events import Event
-from remit.domain.log.chain import Head
 
 
 class Versioned(NamedTuple):
@@ -50,7 +49,7 @@ class ChainApplication(Application[str]):
     def construct_recorder(self) -> ChainRecorder:
         return self.recorder
 
-    def record(self, session: Session, head: Head, event: Event) -> None:
+    def record(self, tip: Tip, event: Event) -> None:
         """Append one event to its stream. The unique stream version is the library's optimistic check."""
-        versioned: Any = Versioned(event.stream, self.recorder.version(session, event.stream) + 1, event)
-        self.events.put([versioned], session=session, head=head)
+        versioned: Any = Versioned(event.stream, self.recorder.version(tip.session, event.stream) + 1, event)
+        self.events.put([versioned], tip=tip)

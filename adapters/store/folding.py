@@ -8,18 +8,12 @@ import msgspec
 
 from remit.adapters.store.recorder import ChainRecorder, Session
 from remit.domain import topics
-from remit.domain.events import Event
 from remit.domain.refusals import Code, Refusal
-from remit.projections.projection import P
-from remit.projections.rows import MissingRow, Row, Table
+from remit.projections.projection import P, Projection
+from remit.projections.rows import Row, Table, damaged
 
 MAX_LAG = 1_000
 """A projection that folded nothing is still saved once it has skipped this many events."""
-
-
-def damaged(table: str, row_key: str) -> Refusal:
-    message = f"The stored projection {table} is damaged. The log itself is not affected."
-    return Refusal(Code.PROJECTION_DAMAGED, message, "Run `remit log rebuild`.", table=table, key=row_key)
 
 
 @cache
@@ -33,7 +27,7 @@ class StoredRows:
 
     def get(self, table: Table[Row], row_key: str) -> Row | None:
         query = "SELECT body FROM remit_rows WHERE name = ? AND key = ?"
-        found = self.session.execute(query, (table.name, row_key)).fetchone()
+        found = None if "\0" in row_key else self.session.execute(query, (table.name, row_key)).fetchone()
         return self._decode(table, row_key, found[0]) if found else None
 
     def range(
@@ -56,19 +50,35 @@ class StoredRows:
         return row
 
 
+class Tracking:
+    """How far each stored projection is folded, and by which version of its fold."""
+
+    def __init__(self, session: Session) -> None:
+        rows = session.execute("SELECT projection, version, position FROM remit_tracking")
+        self._positions = {(name, version): at for name, version, at in rows if isinstance(at, int) and at >= 0}
+
+    def position(self, kind: type[Projection]) -> int | None:
+        return self._positions.get((kind.__name__, kind.version))
+
+    @property
+    def furthest(self) -> int:
+        return max(self._positions.values(), default=0)
+
+
 class Folding(Generic[P]):
     """A fold in progress. It writes nothing until it is saved, so it needs no lock until then."""
 
     def __init__(self, kind: type[P], stored: StoredRows | None = None, position: int = 0) -> None:
+        self.kind = kind
         self.projection = kind(stored)
         self.stored = stored
         self.started_at = self.position = position
         self.applied = 0
 
     @classmethod
-    def resume(cls, kind: type[P], session: Session, head: int) -> "Folding[P]":
-        """From the stored rows if this version of the fold made them, else from zero."""
-        position = tracked_position(kind, session)
+    def resume(cls, kind: type[P], session: Session, tracking: Tracking, head: int) -> "Folding[P]":
+        """From the stored rows if this version of the fold made them from this log, else from zero."""
+        position = tracking.position(kind)
         return cls(kind) if position is None or position > head else cls(kind, StoredRows(session), position)
 
     @property
@@ -76,34 +86,29 @@ class Folding(Generic[P]):
         return self.applied > 0 or self.position - self.started_at >= MAX_LAG
 
     def advance(self, recorder: ChainRecorder, session: Session, through: int, max_events: int | None = None) -> None:
-        names = [kind.topic for kind in self.projection.folds]
-        for position, topic, payload in recorder.on_topics(session, names, self.position, through):
-            if self.applied == max_events:
-                name = type(self.projection).__name__
-                message = f"The projection {name} is too far behind to catch up in the time allowed."
-                raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
-            self.apply(topics.decode(position, topic, payload), position)
-        self.position = through
-
-    def apply(self, event: Event, position: int) -> None:
-        try:
-            self.projection.apply(event, position)
-        except MissingRow as missing:
-            raise damaged(*missing.args) from None
-        self.applied += 1
+        if through == self.position:
+            return
+        apply, decode, applied = self.projection.apply, topics.decode, self.applied
+        for page in recorder.on_topics(session, [kind.topic for kind in self.kind.folds], self.position, through):
+            for position, topic, payload in page:
+                if applied == max_events:
+                    name = self.kind.__name__
+                    message = f"The projection {name} is too far behind to catch up in the time allowed."
+                    raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
+                apply(decode(position, topic, payload), position)
+                applied += 1
+        self.position, self.applied = through, applied
 
     def changes(self) -> Iterator[tuple[str, str, str, bytes]]:
-        """The table, key, order and body of each row that this fold put."""
+        """The table, key, order and body of each row that this fold put. In key order, they are quickest to insert."""
         for rows in self.projection.tables:
-            for row_key, row in rows.changed.items():
-                if row is not None:
+            for row_key in sorted(rows.changed):
+                if (row := rows.changed[row_key]) is not None:
                     yield rows.table.name, row_key, rows.table.order(row_key, row), msgspec.json.encode(row)
 
     def save(self, session: Session) -> None:
-        name = type(self.projection).__name__
         if self.stored is None:
-            # "/" follows "." in byte order, so this takes every table that any version of the projection had.
-            session.execute("DELETE FROM remit_rows WHERE name > ? AND name < ?", (f"{name}.", f"{name}/"))
+            session.execute("DELETE FROM remit_rows WHERE name > ? AND name < ?", tables_of(self.kind))
         tables = self.projection.tables
         if gone := [(rows.table.name, key) for rows in tables for key, row in rows.changed.items() if row is None]:
             session.executemany("DELETE FROM remit_rows WHERE name = ? AND key = ?", gone)
@@ -115,11 +120,15 @@ class Folding(Generic[P]):
         session.execute(
             "INSERT INTO remit_tracking (projection, version, position) VALUES (?, ?, ?)"
             " ON CONFLICT (projection) DO UPDATE SET version = excluded.version, position = excluded.position",
-            (name, self.projection.version, self.position),
+            (self.kind.__name__, self.kind.version, self.position),
         )
 
 
-def tracked_position(kind: type[P], session: Session) -> int | None:
-    query = "SELECT position FROM remit_tracking WHERE projection = ? AND version = ?"
-    found = session.execute(query, (kind.__name__, kind.version)).fetchone()
-    return found[0] if found and isinstance(found[0], int) else None
+def tables_of(kind: type[Projection]) -> tuple[str, str]:
+    """Bounds around the name of every table that any version of a projection had: "/" follows "." in byte order."""
+    return f"{kind.__name__}.", f"{kind.__name__}/"
+
+
+def forget_projections(session: Session) -> None:
+    session.execute("DELETE FROM remit_rows")
+    session.execute("DELETE FROM remit_tracking")

@@ -3,10 +3,9 @@
 import fcntl
 import os
 import threading
-from pathlib import Path
 
 
-def acquire(path: Path, wait_s: float) -> int | None:
+def acquire(path: str, wait_s: float) -> int | None:
     """A descriptor that holds the lock until it is closed or its process dies; None if `wait_s` ran out."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:

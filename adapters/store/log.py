@@ -6,14 +6,17 @@ from itertools import islice
 from typing import Any
 
 from remit.adapters.store.application import ChainApplication
-from remit.adapters.store.folding import Folding, tracked_position
-from remit.adapters.store.recorder import PAGE, ChainRecorder, Session
-from remit.adapters.store.views import LiveTransaction, LiveView, PastView
+from remit.adapters.store.folding import Folding, Tracking, forget_projections
+from remit.adapters.store.recorder import ChainRecorder, Session, head_of
+from remit.adapters.store.views import LiveTransaction, LiveView, PastView, require_whole
 from remit.domain import topics
-from remit.domain.log.chain import EMPTY, Entry
+from remit.domain.log.chain import ERASED, Entry
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
 from remit.service.ports.log import At, Drift, Transaction, View
+
+_BEYOND = 2**62
+_IMPORT_BATCH = 500
 
 
 class StoredLog:
@@ -26,7 +29,7 @@ class StoredLog:
     @contextmanager
     def read(self, at: At = None) -> Iterator[View]:
         with self._recorder.reading() as session:
-            view = LiveView(self._application, session, self._max_tail)
+            view = LiveView(self._application, session, self._recorder.last(session), self._max_tail)
             yield view if at is None else PastView(view, at)
         # Saving only spares the next reader the same fold, so a read neither waits for it nor fails by it.
         if unsaved := view.unsaved():
@@ -41,17 +44,9 @@ class StoredLog:
             for folding in transaction.unsaved():
                 folding.save(session)
 
-    def entries(self, through: int | None = None) -> Iterator[Entry]:
+    def entries(self, through: int | None = None, *, after: int = -_BEYOND) -> Iterator[Entry]:
         with self._recorder.reading() as session:
-            after, last = -(2**62), 2**62 if through is None else through
-            clauses = f"WHERE rowid > ? AND rowid <= ? ORDER BY rowid LIMIT {PAGE}"
-            while True:
-                entry = None
-                for entry in self._recorder.select(session, clauses, (after, last)):
-                    yield entry
-                if entry is None:
-                    return
-                after = entry.position
+            yield from self._recorder.between(session, after, _BEYOND if through is None else through)
 
     def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
         conditions: list[str] = ["rowid <= ?"]
@@ -69,65 +64,82 @@ class StoredLog:
 
     def restore(self, entries: Iterable[Entry]) -> None:
         with self._recorder.writing() as session:
-            if (head := self._recorder.head(session)) != EMPTY:
-                next_move = "Set REMIT_HOME to a new folder, and import there."
-                raise Refusal(Code.LOG_NOT_EMPTY, "This home already has a log.", next_move, events=head.position)
-            remaining = iter(entries)
-            while batch := list(islice(remaining, 500)):
+            if last := self._recorder.last(session):
+                next_move = "Set REMIT_HOME to a new folder, or REMIT_DATABASE_URL to a new database, and import there."
+                raise Refusal(Code.LOG_NOT_EMPTY, "This home already has a log.", next_move, events=last.position)
+            remaining, head = iter(entries), 0
+            while batch := list(islice(remaining, _IMPORT_BATCH)):
                 self._recorder.insert_entries(session, batch)
-            session.execute("DELETE FROM remit_tracking")
+                head = batch[-1].position
+            forget_projections(session)
+            for kind in _every_projection():
+                folding = Folding(kind)
+                folding.advance(self._recorder, session, head)
+                folding.save(session)
 
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         kinds = _every_projection()
+        if from_zero:
+            self._clear_the_way(kinds)
         for kind in kinds:
-            with self._recorder.reading() as session:
-                head = self._recorder.head(session).position
-                folding = Folding(kind) if from_zero else Folding.resume(kind, session, head)
-                folding.advance(self._recorder, session, head)
-            if from_zero or folding.worth_saving:
-                self._save([folding])
+            while not self._catch_up(kind, from_zero):
+                continue
         return [kind.__name__ for kind in kinds]
 
     def drift(self) -> list[Drift]:
+        from remit.adapters.store.drift import drift_of
+
         with self._recorder.reading() as session:
-            return [drift for kind in _every_projection() for drift in self._drift(kind, session)]
+            self._recorder.check(session)
+            head = head_of(self._recorder.last(session)).position
+            return [drift for kind in _every_projection() for drift in drift_of(kind, self._recorder, session, head)]
+
+    def scrub(self) -> list[str]:
+        return self._recorder.scrub()
 
     def close(self) -> None:
         self._recorder.close()
 
-    def _save(self, foldings: Iterable[Folding[Any]], wait_s: float | None = None) -> None:
-        """Take the lock only now, for the events that came meanwhile and the swap."""
+    def _clear_the_way(self, kinds: Sequence[type[Projection]]) -> None:
+        """A rebuild would pass over a topic that no fold knows, and over projections that it does not make."""
+        with self._recorder.writing() as session:
+            for topic in self._recorder.topics(session):
+                topics.decoder(topic)
+            head = head_of(self._recorder.sound_last(session)).position
+            names = [kind.__name__ for kind in kinds]
+            others = f"projection NOT IN ({', '.join('?' * len(names))})"
+            session.execute(f"DELETE FROM remit_tracking WHERE position > ? OR {others}", (head, *names))
+
+    def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
+        with self._recorder.reading() as session:
+            head = head_of(self._recorder.last(session)).position
+            folding = Folding(kind) if from_zero else Folding.resume(kind, session, Tracking(session), head)
+            folding.advance(self._recorder, session, head)
+        return self._save([folding]) if from_zero or folding.worth_saving else True
+
+    def _save(self, foldings: Sequence[Folding[Any]], wait_s: float | None = None) -> bool:
+        """Take the lock only now, for the events that came meanwhile and the swap. False if the work is void."""
         with self._recorder.writing(wait_s) as session:
-            head = self._recorder.head(session).position
+            head, tracking = head_of(self._recorder.sound_last(session)).position, Tracking(session)
+            require_whole(tracking, head)
+            if self._erased_since(session, foldings[0].position):
+                return False
             for folding in foldings:
                 if folding.stored:
-                    if tracked_position(type(folding.projection), session) != folding.started_at:
+                    if tracking.position(folding.kind) != folding.started_at:
                         continue  # Another process has saved the same work.
                     folding.stored.session = session
                 folding.advance(self._recorder, session, head)
                 folding.save(session)
+        return True
 
-    def _drift(self, kind: type[Projection], session: Session) -> Iterator[Drift]:
-        """Rows of another version, or of no tracked position, are never read, so they cannot be wrong."""
-        position = tracked_position(kind, session)
-        if position is None:
-            return
-        folding = Folding(kind)
-        folding.advance(self._recorder, session, position)
-        folded = {(table, key): (order, body) for table, key, order, body in folding.changes()}
-        query = "SELECT name, key, ordering, body FROM remit_rows WHERE name > ? AND name < ?"
-        for table, key, order, body in session.execute(query, (f"{kind.__name__}.", f"{kind.__name__}/")):
-            if (expected := folded.pop((table, key), None)) != (order, body):
-                yield Drift(table, key, _text(body), _text(expected[1]) if expected else None)
-        for (table, key), (_, body) in folded.items():
-            yield Drift(table, key, None, _text(body))
+    def _erased_since(self, session: Session, position: int) -> bool:
+        """What was folded before an erasure may hold the erased text."""
+        query = "SELECT 1 FROM remit_events WHERE topic = ? AND rowid > ? LIMIT 1"
+        return session.execute(query, (ERASED, position)).fetchone() is not None
 
 
 def _every_projection() -> list[type[Projection]]:
     from remit.projections.registry import every_projection
 
     return every_projection()
-
-
-def _text(body: object) -> str:
-    return body.decode(errors="replace") if isinstance(body, bytes) else str(body)

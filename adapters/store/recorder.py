@@ -8,18 +8,27 @@ from typing import Any, Protocol
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
-from remit.domain.log.chain import EMPTY, Entry, Head, link
+from remit.domain.log.chain import EMPTY, Entry, Head, broken, digest_of, follows, link
+from remit.domain.refusals import Code, Refusal
 
-PAGE = 5_000
+PAGE = 2_000
 """Positions read with one query, which bounds the memory of a pass over the whole log."""
 
 
 class Session(Protocol):
-    """One database transaction, which takes `?` for a parameter."""
+    """One database transaction. It takes `?` for a parameter, and `rowid` for an event's position."""
 
     def execute(self, statement: str, parameters: Sequence[Any] = (), /) -> Any: ...
 
     def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> Any: ...
+
+
+class Tip:
+    """The end of the chain as one transaction sees it. Recording an event moves it."""
+
+    def __init__(self, session: Session, head: Head) -> None:
+        self.session = session
+        self.head = head
 
 
 class ChainRecorder(ApplicationRecorder):
@@ -37,52 +46,103 @@ class ChainRecorder(ApplicationRecorder):
         """A transaction that takes the write lock first, or refuses `store_busy` after `wait_s`."""
 
     @abstractmethod
+    def check(self, session: Session) -> None:
+        """Refuse `log_damaged` if the database's own structure is unsound."""
+
+    @abstractmethod
+    def scrub(self) -> list[str]:
+        """Drop what the database still keeps of overwritten rows, and say where it could not."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
-        """Append after `head`, in the caller's `session`."""
-        session: Session = kwargs["session"]
-        head: Head = kwargs["head"]
-        previous, entries = head.hash, []
-        for position, stored in enumerate(stored_events, head.position + 1):
-            fields = (position, str(stored.originator_id), stored.originator_version, stored.topic, stored.state)
-            previous = link(previous, *fields)
-            entries.append(Entry(*fields, previous))
-        self.insert_entries(session, entries)
-        return [entry.position for entry in entries]
+        """Append at the caller's `tip`."""
+        tip: Tip = kwargs["tip"]
+        first = tip.head.position + 1
+        for position, stored in enumerate(stored_events, first):
+            fields = (position, str(stored.originator_id), stored.originator_version, stored.topic)
+            head = Head(position, link(tip.head.hash, *fields, digest_of(stored.state)))
+            tip.session.execute(_INSERT, (*fields, stored.state, head.hash, None))
+            tip.head = head
+        return range(first, tip.head.position + 1)
 
     def insert_entries(self, session: Session, entries: Iterable[Entry]) -> None:
-        session.executemany(
-            "INSERT INTO remit_events (rowid, originator_id, originator_version, topic, state, hash)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            ((e.position, e.stream, e.version, e.topic, e.payload, e.hash) for e in entries),
-        )
+        rows = ((e.position, e.stream, e.version, e.topic, e.payload, e.hash, e.digest) for e in entries)
+        session.executemany(_INSERT, rows)
+
+    def replace_payload(self, session: Session, entry: Entry, payload: bytes) -> None:
+        original = entry.digest or digest_of(entry.payload)
+        statement = "UPDATE remit_events SET state = ?, digest = ? WHERE rowid = ?"
+        session.execute(statement, (payload, original, entry.position))
 
     def select(self, session: Session, clauses: str, parameters: Sequence[Any] = ()) -> Iterator[Entry]:
-        columns = f"rowid, originator_id, originator_version, topic, {self.payload}, hash"
+        columns = f"rowid, originator_id, originator_version, topic, {self.payload}, hash, digest"
         return starmap(Entry, session.execute(f"SELECT {columns} FROM remit_events {clauses}", parameters))
+
+    def between(self, session: Session, after: int, through: int) -> Iterator[Entry]:
+        """Pages start at the last row found, so that a row at any position, however wrong, is met."""
+        clauses = f"WHERE rowid > ? AND rowid <= ? ORDER BY rowid LIMIT {PAGE}"
+        while True:
+            entry = None
+            for entry in self.select(session, clauses, (after, through)):
+                yield entry
+            if entry is None:
+                return
+            after = entry.position
 
     def last(self, session: Session) -> Entry | None:
         return next(self.select(session, "ORDER BY rowid DESC LIMIT 1"), None)
 
-    def entry(self, session: Session, position: int) -> Entry | None:
-        return next(self.select(session, "WHERE rowid = ?", (position,)), None)
+    def sound_last(self, session: Session) -> Entry | None:
+        """The last entry, proven to follow the one before it, so that nothing is built on a broken end."""
+        ending = list(self.select(session, "ORDER BY rowid DESC LIMIT 2"))
+        if ending and not follows(ending[1].hash if len(ending) > 1 else EMPTY.hash, ending[0]):
+            raise broken(ending[0].position, "the last event does not follow the one before it")
+        return ending[0] if ending else None
 
-    def head(self, session: Session) -> Head:
-        row = session.execute("SELECT rowid, hash FROM remit_events ORDER BY rowid DESC LIMIT 1").fetchone()
-        return Head(*row) if row else EMPTY
+    def entry(self, session: Session, position: int) -> Entry:
+        for entry in self.select(session, "WHERE rowid = ?", (position,)):
+            return entry
+        raise broken(position, "the event is missing")
 
     def version(self, session: Session, stream: str) -> int:
         query = "SELECT max(originator_version) FROM remit_events WHERE originator_id = ?"
         return session.execute(query, (stream,)).fetchone()[0] or 0
 
+    def topics(self, session: Session) -> Iterator[str]:
+        """Every topic in the log, at one step through the index for each."""
+        topic = ""
+        while topic := session.execute("SELECT min(topic) FROM remit_events WHERE topic > ?", (topic,)).fetchone()[0]:
+            yield topic
+
     def on_topics(
         self, session: Session, topics: Sequence[str], after: int, through: int
-    ) -> Iterator[tuple[int, str, bytes]]:
-        """The position, topic and payload of each event on `topics`. The inner query reads only the topic index."""
+    ) -> Iterator[Iterable[tuple[int, str, bytes]]]:
+        """The position, topic and payload of each event on `topics`, in pages. The inner query reads only an index."""
         query = (
             f"SELECT rowid, topic, {self.payload} FROM remit_events WHERE rowid IN (SELECT rowid FROM remit_events"
             f" WHERE topic IN ({', '.join('?' * len(topics))}) AND rowid > ? AND rowid <= ?) ORDER BY rowid"
         )
         for start in range(after, through, PAGE):
-            yield from session.execute(query, (*topics, start, min(start + PAGE, through)))
+            yield session.execute(query, (*topics, start, min(start + PAGE, through)))
+
+
+_INSERT = (
+    "INSERT INTO remit_events (rowid, originator_id, originator_version, topic, state, hash, digest)"
+    " VALUES (?, ?, ?, ?, ?, ?, ?)"
+)
+
+
+def head_of(last: Entry | None) -> Head:
+    return Head(last.position, last.hash) if last else EMPTY
+
+
+def busy(store: str) -> Refusal:
+    message = "Another process holds the log's write lock."
+    return Refusal(Code.STORE_BUSY, message, "Try again, or end that process.", store=store)
+
+
+def unsound(store: str, cause: object) -> Refusal:
+    next_move = "Keep it as it is, and import an export into an empty home. `remit log export` may still work."
+    return Refusal(Code.LOG_DAMAGED, f"The log is damaged: {cause}.", next_move, store=store)

@@ -3,19 +3,19 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteConnection, SQLiteConnectionPool, SQLiteDatastore
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
 from remit.adapters.store import lock
-from remit.adapters.store.recorder import ChainRecorder, Session
+from remit.adapters.store.recorder import ChainRecorder, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 
 _SCHEMA = {
     "remit_events": "CREATE TABLE IF NOT EXISTS remit_events (rowid INTEGER PRIMARY KEY, originator_id TEXT NOT NULL,"
-    " originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL, hash TEXT NOT NULL,"
+    " originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL, hash TEXT NOT NULL, digest TEXT,"
     " UNIQUE (originator_id, originator_version))",
     "remit_events_by_topic": "CREATE INDEX IF NOT EXISTS remit_events_by_topic ON remit_events (topic)",
     "remit_rows": "CREATE TABLE IF NOT EXISTS remit_rows (name TEXT NOT NULL, key TEXT NOT NULL,"
@@ -24,114 +24,184 @@ _SCHEMA = {
     "remit_tracking": "CREATE TABLE IF NOT EXISTS remit_tracking (projection TEXT PRIMARY KEY,"
     " version INTEGER NOT NULL, position INTEGER NOT NULL) WITHOUT ROWID",
 }
-
-
-class _Pool(SQLiteConnectionPool):
-    def _create_connection(self) -> SQLiteConnection:
-        """Unlike the library's, this keeps its statements prepared, gives plain tuples, and writes nothing."""
-        connection = sqlite3.connect(self.db_name, self.pool_timeout, isolation_level=None, check_same_thread=False)
-        connection.execute("PRAGMA synchronous = FULL")
-        return SQLiteConnection(connection, max_age=None)
+_WAL_LIMIT_BYTES = 16 * 1024 * 1024
+"""What the WAL shrinks back to after an import or a rebuild has swollen it."""
 
 
 class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
+    """It has connections of its own: the library's prepare each statement anew, and defer their `BEGIN`.
+
+    A deferred `BEGIN` fails at once, whatever the timeout, when a reader turns into a writer.
+    """
+
     payload = "CAST(state AS BLOB)"
 
     def __init__(self, home: Path, wait_s: float) -> None:
         self._file = home / "log.sqlite"
-        self._lock_file = home / "log.lock"
+        self._wal = home / "log.sqlite-wal"
+        self._lock_file = str(home / "log.lock")
         self._wait_s = wait_s
-        self._ready = False
-        datastore = SQLiteDatastore(str(self._file), originator_id_type="text")
-        datastore.pool = _Pool(db_name=str(self._file), max_overflow=100, pool_timeout=wait_s)
-        super().__init__(datastore, "remit_events")
+        self._idle: list[sqlite3.Connection] = []
+        super().__init__(SQLiteDatastore(str(self._file), originator_id_type="text"), "remit_events")
 
     def construct_create_table_statements(self) -> list[str]:
         return list(_SCHEMA.values())
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._connection() as connection, _transaction(connection, "BEGIN"):
-            yield connection
+        connection = self._take(to_write=False)
+        try:
+            connection.execute("BEGIN")
+            with connection:
+                yield connection
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        finally:
+            self._give_back(connection)
 
     @contextmanager
     def writing(self, wait_s: float | None = None) -> Iterator[Session]:
-        wait_s = self._wait_s if wait_s is None else wait_s
-        with (
-            self._connection() as connection,
-            self._turn(connection, wait_s),
-            _transaction(connection, "BEGIN IMMEDIATE"),
-        ):
-            yield connection
+        connection, turn = self._take(to_write=True), None
+        try:
+            turn = self._turn(self._wait_s if wait_s is None else wait_s)
+            self._begin(connection, wait_s)
+            with connection:
+                yield connection
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        finally:
+            if turn is not None:
+                os.close(turn)
+            self._give_back(connection)
+
+    def check(self, session: Session) -> None:
+        if (finding := session.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise unsound(str(self._file), " ".join(finding.split()))
+
+    def scrub(self) -> list[str]:
+        """`VACUUM` leaves no free page, and the checkpoint then empties the WAL."""
+        connection, turn = self._take(to_write=True), None
+        try:
+            turn = self._turn(self._wait_s)
+            connection.execute("VACUUM")
+            blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        finally:
+            if turn is not None:
+                os.close(turn)
+            self._give_back(connection)
+        return ["The log's WAL, which a reader held open. Erase the text again once it has ended."] if blocked else []
 
     def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
         self.datastore.close()
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def _take(self, *, to_write: bool) -> sqlite3.Connection:
         try:
-            if not self._ready:
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            pooled = self.datastore.pool.get_connection()
-            try:
-                if not self._ready:
-                    self._prepare(pooled._sqlite_conn)
-                yield pooled._sqlite_conn
-            finally:
-                self.datastore.pool.put_connection(pooled)
+            return self._idle.pop()
+        except IndexError:
+            pass
+        try:
+            if not self._file.exists():
+                self._create()
+            return self._open(to_write=to_write)
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
-    @contextmanager
-    def _turn(self, connection: sqlite3.Connection, wait_s: float) -> Iterator[None]:
-        descriptor = lock.acquire(self._lock_file, wait_s)
-        if descriptor is None:
-            raise self._busy()
+    def _give_back(self, connection: sqlite3.Connection) -> None:
+        if type(connection) is _Frozen:
+            connection.close()
+        else:
+            self._idle.append(connection)
+
+    def _open(self, *, to_write: bool) -> sqlite3.Connection:
+        uri = self._file.as_uri()
+        if not os.access(self._file.parent, os.W_OK):
+            if to_write:
+                raise self._unavailable("its home is read-only")
+            if not self._wal.exists():
+                return self._ready(sqlite3.connect(f"{uri}?immutable=1", uri=True, factory=_Frozen))
+        options = {"isolation_level": None, "check_same_thread": False}
+        return self._ready(sqlite3.connect(f"{uri}?mode=rw", self._wait_s, uri=True, **options))  # type: ignore[call-overload]
+
+    def _ready(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        """Refuse what is no log of ours, and make again whatever can be derived from one."""
         try:
-            if wait_s != self._wait_s:
-                connection.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
-            yield
+            require_known_format(connection.execute("PRAGMA user_version").fetchone()[0])
+            missing = _SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            if "remit_events" in missing:
+                raise unsound(str(self._file), "the file has no table of events")
+            connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")
+            if missing:
+                self._lay_out(connection, forget="remit_rows" in missing)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _create(self) -> None:
+        """It is made aside and renamed, so a log that exists is whole, and an empty file is damage, not a new home."""
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        turn = self._turn(self._wait_s)
+        try:
+            if self._file.exists():
+                return
+            if self._wal.exists() and self._wal.stat().st_size:
+                raise unsound(str(self._file), f"the file is gone, and {self._wal.name} is left")
+            for leftover in self._file.parent.glob("log.new*"):
+                leftover.unlink()
+            draft = self._file.with_name("log.new")
+            draft.touch(0o600)
+            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                self._lay_out(connection, forget=False)
+                connection.execute("PRAGMA journal_mode = WAL")
+            draft.rename(self._file)
         finally:
-            os.close(descriptor)
-            if wait_s != self._wait_s:
-                connection.execute(f"PRAGMA busy_timeout = {int(self._wait_s * 1000)}")
+            os.close(turn)
 
-    def _prepare(self, connection: sqlite3.Connection) -> None:
-        """Processes that open a new home together would race on the journal mode and the schema, so one does it."""
-        if self._missing(connection):
-            with self._turn(connection, self._wait_s):
-                if missing := self._missing(connection):
-                    connection.execute("PRAGMA journal_mode = WAL")
-                    with _transaction(connection, "BEGIN IMMEDIATE"):
-                        for statement in self.create_table_statements:
-                            connection.execute(statement)
-                        if "remit_rows" in missing:
-                            connection.execute("DELETE FROM remit_tracking")
-                        connection.execute(f"PRAGMA user_version = {FORMAT}")
-        self._ready = True
+    def _lay_out(self, connection: sqlite3.Connection, *, forget: bool) -> None:
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            for statement in self.create_table_statements:
+                connection.execute(statement)
+            if forget:
+                connection.execute("DELETE FROM remit_tracking")
+            connection.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def _missing(self, connection: sqlite3.Connection) -> set[str]:
-        require_known_format(connection.execute("PRAGMA user_version").fetchone()[0])
-        return _SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    def _turn(self, wait_s: float) -> int:
+        if (descriptor := lock.acquire(self._lock_file, wait_s)) is None:
+            raise busy(str(self._file))
+        return descriptor
 
-    def _busy(self) -> Refusal:
-        message = "Another process holds the log's write lock."
-        return Refusal(Code.STORE_BUSY, message, "Try again, or end that process.", store=str(self._file))
+    def _begin(self, connection: sqlite3.Connection, wait_s: float | None) -> None:
+        """A program other than Remit takes no turn, so SQLite's own wait is bounded too."""
+        if wait_s is None:
+            connection.execute("BEGIN IMMEDIATE")
+            return
+        connection.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {int(self._wait_s * 1000)}")
 
     def _explained(self, error: sqlite3.Error) -> Refusal:
-        name, store = getattr(error, "sqlite_errorname", ""), str(self._file)
+        name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return self._busy()
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            next_move = "Keep the file, and import an export into an empty home."
-            return Refusal(Code.LOG_DAMAGED, f"The log is damaged: {error}.", next_move, store=store)
+            return busy(str(self._file))
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CONSTRAINT")):
+            return unsound(str(self._file), error)
+        if str(error).startswith("Could not decode"):
+            return unsound(str(self._file), "it holds text that is not UTF-8")
+        if name.startswith("SQLITE_IOERR"):
+            return self._unavailable("its disk is full or failing")
+        return self._unavailable(error)
+
+    def _unavailable(self, cause: object) -> Refusal:
         next_move = "Check that the home is writable and its disk has room. Nothing was written."
-        return Refusal(Code.STORE_UNAVAILABLE, f"The log cannot be used: {error}.", next_move, store=store)
+        return Refusal(Code.STORE_UNAVAILABLE, f"The log cannot be used: {cause}.", next_move, store=str(self._file))
 
 
-@contextmanager
-def _transaction(connection: sqlite3.Connection, begin: str) -> Iterator[None]:
-    """The library's deferred `BEGIN` fails at once, whatever the timeout, when a reader turns into a writer."""
-    connection.execute(begin)
-    with connection:
-        yield
+class _Frozen(sqlite3.Connection):
+    """Reads a log in a read-only home, where SQLite cannot make its WAL. It sees no later write, so it is not kept."""

@@ -1,22 +1,46 @@
 """What the log records about itself."""
 
+from collections.abc import Iterable
+
 from remit.domain.events import Event
+from remit.domain.log.chain import ERASED, Blanked, digest_of
+from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
 
 FORMAT = 1
 """Raised whenever an older Remit could not read what this one stores."""
+STREAM = "log"
 
 
-class LogCreated(Event, frozen=True):
+class LogEvent(Event, frozen=True):
+    @property
+    def stream(self) -> str:
+        return STREAM
+
+
+class LogCreated(LogEvent, frozen=True):
     """The first event of every log. It makes an export say which format it has."""
 
     topic = "log.created"
     log_id: str
     format: int
 
+
+class Erased(LogEvent, frozen=True):
+    """The owner blanked a text in earlier events. The text itself is recorded nowhere."""
+
+    topic = ERASED
+    blanked: tuple[Blanked, ...]
+    stamp: Stamp
+
     @property
-    def stream(self) -> str:
-        return "log"
+    def subject(self) -> str:
+        return subject_of(self.blanked, self.stamp.seen.position)
+
+
+def subject_of(blanked: Iterable[Blanked], seen: int) -> str:
+    """What the owner stamps. Copies that came after the page was shown, as beats do, are erased along with it."""
+    return digest_of("".join(f"{b.position}:{b.digest}\n" for b in blanked if b.position <= seen).encode())
 
 
 def require_known_format(found: int) -> None:

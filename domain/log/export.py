@@ -12,13 +12,14 @@ from remit.domain.log.events import LogCreated, require_known_format
 from remit.domain.values import Value
 
 
-class Line(Value, frozen=True, gc=False):
+class Line(Value, frozen=True, gc=False, omit_defaults=True):
     position: int
     stream: str
     version: int
     topic: str
     payload: str
     hash: str
+    digest: str | None = None
 
 
 _LINE = msgspec.json.Decoder(Line)
@@ -26,7 +27,8 @@ _LINE = msgspec.json.Decoder(Line)
 
 def to_line(entry: Entry) -> bytes:
     payload = entry.payload.decode(errors="replace")
-    return msgspec.json.encode(Line(entry.position, entry.stream, entry.version, entry.topic, payload, entry.hash))
+    line = Line(entry.position, entry.stream, entry.version, entry.topic, payload, entry.hash, entry.digest)
+    return msgspec.json.encode(line)
 
 
 def from_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
@@ -39,7 +41,7 @@ def from_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
             line = _LINE.decode(data)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise broken(position, f"line {number} is not an exported event in UTF-8 ({error})", line=number) from None
-        yield Entry(line.position, line.stream, line.version, line.topic, line.payload.encode(), line.hash)
+        yield Entry(line.position, line.stream, line.version, line.topic, line.payload.encode(), line.hash, line.digest)
 
 
 def understood(entry: Entry) -> Event:

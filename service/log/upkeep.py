@@ -1,17 +1,15 @@
 """Restoring a log, and making or auditing its projections."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from remit.domain.callers import Caller
-from remit.domain.log.chain import Entry, checked
-from remit.domain.log.export import from_lines, understood
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.log.reading import head
-from remit.service.log.verification import Verified, verify
+from remit.service.log.verification import Verified, importable, verify
 
 MAX_ROWS_NAMED = 50
 
@@ -28,13 +26,7 @@ class Rebuilt(Value, frozen=True):
 
 
 def restore(app: App, lines: Iterable[bytes]) -> Restored:
-    def proven() -> Iterator[Entry]:
-        for entry in checked(from_lines(lines)):
-            understood(entry)
-            yield entry
-
-    app.log.restore(proven())
-    app.log.catch_up()
+    app.log.restore(importable(lines))
     now = head(app)
     return Restored(now.position, now.position, now.hash)
 

@@ -1,12 +1,13 @@
 """The one log, and the views of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.log.chain import Entry, Head
+from remit.domain.owner.stamps import Stamp
 from remit.domain.values import Value
 from remit.projections.projection import P
 
@@ -46,6 +47,10 @@ class Transaction(View, Protocol):
 
     def append(self, *events: Event) -> None: ...
 
+    def erase(self, payloads: Mapping[int, bytes], stamp: Stamp) -> None:
+        """Replace the payloads at these positions, record that, and forget every projection."""
+        ...
+
 
 class Drift(Value, frozen=True):
     """A stored row that differs from a fold from zero."""
@@ -63,8 +68,8 @@ class Log(Protocol):
         """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
         ...
 
-    def entries(self, through: int | None = None) -> Iterator[Entry]:
-        """The whole log in order, in constant memory."""
+    def entries(self, through: int | None = None, *, after: int = ...) -> Iterator[Entry]:
+        """The log in order, in constant memory."""
         ...
 
     def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
@@ -80,3 +85,7 @@ class Log(Protocol):
         ...
 
     def drift(self) -> list[Drift]: ...
+
+    def scrub(self) -> list[str]:
+        """Drop what the database still keeps of erased payloads, and say where it could not."""
+        ...

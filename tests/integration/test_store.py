@@ -1,0 +1,136 @@
+"""What the log promises on every database."""
+
+import threading
+from contextlib import closing
+
+import pytest
+from freezegun import freeze_time
+
+from remit.adapters.bootstrap import Remit
+from remit.adapters.store import recorder
+from remit.domain.log.chain import EMPTY, checked
+from remit.domain.presences.events import PresenceLeft
+from remit.domain.refusals import Refusal
+from remit.projections.presences import Roster
+from tests.support.chains import beat, beats
+
+pytestmark = pytest.mark.usefixtures("database")
+
+
+def roster(view):
+    return sorted(presence.agent_id for presence in view.of(Roster).presences.range())
+
+
+def test_a_new_log_is_empty_until_its_first_event_names_its_format(app):
+    with app.log.transaction() as log:
+        assert log.head == EMPTY
+    assert list(app.log.entries()) == []
+    beats(app, "ada")
+    assert [entry.topic for entry in app.log.entries()] == ["log.created", "presence.beat"]
+
+
+def test_each_stream_counts_its_own_versions_along_one_chain(app, monkeypatch):
+    monkeypatch.setattr(recorder, "PAGE", 2)
+    beats(app, "ada", "bob", "ada", "ada")
+    found = [(entry.position, entry.stream, entry.version) for entry in checked(app.log.entries())]
+    assert found == [(1, "log", 1), (2, "prs_ada", 1), (3, "prs_bob", 1), (4, "prs_ada", 2), (5, "prs_ada", 3)]
+    with app.log.read() as view:
+        assert roster(view) == ["ada", "bob"]
+        assert view.events("prs_bob") == [view.event(3)]
+
+
+def test_the_eventsourcing_library_reads_the_log_as_its_own(app):
+    beats(app, "ada", "bob", "ada")
+    application = app.log._application
+    assert [notification.id for notification in application.notification_log.select(2, 10)] == [2, 3, 4]
+    assert [stored.event.presence.agent_id for stored in application.events.get("prs_ada")] == ["ada", "ada"]
+
+
+def test_a_transaction_that_fails_leaves_no_event_row_or_gap(app):
+    beats(app, "ada")
+    with pytest.raises(ZeroDivisionError), app.log.transaction() as log:  # noqa: PT012
+        beat(log, "bob")
+        assert roster(log) == ["ada", "bob"]
+        raise ZeroDivisionError
+    beats(app, "cy")
+    with app.log.read() as view:
+        assert (view.head.position, roster(view)) == (3, ["ada", "cy"])
+
+
+def test_a_view_stays_at_its_position_while_others_write(app):
+    beats(app, "ada")
+    with app.log.read() as view:
+        with app.log.transaction() as log:
+            log.of(Roster)
+            beat(log, "bob")
+        assert (view.head.position, roster(view)) == (2, ["ada"])
+    assert app.log.drift() == []
+
+
+def test_a_reader_never_waits_and_a_writer_waits_only_as_long_as_it_may(app):
+    beats(app, "ada")
+    with closing(Remit(wait_s=0.05)) as hurried:
+        with app.log.transaction() as log:
+            beat(log, "bob")
+            with hurried.log.read() as view:
+                assert roster(view) == ["ada"]
+            with pytest.raises(Refusal) as refused:
+                beats(hurried, "cy")
+            assert refused.value.code == "store_busy"
+        beats(app, "di")
+    with app.log.read() as view:
+        assert roster(view) == ["ada", "bob", "di"]
+
+
+def test_what_a_transaction_has_read_stays_true_so_a_cap_holds(app):
+    def join(name):
+        with app.log.transaction() as log:
+            if len(roster(log)) < 3:
+                beat(log, name)
+
+    threads = [threading.Thread(target=join, args=(f"agent{number}",)) for number in range(8)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    with app.log.read() as view:
+        assert len(roster(view)) == 3
+
+
+def test_the_past_is_found_by_position_or_by_time(app):
+    with freeze_time("2030-01-01 09:00") as clock:
+        beats(app, "ada")
+        clock.tick(60)
+        beats(app, "bob")
+        clock.tick(60)
+        with app.log.transaction() as log:
+            log.append(PresenceLeft("prs_ada", at=log.now))
+    moments = {
+        0: [],
+        2: ["ada"],
+        4: ["bob"],
+        "2029-01-01T00:00:00.000Z": [],
+        "2030-01-01T09:01:00.000Z": ["ada", "bob"],
+    }
+    for at, expected in moments.items():
+        with app.log.read(at) as view:
+            assert (roster(view), roster(view.present)) == (expected, ["bob"])
+    with pytest.raises(Refusal, match="ends at position 4"), app.log.read(5):
+        pass
+
+
+def test_event_time_never_decreases_when_the_clock_is_set_back(app):
+    for moment in ("2030-01-01 09:00", "2020-01-01", "2030-01-01 09:05"):
+        with freeze_time(moment):
+            beats(app, "ada")
+    with app.log.read() as view:
+        assert [event.at[:16] for event in view.events("prs_ada")] == ["2030-01-01T09:00"] * 2 + ["2030-01-01T09:05"]
+
+
+def test_the_librarys_own_settings_cannot_redirect_the_log(monkeypatch):
+    monkeypatch.setenv("PERSISTENCE_MODULE", "eventsourcing.popo")
+    monkeypatch.setenv("CIPHER_KEY", "x")
+    with closing(Remit()) as first:
+        beats(first, "ada")
+    with closing(Remit()) as second:
+        assert b'"ada"' in list(second.log.entries())[-1].payload

@@ -1,0 +1,65 @@
+"""What the workers of the fault tests do. Each tells only what Remit has acknowledged."""
+
+import ctypes
+import json
+import os
+import resource
+from itertools import count
+
+from remit.adapters.bootstrap import Remit
+from remit.projections.presences import Roster
+from tests.support.chains import beat
+
+_PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1
+
+
+def first_use(tell, number, remit):
+    tell(remit(f"--agent=agent{number}", "mission", "open", f"Work {number} in shop")["mission_id"])
+
+
+def mixed_commands(tell, number, remit, contested):
+    remit = remit.as_agent(f"agent{number}")
+    debrief = remit.run("--json", "debrief", contested, "--outcome=success", "--touched=shop/prices.py")
+    tell(("debrief", json.loads(debrief.stdout).get("refused")))
+    mission_id = remit("mission", "open", f"Work {number} in shop")["mission_id"]
+    tell(("stream", mission_id))
+    match number % 4:
+        case 0:
+            tell(("stream", remit("presence", "beat", "--path", "shop/cart.py")["presence_id"]))
+        case 1:
+            tell(("stream", remit("memory", "add", f"Shelf {number} holds the prices.")["claim_id"]))
+        case 2:
+            remit("mission", "post", mission_id, "--phase", "failed")
+        case 3:
+            remit(*(["log", "rebuild"] if number % 8 == 3 else ["board"]))
+
+
+def append_pairs(tell, name):
+    app = Remit()
+    for number in count():
+        with app.log.transaction() as log:
+            log.of(Roster)
+            beat(log, f"{name}-{number}-a")
+            beat(log, f"{name}-{number}-b")
+        tell(log.head)
+
+
+def repeat(tell, remit, *command):
+    while True:
+        tell(remit(*command))
+
+
+def once(tell, remit, *command):
+    tell("starting")
+    tell(remit(*command))
+
+
+def on_a_disk_with_room_for(size):
+    """For `preexec_fn`. No file can then grow past `size`, which is how a full disk looks to a process."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def heeding_permissions():
+    """For `preexec_fn`. Root writes anywhere, unless it gives that up."""
+    if os.getuid() == 0:
+        assert ctypes.CDLL(None).prctl(_PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE, 0, 0, 0) == 0
