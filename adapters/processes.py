@@ -1,10 +1,8 @@
 """Telling whether a process still lives."""
 
-import psutil
-
+from remit.adapters.process_status import status
 from remit.domain.processes import Process
 
-# The kernel gives a start as ticks since boot. The boot time that psutil adds to it moves when the clock is set.
 _SAME_START_S = 1.5
 
 
@@ -13,13 +11,8 @@ class HostProcesses:
         self._host = host
 
     def identify(self, pid: int) -> Process | None:
-        try:
-            found = psutil.Process(pid)
-            if found.status() == psutil.STATUS_ZOMBIE:
-                return None
-            return Process(self._host, pid, found.create_time() - (psutil.boot_time() if psutil.LINUX else 0))
-        except psutil.Error:
-            return None
+        found = status(pid)
+        return Process(self._host, pid, found.started) if found else None
 
     def alive(self, process: Process) -> bool:
         found = self.identify(process.pid) if process.host == self._host else None

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from remit.adapters.failures import refusing
+from remit.adapters.hooks.ancestry import agent_process
 from remit.adapters.mcp.catalogue import tools_for
 from remit.adapters.mcp.tool import Tool, input_schema
 from remit.domain.callers import Caller, admit_name
@@ -30,54 +31,62 @@ Remit keeps the record of agents' work in this repository.
 3. For work to land: mission_open, commit on a branch, mission_gate. Only the owner lands it.
 4. Found a bug that is not your task? File a report, and do not fix it.
 A refusal gives its code, evidence and next move."""
-_HOOKED_CLIENT = "claude-code"
-"""Its hooks already put it on the roster, under a name of their own."""
 
 
 class Server(MCPServer[Any]):
     def __init__(self, app: App, caller: Caller) -> None:
         super().__init__("remit", instructions=INSTRUCTIONS, version=version("remit"), log_level="WARNING")
         self._app = app
-        self.caller = replace(caller, confined=True, marker=caller.marker or "MCP")
+        self._caller = replace(caller, confined=True, marker=caller.marker or "MCP")
+        self._program = agent_process(app.host, os.getppid())
+        self._lent: str | None = None
 
     async def list_tools(self) -> list[types.Tool]:
-        tools = await to_thread.run_sync(tools_for, self._app, self.caller)
+        tools = await to_thread.run_sync(tools_for, self._app, self._caller)
         return [
             types.Tool(name=name, description=cleandoc(tool.__doc__ or ""), input_schema=input_schema(tool))
             for name, tool in tools.items()
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> types.CallToolResult:
-        if self.caller.agent is None and context is not None:
-            self._name_after(context.session.client_params)
+        greeting = context and context.session.client_params
+        client = greeting.client_info.name if greeting else "agent"
         try:
-            result, failed = await to_thread.run_sync(self._call, name, arguments), False
+            result, failed = await to_thread.run_sync(self._call, name, arguments, client), False
         except Refusal as refusal:
             result, failed = refusal.document(), True
         text = msgspec.json.encode(result, enc_hook=str).decode()
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], structured_content=msgspec.json.decode(text), is_error=failed)
 
-    def _name_after(self, client: types.InitializeRequestParams | None) -> None:
-        """An agent that gives no name still shows on the roster."""
-        program = client.client_info.name if client else "agent"
-        if program != _HOOKED_CLIENT:
-            plain = "".join(filter(str.isprintable, program))
-            self.caller = replace(self.caller, agent=admit_name(f"{clip(plain, 40)}-{os.getpid()}"))
-
-    def _call(self, name: str, arguments: dict[str, Any]) -> object:
+    def _call(self, name: str, arguments: dict[str, Any], client: str) -> object:
         with refusing():
             tool = self._parse(name, arguments)
-            caller = replace(self.caller, agent=admit_name(tool.agent)) if tool.agent else self.caller
+            caller = replace(self._caller, agent=admit_name(tool.agent or self._caller.agent or self._name(client)))
             if tool.worktree:
                 caller = replace(caller, cwd=os.path.join(caller.cwd, tool.worktree.replace("\0", "")))
-                require_own_brain(self._app, self.caller, caller.cwd)
+                require_own_brain(self._app, self._caller, caller.cwd)
             if tool.beats:
                 presences.note_call(self._app, caller)
             return tool.run(self._app, caller)
 
+    def _name(self, client: str) -> str:
+        """The name that hooks gave this server's agent, so that it cannot collide with itself; else one that is lent."""
+        with self._app.log.read() as view:
+            present = presences.live(self._app, view)
+        if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
+            return hooked[-1]
+        self._lent = self._lent or f"{clip(''.join(filter(str.isprintable, client)), 40)}-{os.getpid()}"
+        return self._lent
+
+    def leave(self) -> None:
+        """A lent name ends with this server."""
+        if self._lent:
+            with suppress(Refusal, OSError):
+                presences.leave(self._app, replace(self._caller, agent=self._lent))
+
     def _parse(self, name: str, arguments: dict[str, Any]) -> Tool:
-        kind = tools_for(self._app, self.caller, asked=name).get(name)
+        kind = tools_for(self._app, self._caller, asked=name).get(name)
         if kind is None:
             raise Refusal(Code.INVALID_INPUT, f"There is no tool {clip(name, 60)!r}.", "List the tools.")
         try:
@@ -92,6 +101,4 @@ def serve(app: App, caller: Caller) -> None:
     try:
         server.run("stdio")
     finally:
-        if server.caller.agent != caller.agent:  # The name that it was lent ends with this server.
-            with suppress(Refusal, OSError):
-                presences.leave(app, server.caller)
+        server.leave()
