@@ -113,7 +113,8 @@ def _start(checkout: Checkout, baseline: Baseline, now: Snapshot) -> _Start:
         return _Start(baseline.snapshot, recent[first:])
     if history and any(reflogs.written_since(checkout, name, baseline.taken) for name in ("commondir", "description")):
         # Made after the delegation, and perhaps from another commit than the one that the packet saw.
-        return _Start(Snapshot(history[0][1].new, 0, {}), [step for _, step in history[1:]])
+        steps = [step for _, step in history]
+        return _Start(Snapshot(steps[0].old or steps[0].new, 0, {}), steps if steps[0].old else steps[1:])
     recent = recent[1:] if recent and recent[0].old is None else recent
     return _Start(Snapshot(recent[0].old if recent else now.head, 0, {}), recent, measured=False)
 

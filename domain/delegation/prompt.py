@@ -31,6 +31,7 @@ class Section(StrEnum):
 Shown = dict[Section, int]
 """How many entries of each section a prompt has; for symbols and reasons, how many of each anchor's."""
 
+_CHANGED_NAMED = 5
 _NAMED_WHEN_EMPTY = (Section.DEPENDENTS, Section.TESTS, Section.GATE, Section.MEMORY, Section.PROCESS)
 
 
@@ -67,7 +68,7 @@ def closing_claims(packet: Packet, shown: Shown, available: Shown) -> tuple[str,
 def render(packet: Packet, shown: Shown, *, with_task: bool = True) -> str:
     parts = [
         f"{PACKET_HEADING} {packet.delegation_id}",
-        _section("Task", [_verbatim(packet.task)] if with_task else []),
+        _section("Task", [verbatim(packet.task)] if with_task else []),
         _section("Binding", list(_binding(packet, shown))),
         _section("Start here", _anchors(packet.anchors, shown)),
         _section("Scope", list(_scope(packet, shown))),
@@ -91,12 +92,13 @@ def _section(title: str, lines: list[str]) -> str:
 
 def _binding(packet: Packet, shown: Shown) -> Iterator[str]:
     # The check holds in a worktree of the agent's own as well, which may not exist yet.
-    yield f"Check that `git worktree list` includes {_code(packet.binding.workspace_root)}. If not, stop and say so."
+    yield f"Check that `git worktree list` includes {inline_code(packet.binding.workspace_root)}. If not, stop and say so."
     if shown[Section.STALENESS]:
         stale = packet.staleness
         head = f"commit {stale.git_head[:12]}" if stale.git_head else "no commit"
-        dirty = f", with {stale.changed_count} changed since" if stale.changed_count else ""
-        yield f"Mapped from brain {_code(packet.binding.brain)} at {head}{dirty} (index {stale.fingerprint[:12]})."
+        yield f"Mapped from brain {inline_code(packet.binding.brain)} at {head} (index {stale.fingerprint[:12]})."
+        if stale.changed_count:
+            yield f"Already changed there: {_some(stale.changed_since_head[:_CHANGED_NAMED], stale.changed_count)}."
 
 
 def _anchors(anchors: Sequence[Anchor], shown: Shown) -> list[str]:
@@ -104,17 +106,15 @@ def _anchors(anchors: Sequence[Anchor], shown: Shown) -> list[str]:
     for place, anchor in enumerate(anchors[: shown[Section.ANCHORS]], 1):
         chance = "" if anchor.probability is None else f" ({anchor.probability:.0%})"
         why = _line("; ".join(anchor.why[: shown[Section.WHY]]))
-        lines.append(f"{place}. {_code(anchor.path)}{chance}{f': {why}' if why else ''}")
+        lines.append(f"{place}. {inline_code(anchor.path)}{chance}{f': {why}' if why else ''}")
         if symbols := anchor.symbols[: shown[Section.SYMBOLS]]:
-            lines.append("   " + ", ".join(f"{_code(symbol.name)} line {symbol.line}" for symbol in symbols))
+            lines.append("   " + ", ".join(f"{inline_code(symbol.name)} line {symbol.line}" for symbol in symbols))
     return lines
 
 
 def _scope(packet: Packet, shown: Shown) -> Iterator[str]:
     def listed(label: str, section: Section, paths: Sequence[str]) -> list[str]:
-        count = shown[section]
-        more = f" and {len(paths) - count} more" if len(paths) > count else ""
-        return [f"- {label}: {', '.join(map(_code, paths[:count]))}{more}"] if count else []
+        return [f"- {label}: {_some(paths[: shown[section]], len(paths))}"] if shown[section] else []
 
     yield from listed("Expected to change", Section.EXPECTED, packet.expected_change)
     yield from listed("May touch", Section.MAY_TOUCH, packet.scope.may_touch)
@@ -151,14 +151,19 @@ def _closing(packet: Packet, shown: Shown) -> Iterator[str]:
     yield from (f"- {_line(sentence)}" for sentence in (*packet.honest_gaps, *packet.non_claims))
 
 
-def _verbatim(text: str) -> str:
+def _some(paths: Sequence[str], total: int) -> str:
+    return ", ".join(map(inline_code, paths)) + (f" and {total - len(paths):,} more" if total > len(paths) else "")
+
+
+def verbatim(text: str) -> str:
     """A fence that no line of the text can close, so that a task cannot pass for a part of the packet."""
     fences = (mark * max(3, _longest(rf"(?m)(?:^|\r) {{0,3}}({mark}+)", text) + 1) for mark in "`~")
     fence = min(fences, key=len)
     return f"{fence}\n{text}\n{fence}"
 
 
-def _code(text: str) -> str:
+def inline_code(text: str) -> str:
+    """A code span that the text cannot leave."""
     ticks = "`" * (_longest("`+", text) + 1)
     padding = " " if "`" in text else ""
     return f"{ticks}{padding}{_line(text)}{padding}{ticks}"

@@ -24,7 +24,7 @@ from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
 from remit.service.memory.riding import Riding, context_for, record_riding
-from remit.service.ports.log import Transaction
+from remit.service.ports.log import Transaction, View
 
 
 class DelegateRequest(Value, frozen=True):
@@ -129,12 +129,20 @@ def anchors_prompt(app: App, caller: Caller, task: str) -> str:
     return render_anchors(app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query).anchors)
 
 
+def informed(view: View, brain_id: str, query: Query) -> Query:
+    """The query with all that its brain adds to it."""
+    return replace(
+        query,
+        fences=tuple(dict.fromkeys((*query.fences, *blocks.fences(view, brain_id)))),
+        precedents=view.of(Precedents).like(brain_id, query.task),
+    )
+
+
 def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding, Query]:
     task = admit_required(request.task, "task")
     typed = (*request.paths, *request.seeds, *request.fences)
     within("list of paths, seeds and fences", len(typed), packets.MAX_PATTERNS, "entries")
     binding = bind(app, caller)
-    brain_id = binding.brain.brain_id
 
     def rooted(path: str) -> str:
         return app.places.repository_path(binding.checkout, caller.cwd, admit(path, "path"))
@@ -144,14 +152,14 @@ def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding,
         on_disk = app.places.exists(name if name.startswith("/") else f"{caller.cwd}/{name}")
         return rooted(name) if on_disk else admit(name, "seed")
 
+    query = Query(
+        task=task,
+        seeds=tuple(dict.fromkeys(map(seed, request.seeds))),
+        scope=tuple(dict.fromkeys(map(rooted, request.paths))),
+        fences=tuple(map(rooted, request.fences)),
+    )
     with app.log.read() as view:
-        return binding, Query(
-            task=task,
-            seeds=tuple(dict.fromkeys(map(seed, request.seeds))),
-            scope=tuple(dict.fromkeys(map(rooted, request.paths))),
-            fences=tuple(dict.fromkeys((*map(rooted, request.fences), *blocks.fences(view, brain_id)))),
-            precedents=view.of(Precedents).like(brain_id, task),
-        )
+        return binding, informed(view, binding.brain.brain_id, query)
 
 
 def _idle_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:

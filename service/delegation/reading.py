@@ -1,6 +1,6 @@
 """Views of delegations. None of them appends anything, or needs the repository."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from remit.domain.brains.brain import Brain
 from remit.domain.callers import Caller
@@ -14,6 +14,7 @@ from remit.projections.delegations import DelegationRow, Delegations, Delegation
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.delegation.lookup import load, resolve
+from remit.service.memory.screening import screened
 from remit.service.ports.log import At, View
 
 
@@ -62,7 +63,9 @@ def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
 
 def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
     with app.log.read(at) as view:
-        return replay(load(view, resolve(view, sight_by_id(app, view, caller), typed)))
+        sight = sight_by_id(app, view, caller)
+        replayed = replay(load(view, resolve(view, sight, typed)))
+        return replace(replayed, packet=screened(view, sight, replayed.packet))
 
 
 def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:

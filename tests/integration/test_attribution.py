@@ -1,41 +1,11 @@
 """Whose change is it? Each scenario runs on real git."""
 
 import os
-import shutil
-import time
 
 import pytest
 
-from remit.adapters.git.changes import GitChanges
-from remit.adapters.git.places import GitPlaces
 from tests.support.repository import Repository
-
-CART, PRICES, INVOICE = "shop/cart.py", "shop/prices.py", "billing/invoice.py"
-
-
-@pytest.fixture
-def watch(tmp_path):
-    """Takes a baseline, and gives a function that tells what has happened since."""
-    changes, places = GitChanges(tmp_path / "scratch"), GitPlaces("local")
-
-    def start(repo, fences=()):
-        time.sleep(0.02)  # Files are dated by a coarse clock.
-        baseline = changes.baseline(places.locate(repo.root), fences)
-        time.sleep(0.02)
-
-        def since(where=repo):
-            found = changes.since(places.locate(where.root), baseline, fences, baseline.snapshot)
-            return {change.path: change.status for change in found.changes}, found
-
-        return since
-
-    return start
-
-
-def certain(result):
-    charged, found = result
-    assert found.doubts == ()
-    return charged
+from tests.support.watching import CART, INVOICE, PRICES, certain, watch
 
 
 @pytest.fixture
@@ -45,7 +15,7 @@ def clone(repo, tmp_path):
     return Repository(tmp_path / "clone")
 
 
-def test_committed_staged_unstaged_untracked_deleted_and_renamed_work_is_all_found(repo, watch):
+def test_committed_staged_unstaged_untracked_deleted_and_renamed_work_is_all_found(repo):
     since = watch(repo)
     repo.commit("Work", {CART: "committed\n"})
     repo.write({"staged.py": "1\n"})
@@ -63,14 +33,14 @@ def test_committed_staged_unstaged_untracked_deleted_and_renamed_work_is_all_fou
     }
 
 
-def test_what_was_already_dirty_is_not_charged_even_if_the_agent_commits_it(repo, watch):
+def test_what_was_already_dirty_is_not_charged_even_if_the_agent_commits_it(repo):
     repo.write({PRICES: "mine\n", "notes.txt": "mine\n", "README.md": None, INVOICE: "mine\n"})
     since = watch(repo)
     repo.commit("Everything", {CART: "agent\n", INVOICE: "mine, then the agent's\n"})
     assert certain(since()) == {CART: "modified", INVOICE: "modified"}
 
 
-def test_discarding_the_owners_dirty_work_is_charged(repo, watch):
+def test_discarding_the_owners_dirty_work_is_charged(repo):
     repo.write({PRICES: "mine\n", "notes.txt": "mine\n", "README.md": None})
     since = watch(repo)
     repo.git("checkout", "--", ".")
@@ -78,7 +48,7 @@ def test_discarding_the_owners_dirty_work_is_charged(repo, watch):
     assert certain(since()) == {PRICES: "modified", "notes.txt": "deleted", "README.md": "added"}
 
 
-def test_an_edit_that_was_undone_and_a_touched_file_are_no_change(repo, watch):
+def test_an_edit_that_was_undone_and_a_touched_file_are_no_change(repo):
     original = (repo.root / CART).read_text()
     since = watch(repo)
     repo.commit("Try", {CART: "attempt\n", "scrap.py": "1\n"})
@@ -90,7 +60,7 @@ def test_an_edit_that_was_undone_and_a_touched_file_are_no_change(repo, watch):
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_what_a_pull_brings_in_is_drift_and_not_the_agents(repo, clone, watch, how):
+def test_what_a_pull_brings_in_is_drift_and_not_the_agents(repo, clone, how):
     clone.commit("Earlier work", {"earlier.py": "1\n"})
     since = watch(clone)
     clone.commit("Work", {CART: "agent\n"})
@@ -100,13 +70,13 @@ def test_what_a_pull_brings_in_is_drift_and_not_the_agents(repo, clone, watch, h
     assert since()[1].unlike_packet == ("README.md", CART, PRICES)
 
 
-def test_a_pull_with_nothing_to_bring_raises_no_doubt(clone, watch):
+def test_a_pull_with_nothing_to_bring_raises_no_doubt(clone):
     since = watch(clone)
     clone.git("pull", "-q", "--no-rebase")
     assert certain(since()) == {}
 
 
-def test_amending_an_older_commit_charges_only_the_amendment(repo, watch):
+def test_amending_an_older_commit_charges_only_the_amendment(repo):
     repo.commit("Mine", {PRICES: "mine\n"})
     since = watch(repo)
     repo.write({CART: "agent\n"})
@@ -114,7 +84,7 @@ def test_amending_an_older_commit_charges_only_the_amendment(repo, watch):
     assert certain(since()) == {CART: "modified"}
 
 
-def test_switching_to_a_branch_does_not_charge_what_it_holds(repo, watch):
+def test_switching_to_a_branch_does_not_charge_what_it_holds(repo):
     repo.git("checkout", "-qb", "other")
     repo.commit("Other", {PRICES: "other\n"})
     repo.git("checkout", "-q", "trunk")
@@ -125,7 +95,7 @@ def test_switching_to_a_branch_does_not_charge_what_it_holds(repo, watch):
     assert certain(since()) == {CART: "modified"}
 
 
-def test_of_a_conflicted_merge_only_the_resolution_is_charged(repo, clone, watch):
+def test_of_a_conflicted_merge_only_the_resolution_is_charged(repo, clone):
     clone.commit("Earlier", {CART: "ours\n"})
     repo.commit("Upstream", {CART: "theirs\n", PRICES: "upstream\n"})
     since = watch(clone)
@@ -138,7 +108,7 @@ def test_of_a_conflicted_merge_only_the_resolution_is_charged(repo, clone, watch
 
 
 @pytest.mark.parametrize("message", [None, "My own words"])
-def test_a_squash_merge_is_uncertain(repo, watch, message):
+def test_a_squash_merge_is_uncertain(repo, message):
     repo.worktree("other").commit("Other", {PRICES: "other\n"})
     since = watch(repo)
     repo.git("merge", "-q", "--squash", "other")
@@ -147,7 +117,7 @@ def test_a_squash_merge_is_uncertain(repo, watch, message):
     assert "squash" in since()[1].doubts[0]
 
 
-def test_popping_an_older_stash_is_uncertain(repo, watch):
+def test_popping_an_older_stash_is_uncertain(repo):
     repo.write({PRICES: "mine\n"})
     repo.git("stash", "-q")
     since = watch(repo)
@@ -155,7 +125,7 @@ def test_popping_an_older_stash_is_uncertain(repo, watch):
     assert "stash" in since()[1].doubts[0]
 
 
-def test_a_pull_into_a_file_that_was_already_dirty_is_uncertain(repo, clone, watch):
+def test_a_pull_into_a_file_that_was_already_dirty_is_uncertain(repo, clone):
     lines = [f"line {number}\n" for number in range(20)]
     repo.commit("Long", {PRICES: "".join(lines)})
     clone.git("pull", "-q")
@@ -166,7 +136,7 @@ def test_a_pull_into_a_file_that_was_already_dirty_is_uncertain(repo, clone, wat
     assert "already dirty" in since()[1].doubts[0]
 
 
-def test_a_worktree_made_later_starts_from_its_own_first_commit(repo, watch, tmp_path):
+def test_a_worktree_made_later_starts_from_its_own_first_commit(repo, tmp_path):
     older = repo.head
     repo.commit("Newer", {PRICES: "newer\n"})
     repo.write({"notes.txt": "mine\n"})
@@ -179,7 +149,25 @@ def test_a_worktree_made_later_starts_from_its_own_first_commit(repo, watch, tmp
     assert certain(since(repo)) == {}
 
 
-def test_an_older_worktree_that_was_not_measured_is_uncertain(repo, watch):
+def test_a_bare_repositorys_worktrees_work(repo, tmp_path):
+    repo.git("clone", "-q", "--bare", repo.root, tmp_path / "bare.git")
+    bare = Repository(tmp_path / "bare.git")
+    since = watch(bare.worktree("first"))
+    later = bare.worktree("later")
+    later.commit("Work", {CART: "agent\n"})
+    assert certain(since(later)) == {CART: "modified"}
+
+
+def test_a_submodule_is_charged_when_its_commit_moves(repo, clone):
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", clone.root, "library")
+    since = watch(repo)
+    repo.commit("Add the library")
+    assert certain(since()) == {}
+    Repository(repo.root / "library").commit("Work", {CART: "agent\n"})
+    assert certain(since()) == {"library": "modified"}
+
+
+def test_an_older_worktree_that_was_not_measured_is_uncertain(repo):
     other = repo.worktree("other")
     other.write({PRICES: "mine\n"})
     since = watch(repo)
@@ -189,14 +177,14 @@ def test_an_older_worktree_that_was_not_measured_is_uncertain(repo, watch):
     assert found.doubts
 
 
-def test_a_repository_that_was_moved_keeps_its_baseline(repo, watch, tmp_path):
+def test_a_repository_that_was_moved_keeps_its_baseline(repo, tmp_path):
     repo.write({PRICES: "mine\n"})
     since = watch(repo)
     repo.commit("Work", {CART: "agent\n"})
     assert certain(since(Repository(repo.root.rename(tmp_path / "moved")))) == {CART: "modified"}
 
 
-def test_a_commit_cannot_hide_by_wiping_the_reflog(repo, watch):
+def test_a_commit_cannot_hide_by_wiping_the_reflog(repo):
     since = watch(repo)
     repo.commit("Work", {CART: "agent\n"})
     repo.git("reflog", "expire", "--expire=now", "--all")
@@ -205,7 +193,7 @@ def test_a_commit_cannot_hide_by_wiping_the_reflog(repo, watch):
     assert found.doubts
 
 
-def test_pruning_older_reflog_entries_changes_nothing(repo, clone, watch):
+def test_pruning_older_reflog_entries_changes_nothing(repo, clone):
     clone.commit("Earlier", {"earlier.py": "1\n"})
     since = watch(clone)
     clone.git("reflog", "delete", "HEAD@{1}")
@@ -215,7 +203,7 @@ def test_pruning_older_reflog_entries_changes_nothing(repo, clone, watch):
     assert certain(since()) == {CART: "modified"}
 
 
-def test_a_repository_with_no_commit_works(tmp_path, watch):
+def test_a_repository_with_no_commit_works(tmp_path):
     repo = Repository.create(tmp_path / "new", {})
     repo.write({"mine.py": "1\n"})
     since = watch(repo)
@@ -223,97 +211,3 @@ def test_a_repository_with_no_commit_works(tmp_path, watch):
     assert certain(since()) == {"first.py": "added"}
     repo.commit("First")
     assert certain(since()) == {"first.py": "added"}
-
-
-def test_names_with_spaces_line_breaks_and_any_script_work(repo, watch):
-    names = ["with space.py", "数据/größe.py", 'quo"te\nbreak.py', "-dash", ":(top)x"]
-    stray = os.path.join(os.fsencode(repo.root), b"latin\xe9.txt")
-    with open(stray, "w") as file:
-        file.write("mine")
-    since = watch(repo)
-    repo.write(dict.fromkeys(names, "1\n"))
-    assert certain(since()) == dict.fromkeys(names, "added")
-    repo.commit("All")
-    assert certain(since()) == dict.fromkeys(names, "added")
-
-
-def test_a_symlink_is_its_target_name_and_a_mode_is_a_change(repo, watch, tmp_path):
-    (tmp_path / "outside").write_text("1")
-    (repo.root / "link").symlink_to(tmp_path / "outside")
-    since = watch(repo)
-    (tmp_path / "outside").write_text("2")
-    (repo.root / "dangling").symlink_to("nowhere")
-    (repo.root / CART).chmod(0o755)
-    assert certain(since()) == {"dangling": "added", CART: "modified"}
-
-
-def test_a_fenced_file_is_watched_though_git_ignores_it(repo, watch):
-    repo.commit("Ignore", {".gitignore": "__pycache__/\n.env\n*.key\nvault/\n"})
-    repo.write({".env": "A=1\n", "vault/a": "1", "billing/old.key": "1", "other.key": "1"})
-    since = watch(repo, fences=(".env", "vault", "billing"))
-    assert certain(since()) == {}
-    repo.write({".env": "A=2\n", "vault/b": "2", "billing/old.key": None, "other.key": "2"})
-    assert certain(since()) == {".env": "modified", "vault/b": "added", "billing/old.key": "deleted"}
-
-
-def test_a_glob_reaches_into_an_ignored_folder_but_not_into_another_worktree(repo, watch):
-    repo.commit("Ignore", {".gitignore": "certs/\n.claude/\n", "public.pem": "1"})
-    since = watch(repo, fences=("*.pem",))
-    repo.git("worktree", "add", "-qb", "child", repo.root / ".claude/worktrees/child")
-    repo.write({"certs/site.pem": "1", "certs/notes.txt": "1"})
-    assert certain(since()) == {"certs/site.pem": "added"}
-
-
-def test_running_the_tests_of_a_fenced_folder_is_no_breach(repo, watch):
-    since = watch(repo, fences=("tests", "shop/**"))
-    repo.write({"tests/__pycache__/test_cart.pyc": "1", "shop/__pycache__/cart.pyc": "1"})
-    assert certain(since()) == {}
-
-
-def test_a_large_ignored_folder_is_watched_as_a_whole(repo, watch):
-    repo.commit("Ignore", {".gitignore": "node_modules/\n"})
-    repo.write({f"node_modules/p{number}/index.js": "1" for number in range(210)})
-    since = watch(repo, fences=("node_modules",))
-    assert certain(since()) == {}
-    repo.write({"node_modules/p7/index.js": "22"})
-    assert certain(since()) == {"node_modules": "modified"}
-
-
-def test_files_that_a_changed_ignore_rule_uncovers_are_not_charged(repo, watch):
-    repo.write({".env": "A=1\n", "shop/__pycache__/cart.pyc": "1"})
-    since = watch(repo, fences=(".env",))
-    repo.write({".gitignore": ""})
-    assert certain(since()) == {".gitignore": "modified"}
-
-
-def test_line_ending_conversion_does_not_make_the_owners_file_the_agents(repo, watch):
-    repo.git("config", "core.autocrlf", "true")
-    (repo.root / PRICES).write_bytes(b"mine\r\n")
-    since = watch(repo)
-    repo.commit("Work", {CART: "agent\n"})
-    assert certain(since()) == {CART: "modified"}
-
-
-def test_reading_writes_nothing_to_the_repository_and_ignores_a_hooks_environment(repo, clone, watch, monkeypatch):
-    def state():
-        return {file: file.read_bytes() for file in (repo.root / ".git").rglob("*") if file.is_file()}
-
-    repo.git("update-index", "--split-index")
-    os.utime(repo.root / PRICES, (1, 1))
-    before = state()
-    monkeypatch.setenv("GIT_DIR", str(clone.root / ".git"))
-    monkeypatch.setenv("GIT_INDEX_FILE", str(clone.root / ".git/index"))
-    since = watch(repo)
-    repo.write({CART: "agent\n"})
-    assert certain(since()) == {CART: "modified"}
-    assert state() == before
-
-
-def test_a_damaged_or_deleted_copy_of_the_index_is_made_anew(repo, watch, tmp_path):
-    since = watch(repo)
-    repo.write({CART: "agent\n"})
-    for copy in (tmp_path / "scratch/indexes").iterdir():
-        copy.write_bytes(b"not an index, by any means, at all")
-    assert certain(since()) == {CART: "modified"}
-    shutil.rmtree(tmp_path / "scratch")
-    assert certain(since()) == {CART: "modified"}
