@@ -16,13 +16,16 @@ class Projection(ABC):
     folds: ClassVar[tuple[type[Event], ...]]
     window_s: ClassVar[int | None] = None
     """If set, no older event matters, so a view of the past folds only this many seconds."""
+    _declared: ClassVar[dict[str, Table[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._declared = {name: member for name, member in vars(cls).items() if isinstance(member, Table)}
 
     def __init__(self, stored: Stored | None = None) -> None:
         self.tables: list[Rows[Any]] = []
-        for attribute, table in vars(type(self)).items():
-            if isinstance(table, Table):
-                self.tables.append(rows := Rows(table, stored))
-                setattr(self, attribute, rows)
+        for attribute, table in self._declared.items():
+            self.tables.append(rows := Rows(table, stored))
+            setattr(self, attribute, rows)
 
     @abstractmethod
     def apply(self, event: Any, position: int) -> None:

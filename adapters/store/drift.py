@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from remit.adapters.store.folding import Folding, Tracking, tables_of
+from remit.adapters.store.folding import Folding, tables_of, tracked_position
 from remit.adapters.store.recorder import ChainRecorder, Session
 from remit.projections.projection import Projection
 from remit.service.ports.log import Drift
@@ -10,7 +10,7 @@ from remit.service.ports.log import Drift
 
 def drift_of(kind: type[Projection], recorder: ChainRecorder, session: Session, head: int) -> Iterator[Drift]:
     """Rows of another version, or of no tracked position, are never read, so they cannot be wrong."""
-    position = Tracking(session).position(kind)
+    position = tracked_position(kind, session)
     if position is None:
         return
     if position > head:

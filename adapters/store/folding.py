@@ -50,21 +50,6 @@ class StoredRows:
         return row
 
 
-class Tracking:
-    """How far each stored projection is folded, and by which version of its fold."""
-
-    def __init__(self, session: Session) -> None:
-        rows = session.execute("SELECT projection, version, position FROM remit_tracking")
-        self._positions = {(name, version): at for name, version, at in rows if isinstance(at, int) and at >= 0}
-
-    def position(self, kind: type[Projection]) -> int | None:
-        return self._positions.get((kind.__name__, kind.version))
-
-    @property
-    def furthest(self) -> int:
-        return max(self._positions.values(), default=0)
-
-
 class Folding(Generic[P]):
     """A fold in progress. It writes nothing until it is saved, so it needs no lock until then."""
 
@@ -76,9 +61,9 @@ class Folding(Generic[P]):
         self.applied = 0
 
     @classmethod
-    def resume(cls, kind: type[P], session: Session, tracking: Tracking, head: int) -> "Folding[P]":
+    def resume(cls, kind: type[P], session: Session, head: int) -> "Folding[P]":
         """From the stored rows if this version of the fold made them from this log, else from zero."""
-        position = tracking.position(kind)
+        position = tracked_position(kind, session)
         return cls(kind) if position is None or position > head else cls(kind, StoredRows(session), position)
 
     @property
@@ -121,6 +106,24 @@ class Folding(Generic[P]):
             "INSERT INTO remit_tracking (projection, version, position) VALUES (?, ?, ?)"
             " ON CONFLICT (projection) DO UPDATE SET version = excluded.version, position = excluded.position",
             (self.kind.__name__, self.kind.version, self.position),
+        )
+
+
+def tracked_position(kind: type[Projection], session: Session) -> int | None:
+    """How far the stored rows are folded, if this version of the fold made them."""
+    query = "SELECT position FROM remit_tracking WHERE projection = ? AND version = ?"
+    found = session.execute(query, (kind.__name__, kind.version)).fetchone()
+    return found[0] if found and isinstance(found[0], int) and found[0] >= 0 else None
+
+
+def require_whole(session: Session, head: int) -> None:
+    """A chain that was cut short still verifies, but its projections remember how long it was."""
+    if ahead := session.execute("SELECT position FROM remit_tracking WHERE position > ?", (head,)).fetchall():
+        raise Refusal(
+            Code.LOG_DAMAGED,
+            f"The log ends at position {head}, but a projection has seen {ahead[0][0]} events.",
+            "Import an export into an empty home or, to go on from the shorter log, run `remit log rebuild`.",
+            position=head + 1,
         )
 
 

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from remit.adapters.store.application import ChainApplication
-from remit.adapters.store.folding import Folding, Tracking, forget_projections
+from remit.adapters.store.folding import Folding, forget_projections, require_whole, tracked_position
 from remit.adapters.store.recorder import ChainRecorder, Session, head_of
-from remit.adapters.store.views import LiveTransaction, LiveView, PastView, require_whole
+from remit.adapters.store.views import LiveTransaction, LiveView, PastView
 from remit.domain import topics
 from remit.domain.log.chain import ERASED, Entry
 from remit.domain.refusals import Code, Refusal
@@ -113,20 +113,20 @@ class StoredLog:
     def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
         with self._recorder.reading() as session:
             head = head_of(self._recorder.last(session)).position
-            folding = Folding(kind) if from_zero else Folding.resume(kind, session, Tracking(session), head)
+            folding = Folding(kind) if from_zero else Folding.resume(kind, session, head)
             folding.advance(self._recorder, session, head)
         return self._save([folding]) if from_zero or folding.worth_saving else True
 
     def _save(self, foldings: Sequence[Folding[Any]], wait_s: float | None = None) -> bool:
         """Take the lock only now, for the events that came meanwhile and the swap. False if the work is void."""
         with self._recorder.writing(wait_s) as session:
-            head, tracking = head_of(self._recorder.sound_last(session)).position, Tracking(session)
-            require_whole(tracking, head)
+            head = head_of(self._recorder.sound_last(session)).position
+            require_whole(session, head)
             if self._erased_since(session, foldings[0].position):
                 return False
             for folding in foldings:
                 if folding.stored:
-                    if tracking.position(folding.kind) != folding.started_at:
+                    if tracked_position(folding.kind, session) != folding.started_at:
                         continue  # Another process has saved the same work.
                     folding.stored.session = session
                 folding.advance(self._recorder, session, head)

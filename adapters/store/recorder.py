@@ -56,16 +56,14 @@ class ChainRecorder(ApplicationRecorder):
     @abstractmethod
     def close(self) -> None: ...
 
-    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> Sequence[int]:
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """Append at the caller's `tip`."""
         tip: Tip = kwargs["tip"]
-        first = tip.head.position + 1
-        for position, stored in enumerate(stored_events, first):
+        for position, stored in enumerate(stored_events, tip.head.position + 1):
             fields = (position, str(stored.originator_id), stored.originator_version, stored.topic)
             head = Head(position, link(tip.head.hash, *fields, digest_of(stored.state)))
             tip.session.execute(_INSERT, (*fields, stored.state, head.hash, None))
             tip.head = head
-        return range(first, tip.head.position + 1)
 
     def insert_entries(self, session: Session, entries: Iterable[Entry]) -> None:
         rows = ((e.position, e.stream, e.version, e.topic, e.payload, e.hash, e.digest) for e in entries)

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from remit.adapters.store.application import ChainApplication
-from remit.adapters.store.folding import Folding, Tracking, forget_projections
+from remit.adapters.store.folding import Folding, forget_projections, require_whole
 from remit.adapters.store.recorder import Session, Tip, head_of
 from remit.domain import topics
 from remit.domain.events import Event
@@ -32,7 +32,6 @@ class LiveView:
         self._session = session
         self._max_tail = max_tail
         self._foldings: dict[type[Projection], Folding[Any]] = {}
-        self._tracking = Tracking(session)
         self._tip = Tip(session, head_of(last))
         self.now = from_epoch(time.time())
         if last:
@@ -67,7 +66,7 @@ class LiveView:
         return [folding for folding in self._foldings.values() if folding.worth_saving]
 
     def _start(self, kind: type[P]) -> Folding[P]:
-        return Folding.resume(kind, self._session, self._tracking, self.head.position)
+        return Folding.resume(kind, self._session, self.head.position)
 
     def _position_at(self, moment: Instant) -> int:
         """Event time never decreases, so the log is its own index by time."""
@@ -103,7 +102,7 @@ class PastView(LiveView):
 class LiveTransaction(LiveView):
     def __init__(self, application: ChainApplication, session: Session, max_tail: int | None = None) -> None:
         super().__init__(application, session, application.recorder.sound_last(session), max_tail)
-        require_whole(self._tracking, self.head.position)
+        require_whole(session, self.head.position)
 
     def append(self, *events: Event) -> None:
         if events and self.head == EMPTY:
@@ -123,20 +122,9 @@ class LiveTransaction(LiveView):
         for position, payload in payloads.items():
             self._recorder.replace_payload(self._session, self._recorder.entry(self._session, position), payload)
         forget_projections(self._session)
-        self._foldings, self._tracking = {}, Tracking(self._session)
+        self._foldings.clear()
         blanked = tuple(Blanked(position, digest_of(payloads[position])) for position in sorted(payloads))
         self.append(Erased(blanked, stamp, at=self.now))
-
-
-def require_whole(tracking: Tracking, head: int) -> None:
-    """A chain that was cut short still verifies, but its projections remember how long it was."""
-    if tracking.furthest > head:
-        raise Refusal(
-            Code.LOG_DAMAGED,
-            f"The log ends at position {head}, but its projections have seen {tracking.furthest} events.",
-            "Import an export into an empty home or, to go on from the shorter log, run `remit log rebuild`.",
-            position=head + 1,
-        )
 
 
 def _time_of(entry: Entry) -> Instant:
