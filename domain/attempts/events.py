@@ -1,0 +1,111 @@
+"""What happens to an attempt."""
+
+from enum import StrEnum
+
+from remit.domain.events import Event
+from remit.domain.gates import GateResult
+from remit.domain.instants import Instant
+from remit.domain.missions.letters import Decision
+from remit.domain.owner.stamps import Stamp
+from remit.domain.processes import Process
+from remit.domain.refusals import Code
+from remit.domain.values import Value
+
+
+class Role(StrEnum):
+    BUILD = "build"
+    JUDGE = "judge"
+
+
+class Order(Value, frozen=True):
+    """What is to be attempted."""
+
+    role: Role
+    runner_id: str
+    runner: str
+    cap_usd: float
+    automatic: bool
+    """The sweep caused it, so it counts against the daily ceiling."""
+    commit: str | None = None
+    """The candidate that a judge reads."""
+
+
+class Hold(Value, frozen=True):
+    """Why a mission could not be started. Nothing was spent."""
+
+    code: Code
+    message: str
+    next_move: str
+    output_tail: str = ""
+    grounds: str | None = None
+    """A digest of the tree, gate and block that it was found on. While they stay, the sweep is slow to try again."""
+
+
+class Opinion(Value, frozen=True):
+    commit: str
+    judge: str
+    decision: Decision
+    gist: str
+    abstained: bool = False
+
+
+class Check(Value, frozen=True):
+    """What a gate made of one tree."""
+
+    result: GateResult
+    output_tail: str
+    at: Instant
+
+
+class AttemptEvent(Event, frozen=True):
+    mission_id: str
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return attempts_stream(self.mission_id)
+
+
+def attempts_stream(mission_id: str) -> str:
+    return f"attempts_{mission_id}"
+
+
+class AttemptQueued(AttemptEvent, frozen=True):
+    topic = "attempt.queued"
+    attempt_id: str
+    order: Order
+    host: str
+    stamp: Stamp | None = None
+
+
+class AttemptClaimed(AttemptEvent, frozen=True):
+    """A process answers for it: first the one that found it a slot, then its worker."""
+
+    topic = "attempt.claimed"
+    attempt_id: str
+    process: Process
+
+
+class AttemptEnded(AttemptEvent, frozen=True):
+    topic = "attempt.ended"
+    attempt_id: str
+    kept_worktree: str | None = None
+    """One that holds something that is not on the mission's branch."""
+
+
+class MissionHeld(AttemptEvent, frozen=True):
+    topic = "attempt.held"
+    hold: Hold
+
+
+class GateChecked(AttemptEvent, frozen=True):
+    topic = "attempt.gate_checked"
+    key: str
+    """A digest of the host, the tree and the gate."""
+    result: GateResult
+    output_tail: str
+
+
+class CandidateJudged(AttemptEvent, frozen=True):
+    topic = "attempt.judged"
+    opinion: Opinion

@@ -1,0 +1,1 @@
+"""Runners: the agent programs that the owner trusts."""

@@ -1,0 +1,96 @@
+"""What the owner allows to run, and where it may run by itself."""
+
+from remit.domain.brains.events import Settings
+from remit.domain.events import Event
+from remit.domain.owner.stamps import Stamp, digest
+from remit.domain.runners.spec import Spec
+from remit.domain.values import Value
+
+
+class Runner(Value, frozen=True):
+    runner_id: str
+    spec: Spec
+    host: str
+    file: str
+    file_digest: str
+    search_path: str | None
+    """`PATH` when it was trusted, since cron's own is too short to find its program."""
+    revision: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+
+class RunnerTrusted(Event, frozen=True):
+    topic = "runner.trusted"
+    runner: Runner
+
+    @property
+    def stream(self) -> str:
+        return self.runner.runner_id
+
+
+class RunnerRemoved(Event, frozen=True):
+    topic = "runner.removed"
+    runner_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.runner_id
+
+
+class Limits(Value, frozen=True):
+    concurrent: int = 2
+    """Attempts at once, on each host."""
+    daily_usd: float = 10.0
+    """Automatic spend in one UTC day, over all brains."""
+
+
+class LimitsSet(Event, frozen=True):
+    topic = "runner.limits_set"
+    limits: Limits
+
+    @property
+    def stream(self) -> str:
+        return "limits"
+
+
+class Arming(Value, frozen=True):
+    """All that the owner ratifies by pressing Arm."""
+
+    brain_id: str
+    gate: str | None
+    """None where only ratified blocks have gates."""
+    setup: str | None
+    target: str
+    runner_id: str
+    runner: str
+    revision: int
+    command: tuple[str, ...]
+    max_cost_usd: float
+    settings: str
+    """From `armed_settings`."""
+
+
+def armed_settings(settings: Settings) -> str:
+    return digest((settings.gate, settings.setup, settings.target))
+
+
+class ArmingEvent(Event, frozen=True):
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return f"arming_{self.brain_id}"
+
+
+class BrainArmed(ArmingEvent, frozen=True):
+    topic = "runner.armed"
+    arming: Arming
+    stamp: Stamp
+
+
+class BrainDisarmed(ArmingEvent, frozen=True):
+    topic = "runner.disarmed"
+    stamp: Stamp

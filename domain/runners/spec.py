@@ -1,0 +1,69 @@
+"""What a runner's file says."""
+
+import re
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+
+from remit.domain.missions.letters import Capability
+from remit.domain.values import Value
+
+MAX_DEPTH = 5
+
+
+class Format(StrEnum):
+    """How a program prints its answer."""
+
+    TEXT = "text"
+    JSON = "json"
+    CLAUDE = "claude"
+    CODEX = "codex"
+
+
+class Mode(StrEnum):
+    """When a hand-off can happen."""
+
+    ON_START = "on_start"
+    ON_VERIFY_FAIL = "on_verify_fail"
+    MODEL_CHOICE = "model_choice"
+
+
+class Policy(Value, frozen=True):
+    """The `[delegation]` table."""
+
+    enabled: bool = False
+    when: tuple[Mode, ...] = (Mode.MODEL_CHOICE,)
+    min_peer_success_rate: float = 0.0
+    min_peer_runs: int = 0
+    max_depth: int = 2
+    budget_share: float = 0.5
+    exclude: tuple[str, ...] = ()
+
+    def allows(self, mode: Mode) -> bool:
+        return self.enabled and mode in self.when
+
+    def excludes(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.exclude)
+
+
+class Spec(Value, frozen=True):
+    name: str
+    command: tuple[str, ...]
+    description: str = ""
+    capability: Capability = Capability.BUILD
+    output: Format = Format.TEXT
+    brains: tuple[str, ...] | None = None
+    """None allows it anywhere."""
+    timeout_s: float = 1800
+    retries: int = 1
+    max_cost_usd: float = 2.0
+    verify: tuple[tuple[str, ...], ...] = ()
+    ask: tuple[str, ...] | None = None
+    delegation: Policy = Policy()
+
+    def allowed_in(self, brain_name: str | None) -> bool:
+        return self.brains is None or (brain_name or "").casefold() in map(str.casefold, self.brains)
+
+
+def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
+    """In one pass, and only the names given, so that other braces and those in a value stay as they are."""
+    return [re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), argument) for argument in command]

@@ -1,0 +1,1 @@
+"""Runs: one execution of a runner, its money, and its hand-offs to peers."""

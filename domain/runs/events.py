@@ -1,0 +1,161 @@
+"""What happens in a run."""
+
+from enum import StrEnum
+
+from remit.domain.events import Event
+from remit.domain.processes import Process
+from remit.domain.runners.spec import Mode, Policy
+from remit.domain.values import Value
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    SUCCESS = "success"
+    FAILURE = "failure"
+    VERIFY_FAILED = "verify_failed"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+    BUDGET = "budget"
+
+
+class Kin(StrEnum):
+    DELEGATION = "delegation"
+    FORK = "fork"
+
+
+class Lineage(Value, frozen=True):
+    kind: Kin
+    parent_run_id: str
+    parent_harness_id: str
+    depth: int
+    chain: tuple[str, ...]
+    """The names of the runners that the task has passed through, the first one first."""
+
+
+class Why(StrEnum):
+    """Why a peer was not given the task."""
+
+    NO_CANDIDATES = "no_candidates"
+    BELOW_FITNESS = "below_fitness"
+    NONE_FIT = "none_fit"
+    UNPARSABLE = "unparsable"
+    DEPTH = "depth"
+    CYCLE = "cycle"
+    BUDGET = "budget"
+    LISTED = "listed"
+
+
+class Referral(Value, frozen=True):
+    harness: str | None
+    """The peer's name. None says that there was no peer at all."""
+    description: str | None
+    success_rate: float | None
+    total_runs: int | None
+    reason: Why
+
+
+class Fitness(Value, frozen=True):
+    runs: int = 0
+    success_rate: float | None = None
+    mean_cost_usd: float | None = None
+    """Over the runs whose cost is known."""
+
+
+class Purpose(StrEnum):
+    WORK = "work"
+    SELECTION = "selection"
+
+
+class Setting(Value, frozen=True):
+    """Where a run works, and for whom. A child has its parent's, but for a workspace of its own."""
+
+    brain_id: str | None
+    folder: str
+    log: str
+    """The name of its log file."""
+    mission_id: str | None = None
+    workspace: str | None = None
+    """The name of its worktree, if its commits count."""
+    automatic: bool = False
+
+
+class RunEvent(Event, frozen=True):
+    run_id: str
+    brain_id: str | None
+
+    @property
+    def stream(self) -> str:
+        return self.run_id
+
+
+class RunStarted(RunEvent, frozen=True):
+    topic = "run.started"
+    runner_id: str
+    runner: str
+    agent: str
+    """The name of its presence."""
+    task: str
+    setting: Setting
+    cap_usd: float
+    policy: Policy
+    lineage: Lineage | None
+    process: Process
+
+
+class CallStarted(RunEvent, frozen=True):
+    topic = "run.call_started"
+    purpose: Purpose
+    budget_usd: float
+
+
+class CallEnded(RunEvent, frozen=True):
+    topic = "run.call_ended"
+    purpose: Purpose
+    status: Status
+    cost_usd: float | None
+    turns: int | None
+
+
+class HandOffSelected(RunEvent, frozen=True):
+    topic = "run.handoff_selected"
+    mode: Mode
+    peer: str
+    peer_id: str
+    fitness: Fitness
+
+
+class HandOffStarted(RunEvent, frozen=True):
+    topic = "run.handoff_started"
+    mode: Mode
+    peer: str
+    child_run_id: str
+    depth: int
+    cap_usd: float
+
+
+class HandOffFinished(RunEvent, frozen=True):
+    topic = "run.handoff_finished"
+    mode: Mode
+    peer: str
+    child_run_id: str
+    status: Status
+    cost_usd: float | None
+    charged_usd: float
+    """What it takes from the parent's budget: an unknown cost counts as the cap."""
+
+
+class HandOffSkipped(RunEvent, frozen=True):
+    topic = "run.handoff_skipped"
+    mode: Mode
+    reason: Why
+    depth: int
+    referrals: tuple[Referral, ...]
+
+
+class RunFinished(RunEvent, frozen=True):
+    topic = "run.finished"
+    status: Status
+    output: str
+    remark: str
+    """Why it did not succeed."""
+    referrals: tuple[Referral, ...]

@@ -1,0 +1,118 @@
+"""Reading what an agent program printed. A cost that it does not report is unknown, not zero."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import msgspec
+
+from remit.domain.runners.spec import Format
+from remit.domain.runs.events import Status
+from remit.domain.values import Value
+
+Form = TypeVar("Form")
+_MOST = 1e9
+
+
+class Reply(Value, frozen=True):
+    status: Status
+    output: str
+    cost_usd: float | None = None
+    turns: int | None = None
+    remark: str = ""
+
+
+class _Plain(Value, frozen=True):
+    status: object = None
+    output: object = ""
+    cost_usd: object = None
+    turns: object = None
+
+
+class _Claude(Value, frozen=True):
+    type: str = ""
+    subtype: str = ""
+    is_error: bool = False
+    result: str | None = None
+    errors: tuple[str, ...] = ()
+    total_cost_usd: object = None
+    num_turns: object = None
+
+
+class _CodexPart(Value, frozen=True):
+    type: str = ""
+    text: str = ""
+    message: str = ""
+
+
+class _Codex(_CodexPart, frozen=True):
+    item: _CodexPart = _CodexPart()
+    error: _CodexPart = _CodexPart()
+
+
+def read_reply(form: Format, stdout: str) -> Reply:
+    text = stdout.removeprefix("\ufeff").strip()
+    readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex}
+    if form is Format.TEXT:
+        return Reply(Status.SUCCESS, text)
+    return readers[form](text) or Reply(Status.FAILURE, text, remark=f"It printed no result in the {form} format.")
+
+
+def _json(text: str) -> Reply | None:
+    said = _decoded(text.rpartition("\n")[2], _Plain)
+    if said is None:
+        return None
+    output = "" if said.output is None else said.output
+    output = output if isinstance(output, str) else msgspec.json.encode(output).decode()
+    figures = (_amount(said.cost_usd), _count(said.turns))
+    if str(said.status).strip().lower() == "success":
+        return Reply(Status.SUCCESS, output, *figures)
+    return Reply(Status.FAILURE, output, *figures, remark="It did not report success.")
+
+
+def _claude(text: str) -> Reply | None:
+    """One object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
+    whole = _decoded(text, _Claude)
+    said = [whole] if whole else _decoded(text, list[_Claude]) or list(_lines(text, _Claude))
+    result = next((each for each in reversed(said) if each.type == "result"), None)
+    if result is None:
+        return None
+    status = Status.FAILURE if result.is_error or result.subtype.startswith("error") else Status.SUCCESS
+    status = Status.BUDGET if result.subtype == "error_max_budget_usd" else status
+    figures = (_amount(result.total_cost_usd), _count(result.num_turns))
+    return Reply(status, result.result or "", *figures, remark=" ".join(result.errors))
+
+
+def _codex(text: str) -> Reply | None:
+    """An error need not be fatal, so the last turn decides. Codex reports tokens, and no cost."""
+    events = list(_lines(text, _Codex))
+    turns = [event for event in events if event.type in ("turn.completed", "turn.failed")]
+    items = (event.item for event in reversed(events) if event.type == "item.completed")
+    output = next((item.text for item in items if item.type == "agent_message"), "")
+    if not turns:
+        return None
+    status = Status.SUCCESS if turns[-1].type == "turn.completed" else Status.FAILURE
+    return Reply(status, output, None, len(turns), turns[-1].error.message)
+
+
+def _lines(text: str, form: type[Form]) -> Iterator[Form]:
+    return (found for line in text.split("\n") if (found := _decoded(line, form)) is not None)
+
+
+def _decoded(text: str, form: type[Form]) -> Form | None:
+    try:
+        return msgspec.json.decode(text, type=form)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _amount(value: object) -> float | None:
+    """A negative cost would mint money, so it is as unknown as one that is no number."""
+    try:
+        amount = msgspec.convert(value, float, strict=False)
+    except msgspec.ValidationError:
+        return None
+    return amount if 0 <= amount < _MOST else None
+
+
+def _count(value: object) -> int | None:
+    return None if (amount := _amount(value)) is None else int(amount)

@@ -1,0 +1,100 @@
+"""What a runner's history suggests for its `[delegation]` table. The model and the money are the owner's choice."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
+
+from remit.domain.runners.spec import MAX_DEPTH, Mode, Spec
+from remit.domain.runs.events import Fitness, Status, Why
+from remit.domain.runs.run import Run
+from remit.domain.values import Value
+from remit.domain.wording import counted, percent
+
+ENOUGH = 3
+"""Fewer cases than this are an accident."""
+POOR_RATE = 0.5
+SHARE_STEP, MAX_SHARE = 0.2, 0.9
+
+Key = Literal["enabled", "when", "min_peer_runs", "max_depth", "budget_share", "exclude"]
+Choice = bool | int | float | tuple[str, ...]
+
+
+class Proposal(Value, frozen=True):
+    key: Key
+    now: Choice
+    proposed: Choice
+    evidence: str
+
+
+def proposals(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> list[Proposal]:
+    """`history` is the runner's ended runs, and `peers` those that it could be offered. One proposal for each key."""
+    rules = (_ask_for_help, _stop_asking, _exclude, _give_more, _go_deeper, _trust_sooner)
+    found = [proposal for rule in rules for proposal in rule(spec, history, peers)]
+    return list({proposal.key: proposal for proposal in reversed(found)}.values())[::-1]
+
+
+def _ask_for_help(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    policy, failed = spec.delegation, [run for run in history if run.status is not Status.SUCCESS]
+    if len(failed) < ENOUGH:
+        return
+    own_rate = 1 - len(failed) / len(history)
+    rates = {name: fitness.success_rate or 0.0 for name, fitness in peers.items() if fitness.runs >= ENOUGH}
+    best = max(rates, key=lambda name: rates[name], default=None)
+    if best is None or rates[best] <= own_rate:
+        return
+    better = f"{best} succeeded in {percent(rates[best])} of {peers[best].runs}"
+    if not policy.enabled:
+        yield Proposal("enabled", False, True, f"{len(failed)} of {len(history)} runs did not succeed; {better}.")
+    unverified = sum(run.status is Status.VERIFY_FAILED for run in failed)
+    if unverified >= ENOUGH and spec.ask and Mode.ON_VERIFY_FAIL not in policy.when:
+        evidence = f"{unverified} of {len(history)} runs failed their check; {better}."
+        yield Proposal("when", policy.when, (*policy.when, Mode.ON_VERIFY_FAIL), evidence)
+
+
+def _stop_asking(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    policy, asked = spec.delegation, [run for run in history if run.selections]
+    idle = all(run.status is Status.SUCCESS and not run.hand_offs for run in asked)
+    if policy.allows(Mode.ON_START) and len(asked) >= ENOUGH and idle:
+        when = tuple(mode for mode in policy.when if mode is not Mode.ON_START) or (Mode.ON_VERIFY_FAIL,)
+        evidence = f"{counted(len(asked), 'selection')} chose no peer, and each of those runs succeeded alone."
+        yield Proposal("when", policy.when, when, evidence)
+
+
+def _exclude(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    """A peer that was stopped, or ran out of money, has not failed."""
+    fair = [each for run in history for each in run.hand_offs if each.status not in (Status.CANCELLED, Status.BUDGET)]
+    handed = Counter(each.peer for each in fair if each.peer in peers)
+    done = Counter(each.peer for each in fair if each.status is Status.SUCCESS)
+    if poor := [name for name, count in handed.items() if count >= ENOUGH and done[name] < POOR_RATE * count]:
+        evidence = " ".join(f"{name} succeeded in {done[name]} of {handed[name]} hand-offs." for name in poor)
+        yield Proposal("exclude", spec.delegation.exclude, (*spec.delegation.exclude, *poor), evidence)
+
+
+def _give_more(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    share = spec.delegation.budget_share
+    handed = [each for run in history if run.policy.budget_share == share for each in run.hand_offs]
+    if (starved := sum(each.status is Status.BUDGET for each in handed)) >= ENOUGH and share < MAX_SHARE:
+        evidence = f"{starved} of {len(handed)} hand-offs ran out of money."
+        yield Proposal("budget_share", share, round(min(MAX_SHARE, share + SHARE_STEP), 2), evidence)
+
+
+def _go_deeper(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    depth = spec.delegation.max_depth
+    stuck = [run for run in _failed_for(history, Why.DEPTH) if run.depth == depth]
+    if len(stuck) >= ENOUGH and depth < MAX_DEPTH:
+        yield Proposal("max_depth", depth, depth + 1, f"{len(stuck)} runs failed with a peer barred by depth.")
+
+
+def _trust_sooner(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    policy, stuck = spec.delegation, _failed_for(history, Why.BELOW_FITNESS)
+    for name, fitness in peers.items() if len(stuck) >= ENOUGH else ():
+        good = (fitness.success_rate or 0.0) >= policy.min_peer_success_rate
+        if good and ENOUGH <= fitness.runs < policy.min_peer_runs:
+            record = f"{name}, with {percent(fitness.success_rate)} of {fitness.runs} runs, counted as unmeasured"
+            evidence = f"{len(stuck)} runs failed while {record}."
+            yield Proposal("min_peer_runs", policy.min_peer_runs, fitness.runs, evidence)
+
+
+def _failed_for(history: Sequence[Run], why: Why) -> list[Run]:
+    failed = (run for run in history if run.status is not Status.SUCCESS)
+    return [run for run in failed if any(referral.reason is why for referral in run.referrals)]

@@ -1,0 +1,131 @@
+"""The queue of attempts, the missions that are due one, and the judge's opinions."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from remit.domain.attempts.attempt import Attempt, State
+from remit.domain.attempts.events import (
+    AttemptClaimed,
+    AttemptEnded,
+    AttemptQueued,
+    CandidateJudged,
+    Check,
+    GateChecked,
+    Hold,
+    MissionHeld,
+    Opinion,
+    Role,
+)
+from remit.domain.attempts.opinions import overrides
+from remit.domain.instants import Instant
+from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
+from remit.domain.missions.letters import Phase
+from remit.domain.values import Value
+from remit.projections.projection import Projection
+from remit.projections.rows import Table, add, key
+
+
+class Held(Value, frozen=True):
+    hold: Hold
+    at: Instant
+
+
+class Due(Value, frozen=True):
+    """A charter, or a runner's mission that the owner sent back."""
+
+    mission_id: str
+    position: int
+    sent_back: bool
+
+
+class Attempts(Projection):
+    folds = (AttemptQueued, AttemptClaimed, AttemptEnded, MissionHeld, GateChecked, MissionOpened, LetterPosted)
+    attempts = Table(Attempt, order=lambda attempt: key(attempt.mission_id, attempt.queued_at))
+    queue = Table(str)
+    """The ids of those that have not ended."""
+    builders = Table(str)
+    """The id of each mission's last attempt to build."""
+    due = Table(Due, order=lambda due: key(due.position))
+    holds = Table(Held)
+    checks = Table(Check)
+
+    def apply(self, event: object, position: int) -> None:
+        match event:
+            case AttemptQueued(attempt_id=name):
+                self.attempts.put(
+                    name, Attempt(name, event.mission_id, event.brain_id, event.order, event.host, event.at)
+                )
+                self.queue.put(name, name)
+                if event.order.role is Role.BUILD:
+                    self.builders.put(event.mission_id, name)
+            case AttemptClaimed(attempt_id=name):
+                self.attempts.put(name, replace(self.attempts[name], state=State.RUNNING, process=event.process))
+                self.holds.delete(event.mission_id)
+            case AttemptEnded(attempt_id=name, kept_worktree=kept):
+                ended = replace(self.attempts[name], state=State.ENDED, ended_at=event.at, kept_worktree=kept)
+                self.attempts.put(name, ended)
+                self.queue.delete(name)
+            case MissionHeld():
+                self.holds.put(event.mission_id, Held(event.hold, event.at))
+            case GateChecked():
+                self.checks.put(event.key, Check(event.result, event.output_tail, event.at))
+            case MissionOpened(origin=Opener.IMMUNE):
+                self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=False))
+            case LetterPosted() if event.letter.phase is not Phase.JUDGING:
+                self.holds.delete(event.mission_id)
+                self.due.delete(event.mission_id)
+                if event.stamp and event.letter.phase is Phase.EXECUTING and self.builders.get(event.mission_id):
+                    self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=True))
+
+    def __getitem__(self, attempt_id: str) -> Attempt:
+        return self.attempts[attempt_id]
+
+    def open(self) -> list[Attempt]:
+        """Queued and running, oldest first."""
+        return sorted((self.attempts[name] for name in self.queue.range()), key=lambda attempt: attempt.queued_at)
+
+    def of_mission(self, mission_id: str) -> list[Attempt]:
+        return self.attempts.under(key(mission_id))
+
+    def open_for(self, mission_id: str) -> list[Attempt]:
+        return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not State.ENDED]
+
+    def builder(self, mission_id: str) -> Attempt | None:
+        return self.attempts[name] if (name := self.builders.get(mission_id)) else None
+
+
+class JudgeRecord(Value, frozen=True):
+    opinions: int
+    abstentions: int
+    decided: int
+    """Opinions, abstentions aside, on a candidate that the owner then landed, sent back or rejected."""
+    overridden: int
+
+
+class Opinions(Projection):
+    folds = (CandidateJudged, LetterPosted)
+    opinions = Table(Opinion)
+    waiting = Table(str)
+    """The commit of each waiting candidate."""
+    counts = Table(int)
+
+    def apply(self, event: CandidateJudged | LetterPosted, position: int) -> None:
+        if isinstance(event, CandidateJudged):
+            self.opinions.put(key(event.mission_id, event.opinion.commit), event.opinion)
+            add(self.counts, key(event.brain_id, "opinions"))
+            add(self.counts, key(event.brain_id, "abstentions"), event.opinion.abstained)
+        elif event.letter.phase is Phase.MERGE_WAIT and event.letter.candidate:
+            self.waiting.put(event.mission_id, event.letter.candidate.commit)
+        elif event.stamp and (commit := self.waiting.get(event.mission_id)):
+            self.waiting.delete(event.mission_id)
+            if (opinion := self.on(event.mission_id, commit)) and not opinion.abstained:
+                add(self.counts, key(event.brain_id, "decided"))
+                add(self.counts, key(event.brain_id, "overridden"), overrides(opinion, event.letter.phase))
+
+    def on(self, mission_id: str, commit: str) -> Opinion | None:
+        return self.opinions.get(key(mission_id, commit))
+
+    def record(self, brain_ids: Iterable[str]) -> JudgeRecord:
+        brains, names = list(brain_ids), JudgeRecord.__struct_fields__
+        return JudgeRecord(*(sum(self.counts.get(key(brain, name)) or 0 for brain in brains) for name in names))

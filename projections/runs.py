@@ -1,0 +1,108 @@
+"""Every run, each runner's fitness, and each day's spend."""
+
+from collections.abc import Callable, Iterable
+
+from remit.domain.instants import Instant
+from remit.domain.runs import events
+from remit.domain.runs.events import Fitness, Kin, RunEvent, RunFinished, RunStarted, Status
+from remit.domain.runs.run import Run, evolve
+from remit.domain.values import Value
+from remit.projections.projection import Projection
+from remit.projections.rows import Rows, Table, key
+
+NO_BRAIN = ""
+Seen = Callable[[str], bool]
+"""Whether a brain's runs may be counted. Tallies are kept by brain, so that an isolated one can be left out."""
+
+
+class Tally(Value, frozen=True):
+    brain_id: str = NO_BRAIN
+    runs: int = 0
+    successes: int = 0
+    priced: int = 0
+    """The runs whose cost is known."""
+    cost_usd: float = 0.0
+    automatic_usd: float = 0.0
+    """What counts against the ceiling."""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            other.brain_id,
+            self.runs + other.runs,
+            self.successes + other.successes,
+            self.priced + other.priced,
+            round(self.cost_usd + other.cost_usd, 9),
+            round(self.automatic_usd + other.automatic_usd, 9),
+        )
+
+
+class Runs(Projection):
+    folds = (
+        *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
+        *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
+    )
+    runs = Table(Run)
+    links = Table(str)
+    """The ids of the runs under a parent, a mission, a runner or a brain, in order, and of those under way."""
+    records = Table(Tally)
+    days = Table(Tally)
+
+    def apply(self, event: RunEvent, position: int) -> None:
+        run = evolve(None if isinstance(event, RunStarted) else self.runs[event.run_id], event)
+        self.runs.put(run.run_id, run)
+        if isinstance(event, RunStarted):
+            self.links.put(key("running", run.run_id), run.run_id)
+            above = run.lineage.parent_run_id if run.lineage else run.setting.mission_id
+            brain = None if run.lineage else f"brain {event.brain_id or NO_BRAIN}"
+            for holder in filter(None, (above, run.runner_id, brain)):
+                self.links.put(key(holder, position), run.run_id)
+        elif isinstance(event, RunFinished):
+            self.links.delete(key("running", run.run_id))
+            # Being stopped says nothing of a runner, and neither does an experiment.
+            if run.status is not Status.CANCELLED and not (run.lineage and run.lineage.kind is Kin.FORK):
+                _count(self.records, run.runner_id, run)
+            if run.delegator is None:
+                _count(self.days, _day(event.at), run)
+
+    def __getitem__(self, run_id: str) -> Run:
+        return self.runs[run_id]
+
+    def running(self) -> list[Run]:
+        return self.under("running")
+
+    def under(self, holder: str, limit: int | None = None) -> list[Run]:
+        """The latest runs of a parent run, a mission or a runner, oldest first."""
+        return [self.runs[run_id] for run_id in reversed(self.links.under(key(holder), reverse=True, limit=limit))]
+
+    def latest(self, brain_ids: Iterable[str], limit: int) -> list[Run]:
+        """The roots of the newest trees, newest first."""
+        found = (run for brain_id in brain_ids for run in self.under(f"brain {brain_id}", limit))
+        return sorted(found, key=lambda run: run.started_at)[::-1][:limit]
+
+    def delegators(self, run: Run) -> list[Run]:
+        """The run, then each one that handed the task down to it."""
+        return [run, *(self.delegators(self.runs[run.delegator]) if run.delegator else ())]
+
+    def fitness(self, runner_id: str, seen: Seen) -> Fitness:
+        tally = _sum(self.records, runner_id, seen)
+        rate = tally.successes / tally.runs if tally.runs else None
+        return Fitness(tally.runs, rate, round(tally.cost_usd / tally.priced, 6) if tally.priced else None)
+
+    def spent_on(self, moment: Instant, seen: Seen) -> Tally:
+        """By the runs that ended on that day, in UTC."""
+        return _sum(self.days, _day(moment), seen)
+
+
+def _day(moment: Instant) -> str:
+    return moment.partition("T")[0]
+
+
+def _count(tallies: Rows[Tally], name: str, run: Run) -> None:
+    brain_id, cost = run.setting.brain_id or NO_BRAIN, run.cost_usd
+    automatic = run.charged_usd if run.setting.automatic else 0.0
+    one = Tally(brain_id, 1, int(run.status is Status.SUCCESS), int(cost is not None), cost or 0.0, automatic)
+    tallies.put(key(name, brain_id), (tallies.get(key(name, brain_id)) or Tally()) + one)
+
+
+def _sum(tallies: Rows[Tally], name: str, seen: Seen) -> Tally:
+    return sum((tally for tally in tallies.under(key(name)) if seen(tally.brain_id)), Tally())

@@ -1,0 +1,1 @@
+"""Queueing, starting, carrying out and ending attempts."""

@@ -1,0 +1,135 @@
+"""What running a runner asks of this machine."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from remit.domain.gates import Gate
+from remit.domain.processes import Process
+from remit.domain.runners.events import Runner
+from remit.domain.runners.spec import Spec
+from remit.domain.values import Value
+
+Stop = Callable[[], bool]
+"""Asked a few times a second. Once it says so, the program is ended with all that it started."""
+
+
+class SpecFile(Value, frozen=True):
+    path: str
+    digest: str
+    spec: Spec
+
+
+class Specs(Protocol):
+    def digest(self, path: str) -> str | None:
+        """Of the file's bytes, which are not parsed. None if it cannot be read."""
+        ...
+
+    def read(self, cwd: str, path: str) -> SpecFile: ...
+
+    def preset(self, kind: str, name: str, brain: str, gate: str | None) -> str:
+        """Write a preset under the home, unless it is there, and give its path."""
+        ...
+
+
+class Place(Value, frozen=True):
+    """Where a program runs."""
+
+    folder: str
+    variables: dict[str, str] | None = None
+    """None for the caller's own environment."""
+
+
+class Launch(Value, frozen=True):
+    runner: Runner
+    command: tuple[str, ...]
+    place: Place
+    stdin: str
+    log: str
+    budget_usd: float = 0.0
+    run_id: str | None = None
+    """Given only to a call that may hand off."""
+    agent: str | None = None
+
+
+class Exited(Value, frozen=True):
+    status: int | None
+    """None if it was ended from outside."""
+    timed_out: bool
+    stdout: str
+    tail: str
+    """The end of all that it printed, masked."""
+
+
+class Programs(Protocol):
+    def run(self, launch: Launch, stop: Stop) -> Exited: ...
+
+    def start_worker(self, attempt_id: str, log: str) -> Process | None:
+        """A process that outlives this one, and carries the attempt out. None if it has ended already."""
+        ...
+
+    def this_process(self) -> Process: ...
+
+    def clock(self) -> float:
+        """Seconds, for measuring a stretch of time."""
+        ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+    def note(self, log: str, line: str) -> None:
+        """Add a line of Remit's own to a log."""
+        ...
+
+    def read_log(self, log: str, more: Callable[[], bool]) -> Iterator[str]:
+        """What is kept of a log, and then what is added to it for as long as `more` says so."""
+        ...
+
+
+class Workspaces(Protocol):
+    """Worktrees in which runners work, each known by a name."""
+
+    def folder(self, name: str) -> str: ...
+
+    def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Place:
+        """Make it, on `branch`, which begins at `start` if it is new, and run the set-up."""
+        ...
+
+    def start_of(self, name: str) -> str:
+        """The commit that it was opened at."""
+        ...
+
+    def commit(self, name: str, author: str, message: str) -> str:
+        """Put all that is there on its branch, but for what the set-up left, and give the commit."""
+        ...
+
+    def adopt(self, name: str, commit: str, author: str, *, replacing: bool) -> bool:
+        """Merge `commit` in, or take its tree and keep both histories. False, with nothing changed, on a conflict."""
+        ...
+
+    def close(self, name: str, root: str, author: str) -> str | None:
+        """Commit what is left and remove it. If its branch cannot hold all of it, it stays, and this is its folder."""
+        ...
+
+    def reading(self, root: str, commit: str) -> AbstractContextManager[Place]:
+        """A throw-away worktree."""
+        ...
+
+    def branch(self, root: str, branch: str, commit: str) -> None: ...
+
+    def drop_branch(self, root: str, branch: str, kept_by: str) -> None:
+        """Delete a branch of Remit's own, if every commit on it is in `kept_by`."""
+        ...
+
+    def paths(self, root: str, commit: str) -> list[str]: ...
+
+    def variant(self, root: str, base: str, files: Mapping[str, bytes]) -> str:
+        """A commit on no branch: `base` with other content in these files."""
+        ...
+
+    def mixture(self, root: str, base: str, commit: str, paths: Sequence[str]) -> str:
+        """A commit on no branch: `base` with these paths as `commit` has them."""
+        ...
+
+    def diff(self, root: str, base: str, commit: str) -> str:
+        """Its first megabyte."""
+        ...

@@ -1,0 +1,1 @@
+"""Trusting runners, and listing them."""
