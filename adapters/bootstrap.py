@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Repositories
+    from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces
 
@@ -118,3 +119,21 @@ class Remit:
         from remit.adapters.notifier import ShellNotifier
 
         return ShellNotifier()
+
+    @cached_property
+    def specs(self) -> Specs:
+        from remit.adapters.runners.specs import SpecFiles
+
+        return SpecFiles(self.home)
+
+    @cached_property
+    def programs(self) -> Programs:
+        from remit.adapters.runners.programs import HostPrograms
+
+        return HostPrograms(self.home, self.folder("logs"), self.processes)
+
+    @cached_property
+    def workspaces(self) -> Workspaces:
+        from remit.adapters.git.workspaces import GitWorkspaces
+
+        return GitWorkspaces(self.folder("worktrees"), self.folder("gates"), self.folder("scratch"))

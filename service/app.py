@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
     from remit.service.ports.repositories import Places, Repositories
+    from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces
 
@@ -47,6 +48,12 @@ class App(Protocol):
     def spool(self) -> Spool: ...
     @property
     def notifier(self) -> Notifier: ...
+    @property
+    def specs(self) -> Specs: ...
+    @property
+    def programs(self) -> Programs: ...
+    @property
+    def workspaces(self) -> Workspaces: ...
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""

@@ -71,7 +71,7 @@ class Server(MCPServer[Any]):
             return tool.run(self._app, caller)
 
     def _name(self, client: str) -> str:
-        """The name that hooks gave this server's agent, so that it cannot collide with itself; else one that is lent."""
+        """The name that hooks gave this server's agent, lest it collide with itself; else one that is lent."""
         with self._app.log.read() as view:
             present = presences.live(self._app, view)
         if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
