@@ -1,0 +1,79 @@
+"""`remit metrics`."""
+
+from collections.abc import Iterator
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command
+from remit.domain.memory.trial import ENOUGH, Comparison, Share
+from remit.domain.orientation.cockpit import COCKPIT_TOKENS
+from remit.domain.orientation.north import NORTH_TOKENS
+from remit.domain.wording import counted, duration, percent
+from remit.service import metrics as figures
+from remit.service.memory.metrics import MemoryMetrics
+from remit.service.metrics import Metrics, ReportMetrics
+from remit.service.ports.log import At
+
+Rows = Iterator[tuple[str, object]]
+
+
+@command(beats=False)
+@at_option
+def metrics(call: Call, at: At) -> None:
+    """Show whether the loop works, in measured figures."""
+    call.answer(figures.metrics(call.app, call.caller, at), _render)
+
+
+def _render(shown: Metrics) -> None:
+    screen.fields(_rows(shown))
+    excluded = f", with {shown.excluded_count:,} left out by isolation" if shown.excluded_count else ""
+    screen.hint(" ".join((f"Over {counted(shown.brains, 'brain')}{excluded}.", *shown.non_claims)))
+
+
+def _rows(shown: Metrics) -> Rows:
+    if shown.reports:
+        yield from _reports(shown.reports)
+    if missions := shown.missions:
+        each = missions.letters_per_mission
+        yield "Letters per mission", each and f"{each:.1f}, over {counted(missions.missions, 'mission')}"
+    yield "Collisions surfaced", shown.collisions_surfaced
+    if sizes := shown.orientation:
+        yield "North", sizes.north_tokens and f"{sizes.north_tokens:,} of {NORTH_TOKENS:,} tokens"
+        yield "Cockpit", sizes.cockpit_tokens and f"{sizes.cockpit_tokens:,} of {COCKPIT_TOKENS:,} tokens"
+    if shown.memory:
+        yield from _memory(shown.memory)
+
+
+def _reports(reports: ReportMetrics) -> Rows:
+    times = reports.report_to_receipt
+    measured = None
+    if times.median_s is not None and times.p90_s is not None:
+        over = counted(times.count, "fix", "fixes")
+        measured = f"{duration(times.median_s)} at the median, {duration(times.p90_s)} for nine in ten, over {over}"
+    yield "Report to receipt", measured
+    yield "Chartered", _share(reports.chartered_share, reports.chartered, counted(reports.eligible, "eligible report"))
+    yield "Refused", ", ".join(f"{number:,} {code}" for code, number in reports.refusals.items()) or "none"
+    yield "Open charters", reports.open_charters
+
+
+def _memory(memory: MemoryMetrics) -> Rows:
+    closed = counted(memory.closed_missions, "closed mission")
+    yield "Distillates", _share(memory.distillate_share, memory.distillates, closed)
+    yield "Lessons that rode", memory.lessons_rode
+    for label, compared in (("First-try gates", memory.first_try_gates), ("Landings", memory.landings)):
+        if compared.without_lessons.of:
+            yield label, _comparison(compared)
+
+
+def _share(ratio: float | None, count: int, of: str) -> str | None:
+    return None if ratio is None else f"{percent(ratio)}: {count:,} of {of}"
+
+
+def _comparison(compared: Comparison) -> str:
+    def arm(share: Share) -> str:
+        counts = f"{share.count:,} of {share.of:,}"
+        return counts if share.rate is None else f"{percent(share.rate)} ({counts})"
+
+    arms = f"{arm(compared.with_lessons)} with lessons, {arm(compared.without_lessons)} without"
+    if compared.difference is None:
+        return f"{arms}; a comparison takes {ENOUGH} of each"
+    return f"{arms}; difference {compared.difference:+.0%} (95% interval {compared.low:+.0%} to {compared.high:+.0%})"

@@ -1,0 +1,155 @@
+"""`remit report`."""
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, group
+from remit.adapters.cli.inputs import Choice, opened, text_argument
+from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.spool import lines_of
+from remit.domain.limits import clip
+from remit.domain.reports.explaining import MEANINGS
+from remit.domain.reports.report import ReportClass
+from remit.domain.reports.standing import Fate
+from remit.domain.wording import ago, counted
+from remit.service.ports.log import At
+from remit.service.reports import filing, importing, reading
+from remit.service.reports.reading import ListedReport, ReportList
+
+MAX_REJECTED_SHOWN = 20
+_TONES = {
+    Fate.PENDING: Tone.WARN,
+    Fate.IN_FLIGHT: Tone.NAME,
+    Fate.FAILED: Tone.BAD,
+    Fate.FIXED: Tone.GOOD,
+    Fate.RECURRED: Tone.BAD,
+    Fate.DISMISSED: Tone.QUIET,
+}
+
+
+@group()
+def report() -> None:
+    """File complaints from the field, and see what became of them."""
+
+
+@report.command()
+@click.option("--class", "kind", type=Choice(ReportClass), required=True, help="Only bug and honesty are chartered.")
+@click.option("--what", required=True, metavar="TEXT", help="What happened.")
+@click.option("--expected", metavar="TEXT", help="What should have happened.")
+@click.option("--snippet", metavar="TEXT", help="The call, output or trace that shows it. `-` reads standard input.")
+@click.option("--tool", metavar="NAME", help="The command or tool at fault.")
+@click.option("--repo", metavar="NAME", help="The brain that it is about, by name or path. Default: this one.")
+def add(
+    call: Call,
+    kind: ReportClass,
+    what: str,
+    expected: str | None,
+    snippet: str | None,
+    tool: str | None,
+    repo: str | None,
+) -> None:
+    """File a report. It starts nothing: the sweep does, later."""
+    what, expected, snippet = (text_argument(text or "", "report") for text in (what, expected, snippet))
+    request = filing.ReportRequest(kind, what, expected, snippet, tool, repo)
+    call.answer(filing.add(call.app, call.caller, request), _render_filed)
+
+
+@report.command("import")
+@click.argument("file")
+def import_(call: Call, file: str) -> None:
+    """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
+    with opened(call.caller.cwd, file) as spool:
+        call.answer(importing.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
+
+
+@report.command("list")
+@click.option("--fate", type=Choice(Fate), help="Only those with this fate.")
+@click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="Only the latest N.")
+@at_option
+def list_(call: Call, fate: Fate | None, limit: int | None, at: At) -> None:
+    """List the reports of every brain, each with its fate."""
+    call.answer(reading.list_reports(call.app, call.caller, fate=fate, limit=limit, at=at), _render_list)
+
+
+@report.command()
+@click.argument("report_id", metavar="ID")
+@at_option
+def show(call: Call, report_id: str, at: At) -> None:
+    """Show one report in full, and why it stands where it does."""
+    call.answer(reading.show(call.app, call.caller, report_id, at), _render_one)
+
+
+def fate_of(listed: ListedReport) -> Toned:
+    detail = listed.mission_id or (listed.code if listed.fate in (Fate.REFUSED, Fate.WAITING) else None)
+    return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), _TONES.get(listed.fate))
+
+
+def _render_filed(filed: filing.Filed) -> None:
+    screen.say("Filed report", Toned(filed.report_id, Tone.NAME), *([f"for {filed.brain}"] if filed.brain else []))
+    if filed.fate is Fate.PENDING:
+        screen.hint("It is pending, since it fits no single brain. See `remit brain list`.")
+    elif filed.fate is Fate.RECURRED:
+        screen.hint("This fault was fixed before, so the owner will see it in the tray.")
+
+
+def _render_imported(result: importing.Imported) -> None:
+    known = f", and {result.known:,} known already" if result.known else ""
+    screen.say(f"Imported {counted(result.imported, 'report')}{known}.")
+    for each in result.rejected[:MAX_REJECTED_SHOWN]:
+        screen.say(Toned(f"Rejected line {each.line}:", Tone.WARN), each.cause)
+    if len(result.rejected) > MAX_REJECTED_SHOWN:
+        screen.hint(f"And {len(result.rejected) - MAX_REJECTED_SHOWN:,} more, which --json lists.")
+    if result.unfinished:
+        screen.hint(f"Line {result.unfinished} is not finished, and waits.")
+
+
+def _render_list(listed: ReportList) -> None:
+    screen.table(
+        ("Report", "Brain", "Class", "Written", "Fate", "What"),
+        [
+            (
+                Toned(r.report_id, Tone.NAME),
+                _brain(r),
+                clip(r.kind, 20),
+                ago(r.written_at, listed.now),
+                fate_of(r),
+                r.title,
+            )
+            for r in listed.reports
+        ],
+    )
+    if not listed.reports:
+        screen.hint("No reports. File one with `remit report add --class bug --what TEXT`.")
+    for code, meaning in MEANINGS.items():
+        if any(each.code is code and each.fate is not Fate.DISMISSED for each in listed.reports):
+            screen.hint(f"{code}: {meaning}")
+    if listed.more:
+        screen.hint("Older reports are left out.")
+    if listed.excluded_count:
+        screen.hint(f"{counted(listed.excluded_count, 'brain')} left out by isolation.")
+
+
+def _render_one(one: ListedReport) -> None:
+    rows = (
+        ("Report", Toned(one.report_id, Tone.NAME)),
+        ("Fate", fate_of(one)),
+        ("Why", one.code and MEANINGS[one.code]),
+        ("Duplicate of", one.duplicate_of),
+        ("Fixed", one.fixed_at),
+        ("Recurred as", one.recurred_as),
+        ("Brain", _brain(one)),
+        ("Leads to", one.path),
+        ("Block", one.block),
+        ("Class", one.kind),
+        ("Written", one.written_at),
+        ("By", one.agent),
+        ("Tool", one.tool),
+        ("What", one.what),
+        ("Expected", one.expected),
+        ("Snippet", one.snippet),
+    )
+    screen.fields((label, value) for label, value in rows if value)
+
+
+def _brain(listed: ListedReport) -> Toned:
+    return Toned(listed.brain, None) if listed.brain else Toned(f"{clip(listed.repo or '', 30)}?", Tone.WARN)

@@ -1,0 +1,54 @@
+"""The owner's notification command, run by a shell."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from threading import Thread
+
+import msgspec
+
+from remit.domain.home.events import Notification
+from remit.domain.limits import clip
+from remit.service.ports.notifier import Notice
+
+_OUTPUT_BYTES = 300
+
+
+class ShellNotifier:
+    def send(self, notification: Notification, notices: Sequence[Notice], patience_s: float) -> list[str]:
+        outcomes = [_start(notification, notice) for notice in notices]
+        wait(outcomes, patience_s)
+        return [failure for outcome in outcomes if outcome.done() and (failure := outcome.result())]
+
+
+def _start(notification: Notification, notice: Notice) -> Future[str | None]:
+    """A title is anyone's text, so it travels beside the command and never inside it."""
+    told = {
+        "REMIT_MISSION": notice.mission_id,
+        "REMIT_BRAIN": notice.brain,
+        "REMIT_TITLE": "".join(letter for letter in notice.title if letter.isprintable()),
+        "REMIT_COMMIT": notice.commit,
+        "PATH": notification.search_path or os.environ.get("PATH", os.defpath),
+    }
+    output = tempfile.TemporaryFile()  # noqa: SIM115 - It lives as long as the command. A pipe would break when the tick ends.
+    with tempfile.TemporaryFile() as given:
+        given.write(msgspec.json.encode(notice) + b"\n")
+        given.seek(0)
+        streams = {"stdin": given, "stdout": output, "stderr": output}
+        process = subprocess.Popen(  # type: ignore[call-overload]
+            notification.command, shell=True, cwd="/", env=os.environ | told, start_new_session=True, **streams
+        )
+    outcome: Future[str | None] = Future()
+
+    def watch() -> None:
+        with output:
+            status = process.wait()
+            output.seek(0)
+            said = clip(output.read(4 * _OUTPUT_BYTES).decode(errors="replace"), _OUTPUT_BYTES)
+        failure = f"The notification command exited with {status}" + (f": {said}" if said else ".")
+        outcome.set_result(failure if status else None)
+
+    Thread(target=watch, daemon=True).start()
+    return outcome

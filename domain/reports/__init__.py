@@ -1,0 +1,1 @@
+"""Reports: complaints from the field, and the rules by which one becomes a charter."""

@@ -1,0 +1,48 @@
+"""What happens to a report."""
+
+from remit.domain.events import Event
+from remit.domain.owner.stamps import Stamp
+from remit.domain.refusals import Code
+from remit.domain.reports.report import Report
+
+
+class ReportEvent(Event, frozen=True):
+    report_id: str
+
+    @property
+    def stream(self) -> str:
+        return f"rpt_{self.report_id}"
+
+
+class ReportFiled(ReportEvent, frozen=True):
+    topic = "report.filed"
+    report: Report
+    signature: str
+    brain_id: str | None
+    """None if it names no brain, or several."""
+    filed_from: str | None
+    """The brain in which it was filed. If that is ever isolated, the report stays inside it."""
+
+
+class ReportRefused(ReportEvent, frozen=True):
+    topic = "report.refused"
+    code: Code
+    brain_id: str | None
+    path: str | None = None
+    """The file to which its anchors led."""
+    block_id: str | None = None
+
+
+class ReportChartered(ReportEvent, frozen=True):
+    topic = "report.chartered"
+    brain_id: str
+    mission_id: str
+    block_id: str | None
+    gate: str
+    stamp: Stamp | None = None
+    """None if the sweep composed it."""
+
+
+class ReportDismissed(ReportEvent, frozen=True):
+    topic = "report.dismissed"
+    stamp: Stamp

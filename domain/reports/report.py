@@ -1,0 +1,67 @@
+"""A report, and when two reports say the same."""
+
+import re
+from enum import StrEnum
+from hashlib import sha256
+
+from msgspec import field
+
+from remit.domain.ids import ID_DIGITS
+from remit.domain.instants import Instant
+from remit.domain.values import Value
+
+
+class ReportClass(StrEnum):
+    """The classes that Remit offers. A spool may bring others."""
+
+    BUG = "bug"
+    HONESTY = "honesty"
+    FRICTION = "friction"
+    WIN = "win"
+
+
+class Report(Value, frozen=True):
+    report_id: str
+    written_at: Instant
+    kind: str = field(name="class")
+    what: str
+    expected: str | None = None
+    snippet: str | None = None
+    tool: str | None = None
+    agent: str | None = None
+    repo: str | None = None
+    """As its author spelled it."""
+    masked: bool = False
+    """Whether a secret in it was masked."""
+
+    @property
+    def text(self) -> str:
+        """All that it says of the fault."""
+        return "\n".join(filter(None, (self.what, self.expected, self.snippet, self.tool)))
+
+
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[ap]m\b)?(?: ?(?:z|utc|gmt)\b)?(?: ?[+-]\d\d:?\d\d)?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DAY = rf"(?:(?:mon|tue|wed|thu|fri|sat|sun),? )?(?:{_MONTH} \d\d?|\d\d?[ /]{_MONTH})(?:,?[ /]\d{{4}})?"
+_INCIDENTAL = "|".join(
+    (
+        rf"\b\d{{4}}[-/]\d\d[-/]\d\d(?:[t ]{_CLOCK})?",
+        rf"\b{_DAY}[ :]{_CLOCK}(?: \d{{4}}\b)?",
+        r"\b\d{8}t\d{6}z?\b",
+        r"\b1\d{9}(?:\d{3}|\.\d{1,9})?\b",  # Seconds or milliseconds since 1970.
+        r"\b0x[0-9a-f]{4,}\b",
+        r"\b(?:\d{1,3}(?:\.\d{1,3}){3}|localhost)\b(?::\d{1,5})?",
+        rf"(?<![\w:]){_CLOCK}",  # But not the line and column in `cart.py:12:30`.
+    )
+)
+
+
+def report_id(line: bytes) -> str:
+    return sha256(line).hexdigest()[:ID_DIGITS]
+
+
+def signature(report: Report) -> str:
+    """Equal for reports of the same tool, class and `what`: case, spacing, timestamps and addresses aside."""
+    what = re.sub(_INCIDENTAL, "", " ".join(report.what.casefold().split()))
+    parts = ("".join(part.casefold().split()) for part in (report.tool or "", report.kind, what))
+    return sha256("\n".join(parts).encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Filing reports, finding their brains, and reading their fates."""

@@ -1,0 +1,89 @@
+"""Writing a charter: a `judging` letter, and the packet that goes with it."""
+
+from msgspec.structs import replace
+
+from remit.domain.callers import Caller
+from remit.domain.delegation.packet import DEFAULT_TOKENS, Budget
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Capability, Draft, Phase
+from remit.domain.missions.mission import Mission
+from remit.domain.owner.stamps import Stamp
+from remit.domain.refusals import Code, Refusal
+from remit.domain.reports.charter import overhead, preamble
+from remit.domain.reports.composer import Lead
+from remit.domain.reports.events import ReportChartered
+from remit.domain.reports.report import Report
+from remit.domain.sweep.silence import SWEEP
+from remit.domain.values import Value
+from remit.projections.reports import Reports
+from remit.service.app import App
+from remit.service.delegation import delegating
+from remit.service.missions.writing import begin
+from remit.service.ports.log import Transaction
+
+MIN_PACKET_TOKENS = 1_000
+
+
+class Prepared(Value, frozen=True):
+    """A charter that is composed, and not yet on the record."""
+
+    report_id: str
+    brain_id: str
+    mission_id: str
+    lead: Lead
+    gate: str
+    packet: delegating.Draft
+
+
+def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead, scope: tuple[str, ...] = ()) -> Prepared:
+    """The slow part, for which no lock is held. The report alone is ranked, so the charter's own words pull no file."""
+    assert lead.gate is not None
+    mission_id = app.new_id("msn")
+    request = delegating.DelegateRequest(
+        report.text,
+        paths=scope,
+        budget=Budget(max(MIN_PACKET_TOKENS, DEFAULT_TOKENS - overhead(report, lead.gate))),
+        with_task=False,
+        waits=True,
+        mission_id=mission_id,
+        block_id=lead.block.block_id if lead.block else None,
+        gate=lead.gate,
+    )
+    draft = delegating.compose(app, Caller(root, SWEEP), request)
+    if draft.event.brain_id != brain_id:
+        message = "The brain's checkout now holds another repository."
+        raise Refusal(Code.BRAIN_MISMATCH, message, "Run `remit brain link NAME` in its new checkout.")
+    prompt = preamble(report, lead.gate) + draft.packet.prompt_markdown
+    packet = replace(draft.packet, prompt_markdown=prompt, masked=report.masked)
+    draft = replace(draft, event=replace(draft.event, packet=packet))
+    return Prepared(report.report_id, brain_id, mission_id, lead, lead.gate, draft)
+
+
+def enact(app: App, log: Transaction, prepared: Prepared, stamp: Stamp | None = None) -> Mission:
+    report_id, brain_id, mission_id, block = (
+        prepared.report_id,
+        prepared.brain_id,
+        prepared.mission_id,
+        prepared.lead.block,
+    )
+    block_id = block.block_id if block else None
+    log.append(ReportChartered(report_id, brain_id, mission_id, block_id, prepared.gate, stamp, at=log.now))
+    letter = Draft(
+        Phase.JUDGING,
+        stamp.origin.value if stamp else SWEEP,
+        f"Chartered from report {report_id}.",
+        title=log.of(Reports)[report_id].title,
+        block_id=block_id,
+        delegation_id=delegating.record(log, prepared.packet).delegation_id,
+        capability=Capability.BUILD,
+    )
+    return begin(
+        app,
+        log,
+        brain_id,
+        Opener.IMMUNE,
+        letter,
+        mission_id=mission_id,
+        block_declared=bool(block),
+        report_id=report_id,
+    )

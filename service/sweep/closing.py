@@ -1,0 +1,31 @@
+"""The step that ends the missions that have gone silent."""
+
+from remit.domain.missions.mission import Mission
+from remit.domain.sweep.silence import CLOSING_LETTER, is_attended, silent_before
+from remit.projections.board import Board, Shelf
+from remit.projections.brains import Brains
+from remit.projections.rows import key
+from remit.service.app import App
+from remit.service.missions.writing import write
+from remit.service.ports.log import View
+from remit.service.presences import live
+
+
+def silent(app: App, view: View) -> list[Mission]:
+    """A waiting candidate is on another shelf: only the owner ends that."""
+    missions, cutoff = view.of(Board).missions, silent_before(view.now)
+    shelves = (key(brain.brain_id, Shelf.OPEN) for brain in view.of(Brains).all())
+    found = [mission for shelf in shelves for mission in missions.range(shelf, shelf + cutoff)]
+    present = live(app, view) if found else []
+    return [mission for mission in found if not is_attended(mission, present)]
+
+
+def close_silent(app: App) -> list[Mission]:
+    with app.log.read() as view:
+        found = silent(app, view)
+    closed = []
+    for mission in found:
+        with app.log.transaction() as log:
+            if log.of(Board)[mission.mission_id] == mission:
+                closed.append(write(app, log, mission.mission_id, CLOSING_LETTER))
+    return closed
