@@ -1,0 +1,25 @@
+"""`remit mcp` and `remit hook`: the commands that agent programs run."""
+
+import click
+
+from remit.adapters.cli.frame import Call, command
+
+
+@command(beats=False)
+def mcp(call: Call) -> None:
+    """Serve what an agent may do over MCP, on standard input and output."""
+    from remit.adapters.mcp.server import serve
+
+    serve(call.app, call.caller)
+
+
+@command(beats=False)
+@click.argument("program", metavar="claude", default="")
+def hook(call: Call, program: str) -> None:
+    """Take one hook event on standard input. `remit install claude` sets it up.
+
+    It always exits 0 within two seconds. What it had to drop shows in `remit doctor`.
+    """
+    from remit.adapters.hooks.entry import run
+
+    run([program])

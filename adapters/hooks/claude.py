@@ -1,0 +1,70 @@
+"""Claude Code's events. Those that come at every step are handled here, and import nothing more."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+
+from remit.adapters.bootstrap import LOCK_WAIT_S, Remit
+from remit.adapters.hooks.ancestry import agent_process
+from remit.adapters.hooks.hook import Hook
+from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse, storable, text_in
+from remit.domain.callers import caller_in
+from remit.domain.sessions.agents import top_level
+from remit.service.home import is_paused
+from remit.service.sessions.attending import InTime, Step, attend, rest
+
+STEP_WAIT_S = 1.0
+"""For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
+MAX_TAIL = 20_000
+"""A hook catches a projection up by this many events at most, and never rebuilds one."""
+
+_STEPS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
+_TURN_ENDS = ("Stop", "StopFailure")
+
+
+def handle(event: bytes, hook_parent: int, answer: Callable[[str], None], in_time: InTime) -> None:
+    payload = parse(event)
+    if (handler := _handler(payload)) is None:
+        return
+    with closing(Remit(wait_s=STEP_WAIT_S if handler is _step else LOCK_WAIT_S, max_tail=MAX_TAIL)) as app:
+        with app.log.read() as view:
+            if is_paused(view):
+                return
+        name = caller_in(os.environ, payload.cwd).agent
+        agent = top_level("claude", payload.session_id, name, agent_process(app.host, hook_parent))
+        handler(Hook(app, payload, agent.child(payload.agent_id) if payload.agent_id else agent, answer, in_time))
+
+
+def _handler(payload: Payload) -> Callable[[Hook], None] | None:
+    event = payload.hook_event_name
+    if event in _STEPS and payload.tool_name not in SPAWN_TOOLS:
+        return _step
+    if event in _TURN_ENDS or payload.notification_type == "idle_prompt":  # An interrupted turn sends no stop.
+        return _end_turn
+    if event == "SessionStart":
+        from remit.adapters.hooks.orienting import start_session
+
+        return start_session
+    from remit.adapters.hooks.subagents import HANDLERS
+
+    return HANDLERS.get(event)
+
+
+def _step(hook: Hook) -> None:
+    payload = hook.payload
+    typed = text_in(payload.tool_input, "file_path", "notebook_path") if payload.tool_name in EDIT_TOOLS else None
+    file = typed and storable(os.path.realpath(os.path.join(payload.cwd, typed)))
+    attended = attend(hook.app, hook.caller, hook.agent, Step(file), hook.in_time)
+    hook.say(attended.news)
+    if attended.new_branch:
+        from remit.service.sessions.branches import open_branch_mission
+
+        open_branch_mission(hook.app, hook.agent, attended.new_branch)
+
+
+def _end_turn(hook: Hook) -> None:
+    tasks = hook.payload.background_tasks
+    running = {hook.agent.child(text_in(task, "id") or "").name for task in tasks} if isinstance(tasks, list) else None
+    rest(hook.app, hook.agent, running)
+    if hook.payload.hook_event_name in _TURN_ENDS:
+        hook.beat(Step(busy=False))

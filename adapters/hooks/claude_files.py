@@ -1,0 +1,57 @@
+"""What Claude Code's own files add to an event. Any of them may be missing."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from remit.adapters.hooks.payload import EDIT_TOOLS, Payload, storable, text_in
+from remit.domain.limits import MAX_TEXT_BYTES
+
+_READ_ONLY = ("explore", "plan", "claude-code-guide", "statusline-setup")
+_MAX_LINE_BYTES = 8 * MAX_TEXT_BYTES
+
+
+def first_prompt(payload: Payload) -> str | None:
+    """A sub-agent's prompt. Only its stop names the transcript, which lies beside the session's."""
+    beside = f"{(payload.transcript_path or '').removesuffix('.jsonl')}/subagents/agent-{payload.agent_id}.jsonl"
+    file = os.path.expanduser(payload.agent_transcript_path or beside)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if os.path.isfile(file):
+            with open(file, "rb") as transcript:
+                content = json.loads(transcript.readline(_MAX_LINE_BYTES))["message"]["content"]
+            return (
+                storable(content) if isinstance(content, str) else "\n".join(text_in(p, "text") or "" for p in content)
+            )
+    return None
+
+
+def is_read_only(kind: str, root: str) -> bool:
+    """Whether this kind of sub-agent has no tool that edits. The project's definition outranks the user's."""
+    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    for file in (*Path(root, ".claude/agents").rglob("*.md"), *(user / "agents").rglob("*.md")):
+        fields = _front_matter(file)
+        if fields.get("name") == re.findall(r"[\w*-]+", kind):
+            tools, denied = fields.get("tools") or ["*"], set(fields.get("disallowedTools", ()))
+            return not ({"Edit", "Write"} if "*" in tools else set(tools) & set(EDIT_TOOLS)) - denied
+    return kind.casefold() in _READ_ONLY
+
+
+def _front_matter(file: Path) -> dict[str, list[str]]:
+    """The words under each top-level key, which reads a list alike in all of YAML's spellings."""
+    try:
+        lines = file.read_text(encoding="utf-8-sig", errors="replace").strip().splitlines() if file.is_file() else []
+    except OSError:
+        return {}
+    fields: dict[str, list[str]] = {}
+    words: list[str] = []
+    for line in lines[1:] if lines and lines[0].strip() == "---" else ():
+        if line.strip() == "---":
+            break
+        if key := re.match(r"(\w+):", line):
+            words = fields.setdefault(key[1], [])
+        words += (
+            word for word in re.findall(r"[\w*-]+", line[key.end() if key else 0 :].partition("#")[0]) if word != "-"
+        )
+    return fields

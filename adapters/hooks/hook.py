@@ -1,0 +1,34 @@
+"""One hook event, with all that its handler needs."""
+
+from collections.abc import Callable
+
+from remit.adapters.bootstrap import Remit
+from remit.adapters.hooks.payload import Payload, answer_line
+from remit.domain.callers import Caller
+from remit.domain.sessions.agents import Agent
+from remit.service.sessions.attending import InTime, Step, attend
+
+
+class Hook:
+    def __init__(
+        self, app: Remit, payload: Payload, agent: Agent, answer: Callable[[str], None], in_time: InTime
+    ) -> None:
+        self.app = app
+        self.payload = payload
+        self.agent = agent
+        self.caller = Caller(payload.cwd, agent.name, marker="hook", confined=True)
+        self.in_time = in_time
+        self._answer = answer
+
+    def say(self, context: list[str], updated_input: object = None) -> None:
+        """The last answer that comes in time counts. The work may go on after it."""
+        self._answer(answer_line(self.payload, context, updated_input))
+
+    def beat(self, step: Step) -> None:
+        """A beat after slow work is left out if it is late, since the agent may have ended meanwhile."""
+        if self.in_time():
+            attend(self.app, self.caller, self.agent, step, None)
+
+    def news(self, step: Step) -> list[str]:
+        """A beat, with what the agent is to hear."""
+        return attend(self.app, self.caller, self.agent, step, self.in_time).news if self.in_time() else []

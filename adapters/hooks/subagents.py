@@ -1,0 +1,110 @@
+"""The events in the life of a sub-agent."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from remit.adapters.hooks import drops
+from remit.adapters.hooks.claude_files import first_prompt, is_read_only
+from remit.adapters.hooks.hook import Hook
+from remit.adapters.hooks.payload import storable, text_in
+from remit.domain.limits import clip
+from remit.domain.presences.events import Kind
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
+from remit.domain.sessions.agents import digest
+from remit.domain.sessions.tying import Tie
+from remit.service.brains.binding import locate
+from remit.service.sessions import children
+from remit.service.sessions.attending import Step, depart
+from remit.service.sessions.children import Sighting
+
+MAX_KIND_BYTES = 120
+
+
+def _spawn(hook: Hook) -> None:
+    from remit.service.sessions.spawning import SpawnRequest, spawn  # No other event ranks files.
+
+    given = hook.payload.tool_input
+    if (prompt := text_in(given, "prompt")) is None:
+        raise Refusal(Code.INVALID_INPUT, "The sub-agent has no prompt.", "")
+    kind = _kind(text_in(given, "subagent_type"))
+    read_only = kind is not None and is_read_only(kind, locate(hook.app, hook.caller).root)
+    request = SpawnRequest(_spawn_id(hook, given), prompt, kind, text_in(given, "description"), read_only)
+    addition = spawn(hook.app, hook.caller, hook.agent, request, hook.in_time)
+    updated = addition and given | {"prompt": f"{given['prompt']}\n\n{addition}"}
+    hook.say([], updated)  # The packet is on the record as given, so it does not wait on the beat.
+    hook.say(hook.news(Step(kind=None if hook.agent.parent else Kind.ORCHESTRATOR)), updated)
+
+
+def _start(hook: Hook) -> None:
+    seen = _sighting(hook)
+    title = children.start(hook.app, hook.caller, seen, hook.in_time)
+    hook.say(hook.news(Step(theme=title or seen.kind)))
+
+
+def _stop(hook: Hook) -> None:
+    seen = replace(_sighting(hook), report=storable(hook.payload.last_assistant_message or ""))
+    due = children.follow(hook.app, hook.caller, seen)
+    depart(hook.app, hook.agent)
+    _grade(hook, due)
+
+
+def _return(hook: Hook) -> None:
+    """The parent's call returns: at once for a sub-agent in the background, and else with its last message."""
+    response = hook.payload.tool_response
+    if child_id := text_in(response, "agentId"):
+        seen = Sighting(hook.agent.child(child_id), spawn_id=_spawn_id(hook, hook.payload.tool_input))
+        if response.get("status") == "completed":
+            seen = replace(
+                seen, report="\n".join(text_in(part, "text") or "" for part in response.get("content") or ())
+            )
+            depart(hook.app, seen.child)
+        caller = replace(hook.caller, cwd=text_in(response, "worktreePath") or hook.caller.cwd)
+        _grade(hook, children.follow(hook.app, caller, seen))
+    hook.say(hook.news(Step()))
+
+
+def _end_session(hook: Hook) -> None:
+    depart(hook.app, hook.agent)
+    ending = children.end(hook.app, hook.agent.session_id)
+    for name in ending.untied:
+        message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
+        drops.record(
+            "SubagentStop", Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."
+        )
+    _grade(hook, ending.due)
+
+
+def _grade(hook: Hook, due: list[Tie]) -> None:
+    for tie in due:
+        from remit.service.sessions.grading import grade_child  # Most events leave nothing to grade.
+
+        try:
+            grade_child(hook.app, hook.caller, tie)
+        except (Refusal, OSError) as error:  # It stops no other.
+            drops.record_error("SubagentStop", error)
+
+
+def _sighting(hook: Hook) -> Sighting:
+    payload = hook.payload
+    if not payload.agent_id:
+        raise Refusal(Code.INVALID_INPUT, "The event names no sub-agent.", "")
+    return Sighting(hook.agent, _kind(payload.agent_type), first_prompt(payload))
+
+
+def _spawn_id(hook: Hook, given: object) -> str:
+    return digest(hook.payload.tool_use_id or text_in(given, "description", "prompt") or "")
+
+
+def _kind(given: str | None) -> str | None:
+    return given and clip(mask(storable(given)), MAX_KIND_BYTES)
+
+
+HANDLERS: dict[str, Callable[[Hook], None]] = {
+    "PreToolUse": _spawn,
+    "SubagentStart": _start,
+    "SubagentStop": _stop,
+    "PostToolUse": _return,
+    "SessionEnd": _end_session,
+}

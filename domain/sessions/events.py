@@ -1,0 +1,111 @@
+"""What happens to a session's sub-agents."""
+
+from enum import StrEnum
+
+from remit.domain.delegation.changes import Baseline
+from remit.domain.events import Event
+from remit.domain.refusals import Code
+from remit.domain.sessions.steps import EditSeen as EditSeen
+from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
+from remit.domain.sessions.steps import NoticesGiven as NoticesGiven
+from remit.domain.sessions.steps import TargetSeen as TargetSeen
+
+
+class Clue(StrEnum):
+    """What showed which spawn a sub-agent came from, the surest first."""
+
+    PROGRAM = "program"
+    TRANSCRIPT = "transcript"
+    REPORT = "report"
+    ONLY_CANDIDATE = "only_candidate"
+
+
+class SessionEvent(Event, frozen=True):
+    session_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.session_id
+
+
+class Spawned(SessionEvent, frozen=True):
+    """An agent asks for a sub-agent, which has no name yet."""
+
+    topic = "session.spawned"
+    spawn_id: str
+    brain_id: str
+    parent: str
+    worktree: str
+    kind: str | None
+    title: str
+    task_digest: str
+    read_only: bool
+    brought: str | None
+    """The delegation whose packet the prompt already held."""
+
+
+class PacketAssigned(SessionEvent, frozen=True):
+    topic = "session.packet_assigned"
+    spawn_id: str
+    delegation_id: str
+    delivered: bool
+    """False while a packet that came too late for the prompt waits for its sub-agent to be known."""
+
+
+class Abstained(SessionEvent, frozen=True):
+    topic = "session.abstained"
+    spawn_id: str
+    code: Code
+
+
+class ChildEvent(SessionEvent, frozen=True):
+    child: str
+
+
+class ChildStarted(ChildEvent, frozen=True):
+    topic = "session.child_started"
+    kind: str | None
+    worktree: str
+
+
+class ChildMeasured(ChildEvent, frozen=True):
+    """Its worktree as it starts. A baseline can be large, so it has a stream of its own."""
+
+    topic = "session.child_measured"
+    brain_id: str
+    baseline: Baseline
+
+    @property
+    def stream(self) -> str:
+        return baseline_stream(self.session_id, self.child)
+
+
+class ChildTied(ChildEvent, frozen=True):
+    topic = "session.child_tied"
+    spawn_id: str
+    clue: Clue
+
+
+class ChildStopped(ChildEvent, frozen=True):
+    """Appended only where the debrief must wait until the spawn is known."""
+
+    topic = "session.child_stopped"
+    kind: str | None
+    worktree: str
+    report: str
+
+
+class ChildSettled(ChildEvent, frozen=True):
+    """It has stopped, and the hook that appends this debriefs it."""
+
+    topic = "session.child_settled"
+    spawn_id: str | None
+    clue: Clue | None
+
+
+class SessionEnded(SessionEvent, frozen=True):
+    topic = "session.ended"
+
+
+def baseline_stream(session_id: str, child: str) -> str:
+    return f"{session_id}/{child}"

@@ -1,0 +1,90 @@
+"""A session's open spawns and sub-agents, as its events tell them."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from msgspec import field
+from msgspec.structs import replace
+
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.sessions.events import (
+    ChildSettled,
+    ChildStarted,
+    ChildStopped,
+    ChildTied,
+    Clue,
+    PacketAssigned,
+    SessionEnded,
+    Spawned,
+)
+from remit.domain.values import Value
+
+
+class Spawn(Value, frozen=True):
+    asked: Spawned
+    delegation_id: str | None
+    delivered: bool = True
+
+
+class Child(Value, frozen=True):
+    name: str
+    candidates: tuple[str, ...] = ()
+    """The spawns of its kind that were open when it appeared."""
+    spawn_id: str | None = None
+    clue: Clue | None = None
+    worktree: str | None = None
+    started_at: Instant | None = None
+    report: str | None = None
+    """Its last message, once it has stopped."""
+
+
+class Session(Value, frozen=True):
+    spawns: dict[str, Spawn] = field(default_factory=dict)
+    children: dict[str, Child] = field(default_factory=dict)
+    settled: frozenset[str] = frozenset()
+    """A sub-agent that is continued starts and stops again, and is not graded again."""
+
+
+def session_of(events: Iterable[Event], start: Session | None = None) -> Session:
+    return reduce(_evolve, events, start or Session())
+
+
+def _evolve(session: Session, event: Event) -> Session:
+    match event:
+        case Spawned():
+            return replace(session, spawns=session.spawns | {event.spawn_id: Spawn(event, event.brought)})
+        case PacketAssigned():
+            spawn = Spawn(session.spawns[event.spawn_id].asked, event.delegation_id, event.delivered)
+            return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
+        case ChildStarted() | ChildTied() | ChildStopped():
+            child = _evolve_child(session.children.get(event.child) or _appeared(session, event), event)
+            return Session(session.spawns, session.children | {child.name: child}, session.settled - {child.name})
+        case ChildSettled():
+            return Session(
+                {spawn_id: spawn for spawn_id, spawn in session.spawns.items() if spawn_id != event.spawn_id},
+                {name: child for name, child in session.children.items() if name != event.child},
+                session.settled | {event.child},
+            )
+        case SessionEnded():
+            return Session()
+    return session
+
+
+def _evolve_child(child: Child, event: ChildStarted | ChildTied | ChildStopped) -> Child:
+    if isinstance(event, ChildTied):
+        return replace(child, spawn_id=event.spawn_id, clue=event.clue)
+    if isinstance(event, ChildStarted):
+        return replace(child, worktree=event.worktree, started_at=event.at)
+    return replace(child, worktree=child.worktree or event.worktree, report=event.report)
+
+
+def _appeared(session: Session, event: ChildStarted | ChildTied | ChildStopped) -> Child:
+    if isinstance(event, ChildTied):
+        return Child(event.child)
+    fitting = (name for name, spawn in session.spawns.items() if _same_kind(spawn.asked.kind, event.kind))
+    return Child(event.child, tuple(fitting))
+
+
+def _same_kind(asked: str | None, seen: str | None) -> bool:
+    return asked is None or seen is None or asked.casefold() == seen.casefold()

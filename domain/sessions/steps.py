@@ -1,0 +1,44 @@
+"""The events that an ordinary step reads or appends. They stand apart so that an edit imports no others."""
+
+from remit.domain.events import Event
+
+
+class StepEvent(Event, frozen=True):
+    brain_id: str
+
+    @property
+    def stream(self) -> str:
+        return f"{self.brain_id}/steps"
+
+
+class EditSeen(StepEvent, frozen=True):
+    """An agent edits a file in a worktree where a sub-agent is at work."""
+
+    topic = "session.edit_seen"
+    agent: str
+    worktree: str
+    path: str
+
+
+class TargetSeen(StepEvent, frozen=True):
+    """The repository's default branch, kept so that an edit need not ask git."""
+
+    topic = "session.target_seen"
+    branch: str
+
+
+class NoticeLeft(StepEvent, frozen=True):
+    """Something that an agent is to hear at its next step."""
+
+    topic = "session.notice_left"
+    agent: str
+    text: str
+    packet_of: str | None = None
+    """The delegation whose packet follows the text."""
+
+
+class NoticesGiven(StepEvent, frozen=True):
+    topic = "session.notices_given"
+    agent: str
+    count: int
+    """How many of the oldest."""

@@ -1,0 +1,1 @@
+"""What Remit does, unasked, at each step of a hooked agent."""
