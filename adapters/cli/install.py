@@ -1,0 +1,56 @@
+"""`remit install` and `remit uninstall`."""
+
+import click
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, command
+from remit.adapters.cli.inputs import Choice
+from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.install import installing
+from remit.adapters.install.installing import Action, Installation
+from remit.adapters.install.programs import Program
+
+program_argument = click.argument("program", type=Choice(Program))
+user_option = click.option("--user", is_flag=True, help="For all of your repositories, not just this one.")
+
+
+@command(beats=False)
+@program_argument
+@user_option
+def install(call: Call, program: Program, user: bool) -> None:
+    """Add Remit to an agent program: hooks and MCP for Claude Code, and MCP for the others.
+
+    All else in its settings stays as it is.
+    """
+    call.answer(installing.install(call.app, call.caller, program, user), _render_installed)
+
+
+@command(beats=False)
+@click.argument("program", type=Choice(Program), required=False)
+@user_option
+def uninstall(call: Call, program: Program | None, user: bool) -> None:
+    """Take back exactly what `remit install` added: from PROGRAM, or else from all."""
+    programs = [program] if program else [each for each in Program if user or each.has_project_settings]
+    call.answer(installing.uninstall(call.app, call.caller, programs, user), _render_uninstalled)
+
+
+def _render_installed(done: Installation) -> None:
+    _render_files(done)
+    where = "all of your repositories" if done.user else "this worktree"
+    if done.changed:
+        screen.say(f"Remit is installed for {where}, from the next session on. `remit doctor` checks it.")
+    else:
+        screen.say(f"Remit was already installed for {where}.")
+    for file in done.files:
+        if file.dirty:
+            advice = "shows in `git status`, and a gate needs a clean worktree. Commit or ignore it, or use --user."
+            screen.say(Toned("Note:", Tone.WARN), file.path, advice)
+
+
+def _render_uninstalled(done: Installation) -> None:
+    _render_files(done)
+    screen.say("Remit is uninstalled. Its log stays." if done.changed else "Remit was not installed there.")
+
+
+def _render_files(done: Installation) -> None:
+    screen.fields((file.action, file.path) for file in done.files if file.action is not Action.UNCHANGED)

@@ -1,0 +1,1 @@
+"""`remit install`, `uninstall` and `doctor`: the settings of agent programs, changed only where Remit stands."""

@@ -1,0 +1,184 @@
+"""What `remit doctor` looks at. It changes nothing, and a check that cannot run stops no other."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from remit.adapters.bootstrap import Remit
+from remit.adapters.failures import refusing
+from remit.adapters.git import program as git
+from remit.adapters.hooks import drops
+from remit.adapters.install.files import SettingsFile, understanding
+from remit.adapters.install.programs import Program, places
+from remit.domain.callers import Caller
+from remit.domain.instants import DAY, Instant, from_epoch
+from remit.domain.refusals import Refusal
+from remit.domain.values import Value
+from remit.domain.wording import counted
+from remit.projections.brains import Brains
+from remit.service.brains.proof import gate_of, target_of
+from remit.service.home import state
+from remit.service.log.verification import verify
+
+OLDEST_GIT = (2, 38)
+LOCK_WAIT_S = 2.0
+DROPS_SHOWN_S = 7 * DAY
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    FAIL = "fail"
+
+
+class Check(Value, frozen=True):
+    name: str
+    status: Health
+    detail: str
+    next_move: str | None = None
+
+
+class Dropped(Value, frozen=True):
+    """The events of one kind that hooks dropped for one cause."""
+
+    event: str
+    code: str
+    count: int
+    last_at: Instant
+    message: str | None
+    """Of the last one. An agent does not see it, since it may name another brain's files."""
+    next_move: str | None
+
+
+class Diagnosis(Value, frozen=True):
+    ok: bool
+    checks: list[Check]
+    dropped: list[Dropped]
+
+
+def diagnose(caller: Caller) -> Diagnosis:
+    dropped = _dropped(caller)
+    with closing(Remit(wait_s=LOCK_WAIT_S)) as app:
+        checks = [
+            *_running("git", _git),
+            *_running("home", lambda: _home(app)),
+            *_running("log", lambda: _log(app)),
+            *_running("brain", lambda: _brain(app, caller)),
+            *_agents(app, caller),
+        ]
+    if total := sum(each.count for each in dropped):
+        checks.append(Check("hooks", Health.WARN, f"Hooks dropped {counted(total, 'event')} in the last week."))
+    return Diagnosis(all(check.status is not Health.FAIL for check in checks), checks, dropped)
+
+
+def _running(name: str, checking: Callable[[], Iterator[Check]]) -> Iterator[Check]:
+    try:
+        with refusing():
+            yield from checking()
+    except Refusal as refusal:
+        yield Check(name, Health.FAIL, f"{refusal.code}: {refusal.message}", refusal.next_move)
+
+
+def _git() -> Iterator[Check]:
+    version = git.text("/", "--version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) >= OLDEST_GIT:
+        yield Check("git", Health.OK, version)
+    else:
+        yield Check("git", Health.FAIL, f"{version} is too old.", "Install git 2.38 or later.")
+
+
+def _home(app: Remit) -> Iterator[Check]:
+    home = app.home
+    if not home.is_dir() or not os.access(home, os.W_OK | os.X_OK):
+        yield Check("home", Health.FAIL, f"{home} is no writable folder.", "Make it one, or set REMIT_HOME to one.")
+    elif home.stat().st_mode & 0o077:
+        yield Check("home", Health.WARN, f"Other users can enter {home}.", f"Run `chmod 700 {home}`.")
+    else:
+        yield Check("home", Health.OK, str(home))
+
+
+def _log(app: Remit) -> Iterator[Check]:
+    events = verify(app).events
+    with app.log.read() as view:
+        paused_at = state(view).paused_at
+    if paused_at:
+        yield Check("pause", Health.WARN, f"Remit has been paused since {paused_at}.", "Run `remit resume`.")
+    with app.log.transaction():  # It takes the lock, as a hook would, and appends nothing.
+        pass
+    yield Check("log", Health.OK, f"{counted(events, 'event')}; the chain holds, and it can be written.")
+
+
+def _brain(app: Remit, caller: Caller) -> Iterator[Check]:
+    if (checkout := app.places.locate(caller.cwd)) is None:
+        yield Check("brain", Health.WARN, "This folder is not in a git worktree.", "Run it in one, to check that too.")
+        return
+    with app.log.read() as view:
+        brain = view.of(Brains).holding(app.host, checkout.common_dir)
+    if brain is None:
+        yield Check("brain", Health.OK, "This repository becomes a brain at its first use.")
+        return
+    yield Check("brain", Health.OK, brain.name)
+    if target := target_of(app, brain, checkout.root):
+        yield Check("target", Health.OK, target)
+    else:
+        yield Check("target", Health.WARN, "No default branch is evident.", "Run `remit brain set --target BRANCH`.")
+    if gate := gate_of(app, brain, None, checkout.root):
+        yield Check("gate", Health.OK, gate.command)
+    else:
+        yield Check("gate", Health.WARN, "No test command is evident.", "Run `remit brain set --gate CMD`.")
+
+
+def _agents(app: Remit, caller: Caller) -> list[Check]:
+    checkout = app.places.locate(caller.cwd)
+    checks: list[Check] = []
+    for program in Program:
+        in_project = [Path(checkout.root)] if checkout and program.has_project_settings else []
+        for root in (*in_project, None):
+            checks += _running(program, partial(_installation, program, root))
+    next_move = f"Run `remit install {'|'.join(Program)}`."
+    return checks or [Check("agents", Health.FAIL, "No agent program here has Remit installed.", next_move)]
+
+
+def _installation(program: Program, root: Path | None) -> Iterator[Check]:
+    """Nothing, where Remit is not installed. A file that does not name Remit is not its concern."""
+    mend = f"Run `remit install {program}{'' if root else ' --user'}`."
+    runs: set[str] = set()
+    faults: list[tuple[str, str]] = []
+    for place in places(program, root):
+        if not place.file.is_file() or b"remit" not in place.file.read_bytes():
+            faults.append((f"{place.file} lacks Remit.", mend))
+            continue
+        with understanding(place.file):
+            document = SettingsFile(place.file).document
+            runs.update(name for entry in place.entries for name in entry.programs(document))
+            if lacking := [".".join(entry.pointer) for entry in place.entries if not entry.is_in(document)]:
+                faults.append((f"{place.file} lacks Remit in {', '.join(lacking)}.", mend))
+        if document.value.get("disableAllHooks") is True:
+            faults.append((f"{place.file} turns all hooks off.", "Remove `disableAllHooks` from it."))
+    faults += (
+        (f"Its settings run {name}, which is not there.", mend) for name in sorted(runs) if not shutil.which(name)
+    )
+    if runs and not faults:
+        yield Check(program, Health.OK, f"Installed for {'this worktree' if root else 'all of your repositories'}.")
+    elif runs:
+        yield from (Check(program, Health.FAIL, *fault) for fault in faults)
+
+
+def _dropped(caller: Caller) -> list[Dropped]:
+    groups: dict[tuple[str, str], list[drops.Drop]] = {}
+    for drop in drops.read():
+        if drop.at >= time.time() - DROPS_SHOWN_S:
+            groups.setdefault((drop.event, drop.code), []).append(drop)
+
+    def summed(same: list[drops.Drop]) -> Dropped:
+        last = same[-1]
+        words = (None, None) if caller.marker else (last.message, last.next_move or None)
+        return Dropped(last.event, last.code, len(same), from_epoch(last.at), *words)
+
+    return [summed(same) for same in groups.values()]

@@ -1,0 +1,159 @@
+"""Adding Remit to an agent program's settings, and taking it out again. Every file is read before any is written."""
+
+import os
+from contextlib import suppress
+from enum import StrEnum
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from remit.adapters.bootstrap import Remit
+from remit.adapters.install import hiding
+from remit.adapters.install.entries import ApprovalEntry
+from remit.adapters.install.files import SettingsFile, require_writable, understanding, write
+from remit.adapters.install.programs import Place, Program, places
+from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
+
+
+class Action(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    REMOVED = "removed"
+    UNCHANGED = "unchanged"
+
+
+class Changed(Value, frozen=True):
+    path: str
+    action: Action
+    dirty: bool = False
+    """It shows in `git status`, and so stands in the way of a gate."""
+
+
+class Installation(Value, frozen=True):
+    programs: list[Program]
+    user: bool
+    changed: bool
+    files: list[Changed]
+
+
+class Found(Value, frozen=True):
+    """What was there before, where the file alone cannot tell. It holds no setting, since those can be secret."""
+
+    blank: str | None = None
+    """The text of a file that held nothing."""
+    empties: dict[str, str] = msgspec.field(default_factory=dict)
+    approved: bool = False
+    made_folder: bool = False
+
+
+def install(app: Remit, caller: Caller, program: Program, user: bool) -> Installation:
+    checkout = _scope(app, caller, [program], user)
+    plans = [_installed(app, place) for place in _places(program, checkout)]
+    files = []
+    for file, found, content in plans:
+        action = Action.UNCHANGED if content is None else Action.UPDATED if file.existed else Action.CREATED
+        if content is not None:
+            write(_memo(app, file.path), msgspec.json.encode(found))
+            write(file.path, content)
+        if checkout and action is Action.CREATED and hiding.is_dirty(checkout, file.path):
+            hiding.hide(checkout, file.path)
+        files.append(_changed(checkout, file.path, action))
+    return _result([program], checkout, files)
+
+
+def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Installation:
+    checkout = _scope(app, caller, programs, user)
+    plans = [_uninstalled(app, place) for program in programs for place in _places(program, checkout)]
+    files = []
+    for file, found, content in plans:
+        action = Action.UNCHANGED if content == file.saved else Action.REMOVED if content is None else Action.UPDATED
+        if content is None:
+            file.path.resolve().unlink()
+            if found.made_folder:
+                with suppress(OSError):  # Something else has been put there since.
+                    file.path.parent.rmdir()
+        elif action is Action.UPDATED:
+            write(file.path, content)
+        if checkout and (action is not Action.UNCHANGED or _memo(app, file.path).exists()):
+            hiding.reveal(checkout, file.path)
+        _memo(app, file.path).unlink(missing_ok=True)
+        files.append(_changed(checkout, file.path, action))
+    return _result(programs, checkout, files)
+
+
+def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
+    """The file, what it held, and its new content if it is to change."""
+    with understanding(place.file):
+        file = SettingsFile(place.file)
+        document, unedited = file.document, file.document.text
+        is_again = any(entry.programs(document) for entry in place.entries)
+        found = _recall(app, place.file) if is_again else _found_in(file, place)
+        for entry in place.entries:
+            entry.install(document, found.empties)
+    if document.text == unedited:
+        return file, found, None
+    require_writable(place.file)
+    return file, found, file.encoded(document.text)
+
+
+def _found_in(file: SettingsFile, place: Place) -> Found:
+    if not file.text.strip():
+        return Found(blank=file.text if file.existed else None, made_folder=not place.file.parent.exists())
+    empties = {at: gap for entry in place.entries for at, gap in file.document.empties(entry.pointer).items()}
+    return Found(empties=empties, approved=ApprovalEntry() in place.entries and ApprovalEntry().is_in(file.document))
+
+
+def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
+    """The file, what it once held, and its content from now on: None where Remit made it and nothing is left."""
+    found = _recall(app, place.file)
+    with understanding(place.file):
+        file = SettingsFile(place.file)
+        document, unedited = file.document, file.document.text
+        for entry in reversed(place.entries):
+            if not (found.approved and isinstance(entry, ApprovalEntry)):
+                entry.uninstall(document, found.empties)
+    if document.text == unedited:
+        return file, found, file.saved
+    require_writable(place.file)
+    if "".join(document.text.split()) in ("", "{}") and "" not in found.empties:
+        return file, found, None if found.blank is None else file.encoded(found.blank)
+    return file, found, file.encoded(document.text)
+
+
+def _scope(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Checkout | None:
+    if user or not any(program.has_project_settings for program in programs):
+        return None
+    if (checkout := app.places.locate(caller.cwd)) is None:
+        next_move = "Run it inside a repository, or pass --user for all of your repositories."
+        raise Refusal(Code.NEEDS_INGEST, "This folder is not in a git worktree.", next_move, directory=caller.cwd)
+    return checkout
+
+
+def _places(program: Program, checkout: Checkout | None) -> list[Place]:
+    return places(program, Path(checkout.root) if checkout else None)
+
+
+def _memo(app: Remit, file: Path) -> Path:
+    return app.folder("installs") / f"{sha256(os.fsencode(file)).hexdigest()[:24]}.json"
+
+
+def _recall(app: Remit, file: Path) -> Found:
+    """With no memo, whatever Remit leaves empty is taken to be its own."""
+    try:
+        return msgspec.json.decode(_memo(app, file).read_bytes(), type=Found)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Found()
+
+
+def _changed(checkout: Checkout | None, file: Path, action: Action) -> Changed:
+    if checkout is None:
+        return Changed(str(file), action)
+    return Changed(str(file.relative_to(checkout.root)), action, hiding.is_dirty(checkout, file))
+
+
+def _result(programs: list[Program], checkout: Checkout | None, files: list[Changed]) -> Installation:
+    return Installation(programs, checkout is None, any(file.action is not Action.UNCHANGED for file in files), files)

@@ -1,0 +1,158 @@
+"""JSON with comments, edited in place. A parser that gives only values would reformat the user's whole file."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from remit.adapters.install.document import Pointer, Unreadable, nested
+
+MAX_DEPTH = 100
+
+_TRIVIA = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_INDENT = re.compile(r"[ \t]*")
+_SCALARS = json.JSONDecoder()
+_CLOSERS = {"{": "}", "[": "]"}
+
+
+@dataclass(slots=True)
+class _Node:
+    start: int
+    end: int = 0
+    value: Any = None
+    children: "dict[str | int, _Node]" = field(default_factory=dict)
+    lead: int = 0
+    """Where it starts with its key."""
+    comma: int | None = None
+    comma_before: int | None = None
+
+
+class JsonText:
+    def __init__(self, text: str) -> None:
+        self._load(text if text.strip() else "{}\n")
+        if not isinstance(self._root.value, dict):
+            raise Unreadable("it holds no JSON object")
+
+    @property
+    def value(self) -> dict[str, Any]:
+        found: dict[str, Any] = self._root.value
+        return found
+
+    def add(self, pointer: Pointer, value: object) -> None:
+        *above, holder = self._along(pointer[:-1])
+        self._insert(holder, pointer[len(above)], nested(pointer[len(above) + 1 :], value))
+
+    def remove(self, pointer: Pointer, kept: Mapping[str, str]) -> None:
+        self._cut(self._along(pointer)[-1])
+        holder = self._along(pointer[:-1])[-1]
+        inside, before = self._inside(holder), kept.get(_name(pointer[:-1]))
+        if before is not None and before.strip() == inside.strip():
+            self._splice((holder.start + 1, holder.end - 1, before))
+        elif len(pointer) > 1 and not inside.strip():
+            self.remove(pointer[:-1], kept)
+
+    def empties(self, pointer: Pointer) -> dict[str, str]:
+        *above, last = self._along(pointer)
+        return {_name(pointer[: len(above)]): self._inside(last)} if last.value in ({}, []) else {}
+
+    def _insert(self, holder: _Node, name: str | int, value: object) -> None:
+        label = f"{json.dumps(name)}: " if isinstance(name, str) else ""
+        inside = self._inside(holder)
+        place = holder.start + 1 + len(inside.rstrip())
+        last = max(holder.children.values(), key=lambda child: child.end, default=None)
+        if last and "\n" not in inside:
+            item = f" {label}{json.dumps(value, ensure_ascii=False)}"
+        else:
+            outer, unit = self._indent(holder.start), self._unit()
+            indent = self._indent(last.lead) if last else outer + unit
+            item = f"\n{label}{json.dumps(value, ensure_ascii=False, indent=unit)}".replace("\n", f"\n{indent}")
+            item += "" if "\n" in inside else f"\n{outer}"
+        if last and last.comma is None:
+            self._splice((last.end, last.end, ","), (place, place, item))
+        else:
+            self._splice((place, place, f"{item}," if last else item))
+
+    def _cut(self, node: _Node) -> None:
+        start = len(self.text[: node.lead].rstrip())
+        after = node.end if node.comma is None else node.comma + 1
+        ends_its_line = not self.text[after : self.text.find("\n", after) + 1 or None].strip()
+        if "\n" in self.text[start : node.lead] and not (ends_its_line and node.comma in (None, node.end)):
+            start = node.lead  # What follows would join the line above, which may end in a comment.
+        comma = node.comma_before if node.comma is None else node.comma
+        self._splice(*sorted([(start, node.end, ""), *([] if comma is None else [(comma, comma + 1, "")])]))
+
+    def _along(self, pointer: Pointer) -> list[_Node]:
+        """From the root, as far as there are any."""
+        nodes = [self._root]
+        for step in pointer:
+            if step not in nodes[-1].children:
+                break
+            nodes.append(nodes[-1].children[step])
+        return nodes
+
+    def _inside(self, node: _Node) -> str:
+        return self.text[node.start + 1 : node.end - 1]
+
+    def _indent(self, position: int) -> str:
+        found = _INDENT.match(self.text, self.text.rfind("\n", 0, position) + 1)
+        return found[0] if found else ""
+
+    def _unit(self) -> str:
+        first = next(iter(self._root.children.values()), None)
+        return (first and self._indent(first.lead)) or "  "
+
+    def _splice(self, *edits: tuple[int, int, str]) -> None:
+        """The edits are in the order of the text."""
+        text = self.text
+        for start, end, new in reversed(edits):
+            text = text[:start] + new + text[end:]
+        self._load(text)
+
+    def _load(self, text: str) -> None:
+        self.text = text
+        try:
+            self._root = self._parse(self._skip(0), 0)
+            if (end := self._skip(self._root.end)) < len(text):
+                raise json.JSONDecodeError("Extra data", text, end)
+        except ValueError as error:
+            raise Unreadable(f"it is not JSON ({error})") from None
+
+    def _skip(self, position: int) -> int:
+        found = _TRIVIA.match(self.text, position)
+        return found.end() if found else position
+
+    def _parse(self, start: int, depth: int) -> _Node:
+        text = self.text
+        closer = _CLOSERS.get(text[start : start + 1])
+        if closer is None:
+            value, end = _SCALARS.raw_decode(text, start)
+            return _Node(start, end, value)
+        if depth > MAX_DEPTH:
+            raise json.JSONDecodeError("Nested too deeply", text, start)
+        node, position, comma = _Node(start), self._skip(start + 1), None
+        while not text.startswith(closer, position):
+            name, value_start = self._key(position) if closer == "}" else (len(node.children), position)
+            child = node.children[name] = self._parse(value_start, depth + 1)
+            child.lead, child.comma_before, position = position, comma, self._skip(child.end)
+            if text.startswith(",", position):
+                comma = child.comma = position
+                position = self._skip(position + 1)
+            elif not text.startswith(closer, position):
+                raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, position)
+        values = {name: child.value for name, child in node.children.items()}
+        node.end, node.value = position + 1, values if closer == "}" else list(values.values())
+        return node
+
+    def _key(self, position: int) -> tuple[str | int, int]:
+        """A member's name, and where its value starts."""
+        if not self.text.startswith('"', position):
+            raise json.JSONDecodeError("Expecting a name in double quotes", self.text, position)
+        name, end = _SCALARS.raw_decode(self.text, position)
+        if not self.text.startswith(":", colon := self._skip(end)):
+            raise json.JSONDecodeError("Expecting ':'", self.text, colon)
+        return name, self._skip(colon + 1)
+
+
+def _name(pointer: Pointer) -> str:
+    return "/".join(map(str, pointer))
