@@ -92,7 +92,8 @@ def _section(title: str, lines: list[str]) -> str:
 
 def _binding(packet: Packet, shown: Shown) -> Iterator[str]:
     # The check holds in a worktree of the agent's own as well, which may not exist yet.
-    yield f"Check that `git worktree list` includes {inline_code(packet.binding.workspace_root)}. If not, stop and say so."
+    root = inline_code(packet.binding.workspace_root)
+    yield f"Check that `git worktree list` includes {root}. If not, stop and say so."
     if shown[Section.STALENESS]:
         stale = packet.staleness
         head = f"commit {stale.git_head[:12]}" if stale.git_head else "no commit"
