@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import click
 
 from remit.adapters.cli import screen
+from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.mission import Mission
 from remit.domain.wording import ago, counted
-from remit.service.delegation.reading import Listed
 from remit.service.missions import views
 from remit.service.ports.log import At
 
@@ -39,17 +39,6 @@ def render_missions(cards: Sequence[views.Card], now: Instant) -> None:
     )
 
 
-def render_delegations(rows: Sequence[Listed], now: Instant) -> None:
-    screen.table(
-        ("Delegation", "Brain", "State", "Begun", "Task"),
-        [(Toned(r.delegation_id, Tone.NAME), r.brain, _grade(r), ago(r.created_at, now), r.task) for r in rows],
-    )
-
-
-def _grade(row: Listed) -> str:
-    return f"{row.verdict}, {row.outcome}" if row.verdict else row.status
-
-
 def _render(shown: views.BoardView) -> None:
     if shown.bell:
         screen.say(Toned(f"{counted(shown.bell, 'candidate')} waiting for the owner.", Tone.WARN), "See `remit hall`.")
@@ -59,9 +48,6 @@ def _render(shown: views.BoardView) -> None:
     if shown.delegations:
         screen.say()
         render_delegations(shown.delegations, shown.now)
-    notes = (
-        f"{shown.archived:,} archived.",
-        shown.left_out and f"{shown.left_out:,} older missions left out.",
-        shown.excluded_count and f"{counted(shown.excluded_count, 'brain')} left out by isolation.",
-    )
-    screen.hint(" ".join(note for note in notes if note))
+    left_out = f" {counted(shown.left_out, 'older mission')} left out." if shown.left_out else ""
+    screen.hint(f"{shown.archived:,} archived.{left_out}")
+    screen.excluded(shown.excluded_count)

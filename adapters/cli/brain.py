@@ -82,5 +82,4 @@ def _render_list(listed: BrainList) -> None:
             for b in listed.brains
         ],
     )
-    if listed.excluded_count:
-        screen.hint(f"{listed.excluded_count} left out by isolation.")
+    screen.excluded(listed.excluded_count)

@@ -1,5 +1,7 @@
 """`remit delegations`, `remit replay` and `remit calibration`."""
 
+from collections.abc import Sequence
+
 import click
 
 from remit.adapters.cli import screen
@@ -8,6 +10,7 @@ from remit.adapters.cli.grades import render_grade, toned
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.delegation.calibration import CALIBRATED_FROM, Calibration, Metrics
 from remit.domain.delegation.replay import Difference, Replay
+from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, percent
 from remit.service.delegation import reading
@@ -44,28 +47,31 @@ def calibration(call: Call, at: At) -> None:
     call.answer(reading.calibration(call.app, call.caller, at), _render_calibration)
 
 
-def _render_list(listed: reading.DelegationList) -> None:
-    every = listed.delegations
-    if not every:
-        screen.hint('No delegations yet. Start one with `remit delegate "the task"`.')
-    shown = [row for row in every[:-MAX_GRADED_SHOWN] if row.status == "live"] + list(every[-MAX_GRADED_SHOWN:])
-    several = len({row.brain_id for row in shown}) > 1
+def render_delegations(rows: Sequence[reading.Listed], now: Instant) -> None:
+    several = len({row.brain_id for row in rows}) > 1
     screen.table(
         ("Delegation", "Status", "Verdict", "Outcome", "Made", "Task"),
         [
             (
                 Toned(row.delegation_id, Tone.NAME),
                 *(toned(word or "") for word in (row.status, row.verdict, row.outcome)),
-                ago(row.created_at, listed.now),
+                ago(row.created_at, now),
                 clip(f"{row.brain}: {row.task}" if several else row.task, 80),
             )
-            for row in shown
+            for row in rows
         ],
     )
+
+
+def _render_list(listed: reading.DelegationList) -> None:
+    every = listed.delegations
+    if not every:
+        screen.hint('No delegations yet. Start one with `remit delegate "the task"`.')
+    shown = [row for row in every[:-MAX_GRADED_SHOWN] if row.status == "live"] + list(every[-MAX_GRADED_SHOWN:])
+    render_delegations(shown, listed.now)
     if len(shown) < len(every):
         screen.hint(f"And {len(every) - len(shown):,} older, which --json lists.")
-    if listed.excluded_count:
-        screen.hint(f"{counted(listed.excluded_count, 'brain')} left out by isolation.")
+    screen.excluded(listed.excluded_count)
 
 
 def _render_replay(replayed: Replay) -> None:

@@ -1,6 +1,6 @@
 """`remit presence`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
@@ -57,17 +57,25 @@ def list_(call: Call, at: At) -> None:
     call.answer(presences.list_presences(call.app, call.caller, at), lambda r: render_roster(r.presences, r.collisions))
 
 
-def render_roster(present: Sequence[Presence], collisions: Sequence[Collision]) -> None:
+def render_roster(
+    present: Sequence[Presence], collisions: Sequence[Collision], brains: Mapping[str, str] | None = None
+) -> None:
+    """With the names of `brains`, it says which one each agent is in."""
     if not present:
         screen.hint("No agent is working.")
     screen.table(
-        ("Agent", "Kind", "Intent", "Branch", "Working on"),
-        [(Toned(p.agent_id, Tone.NAME), p.kind, p.intent, p.branch or "detached", _work(p)) for p in present],
+        ("Agent", "Kind", "Intent", "Where", "Working on"),
+        [(Toned(p.agent_id, Tone.NAME), p.kind, p.intent, _where(p, brains), _work(p)) for p in present],
     )
     for collision in collisions[:SHOWN_COLLISIONS]:
         screen.say(Toned("Collision:", Tone.WARN), describe(collision))
     if len(collisions) > SHOWN_COLLISIONS:
         screen.hint(f"{len(collisions) - SHOWN_COLLISIONS:,} more collisions are left out.")
+
+
+def _where(present: Presence, brains: Mapping[str, str] | None) -> str:
+    branch = present.branch or "detached"
+    return f"{brains[present.brain_id]} on {branch}" if brains else branch
 
 
 def _work(present: Presence) -> str:

@@ -11,6 +11,7 @@ import click
 import msgspec
 
 from remit.domain.refusals import Refusal
+from remit.domain.wording import counted
 
 UNKNOWN = "unknown"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -48,6 +49,11 @@ def heading(title: str) -> None:
 
 def hint(text: str) -> None:
     say(Toned(text, Tone.QUIET))
+
+
+def excluded(brains: int) -> None:
+    if brains:
+        hint(f"{counted(brains, 'brain')} left out by isolation.")
 
 
 def fields(rows: Iterable[tuple[str, object]]) -> None:

@@ -3,6 +3,7 @@
 from remit.adapters.mcp.delegation import Cockpit, Debrief, Delegate, North
 from remit.adapters.mcp.memory import MemoryAdd, MemoryLearn, MemoryRecall
 from remit.adapters.mcp.missions import Board, MissionGate, MissionOpen, MissionPost, Presence
+from remit.adapters.mcp.reports import Report
 from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.service.app import App
@@ -10,7 +11,7 @@ from remit.service.app import App
 TOOLS: tuple[type[Tool], ...] = (
     *(North, Cockpit, Delegate, Debrief),
     *(MissionOpen, MissionPost, MissionGate, Board, Presence),
-    *(MemoryAdd, MemoryRecall, MemoryLearn),
+    *(Report, MemoryAdd, MemoryRecall, MemoryLearn),
 )
 
 

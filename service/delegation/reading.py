@@ -22,6 +22,10 @@ class Listed(DelegationRow, frozen=True, kw_only=True):
     status: DelegationStatus
     brain: str
 
+    @classmethod
+    def of(cls, row: DelegationRow, brain: str, now: Instant) -> "Listed":
+        return cls(**asdict(row), status=row.status_at(now), brain=brain)
+
 
 class DelegationList(Value, frozen=True):
     delegations: tuple[Listed, ...]
@@ -46,7 +50,7 @@ def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:
     with app.log.read(at) as view:
         brains, excluded = _in_view(app, view, caller)
         listed = [
-            Listed(**asdict(row), status=row.status_at(view.now), brain=brain.name)
+            Listed.of(row, brain.name, view.now)
             for brain in brains
             for row in view.of(Delegations).latest(brain.brain_id)
         ]

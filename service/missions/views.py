@@ -28,6 +28,10 @@ RECENT = 20
 class Card(Mission, frozen=True, kw_only=True):
     brain: str
 
+    @staticmethod
+    def of(mission: Mission, brain: str) -> "Card":
+        return Card(**asdict(mission), brain=brain)
+
 
 class BoardView(Value, frozen=True):
     missions: list[Card]
@@ -68,8 +72,8 @@ def board_of(view: View, names: dict[str, str], limit: int, excluded_count: int 
     graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
     rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[: min(limit, RECENT)]
     return BoardView(
-        missions=[Card(**asdict(mission), brain=names[mission.brain_id]) for mission in shown],
-        delegations=[Listed(**asdict(row), status=row.status_at(view.now), brain=names[row.brain_id]) for row in rows],
+        missions=[Card.of(mission, names[mission.brain_id]) for mission in shown],
+        delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
         bell=missions.count(names, Shelf.WAITING),
         archived=missions.count(names, Shelf.ARCHIVED),
         left_out=missions.count(names, *limits) - len(shown),
