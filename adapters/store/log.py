@@ -111,10 +111,17 @@ class StoredLog:
             session.execute(f"DELETE FROM remit_tracking WHERE position > ? OR {others}", (head, *names))
 
     def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
+        """Nobody watches a sweep, so a projection that proves damaged on the way is made anew."""
         with self._recorder.reading() as session:
             head = head_of(self._recorder.last(session)).position
             folding = Folding(kind) if from_zero else Folding.resume(kind, session, head)
-            folding.advance(self._recorder, session, head)
+            try:
+                folding.advance(self._recorder, session, head)
+            except Refusal as refusal:
+                if refusal.code is not Code.PROJECTION_DAMAGED:
+                    raise
+                folding, from_zero = Folding(kind), True
+                folding.advance(self._recorder, session, head)
         return self._save([folding]) if from_zero or folding.worth_saving else True
 
     def _save(self, foldings: Sequence[Folding[Any]], wait_s: float | None = None) -> bool:

@@ -4,10 +4,11 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from remit.domain.log.secret import Secret
+from remit.domain.log.secret import CUT, Secret
 
-# Only Remit's own files are named: an export that the owner keeps in the home would no longer verify.
-KEPT_TEXT = ("runs/**/*", "field-reports.jsonl")
+# Only Remit's own files are named. A changed export would no longer verify, and a changed line of a spool would be
+# imported again as a new report.
+KEPT_TEXT = ("logs/*", "dropped.jsonl*")
 CODE_INDEX = "index"
 
 
@@ -27,8 +28,9 @@ def _overwrite(path: Path, secret: Secret) -> bool:
     """In place and at the same length, so that whoever appends to the file or follows it by offset goes on."""
     with suppress(FileNotFoundError), path.open("r+b") as file:
         text = file.read().decode(errors="surrogateescape")
-        spans, offset, done = secret.spans(text, is_tail=True), 0, 0
-        for start, stop in spans:
+        spans = secret.spans(CUT + text + CUT)  # A log that was rotated may be cut at either end.
+        offset = done = 0
+        for start, stop in ((start - len(CUT), stop - len(CUT)) for start, stop in spans):
             gap, held = (part.encode(errors="surrogateescape") for part in (text[done:start], text[start:stop]))
             file.seek(offset + len(gap))
             file.write(b"\n".join(b"*" * len(line) for line in held.split(b"\n")))

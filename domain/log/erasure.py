@@ -15,8 +15,9 @@ BLANK = "[erased]"
 ECHOES = frozenset({"honest_gaps", "why"})
 """Fields that quote single words of their event's task."""
 FREE_TEXT = ECHOES | {
-    *("deviations", "doubts", "evidence", "findings", "friction", "gist", "non_claims", "note", "output_tail"),
-    *("prompt_markdown", "reason", "task", "text", "theme", "title"),
+    *("cause", "description", "deviations", "doubts", "evidence", "expected", "findings", "friction", "gist"),
+    *("message", "next_move", "non_claims", "note", "output", "output_tail", "prompt_markdown", "reason", "remark"),
+    *("repo", "report", "snippet", "task", "text", "theme", "title", "tool", "what"),
 }
 """The names of the fields that hold prose. Any other is left as it is: ids, digests, paths, names and commands."""
 

@@ -19,6 +19,7 @@ MAX_PLACES_NAMED = 50
 OUT_OF_REACH = (
     "Worktrees, branches and commit messages: Remit changes nothing in a repository.",
     "Exports and backups of the log, and the homes of other hosts.",
+    "Spools of reports, even the one in the home. Delete the lines that hold it, and change none.",
     "What agents were told, and their own transcripts. Revoke the secret as well.",
 )
 

@@ -7,5 +7,5 @@ from remit.domain.log.secret import Secret
 
 class Traces(Protocol):
     def blank(self, secret: Secret) -> list[str]:
-        """Clear `secret` from run logs, spools and indexes, and name the files that held it."""
+        """Clear `secret` from run logs and indexes, and name the files that held it."""
         ...

@@ -40,7 +40,7 @@ def held(data):
 def test_the_secret_is_gone_from_events_projections_and_every_file_and_every_hash_stays(database, app, remit, home):
     with app.log.read():  # An open connection keeps the WAL alive, as the Hall's does.
         mission_id = leak(remit)
-    (log_file := app.folder("runs") / "run_1.log").write_text(f"é\nexport KEY={SECRET}\ndone\n")
+    (log_file := app.folder("logs") / "run_1.log").write_text(f"é\nexport KEY={SECRET}\ndone\n")
     before = lines_of(remit.text("log", "export"))
 
     erasure = erased(app)
@@ -53,7 +53,7 @@ def test_the_secret_is_gone_from_events_projections_and_every_file_and_every_has
     } == {}
     assert log_file.read_text() == f"é\nexport KEY={'*' * len(SECRET)}\ndone\n"
     assert held(repr(database.sql("SELECT * FROM remit_rows")).encode()) == []
-    assert (erasure.files, erasure.kept) == (["runs/run_1.log"], [])
+    assert (erasure.files, erasure.kept) == (["logs/run_1.log"], [])
     assert ("PostgreSQL" in " ".join(erasure.unreached)) == bool(database.url)
     assert remit("mission", "show", mission_id)["title"] == "Rotate [erased] in shop"
     assert remit("replay", "--all")["changed"] in (0, [])

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store.folding import Folding
+from remit.domain.missions.events import MissionArchived
 from remit.domain.presences.events import Beat, Presence, PresenceLeft
 from remit.domain.refusals import Refusal
 from remit.projections.presences import Roster
@@ -112,6 +113,15 @@ def test_a_fold_of_a_new_version_is_made_anew(database, app, monkeypatch):
     with app.log.read() as view:
         assert view.of(Roster).presences["prs_ada"].agent_id == "ada"
     assert database.sql("SELECT name FROM remit_rows") == [("Roster.presences",)]
+
+
+def test_catching_up_mends_a_projection_that_proves_damaged(database, app, remit):
+    mission_id = remit("mission", "open", "Work in shop")["mission_id"]
+    with app.log.transaction() as log:
+        log.append(MissionArchived(mission_id, "brn_1", None, at=log.now))
+    database.sql("DELETE FROM remit_rows WHERE name = 'Board.missions'")
+    app.log.catch_up()
+    assert remit("board")["archived"] == 1
 
 
 def test_a_caller_that_cannot_wait_is_refused_a_long_catch_up(database, app):
