@@ -5,13 +5,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
-from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.sweep.events import Bookmark
-from remit.service.ports.spools import Line
+from remit.service.ports.spools import MAX_LINE_BYTES, Line
 
 SPOOL_NAME = "field-reports.jsonl"
-MAX_LINE_BYTES = 6 * MAX_TEXT_BYTES + 4096
-"""JSON may spell one byte of a report as six."""
 _FINGERPRINT_BYTES = 4096
 
 

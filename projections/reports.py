@@ -107,7 +107,7 @@ class Reports(Projection):
         """Oldest first. Only those that wait on a map are kept by brain."""
         start = _queue_key(queue, brain_id)
         found = (self.rows[place.report_id] for place in self.queues.range(start, start + (before or LAST)))
-        return sorted(found, key=lambda report: (report.written_at, report.position))
+        return sorted(found, key=rules.age_order)
 
     def any_queued(self, queue: Queue, brain_id: str | None = None) -> bool:
         return bool(self.queues.under(_queue_key(queue, brain_id), limit=1))

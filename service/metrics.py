@@ -11,6 +11,7 @@ from remit.domain.refusals import Code
 from remit.domain.reports.explaining import MEANINGS
 from remit.domain.values import Value
 from remit.projections import reports as counts
+from remit.projections.attempts import JudgeRecord, Opinions
 from remit.projections.board import Board, Shelf
 from remit.projections.presences import Collisions
 from remit.projections.reports import Reports
@@ -61,6 +62,7 @@ class Metrics(Value, frozen=True):
     reports: ReportMetrics | None
     missions: MissionMetrics | None
     collisions_surfaced: int | None
+    judge: JudgeRecord | None
     orientation: Sizes | None
     memory: MemoryMetrics | None
     brains: int
@@ -84,11 +86,12 @@ def metrics_for(app: App, seen: Sight, brain_id: str | None = None, at: At = Non
         reports = sections.read("reports", lambda: _reports(view, brains, strays))
         missions = sections.read("missions", lambda: _missions(view, brains))
         collisions = sections.read("collisions", lambda: sum(map(view.of(Collisions).count, brains)))
+        judge = sections.read("the judge", lambda: view.of(Opinions).record(brains))
         memory = sections.read("memory", lambda: memory_metrics(view, brains))
         roots = [root for root in map(atlas.root, brains) if root]
     sizes = sections.read("north and the cockpit", lambda: _sizes(app, roots, at))
     excluded = len(wanted) - len(brains)
-    return Metrics(reports, missions, collisions, sizes, memory, len(brains), excluded, tuple(sections.dropped))
+    return Metrics(reports, missions, collisions, judge, sizes, memory, len(brains), excluded, tuple(sections.dropped))
 
 
 def _reports(view: View, brains: list[str], strays: bool) -> ReportMetrics:

@@ -24,18 +24,21 @@ def metrics(call: Call, at: At) -> None:
 
 
 def _render(shown: Metrics) -> None:
-    screen.fields(_rows(shown))
-    excluded = f", with {shown.excluded_count:,} left out by isolation" if shown.excluded_count else ""
-    screen.hint(" ".join((f"Over {counted(shown.brains, 'brain')}{excluded}.", *shown.non_claims)))
+    screen.fields(rows(shown))
+    screen.hint(" ".join((f"Over {counted(shown.brains, 'brain')}.", *shown.non_claims)))
+    screen.excluded(shown.excluded_count)
 
 
-def _rows(shown: Metrics) -> Rows:
+def rows(shown: Metrics) -> Rows:
     if shown.reports:
         yield from _reports(shown.reports)
     if missions := shown.missions:
         each = missions.letters_per_mission
         yield "Letters per mission", each and f"{each:.1f}, over {counted(missions.missions, 'mission')}"
     yield "Collisions surfaced", shown.collisions_surfaced
+    if judge := shown.judge:
+        yield "Judge abstained", _part(judge.abstentions, judge.opinions, "opinion")
+        yield "Judge overridden", _part(judge.overridden, judge.decided, "decision")
     if sizes := shown.orientation:
         yield "North", sizes.north_tokens and f"{sizes.north_tokens:,} of {NORTH_TOKENS:,} tokens"
         yield "Cockpit", sizes.cockpit_tokens and f"{sizes.cockpit_tokens:,} of {COCKPIT_TOKENS:,} tokens"
@@ -50,22 +53,21 @@ def _reports(reports: ReportMetrics) -> Rows:
         over = counted(times.count, "fix", "fixes")
         measured = f"{duration(times.median_s)} at the median, {duration(times.p90_s)} for nine in ten, over {over}"
     yield "Report to receipt", measured
-    yield "Chartered", _share(reports.chartered_share, reports.chartered, counted(reports.eligible, "eligible report"))
+    yield "Chartered", _part(reports.chartered, reports.eligible, "eligible report")
     yield "Refused", ", ".join(f"{number:,} {code}" for code, number in reports.refusals.items()) or "none"
     yield "Open charters", reports.open_charters
 
 
 def _memory(memory: MemoryMetrics) -> Rows:
-    closed = counted(memory.closed_missions, "closed mission")
-    yield "Distillates", _share(memory.distillate_share, memory.distillates, closed)
+    yield "Distillates", _part(memory.distillates, memory.closed_missions, "closed mission")
     yield "Lessons that rode", memory.lessons_rode
     for label, compared in (("First-try gates", memory.first_try_gates), ("Landings", memory.landings)):
         if compared.without_lessons.of:
             yield label, _comparison(compared)
 
 
-def _share(ratio: float | None, count: int, of: str) -> str | None:
-    return None if ratio is None else f"{percent(ratio)}: {count:,} of {of}"
+def _part(count: int, of: int, noun: str) -> str | None:
+    return f"{percent(count / of)}: {count:,} of {counted(of, noun)}" if of else None
 
 
 def _comparison(compared: Comparison) -> str:

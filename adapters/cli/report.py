@@ -17,6 +17,7 @@ from remit.service.reports import filing, importing, reading
 from remit.service.reports.reading import ListedReport, ReportList
 
 MAX_REJECTED_SHOWN = 20
+SCREENFUL = 100
 _TONES = {
     Fate.PENDING: Tone.WARN,
     Fate.IN_FLIGHT: Tone.NAME,
@@ -64,10 +65,16 @@ def import_(call: Call, file: str) -> None:
 
 @report.command("list")
 @click.option("--fate", type=Choice(Fate), help="Only those with this fate.")
-@click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="Only the latest N.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help=f"Only the latest N. Default: {SCREENFUL}, or all with --json.",
+)
 @at_option
 def list_(call: Call, fate: Fate | None, limit: int | None, at: At) -> None:
     """List the reports of every brain, each with its fate."""
+    limit = limit or (None if call.as_json else SCREENFUL)
     call.answer(reading.list_reports(call.app, call.caller, fate=fate, limit=limit, at=at), _render_list)
 
 
@@ -124,9 +131,8 @@ def _render_list(listed: ReportList) -> None:
         if any(each.code is code and each.fate is not Fate.DISMISSED for each in listed.reports):
             screen.hint(f"{code}: {meaning}")
     if listed.more:
-        screen.hint("Older reports are left out.")
-    if listed.excluded_count:
-        screen.hint(f"{counted(listed.excluded_count, 'brain')} left out by isolation.")
+        screen.hint("Older reports are left out. Raise --limit to see them.")
+    screen.excluded(listed.excluded_count)
 
 
 def _render_one(one: ListedReport) -> None:

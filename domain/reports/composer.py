@@ -7,7 +7,7 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.ranking.kinds import Kind, kind_of
 from remit.domain.refusals import Code
 from remit.domain.reports.report import ReportClass
-from remit.domain.reports.standing import Standing
+from remit.domain.reports.standing import Standing, age_order
 from remit.domain.values import Value
 
 ELIGIBLE = frozenset({ReportClass.BUG, ReportClass.HONESTY})
@@ -54,7 +54,7 @@ def compose(cases: Iterable[Case], open_charters: int, now: Instant) -> Iterator
     """One tick's decisions, oldest report first."""
     room = min(MAX_PER_TICK, MAX_OPEN - open_charters)
     chartered: set[tuple[str | None, str]] = set()
-    for case in sorted(cases, key=lambda case: (case.report.written_at, case.report.position)):
+    for case in sorted(cases, key=lambda case: age_order(case.report)):
         fault = (case.brain_id, case.report.signature)
         refusal = screen(case, now) or (Code.DUPLICATE_REPORT if fault in chartered else examine(case.lead))
         if refusal is None and len(chartered) >= room:

@@ -55,6 +55,11 @@ class Standing(Value, frozen=True):
     """The latest report that said this one again after its fix."""
 
 
+def age_order(report: Standing) -> tuple[Instant, int]:
+    """Oldest first, and between equals the one filed first."""
+    return report.written_at, report.position
+
+
 def fate_of(report: Standing) -> Fate:
     """The first that fits."""
     fates = (
@@ -72,7 +77,8 @@ def fate_of(report: Standing) -> Fate:
 
 def filed(event: ReportFiled, position: int) -> Standing:
     report = event.report
-    said = (report.written_at, report.kind, clip(report.what, MAX_TITLE_BYTES), report.repo, event.signature)
+    title = "".join(filter(str.isprintable, clip(report.what, MAX_TITLE_BYTES)))
+    said = (report.written_at, report.kind, title, report.repo, event.signature)
     return Standing(event.report_id, position, *said, event.filed_from, event.brain_id)
 
 

@@ -17,7 +17,7 @@ from remit.projections.sweep import Marks
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
 from remit.service.ports.log import View
-from remit.service.ports.spools import Line
+from remit.service.ports.spools import MAX_LINE_BYTES, Line
 from remit.service.reports.filing import filing, require_passage
 from remit.service.reports.placing import Atlas
 
@@ -101,13 +101,13 @@ def _batches(lines: Iterable[Line]) -> Iterator[Batch]:
 
 
 def _take(batch: Batch, line: Line) -> None:
-    from remit.service.reports.lines import NotJson, parse_line  # An idle tick cannot afford pydantic.
+    from remit.service.reports.lines import CutShort, parse_line  # An idle tick cannot afford pydantic.
 
     try:
         if text := line.data.removeprefix(BOM_UTF8).strip():
             batch.reports[line.number] = parse_line(text)
     except Refusal as refusal:
-        if isinstance(refusal, NotJson) and not line.ended:
+        if isinstance(refusal, CutShort) and not line.ended and len(line.data) < MAX_LINE_BYTES:
             batch.unfinished = line.number
             return
         batch.rejected.append(Rejected(line.number, refusal.message))

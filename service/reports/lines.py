@@ -90,8 +90,8 @@ class _SpoolLine(BaseModel):
     repo: _Optional = None
 
 
-class NotJson(Refusal):
-    """As a line is, until all of it has been written."""
+class CutShort(Refusal):
+    """The start of a line that would be JSON if it went on."""
 
 
 def parse_line(text: bytes) -> Report:
@@ -101,7 +101,9 @@ def parse_line(text: bytes) -> Report:
     except ValidationError as error:
         problems = error.errors(include_url=False, include_input=False)
         if problems[0]["type"] == "json_invalid":
-            raise NotJson(Code.INVALID_INPUT, _unreadable(text, problems[0]["msg"]), "Mend the line.") from None
+            complaint = problems[0]["msg"]
+            kind = CutShort if "EOF while" in complaint else Refusal
+            raise kind(Code.INVALID_INPUT, _unreadable(text, complaint), "Mend the line.") from None
         said = (f"{each['loc'][0] if each['loc'] else 'line'}: {each['msg']}" for each in problems)
         raise Refusal(Code.INVALID_INPUT, "; ".join(said).replace("Value error, ", ""), "Mend the line.") from None
     said_of_it = (line.kind, line.what, line.expected, line.snippet, line.tool, line.agent)
@@ -113,4 +115,6 @@ def _unreadable(text: bytes, complaint: str) -> str:
         return f"The report is over the limit of {MAX_TEXT_BYTES:,} bytes."
     if b"\0" in text or text.decode(errors="ignore").encode() != text:
         return "The line is not UTF-8 text."
+    if b"}\r" in text:
+        return "The lines end with a carriage return alone. Save the file with LF or CRLF."
     return complaint.replace(" at line 1 ", " at ")

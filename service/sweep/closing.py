@@ -2,6 +2,7 @@
 
 from remit.domain.missions.mission import Mission
 from remit.domain.sweep.silence import CLOSING_LETTER, is_attended, silent_before
+from remit.projections.attempts import Attempts
 from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
 from remit.projections.rows import key
@@ -17,7 +18,7 @@ def silent(app: App, view: View) -> list[Mission]:
     shelves = (key(brain.brain_id, Shelf.OPEN) for brain in view.of(Brains).all())
     found = [mission for shelf in shelves for mission in missions.range(shelf, shelf + cutoff)]
     present = live(app, view) if found else []
-    return [mission for mission in found if not is_attended(mission, present)]
+    return [m for m in found if not (is_attended(m, present) or view.of(Attempts).open_for(m.mission_id))]
 
 
 def close_silent(app: App) -> list[Mission]:
@@ -26,6 +27,6 @@ def close_silent(app: App) -> list[Mission]:
     closed = []
     for mission in found:
         with app.log.transaction() as log:
-            if log.of(Board)[mission.mission_id] == mission:
+            if log.of(Board)[mission.mission_id] == mission and not log.of(Attempts).open_for(mission.mission_id):
                 closed.append(write(app, log, mission.mission_id, CLOSING_LETTER))
     return closed

@@ -4,18 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.composer import Case, Decision, compose, screen
 from remit.domain.reports.events import ReportFiled, ReportRefused
 from remit.domain.reports.queues import Queue, queue_of
+from remit.domain.reports.standing import age_order
 from remit.domain.sweep.events import Reconsidered
 from remit.domain.values import Value
 from remit.projections.reports import Reports
 from remit.projections.sweep import Marks
 from remit.service.app import App
 from remit.service.ports.log import Transaction, View
+from remit.service.reports.chartering import Prepared, enact, prepare
 from remit.service.reports.leads import Suspects, lead_to
 from remit.service.reports.placing import Atlas
+from remit.service.reports.reading import text_of
 from remit.service.sweep.docket import Docket
 
 BATCH = 200
@@ -40,16 +44,21 @@ class Composition:
         self._app = app
         self._suspects = Suspects(app)
         self.charters: list[Chartered] = []
-        self.refusals: list[Refused] = []
+        self._refused: list[Decision] = []
         self.failed: dict[str, Refusal] = {}
         """Reports that could not be decided. The next tick tries them again."""
+
+    @property
+    def refusals(self) -> list[Refused]:
+        ordered = sorted(self._refused, key=lambda decision: age_order(decision.case.report))
+        return [Refused(each.case.report.report_id, each.refusal) for each in ordered if each.refusal]
 
     def rehearse(self, unfiled: Sequence[ReportFiled] = ()) -> None:
         with self._app.log.read() as view:
             docket = Docket(self._app, view, self._suspects, self.failed, unfiled)
             for decision in _decide(view, docket.cases.values()):
                 if decision.refusal:
-                    self.refusals.append(Refused(decision.case.report.report_id, decision.refusal))
+                    self._refused.append(decision)
                 else:
                     self.charters.append(Chartered(None, decision.case.report.report_id))
 
@@ -60,53 +69,48 @@ class Composition:
 
     def _pass(self) -> bool:
         """Decide with no lock to learn which packet to compose, then decide again under it."""
-        app = self._app
-        with app.log.read() as view:
-            docket = Docket(app, view, self._suspects, self.failed)
+        with self._app.log.read() as view:
+            docket = Docket(self._app, view, self._suspects, self.failed)
             expected = _decide(view, docket.cases.values())
             if not expected and not self._marks(view, docket):
                 return True
-            winner = next((decision.case for decision in expected if decision.refusal is None), None)
-            text = winner and docket.text(winner.report)
             screened = [case for case in docket.cases.values() if screen(case, view.now)]
             examined = [case for case in docket.cases.values() if not screen(case, view.now)]
         for start in range(0, len(screened), BATCH):
-            with app.log.transaction() as log:
-                refused = self._refuse(log, _decide(log, _afresh(app, log, docket, screened[start : start + BATCH])))
-            self.refusals += refused
-
+            self._settle(docket, screened[start : start + BATCH])
         prepared = None
-        if winner and text and winner.brain_id and (root := docket.roots[winner.brain_id]):
-            from remit.service.reports.chartering import enact, prepare  # An idle tick composes no packet.
-
+        if winner := _winner(expected):
             try:
-                prepared = prepare(app, text, winner.brain_id, root, winner.lead)
+                prepared = self._prepare(docket, winner)
             except Refusal as refusal:
-                self.failed[text.report_id] = refusal
+                self.failed[winner.report.report_id] = refusal
                 return False
-        with app.log.transaction() as log:
-            decisions = _decide(log, _afresh(app, log, docket, examined))
-            chosen = next((decision.case for decision in decisions if decision.refusal is None), None)
-            if chosen and not (
-                prepared and (chosen.report.report_id, chosen.lead) == (prepared.report_id, prepared.lead)
-            ):
-                return False
-            mission = enact(app, log, prepared) if chosen and prepared else None
-            refused = self._refuse(log, decisions)
-            log.append(*self._marks(log, docket))
-        self.charters += [Chartered(mission.mission_id, mission.report_id)] if mission and mission.report_id else []
-        self.refusals += refused
-        return True
+        return self._settle(docket, examined, prepared, last=True)
 
-    @staticmethod
-    def _refuse(log: Transaction, decisions: Iterable[Decision]) -> list[Refused]:
-        refused = []
-        for case, code in ((decision.case, decision.refusal) for decision in decisions):
-            if code:
-                block_id, report_id = case.lead.block.block_id if case.lead.block else None, case.report.report_id
-                log.append(ReportRefused(report_id, code, case.brain_id, case.lead.path, block_id, at=log.now))
-                refused.append(Refused(report_id, code))
-        return refused
+    def _prepare(self, docket: Docket, case: Case) -> Prepared:
+        with self._app.log.read() as view:
+            text = text_of(view, case.report)
+        assert case.brain_id is not None
+        return prepare(self._app, text, case.brain_id, docket.roots[case.brain_id], case.lead)
+
+    def _settle(
+        self, docket: Docket, cases: Sequence[Case], prepared: Prepared | None = None, *, last: bool = False
+    ) -> bool:
+        """Decide under the lock, and record it. False, with nothing recorded, if that calls for another packet."""
+        with self._app.log.transaction() as log:
+            decisions = _decide(log, _afresh(self._app, log, docket, cases))
+            mission = None
+            if winner := _winner(decisions):
+                if not prepared or (winner.report.report_id, winner.lead) != (prepared.report_id, prepared.lead):
+                    return False
+                mission = enact(self._app, log, prepared)
+            log.append(*_refusals(decisions, log.now))
+            if last:
+                log.append(*self._marks(log, docket))
+        if winner and mission:
+            self.charters.append(Chartered(mission.mission_id, winner.report.report_id))
+        self._refused += (decision for decision in decisions if decision.refusal)
+        return True
 
     def _marks(self, view: View, docket: Docket) -> list[Reconsidered]:
         """They spare later ticks a second look at the refusals that stand."""
@@ -124,6 +128,17 @@ def _decide(view: View, cases: Iterable[Case]) -> list[Decision]:
     return [decision for decision in decisions if decision.is_news]
 
 
+def _winner(decisions: Iterable[Decision]) -> Case | None:
+    return next((decision.case for decision in decisions if decision.refusal is None), None)
+
+
+def _refusals(decisions: Iterable[Decision], now: Instant) -> Iterator[ReportRefused]:
+    for case, code in ((decision.case, decision.refusal) for decision in decisions):
+        if code:
+            block_id = case.lead.block.block_id if case.lead.block else None
+            yield ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, block_id, at=now)
+
+
 def _afresh(app: App, log: Transaction, docket: Docket, cases: Iterable[Case]) -> Iterator[Case]:
     """The cases as they stand under the lock. Only the ranking is kept from before it."""
     reports, atlas = log.of(Reports), Atlas(app, log)
@@ -131,8 +146,8 @@ def _afresh(app: App, log: Transaction, docket: Docket, cases: Iterable[Case]) -
         report, brain_id, lead = reports[case.report.report_id], case.brain_id, case.lead
         if queue_of(report) is None or report.brain_id not in (None, brain_id):
             continue
-        if brain_id and lead.path and (root := docket.roots[brain_id]):
-            lead = lead_to(app, log, brain_id, root, lead.path)
+        if brain_id and lead.path:
+            lead = lead_to(app, log, brain_id, docket.roots[brain_id], lead.path)
         yield replace(
             case,
             report=report,

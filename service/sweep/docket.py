@@ -9,7 +9,6 @@ from remit.domain.reports import standing
 from remit.domain.reports.composer import MAX_OPEN, Case, examine, oldest_allowed, screen
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.queues import Queue, circumstances, queue_of
-from remit.domain.reports.report import Report
 from remit.domain.reports.standing import Standing
 from remit.projections.blocks import Blocks
 from remit.projections.reports import Reports
@@ -32,7 +31,7 @@ class Docket:
         self._app, self._view, self._suspects, self._failed = app, view, suspects, failed
         self._reports, self._atlas = view.of(Reports), Atlas(app, view)
         self._unfiled = {event.report_id: event.report for event in unfiled}
-        self.roots = {brain_id: self._atlas.root(brain_id) for brain_id in self._atlas.brains}
+        self.roots = {brain_id: root for brain_id in self._atlas.brains if (root := self._atlas.root(brain_id))}
         self.cases: dict[str, Case] = {}
         self.circumstances: dict[str | None, str] = {}
         """For each brain whose standing refusals are all among the cases, or would not change."""
@@ -70,7 +69,7 @@ class Docket:
         brain_id = report.brain_id or self._atlas.single(report.repo)
         if self._atlas.is_elsewhere(brain_id):
             return None  # That host's sweep decides it.
-        root = self.roots[brain_id] if brain_id else None
+        root = self.roots.get(brain_id or "")
         reachable = bool(brain_id and root and not self._atlas.walled_off(report, brain_id))
         case = Case(report, brain_id, reachable, self._reports.chartered_like(brain_id, report.signature) is not None)
         if brain_id and root and screen(case, self._view.now) is None and report.report_id not in self._failed:
@@ -88,11 +87,9 @@ class Docket:
         self._has_changed(brain_id)  # Noted before the ranking, so that a change during it shows at the next tick.
         if not any(block.ratified for block in self._view.of(Blocks).of_brain(brain_id)):
             return case
-        path = self._suspects.of(self._view, brain_id, root, self.text(case.report))
+        text = self._unfiled.get(case.report.report_id) or text_of(self._view, case.report)
+        path = self._suspects.of(self._view, brain_id, root, text)
         return replace(case, lead=lead_to(self._app, self._view, brain_id, root, path))
-
-    def text(self, report: Standing) -> Report:
-        return self._unfiled.get(report.report_id) or text_of(self._view, report)
 
     def _has_changed(self, brain_id: str | None) -> bool:
         if brain_id not in self.circumstances:
@@ -102,9 +99,11 @@ class Docket:
     def _facts(self, brain_id: str | None) -> Iterator[object]:
         """What the refusals in a brain rest on; for None, what those for want of a brain do."""
         if brain_id is None:
-            yield from ((b.name, b.origin, b.clones, b.isolated, self.roots[i]) for i, b in self._atlas.brains.items())
+            yield from (
+                (b.name, b.origin, b.clones, b.isolated, self.roots.get(i)) for i, b in self._atlas.brains.items()
+            )
             return
-        root, blocks = self.roots[brain_id], self._view.of(Blocks).of_brain(brain_id)
+        root, blocks = self.roots.get(brain_id), self._view.of(Blocks).of_brain(brain_id)
         if root and any(block.ratified for block in blocks):
             yield from ((block.block_id, block.state, block.shape) for block in blocks)
             yield gate_of(self._app, self._atlas.brains[brain_id], None, root)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.refusals import Refusal
-from remit.service.reports.lines import parse_line
+from remit.service.reports.lines import CutShort, parse_line
 from tests.support.reports import DISCOUNT, add, fates, line, listed, spool
 from tests.support.repository import SHOP, Repository
 
@@ -57,9 +57,18 @@ def test_bad_lines_are_named_and_the_good_ones_kept(remit):
 
 
 def test_a_last_line_still_being_written_waits(remit):
-    whole = spool(line("one"), line("two"))
-    assert bring(remit, whole[:-9]) == {"imported": 1, "known": 0, "rejected": [], "unfinished": 2}
-    assert bring(remit, whole)["imported"] == 1
+    first, last = spool(line("one")).encode(), line("two", n=-1.5e3, ok=True, to=None).replace("two", "два\\n").encode()
+    bring(remit, first)
+    for cut in range(1, len(last)):
+        with pytest.raises(CutShort):
+            parse_line(last[:cut])
+    assert bring(remit, first + last[:-9]) == {"imported": 0, "known": 1, "rejected": [], "unfinished": 2}
+    assert bring(remit, first + last)["imported"] == 1
+
+
+def test_a_last_line_that_no_more_writing_could_mend_is_rejected(remit):
+    for text, cause in ((f"{line()}\r{line()}\r", "carriage return"), (line("x" * 8 * MAX_TEXT_BYTES), "limit")):
+        assert cause in bring(remit, text)["rejected"][0]["cause"]
 
 
 def test_extra_keys_other_classes_and_structured_snippets_are_taken(remit):
