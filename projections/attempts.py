@@ -27,6 +27,7 @@ from remit.projections.rows import Table, add, key
 
 
 class Held(Value, frozen=True):
+    mission_id: str
     hold: Hold
     at: Instant
 
@@ -67,7 +68,7 @@ class Attempts(Projection):
                 self.attempts.put(name, ended)
                 self.queue.delete(name)
             case MissionHeld():
-                self.holds.put(event.mission_id, Held(event.hold, event.at))
+                self.holds.put(event.mission_id, Held(event.mission_id, event.hold, event.at))
             case GateChecked():
                 self.checks.put(event.key, Check(event.result, event.output_tail, event.at))
             case MissionOpened(origin=Opener.IMMUNE):
@@ -90,6 +91,11 @@ class Attempts(Projection):
 
     def open_for(self, mission_id: str) -> list[Attempt]:
         return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not State.ENDED]
+
+    def spawned_by_hand(self, mission_id: str) -> Attempt | None:
+        """The last attempt to build that the owner ordered."""
+        built = (each for each in reversed(self.of_mission(mission_id)) if each.order.role is Role.BUILD)
+        return next((each for each in built if not each.order.automatic), None)
 
     def builder(self, mission_id: str) -> Attempt | None:
         return self.attempts[name] if (name := self.builders.get(mission_id)) else None

@@ -37,9 +37,14 @@ def remove_worktree(path: Path) -> None:
     with suppress(OSError):
         note = path / (path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
         if (note / (note / "gitdir").read_text("utf-8").strip()).resolve() == (path / ".git").resolve():
-            with _held(note.parent.parent):
+            with held(note.parent.parent):
                 shutil.rmtree(note)
     remove_folder(path)
+
+
+def forget_worktree(root: str, path: Path) -> None:
+    """For one whose folder has gone: until git forgets it, its branch counts as checked out."""
+    git.run(root, "worktree", "remove", "--force", "--force", str(path), ok=(0, 128))
 
 
 def remove_folder(path: Path) -> None:
@@ -55,9 +60,9 @@ def remove_folder(path: Path) -> None:
 @contextmanager
 def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
     """A worktree of `commit`, in a folder of its own. It is locked while in use, so a leftover can be told."""
-    with _held(folder):
+    with held(folder):
         for other in folder.iterdir():
-            with suppress(OSError), _held(other, wait=False):
+            with suppress(OSError), held(other, wait=False):
                 _discard(other)
         place = Path(tempfile.mkdtemp(dir=folder)).resolve()
         lock = os.open(place, os.O_RDONLY)
@@ -77,7 +82,7 @@ def _discard(place: Path) -> None:
 
 
 @contextmanager
-def _held(folder: Path, *, wait: bool = True) -> Iterator[None]:
+def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
     lock = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
@@ -90,7 +95,7 @@ def _held(folder: Path, *, wait: bool = True) -> Iterator[None]:
 def _registering(root: str) -> Iterator[Path]:
     """git fails on another worktree's half-written note, so Remit writes one at a time."""
     common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
-    with _held(common_dir):
+    with held(common_dir):
         yield common_dir
 
 

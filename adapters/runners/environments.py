@@ -27,10 +27,16 @@ class Environment:
         return ["/bin/sh", "-c", command.replace(*self.moved) if self.moved else command]
 
 
+def agents_variables() -> dict[str, str]:
+    """This process's environment, marked as an agent's, and belonging to no run."""
+    inherited = {name: value for name, value in git.unbound_environment().items() if name not in _RUNS}
+    return inherited | {"AI_AGENT": "remit"}
+
+
 def own_environment(worktree: Path, overlay: Path, checkouts: Sequence[str], gate: Gate) -> Environment:
     """One that tests the worktree's code, installs nothing into the owner's, and is marked as an agent's."""
-    variables = {name: value for name, value in git.unbound_environment().items() if name not in _CALLERS + _RUNS}
-    variables |= {"AI_AGENT": "remit", "PATH": gate.search_path or variables.get("PATH", os.defpath)}
+    variables = {name: value for name, value in agents_variables().items() if name not in _CALLERS}
+    variables["PATH"] = gate.search_path or variables.get("PATH", os.defpath)
     if roots := import_roots(worktree):
         variables["PYTHONPATH"] = os.pathsep.join(map(str, roots))
 

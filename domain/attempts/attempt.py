@@ -51,7 +51,7 @@ def over_ceiling(order: Order, committed_usd: float, ceiling_usd: float) -> Hold
         return None
     return Hold(
         Code.CAP_REACHED,
-        f"{order.runner} may cost {dollars(order.cap_usd)}, more than today's ceiling of {dollars(ceiling_usd)} leaves.",
+        f"{order.runner} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(ceiling_usd)}.",
         "Wait for the next day (UTC), spawn it yourself, or raise the ceiling with `remit runner limits`.",
     )
 

@@ -40,7 +40,7 @@ def judge_prompt(task: str, candidate: Candidate, diff: str) -> str:
             f"\n## Diff\nIts start; {whole} shows all of it.",
             quoted(diff[:MAX_QUOTED_CHARACTERS]),
             "\n## Answer",
-            "Begin your answer with one of APPROVE, CHANGE or REJECT, then a colon and the gist in a sentence or two.\n",
+            "Begin your answer with one of APPROVE, CHANGE or REJECT, then a colon and a sentence or two on why.\n",
         )
     )
 

@@ -52,7 +52,7 @@ def referrals(peers: Iterable[Peer], otherwise: Why) -> tuple[Referral, ...]:
 def reason_of(peers: Collection[Peer], otherwise: Why) -> Why:
     """Why nothing was chosen, in one word: that of the peer that came closest."""
     reasons = {peer.barred or otherwise for peer in peers}
-    closest_first = (otherwise, Why.BUDGET, Why.BELOW_FITNESS, Why.DEPTH, Why.CYCLE)
+    closest_first = (Why.NONE_FIT, Why.UNPARSABLE, Why.BUDGET, Why.BELOW_FITNESS, Why.DEPTH, Why.CYCLE, Why.LISTED)
     return next((why for why in closest_first if why in reasons), Why.NO_CANDIDATES)
 
 

@@ -1,0 +1,158 @@
+"""`remit run` and `remit lineage`."""
+
+import signal
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+from msgspec.structs import asdict
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command
+from remit.adapters.cli.inputs import text_argument
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.limits import clip
+from remit.domain.refusals import Code, Refusal
+from remit.domain.runs.events import Referral, Status
+from remit.domain.runs.peers import Peer
+from remit.domain.runs.prompts import record_of
+from remit.domain.wording import counted, dollars, percent
+from remit.service.ports.log import At
+from remit.service.ports.runners import Stop
+from remit.service.runs import lineage as trees
+from remit.service.runs import running
+from remit.service.runs.lineage import Node, RunResult
+
+_TONES = {Status.SUCCESS: Tone.GOOD, Status.RUNNING: Tone.WARN, Status.CANCELLED: Tone.QUIET}
+
+
+@command()
+@click.argument("name", required=False)
+@click.argument("task", required=False)
+@click.option("--fork", metavar="RUN", help="Repeat that run's task as an experiment, with its runner or with NAME.")
+@click.option("--dry-run", is_flag=True, help="Show the peers, the floors and the cap, and spend nothing.")
+def run(call: Call, name: str | None, task: str | None, fork: str | None, dry_run: bool) -> None:
+    """Run a trusted runner on a task, in this folder."""
+    if fork is not None and task is not None:
+        raise click.UsageError("A fork repeats its run's task, so give no TASK.")
+    if fork is None and (name is None or (task is None and not dry_run)):
+        raise click.UsageError("Give NAME and TASK, or --fork RUN.")
+    request = running.RunRequest(name, task and text_argument(task, "task"), fork)
+    if dry_run:
+        call.answer(running.dry_run(call.app, call.caller, request), _render_dry_run)
+        return
+    with interrupted() as stop, screen.progress(f"Running {name or 'the fork'}"):
+        result = running.run(call.app, call.caller, request, stop)
+    answer_run(call, result)
+
+
+@command()
+@click.argument("run_id", metavar="[RUN]", required=False)
+@at_option
+def lineage(call: Call, run_id: str | None, at: At) -> None:
+    """Draw a run's tree of hand-offs and forks, or the latest trees."""
+    if run_id is None:
+        call.answer(trees.latest(call.app, call.caller, at), lambda latest: _render_trees(latest.runs))
+    else:
+        call.answer(trees.lineage(call.app, call.caller, run_id, at), lambda tree: _render_trees([tree]))
+
+
+@contextmanager
+def interrupted() -> Iterator[Stop]:
+    """A signal cancels the run, which then ends its children and goes on the record."""
+    asked = threading.Event()
+    main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda *_: asked.set()) for number in (signal.SIGINT, *numbers) if main}
+    try:
+        yield asked.is_set
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def answer_run(call: Call, result: RunResult) -> None:
+    """The answer goes to standard output, and all else to standard error, so that it can be piped."""
+    if result.status is Status.SUCCESS:
+        call.answer(result, _render_result)
+        return
+    failed = Refusal(Code.RUN_FAILED, f"The run ended as {result.status}.", f"See `remit lineage {result.run_id}`.")
+    call.answer(asdict(result) | failed.document(), lambda _: _render_result(result))
+    click.get_current_context().exit(1)
+
+
+def render_peers(peers: Iterable[Peer]) -> None:
+    rows = [
+        (
+            Toned(peer.name, Tone.NAME),
+            Toned(peer.barred, Tone.WARN) if peer.barred else f"up to {dollars(peer.cap_usd)}",
+            *(record_of(peer), peer.description),
+        )
+        for peer in peers
+    ]
+    screen.table(("Peer", "Offered", "Fitness", "Description"), rows)
+    if not rows:
+        screen.hint("There is no peer to hand off to.")
+
+
+def render_referrals(referrals: Iterable[Referral]) -> None:
+    for each in referrals:
+        record = f"{percent(each.success_rate)} of {counted(each.total_runs, 'run')}" if each.total_runs else "no runs"
+        about = f"{each.harness} ({record}) {each.description}".strip() if each.harness else "There is no peer."
+        screen.say(Toned(f"{each.reason}:", Tone.WARN), about, err=True)
+
+
+def _render_result(result: RunResult) -> None:
+    if result.output:
+        screen.say(result.output)
+    if result.remark:
+        screen.say(result.remark.rstrip(), err=True)
+    if result.commit:
+        fate = "is merged into this worktree" if result.adopted else "was not merged"
+        screen.say(f"The peer's commit {result.commit} {fate}.", err=True)
+    render_referrals(result.referrals)
+    handed = f", of which peers {dollars(result.delegated_cost_usd)}" if result.delegated_cost_usd != 0 else ""
+    facts = f"{result.run_id}, cost {dollars(result.cost_usd)}{handed}"
+    screen.say(_status(result.status), Toned(facts, Tone.QUIET), err=True)
+
+
+def _render_dry_run(plan: running.DryRun) -> None:
+    policy = plan.delegation
+    facts = [("runner", plan.runner), ("cap", dollars(plan.max_cost_usd)), ("its own budget", dollars(plan.budget_usd))]
+    if not policy.enabled:
+        screen.fields([*facts, ("hand-offs", "off")])
+        return
+    floors = f"{percent(policy.min_peer_success_rate)} success, over at least {counted(policy.min_peer_runs, 'run')}"
+    when = f"{', '.join(policy.when)}, to depth {policy.max_depth}"
+    screen.fields([*facts, ("a peer's cap", dollars(plan.child_cap_usd)), ("hand-offs", when), ("floors", floors)])
+    screen.say()
+    render_peers(plan.peers)
+
+
+def _render_trees(roots: list[Node]) -> None:
+    screen.table(
+        ("Run", "Runner", "As", "Status", "Cost", "Cap", "Task"), [row for r in roots for row in _rows(r, "", "")]
+    )
+    if not roots:
+        screen.hint("Nothing has run yet. Start with `remit run NAME TASK`.")
+
+
+def _rows(node: Node, branch: str, indent: str) -> Iterator[tuple[object, ...]]:
+    kind = f"{node.kind} ({node.mode})" if node.mode else node.kind or node.mission_id or ""
+    money = (dollars(node.cost_usd), dollars(node.cap_usd))
+    yield (
+        f"{branch}{node.run_id}",
+        Toned(node.runner, Tone.NAME),
+        kind,
+        _status(node.status),
+        *money,
+        clip(node.task, 60),
+    )
+    for child in node.children:
+        twig, under = ("└─ ", "   ") if child is node.children[-1] else ("├─ ", "│  ")
+        yield from _rows(child, indent + twig, indent + under)
+
+
+def _status(status: Status) -> Toned:
+    return Toned(status, _TONES.get(status, Tone.BAD))

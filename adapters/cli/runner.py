@@ -1,0 +1,117 @@
+"""`remit runner`."""
+
+import os
+
+import click
+import msgspec
+
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, group
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.runners.events import Limits, Runner
+from remit.domain.wording import counted, dollars, percent
+from remit.service.ports.log import At
+from remit.service.runners import listing, trust
+from remit.service.runners.listing import RunnerList, RunnerSummary, Tuning
+
+
+@group()
+def runner() -> None:
+    """Trust the agent programs that may run, and see how they do."""
+
+
+@runner.command()
+@click.argument("file", required=False)
+@click.option(
+    "--preset", type=click.Choice(["claude", "codex"], case_sensitive=False), help="Write a spec for this brain."
+)
+def add(call: Call, file: str | None, preset: str | None) -> None:
+    """Trust a runner's spec as it is now."""
+    if file is not None and preset is None:
+        added = trust.add(call.app, call.caller, file, os.environ.get("PATH"))
+    elif preset is not None and file is None:
+        added = trust.add_preset(call.app, call.caller, preset, os.environ.get("PATH"))
+    else:
+        raise click.UsageError("Give FILE, or --preset.")
+    _answer(call, added, "is trusted")
+
+
+@runner.command("trust")
+@click.argument("name")
+def trust_(call: Call, name: str) -> None:
+    """Trust a runner again, after its file has changed."""
+    _answer(call, trust.trust(call.app, call.caller, name, os.environ.get("PATH")), "is trusted")
+
+
+@runner.command()
+@click.argument("name")
+def remove(call: Call, name: str) -> None:
+    """Forget a runner. Its file and its runs stay."""
+    _answer(call, trust.remove(call.app, call.caller, name), "is removed")
+
+
+@runner.command("list")
+@at_option
+def list_(call: Call, at: At) -> None:
+    """List the runners, with their fitness."""
+    call.answer(listing.list_runners(call.app, call.caller, at), _render_list)
+
+
+@runner.command()
+@click.argument("name")
+def tune(call: Call, name: str) -> None:
+    """Propose changes to a runner's [delegation], from its history."""
+    call.answer(listing.tune(call.app, call.caller, name), _render_tuning)
+
+
+@runner.command()
+@click.option("--concurrent", type=click.IntRange(1, 1_000), metavar="N", help="Attempts at once, on each host.")
+@click.option("--daily-usd", type=float, metavar="USD", help="The ceiling on automatic spend in one UTC day.")
+def limits(call: Call, concurrent: int | None, daily_usd: float | None) -> None:
+    """Show or set how many attempts run at once, and what the sweep may spend."""
+
+    def render(now: Limits) -> None:
+        screen.fields([("attempts at once", now.concurrent), ("automatic spend a day", dollars(now.daily_usd))])
+
+    call.answer(trust.set_limits(call.app, call.caller, concurrent, daily_usd), render)
+
+
+def _answer(call: Call, changed: Runner, what: str) -> None:
+    def render(summary: RunnerSummary) -> None:
+        screen.say(Toned(summary.name, Tone.NAME), f"{what} ({summary.runner_id}).")
+        screen.fields([("file", summary.file), ("brains", _brains(summary)), ("cap", dollars(summary.max_cost_usd))])
+
+    with call.app.log.read() as view:
+        summary = listing.summary(call.app, view, OWNERS_SIGHT, changed)
+    call.answer(summary, render)
+
+
+def _render_list(listed: RunnerList) -> None:
+    rows = [
+        (
+            Toned(each.name, Tone.NAME),
+            Toned(each.state, None if each.trusted else Tone.BAD),
+            *(each.capability, _brains(each), each.runs, percent(each.success_rate), dollars(each.mean_cost_usd)),
+            each.description,
+        )
+        for each in listed.runners
+    ]
+    screen.table(("Runner", "File", "Capability", "Brains", "Runs", "Success", "Mean cost", "Description"), rows)
+    if not rows:
+        screen.hint("No runner is trusted yet. Add one with `remit runner add --preset claude`, or from a file.")
+
+
+def _render_tuning(tuning: Tuning) -> None:
+    if not tuning.proposals:
+        screen.say(f"Nothing in {counted(tuning.runs, 'run')} of {tuning.runner} suggests a change.")
+        return
+    screen.heading("[delegation]")
+    for proposal in tuning.proposals:
+        now, proposed = (msgspec.json.encode(value).decode() for value in (proposal.now, proposal.proposed))
+        screen.say(f"{proposal.key} = {proposed}", Toned(f" # Now {now}. {proposal.evidence}", Tone.QUIET))
+    screen.hint(f"Nothing was changed. Edit its file, then run `remit runner trust {tuning.runner}`.")
+
+
+def _brains(summary: RunnerSummary) -> str:
+    return "any" if summary.brains is None else ", ".join(summary.brains) or "none"

@@ -1,0 +1,104 @@
+"""One worktree in which a runner works, and keeping all its work on its branch."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from remit.adapters.git import program as git
+from remit.adapters.git.snapshots import content_id, path_name
+from remit.adapters.git.variants import commit_tree
+from remit.adapters.git.worktrees import TREE
+from remit.domain.values import Value
+
+
+class Opened(Value, frozen=True):
+    """Kept beside the worktree, for whichever process has to close it."""
+
+    branch: str
+    start: str
+    set_up: dict[str, str | None]
+    """What the set-up left, by content. It is not the agent's work."""
+
+
+class Workspace:
+    def __init__(self, place: Path) -> None:
+        self.place = place
+        self.root = str(place / TREE)
+        self._note = place / "opened.json"
+
+    @property
+    def handed_over(self) -> bool:
+        return self._note.exists()
+
+    @property
+    def opened(self) -> Opened:
+        return msgspec.json.decode(self._note.read_bytes(), type=Opened)
+
+    def hand_over(self, branch: str) -> None:
+        """All that changes from now on is the agent's."""
+        left = {path_name(path): self._content(path) for path in self._dirty()}
+        (new := self._note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
+        new.replace(self._note)
+
+    def commit(self, author: str, message: str) -> str:
+        """An agent may have left its branch, or be in the middle of a merge. No commit on either side is dropped."""
+        ref, head = f"refs/heads/{self.opened.branch}", self._head()
+        if paths := [path for path in self._work() if not path.endswith(b"/")]:
+            listed = b"\0".join(paths) + b"\0"
+            git.run(self.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        tree, tip = git.text(self.root, "write-tree"), git.lookup(self.root, "rev-parse", "-q", "--verify", ref)
+        parents = [head, tip] if tip and not self.holds(head, tip) else [head]
+        if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
+            head = commit_tree(self.root, tree, parents, author, message)
+        if git.lookup(self.root, "symbolic-ref", "-q", "HEAD") != ref:
+            git.run(self.root, "symbolic-ref", "HEAD", ref)
+        if head != tip:
+            self._move(head)
+        return head
+
+    def adopt(self, commit: str, author: str, *, replacing: bool) -> bool:
+        own = self.commit(author, "Keep the work from before a hand-off")
+        if self.holds(commit, own):
+            adopted = commit
+        elif replacing:
+            adopted = commit_tree(self.root, f"{commit}^{{tree}}", [own, commit], author, "Take a peer's work instead")
+        elif tree := git.lookup(self.root, "merge-tree", "--write-tree", own, commit):
+            adopted = commit_tree(self.root, tree, [own, commit], author, "Merge a peer's work")
+        else:
+            return False
+        git.run(self.root, "update-index", "-q", "--refresh", ok=(0, 1))
+        if git.lookup(self.root, "read-tree", "-m", "-u", own, adopted) is None:
+            return False
+        self._move(adopted)
+        return True
+
+    def all_on_branch(self) -> bool:
+        """A nested repository, and work inside a submodule, are not held by a commit of this one."""
+        moved = git.text(self.root, "diff-tree", "-r", self.opened.start, "HEAD")
+        return not self._work() and not any(line.split()[1] == "160000" for line in moved.splitlines())
+
+    def holds(self, commit: str, ancestor: str) -> bool:
+        return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
+
+    def _move(self, commit: str) -> None:
+        """The message makes a debrief read the step as the agent's own."""
+        git.run(self.root, "update-ref", "-m", "commit: kept by Remit", "HEAD", commit)
+
+    def _head(self) -> str:
+        return git.text(self.root, "rev-parse", "HEAD")
+
+    def _work(self) -> list[bytes]:
+        set_up = self.opened.set_up
+        return [
+            path
+            for path in self._dirty()
+            if path_name(path) not in set_up or set_up[path_name(path)] != self._content(path)
+        ]
+
+    def _dirty(self) -> list[bytes]:
+        status = git.run(self.root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
+        return [record[3:] for record in status.stdout.split(b"\0")[:-1]]
+
+    def _content(self, path: bytes) -> str | None:
+        return content_id(os.fsencode(self.root), path, None)

@@ -1,0 +1,70 @@
+"""What runners print, kept masked and bounded: a full file becomes `.1`, and the one before it goes."""
+
+import codecs
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from remit.domain.secrets import mask
+
+MAX_FILE_BYTES = 1024 * 1024
+_MAX_HELD_BYTES = 64 * 1024
+_FOLLOW_S = 0.1
+
+
+class LogWriter:
+    """Holds back the last line, or a private key that has begun, so that a secret is masked whole."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._held = b""
+
+    def write(self, chunk: bytes) -> None:
+        self._held += chunk
+        whole = self._held.rfind(b"\n") + 1
+        if (key := self._held.rfind(b"-----BEGIN")) > self._held.rfind(b"-----END", 0, whole):
+            whole = min(whole, key)
+        if len(self._held) - whole > _MAX_HELD_BYTES:
+            whole = len(self._held)
+        ready, self._held = self._held[:whole], self._held[whole:]
+        self._append(ready)
+
+    def close(self) -> None:
+        self._append(self._held + b"\n" if self._held else b"")
+
+    def _append(self, data: bytes) -> None:
+        """A log that cannot be written is no reason to stop the work."""
+        if data:
+            with suppress(OSError):
+                with self._file.open("ab") as file:
+                    file.write(mask(data.decode(errors="replace")).encode())
+                    full = file.tell() > MAX_FILE_BYTES
+                if full:
+                    self._file.replace(_older(self._file))
+
+
+def read(file: Path, more: Callable[[], bool]) -> Iterator[str]:
+    with suppress(FileNotFoundError):
+        yield _older(file).read_text("utf-8", "replace")
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    going = True
+    while going:
+        going = more()
+        with suppress(FileNotFoundError), file.open("rb") as opened:
+            yield decoder.decode(opened.read())
+            while going and _is_at(opened.fileno(), file):
+                going = more()
+                time.sleep(_FOLLOW_S * going)
+                yield decoder.decode(opened.read())
+            yield decoder.decode(opened.read())
+        time.sleep(_FOLLOW_S * going)
+
+
+def _is_at(descriptor: int, file: Path) -> bool:
+    return file.exists() and os.path.samestat(os.fstat(descriptor), file.stat())
+
+
+def _older(file: Path) -> Path:
+    return file.with_name(f"{file.name}.1")

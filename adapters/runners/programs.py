@@ -1,0 +1,89 @@
+"""Starting runners' programs, and the workers that attend them."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from remit.adapters.runners import logs
+from remit.adapters.runners.environments import agents_variables
+from remit.adapters.runners.supervision import elapsed, supervise
+from remit.domain.processes import Process
+from remit.domain.runners.spec import filled
+from remit.service.ports.processes import Processes
+from remit.service.ports.runners import Exited, Launch, Stop
+
+TAIL_CHARACTERS = 4_000
+
+
+class HostPrograms:
+    def __init__(self, home: Path, log_folder: Path, processes: Processes) -> None:
+        self._home = home
+        self._log_folder = log_folder
+        self._processes = processes
+
+    def run(self, launch: Launch, stop: Stop) -> Exited:
+        given, budget = launch.stdin.encode(), _decimal(launch.budget_usd)
+        variables = dict(launch.place.variables or agents_variables())
+        folders = f"{variables.get('PATH', os.defpath)}:{launch.runner.search_path or ''}".split(":")
+        own = {"REMIT_RUN": launch.run_id, "REMIT_AGENT": launch.agent, "REMIT_BUDGET_USD": budget}
+        variables |= {name: value for name, value in own.items() if value}
+        variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}
+        with (
+            NamedTemporaryFile(dir=self._log_folder, prefix=f"{launch.log}.", suffix=".packet") as packet,
+            closing(logs.LogWriter(self._file(launch.log))) as log,
+        ):
+            packet.write(given)
+            packet.flush()
+            values = {"packet_file": packet.name, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
+            command, limit_s = filled(launch.command, values), launch.runner.spec.timeout_s
+            ended = supervise(
+                command, launch.place.folder, variables, limit_s, stdin=given, apart=True, sink=log.write, stop=stop
+            )
+        return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), ended.tail(TAIL_CHARACTERS))
+
+    def start_worker(self, attempt_id: str, log: str) -> Process | None:
+        """It holds none of the caller's pipes, so cron and a shell do not wait for it."""
+        with self._file(log).open("ab") as crashes:
+            worker = subprocess.Popen(
+                [sys.executable, "-P", "-m", "remit.adapters.runners.worker", attempt_id],
+                cwd="/",
+                env=os.environ | {"REMIT_HOME": str(self._home)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=crashes,
+                start_new_session=True,
+            )
+        threading.Thread(target=worker.wait, daemon=True).start()  # The Hall lives on, and would gather zombies.
+        return self._processes.identify(worker.pid)
+
+    def this_process(self) -> Process:
+        process = self._processes.identify(os.getpid())
+        assert process is not None
+        return process
+
+    def clock(self) -> float:
+        return elapsed()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def note(self, log: str, line: str) -> None:
+        logs.LogWriter(self._file(log)).write(f"[remit] {line.rstrip()}\n".encode())
+
+    def read_log(self, log: str, more: Callable[[], bool]) -> Iterator[str]:
+        return filter(None, logs.read(self._file(log), more))
+
+    def _file(self, log: str) -> Path:
+        return self._log_folder / f"{log}.log"
+
+
+def _decimal(amount: float) -> str:
+    """Never with an exponent, which few programs' flags accept."""
+    text = f"{amount:.6f}".rstrip("0")
+    return text + "0" * text.endswith(".")

@@ -1,0 +1,78 @@
+"""What a runner is told of its mission."""
+
+from remit.domain.callers import Caller
+from remit.domain.delegation.packet import Packet
+from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.mission import Mission
+from remit.domain.refusals import Code, Refusal
+from remit.domain.runs.prompts import followed_by, quoted
+from remit.service.app import App
+from remit.service.delegation.delegating import DelegateRequest, Draft, compose, record
+from remit.service.delegation.lifecycle import rebind, withdraw
+from remit.service.delegation.lookup import load
+from remit.service.missions.finding import letters_of
+from remit.service.ports.log import View
+
+_ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
+
+
+def task_of(view: View, mission: Mission) -> str:
+    if mission.delegation_id:
+        return load(view, mission.delegation_id).packet.task
+    letters = letters_of(view, mission.mission_id)
+    title = next((letter.title for letter in reversed(letters) if letter.title), mission.title)
+    return "\n\n".join([title, *(letter.note for letter in letters if letter.phase is Phase.JUDGING and letter.note)])
+
+
+def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Packet | None:
+    """The mission's own packet, bound to the caller's worktree, or a new one for the same task if that one is used."""
+    with app.log.read() as view:
+        own, now = load(view, mission.delegation_id) if mission.delegation_id else None, view.now
+    if own and not own.debriefed and not own.expired(now) and own.packet.task in own.packet.prompt_markdown:
+        rebind(app, caller, own.delegation_id)
+        return own.packet
+    draft = recomposed(app, caller, mission, mission.mission_id, runner_id)
+    with app.log.transaction() as log:
+        if own and draft:
+            withdraw(log, own.delegation_id)
+        return record(log, draft) if draft else None
+
+
+def recomposed(
+    app: App, caller: Caller, mission: Mission, mission_id: str, runner_id: str | None, *, waits: bool = False
+) -> Draft | None:
+    """None where the code map abstains. The runner then gets the task alone."""
+    with app.log.read() as view:
+        task, old = task_of(view, mission), load(view, mission.delegation_id).packet if mission.delegation_id else None
+    request = DelegateRequest(
+        task,
+        paths=old.scope.may_touch if old and old.scope.declared else (),
+        fences=old.scope.must_not_touch if old else (),
+        waits=waits,
+        mission_id=mission_id,
+        block_id=mission.block_id,
+        runner_id=runner_id,
+    )
+    try:
+        return compose(app, caller, request)
+    except Refusal as refusal:
+        if refusal.code not in _ABSTENTIONS:
+            raise
+        return None
+
+
+def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
+    """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
+    prompt = (
+        packet.prompt_markdown if packet else f"## Task\n{quoted(task_of(view, mission))}\n\nProve it with `{gate}`.\n"
+    )
+    if mission.retry_of:
+        last = letters_of(view, mission.retry_of)[-1]
+        lead = "Its work is in this worktree. This is how it ended, as data."
+        prompt = followed_by(prompt, f"An earlier mission failed: {last.reason}", lead, last.note or "")
+    for event in view.events(mission.mission_id):
+        if isinstance(event, LetterPosted) and event.stamp and event.letter.phase is Phase.EXECUTING:
+            lead = "The work so far is in this worktree. The owner said:"
+            prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
+    return prompt

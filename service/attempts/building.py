@@ -1,0 +1,133 @@
+"""An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
+
+from contextlib import suppress
+
+from remit.domain.attempts.attempt import Attempt, State, branch_of, reason_of
+from remit.domain.attempts.events import Hold
+from remit.domain.callers import Caller
+from remit.domain.delegation.grades import Outcome
+from remit.domain.missions.letters import Draft, Phase, Reason
+from remit.domain.presences.presence import MAX_WORKING_SET
+from remit.domain.refusals import Refusal
+from remit.domain.runs.events import Setting, Status
+from remit.domain.runs.run import Ending
+from remit.domain.secrets import mask
+from remit.projections.attempts import Attempts
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.projections.runners import Runners
+from remit.service.app import App
+from remit.service.attempts import queue
+from remit.service.attempts.briefing import packet_for, prompt_for
+from remit.service.attempts.checking import check_gate, ground_of, red_first
+from remit.service.attempts.ending import fail, hold_of, put_away
+from remit.service.attempts.judging import order_for
+from remit.service.attempts.proving import Prover
+from remit.service.delegation.debriefing import DebriefRequest, debrief
+from remit.service.missions.gating import record_gate
+from remit.service.missions.writing import write
+from remit.service.ports.runners import Stop
+from remit.service.runners.trust import require_usable
+from remit.service.runs.calling import Job
+from remit.service.runs.loop import perform
+from remit.service.runs.recording import start_run
+
+_REPORT_CHARACTERS = 20_000
+
+
+def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
+    folder = app.workspaces.folder(attempt.attempt_id)
+
+    def vanished() -> bool:
+        return not app.places.exists(f"{folder}/.git")
+
+    prepared = _prepare(app, attempt, unwanted, lambda: unwanted() or vanished())
+    if isinstance(prepared, Hold):
+        return _give_up(app, attempt, prepared)
+    job, prover = prepared
+    ending = perform(app, job, prover.packet.expected_change[:MAX_WORKING_SET] if prover.packet else ())
+    if vanished() and ending.status is not Status.SUCCESS:
+        ending = Ending(Status.CANCELLED, remark="Its worktree vanished.", reason=Reason.ABANDONED)
+    _debrief(app, job, prover, ending)
+
+    proven = None
+    if prover.green and prover.ground.mission.report_id:
+        examined = prover.green[0]
+        proven = red_first(app, prover.ground, examined.gate or prover.ground.gate, examined.work, unwanted)
+    kept = put_away(app, attempt)
+    with app.log.transaction() as log:
+        if log.of(Attempts)[attempt.attempt_id].state is not State.RUNNING:
+            return None
+        if prover.green is None or log.of(Board)[attempt.mission_id].phase.final:
+            fail(app, log, attempt, reason_of(ending), mask(ending.remark), kept)
+            return None
+        mission = record_gate(app, log, attempt.mission_id, *prover.green, job.runner.name, proven)
+        queue.end(log, attempt, kept)
+        if order := order_for(log, mission, automatic=attempt.order.automatic):
+            queue.enqueue(app, log, mission, order)
+    return None
+
+
+def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, Prover] | Hold:
+    """All that comes before any spend. Whatever is refused here leaves the mission waiting, with the cause."""
+    name, branch, order = attempt.attempt_id, branch_of(attempt.mission_id), attempt.order
+    ground = None
+    try:
+        with app.log.read() as view:
+            mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
+            runner = require_usable(app, view.of(Runners).runners.get(order.runner_id), brain, order.runner)
+            ground = ground_of(app, view, mission, runner)
+        if hold := check_gate(app, ground, unwanted, automatic=order.automatic):
+            return hold
+        place = app.workspaces.open(name, ground.root, branch, ground.start, ground.gate, unwanted)
+        packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
+        with app.log.transaction() as log:
+            write(
+                app,
+                log,
+                mission.mission_id,
+                Draft(
+                    Phase.EXECUTING,
+                    runner.name,
+                    branch=branch,
+                    runner_id=runner.runner_id,
+                    delegation_id=packet.delegation_id if packet else None,
+                    capability=runner.spec.capability,
+                ),
+            )
+            task = prompt_for(log, mission, packet, ground.gate.command)
+            setting = Setting(
+                brain.brain_id, place.folder, mission.mission_id, mission.mission_id, name, order.automatic
+            )
+            cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)
+            run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)
+    except Refusal as refusal:
+        return hold_of(refusal, ground.digest if ground else None)
+    prover = Prover(app, attempt, ground, runner, packet, stop)
+    return Job(run, runner, task, place, stop, prover, prover.again), prover
+
+
+def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
+    app.programs.note(attempt.mission_id, f"{hold.code}: {hold.message}\n{hold.output_tail}")
+    kept = put_away(app, attempt)
+    with app.log.transaction() as log:
+        if log.of(Attempts)[attempt.attempt_id].state is State.RUNNING:
+            queue.end(log, attempt, kept)
+            if not (mission := log.of(Board)[attempt.mission_id]).phase.final:
+                queue.hold(log, mission, hold)
+
+
+def _debrief(app: App, job: Job, prover: Prover, ending: Ending) -> None:
+    """Once, on all the tries together. An agent's own debrief stands, and one that was stopped gets none."""
+    if prover.packet and ending.status is not Status.CANCELLED:
+        request = DebriefRequest(
+            prover.packet.delegation_id,
+            Outcome.SUCCESS if ending.status is Status.SUCCESS else Outcome.FAILURE,
+            report=ending.output[-_REPORT_CHARACTERS:],
+            checks=tuple(prover.checks[-1:]),
+            subagent=job.runner.name,
+            worktree=job.place.folder,
+            id_is_certain=True,
+        )
+        with suppress(Refusal):
+            debrief(app, Caller(job.place.folder), request)

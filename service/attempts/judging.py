@@ -1,0 +1,84 @@
+"""The judge reads a candidate, and gives an opinion that moves nothing."""
+
+from remit.domain.attempts.attempt import Attempt, State
+from remit.domain.attempts.events import Opinion, Order, Role
+from remit.domain.attempts.opinions import abstention, judge_prompt, opinion_of
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.mission import Mission
+from remit.domain.refusals import Refusal
+from remit.domain.runners.spec import Policy
+from remit.domain.runs.events import Setting
+from remit.domain.runs.run import Ending, Run
+from remit.domain.secrets import mask
+from remit.projections.attempts import Attempts, Opinions
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.projections.runners import Runners
+from remit.projections.runs import Runs
+from remit.service.app import App
+from remit.service.attempts.ending import opine
+from remit.service.ports.log import View
+from remit.service.ports.runners import Stop
+from remit.service.runners.trust import require_judge
+
+
+def order_for(view: View, mission: Mission, *, automatic: bool) -> Order | None:
+    """None if the brain has no judge, or it has had this candidate. A judge that cannot run will say so."""
+    name, candidate = view.of(Brains)[mission.brain_id].settings.judge, mission.candidate
+    if not name or candidate is None or mission.phase is not Phase.MERGE_WAIT or mission.synthetic:
+        return None
+    if view.of(Opinions).on(mission.mission_id, candidate.commit) or view.of(Attempts).open_for(mission.mission_id):
+        return None
+    runner = view.of(Runners).named(name)
+    runner_id, cap_usd = (runner.runner_id, runner.spec.max_cost_usd) if runner else ("", 0.0)
+    return Order(Role.JUDGE, runner_id, name, cap_usd, automatic, candidate.commit)
+
+
+def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
+    commit = attempt.order.commit or ""
+    try:
+        opinion = _read(app, attempt, commit, unwanted)
+    except Refusal as refusal:
+        opinion = abstention(commit, attempt.order.runner, refusal.message)
+    with app.log.transaction() as log:
+        if log.of(Attempts)[attempt.attempt_id].state is State.RUNNING:
+            opine(log, attempt, opinion)
+
+
+def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
+    # An idle tick asks `order_for`, and needs none of these.
+    from remit.service.attempts.briefing import task_of
+    from remit.service.runs.calling import Job
+    from remit.service.runs.loop import perform
+    from remit.service.runs.recording import start_run
+
+    order = attempt.order
+    with app.log.read() as view:
+        mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
+        runner, task = require_judge(app, view, brain, order.runner), task_of(view, mission)
+        authors = _authors(view.of(Runs), view.of(Runs).under(mission.mission_id))
+    candidate = mission.candidate
+    if candidate is None or candidate.commit != commit or candidate.host != app.host:
+        return abstention(commit, runner.name, "the candidate is not here.")
+    if runner.runner_id in authors or runner.name == mission.agent:
+        return abstention(commit, runner.name, "it wrote this candidate.")
+    repository = candidate.common_dir
+    diff = app.workspaces.diff(repository, candidate.base, commit) if candidate.base else ""
+    prompt = judge_prompt(task, candidate, mask(diff))
+    with app.workspaces.reading(repository, commit) as place:
+        with app.log.transaction() as log:
+            setting = Setting(
+                brain.brain_id, place.folder, mission.mission_id, mission.mission_id, None, order.automatic
+            )
+            cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)
+            # File contents are not stored, so the record has the prompt without the diff. No peer may judge for it.
+            recorded = judge_prompt(task, candidate, "")
+            run = start_run(app, log, app.new_id("run"), runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
+        ending = perform(app, Job(run, runner, prompt, place, unwanted))
+    return opinion_of(commit, runner.name, Ending(ending.status, mask(ending.output), mask(ending.remark)))
+
+
+def _authors(runs: Runs, of: list[Run]) -> set[str]:
+    """The runners that built, and every peer that they handed to."""
+    built = [run for run in of if run.setting.workspace]
+    return {run.runner_id for run in built}.union(*(_authors(runs, runs.under(run.run_id)) for run in built))

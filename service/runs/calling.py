@@ -1,0 +1,98 @@
+"""One call to a runner's program, with the money that it may spend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from remit.domain.runners.events import Runner
+from remit.domain.runners.spec import Mode
+from remit.domain.runs.events import CallEnded, CallStarted, Purpose, Status
+from remit.domain.runs.replies import Reply, read_reply
+from remit.domain.runs.run import Ending, Run
+from remit.domain.wording import dollars
+from remit.projections.runs import Runs
+from remit.service.app import App
+from remit.service.ports.runners import Exited, Launch, Place, Stop
+from remit.service.runs.recording import end_children
+
+STOPPED = Ending(Status.CANCELLED, remark="It was stopped.")
+
+
+def never() -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Run
+    """As it started."""
+    runner: Runner
+    task: str
+    place: Place
+    stop: Stop = never
+    prove: Callable[[], Ending | None] = lambda: None
+    """A mission's gate: what is wrong with the work, if anything."""
+    again: Callable[[], None] = lambda: None
+    """Told before each further try."""
+
+
+def call(app: App, job: Job, purpose: Purpose, prompt: str) -> Ending:
+    run, spec, working = job.run, job.runner.spec, purpose is Purpose.WORK
+    if job.stop():
+        return STOPPED
+    with app.log.transaction() as log:
+        now = log.of(Runs)[run.run_id]
+        if not now.running:
+            return STOPPED
+        if now.purse.left <= 0:
+            return Ending(Status.BUDGET, remark=f"Its budget of {dollars(now.purse.limit)} is spent.")
+        budget = now.purse.agent_budget(run.policy.budget_share * (working and run.policy.allows(Mode.MODEL_CHOICE)))
+        log.append(CallStarted(run.run_id, run.setting.brain_id, purpose, budget, at=log.now))
+
+    app.programs.note(run.setting.log, f"{run.runner} {'works' if working else 'chooses'}, with {dollars(budget)}.")
+    command = spec.command if working else spec.ask or ()
+    own = (run.run_id if working else None, run.agent)
+    exited = app.programs.run(Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own), job.stop)
+    reply = _reply(job, exited, budget)
+
+    end_children(app, run.run_id)
+    with app.log.transaction() as log:
+        if log.of(Runs)[run.run_id].running:
+            facts = (purpose, reply.status, reply.cost_usd, reply.turns)
+            log.append(CallEnded(run.run_id, run.setting.brain_id, *facts, at=log.now))
+    return Ending(reply.status, reply.output, reply.remark)
+
+
+def checked(app: App, job: Job, answer: str) -> Ending:
+    """The runner's own `verify` commands on an answer, whoever gave it, and then the mission's gate."""
+    for command in job.runner.spec.verify:
+        exited = app.programs.run(Launch(job.runner, command, job.place, answer, job.run.setting.log), job.stop)
+        if exited.status != 0:
+            if job.stop():
+                return replace(STOPPED, output=answer)
+            return Ending(Status.VERIFY_FAILED, answer, f"`{' '.join(command)}` {_ended(job, exited)}\n{exited.tail}")
+    return replace(job.prove() or Ending(Status.SUCCESS), output=answer)
+
+
+def _reply(job: Job, exited: Exited, budget: float) -> Reply:
+    """The cost that it printed counts, however it ended."""
+    reply = read_reply(job.runner.spec.output, exited.stdout)
+    if exited.status == 0 and reply.status is Status.SUCCESS:
+        return reply
+    if exited.timed_out:
+        status = Status.TIMEOUT
+    elif exited.status is None or job.stop():
+        status = Status.CANCELLED
+    elif reply.status is Status.BUDGET or (reply.cost_usd and reply.cost_usd >= budget):
+        status = Status.BUDGET
+    else:
+        status = Status.FAILURE
+    said = "" if exited.status is None else f" {reply.remark}".rstrip()
+    return replace(reply, status=status, remark=f"{job.run.runner} {_ended(job, exited)}{said}\n{exited.tail}".strip())
+
+
+def _ended(job: Job, exited: Exited) -> str:
+    if exited.timed_out:
+        return f"did not end within {job.runner.spec.timeout_s:g} s."
+    return "was stopped." if exited.status is None else f"exited with status {exited.status}."
