@@ -24,8 +24,9 @@ class _Node:
     children: "dict[str | int, _Node]" = field(default_factory=dict)
     lead: int = 0
     """Where it starts with its key."""
+    opener: int = 0
+    """The comma or bracket before it."""
     comma: int | None = None
-    comma_before: int | None = None
 
 
 class JsonText:
@@ -57,30 +58,36 @@ class JsonText:
         return {_name(pointer[: len(above)]): self._inside(last)} if last.value in ({}, []) else {}
 
     def _insert(self, holder: _Node, name: str | int, value: object) -> None:
+        """On a line of its own where its neighbours have theirs, and with a last comma where they have one."""
         label = f"{json.dumps(name)}: " if isinstance(name, str) else ""
-        inside = self._inside(holder)
+        inside, last = self._inside(holder), max(holder.children.values(), key=lambda child: child.end, default=None)
         place = holder.start + 1 + len(inside.rstrip())
-        last = max(holder.children.values(), key=lambda child: child.end, default=None)
-        if last and "\n" not in inside:
-            item = f" {label}{json.dumps(value, ensure_ascii=False)}"
-        else:
+        if "\n" in self._gap(last or holder) or (last is None and (holder is self._root or "\n" in inside)):
             outer, unit = self._indent(holder.start), self._unit()
             indent = self._indent(last.lead) if last else outer + unit
             item = f"\n{label}{json.dumps(value, ensure_ascii=False, indent=unit)}".replace("\n", f"\n{indent}")
             item += "" if "\n" in inside else f"\n{outer}"
+        else:
+            item = f"{' ' if last else ''}{label}{json.dumps(value, ensure_ascii=False)}"
+            if last:
+                place = last.end if last.comma is None else last.comma + 1
         if last and last.comma is None:
             self._splice((last.end, last.end, ","), (place, place, item))
         else:
             self._splice((place, place, f"{item}," if last else item))
 
     def _cut(self, node: _Node) -> None:
-        start = len(self.text[: node.lead].rstrip())
-        after = node.end if node.comma is None else node.comma + 1
-        ends_its_line = not self.text[after : self.text.find("\n", after) + 1 or None].strip()
-        if "\n" in self.text[start : node.lead] and not (ends_its_line and node.comma in (None, node.end)):
-            start = node.lead  # What follows would join the line above, which may end in a comment.
-        comma = node.comma_before if node.comma is None else node.comma
+        gap = self._gap(node)
+        rest_of_line = self.text[node.end :].partition("\n")[0]
+        would_join_a_comment = "//" in gap.rstrip().rpartition("\n")[2] and rest_of_line.strip() not in ("", ",")
+        start = node.lead if would_join_a_comment else node.lead - (len(gap) - len(gap.rstrip()))
+        comma = node.comma
+        if comma is None and self.text[node.opener] == ",":
+            comma = node.opener
         self._splice(*sorted([(start, node.end, ""), *([] if comma is None else [(comma, comma + 1, "")])]))
+
+    def _gap(self, node: _Node) -> str:
+        return self.text[node.opener + 1 : node.lead]
 
     def _along(self, pointer: Pointer) -> list[_Node]:
         """From the root, as far as there are any."""
@@ -130,13 +137,13 @@ class JsonText:
             return _Node(start, end, value)
         if depth > MAX_DEPTH:
             raise json.JSONDecodeError("Nested too deeply", text, start)
-        node, position, comma = _Node(start), self._skip(start + 1), None
+        node, position, opener = _Node(start), self._skip(start + 1), start
         while not text.startswith(closer, position):
             name, value_start = self._key(position) if closer == "}" else (len(node.children), position)
             child = node.children[name] = self._parse(value_start, depth + 1)
-            child.lead, child.comma_before, position = position, comma, self._skip(child.end)
+            child.lead, child.opener, position = position, opener, self._skip(child.end)
             if text.startswith(",", position):
-                comma = child.comma = position
+                opener = child.comma = position
                 position = self._skip(position + 1)
             elif not text.startswith(closer, position):
                 raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, position)

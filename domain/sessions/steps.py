@@ -12,7 +12,7 @@ class StepEvent(Event, frozen=True):
 
 
 class EditSeen(StepEvent, frozen=True):
-    """An agent edits a file in a worktree where a sub-agent is at work."""
+    """An agent edits a file with a tool that names it. A working set would not say when."""
 
     topic = "session.edit_seen"
     agent: str

@@ -6,10 +6,11 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from remit.domain.callers import Caller
+from remit.domain.instants import plus
 from remit.domain.limits import clip
 from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Beat, Kind, Presence
-from remit.domain.presences.presence import presence_id
+from remit.domain.presences.presence import SAME_BEAT_S, presence_id
 from remit.domain.sessions.agents import Agent, after_edit, after_other_step, is_first_edit
 from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven
 from remit.domain.values import Value
@@ -93,9 +94,10 @@ def _place(app: App, caller: Caller, file: str | None) -> tuple[Binding, str | N
 
 
 def _note_edit(log: Transaction, editor: Presence, path: str, present: list[Presence]) -> None:
-    """A debrief asks who edited a file since its sub-agent came, so once after each such arrival is enough."""
+    """A debrief asks who edited a file since its sub-agent came, so only an arrival makes a quick repeat news."""
     arrivals = [other.since for other in present if other.parent and other.worktree == editor.worktree]
-    if arrivals and not log.of(Steps).has_edited(editor.agent_id, editor.worktree, path, max(arrivals)):
+    since = max([plus(log.now, -SAME_BEAT_S), *arrivals])
+    if not log.of(Steps).has_edited(editor.agent_id, editor.worktree, path, since):
         log.append(EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, at=log.now))
 
 

@@ -10,6 +10,7 @@ from remit.domain.sessions.tying import Tie
 from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.delegation.debriefing import DebriefRequest, debrief
+from remit.service.delegation.lookup import load
 
 
 def grade_child(app: App, caller: Caller, tie: Tie) -> None:
@@ -17,7 +18,8 @@ def grade_child(app: App, caller: Caller, tie: Tie) -> None:
     if delegation_id is None or child.worktree is None:
         return
     with app.log.read() as view:
-        edits = view.of(Steps).edits_in(child.worktree, child.started_at or asked.at)
+        measured_at = child.started_at if load(view, delegation_id).rebound else None
+        edits = view.of(Steps).edits_in(child.worktree, measured_at or asked.at)
     own = {edit.path for edit in edits if edit.agent == child.name}
     checkout = app.places.locate(child.worktree)
     is_gone = (

@@ -1,0 +1,135 @@
+"""`remit hook claude` as the real process that an agent waits for."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from tests.support.claude import Claude
+from tests.support.command import PROGRAM
+
+HANG_S = 30
+"""Far past the limit, so that only a hook that waits for its obstacle fails on a busy machine."""
+
+
+@pytest.fixture
+def claude(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    return Claude(repo.root)
+
+
+def hook(event, *, command=(PROGRAM, "hook", "claude"), **variables):
+    data = event if isinstance(event, bytes) else event.encode()
+    done = subprocess.run(command, input=data, env=os.environ | variables, capture_output=True, timeout=HANG_S)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout)["hookSpecificOutput"] if done.stdout else None
+
+
+def dropped(remit):
+    return {each["code"] for each in json.loads(remit.run("--json", "doctor").stdout)["dropped"]}
+
+
+def eventually(look):
+    deadline = time.monotonic() + HANG_S
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return found
+
+
+def test_the_installed_command_warns_of_a_collision_and_knows_the_program_behind_the_shell(repo, claude, remit):
+    remit("install", "claude")
+    settings = json.loads((repo.root / ".claude/settings.local.json").read_text())
+    command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    Claude(repo.root, "two").edit("shop/cart.py")
+    event = "\ufeff" + claude.event("PreToolUse", **claude.editing("shop/cart.py")) + "\r\n"
+    said = eventually(lambda: hook(event, command=["sh", "-c", f"{command}; true"]))
+    assert said.keys() == {"hookEventName", "additionalContext"}
+    assert "shop/cart.py" in said["additionalContext"]
+    assert {presence["process"]["pid"] for presence in remit("presence", "list")["presences"]} == {os.getpid()}
+
+
+@pytest.mark.parametrize("event", [b"", b"\xff\xfe{", b"[]", b'{"hook_event_name": 3}', b"[" * 100_000], ids=range(5))
+def test_bad_input_is_dropped_and_shows_in_doctor(claude, remit, event):
+    assert hook(event) is None
+    assert eventually(lambda: "invalid_input" in dropped(remit))
+
+
+@pytest.mark.parametrize("arguments", [[], ["codex"], ["--nonsense"]])
+def test_wrong_usage_never_blocks_the_agent(claude, remit, arguments):
+    assert hook(claude.event("Stop"), command=[PROGRAM, "hook", *arguments]) is None
+    assert dropped(remit) == {"invalid_input"}
+
+
+def test_input_that_never_ends_is_not_waited_for(claude, remit):
+    with remit.start("hook", "claude") as process:
+        assert process.wait(HANG_S) == 0
+
+
+def test_a_folder_outside_any_repository_is_dropped(claude, remit, tmp_path):
+    assert hook(Claude(tmp_path).event("UserPromptSubmit")) is None
+    assert eventually(lambda: "needs_ingest" in dropped(remit))
+
+
+def test_a_locked_store_is_not_waited_for(claude, remit, home):
+    claude.edit("README.md")
+    with closing(sqlite3.connect(home / "log.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert hook(claude.event("PreToolUse", **claude.editing("shop/cart.py"))) is None
+    assert dropped(remit) & {"store_busy", "too_slow"}
+
+
+def test_what_was_dropped_shows_even_when_the_home_is_the_broken_thing(claude, remit, home):
+    home.write_text("not a folder")
+    assert hook(claude.event("UserPromptSubmit")) is None
+    assert eventually(lambda: "system_error" in dropped(remit))
+    assert remit.refused("doctor")["evidence"] == {"check": "home"}
+
+
+def test_a_broken_installation_never_blocks_the_agent(claude, remit, tmp_path):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/msgspec.py").write_text("raise ImportError('no msgspec')")
+    assert hook(claude.event("UserPromptSubmit"), PYTHONPATH=str(tmp_path / "broken")) is None
+    assert "no msgspec" in remit.run("doctor").stdout
+    assert "no msgspec" not in remit.as_agent("ada").run("doctor").stdout
+
+
+def test_a_debrief_that_takes_too_long_finishes_after_the_agent_has_gone_on(claude, remit, tmp_path):
+    claude.spawn()
+    child = claude.child("a")
+    child.start()
+    child.edit("shop/uploader.py")
+    go, slow_git = tmp_path / "go", tmp_path / "slow/git"
+    slow_git.parent.mkdir()
+    slow_git.write_text(f'#!/bin/sh\nuntil [ -e {go} ]; do sleep 0.1; done\nexec {shutil.which("git")} "$@"\n')
+    slow_git.chmod(0o755)
+    try:
+        stop = child.event("SubagentStop", last_assistant_message="OUTCOME: success")
+        assert hook(stop, PATH=f"{slow_git.parent}:{os.environ['PATH']}") is None
+    finally:
+        go.touch()
+    assert dropped(remit) == {"too_slow"}
+    assert eventually(lambda: remit("delegations")["delegations"][0]["touched"]) == ["shop/uploader.py"]
+
+
+def test_an_agent_that_remit_runs_is_left_alone(claude, home):
+    assert hook(claude.event("SessionStart"), REMIT_RUN="run_0123456789ab") is None
+    assert not home.exists()
+
+
+def test_an_ordinary_edit_starts_no_program_and_loads_nothing_slow(claude):
+    claude.edit("README.md")
+    probe = (
+        "import os, sys; from remit.adapters.hooks.claude import handle;"
+        "handle(sys.stdin.buffer.read(), os.getppid(), len, lambda: True); print(*sys.modules)"
+    )
+    event = claude.event("PreToolUse", **claude.editing("shop/cart.py"))
+    loaded = subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()
+    slow = {"click", "delegation", "missions", "pathspec", "psutil", "pydantic", "subprocess"}
+    assert "remit.service.sessions.attending" in loaded
+    assert [name for name in loaded if slow & set(name.split("."))] == []

@@ -1,0 +1,231 @@
+"""A sub-agent gets its packet and its grade through hooks alone."""
+
+import pytest
+
+from remit.adapters.hooks import drops
+from tests.support.claude import INVOICES, RETRIES, Claude
+
+UPLOADER, INVOICE = "shop/uploader.py", "billing/invoice.py"
+
+
+@pytest.fixture
+def claude(repo):
+    return Claude(repo.root)
+
+
+@pytest.fixture
+def graded(remit):
+    """The touched paths of each delegation, or else its status."""
+
+    def by_id():
+        rows = remit("delegations")["delegations"]
+        return {row["delegation_id"]: row["touched"] if row["status"] == "graded" else row["status"] for row in rows}
+
+    return by_id
+
+
+def own_worktree(repo, name, start="HEAD"):
+    root = repo.root / ".claude/worktrees" / name
+    repo.git("worktree", "add", "-q", "-b", f"worktree-{name}", root, start)
+    return root
+
+
+def test_the_packet_follows_the_prompt_and_does_not_repeat_the_task(claude):
+    call = claude.spawn()
+    assert call.prompt.startswith(f"{RETRIES}\n\n# Remit packet dlg_")
+    assert call.prompt.count(RETRIES) == 1
+    assert UPLOADER in call.prompt
+    assert call.heard.output["updatedInput"] == call.fields["tool_input"] | {"prompt": call.prompt}
+
+
+def test_a_hook_that_is_installed_twice_makes_one_delegation(claude, graded):
+    call = claude.spawn()
+    assert claude.send("PreToolUse", **call.fields).prompt == call.prompt
+    assert len(graded()) == 1
+
+
+def test_a_sub_agent_in_the_background_is_graded_once_with_an_unstated_outcome(claude, remit):
+    call, child = claude.spawn(), claude.child("a")
+    claude.launched(call, child)
+    child.start()
+    claude.send("Stop")
+    child.edit(UPLOADER)
+    child.stop("Added retries.\n\nFINDINGS:\n- Uploads were never retried.")
+    child.start()
+    child.stop("OUTCOME: failure")
+    [row] = remit("delegations")["delegations"]
+    assert (row["verdict"], row["outcome"], row["touched"]) == ("stayed", "partial", [UPLOADER])
+    assert "outcome_unstated" in row["caveats"]
+    assert claude.send("UserPromptSubmit").context == ""
+    assert [presence["agent_id"] for presence in remit("presence", "list")["presences"]] == ["claude-one"]
+    assert drops.read() == []
+
+
+def test_a_sub_agent_is_measured_from_its_own_worktree_as_it_starts(repo, claude, remit):
+    repo.commit("Ahead of the remote", {"shop/prices.py": "# newer\n"})
+    call = claude.spawn()
+    child = claude.child("a", own_worktree(repo, "a", "HEAD~"))
+    child.write("README.md")
+    child.start()
+    child.edit(UPLOADER)
+    child.stop("OUTCOME: success")
+    claude.returned(call, child)
+    [row] = remit("delegations")["delegations"]
+    assert (row["worktree"], row["touched"], row["outcome"]) == (str(child.cwd), [UPLOADER], "success")
+    assert [mission["title"] for mission in remit("board")["missions"]] == [RETRIES[:20].strip()]
+
+
+@pytest.mark.parametrize("clue", ["launch", "transcript", "transcript of the bare task", "report", "return"])
+def test_sub_agents_at_once_are_each_graded_against_their_own_packet(repo, claude, graded, clue):
+    calls = [claude.spawn(RETRIES), claude.spawn(INVOICES)]
+    children = [claude.child(name, own_worktree(repo, name)) for name in "ab"]
+    backwards = list(zip(calls, children, (UPLOADER, INVOICE), strict=True))[::-1]
+    for call, child, _ in backwards:
+        child.write("README.md")
+        child.start()
+        if clue == "launch":
+            claude.launched(call, child)
+        if clue.startswith("transcript"):
+            child.keep_transcript(call.prompt if clue == "transcript" else call.fields["tool_input"]["prompt"])
+    for call, child, path in backwards:
+        child.write(path)
+        child.stop(f"[remit {call.delegation_id}]" if clue == "report" else "Done.")
+    if clue == "return":
+        assert set(graded().values()) == {"live"}
+        claude.returned(calls[0], children[0])
+    assert graded() == {calls[0].delegation_id: [UPLOADER], calls[1].delegation_id: [INVOICE]}
+
+
+def test_a_sub_agent_that_quotes_its_siblings_id_is_still_graded_against_its_own(claude, graded):
+    own, other, child = claude.spawn(RETRIES), claude.spawn(INVOICES), claude.child("a")
+    child.keep_transcript(own.prompt)
+    child.start()
+    child.edit(UPLOADER)
+    child.stop(f"[remit {other.delegation_id}]\nOUTCOME: success")
+    assert graded() == {own.delegation_id: [UPLOADER], other.delegation_id: "live"}
+
+
+def test_a_sub_agent_that_nothing_ties_to_a_packet_is_not_guessed_at(claude, graded):
+    claude.spawn(RETRIES), claude.spawn(INVOICES)
+    child = claude.child("a")
+    child.start()
+    child.stop()
+    claude.send("SessionEnd")
+    assert set(graded().values()) == {"live"}
+    assert [drop.code for drop in drops.read()] == ["ambiguous_id"]
+
+
+def test_a_return_with_no_stop_before_it_is_graded(claude, graded):
+    call, child = claude.spawn(), claude.child("a")
+    child.edit(UPLOADER)
+    claude.returned(call, child)
+    child.stop()
+    assert graded() == {call.delegation_id: [UPLOADER]}
+
+
+def test_a_file_that_only_another_agent_edited_meanwhile_is_not_charged(repo, claude, graded):
+    claude.edit("shop/prices.py")
+    call, child = claude.spawn(), claude.child("a")
+    child.start()
+    claude.edit("README.md")
+    Claude(repo.root, "two").edit(INVOICE)
+    claude.edit(UPLOADER)
+    child.edit(UPLOADER)
+    child.write("shop/prices.py")
+    child.stop()
+    assert graded() == {call.delegation_id: ["shop/prices.py", UPLOADER]}
+
+
+def test_a_start_that_was_measured_too_late_neither_hides_its_work_nor_charges_it_with_the_parents(claude, graded):
+    call, child = claude.spawn(), claude.child("a")
+    child.write(UPLOADER)
+    claude.edit("README.md")
+    child.send("SubagentStart", in_time=lambda: False)
+    child.stop()
+    assert graded() == {call.delegation_id: [UPLOADER]}
+
+
+def test_a_worktree_that_is_gone_is_graded_on_the_edits_that_were_seen(repo, claude, graded):
+    call, child = claude.spawn(), claude.child("a", own_worktree(repo, "a"))
+    child.start()
+    child.edit(UPLOADER)
+    claude.edit("README.md")
+    repo.git("worktree", "remove", "--force", child.cwd)
+    child.stop()
+    assert graded() == {call.delegation_id: [UPLOADER]}
+
+
+def test_the_parent_hears_of_a_bad_grade_once_at_its_next_event(claude):
+    call, child = claude.spawn(), claude.child("a")
+    child.start()
+    child.edit(INVOICE)
+    assert child.stop().output == {}
+    told = claude.returned(call, child).context
+    assert all(word in told for word in (call.delegation_id, "unpredicted", INVOICE))
+    assert claude.send("UserPromptSubmit").context == ""
+
+
+@pytest.mark.parametrize(
+    "tools", ["tools: Read, Grep", "tools:\r\n  - Read\r\n  - Bash", "disallowedTools: [Edit, Write]"]
+)
+def test_a_kind_of_agent_that_only_reads_gets_the_anchors_and_no_grade(repo, claude, graded, tools):
+    repo.write({".claude/agents/critic.md": f"\ufeff---\r\nname: reviewer\r\n{tools}\r\n---\r\nNever Edit.\r\n"})
+    for kind in ("Explore", "reviewer"):
+        call, child = claude.spawn(kind=kind), claude.child(kind, kind=kind)
+        assert "# Remit anchors" in call.prompt
+        assert UPLOADER in call.prompt
+        child.start()
+        child.stop()
+    assert graded() == {}
+
+
+def test_a_reader_beside_a_writer_never_takes_its_packet(claude, graded):
+    writer = claude.spawn()
+    claude.spawn(kind="Explore")
+    reader = claude.child("reader", kind="Explore")
+    reader.start()
+    reader.stop()
+    assert graded() == {writer.delegation_id: "live"}
+
+
+def test_a_task_that_cannot_be_scoped_passes_unchanged(claude, graded):
+    assert claude.spawn("Qzxv wvkj").heard.output == {}
+    assert (graded(), drops.read()) == ({}, [])
+
+
+def test_a_prompt_that_has_a_packet_passes_unchanged_and_is_graded_against_it(claude, remit, graded):
+    packet, child = remit("delegate", RETRIES), claude.child("a")
+    assert claude.spawn(packet["prompt_markdown"]).heard.output == {}
+    child.start()
+    child.edit(UPLOADER)
+    child.stop()
+    assert graded() == {packet["delegation_id"]: [UPLOADER]}
+
+
+def test_a_packet_that_was_too_late_for_the_prompt_reaches_the_sub_agent_at_its_next_step(claude, graded):
+    assert claude.spawn(in_time=lambda: False).heard.output == {}
+    [delegation_id], child = graded(), claude.child("a")
+    assert f"# Remit packet {delegation_id}" in child.start().context
+    assert child.edit(UPLOADER).context == ""
+    child.stop()
+    assert graded() == {delegation_id: [UPLOADER]}
+
+
+def test_at_the_end_of_a_session_work_that_was_cut_off_is_graded_and_a_refused_spawn_expires(claude, graded):
+    cut, child = claude.spawn(RETRIES), claude.child("a")
+    child.start()
+    child.edit(UPLOADER)
+    refused = claude.spawn(INVOICES)
+    claude.send("SessionEnd")
+    assert graded() == {cut.delegation_id: [UPLOADER], refused.delegation_id: "expired"}
+
+
+def test_a_secret_in_a_prompt_or_a_last_message_stays_out_of_the_log(claude, remit):
+    secret = "ghp_" + "a1B2" * 9
+    prompt = f"{RETRIES}, with {secret}, and half an emoji: \ud83d"
+    assert claude.spawn(prompt).prompt.startswith(prompt)
+    claude.spawn(INVOICES)
+    claude.child("a").stop(f"I used {secret}.")
+    exported = remit.text("log", "export")
+    assert "I used [masked]" in exported
+    assert secret[:12] not in exported
