@@ -2,20 +2,20 @@
 
 import click
 
-from remit.adapters.cli import screen
+from remit.adapters.cli import attempts, screen
 from remit.adapters.cli.board import phase_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.missions.letters import Candidate, Letter, Phase
-from remit.domain.wording import counted
-from remit.service.missions import gating, posting, views
+from remit.domain.wording import counted, dollars
+from remit.service.missions import gating, posting, showing
 from remit.service.ports.log import At
 
 
 @group()
 def mission() -> None:
-    """Open a piece of work, post its letters, and gate it."""
+    """Open a piece of work, post its letters, and gate it or have a runner do it."""
 
 
 @mission.command("open")
@@ -68,7 +68,7 @@ def gate(call: Call, mission_id: str) -> None:
 @at_option
 def show(call: Call, mission_id: str, at: At) -> None:
     """Show a mission with its letters."""
-    call.answer(views.show(call.app, call.caller, mission_id, at), _render_mission)
+    call.answer(showing.show(call.app, call.caller, mission_id, at), _render_mission)
 
 
 @mission.command()
@@ -76,6 +76,10 @@ def show(call: Call, mission_id: str, at: At) -> None:
 def archive(call: Call, mission_id: str) -> None:
     """Take a mission off the board. An open one ends as cancelled."""
     call.answer(posting.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
+
+
+for _command in attempts.COMMANDS:
+    mission.add_command(_command)
 
 
 def _render_posted(posted: posting.Posted) -> None:
@@ -86,7 +90,7 @@ def _render_posted(posted: posting.Posted) -> None:
         screen.hint("This branch already had this mission.")
 
 
-def _render_mission(shown: views.MissionView) -> None:
+def _render_mission(shown: showing.Shown) -> None:
     screen.heading(shown.title)
     facts = [
         ("mission", shown.mission_id),
@@ -97,6 +101,10 @@ def _render_mission(shown: views.MissionView) -> None:
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
+        ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
+        ("waits", shown.waits and f"{shown.waits.message} {shown.waits.next_move}"),
+        ("runs", ", ".join(shown.run_ids)),
+        ("cost", shown.run_ids and dollars(shown.cost_usd)),
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
     ]
     screen.fields((label, value) for label, value in facts if value)

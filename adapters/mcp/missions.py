@@ -10,7 +10,7 @@ from remit.domain.missions.letters import Phase
 from remit.domain.presences.events import Intent, Kind
 from remit.service import presences
 from remit.service.app import App
-from remit.service.missions import gating, posting, views
+from remit.service.missions import gating, posting, showing, views
 
 BOARD_LIMIT = 10
 
@@ -58,7 +58,7 @@ class Board(Tool):
 
     def run(self, app: App, caller: Caller) -> object:
         if self.mission_id:
-            return views.show(app, caller, self.mission_id)
+            return showing.show(app, caller, self.mission_id)
         return views.board(app, caller, limit=BOARD_LIMIT)
 
 

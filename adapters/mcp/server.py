@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from remit.adapters.failures import refusing
 from remit.adapters.hooks.ancestry import agent_process
-from remit.adapters.mcp.catalogue import tools_for
+from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.tool import Tool, input_schema
 from remit.domain.callers import Caller, admit_name
 from remit.domain.limits import clip
@@ -42,10 +42,10 @@ class Server(MCPServer[Any]):
         self._lent: str | None = None
 
     async def list_tools(self) -> list[types.Tool]:
-        tools = await to_thread.run_sync(tools_for, self._app, self._caller)
+        tools = await to_thread.run_sync(catalogue.listed, self._app, self._caller)
         return [
-            types.Tool(name=name, description=cleandoc(tool.__doc__ or ""), input_schema=input_schema(tool))
-            for name, tool in tools.items()
+            types.Tool(name=tool.name, description=cleandoc(tool.__doc__ or ""), input_schema=input_schema(tool))
+            for tool in tools
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> types.CallToolResult:
@@ -86,11 +86,8 @@ class Server(MCPServer[Any]):
                 presences.leave(self._app, replace(self._caller, agent=self._lent))
 
     def _parse(self, name: str, arguments: dict[str, Any]) -> Tool:
-        kind = tools_for(self._app, self._caller, asked=name).get(name)
-        if kind is None:
-            raise Refusal(Code.INVALID_INPUT, f"There is no tool {clip(name, 60)!r}.", "List the tools.")
         try:
-            return kind.model_validate(arguments)
+            return catalogue.named(name).model_validate(arguments)
         except ValidationError as error:
             said = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
             raise Refusal(Code.INVALID_INPUT, clip(said, 500), f"Call {name} as its schema says.") from None

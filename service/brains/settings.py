@@ -4,7 +4,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict, replace
 
 from remit.domain.brains.events import BrainConfigured, BrainIsolated
-from remit.domain.callers import Caller, admit_name, require_owner
+from remit.domain.callers import Caller, require_owner
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_command
 from remit.domain.values import Value
@@ -34,7 +34,10 @@ def configure(app: App, caller: Caller, change: SettingsChange, search_path: str
             admit_command(command)
             given["search_path"] = search_path
     if change.judge:
-        given["judge"] = admit_name(change.judge)
+        from remit.service.runners.trust import require_judge  # Only this setting needs the runners.
+
+        with app.log.read() as view:
+            given["judge"] = require_judge(app, view, binding.brain, change.judge).name
     if change.target and not app.repositories.commit(binding.checkout.root, f"refs/heads/{change.target}"):
         message = f"This repository has no branch {change.target!r}."
         raise Refusal(Code.UNKNOWN_TARGET, message, "Name a local branch.", target=change.target)

@@ -14,10 +14,10 @@ from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
 from remit.projections.delegations import Delegations
 from remit.service.app import App
-from remit.service.brains.binding import bind, sight, sight_by_id
+from remit.service.brains.binding import bind, sight
 from remit.service.delegation.reading import Listed
 from remit.service.memory.distilling import distillate_of
-from remit.service.missions.finding import find_mission, letters_of
+from remit.service.missions.finding import letters_of
 from remit.service.ports.log import At, View
 
 SHELF_LIMIT = 200
@@ -80,11 +80,6 @@ def board_of(view: View, names: dict[str, str], limit: int, excluded_count: int 
         excluded_count=excluded_count,
         now=view.now,
     )
-
-
-def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
-    with app.log.read(at) as view:
-        return mission_view(view, find_mission(view, sight_by_id(app, view, caller), typed))
 
 
 def mission_view(view: View, mission: Mission) -> MissionView:

@@ -1,0 +1,47 @@
+"""The tools with which a run hands its task to a peer."""
+
+from asyncio import CancelledError
+
+from anyio import from_thread
+
+from remit.adapters.mcp.tool import Tool
+from remit.domain.callers import Caller
+from remit.domain.limits import clip
+from remit.domain.memory.notes import quote
+from remit.service.app import App
+from remit.service.runs.asking import ask_peer, list_peers
+
+PEER_PREFIX = "delegate__"
+_DESCRIPTION_BYTES = 200
+
+
+class ListPeers(Tool):
+    """The runners that could take a task from you, with their fitness and what each may spend."""
+
+    name = "list_peers"
+
+    def run(self, app: App, caller: Caller) -> object:
+        return list_peers(app, caller)
+
+
+def peer_tool(peer: str, description: str = "") -> type[Tool]:
+    class AskPeer(Tool):
+        name = PEER_PREFIX + peer
+        task: str
+
+        def run(self, app: App, caller: Caller) -> object:
+            return ask_peer(app, caller, peer, self.task, _cancelled)
+
+    AskPeer.__doc__ = (
+        f"Hand a task to {peer}, and get its answer. It says: {quote(clip(description, _DESCRIPTION_BYTES))}"
+    )
+    return AskPeer
+
+
+def _cancelled() -> bool:
+    """Whether the client has cancelled this call, so that the peer stops spending."""
+    try:
+        from_thread.check_cancelled()
+    except CancelledError:
+        return True
+    return False
