@@ -12,10 +12,10 @@ from tests.support.memory import (
     another_brain,
     gate_that_fails_once,
     gated_mission,
-    letter,
     owner_lands,
     recalled,
     riding,
+    the_owner,
 )
 
 TASK = "Round the discount"
@@ -119,6 +119,10 @@ def test_a_file_that_was_also_needed_is_outdated_by_work_that_lands_without_it(r
 
 
 def test_a_timeout_is_a_lesson_for_that_runner_until_it_finishes_there(remit, repo, app, caller, trip):
+    def letter(mission_id, draft):
+        with app.log.transaction() as log:
+            write(app, log, mission_id, draft)
+
     running = Draft(Phase.EXECUTING, "fixer", runner_id="rnr_1", capability=Capability.BUILD)
     mission_id = remit("mission", "open", TASK, "--block", "shop")["mission_id"]
     letter(mission_id, running)
@@ -148,7 +152,8 @@ def test_the_owners_words_come_first_among_three_lessons_of_two_sentences(remit,
     trip()
     options = ("--delegation", packet["delegation_id"])
     mission_id = gated_mission(remit, repo, "ada", files, "Round. Then print. Soon.", reds=1, options=options)
-    letter(mission_id, Draft(Phase.EXECUTING, note=note), owners=True)
+    with the_owner() as owner:
+        owner.send_back(mission_id, note)
     remit.at(repo.root.parent / "shop-work-1")("mission", "gate", mission_id)
     owner_lands(mission_id)
     distillate = remit("mission", "show", mission_id)["distillate"]

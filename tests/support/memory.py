@@ -1,12 +1,10 @@
 """Missions that end, and the owner's acts, for tests of memory."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from remit.adapters.bootstrap import Remit
-from remit.domain.missions.letters import Draft, Phase
-from remit.domain.owner.stamps import Origin, Stamp
-from remit.service.missions.writing import write
-from remit.service.owner.memory import lift_isolation, rule_on_claim
+from remit.service.owner.memory import rule_on_claim
+from tests.support.owner import Owner
 from tests.support.repository import Repository
 
 DEPOT = {
@@ -22,31 +20,26 @@ def another_brain(remit, name="depot"):
     return other
 
 
-def _stamp(app):
-    with app.log.read() as view:
-        return Stamp(Origin.UI, view.head)
+@contextmanager
+def the_owner():
+    with closing(Remit()) as app:
+        yield Owner(app)
 
 
 def owner_rules(claim_id, holds=True):
-    with closing(Remit()) as app:
-        rule_on_claim(app, claim_id, _stamp(app), holds=holds)
+    with the_owner() as owner:
+        rule_on_claim(owner.app, claim_id, owner.stamp(), holds=holds)
 
 
 def owner_lifts(brain):
-    with closing(Remit()) as app:
-        lift_isolation(app, brain, _stamp(app))
-
-
-def letter(mission_id, draft, *, owners=False):
-    """A letter that no command lets an agent write: a runner's, or with `owners` one from the Hall."""
-    with closing(Remit()) as app:
-        stamp = _stamp(app) if owners else None
-        with app.log.transaction() as log:
-            write(app, log, mission_id, draft, stamp=stamp)
+    with the_owner() as owner:
+        owner.lift_isolation(brain)
 
 
 def owner_lands(mission_id):
-    letter(mission_id, Draft(Phase.LANDED), owners=True)
+    """The target stays where it is, so that the next mission can make the same change."""
+    with the_owner() as owner:
+        owner.stamp_only(mission_id)
 
 
 def verified(remit, text, *options):
