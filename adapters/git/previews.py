@@ -29,8 +29,8 @@ class GitPreviews:
     def conflicts(self, root: str, clones: Sequence[str], one: str, other: str) -> tuple[str, ...]:
         return _conflicts(root, tuple(clones), one, other)
 
-    def diff(self, root: str, clones: Sequence[str], base: str, commit: str) -> list[FileDiff]:
-        return list(_diff(root, tuple(clones), base, commit))
+    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str) -> list[FileDiff]:
+        return list(_diff(root, tuple(clones), tip, commit))
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         where = (f"refs/heads/{branch}",) if branch else ("--branches", "--remotes")
@@ -83,14 +83,16 @@ def _conflicts(root: str, clones: tuple[str, ...], one: str, other: str) -> tupl
 
 
 @lru_cache(maxsize=64)
-def _diff(root: str, clones: tuple[str, ...], base: str, commit: str) -> tuple[FileDiff, ...]:
+def _diff(root: str, clones: tuple[str, ...], tip: str, commit: str) -> tuple[FileDiff, ...]:
     with _borrowing(clones) as env:
-        fields = git.fields(git.run(root, *_DIFF, "-z", "--raw", "--numstat", base, commit, env=env).stdout)
+        tree = merge_tree(root, tip, commit, env).tree
+        before, after = (tip, tree) if tree else (git.text(root, "merge-base", tip, commit, env=env), commit)
+        fields = git.fields(git.run(root, *_DIFF, "-z", "--raw", "--numstat", before, after, env=env).stdout)
         count = len(fields) // 3
         sizes = [[int(size) if size != "-" else None for size in f.split("\t", 2)[:2]] for f in fields[2 * count :]]
         paths = fields[1 : 2 * count : 2]
         long = {path for path, size in zip(paths, sizes, strict=True) if sum(filter(None, size)) > MAX_FILE_LINES}
-        patches = iter(_patches(root, base, commit, sorted(long), env))
+        patches = iter(_patches(root, before, after, sorted(long), env))
     files = []
     for summary, path, (added, removed) in zip(fields[0 : 2 * count : 2], paths, sizes, strict=True):
         old, new, _, _, letter = summary.removeprefix(":").split()

@@ -30,7 +30,7 @@ class Verb(StrEnum):
     CHARTER = "charter"
     DISMISS = "dismiss"
     VERIFY_CLAIM = "verify-claim"
-    OUTDATE_CLAIM = "outdate-claim"
+    REFUTE_CLAIM = "refute-claim"
     LIFT_ISOLATION = "lift-isolation"
     ERASE = "erase"
     ADD_PASSKEY = "add-passkey"

@@ -15,7 +15,9 @@ class Previews(Protocol):
 
     def conflicts(self, root: str, clones: Sequence[str], one: str, other: str) -> tuple[str, ...]: ...
 
-    def diff(self, root: str, clones: Sequence[str], base: str, commit: str) -> list[FileDiff]: ...
+    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str) -> list[FileDiff]:
+        """What merging `commit` would change in `tip`; where they conflict, what it changed since they parted."""
+        ...
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         """By commit, the message bodies that hold a text: on one branch, or on all."""

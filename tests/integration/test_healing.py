@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from remit.service.owner.finishing import heal
+from tests.support.browser import open_hall
 from tests.support.owner import Owner, offer
 
 KILLED_LANDING = """
@@ -96,3 +97,10 @@ def test_a_newer_candidate_that_came_during_a_landing_goes_on_waiting(crash, app
     assert (receipts(remit), remit("board")["bell"]) == (1, 1)
     Owner(app).land(mission)
     assert (repo.root / "more.py").exists()
+
+
+def test_opening_the_hall_heals(crash, remit, repo):
+    mission, _ = crash("stamped")
+    with open_hall(remit) as terminal:
+        terminal.link()
+        assert (remit("mission", "show", mission)["phase"], (repo.root / "added.py").exists()) == ("landed", True)

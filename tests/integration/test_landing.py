@@ -1,4 +1,3 @@
-import json
 import random
 import subprocess
 import threading
@@ -9,7 +8,7 @@ import pytest
 from remit.adapters.git import targets
 from remit.domain.refusals import Refusal
 from remit.service.owner import landing
-from tests.support.owner import Owner, offer
+from tests.support.owner import Owner, offer, offer_by_letter
 from tests.support.repository import Repository
 
 RETRY = {"shop/uploader.py": "def upload(file, send):\n    return send(file) or send(file)\n"}
@@ -41,25 +40,6 @@ def attempt(repo, *args):
     """A git command that is expected to stop half way."""
     identity = ("-c", "user.name=T", "-c", "user.email=t@example.invalid")
     return subprocess.run(["git", *identity, *args], cwd=repo.root, capture_output=True).returncode
-
-
-def report(remit, worktree, command="true", **fields):
-    """A candidate whose gate a letter merely reports."""
-    letter = {
-        "schema": "m1nd-mission-letter-v0",
-        "mission_id": "msn_0123456789ab",
-        "mission_seq": 1,
-        "block_id": remit("block", "list")["blocks"][0]["block_id"],
-        "brain_ref": "shop",
-        "seat": "hand",
-        "capability": "build-runner",
-        "phase": "merge_wait",
-        "gate": {"command": command, "exit_status": 0, "artifact_hash": "sha256:ab"},
-        "tokens_total": 0,
-        "started_at": "2026-01-01T10:00:00Z",
-        "updated_at": "2026-01-01T10:05:00Z",
-    }
-    return remit.at(worktree)("mission", "post", "--file", "-", stdin=json.dumps(letter | fields))["mission_id"]
 
 
 def test_landing_merges_the_tested_tree_and_git_witnesses_the_log(owner, remit, repo, runs):
@@ -165,23 +145,14 @@ def test_a_changed_block_makes_a_candidate_stale_only_once_the_change_holds(owne
 def test_impossible_or_missing_evidence_is_refused(owner, remit, repo, fields):
     work = repo.worktree("said")
     work.commit("Work", RETRY)
-    assert refusal(owner.land, report(remit, work, **fields)).code == "incomplete_evidence"
-
-
-@pytest.mark.parametrize("act", ["land", "stamp_only"])
-def test_a_reported_gate_is_replaced_by_the_brains_own(owner, remit, repo, tmp_path, act):
-    work = repo.worktree("said")
-    work.commit("Work", {"left": "", "right": ""})
-    mission = report(remit, work, f"touch {tmp_path}/reported")
-    assert refusal(getattr(owner, act), mission).code == "gate_failed"
-    assert not (tmp_path / "reported").exists()
+    assert refusal(owner.land, offer_by_letter(remit, work, **fields)).code == "incomplete_evidence"
 
 
 def test_a_synthetic_candidate_never_lands(owner, remit, repo):
     work = repo.worktree("smoke")
     work.commit("Work", RETRY)
     before = repo.head
-    assert refusal(owner.land, report(remit, work, synthetic=True)).code == "invalid_transition"
+    assert refusal(owner.land, offer_by_letter(remit, work, synthetic=True)).code == "invalid_transition"
     assert repo.head == before
 
 

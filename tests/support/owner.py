@@ -1,5 +1,7 @@
 """The owner's acts for tests, through the same use cases as the Hall's buttons."""
 
+import json
+
 from remit.domain.landing.stamping import subject_of
 from remit.domain.owner.stamps import Origin, Stamp
 from remit.domain.owner.subjects import block_subject
@@ -55,3 +57,22 @@ def offer(remit, repo, branch, files, title=None):
     mission_id = agent("mission", "open", title or f"Work on {branch}")["mission_id"]
     agent("mission", "gate", mission_id)
     return mission_id, worktree
+
+
+def offer_by_letter(remit, worktree, command="true", **fields):
+    """A candidate whose gate a letter merely reports."""
+    letter = {
+        "schema": "m1nd-mission-letter-v0",
+        "mission_id": "msn_0123456789ab",
+        "mission_seq": 1,
+        "block_id": remit("block", "list")["blocks"][0]["block_id"],
+        "brain_ref": "shop",
+        "seat": "hand",
+        "capability": "build-runner",
+        "phase": "merge_wait",
+        "gate": {"command": command, "exit_status": 0, "artifact_hash": "sha256:ab"},
+        "tokens_total": 0,
+        "started_at": "2026-01-01T10:00:00Z",
+        "updated_at": "2026-01-01T10:05:00Z",
+    }
+    return remit.at(worktree)("mission", "post", "--file", "-", stdin=json.dumps(letter | fields))["mission_id"]

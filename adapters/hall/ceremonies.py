@@ -1,0 +1,91 @@
+"""The Hall's side of WebAuthn: challenges that are good once, and the options that the browser is given."""
+
+import secrets
+from collections import deque
+from collections.abc import Iterable
+
+from webauthn import generate_authentication_options, generate_registration_options, verify_registration_response
+from webauthn.helpers import base64url_to_bytes, bytes_to_base64url, options_to_json
+from webauthn.helpers.exceptions import WebAuthnException
+from webauthn.helpers.structs import (
+    AuthenticatorSelectionCriteria,
+    PublicKeyCredentialDescriptor,
+    ResidentKeyRequirement,
+    UserVerificationRequirement,
+)
+
+from remit.domain.owner.passkeys import RELYING_PARTY, Passkey, passkey_subject
+from remit.domain.refusals import Code, Refusal
+
+MAX_OPEN = 32
+
+
+class Ceremonies:
+    def __init__(self, site: str) -> None:
+        self._site = site
+        self._nonces: deque[str] = deque(maxlen=MAX_OPEN)
+        self._made: deque[tuple[str, str]] = deque(maxlen=MAX_OPEN)
+
+    def nonce(self) -> str:
+        self._nonces.append(nonce := secrets.token_hex(16))
+        return nonce
+
+    def spend(self, nonce: str) -> None:
+        """Signatures stand in the log for anyone to read, so each is taken once."""
+        try:
+            self._nonces.remove(nonce)
+        except ValueError:
+            raise _failed("The passkey's answer is not to an open challenge of this Hall.") from None
+
+    def signing_options(self, challenge: bytes, passkeys: Iterable[Passkey]) -> str:
+        options = generate_authentication_options(
+            rp_id=RELYING_PARTY,
+            challenge=challenge,
+            allow_credentials=[
+                PublicKeyCredentialDescriptor(base64url_to_bytes(key.credential_id)) for key in passkeys
+            ],
+            user_verification=UserVerificationRequirement.REQUIRED,
+        )
+        return options_to_json(options)
+
+    def making_options(self, nonce: str) -> str:
+        selection = AuthenticatorSelectionCriteria(
+            resident_key=ResidentKeyRequirement.PREFERRED, user_verification=UserVerificationRequirement.REQUIRED
+        )
+        options = generate_registration_options(
+            rp_id=RELYING_PARTY,
+            rp_name="Remit",
+            user_name="Remit's owner",
+            challenge=nonce.encode(),
+            authenticator_selection=selection,
+        )
+        return options_to_json(options)
+
+    def accept(self, nonce: str, credential: str) -> str:
+        """The subject of a passkey that the browser has just made. Adding it is an act of its own."""
+        self.spend(nonce)
+        try:
+            made = verify_registration_response(
+                credential=credential,
+                expected_challenge=nonce.encode(),
+                expected_rp_id=RELYING_PARTY,
+                expected_origin=self._site,
+                require_user_verification=True,
+            )
+        except (WebAuthnException, ValueError, LookupError, TypeError) as error:
+            raise _failed(f"The new passkey was not accepted: {error}") from None
+        self._made.append(
+            key := (bytes_to_base64url(made.credential_id), bytes_to_base64url(made.credential_public_key))
+        )
+        return passkey_subject(*key)
+
+    def made(self, subject: str) -> tuple[str, str]:
+        """Its credential id and public key."""
+        for key in list(self._made):
+            if passkey_subject(*key) == subject:
+                return key
+        raise _failed("No such passkey was made here. Making one needs JavaScript.")
+
+
+def _failed(message: str) -> Refusal:
+    return Refusal(Code.PASSKEY_REQUIRED, message, "Reload the page, and try again.")

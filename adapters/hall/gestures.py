@@ -1,0 +1,95 @@
+"""From a pressed button to a stamp: the one path that every act of the owner takes."""
+
+import re
+from collections.abc import Mapping
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from remit.adapters.hall.acts import ACTS, Gesture
+from remit.adapters.hall.desk import Job
+from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.visits import refusal_page, render
+from remit.domain.log.chain import Head
+from remit.domain.owner.stamps import Act, Signature, Verb, challenge
+from remit.domain.refusals import Code, Refusal
+from remit.projections.passkeys import Passkeys
+from remit.service.owner.stamping import make_stamp
+
+PATIENCE_S = 20
+"""How long a request waits for its act, before it hands over to a page that does."""
+MAX_SUBJECTS = 1_000
+
+
+def perform(verb: Verb, hall: Hall, request: Request) -> Response:
+    form: Mapping[str, str] = request.state.form
+    act, seen = _shown(verb, form)
+    signature, nonce = None, ""
+    if form.get("signature"):
+        hall.ceremonies.spend(nonce := form.get("nonce", ""))
+        signature = Signature(*(form.get(field, "") for field in Signature.__struct_fields__))
+    gesture = Gesture(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.door.site), form)
+    job = hall.desk.start(act, back_of(form), lambda: ACTS[verb](gesture))
+    if job.ended.wait(PATIENCE_S):
+        return _ending(hall, request, job)
+    return RedirectResponse(f"/outcomes/{job.number}", 303)
+
+
+def outcome(hall: Hall, request: Request) -> Response:
+    job = hall.desk.find(request.path_params["number"])
+    if job is None:
+        return RedirectResponse("/", 303)
+    if job.outcome is not None:
+        return _ending(hall, request, job)
+    page = render(hall, request, "working.html", lambda visit: {"job": job}, live=False)
+    page.headers["Refresh"] = "2"
+    return page
+
+
+def signing_options(verb: Verb, hall: Hall, request: Request) -> Response:
+    """What the browser must have signed for this form. With no passkey enrolled, nothing."""
+    act, seen = _shown(verb, request.state.form)
+    with hall.app.log.read() as view:
+        passkeys = view.of(Passkeys).keyring().passkeys
+    if not passkeys or verb is Verb.FORGET_PASSKEYS:
+        return JSONResponse(None)
+    nonce = hall.ceremonies.nonce()
+    return _options(nonce, hall.ceremonies.signing_options(challenge(act, seen, nonce), passkeys))
+
+
+def making_options(hall: Hall, request: Request) -> Response:
+    nonce = hall.ceremonies.nonce()
+    return _options(nonce, hall.ceremonies.making_options(nonce))
+
+
+def made_passkey(hall: Hall, request: Request) -> Response:
+    form: Mapping[str, str] = request.state.form
+    return JSONResponse({"subject": hall.ceremonies.accept(form.get("nonce", ""), form.get("credential", ""))})
+
+
+def back_of(form: Mapping[str, str]) -> str:
+    """The page to return to, which is one of the Hall's own."""
+    back = form.get("back", "")
+    return back if re.fullmatch(r"/(?![/\\])[!-~]{0,2000}", back) else "/"
+
+
+def _shown(verb: Verb, form: Mapping[str, str]) -> tuple[Act, Head]:
+    subjects = tuple(dict.fromkeys(form.get("subjects", "").split()))
+    seen = re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", form.get("seen", ""))
+    named = all(re.fullmatch(r"[0-9a-z_:]{1,300}", subject) for subject in subjects)
+    if not (seen and named and 1 <= len(subjects) <= MAX_SUBJECTS):
+        raise Refusal(Code.INVALID_INPUT, "The form does not say what the page showed.", "Reload the page.")
+    return Act(verb, subjects), Head(int(seen[1]), seen[2])
+
+
+def _ending(hall: Hall, request: Request, job: Job) -> Response:
+    if isinstance(job.outcome, Refusal):
+        job.told = True
+        return refusal_page(hall, request, job.outcome, job.back)
+    return RedirectResponse(job.back, 303)
+
+
+def _options(nonce: str, options: str) -> Response:
+    body = msgspec.json.encode({"nonce": nonce, "options": msgspec.Raw(options)})
+    return Response(body, media_type="application/json")

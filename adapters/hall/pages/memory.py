@@ -1,0 +1,22 @@
+"""Claims, and what has crossed between brains."""
+
+from remit.adapters.hall.visits import Context, Visit
+from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.memory.claim import MEDULLA
+from remit.service.memory.portfolio import portfolio_of
+from remit.service.memory.reader import Reader
+from remit.service.memory.recalling import claims_on
+
+CLAIMS = 30
+
+
+def claims(visit: Visit) -> Context:
+    reader = Reader(visit.app, visit.view, OWNERS_SIGHT)
+    return {"recall": claims_on(reader, [*visit.brain_ids, MEDULLA], visit.limit(CLAIMS))}
+
+
+def portfolio(visit: Visit) -> Context:
+    return {
+        "portfolio": portfolio_of(visit.view, Reader(visit.app, visit.view, OWNERS_SIGHT)),
+        "isolated": [brain.brain_id for brain in visit.every_brain if brain.isolated],
+    }

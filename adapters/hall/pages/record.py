@@ -1,0 +1,41 @@
+"""The log itself, the figures drawn from it, and what protects it."""
+
+from remit.adapters.hall.visits import Context, Visit
+from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.log.export import understood
+from remit.domain.refusals import Refusal
+from remit.domain.topics import FAMILIES
+from remit.service.metrics import metrics_for
+from remit.service.owner.erasure import OUT_OF_REACH, preview
+
+EVENTS = 40
+
+
+def log(visit: Visit) -> Context:
+    given = visit.request.query_params.get("topic")
+    topic, last = given if given in FAMILIES else None, visit.view.head.position
+    entries = visit.app.log.latest(EVENTS + 1, min(visit.number("through") or last, last), topic)
+    verdict = visit.hall.verifier.latest()
+    return {
+        "events": visit.sections.read("the events", lambda: [(e, understood(e)) for e in entries[::-1][:EVENTS]]),
+        "earlier": entries[0].position if len(entries) > EVENTS else None,
+        "topic": topic,
+        "families": list(FAMILIES),
+        "verified": None if isinstance(verdict, Refusal) else verdict,
+        "broken": verdict if isinstance(verdict, Refusal) else None,
+    }
+
+
+def metrics(visit: Visit) -> Context:
+    brain_id = visit.chosen.brain_id if visit.chosen else None
+    return {"metrics": metrics_for(visit.app, OWNERS_SIGHT, brain_id, visit.view.head.position if visit.past else None)}
+
+
+def security(visit: Visit) -> Context:
+    return {"passkey_lost": visit.hall.passkey_lost}
+
+
+def erasure(visit: Visit) -> Context:
+    text = visit.request.state.form.get("text", "")
+    found = preview(visit.app, text)
+    return {"text": text, "preview": found, "seen": found.seen, "out_of_reach": OUT_OF_REACH}

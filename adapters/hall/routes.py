@@ -1,0 +1,79 @@
+"""The table of routes. The guard stands in front of all of them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from remit.adapters.failures import refusing
+from remit.adapters.hall import gestures
+from remit.adapters.hall.acts import ACTS
+from remit.adapters.hall.door import Guard
+from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
+from remit.adapters.hall.pulse import pulse
+from remit.adapters.hall.visits import Context, Visit, refusal_page, render, status_of
+from remit.domain.refusals import Refusal
+
+Endpoint = Callable[[Hall, Request], Response]
+
+PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
+    "/": ("tray.html", tray.tray),
+    "/missions/{id}": ("mission.html", missions.mission),
+    "/map": ("map.html", blocks.block_map),
+    "/reports": ("reports.html", reports.reports),
+    "/delegations": ("delegations.html", delegations.delegations),
+    "/delegations/{id}": ("delegation.html", delegations.delegation),
+    "/calibration": ("calibration.html", delegations.calibration),
+    "/runs": ("runs.html", runs.runs),
+    "/runs/{id}": ("run.html", runs.run),
+    "/metrics": ("metrics.html", record.metrics),
+    "/memory": ("memory.html", memory.claims),
+    "/portfolio": ("portfolio.html", memory.portfolio),
+    "/log": ("log.html", record.log),
+    "/security": ("security.html", record.security),
+}
+_STATIC = Path(__file__).with_name("static")
+
+
+def site(hall: Hall) -> ASGIApp:
+    return Guard(Starlette(routes=routes(hall)), hall.door)
+
+
+def routes(hall: Hall) -> list[Route]:
+    def route(method: str, path: str, endpoint: Endpoint) -> Route:
+        return Route(path, lambda request: _answer(endpoint, hall, request), methods=[method], name=path)
+
+    return [
+        *(route("GET", path, partial(render, template=name, gather=gather)) for path, (name, gather) in PAGES.items()),
+        *(route("GET", f"/static/{file.name}", partial(_static, file)) for file in _STATIC.iterdir()),
+        *(route("POST", f"/acts/{verb}", partial(gestures.perform, verb)) for verb in ACTS),
+        *(route("POST", f"/acts/{verb}/challenge", partial(gestures.signing_options, verb)) for verb in ACTS),
+        route("GET", "/outcomes/{number:int}", gestures.outcome),
+        route("GET", "/pulse", pulse),
+        route("POST", "/passkeys/challenge", gestures.making_options),
+        route("POST", "/passkeys/made", gestures.made_passkey),
+        # A search for a secret is posted, to keep the secret out of the address and the browser's history.
+        route("POST", "/erasure", partial(render, template="erasure.html", gather=record.erasure, live=False)),
+    ]
+
+
+def _answer(endpoint: Endpoint, hall: Hall, request: Request) -> Response:
+    try:
+        with refusing():
+            return endpoint(hall, request)
+    except Refusal as refusal:
+        if request.headers.get("accept") == "application/json":
+            return JSONResponse(
+                {"refused": refusal.code, "message": refusal.message}, status_of(refusal, request.method)
+            )
+        return refusal_page(hall, request, refusal, gestures.back_of(getattr(request.state, "form", {})))
+
+
+def _static(file: Path, hall: Hall, request: Request) -> Response:
+    return FileResponse(file)

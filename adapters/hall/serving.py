@@ -1,0 +1,107 @@
+"""Opening the Hall on loopback, from a person's terminal."""
+
+import errno
+import os
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.routes import site
+from remit.adapters.hall.upkeep import kept_up
+from remit.domain.callers import Caller
+from remit.domain.refusals import Code, Refusal
+from remit.service.app import App
+
+_FREE_PORT_TRIES = 5
+
+
+def at_terminal(caller: Caller) -> bool:
+    return caller.marker is None and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def serve(
+    app: App,
+    caller: Caller,
+    port: int = 0,
+    page: str = "/",
+    open_browser: bool = True,
+    say: Callable[[str], object] = print,
+    *,
+    announce: Callable[[str], object] | None = None,
+    passkey_lost: bool = False,
+) -> None:
+    """Serve until interrupted. The sign-in link leads to `page`, and goes to `announce` if that is given."""
+    if not at_terminal(caller):
+        where = "in an agent's or runner's environment" if caller.marker else "with no terminal"
+        message = f"The Hall is the owner's, and this was started {where}."
+        next_move = "The owner runs `remit hall` in a terminal of their own."
+        raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
+    sockets = listen(port)
+    hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
+
+    def tell(link: str) -> None:
+        say(f"The Hall is open. Sign in with this link, which works once:\n\n  {link}\n")
+        say("Enter prints a new link. Ctrl-C closes the Hall.")
+
+    with suppress(KeyboardInterrupt), kept_up(hall):
+        (announce or tell)(link := hall.door.link(page))
+        if open_browser:
+            threading.Thread(target=_open_window, args=(link,), daemon=True).start()
+        if announce is None:
+            threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.door.link(page)}"),), daemon=True).start()
+        server_of(hall).run(sockets)
+
+
+def server_of(hall: Hall) -> uvicorn.Server:
+    """It keeps no access log, which would hold the sign-in link."""
+    config = uvicorn.Config(
+        site(hall),
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+def listen(port: int) -> list[socket.socket]:
+    """On both loopback addresses. A browser may take `localhost` for either, and must meet no other program there."""
+    for _ in range(1 if port else _FREE_PORT_TRIES):
+        sockets = []
+        try:
+            sockets.append(socket.create_server(("127.0.0.1", port)))
+            sockets.append(socket.create_server(("::1", sockets[0].getsockname()[1]), family=socket.AF_INET6))
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                for opened in sockets:
+                    opened.close()
+                continue
+            if not sockets:  # Otherwise this machine merely has no IPv6.
+                raise
+        return sockets
+    next_move = "If a Hall is open there, use that one. Otherwise pass `--port 0`."
+    raise Refusal(Code.SYSTEM_ERROR, f"The port {port} is in use.", next_move, port=port)
+
+
+def _open_window(link: str) -> None:
+    """With no display, `webbrowser` would fall back on a text browser, which takes over the terminal."""
+    if sys.platform == "darwin" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
+        webbrowser.open(link)
+
+
+def _on_enter(act: Callable[[], object]) -> None:
+    # Reading the terminal from the background would otherwise stop the whole process.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN})
+    with suppress(OSError):
+        while os.read(sys.stdin.fileno(), 1024):
+            act()

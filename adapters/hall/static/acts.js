@@ -1,0 +1,73 @@
+// Pressing one of the owner's buttons: sign it with a passkey where one is enrolled, then submit the plain form.
+import { alarm } from "./alarms.js";
+
+const toBytes = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
+const toText = (bytes) =>
+  btoa(String.fromCharCode(...new Uint8Array(bytes))).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+
+async function post(address, fields) {
+  const request = { method: "POST", headers: { Accept: "application/json" }, body: new URLSearchParams(fields) };
+  const response = await fetch(address, request);
+  if (response.ok) return response.json();
+  if (!response.headers.get("Content-Type").includes("json")) throw new Error(await response.text());
+  const { refused, message } = await response.json();
+  throw new Error(`${refused}: ${message}`);
+}
+
+// Returns the new passkey's subject. Enrolling it is then an act like any other.
+async function makePasskey(csrf) {
+  const { nonce, options } = await post("/passkeys/challenge", { csrf });
+  const user = { ...options.user, id: toBytes(options.user.id) };
+  const publicKey = { ...options, user, challenge: toBytes(options.challenge) };
+  const { id, type, response } = await navigator.credentials.create({ publicKey });
+  const made = { clientDataJSON: toText(response.clientDataJSON), attestationObject: toText(response.attestationObject) };
+  const credential = JSON.stringify({ id, rawId: id, type, response: made });
+  return (await post("/passkeys/made", { csrf, nonce, credential })).subject;
+}
+
+async function signatureFor(form) {
+  const { csrf, seen, subjects } = Object.fromEntries(new FormData(form));
+  const asked = await post(`${form.action}/challenge`, { csrf, seen, subjects });
+  if (!asked) return {};
+  const allowCredentials = asked.options.allowCredentials.map((key) => ({ ...key, id: toBytes(key.id) }));
+  const publicKey = { ...asked.options, allowCredentials, challenge: toBytes(asked.options.challenge) };
+  const { id, response } = await navigator.credentials.get({ publicKey });
+  return {
+    nonce: asked.nonce,
+    credential_id: id,
+    client_data: toText(response.clientDataJSON),
+    authenticator_data: toText(response.authenticatorData),
+    signature: toText(response.signature),
+  };
+}
+
+async function press(form) {
+  form.ariaBusy = "true";
+  try {
+    if (form.dataset.act === "add-passkey") form.elements.subjects.value = await makePasskey(form.elements.csrf.value);
+    for (const [name, value] of Object.entries(await signatureFor(form))) {
+      form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+    }
+    form.submit();
+  } catch (error) {
+    form.ariaBusy = null;
+    const declined = "passkey_required: The passkey did not answer, so nothing was done.";
+    alarm("act", error.name === "NotAllowedError" ? declined : error.message);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.act) return;
+  if (form.ariaBusy || event.submitter?.ariaDisabled) return event.preventDefault();
+  if (!("signs" in form.dataset)) return void (form.ariaBusy = "true");
+  event.preventDefault();
+  press(form);
+});
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-later]")) return;
+  localStorage.later = "1";
+  document.documentElement.classList.remove("offers-passkey");
+});
+// A page that comes back from the browser's history would still hold its pressed button.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

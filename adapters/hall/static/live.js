@@ -1,0 +1,83 @@
+// Keep the page up to date, and ring for each new candidate.
+import { alarm } from "./alarms.js";
+import { morph } from "./morph.js";
+
+const SETTLE_MS = 700;
+let shownVersion = null;
+let rungUpTo = null;
+let asking = false;
+
+async function beat() {
+  if (asking) return;
+  asking = true;
+  try {
+    const pulse = await (await get("/pulse", { Accept: "application/json" })).json();
+    ring(pulse);
+    if ("live" in document.body.dataset && !document.hidden && pulse.version !== shownVersion && (await refresh())) {
+      shownVersion = pulse.version;
+    }
+    alarm("link", "");
+  } catch (error) {
+    const cause = error instanceof TypeError ? "The Hall is closed." : error.message;
+    alarm("link", `${cause} This page is not up to date.`, "warn");
+  } finally {
+    asking = false;
+  }
+}
+
+async function get(address, headers) {
+  const response = await fetch(address, { headers });
+  if (response.status === 403) throw new Error("The Hall was started anew: sign in with its link.");
+  if (!response.ok) throw new Error("The Hall cannot answer: reload to see why.");
+  return response;
+}
+
+async function refresh() {
+  const text = await (await get(location.href, { "X-Live": "1" })).text();
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  if (document.querySelector("[aria-busy]")) return false;
+  // A stamp is for the commit that was read, so a diff is never swapped under its reader.
+  const [pinned, offered] = [document, fresh].map((page) => page.getElementById("main").dataset.pin);
+  if (pinned && offered && pinned !== offered) {
+    alarm("pin", "The candidate was replaced. Reload to read the new one.", "warn");
+    return true;
+  }
+  const before = new Map([...document.querySelectorAll("form[data-act]")].map((form) => [form, aim(form)]));
+  for (const id of ["top", "main"]) morph(document.getElementById(id), fresh.getElementById(id));
+  for (const form of document.querySelectorAll("form[data-act]")) if (before.get(form) !== aim(form)) settle(form);
+  return true;
+}
+
+const aim = (form) => `${form.elements.subjects.value} ${Math.round(form.getBoundingClientRect().top)}`;
+
+// A button that has just moved, or changed its subject, must not take a click that was meant for another.
+function settle(form) {
+  const button = form.querySelector("button");
+  button.ariaDisabled = "true";
+  setTimeout(() => (button.ariaDisabled = null), SETTLE_MS);
+}
+
+function ring({ bell, waiting }) {
+  document.title = (bell ? `(${bell}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  const news = rungUpTo === null ? [] : waiting.filter(({ at }) => at > rungUpTo);
+  rungUpTo = [rungUpTo ?? "", waiting[0]?.at ?? ""].sort().pop();
+  if (window.Notification?.permission !== "granted") return;
+  for (const { id, at, title, brain } of news) {
+    // The tag makes one notification of those from several tabs.
+    new Notification(`A candidate waits in ${brain}`, { body: title, tag: `${id} ${at}` }).onclick = () => {
+      window.focus();
+      location.assign(`/missions/${id}`);
+    };
+  }
+}
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-ring]")) return;
+  await Notification.requestPermission();
+  document.documentElement.classList.toggle("can-ring", Notification.permission === "default");
+});
+document.addEventListener("visibilitychange", beat);
+const current = document.querySelector(".top [aria-current]");
+if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
+new Worker("/static/clock.js").onmessage = beat;
+beat();

@@ -1,0 +1,3 @@
+// What this browser can do, told to the style sheet before the first paint so that nothing jumps.
+document.documentElement.classList.toggle("can-ring", window.Notification?.permission === "default");
+document.documentElement.classList.toggle("offers-passkey", "PublicKeyCredential" in window && !localStorage.later);

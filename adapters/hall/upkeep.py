@@ -1,0 +1,31 @@
+"""What the Hall does by itself while it is open: it heals landings, and repeats the sweep."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from remit.adapters.failures import refusing
+from remit.adapters.hall.desk import notice_of
+from remit.adapters.hall.hall import Hall
+from remit.domain.refusals import Refusal
+from remit.scheduler.loop import repeating
+from remit.scheduler.tick import tick
+from remit.service.owner.finishing import heal
+
+
+@contextmanager
+def kept_up(hall: Hall) -> Iterator[None]:
+    """Healing comes before the first page, so that none shows a landing half done."""
+    with refusing():
+        hall.troubles = [notice_of(refusal) for refusal in heal(hall.app)]
+    with repeating(lambda: keep_up(hall)):
+        yield
+
+
+def keep_up(hall: Hall) -> None:
+    try:
+        with refusing():
+            refusals = heal(hall.app)
+            refusals += (Refusal(each.code, each.message, each.next_move) for each in tick(hall.app).failures)
+    except Refusal as refusal:
+        refusals = [refusal]
+    hall.troubles = [notice_of(refusal) for refusal in refusals]

@@ -1,0 +1,108 @@
+"""Rendering a page: one view of the log, the brains that the owner chose, and the frame that all pages share."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from urllib.parse import quote, urlencode
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.wording import TEMPLATES
+from remit.domain.brains.sight import OWNERS_SIGHT, Sight
+from remit.domain.instants import instant
+from remit.domain.refusals import Code, Refusal
+from remit.projections.board import Board, Shelf
+from remit.projections.brains import Brains
+from remit.projections.passkeys import Passkeys
+from remit.service.home import is_paused
+from remit.service.ports.log import At, View
+from remit.service.sections import Sections
+
+Context = Mapping[str, object]
+MAX_SHOWN = 1_000
+_MORE_FACTOR = 4
+
+
+class Visit:
+    def __init__(self, hall: Hall, request: Request, view: View) -> None:
+        self.hall, self.app, self.request, self.view = hall, hall.app, request, view
+        self.past = view is not view.present
+        self.sections = Sections()
+        self.every_brain = view.of(Brains).all()
+        wanted = request.query_params.get("brain")
+        self.chosen = view.of(Brains).named(wanted) if wanted else None
+        self.brains = [self.chosen] if self.chosen else self.every_brain
+        self.brain_ids = [brain.brain_id for brain in self.brains]
+        self.sight = Sight(self.chosen.brain_id, frozenset(), confined=True) if self.chosen else OWNERS_SIGHT
+        self.names = {brain.brain_id: brain.name for brain in self.every_brain}
+
+    def limit(self, usual: int) -> int:
+        """Lists are cut, so that a page costs the same however long the log is. "Show more" lengthens them."""
+        return min(usual * _MORE_FACTOR ** min(self.number("more"), 5), MAX_SHOWN)
+
+    def number(self, name: str) -> int:
+        given = self.request.query_params.get(name, "")
+        return int(given) if given.isdecimal() and len(given) < 19 else 0
+
+    def link(self, path: str, **query: object) -> str:
+        """To another page, with the choice of brain kept."""
+        return _url(path, {"brain": self.chosen and self.chosen.name, **query})
+
+    def here(self, **changes: object) -> str:
+        return _url(quote(self.request.scope["path"]), {**self.request.query_params, **changes})
+
+
+def render(
+    hall: Hall, request: Request, template: str, gather: Callable[[Visit], Context], *, live: bool = True
+) -> Response:
+    with hall.app.log.read(_moment(request)) as view:
+        visit = Visit(hall, request, view)
+        frame = {
+            "visit": visit,
+            "now": view.now,
+            "seen": view.head,
+            "csrf": hall.door.csrf,
+            "live": live and not visit.past,
+            "bell": visit.sections.read("the bell", lambda: view.present.of(Board).count(visit.names, Shelf.WAITING)),
+            "paused": visit.sections.read("the pause", lambda: is_paused(view)),
+            "keyring": view.present.of(Passkeys).keyring(),
+        }
+        context = {**frame, **gather(visit)}
+        # A page that is only bringing itself up to date must not take a notice from the one that the owner opens.
+        notices = [] if "x-live" in request.headers else hall.desk.take_notices()
+        return HTMLResponse(TEMPLATES.get_template(template).render(context, notices=notices))
+
+
+def refusal_page(hall: Hall, request: Request, refusal: Refusal, back: str) -> Response:
+    context = {"refusal": refusal, "evidence": msgspec.to_builtins(refusal.evidence, enc_hook=str), "back": back}
+    plain = Request({**request.scope, "query_string": b""})
+    try:
+        page = render(hall, plain, "refusal.html", lambda visit: context, live=False)
+    except Refusal:  # The frame needs the log too.
+        page = PlainTextResponse(f"{refusal.code}: {refusal.message}\n{refusal.next_move}\n")
+    page.status_code = status_of(refusal, request.method)
+    return page
+
+
+def status_of(refusal: Refusal, method: str) -> int:
+    if method == "GET" and refusal.code.startswith("unknown_"):
+        return 404
+    return {Code.INVALID_INPUT: 400, Code.PASSKEY_REQUIRED: 403, Code.TOO_LARGE: 413}.get(refusal.code, 409)
+
+
+def _moment(request: Request) -> At:
+    """A position, or a time. One with no zone is local, as it is on the command line."""
+    if not (text := request.query_params.get("at", "").strip()):
+        return None
+    try:
+        return int(text) if text.isdecimal() else instant(datetime.fromisoformat(text.upper()))
+    except (ValueError, OverflowError):
+        next_move = "Give a position, or a time such as 2026-03-01 09:30."
+        raise Refusal(Code.INVALID_INPUT, "That is no moment of the log.", next_move) from None
+
+
+def _url(path: str, query: Mapping[str, object]) -> str:
+    given = urlencode({name: value for name, value in query.items() if value is not None})
+    return f"{path}?{given}" if given else path

@@ -1,0 +1,119 @@
+from urllib.parse import urljoin
+
+import pytest
+
+from tests.support.browser import chromium, open_hall, plug_in_authenticator
+from tests.support.owner import offer
+
+SPY_ON_NOTIFICATIONS = """
+window.rung = [];
+window.Notification = class { static permission = "granted"; constructor(title, { body }) { rung.push(body); } };
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def sign_in(browser, remit):
+    remit("brain", "set", "--gate", "true")
+    with open_hall(remit) as terminal:
+        contexts, complaints = [], []
+
+        def sign_in(**options):
+            contexts.append(context := browser.new_context(**options))
+            context.add_init_script(SPY_ON_NOTIFICATIONS)
+            page = context.new_page()
+            page.on("pageerror", lambda error: complaints.append(error))
+            page.on("console", lambda said: "Content Security Policy" in said.text and complaints.append(said.text))
+            page.goto(terminal.link())
+            return page
+
+        yield sign_in
+        for context in contexts:
+            context.close()
+    assert complaints == []
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True)
+
+
+def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_passkey(sign_in, remit, repo):
+    page = sign_in()
+    set_verified = plug_in_authenticator(page)
+    button(page, "Add a passkey").click()
+    page.get_by_text("The passkey is enrolled").wait_for()
+
+    page.get_by_role("link", name="Map").click()
+    button(page, "Ratify all").click()
+    page.get_by_text("Ratified ").first.wait_for()
+    assert {block["state"] for block in remit("block", "list")["blocks"]} == {"ratified"}
+
+    page.get_by_role("link", name="Tray").click()
+    for agent in ("ada", "bo"):
+        remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
+    page.get_by_text("ada and bo are both changing shop/cart.py").wait_for()
+
+    first, _ = offer(remit, repo, "first", {"shop/first.py": "1\n"}, "The first")
+    second, _ = offer(remit, repo, "second", {"shop/second.py": "2\n"}, "The second")
+    page.locator(f"#{second}").get_by_text("Gate green").wait_for()
+    assert (page.title(), sorted(page.evaluate("rung"))) == ("(2) Tray · Remit", ["The first", "The second"])
+
+    button(page.locator(f"#{first}"), "Land").dblclick()
+    page.get_by_text("Landed on trunk").wait_for()
+    page.get_by_role("link", name="The second").click()
+    page.get_by_text("Runs the gate on the merge").wait_for()
+    button(page, "Land").focus()
+    page.keyboard.press("Enter")
+    page.get_by_text("Landed on trunk").wait_for()
+    assert repo.git("log", "--merges", "--format=%s").splitlines() == ["The second", "The first"]
+
+    third, _ = offer(remit, repo, "third", {"shop/third.py": "3\n"})
+    set_verified(False)
+    page.goto(urljoin(page.url, "/"))
+    button(page, "Land").click()
+    page.get_by_text("The passkey did not answer").wait_for()
+    assert remit("mission", "show", third)["phase"] == "merge_wait"
+    verified = remit("log", "verify")
+    assert (verified["git_witnesses"], verified["stamps"]["signed"]) == (2, verified["stamps"]["stamped_events"] - 1)
+
+
+def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its_reader(sign_in, remit, repo):
+    mission, work = offer(remit, repo, "work", {"shop/new.py": "first try\n"})
+    page = sign_in()
+    page.goto(urljoin(page.url, f"/missions/{mission}"))
+    page.get_by_label("Note").fill("Half a thou")
+
+    repo.commit("Meanwhile", {"other.py": ""})
+    page.get_by_text("Runs the gate on the merge").wait_for()
+    page.keyboard.type("ght")
+    assert page.get_by_label("Note").input_value() == "Half a thought"
+
+    work.commit("Again", {"shop/new.py": "second try\n"})
+    remit.at(work)("mission", "gate", mission)
+    page.get_by_text("The candidate was replaced").wait_for()
+    assert "second try" not in page.content()
+    button(page, "Land").click()
+    page.get_by_text("stale_head").wait_for()
+
+
+def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(sign_in, remit, repo):
+    returned, _ = offer(remit, repo, "long", {f"shop/{'long' * 30}.py": "x" * 500}, "Unbroken" * 30)
+    offer(remit, repo, "work", {"shop/new.py": ""})
+    page = sign_in(java_script_enabled=False, viewport={"width": 360, "height": 740}, color_scheme="dark")
+    pages = [link.get_attribute("href") for link in page.get_by_label("Pages").get_by_role("link").all()]
+    for path in (*pages, f"/missions/{returned}"):
+        page.goto(urljoin(page.url, path))
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+    page.get_by_label("Note").fill("Shorter, please.")
+    button(page, "Send back").click()
+    page.get_by_role("link", name="Tray").click()
+    button(page, "Land").click()
+    page.get_by_text("Landed on trunk").wait_for()
+    assert remit("mission", "show", returned)["letters"][-1]["note"] == "Shorter, please."
+    assert (repo.root / "shop/new.py").exists()

@@ -1,0 +1,47 @@
+import json
+import socket
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from tests.support.browser import Terminal, open_hall
+
+
+def test_with_no_terminal_the_hall_does_not_open(remit):
+    process = remit.start("hall", "--port", "0", "--no-open", "--json")
+    assert (json.loads(process.communicate(timeout=60)[0])["refused"], process.returncode) == (
+        "human_gesture_required",
+        1,
+    )
+
+
+@pytest.mark.parametrize("marker", ["AI_AGENT", "REMIT_RUN"])
+def test_an_agent_with_a_terminal_gets_no_link(remit, marker):
+    with open_hall(remit.with_env(**{marker: "1"})) as terminal:
+        assert "http" not in terminal.read(r"(?s).*human_gesture_required.*Next")
+        assert terminal.process.wait(60) == 1
+
+
+def test_a_link_works_once_enter_gives_another_and_no_secret_reaches_the_disk(remit, home):
+    remit("block", "list")
+    with open_hall(remit) as terminal, httpx.Client(trust_env=False) as owner, httpx.Client(trust_env=False) as other:
+        link = terminal.link()
+        signed_in = owner.get(link)
+        assert {"httponly", "samesite=strict"} <= set(signed_in.headers["set-cookie"].lower().split("; "))
+        assert other.get(link).status_code == 403
+        assert owner.get(link, follow_redirects=True).status_code == 200
+        terminal.press_enter()
+        assert other.get(terminal.link(), follow_redirects=True).status_code == 200
+        stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
+        assert not any(secret.encode() in stored for secret in (link.partition("=")[2], *owner.cookies.values()))
+        assert urlsplit(link).hostname == "localhost"
+    assert terminal.process.returncode == 0
+
+
+def test_a_port_that_is_taken_is_named(remit):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with Terminal(remit, "hall", "--no-open", "--port", port) as terminal:
+            terminal.read(f"The port {port} is in use")
+            assert terminal.process.wait(60) == 1

@@ -1,0 +1,212 @@
+import pytest
+
+from remit.adapters.git import previews
+from remit.adapters.hall import gestures
+from remit.adapters.hall.routes import PAGES
+from remit.adapters.hall.wording import lines_of
+from remit.projections.presences import Roster
+from tests.support.hall import Visitor
+from tests.support.owner import offer
+from tests.support.repository import SHOP, Repository
+
+PLAIN_PAGES = [path for path in PAGES if "{" not in path]
+
+
+@pytest.fixture
+def owner(app, remit):
+    remit("brain", "set", "--gate", "echo 3 passed")
+    return Visitor(app)
+
+
+def test_an_empty_home_shows_every_page_and_says_what_to_do_next(app):
+    owner = Visitor(app)
+    for path in PLAIN_PAGES:
+        page = owner.open(path)
+        assert (page.status, "could not be read" in page.text) == (200, False), path
+    assert "remit install claude" in owner.open("/").text
+
+
+@pytest.mark.parametrize("path", ["/missions/msn_0", "/delegations/%00", "/runs/x", "/?at=soon", "/?at=99999999"])
+def test_what_does_not_exist_is_refused_in_words(owner, path):
+    page = owner.open(path)
+    assert (page.status in (400, 404), "Go back" in page.text) == (True, True)
+
+
+def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, repo, tmp_path):
+    offer(remit, repo, "work", {"new.py": ""}, "To land")
+    remit.as_agent("ada")("presence", "beat", "--theme", "A theme")
+    remit.at(Repository.create(tmp_path / "blog", SHOP))("mission", "open", "Elsewhere")
+    text = owner.open("/").text
+    assert text.startswith("(1) Tray")
+    assert text.index("To land") < text.index("A theme") < text.index("Elsewhere")
+    narrowed = owner.open("/?brain=blog").text
+    assert [each in narrowed for each in ("To land", "A theme", "Elsewhere")] == [False, False, True]
+
+
+def test_a_mission_shows_its_packet_each_files_class_and_the_gates_output(owner, remit, repo):
+    work = repo.worktree("work")
+    agent = remit.at(work)
+    delegation = agent("delegate", "Make upload in shop/uploader.py retry", "--fence", "billing")["delegation_id"]
+    mission = agent("mission", "open", "Retry", "--delegation", delegation)["mission_id"]
+    work.commit("Retry", {"shop/uploader.py": "retried = True\n", "billing/invoice.py": ""})
+    agent("mission", "gate", mission)
+    text = owner.open(f"/missions/{mission}").text
+    for shown in (
+        "billing/invoice.py breach",
+        "+retried = True",
+        "3 passed",
+        f"Remit packet {delegation}",
+        "cost unknown",
+    ):
+        assert shown in text
+
+    agent("debrief", delegation, "--outcome", "success")
+    assert "must_not_touch billing" in owner.open(f"/delegations/{delegation}").text
+    assert "breach" in owner.open("/delegations").text
+    assert "1 graded delegation" in owner.open("/calibration").text
+
+
+@pytest.mark.parametrize(
+    ("files", "pointed_out"),
+    [
+        ({"tests/test_cart.py": None}, "Deletes existing tests: tests/test_cart.py"),
+        ({"tests/test_cart.py": "def test_total():\n    pass\n"}, "Edits existing tests: tests/test_cart.py"),
+        ({"tests/conftest.py": "collect_ignore_glob = ['*']\n"}, "Changes the gate's own configuration"),
+        ({"tests/test_new.py": "def test_new():\n    pass\n"}, None),
+    ],
+)
+def test_a_diff_that_weakens_the_gate_is_pointed_out(owner, remit, repo, files, pointed_out):
+    page = owner.open(f"/missions/{offer(remit, repo, 'work', files)[0]}")
+    assert (pointed_out or "Gate green") in page.text
+    assert (("li", {"class": "warn"}) in page.tags) == bool(pointed_out)
+
+
+def test_conflicts_and_a_changed_gate_are_pointed_out_and_looking_writes_nothing(owner, remit, repo):
+    first, _ = offer(remit, repo, "a", {"README.md": "a\n"}, "The first")
+    remit("brain", "set", "--gate", "true")
+    second, _ = offer(remit, repo, "b", {"README.md": "b\n"})
+    objects = repo.git("count-objects")
+    assert "Conflicts with another candidate, The first, in README.md" in owner.open(f"/missions/{second}").text
+    assert repo.git("count-objects") == objects
+
+    remit("brain", "set", "--gate", "echo 3 passed")
+    owner.press("/", "Land", first)
+    text = owner.open(f"/missions/{second}").text
+    assert "Conflicts with trunk in README.md" in text
+    assert "The gate command has changed since the last stamp. It was echo 3 passed" in text
+    assert "merge_conflict" in owner.press("/", "Land").text
+    assert "+a" in owner.open(f"/missions/{first}").text
+
+
+def test_the_diff_shows_all_that_would_land_from_another_clone(owner, remit, repo, tmp_path):
+    repo.git("clone", "-q", repo.root, tmp_path / "clone")
+    clone = Repository(tmp_path / "clone")
+    clone.commit("On its own trunk", {"stowaway.py": "hidden = True\n"})
+    mission, _ = offer(remit, clone, "work", {"new.py": ""})
+    assert "+hidden = True" in owner.open(f"/missions/{mission}").text
+
+
+def test_long_binary_and_retyped_files_leave_the_others_their_own_hunks(repo):
+    base = repo.head
+    (repo.root / "README.md").unlink()
+    (repo.root / "README.md").symlink_to("elsewhere")
+    (repo.root / "a.bin").write_bytes(b"\0\1")
+    repo.commit("Odd", {"b.lock": "x\n" * 2000, "c d.txt": "diff --git a/x b/x\n", "empty": "", "é.py": "last\n"})
+    files = previews.GitPreviews().diff(str(repo.root), [str(repo.root / ".git")], base, repo.head)
+    added = {f.path: f.patch and [line.text for line in lines_of(f.patch) if line.kind == "add"] for f in files}
+    assert added == {
+        "README.md": ["+elsewhere"],
+        "a.bin": "",
+        "b.lock": None,
+        "c d.txt": ["+diff --git a/x b/x"],
+        "empty": "",
+        "é.py": ["+last"],
+    }
+
+
+def test_work_that_arrived_some_other_way_has_one_stamp_all(owner, remit, repo):
+    missions = [offer(remit, repo, branch, {f"{branch}.py": branch})[0] for branch in "ab"]
+    repo.git("merge", "a")
+    repo.git("merge", "--squash", "b")
+    tip = repo.commit("Squashed")
+    assert "Land" not in owner.open("/").buttons
+    assert "Stamped 2 candidates" in owner.press("/", "Stamp all").text
+    assert ([remit("mission", "show", each)["phase"] for each in missions], repo.head) == (["landed"] * 2, tip)
+
+
+def test_receipts_alone_colour_the_map_and_a_change_shows_as_a_difference(owner, remit, repo):
+    def colours():
+        return sorted(a["class"].split()[2] for tag, a in owner.open("/map").tags if tag == "article")
+
+    owner.press("/map", "Ratify all")
+    offer(remit, repo, "work", {"shop/new.py": ""})
+    assert set(colours()) == {"none"}
+    owner.press("/", "Land")
+    remit("block", "set", "shop", "--path", "shop/cart.py")
+    shown = owner.open("/map")
+    assert (colours().count("fresh"), "<del>shop</del>" in shown.html, "<ins>shop/cart.py</ins>" in shown.html) == (
+        1,
+        True,
+        True,
+    )
+
+    remit("block", "set", "shop", "--gate", "exit 0")
+    assert "stale_scope" in owner.submit(shown.form("Ratify")).text
+    owner.press("/map", "Ratify")
+    assert (colours().count("fresh"), colours().count("stale")) == (0, 1)
+
+
+def test_the_board_of_the_past_has_no_buttons(owner, remit, repo):
+    offer(remit, repo, "work", {"new.py": ""}, "Once waiting")
+    then = remit("log", "head")["position"]
+    owner.press("/", "Land")
+    past = owner.open(f"/?at={then}")
+    assert ("Gate green" in past.text, past.buttons) == (True, ["Show the board"])
+    assert "Once waiting" not in owner.open("/?at=2001-01-01 10:00").text
+    assert "the chain holds" in owner.open("/log").text
+
+
+def test_a_long_gate_hands_over_to_a_page_that_waits(owner, remit, repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(gestures, "PATIENCE_S", 0)
+    offer(remit, repo, "work", {"new.py": ""})
+    remit("brain", "set", "--gate", f"until test -e {tmp_path}/go; do sleep 0.02; done")
+    form = owner.open("/").form("Land")
+    try:
+        assert "Still working" in owner.submit(form).text
+        assert "Still working" in owner.submit(form).text
+        assert "Being stamped" in owner.open("/").text
+    finally:
+        (tmp_path / "go").touch()
+    assert (owner.hall.desk.find(1).ended.wait(60), owner.hall.desk.find(2)) == (True, None)
+    assert "Landed on trunk" in owner.open("/outcomes/1").text
+
+
+def test_a_broken_section_drops_out_and_says_so(owner, remit, repo, monkeypatch):
+    offer(remit, repo, "work", {"new.py": ""})
+    monkeypatch.setattr(Roster, "possibly_live", None)
+    page = owner.open("/")
+    assert ("could not be read: the presences" in page.text, "Land" in page.buttons) == (True, True)
+
+
+def test_a_candidate_whose_checkout_is_gone_can_still_be_rejected(owner, remit, repo, tmp_path):
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    repo.root.rename(tmp_path / "moved")
+    assert "Its diff cannot be read" in owner.open("/").text
+    assert "Rejected" in owner.press(f"/missions/{mission}", "Reject").text
+
+
+def test_users_text_stays_text_on_every_page(owner, remit, repo):
+    marked = "<marquee id=x>\"'\u202e\x1b"
+    remit("brain", "set", "--gate", "echo '<marquee>'")
+    remit("block", "set", "<marquee>", "--path", "<marquee>")
+    mission, _ = offer(remit, repo, "<marquee>", {"<marquee>.py": marked}, marked)
+    agent = remit.as_agent("<marquee>")
+    agent("presence", "beat", "--theme", marked, "--path", "<marquee>.py")
+    agent("report", "add", "--class", "bug", "--what", f"`{marked}`", "--snippet", marked, "--tool", marked)
+    agent("memory", "add", marked)
+    delegation = agent("delegate", f"shop/cart.py {marked}")["delegation_id"]
+    for path in (*PLAIN_PAGES, f"/missions/{mission}", f"/delegations/{delegation}", "/missions/`<marquee>`"):
+        page = owner.open(f"{path}?brain=shop&x=<marquee>")
+        assert "marquee" not in [tag for tag, _ in page.tags], path
+        assert not {"\u202e", "\x1b"} & set(page.html), path
+    assert "+<marquee id=x>\"'\\u202e\\x1b" in owner.open(f"/missions/{mission}").text

@@ -1,0 +1,80 @@
+"""The real `remit hall` on a terminal, and a real browser."""
+
+import os
+import pty
+import re
+import select
+import shutil
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+PATIENCE_S = 60
+
+
+class Terminal:
+    def __init__(self, remit, *args):
+        self._screen, inner = pty.openpty()
+        self.process = remit.start(*args, stdin=inner, stdout=inner, stderr=inner)
+        os.close(inner)
+
+    def read(self, pattern):
+        said = ""
+        while not (found := re.search(pattern, said)):
+            assert select.select([self._screen], [], [], PATIENCE_S)[0], said
+            try:
+                said += os.read(self._screen, 4096).decode()
+            except OSError:
+                pytest.fail(f"It ended, having said: {said}")
+        return found[0]
+
+    def link(self):
+        return self.read(r"http://\S+(?=\s)")
+
+    def press_enter(self):
+        os.write(self._screen, b"\n")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(PATIENCE_S)
+        finally:
+            self.process.kill()
+            os.close(self._screen)
+
+
+def open_hall(remit, *flags):
+    return Terminal(remit, "hall", "--port", "0", "--no-open", *flags)
+
+
+@contextmanager
+def chromium():
+    """The one on PATH, or else Playwright's own."""
+    lacking = pytest.fail if os.environ.get("CI") else pytest.skip
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        lacking("No browser test ran: Playwright is not installed.")
+    with sync_playwright() as playwright:
+        found = (
+            *map(shutil.which, ("chromium", "chromium-browser", "google-chrome")),
+            playwright.chromium.executable_path,
+        )
+        if (program := next((path for path in found if path and os.path.exists(path)), None)) is None:
+            lacking("No browser test ran: there is no Chromium on PATH.")
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+def plug_in_authenticator(page):
+    """Chromium's virtual one. It gives a function that sets whether the user passes verification."""
+    session = page.context.new_cdp_session(page)
+    session.send("WebAuthn.enable")
+    options = {"protocol": "ctap2", "transport": "internal", "hasResidentKey": True, "hasUserVerification": True}
+    added = session.send("WebAuthn.addVirtualAuthenticator", {"options": options | {"isUserVerified": True}})
+    return lambda verified: session.send("WebAuthn.setUserVerified", added | {"isUserVerified": verified})
