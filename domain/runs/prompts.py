@@ -1,21 +1,15 @@
 """What Remit says to a runner, beyond its task."""
 
-import re
 from collections.abc import Iterable
 
+from remit.domain.delegation.prompt import verbatim
 from remit.domain.runners.spec import Spec
 from remit.domain.runs.peers import NONE, Peer
 from remit.domain.wording import counted, dollars, percent
 
 
-def quoted(text: str) -> str:
-    """In a fence that no line of the text can close."""
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}\n{text.rstrip()}\n{fence}"
-
-
 def followed_by(task: str, heading: str, lead: str, text: str) -> str:
-    return f"{task.rstrip()}\n\n## {heading}\n{lead}\n{quoted(text)}\n"
+    return f"{task.rstrip()}\n\n## {heading}\n{lead}\n{verbatim(text.rstrip())}\n"
 
 
 def retry_prompt(task: str, remark: str) -> str:
@@ -39,7 +33,7 @@ def selection_prompt(spec: Spec, task: str, offered: Iterable[Peer], *, failed: 
             f"You are {spec.name}. {spec.description}".strip(),
             question,
             "\n## Task",
-            quoted(task),
+            verbatim(task),
             "\n## Peers",
             *(f"- {peer.name}: {peer.description} ({record_of(peer)})" for peer in offered),
             f"\nDo not start on the task. The first line of your reply must be exactly one peer's name, or {NONE}.\n",

@@ -1,12 +1,15 @@
 """What a runner is told of its mission."""
 
+from msgspec.structs import replace
+
 from remit.domain.callers import Caller
-from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.mission import Mission
 from remit.domain.refusals import Code, Refusal
-from remit.domain.runs.prompts import followed_by, quoted
+from remit.domain.runs.prompts import followed_by
+from remit.domain.delegation.prompt import verbatim
 from remit.service.app import App
 from remit.service.delegation.delegating import DelegateRequest, Draft, compose, record
 from remit.service.delegation.lifecycle import rebind, withdraw
@@ -29,7 +32,7 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
     """The mission's own packet, bound to the caller's worktree, or a new one for the same task if that one is used."""
     with app.log.read() as view:
         own, now = load(view, mission.delegation_id) if mission.delegation_id else None, view.now
-    if own and not own.debriefed and not own.expired(now) and own.packet.task in own.packet.prompt_markdown:
+    if own and not own.debriefed and not own.expired(now) and _says_its_task(own.packet):
         rebind(app, caller, own.delegation_id)
         return own.packet
     draft = recomposed(app, caller, mission, mission.mission_id, runner_id)
@@ -45,8 +48,10 @@ def recomposed(
     """None where the code map abstains. The runner then gets the task alone."""
     with app.log.read() as view:
         task, old = task_of(view, mission), load(view, mission.delegation_id).packet if mission.delegation_id else None
+    preface = _preface(old)
     request = DelegateRequest(
         task,
+        with_task=not preface,
         paths=old.scope.may_touch if old and old.scope.declared else (),
         fences=old.scope.must_not_touch if old else (),
         waits=waits,
@@ -55,18 +60,18 @@ def recomposed(
         runner_id=runner_id,
     )
     try:
-        return compose(app, caller, request)
+        draft = compose(app, caller, request)
     except Refusal as refusal:
         if refusal.code not in _ABSTENTIONS:
             raise
         return None
+    packet = replace(draft.packet, prompt_markdown=preface + draft.packet.prompt_markdown)
+    return replace(draft, event=replace(draft.event, packet=packet))
 
 
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
     """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
-    prompt = (
-        packet.prompt_markdown if packet else f"## Task\n{quoted(task_of(view, mission))}\n\nProve it with `{gate}`.\n"
-    )
+    prompt = packet.prompt_markdown if packet else _bare(view, mission, gate)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
@@ -76,3 +81,18 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
             lead = "The work so far is in this worktree. The owner said:"
             prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
     return prompt
+
+
+def _bare(view: View, mission: Mission, gate: str) -> str:
+    preface = _preface(load(view, mission.delegation_id).packet if mission.delegation_id else None)
+    return preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
+
+
+def _preface(packet: Packet | None) -> str:
+    """What stands before the packet itself: a charter's quoted report, and its instructions."""
+    return packet.prompt_markdown.partition(f"{PACKET_HEADING} {packet.delegation_id}")[0] if packet else ""
+
+
+def _says_its_task(packet: Packet) -> bool:
+    """A packet that was made to follow another prompt does not."""
+    return bool(_preface(packet)) or packet.task in packet.prompt_markdown

@@ -17,7 +17,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import queue, tick
-from remit.service.attempts.briefing import recomposed
+from remit.service.attempts.briefing import recomposed, task_of
 from remit.service.attempts.checking import ground_of
 from remit.service.attempts.views import Wait, work_on
 from remit.service.brains.binding import primary_root, sight_by_id
@@ -104,7 +104,7 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
         draft = Draft(
             Phase.JUDGING,
             caller.agent,
-            title=failed.title,
+            title=failed.title if packet else task_of(log, failed),
             block_id=failed.block_id,
             branch=branch_of(mission_id) if tip else None,
             delegation_id=record(log, packet).delegation_id if packet else None,
