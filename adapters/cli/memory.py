@@ -143,7 +143,7 @@ def _render_all(found: Recall) -> None:
         screen.hint("No claims. Write one with `remit memory add TEXT --evidence PATH`.")
     if found.more:
         screen.hint("There are more; raise --limit.")
-    _render_excluded(found.excluded_count)
+    screen.excluded(found.excluded_count)
 
 
 def _render_notes(notes: list[Note]) -> None:
@@ -153,7 +153,10 @@ def _render_notes(notes: list[Note]) -> None:
 
     screen.table(
         ("Claim", "State", "Tier", "Age", "Author", "Says"),
-        [(n.claim_id, Toned(n.state, _TONES.get(n.state)), n.tier, duration(n.age), n.author, said(n)) for n in notes],
+        [
+            (n.claim_id, Toned(n.state, _TONES.get(n.state)), n.tier, duration(n.age), n.author or "unnamed", said(n))
+            for n in notes
+        ],
     )
 
 
@@ -174,9 +177,4 @@ def _render_portfolio(shown: Portfolio) -> None:
         _render_notes(shown.crossings)
     else:
         screen.hint("Nothing has crossed. Share a verified claim with `remit memory promote ID --reason TEXT`.")
-    _render_excluded(shown.excluded_count)
-
-
-def _render_excluded(count: int) -> None:
-    if count:
-        screen.hint(f"Isolation left out {counted(count, 'brain')}.")
+    screen.excluded(shown.excluded_count)

@@ -65,7 +65,7 @@ def _turned_down(record: Record) -> Iterator[Fact]:
 def _timed_out(record: Record) -> Iterator[Fact]:
     mission = record.mission
     if mission.reason is Reason.TIMEOUT and mission.runner_id:
-        runner = _phrase(record.worker or mission.runner_id)
+        runner = _phrase(record.letters[-1].author or record.worker or mission.runner_id)
         where = f"block {_phrase(record.block_name)}" if record.block_name else "this brain"
         text = f"The runner {runner} needs longer than its timeout on {where}: it was stopped during {_work(record)}."
         yield Fact(_timeout_id(record), text, Subject(block_id=mission.block_id, runner_id=mission.runner_id))

@@ -145,6 +145,23 @@ def test_a_timeout_is_a_lesson_for_that_runner_until_it_finishes_there(remit, re
     assert state(remit, lesson) == "outdated"
 
 
+def test_a_runner_that_times_out_is_told_so_in_its_next_packet(remit, tmp_path, trip):
+    spec = tmp_path / "slow.toml"
+    spec.write_text(
+        'name = "slow"\ndescription = "Dawdles"\ncapability = "build-runner"\noutput = "text"\ntimeout_s = 1\n'
+        'retries = 0\ncommand = ["sh", "-c", "echo still compiling; sleep 30"]\n'
+    )
+    remit("runner", "add", spec)
+    mission_id = remit("mission", "open", TASK)["mission_id"]
+    assert remit.refused("mission", "spawn", mission_id, "--runner", "slow", "--wait")["reason"] == "timeout"
+    distillate = remit("mission", "show", mission_id)["distillate"]
+    (lesson,) = distillate["lessons"]
+    assert "slow needs longer than its timeout" in lesson["text"]
+    assert "still compiling" in distillate["friction"][-1]
+    retried = remit("mission", "show", remit("mission", "retry", mission_id)["mission_id"])
+    assert lesson["text"] in remit("replay", retried["delegation_id"])["packet"]["prompt_markdown"]
+
+
 def test_the_owners_words_come_first_among_three_lessons_of_two_sentences(remit, repo, trip):
     note = "Use Decimal. Floats drift! And mind the tax. Really."
     packet = remit("delegate", TASK, "--path", "shop/prices.py")

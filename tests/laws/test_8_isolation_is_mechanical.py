@@ -1,0 +1,152 @@
+"""Law 8. Nothing enters or leaves an isolated brain, even in a view of the past."""
+
+import json
+from contextlib import closing, contextmanager
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client
+
+from remit.adapters.bootstrap import Remit
+from remit.adapters.mcp.catalogue import TOOLS
+from remit.adapters.mcp.peers import ListPeers
+from remit.adapters.mcp.server import Server
+from remit.domain.callers import Caller
+from tests.support import probes
+from tests.support.marked import MarkedBrain
+from tests.support.mcp import Session
+from tests.support.memory import owner_lifts
+
+ORDERS = ["isolate promote", "promote share isolate", "isolate lift promote isolate promote"]
+
+
+class World:
+    """Two brains, of which the vault is to be isolated."""
+
+    def __init__(self, remit, folder):
+        self.vault, self.plaza = MarkedBrain(remit, folder, "zqvault"), MarkedBrain(remit, folder, "zqplaza")
+        self.nowhere = remit.at(folder)
+        self.before = None
+
+    def play(self, order):
+        for step in order.split():
+            getattr(self, step)()
+
+    def promote(self):
+        self.vault.promote()
+        self.plaza.promote()
+
+    def share(self):
+        self.vault.take_from(self.plaza)
+        self.plaza.take_from(self.vault)
+
+    def isolate(self):
+        self.before = self.nowhere("log", "head")["position"]
+        self.vault.agent("brain", "isolate")
+
+    def lift(self):
+        owner_lifts(self.vault.marker)
+
+
+@pytest.fixture
+def world(remit, tmp_path):
+    return World(remit, tmp_path)
+
+
+@contextmanager
+def served(root):
+    """The official client and the real server, in this process, since starting one takes a second."""
+    with (
+        closing(Remit()) as app,
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(Server(app, Caller(str(root), "prober")))) as client,
+    ):
+        yield Session(portal, client)
+
+
+def words_for(asker, other):
+    own = {f"own_{kind}": name for kind, name in asker.ids.items()}
+    return other.ids | own | {"root": str(other.repo.root), "letter": str(other.letter(asker.marker))}
+
+
+def leaks_of_commands(remit, asker, other, before):
+    """Each view is also asked about the last moment before the isolation."""
+    words, commands = words_for(asker, other), probes.registered()
+    for name, calls in probes.COMMANDS.items():
+        has_past = before and any(option.name == "at" for option in commands[name].params)
+        for call in calls:
+            asked = [word.format(**words) for word in call]
+            for moment in [(), ("--at", before)] if has_past else [()]:
+                result = remit.run("--json", *name.split(), *asked, *moment)
+                assert result.exit_code in (0, 1), f"The probe of `{name}` is out of date: {result.output}"
+                typed = [*asked, words["mission"]] if words["letter"] in asked else asked
+                if found := other.leaked_in(result.output, typed):
+                    yield name, *call, *moment, found
+
+
+def leaks_of_tools(asker, other):
+    words = words_for(asker, other)
+    with served(asker.repo.root) as session:
+        if found := other.leaked_in(str(session.tools()), []):
+            yield "the listing", found
+        for tool, calls in probes.TOOLS.items():
+            for call in calls:
+                asked = {name: v.format(**words) if isinstance(v, str) else v for name, v in call.items()}
+                _, answer = session.answer(tool, **asked)
+                assert answer.get("refused") != "invalid_input", f"The probe of {tool} is out of date: {answer}"
+                if found := other.leaked_in(json.dumps(answer), list(asked.values())):
+                    yield tool, call, found
+
+
+def leaks_of_hooks(asker, other):
+    for event in probes.HOOKS:
+        given = json.dumps(event | {"session_id": "probe", "tool_use_id": asker.marker, "cwd": str(asker.repo.root)})
+        if found := other.leaked_in("".join(asker.owner.start("hook", "claude").communicate(given)), []):
+            yield event["hook_event_name"], found
+
+
+def test_every_command_and_tool_has_a_probe():
+    assert set(probes.registered()) == {*probes.COMMANDS, *probes.NOT_PROBED}, "Mend tests/support/probes.py."
+    assert {tool.name for tool in (*TOOLS, ListPeers)} == set(probes.TOOLS), "Mend tests/support/probes.py."
+
+
+def test_the_probes_find_the_marker_of_a_brain_that_is_not_isolated(world):
+    world.play("promote share")
+    assert len(list(leaks_of_hooks(world.plaza, world.vault))) == len(probes.HOOKS)
+    assert {"north", "delegate", "memory_recall"} <= {leak[0] for leak in leaks_of_tools(world.plaza, world.vault)}
+    found = {leak[0] for leak in leaks_of_commands(world.plaza.prober, world.plaza, world.vault, None)}
+    assert {"board", "delegate", "north", "replay", "memory recall", "portfolio", "brain list", "log show"} <= found
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_no_command_or_tool_carries_anything_out_of_or_into_an_isolated_brain(world, order):
+    world.play(order)
+    leaks = []
+    for asker, other in ((world.plaza, world.vault), (world.vault, world.plaza)):
+        leaks += [*leaks_of_hooks(asker, other), *leaks_of_tools(asker, other)]
+        leaks += leaks_of_commands(asker.prober, asker, other, world.before)
+    assert not leaks, "\n".join(map(str, leaks))
+
+
+def test_an_agent_that_stands_in_no_brain_learns_nothing_of_an_isolated_one(world):
+    world.play("promote share isolate")
+    assert list(leaks_of_commands(world.nowhere.as_agent("drifter"), world.plaza, world.vault, world.before)) == []
+
+
+def test_a_packet_that_waited_reaches_its_runner_without_what_was_isolated_meanwhile(world):
+    world.play("promote share")
+    plaza = world.plaza
+    mission_id = plaza.owner("mission", "open", plaza.said, "--delegation", plaza.ids["delegation"])["mission_id"]
+    world.isolate()
+    plaza.owner.run("mission", "spawn", mission_id, "--runner", plaza.marker, "--wait")
+    told = plaza.prober.text("mission", "logs", mission_id)
+    assert plaza.ids["delegation"] in told
+    assert world.vault.leaked_in(told, []) == []
+
+
+def test_views_count_what_they_leave_out_and_the_owner_sees_it_all(world):
+    world.play("promote isolate")
+    views = [("portfolio",), ("board", "--all-brains"), ("memory", "recall", "uploads", "--tier", "all-brains")]
+    assert [world.plaza.agent(*view)["excluded_count"] for view in views] == [1, 1, 1]
+    for view in (("log", "show"), ("tray",)):
+        assert world.vault.marker in world.plaza.owner.text(*view)
