@@ -124,7 +124,7 @@ def test_numbers_signs_and_other_scripts_are_recalled(remit):
     assert list(recalled(remit, "8443")) == list(recalled(remit, "割引")) == list(recalled(remit, "=>")) == [claim_id]
 
 
-def test_recall_finds_an_old_claim_among_many_and_a_packet_takes_five(remit, app, caller):
+def test_recall_finds_an_old_claim_among_many_and_a_packet_takes_five(database, remit, app, caller):
     oldest = remit("memory", "add", "The discount on heirlooms is nil.")["claim_id"]
     brain = bind(app, caller).brain
     with app.log.transaction() as log:
