@@ -36,8 +36,7 @@ class Remit:
     ) -> None:
         self.home = Path(environment.get("REMIT_HOME") or "~/.remit").expanduser().absolute()
         self._database_url = environment.get("REMIT_DATABASE_URL", "").strip()
-        self.host = environment.get("REMIT_HOST") or host_of(self.home, shared=bool(self._database_url))
-        self.places = GitPlaces(self.host)
+        self._named_host = environment.get("REMIT_HOST")
         self._wait_s = wait_s
         self._max_tail = max_tail
 
@@ -53,6 +52,14 @@ class Remit:
     def close(self) -> None:
         if "log" in vars(self):
             self.log.close()
+
+    @cached_property
+    def host(self) -> str:
+        return self._named_host or host_of(self.home, shared=bool(self._database_url))
+
+    @cached_property
+    def places(self) -> GitPlaces:
+        return GitPlaces(self.host)
 
     @cached_property
     def log(self) -> StoredLog:
