@@ -15,8 +15,8 @@ TYPE_CHECKING = False  # `typing` is left for the worker to import.
 if TYPE_CHECKING:
     from typing import NoReturn
 
-WAIT_S = 1.6
-"""The rest of the two seconds is for starting Python."""
+WAIT_S = 1.5
+"""The rest of the two seconds is for starting Python on a busy machine, and for noting a drop."""
 SESSION_END_WAIT_S = 1.1
 """Claude Code gives that event a second and a half."""
 COMMIT_S = 0.15

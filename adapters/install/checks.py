@@ -25,6 +25,7 @@ from remit.projections.brains import Brains
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log.verification import verify
+from remit.service.runners.listing import list_runners
 
 OLDEST_GIT = (2, 38)
 LOCK_WAIT_S = 2.0
@@ -70,6 +71,7 @@ def diagnose(caller: Caller) -> Diagnosis:
             *_running("home", lambda: _home(app)),
             *_running("log", lambda: _log(app)),
             *_running("brain", lambda: _brain(app, caller)),
+            *_running("runner", lambda: _runners(app, caller)),
             *_agents(app, caller),
         ]
     if total := sum(each.count for each in dropped):
@@ -132,6 +134,13 @@ def _brain(app: Remit, caller: Caller) -> Iterator[Check]:
         yield Check("gate", Health.OK, gate.command)
     else:
         yield Check("gate", Health.WARN, "No test command is evident.", "Run `remit brain set --gate CMD`.")
+
+
+def _runners(app: Remit, caller: Caller) -> Iterator[Check]:
+    for runner in list_runners(app, caller).runners:
+        if not runner.trusted:
+            next_move = f"Read its file, then run `remit runner trust {runner.name}`."
+            yield Check("runner", Health.WARN, f"The spec of {runner.name} is {runner.state}.", next_move)
 
 
 def _agents(app: Remit, caller: Caller) -> list[Check]:

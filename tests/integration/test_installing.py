@@ -208,3 +208,11 @@ def test_doctor_goes_on_past_a_damaged_log(remit, home):
     (home / "log.sqlite").write_bytes(b"not a database" * 100)
     found = {check["name"]: check["status"] for check in checks(remit)}
     assert (found["log"], found["claude"]) == ("fail", "ok")
+
+
+def test_doctor_names_a_runner_whose_spec_has_changed(remit, tmp_path):
+    spec = 'name = "fixer"\ndescription = "Fixes"\ncapability = "build-runner"\ncommand = ["true"]\n'
+    remit("runner", "add", save(tmp_path / "fixer.toml", spec))
+    assert "fixer" not in remit.run("doctor").stdout
+    save(tmp_path / "fixer.toml", f"{spec}retries = 2\n")
+    assert "remit runner trust fixer" in remit.run("doctor").stdout
