@@ -15,6 +15,7 @@ from remit.domain.values import Value
 from remit.projections.board import Board
 from remit.projections.reports import Reports
 from remit.service.app import App
+from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
 from remit.service.home import is_paused
 from remit.service.reports import importing
@@ -31,6 +32,9 @@ class Options(Value, frozen=True):
     rebuild: bool = False
     wait: bool = False
     dry_run: bool = False
+
+
+PLAIN = Options()
 
 
 class Failure(Value, frozen=True):
@@ -64,7 +68,7 @@ class Tick(Struct):
         return self == Tick(self.dry_run, self.paused)
 
 
-def tick(app: App, options: Options = Options(), caller: Caller | None = None) -> Tick:  # noqa: B008 - It is frozen.
+def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
     """It sweeps every brain, wherever it is run. An agent is told only of those that it may see."""
     done = Tick(options.dry_run)
     if not options.dry_run:
@@ -73,31 +77,45 @@ def tick(app: App, options: Options = Options(), caller: Caller | None = None) -
     with app.log.read() as view:  # If this cannot be read, no step may take it that Remit is not paused.
         done.paused = is_paused(view)
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
-    if not done.paused:
-        (_rehearse if options.dry_run else _perform)(app, done, options)
+    if options.dry_run and not done.paused:
+        _rehearse(app, done)
+    elif not done.paused:
+        _perform(app, done, options)
     if seen.isolated:
         _withhold(app, done, seen)
     return done
 
 
 def _perform(app: App, done: Tick, options: Options) -> None:
+    with _step(done, "reap"):
+        done.closed += [dead.mission_id for dead in attempts.reap(app)]
     with _step(done, "close"):
         done.closed += [mission.mission_id for mission in closing.close_silent(app)]
     with _step(done, "read the spool"):
         followed = importing.follow(app)
         done.imported, done.rejected = followed.imported, list(followed.rejected)
     _compose(app, done, Composition.perform)
+    with _step(done, "start runners"):
+        done.started += [each.mission_id for each in attempts.start(app)]
     _notify(app, done, PATIENCE_S if options.wait else GRACE_S)
+    if options.wait:
+        with _step(done, "wait"):
+            attempts.wait(app)
+        _notify(app, done, PATIENCE_S)
 
 
-def _rehearse(app: App, done: Tick, options: Options) -> None:
+def _rehearse(app: App, done: Tick) -> None:
     unfiled: list[ReportFiled] = []
+    with _step(done, "reap"):
+        done.closed += [dead.mission_id for dead in attempts.reap(app, dry_run=True)]
     with _step(done, "close"), app.log.read() as view:
         done.closed += [mission.mission_id for mission in closing.silent(app, view)]
     with _step(done, "read the spool"):
         unfiled, done.rejected = importing.preview(app)
         done.imported = len(unfiled)
     _compose(app, done, lambda composition: composition.rehearse(unfiled))
+    with _step(done, "start runners"):
+        done.started += [each.mission_id for each in attempts.start(app, dry_run=True)]
     with _step(done, "notify"), app.log.read() as view:
         done.notified = [notice.mission_id for notice in notifying.due(view)]
 

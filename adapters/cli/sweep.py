@@ -2,14 +2,13 @@
 
 import re
 import signal
-from contextlib import closing, suppress
+from contextlib import suppress
 from threading import Event
 
 import click
 import msgspec
 from msgspec.structs import asdict, replace
 
-from remit.adapters.bootstrap import Remit
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
@@ -59,8 +58,8 @@ def _repeat(call: Call, options: Options, every_s: float) -> None:
     def once() -> None:
         nonlocal options
         try:
-            with refusing(), closing(Remit()) as app:  # A connection belongs to the thread that opened it.
-                done = tick(app, options, call.caller)
+            with refusing():
+                done = tick(call.app, options, call.caller)
         except Refusal as refusal:
             screen.refusal(refusal)
             return

@@ -5,12 +5,10 @@ import pytest
 from freezegun import freeze_time
 
 from remit.adapters.codemap.codemap import CodeMap
-from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.limits import MAX_TEXT_BYTES, tokens
 from remit.domain.refusals import Refusal
 from remit.service.delegation.lookup import load
 from remit.service.owner import reports as owners_word
-from remit.service.reports.reading import recurrences
 from tests.support.owner import Owner, offer
 from tests.support.reports import DISCOUNT, INVOICE, add, chartered, fates, fix, line, listed, owner, refusals, spool
 from tests.support.repository import SHOP, Repository
@@ -135,12 +133,20 @@ def test_a_fault_reported_again_after_its_fix_has_recurred(app, remit, repo, own
     again = add(remit, f"  {DISCOUNT.upper()}")
     assert refusals(remit("sweep")) == {again: "duplicate_report"}
     assert (fates(remit)[first], fates(remit)[again]) == ("recurred", "recurred")
-    with app.log.read() as view:
-        assert [(r.report_id, r.recurrence_of) for r in recurrences(app, view, OWNERS_SIGHT)] == [(again, first)]
+    assert [(each["report_id"], each["recurrence_of"]) for each in remit("tray")["recurrences"]] == [(again, first)]
     owners_word.charter(app, again, owner.stamp())
-    with app.log.read() as view:
-        assert recurrences(app, view, OWNERS_SIGHT) == []
+    assert remit("tray")["recurrences"] == []
     assert remit("log", "audit")["ok"]
+
+
+def test_a_retry_takes_a_failed_report_up_again(remit, owner):
+    report_id = add(remit)
+    failed = remit("sweep")["charters"][0]["mission_id"]
+    remit("mission", "post", failed, "--phase", "failed")
+    assert (fates(remit), remit("board")["delegations"]) == ({report_id: "failed"}, [])
+    retried = remit("mission", "retry", failed)["mission_id"]
+    assert (listed(remit)[report_id]["mission_id"], fates(remit)[report_id]) == (retried, "in_flight")
+    assert remit("metrics")["reports"]["open_charters"] == 1
 
 
 def test_the_owner_charters_what_the_sweep_would_not_and_dismisses_what_it_would(app, remit, owner):

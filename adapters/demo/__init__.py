@@ -1,0 +1,1 @@
+"""`remit demo`: the real commands, in a scratch home, on a scratch copy of real code."""

@@ -1,0 +1,65 @@
+"""The sweep as cron runs it: real processes, several at once, in a bare environment."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from tests.support.command import PROGRAM
+from tests.support.fixer import arm_fixer
+from tests.support.reports import DISCOUNT, add, chartered, fates, line, owner, refusals, spool
+
+__all__ = ["owner"]
+
+MANUAL = Path(__file__).parents[2] / "docs/reports.md"
+
+
+def test_eight_sweeps_at_once_over_fifty_reports_pass_no_cap_and_repeat_nothing(remit, owner, home):
+    lines = (line(f"{DISCOUNT}, case {number // 2}") for number in range(50))
+    (home / "field-reports.jsonl").write_text(spool(*lines))
+    processes = [remit.start("sweep", "--json") for _ in range(8)]
+    ticks = [json.loads(process.communicate()[0]) for process in processes]
+    assert [process.returncode for process in processes] == [0] * 8
+    assert sum(each["imported"] for each in ticks) == 50
+    assert sorted(len(each["charters"]) for each in ticks) == [0] * 5 + [1] * 3
+    told = [refusal for each in ticks for refusal in refusals(each).items()]
+    assert len(told) == len(set(told))
+    assert {mission["title"][-6:] for mission in remit("board")["missions"]} == {"case 0", "case 1", "case 2"}
+    assert remit("log", "audit")["ok"]
+
+
+def test_the_manuals_cron_line_takes_a_report_to_a_proven_candidate(remit, owner, home, tmp_path):
+    arm_fixer(remit, owner, tmp_path)
+    remit("notify", "set", f"echo $REMIT_MISSION >> {tmp_path}/told")
+    user = tmp_path / "user"
+    (user / ".local/bin").mkdir(parents=True)
+    (user / ".local/bin/remit").symlink_to(PROGRAM)
+    (user / ".remit").symlink_to(home)
+    [command] = re.findall(r"(?m)^\* \* \* \* \* (.*)$", MANUAL.read_text())
+
+    def cron(*options):
+        bare = {"HOME": str(user), "PATH": "/usr/bin:/bin"}
+        done = subprocess.run(" ".join((command, *options)), shell=True, env=bare, cwd=user, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout.decode()
+
+    assert cron() == ""
+    (home / "field-reports.jsonl").write_text(spool(line()))
+    [mission_id] = re.findall(r"Started a runner on (\w+)", cron())
+    assert mission_id in cron("--wait")
+    assert remit("mission", "show", mission_id)["candidate"]["red_first"] == "proven"
+    assert (cron(), (tmp_path / "told").read_text()) == ("", f"{mission_id}\n")
+    owner.land(mission_id)
+    assert list(fates(remit).values()) == ["fixed"]
+
+
+def test_every_repeats_the_tick_until_it_is_stopped(remit, owner):
+    first = add(remit)
+    process = remit.start("sweep", "--every", "0.2s", "--json")
+    try:
+        assert chartered(json.loads(process.stdout.readline())) == [first]
+        second = add(remit, f"{DISCOUNT} again")
+        assert chartered(json.loads(process.stdout.readline())) == [second]
+    finally:
+        process.terminate()
+    assert (process.communicate(), process.returncode) == (("", ""), 0)
