@@ -33,7 +33,7 @@ class Held(Value, frozen=True):
 
 
 class Due(Value, frozen=True):
-    """A charter, or a runner's mission that the owner sent back."""
+    """A charter, the retry of one, or a runner's mission that the owner sent back."""
 
     mission_id: str
     position: int
@@ -71,7 +71,7 @@ class Attempts(Projection):
                 self.holds.put(event.mission_id, Held(event.mission_id, event.hold, event.at))
             case GateChecked():
                 self.checks.put(event.key, Check(event.result, event.output_tail, event.at))
-            case MissionOpened(origin=Opener.IMMUNE):
+            case MissionOpened() if event.origin is Opener.IMMUNE or event.report_id:
                 self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=False))
             case LetterPosted() if event.letter.phase is not Phase.JUDGING:
                 self.holds.delete(event.mission_id)

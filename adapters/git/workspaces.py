@@ -62,6 +62,7 @@ class GitWorkspaces:
     def close(self, name: str, root: str, author: str) -> str | None:
         workspace = self._named(name)
         tree = Path(workspace.root)
+        worktrees.discard_leftovers(self._throwaways)
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
             if workspace.handed_over and tree.exists() and not _kept_on_branch(workspace, author):
                 return workspace.root

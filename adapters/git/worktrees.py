@@ -60,10 +60,8 @@ def remove_folder(path: Path) -> None:
 @contextmanager
 def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
     """A worktree of `commit`, in a folder of its own. It is locked while in use, so a leftover can be told."""
+    discard_leftovers(folder)
     with held(folder):
-        for other in folder.iterdir():
-            with suppress(OSError), held(other, wait=False):
-                _discard(other)
         place = Path(tempfile.mkdtemp(dir=folder)).resolve()
         lock = os.open(place, os.O_RDONLY)
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -74,6 +72,14 @@ def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
         finally:
             _discard(place)
             os.close(lock)
+
+
+def discard_leftovers(folder: Path) -> None:
+    """Throw-away worktrees that nobody holds, as after a reboot."""
+    with held(folder):
+        for place in folder.iterdir():
+            with suppress(OSError), held(place, wait=False):
+                _discard(place)
 
 
 def _discard(place: Path) -> None:

@@ -30,7 +30,9 @@ class HostPrograms:
     def run(self, launch: Launch, stop: Stop) -> Exited:
         given, budget = launch.stdin.encode(), _decimal(launch.budget_usd)
         variables = dict(launch.place.variables or agents_variables())
-        folders = f"{variables.get('PATH', os.defpath)}:{launch.runner.search_path or ''}".split(":")
+        # The last is where `remit` itself is, for `remit peer`.
+        paths = (variables.get("PATH", os.defpath), launch.runner.search_path or "", os.path.dirname(sys.executable))
+        folders = ":".join(paths).split(":")
         own = {"REMIT_RUN": launch.run_id, "REMIT_AGENT": launch.agent, "REMIT_BUDGET_USD": budget}
         variables |= {name: value for name, value in own.items() if value}
         variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}

@@ -6,10 +6,10 @@ from contextlib import suppress
 import msgspec
 
 from remit.domain.attempts.events import Opinion
+from remit.domain.delegation.prompt import verbatim
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Candidate, Decision, Phase
 from remit.domain.runs.events import Status
-from remit.domain.delegation.prompt import verbatim
 from remit.domain.runs.run import Ending
 from remit.domain.values import Value
 

@@ -2,6 +2,8 @@
 
 from math import floor
 
+from msgspec.structs import replace
+
 from remit.domain.values import Value
 
 _PARTS = 1_000_000
@@ -25,10 +27,15 @@ class Purse(Value, frozen=True):
     """The caps of the children that are at work."""
     with_agent: float = 0.0
     """The budget of the call that is under way. An agent reports its spend only when it exits."""
+    overrun: bool = False
+    """Someone spent more than they were given, so a budget is no bound here, and nothing more is handed out."""
 
     @property
     def left(self) -> float:
-        return whole(self.limit - self.spent - self.with_children - self.with_agent)
+        return 0.0 if self.overrun else whole(self.limit - self.spent - self.with_children - self.with_agent)
+
+    def charged(self, cost: float, given: float) -> "Purse":
+        return replace(self, spent=self.spent + cost, overrun=self.overrun or whole(cost - given) > 0)
 
     def agent_budget(self, set_aside: float) -> float:
         return whole(self.left * (1 - set_aside))

@@ -122,7 +122,7 @@ def _called(run: Run, event: CallEnded) -> Run:
     run = replace(
         run,
         calling=None,
-        purse=replace(run.purse, with_agent=0.0, spent=run.purse.spent + (event.cost_usd or 0.0)),
+        purse=replace(run.purse.charged(event.cost_usd or 0.0, run.purse.with_agent), with_agent=0.0),
         own_cost_usd=total(run.own_cost_usd, event.cost_usd),
     )
     if event.purpose is Purpose.SELECTION:
@@ -135,10 +135,11 @@ def _returned(run: Run, event: HandOffFinished) -> Run:
         replace(each, status=event.status) if each.child_run_id == event.child_run_id else each
         for each in run.hand_offs
     )
+    cap = next(each.cap_usd for each in hand_offs if each.child_run_id == event.child_run_id)
     lent = sum((each.cap_usd for each in hand_offs if each.status is Status.RUNNING), 0.0)
     return replace(
         run,
         hand_offs=hand_offs,
-        purse=replace(run.purse, with_children=lent, spent=run.purse.spent + event.charged_usd),
+        purse=replace(run.purse.charged(event.charged_usd, cap), with_children=lent),
         delegated_cost_usd=total(run.delegated_cost_usd, event.cost_usd),
     )

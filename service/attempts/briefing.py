@@ -4,16 +4,18 @@ from msgspec.structs import replace
 
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import PACKET_HEADING, Packet
+from remit.domain.delegation.prompt import verbatim
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.mission import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.prompts import followed_by
-from remit.domain.delegation.prompt import verbatim
 from remit.service.app import App
 from remit.service.delegation.delegating import DelegateRequest, Draft, compose, record
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load
+from remit.service.memory.reader import sight_from
+from remit.service.memory.screening import screened
 from remit.service.missions.finding import letters_of
 from remit.service.ports.log import View
 
@@ -71,6 +73,8 @@ def recomposed(
 
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
     """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
+    if packet:  # One that waited may quote a claim of a brain that has been isolated since.
+        packet = screened(view, sight_from(view, mission.brain_id), packet)
     prompt = packet.prompt_markdown if packet else _bare(view, mission, gate)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]

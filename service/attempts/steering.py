@@ -95,6 +95,8 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
     if failed.phase is not Phase.FAILED:
         message = f"Only a failed mission is retried, and this one is in {failed.phase}."
         raise Refusal(Code.INVALID_TRANSITION, message, "Spawn it, or cancel it first.", phase=failed.phase)
+    if failed.report_id:  # The sweep would start it.
+        require_owner(caller, "retry a charter")
     mission_id = app.new_id("msn")
     packet = recomposed(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
     tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None

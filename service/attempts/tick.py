@@ -28,7 +28,7 @@ from remit.service.runners.arming import standing_of
 from remit.service.runners.trust import require_usable
 from remit.service.runs.recording import close_workspace, finish_run
 
-POLL_S = 0.1
+POLL_S = 0.25
 _DIED = "The process that attended it is gone."
 
 

@@ -46,7 +46,7 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> Ending:
         if not now.running:
             return STOPPED
         if now.purse.left <= 0:
-            return Ending(Status.BUDGET, remark=f"Its budget of {dollars(now.purse.limit)} is spent.")
+            return Ending(Status.BUDGET, remark=f"It has spent {dollars(now.purse.spent)}, and may spend no more.")
         budget = now.purse.agent_budget(run.policy.budget_share * (working and run.policy.allows(Mode.MODEL_CHOICE)))
         log.append(CallStarted(run.run_id, run.setting.brain_id, purpose, budget, at=log.now))
 

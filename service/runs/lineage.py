@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from remit.domain import ids
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
+from remit.domain.delegation.packet import holds_packet
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.refusals import Code
@@ -12,6 +13,7 @@ from remit.domain.runners.spec import Mode
 from remit.domain.runs.events import Kin, Lineage, Referral, RunFinished, RunStarted, Status
 from remit.domain.runs.run import Run
 from remit.domain.values import Value
+from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runs import NO_BRAIN, Runs
 from remit.service.app import App
@@ -101,7 +103,7 @@ def tree_of(view: View, run_id: str) -> Node:
         run_id=run_id,
         runner=run.runner,
         runner_id=run.runner_id,
-        task=clip(task_of(view, run_id), _TASK_BYTES),
+        task=clip(_gist(view, run), _TASK_BYTES),
         status=run.status,
         cost_usd=run.cost_usd,
         delegated_cost_usd=run.delegated_cost_usd,
@@ -127,6 +129,12 @@ def result_of(app: App, run_id: str) -> RunResult:
         ended = next(event for event in view.events(run_id) if isinstance(event, RunFinished))
     costs = (run.cost_usd, run.delegated_cost_usd)
     return RunResult(run_id, run.runner, run.status, ended.output, ended.remark, run.turns, *costs, run.referrals)
+
+
+def _gist(view: View, run: Run) -> str:
+    """Every packet begins alike, so its mission's title says more."""
+    task, mission_id = task_of(view, run.run_id), run.setting.mission_id
+    return view.of(Board)[mission_id].title if mission_id and holds_packet(task) else task
 
 
 def _sees(seen: Sight, brain_id: str) -> bool:

@@ -2,18 +2,24 @@
 
 from remit.domain.brains.brain import Brain
 from remit.domain.callers import Caller
+from remit.domain.delegation.packet import packet_id_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs.events import Kin, Lineage, Setting
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.purse import Purse
+from remit.domain.runs.run import Run
 from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.projections.brains import Brains
+from remit.projections.delegations import Delegations
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
+from remit.service.delegation.lookup import load
+from remit.service.memory.reader import sight_from
+from remit.service.memory.screening import screened
 from remit.service.ports.log import View
 from remit.service.ports.runners import Place, Stop
 from remit.service.runners.trust import find_runner, require_usable
@@ -80,4 +86,16 @@ def _wanted(
         where = f"the brain {view.of(Brains)[home].name}" if home else "no repository"
         raise Refusal(Code.BRAIN_MISMATCH, f"That run was in {where}.", "Fork it there.", run_id=forked.run_id)
     runner = require_usable(app, named or view.of(Runners).runners.get(forked.runner_id), brain, forked.runner)
-    return runner, task_of(view, forked.run_id), Lineage(Kin.FORK, forked.run_id, forked.runner_id, 0, ())
+    return runner, _task_again(view, forked), Lineage(Kin.FORK, forked.run_id, forked.runner_id, 0, ())
+
+
+def _task_again(view: View, run: Run) -> str:
+    """A packet in it may quote a claim of a brain that has been isolated since."""
+    task = task_of(view, run.run_id)
+    name = packet_id_in(task)
+    if not (name and run.setting.brain_id and view.of(Delegations).rows.get(name)):
+        return task
+    packet = load(view, name).packet
+    return task.replace(
+        packet.prompt_markdown, screened(view, sight_from(view, run.setting.brain_id), packet).prompt_markdown
+    )

@@ -1,16 +1,15 @@
 import os
 import subprocess
 import sys
-import time
 import venv
 from pathlib import Path
 
-import psutil
 import pytest
 
 from remit.adapters.git.gates import WorktreeGates
 from remit.domain.gates import Gate, GateResult
 from tests.support.repository import Repository
+from tests.support.runners import eventually, gone
 
 CHECK = "import shop, dependency\nassert shop.RIGHT\n"
 
@@ -35,17 +34,6 @@ def owners_environment(root, editable):
     (root / "bin/check").write_text(f"#!{root}/bin/python\n{CHECK}")
     (root / "bin/check").chmod(0o755)
     return f"{root}/bin:/usr/bin:/bin"
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 20
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def gone(pid):
-    return not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize(("layout", "command"), [(".", "check"), ("src", "check"), ("lib", "{venv}/bin/check")])

@@ -1,0 +1,159 @@
+"""What the sweep starts by itself: charters in an armed brain, under the ceiling, and the judge."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from freezegun import freeze_time
+
+from remit.domain.owner.stamps import digest
+from remit.domain.refusals import Refusal
+from remit.projections.attempts import Opinions
+from remit.projections.brains import Brains
+from remit.service.owner import arming
+from remit.service.runners.arming import arming_of
+from tests.support.owner import offer
+from tests.support.runners import ADD_TEST, FAULT, GATE, MEND, arm, repo, runners, till, workers_inline
+
+__all__ = ["repo", "runners", "till", "workers_inline"]
+
+pytestmark = pytest.mark.usefixtures("till", "workers_inline")
+
+
+def state(app):
+    with app.log.read() as view:
+        return arming_of(app, view, view.of(Brains).named("shop"))
+
+
+def charter(remit, what=FAULT):
+    remit("report", "add", "--class", "bug", "--what", what)
+    return remit("sweep", "--wait")["charters"][0]["mission_id"]
+
+
+def shown(remit, mission_id):
+    return remit("mission", "show", mission_id)
+
+
+def test_a_charter_waits_until_its_brain_is_armed_and_is_then_proven_red_first(remit, runners, till):
+    runners.add("fixer", f'cat > "$D/packet"; {ADD_TEST}; {MEND}')
+    mission_id = charter(remit)
+    assert (shown(remit, mission_id)["waits"]["code"], runners.calls("fixer")) == ("not_armed", [])
+    arm(till, "fixer")
+    remit("sweep", "--dry-run")
+    remit("pause")
+    remit("sweep", "--wait")
+    assert runners.calls("fixer") == []
+    remit("resume")
+    remit("sweep", "--wait")
+    assert shown(remit, mission_id)["candidate"]["red_first"] == "proven"
+
+    till.send_back(mission_id, "Shorter, please.")
+    remit("sweep", "--wait")
+    assert all(said in runners.left("packet") for said in ("Write the failing test first", FAULT, "Shorter, please."))
+
+
+@pytest.mark.parametrize(
+    ("test", "red_first"),
+    [
+        ("echo true > tests/test_idle.sh", "not_proven"),
+        ("true", "no_test"),
+        ("echo '#[test]' >> lib/total.sh", "inseparable"),
+    ],
+)
+def test_a_fix_whose_test_was_not_seen_red_says_so(remit, runners, till, test, red_first):
+    runners.add("fixer", f"{MEND}; {test}")
+    arm(till, "fixer")
+    assert shown(remit, charter(remit))["candidate"]["red_first"] == red_first
+
+
+def test_a_charter_whose_gate_is_blind_waits_and_is_not_checked_again_until_the_tree_changes(
+    remit, repo, runners, till
+):
+    remit("brain", "set", "--gate", f"echo run >> {runners.folder}/gates; {GATE}")
+    runners.add("fixer", "echo 'echo paper' > bin/receipt.sh")
+    arm(till, "fixer")
+    mission_id = charter(remit, "bin/receipt.sh prints the wrong word")
+    events = remit("log", "verify")["events"]
+    remit("sweep", "--wait")
+    assert (shown(remit, mission_id)["waits"]["code"], runners.calls("fixer")) == ("gate_blind", [])
+    assert (runners.left("gates").count("run"), remit("log", "verify")["events"]) == (2, events)
+    assert "gate_blind" in remit.text("tray", "--json")
+
+    repo.commit("Test the receipt", {"tests/test_receipt.sh": "sh bin/receipt.sh\n"})
+    remit("sweep", "--wait")
+    assert shown(remit, mission_id)["phase"] == "merge_wait"
+
+
+@pytest.mark.parametrize("change", ["gate", "gate and back", "setup", "target", "file", "file trusted again"])
+def test_a_change_to_what_was_ratified_disarms_the_brain(app, remit, repo, runners, till, change):
+    runners.add("fixer")
+    stale = arm(till, "fixer")
+    assert state(app).armed == stale
+    repo.git("branch", "other")
+    if change.startswith("file"):
+        runners.write("fixer", "echo other")
+    else:
+        remit("brain", "set", f"--{change.split()[0]}", "other")
+    if change == "gate and back":
+        remit("brain", "set", "--gate", GATE)
+    elif change == "file trusted again":
+        remit("runner", "trust", "fixer")
+    assert (state(app).armed, "changed" in state(app).lapsed) == (None, True)
+    if change != "gate and back":
+        with pytest.raises(Refusal):
+            arming.arm(app, stale.brain_id, stale.runner_id, digest(stale), till.stamp())
+
+
+def test_the_daily_ceiling_counts_an_unknown_cost_as_the_cap_and_holds_until_the_next_day(remit, runners, till):
+    runners.add("fixer", "exit 1", max_cost_usd=6)
+    arm(till, "fixer")
+    charter(remit)
+    second = charter(remit, "total in lib/total.sh ignores its third number")
+    remit("sweep", "--wait")
+    assert (shown(remit, second)["waits"]["code"], runners.calls("fixer")) == ("cap_reached", ["work"])
+    with freeze_time(datetime.now(UTC) + timedelta(days=1)):
+        remit("sweep", "--wait")
+    assert runners.calls("fixer") == ["work", "work"]
+
+
+@pytest.mark.parametrize(
+    ("script", "decision", "abstained"),
+    [
+        ('grep -q "^+total" && rm -r lib && echo "REJECT: no test"', "REJECT", False),
+        ("echo APPROVE; exit 1", "CHANGE", True),
+    ],
+)
+def test_the_judges_opinion_stands_beside_the_candidate_and_moves_nothing(
+    app, remit, runners, till, script, decision, abstained
+):
+    runners.add("fixer", MEND)
+    runners.add("critic", script, capability="review-runner")
+    remit("brain", "set", "--judge", "critic")
+    mission_id = remit("mission", "open", FAULT)["mission_id"]
+    opinion = remit("mission", "spawn", mission_id, "--runner", "fixer", "--wait")["opinion"]
+    assert (opinion["decision"], "abstained" in opinion["gist"], remit("board")["bell"]) == (decision, abstained, 1)
+    till.land(mission_id)
+    with app.log.read() as view:
+        record = view.of(Opinions).record([view.of(Brains).named("shop").brain_id])
+    assert (record.abstentions, record.overridden) == (abstained, not abstained)
+
+
+def test_a_judge_does_not_review_its_own_work(remit, runners):
+    runners.add("both", f"{MEND}; echo APPROVE", capability="review-runner")
+    remit("brain", "set", "--judge", "both")
+    opinion = remit("mission", "spawn", remit("mission", "open", FAULT)["mission_id"], "--runner", "both", "--wait")[
+        "opinion"
+    ]
+    assert (opinion["abstained"], runners.calls("both")) == (True, ["work"])
+
+
+def test_the_sweep_has_any_candidate_of_an_armed_brain_judged_once(remit, repo, runners, till):
+    runners.add("fixer")
+    runners.add("critic", "echo APPROVE", capability="review-runner")
+    remit("brain", "set", "--judge", "critic")
+    mission_id, _ = offer(remit, repo, "by-hand", {"README.md": "# A till\n"})
+    remit("sweep", "--wait")
+    assert runners.calls("critic") == []
+    arm(till, "fixer")
+    for _ in range(2):
+        remit("sweep", "--wait")
+    assert (shown(remit, mission_id)["opinion"]["decision"], runners.calls("critic")) == ("APPROVE", ["work"])

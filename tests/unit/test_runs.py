@@ -1,0 +1,171 @@
+"""The rules of runs: replies, selections, money and opinions."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from remit.domain.attempts.opinions import opinion_of
+from remit.domain.processes import Process
+from remit.domain.runners.events import Runner
+from remit.domain.runners.spec import Format, Mode, Policy, Spec
+from remit.domain.runs import events
+from remit.domain.runs.events import Fitness, Purpose, Referral, Setting, Status, Why
+from remit.domain.runs.peers import Peer, chosen, weigh
+from remit.domain.runs.purse import Purse
+from remit.domain.runs.replies import read_reply
+from remit.domain.runs.run import Ending, HandOff, Run, evolve
+from remit.domain.runs.tuning import proposals
+
+NOW = "2026-01-01T00:00:00.000Z"
+OVER_BUDGET = {"type": "result", "subtype": "error_max_budget_usd", "is_error": True, "total_cost_usd": 0.04}
+CODEX = '{"type":"error","message":"retrying"}\n{"type":"item.completed","item":{"type":"agent_message","text":"Hi"}}\n'
+
+
+def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
+    return Run(
+        "run", name, name, name, Setting(None, "/", ""), policy, None, Process("h", 1, 0), NOW, Purse(limit), **facts
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "printed", "expected"),
+    [
+        ("json", 'noise\r\n{"status": "Success", "output": "Hi", "cost_usd": "0.5"}\r\n\r\n', ("success", "Hi", 0.5)),
+        ("json", '{"status": "success", "output": {"a": 1}, "cost_usd": -3}', ("success", '{"a":1}', None)),
+        ("json", '{"status": "failure", "cost_usd": 1}', ("failure", "", 1)),
+        ("json", "Done!", ("failure", "Done!", None)),
+        ("claude", json.dumps(OVER_BUDGET, indent=1), ("budget", "", 0.04)),
+        ("claude", '[{"type": "system"}, {"type": "result", "result": "Hi"}]', ("success", "Hi", None)),
+        ("codex", CODEX + '{"type":"turn.completed","usage":{"input_tokens":9}}', ("success", "Hi", None)),
+        ("codex", CODEX + '{"type":"turn.failed","error":{"message":"no"}}', ("failure", "Hi", None)),
+    ],
+)
+def test_a_reply_gives_its_status_output_and_any_cost_that_it_reports(form, printed, expected):
+    reply = read_reply(Format(form), printed)
+    assert (reply.status, reply.output, reply.cost_usd) == expected
+
+
+@given(
+    st.sampled_from(Format),
+    st.text()
+    | st.dictionaries(st.sampled_from(["type", "turns", "cost_usd"]), st.floats() | st.text()).map(json.dumps),
+)
+def test_no_reply_can_mint_money(form, printed):
+    assert (read_reply(form, printed).cost_usd or 0) >= 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        *((reply, "sql") for reply in ("sql", ' "SQL".\r\nIt fits.', "`sql.`", "\nsql\n")),
+        ("'None'", "none_fit"),
+        *((reply, "unparsable") for reply in ("", "sql-2", "not sql", "sql or none", "I choose\nsql")),
+    ],
+)
+def test_a_selection_is_exactly_one_name_on_the_first_line(reply, expected):
+    choice = chosen(reply, [Peer("sql", "rnr", "", Fitness(), 1, None)])
+    assert (choice.name if isinstance(choice, Peer) else choice) == expected
+
+
+SPECS = st.builds(
+    lambda limit, share, depth: (limit, Policy(True, budget_share=share, max_depth=depth)),
+    st.floats(0.01, 50),
+    st.floats(0.05, 1),
+    st.integers(1, 5),
+)
+
+
+@given(
+    st.lists(SPECS, min_size=2, max_size=6),
+    st.lists(st.tuples(st.integers(0, 99), st.integers(0, 9), st.floats(0, 1)), min_size=20, max_size=60),
+)
+def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_limit(specs, steps):
+    team = [
+        Runner(str(n), Spec(str(n), (), max_cost_usd=cap, delegation=p), "", "", "", None)
+        for n, (cap, p) in enumerate(specs)
+    ]
+    runs, spent = {}, 0.0
+
+    def begin(chain, cap):
+        run = run_of(limit=cap, policy=team[int(chain[-1])].spec.delegation)
+        budget = run.purse.agent_budget(run.policy.budget_share)
+        runs[chain] = evolve(run, events.CallStarted("", None, Purpose.WORK, budget, at=NOW))
+
+    begin(("0",), limit := specs[0][0])
+    for pick, other, part in steps:
+        chain = list(runs)[pick % len(runs)]
+        run, runner = runs[chain], team[other % len(team)]
+        if other < 7 and (name := (*chain, runner.name)) not in runs:
+            if not (peer := weigh(runner, Fitness(), run.policy, run.purse, chain)).barred:
+                runs[chain] = evolve(
+                    run, events.HandOffStarted("", None, Mode.MODEL_CHOICE, "", str(name), 0, peer.cap_usd, at=NOW)
+                )
+                begin(name, peer.cap_usd)
+        elif len(chain) > 1 and not any(below[:-1] == chain for below in runs):
+            spent += (cost := run.purse.with_agent * part)
+            charged = evolve(
+                runs.pop(chain), events.CallEnded("", None, Purpose.WORK, Status.SUCCESS, cost, 1, at=NOW)
+            ).charged_usd
+            back = events.HandOffFinished(
+                "", None, Mode.MODEL_CHOICE, "", str(chain), Status.SUCCESS, charged, charged, at=NOW
+            )
+            runs[chain[:-1]] = evolve(runs[chain[:-1]], back)
+            run = runs[chain[:-1]]
+        assert spent + sum(each.purse.with_agent for each in runs.values()) <= limit + 1e-6
+        assert all(len(set(each)) == len(each) for each in runs)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("APPROVE: small and tested", ("APPROVE", "small and tested")),
+        ("**Verdict: REJECT**\nIt deletes a test.", ("REJECT", "It deletes a test.")),
+        ("The name is poor.\n\nCHANGE", ("CHANGE", "The name is poor.")),
+        ('{"decision": "approve", "gist": "Fine."}', ("APPROVE", "Fine.")),
+        *(
+            (answer, None)
+            for answer in ("", "I cannot APPROVE this", "Approve? No.", "APPROVE or REJECT", "APPROVE\nREJECT")
+        ),
+    ],
+)
+def test_a_judge_that_gives_no_single_decision_abstains(answer, expected):
+    opinion = opinion_of("c", "judge", Ending(Status.SUCCESS, answer))
+    assert opinion.abstained == (expected is None)
+    assert (opinion.decision, opinion.gist) == expected or (opinion.decision, "abstained" in opinion.gist) == (
+        "CHANGE",
+        True,
+    )
+
+
+def barred(why):
+    return (Referral("b", "", 1.0, 4, why),)
+
+
+@pytest.mark.parametrize(
+    ("policy", "facts", "expected"),
+    [
+        (Policy(), {"status": Status.VERIFY_FAILED}, {"enabled": True, "when": ("model_choice", "on_verify_fail")}),
+        (
+            Policy(True, (Mode.ON_START, Mode.MODEL_CHOICE)),
+            {"status": Status.SUCCESS, "selections": 1},
+            {"when": ("model_choice",)},
+        ),
+        (
+            Policy(True),
+            {"status": Status.BUDGET, "hand_offs": (HandOff("", "b", Mode.ON_START, 1, Status.BUDGET),)},
+            {"budget_share": 0.7},
+        ),
+        (
+            Policy(True, min_peer_runs=9),
+            {"status": Status.FAILURE, "referrals": barred(Why.BELOW_FITNESS)},
+            {"min_peer_runs": 4},
+        ),
+        (Policy(True), {"status": Status.SUCCESS}, {}),
+    ],
+)
+def test_tuning_follows_from_what_happened_three_times(policy, facts, expected):
+    spec, history = Spec("a", ("x",), ask=("y",), delegation=policy), [run_of(policy=policy, **facts)] * 3
+    assert {p.key: p.proposed for p in proposals(spec, history, {"b": Fitness(4, 1.0)})} == expected
+    assert proposals(spec, history[:2], {"b": Fitness(4, 1.0)}) == []
