@@ -80,7 +80,7 @@ class StoredLog:
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         kinds = _every_projection()
         if from_zero:
-            self._clear_the_way(kinds)
+            self._clear_the_way()
         for kind in kinds:
             while not self._catch_up(kind, from_zero):
                 continue
@@ -100,15 +100,13 @@ class StoredLog:
     def close(self) -> None:
         self._recorder.close()
 
-    def _clear_the_way(self, kinds: Sequence[type[Projection]]) -> None:
-        """A rebuild would pass over a topic that no fold knows, and over projections that it does not make."""
+    def _clear_the_way(self) -> None:
+        """A rebuild must not pass over a topic that no fold knows. It does accept a log that was cut short."""
         with self._recorder.writing() as session:
             for topic in self._recorder.topics(session):
                 topics.decoder(topic)
             head = head_of(self._recorder.sound_last(session)).position
-            names = [kind.__name__ for kind in kinds]
-            others = f"projection NOT IN ({', '.join('?' * len(names))})"
-            session.execute(f"DELETE FROM remit_tracking WHERE position > ? OR {others}", (head, *names))
+            session.execute("DELETE FROM remit_tracking WHERE position > ?", (head,))
 
     def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
         """Nobody watches a sweep, so a projection that proves damaged on the way is made anew."""

@@ -26,6 +26,8 @@ _SCHEMA = {
 }
 _WAL_LIMIT_BYTES = 16 * 1024 * 1024
 """What the WAL shrinks back to after an import or a rebuild has swollen it."""
+READERS_WAIT_S = 5.0
+"""How long an erasure, and so every writer, waits for the readers of old pages to end."""
 
 
 class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
@@ -84,14 +86,17 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
         try:
             turn = self._turn(self._wait_s)
             connection.execute("VACUUM")
+            connection.execute(f"PRAGMA busy_timeout = {int(READERS_WAIT_S * 1000)}")
             blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         except sqlite3.Error as error:
             raise self._explained(error) from error
         finally:
             if turn is not None:
                 os.close(turn)
-            self._give_back(connection)
-        return ["The log's WAL, which a reader held open. Erase the text again once it has ended."] if blocked else []
+            connection.close()
+        return (
+            ["Old pages of the log, which a reader holds. Erase the text again once it has ended."] if blocked else []
+        )
 
     def close(self) -> None:
         while self._idle:

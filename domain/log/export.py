@@ -40,8 +40,11 @@ def from_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
         try:
             line = _LINE.decode(data)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise broken(position, f"line {number} is not an exported event in UTF-8 ({error})", line=number) from None
+            cause = "export it again without --json" if data.startswith(b'{"events":') else error
+            raise broken(position, f"line {number} is not an exported event in UTF-8 ({cause})", line=number) from None
         yield Entry(line.position, line.stream, line.version, line.topic, line.payload.encode(), line.hash, line.digest)
+    if not position:
+        raise broken(1, "the file is empty, as an export that failed leaves it")
 
 
 def understood(entry: Entry) -> Event:

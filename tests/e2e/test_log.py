@@ -112,6 +112,8 @@ def test_an_export_is_read_as_people_save_it_or_the_cause_is_named(remit):
     saved = codecs.BOM_UTF8 + b"\r\n" + export.replace("\n", " \r\n\r\n").encode().rstrip()
     assert remit("log", "verify", "--file", "-", stdin=saved)["head"] == remit("log", "head")
     assert "UTF-8" in remit.refused("log", "verify", "--file", "-", stdin=export.encode("utf-16"))["message"]
+    for cause, text in (("empty", "\n"), ("without --json", remit.text("--json", "log", "export"))):
+        assert cause in remit.refused("log", "verify", "--file", "-", stdin=text)["message"]
     assert "No such file" in remit.refused("log", "verify", "--file", "missing.jsonl")["message"]
 
 

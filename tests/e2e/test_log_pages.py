@@ -1,4 +1,4 @@
-"""docs/log.md and docs/log-format.md are run as they are written."""
+"""The move to PostgreSQL in docs/log.md, and the verifier in docs/log-format.md, are run as they are written."""
 
 import os
 import re
@@ -22,18 +22,12 @@ def shell(script, cwd, **variables):
     environment = os.environ | variables | {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["sh", "-ec", script], cwd=cwd, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
-def test_the_commands_of_the_log_page_work(remit, repo):
-    a_days_work(remit)
-    assert remit.text("log", "head") in shell(blocks("log.md", "sh"), repo.root)
 
 
 def test_the_page_moves_a_log_to_postgresql_with_its_head(postgres, remit, repo):
     local = remit.with_env(REMIT_DATABASE_URL="")
     a_days_work(local)
-    shell(re.sub(r"postgresql://\S+", postgres.url, blocks("log.md", "bash")), repo.root, REMIT_DATABASE_URL="")
+    shell(re.sub(r"postgresql://\S+", postgres.url, blocks("log.md", "sh")), repo.root, REMIT_DATABASE_URL="")
     assert remit("log", "head") == local("log", "head")
 
 

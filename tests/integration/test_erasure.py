@@ -1,10 +1,12 @@
 """Erasing a secret that masking missed."""
 
 import json
+import subprocess
 from hashlib import sha256
 
 import pytest
 
+from remit.adapters.store import sqlite
 from remit.domain.owner.stamps import Origin, Stamp
 from remit.domain.refusals import Refusal
 from remit.projections.board import Board
@@ -37,6 +39,12 @@ def held(data):
     return [trace for trace in TRACES if trace in data.lower()]
 
 
+def files_holding(home):
+    """Read by another process: closing a database's file in this one would drop SQLite's locks on it."""
+    search = ["grep", "-rlia", *(part for trace in TRACES for part in ("-e", trace)), home]
+    return subprocess.run(search, capture_output=True).stdout.split()
+
+
 def test_the_secret_is_gone_from_events_projections_and_every_file_and_every_hash_stays(database, app, remit, home):
     with app.log.read():  # An open connection keeps the WAL alive, as the Hall's does.
         mission_id = leak(remit)
@@ -48,9 +56,7 @@ def test_the_secret_is_gone_from_events_projections_and_every_file_and_every_has
     export = remit.text("log", "export")
     assert [line["hash"] for line in lines_of(export)[:-1]] == [line["hash"] for line in before]
     assert held(export.encode()) == []
-    assert {
-        file.name: held(file.read_bytes()) for file in home.rglob("*") if file.is_file() and held(file.read_bytes())
-    } == {}
+    assert files_holding(home) == []
     assert log_file.read_text() == f"é\nexport KEY={'*' * len(SECRET)}\ndone\n"
     assert held(repr(database.sql("SELECT * FROM remit_rows")).encode()) == []
     assert (erasure.files, erasure.kept) == (["logs/run_1.log"], [])
@@ -125,13 +131,24 @@ def test_a_forged_event_is_not_stamped_as_the_owners(database, app, remit):
         erased(app)
 
 
-def test_a_reader_that_folded_before_the_erasure_does_not_bring_the_secret_back(postgres, app, remit):
+def test_a_reader_that_folded_before_the_erasure_does_not_bring_the_secret_back(database, app, remit, monkeypatch):
+    monkeypatch.setattr(sqlite, "READERS_WAIT_S", 0)
     remit("mission", "open", f"Rotate {SECRET} in shop")
-    postgres.sql("DELETE FROM remit_tracking")
+    database.sql("DELETE FROM remit_tracking")
     with app.log.read() as view:
         view.of(Board)
         erased(app)
-    assert held(repr(postgres.sql("SELECT * FROM remit_rows")).encode()) == []
+    assert held(repr(database.sql("SELECT * FROM remit_rows")).encode()) == []
+
+
+def test_pages_that_a_reader_held_are_named_and_go_with_the_next_erasure(app, remit, home, monkeypatch):
+    monkeypatch.setattr(sqlite, "READERS_WAIT_S", 0)
+    remit("mission", "open", f"Rotate {SECRET} in shop")
+    with app.log.read():
+        assert "which a reader holds" in erased(app).unreached[0]
+    assert files_holding(home) != []
+    assert "reader" not in " ".join(erased(app).unreached)
+    assert files_holding(home) == []
 
 
 def test_a_rebuild_that_an_erasure_overtakes_starts_again(database, app, remit, monkeypatch):

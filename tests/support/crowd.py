@@ -4,7 +4,10 @@ import multiprocessing
 import os
 import signal
 import time
+from contextlib import suppress
 from importlib.util import find_spec
+
+import psutil
 
 from remit.adapters.cli.root import COMMANDS
 
@@ -72,3 +75,13 @@ def together(count, work, *arguments):
 def _after(tell, gate, work, *arguments):
     gate.wait(PATIENCE_S)
     work(tell, *arguments)
+
+
+def wait_for_group(group):
+    """Until the children of a killed worker have ended by themselves."""
+    deadline = time.monotonic() + PATIENCE_S
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            while os.getpgid(process.pid) == group and process.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.01)

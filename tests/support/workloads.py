@@ -9,6 +9,8 @@ from itertools import count
 from remit.adapters.bootstrap import Remit
 from remit.projections.presences import Roster
 from tests.support.chains import beat
+from tests.support.owner import Owner
+from tests.support.reports import DISCOUNT, add
 
 _PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1
 
@@ -31,7 +33,8 @@ def mixed_commands(tell, number, remit, contested):
         case 2:
             remit("mission", "post", mission_id, "--phase", "failed")
         case 3:
-            remit(*(["log", "rebuild"] if number % 8 == 3 else ["board"]))
+            tell(("stream", "rpt_" + add(remit, f"{DISCOUNT}, in case {number}")))
+            assert remit("sweep", *(["--rebuild"] if number % 8 == 3 else []))["failures"] == []
 
 
 def append_pairs(tell, name):
@@ -49,9 +52,18 @@ def repeat(tell, remit, *command):
         tell(remit(*command))
 
 
-def once(tell, remit, *command):
-    tell("starting")
-    tell(remit(*command))
+def report_and_sweep(tell, remit, name):
+    for number in count():
+        tell({"report_id": add(remit, f"{DISCOUNT}, says {name} of case {number}"), "charters": []})
+        tell(remit("sweep"))
+
+
+def land(tell, mission_id):
+    """A git that it started may outlive it, so it leads a process group that the test can wait for."""
+    os.setpgrp()
+    owner = Owner(Remit())
+    tell(os.getpid())
+    tell(owner.land(mission_id).landed_commit)
 
 
 def on_a_disk_with_room_for(size):

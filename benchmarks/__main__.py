@@ -1,0 +1,48 @@
+"""`make bench`: prints each ratio, and exits 1 if a target is missed."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from benchmarks import hook, scale
+from benchmarks.figures import Figure
+
+PARTS = ("passes", "daily", "hook", "append", "hall")
+
+
+def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
+    if "passes" in parts:
+        yield from scale.passes(scale.Home(folder, events))
+    if "daily" in parts:
+        yield from scale.daily(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
+    if "hook" in parts:
+        yield from hook.figures(scale.Home(folder, events))
+    if "append" in parts:
+        from benchmarks import append  # Only now, since a child's peak memory starts at its parent's.
+
+        yield append.measure(folder)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--events", type=int, default=1_000_000, help="the length of the long log")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the logs there, and use those that it has")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, dest="parts")
+    options = parser.parse_args()
+    missed = False
+    with nullcontext(options.keep) if options.keep else tempfile.TemporaryDirectory(prefix="remit-bench-") as folder:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for figure in figures(Path(folder).resolve(), options.events, options.parts):
+            print(figure, flush=True)
+            missed |= not figure.holds
+    if "hall" in options.parts:
+        missed |= subprocess.run([sys.executable, "-m", "benchmarks.hall"]).returncode != 0
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+"""Timing work against its floor, in turns, so that a busy machine slows both alike."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+PROGRAM = str(Path(sys.executable).with_name("remit"))
+_RSS_UNITS_PER_MB = 1_000_000 if sys.platform == "darwin" else 1_000_000 / 1024
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    against: str
+    seconds: float
+    floor_seconds: float
+    target: float | None
+    megabytes: float | None = None
+    max_megabytes: float | None = None
+
+    @property
+    def ratio(self) -> float:
+        return self.seconds / self.floor_seconds
+
+    @property
+    def holds(self) -> bool:
+        fits = self.max_megabytes is None or (self.megabytes or 0) <= self.max_megabytes
+        return fits and (self.target is None or self.ratio <= self.target)
+
+    def __str__(self) -> str:
+        verdict = "" if self.target is None else f"{'ok' if self.holds else 'MISSED'}, at most {self.target:g}×"
+        if self.max_megabytes:
+            verdict += f" in {self.max_megabytes:g} MB"
+        memory = f"{self.megabytes:.0f} MB" if self.megabytes else ""
+        times = f"{self.seconds * 1000:9.2f} ms / {self.floor_seconds * 1000:8.2f} ms"
+        return f"{self.work:<15}{self.against:<20}{times}{self.ratio:7.2f}×{memory:>8}  {verdict}"
+
+
+class Process:
+    """A whole process, as a user waits for it. It keeps the peak of its memory."""
+
+    def __init__(
+        self, *command: str, cwd: Path, environment: Mapping[str, str], stdin: Callable[[], str] = str
+    ) -> None:
+        self._command, self._cwd, self._environment, self._stdin = command, cwd, environment, stdin
+        self.megabytes = 0.0
+
+    def __call__(self) -> None:
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+        with subprocess.Popen(self._command, cwd=self._cwd, env=self._environment, text=True, **streams) as process:
+            with process.stdin as stdin:
+                stdin.write(self._stdin())
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{' '.join(self._command)} failed")
+        self.megabytes = max(self.megabytes, usage.ru_maxrss / _RSS_UNITS_PER_MB)
+
+
+def in_turns(rounds: int, works: Sequence[Callable[[], object]]) -> list[float]:
+    """The median seconds of each."""
+    taken: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds):
+        for work, times in zip(works, taken, strict=True):
+            started = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - started)
+    return [median(times) for times in taken]
