@@ -63,7 +63,8 @@ class CodeMap:
     def commits(self, checkout: Checkout, head: str, count: int) -> list[Commit]:
         from remit.adapters.codemap import commits
 
-        return list(commits.read(checkout.root, commits.recent_ids(checkout.root, head, count)).values())
+        ids = commits.recent_ids(checkout.root, head, count, "--date-order")  # It holds even if a clock was wrong.
+        return list(commits.read(checkout.root, ids).values())
 
     def _mending(self, layout: Layout, attempt: Callable[[], T]) -> T:
         """After a fault, do without this repository's shelves; after a second, without the memo too."""

@@ -12,15 +12,9 @@ _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--always", "--no-renames", "--name
 _FORMAT = "--format=%x00%H %P%x00%an <%ae>%x00%B"
 
 
-def recent_ids(root: str, head: str, count: int) -> list[str]:
-    """Newest first, and never a parent before its child. Merges hold no change of their own."""
-    return program.text(root, "rev-list", "--no-merges", f"--max-count={count}", head, "--").split()
-
-
-def load(root: str, ids: Sequence[str], memo: Memo) -> list[Commit]:
-    known = memo.get(ids, Commit)
-    fresh = read(root, [commit for commit in ids if commit not in known])
-    return remember(ids, known, fresh, memo)
+def recent_ids(root: str, head: str, count: int, *order: str) -> list[str]:
+    """Newest first. Merges hold no change of their own."""
+    return program.text(root, "rev-list", "--no-merges", f"--max-count={count}", *order, head, "--").split()
 
 
 def remember(ids: Sequence[str], known: dict[str, Commit], fresh: dict[str, Commit], memo: Memo) -> list[Commit]:

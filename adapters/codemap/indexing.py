@@ -23,6 +23,7 @@ from remit.adapters.codemap.stored_tree import (
     IMPORTERS,
     IMPORTS,
     POSTING,
+    WORDING,
     Catalogue,
     StoredTree,
 )
@@ -159,6 +160,7 @@ def _file_rows(readings: Mapping[str, Reading], numbers: Mapping[str, int], lost
     for path, reading in readings.items():
         number = numbers[path]
         yield _row(DEFINITIONS.format(number), reading.spans)
+        yield _row(WORDING.format(number), reading.wording)
         counts, regions = memoryview(reading.counts).cast("I"), memoryview(reading.regions).cast("Q")
         for key, count, where in zip(reading.keys.split(), counts, regions, strict=True):
             postings[key] += pack(number, count, where)

@@ -52,7 +52,7 @@ class Reader:
                 for path, reading in zip(names, results, strict=True):
                     readings[path] = reading
                     self.files_read += 1
-                    self._progress("Reading files", self.files_read, len(paths))
+                    self._progress(self.files_read, len(paths))
                 yield readings
 
 

@@ -5,12 +5,13 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, pairwise
 
 from remit.adapters.codemap.languages import registry
 from remit.adapters.codemap.languages.outline import Definition, Outline
 from remit.domain.ranking.kinds import Kind
-from remit.domain.ranking.tree import MAX_REGIONS, Field, Span
-from remit.domain.ranking.words import WORD, name_key, terms_in, terms_of
+from remit.domain.ranking.tree import MAX_REGIONS, Field, Span, Wording
+from remit.domain.ranking.words import WORD, mark, marks_of, name_key, terms_in, terms_of
 from remit.domain.values import Value
 
 MAX_FILE_BYTES = 1_000_000
@@ -35,6 +36,7 @@ class Reading(Value, frozen=True, array_like=True):
     counts: bytes = b""
     regions: bytes = b""
     spans: tuple[Span, ...] = ()
+    wording: Wording = Wording()
     outline: Outline = Outline()
 
 
@@ -49,7 +51,9 @@ def read(path: str, content: bytes) -> Reading:
     is_generated = is_minified or _GENERATED.search(b"\n".join(lines[:5])[:1000].decode(errors="replace"))
     outline = Outline() if is_minified else registry.outline(path, content)
     starts = _region_starts(lines, outline.definitions)
-    counts, regions = _body(lines, starts)
+    words_by_region = [_words(lines[start:end]) for start, end in pairwise((*starts, len(lines)))]
+    tally = Counter(chain.from_iterable(words_by_region))
+    counts, regions = _terms(tally, words_by_region)
     length = sum(counts.values())
     spans = tuple(_span(definition, starts) for definition in outline.definitions)
     for span in spans:
@@ -63,17 +67,23 @@ def read(path: str, content: bytes) -> Reading:
     ):
         counts[Field.IMPORT + term], regions[Field.IMPORT + term] = 1, 0
     packed = array("I", counts.values()).tobytes(), array("Q", regions.values()).tobytes()
-    return Reading(Kind.FOREIGN if is_generated else None, length, " ".join(counts), *packed, spans, outline)
+    wording = Wording(
+        "".join(map(marks_of, chain.from_iterable(words_by_region))),
+        "".join(map(mark, tally)),
+        " ".join(dict.fromkeys(marks_of(word) for span in spans for word in WORD.findall(span.name)[-1:])),
+    )
+    return Reading(Kind.FOREIGN if is_generated else None, length, " ".join(counts), *packed, spans, wording, outline)
 
 
-def _body(lines: list[bytes], starts: list[int]) -> tuple[dict[str, int], dict[str, int]]:
+def _words(lines: list[bytes]) -> list[str]:
+    text = b" ".join(lines).translate(_SEPARATORS).decode(errors="replace")
+    return text.split() if text.isascii() else WORD.findall(text)
+
+
+def _terms(tally: Counter[str], words_by_region: list[list[str]]) -> tuple[dict[str, int], dict[str, int]]:
     """Each term's count and regions. Words are gathered first, so that each is split and stemmed once."""
-    tally: Counter[str] = Counter()
     places: dict[str, int] = {}
-    for region, (start, end) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=True)):
-        text = b" ".join(lines[start:end]).translate(_SEPARATORS).decode(errors="replace")
-        words = text.split() if text.isascii() else WORD.findall(text)
-        tally.update(words)
+    for region, words in enumerate(words_by_region):
         bit = 1 << region
         for word in set(words):
             places[word] = places.get(word, 0) | bit

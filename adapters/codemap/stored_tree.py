@@ -10,7 +10,7 @@ from msgspec import msgpack
 
 from remit.adapters.codemap.files import Damaged, Shelf
 from remit.adapters.codemap.languages.registry import language_of
-from remit.domain.ranking.tree import Postings, Span
+from remit.domain.ranking.tree import Postings, Span, Wording
 from remit.domain.values import Value
 
 POSTING = Struct("=IIQ")
@@ -20,6 +20,7 @@ POSTING = Struct("=IIQ")
 CATALOGUE = "the catalogue"
 BLOBS = "the blobs"
 DEFINITIONS = "definitions {}"
+WORDING = "wording {}"
 IMPORTS = "imports {}"
 IMPORTERS = "importers {}"
 
@@ -78,6 +79,9 @@ class StoredTree:
 
     def definitions(self, file: int) -> Sequence[Span]:
         return msgpack.decode(self._required(DEFINITIONS.format(file)), type=list[Span])
+
+    def wording(self, file: int) -> Wording:
+        return msgpack.decode(self._required(WORDING.format(file)), type=Wording)
 
     def imports(self, file: int) -> Sequence[int]:
         return self._required(IMPORTS.format(file)).cast("I")

@@ -2,8 +2,9 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from remit.domain.ranking.kinds import Kind, kind_of
 from remit.domain.ranking.words import terms_in
 from remit.domain.values import Value
 
@@ -11,6 +12,8 @@ MAX_COMMITS = 3000
 MAX_COMMIT_FILES = 25
 """A wider commit is a sweep, and says nothing about which files belong together."""
 MAX_MESSAGE_TERMS = 40
+HEAT_HALF_LIFE = 40
+COMPANY_HALF_LIFE = 400
 
 
 class Commit(Value, frozen=True, array_like=True):
@@ -24,59 +27,94 @@ class Commit(Value, frozen=True, array_like=True):
     deleted: tuple[str, ...]
 
 
+class Record(Value, frozen=True, array_like=True):
+    """One file's changes."""
+
+    packed_ages: bytes = b""
+    heat: float = 0.0
+    """Its changes, each worth half as much for every `HEAT_HALF_LIFE` commits since."""
+    company: float = 0.0
+    """The same over a longer time, counting only commits that changed source, and narrow ones most."""
+
+    @property
+    def ages(self) -> Sequence[int]:
+        return _unpack(self.packed_ages)
+
+
 class History(Value, frozen=True):
     """A commit is known by its age, the newest being 0. Lists of numbers are packed, so that loading is quick."""
 
     depth: int = 0
     """How many commits were read, sweeps included."""
     paths: tuple[str, ...] = ()
+    """The busiest first."""
+    records: dict[str, Record] = {}
+    by_term: dict[str, bytes] = {}
     lengths: tuple[int, ...] = ()
     """By age: how many terms the message has."""
     changed: tuple[bytes, ...] = ()
     """By age: indexes into `paths`."""
-    by_path: dict[str, bytes] = {}
-    by_term: dict[str, bytes] = {}
+    kinds: tuple[int, ...] = ()
+    """By age: a bit for each kind of file that was changed."""
 
     def files_of(self, age: int) -> list[str]:
         return [self.paths[index] for index in _unpack(self.changed[age])]
 
-    def changes_to(self, path: str) -> Sequence[int]:
-        return _unpack(self.by_path.get(path, b""))
+    def record_of(self, path: str) -> Record:
+        return self.records.get(path, _UNCHANGED)
 
     def mentions_of(self, term: str) -> Sequence[int]:
         return _unpack(self.by_term.get(term, b""))
 
 
+_UNCHANGED = Record()
+
+
 def digest(commits: Sequence[Commit]) -> History:
-    """Arrange commits, given newest first. A file that was moved keeps its past."""
-    moved: dict[str, str] = {}
-    indexes: dict[str, int] = {}
+    """Arrange commits, given newest first."""
+    messages: list[list[str]] = []
+    changes: list[list[str]] = []
     by_path: defaultdict[str, list[int]] = defaultdict(list)
     by_term: defaultdict[str, list[int]] = defaultdict(list)
-    lengths: list[int] = []
-    changed: list[bytes] = []
+    for age, (commit, paths) in enumerate(_narrow(commits)):
+        messages.append(list(dict.fromkeys(terms_in(commit.message[:1000])))[:MAX_MESSAGE_TERMS])
+        changes.append(paths)
+        for term in messages[age]:
+            by_term[term].append(age)
+        for path in paths:
+            by_path[path].append(age)
+    bits = {path: 1 << kind_of(path) for path in by_path}
+    kinds = tuple(sum({bits[path] for path in paths}) for paths in changes)
+    heat = [0.5 ** (age / HEAT_HALF_LIFE) for age in range(len(changes))]
+    company = [
+        0.5 ** (age / COMPANY_HALF_LIFE) / len(paths) ** 0.5 * (kinds[age] >> Kind.SOURCE & 1)
+        for age, paths in enumerate(changes)
+    ]
+    records = {
+        path: Record(_pack(ages), sum(heat[age] for age in ages), sum(company[age] for age in ages))
+        for path, ages in by_path.items()
+    }
+    indexes = {path: index for index, path in enumerate(sorted(records, key=lambda path: -records[path].company))}
+    return History(
+        len(commits),
+        tuple(indexes),
+        records,
+        {term: _pack(ages) for term, ages in by_term.items()},
+        tuple(map(len, messages)),
+        tuple(_pack(indexes[path] for path in paths) for paths in changes),
+        kinds,
+    )
+
+
+def _narrow(commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[str]]]:
+    """Each commit that is no sweep, with its files under their latest names: a file that was moved keeps its past."""
+    moved: dict[str, str] = {}
     for commit in commits:
         moves = _moves(commit)
         paths = [moved.get(path, path) for path in (*commit.modified, *commit.added) if path not in moves]
         moved |= {old: moved.get(new, new) for new, old in moves.items()}
-        if not commit.parent or not 0 < len(paths) <= MAX_COMMIT_FILES:
-            continue
-        age = len(lengths)
-        terms = list(dict.fromkeys(terms_in(commit.message[:1000])))[:MAX_MESSAGE_TERMS]
-        for term in terms:
-            by_term[term].append(age)
-        for path in dict.fromkeys(paths):
-            by_path[path].append(age)
-        lengths.append(len(terms))
-        changed.append(_pack({indexes.setdefault(path, len(indexes)): None for path in paths}))
-    return History(
-        len(commits),
-        tuple(indexes),
-        tuple(lengths),
-        tuple(changed),
-        {path: _pack(ages) for path, ages in by_path.items()},
-        {term: _pack(ages) for term, ages in by_term.items()},
-    )
+        if commit.parent and 0 < len(paths) <= MAX_COMMIT_FILES:
+            yield commit, list(dict.fromkeys(paths))
 
 
 def _moves(commit: Commit) -> dict[str, str]:

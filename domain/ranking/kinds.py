@@ -71,13 +71,17 @@ def kind_of(path: str) -> Kind:
     return Kind.SOURCE if suffix in _CODE else Kind.OTHER
 
 
-def subject_of(path: str) -> str:
+def subject_words(path: str) -> list[str]:
     """What a file is about: the same for `parser.py`, `test_parser.py`, `ParserTest.java` and `parser/mod.rs`."""
     folder, stem, _ = split(path)
-    subject = "".join(part for part in parts_of(stem) if part not in _TEST_WORDS)
-    if folder and subject in ("", "init", "index", "mod", "lib", "main"):
-        return "".join(parts_of(folder.removesuffix("/src").rpartition("/")[2]))
-    return subject
+    words = [part for part in parts_of(stem) if part not in _TEST_WORDS]
+    if folder and "".join(words) in ("", "init", "index", "mod", "lib", "main"):
+        return parts_of(folder.removesuffix("/src").rpartition("/")[2])
+    return words
+
+
+def subject_of(path: str) -> str:
+    return "".join(subject_words(path))
 
 
 def _is_test(folders: list[str], name: str, suffix: str) -> bool:

@@ -9,6 +9,40 @@ from remit.domain.ranking.words import name_key
 TOKEN = re.compile(r"[\w@~*./\\-]+(?:::\w+)*")
 _SEPARATOR = re.compile(r"[./]|::")
 
+MAX_MENTIONS = 200
+ASIDE = 0.4
+"""What a mention counts for outside the statement of the task, as in "read CONTRIBUTING.md first"."""
+MODULE = 0.3
+OUTER_FRAME = 0.7
+"""A trace's innermost frame in the repository counts in full, and its callers this much."""
+
+
+def mentions(tree: Tree, text: str, statement: str) -> dict[int, float]:
+    """How surely the text names each file. An ambiguous name is shared among its files."""
+    stated = dict.fromkeys(map(tidy, TOKEN.findall(statement)), 1.0)
+    tokens = stated | {token: ASIDE for token in map(tidy, TOKEN.findall(text)) if token not in stated}
+    frames = [token for token in _frames(text) if files_named(tree, token)]
+    tokens = dict.fromkeys(frames) | tokens | dict.fromkeys(frames, OUTER_FRAME) | dict.fromkeys(frames[:1], 1.0)
+    named: dict[int, float] = {}
+    for token in [token for token in tokens if _SEPARATOR.search(token) or token in tree.numbers][:MAX_MENTIONS]:
+        files, strength = files_named(tree, token), tokens[token] or 0.0
+        if not files:
+            files, strength = list(set(modules_named(tree, token))), MODULE * strength
+        for file in files:
+            named[file] = max(named.get(file, 0.0), strength / len(files))
+    return named
+
+
+def _frames(text: str) -> list[str]:
+    """The paths in a stack trace, innermost first. Python prints that one last."""
+    if 'File "' in text:
+        return [tidy(path) for path in re.findall(r'File "([^"\n]+)", line \d', text)[::-1][:MAX_MENTIONS]]
+    lines = (line for line in text.splitlines() if line[:1].isspace() and ":" in line)
+    found = (match for line in lines for match in TOKEN.finditer(line) if "." in match[0])
+    return [tidy(match[0]) for match in found if match.string[match.end() :][:2].rstrip("0123456789") == ":"][
+        :MAX_MENTIONS
+    ]
+
 
 def tidy(token: str) -> str:
     """A token without the sentence's full stop, Markdown's emphasis, an editor's `@` or Windows' backslashes."""

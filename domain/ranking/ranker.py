@@ -1,78 +1,141 @@
 """Answering a query: which files to offer, what follows from them, and when to abstain."""
 
-from collections.abc import Callable, Sequence
-from itertools import zip_longest
+import math
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, zip_longest
 
-from remit.domain.paths import covering
-from remit.domain.ranking import seeds, signals
+from remit.domain.limits import clip
+from remit.domain.ranking import model, precedents
+from remit.domain.ranking.bounds import Bounds
+from remit.domain.ranking.candidates import gather
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import Kind
-from remit.domain.ranking.matching import region_scores
-from remit.domain.ranking.survey import (
-    MAX_ANCHORS,
-    MAX_DEPENDENTS,
-    Anchor,
-    Parameters,
-    Query,
-    Sufficiency,
-    Survey,
-    Symbol,
-)
+from remit.domain.ranking.links import tests_named_after
+from remit.domain.ranking.reasons import Reasons, symbols
+from remit.domain.ranking.shipped import SHIPPED
+from remit.domain.ranking.support import support_of
+from remit.domain.ranking.survey import MAX_ANCHORS, MAX_DEPENDENTS, Anchor, Parameters, Query, Sufficiency, Survey
 from remit.domain.ranking.tasks import Task, read_task
 from remit.domain.ranking.tree import Tree
 from remit.domain.refusals import Code, Refusal
+
+SEED_PULL = 4.0
+"""Added to a seed's score: about what the task naming its path is worth."""
+MAX_TESTS = 5
+MIN_USEFUL_HISTORY = 20
+_NAMED_IN_A_GAP = 200
 
 
 def survey(tree: Tree, history: History, query: Query) -> Survey:
     if not any(tree.lengths):
         raise Refusal(Code.NEEDS_INGEST, "This repository has no text file to read.", "Add some code, then try again.")
-    task = read_task(tree, query.task)
-    seeded = {file for seed in query.seeds for file in seeds.files_of(tree, seed)}
-    if query.seeds and not seeded:
-        raise seeds.unresolvable(tree, query.seeds)
-    closed = (*query.fences, *task.forbidden)
-    inside = {f for p, f in tree.numbers.items() if covering(query.scope, p)} if query.scope else set()
-    extra = {
-        tree.numbers[p]: 1.0 for x in query.precedents if x.task == query.task for p in x.paths if p in tree.numbers
-    }
-    extra |= dict.fromkeys(inside, 0.0) | dict.fromkeys(seeded, 3.0)
-    allowed: Callable[[int], bool] = lambda f: (
-        not covering(closed, tree.paths[f]) and (not inside or f in inside or f in seeded)
-    )
-    ranked = signals.rank(tree, history, task, allowed, extra)
-    if not query.scope and (not ranked or (task.support < 0.1 and not seeded and not task.named)):
-        raise Refusal(
-            Code.UNSCOPABLE,
-            "Nothing in the repository supports this task.",
-            "Name a file with --seed or --path.",
-            unknown_words=task.unknown[:10],
-        )
-    top = list(ranked)[:MAX_ANCHORS]
-    anchors = tuple(
-        Anchor(tree.paths[f], round(ranked[f], 3), ("shares the task's words",), _symbols(tree, task, f)) for f in top
-    )
-    possible = [f for f in top if not query.scope or f in inside]
-    expected = [f for f in possible if ranked[f] >= 0.3] or possible[:1]
-    dependents = _dependents(tree, expected)
+    parameters = query.parameters or SHIPPED
+    task = read_task(tree, history, query.task)
+    bounds = Bounds(tree, query, task.forbidden)
+    alike = precedents.likenesses(query.precedents, query.task, task)
+    is_supported = support_of(tree, task, alike) >= parameters.thresholds["support"]
+    if not (is_supported or query.scope or query.seeds):
+        raise _unscopable(task, "Nothing in the repository supports this task.")
+    anchors = _anchors(tree, history, task, bounds, alike, parameters)
+    expected = bounds.expected(anchors, parameters.thresholds["expected"])
+    if not expected:
+        is_closed = query.fences or task.forbidden
+        raise _unscopable(task, f"No file fits this task{', but for those that are ruled out' if is_closed else ''}.")
+    changing = [tree.numbers[path] for path in expected if path in tree.numbers]
+    dependents = _in_turn(tree, [_by_relevance(tree, tree.importers(file), anchors) for file in changing], expected)
+    gaps = (*bounds.gaps(), *_gaps(tree, history, task, changing, len(dependents), is_supported))
     return Survey(
         anchors,
-        tuple(tree.paths[f] for f in expected) or query.scope[:1],
-        tuple(tree.paths[f] for f in dependents[:MAX_DEPENDENTS]),
-        tuple(tree.paths[f] for f in dependents if tree.kinds[f] == Kind.TEST)[:5],
+        expected,
+        tuple(dependents[:MAX_DEPENDENTS]),
+        tuple(_in_turn(tree, [_tests(tree, file, anchors) for file in changing], ())[:MAX_TESTS]),
         task.forbidden,
-        Sufficiency.SUFFICIENT,
-        tuple(f"The dependents of {tree.paths[f]} are unknown." for f in expected if not tree.is_parsed(f)),
+        sufficiency(anchors, parameters) if is_supported else Sufficiency.GATHERING,
+        gaps,
         tree.fingerprint,
-        query.parameters or Parameters("shipped", {}, {}),
+        parameters,
     )
 
 
-def _dependents(tree: Tree, expected: Sequence[int]) -> list[int]:
-    lists = [sorted(tree.importers(f), key=tree.paths.__getitem__) for f in expected]
-    return list(dict.fromkeys(f for row in zip_longest(*lists) for f in row if f is not None and f not in expected))
+def sufficiency(anchors: Sequence[Anchor], parameters: Parameters) -> Sufficiency:
+    """Sufficient when some anchor is likely to be right. Saturated when the first is, and the last adds nothing."""
+    chances = [anchor.probability or 0.0 for anchor in anchors]
+    thresholds = parameters.thresholds
+    if 1 - math.prod(1 - chance for chance in chances) < thresholds["sufficient"]:
+        return Sufficiency.GATHERING
+    is_exhausted = len(chances) < MAX_ANCHORS or chances[-1] <= thresholds["negligible"]
+    return Sufficiency.SATURATED if chances[0] >= thresholds["saturated"] and is_exhausted else Sufficiency.SUFFICIENT
 
 
-def _symbols(tree: Tree, task: Task, file: int) -> tuple[Symbol, ...]:
-    scores = region_scores(tree, task.terms, file)
-    spans = sorted(tree.definitions(file), key=lambda s: -scores.get(s.regions & -s.regions, 0))
-    return tuple(Symbol(s.name, s.kind, s.line) for s in spans[:4])
+def _anchors(
+    tree: Tree, history: History, task: Task, bounds: Bounds, alike: precedents.Alike, parameters: Parameters
+) -> tuple[Anchor, ...]:
+    needed = precedents.needed(alike)
+    missed = [file for path in precedents.missed_before(alike) if (file := tree.numbers.get(path)) is not None]
+    missed = list(filter(bounds.is_open, missed))[:MAX_ANCHORS]
+    candidates = gather(tree, history, task, needed, bounds.is_open, [*bounds.pointed_at, *missed], bounds.fillers)
+    files = [tree.numbers[path] for path in candidates.paths]
+    ranking = model.rank(candidates, parameters.weights, [SEED_PULL * (file in bounds.seeds) for file in files])
+
+    def claim(place: int) -> tuple[bool, bool]:
+        return files[place] not in bounds.pointed_at, files[place] not in bounds.seeds
+
+    # A seed goes to the top. What a packet for this task missed before is sure of a place, but only where it ranks.
+    kept = set(sorted(ranking.order, key=lambda place: (*claim(place), files[place] not in missed))[:MAX_ANCHORS])
+    top = sorted((place for place in ranking.order if place in kept), key=claim)
+    chances = list(accumulate((ranking.probabilities[place] for place in reversed(top)), max))[::-1]
+    reasons = Reasons(tree, task, candidates, ranking, parameters.weights)
+    return tuple(
+        Anchor(
+            candidates.paths[place],
+            round(chance, 3),
+            reasons.of(place, bounds.seeds.get(files[place]), files[place] in missed),
+            symbols(tree, task, files[place], bounds.seeds.get(files[place])),
+        )
+        for place, chance in zip(top, chances, strict=True)
+    )
+
+
+def _by_relevance(tree: Tree, files: Sequence[int], anchors: Sequence[Anchor]) -> list[int]:
+    """Anchors first, then source before tests and the rest."""
+    offered = {anchor.path for anchor in anchors}
+    return sorted(files, key=lambda file: (tree.paths[file] not in offered, tree.kinds[file], tree.paths[file]))
+
+
+def _tests(tree: Tree, file: int, anchors: Sequence[Anchor]) -> list[int]:
+    """The tests named after a file, then those that import it."""
+    named = [test for test, nearness in tests_named_after(tree, file).items() if nearness == 1]
+    importing = [test for test in tree.importers(file) if tree.kinds[test] == Kind.TEST]
+    return [*_by_relevance(tree, named, anchors), *_by_relevance(tree, importing, anchors)]
+
+
+def _in_turn(tree: Tree, lists: Sequence[Sequence[int]], without: Sequence[str]) -> list[str]:
+    """One from each list in turn, so that a widely imported file does not crowd out the others' share."""
+    paths = (tree.paths[file] for row in zip_longest(*lists) for file in row if file is not None)
+    return [path for path in dict.fromkeys(paths) if path not in without]
+
+
+def _gaps(
+    tree: Tree, history: History, task: Task, changing: list[int], dependents: int, is_supported: bool
+) -> Iterator[str]:
+    if not is_supported:
+        yield "Few of the task's words occur in the repository, so the anchors rest on the scope or seeds alone."
+    if unparsed := [tree.paths[file] for file in changing if not tree.is_parsed(file)]:
+        yield f"Dependents are unknown, since imports are not read for {clip(', '.join(unparsed), _NAMED_IN_A_GAP)}."
+    if dependents > MAX_DEPENDENTS:
+        yield f"Only {MAX_DEPENDENTS} of {dependents:,} dependents are listed."
+    if absent := [word for word in task.unknown if "_" in word or not word[1:].islower()]:
+        yield f"Named in the task, but found nowhere: {clip(', '.join(absent), _NAMED_IN_A_GAP)}."
+    if history.depth < MIN_USEFUL_HISTORY:
+        yield "There is little history here to show which files change together."
+
+
+def _unscopable(task: Task, message: str) -> Refusal:
+    return Refusal(
+        Code.UNSCOPABLE,
+        message,
+        "Name a file or symbol with --seed, declare a scope with --path, or use the code's own words.",
+        unknown_words=[clip(word, 64) for word in task.unknown[:10]],
+        known_words=list(dict.fromkeys(term.word for term in task.terms))[:10],
+        forbidden=list(task.forbidden[:10]),
+    )

@@ -5,15 +5,20 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from remit.domain.ranking.mentions import TOKEN, files_named, modules_named, tidy
+from remit.domain.ranking.briefs import Focus, focus
+from remit.domain.ranking.history import History
+from remit.domain.ranking.mentions import mentions
 from remit.domain.ranking.prohibitions import prohibitions
 from remit.domain.ranking.tree import Field, Tree
-from remit.domain.ranking.words import STOP_WORDS, WORD, name_key, terms_in, terms_of
+from remit.domain.ranking.vocabulary import ROUTINE
+from remit.domain.ranking.words import STOP_WORDS, WORD, name_key, parts_of, terms_in, terms_of
 from remit.domain.values import Value
 
 MAX_TERMS = 40
-MAX_PHRASES = 12
-MAX_MENTIONS = 100
+MAX_PHRASES = 24
+DETAIL_WEIGHT = 0.4
+"""What a word counts for outside the title."""
+ROUTINE_WEIGHT = 0.3
 
 _PREFIX = re.compile(r"(?:\w+\(([^)\n]{1,60})\)!?|([\w./, -]{1,40})):\s|\[([^]\n]{1,40})\]")
 _CHANGE_TYPES = frozenset("fix feat chore refactor perf docs doc test tests ci build style task goal bug".split())
@@ -23,34 +28,38 @@ class Term(Value, frozen=True):
     text: str
     word: str
     """As the task spelt it."""
+    emphasis: float
+    """From where and how often the task says it."""
+    weight: float
+    """The emphasis, less what any task or many of this repository's commits would say."""
     rarity: float
-    title: float
-    """How much it counts as a word of the first line."""
-    detail: float
-    """How much it counts as a word of the rest."""
+    is_in_title: bool
     is_code: bool
     """Whether it was written as an identifier."""
+
+    @property
+    def worth(self) -> float:
+        return self.weight * self.rarity
 
 
 class Task(Value, frozen=True):
     title: str
+    words: dict[str, float]
+    """Each word as written, with its emphasis."""
     terms: tuple[Term, ...]
-    phrases: tuple[Term, ...]
-    """Neighbouring words that the code joins into one identifier."""
-    names: dict[str, Term]
-    """The words that some file defines, by their key."""
+    phrases: dict[tuple[str, str], float]
+    """Neighbouring terms, with their emphasis."""
+    names: tuple[Term, ...]
+    """The identifiers and capitalised words that some file defines."""
     area: tuple[str, ...]
     """The terms of a prefix such as `fix(router):`."""
     named: dict[int, float]
-    """The files that it gives a path for. An ambiguous name is shared among its files."""
-    modules: dict[int, float]
+    """The files that it gives a path, frame or module for, and how surely."""
     forbidden: tuple[str, ...]
-    text: str
-    """Without its prohibitions."""
     unknown: tuple[str, ...]
     """Its words that occur nowhere in the tree."""
     support: float
-    """The share of its words that do occur."""
+    """The share of its telling words that do occur."""
 
 
 def rarity(holders: int, among: int) -> float:
@@ -58,81 +67,80 @@ def rarity(holders: int, among: int) -> float:
     return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
-def read_task(tree: Tree, text: str) -> Task:
+def read_task(tree: Tree, history: History, text: str) -> Task:
     forbidden, text = prohibitions(tree, text)
-    title, _, detail = text.strip().partition("\n")
-    in_title, in_detail = WORD.findall(title), WORD.findall(detail)
+    stated = focus(tree, text)
+    in_title, in_detail = WORD.findall(stated.title), WORD.findall(stated.detail)
+    words = dict.fromkeys(in_title + in_detail, DETAIL_WEIGHT) | dict.fromkeys(in_title, 1.0)
+    words = {word: emphasis for word, emphasis in words.items() if terms_of(word)}
     quoted = set(WORD.findall(" ".join(text.split("`")[1::2])))
-    words = list(dict.fromkeys(in_title + in_detail))
     code = {word for word in words if word in quoted or "_" in word or not word[1:].islower()}
-
-    def weigh(spellings: dict[str, str], field: str, first: Counter[str], rest: Counter[str]) -> list[Term]:
-        held = tree.frequencies(field + key for key in spellings)
-        terms = [
-            Term(
-                key,
-                word,
-                rarity(held[field + key], len(tree.numbers)),
-                min(first[key], 1),
-                _damp(rest[key]),
-                word in code,
-            )
-            for key, word in spellings.items()
-            if field + key in held
-        ]
-        return sorted(terms, key=lambda term: -term.rarity * (2 * term.title + term.detail) * (1 + term.is_code))
-
-    spellings = {term: word for word in sorted(words, key=code.__contains__) for term in terms_of(word)}
-    terms = weigh(spellings, Field.BODY, Counter(terms_in(title)), Counter(terms_in(detail)))
-    pairs = [_pairs(in_title), _pairs(in_detail)]
-    joined = {term: word for found in pairs for term, word in found if term not in spellings}
-    phrases = weigh(joined, Field.BODY, *(Counter(term for term, _ in found) for found in pairs))
-    keys = {name_key(word): word for word in sorted(words, key=code.__contains__) if word.lower() not in STOP_WORDS}
-    names = weigh(keys, Field.DEFINES, Counter(map(name_key, in_title)), Counter(map(name_key, in_detail)))
-    known = {term.text for term in terms}
-    content = [word for word in words if terms_of(word)]
-    unknown = [word for word in content if 2 * len(known.intersection(terms_of(word))) < len(terms_of(word))]
-    named, modules = _mentions(tree, text)
+    held = tree.frequencies(term for word in words for term in terms_of(word))
+    terms = _terms(tree, history, stated, sorted(words, key=code.__contains__), code, held)
+    telling = [word for word in words if len(word) > 2 and terms_of(word)[-1] not in ROUTINE] or list(words)
+    unknown = [word for word in telling if not _is_known(word, held)]
     return Task(
-        title,
-        tuple(terms[:MAX_TERMS]),
-        tuple(phrases[:MAX_PHRASES]),
-        {term.text: term for term in names[:MAX_TERMS]},
-        _area(title),
-        named,
-        modules,
+        stated.title,
+        words,
+        tuple(terms),
+        _phrases(in_title, in_detail, terms),
+        _names(tree, words, code),
+        _area(stated.title),
+        mentions(tree, text, f"{stated.title}\n{stated.detail}"),
         forbidden,
-        text,
         tuple(unknown),
-        1 - len(unknown) / len(content) if content else 0.0,
+        1 - len(unknown) / len(telling) if telling else 0.0,
     )
 
 
-def _damp(count: int) -> float:
-    return 2 * count / (count + 1)
+def _terms(
+    tree: Tree, history: History, stated: Focus, words: list[str], code: set[str], held: dict[str, int]
+) -> list[Term]:
+    """The most telling ones, best first."""
+    in_title, in_detail = set(terms_in(stated.title)), Counter(terms_in(stated.detail))
+    commits = len(history.lengths)
+    terms = []
+    for text, word in {term: word for word in words for term in terms_of(word) if term in held}.items():
+        emphasis = (text in in_title) + DETAIL_WEIGHT * 2 * in_detail[text] / (in_detail[text] + 1)
+        novelty = rarity(len(history.mentions_of(text)), commits) / rarity(0, commits)
+        weight = emphasis * novelty * (ROUTINE_WEIGHT if text in ROUTINE else 1)
+        terms.append(
+            Term(text, word, emphasis, weight, rarity(held[text], len(tree.numbers)), text in in_title, word in code)
+        )
+    return sorted(terms, key=lambda term: -term.worth * (1 + term.is_code + term.is_in_title))[:MAX_TERMS]
 
 
-def _pairs(words: list[str]) -> list[tuple[str, str]]:
-    return [
-        (terms[-1], f"{first} {second}")
-        for first, second in pairwise(words[:400])
-        if (terms := terms_of(f"{first}_{second}")) and len(terms) > 1
-    ]
+def _phrases(in_title: list[str], in_detail: list[str], terms: list[Term]) -> dict[tuple[str, str], float]:
+    worth = {term.text: term.worth for term in terms}
+    phrases: dict[tuple[str, str], float] = {}
+    for words, emphasis in ((in_detail, DETAIL_WEIGHT), (in_title, 1.0)):
+        sequence = (term for word in words for term in terms_of(word)[: -1 if len(parts_of(word)) > 1 else None])
+        phrases |= {pair: emphasis for pair in pairwise(sequence) if pair[0] in worth and pair[1] in worth}
+    best = sorted(phrases, key=lambda pair: -phrases[pair] * (worth[pair[0]] + worth[pair[1]]))
+    return {pair: phrases[pair] for pair in best[:MAX_PHRASES]}
+
+
+def _names(tree: Tree, words: dict[str, float], code: set[str]) -> tuple[Term, ...]:
+    keys = {name_key(word): word for word in words if word in code or word[0].isupper()}
+    held = tree.frequencies(Field.DEFINES + key for key in keys.keys() - STOP_WORDS)
+    names = (
+        Term(key, word, words[word], words[word], 1 / held[Field.DEFINES + key], words[word] == 1, word in code)
+        for key, word in keys.items()
+        if Field.DEFINES + key in held
+    )
+    return tuple(sorted(names, key=lambda name: -name.worth)[:MAX_TERMS])
+
+
+def _is_known(word: str, held: dict[str, int]) -> bool:
+    """The whole of it, or half its longer parts. Two letters can be found anywhere."""
+    *parts, whole = terms_of(word)
+    return (
+        whole in held
+        or 2 * sum(part in held for part in parts if len(part) > 2 or not part.isascii()) >= len(parts) > 0
+    )
 
 
 def _area(title: str) -> tuple[str, ...]:
     match = _PREFIX.match(title)
     area = next(filter(None, match.groups())) if match else ""
     return () if area.lower() in _CHANGE_TYPES else tuple(dict.fromkeys(terms_in(area)))
-
-
-def _mentions(tree: Tree, text: str) -> tuple[dict[int, float], dict[int, float]]:
-    named: dict[int, float] = {}
-    modules: dict[int, float] = {}
-    tokens = dict.fromkeys(map(tidy, TOKEN.findall(text)))
-    for token in [token for token in tokens if "." in token or "/" in token or ":" in token][:MAX_MENTIONS]:
-        files = files_named(tree, token)
-        shares, files = (named, files) if files else (modules, list(set(modules_named(tree, token))))
-        for file in files:
-            shares[file] = max(shares.get(file, 0.0), 1 / len(files))
-    return named, modules

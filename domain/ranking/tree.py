@@ -45,6 +45,17 @@ class Span(Value, frozen=True, array_like=True):
     regions: int
 
 
+class Wording(Value, frozen=True, array_like=True):
+    """How a file puts its words, as marks. It is read only for candidates, so it needs no inverting."""
+
+    sequence: str = ""
+    """Every term, in order."""
+    spellings: str = ""
+    """Each distinct word, exactly as it is written."""
+    names: str = ""
+    """The terms of each definition's name, with a space between definitions."""
+
+
 class Tree(Protocol):
     """Files are known by number. The numbers depend on what was cached, so no result may depend on their order."""
 
@@ -71,6 +82,8 @@ class Tree(Protocol):
     def postings(self, key: str) -> Postings: ...
 
     def definitions(self, file: int) -> Sequence[Span]: ...
+
+    def wording(self, file: int) -> Wording: ...
 
     def imports(self, file: int) -> Sequence[int]: ...
 

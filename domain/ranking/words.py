@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from zlib import crc32
 
 from Stemmer import Stemmer
 
@@ -11,6 +12,8 @@ MAX_WORD_LENGTH = 64
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _FIRST_IDEOGRAPH = "\u2e80"
+_FIRST_MARK = 0x100
+_MARKS = 0xD800 - _FIRST_MARK  # Up to the surrogates, which cannot be encoded.
 _stem = Stemmer("english", 0).stemWord
 
 STOP_WORDS = frozenset(
@@ -51,6 +54,18 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 def terms_in(text: str) -> list[str]:
     return [term for word in WORD.findall(text) for term in terms_of(word)]
+
+
+def mark(text: str) -> str:
+    """One character that stands for a term or a word, so that finding a phrase is a search for a short string."""
+    return chr(_FIRST_MARK + crc32(text.encode(errors="replace")) % _MARKS)
+
+
+@lru_cache(maxsize=100_000)
+def marks_of(word: str) -> str:
+    """The marks of a word's parts, in order."""
+    terms = terms_of(word)
+    return "".join(map(mark, terms[:-1] if len(parts_of(word)) > 1 else terms))
 
 
 def _is_noise(part: str) -> bool:

@@ -25,6 +25,7 @@ from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
 from remit.service.memory.riding import Riding, context_for, record_riding
 from remit.service.ports.log import Transaction, View
+from remit.service.ranking import parameters_of
 
 
 class DelegateRequest(Value, frozen=True):
@@ -135,6 +136,7 @@ def informed(view: View, brain_id: str, query: Query) -> Query:
         query,
         fences=tuple(dict.fromkeys((*query.fences, *blocks.fences(view, brain_id)))),
         precedents=view.of(Precedents).like(brain_id, query.task),
+        parameters=parameters_of(view, brain_id),
     )
 
 

@@ -11,11 +11,11 @@ from remit.domain.values import Value
 
 T = TypeVar("T")
 
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
+Progress = Callable[[int, int], None]
+"""Told how much is done, and how much there is."""
 
 
-def silently(step: str, done: int, total: int) -> None:
+def silently(done: int, total: int) -> None:
     """The progress of work that nobody is watching."""
 
 
@@ -42,4 +42,4 @@ class CodeMap(Protocol):
         """Ask about any state, such as a past commit. If the cache proves damaged, the question is asked again."""
 
     def commits(self, checkout: Checkout, head: str, count: int) -> list[Commit]:
-        """The newest commits that are not merges, newest first."""
+        """The newest commits that are not merges: newest first, and never one before its descendant."""

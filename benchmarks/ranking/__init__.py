@@ -1,0 +1,1 @@
+"""The ranker's weights, quality and speed."""

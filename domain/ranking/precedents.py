@@ -1,0 +1,55 @@
+"""What earlier, graded delegations say of a task."""
+
+from collections.abc import Sequence
+from heapq import nlargest
+
+from remit.domain.ranking.survey import Precedent
+from remit.domain.ranking.tasks import Task
+from remit.domain.ranking.words import terms_in, terms_of
+
+CLOSELY_READ = 8
+SAME_TASK = 0.7
+"""From this likeness on, what the earlier packet missed is offered whatever its score."""
+
+Alike = list[tuple[float, Precedent]]
+"""Precedents, each with its likeness to a task, from 0 to 1."""
+
+
+def likenesses(precedents: Sequence[Precedent], text: str, task: Task) -> Alike:
+    """A search for substrings picks the few that are worth splitting into terms."""
+    if not precedents:
+        return []
+    said = {term for word in task.words for term in terms_of(word)}
+    # A word that the tree lacks is as telling as its rarest.
+    worths = dict.fromkeys(
+        sorted(terms_in(" ".join(task.unknown[:10]))), max((term.worth for term in task.terms), default=1.0)
+    )
+    worths |= {term.text: term.worth for term in task.terms}
+    whole = sum(worths.values()) or 1.0
+
+    def roughly(precedent: Precedent) -> tuple[bool, float]:
+        lowered = precedent.task.lower()
+        return precedent.task == text, sum(worth for term, worth in worths.items() if term.rstrip("i") in lowered)
+
+    def closely(precedent: Precedent) -> float:
+        if precedent.task == text:
+            return 1.0
+        terms = set(terms_in(precedent.task))
+        covered = sum(worth for term, worth in worths.items() if term in terms) / whole
+        return float(covered * (len(terms & said) / max(1, len(terms))) ** 0.25)
+
+    scored = ((closely(precedent), precedent) for precedent in nlargest(CLOSELY_READ, precedents, key=roughly))
+    return [(likeness, precedent) for likeness, precedent in scored if likeness and precedent.weight]
+
+
+def needed(alike: Alike) -> dict[str, float]:
+    """How strongly they speak for each path, from 0 to 1."""
+    strengths: dict[str, float] = {}
+    for likeness, precedent in alike:
+        for path in precedent.paths:
+            strengths[path] = max(strengths.get(path, 0.0), likeness * precedent.weight)
+    return strengths
+
+
+def missed_before(alike: Alike) -> list[str]:
+    return list(dict.fromkeys(path for likeness, each in alike if likeness >= SAME_TASK for path in each.missed))

@@ -1,0 +1,97 @@
+"""Measuring rankings against what was really changed."""
+
+from collections.abc import Sequence
+
+from remit.domain.ranking import model
+from remit.domain.ranking.events import Scores
+from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.matching import dampings
+from remit.domain.ranking.survey import MAX_ANCHORS, Parameters
+from remit.domain.ranking.tasks import rarity
+from remit.domain.ranking.tree import Field, Tree
+from remit.domain.ranking.trials import Trial
+from remit.domain.ranking.words import terms_in
+from remit.domain.values import Value
+
+BINS = 10
+
+
+class Attempt(Value, frozen=True):
+    """What was offered for one case. An abstention offers nothing, and so is a miss."""
+
+    offered: tuple[str, ...]
+    answer: frozenset[str]
+    probabilities: tuple[float, ...] = ()
+
+    @property
+    def marks(self) -> tuple[float, float, float, float]:
+        """In the order of `Scores`."""
+        right = [path in self.answer for path in self.offered]
+        return any(right[:1]), any(right[:5]), sum(right) / len(self.answer), sum(right) == len(self.answer)
+
+
+class Bin(Value, frozen=True):
+    """The anchors whose probability fell in one tenth of the range."""
+
+    low: float
+    high: float
+    anchors: int
+    predicted: float
+    changed: float
+
+
+def attempt(trial: Trial, parameters: Parameters) -> Attempt:
+    if trial.support < parameters.thresholds["support"]:
+        return Attempt((), trial.answer)
+    ranking = model.rank(trial.candidates, parameters.weights)
+    top = ranking.order[:MAX_ANCHORS]
+    paths = tuple(trial.candidates.paths[place] for place in top)
+    return Attempt(paths, trial.answer, tuple(ranking.probabilities[place] for place in top))
+
+
+def bm25(tree: Tree, task: str) -> tuple[str, ...]:
+    """The baseline: textbook BM25 over each file's body and path."""
+    damping = dampings(tree, k1=1.2, b=0.75)
+    scores: dict[int, float] = {}
+    for term in terms_in(task):
+        counts = dict(tree.postings(term).counts)
+        for field in (Field.FILE_NAME, Field.FOLDER):
+            counts |= {file: counts.get(file, 0) + 1 for file in tree.postings(field + term).counts}
+        worth = rarity(len(counts), len(tree.numbers))
+        for file, count in counts.items():
+            scores[file] = scores.get(file, 0.0) + worth * count / (count + damping[file])
+    ranked = sorted(
+        (-score, tree.paths[file]) for file, score in scores.items() if tree.kinds[file] != Kind.BOOKKEEPING
+    )
+    return tuple(path for _, path in ranked[:MAX_ANCHORS])
+
+
+def score(attempts: Sequence[Attempt]) -> Scores:
+    columns = zip(*(each.marks for each in attempts), strict=True)
+    return Scores(*(round(sum(column) / len(attempts), 4) for column in columns))
+
+
+def reliability(attempts: Sequence[Attempt]) -> list[Bin]:
+    """Bins that no anchor fell in are left out."""
+    bins: list[list[tuple[float, bool]]] = [[] for _ in range(BINS)]
+    for each in attempts:
+        for path, probability in zip(each.offered, each.probabilities, strict=True):
+            bins[min(int(probability * BINS), BINS - 1)].append((probability, path in each.answer))
+    return [
+        Bin(
+            index / BINS,
+            (index + 1) / BINS,
+            len(held),
+            *(round(sum(side) / len(held), 4) for side in zip(*held, strict=True)),
+        )
+        for index, held in enumerate(bins)
+        if held
+    ]
+
+
+def calibration_error(bins: Sequence[Bin]) -> float | None:
+    """The mean gap between what was predicted and what happened, over all anchors."""
+    anchors = sum(each.anchors for each in bins)
+    return (
+        round(sum(each.anchors * abs(each.predicted - each.changed) for each in bins) / anchors, 4) if anchors else None
+    )

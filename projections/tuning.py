@@ -1,0 +1,17 @@
+"""The parameters that each brain has adopted in place of the shipped ones."""
+
+from remit.domain.ranking.events import Tuned, TuningReset
+from remit.domain.ranking.survey import Parameters
+from remit.projections.projection import Projection
+from remit.projections.rows import Table
+
+
+class Tunings(Projection):
+    folds = (Tuned, TuningReset)
+    adopted = Table(Parameters)
+
+    def apply(self, event: Tuned | TuningReset, position: int) -> None:
+        if isinstance(event, Tuned):
+            self.adopted.put(event.brain_id, event.parameters)
+        else:
+            self.adopted.delete(event.brain_id)
