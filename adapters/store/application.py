@@ -49,7 +49,13 @@ class ChainApplication(Application[str]):
     def construct_recorder(self) -> ChainRecorder:
         return self.recorder
 
-    def record(self, tip: Tip, event: Event) -> None:
-        """Append one event to its stream. The unique stream version is the library's optimistic check."""
+    def record(self, tip: Tip, event: Event) -> Event:
+        """Append one event to its stream, whose unique version is the library's optimistic check.
+
+        It returns the event as later readers will decode it. One that they could not would break the log for good.
+        """
         versioned: Any = Versioned(event.stream, self.recorder.version(tip.session, event.stream) + 1, event)
-        self.events.put([versioned], tip=tip)
+        stored = self.mapper.to_stored_event(versioned)
+        read_back: Event = topics.decoder(stored.topic).decode(stored.state)
+        self.recorder.insert_events([stored], tip=tip)
+        return read_back

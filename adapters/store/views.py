@@ -110,11 +110,10 @@ class LiveTransaction(LiveView):
         for event in events:
             if event.at != self.now:
                 raise ValueError(f"{event.topic} must be stamped with its transaction's time")
-            self._application.record(self._tip, event)
-            position = self.head.position
+            stored, position = self._application.record(self._tip, event), self.head.position
             for kind, folding in self._foldings.items():
                 if isinstance(event, kind.folds):
-                    folding.projection.apply(event, position)
+                    folding.projection.apply(stored, position)
                     folding.applied += 1
                 folding.position = position
 

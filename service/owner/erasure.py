@@ -1,6 +1,6 @@
 """Erasing a secret that masking missed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
@@ -117,7 +117,7 @@ def _clear(app: App, secret: Secret) -> tuple[list[str], list[str]]:
     """The log is erased by now, so a step that fails is reported, and stops no other."""
     files: list[str] = []
     unreached: list[str] = []
-    steps = {
+    steps: dict[str, Callable[[], object]] = {
         "Run logs": lambda: files.extend(app.traces.blank(secret)),
         "Projections": app.log.catch_up,
         "Free pages and the WAL": lambda: unreached.extend(app.log.scrub()),

@@ -6,12 +6,15 @@ from collections import Counter
 
 import pytest
 
+from remit.projections.attempts import Attempts
+from remit.projections.runs import Runs
 from remit.service.owner.finishing import heal
 from tests.support import workloads
 from tests.support.chains import a_days_work, beat
 from tests.support.crowd import Worker, together, wait_for_group
 from tests.support.owner import Owner, offer
 from tests.support.reports import listed
+from tests.support.runners import runners  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -115,3 +118,29 @@ def test_a_landing_killed_at_any_point_ends_with_both_merge_and_receipt_or_neith
         assert repo.git("log", "--format=%B", "trunk").count(mission_id) == 1
         assert (repo.git("status", "--porcelain"), (repo.root / f"shop/new{turn}.py").exists()) == ("", True)
     assert remit("log", "audit")["git_witnesses"] == 5
+
+
+def test_a_run_killed_at_any_point_is_reaped_by_its_own_host_alone_and_its_commit_is_kept(remit, repo, owner, runners):
+    commit = "git add -A && git -c user.name=Agent -c user.email=agent@example.invalid commit -qm Mend"
+    runners.add("fixer", f'echo "# $$" >> shop/prices.py && {commit} && git rev-parse HEAD >> "$D/commits"')
+    elsewhere = remit.with_env(REMIT_HOST="another")
+    chance, whole_s = random.Random(9), None
+    for turn in range(4):
+        mission_id = remit("mission", "open", f"Mend the discount in shop/prices.py, take {turn}")["mission_id"]
+        worker = Worker(workloads.spawn, remit, mission_id)
+        group, started = worker.hear(), time.monotonic()
+        if whole_s is None:
+            acknowledged, whole_s = worker.finish(), time.monotonic() - started
+        else:
+            acknowledged = worker.kill(after_s=whole_s * chance.uniform(0.1, 0.9))
+        wait_for_group(group)
+        assert elsewhere("sweep")["closed"] == []
+        assert remit("sweep")["failures"] == []
+        shown = remit("mission", "show", mission_id)
+        ends = [("merge_wait", None)] + ([] if acknowledged else [("failed", "abandoned"), ("judging", None)])
+        assert (shown["phase"], shown["reason"]) in ends
+    with owner.app.log.read() as view:
+        assert view.of(Attempts).open() == view.of(Runs).running() == []
+    assert set(runners.left("commits").split()) <= set(repo.git("rev-list", "--branches").split())
+    assert repo.git("status", "--porcelain") == ""
+    assert remit("log", "audit")["ok"]

@@ -11,7 +11,11 @@ from remit.domain.owner.stamps import Origin, Stamp
 from remit.domain.refusals import Refusal
 from remit.projections.board import Board
 from remit.service.owner.erasure import erase, preview
+from remit.service.owner.reports import charter
 from tests.support.chains import lines_of, text_of
+from tests.support.owner import Owner
+from tests.support.reports import DISCOUNT, add
+from tests.support.runners import runners, workers_inline  # noqa: F401
 
 SECRET = "Zq7Xv9Kw2Jp4_Ty6Hn8Bm3Fd5"
 TRACES = (b"zq7xv9", b"bm3fd5", b"kw2jp4", b"ty6hn8")
@@ -67,6 +71,18 @@ def test_the_secret_is_gone_from_events_projections_and_every_file_and_every_has
     (listed,) = remit("log", "audit")["erasures"]
     assert (listed["position"], listed["events"], erasure.events) == (erasure.position, changed, len(changed))
     assert f"erased a text in {len(changed)} events" in remit.text("log", "verify")
+
+
+def test_it_goes_from_a_report_its_charter_and_all_that_a_runner_printed(app, remit, runners, workers_inline, home):
+    remit("brain", "set", "--gate", "grep -q 'return price' shop/prices.py")
+    runners.add("fixer", "cat; exit 1")
+    report_id = add(remit, f"{DISCOUNT} with {SECRET}", "--snippet", f"KEY = '{SECRET}'")
+    mission_id = charter(app, report_id, Owner(app).stamp(), block_id="shop").mission_id
+    remit("mission", "spawn", mission_id, "--runner", "fixer")
+    assert SECRET in remit.text("mission", "logs", mission_id)
+    assert erased(app).files
+    assert files_holding(home) == []
+    assert remit("log", "audit")["ok"]
 
 
 def test_an_erased_log_travels_and_can_be_erased_again(app, remit, tmp_path):

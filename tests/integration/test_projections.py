@@ -115,6 +115,14 @@ def test_a_fold_of_a_new_version_is_made_anew(database, app, monkeypatch):
     assert database.sql("SELECT name FROM remit_rows") == [("Roster.presences",)]
 
 
+def test_a_row_that_is_only_spelled_another_way_has_not_drifted(database, app):
+    beats(app, "ada")
+    app.log.catch_up()
+    ((body,),) = database.sql("SELECT body FROM remit_rows")
+    database.sql("UPDATE remit_rows SET body = ?", body.replace(b',"busy":false', b" "))
+    assert app.log.drift() == []
+
+
 def test_catching_up_mends_a_projection_that_proves_damaged(database, app, remit):
     mission_id = remit("mission", "open", "Work in shop")["mission_id"]
     with app.log.transaction() as log:

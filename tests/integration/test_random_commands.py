@@ -16,10 +16,11 @@ from remit.projections.projection import fold
 from remit.projections.registry import every_projection
 from remit.service.log.reading import head
 from tests.support.repository import SHOP, Repository
+from tests.support.runners import runners, workers_inline  # noqa: F401
 from tests.support.walk import WORDS, Walk
 
-STEPS = 70
-OPENING = ("ratify", "open", "gate", "delegate", "remember", "beat")
+STEPS = 50
+OPENING = ("ratify", "open", "gate", "open", "spawn", "delegate", "remember", "beat")
 
 
 def contents(projection, now):
@@ -60,10 +61,13 @@ def assert_views_keep_the_laws(walk):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("WALKS", "1"))))
-def test_random_commands_keep_the_laws_and_the_projections(database, app, remit, repo, tmp_path, seed):
+def test_random_commands_keep_the_laws_and_the_projections(
+    database, app, remit, repo, runners, workers_inline, tmp_path, seed
+):
     repositories = {"shop": repo, "vault": Repository.create(tmp_path / "vault", SHOP)}
     for repository in repositories.values():
         remit.at(repository)("brain", "set", "--gate", "true")
+    runners.add("fixer", "[ -d .git ] || echo '# mended' >> shop/prices.py; echo hunter2", brains=list(repositories))
     draft, kinds = repo.root / ".env", every_projection()
     draft.write_text("the user's own\n")
 

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from freezegun import freeze_time
+from msgspec import ValidationError
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import recorder
@@ -55,6 +56,19 @@ def test_a_transaction_that_fails_leaves_no_event_row_or_gap(app):
     beats(app, "cy")
     with app.log.read() as view:
         assert (view.head.position, roster(view)) == (3, ["ada", "cy"])
+
+
+def test_an_event_that_could_not_be_read_back_is_never_stored(app):
+    with pytest.raises(ValidationError), app.log.transaction() as log:
+        beat(log, "ada", ttl_s="soon")
+    assert list(app.log.entries()) == []
+
+
+def test_a_command_folds_its_event_as_every_later_reader_will(app):
+    with app.log.transaction() as log:
+        presences = log.of(Roster).presences
+        beat(log, "ada", working_set=["a list"])
+        assert presences["prs_ada"].working_set == ("a list",)
 
 
 def test_a_view_stays_at_its_position_while_others_write(app):

@@ -18,7 +18,19 @@ class Walk:
     """Each step is a method. One that is refused returns the refusal's document."""
 
     AGENTS_STEPS = ("delegate", "debrief", "open", "post", "archive", "gate", "beat", "leave", "remember", "promote")
-    STEPS = (*AGENTS_STEPS * 2, "report", "report", "sweep", "sweep", "isolate", "rebuild", "wait", "set_clock_back")
+    STEPS = (
+        *AGENTS_STEPS * 2,
+        "report",
+        "report",
+        "sweep",
+        "sweep",
+        "run_task",
+        "spawn",
+        "isolate",
+        "rebuild",
+        "wait",
+        "set_clock_back",
+    )
     OWNERS_STEPS = ("land", "land", "send_back", "ratify", "vouch", "lift_isolation", "erase")
 
     def __init__(self, seed, app, remit, repositories, clock):
@@ -87,6 +99,13 @@ class Walk:
 
     def sweep(self):
         assert self.run("sweep")["failures"] == []
+
+    def run_task(self):
+        return json.loads(self.commands[self.brain].run("--json", "run", "fixer", self.words()).stdout)
+
+    def spawn(self):
+        spawn = ("mission", "spawn", self.any("mission"), "--runner", "fixer")
+        self.commands[self.brain].run(*spawn)
 
     def isolate(self):
         self.run("brain", "isolate")

@@ -5,9 +5,12 @@ import json
 import os
 import resource
 from itertools import count
+from unittest.mock import patch
 
 from remit.adapters.bootstrap import Remit
+from remit.adapters.runners.programs import HostPrograms
 from remit.projections.presences import Roster
+from remit.service.attempts.working import work
 from tests.support.chains import beat
 from tests.support.owner import Owner
 from tests.support.reports import DISCOUNT, add
@@ -64,6 +67,14 @@ def land(tell, mission_id):
     owner = Owner(Remit())
     tell(os.getpid())
     tell(owner.land(mission_id).landed_commit)
+
+
+def spawn(tell, remit, mission_id):
+    """It is the attempt's worker too, so that a kill can fall anywhere from the claim to the candidate."""
+    os.setpgrp()
+    with patch.object(HostPrograms, "start_worker", lambda programs, attempt_id, log: work(Remit(), attempt_id)):
+        tell(os.getpid())
+        tell(remit("mission", "spawn", mission_id, "--runner", "fixer"))
 
 
 def on_a_disk_with_room_for(size):
