@@ -41,6 +41,10 @@ class Workspace:
         (new := self._note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
         new.replace(self._note)
 
+    def take_back(self) -> None:
+        """Nothing here is the agent's any more, so a removal that is cut short can be finished by anyone."""
+        self._note.unlink(missing_ok=True)
+
     def commit(self, author: str, message: str) -> str:
         """An agent may have left its branch, or be in the middle of a merge. No commit on either side is dropped."""
         ref, head = f"refs/heads/{self.opened.branch}", self._head()

@@ -66,6 +66,7 @@ class GitWorkspaces:
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
             if workspace.handed_over and tree.exists() and not _kept_on_branch(workspace, author):
                 return workspace.root
+            workspace.take_back()
             worktrees.remove_worktree(tree)
             worktrees.remove_folder(workspace.place)
         worktrees.forget_worktree(root, tree)

@@ -18,7 +18,7 @@ def preset_text(kind: str, name: str, brain: str, gate: str | None) -> str:
     document = tomlkit.document()
     document.add(tomlkit.comment(f"After a change to this file, run `remit runner trust {name}`."))
     document.update(name=name, description=description, capability=str(defaults.capability), output=kind)
-    document.update(brains=[brain], timeout_s=defaults.timeout_s, retries=defaults.retries)
+    document.update(brains=[brain], timeout_s=int(defaults.timeout_s), retries=defaults.retries)
     document.update(max_cost_usd=defaults.max_cost_usd, command=_lines(command), ask=_lines(ask))
     return document.as_string()
 

@@ -53,7 +53,7 @@ class Spec(Value, frozen=True):
     output: Format = Format.TEXT
     brains: tuple[str, ...] | None = None
     """None allows it anywhere."""
-    timeout_s: float = 1800
+    timeout_s: float = 1800.0
     retries: int = 1
     max_cost_usd: float = 2.0
     verify: tuple[tuple[str, ...], ...] = ()

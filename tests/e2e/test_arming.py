@@ -1,5 +1,6 @@
 """What the sweep starts by itself: charters in an armed brain, under the ceiling, and the judge."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -101,6 +102,18 @@ def test_a_change_to_what_was_ratified_disarms_the_brain(app, remit, repo, runne
     if change != "gate and back":
         with pytest.raises(Refusal):
             arming.arm(app, stale.brain_id, stale.runner_id, digest(stale), till.stamp())
+
+
+def test_sweeps_at_once_start_no_charter_twice_and_pass_no_cap(remit, runners, till):
+    runners.add("slow", "sleep 60")
+    charters = [charter(remit, f"total in lib/total.sh {what}") for what in ("subtracts", "rounds", "overflows")]
+    arm(till, "slow")
+    sweeps = [remit.start("--json", "sweep") for _ in range(4)]
+    started = [mission_id for sweep in sweeps for mission_id in json.loads(sweep.communicate()[0])["started"]]
+    for mission_id in charters:
+        remit("mission", "cancel", mission_id)
+    assert sorted(started) == sorted(charters[:2])
+    remit("log", "audit")
 
 
 def test_the_daily_ceiling_counts_an_unknown_cost_as_the_cap_and_holds_until_the_next_day(remit, runners, till):

@@ -4,10 +4,12 @@ import json
 import os
 import shutil
 import signal
+import sys
 
 import psutil
 import pytest
 
+from remit.domain.gates import Gate
 from tests.support.command import PROGRAM
 from tests.support.runners import ADD_TEST, FAULT, MEND, eventually, gone, repo, runners, till, workers_inline
 
@@ -167,6 +169,7 @@ def test_an_attempt_that_died_is_abandoned_and_frees_its_slot(remit, repo, runne
     else:
         shutil.rmtree(agent.cwd())
     eventually(lambda: gone(agent.pid))
+    assert remit.with_env(REMIT_HOST="elsewhere")("sweep")["closed"] == []
     remit("sweep", "--wait")
     mission = remit("mission", "show", mission_id)
     assert (mission["reason"], [a["state"] for a in mission["attempts"]], worktrees(repo)) == (
@@ -183,3 +186,12 @@ def test_an_agent_cannot_spawn(remit, runners):
     assert (
         remit.as_agent("a").refused("mission", "spawn", opened(remit), "--runner", "fixer")["refused"] == "owner_only"
     )
+
+
+def test_a_removal_that_was_cut_short_is_finished_and_not_taken_for_work(app, repo, monkeypatch):
+    place = app.workspaces.open("one", str(repo.root), "remit/one", repo.head, Gate(""), lambda: False)
+    with monkeypatch.context() as killed:
+        killed.setattr("remit.adapters.git.worktrees.remove_folder", lambda path: sys.exit())
+        with pytest.raises(SystemExit):
+            app.workspaces.close("one", str(repo.root), "fixer")
+    assert (app.workspaces.close("one", str(repo.root), "fixer"), os.path.exists(place.folder)) == (None, False)

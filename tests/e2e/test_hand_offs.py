@@ -40,6 +40,7 @@ def test_on_start_a_chosen_peer_does_the_task_and_the_parent_pays(remit, runners
     expected = {"parent_run_id": ran["run_id"], "parent_harness_id": tree["runner_id"], "depth": 1, "chain": ["front"]}
     assert tree["children"][0]["lineage"] == {"kind": "delegation"} | expected
     assert "└─ run_" in remit.text("lineage", ran["run_id"])
+    remit("log", "audit")
 
 
 def test_on_verify_fail_a_peer_gets_the_bare_task_once_the_retries_are_spent(remit, runners):
