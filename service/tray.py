@@ -9,7 +9,7 @@ from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
-from remit.projections.delegations import Delegations
+from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.attempts import views as attempts
 from remit.service.brains.binding import sight
@@ -88,6 +88,12 @@ def badly_graded(view: View, names: dict[str, str]) -> list[Listed]:
     since = plus(view.now, -BAD_GRADES_S)
     rows = (row for brain_id in names for row in view.of(Delegations).graded_after(brain_id, limit=_GRADES_READ))
     recent = (row for row in rows if (row.debriefed_at or "") >= since)
-    bad = [row for row in recent if row.verdict is not Verdict.STAYED or row.outcome is Outcome.FAILURE]
+    bad = [row for row in recent if _is_bad(row)]
     bad.sort(key=lambda row: (row.verdict is Verdict.BREACH, row.position), reverse=True)
     return [Listed.of(row, names[row.brain_id], view.now) for row in bad[:SHOWN]]
+
+
+def _is_bad(row: DelegationRow) -> bool:
+    """A fix brings a new test that no packet predicts. In a mission, the owner sees each file's class on its page."""
+    strayed = row.verdict is Verdict.UNPREDICTED and row.mission_id is None
+    return strayed or row.verdict is Verdict.BREACH or row.outcome is Outcome.FAILURE
