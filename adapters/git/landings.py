@@ -39,7 +39,7 @@ class GitLandings:
         return tree
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
-        identity = {}
+        identity: dict[str, str] = {}
         for role in ("AUTHOR", "COMMITTER"):
             if git.lookup(root, "var", f"GIT_{role}_IDENT") is None:
                 identity |= {f"GIT_{role}_{part}": value for part, value in _FALLBACK_IDENTITY.items()}

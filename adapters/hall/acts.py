@@ -38,7 +38,7 @@ class Gesture:
 
 
 def land(gesture: Gesture) -> Notice:
-    return Notice(_told(landing.land(gesture.app, gesture.subject, gesture.stamp)))
+    return Notice(_told(_land(gesture, gesture.subject, merge=True)))
 
 
 def stamp(gesture: Gesture) -> Notice:
@@ -46,7 +46,7 @@ def stamp(gesture: Gesture) -> Notice:
     receipts, refusals = [], []
     for subject in gesture.stamp.subjects:
         try:
-            receipts.append(landing.land(gesture.app, subject, gesture.stamp, merge=False))
+            receipts.append(_land(gesture, subject, merge=False))
         except Refusal as refusal:
             refusals.append(refusal)
     if not receipts:
@@ -56,8 +56,7 @@ def stamp(gesture: Gesture) -> Notice:
 
 
 def send_back(gesture: Gesture) -> Notice:
-    note = gesture.fields.get("note", "").replace("\r\n", "\n")
-    candidates.send_back(gesture.app, gesture.subject, note, gesture.stamp)
+    candidates.send_back(gesture.app, gesture.subject, gesture.fields.get("note", ""), gesture.stamp)
     return Notice("Sent back. Its branch is kept for the next attempt.")
 
 
@@ -89,7 +88,8 @@ def spawn(gesture: Gesture) -> Notice:
 
 def charter(gesture: Gesture) -> Notice:
     brain_id, _, block_id = gesture.fields.get("place", "").partition(":")
-    mission = reports.charter(gesture.app, gesture.subject, gesture.stamp, brain_id or None, block_id or None)
+    place = {"brain_id": brain_id or None, "block_id": block_id or None}
+    mission = reports.charter(gesture.app, gesture.subject, gesture.stamp, **place)
     return Notice(f"Chartered as {mission.mission_id}.")
 
 
@@ -153,6 +153,10 @@ ACTS: dict[Verb, Callable[[Gesture], Notice]] = {
     Verb.REMOVE_PASSKEY: remove_passkey,
     Verb.FORGET_PASSKEYS: forget_passkeys,
 }
+
+
+def _land(gesture: Gesture, subject: str, *, merge: bool) -> Receipt:
+    return landing.land(gesture.app, subject, gesture.stamp, merge=merge, stop=gesture.hall.desk.closing.is_set)
 
 
 def _told(receipt: Receipt) -> str:

@@ -12,6 +12,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
 MAX_KEPT = 100
+CLOSING_S = 15
 
 
 class Notice(Value, frozen=True):
@@ -35,7 +36,7 @@ class Desk:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._jobs: deque[Job] = deque(maxlen=MAX_KEPT)
-        self._notices: deque[Notice] = deque(maxlen=MAX_KEPT)
+        self.closing = threading.Event()
         self._started = 0
 
     def start(self, act: Act, back: str, perform: Callable[[], Notice]) -> Job:
@@ -56,20 +57,21 @@ class Desk:
         with self._lock:
             return [subject for job in self._jobs if job.outcome is None for subject in job.act.subjects]
 
-    def post(self, notice: Notice) -> None:
-        with self._lock:
-            self._notices.append(notice)
-
     def take_notices(self) -> list[Notice]:
         """What the owner has not been told yet, even if they left the page that waited for it."""
+        notices = []
         with self._lock:
-            notices = list(self._notices)
-            self._notices.clear()
             for job in self._jobs:
                 if job.outcome and not job.told:
                     job.told = True
                     notices.append(job.outcome if isinstance(job.outcome, Notice) else notice_of(job.outcome))
         return list(dict.fromkeys(notices))
+
+    def close(self) -> None:
+        """End the gates that are running, and let each act finish."""
+        self.closing.set()
+        for job in list(self._jobs):
+            job.ended.wait(CLOSING_S)
 
 
 def notice_of(refusal: Refusal) -> Notice:

@@ -106,7 +106,7 @@ async def _form_of(request: Request) -> FormData | None:
                 return None
     except ClientDisconnect:
         return FormData()
-    return FormData([*parse_qsl(body.decode(errors="replace"))])
+    return FormData([(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))])
 
 
 def _is_visit(request: Request) -> bool:

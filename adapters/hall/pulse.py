@@ -23,7 +23,7 @@ def pulse(hall: Hall, request: Request) -> Response:
         names = {brain.brain_id: brain.name for brain in brains}
         # Presences lapse, branches move and ages grow with no event to say so.
         unlogged = (len(live(hall.app, view)), *_branch_changes(brains, hall.app.host), view.now[:_TO_TEN_SECONDS])
-        state = (view.head.hash, *unlogged, *hall.desk.busy_with(), hall.verifier.result is None)
+        state = (view.head.hash, *unlogged, *hall.desk.busy_with(), type(hall.verifier.result).__name__)
         waiting = [
             {"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": names[m.brain_id]}
             for m in board.shelved(names, Shelf.WAITING, MAX_RUNG)

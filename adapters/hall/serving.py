@@ -56,22 +56,29 @@ def serve(
             threading.Thread(target=_open_window, args=(link,), daemon=True).start()
         if announce is None:
             threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.door.link(page)}"),), daemon=True).start()
-        server_of(hall).run(sockets)
+        _Server(hall).run(sockets)
 
 
-def server_of(hall: Hall) -> uvicorn.Server:
+class _Server(uvicorn.Server):
     """It keeps no access log, which would hold the sign-in link."""
-    config = uvicorn.Config(
-        site(hall),
-        log_level="error",
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,
-        lifespan="off",
-        ws="none",
-        timeout_graceful_shutdown=2,
-    )
-    return uvicorn.Server(config)
+
+    def __init__(self, hall: Hall) -> None:
+        config = uvicorn.Config(
+            site(hall),
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=2,
+        )
+        super().__init__(config)
+        self._desk = hall.desk
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._desk.close()  # First, since a request may be waiting for a landing's gate.
+        await super().shutdown(sockets)
 
 
 def listen(port: int) -> list[socket.socket]:

@@ -9,9 +9,10 @@ from remit.service.app import App
 from remit.service.log.verification import Verified, verify
 
 REST_FACTOR = 20
-"""After a slow verification it rests this many times as long, so that an open page costs little."""
-QUICK_S = 0.05
-FIRST_WAIT_S = 1.0
+"""After verifying a long log it rests this many times as long, so that an open page costs little."""
+SHORT_LOG = 2_000
+"""Up to this many events, each visit waits for a verification of its own."""
+WAIT_S = 2.0
 
 
 class Verifier:
@@ -20,18 +21,18 @@ class Verifier:
         self._lock = threading.Lock()
         self._worker: threading.Thread | None = None
         self._due = 0.0
-        self._quick = True
         self.result: Verified | Refusal | None = None
 
-    def latest(self) -> Verified | Refusal | None:
+    def latest(self, events: int) -> Verified | Refusal | None:
         """None while the first is still running."""
+        short = events <= SHORT_LOG
         with self._lock:
-            if not (self._worker and self._worker.is_alive()) and time.monotonic() >= self._due:
+            if not (self._worker and self._worker.is_alive()) and (short or time.monotonic() >= self._due):
                 self._worker = threading.Thread(target=self._verify, daemon=True)
                 self._worker.start()
             worker = self._worker
-        if worker and self._quick:
-            worker.join(FIRST_WAIT_S)
+        if worker and short:
+            worker.join(WAIT_S)
         return self.result
 
     def _verify(self) -> None:
@@ -41,6 +42,4 @@ class Verifier:
                 self.result = verify(self._app)
         except Refusal as refusal:
             self.result = refusal
-        took = time.monotonic() - started
-        self._quick = took < QUICK_S
-        self._due = 0 if self._quick else time.monotonic() + REST_FACTOR * took
+        self._due = time.monotonic() + REST_FACTOR * (time.monotonic() - started)

@@ -15,6 +15,8 @@ _GATE_FILES = re.compile(
     r"|(jest|vitest|vite|karma|playwright|cypress)\.(config|conf|setup)\..*|cargo\.toml|build\.rs|go\.(mod|work)"
     r"|pom\.xml|build\.gradle(\.kts)?|phpunit\.xml.*"
 )
+# An added line can switch a test off as well as a removed one.
+_SWITCHES_OFF = re.compile(r"skip|xfail|expectedfailure|ignore|disabled|pending|\.only|\b(xit|return|exit)\b", re.I)
 
 
 class FileDiff(Value, frozen=True):
@@ -32,6 +34,8 @@ class FileDiff(Value, frozen=True):
 class Concern(StrEnum):
     DELETES_TESTS = "deletes_tests"
     EDITS_TESTS = "edits_tests"
+    EXTENDS_TESTS = "extends_tests"
+    """As most fixes do. It is told, but calmly, so that a real warning still stands out."""
     CHANGES_GATE = "changes_gate"
 
 
@@ -49,5 +53,12 @@ def _concern(file: FileDiff, named: set[str]) -> Concern | None:
     if _GATE_FILES.fullmatch(file.path.rpartition("/")[2].lower()):
         return Concern.CHANGES_GATE
     if kind_of(file.path) is Kind.TEST and file.status is not Status.ADDED:
-        return Concern.DELETES_TESTS if file.status is Status.DELETED else Concern.EDITS_TESTS
+        if file.status is Status.DELETED:
+            return Concern.DELETES_TESTS
+        return Concern.EXTENDS_TESTS if _only_extends(file) else Concern.EDITS_TESTS
     return Concern.CHANGES_GATE if file.path in named else None
+
+
+def _only_extends(file: FileDiff) -> bool:
+    added = (line for line in (file.patch or "").split("\n") if line.startswith("+"))
+    return bool(file.patch) and file.removed == 0 and not file.modes and not any(map(_SWITCHES_OFF.search, added))

@@ -6,10 +6,13 @@ from remit.domain.landing import trailers
 from remit.domain.landing.events import LandingVoided, Receipt, ReceiptImported, Way
 from remit.domain.log.events import LogCreated
 from remit.domain.missions.letters import Draft, Phase, Seat
+from remit.domain.owner.passkeys import flaw_in
 from remit.domain.owner.stamps import Stamp
+from remit.domain.owner.subjects import covers
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.passkeys import Passkeys
 from remit.projections.receipts import Receipts, Unfinished
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
@@ -32,6 +35,9 @@ def heal(app: App) -> list[Refusal]:
 def finish_all(app: App, brain_id: str) -> None:
     """Call it in the brain's turn: any landing that is unfinished then has crashed."""
     for unfinished in _unfinished(app, brain_id):
+        if not _is_owners(app, unfinished):
+            _void(app, unfinished, Code.PASSKEY_REQUIRED)
+            continue
         try:
             finish(app, unfinished, crashed=True)
         except Refusal:
@@ -74,6 +80,14 @@ def import_receipt(app: App, log: Transaction, mission_id: str, receipt: Receipt
     log.append(ReceiptImported(mission_id, mission.brain_id, receipt, stamp, at=log.now))
     if mission.candidate and mission.candidate.commit == receipt.commit:
         write(app, log, mission_id, Draft(Phase.LANDED, seat=Seat.ORACLE), stamp=stamp)
+
+
+def _is_owners(app: App, unfinished: Unfinished) -> bool:
+    """Any program of this user can append an event, and the Hall must not merge on its say-so."""
+    stamped = unfinished.stamped
+    with app.log.read() as view:
+        flaw = flaw_in(stamped.stamp, view.of(Passkeys).keyring())
+    return flaw is None and (stamped.stamp.signature is None or covers(stamped.stamp.act, stamped))
 
 
 def _void(app: App, unfinished: Unfinished, cause: Code) -> None:

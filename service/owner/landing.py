@@ -1,5 +1,7 @@
 """Landing a candidate, or only stamping it."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from remit.domain.brains.brain import Brain
@@ -25,6 +27,8 @@ from remit.service.ports.log import View
 
 MAX_MERGES = 3
 """The target can move again while the gate runs on a merge."""
+Stop = Callable[[], bool] | None
+"""Once it says so, a running gate is ended, and nothing lands."""
 
 
 class _Case(Value, frozen=True):
@@ -36,9 +40,10 @@ class _Case(Value, frozen=True):
     root: str
     target: str | None
     gate: Gate | None
+    stop: Stop
 
 
-def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True) -> Receipt:
+def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop = None) -> Receipt:
     """`subject` names the candidate as the page showed it. With no `merge`, the work stays on its branch."""
     with app.log.read() as view:
         brain_id = mission_named(view, subject).brain_id
@@ -49,7 +54,7 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True) -> Receipt
             done = view.of(Receipts).by_mission.get(mission.mission_id)
             if done and subject.startswith(f"{mission.mission_id}:{done.receipt.commit}:"):
                 return _again(done.receipt, merge)
-            case = _gather(app, view, subject, stamp)
+            case = _gather(app, view, subject, stamp, stop)
         if not app.landings.bring(case.root, clones_of(app, case.brain, case.candidate)[-1], case.candidate.commit):
             raise rules.incomplete("The candidate's commit is in no clone here.", commit=case.candidate.commit)
         for _ in range(MAX_MERGES):
@@ -65,12 +70,12 @@ def _again(receipt: Receipt, merge: bool) -> Receipt:
     return receipt
 
 
-def _gather(app: App, view: View, subject: str, stamp: Stamp) -> _Case:
+def _gather(app: App, view: View, subject: str, stamp: Stamp, stop: Stop) -> _Case:
     candidate, mission = _stampable(view, subject, stamp), mission_named(view, subject)
     brain = view.of(Brains)[mission.brain_id]
     root = primary_root(app, brain)
     gate = gate_of(app, brain, view.of(Blocks).get(mission.block_id), root)
-    return _Case(subject, stamp, mission, candidate, brain, root, target_of(app, brain, root), gate)
+    return _Case(subject, stamp, mission, candidate, brain, root, target_of(app, brain, root), gate, stop)
 
 
 def _stampable(view: View, subject: str, stamp: Stamp) -> Candidate:
@@ -123,7 +128,7 @@ def _proven(app: App, case: _Case, commit: str, way: Way) -> Receipt:
     receipt = Receipt(candidate.commit, way, case.target, tree, *evidence)
     if rules.proves(candidate, tree, case.gate):
         return receipt
-    run = app.gates.run(case.root, commit, require_gate(case.gate))
+    run = app.gates.run(case.root, commit, require_gate(case.gate), case.stop)
     with app.log.transaction() as log:
         log.append(LandingGated(case.mission.mission_id, case.brain.brain_id, candidate.commit, run, at=log.now))
     if run.result is GateResult.RED:

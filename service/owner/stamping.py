@@ -14,6 +14,8 @@ _HEADROOM = MAX_SEEN_LAG // 2
 
 def make_stamp(app: App, act: Act, seen: Head, nonce: str, signature: Signature | None, site: str) -> Stamp:
     """The origin follows from the signature, so no request can name it."""
+    if act.verb is Verb.FORGET_PASSKEYS:
+        signature = None
     stamp = Stamp(Origin.PASSKEY if signature else Origin.UI, seen, act, nonce, signature)
     with app.log.read() as view:
         require_recent(view, stamp, _HEADROOM)

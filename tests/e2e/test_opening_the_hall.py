@@ -1,11 +1,15 @@
 import json
+import os
 import socket
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 import pytest
 
 from tests.support.browser import Terminal, open_hall
+from tests.support.hall import Page
+from tests.support.owner import offer
 
 
 def test_with_no_terminal_the_hall_does_not_open(remit):
@@ -37,6 +41,22 @@ def test_a_link_works_once_enter_gives_another_and_no_secret_reaches_the_disk(re
         assert not any(secret.encode() in stored for secret in (link.partition("=")[2], *owner.cookies.values()))
         assert urlsplit(link).hostname == "localhost"
     assert terminal.process.returncode == 0
+
+
+def test_closing_the_hall_ends_a_landings_gate_and_lands_nothing(remit, repo, tmp_path):
+    remit("brain", "set", "--gate", "true")
+    offer(remit, repo, "work", {"new.py": ""})
+    os.mkfifo(told := tmp_path / "pid")
+    remit("brain", "set", "--gate", f"echo $$ > {told}; sleep 100")
+    with open_hall(remit) as terminal, httpx.Client(trust_env=False, follow_redirects=True) as owner:
+        tray = owner.get(terminal.link())
+        form, site = Page(tray).form("Land"), str(tray.url).rstrip("/")
+        with pytest.raises(httpx.ReadTimeout):
+            owner.post(
+                site + form.action, data=form.fields, headers={"Origin": site}, timeout=httpx.Timeout(9, read=0.2)
+            )
+        gate = int(told.read_text())
+    assert (psutil.pid_exists(gate), remit("board")["bell"]) == (False, 1)
 
 
 def test_a_port_that_is_taken_is_named(remit):

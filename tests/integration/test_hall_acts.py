@@ -10,10 +10,11 @@ from tests.support.fixer import FIXER
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.reports import INVOICE, add, fates
+from tests.support.runners import runners, workers_inline  # noqa: F401
 
 
 @pytest.fixture
-def owner(app, remit):
+def owner(app, remit, workers_inline):
     remit("brain", "set", "--gate", "true")
     owner = Visitor(app)
     owner.add_passkey()
@@ -67,6 +68,20 @@ def test_spawn_starts_a_runner_on_a_mission(owner, app, remit, tmp_path):
     owner.press(f"/missions/{mission}", "Spawn")
     wait(app)
     assert remit("mission", "show", mission)["phase"] == "merge_wait"
+
+
+def test_the_judges_opinion_stands_beside_a_candidate_and_blocks_nothing(owner, app, remit, repo, runners):
+    runners.add("critic", "echo 'REJECT: It has no test.'", capability="review-runner")
+    remit("brain", "set", "--judge", "critic")
+    runners.add("builder")
+    owner.press("/map", "Ratify all")
+    owner.press("/map", "Arm")
+    offer(remit, repo, "work", {"new.py": ""})
+    keep_up(owner.hall)
+    wait(app)
+    assert "The judge, critic, says REJECT: It has no test." in owner.open("/").text
+    assert "Landed" in owner.press("/", "Land").text
+    assert "Overridden 1" in owner.open("/metrics").text
 
 
 def test_any_report_can_be_chartered_or_dismissed(owner, remit):

@@ -1,13 +1,16 @@
 import pytest
 
 from remit.adapters.git import previews
-from remit.adapters.hall import gestures
+from remit.adapters.hall import charts, gestures
 from remit.adapters.hall.routes import PAGES
 from remit.adapters.hall.wording import lines_of
+from remit.domain.delegation.calibration import Sums, Tally
+from remit.projections.calibration import Bin, Point
 from remit.projections.presences import Roster
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository
+from tests.support.runners import runners, says  # noqa: F401
 
 PLAIN_PAGES = [path for path in PAGES if "{" not in path]
 
@@ -72,6 +75,8 @@ def test_a_mission_shows_its_packet_each_files_class_and_the_gates_output(owner,
         ({"tests/test_cart.py": None}, "Deletes existing tests: tests/test_cart.py"),
         ({"tests/test_cart.py": "def test_total():\n    pass\n"}, "Edits existing tests: tests/test_cart.py"),
         ({"tests/conftest.py": "collect_ignore_glob = ['*']\n"}, "Changes the gate's own configuration"),
+        ({"tests/test_cart.py": f"{SHOP['tests/test_cart.py']}pytestmark = mark.skip\n"}, "Edits existing tests:"),
+        ({"tests/test_cart.py": f"{SHOP['tests/test_cart.py']}    assert cart_total([]) == 0\n"}, None),
         ({"tests/test_new.py": "def test_new():\n    pass\n"}, None),
     ],
 )
@@ -154,6 +159,27 @@ def test_receipts_alone_colour_the_map_and_a_change_shows_as_a_difference(owner,
     assert "stale_scope" in owner.submit(shown.form("Ratify")).text
     owner.press("/map", "Ratify")
     assert (colours().count("fresh"), colours().count("stale")) == (0, 1)
+
+
+def test_a_run_is_drawn_with_its_whole_tree(owner, remit, runners):
+    runners.priced("expert", cost=0.25)
+    runners.priced("front", ask=says("expert", 0.1), delegation={"enabled": True, "when": ["on_start"]})
+    child = remit("lineage", remit("run", "front", "The task")["run_id"])["children"][0]["run_id"]
+    text = owner.open(f"/runs/{child}").text
+    assert text.index("front success The task cost $0.35") < text.index(
+        "expert success delegation, on_start cost $0.25"
+    )
+
+
+def test_calibration_is_drawn_from_the_day_that_it_is_known():
+    def point(day, rows, in_scope):
+        return Point(day, Sums(Tally(rows=rows, touched=100, in_scope=in_scope)).calibration())
+
+    history = charts.over_time([point("2030-01-01", 29, 10), point("2030-01-02", 30, 50), point("2030-01-09", 40, 75)])
+    places = {series.metric: series.places for series in history.series}
+    assert (places["scope_precision"], places["anchor_precision"]) == ([(0, 50), (100, 25)], [])
+    [dot] = charts.reliability([Bin(0.8, 0.9, offered=10, touched=6, probability_sum=8.5)])
+    assert (dot.x, dot.y) == (85, 40)
 
 
 def test_the_board_of_the_past_has_no_buttons(owner, remit, repo):

@@ -11,6 +11,7 @@ from remit.domain.log.export import understood
 from remit.domain.owner.stamps import Act, Origin, Stamp, Verb
 from remit.domain.owner.subjects import STAMPED_TOPICS, block_subject
 from remit.domain.topics import FAMILIES, events_of
+from remit.service.owner.finishing import heal
 from tests.support.hall import PRESENT, Passkey, Visitor
 from tests.support.owner import offer
 
@@ -128,6 +129,18 @@ def test_a_signed_stamp_shows_that_the_history_before_it_was_rewritten(owner, ap
             if event.topic != "mission.opened":
                 append(rewritten, event)
     assert "never had" in remit.with_env(REMIT_HOME=tmp_path / "rewritten").refused("log", "verify")["message"]
+
+
+def test_healing_merges_nothing_on_a_stamp_that_was_not_signed_for_it(owner, app, remit, repo):
+    offer(remit, repo, "a", {"a.py": ""})
+    owner.press("/", "Land")
+    real, tip = last(app, "landing.stamped"), repo.head
+    mission, work = offer(remit, repo, "b", {"b.py": ""})
+    receipt = replace(real.receipt, commit=work.head, tree=work.git("rev-parse", "HEAD^{tree}"))
+    for stamp in (real.stamp, Stamp(Origin.UI, real.stamp.seen)):
+        append(app, replace(real, mission_id=mission, receipt=receipt, old_tip=tip, stamp=stamp))
+        heal(app)
+        assert (repo.head, remit("board")["bell"]) == (tip, 1)
 
 
 def test_git_shows_a_log_that_was_cut_short(owner, app, remit, repo, home):

@@ -15,7 +15,7 @@ def log(visit: Visit) -> Context:
     given = visit.request.query_params.get("topic")
     topic, last = given if given in FAMILIES else None, visit.view.head.position
     entries = visit.app.log.latest(EVENTS + 1, min(visit.number("through") or last, last), topic)
-    verdict = visit.hall.verifier.latest()
+    verdict = visit.hall.verifier.latest(visit.view.present.head.position)
     return {
         "events": visit.sections.read("the events", lambda: [(e, understood(e)) for e in entries[::-1][:EVENTS]]),
         "earlier": entries[0].position if len(entries) > EVENTS else None,
@@ -36,6 +36,6 @@ def security(visit: Visit) -> Context:
 
 
 def erasure(visit: Visit) -> Context:
-    text = visit.request.state.form.get("text", "")
+    text = visit.request.state.form.get("text", "").strip()
     found = preview(visit.app, text)
     return {"text": text, "preview": found, "seen": found.seen, "out_of_reach": OUT_OF_REACH}

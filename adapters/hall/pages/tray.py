@@ -41,12 +41,12 @@ class Room(Value, frozen=True):
 
 
 def tray(visit: Visit) -> Context:
-    app, view, read = visit.app, visit.view, visit.sections.read
+    view, read = visit.view, visit.sections.read
     return {
         "cards": read("the tray", lambda: _cards(visit)),
         "waiting": read("the count of candidates", lambda: view.of(Board).count(visit.brain_ids, Shelf.WAITING)),
         "busy": visit.hall.desk.busy_with(),
-        "held": read("waiting charters", lambda: attempts.waiting(app, view, visit.brain_ids)),
+        "held": read("waiting charters", lambda: _held(visit)),
         "recurred": read("recurrences", lambda: _recurred(visit)),
         "room": read("the presences", lambda: _room(visit)),
         "columns": read("the board", lambda: _columns(visit)),
@@ -68,6 +68,12 @@ def _cards(visit: Visit) -> list[Card]:
         Card(prospects.of(mission), attempts.opinion_on(view, mission), attempts.mission_cost(view, mission.mission_id))
         for mission in view.of(Board).shelved(visit.brain_ids, Shelf.WAITING, visit.limit(CANDIDATES))
     ]
+
+
+def _held(visit: Visit) -> list[attempts.Waiting]:
+    """Those that will start by themselves need nothing of the owner."""
+    waiting = attempts.waiting(visit.app, visit.view, visit.brain_ids)
+    return [each for each in waiting if each.wait.code not in ("queued", "next_sweep")][: visit.limit(SHELF)]
 
 
 def _recurred(visit: Visit) -> list[ListedReport]:

@@ -3,8 +3,10 @@ import { alarm } from "./alarms.js";
 import { morph } from "./morph.js";
 
 const SETTLE_MS = 700;
+const CHARACTERS_PER_MS = 200; // A page with a long diff rests longer between refreshes.
 let shownVersion = null;
 let rungUpTo = null;
+let restUntil = 0;
 let asking = false;
 
 async function beat() {
@@ -33,7 +35,9 @@ async function get(address, headers) {
 }
 
 async function refresh() {
+  if (performance.now() < restUntil) return false;
   const text = await (await get(location.href, { "X-Live": "1" })).text();
+  restUntil = performance.now() + text.length / CHARACTERS_PER_MS;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   if (document.querySelector("[aria-busy]")) return false;
   // A stamp is for the commit that was read, so a diff is never swapped under its reader.

@@ -1,0 +1,103 @@
+"""Each page of the Hall with 5,000 missions, against the same page with 50."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from starlette.testclient import TestClient
+
+from benchmarks.figures import Figure, in_turns
+from remit.adapters.bootstrap import Remit
+from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.routes import PAGES, site
+from remit.domain.callers import Caller
+from remit.domain.gates import Gate
+from remit.domain.missions.candidates import candidate_of, evidence_of
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Draft, Phase, Reason
+from remit.domain.owner.stamps import Origin, Stamp
+from remit.service.brains.binding import bind
+from remit.service.missions.work import examine
+from remit.service.missions.writing import begin, write
+
+FEW, MANY = 50, 5_000
+ROUNDS = 31
+TARGET = 2
+ENDINGS = (Phase.MERGE_WAIT, *[Phase.EXECUTING] * 2, *[Phase.FAILED] * 2, *[Phase.LANDED] * 5)
+"""Of each ten missions. So 500 candidates wait in the long log, and 5 in the short one."""
+COMMITS = 16
+
+
+def fill(app: Remit, root: Path, missions: int) -> str:
+    """It gives the id of a waiting mission."""
+
+    def git(*words: str) -> None:
+        identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
+        subprocess.run(["git", *identity, *words], cwd=root, check=True)
+
+    root.mkdir()
+    (root / "Makefile").write_text("test:\n\t@echo passed\n")
+    git("init", "-q", "-b", "main")
+    git("add", "-A")
+    git("commit", "-qm", "Start")
+    binding = bind(app, Caller(str(root)))
+    evidence, candidates = evidence_of(app.gates.run(str(root), "HEAD", Gate("make test"))), []
+    for number in range(COMMITS):
+        git("switch", "-q", "--detach", "main")
+        (root / f"module_{number}.py").write_text("value = 1\n" * 40)
+        git("add", "-A")
+        git("commit", "-qm", "Work")
+        work = examine(app, binding.brain, binding.checkout, None, declared=False).work
+        candidates.append(candidate_of(replace(work, branch=None), evidence))
+    git("switch", "-q", "main")
+
+    for number in range(missions):
+        ending, candidate = ENDINGS[number % len(ENDINGS)], candidates[number // len(ENDINGS) % COMMITS]
+        with app.log.transaction() as log:
+            opening = Draft(Phase.EXECUTING, f"agent-{number % 24}", title=f"Mend fault {number}")
+            name = begin(app, log, binding.brain.brain_id, Opener.AGENT, opening).mission_id
+            if ending in (Phase.MERGE_WAIT, Phase.LANDED):
+                write(app, log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
+            if ending is Phase.LANDED:
+                write(app, log, name, Draft(ending), stamp=Stamp(Origin.UI, log.head))
+            elif ending is Phase.FAILED:
+                write(app, log, name, Draft(ending, reason=Reason.AGENT_FAILED))
+            elif ending is Phase.MERGE_WAIT:
+                waiting = name
+    app.log.catch_up()
+    return waiting
+
+
+def visitor(stack: ExitStack, folder: Path, missions: int) -> Callable[[str], None]:
+    app = stack.enter_context(closing(Remit({"REMIT_HOME": str(folder / f"home-{missions}")})))
+    waiting, hall = fill(app, folder / f"shop-{missions}", missions), Hall(app, 7364)
+    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.door.site)))
+    client.get(hall.door.link())
+
+    def visit(path: str) -> None:
+        page = client.get(path.format(id=waiting)).raise_for_status()
+        if "could not be read" in page.text:
+            raise SystemExit(f"A section of {path} dropped out.")
+
+    return visit
+
+
+def main() -> int:
+    paths = [path for path in (*PAGES, "/pulse") if "{" not in path or path.startswith("/missions")]
+    with tempfile.TemporaryDirectory(prefix="remit-bench-") as folder, ExitStack() as stack:
+        visitors = [visitor(stack, Path(folder).resolve(), missions) for missions in (MANY, FEW)]
+        figures = [
+            Figure(path, f"{FEW} missions", *in_turns(ROUNDS, [partial(visit, path) for visit in visitors]), TARGET)
+            for path in paths
+        ]
+    print(*figures, sep="\n")
+    return int(not all(figure.holds for figure in figures))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
