@@ -23,7 +23,7 @@ from remit.service.reports.placing import Atlas
 from remit.service.sweep import closing, notifying
 from remit.service.sweep.composing import Chartered, Composition, Refused
 
-GRACE_S = 2.0
+GRACE_S = 1.0
 """Long enough to hear of a notification command that cannot start."""
 PATIENCE_S = 60.0
 

@@ -27,7 +27,7 @@ RECORDING = Path(__file__).with_name("ratified.jsonl")
 GATE = f"{shlex.quote(sys.executable)} -m unittest"
 TASK = "Beside the HSV and HLS conversions, add one from RGB to a CSS color"
 FAULT = "February 2000 has only 28 days, but 2000 was a leap year"
-_ANCHORS_SHOWN = 3
+_ANCHORS_SHOWN = 2
 
 
 class Narrator(Protocol):

@@ -1,8 +1,22 @@
-"""The words with which a charter's packet opens."""
+"""What a charter adds to a packet."""
 
 from remit.domain.delegation.prompt import inline_code, verbatim
 from remit.domain.limits import tokens
+from remit.domain.paths import covering
+from remit.domain.reports.composer import Lead
 from remit.domain.reports.report import Report
+
+TEST_FILES = (
+    *(f"**/{folder}/**" for folder in ("test", "tests", "spec", "__tests__", "testdata")),
+    *("test_*", "*_test.*", "*_spec.*", "*.test.*", "*.spec.*", "*Test.*", "*Tests.*"),
+)
+MAX_BLOCK_PATHS = 200
+
+
+def scope_of(lead: Lead) -> tuple[str, ...]:
+    """Its block, and every test file: a charter asks for a test, so writing one is no surprise."""
+    block = lead.block.shape.paths[:MAX_BLOCK_PATHS] if lead.block else ()
+    return (*block, *([lead.path] if lead.path and not covering(block, lead.path) else []), *TEST_FILES)
 
 
 def preamble(report: Report, gate: str) -> str:

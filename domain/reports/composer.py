@@ -24,6 +24,10 @@ class Lead(Value, frozen=True):
     gate: str | None = None
     """The block's, the brain's or the repository's. One never comes from a report."""
 
+    @property
+    def block_id(self) -> str | None:
+        return self.block.block_id if self.block else None
+
 
 class Case(Value, frozen=True):
     """A report, with every fact that its decision uses."""

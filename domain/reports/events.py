@@ -39,6 +39,7 @@ class ReportChartered(ReportEvent, frozen=True):
     mission_id: str
     block_id: str | None
     gate: str
+    path: str | None = None
     stamp: Stamp | None = None
     """None if the sweep composed it."""
 

@@ -1,5 +1,6 @@
 """Where a report stands."""
 
+import re
 from enum import StrEnum
 
 from msgspec import field
@@ -77,8 +78,7 @@ def fate_of(report: Standing) -> Fate:
 
 def filed(event: ReportFiled, position: int) -> Standing:
     report = event.report
-    title = "".join(filter(str.isprintable, clip(report.what, MAX_TITLE_BYTES)))
-    said = (report.written_at, report.kind, title, report.repo, event.signature)
+    said = (report.written_at, report.kind, _title(report.what), report.repo, event.signature)
     return Standing(event.report_id, position, *said, event.filed_from, event.brain_id)
 
 
@@ -86,8 +86,8 @@ def evolve(report: Standing, event: ReportEvent) -> Standing:
     match event:
         case ReportRefused(code=code, brain_id=brain_id, path=path, block_id=block_id):
             return replace(report, code=code, brain_id=brain_id, path=path, block_id=block_id)
-        case ReportChartered(brain_id=brain_id, mission_id=mission_id, block_id=block_id):
-            return replace(taken_up(report, mission_id), brain_id=brain_id, block_id=block_id)
+        case ReportChartered(brain_id=brain_id, mission_id=mission_id, path=path, block_id=block_id):
+            return replace(taken_up(report, mission_id), brain_id=brain_id, path=path, block_id=block_id)
         case ReportDismissed():
             return replace(report, dismissed=True)
     return report
@@ -109,3 +109,8 @@ def ended(report: Standing, mission_id: str, last: Letter) -> Standing:
 def recurs(report: Standing, original: Standing) -> bool:
     """Whether it was written after the same fault's fix had landed. Spools seldom tell time finer than a second."""
     return original.fixed_at is not None and report.written_at >= original.fixed_at[:_TO_THE_SECOND]
+
+
+def _title(what: str) -> str:
+    """It goes into commit messages and notifications, so pasted colours and control characters are left out."""
+    return "".join(filter(str.isprintable, clip(re.sub(r"\x1b\[[\d;]{0,40}m", "", what), MAX_TITLE_BYTES)))

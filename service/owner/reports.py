@@ -34,7 +34,7 @@ def charter(
         chosen = find_block(view, brain_id, block_id) if block_id else None
         path = None if chosen else Suspects(app).of(view, brain_id, root, text)
         lead = _workable(lead_to(app, view, brain_id, root, path, chosen))
-    prepared = prepare(app, text, brain_id, root, lead, scope=chosen.shape.paths if chosen else ())
+    prepared = prepare(app, text, brain_id, root, lead)
     with app.log.transaction() as log:
         require_current(log, stamp)
         _reached(Atlas(app, log), _at_rest(app, log, report.report_id), brain_id)

@@ -9,7 +9,7 @@ from remit.domain.missions.letters import Capability, Draft, Phase
 from remit.domain.missions.mission import Mission
 from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
-from remit.domain.reports.charter import overhead, preamble
+from remit.domain.reports.charter import overhead, preamble, scope_of
 from remit.domain.reports.composer import Lead
 from remit.domain.reports.events import ReportChartered
 from remit.domain.reports.report import Report
@@ -35,18 +35,18 @@ class Prepared(Value, frozen=True):
     packet: delegating.Draft
 
 
-def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead, scope: tuple[str, ...] = ()) -> Prepared:
+def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> Prepared:
     """The slow part, for which no lock is held. The report alone is ranked, so the charter's own words pull no file."""
     assert lead.gate is not None
     mission_id = app.new_id("msn")
     request = delegating.DelegateRequest(
         report.text,
-        paths=scope,
+        paths=scope_of(lead),
         budget=Budget(max(MIN_PACKET_TOKENS, DEFAULT_TOKENS - overhead(report, lead.gate))),
         with_task=False,
         waits=True,
         mission_id=mission_id,
-        block_id=lead.block.block_id if lead.block else None,
+        block_id=lead.block_id,
         gate=lead.gate,
     )
     draft = delegating.compose(app, Caller(root, SWEEP), request)
@@ -60,17 +60,12 @@ def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead, scop
 
 
 def enact(app: App, log: Transaction, prepared: Prepared, stamp: Stamp | None = None) -> Mission:
-    report_id, brain_id, mission_id, block = (
-        prepared.report_id,
-        prepared.brain_id,
-        prepared.mission_id,
-        prepared.lead.block,
-    )
-    block_id = block.block_id if block else None
-    log.append(ReportChartered(report_id, brain_id, mission_id, block_id, prepared.gate, stamp, at=log.now))
+    report_id, brain_id, mission_id, lead = prepared.report_id, prepared.brain_id, prepared.mission_id, prepared.lead
+    block_id = lead.block_id
+    log.append(ReportChartered(report_id, brain_id, mission_id, block_id, prepared.gate, lead.path, stamp, at=log.now))
     letter = Draft(
         Phase.JUDGING,
-        stamp.origin.value if stamp else SWEEP,
+        None if stamp else SWEEP,
         f"Chartered from report {report_id}.",
         title=log.of(Reports)[report_id].title,
         block_id=block_id,
@@ -84,6 +79,6 @@ def enact(app: App, log: Transaction, prepared: Prepared, stamp: Stamp | None = 
         Opener.IMMUNE,
         letter,
         mission_id=mission_id,
-        block_declared=bool(block),
+        block_declared=bool(block_id),
         report_id=report_id,
     )

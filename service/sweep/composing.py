@@ -135,8 +135,7 @@ def _winner(decisions: Iterable[Decision]) -> Case | None:
 def _refusals(decisions: Iterable[Decision], now: Instant) -> Iterator[ReportRefused]:
     for case, code in ((decision.case, decision.refusal) for decision in decisions):
         if code:
-            block_id = case.lead.block.block_id if case.lead.block else None
-            yield ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, block_id, at=now)
+            yield ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, case.lead.block_id, at=now)
 
 
 def _afresh(app: App, log: Transaction, docket: Docket, cases: Iterable[Case]) -> Iterator[Case]:

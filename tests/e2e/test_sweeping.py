@@ -14,8 +14,9 @@ __all__ = ["owner"]
 MANUAL = Path(__file__).parents[2] / "docs/reports.md"
 
 
-def test_eight_sweeps_at_once_over_fifty_reports_pass_no_cap_and_repeat_nothing(remit, owner, home):
+def test_eight_sweeps_at_once_over_fifty_reports_pass_no_cap_and_repeat_nothing(database, remit, owner, home):
     lines = (line(f"{DISCOUNT}, case {number // 2}") for number in range(50))
+    home.mkdir(exist_ok=True)
     (home / "field-reports.jsonl").write_text(spool(*lines))
     processes = [remit.start("sweep", "--json") for _ in range(8)]
     ticks = [json.loads(process.communicate()[0]) for process in processes]
@@ -48,6 +49,7 @@ def test_the_manuals_cron_line_takes_a_report_to_a_proven_candidate(remit, owner
     [mission_id] = re.findall(r"Started a runner on (\w+)", cron())
     assert mission_id in cron("--wait")
     assert remit("mission", "show", mission_id)["candidate"]["red_first"] == "proven"
+    assert [each["verdict"] for each in remit("delegations")["delegations"]] == ["stayed"]
     assert (cron(), (tmp_path / "told").read_text()) == ("", f"{mission_id}\n")
     owner.land(mission_id)
     assert list(fates(remit).values()) == ["fixed"]

@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from freezegun import freeze_time
 
 from tests.support.owner import Owner
 
@@ -38,6 +39,16 @@ def refusals(swept):
 
 def chartered(swept):
     return [each["report_id"] for each in swept["charters"]]
+
+
+def later(days):
+    return freeze_time(datetime.now(UTC) + timedelta(days=days), tick=True)
+
+
+def assert_idle(remit):
+    head = remit("log", "head")
+    assert remit.run("sweep").output == ""
+    assert remit("log", "head") == head
 
 
 def fix(remit, repo, owner, mission_id):
