@@ -11,6 +11,7 @@ TARGET_KEPT_S = DAY
 class Steps(Projection):
     folds = (EditSeen, TargetSeen, NoticeLeft, NoticesGiven)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
+    last_edits = Table(EditSeen)
     targets = Table(TargetSeen)
     notices = Table(list[NoticeLeft])
 
@@ -18,6 +19,7 @@ class Steps(Projection):
         match event:
             case EditSeen():
                 self.edits.put(key(event.worktree, event.path, event.agent), event)
+                self.last_edits.put(key(event.brain_id, event.agent), event)
             case TargetSeen():
                 self.targets.put(event.brain_id, event)
             case NoticeLeft(brain_id=brain_id, agent=agent):
@@ -31,6 +33,9 @@ class Steps(Projection):
     def has_edited(self, agent: str, worktree: str, path: str, since: Instant) -> bool:
         edit = self.edits.get(key(worktree, path, agent))
         return edit is not None and edit.at >= since
+
+    def last_edit(self, brain_id: str, agent: str) -> EditSeen | None:
+        return self.last_edits.get(key(brain_id, agent))
 
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.limits import clip, within
-from remit.domain.presences.collisions import collisions, collisions_of
+from remit.domain.presences.collisions import collisions_of, first_collisions
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Intent, Kind, Presence, PresenceLeft
 from remit.domain.presences.presence import MAX_TTL_S, MAX_WORKING_SET, is_live, is_news, presence_id
 from remit.domain.refusals import Code, Refusal
@@ -20,6 +20,7 @@ from remit.service.brains.binding import bind
 from remit.service.ports.log import At, Transaction, View
 
 MAX_THEME_BYTES = 200
+MAX_LISTED_COLLISIONS = 1_000
 MAX_SURFACED = 5
 """New collisions told at one beat. In a crowd, the rest follow at later ones."""
 
@@ -49,6 +50,7 @@ class Left(Value, frozen=True):
 class PresenceList(Value, frozen=True):
     presences: list[Presence]
     collisions: list[Collision]
+    collisions_left_out: int
 
 
 def beat(app: App, caller: Caller, declared: Declaration) -> Beaten:
@@ -95,7 +97,7 @@ def list_presences(app: App, caller: Caller, at: At = None) -> PresenceList:
     brain_id = bind(app, caller).brain.brain_id
     with app.log.read(at) as view:
         present = live(app, view, brain_id)
-    return PresenceList(present, list(collisions(present)))
+    return PresenceList(present, *first_collisions(present, MAX_LISTED_COLLISIONS))
 
 
 def live(app: App, view: View, brain_id: str | None = None) -> list[Presence]:

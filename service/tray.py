@@ -4,7 +4,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.instants import DAY, Instant, plus
-from remit.domain.presences.collisions import collisions
+from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.board import Board, Shelf
@@ -41,6 +41,7 @@ class Tray(Value, frozen=True):
     badly_graded: list[Listed] | None
     presences: list[Presence] | None
     collisions: list[Collision] | None
+    collisions_left_out: int | None
     spend: attempts.Spend | None
     paused: bool | None
     brains: dict[str, str]
@@ -64,6 +65,7 @@ def tray_of(app: App, view: View, seen: Sight) -> Tray:
         return [Card.of(mission, names[mission.brain_id]) for mission in found]
 
     present = sections.read("presences", lambda: [each for each in live(app, view) if each.brain_id in names])
+    colliding, left_out = (None, None) if present is None else first_collisions(present, SHOWN)
     return Tray(
         bell=sections.read("the bell", lambda: view.of(Board).count(names, Shelf.WAITING)),
         waiting=sections.read("candidates", lambda: cards(Shelf.WAITING, newest_first=False)),
@@ -73,7 +75,8 @@ def tray_of(app: App, view: View, seen: Sight) -> Tray:
         failed=sections.read("failures", lambda: cards(Shelf.FAILED, newest_first=True)),
         badly_graded=sections.read("grades", lambda: badly_graded(view, names)),
         presences=present,
-        collisions=None if present is None else list(collisions(present)),
+        collisions=colliding,
+        collisions_left_out=left_out,
         spend=sections.read("the day's spend", lambda: attempts.spend(view, seen)),
         paused=sections.read("the pause", lambda: is_paused(view)),
         brains=names,

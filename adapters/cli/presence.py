@@ -12,6 +12,7 @@ from remit.domain.limits import clip
 from remit.domain.presences.collisions import describe
 from remit.domain.presences.events import DEFAULT_TTL_S, Collision, Intent, Kind, Presence
 from remit.domain.presences.presence import MAX_TTL_S
+from remit.domain.wording import counted
 from remit.service import presences
 from remit.service.ports.log import At
 
@@ -54,11 +55,15 @@ def leave(call: Call) -> None:
 @at_option
 def list_(call: Call, at: At) -> None:
     """List the live agents of this brain, and their collisions."""
-    call.answer(presences.list_presences(call.app, call.caller, at), lambda r: render_roster(r.presences, r.collisions))
+    listed = presences.list_presences(call.app, call.caller, at)
+    call.answer(listed, lambda _: render_roster(listed.presences, listed.collisions, listed.collisions_left_out))
 
 
 def render_roster(
-    present: Sequence[Presence], collisions: Sequence[Collision], brains: Mapping[str, str] | None = None
+    present: Sequence[Presence],
+    collisions: Sequence[Collision],
+    left_out: int = 0,
+    brains: Mapping[str, str] | None = None,
 ) -> None:
     """With the names of `brains`, it says which one each agent is in."""
     if not present:
@@ -69,8 +74,8 @@ def render_roster(
     )
     for collision in collisions[:SHOWN_COLLISIONS]:
         screen.say(Toned("Collision:", Tone.WARN), describe(collision))
-    if len(collisions) > SHOWN_COLLISIONS:
-        screen.hint(f"{len(collisions) - SHOWN_COLLISIONS:,} more collisions are left out.")
+    if more := len(collisions[SHOWN_COLLISIONS:]) + left_out:
+        screen.hint(f"{counted(more, 'more collision')} left out.")
 
 
 def _where(present: Presence, brains: Mapping[str, str] | None) -> str:

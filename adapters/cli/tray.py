@@ -41,7 +41,7 @@ def _render(shown: Tray) -> None:
     if _begin("Badly graded", shown.badly_graded):
         render_delegations(shown.badly_graded or (), shown.now)
     if _begin("Working", shown.presences):
-        render_roster(shown.presences or (), shown.collisions or (), shown.brains)
+        render_roster(shown.presences or (), shown.collisions or (), shown.collisions_left_out or 0, shown.brains)
     screen.say()
     screen.say(*(["No agent is working."] if shown.presences == [] else []), _spend(shown.spend))
     for line in shown.non_claims:

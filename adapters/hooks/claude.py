@@ -11,7 +11,7 @@ from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse
 from remit.domain.callers import caller_in
 from remit.domain.sessions.agents import top_level
 from remit.service.home import is_paused
-from remit.service.sessions.attending import InTime, Step, attend, rest
+from remit.service.sessions.attending import InTime, Step, attend, last_word, rest
 
 STEP_WAIT_S = 1.0
 """For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
@@ -68,3 +68,5 @@ def _end_turn(hook: Hook) -> None:
     rest(hook.app, hook.agent, running)
     if hook.payload.hook_event_name in _TURN_ENDS:
         hook.beat(Step(busy=False))
+    if hook.payload.hook_event_name == "Stop":  # After a sub-agent in the background, it is often the only event.
+        hook.say(last_word(hook.app, hook.caller, hook.agent, hook.in_time))

@@ -72,7 +72,8 @@ class Server(MCPServer[Any]):
 
     def _name(self, client: str) -> str:
         """The name that hooks gave this server's agent, lest it collide with itself; else one that is lent."""
-        with self._app.log.read() as view:
+        present = []
+        with suppress(Refusal), self._app.log.read() as view:  # A damaged roster is no reason to refuse every tool.
             present = presences.live(self._app, view)
         if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
             return hooked[-1]

@@ -41,6 +41,8 @@ class LetterPosted(MissionEvent, frozen=True):
     topic = "mission.letter_posted"
     letter: Letter
     stamp: Stamp | None = None
+    block_declared: bool = False
+    """From this letter on."""
 
 
 class GateRan(MissionEvent, frozen=True):

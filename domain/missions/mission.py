@@ -6,7 +6,7 @@ from msgspec.structs import asdict, replace
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, Opener
-from remit.domain.missions.letters import Candidate, Capability, Draft, Letter, Phase, Reason, letter_id
+from remit.domain.missions.letters import Candidate, Capability, Draft, Letter, Phase, Reason, Work, letter_id
 from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
@@ -52,7 +52,7 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         )
     assert mission is not None
     if isinstance(event, LetterPosted):
-        return _after(mission, event.letter)
+        return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission
 
 
@@ -67,6 +67,8 @@ def post(
     """The letter that follows the mission's head. `given_id` is that of a line that another tool wrote."""
     check_draft(draft, stamp)
     check_transition(mission, draft.phase, stamp)
+    if draft.candidate:
+        check_replacement(mission, draft.candidate, synthetic=draft.synthetic)
     letter = _seal(mission.mission_id, draft, mission.mission_seq + 1, mission.letter_id, at, given_id)
     return LetterPosted(mission.mission_id, mission.brain_id, letter, stamp, at=at)
 
@@ -100,6 +102,21 @@ def check_transition(mission: Mission, phase: Phase, stamp: Stamp | None = None)
     raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, phase=mission.phase)
 
 
+def check_replacement(mission: Mission, work: Work, *, synthetic: bool = False) -> None:
+    """A candidate that can never land, or that holds no work, would silence the one that waits."""
+    waiting = mission.candidate
+    if waiting is None:
+        return
+    if synthetic and not mission.synthetic:
+        cause, next_move = "A smoke test cannot replace a real candidate.", "Give it a mission of its own."
+    elif work.commit == work.base and waiting.commit not in (waiting.base, work.commit):
+        cause = "This commit holds nothing that the target lacks, so it cannot replace the waiting candidate."
+        next_move = "Gate it in the worktree that holds the work."
+    else:
+        return
+    raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, candidate=waiting.commit)
+
+
 def check_head(mission: Mission, prev: str | None, seq: int | None = None) -> None:
     if not prev or not mission.letter_id.startswith(prev) or seq not in (None, mission.mission_seq + 1):
         raise Refusal(
@@ -110,6 +127,15 @@ def check_head(mission: Mission, prev: str | None, seq: int | None = None) -> No
             mission_seq=mission.mission_seq,
             prev=prev,
         )
+
+
+def amendment(mission: Mission, opening: Draft, *, block_declared: bool) -> Draft | None:
+    """What an opening adds to its branch's open mission. One that a hook opened had only its branch for a name."""
+    is_unnamed = mission.origin is Opener.HOOK
+    if mission.phase is Phase.MERGE_WAIT or not (is_unnamed or block_declared or opening.delegation_id):
+        return None
+    block_id = opening.block_id if block_declared or not mission.block_declared else None
+    return replace(opening, phase=mission.phase, title=opening.title if is_unnamed else None, block_id=block_id)
 
 
 def says(letter: Letter, draft: Draft) -> bool:

@@ -58,8 +58,9 @@ def trust(calibration: Calibration) -> Panel:
     return Panel(f"{counted(calibration.rows, 'debrief')}, {state}", lines, len(lines))
 
 
-def memories(latest: Sequence[Note], count: int) -> Panel:
-    return Panel(counted(count, "claim"), (note.quoted(_QUOTED_BYTES) for note in latest), count)
+def memories(latest: Sequence[Note], own: int, shared: int) -> Panel:
+    summary = f"{counted(own, 'claim')} here, {shared:,} in the medulla"
+    return Panel(summary, (note.quoted(_QUOTED_BYTES) for note in latest), own + shared)
 
 
 def drift(pending: Sequence[Block], strayed: Sequence[tuple[str, object, str]], recent: int) -> Panel:
@@ -67,14 +68,14 @@ def drift(pending: Sequence[Block], strayed: Sequence[tuple[str, object, str]], 
         *(f"{block.block_id} {_quoted(block.name)} has a change pending" for block in pending),
         *(f"{name} {verdict}: {_quoted(task)}" for name, verdict, task in strayed),
     ]
-    summary = f"{counted(len(pending), 'block change')} pending, {len(strayed)} of the last {recent} diffs off the map"
-    return Panel(summary, lines, len(lines))
+    diffs = f"{len(strayed)} of the last {counted(recent, 'diff')} off the map" if recent else "no diff graded yet"
+    return Panel(f"{counted(len(pending), 'block change')} pending, {diffs}", lines, len(lines))
 
 
-def presences(present: Sequence[Presence], found: Sequence[Collision]) -> Panel:
+def presences(present: Sequence[Presence], found: Sequence[Collision], left_out: int) -> Panel:
     agents = (f"{_quoted(p.agent_id)} {p.kind}, {p.intent}: {_quoted(', '.join(p.working_set))}" for p in present)
-    summary = f"{counted(len(present), 'agent')}, {counted(len(found), 'collision')}"
-    return Panel(summary, chain(map(describe, found), agents), len(present) + len(found))
+    summary = f"{counted(len(present), 'agent')}, {counted(len(found) + left_out, 'collision')}"
+    return Panel(summary, chain(map(describe, found), agents), len(present) + len(found) + left_out)
 
 
 def portfolio(holdings: Sequence[tuple[str, int, int, int]], reuses: int, excluded: int) -> Panel:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from remit.domain.presences.events import Intent, Presence
 from remit.domain.presences.presence import MAX_WORKING_SET
 from remit.domain.processes import Process
+from remit.domain.sessions.steps import EditSeen
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
@@ -49,9 +50,9 @@ def after_other_step(presence: Presence, before: Presence | None) -> Presence:
     return presence
 
 
-def is_first_edit(presence: Presence, before: Presence | None) -> bool:
-    """Whether this is its first on this branch since it came."""
-    return not (before and before.working_set and (before.since, before.branch) == (presence.since, presence.branch))
+def is_first_edit(presence: Presence, last: EditSeen | None) -> bool:
+    """Whether this is its first on this branch since it came. Its own calls change a presence, so that cannot say."""
+    return last is None or last.branch != presence.branch or last.at < presence.since
 
 
 def _switched(presence: Presence, before: Presence | None) -> bool:

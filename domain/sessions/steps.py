@@ -18,6 +18,7 @@ class EditSeen(StepEvent, frozen=True):
     agent: str
     worktree: str
     path: str
+    branch: str | None = None
 
 
 class TargetSeen(StepEvent, frozen=True):

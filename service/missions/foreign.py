@@ -30,6 +30,8 @@ _Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 _Time = Annotated[
     datetime,
+    # Left to pydantic, `20260113` would be seconds since 1970.
+    BeforeValidator(lambda value: datetime.fromisoformat(value.strip().upper()) if isinstance(value, str) else value),
     AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
     Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
 ]
@@ -90,7 +92,9 @@ def post_foreign(app: App, caller: Caller, text: str) -> Posted:
             return Posted.again(mission, same)
         if mission:
             rules.check_head(mission, letter.prev_letter_id, letter.mission_seq)
-            return Posted.of(write(app, log, mission.mission_id, draft, given_id=own_id))
+            return Posted.of(
+                write(app, log, mission.mission_id, draft, given_id=own_id, block_declared=bool(draft.block_id))
+            )
         if letter.mission_seq != 1 or letter.prev_letter_id:
             message = "The letter follows one that Remit has not seen."
             raise Refusal(Code.STALE_HEAD, message, "Post the mission's letters in order.", head=None, mission_seq=0)
@@ -120,9 +124,9 @@ def parse(text: str) -> tuple[ForeignLetter, str]:
         raise Refusal(
             Code.INVALID_PHASE if list(problems) == ["phase"] else Code.INVALID_INPUT,
             f"That is no m1nd-mission-letter-v0. {said}.",
-            "Mend the letter; the form is in the manual, under missions.",
+            "Mend it. A file holds one letter, in the form that the manual gives under missions.",
         ) from None
-    if "\n" in line:
+    if "\n" in line or "\r" in line:
         line = json.dumps(json.loads(line), separators=(",", ":"), ensure_ascii=False)
     return letter, letter_id(line.encode())
 
@@ -175,7 +179,7 @@ def _draft(app: App, caller: Caller, binding: Binding, letter: ForeignLetter) ->
         caller.agent,
         title=title if letter.mission_seq == 1 else None,
         block_id=block_id,
-        branch=candidate.branch if candidate else None,
+        branch=candidate.branch if candidate and not letter.synthetic else None,
         seat=letter.seat,
         capability=letter.capability,
         runner_id=admit_name(letter.runner_id) if letter.runner_id else None,

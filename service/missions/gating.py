@@ -9,7 +9,7 @@ from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.missions.candidates import candidate_of, evidence_of
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst, Work
-from remit.domain.missions.mission import Mission, check_transition
+from remit.domain.missions.mission import Mission, check_replacement, check_transition
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
 from remit.projections.delegations import Delegations
@@ -41,6 +41,7 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
         message = "The worktree has uncommitted changes, and the gate proves a commit."
         raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=dirty[:20])
     examined = examine(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
+    check_replacement(mission, examined.work)
     run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
     debriefed = _debriefed_in(app, mission, checkout, examined.work)
 

@@ -63,8 +63,8 @@ def open_mission(
         if holder is None:
             draft = replace(draft, branch=branch)
             return Posted.of(begin(app, log, brain_id, Opener.AGENT, draft, block_declared=block is not None))
-        if holder.origin is Opener.HOOK and holder.phase is not Phase.MERGE_WAIT:  # It had only its branch for a name.
-            holder = write(app, log, holder.mission_id, replace(draft, phase=holder.phase))
+        if amendment := rules.amendment(holder, draft, block_declared=block is not None):
+            holder = write(app, log, holder.mission_id, amendment, block_declared=block is not None)
         return replace(Posted.of(holder), existing=True)
 
 

@@ -1,5 +1,7 @@
 """The one door through which a letter enters the log. Each function runs inside its caller's transaction."""
 
+from msgspec.structs import replace
+
 from remit.domain.missions import mission as rules
 from remit.domain.missions.events import MissionArchived, MissionOpened, Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
@@ -40,12 +42,13 @@ def write(
     *,
     stamp: Stamp | None = None,
     given_id: str | None = None,
+    block_declared: bool = False,
 ) -> Mission:
     """Append a letter to the mission's head."""
     mission = log.of(Board)[mission_id]
     posted = rules.post(mission, draft, log.now, stamp=stamp, given_id=given_id)
     _claim_branch(app, log, mission.brain_id, mission_id, draft)
-    log.append(posted)
+    log.append(replace(posted, block_declared=block_declared))
     return _settled(app, log, mission_id)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from remit.domain.callers import Caller
 from remit.domain.limits import clip
 from remit.domain.orientation.north import LINE_BYTES, Bearings, North, OwnMission, fit, next_move
-from remit.domain.presences.collisions import collisions, collisions_of, describe
+from remit.domain.presences.collisions import collisions_of, describe, first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.ranking.survey import Anchor, Query
 from remit.domain.refusals import Code, Refusal
@@ -33,8 +33,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
-        found = _collisions(present or [], caller.agent)
-        unshown = len(found) - MAX_COLLISIONS
+        found, unshown = _collisions(present or [], caller.agent)
         fitted = fit(
             North(
                 binding=_bearings(binding, caller),
@@ -46,9 +45,9 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
                 next_move=next_move(
                     collides=bool(found and caller.agent), mission=mission, anchored=bool(anchors), asked=bool(task)
                 ),
-                honest_gaps=(*(f"Collision: {describe(each)}" for each in found[:MAX_COLLISIONS]), *gaps),
+                honest_gaps=(*(f"Collision: {describe(each)}" for each in found), *gaps),
                 non_claims=(*sections.dropped, *(() if task else ("No task was given, so no anchors.",)), _NOT_PROOF),
-                left_out={"collisions": unshown} if unshown > 0 else {},
+                left_out={"collisions": unshown} if unshown else {},
             )
         )
         shown = {note.claim_id for note in fitted.claims}
@@ -79,11 +78,12 @@ def _mission(view: View, binding: Binding) -> OwnMission | None:
     return OwnMission(mission.mission_id, mission.phase, mission.title) if mission else None
 
 
-def _collisions(present: list[Presence], agent: str | None) -> list[Collision]:
-    """A named agent hears of its own, and anyone else of the brain's."""
+def _collisions(present: list[Presence], agent: str | None) -> tuple[list[Collision], int]:
+    """With the number left out. A named agent hears of its own, and anyone else of the brain's."""
     if agent is None:
-        return list(collisions(present))
-    return [found for own in present if own.agent_id == agent for found in collisions_of(own, present)]
+        return first_collisions(present, MAX_COLLISIONS)
+    found = [found for own in present if own.agent_id == agent for found in collisions_of(own, present)]
+    return found[:MAX_COLLISIONS], len(found[MAX_COLLISIONS:])
 
 
 def _bearings(binding: Binding, caller: Caller) -> Bearings:

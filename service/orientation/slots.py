@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Verdict
+from remit.domain.memory.claim import MEDULLA
 from remit.domain.memory.notes import Kind
 from remit.domain.missions.mission import Mission
 from remit.domain.orientation import panels
 from remit.domain.orientation.cockpit import MAX_LINES, Slot
 from remit.domain.orientation.panels import Panel
-from remit.domain.presences.collisions import collisions
+from remit.domain.presences.collisions import first_collisions
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
 from remit.projections.calibration import Calibrations
@@ -71,8 +72,10 @@ def _trust(around: Surroundings) -> Panel:
 
 def _memories(around: Surroundings) -> Panel:
     reader = around.reader()
-    total = sum(reader.claims.count(around.brain_id, kind) for kind in Kind)
-    return panels.memories(claims_on(reader, [around.brain_id], MAX_LINES).claims, total)
+    own = sum(reader.claims.count(around.brain_id, kind) for kind in Kind)
+    # One by one, since a stored count would include what was promoted from a brain that is isolated now.
+    shared = sum(claim.stands and reader.reaches(claim) for claim in reader.claims.descending(MEDULLA))
+    return panels.memories(claims_on(reader, [around.brain_id, MEDULLA], MAX_LINES).claims, own, shared)
 
 
 def _drift(around: Surroundings) -> Panel:
@@ -87,7 +90,7 @@ def _drift(around: Surroundings) -> Panel:
 
 def _presences(around: Surroundings) -> Panel:
     present = live(around.app, around.view, around.brain_id)
-    return panels.presences(present, list(collisions(present)))
+    return panels.presences(present, *first_collisions(present, MAX_LINES))
 
 
 def _portfolio(around: Surroundings) -> Panel:

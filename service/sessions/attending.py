@@ -60,12 +60,18 @@ def attend(app: App, caller: Caller, agent: Agent, step: Step, in_time: InTime |
 
         presence = record_beat(app, log, brain.brain_id, checkout, agent.name, stepped)
         present = live(app, log, brain.brain_id)
-        if path:
-            _note_edit(log, presence, path, present)
-        news = _warnings(log, presence, present) + _notices(log, presence) if in_time and in_time() else []
+        is_first = path is not None and _note_edit(log, presence, path, present)
+        listens = in_time and in_time()
+        news = _warnings(log, presence, present) + _notices(log, brain.brain_id, agent.name) if listens else []
         target = brain.settings.target or log.of(Steps).target(brain.brain_id, log.now)
-    is_new = path and is_first_edit(presence, before) and checkout.branch not in (None, target)
-    return Attended(news, binding if is_new else None)
+    return Attended(news, binding if is_first and checkout.branch not in (None, target) else None)
+
+
+def last_word(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:
+    """The notices for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
+    brain_id = bind(app, caller).brain.brain_id
+    with app.log.transaction() as log:
+        return _notices(log, brain_id, agent.name) if in_time() else []
 
 
 def rest(app: App, agent: Agent, running: Collection[str] | None) -> None:
@@ -93,12 +99,18 @@ def _place(app: App, caller: Caller, file: str | None) -> tuple[Binding, str | N
     return bind(app, replace(caller, cwd=checkout.root)), file.removeprefix(checkout.root).lstrip("/")
 
 
-def _note_edit(log: Transaction, editor: Presence, path: str, present: list[Presence]) -> None:
-    """A debrief asks who edited a file since its sub-agent came, so only an arrival makes a quick repeat news."""
+def _note_edit(log: Transaction, editor: Presence, path: str, present: list[Presence]) -> bool:
+    """Gives whether it is the agent's first on this branch.
+
+    A debrief asks who edited a file since its sub-agent came, so an arrival makes even a quick repeat news.
+    """
+    steps = log.of(Steps)
+    is_first = is_first_edit(editor, steps.last_edit(editor.brain_id, editor.agent_id))
     arrivals = [other.since for other in present if other.parent and other.worktree == editor.worktree]
     since = max([plus(log.now, -SAME_BEAT_S), *arrivals])
-    if not log.of(Steps).has_edited(editor.agent_id, editor.worktree, path, since):
-        log.append(EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, at=log.now))
+    if is_first or not steps.has_edited(editor.agent_id, editor.worktree, path, since):
+        log.append(EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, editor.branch, at=log.now))
+    return is_first
 
 
 def _warnings(log: Transaction, presence: Presence, present: list[Presence]) -> list[str]:
@@ -110,11 +122,11 @@ def _warnings(log: Transaction, presence: Presence, present: list[Presence]) -> 
     return ["\n".join([*lines, advice])] if lines else []
 
 
-def _notices(log: Transaction, presence: Presence) -> list[str]:
-    waiting = [_words(log, notice) for notice in log.of(Steps).waiting(presence.brain_id, presence.agent_id)]
+def _notices(log: Transaction, brain_id: str, agent: str) -> list[str]:
+    waiting = [_words(log, notice) for notice in log.of(Steps).waiting(brain_id, agent)]
     fitting = sum(total <= MAX_NOTICE_CHARACTERS for total in accumulate(map(len, waiting)))
     if given := waiting[: max(1, fitting)]:
-        log.append(NoticesGiven(presence.brain_id, presence.agent_id, len(given), at=log.now))
+        log.append(NoticesGiven(brain_id, agent, len(given), at=log.now))
     return given
 
 

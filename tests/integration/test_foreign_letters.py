@@ -38,9 +38,10 @@ def test_a_letter_is_named_by_the_hash_of_its_line_and_taken_once(remit, letter)
     assert [each["phase"] for each in remit("mission", "show", MISSION)["letters"]] == ["executing", "review"]
 
 
-def test_a_letter_saved_by_an_editor_is_the_same_letter(remit, letter, repo):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_letter_saved_by_an_editor_is_the_same_letter(remit, letter, repo, newline):
     compact = remit("mission", "post", "--file", "-", stdin=json.dumps(letter(), separators=(",", ":")))
-    (repo.root / "letter.json").write_text(f"\n{json.dumps(letter(), indent=2)}\n\n", "utf-8-sig", newline="\r\n")
+    (repo.root / "letter.json").write_text(f"\n{json.dumps(letter(), indent=2)}\n\n", "utf-8-sig", newline=newline)
     assert remit("mission", "post", "--file", "letter.json") == compact | {"deduped": True}
 
 
@@ -81,3 +82,18 @@ def test_a_gate_that_a_letter_reports_is_marked_as_such(remit, letter, repo):
     post(remit, letter(phase="merge_wait", gate=GATE))
     candidate = remit("mission", "show", MISSION)["candidate"]
     assert (candidate["reported"], candidate["commit"]) == (True, repo.head)
+
+
+def test_a_date_in_digits_alone_is_not_taken_for_seconds(remit, letter):
+    post(remit, letter(gate=GATE, started_at="20260101"))
+    assert remit("mission", "show", MISSION)["letters"][0]["gate"]["started_at"] == "2026-01-01T00:00:00.000Z"
+
+
+def test_a_smoke_test_neither_takes_a_branch_nor_spoils_a_waiting_candidate(remit, letter, repo):
+    smoke = {"phase": "merge_wait", "gate": GATE, "synthetic": True}
+    repo.git("switch", "-qc", "fix")
+    repo.commit("Fix", {"README.md": "Better"})
+    post(remit, letter(mission_id="msn_aaaaaaaaaaaa", **smoke))
+    real = post(remit, letter(phase="merge_wait", gate=GATE))
+    refusal = post(remit.refused, letter(mission_seq=2, prev_letter_id=real["letter_id"], **smoke))
+    assert refusal["refused"] == "invalid_transition"

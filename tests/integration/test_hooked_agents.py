@@ -161,3 +161,22 @@ def test_the_notification_command_is_set_and_cleared_and_holds_no_secret(remit):
     assert remit("notify", "set", "say ready")["notify_command"] == "say ready"
     assert remit.refused("notify", "set", "curl https://me:hunter2@example.invalid")["refused"] == "holds_secret"
     assert remit("notify", "set", "")["notify_command"] is None
+
+
+@pytest.mark.parametrize("call", [["north"], ["presence", "beat", "--path", "shop"]])
+def test_a_call_of_its_own_does_not_hide_an_agents_first_edit_on_a_branch(repo, claude, remit, call):
+    claude.edit("shop/cart.py")
+    repo.git("switch", "-qc", "discounts")
+    remit.as_agent("claude-one")(*call)
+    claude.edit("shop/cart.py")
+    assert [each["title"] for each in remit("board")["missions"]] == ["discounts"]
+
+
+def test_the_block_that_an_agent_names_for_a_hooks_mission_holds_at_the_gate(repo, claude, remit):
+    remit("brain", "set", "--gate", "true")
+    repo.git("switch", "-qc", "discounts")
+    claude.about_to_edit("shop/cart.py")
+    named = remit("mission", "open", "Bill the discount", "--block", "billing")
+    remit("mission", "open", "Round the discount")
+    repo.commit("Round", {"shop/cart.py": ""})
+    assert remit("mission", "gate", named["mission_id"])["block_id"] == named["block_id"]

@@ -165,6 +165,17 @@ def test_the_parent_hears_of_a_bad_grade_once_at_its_next_event(claude):
     assert claude.send("UserPromptSubmit").context == ""
 
 
+def test_a_parent_does_not_end_its_turn_before_it_has_heard_of_a_bad_grade(claude):
+    call, child = claude.spawn(), claude.child("a")
+    claude.launched(call, child)
+    child.start()
+    child.edit(INVOICE)
+    child.stop()
+    assert claude.send("StopFailure").output == {}
+    assert call.delegation_id in claude.send("Stop").context
+    assert claude.send("Stop").output == {}
+
+
 @pytest.mark.parametrize(
     "tools", ["tools: Read, Grep", "tools:\r\n  - Read\r\n  - Bash", "disallowedTools: [Edit, Write]"]
 )

@@ -108,6 +108,22 @@ def test_an_agent_replaces_a_candidate_but_cannot_silence_it(agent, branch, miss
     assert (agent("mission", "show", mission)["candidate"]["commit"], agent("board")["bell"]) == (newer, 1)
 
 
+def test_a_candidate_is_not_replaced_by_a_commit_that_holds_no_work(remit, repo, agent, branch, mission):
+    remit("brain", "set", "--gate", "true")
+    commit = branch.commit("Fix", FIX)
+    agent("mission", "gate", mission)
+    assert agent.at(repo).refused("mission", "gate", mission)["refused"] == "invalid_transition"
+    assert agent("mission", "show", mission)["candidate"]["commit"] == commit
+
+
+def test_opening_a_branchs_mission_again_keeps_the_block_and_packet_that_it_names(remit, agent, mission):
+    packet = agent("delegate", "Round the discount")["delegation_id"]
+    agent("mission", "open", "Another", "--block", "billing", "--delegation", packet)
+    shown = agent("mission", "show", mission)
+    assert (shown["title"], shown["delegation_id"]) == ("Mend it", packet)
+    assert (shown["block_id"], shown["block_declared"]) == (block_named(remit, "billing"), True)
+
+
 def test_a_gate_adds_its_evidence_to_an_outcome_that_was_already_debriefed(agent, branch):
     packet = agent("delegate", "Mend render_invoice")["delegation_id"]
     branch.commit("Fix", FIX)

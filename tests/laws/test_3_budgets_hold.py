@@ -43,3 +43,9 @@ def test_budgets_hold_with_500_agents_and_5000_missions(remit, app, caller):
     assert shown
     assert shown + north["left_out"]["collisions"] + north["left_out"].get("honest_gaps", 0) >= 499
     assert len(missions["lines"]) + missions["left_out"] == 5_000
+
+    pairs, unnamed = 500 * 499 // 2, remit("north")
+    assert max(sizes(remit, "north")) <= 2_000
+    assert len(unnamed["honest_gaps"]) + sum(unnamed["left_out"].values()) >= pairs
+    for listed in (remit("presence", "list"), remit("tray")):
+        assert len(listed["collisions"]) + listed["collisions_left_out"] == pairs
