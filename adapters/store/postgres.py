@@ -31,6 +31,10 @@ _SCHEMA = {
 WRITE_LOCK = int.from_bytes(b"remit")
 MAX_IDLE_WRITER_S = 30
 """The server then takes the lock back, so a host that sleeps or leaves the network cannot stop the others."""
+# Every query walks an index in order. With no statistics, as after an import, the planner would sort the rest of the
+# log for each page of it.
+_PLANS = "SET LOCAL enable_bitmapscan = off"
+_BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_PLANS}"
 
 
 class _Session:
@@ -59,7 +63,7 @@ class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
     @contextmanager
     def reading(self) -> Iterator[Session]:
         self._prepare()
-        with self._server.get_connection("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as connection:
+        with self._server.get_connection(_BEGIN_READING) as connection:
             yield _Session(connection)
 
     @contextmanager
@@ -115,7 +119,7 @@ class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
 def _begin_writing(wait_s: float) -> str:
     """Each statement must see what the last holder of the lock committed, whatever the server's default isolation."""
     return (
-        f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {max(int(wait_s * 1000), 1)};"
+        f"BEGIN ISOLATION LEVEL READ COMMITTED; {_PLANS}; SET LOCAL lock_timeout = {max(int(wait_s * 1000), 1)};"
         f" SET LOCAL idle_in_transaction_session_timeout = '{MAX_IDLE_WRITER_S}s';"
         f" SELECT pg_advisory_xact_lock({WRITE_LOCK})"
     )
