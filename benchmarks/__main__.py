@@ -11,7 +11,8 @@ from pathlib import Path
 from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
-PARTS = ("passes", "daily", "hook", "append", "hall")
+OWN_PROGRAMS = ("hall", "mcp")
+PARTS = ("passes", "daily", "hook", "append", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -39,8 +40,8 @@ def main() -> int:
         for figure in figures(Path(folder).resolve(), options.events, options.parts):
             print(figure, flush=True)
             missed |= not figure.holds
-    if "hall" in options.parts:
-        missed |= subprocess.run([sys.executable, "-m", "benchmarks.hall"]).returncode != 0
+    for name in (name for name in OWN_PROGRAMS if name in options.parts):
+        missed |= subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode != 0
     return int(missed)
 
 
