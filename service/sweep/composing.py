@@ -96,19 +96,21 @@ class Composition:
     def _settle(
         self, docket: Docket, cases: Sequence[Case], prepared: Prepared | None = None, *, last: bool = False
     ) -> bool:
-        """Decide under the lock, and record it. False, with nothing recorded, if that calls for another packet."""
+        """Decide under the lock, and record it. False, with nothing recorded, if `prepared` is not its charter."""
         with self._app.log.transaction() as log:
             decisions = _decide(log, _afresh(self._app, log, docket, cases))
-            mission = None
-            if winner := _winner(decisions):
-                if not prepared or (winner.report.report_id, winner.lead) != (prepared.report_id, prepared.lead):
-                    return False
-                mission = enact(self._app, log, prepared)
+            winner = _winner(decisions)
+            if (winner and (winner.report.report_id, winner.lead)) != (
+                prepared and (prepared.report_id, prepared.lead)
+            ):
+                return False
+            if prepared:
+                enact(self._app, log, prepared)
             log.append(*_refusals(decisions, log.now))
             if last:
                 log.append(*self._marks(log, docket))
-        if winner and mission:
-            self.charters.append(Chartered(mission.mission_id, winner.report.report_id))
+        if prepared:
+            self.charters.append(Chartered(prepared.mission_id, prepared.report_id))
         self._refused += (decision for decision in decisions if decision.refusal)
         return True
 

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from tests.support.command import PROGRAM
 from tests.support.fixer import arm_fixer
-from tests.support.reports import DISCOUNT, add, chartered, fates, line, owner, refusals, spool
-
-__all__ = ["owner"]
+from tests.support.reports import DISCOUNT, add, chartered, fates, line, owner, refusals, spool  # noqa: F401
 
 MANUAL = Path(__file__).parents[2] / "docs/reports.md"
 

@@ -17,13 +17,11 @@ from tests.support.reports import (
     later,
     line,
     listed,
-    owner,
+    owner,  # noqa: F401
     refusals,
     spool,
 )
 from tests.support.repository import SHOP, Repository
-
-__all__ = ["owner"]
 
 
 def packet_of(app, remit, swept):

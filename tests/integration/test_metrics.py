@@ -3,10 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from remit.domain.limits import tokens
-from tests.support.reports import INVOICE, add, fix, line, owner, spool
+from tests.support.reports import INVOICE, add, fix, line, owner, spool  # noqa: F401
 from tests.support.repository import SHOP, Repository
-
-__all__ = ["owner"]
 
 
 def test_with_nothing_measured_every_ratio_is_unknown(remit):

@@ -11,12 +11,10 @@ from tests.support.reports import (
     fates,
     later,
     line,
-    owner,
+    owner,  # noqa: F401
     spool,
 )
 from tests.support.repository import SHOP, Repository
-
-__all__ = ["owner"]
 
 
 def test_the_sweep_follows_the_spool_as_it_grows_and_is_replaced(remit, home):

@@ -1,9 +1,7 @@
 """Law 10. Filing a report starts nothing. The sweep does, later, with another agent."""
 
 from tests.support.fixer import arm_fixer
-from tests.support.reports import add, line, owner, spool
-
-__all__ = ["owner"]
+from tests.support.reports import add, line, owner, spool  # noqa: F401
 
 
 def test_filing_starts_nothing_and_the_sweep_starts_another_agent(app, remit, owner, tmp_path):

@@ -13,10 +13,13 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.demo import project
 from remit.adapters.demo.stage import Stage
 from remit.adapters.demo.story import RECORDING
-from remit.domain.callers import Caller
+from remit.domain.brains.events import Clone
 from remit.domain.log.export import to_line
-from remit.service.brains.binding import bind
+from remit.service.brains.registration import register
 from tests.support.owner import Owner
+
+CLONE = Clone("recording", "/demo/toolbox/.git", "/demo/toolbox", "")
+"""On a host of its own, so that no user's Remit looks for it."""
 
 
 def record(folder):
@@ -24,11 +27,11 @@ def record(folder):
     stage.start_repository(project.files())
     # A log's time never goes back, so the recording must be older than any user's clock.
     with freeze_time("2025-01-01"), closing(Remit({"REMIT_HOME": str(stage.home), "REMIT_HOST": "recording"})) as app:
-        bind(app, Caller(str(stage.repository)))
+        register(app, app.places.locate(str(stage.repository)), CLONE)
         Owner(app).ratify()
         return b"".join(to_line(entry) + b"\n" for entry in app.log.entries())
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="remit-demo-", dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory() as folder:
         RECORDING.write_bytes(record(Path(folder)))
