@@ -28,7 +28,7 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
 
     with screen.progress(f"{runner} is at work"):
         progress = steering.spawn(call.app, call.caller, mission_id, runner, wait=wait)
-    if wait and (waits := progress.waits):
+    if wait and progress.candidate is None and (waits := progress.waits):
         evidence = {"mission_id": progress.mission_id, "output_tail": waits.output_tail}
         code = next((code for code in Code if code == waits.code), Code.RUN_FAILED)
         raise Refusal(code, waits.message, waits.next_move, **evidence)

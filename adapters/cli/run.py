@@ -124,6 +124,7 @@ def _render_dry_run(plan: running.DryRun) -> None:
         screen.fields([*facts, ("hand-offs", "off")])
         return
     floors = f"{percent(policy.min_peer_success_rate)} success, over at least {counted(policy.min_peer_runs, 'run')}"
+    floors += "" if policy.min_peer_success_rate else " (at 0%, they bar no peer)"
     when = f"{', '.join(policy.when)}, to depth {policy.max_depth}"
     screen.fields([*facts, ("a peer's cap", dollars(plan.child_cap_usd)), ("hand-offs", when), ("floors", floors)])
     screen.say()

@@ -1,6 +1,7 @@
 """One worktree in which a runner works, and keeping all its work on its branch."""
 
 import os
+import re
 from pathlib import Path
 
 import msgspec
@@ -80,10 +81,17 @@ class Workspace:
     def all_on_branch(self) -> bool:
         """A nested repository, and work inside a submodule, are not held by a commit of this one."""
         moved = git.text(self.root, "diff-tree", "-r", self.opened.start, "HEAD")
-        return not self._work() and not any(line.split()[1] == "160000" for line in moved.splitlines())
+        in_submodule = any(line.split()[1] == "160000" for line in moved.splitlines())
+        return not (self._work() or in_submodule or self._left_behind())
 
     def holds(self, commit: str, ancestor: str) -> bool:
         return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
+
+    def _left_behind(self) -> bool:
+        """Whether the agent walked away from a commit on no branch. Only this worktree's reflog knows of it."""
+        steps = git.text(self.root, "reflog", "show", "--format=%gs", "HEAD", "--")
+        left = re.findall(r"^checkout: moving from ([0-9a-f]{40,64}) to ", steps, re.M)
+        return bool(left and git.text(self.root, "rev-list", "-1", *set(left), "--not", "--glob=refs/*", "--"))
 
     def _move(self, commit: str) -> None:
         """The message makes a debrief read the step as the agent's own."""

@@ -12,7 +12,7 @@ from tempfile import NamedTemporaryFile
 
 from remit.adapters.runners import logs
 from remit.adapters.runners.environments import agents_variables
-from remit.adapters.runners.supervision import elapsed, supervise
+from remit.adapters.runners.supervision import elapsed, supervise, tail_of
 from remit.domain.processes import Process
 from remit.domain.runners.spec import filled
 from remit.service.ports.processes import Processes
@@ -47,7 +47,8 @@ class HostPrograms:
             ended = supervise(
                 command, launch.place.folder, variables, limit_s, stdin=given, apart=True, sink=log.write, stop=stop
             )
-        return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), ended.tail(TAIL_CHARACTERS))
+        tails = (ended.tail(TAIL_CHARACTERS), tail_of(ended.stderr, TAIL_CHARACTERS))
+        return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails)
 
     def start_worker(self, attempt_id: str, log: str) -> Process | None:
         """It holds none of the caller's pipes, so cron and a shell do not wait for it."""

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 
 from remit.adapters.runners import trees
-from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.secrets import mask
 
-KEPT_BYTES = 4 * MAX_TEXT_BYTES
+MAX_STDOUT_BYTES = 8 * 1024 * 1024
+"""A result is one line, and is of use only if it is whole."""
+_TAIL_BYTES = 256 * 1024
 # More is masked than is kept, so that a secret is whole when it is looked for.
 _MASK_MARGIN_BYTES = 32 * 1024
 _POLL_S = 0.05
@@ -27,30 +28,39 @@ class Ended:
     timed_out: bool
     stdout: bytes
     """The end of standard output."""
+    stderr: bytes
+    """The end of standard error, if it was kept apart."""
     printed: bytes
     """The end of both streams."""
     digest: str
     """SHA-256 of all that it printed."""
 
     def tail(self, characters: int) -> str:
-        return mask(self.printed[-(4 * characters + _MASK_MARGIN_BYTES) :].decode(errors="replace"))[-characters:]
+        return tail_of(self.printed, characters)
+
+
+def tail_of(printed: bytes, characters: int) -> str:
+    return mask(printed[-(4 * characters + _MASK_MARGIN_BYTES) :].decode(errors="replace"))[-characters:]
 
 
 class _Output:
     def __init__(self, sink: Callable[[bytes], None] | None) -> None:
-        self.stdout, self.printed, self.digest, self.sink = bytearray(), bytearray(), hashlib.sha256(), sink
+        self.stdout, self.stderr, self.printed = bytearray(), bytearray(), bytearray()
+        self.digest, self.sink = hashlib.sha256(), sink
 
     def add(self, chunk: bytes, is_stdout: bool) -> None:
         self.digest.update(chunk)
-        for kept in (self.printed, self.stdout) if is_stdout else (self.printed,):
+        own = (self.stdout, MAX_STDOUT_BYTES) if is_stdout else (self.stderr, _TAIL_BYTES)
+        for kept, limit in (own, (self.printed, _TAIL_BYTES)):
             kept += chunk
-            del kept[:-KEPT_BYTES]
+            del kept[:-limit]
         if self.sink:
             self.sink(chunk)
 
     def ended(self, status: int | None, timed_out: bool = False) -> Ended:
         status = 128 - status if status and status < 0 else status
-        return Ended(status, timed_out, bytes(self.stdout), bytes(self.printed), self.digest.hexdigest())
+        streams = (bytes(self.stdout), bytes(self.stderr), bytes(self.printed))
+        return Ended(status, timed_out, *streams, self.digest.hexdigest())
 
 
 def supervise(

@@ -57,7 +57,7 @@ def if_killed(module: str, arguments: Sequence[str]) -> Iterator[None]:
 
 
 def _members(mark: str, group: int | None) -> list[psutil.Process]:
-    processes = {found.pid: found for found in psutil.process_iter() if _lives(found)}
+    processes = {found.pid: found for found in psutil.process_iter()}
     members: set[int] = set()
     children: dict[int, list[int]] = {}
     for pid, found in processes.items():
@@ -72,7 +72,7 @@ def _members(mark: str, group: int | None) -> list[psutil.Process]:
         new = set(children.get(unvisited.pop(), ())) - members
         members |= new
         unvisited += new
-    return [processes[pid] for pid in members]
+    return [processes[pid] for pid in members if _lives(processes[pid])]
 
 
 def _lives(process: psutil.Process) -> bool:

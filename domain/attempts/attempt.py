@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from remit.domain.attempts.events import Hold, Order
+from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.instants import HOUR, Instant
 from remit.domain.missions.letters import Reason
 from remit.domain.processes import Process
@@ -49,10 +49,12 @@ def over_ceiling(order: Order, committed_usd: float, ceiling_usd: float) -> Hold
     """The whole cap must fit, since an agent reports its spend only when it exits."""
     if not order.automatic or round(committed_usd + order.cap_usd, 6) <= ceiling_usd:
         return None
+    judging = order.role is Role.JUDGE
+    who, instead = (f"The judge {order.runner}", "decide without it") if judging else (order.runner, "spawn it")
     return Hold(
         Code.CAP_REACHED,
-        f"{order.runner} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(ceiling_usd)}.",
-        "Wait for the next day (UTC), spawn it yourself, or raise the ceiling with `remit runner limits`.",
+        f"{who} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(ceiling_usd)}.",
+        f"Wait for the next day (UTC), {instead}, or raise the ceiling with `remit runner limits`.",
     )
 
 

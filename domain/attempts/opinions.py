@@ -18,8 +18,9 @@ MAX_QUOTED_CHARACTERS = 25_000
 # In capitals a decision may run on into its gist. In any other case it could be the first word of a sentence.
 _DECISION = re.compile(
     r"[#*_`\"' ]{0,8}(?i:(?:verdict|decision)[*_ :]{1,6})?"
-    r"(?:(APPROVE|CHANGE|REJECT)\b(?![?,/|]| or )|(?i:(approve|change|reject))(?=[*_`\"' ]{0,4}(?:$|[:.—–-])))"
-    r"[*_`\"' :.—–-]*"
+    r"(?:(APPROVE|CHANGE|REJECT)\b(?![?/|]| or |, ?(?:APPROVE|CHANGE|REJECT|or)\b)"
+    r"|(?i:(approve|change|reject))(?=[*_`\"' ]{0,4}(?:$|[:.—–-])))"
+    r"[*_`\"' :,.—–-]*"
 )
 
 

@@ -1,9 +1,11 @@
 """Reading what an agent program printed. A cost that it does not report is unknown, not zero."""
 
+import json
 from collections.abc import Iterator
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from remit.domain.runners.spec import Format
 from remit.domain.runs.events import Status
@@ -19,6 +21,8 @@ class Reply(Value, frozen=True):
     cost_usd: float | None = None
     turns: int | None = None
     remark: str = ""
+    complete: bool = False
+    """Whether the rest of standard output is bookkeeping, which tells a reader nothing more."""
 
 
 class _Plain(Value, frozen=True):
@@ -54,7 +58,11 @@ def read_reply(form: Format, stdout: str) -> Reply:
     readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex}
     if form is Format.TEXT:
         return Reply(Status.SUCCESS, text)
-    return readers[form](text) or Reply(Status.FAILURE, text, remark=f"It printed no result in the {form} format.")
+    if (reply := readers[form](text)) is None:
+        return Reply(Status.FAILURE, text, remark=f"It printed no result in the {form} format.")
+    # JSON can spell half a character, which UTF-8 cannot.
+    output, remark = (each.encode(errors="replace").decode() for each in (reply.output, reply.remark))
+    return replace(reply, output=output, remark=remark, complete=form is not Format.JSON)
 
 
 def _json(text: str) -> Reply | None:
@@ -62,7 +70,7 @@ def _json(text: str) -> Reply | None:
     if said is None:
         return None
     output = "" if said.output is None else said.output
-    output = output if isinstance(output, str) else msgspec.json.encode(output).decode()
+    output = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, separators=(",", ":"))
     figures = (_amount(said.cost_usd), _count(said.turns))
     if str(said.status).strip().lower() == "success":
         return Reply(Status.SUCCESS, output, *figures)
@@ -99,9 +107,10 @@ def _lines(text: str, form: type[Form]) -> Iterator[Form]:
 
 
 def _decoded(text: str, form: type[Form]) -> Form | None:
+    """As leniently as Python and JavaScript write it, so that one odd value does not lose a paid answer."""
     try:
-        return msgspec.json.decode(text, type=form)
-    except (msgspec.DecodeError, RecursionError):
+        return msgspec.convert(json.loads(text), form)
+    except (ValueError, msgspec.ValidationError, RecursionError):
         return None
 
 

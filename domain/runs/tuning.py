@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from math import floor
 from typing import Literal
 
 from remit.domain.runners.spec import MAX_DEPTH, Mode, Spec
@@ -15,7 +16,7 @@ ENOUGH = 3
 POOR_RATE = 0.5
 SHARE_STEP, MAX_SHARE = 0.2, 0.9
 
-Key = Literal["enabled", "when", "min_peer_runs", "max_depth", "budget_share", "exclude"]
+Key = Literal["enabled", "when", "min_peer_success_rate", "min_peer_runs", "max_depth", "budget_share", "exclude"]
 Choice = bool | int | float | tuple[str, ...]
 
 
@@ -28,21 +29,16 @@ class Proposal(Value, frozen=True):
 
 def proposals(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> list[Proposal]:
     """`history` is the runner's ended runs, and `peers` those that it could be offered. One proposal for each key."""
-    rules = (_ask_for_help, _stop_asking, _exclude, _give_more, _go_deeper, _trust_sooner)
+    rules = (_ask_for_help, _stop_asking, _exclude, _give_more, _go_deeper, _trust_sooner, _lower_the_floor)
     found = [proposal for rule in rules for proposal in rule(spec, history, peers)]
     return list({proposal.key: proposal for proposal in reversed(found)}.values())[::-1]
 
 
 def _ask_for_help(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
     policy, failed = spec.delegation, [run for run in history if run.status is not Status.SUCCESS]
-    if len(failed) < ENOUGH:
+    if len(failed) < ENOUGH or (best := _better_peer(history, peers)) is None:
         return
-    own_rate = 1 - len(failed) / len(history)
-    rates = {name: fitness.success_rate or 0.0 for name, fitness in peers.items() if fitness.runs >= ENOUGH}
-    best = max(rates, key=lambda name: rates[name], default=None)
-    if best is None or rates[best] <= own_rate:
-        return
-    better = f"{best} succeeded in {percent(rates[best])} of {peers[best].runs}"
+    better = f"{best} succeeded in {percent(peers[best].success_rate)} of {peers[best].runs}"
     if not policy.enabled:
         yield Proposal("enabled", False, True, f"{len(failed)} of {len(history)} runs did not succeed; {better}.")
     unverified = sum(run.status is Status.VERIFY_FAILED for run in failed)
@@ -93,6 +89,24 @@ def _trust_sooner(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitnes
             record = f"{name}, with {percent(fitness.success_rate)} of {fitness.runs} runs, counted as unmeasured"
             evidence = f"{len(stuck)} runs failed while {record}."
             yield Proposal("min_peer_runs", policy.min_peer_runs, fitness.runs, evidence)
+
+
+def _lower_the_floor(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
+    least, stuck = spec.delegation.min_peer_success_rate, _failed_for(history, Why.BELOW_FITNESS)
+    if len(stuck) >= ENOUGH and (best := _better_peer(history, peers)):
+        rate, runs = peers[best].success_rate or 0.0, peers[best].runs
+        if rate < least:
+            evidence = (
+                f"{len(stuck)} runs failed while {best}, with {percent(rate)} of {runs} runs, was under the floor."
+            )
+            yield Proposal("min_peer_success_rate", least, floor(rate * 100) / 100, evidence)
+
+
+def _better_peer(history: Sequence[Run], peers: Mapping[str, Fitness]) -> str | None:
+    """The peer that succeeds most often, if that is more often than the runner does."""
+    own_rate = sum(run.status is Status.SUCCESS for run in history) / len(history)
+    rates = {name: fitness.success_rate or 0.0 for name, fitness in peers.items() if fitness.runs >= ENOUGH}
+    return max((name for name in rates if rates[name] > own_rate), key=lambda name: rates[name], default=None)
 
 
 def _failed_for(history: Sequence[Run], why: Why) -> list[Run]:

@@ -113,7 +113,8 @@ def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     with app.log.transaction() as log:
         if log.of(Attempts)[attempt.attempt_id].state is State.RUNNING:
             queue.end(log, attempt, kept)
-            if not (mission := log.of(Board)[attempt.mission_id]).phase.final:
+            mission = log.of(Board)[attempt.mission_id]
+            if not mission.phase.final and mission.phase is not Phase.MERGE_WAIT:
                 queue.hold(log, mission, hold)
 
 

@@ -15,6 +15,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
+from remit.service.attempts.queue import Room
 from remit.service.home import is_paused
 from remit.service.ports.log import View
 from remit.service.runners.arming import standing_of
@@ -57,15 +58,18 @@ class RunnerWork(Value, frozen=True):
 
 
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
-    """None for a mission that is not waiting for a runner."""
+    """None for a mission that is not waiting for a runner. A candidate can wait only for its judge."""
     attempts, mission_id = view.of(Attempts), mission.mission_id
-    states, due = {each.state for each in attempts.open_for(mission_id)}, attempts.due.get(mission_id)
-    if mission.phase.final or mission.phase is Phase.MERGE_WAIT or State.RUNNING in states:
+    begun, due = attempts.open_for(mission_id), attempts.due.get(mission_id)
+    if mission.phase.final or any(each.state is State.RUNNING for each in begun):
         return None
-    if states:
+    held = attempts.holds.get(mission_id)
+    if hold := Room(app, view).too_dear(begun[-1].order) if begun else held and held.hold:
+        return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
+    if mission.phase is Phase.MERGE_WAIT:
+        return None
+    if begun:
         return Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
-    if held := attempts.holds.get(mission_id):
-        return Wait(held.hold.code, held.hold.message, held.hold.next_move, held.hold.output_tail)
     if due is None:
         return None
     if is_paused(view):

@@ -59,6 +59,8 @@ class Exited(Value, frozen=True):
     stdout: str
     tail: str
     """The end of all that it printed, masked."""
+    errors: str
+    """The same of standard error alone."""
 
 
 class Programs(Protocol):

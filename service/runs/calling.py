@@ -17,6 +17,7 @@ from remit.service.ports.runners import Exited, Launch, Place, Stop
 from remit.service.runs.recording import end_children
 
 STOPPED = Ending(Status.CANCELLED, remark="It was stopped.")
+_QUOTED_CHARACTERS = 2_000
 
 
 def never() -> bool:
@@ -89,7 +90,8 @@ def _reply(job: Job, exited: Exited, budget: float) -> Reply:
     else:
         status = Status.FAILURE
     said = "" if exited.status is None else f" {reply.remark}".rstrip()
-    return replace(reply, status=status, remark=f"{job.run.runner} {_ended(job, exited)}{said}\n{exited.tail}".strip())
+    tail = f"{reply.output[-_QUOTED_CHARACTERS:]}\n{exited.errors}".strip() if reply.complete else exited.tail
+    return replace(reply, status=status, remark=f"{job.run.runner} {_ended(job, exited)}{said}\n{tail}".strip())
 
 
 def _ended(job: Job, exited: Exited) -> str:

@@ -101,7 +101,10 @@ def _work(app: App, job: Job) -> Ending:
             job.again()
         reply = call(app, job, Purpose.WORK, prompt)
         if reply.status is not Status.SUCCESS:
-            return replace(reply, output=reply.output or last.output)
+            last = replace(reply, output=reply.output or last.output)
+            if retry and reply.status is Status.BUDGET:
+                break  # The retries that it can pay for are spent.
+            return last
         last = checked(app, job, reply.output)
         if last.status is not Status.VERIFY_FAILED:
             return last

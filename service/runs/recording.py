@@ -27,6 +27,7 @@ from remit.service.ports.log import Transaction
 from remit.service.presences import record_leave
 
 STOPPED_WITH_PARENT = Ending(Status.CANCELLED, remark="It was stopped with the run that handed it the task.")
+_CUT = b"[Its start was left out.]\n"
 
 
 def start_run(
@@ -105,4 +106,6 @@ def _referrals(run: Run, listed: tuple[Referral, ...]) -> tuple[Referral, ...]:
 
 def _admitted(text: str) -> str:
     """The end of an answer is its conclusion, so a long one loses its start."""
-    return mask(text).encode()[-MAX_TEXT_BYTES:].decode(errors="ignore")
+    whole = mask(text).encode()
+    kept = whole if len(whole) <= MAX_TEXT_BYTES else _CUT + whole[len(_CUT) - MAX_TEXT_BYTES :]
+    return kept.decode(errors="ignore")

@@ -150,6 +150,20 @@ def test_the_judges_opinion_stands_beside_the_candidate_and_moves_nothing(
     assert (record.abstentions, record.overridden) == (abstained, not abstained)
 
 
+def test_a_judge_that_waits_on_the_ceiling_shows_in_the_tray_until_it_has_read(remit, repo, runners, till):
+    runners.add("fixer", MEND)
+    runners.add("critic", "echo APPROVE", capability="review-runner", max_cost_usd=11)
+    remit("brain", "set", "--judge", "critic")
+    arm(till, "fixer")
+    by_hand, _ = offer(remit, repo, "by-hand", {"README.md": "# A till\n"})
+    missions = (by_hand, charter(remit))
+    held = {each["mission_id"]: each["wait"]["message"] for each in remit("tray")["held"]}
+    assert held == dict.fromkeys(missions, "The judge critic may cost $11.00, more than is left of today's $10.00.")
+    remit("runner", "limits", "--daily-usd", 30)
+    remit("sweep", "--wait")
+    assert (remit("tray")["held"], runners.calls("critic")) == ([], ["work", "work"])
+
+
 def test_a_judge_does_not_review_its_own_work(remit, runners):
     runners.add("both", f"{MEND}; echo APPROVE", capability="review-runner")
     remit("brain", "set", "--judge", "both")

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 
 import psutil
@@ -101,6 +102,14 @@ def test_commits_on_another_branch_are_kept_and_so_is_a_worktree_with_a_reposito
     mission = spawned(remit)
     assert repo.git("log", "-1", "--format=%s", mission["branch"]) == "Own"
     assert [os.listdir(f"{kept}/inner").count("f") for kept in worktrees(repo)] == [1]
+
+
+@pytest.mark.parametrize(("leaving", "kept"), [("git commit -q --allow-empty -m Aside", True), ("true", False)])
+def test_a_worktree_stays_while_it_alone_knows_a_commit_that_was_left_on_no_branch(app, repo, leaving, kept):
+    place = app.workspaces.open("one", str(repo.root), "remit/one", repo.head, Gate(""), lambda: False)
+    script = f"git checkout -q --detach && {leaving} && git checkout -q -"
+    subprocess.run(script, shell=True, cwd=place.folder, env=place.variables, check=True)
+    assert app.workspaces.close("one", str(repo.root), "fixer") == (place.folder if kept else None)
 
 
 @inline

@@ -124,9 +124,12 @@ def test_the_roots_depth_binds_the_tree_and_no_task_goes_back_up_its_chain(remit
     assert (reasons(child), runners.calls("second")) == ({"first": "cycle", "third": "depth"}, ["work"])
 
 
-def test_no_selection_is_made_with_no_money_left(remit, runners):
+@pytest.mark.parametrize("retries", [0, 1])
+def test_no_selection_is_made_with_no_money_left(remit, runners, retries):
     runners.add("expert")
-    runners.priced("front", cost=2, verify="false", retries=0, ask=says("expert"), delegation=on("on_verify_fail"))
+    runners.priced(
+        "front", cost=2, verify="false", retries=retries, ask=says("expert"), delegation=on("on_verify_fail")
+    )
     assert (reasons(remit.refused("run", "front", "task")), runners.calls("front")) == ({"expert": "budget"}, ["work"])
 
 

@@ -127,6 +127,19 @@ def test_a_program_that_is_not_there_fails_with_its_name(remit, runners):
     assert "no-such-agent: No such file" in remit.refused("run", "absent", "task")["remark"]
 
 
+def test_a_program_that_says_why_it_failed_is_not_quoted_with_its_statistics(remit, runners):
+    result = {"type": "result", "subtype": "error_max_turns", "errors": ["Too many turns"], "usage": {"tokens": 9}}
+    runners.add("claude", f"echo '{json.dumps(result)}'; echo warning >&2; exit 1", output="claude")
+    assert remit.refused("run", "claude", "task")["remark"] == "claude exited with status 1. Too many turns\nwarning"
+
+
+def test_a_long_answer_keeps_its_cost_and_its_end_and_says_that_it_was_cut(remit, runners):
+    start, end = '{"status": "success", "cost_usd": 0.7, "output": "', 'end"}'
+    runners.add("long", f"printf '{start}'; yes 'a b' | tr -d '\\n' | head -c 1500000; echo '{end}'", output="json")
+    ran = remit("run", "long", "task")
+    assert (ran["cost_usd"], ran["output"][:25], ran["output"][-3:]) == (0.7, "[Its start was left out.]", "end")
+
+
 def test_a_timeout_ends_the_whole_process_tree(remit, runners):
     runners.add("slow", """trap '' TERM; sleep 60 & echo $! > "$D/pid"; wait""", timeout_s=0.5)
     assert remit.refused("run", "slow", "task")["status"] == "timeout"

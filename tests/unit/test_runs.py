@@ -19,6 +19,7 @@ from remit.domain.runs.run import Ending, HandOff, Run, evolve
 from remit.domain.runs.tuning import proposals
 
 NOW = "2026-01-01T00:00:00.000Z"
+ABSTAINED = "The judge abstained: its answer gave no single decision."
 OVER_BUDGET = {"type": "result", "subtype": "error_max_budget_usd", "is_error": True, "total_cost_usd": 0.04}
 CODEX = '{"type":"error","message":"retrying"}\n{"type":"item.completed","item":{"type":"agent_message","text":"Hi"}}\n'
 
@@ -36,6 +37,9 @@ def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
         ("json", '{"status": "success", "output": {"a": 1}, "cost_usd": -3}', ("success", '{"a":1}', None)),
         ("json", '{"status": "failure", "cost_usd": 1}', ("failure", "", 1)),
         ("json", "Done!", ("failure", "Done!", None)),
+        ("json", '{"status": "success", "output": "Hi", "cost_usd": NaN}', ("success", "Hi", None)),
+        ("json", r'{"status": "success", "output": "Cut \ud83d", "cost_usd": 1}', ("success", "Cut ?", 1)),
+        ("claude", r'{"type": "result", "result": "Cut \ud83d", "total_cost_usd": 1}', ("success", "Cut ?", 1)),
         ("claude", json.dumps(OVER_BUDGET, indent=1), ("budget", "", 0.04)),
         ("claude", '[{"type": "system"}, {"type": "result", "result": "Hi"}]', ("success", "Hi", None)),
         ("codex", CODEX + '{"type":"turn.completed","usage":{"input_tokens":9}}', ("success", "Hi", None)),
@@ -121,6 +125,8 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
     ("answer", "expected"),
     [
         ("APPROVE: small and tested", ("APPROVE", "small and tested")),
+        ("APPROVE, it is small", ("APPROVE", "it is small")),
+        ("APPROVE, CHANGE or REJECT", None),
         ("**Verdict: REJECT**\nIt deletes a test.", ("REJECT", "It deletes a test.")),
         ("The name is poor.\n\nCHANGE", ("CHANGE", "The name is poor.")),
         ('{"decision": "approve", "gist": "Fine."}', ("APPROVE", "Fine.")),
@@ -133,10 +139,7 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
 def test_a_judge_that_gives_no_single_decision_abstains(answer, expected):
     opinion = opinion_of("c", "judge", Ending(Status.SUCCESS, answer))
     assert opinion.abstained == (expected is None)
-    assert (opinion.decision, opinion.gist) == expected or (opinion.decision, "abstained" in opinion.gist) == (
-        "CHANGE",
-        True,
-    )
+    assert (opinion.decision, opinion.gist) == (expected or ("CHANGE", ABSTAINED))
 
 
 def barred(why):
@@ -169,3 +172,11 @@ def test_tuning_follows_from_what_happened_three_times(policy, facts, expected):
     spec, history = Spec("a", ("x",), ask=("y",), delegation=policy), [run_of(policy=policy, **facts)] * 3
     assert {p.key: p.proposed for p in proposals(spec, history, {"b": Fitness(4, 1.0)})} == expected
     assert proposals(spec, history[:2], {"b": Fitness(4, 1.0)}) == []
+
+
+@pytest.mark.parametrize(("rate", "expected"), [(2 / 3, {"min_peer_success_rate": 0.66}), (0.0, {})])
+def test_tuning_lowers_a_floor_that_keeps_out_a_peer_better_than_the_runner(rate, expected):
+    policy = Policy(True, min_peer_success_rate=0.9)
+    history = [run_of(policy=policy, status=Status.FAILURE, referrals=barred(Why.BELOW_FITNESS))] * 3
+    found = proposals(Spec("a", ("x",), delegation=policy), history, {"b": Fitness(6, rate)})
+    assert {proposal.key: proposal.proposed for proposal in found} == expected
