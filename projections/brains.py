@@ -33,6 +33,9 @@ class Brains(Projection):
     def all(self) -> list[Brain]:
         return self.brains.range()
 
+    def isolated(self) -> frozenset[str]:
+        return frozenset(brain.brain_id for brain in self.all() if brain.isolated)
+
     def holding(self, host: str, common_dir: str) -> Brain | None:
         brain_id = self.owners.get(key(host, common_dir))
         return self.brains[brain_id] if brain_id else None

@@ -32,6 +32,10 @@ class Brain(Value, frozen=True):
         """The first checkout on `host`. Another host's paths mean nothing here."""
         return next((clone for clone in self.clones if clone.host == host), None)
 
+    def has(self, clone: Clone) -> bool:
+        """Whether this very clone has joined, and not only an earlier one in its folder."""
+        return any(replace(known, root=clone.root) == clone for known in self.clones)
+
 
 def evolve(brain: Brain | None, event: BrainEvent) -> Brain:
     if isinstance(event, BrainRegistered):

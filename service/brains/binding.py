@@ -22,7 +22,7 @@ def bind(app: App, caller: Caller) -> Binding:
     clone = app.places.clone(checkout)
     with app.log.read() as view:
         brain = view.of(Brains).holding(app.host, checkout.common_dir)
-    if brain is None or (clone.common_dir, clone.birthmark) not in {(c.common_dir, c.birthmark) for c in brain.clones}:
+    if brain is None or not brain.has(clone):
         from remit.service.brains.registration import register  # Needed once for each clone.
 
         brain = register(app, checkout, clone)
@@ -41,18 +41,28 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
     """What the caller may see. `owners_view` is for the tray and the log, which show a person everything."""
     brains = view.present.of(Brains)
     checkout = app.places.locate(caller.cwd)
-    own = checkout and brains.holding(app.host, checkout.common_dir)
+    own = checkout and _belonging(app, brains, checkout)
     return Sight(
         own=own.brain_id if own else None,
-        isolated=frozenset(brain.brain_id for brain in brains.all() if brain.isolated),
+        isolated=brains.isolated(),
         confined=caller.confined,
         owner=owners_view and caller.marker is None,
     )
 
 
+def _belonging(app: App, brains: Brains, checkout: Checkout) -> Brain | None:
+    """A view registers nothing, yet a new clone of an isolated brain must be inside it from the start."""
+    clone, brain = app.places.clone(checkout), brains.holding(app.host, checkout.common_dir)
+    if brain and brain.has(clone):
+        return brain
+    from remit.service.brains.recognising import recognise  # Needed only until the clone is registered.
+
+    return recognise(app, brains, checkout, clone)
+
+
 def sight_by_id(app: App, view: View, caller: Caller) -> Sight:
     """For looking up an id. A person who stands in no repository carries nothing into another brain."""
-    return sight(app, view, caller, owners_view=app.places.locate(caller.cwd) is None)
+    return sight(app, view, caller, owners_view=caller.agent is None and app.places.locate(caller.cwd) is None)
 
 
 def require_own_brain(app: App, caller: Caller, directory: str) -> None:

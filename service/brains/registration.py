@@ -4,7 +4,6 @@ import posixpath
 
 from remit.domain.brains.brain import Brain, free_name
 from remit.domain.brains.events import BrainRegistered, Clone, CloneJoined, CloneLeft
-from remit.domain.brains.origins import normal_origin
 from remit.domain.callers import Caller, require_owner
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal
@@ -12,24 +11,24 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.blocks import proposals
 from remit.service.brains.binding import locate, sight
+from remit.service.brains.recognising import origin_of, recognise, sharing
 from remit.service.ports.log import Transaction
 
 
 def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
-    origin = _origin(app, checkout)
+    origin = origin_of(app, checkout)
     first_commit = app.repositories.commit(checkout.root)
     files = app.repositories.files(checkout)
     with app.log.read() as view:
         earlier = view.of(Brains).holding(app.host, clone.common_dir)
-    # A repository made anew in the same folder is another one; a copy restored there is the same.
-    restored = earlier and earlier.first_commit and app.repositories.commit(checkout.root, earlier.first_commit)
+        known = recognise(app, view.of(Brains), checkout, clone)
 
     with app.log.transaction() as log:
         brains = log.of(Brains)
         holder = brains.holding(app.host, clone.common_dir)
         if holder and holder != earlier:
             return holder
-        brain = holder if restored else _sharing(brains, app.host, origin, clone)
+        brain = brains[known.brain_id] if known else sharing(brains, origin, clone)  # One may have come meanwhile.
         if brain:
             was_primary = (first := brain.primary(app.host)) is not None and first.common_dir == clone.common_dir
             _join(log, brain, clone, brain.origin or origin, primary=was_primary)
@@ -37,7 +36,7 @@ def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
         if holder:
             log.append(CloneLeft(holder.brain_id, clone, at=log.now))
         brain_id = app.new_id("brn")
-        name = free_name(_folder_name(clone), [known.name for known in brains.all()])
+        name = free_name(_folder_name(clone), [other.name for other in brains.all()])
         log.append(BrainRegistered(brain_id, name, origin, first_commit, clone, at=log.now))
         log.append(*proposals(app, log, brain_id, files))
         return brains[brain_id]
@@ -46,7 +45,7 @@ def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
 def link(app: App, caller: Caller, name: str) -> Brain:
     """Make this checkout the brain's, and its primary one if the old one is gone."""
     checkout = locate(app, caller)
-    clone, origin = app.places.clone(checkout), _origin(app, checkout)
+    clone, origin = app.places.clone(checkout), origin_of(app, checkout)
     with app.log.transaction() as log:
         brains, seen = log.of(Brains), sight(app, log, caller, owners_view=True)
         brain = brains.named(name)
@@ -66,21 +65,6 @@ def _join(log: Transaction, brain: Brain, clone: Clone, origin: str | None, *, p
     if holder and holder.brain_id != brain.brain_id:
         log.append(CloneLeft(holder.brain_id, clone, at=log.now))
     log.append(CloneJoined(brain.brain_id, clone, origin, primary, at=log.now))
-
-
-def _origin(app: App, checkout: Checkout) -> str | None:
-    url = app.repositories.origin(checkout)
-    return normal_origin(url) if url else None
-
-
-def _sharing(brains: Brains, host: str, origin: str | None, clone: Clone) -> Brain | None:
-    """The brain with the same origin, or with a checkout that is this clone's origin, or the reverse."""
-    names = {origin, normal_origin(clone.common_dir)} - {None}
-    for brain in brains.all():
-        local = (known for known in brain.clones if known.host == host and known.common_dir != clone.common_dir)
-        if names & {brain.origin, *(normal_origin(known.common_dir) for known in local)}:
-            return brain
-    return None
 
 
 def _folder_name(clone: Clone) -> str:

@@ -27,6 +27,8 @@ class SettingsChange(Value, frozen=True):
 
 def configure(app: App, caller: Caller, change: SettingsChange, search_path: str | None) -> BrainSummary:
     require_owner(caller, "change a brain's settings")
+    if change.process_holdout is not UNSET and not 0 <= change.process_holdout <= 1:
+        raise Refusal(Code.INVALID_INPUT, "A holdout is a share from 0 to 1.", "Give one such as 0.2.")
     binding = bind(app, caller)
     given = {name: value for name, value in asdict(change).items() if value is not UNSET}
     for command in (change.gate, change.setup):

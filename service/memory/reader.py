@@ -122,5 +122,4 @@ class Reader:
 
 def sight_from(view: View, brain_id: str) -> Sight:
     """What an agent of this brain may be given."""
-    isolated = frozenset(brain.brain_id for brain in view.present.of(Brains).all() if brain.isolated)
-    return Sight(brain_id, isolated, confined=True)
+    return Sight(brain_id, view.present.of(Brains).isolated(), confined=True)

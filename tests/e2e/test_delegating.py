@@ -153,7 +153,8 @@ def test_an_isolated_brains_delegations_are_unknown_elsewhere(remit, tmp_path):
     name = remit("delegate", TASK)["delegation_id"]
     remit("brain", "isolate")
     elsewhere = remit.at(Repository.create(tmp_path / "other", {"a.py": "a = 1\n"})).as_agent("spy")
-    for asker in (elsewhere, elsewhere.at(tmp_path / "user")):
+    only_named = remit.at(tmp_path / "user").with_env(REMIT_AGENT="spy")
+    for asker in (elsewhere, elsewhere.at(tmp_path / "user"), only_named):
         assert asker.refused("replay", name[:6])["refused"] == "unknown_delegation"
         assert asker.refused("debrief", name)["refused"] == "unknown_delegation"
         assert statuses(asker) == []

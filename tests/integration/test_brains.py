@@ -43,6 +43,37 @@ def test_a_clone_of_a_checkout_shares_its_brain(remit, repo, tmp_path):
     assert [brain_at(remit, repo), brain_at(remit, tmp_path / "copy")] == ["shop", "shop"]
 
 
+def test_a_clone_shares_the_brain_of_a_repository_that_got_its_origin_after_its_first_use(remit, repo, tmp_path):
+    brain_at(remit, repo)
+    other = Repository.create(tmp_path / "elsewhere" / "copy", SHOP)
+    for each in (repo, other):
+        each.git("remote", "add", "origin", "https://example.org/acme/shop")
+    assert brain_at(remit, other) == "shop"
+
+
+def test_a_clone_of_a_linked_worktree_shares_its_brain(remit, repo, tmp_path):
+    repo.git("clone", "-q", repo.worktree("fix").root, tmp_path / "copy")
+    assert [brain_at(remit, repo), brain_at(remit, tmp_path / "copy")] == ["shop", "shop"]
+
+
+def test_a_new_clone_sees_its_brains_record_before_it_is_registered(remit, repo, tmp_path):
+    name = remit("delegate", "Round the discount")["delegation_id"]
+    remit("brain", "isolate")
+    repo.git("clone", "-q", repo.root, tmp_path / "copy")
+    copy, head = remit.at(tmp_path / "copy"), remit("log", "head")
+    assert [row["delegation_id"] for row in copy("delegations")["delegations"]] == [name]
+    assert copy("replay", name)["delegation_id"] == name
+    assert remit("log", "head") == head
+
+
+def test_a_new_repository_in_an_isolated_brains_folder_sees_nothing_of_it(remit, repo):
+    remit("delegate", "Round the discount")
+    remit("brain", "isolate")
+    shutil.rmtree(repo.root)
+    Repository.create(repo.root, {"a.py": ""})
+    assert remit("delegations")["delegations"] == []
+
+
 def test_unrelated_repositories_with_one_folder_name_stay_apart(remit, repo, tmp_path):
     other = Repository.create(tmp_path / "elsewhere" / "shop", {"a.py": ""})
     assert [brain_at(remit, repo), brain_at(remit, other)] == ["shop", "shop-2"]
@@ -89,6 +120,10 @@ def test_a_person_in_an_ide_terminal_sets_and_clears_a_setting(remit):
     person("brain", "set", "--gate", "make check", "--setup", "make")
     settings = person("brain", "set", "--setup", "")["settings"]
     assert (settings["gate"], settings["setup"]) == ("make check", None)
+
+
+def test_a_holdout_must_be_a_share(remit):
+    assert remit.refused("brain", "set", "--process-holdout", "nan")["refused"] == "invalid_input"
 
 
 def test_a_target_must_be_a_branch(remit):

@@ -1,7 +1,10 @@
 """Law 8. Nothing enters or leaves an isolated brain, even in a view of the past."""
 
 import json
+import shutil
 from contextlib import closing, contextmanager
+from copy import deepcopy
+from itertools import count
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -13,6 +16,7 @@ from remit.adapters.mcp.peers import ListPeers
 from remit.adapters.mcp.server import Server
 from remit.domain.callers import Caller
 from tests.support import probes
+from tests.support.command import Command
 from tests.support.marked import MarkedBrain
 from tests.support.mcp import Session
 from tests.support.memory import owner_lifts
@@ -23,9 +27,10 @@ ORDERS = ["isolate promote", "promote share isolate", "isolate lift promote isol
 class World:
     """Two brains, of which the vault is to be isolated."""
 
-    def __init__(self, remit, folder):
+    def __init__(self, folder):
+        remit = Command(folder)
         self.vault, self.plaza = MarkedBrain(remit, folder, "zqvault"), MarkedBrain(remit, folder, "zqplaza")
-        self.nowhere = remit.at(folder)
+        self.nowhere = remit
         self.before = None
 
     def play(self, order):
@@ -48,9 +53,36 @@ class World:
         owner_lifts(self.vault.marker)
 
 
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory):
+    """Planting is slow and the log records paths, so each test gets one world back, in the folder it was made in."""
+    return tmp_path_factory.mktemp("world"), tmp_path_factory.mktemp("planted"), []
+
+
 @pytest.fixture
-def world(remit, tmp_path):
-    return World(remit, tmp_path)
+def world(stage, home, monkeypatch):
+    folder, backup, planted = stage
+    monkeypatch.setenv("REMIT_HOME", str(folder / "home"))
+    if planted:
+        shutil.rmtree(folder)
+        shutil.copytree(backup, folder, symlinks=True)
+    else:
+        planted.append(World(folder))
+        shutil.copytree(folder, backup, symlinks=True, dirs_exist_ok=True)
+    return deepcopy(planted[0])
+
+
+class Newcomer:
+    """An agent with no name, whose every command is the first in a new clone."""
+
+    def __init__(self, brain):
+        self._agent, self._numbers = brain.owner.with_env(AI_AGENT="1"), count()
+        self._clone = brain.repo.root.with_name("clone")
+        brain.repo.git("clone", "-q", brain.repo.root, self._clone)
+
+    def run(self, *args):
+        self._clone = self._clone.rename(self._clone.with_name(f"clone-{next(self._numbers)}"))
+        return self._agent.at(self._clone).run(*args)
 
 
 @contextmanager
@@ -69,15 +101,15 @@ def words_for(asker, other):
     return other.ids | own | {"root": str(other.repo.root), "letter": str(other.letter(asker.marker))}
 
 
-def leaks_of_commands(remit, asker, other, before):
-    """Each view is also asked about the last moment before the isolation."""
+def leaks_of_commands(remit, asker, other, before, form=("--json",)):
+    """Each view is also asked about the last moment before the isolation. With no `form`, as a person reads it."""
     words, commands = words_for(asker, other), probes.registered()
     for name, calls in probes.COMMANDS.items():
         has_past = before and any(option.name == "at" for option in commands[name].params)
         for call in calls:
             asked = [word.format(**words) for word in call]
             for moment in [(), ("--at", before)] if has_past else [()]:
-                result = remit.run("--json", *name.split(), *asked, *moment)
+                result = remit.run(*form, *name.split(), *asked, *moment)
                 assert result.exit_code in (0, 1), f"The probe of `{name}` is out of date: {result.output}"
                 typed = [*asked, words["mission"]] if words["letter"] in asked else asked
                 if found := other.leaked_in(result.output, typed):
@@ -114,7 +146,7 @@ def test_the_probes_find_the_marker_of_a_brain_that_is_not_isolated(world):
     world.play("promote share")
     assert len(list(leaks_of_hooks(world.plaza, world.vault))) == len(probes.HOOKS)
     assert {"north", "delegate", "memory_recall"} <= {leak[0] for leak in leaks_of_tools(world.plaza, world.vault)}
-    found = {leak[0] for leak in leaks_of_commands(world.plaza.prober, world.plaza, world.vault, None)}
+    found = {leak[0] for leak in leaks_of_commands(world.plaza.prober, world.plaza, world.vault, None, form=())}
     assert {"board", "delegate", "north", "replay", "memory recall", "portfolio", "brain list", "log show"} <= found
 
 
@@ -130,7 +162,13 @@ def test_no_command_or_tool_carries_anything_out_of_or_into_an_isolated_brain(wo
 
 def test_an_agent_that_stands_in_no_brain_learns_nothing_of_an_isolated_one(world):
     world.play("promote share isolate")
-    assert list(leaks_of_commands(world.nowhere.as_agent("drifter"), world.plaza, world.vault, world.before)) == []
+    drifter = world.nowhere.as_agent("drifter")
+    assert list(leaks_of_commands(drifter, world.plaza, world.vault, world.before, form=())) == []
+
+
+def test_a_new_clone_of_an_isolated_brain_is_isolated_from_its_first_command(world):
+    world.play("promote share isolate")
+    assert list(leaks_of_commands(Newcomer(world.vault), world.vault, world.plaza, None, form=())) == []
 
 
 def test_a_packet_that_waited_reaches_its_runner_without_what_was_isolated_meanwhile(world):
