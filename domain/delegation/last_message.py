@@ -30,13 +30,15 @@ _LABEL_IN_A_LINE = re.compile(r"(?<=[\w.,;|!)][ \t])(?=\*{0,2}(?:OUTCOME|DEVIATI
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\(?\d{1,2}[.)])(?:\s+|$)")
 _BREAK = re.compile(r"\s*(?:#{1,6} |```|~~~|[-*_=]{3,}\s*$)")
 _NOTHING = re.compile(
-    r"(?:none|nothing|nil|n/?a|no (?:\w+ )?(?:deviation|finding)s?)"
-    r"(?: (?:to report|of note|noted|notable|found))?\W*(?:$|[.,;(—–-]\s)|\W*$",
+    r"[\W_]*(?:(?:none|nothing|nil|n/?a|no(?: (?:\w+ )?(?:deviation|finding)s?)?)"
+    r"(?: (?:to|of|worth|this|time|else|new|further|report|note|noted|noting|notable|found|significant|surprising))*"
+    r"[*_`)\"']*(?:[\W_]*$|\s*[.,;:—–-]\s|\s*\([^)]*\)[\W_]*$)|$)",
     re.IGNORECASE,
 )
+_FAREWELL = re.compile(r"let me know|hope th|thanks\b(?! to)|thank you|feel free|anything else", re.IGNORECASE)
 _OUTCOMES = (
-    (Outcome.PARTIAL, r"partial|partly|incomplete|mostly"),
-    (Outcome.FAILURE, r"fail|unsuccessful|blocked|not (?:success|done|complete)"),
+    (Outcome.PARTIAL, r"partial|partly|incomplete|mostly|(?:success|succeeded|done|completed?) (?:partial|partly)\w*$"),
+    (Outcome.FAILURE, r"fail|unsuccessful|blocked|not (?:a )?(?:success|done|complete)"),
     (Outcome.SUCCESS, r"success|succeeded|done\b|completed?\b"),
 )
 
@@ -87,7 +89,7 @@ def _items(lines: list[str]) -> list[str]:
     indent: int | None = None
     after_blank = False
     for number, line in enumerate(lines):
-        if _BREAK.match(line) or _MARKER.search(line):
+        if _BREAK.match(line) or _MARKER.search(line) or (number and _FAREWELL.match(line)):
             break
         depth = len(line) - len(line.lstrip())
         if not line:
@@ -113,7 +115,7 @@ def _items(lines: list[str]) -> list[str]:
 
 
 def _says_nothing(item: str) -> bool:
-    return bool(_NOTHING.match(item[:_OPENING].strip(" *_`()\"'")))
+    return bool(_NOTHING.match(item[:_OPENING]))
 
 
 def _outcome(item: str) -> Outcome | None:
@@ -124,6 +126,5 @@ def _outcome(item: str) -> Outcome | None:
 
 
 def _statements(items: list[str]) -> tuple[str, ...]:
-    placeholders = (item for item in items if item.startswith("<") and item.endswith(">"))
-    dropped = {*placeholders, *(item for item in items if _says_nothing(item))}
-    return tuple(dict.fromkeys(item for item in items if item not in dropped))
+    echoed = re.compile(r"<[^<>]*>").fullmatch  # The protocol's own placeholder.
+    return tuple(dict.fromkeys(item for item in items if not echoed(item) and not _says_nothing(item)))

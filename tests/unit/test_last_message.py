@@ -35,6 +35,11 @@ def test_the_protocol_is_read_however_a_model_dresses_it(text):
     ("words", "outcome"),
     [
         ("Partial success", "partial"),
+        ("completed partially", "partial"),
+        ("Success (partial)", "partial"),
+        ("success; partial uploads now resume", "success"),
+        ("success, partial uploads now resume", "success"),
+        ("not a success", "failure"),
         ("❌ failed, no success", "failure"),
         ("unsuccessful", "failure"),
         ("success | failure | partial", None),
@@ -45,13 +50,27 @@ def test_an_outcome_is_its_opening_words_and_never_guessed(words, outcome):
     assert read_last_message(f"OUTCOME: {words}").outcome == outcome
 
 
-@pytest.mark.parametrize("words", ["none", "None.", "_n/a_", "- (none)", "No findings", "none — all as expected", "-"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("none", "None.", "_n/a_", "- (none)", "No findings", "none — all as expected", "-", "No."),
+        *("None (nothing surprising)", "none worth noting", "None: all in scope", "Nothing notable to report."),
+    ],
+)
 def test_saying_that_there_is_nothing_is_no_finding(words):
     assert read_last_message(f"OUTCOME: success\nFINDINGS: {words}\nThanks for the task!").findings == ()
 
 
-def test_a_finding_may_start_with_the_word_none():
-    assert read_last_message("FINDINGS: None of the tests use it").findings == ("None of the tests use it",)
+@pytest.mark.parametrize(
+    "finding",
+    ["None of the tests use it", "`None` (not False) is returned", "Nothing new is cached", "<b> is kept, as is <i>"],
+)
+def test_a_finding_may_look_like_no_finding(finding):
+    assert read_last_message(f"FINDINGS: {finding}").findings == (finding,)
+
+
+def test_a_farewell_on_the_next_line_is_no_finding():
+    assert read_last_message("FINDINGS: It is lazy.\nLet me know if you need more.").findings == ("It is lazy.",)
 
 
 def test_only_three_findings_are_kept():
