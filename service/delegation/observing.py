@@ -9,6 +9,7 @@ from remit.domain.delegation.delegation import Delegation
 from remit.domain.delegation.diffs import changes_in
 from remit.domain.delegation.grades import Check, Outcome, Seen, Source
 from remit.domain.limits import MAX_DIFF_BYTES, MAX_FILES, within
+from remit.domain.paths import EVERYTHING
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_command
 from remit.domain.values import Value
@@ -107,7 +108,17 @@ def _given(
     inside = f"{caller.cwd}/".startswith(f"{checkout.root}/")
     cwd = caller.cwd if inside else checkout.root
     paths = {app.places.repository_path(checkout, cwd, admit(path, "path")) for path in request.touched}
+    for path in paths:
+        _require_file(app, checkout, path)
     return Source.TOUCHED, tuple(Change(path, Status.TOUCHED) for path in sorted(paths))
+
+
+def _require_file(app: App, checkout: Checkout, path: str) -> None:
+    """A folder would be classed as one path, and so hide a fenced file in it. A submodule really is one path."""
+    inside = app.places.names(f"{checkout.root}/{path}")
+    if path == EVERYTHING or (inside and ".git" not in inside):
+        message = f"{path!r} is a folder, and only files are graded."
+        raise Refusal(Code.INVALID_INPUT, message, "Give --touched once for each file.", path=path)
 
 
 def _rooted(app: App, checkout: Checkout, change: Change) -> Change:

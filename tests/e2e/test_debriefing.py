@@ -59,6 +59,7 @@ def test_a_claim_of_success_that_its_check_refutes_is_a_failure(remit, name):
         (("--verify", "no-such-program"), "gate_unrunnable"),
         (("--verify", " "), "invalid_input"),
         (("--touched", "../outside.py"), "invalid_input"),
+        (("--touched", "tests"), "invalid_input"),
         (("--worktree", "nowhere"), "invalid_input"),
         (("--diff", "README.md"), "invalid_input"),
     ],
