@@ -5,6 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from remit import domain, projections
+
 PAGE = (Path(__file__).parents[2] / "docs/library.md").read_text()
 HEAVY = ("click", "eventsourcing", "remit.adapters", "remit.service", "sqlite3", "subprocess")
 
@@ -19,3 +23,9 @@ def test_the_library_page_prints_what_it_says_without_a_database_or_an_adapter(r
     program += f"import sys\nassert not sys.modules.keys() & {set(HEAVY)}"
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
     assert (done.stderr, done.stdout) == ("", "".join(re.findall(r"```text\n(.*?)```", PAGE, re.DOTALL)))
+
+
+@pytest.mark.parametrize("package", [domain, projections])
+def test_every_exported_name_loads_and_is_described(package):
+    assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
+    assert [name for name in package.__all__ if f"`{name}" not in PAGE] == []
