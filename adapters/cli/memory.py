@@ -140,7 +140,7 @@ def _render_claim(claim: ClaimView, remark: str | None = None) -> None:
 def _render_all(found: Recall) -> None:
     _render_notes(list(found.claims))
     if not found.claims:
-        screen.hint("No claims. Write one with `remit memory add TEXT --evidence PATH`.")
+        screen.hint("No claim found. Write one with `remit memory add TEXT --evidence PATH`.")
     if found.more:
         screen.hint("There are more; raise --limit.")
     screen.excluded(found.excluded_count)

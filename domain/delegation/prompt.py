@@ -122,7 +122,7 @@ def _scope(packet: Packet, shown: Shown) -> Iterator[str]:
     if not packet.scope.declared:
         yield "- May touch: the files above; report any other."
     yield from listed("Must not touch", Section.FENCES, packet.scope.must_not_touch)
-    yield from listed("Import what will change", Section.DEPENDENTS, packet.known_static_dependents)
+    yield from listed("Known dependents", Section.DEPENDENTS, packet.known_static_dependents)
     yield from listed("Tests that cover it", Section.TESTS, packet.tests)
     yield from listed("Prove the change with", Section.GATE, [packet.gate or ""])
 

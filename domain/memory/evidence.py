@@ -35,6 +35,6 @@ def not_evidence(typed: str) -> Refusal:
     return Refusal(
         Code.NOT_EVIDENCE,
         f"{shown!r} is no file of this repository's code. A letter, a report or a claim proves nothing.",
-        "Cite the files that show the claim to be true.",
+        "Cite the whole files that show the claim to be true, each by its path.",
         path=shown,
     )
