@@ -30,7 +30,7 @@ def install(call: Call, program: Program, user: bool) -> None:
 @user_option
 def uninstall(call: Call, program: Program | None, user: bool) -> None:
     """Take back exactly what `remit install` added: from PROGRAM, or else from all."""
-    programs = [program] if program else [each for each in Program if user or each.has_project_settings]
+    programs = [program] if program else list(Program)
     call.answer(installing.uninstall(call.app, call.caller, programs, user), _render_uninstalled)
 
 
@@ -50,6 +50,8 @@ def _render_installed(done: Installation) -> None:
 def _render_uninstalled(done: Installation) -> None:
     _render_files(done)
     screen.say("Remit is uninstalled. Its log stays." if done.changed else "Remit was not installed there.")
+    if not (done.changed or done.user):
+        screen.hint("An installation for all of your repositories is taken back with --user.")
 
 
 def _render_files(done: Installation) -> None:

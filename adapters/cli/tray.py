@@ -12,6 +12,7 @@ from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, dollars
 from remit.service import tray as trays
 from remit.service.attempts.views import Spend
+from remit.service.missions.views import Card
 from remit.service.ports.log import At
 from remit.service.tray import Tray
 
@@ -56,18 +57,21 @@ def _render_waiting(shown: Tray) -> None:
         return
     screen.heading(f"{counted(shown.bell or len(shown.waiting), 'candidate')} waiting: land in `remit hall`")
     screen.table(
-        ("Mission", "Brain", "Waiting since", "Red first", "Title"),
-        [
-            (
-                Toned(card.mission_id, Tone.NAME),
-                card.brain,
-                ago(card.updated_at, shown.now),
-                (card.candidate and card.candidate.red_first) or "",
-                f"(synthetic) {card.title}" if card.synthetic else card.title,
-            )
-            for card in shown.waiting
-        ],
+        ("Mission", "Brain", "Gated", "Title"),
+        [(Toned(c.mission_id, Tone.NAME), c.brain, ago(c.updated_at, shown.now), _title(c)) for c in shown.waiting],
     )
+    if shown.bell and shown.bell > len(shown.waiting):
+        screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
+
+
+def _title(card: Card) -> str:
+    """With what the owner should know before trusting it."""
+    marks = ["synthetic"] if card.synthetic else []
+    if card.candidate and card.candidate.reported:
+        marks.append("gate only reported")
+    if card.candidate and card.candidate.red_first:
+        marks.append(f"red first: {card.candidate.red_first}")
+    return f"{card.title} ({', '.join(marks)})" if marks else card.title
 
 
 def _begin(title: str, items: Sized | None, total: int | None = None) -> bool:

@@ -14,7 +14,7 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.failures import refusing
 from remit.adapters.git import program as git
 from remit.adapters.hooks import drops
-from remit.adapters.install.files import SettingsFile, understanding
+from remit.adapters.install.files import SettingsFile, names_remit, understanding
 from remit.adapters.install.programs import Program, places
 from remit.domain.callers import Caller
 from remit.domain.instants import DAY, Instant, from_epoch
@@ -66,10 +66,11 @@ class Diagnosis(Value, frozen=True):
 def diagnose(caller: Caller) -> Diagnosis:
     dropped = _dropped(caller)
     with closing(Remit(wait_s=LOCK_WAIT_S)) as app:
+        log = list(_running("log", lambda: _log(app)))  # First, since opening it makes a new user's home.
         checks = [
             *_running("git", _git),
             *_running("home", lambda: _home(app)),
-            *_running("log", lambda: _log(app)),
+            *log,
             *_running("brain", lambda: _brain(app, caller)),
             *_running("runner", lambda: _runners(app, caller)),
             *_agents(app, caller),
@@ -155,12 +156,12 @@ def _agents(app: Remit, caller: Caller) -> list[Check]:
 
 
 def _installation(program: Program, root: Path | None) -> Iterator[Check]:
-    """Nothing, where Remit is not installed. A file that does not name Remit is not its concern."""
+    """Nothing, where Remit is not installed."""
     mend = f"Run `remit install {program}{'' if root else ' --user'}`."
     runs: set[str] = set()
     faults: list[tuple[str, str]] = []
     for place in places(program, root):
-        if not place.file.is_file() or b"remit" not in place.file.read_bytes():
+        if not names_remit(place.file):
             faults.append((f"{place.file} lacks Remit.", mend))
             continue
         with understanding(place.file):

@@ -48,6 +48,11 @@ def understanding(path: Path) -> Iterator[None]:
         raise Refusal(Code.SETTINGS_UNREADABLE, message, next_move, file=str(path)) from None
 
 
+def names_remit(path: Path) -> bool:
+    """A file that does not is none of Remit's concern, however broken it is."""
+    return path.is_file() and b"remit" in path.read_bytes()
+
+
 def require_writable(path: Path) -> None:
     """Replacing a file needs only its folder, which would let a read-only one be overwritten."""
     real = path.resolve()

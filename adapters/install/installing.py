@@ -11,12 +11,13 @@ import msgspec
 from remit.adapters.bootstrap import Remit
 from remit.adapters.install import hiding
 from remit.adapters.install.entries import ApprovalEntry
-from remit.adapters.install.files import SettingsFile, require_writable, understanding, write
+from remit.adapters.install.files import SettingsFile, names_remit, require_writable, understanding, write
 from remit.adapters.install.programs import Place, Program, places
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+from remit.service.brains.binding import bind
 
 
 class Action(StrEnum):
@@ -53,6 +54,8 @@ class Found(Value, frozen=True):
 def install(app: Remit, caller: Caller, program: Program, user: bool) -> Installation:
     checkout = _scope(app, caller, [program], user)
     plans = [_installed(app, place) for place in _places(program, checkout)]
+    if checkout:
+        bind(app, caller)  # So that `doctor` has a brain to check, and the first hook has less to do.
     files = []
     for file, found, content in plans:
         action = Action.UNCHANGED if content is None else Action.UPDATED if file.existed else Action.CREATED
@@ -67,7 +70,8 @@ def install(app: Remit, caller: Caller, program: Program, user: bool) -> Install
 
 def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Installation:
     checkout = _scope(app, caller, programs, user)
-    plans = [_uninstalled(app, place) for program in programs for place in _places(program, checkout)]
+    possible = (place for program in programs for place in _places(program, checkout))
+    plans = [_uninstalled(app, each) for each in possible if names_remit(each.file) or _memo(app, each.file).exists()]
     files = []
     for file, found, content in plans:
         action = Action.UNCHANGED if content == file.saved else Action.REMOVED if content is None else Action.UPDATED
@@ -78,10 +82,11 @@ def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -
                     file.path.parent.rmdir()
         elif action is Action.UPDATED:
             write(file.path, content)
-        if checkout and (action is not Action.UNCHANGED or _memo(app, file.path).exists()):
-            hiding.reveal(checkout, file.path)
+        holder = checkout if checkout and file.path.is_relative_to(checkout.root) else None
+        if holder and (action is not Action.UNCHANGED or _memo(app, file.path).exists()):
+            hiding.reveal(holder, file.path)
         _memo(app, file.path).unlink(missing_ok=True)
-        files.append(_changed(checkout, file.path, action))
+        files.append(_changed(holder, file.path, action))
     return _result(programs, checkout, files)
 
 

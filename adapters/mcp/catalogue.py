@@ -31,7 +31,8 @@ def named(name: str) -> type[Tool]:
     """Any peer can be asked for by name, so that one which is not offered is refused with the reason."""
     if name.startswith(PEER_PREFIX):
         return peer_tool(name.removeprefix(PEER_PREFIX))
-    for tool in (*TOOLS, ListPeers):
+    fixed: list[type[Tool]] = [*TOOLS, ListPeers]
+    for tool in fixed:
         if tool.name == name:
             return tool
     raise Refusal(Code.INVALID_INPUT, "There is no such tool.", "List the tools.")

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 from remit.domain.limits import tokens
 from tests.support.mcp import connected
@@ -31,7 +33,7 @@ def test_the_official_client_runs_the_whole_loop(remit, repo):
     assert [each["agent_id"] for each in remit("presence", "list")["presences"]] == ["fixer", "rival"]
 
 
-def test_the_server_is_brief_sees_only_its_brain_and_refuses_bad_arguments(remit, repo, tmp_path):
+def test_the_server_is_brief_sees_only_its_brain_and_refuses_bad_arguments(remit, repo, home, tmp_path):
     other = Repository.create(tmp_path / "other", SHOP)
     foreign = remit.at(other)("mission", "open", "Not yours")["mission_id"]
     with connected(repo.root) as call:
@@ -43,3 +45,7 @@ def test_the_server_is_brief_sees_only_its_brain_and_refuses_bad_arguments(remit
         assert call.refused("debrief", verify="touch escaped") == "invalid_input"
         assert call.refused("delegate", task="x" * 300_000) == "too_large"
         assert call.refused("land") == "invalid_input"
+
+        with closing(sqlite3.connect(home / "log.sqlite")) as store, store:
+            store.execute("UPDATE remit_rows SET body = 'torn' WHERE name = 'Roster.presences'")
+        assert call("north")["other_agents"] is None

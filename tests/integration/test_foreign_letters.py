@@ -82,6 +82,7 @@ def test_a_gate_that_a_letter_reports_is_marked_as_such(remit, letter, repo):
     post(remit, letter(phase="merge_wait", gate=GATE))
     candidate = remit("mission", "show", MISSION)["candidate"]
     assert (candidate["reported"], candidate["commit"]) == (True, repo.head)
+    assert "gate only reported" in remit.text("tray")
 
 
 def test_a_date_in_digits_alone_is_not_taken_for_seconds(remit, letter):

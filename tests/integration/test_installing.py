@@ -106,6 +106,18 @@ def test_what_the_user_added_since_stays(repo, remit):
     assert json.loads((repo.root / LOCAL).read_text()) == {"hooks": {"Stop": [{"hooks": [own]}]}, "model": "opus"}
 
 
+def test_uninstall_alone_takes_back_every_install_whatever_other_programs_files_hold(repo, remit):
+    save(repo.root / ".gemini/settings.json", "not JSON")
+    for program in ("claude", "codex"):
+        remit("install", program)
+    assert [file["action"] for file in remit("uninstall")["files"]] == ["removed"] * 3
+
+
+def test_an_install_registers_the_brain_so_that_doctor_checks_its_gate(remit):
+    remit("install", "claude")
+    assert {"target", "gate"} <= {check["name"] for check in remit("doctor")["checks"]}
+
+
 def test_a_comment_below_remits_table_stays(remit):
     remit("install", "codex")
     file = Path.home() / ".codex/config.toml"
