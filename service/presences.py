@@ -10,7 +10,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.limits import clip, within
 from remit.domain.presences.collisions import collisions_of, first_collisions
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Intent, Kind, Presence, PresenceLeft
-from remit.domain.presences.presence import MAX_TTL_S, MAX_WORKING_SET, is_live, is_news, presence_id
+from remit.domain.presences.presence import MAX_PATH_BYTES, MAX_TTL_S, MAX_WORKING_SET, is_live, is_news, presence_id
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.domain.values import Value
@@ -64,6 +64,7 @@ def beat(app: App, caller: Caller, declared: Declaration) -> Beaten:
         declared = replace(declared, theme=clip(admit(declared.theme, "theme"), MAX_THEME_BYTES))
     if declared.working_set:
         within("working set", len(declared.working_set), MAX_WORKING_SET, "paths")
+        within("path", max(len(path.encode()) for path in declared.working_set), MAX_PATH_BYTES)
         paths = (app.places.repository_path(binding.checkout, caller.cwd, path) for path in declared.working_set)
         declared = replace(declared, working_set=tuple(dict.fromkeys(paths)))
 

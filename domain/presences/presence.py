@@ -14,6 +14,8 @@ MAX_TTL_S = DAY
 """Also the longest that a busy agent stays with no beat, which bounds the window of a view of the past."""
 SAME_BEAT_S = 5
 MAX_WORKING_SET = 200
+MAX_PATH_BYTES = 4_096
+"""No file's is longer, and every reader of the roster goes through each folder above it."""
 
 
 def presence_id(brain_id: str, agent: str) -> str:

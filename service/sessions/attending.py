@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from remit.domain.callers import Caller
 from remit.domain.instants import plus
-from remit.domain.limits import clip
+from remit.domain.limits import clip, within
 from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Beat, Kind, Presence
-from remit.domain.presences.presence import SAME_BEAT_S, presence_id
+from remit.domain.presences.presence import MAX_PATH_BYTES, SAME_BEAT_S, presence_id
 from remit.domain.sessions.agents import Agent, after_edit, after_other_step, is_first_edit
 from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven
 from remit.domain.values import Value
@@ -93,6 +93,7 @@ def depart(app: App, agent: Agent) -> None:
 
 def _place(app: App, caller: Caller, file: str | None) -> tuple[Binding, str | None]:
     """The file decides the worktree. One that is in none, or is git's own, is no edit to a brain."""
+    within("path", len((file or "").encode()), MAX_PATH_BYTES)
     checkout = app.places.locate(file.rpartition("/")[0] or "/") if file else None
     if file is None or checkout is None or file.startswith(f"{checkout.common_dir}/"):
         return bind(app, caller), None

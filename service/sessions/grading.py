@@ -22,9 +22,8 @@ def grade_child(app: App, caller: Caller, tie: Tie) -> None:
         edits = view.of(Steps).edits_in(child.worktree, measured_at or asked.at)
     own = {edit.path for edit in edits if edit.agent == child.name}
     checkout = app.places.locate(child.worktree)
-    is_gone = (
-        checkout is None or checkout.root != child.worktree
-    )  # Then the edits that were seen are all that is known.
+    # If it is gone, the edits that were seen are all that is known.
+    is_gone = checkout is None or checkout.root != child.worktree
     request = DebriefRequest(
         delegation_id,
         report=child.report,

@@ -119,3 +119,7 @@ def test_a_parent_and_its_sub_agents_collide_only_on_a_path(remit, app, caller):
     hooked(app, caller, "first", parent="parent", intent="mutate", working_set=("shop/cart.py",))
     hooked(app, caller, "second", parent="parent", intent="mutate", working_set=("README.md",))
     assert collisions(remit) == [(["parent", "second"], "path", ["README.md"])]
+
+
+def test_a_path_longer_than_any_files_is_refused_before_it_can_slow_every_reader(remit):
+    assert remit.refused("--agent", "one", "presence", "beat", "--path", "a/" * 5_000)["refused"] == "too_large"
