@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import msgpack
 
 from remit.adapters.codemap import commits
-from remit.adapters.codemap.contents import Contents
+from remit.adapters.codemap.contents import NO_CONTENT, Contents
 from remit.adapters.codemap.files import keep_newest, newest, replacing, seal
 from remit.adapters.codemap.indexing import fingerprint_of, write_base, write_patch
 from remit.adapters.codemap.layout import BASE, HISTORY, PATCH, POINTER, Layout
@@ -26,8 +26,8 @@ MIN_PATCH_LIMIT = 20
 KEPT = {BASE: 3, PATCH: 32, HISTORY: 32, POINTER: 256, ".part": 8}
 
 
-def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> int:
-    """Write whatever is missing, and say how many files had to be read."""
+def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> tuple[Path, int]:
+    """Write whatever is missing. Gives the tree's shelf, and how many files had to be read."""
     layout.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     with open(layout.folder / "lock", "w") as lock, closing(Memo(layout.memo)) as memo, ThreadPoolExecutor(1) as thread:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Only to save work: agents that start together wait for one reading.
@@ -41,13 +41,16 @@ def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Prog
         fresh = thread.submit(commits.read, checkout.root, [commit for commit in ids if commit not in known])
         contents = Contents(checkout, snapshot)
         reader = Reader(memo, contents, progress)
+        reader.readings(snapshot.dirty.keys() & contents.listing.keys())
+        contents.listing |= dict.fromkeys(contents.overtaken, NO_CONTENT)
         shelf = _shelve(layout.folder, contents, reader, memo)
-        _write(layout.pointer(snapshot), shelf.name.encode())
+        if not contents.overtaken:  # Or this state, should it come again, would lack those files.
+            _write(layout.pointer(snapshot), shelf.name.encode())
         if not history.exists():
             _write(history, msgpack.encode(digest(commits.remember(ids, known, fresh.result(), memo))))
         for suffix, count in KEPT.items():
             keep_newest(layout.folder, suffix, count)
-    return reader.files_read
+    return shelf, reader.files_read
 
 
 def _shelve(folder: Path, contents: Contents, reader: Reader, memo: Memo) -> Path:

@@ -38,8 +38,8 @@ class CodeMap:
         layout = Layout(self._cache_dir, checkout)
 
         def attempt() -> Ingested:
-            files_read = _build(layout, checkout, snapshot, progress)
-            tree, history = _open(layout, snapshot)
+            shelf, files_read = _build(layout, checkout, snapshot, progress)
+            tree, history = _open(layout, snapshot, shelf)
             with closing(tree):
                 parsed = sum(map(tree.is_parsed, tree.numbers.values()))
                 return Ingested(len(tree.numbers), parsed, files_read, history.depth, tree.fingerprint)
@@ -53,8 +53,7 @@ class CodeMap:
             try:
                 tree, history = _open(layout, snapshot)
             except (FileNotFoundError, sqlite3.OperationalError):
-                _build(layout, checkout, snapshot, silently)
-                tree, history = _open(layout, snapshot)
+                tree, history = _open(layout, snapshot, _build(layout, checkout, snapshot, silently)[0])
             with closing(tree):
                 return question(tree, history)
 
@@ -85,13 +84,13 @@ class CodeMap:
             ) from error
 
 
-def _open(layout: Layout, snapshot: Snapshot) -> tuple[StoredTree, History]:
-    name = str(unseal(layout.pointer(snapshot).read_bytes()), "ascii")
+def _open(layout: Layout, snapshot: Snapshot, shelf: Path | None = None) -> tuple[StoredTree, History]:
+    shelf = shelf or layout.folder / str(unseal(layout.pointer(snapshot).read_bytes()), "ascii")
     history = msgpack.decode(unseal(layout.history(snapshot).read_bytes()), type=History)
-    return StoredTree(layout.folder / name), history
+    return StoredTree(shelf), history
 
 
-def _build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> int:
+def _build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> tuple[Path, int]:
     from remit.adapters.codemap.builder import build  # A warm survey needs none of it.
 
     return build(layout, checkout, snapshot, progress)

@@ -20,6 +20,8 @@ class Contents:
     def __init__(self, checkout: Checkout, snapshot: Snapshot) -> None:
         self._root = checkout.root
         self._dirty = snapshot.dirty
+        self.overtaken: set[str] = set()
+        """The dirty files that had changed again by the time that they were read."""
         self.listing: dict[str, str] = {}
         """The blob id of each path. A submodule is another repository's business, and is left out."""
         if snapshot.head:
@@ -65,8 +67,11 @@ class Contents:
             position = start + int(output[position:start].split()[2]) + 1
             loaded.append((path, output[start : position - 1]))
         for path in paths:
-            if path in self._dirty and (content := self._from_disk(path)) is not None:
-                loaded.append((path, content))
+            if path in self._dirty:
+                if (content := self._from_disk(path)) is None:
+                    self.overtaken.add(path)
+                else:
+                    loaded.append((path, content))
         return loaded
 
     def _sizes(self, paths: list[str]) -> dict[str, int]:

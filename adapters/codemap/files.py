@@ -15,7 +15,7 @@ class Damaged(Exception):
 
 
 def seal(data: bytes | bytearray) -> bytes:
-    return b"%b%b" % (data, zlib.crc32(data).to_bytes(4))
+    return b"".join((data, zlib.crc32(data).to_bytes(4)))
 
 
 def unseal(sealed: object) -> memoryview:

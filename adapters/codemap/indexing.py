@@ -15,7 +15,7 @@ from remit.adapters.codemap.languages.outline import Outline
 from remit.adapters.codemap.languages.registry import Resolver, is_configuration, language_of
 from remit.adapters.codemap.memo import Memo
 from remit.adapters.codemap.reader import Reader, memo_key
-from remit.adapters.codemap.readings import UNREAD, Reading
+from remit.adapters.codemap.readings import UNREAD, Reading, import_keys
 from remit.adapters.codemap.stored_tree import (
     BLOBS,
     CATALOGUE,
@@ -96,18 +96,24 @@ def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: 
     if any(map(is_configuration, (*old, *new))):
         return {*base.numbers, *new}
     keys: set[str] = set()
+    folders: set[str] = set()
     files: set[int] = set()
     for path in old.keys() | new.keys():
         was, now = (_offers(side[path].outline) if path in side else None for side in (old, new))
         if was == now:
             continue
         folder, stem, _ = split(path)
-        keys.update(Field.IMPORT + term for term in terms_in(f"{stem} {folder.rpartition('/')[2]}"))
-        keys.update(term for name in (was or set()) ^ (now or set()) for term in terms_in(name)[-1:])
+        for name in (was or set()) ^ (now or set()):
+            keys.update((*terms_in(name)[-1:], *import_keys(name)))
         if path in old:
             files.update(base.importers(base.numbers[path]))
         if was is None or now is None:
-            files.update(number for number, other in enumerate(base.paths) if other.rpartition("/")[0] == folder)
+            keys.update(import_keys(f"{stem} {folder.rpartition('/')[2]}"))
+            folders.add(folder)
+    if folders:
+        files.update(number for number, path in enumerate(base.paths) if path.rpartition("/")[0] in folders)
+        upward = base.postings(Field.IMPORT).counts
+        files.update(number for number in upward if base.paths[number].startswith(tuple(folders)))
     files.update(file for key in keys for file in base.postings(key).counts)
     return {*new, *(base.paths[file] for file in files)}
 
@@ -115,7 +121,7 @@ def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: 
 def _offers(outline: Outline) -> set[str]:
     """The names by which another file could come to depend on this one."""
     passed_on = (f"{binding.module} {binding.name} {binding.alias}" for binding in outline.bindings if binding.alias)
-    return {*(definition.name for definition in outline.definitions), *passed_on, outline.package}
+    return {*(definition.name for definition in outline.definitions), *passed_on, *outline.package.split()}
 
 
 def _patched_importers(base: StoredTree, imports: Mapping[int, set[int]]) -> dict[int, set[int]]:

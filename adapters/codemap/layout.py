@@ -9,7 +9,7 @@ from msgspec import msgpack
 from remit.adapters.codemap.languages import registry
 from remit.domain.checkouts import Checkout, Snapshot
 
-VERSION = 2
+VERSION = 3
 """Raised whenever the same content would be read or stored in another way."""
 
 BASE = ".base"

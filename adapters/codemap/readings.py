@@ -11,7 +11,7 @@ from remit.adapters.codemap.languages import registry
 from remit.adapters.codemap.languages.outline import Definition, Outline
 from remit.domain.ranking.kinds import Kind
 from remit.domain.ranking.tree import MAX_REGIONS, Field, Span, Wording
-from remit.domain.ranking.words import WORD, mark, marks_of, name_key, terms_in, terms_of
+from remit.domain.ranking.words import WORD, mark, marks_of, name_key, terms_of
 from remit.domain.values import Value
 
 MAX_FILE_BYTES = 1_000_000
@@ -62,10 +62,9 @@ def read(path: str, content: bytes) -> Reading:
         for key in (*keys, *(Field.DEFINES + name_key(word) for word in words[-1:])):
             counts[key] = counts.get(key, 0) + 1
             regions[key] = regions.get(key, 0) | (span.regions & -span.regions)
-    for term in terms_in(
-        " ".join((*outline.imports, *(binding.name for binding in outline.bindings), outline.package))
-    ):
-        counts[Field.IMPORT + term], regions[Field.IMPORT + term] = 1, 0
+    asked = (*outline.imports, *(binding.name for binding in outline.bindings))
+    for key in {key for name in asked for key in import_keys(name)}:
+        counts[key], regions[key] = 1, 0
     packed = array("I", counts.values()).tobytes(), array("Q", regions.values()).tobytes()
     wording = Wording(
         "".join(map(marks_of, chain.from_iterable(words_by_region))),
@@ -73,6 +72,11 @@ def read(path: str, content: bytes) -> Reading:
         " ".join(dict.fromkeys(marks_of(word) for span in spans for word in WORD.findall(span.name)[-1:])),
     )
     return Reading(Kind.FOREIGN if is_generated else None, length, " ".join(counts), *packed, spans, wording, outline)
+
+
+def import_keys(name: str) -> list[str]:
+    """An import with no word, such as `..`, has the empty one."""
+    return [Field.IMPORT + name_key(word) for word in WORD.findall(name) or [""]]
 
 
 def _words(lines: list[bytes]) -> list[str]:

@@ -1,6 +1,8 @@
 """A warm `remit delegate` against the import floor, and a cold index against one a tenth of its size.
 
-`python -m benchmarks.ranking.speed [--keep FOLDER] [--cold CHECKOUT... --against COMMAND]` exits 1 if a target is missed.
+`python -m benchmarks.ranking.speed [--keep FOLDER] [--cold CHECKOUT... --against COMMAND]`
+
+It exits 1 if a target is missed.
 """
 
 import argparse
@@ -34,7 +36,9 @@ def repository(folder: Path, files: int, commits: int) -> Path:
 
 
 def process(root: Path, home: Path, *command: str, stdin: Callable[[], str] = str) -> Process:
-    return Process(*command, cwd=root, environment=os.environ | {"REMIT_HOME": str(home)}, stdin=stdin)
+    """With compiled bytecode, as an installed Remit has."""
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(home.with_name("bytecode"))}
+    return Process(*command, cwd=root, environment=os.environ | bytecode | {"REMIT_HOME": str(home)}, stdin=stdin)
 
 
 def warm(folder: Path, files: int, commits: int, target: float) -> Iterator[Figure]:

@@ -35,7 +35,7 @@ CASES = 800
 """Each repository gives its latest stretches until it has given this many, so that none outweighs the others."""
 STIFFNESS = 3.0
 
-_MODULE = '''"""The parameters that rank until a brain is tuned. `python -m benchmarks.ranking.weights` writes this file."""
+_MODULE = '''"""The parameters that rank until a brain is tuned. benchmarks/ranking/weights.py writes this file."""
 
 from remit.domain.ranking.survey import Parameters
 

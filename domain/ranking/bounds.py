@@ -1,6 +1,6 @@
 """What the caller has said of where the work lies: seeds, a scope and fences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from remit.domain.limits import clip
 from remit.domain.paths import covering, is_glob, matches
@@ -9,6 +9,8 @@ from remit.domain.ranking.tree import Tree
 
 MAX_POINTED_FILES = 4
 """A seed that names more files than this, such as a folder, only says where to look."""
+ASKED_FOR_SHARE = 0.25
+"""A file that a seed or the task names outright needs only this share of the usual probability to be expected."""
 
 
 class Bounds:
@@ -33,10 +35,15 @@ class Bounds:
         """Whether it may be offered. A scope of files that do not exist yet leaves the rest to be read."""
         return (not self._inside or file in self._inside or file in self.seeds) and not self._is_closed(file)
 
-    def expected(self, anchors: Sequence[Anchor], threshold: float) -> tuple[str, ...]:
-        """The likely anchors in scope, or else the first. A declared file that does not exist yet is there to be made."""
+    def expected(self, anchors: Sequence[Anchor], named: Mapping[int, float], threshold: float) -> tuple[str, ...]:
+        """The likely anchors in scope, or else the first. A declared file that is not there yet is to be made."""
         inside = [anchor for anchor in anchors if not self._scope or covering(self._scope, anchor.path)]
-        likely = [anchor.path for anchor in inside if (anchor.probability or 0.0) >= threshold]
+        asked_for = {self._tree.paths[file] for file in (*self.pointed_at, *(f for f in named if named[f] == 1))}
+        likely = [
+            anchor.path
+            for anchor in inside
+            if (anchor.probability or 0.0) >= threshold * (ASKED_FOR_SHARE if anchor.path in asked_for else 1)
+        ]
         unmade = [
             pattern for pattern, files in self._covered.items() if not files and not covering(self._closed, pattern)
         ]

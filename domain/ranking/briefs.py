@@ -2,24 +2,31 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
 
 from remit.domain.ranking.tree import Field, Tree
-from remit.domain.ranking.vocabulary import PROCEDURAL, ROUTINE
-from remit.domain.ranking.words import WORD, terms_in
+from remit.domain.ranking.vocabulary import ADDRESSING, PROCEDURAL, ROUTINE
+from remit.domain.ranking.words import WORD, is_identifier, terms_of
 from remit.domain.values import Value
 
-MIN_BRIEF_WORDS = 60
+BRIEF_SHARES = ((600, 0.12), (300, 0.22), (60, 0.33))
+"""A text of so many words is a brief if this share of them is procedural."""
+ORDER_WEIGHT = 2
+"""A word such as "you" or "must" counts as this many procedural ones."""
 MAX_TITLE_WORDS = 30
-MAX_PROCEDURE = 0.3
-"""A passage with more than this share of procedural words is an instruction."""
-MAX_PASSAGES = 4
+MAX_PARAGRAPH_LENGTH = 1200
+MAX_TITLE_PROCEDURE = 0.5
+MAX_SEQUEL_PROCEDURE = 0.15
+OPENING_BONUS = 4.0
 
-_TASK_LABELS = frozenset("task goal objective assignment mission problem bug issue request todo job title".split())
-_LABEL = r"[\s#*_<>\d.-]*(?:(?:your|the|my|current|actual|specific)\s+)*(\w+)(?:\s+(?:is|description|statement))?[*_]*(?:[:>][*_]*|\s*$)"
+_LABEL = (
+    r"(?im)(?:^|(?<=\. ))[ \t#*_<\d.-]{0,12}(?:(?:your|the|specific|actual) ){0,2}"
+    r"(?:task|goal|objective|assignment|mission|problem|bug|job)(?: is| description)?[*_]*(?:[:>][*_]*| *$)"
+)
 _FOREIGN_FRAME = (
-    r'(?m)^\s*File "[^"\n]*(?:-packages|lib/python|<frozen)[^\n]*(?:\n {4}[^\n]*){0,2}'
-    r"|^\s*at [^\n]*(?:node_modules|node:|java\.base/|/rustc/)[^\n]*"
+    r'(?m)^[ \t]*File "[^"\n]*(?:-packages|lib/python|<frozen)[^\n]*(?:\n {4}[^\n]*){0,2}'
+    r"|^[ \t]*at [^\n]*(?:node_modules|node:|java\.base/|/rustc/)[^\n]*"
     r"|Traceback \(most recent call last\):"
 )
 
@@ -32,81 +39,116 @@ class Focus(Value, frozen=True):
 
 class _Passage(Value, frozen=True):
     text: str
+    terms: frozenset[str]
+    """Those that are neither routine nor procedural."""
     procedure: float
+    """The share of it that is procedural."""
     substance: float
     """How much of the repository's own vocabulary it uses."""
+    is_title: bool
+    """Whether it is one short line that gives no order."""
 
 
 def focus(tree: Tree, text: str) -> Focus:
-    if "Traceback" in text or " at " in text or "\tat " in text:
+    if 'File "' in text or "  at " in text or "\tat " in text:
         text = re.sub(_FOREIGN_FRAME, "", text)
+    if _is_brief(text):
+        passages = _passages(tree, text)
+        text = _labelled(passages) or _most_substantial(passages)
     title, _, detail = text.strip().partition("\n")
-    if len(text.split(maxsplit=MIN_BRIEF_WORDS)) <= MIN_BRIEF_WORDS:
-        return Focus(title, detail)
-    if section := _labelled_section(text):
-        return _opened(section)
-    passages = _passages(tree, text)
-    own = [passage for passage in passages if passage.procedure <= MAX_PROCEDURE and passage.substance]
-    procedural = sum(len(passage.text) for passage in passages if passage.procedure > MAX_PROCEDURE)
-    if not own or procedural < len(text) / 2:
-        is_titled = not own or _procedure(terms_in(title)) <= 2 * MAX_PROCEDURE or not detail
-        return _opened(text if is_titled else "\n".join(passage.text for passage in own))
-    best = sorted(own, key=lambda passage: -passage.substance)[:MAX_PASSAGES]
-    near = [passage for passage in own if passage in best and passage.substance >= best[0].substance / 2]
-    return _opened("\n".join(passage.text for passage in near))
-
-
-def _opened(text: str) -> Focus:
-    """Its first line is the title, or only that line's first sentence if it is long."""
-    title, _, detail = text.strip().partition("\n")
-    if len(title.split()) > MAX_TITLE_WORDS:
-        title, stop, rest = title.partition(". ")
-        detail = f"{rest}\n{detail}" if stop else detail
+    if len(title.split(maxsplit=MAX_TITLE_WORDS)) > MAX_TITLE_WORDS:
+        title, _, rest = title.partition(". ")
+        detail = f"{rest}\n{detail}"
     return Focus(title, detail)
 
 
-def _labelled_section(text: str) -> str:
-    """From a heading such as "Your task:" on, less the instructions, if instructions came before it."""
-    lines = text.splitlines()
-    for index, line in enumerate(lines):
-        label = re.match(_LABEL, line[:80], re.IGNORECASE)
-        if label and label[1].lower() in _TASK_LABELS:
-            before = terms_in("\n".join(lines[:index]))
-            if before and _procedure(before) <= MAX_PROCEDURE:
-                return ""
-            first, *rest = _paragraphs("\n".join((line[label.end() :], *lines[index + 1 :]))) or [""]
-            kept = (paragraph for paragraph in rest if _procedure(terms_in(paragraph)) <= MAX_PROCEDURE)
-            return "\n".join((first, *kept))
+def _is_brief(text: str) -> bool:
+    words = Counter(WORD.findall(text))
+    needed = next((share for length, share in BRIEF_SHARES if words.total() > length), None)
+    if needed is None:
+        return False
+    orders = sum(count for word, count in words.items() if word.lower() in ADDRESSING)
+    procedural = sum(count for word, count in words.items() if not PROCEDURAL.isdisjoint(terms_of(word)))
+    return procedural + ORDER_WEIGHT * orders >= needed * words.total()
+
+
+def _labelled(passages: list[_Passage]) -> str:
+    """What follows a label such as "Your task:"."""
+    for index, passage in enumerate(passages):
+        if label := re.search(_LABEL, passage.text):
+            opening = passage.text[label.end() :].strip()
+            start = min(index + (not opening), len(passages) - 1)
+            title = [
+                each.text for each in passages[: min(index, 1)] if each.is_title and each.terms & passages[start].terms
+            ]
+            return "\n".join((*title, opening or passages[start].text, *_sequel(passages, start)))
     return ""
 
 
-def _paragraphs(text: str) -> list[str]:
-    runs = groupby(text.splitlines(), key=lambda line: bool(line.strip()))
-    return ["\n".join(lines) for is_text, lines in runs if is_text]
+def _most_substantial(passages: list[_Passage]) -> str:
+    """The passage that says most about this repository, from its title on if it has one."""
+    scores = [passage.substance for passage in passages]
+    scores[0] *= OPENING_BONUS if passages[0].is_title else 1
+    start = scores.index(max(scores))
+    near = range(max(0, start - 3), start)
+    first = next(
+        (index for index in near if passages[index].is_title and passages[index].terms & passages[start].terms), start
+    )
+    return "\n".join((*(passage.text for passage in passages[first : start + 1]), *_sequel(passages, start)))
+
+
+def _sequel(passages: list[_Passage], start: int) -> Iterator[str]:
+    """The passages that go on about the same thing. The more words one shares, the more procedural it may be."""
+    terms = set(passages[start].terms)
+    for passage in passages[start + 1 :]:
+        shared = len(terms & passage.terms) / (min(len(terms), len(passage.terms)) + 1)
+        if passage.procedure > MAX_SEQUEL_PROCEDURE + shared:
+            return
+        terms |= passage.terms
+        yield passage.text
 
 
 def _passages(tree: Tree, text: str) -> list[_Passage]:
-    """Paragraphs, or the sentences of a long one. What is said twice is boilerplate."""
-    pieces = [
-        piece
-        for paragraph in _paragraphs(text)
-        for piece in (re.split(r"(?<=[.!?])\s+", paragraph) if len(paragraph) > 1500 else [paragraph])
-    ]
-    terms = [terms_in(piece) for piece in pieces]
-    said = Counter(map(frozenset, terms))
-    spread = Counter(term for found in terms for term in set(found))
-    topical = spread.keys() - PROCEDURAL - ROUTINE
-    held = tree.frequencies(field + term for term in topical for field in (Field.DEFINITION, Field.FILE_NAME))
+    pieces = list(_pieces(text))
+    words = [WORD.findall(piece) for piece in pieces]
+    terms = [[term for word in own for term in terms_of(word)] for own in words]
+    repeats = Counter(map(frozenset, terms))
+    fields = (Field.DEFINITION, Field.FILE_NAME, Field.FOLDER)
+    held = tree.frequencies(field + term for term in frozenset().union(*repeats) for field in fields)
+    # In a git client, "branch" is the subject and no instruction.
+    procedural = {term for term in PROCEDURAL if term in ROUTINE or held.get(Field.FILE_NAME + term, 0) < 3}
+
+    def worth(term: str) -> float:
+        is_in_a_path = Field.FILE_NAME + term in held or Field.FOLDER + term in held
+        return 0.1 + min(held.get(Field.DEFINITION + term, 0), 4) ** 0.5 / 2 + is_in_a_path
+
     passages = []
-    for piece, found in zip(pieces, terms, strict=True):
-        worth = sum(
-            ((Field.DEFINITION + term in held) + (Field.FILE_NAME + term in held)) / spread[term] ** 0.5
-            for term in sorted(topical.intersection(found))
+    for piece, said, own in zip(pieces, words, terms, strict=True):
+        orders = ORDER_WEIGHT * sum(word.lower() in ADDRESSING for word in said)
+        procedure = (sum(term in procedural for term in own) + orders) / (len(own) + orders + 1)
+        if repeats[frozenset(own)] > 2:
+            procedure = 1.0
+        topical = frozenset(own) - procedural - ROUTINE
+        defined = {
+            term
+            for word in said
+            if is_identifier(word)
+            for term in terms_of(word)[-1:]
+            if Field.DEFINITION + term in held
+        }
+        substance = (
+            (sum(map(worth, sorted(topical))) + 2 * len(defined)) * (1 - procedure) ** 2 / (len(said) + 5) ** 0.75
         )
-        procedure = 1.0 if said[frozenset(found)] > 1 else _procedure(found)
-        passages.append(_Passage(piece, procedure, worth * (1 - procedure) / (len(WORD.findall(piece)) + 5) ** 0.5))
+        is_title = len(said) <= MAX_TITLE_WORDS and "\n" not in piece and not orders and procedure < MAX_TITLE_PROCEDURE
+        passages.append(_Passage(piece, topical, procedure, substance, is_title))
     return passages
 
 
-def _procedure(terms: list[str]) -> float:
-    return sum(term in PROCEDURAL for term in terms) / (len(terms) + 1)
+def _pieces(text: str) -> Iterator[str]:
+    """Paragraphs, or the lines and sentences of a long one."""
+    for is_text, lines in groupby(text.splitlines(), key=lambda line: bool(line.strip())):
+        if is_text:
+            paragraph = "\n".join(lines)
+            yield from (
+                re.split(r"(?<=[.!?])\s+|\n", paragraph) if len(paragraph) > MAX_PARAGRAPH_LENGTH else [paragraph]
+            )

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from remit.domain.ranking.history import Commit
 from remit.domain.ranking.kinds import Kind, kind_of
 from remit.domain.ranking.survey import MAX_ANCHORS
+from remit.domain.ranking.vocabulary import listed
 from remit.domain.values import Value
 
 MIN_TASK_WORDS = 4
 
 _ROBOT = re.compile(r"\bbot\b|bot@|dependabot|renovate|github-actions|pre-commit", re.IGNORECASE)
-_ROUTINE_OPENINGS = frozenset("release releasing version merge style format formatting fmt lint prepare".split())
+_ROUTINE_OPENINGS = listed("release releasing version merge style format formatting fmt lint prepare")
 _ROUTINE_WORDS = ("bump", "revert", "typo", "spelling", "misspel", "reformat", "prettier", "gofmt", "rustfmt")
 _TRAILER = re.compile(r"\s*(?:\w+(?:-\w+)+|cc|refs?|fixes|closes|resolves):\s|\(cherry picked|-{3}", re.IGNORECASE)
 _REFERENCE = re.compile(r"https?://\S+|\(?#\d+\)?")

@@ -41,7 +41,7 @@ def fit(trials: Sequence[Trial], prior: Weights, stiffness: float, rounds: int =
 
 
 class _Lists:
-    """Every trial's candidates, end to end. A changed file competes with the unchanged ones, and not with its fellows."""
+    """Every trial's candidates, end to end. A changed file competes only with the unchanged ones."""
 
     def __init__(self, trials: Sequence[Trial]) -> None:
         labels = [_labels(trial) for trial in trials]
@@ -118,4 +118,4 @@ def _vector(weights: Weights, names: Sequence[str]) -> Array:
 
 
 def _sigmoid(values: Array) -> Array:
-    return (1 + np.tanh(values / 2)) / 2
+    return np.exp(-np.logaddexp(0, -values))

@@ -139,4 +139,7 @@ def _cues(task: Task) -> set[str]:
 
 
 def _bits(ages: Iterable[int]) -> int:
-    return sum(1 << age for age in ages)
+    bits = bytearray(MAX_COMMITS // 8 + 1)
+    for age in ages:
+        bits[age >> 3] |= 1 << (age & 7)
+    return int.from_bytes(bits, "little")

@@ -4,6 +4,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec import field
+
 from remit.domain.ranking.kinds import Kind, kind_of
 from remit.domain.ranking.words import terms_in
 from remit.domain.values import Value
@@ -48,8 +50,8 @@ class History(Value, frozen=True):
     """How many commits were read, sweeps included."""
     paths: tuple[str, ...] = ()
     """The busiest first."""
-    records: dict[str, Record] = {}
-    by_term: dict[str, bytes] = {}
+    records: dict[str, Record] = field(default_factory=dict)
+    by_term: dict[str, bytes] = field(default_factory=dict)
     lengths: tuple[int, ...] = ()
     """By age: how many terms the message has."""
     changed: tuple[bytes, ...] = ()

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from remit.domain.ranking.vocabulary import listed
 from remit.domain.ranking.words import parts_of
 
 
@@ -22,26 +23,22 @@ class Kind(IntEnum):
     """Binary, huge or a symlink: known by its path alone."""
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_CODE = _words(
+_CODE = listed(
     "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt scala groovy c h cc cpp cxx hpp hh cs fs "
     "rb php swift m mm dart ex exs erl hs ml clj lua pl r jl zig nim sh bash zsh fish ps1 sql proto tf sol"
 )
-_PROSE = _words("md mdx markdown rst txt adoc asciidoc org tex")
-_SETTINGS = _words("toml yaml yml json jsonc ini cfg conf xml gradle kts properties mod cmake mk bazel csproj gemspec")
-_BUILD_FILES = _words("makefile dockerfile gemfile rakefile justfile cmakelists.txt requirements.txt setup.py")
-_LOCKS = _words("package-lock.json pnpm-lock.yaml go.sum npm-shrinkwrap.json")
-_RECORDS = _words("changelog changes history news releasenotes")
-_RECORD_FOLDERS = _words("changelog changelogs changelog.d .changeset newsfragments")
-_FOREIGN_FOLDERS = _words("vendor vendored _vendor third_party third-party thirdparty node_modules dist __generated__")
+_PROSE = listed("md mdx markdown rst txt adoc asciidoc org tex")
+_SETTINGS = listed("toml yaml yml json jsonc ini cfg conf xml gradle kts properties mod cmake mk bazel csproj gemspec")
+_BUILD_FILES = listed("makefile dockerfile gemfile rakefile justfile cmakelists.txt requirements.txt setup.py")
+_LOCKS = listed("package-lock.json pnpm-lock.yaml go.sum npm-shrinkwrap.json")
+_RECORDS = listed("changelog changes history news releasenotes")
+_RECORD_FOLDERS = listed("changelog changelogs changelog.d .changeset newsfragments")
+_FOREIGN_FOLDERS = listed("vendor vendored _vendor third_party third-party thirdparty node_modules dist __generated__")
 _FOREIGN_ENDINGS = (".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", ".pb.cc", ".pb.h", ".designer.cs")
-_TEST_WORDS = _words("test tests spec specs conftest unittest tst")
-_TEST_FOLDERS = _words("test tests spec specs testdata fixtures e2e snapshots mocks")
-_EXAMPLE_FOLDERS = _words("example examples sample samples demo demos bench benches benchmark benchmarks")
-_DOC_FOLDERS = _words("doc docs documentation website man")
+_TEST_WORDS = listed("test tests spec specs conftest unittest tst")
+_TEST_FOLDERS = listed("test tests spec specs testdata fixtures e2e snapshots mocks")
+_EXAMPLE_FOLDERS = listed("example examples sample samples demo demos bench benches benchmark benchmarks")
+_DOC_FOLDERS = listed("doc docs documentation website man")
 
 
 def split(path: str) -> tuple[str, str, str]:

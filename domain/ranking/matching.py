@@ -71,7 +71,7 @@ def body_signals(tree: Tree, task: Task, files: Sequence[int]) -> Signals:
         occurrences = sum(counts.values())
         # A long word is more often the subject, and so is one that files repeat once they use it at all.
         weight = term.weight * min(len(term.text) + 3, 15)
-        worth = term.worth * math.log(1 + occurrences / len(counts))
+        worth = term.worth * math.log(1 + occurrences / (len(counts) or 1))
         for index, count in enumerate(map(counts.get, files)):
             if count:
                 density[index] += weight * math.log1p(count / (lengths[index] + PRIOR_LENGTH) * total / occurrences)

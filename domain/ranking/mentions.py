@@ -19,13 +19,14 @@ OUTER_FRAME = 0.7
 
 def mentions(tree: Tree, text: str, statement: str) -> dict[int, float]:
     """How surely the text names each file. An ambiguous name is shared among its files."""
-    stated = dict.fromkeys(map(tidy, TOKEN.findall(statement)), 1.0)
-    tokens = stated | {token: ASIDE for token in map(tidy, TOKEN.findall(text)) if token not in stated}
+    stated = map(tidy, TOKEN.findall(statement))
     frames = [token for token in _frames(text) if files_named(tree, token)]
-    tokens = dict.fromkeys(frames) | tokens | dict.fromkeys(frames, OUTER_FRAME) | dict.fromkeys(frames[:1], 1.0)
+    framed = {token: 1.0 if token == frames[0] else OUTER_FRAME for token in frames}
+    tokens = framed | {token: 1.0 for token in stated if token not in framed}
+    tokens |= {token: ASIDE for token in map(tidy, TOKEN.findall(text)) if token not in tokens}
     named: dict[int, float] = {}
     for token in [token for token in tokens if _SEPARATOR.search(token) or token in tree.numbers][:MAX_MENTIONS]:
-        files, strength = files_named(tree, token), tokens[token] or 0.0
+        files, strength = files_named(tree, token), tokens[token]
         if not files:
             files, strength = list(set(modules_named(tree, token))), MODULE * strength
         for file in files:

@@ -8,16 +8,20 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from remit.domain.paths import is_glob
-from remit.domain.ranking.kinds import split
+from remit.domain.ranking.kinds import Kind, kind_of, split
 from remit.domain.ranking.mentions import TOKEN, files_named, namesakes, tidy
 from remit.domain.ranking.tree import Tree
+from remit.domain.ranking.vocabulary import listed
 
 MAX_CLAUSE = 600
 
 # These are compiled only for a task that has one of the hints: most have none, and start-up time counts.
-_HINTS = ("touch", "modif", "edit", "chang", "alter", "leave", "limits", "scope", "forbid", "out of", "away", "only")
-_NOT = r"(?:do\s+not|don['’]?t|never|(?:must|should|shall|may|can)(?:\s?not|n['’]t)|not\s+to|not\s+allowed\s+to|without|avoid|no)"
-_VERB = r"(?:touch|edit|modif[yi]|chang|alter|rewrit|delet|renam)(?:e|es|s|ing|cations)?"
+_HINTS = listed("touch modif edit chang alter rewrit delet renam leave keep stay off scope forbid only frozen")
+_NOT = (
+    r"(?:do\s+not|don['’]?t|never|(?:must|should|shall|may|can)(?:\s?not|n['’]t)|not\s+(?:allowed\s+)?to"
+    r"|without|avoid|no)"
+)
+_VERB = r"(?:(?:touch|edit|modify|chang|alter|rewrit|delet|renam)(?:e|ing)?|(?<!ever )(?:changes|edits|modifications))"
 _STATE = r"(?:off[- ]limits|out[- ]of[- ]scope|forbidden|read[- ]only)"
 _BEFORE_OBJECT = (
     rf"\b(?:{_NOT}[*_]*\s+(?:ever\s+|make\s+(?:any\s+)?)?(?:\w+(?:,|\s+or|,\s+or)\s+){{0,3}}{_VERB}"
@@ -26,19 +30,23 @@ _BEFORE_OBJECT = (
 )
 _KEPT = r"(?:alone|untouched|unchanged|unmodified|as[- ]is|as\s+(?:it\s+is|they\s+are))"
 _AFTER_OBJECT = (
-    rf"\b(?:(?:is|are)\s+(?:strictly\s+)?(?:off[- ]limits|out[- ]of[- ]scope)|(?:(?:must|should)\s+)?(?:stays?|remains?)"
-    rf"\s+{_KEPT}|(?:must|should|may|is|are)\s*(?:not|never|n['’]t)\s+(?:to\s+)?be\s+(?:touched|edited|modified|changed))\b"
+    rf"\b(?:(?:is|are)\s+(?:strictly\s+)?(?:off[- ]limits|out[- ]of[- ]scope|frozen)"
+    rf"|(?:(?:must|should)\s+)?(?:stays?|remains?)\s+{_KEPT}"
+    rf"|(?:must|should|may|is|are)\s*(?:not|never|n['’]t)\s+(?:to\s+)?be\s+(?:touched|edited|modified|changed))\b"
     rf"|\b(?:leave|keep)\s(?P<object>[^;\n]{{1,200}}?)\s{_KEPT}\b"
 )
+_END_OF_LEAD_IN = r"\n|:\s|\b(?:but|that|while|because|since)\b|, and\b|,(?![^,]*\b(?:and|or)\b|.*,)"
 _END_OF_CLAUSE = r"[.!?](?:\s|$)|;|\n\s*\n|\n(?=\s*(?:[-*+#]|\d+[.)]|[A-Z][a-z]+\s))|\s[-–—]+\s|—"
 _BULLET = r"\s*(?:[-*+•]|\d+[.)])\s+(.*)|\s*(\S+)\s*$"
 
-_FILLERS = frozenset(
+_FILLERS = listed(
     "the a any anything all these those this following file files folder folders directory directories dir module "
-    "modules package code existing in under inside within of to or and nor either also s".split()
+    "modules package code existing in under inside within of to or and nor either also s"
 )
 _CONTAINERS = frozenset(("folder", "directory", "dir", "package"))
-_TURNS = frozenset("but except instead only just unless because since when while if so then as other rather".split())
+_TURNS = listed(
+    "but except instead only just unless because since when while if so then as other rather outside beyond besides"
+)
 
 
 def prohibitions(tree: Tree, task: str) -> tuple[tuple[str, ...], str]:
@@ -84,7 +92,7 @@ def _objects_before(task: str) -> Iterator[_Found]:
             yield match.start(), match.end(), [(match["object"], True)]
         else:
             before = task[max(0, match.start() - MAX_CLAUSE) : match.start()]
-            subject = re.split(rf"{_END_OF_CLAUSE}|\n|:\s|\b(?:but|that|while|because|since)\b|, and\b", before)[-1]
+            subject = re.split(f"{_END_OF_CLAUSE}|{_END_OF_LEAD_IN}", before)[-1]
             yield match.start() - len(subject), match.end(), [(subject, True)]
 
 
@@ -141,7 +149,8 @@ class _Places:
         name = word.strip("/")
         if name in self._folders:
             return [f"{name}/"]
-        if nested := [f"{folder}/" for folder in self._folders if folder.endswith(f"/{name}")]:
+        nested = [f"{folder}/" for folder in self._folders if folder.endswith(f"/{name}")]
+        if nested := [folder for folder in nested if kind_of(folder) != Kind.FOREIGN]:
             return nested
         if word.isupper():  # README, LICENSE
             return [paths[file] for file in namesakes(self._tree, word) if split(paths[file])[1] == word]

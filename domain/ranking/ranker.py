@@ -17,6 +17,7 @@ from remit.domain.ranking.support import support_of
 from remit.domain.ranking.survey import MAX_ANCHORS, MAX_DEPENDENTS, Anchor, Parameters, Query, Sufficiency, Survey
 from remit.domain.ranking.tasks import Task, read_task
 from remit.domain.ranking.tree import Tree
+from remit.domain.ranking.words import is_identifier
 from remit.domain.refusals import Code, Refusal
 
 SEED_PULL = 4.0
@@ -37,7 +38,7 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
     if not (is_supported or query.scope or query.seeds):
         raise _unscopable(task, "Nothing in the repository supports this task.")
     anchors = _anchors(tree, history, task, bounds, alike, parameters)
-    expected = bounds.expected(anchors, parameters.thresholds["expected"])
+    expected = bounds.expected(anchors, task.named, parameters.thresholds["expected"])
     if not expected:
         is_closed = query.fences or task.forbidden
         raise _unscopable(task, f"No file fits this task{', but for those that are ruled out' if is_closed else ''}.")
@@ -74,6 +75,8 @@ def _anchors(
     missed = [file for path in precedents.missed_before(alike) if (file := tree.numbers.get(path)) is not None]
     missed = list(filter(bounds.is_open, missed))[:MAX_ANCHORS]
     candidates = gather(tree, history, task, needed, bounds.is_open, [*bounds.pointed_at, *missed], bounds.fillers)
+    if not candidates.paths:
+        return ()
     files = [tree.numbers[path] for path in candidates.paths]
     ranking = model.rank(candidates, parameters.weights, [SEED_PULL * (file in bounds.seeds) for file in files])
 
@@ -124,7 +127,7 @@ def _gaps(
         yield f"Dependents are unknown, since imports are not read for {clip(', '.join(unparsed), _NAMED_IN_A_GAP)}."
     if dependents > MAX_DEPENDENTS:
         yield f"Only {MAX_DEPENDENTS} of {dependents:,} dependents are listed."
-    if absent := [word for word in task.unknown if "_" in word or not word[1:].islower()]:
+    if absent := list(filter(is_identifier, task.unknown)):
         yield f"Named in the task, but found nowhere: {clip(', '.join(absent), _NAMED_IN_A_GAP)}."
     if history.depth < MIN_USEFUL_HISTORY:
         yield "There is little history here to show which files change together."

@@ -41,11 +41,13 @@ class Reasons:
         lifts: defaultdict[str, float] = defaultdict(float)
         for family, weight, column, mean in self._terms:
             lifts[family] += weight * (column[place] - mean)
-        said = {family: self._say(family, place) for family in sorted(lifts, key=lifts.__getitem__, reverse=True)}
-        strong = [reason for family, reason in said.items() if reason and lifts[family] >= MIN_LIFT]
-        given = [f"seed {seed}"] * bool(seed) + ["an earlier packet for this task missed it"] * was_missed
-        weak = [reason for reason in said.values() if reason][:1] or ["within the declared scope"]
-        return tuple((given + strong or weak)[:MAX_REASONS])
+        reasons = [f"seed {seed}"] * bool(seed) + ["an earlier packet for this task missed it"] * was_missed
+        for family in sorted(lifts, key=lifts.__getitem__, reverse=True):
+            if len(reasons) == MAX_REASONS or (reasons and lifts[family] < MIN_LIFT):
+                break
+            if reason := self._say(family, place):
+                reasons.append(reason)
+        return tuple(reasons) or ("within the declared scope",)
 
     def _say(self, family: str, place: int) -> str | None:
         """None where there is nothing true to say."""

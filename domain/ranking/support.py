@@ -3,14 +3,25 @@
 from remit.domain.ranking.precedents import SAME_TASK, Alike
 from remit.domain.ranking.tasks import Task
 from remit.domain.ranking.tree import Tree
+from remit.domain.ranking.vocabulary import ROUTINE
+from remit.domain.ranking.words import terms_of
 
 RICH_TREE_TERMS = 30_000
 """A tree with fewer terms lacks many ordinary words, so each that it has counts for more."""
 
 
 def support_of(tree: Tree, task: Task, alike: Alike) -> float:
-    """The share of the task's words that the tree has, or 1 if the task names something in it or was done before."""
+    """The share of the task's words that the tree has, routine ones counting half.
+
+    It is 1 if the task names something in the tree, or has been done before.
+    """
     is_named = bool(task.named) or any(name.is_code for name in task.names)
     if is_named or any(likeness >= SAME_TASK for likeness, _ in alike):
         return 1.0
-    return min(1.0, task.support * max(1.0, RICH_TREE_TERMS / max(1, sum(tree.lengths))) ** 0.5)
+    unknown = set(task.unknown)
+    words = [word for word in task.words if len(word) > 2 or not word.isascii()]
+    telling = [word not in unknown for word in words if terms_of(word)[-1] not in ROUTINE]
+    routine = [word not in unknown for word in words if terms_of(word)[-1] in ROUTINE]
+    overall = (sum(telling) + sum(routine) / 2) / (len(telling) + len(routine) / 2 or 1)
+    scarcity = max(1.0, RICH_TREE_TERMS / max(1, sum(tree.lengths))) ** 0.5
+    return min(1.0, max(overall, scarcity * sum(telling) / (len(telling) or 1)))

@@ -10,8 +10,8 @@ from remit.domain.ranking.history import History
 from remit.domain.ranking.mentions import mentions
 from remit.domain.ranking.prohibitions import prohibitions
 from remit.domain.ranking.tree import Field, Tree
-from remit.domain.ranking.vocabulary import ROUTINE
-from remit.domain.ranking.words import STOP_WORDS, WORD, name_key, parts_of, terms_in, terms_of
+from remit.domain.ranking.vocabulary import ROUTINE, STOP_WORDS, listed
+from remit.domain.ranking.words import WORD, is_identifier, name_key, parts_of, terms_in, terms_of
 from remit.domain.values import Value
 
 MAX_TERMS = 40
@@ -21,7 +21,7 @@ DETAIL_WEIGHT = 0.4
 ROUTINE_WEIGHT = 0.3
 
 _PREFIX = re.compile(r"(?:\w+\(([^)\n]{1,60})\)!?|([\w./, -]{1,40})):\s|\[([^]\n]{1,40})\]")
-_CHANGE_TYPES = frozenset("fix feat chore refactor perf docs doc test tests ci build style task goal bug".split())
+_CHANGE_TYPES = listed("fix feat chore refactor perf docs doc test tests ci build style task goal bug")
 
 
 class Term(Value, frozen=True):
@@ -58,8 +58,6 @@ class Task(Value, frozen=True):
     forbidden: tuple[str, ...]
     unknown: tuple[str, ...]
     """Its words that occur nowhere in the tree."""
-    support: float
-    """The share of its telling words that do occur."""
 
 
 def rarity(holders: int, among: int) -> float:
@@ -74,11 +72,10 @@ def read_task(tree: Tree, history: History, text: str) -> Task:
     words = dict.fromkeys(in_title + in_detail, DETAIL_WEIGHT) | dict.fromkeys(in_title, 1.0)
     words = {word: emphasis for word, emphasis in words.items() if terms_of(word)}
     quoted = set(WORD.findall(" ".join(text.split("`")[1::2])))
-    code = {word for word in words if word in quoted or "_" in word or not word[1:].islower()}
-    held = tree.frequencies(term for word in words for term in terms_of(word))
+    code = {word for word in words if word in quoted or is_identifier(word)}
+    held = _holders(tree, {term for word in words for term in terms_of(word)})
     terms = _terms(tree, history, stated, sorted(words, key=code.__contains__), code, held)
-    telling = [word for word in words if len(word) > 2 and terms_of(word)[-1] not in ROUTINE] or list(words)
-    unknown = [word for word in telling if not _is_known(word, held)]
+    unknown = [word for word in words if not _is_known(word, held)]
     return Task(
         stated.title,
         words,
@@ -89,8 +86,18 @@ def read_task(tree: Tree, history: History, text: str) -> Task:
         mentions(tree, text, f"{stated.title}\n{stated.detail}"),
         forbidden,
         tuple(unknown),
-        1 - len(unknown) / len(telling) if telling else 0.0,
     )
+
+
+def _holders(tree: Tree, terms: set[str]) -> dict[str, int]:
+    """How many files have each term in their body or, if none has, in their path."""
+    held = tree.frequencies(terms)
+    in_paths = tree.frequencies(
+        field + term for term in terms - held.keys() for field in (Field.FILE_NAME, Field.FOLDER)
+    )
+    for key, count in in_paths.items():
+        held[key[1:]] = held.get(key[1:], 0) + count
+    return held
 
 
 def _terms(
@@ -100,7 +107,8 @@ def _terms(
     in_title, in_detail = set(terms_in(stated.title)), Counter(terms_in(stated.detail))
     commits = len(history.lengths)
     terms = []
-    for text, word in {term: word for word in words for term in terms_of(word) if term in held}.items():
+    spellings = {term: word for word in words for term in terms_of(word) if term in held}
+    for text, word in spellings.items():
         emphasis = (text in in_title) + DETAIL_WEIGHT * 2 * in_detail[text] / (in_detail[text] + 1)
         novelty = rarity(len(history.mentions_of(text)), commits) / rarity(0, commits)
         weight = emphasis * novelty * (ROUTINE_WEIGHT if text in ROUTINE else 1)

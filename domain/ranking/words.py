@@ -6,6 +6,8 @@ from zlib import crc32
 
 from Stemmer import Stemmer
 
+from remit.domain.ranking.vocabulary import STOP_WORDS
+
 WORD = re.compile(r"\w+")
 MAX_WORD_LENGTH = 64
 """Anything longer is a hash or encoded data."""
@@ -16,21 +18,17 @@ _FIRST_MARK = 0x100
 _MARKS = 0xD800 - _FIRST_MARK  # Up to the surrogates, which cannot be encoded.
 _stem = Stemmer("english", 0).stemWord
 
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are aren as at be because been before being both but by can cannot
-    could did didn do does doesn doing don done each either else etc even for from had has have having he her here his
-    how however i if in into is isn it its itself just let ll may me might more most much must my no nor not now of on
-    only onto or other our out over own please re really same shall she should shouldn since so some still such than
-    that the their them then there these they this those though through thus to too up upon us ve very via was wasn we
-    were what whether which while who whose why will with within without won would yet you your when where""".split()
-)
-
 
 def parts_of(word: str) -> list[str]:
     """The words in an identifier: `parseHTTP_header` has parse, http and header."""
     if word.isascii():
         return [part.lower() for part in _PART.findall(word)]
     return [part for part in word.casefold().split("_") if part]
+
+
+def is_identifier(word: str) -> bool:
+    """Whether it is written as only code is: with an underscore, or a capital after its first letter."""
+    return "_" in word or word[1:] != word[1:].lower()
 
 
 def name_key(word: str) -> str:
