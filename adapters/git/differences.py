@@ -28,8 +28,9 @@ def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Sna
             found.pop(path, None)
         else:
             found[path] = status_of(existed=letter != "A", exists=letter != "D" or path in found)
-    # Dirty against today's head, yet absent from the diff: untracked, or else put back as it was at the start.
-    for path in _tracked(checkout, start.head) & (found.keys() - listed) if start.head != now.head else ():
+    # Dirty, yet absent from the diff: untracked, or put back as it was, or with only its line endings converted.
+    unlisted = found.keys() - listed - start.dirty.keys()
+    for path in unlisted & _tracked(checkout, start.head) if unlisted else ():
         del found[path]
     for path, before in start.dirty.items():
         after = content_id(root, name_on_disk(root, path), start.head)

@@ -1,10 +1,11 @@
-"""Watching fenced files that git ignores, such as `.env`."""
+"""Watching fenced files that git ignores, such as `.env`, or was told not to look at."""
 
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from remit.adapters.git import program
 from remit.adapters.git.snapshots import content_id, path_name
 from remit.domain.paths import covering, is_glob
 
@@ -25,10 +26,10 @@ _BY_PRODUCT_ENDINGS = (".pyc", ".o", ".class", ".log", ".swp", ".tsbuildinfo", "
 
 
 def guarded_files(root: str, ignored: Sequence[bytes], fences: Sequence[str]) -> dict[str, str]:
-    """The content id of each fenced file among `ignored`, which is git's list of ignored files and folders."""
+    """The content id of each fenced file that git's status omits. `ignored` is its list of files and folders."""
     base = os.fsencode(root)
     found: dict[str, str | None] = {}
-    for entry in ignored:
+    for entry in (*ignored, *_overlooked(root)) if fences else ():
         name = path_name(entry)
         if not entry.endswith(b"/"):
             found |= {name: content_id(base, entry, None)} if _watched(name, fences) else {}
@@ -37,6 +38,12 @@ def guarded_files(root: str, ignored: Sequence[bytes], fences: Sequence[str]) ->
         else:
             found[path_name(os.path.commonpath(files))] = _folder_id(base, files)
     return {name: content for name, content in found.items() if content}
+
+
+def _overlooked(root: str) -> list[bytes]:
+    """Tracked files marked assume-unchanged or skip-worktree, as a local copy of a settings file often is."""
+    entries = program.run(root, "ls-files", "-v", "-z").stdout.split(b"\0")
+    return [entry[2:] for entry in entries if entry[:1] in (b"h", b"s", b"S")]
 
 
 def _fenced_inside(base: bytes, folder: bytes, fences: Sequence[str]) -> list[bytes]:

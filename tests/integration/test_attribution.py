@@ -211,3 +211,19 @@ def test_a_repository_with_no_commit_works(tmp_path):
     assert certain(since()) == {"first.py": "added"}
     repo.commit("First")
     assert certain(since()) == {"first.py": "added"}
+
+
+def test_line_endings_that_git_converts_are_no_change(repo):
+    repo.git("config", "core.autocrlf", "true")
+    since = watch(repo)
+    (repo.root / CART).write_bytes((repo.root / CART).read_bytes().replace(b"\n", b"\r\n"))
+    assert certain(since()) == {}
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_fenced_file_that_git_was_told_not_to_look_at_is_watched(repo, flag):
+    repo.git("update-index", flag, INVOICE, CART)
+    repo.write({CART: "the owner's own settings\n"})
+    since = watch(repo, ["billing", CART])
+    repo.write({INVOICE: "changed\n"})
+    assert certain(since()) == {INVOICE: "modified"}
