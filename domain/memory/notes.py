@@ -72,7 +72,7 @@ class Note(Value, frozen=True):
         return (self.origin, *self.also_from) if self.origin else ()
 
     def provenance(self) -> str:
-        return "; ".join(origin.told() for origin in self.origins) or "origin unknown"
+        return "; ".join(dict.fromkeys(origin.told() for origin in self.origins)) or "origin unknown"
 
     def quoted(self, max_bytes: int = NOTE_BYTES) -> str:
         """One line for a prompt: who said it and how far it is proved, around words that cannot leave their quotes."""

@@ -51,7 +51,9 @@ def context_for(
 
     def fitting(kind: Kind) -> tuple[Note, ...]:
         found = reader.search((brain.brain_id, MEDULLA), (kind,), terms, depth=_PAGES, strict=True)
-        return _best(reader, found if terms else (reader.current(claim) for claim in newest if claim.kind is kind))
+        # A claim leads to its merge, which may be of the other kind, and rides there.
+        current = found if terms else map(reader.current, newest)
+        return _best(reader, (claim for claim in current if claim.kind is kind))
 
     memory, process = fitting(Kind.CODE), fitting(Kind.PROCESS)
     share = brain.settings.process_holdout

@@ -98,6 +98,12 @@ def test_a_merge_says_nothing_new_and_waits_for_another_agent(remit):
     assert list(recalled(remit, "uploads")) == list(riding(remit, "Retry failed uploads")) == [merged["claim_id"]]
 
 
+def test_a_merge_of_two_kinds_rides_once_and_tells_one_origin_once(remit, depot):
+    merged = merge(remit, promoted(remit, TEXT), promoted(remit, MORE, "--kind", "process"))
+    prompt = depot("delegate", TASK)["prompt_markdown"]
+    assert (prompt.count(merged), prompt.count('from brain "shop"')) == (1, 1)
+
+
 def test_a_merge_falls_with_one_child_and_the_others_stand_again(remit):
     one, two = verified(remit, TEXT), verified(remit, MORE)
     merge(remit, one, two)
