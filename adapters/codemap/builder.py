@@ -65,7 +65,7 @@ def _shelve(folder: Path, contents: Contents, reader: Reader, memo: Memo) -> Pat
         with closing(StoredTree(file)) as tree:
             changed = {path for path, _ in tree.listing().items() ^ contents.listing.items()}
             if len(changed) <= limit:
-                with suppress(LookupError):
+                with suppress(KeyError):
                     write_patch(patch, tree, contents, reader, memo)
                     file.touch()
                     return patch

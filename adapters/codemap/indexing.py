@@ -59,11 +59,7 @@ def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader
     """A file that the base knows keeps its number, and a new one takes the next."""
     before, after = base.listing(), contents.listing
     changed = sorted({path for path, _ in before.items() ^ after.items()})
-    old_keys = {path: memo_key(path, before[path]) for path in changed if path in before}
-    remembered = memo.get(old_keys.values(), Reading)
-    old = {path: remembered.get(key, UNREAD) for path, key in old_keys.items()}
-    if any(reading is UNREAD and base.kinds[base.numbers[path]] != Kind.OPAQUE for path, reading in old.items()):
-        raise LookupError("The memo no longer has what the base was made from.")
+    old = _old_readings(base, {path: before[path] for path in changed if path in before}, memo)
     new = reader.readings([path for path in changed if path in after])
     added = [path for path in new if path not in before]
     numbers = base.numbers | {path: number for number, path in enumerate(added, len(base.paths))}
@@ -89,6 +85,13 @@ def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader
     )
     edges = _edge_rows(imports, _patched_importers(base, imports))
     Shelf.write(file, [_row(CATALOGUE, catalogue), *edges, *_file_rows(new, numbers, lost)])
+
+
+def _old_readings(base: StoredTree, blobs: Mapping[str, str], memo: Memo) -> dict[str, Reading]:
+    """Raises `KeyError` if the memo no longer has what the base was made from."""
+    keys = {path: memo_key(path, blob) for path, blob in blobs.items() if base.kinds[base.numbers[path]] != Kind.OPAQUE}
+    remembered = memo.get(keys.values(), Reading)
+    return {path: remembered[keys[path]] if path in keys else UNREAD for path in blobs}
 
 
 def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: Mapping[str, Reading]) -> set[str]:

@@ -2,20 +2,17 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, closing
 
 from remit.adapters.codemap.contents import Contents
 from remit.adapters.codemap.languages.registry import language_of
 from remit.adapters.codemap.memo import Memo
 from remit.adapters.codemap.readings import UNREAD, Reading, read
+from remit.adapters.codemap.workers import Workers
 from remit.service.ports.codemap import Progress
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-MIN_BYTES_FOR_WORKERS = 2_000_000
-"""Less than this is read before another interpreter has started."""
+BYTES_PER_WORKER = 750_000
+"""Less than this is read in the time that another interpreter takes to start."""
 
 
 def memo_key(path: str, blob: str) -> str:
@@ -41,24 +38,18 @@ class Reader:
         return {path: self._known.get(key, UNREAD) for path, key in keys.items()}
 
     def _read(self, paths: list[str]) -> Iterator[dict[str, Reading]]:
-        workers: Executor | None = None
+        workers: Workers | None = None
+        done = 0
         with ExitStack() as stack:
             for batch in self._contents.batches(paths):
-                names, contents = zip(*batch, strict=True) if batch else ((), ())
-                if not workers and sum(map(len, contents)) > MIN_BYTES_FOR_WORKERS and (os.cpu_count() or 1) > 1:
-                    workers = stack.enter_context(_workers())
-                results = workers.map(read, names, contents, chunksize=16) if workers else map(read, names, contents)
+                wanted = min(os.cpu_count() or 1, sum(len(content) for _, content in batch) // BYTES_PER_WORKER)
+                if not workers and wanted > 1:
+                    workers = stack.enter_context(closing(Workers(wanted)))
+                results = workers.read(batch) if workers else (read(path, content) for path, content in batch)
                 readings = {}
-                for path, reading in zip(names, results, strict=True):
+                for (path, _), reading in zip(batch, results, strict=True):
                     readings[path] = reading
                     self.files_read += 1
-                    self._progress(self.files_read, len(paths))
+                    self._progress(len(readings) + done, len(paths))
+                done += len(readings)
                 yield readings
-
-
-def _workers() -> "Executor":
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Forking is unsafe in a server that has threads.
-    return ProcessPoolExecutor(mp_context=get_context("spawn"))

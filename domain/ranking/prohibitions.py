@@ -6,6 +6,7 @@ Only the object of the verb is forbidden. "Do not change the headers in app.py" 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import zip_longest
 
 from remit.domain.paths import is_glob
 from remit.domain.ranking.kinds import Kind, kind_of, split
@@ -72,28 +73,34 @@ _Found = tuple[int, int, list[tuple[str, bool]]]
 
 def _objects_after(task: str) -> Iterator[_Found]:
     """Each "do not touch", with the rest of its clause or the list that it heads."""
-    for match in re.finditer(_BEFORE_OBJECT, task, re.IGNORECASE):
+    matches = list(re.finditer(_BEFORE_OBJECT, task, re.IGNORECASE))
+    listed_until = 0
+    for match, following in zip_longest(matches, matches[1:]):
         rest = task[match.end() : match.end() + 4 * MAX_CLAUSE]
         line = rest.partition("\n")[0]
         is_strict = not re.search("touch|edit|stay|keep|off|scope", match[0], re.IGNORECASE)
-        if line.rstrip("*_ \r").endswith(":") or not line.strip("*_ \r"):
+        if match.start() >= listed_until and line.rstrip("*_ \r")[-1:] in (":", ""):
             items, length = _list_items(rest[len(line) :])
             if items:
-                yield match.start(), match.end() + len(line) + length, [(item, False) for item in (line, *items)]
+                listed_until = match.end() + len(line) + length
+                yield match.start(), listed_until, [(item, False) for item in (line, *items)]
                 continue
-        clause = re.split(_END_OF_CLAUSE, rest[:MAX_CLAUSE], maxsplit=1)[0]
+        reach = min(MAX_CLAUSE, following.start() - match.end()) if following else MAX_CLAUSE
+        clause = re.split(_END_OF_CLAUSE, rest[:reach], maxsplit=1)[0]
         yield match.start(), match.end() + len(clause), [(clause, is_strict)]
 
 
 def _objects_before(task: str) -> Iterator[_Found]:
     """Each "X is off limits" and "leave X alone"."""
+    previous = 0
     for match in re.finditer(_AFTER_OBJECT, task, re.IGNORECASE):
         if match["object"]:
             yield match.start(), match.end(), [(match["object"], True)]
         else:
-            before = task[max(0, match.start() - MAX_CLAUSE) : match.start()]
+            before = task[max(previous, match.start() - MAX_CLAUSE) : match.start()]
             subject = re.split(f"{_END_OF_CLAUSE}|{_END_OF_LEAD_IN}", before)[-1]
             yield match.start() - len(subject), match.end(), [(subject, True)]
+        previous = match.end()
 
 
 def _list_items(text: str) -> tuple[list[str], int]:

@@ -140,10 +140,14 @@ def test_many_surveys_can_start_on_a_deleted_cache_at_once(survey, repo):
     assert sum(each.read for each in found) == len(SHOP)
 
 
-def test_workers_read_what_one_process_would(survey, repo, tmp_path, monkeypatch):
+def test_workers_read_what_one_process_would_and_run_none_of_the_repository(survey, repo, tmp_path, monkeypatch):
+    repo.write({f"{name}.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n" for name in ("pickle", "signal", "msgspec")})
+    monkeypatch.chdir(repo.root)
     alone = survey(repo, TASK)
-    monkeypatch.setattr(reader, "MIN_BYTES_FOR_WORKERS", 0)
+    monkeypatch.setattr(reader, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
     assert Surveyor(tmp_path / "other")(repo, TASK) == alone
+    assert not (tmp_path / "ran").exists()
 
 
 def test_awkward_files_are_known_by_their_paths_and_never_outrank_code(survey, repo):

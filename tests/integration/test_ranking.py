@@ -1,5 +1,6 @@
 import pytest
 
+from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.ranking.survey import Precedent, Sufficiency
 from remit.domain.refusals import Code, Refusal
 from tests.support.repository import SHOP, Repository
@@ -185,3 +186,15 @@ def test_history_finds_a_file_that_shares_no_word_with_the_task_even_after_a_mov
     repo.commit("Move", {"limits.py": None, "shop/limits.py": "N = 2\n"})
     anchors = Surveyor(tmp_path / "cache")(repo, "Cap the discount").anchors
     assert "changed by commits with similar messages" in {a.path: a.why for a in anchors}["shop/limits.py"]
+
+
+@pytest.mark.parametrize("pattern", ["shop/zorblax.py", "later", "later/*.rs"])
+def test_a_scope_that_does_not_exist_yet_is_the_expected_change_even_with_no_anchor(ask, pattern):
+    survey = ask("zzz", scope=(pattern,))
+    assert (survey.anchors, survey.expected_change) == ((), (pattern,))
+    assert any("not there yet" in gap for gap in survey.gaps)
+
+
+@pytest.mark.parametrize("unit", ["do not touch ", "- never edit:\n", "x is off limits, ", "a.b/", "   at a.py:1\n"])
+def test_a_task_at_the_size_limit_is_answered_however_repetitive(ask, unit):
+    assert "shop/prices.py" in paths(ask("Fix shop/prices.py\n\n" + unit * (MAX_TEXT_BYTES // len(unit) - 20)))
