@@ -7,8 +7,8 @@ import tomlkit
 
 from remit.domain.runners.spec import Spec
 
-# Through its interpreter, since `remit` need not be on an agent's PATH.
-_SERVER = ["-P", "-m", "remit.adapters.main", "mcp"]
+# Through its interpreter, since `remit` need not be on an agent's PATH. In a mission, PYTHONPATH names the worktree.
+_SERVER = ["-E", "-P", "-m", "remit.adapters.main", "mcp"]
 _SERVER_NEEDS = ["REMIT_RUN", "REMIT_AGENT", "REMIT_HOME", "REMIT_HOST", "REMIT_DATABASE_URL", "REMIT_TREES"]
 
 

@@ -80,7 +80,7 @@ def cancel(app: App, caller: Caller, typed: str) -> Progress:
     """Its worker sees the letter and ends the process tree. This returns once that is done."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        write(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, "Cancelled.", reason=Reason.CANCELLED))
+        write(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
         if mission.delegation_id:
             withdraw(log, mission.delegation_id)
     tick.wait(app, [mission.mission_id])
@@ -94,7 +94,9 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
         root = primary_root(app, view.of(Brains)[failed.brain_id])
     if failed.phase is not Phase.FAILED:
         message = f"Only a failed mission is retried, and this one is in {failed.phase}."
-        raise Refusal(Code.INVALID_TRANSITION, message, "Spawn it, or cancel it first.", phase=failed.phase)
+        raise Refusal(
+            Code.INVALID_TRANSITION, message, f"See `remit mission show {failed.mission_id}`.", phase=failed.phase
+        )
     if failed.report_id:  # The sweep would start it.
         require_owner(caller, "retry a charter")
     mission_id = app.new_id("msn")

@@ -97,7 +97,7 @@ class CutShort(Refusal):
 def parse_line(text: bytes) -> Report:
     """`text` is the line without its line break."""
     try:
-        line = _SpoolLine.model_validate_json(text)
+        line = _SpoolLine.model_validate_json(_in_whole_characters(text))
     except ValidationError as error:
         problems = error.errors(include_url=False, include_input=False)
         if problems[0]["type"] == "json_invalid":
@@ -108,6 +108,12 @@ def parse_line(text: bytes) -> Report:
         raise Refusal(Code.INVALID_INPUT, "; ".join(said).replace("Value error, ", ""), "Mend the line.") from None
     said_of_it = (line.kind, line.what, line.expected, line.snippet, line.tool, line.agent)
     return admitted(Report(report_id(text), line.ts, *said_of_it, line.repo and line.repo.strip()))
+
+
+def _in_whole_characters(text: bytes) -> bytes:
+    """JavaScript can cut a string inside an emoji, and writes the half that is left as an escape."""
+    escape = rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
+    return re.sub(escape, lambda found: rb"\ufffd" if found[1] else found[0], text, flags=re.I)
 
 
 def _unreadable(text: bytes, complaint: str) -> str:

@@ -5,7 +5,6 @@ from msgspec.structs import asdict
 from remit.domain import ids
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
-from remit.domain.delegation.packet import holds_packet
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.refusals import Code
@@ -132,9 +131,12 @@ def result_of(app: App, run_id: str) -> RunResult:
 
 
 def _gist(view: View, run: Run) -> str:
-    """Every packet begins alike, so its mission's title says more."""
+    """Every mission's prompt begins alike, so its title says more, and so it does for a peer with the same task."""
     task, mission_id = task_of(view, run.run_id), run.setting.mission_id
-    return view.of(Board)[mission_id].title if mission_id and holds_packet(task) else task
+    if run.lineage is None:
+        return view.of(Board)[mission_id].title if mission_id else task
+    parent = view.of(Runs)[run.lineage.parent_run_id]
+    return _gist(view, parent) if task == task_of(view, parent.run_id) else task
 
 
 def _sees(seen: Sight, brain_id: str) -> bool:

@@ -84,6 +84,9 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
     close_workspace(app, child)
     if kept_by := app.repositories.commit(parent.setting.folder):
         app.workspaces.drop_branch(root, branch, kept_by)
+    if app.repositories.commit(root, f"refs/heads/{branch}"):
+        app.programs.note(child.setting.log, stays := f"The work of {child.runner} stays on the branch {branch}.")
+        ending = replace(ending, remark=f"{ending.remark.rstrip()}\n{stays}")
     return Returned(ending, commit, adopted)
 
 

@@ -143,6 +143,18 @@ def test_a_peer_that_takes_over_starts_clean_and_its_commit_is_gated(remit, repo
 
 
 @inline
+def test_the_work_of_a_peer_that_failed_can_be_found_from_its_mission(remit, repo, runners):
+    runners.add("expert", f"{MEND}; exit 1")
+    runners.add("fixer", ask="echo expert", delegation={"enabled": True, "when": ["on_start"]})
+    mission = spawned(remit, remit("mission", "open", "Do better")["mission_id"])
+    tree = remit("lineage", mission["run_ids"][0])
+    branch = f"{mission['branch']}-{tree['children'][0]['run_id']}"
+    assert (mission["reason"], branch in mission["letters"][-1]["note"]) == ("agent_failed", True)
+    assert repo.git("diff", "--name-only", "trunk", branch) == "lib/total.sh"
+    assert [node["task"] for node in (tree, *tree["children"])] == ["Do better"] * 2
+
+
+@inline
 def test_a_peer_that_is_asked_midway_has_its_commit_merged_into_the_agents_worktree(remit, runners):
     runners.add("expert", f"test -f tests/test_sum.sh && {MEND}")
     runners.add(

@@ -1,7 +1,11 @@
 """Trusting runners, and running one."""
 
 import json
+import os
 import signal
+import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -106,6 +110,14 @@ def test_a_preset_runs_its_program_in_its_sandbox_under_crons_path(remit, tmp_pa
     assert (ran["output"], ran["cost_usd"], sandbox in (tmp_path / "flags").read_text()) == ("Done.", cost, True)
     blog = Repository.create(tmp_path / "blog", {"a.py": ""})
     assert owner.at(blog)("runner", "add", "--preset", program)["name"] == f"{program}-blog"
+
+
+def test_a_presets_mcp_server_imports_nothing_from_the_worktree_that_the_agent_edits(remit, tmp_path):
+    command = tomllib.loads(Path(remit("runner", "add", "--preset", "claude")["file"]).read_text())["command"]
+    server = json.loads(command[command.index("--mcp-config") + 1])["mcpServers"]["remit"]
+    (tmp_path / "click.py").write_text("half an edit")
+    in_mission = os.environ | {"PYTHONPATH": str(tmp_path)}
+    subprocess.run([server["command"], *server["args"], "--help"], env=in_mission, check=True, capture_output=True)
 
 
 def test_a_failed_verify_goes_back_to_the_agent_with_what_is_left_of_its_budget(remit, runners):

@@ -71,6 +71,12 @@ def test_a_last_line_that_no_more_writing_could_mend_is_rejected(remit):
         assert cause in bring(remit, text)["rejected"][0]["cause"]
 
 
+def test_a_snippet_that_was_cut_inside_a_character_is_still_a_report():
+    text = line(snippet="\ude00 😀 \\ud83d cut \ud83d").encode()
+    report = parse_line(text)
+    assert (report.snippet, report.report_id) == ("\ufffd 😀 \\ud83d cut \ufffd", sha256(text).hexdigest()[:12])
+
+
 def test_extra_keys_other_classes_and_structured_snippets_are_taken(remit):
     bring(remit, spool(line(kind=" Memory_Misdelivery", snippet={"exit": 1}, severity=3, expected=None)))
     [report] = listed(remit).values()
