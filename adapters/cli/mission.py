@@ -7,6 +7,7 @@ from remit.adapters.cli.board import phase_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted, dollars
 from remit.service.missions import gating, posting, showing
@@ -97,10 +98,11 @@ def _render_mission(shown: showing.Shown) -> None:
         ("phase", phase_of(shown)),
         ("brain", shown.brain),
         ("origin", shown.origin),
-        ("block", shown.block_id),
+        ("block", shown.block and f"{shown.block} ({shown.block_id})"),
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
+        ("receipt", shown.receipt and _receipt(shown.receipt)),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and f"{shown.waits.message} {shown.waits.next_move}"),
         ("runs", ", ".join(shown.run_ids)),
@@ -120,6 +122,12 @@ def _candidate(candidate: Candidate) -> str:
     red_first = f"; red first: {candidate.red_first}" if candidate.red_first else ""
     changed = counted(len(candidate.paths), "file")
     return f"{candidate.commit[:12]}, {changed}; `{candidate.command}` {gate_ran}{red_first}"
+
+
+def _receipt(receipt: showing.StampedReceipt) -> str:
+    elsewhere = {Way.LEFT: "left on its branch", Way.ARRIVED: f"it had reached {receipt.target} some other way"}
+    landed = f"{receipt.way} into {receipt.target} as {(receipt.landed_commit or '')[:12]}"
+    return f"stamped by {receipt.origin} at {receipt.at}; {elsewhere.get(receipt.way, landed)}"
 
 
 def _says(letter: Letter) -> str:

@@ -5,6 +5,11 @@ from msgspec.structs import asdict
 from remit.domain.attempts.attempt import Attempt
 from remit.domain.attempts.events import Opinion
 from remit.domain.callers import Caller
+from remit.domain.instants import Instant
+from remit.domain.landing.events import Receipt
+from remit.domain.owner.stamps import Origin
+from remit.projections.blocks import Blocks
+from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.attempts.views import Wait, work_on
 from remit.service.brains.binding import sight_by_id
@@ -13,9 +18,16 @@ from remit.service.missions.views import MissionView, mission_view
 from remit.service.ports.log import At
 
 
-class Shown(MissionView, frozen=True, kw_only=True):
-    """With what runners have done on it."""
+class StampedReceipt(Receipt, frozen=True, kw_only=True):
+    origin: Origin
+    at: Instant
 
+
+class Shown(MissionView, frozen=True, kw_only=True):
+    """With its block's name, its receipt, and what runners have done on it."""
+
+    block: str | None
+    receipt: StampedReceipt | None
     attempts: list[Attempt]
     run_ids: list[str]
     cost_usd: float | None
@@ -26,4 +38,10 @@ class Shown(MissionView, frozen=True, kw_only=True):
 def show(app: App, caller: Caller, typed: str, at: At = None) -> Shown:
     with app.log.read(at) as view:
         mission = find_mission(view, sight_by_id(app, view, caller), typed)
-        return Shown(**asdict(mission_view(view, mission)), **asdict(work_on(app, view, mission)))
+        block, stamped = view.of(Blocks).get(mission.block_id), view.of(Receipts).by_mission.get(mission.mission_id)
+        return Shown(
+            **asdict(mission_view(view, mission)),
+            **asdict(work_on(app, view, mission)),
+            block=block.name if block else None,
+            receipt=stamped and StampedReceipt(**asdict(stamped.receipt), origin=stamped.origin, at=stamped.at),
+        )

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.support.owner import Owner
 from tests.support.repository import SHOP, Repository
 
 GATE = "grep -q fixed billing/invoice.py || { echo 'still broken'; exit 3; }"
@@ -83,6 +84,16 @@ def test_a_green_gate_makes_a_candidate_in_the_block_of_its_diff_and_rings_the_b
     assert (candidate["commit"], candidate["command"], candidate["reported"]) == (commit, GATE, False)
     assert len(candidate["block_versions"]) == 2
     assert remit("board")["bell"] == remit("north")["bell"] == 1
+
+
+def test_a_landed_mission_shows_its_receipt(app, repo, agent, branch, mission):
+    branch.commit("Fix", FIX)
+    agent("mission", "gate", mission)
+    assert agent("mission", "show", mission)["receipt"] is None
+    Owner(app).land(mission)
+    receipt = agent("mission", "show", mission)["receipt"]
+    assert (receipt["landed_commit"], receipt["origin"]) == (repo.head, "human-ui")
+    assert f"merged into trunk as {repo.head[:12]}" in agent.text("mission", "show", mission)
 
 
 def test_a_red_gate_is_refused_with_the_end_of_its_output(agent, mission):
