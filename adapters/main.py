@@ -5,10 +5,13 @@ import sys
 
 def main() -> None:
     """A hook runs before every edit that an agent makes, so it is dispatched before click loads."""
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+    words = sys.argv[1:]
+    while words[:1] in (["-C"], ["--agent"], ["--json"]):  # click exits 2 on wrong usage, which would block the agent.
+        words = words[1 if words[0] == "--json" else 2 :]
+    if words[:1] == ["hook"] and "--help" not in words:
         from remit.adapters.hooks.entry import run
 
-        run(sys.argv[2:])
+        run(words[1:])
     else:
         from remit.adapters.cli.root import remit
 

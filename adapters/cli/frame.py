@@ -48,7 +48,7 @@ class Command(click.Command):
         try:
             with refusing(), closing(Remit()) as app:
                 require_text(ctx.params.values())
-                caller = caller_in(os.environ, ctx.meta.get("directory") or os.getcwd(), ctx.meta.get("agent"))
+                caller = caller_in(os.environ, ctx.meta.get("directory") or _working_directory(), ctx.meta.get("agent"))
                 if self.beats and caller.agent and ctx.params.get("at") is None:
                     from remit.service.presences import note_call
 
@@ -79,6 +79,14 @@ def group() -> Callable[[Callable[..., None]], Group]:
 
 
 at_option = click.option("--at", type=MOMENT, metavar="POSITION|TIME", help="Show the state as it was then.")
+
+
+def _working_directory() -> str:
+    """A shell whose folder was deleted stands in no repository, and can still read the log."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.sep
 
 
 def _shared_options() -> list[click.Parameter]:

@@ -1,6 +1,7 @@
 """What holds for every command, taken from the table of commands so that a new one cannot be missed."""
 
 import json
+import subprocess
 
 import click
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from remit.adapters.cli.frame import Command
 from remit.adapters.cli.root import remit as root
 from remit.domain.limits import MAX_TEXT_BYTES
+from tests.support.command import PROGRAM
 
 
 def every_command(group=root, words=()):
@@ -78,3 +80,16 @@ def test_bad_input_is_refused_by_name(remit, words, stdin, code):
 def test_a_home_that_cannot_be_made_is_named(remit, repo):
     refusal = remit.with_env(REMIT_HOME=repo.root / "README.md" / "home").refused("board")
     assert "README.md" in refusal["message"]
+
+
+def test_the_log_can_be_read_from_a_folder_that_was_deleted(remit, repo):
+    remit("delegate", "Round the discount")
+    script = f'rm -rf "$PWD" && exec {PROGRAM} delegations --json'
+    done = subprocess.run(["sh", "-c", script], cwd=repo.root, capture_output=True, check=True)
+    assert len(json.loads(done.stdout)["delegations"]) == 1
+
+
+def test_a_hook_exits_0_after_a_shared_option_that_is_wrong(remit):
+    with remit.start("-C", "nowhere", "--json", "hook", "claude") as hook:
+        hook.communicate("{}")
+    assert hook.returncode == 0
