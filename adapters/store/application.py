@@ -56,6 +56,6 @@ class ChainApplication(Application[str]):
         """
         versioned: Any = Versioned(event.stream, self.recorder.version(tip.session, event.stream) + 1, event)
         stored = self.mapper.to_stored_event(versioned)
-        read_back: Event = topics.decoder(stored.topic).decode(stored.state)
+        read_back = msgspec.json.decode(stored.state, type=type(event))
         self.recorder.insert_events([stored], tip=tip)
         return read_back

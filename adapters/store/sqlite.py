@@ -24,6 +24,8 @@ _SCHEMA = {
     "remit_tracking": "CREATE TABLE IF NOT EXISTS remit_tracking (projection TEXT PRIMARY KEY,"
     " version INTEGER NOT NULL, position INTEGER NOT NULL) WITHOUT ROWID",
 }
+PAGE_BYTES = 2048
+"""An append with its projection changes six or seven pages and syncs each whole, so they are half the usual size."""
 _WAL_LIMIT_BYTES = 16 * 1024 * 1024
 """What the WAL shrinks back to after an import or a rebuild has swollen it."""
 READERS_WAIT_S = 5.0
@@ -160,6 +162,7 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             draft = self._file.with_name("log.new")
             draft.touch(0o600)
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
                 self._lay_out(connection, forget=False)
                 connection.execute("PRAGMA journal_mode = WAL")
             draft.rename(self._file)

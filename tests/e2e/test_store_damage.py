@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from remit.adapters.store.sqlite import PAGE_BYTES
 from tests.support.chains import a_days_work
 from tests.support.workloads import heeding_permissions, on_a_disk_with_room_for
 
@@ -50,7 +51,7 @@ DAMAGE = {
     "not a database": lambda data: b"notes\n" * 1000,
     "emptied": lambda data: b"",
     "cut in half": lambda data: data[: len(data) // 2],
-    "overwritten": lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
+    "overwritten": lambda data: data[:PAGE_BYTES] + b"\xff" * (len(data) - PAGE_BYTES),
 }
 
 
@@ -67,7 +68,7 @@ def test_a_damaged_file_is_never_written_to_or_replaced(remit, home, damage):
 def test_an_audit_finds_an_index_that_disagrees_with_its_table(remit, home):
     a_days_work(remit)
     file = home / "log.sqlite"
-    pages = [file.read_bytes()[start : start + 4096] for start in range(0, file.stat().st_size, 4096)]
+    pages = [file.read_bytes()[start : start + PAGE_BYTES] for start in range(0, file.stat().st_size, PAGE_BYTES)]
     index_leaf = b"\x0a"
     changed = (p.replace(b"mission.opened", b"mission.openex") if p[:1] == index_leaf else p for p in pages)
     file.write_bytes(b"".join(changed))
