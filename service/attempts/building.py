@@ -1,7 +1,5 @@
 """An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
 
-from contextlib import suppress
-
 from remit.domain.attempts.attempt import Attempt, State, branch_of, reason_of
 from remit.domain.attempts.events import Hold
 from remit.domain.callers import Caller
@@ -81,6 +79,8 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             return hold
         place = app.workspaces.open(name, ground.root, branch, ground.start, ground.gate, unwanted)
         packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
+        if packet is None:
+            app.programs.note(mission.mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
         with app.log.transaction() as log:
             write(
                 app,
@@ -130,5 +130,7 @@ def _debrief(app: App, job: Job, prover: Prover, ending: Ending) -> None:
             worktree=job.place.folder,
             id_is_certain=True,
         )
-        with suppress(Refusal):
+        try:
             debrief(app, Caller(job.place.folder), request)
+        except Refusal as refusal:
+            app.programs.note(job.run.setting.log, f"Remit made no debrief. {refusal.code}: {refusal.message}")

@@ -152,6 +152,7 @@ def test_the_work_of_a_peer_that_failed_can_be_found_from_its_mission(remit, rep
     assert (mission["reason"], branch in mission["letters"][-1]["note"]) == ("agent_failed", True)
     assert repo.git("diff", "--name-only", "trunk", branch) == "lib/total.sh"
     assert [node["task"] for node in (tree, *tree["children"])] == ["Do better"] * 2
+    assert "no packet" in remit.text("mission", "logs", mission["mission_id"])
 
 
 @inline
