@@ -28,7 +28,7 @@ def weighed(
 ) -> list[Peer]:
     """`chain` has runners' ids, the holder's first. Fitness leaves out what isolation keeps from this brain."""
     brains = view.of(Brains)
-    seen = Sight(brain_id, frozenset(brain.brain_id for brain in brains.all() if brain.isolated))
+    seen = Sight(brain_id, brains.isolated())
     return [
         rules.weigh(runner, view.of(Runs).fitness(runner.runner_id, seen.open_to), policy, purse, chain)
         for runner in usable(app, view, brains[brain_id] if brain_id else None)
