@@ -38,10 +38,10 @@ class Shown(MissionView, frozen=True, kw_only=True):
 def show(app: App, caller: Caller, typed: str, at: At = None) -> Shown:
     with app.log.read(at) as view:
         mission = find_mission(view, sight_by_id(app, view, caller), typed)
-        block, stamped = view.of(Blocks).get(mission.block_id), view.of(Receipts).by_mission.get(mission.mission_id)
+        block, found = view.of(Blocks).get(mission.block_id), view.of(Receipts).by_mission.get(mission.mission_id)
         return Shown(
             **asdict(mission_view(view, mission)),
             **asdict(work_on(app, view, mission)),
             block=block.name if block else None,
-            receipt=stamped and StampedReceipt(**asdict(stamped.receipt), origin=stamped.origin, at=stamped.at),
+            receipt=StampedReceipt(**asdict(found.receipt), origin=found.origin, at=found.at) if found else None,
         )
