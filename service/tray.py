@@ -34,7 +34,7 @@ class Tray(Value, frozen=True):
     waiting: list[Card] | None
     """The longest waiting first."""
     held: list[attempts.Waiting] | None
-    """Charters that cannot start, and why."""
+    """Missions whose runner cannot start, and why."""
     recurrences: list[ListedReport] | None
     failures: int | None
     failed: list[Card] | None

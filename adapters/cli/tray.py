@@ -32,8 +32,11 @@ def _render(shown: Tray) -> None:
     if shown.paused:
         screen.say(Toned("Remit is paused.", Tone.WARN), "`remit resume` starts it again.")
     _render_waiting(shown)
-    if _begin("Charters that wait", shown.held):
-        rows = [(Toned(h.mission_id, Tone.NAME), clip(h.title, 50), h.wait.message) for h in shown.held or ()]
+    if _begin("Waiting for a runner", shown.held):
+        rows = [
+            (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), h.wait.message)
+            for h in shown.held or ()
+        ]
         screen.table((), rows)
     if _begin("Recurred after a fix", shown.recurrences):
         screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
