@@ -5,6 +5,7 @@ from remit.adapters.hall.desk import Desk, Notice
 from remit.adapters.hall.door import Door
 from remit.adapters.hall.verifier import Verifier
 from remit.service.app import App
+from remit.service.owner.arrivals import Arrivals
 
 
 class Hall:
@@ -15,6 +16,7 @@ class Hall:
         self.door = Door(port)
         self.ceremonies = Ceremonies(self.door.site)
         self.desk = Desk()
+        self.arrivals = Arrivals(app)
         self.verifier = Verifier(app)
         self.troubles: list[Notice] = []
         """What stood in the way of the last healing and sweep."""

@@ -18,7 +18,7 @@ from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
 from remit.adapters.hall.pulse import pulse
 from remit.adapters.hall.visits import Context, Visit, refusal_page, render, status_of
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 
 Endpoint = Callable[[Hall, Request], Response]
 
@@ -42,7 +42,14 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def site(hall: Hall) -> ASGIApp:
-    return Guard(Starlette(routes=routes(hall)), hall.door)
+    def lost(request: Request, error: Exception) -> Response:
+        """A tab that is restored on an act's address asks for it as a page."""
+        refusal = Refusal(Code.INVALID_INPUT, "The Hall has no such page.", "The tray shows what waits for you.")
+        page = refusal_page(hall, request, refusal, "/")
+        page.status_code = 404
+        return page
+
+    return Guard(Starlette(routes=routes(hall), exception_handlers={404: lost, 405: lost}), hall.door)
 
 
 def routes(hall: Hall) -> list[Route]:

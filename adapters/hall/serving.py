@@ -10,11 +10,6 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 
-import uvicorn
-
-from remit.adapters.hall.hall import Hall
-from remit.adapters.hall.routes import site
-from remit.adapters.hall.upkeep import kept_up
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
@@ -44,6 +39,10 @@ def serve(
         next_move = "The owner runs `remit hall` in a terminal of their own."
         raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
     sockets = listen(port)
+    from remit.adapters.hall.hall import Hall  # These take most of a second, which a refusal need not wait for.
+    from remit.adapters.hall.server import Server
+    from remit.adapters.hall.upkeep import kept_up
+
     hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
 
     def tell(link: str) -> None:
@@ -56,29 +55,7 @@ def serve(
             threading.Thread(target=_open_window, args=(link,), daemon=True).start()
         if announce is None:
             threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.door.link(page)}"),), daemon=True).start()
-        _Server(hall).run(sockets)
-
-
-class _Server(uvicorn.Server):
-    """It keeps no access log, which would hold the sign-in link."""
-
-    def __init__(self, hall: Hall) -> None:
-        config = uvicorn.Config(
-            site(hall),
-            log_level="error",
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            lifespan="off",
-            ws="none",
-            timeout_graceful_shutdown=2,
-        )
-        super().__init__(config)
-        self._desk = hall.desk
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._desk.close()  # First, since a request may be waiting for a landing's gate.
-        await super().shutdown(sockets)
+        Server(hall).run(sockets)
 
 
 def listen(port: int) -> list[socket.socket]:

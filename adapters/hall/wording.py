@@ -1,6 +1,7 @@
 """The templates, and the filters with which they word values. Whatever users wrote stays text."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -87,5 +88,6 @@ TEMPLATES.filters |= {
     "lines": lines_of,
     "local": _local,
     "percent": wording.percent,
+    "shell": shlex.join,
     "uncoloured": lambda text: _COLOUR.sub("", text),
 }

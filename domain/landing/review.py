@@ -1,7 +1,7 @@
 """A candidate's diff, and what in it deserves a second look."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from remit.domain.delegation.changes import Status
@@ -15,6 +15,8 @@ _GATE_FILES = re.compile(
     r"|(jest|vitest|vite|karma|playwright|cypress)\.(config|conf|setup)\..*|cargo\.toml|build\.rs|go\.(mod|work)"
     r"|pom\.xml|build\.gradle(\.kts)?|phpunit\.xml.*"
 )
+# A gate may name the tests that it runs. Any other file that it names, such as `run_tests.sh`, is how it runs them.
+_TEST_CASES = re.compile(r"^test_|[._](test|spec)\.")
 # An added line can switch a test off as well as a removed one.
 _SWITCHES_OFF = re.compile(r"skip|xfail|expectedfailure|ignore|disabled|pending|\.only|\b(xit|return|exit)\b", re.I)
 
@@ -44,19 +46,22 @@ def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{gate.command} {gate.setup or ''}")}
     found: dict[Concern, list[str]] = {}
     for file in files:
-        if concern := _concern(file, named):
+        for concern in _concerns(file, named):
             found.setdefault(concern, []).append(file.path)
     return found
 
 
-def _concern(file: FileDiff, named: set[str]) -> Concern | None:
-    if _GATE_FILES.fullmatch(file.path.rpartition("/")[2].lower()):
-        return Concern.CHANGES_GATE
-    if kind_of(file.path) is Kind.TEST and file.status is not Status.ADDED:
-        if file.status is Status.DELETED:
-            return Concern.DELETES_TESTS
-        return Concern.EXTENDS_TESTS if _only_extends(file) else Concern.EDITS_TESTS
-    return Concern.CHANGES_GATE if file.path in named else None
+def _concerns(file: FileDiff, named: set[str]) -> Iterator[Concern]:
+    name, is_test = file.path.rpartition("/")[2].lower(), kind_of(file.path) is Kind.TEST
+    if _GATE_FILES.fullmatch(name):
+        yield Concern.CHANGES_GATE
+        return
+    if file.path in named and not (is_test and _TEST_CASES.search(name)):
+        yield Concern.CHANGES_GATE
+    if is_test and file.status is Status.DELETED:
+        yield Concern.DELETES_TESTS
+    elif is_test and file.status is not Status.ADDED:
+        yield Concern.EXTENDS_TESTS if _only_extends(file) else Concern.EDITS_TESTS
 
 
 def _only_extends(file: FileDiff) -> bool:

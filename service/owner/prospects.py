@@ -1,5 +1,7 @@
 """A candidate as the owner weighs it: what would land, what would happen first, and what stands in the way."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from remit.domain.blocks.block import fences
@@ -50,15 +52,17 @@ class Prospect(Value, frozen=True):
     gates_on_stamp: bool = False
     unreadable: str | None = None
 
-    @property
-    def arrived(self) -> bool:
-        """And can be stamped with no second look."""
-        return bool(self.merge and self.merge.arrived) and not (self.obstacle or self.mission.synthetic)
-
 
 class Rival(Value, frozen=True):
     mission: Mission
     paths: tuple[str, ...]
+
+
+class Target(NamedTuple):
+    root: str
+    """The primary checkout."""
+    branch: str | None
+    tip: str | None
 
 
 class Prospects:
@@ -66,7 +70,7 @@ class Prospects:
 
     def __init__(self, app: App, view: View) -> None:
         self._app, self._view = app, view
-        self._targets: dict[str, tuple[str, str | None, str | None]] = {}
+        self._targets: dict[str, Target] = {}
 
     def of(self, mission: Mission) -> Prospect:
         view, candidate = self._view, mission.candidate
@@ -87,6 +91,14 @@ class Prospects:
         except Refusal as refusal:
             return replace(prospect, unreadable=refusal.message)
 
+    def target(self, brain: Brain) -> Target:
+        if brain.brain_id not in self._targets:
+            root = primary_root(self._app, brain)
+            branch = target_of(self._app, brain, root)
+            tip = self._app.repositories.commit(root, f"refs/heads/{branch}") if branch else None
+            self._targets[brain.brain_id] = Target(root, branch, tip)
+        return self._targets[brain.brain_id]
+
     def landing_runs(self, mission: Mission) -> list[tuple[str, GateRun]]:
         events = self._view.events(f"landing:{mission.mission_id}")
         return [(event.commit, event.run) for event in events if isinstance(event, LandingGated)]
@@ -95,7 +107,7 @@ class Prospects:
         """The other waiting candidates that this one conflicts with."""
         if prospect.merge is None or prospect.merge.arrived:
             return []
-        own, root = prospect.candidate, self._target(prospect.brain)[0]
+        own, root = prospect.candidate, self.target(prospect.brain).root
         paths, found = set(own.paths), []
         waiting = self._view.of(Board).shelved([prospect.brain.brain_id], Shelf.WAITING, MAX_RIVALS_SOUGHT)
         near = [(m, c) for m in waiting if (c := m.candidate) and c.commit != own.commit and paths & set(c.paths)]
@@ -112,7 +124,7 @@ class Prospects:
     def _with_git(self, prospect: Prospect) -> Prospect:
         app, blocks = self._app, self._view.of(Blocks)
         mission, candidate, brain = prospect.mission, prospect.candidate, prospect.brain
-        root, target, tip = self._target(brain)
+        root, target, tip = self.target(brain)
         clones, waiting = clones_of(app, brain, candidate), mission.phase is Phase.MERGE_WAIT
         merge = app.previews.merge(root, clones, tip, candidate.commit) if tip and waiting else None
         # Against the primary's own tip, since the candidate's clone may hold commits that would come along.
@@ -133,12 +145,3 @@ class Prospects:
             gates_on_land=not rules.proves(candidate, merge.tree if merge and merge.tree else candidate.tree, gate),
             gates_on_stamp=not rules.proves(candidate, candidate.tree, gate),
         )
-
-    def _target(self, brain: Brain) -> tuple[str, str | None, str | None]:
-        """The primary checkout, its target, and the target's tip."""
-        if brain.brain_id not in self._targets:
-            root = primary_root(self._app, brain)
-            target = target_of(self._app, brain, root)
-            tip = self._app.repositories.commit(root, f"refs/heads/{target}") if target else None
-            self._targets[brain.brain_id] = (root, target, tip)
-        return self._targets[brain.brain_id]

@@ -40,7 +40,7 @@ def require_recent(view: View, stamp: Stamp, headroom: int = 0) -> None:
 
 def require_signed(view: View, stamp: Stamp, site: str | None = None) -> None:
     if flaw := flaw_in(stamp, view.of(Passkeys).keyring(), site):
-        next_move = "Try again with your passkey, which needs JavaScript. If it is lost, see the Passkeys page."
+        next_move = "Try again with your passkey, which needs JavaScript. If it is lost, see the Security page."
         raise Refusal(Code.PASSKEY_REQUIRED, f"This needs the owner's passkey: {flaw}.", next_move)
 
 

@@ -15,7 +15,7 @@ from tests.support.runners import runners, workers_inline  # noqa: F401
 
 @pytest.fixture
 def owner(app, remit, workers_inline):
-    remit("brain", "set", "--gate", "true")
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
     owner = Visitor(app)
     owner.add_passkey()
     yield owner
@@ -57,7 +57,9 @@ def test_a_report_waits_until_arm_then_becomes_a_proven_fix_and_a_recurrence_sho
 def test_arm_is_for_the_gate_that_the_page_showed(owner, remit, tmp_path):
     add_runner(remit, tmp_path, "")
     owner.press("/map", "Ratify all")
-    shown = owner.open("/map").form("Arm")
+    page = owner.open("/map")
+    shown = page.form("Arm")
+    assert "'{spec_dir}/fixer.py'" in page.text  # Quoted as for a shell, so that each argument can be told.
     remit("brain", "set", "--gate", "exit 0")
     assert "stale_scope" in owner.submit(shown).text
 
@@ -119,7 +121,7 @@ def test_a_secret_is_erased_from_a_signed_note_and_every_signature_still_holds(o
     secret = 'hunter2 & "sons"'
     mission, _ = offer(remit, repo, "work", {"new.py": ""})
     owner.press(f"/missions/{mission}", "Send back", note=f"The password is {secret}.")
-    found = owner.press("/security", "Find it", text=secret)
+    found = owner.press("/security", "Erase…", text=secret)
     assert "mission.letter_posted" in found.text
     assert "Erased from 1 event" in owner.submit(found.form("Erase")).text
     assert "hunter2" not in remit.text("log", "export") + owner.open(f"/missions/{mission}").html

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from remit.adapters.hall.acts import ACTS
 from remit.adapters.hall.door import MAX_FORM_BYTES
@@ -14,7 +15,7 @@ from tests.support.owner import offer
 
 @pytest.fixture
 def owner(app, remit, repo):
-    remit("brain", "set", "--gate", "true")
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
     offer(remit, repo, "work", {"new.py": ""})
     return Visitor(app)
 
@@ -44,13 +45,14 @@ def test_every_route_refuses_whatever_is_not_the_owners(owner, remit, app):
     }
     before = remit("log", "head")
 
-    for method, path in every_route(owner):
-        for flaw, (client, headers, form) in (never | never_posted if method == "POST" else never).items():
-            answer = client.request(method, path, headers=headers, data=form if method == "POST" else None)
-            assert (answer.status_code, answer.text[:22]) == (403, "human_gesture_required"), (path, flaw)
-
-    assert remit("log", "head") == before
-    assert "Landed" in owner.post("/acts/land", fields).text
+    with start_blocking_portal() as portal:  # Otherwise each of some 500 requests starts an event loop.
+        stranger.portal = forger.portal = owner.client.portal = portal
+        for method, path in every_route(owner):
+            for flaw, (client, headers, form) in (never | never_posted if method == "POST" else never).items():
+                answer = client.request(method, path, headers=headers, data=form if method == "POST" else None)
+                assert (answer.status_code, answer.text[:22]) == (403, "human_gesture_required"), (path, flaw)
+        assert remit("log", "head") == before
+        assert "Landed" in owner.post("/acts/land", fields).text
 
 
 def test_with_a_passkey_enrolled_no_act_passes_unsigned(owner, remit):

@@ -2,11 +2,13 @@ import pytest
 
 from remit.adapters.git import previews
 from remit.adapters.hall import charts, gestures
+from remit.adapters.hall.pages import tray
 from remit.adapters.hall.routes import PAGES
 from remit.adapters.hall.wording import lines_of
 from remit.domain.delegation.calibration import Sums, Tally
 from remit.projections.calibration import Bin, Point
 from remit.projections.presences import Roster
+from remit.service.owner import arrivals
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository
@@ -17,7 +19,7 @@ PLAIN_PAGES = [path for path in PAGES if "{" not in path]
 
 @pytest.fixture
 def owner(app, remit):
-    remit("brain", "set", "--gate", "echo 3 passed")
+    remit("brain", "set", "--gate", "echo 3 passed", "--target", "trunk")
     return Visitor(app)
 
 
@@ -29,10 +31,11 @@ def test_an_empty_home_shows_every_page_and_says_what_to_do_next(app):
     assert "remit install claude" in owner.open("/").text
 
 
-@pytest.mark.parametrize("path", ["/missions/msn_0", "/delegations/%00", "/runs/x", "/?at=soon", "/?at=99999999"])
-def test_what_does_not_exist_is_refused_in_words(owner, path):
-    page = owner.open(path)
-    assert (page.status in (400, 404), "Go back" in page.text) == (True, True)
+def test_what_does_not_exist_is_refused_in_words(owner):
+    unknown = ("/missions/msn_0", "/delegations/%00", "/runs/x", "/?at=soon", "/?at=99999999", "/nowhere", "/acts/land")
+    for path in unknown:
+        page = owner.open(path)
+        assert (page.status in (400, 404), "Go back" in page.text) == (True, True), path
 
 
 def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, repo, tmp_path):
@@ -69,21 +72,19 @@ def test_a_mission_shows_its_packet_each_files_class_and_the_gates_output(owner,
     assert "1 graded delegation" in owner.open("/calibration").text
 
 
-@pytest.mark.parametrize(
-    ("files", "pointed_out"),
-    [
-        ({"tests/test_cart.py": None}, "Deletes existing tests: tests/test_cart.py"),
-        ({"tests/test_cart.py": "def test_total():\n    pass\n"}, "Edits existing tests: tests/test_cart.py"),
-        ({"tests/conftest.py": "collect_ignore_glob = ['*']\n"}, "Changes the gate's own configuration"),
-        ({"tests/test_cart.py": f"{SHOP['tests/test_cart.py']}pytestmark = mark.skip\n"}, "Edits existing tests:"),
-        ({"tests/test_cart.py": f"{SHOP['tests/test_cart.py']}    assert cart_total([]) == 0\n"}, None),
-        ({"tests/test_new.py": "def test_new():\n    pass\n"}, None),
-    ],
-)
-def test_a_diff_that_weakens_the_gate_is_pointed_out(owner, remit, repo, files, pointed_out):
-    page = owner.open(f"/missions/{offer(remit, repo, 'work', files)[0]}")
-    assert (pointed_out or "Gate green") in page.text
-    assert (("li", {"class": "warn"}) in page.tags) == bool(pointed_out)
+def test_a_diff_that_weakens_the_gate_is_a_warning_and_one_that_adds_tests_is_not(owner, remit, repo):
+    repo.commit("Another test", {"tests/test_old.py": "def test_old():\n    pass\n"})
+    weaker = {"tests/test_old.py": None, "tests/test_cart.py": "pass\n", "tests/conftest.py": "collect_ignore = []\n"}
+    page = owner.open(f"/missions/{offer(remit, repo, 'weaker', weaker)[0]}")
+    assert "Deletes existing tests: tests/test_old.py" in page.text
+    assert "Edits existing tests: tests/test_cart.py" in page.text
+    assert "Changes the gate's own configuration: tests/conftest.py" in page.text
+    assert page.tags.count(("li", {"class": "warn"})) == 3
+
+    more = {"tests/test_cart.py": f"{SHOP['tests/test_cart.py']}    assert cart_total([]) == 0\n", "test_new.py": ""}
+    offer(remit, repo, "more", more)
+    page = owner.open("/")
+    assert ("only by adding lines" in page.text, page.tags.count(("li", {"class": "warn"}))) == (True, 3)
 
 
 def test_conflicts_and_a_changed_gate_are_pointed_out_and_looking_writes_nothing(owner, remit, repo):
@@ -129,14 +130,26 @@ def test_long_binary_and_retyped_files_leave_the_others_their_own_hunks(repo):
     }
 
 
-def test_work_that_arrived_some_other_way_has_one_stamp_all(owner, remit, repo):
-    missions = [offer(remit, repo, branch, {f"{branch}.py": branch})[0] for branch in "ab"]
+def test_one_stamp_all_covers_all_that_arrived_some_other_way_however_far_down(owner, remit, repo, monkeypatch):
+    monkeypatch.setattr(tray, "CANDIDATES", 1)
+    monkeypatch.setattr(arrivals, "MAX_ASKED", 2)
+    merged, waiting, squashed = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in "abc")
+    assert "Stamp all" not in owner.open("/").buttons
     repo.git("merge", "a")
-    repo.git("merge", "--squash", "b")
+    repo.git("merge", "--squash", "c")
     tip = repo.commit("Squashed")
-    assert "Land" not in owner.open("/").buttons
-    assert "Stamped 2 candidates" in owner.press("/", "Stamp all").text
-    assert ([remit("mission", "show", each)["phase"] for each in missions], repo.head) == (["landed"] * 2, tip)
+
+    assert owner.open("/").text.count("already in trunk") == 1
+    page = owner.open("/")
+    assert (page.buttons.count("Land"), "Show more" in page.text) == (1, False)
+    assert page.form("Land", waiting)
+    assert "Stamped 2 candidates" in owner.submit(page.form("Stamp all")).text
+
+    assert ([remit("mission", "show", each)["phase"] for each in (merged, squashed)], repo.head) == (
+        ["landed"] * 2,
+        tip,
+    )
+    assert "Stamp all" not in owner.open("/").buttons
 
 
 def test_receipts_alone_colour_the_map_and_a_change_shows_as_a_difference(owner, remit, repo):

@@ -38,7 +38,7 @@ landing.land(app, subject, stamp)
 
 @pytest.fixture
 def crash(app, remit, repo):
-    remit("brain", "set", "--gate", "true")
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
     mission, work = offer(remit, repo, "work", {"README.md": "changed\n", "added.py": "added\n"})
 
     def crash(moment):

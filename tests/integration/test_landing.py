@@ -9,7 +9,7 @@ from remit.adapters.git import targets
 from remit.domain.refusals import Refusal
 from remit.service.owner import landing
 from tests.support.owner import Owner, offer, offer_by_letter
-from tests.support.repository import Repository
+from tests.support.repository import SHOP, Repository
 
 RETRY = {"shop/uploader.py": "def upload(file, send):\n    return send(file) or send(file)\n"}
 
@@ -22,7 +22,7 @@ def runs(tmp_path):
 
 @pytest.fixture
 def owner(app, remit, runs):
-    remit("brain", "set", "--gate", f"echo ran >> {runs}; ! {{ test -e left && test -e right; }}")
+    remit("brain", "set", "--gate", f"echo ran >> {runs}; ! {{ test -e left && test -e right; }}", "--target", "trunk")
     return Owner(app)
 
 
@@ -134,18 +134,18 @@ def test_a_changed_block_makes_a_candidate_stale_only_once_the_change_holds(owne
     assert refusal(owner.land, second).code == "stale_scope"
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [
+def test_impossible_or_missing_evidence_is_refused(owner, remit, repo):
+    work = repo.worktree("said")
+    work.commit("Work", RETRY)
+    flaws = [
         {"updated_at": "2025-01-01T00:00:00Z"},
         {"updated_at": "2999-01-01T00:00:00Z"},
         {"gate": {"command": "true", "exit_status": 0, "artifact_hash": ""}},
-    ],
-)
-def test_impossible_or_missing_evidence_is_refused(owner, remit, repo, fields):
-    work = repo.worktree("said")
-    work.commit("Work", RETRY)
-    assert refusal(owner.land, offer_by_letter(remit, work, **fields)).code == "incomplete_evidence"
+    ]
+    for number, flaw in enumerate(flaws):
+        mission = offer_by_letter(remit, work, mission_id=f"msn_{number:012}", **flaw)
+        assert refusal(owner.land, mission).code == "incomplete_evidence", flaw
+        owner.reject(mission)
 
 
 def test_a_synthetic_candidate_never_lands(owner, remit, repo):
@@ -164,15 +164,15 @@ def test_a_candidate_from_another_clone_lands_in_the_primary(owner, remit, repo,
     assert repo.git("for-each-ref", "--format=%(refname)") == "refs/heads/trunk"
 
 
-@pytest.mark.parametrize("how", ["merged", "squashed", "squashed and edited"])
-def test_work_that_arrived_some_other_way_is_stamped_with_no_second_merge(owner, remit, repo, how):
-    mission, _ = offer(remit, repo, "retry", RETRY)
+def test_work_that_arrived_some_other_way_is_stamped_with_no_second_merge(owner, remit, repo):
+    merged, squashed, edited = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in "abc")
     repo.commit("Meanwhile", {"other.py": ""})
-    repo.git("merge", "--no-ff" if how == "merged" else "--squash", "retry")
-    tip = repo.commit("Take it")
-    if how == "squashed and edited":
-        tip = repo.commit("Edit it", {"shop/uploader.py": "edited\n"})
-    assert (owner.land(mission).way, repo.head) == ("arrived", tip)
+    repo.git("merge", "a")
+    for name in "bc":
+        repo.git("merge", "--squash", name)
+        repo.commit("Take it")
+    tip = repo.commit("Edit it", {"c.py": "edited\n"})
+    assert ([owner.land(each).way for each in (merged, squashed, edited)], repo.head) == (["arrived"] * 3, tip)
 
 
 def test_unrelated_uncommitted_work_is_kept(owner, remit, repo):
@@ -185,27 +185,22 @@ def test_unrelated_uncommitted_work_is_kept(owner, remit, repo):
     assert repo.git("status", "--porcelain") == before
 
 
-@pytest.mark.parametrize(
-    ("landed", "mine"),
-    [
-        ("shop/uploader.py", "shop/uploader.py"),
-        ("new.py", "new.py"),
-        (".env", ".env"),
-        (".env/inner", ".env"),
-        (".env", ".env/inner"),
-    ],
-)
-def test_uncommitted_untracked_and_ignored_files_are_never_overwritten(owner, remit, repo, landed, mine):
+def test_uncommitted_untracked_and_ignored_files_are_never_overwritten(owner, remit, repo):
     repo.git("config", "merge.autoStash", "true")
-    mission, _ = offer(remit, repo, "work", {landed: "theirs\n", ".gitignore": ""})
-    repo.write({mine: "mine\n"})
-    before = (repo.head, repo.git("status", "--porcelain"))
+    repo.commit("Ignore more", {".gitignore": ".env\n/file\n/folder\n"})
+    landed = dict.fromkeys(("shop/uploader.py", "new.py", ".env", "folder/inner", "file"), "theirs\n")
+    mission, _ = offer(remit, repo, "work", landed | {".gitignore": ""})
 
-    assert refusal(owner.land, mission).code == "target_dirty"
+    for mine in ("shop/uploader.py", "new.py", ".env", "folder", "file/inner"):
+        repo.write({mine: "mine\n"})
+        before = (repo.head, repo.git("status", "--porcelain"))
+        assert refusal(owner.land, mission).code == "target_dirty", mine
+        assert (repo.root / mine).read_text() == "mine\n"
+        assert (repo.head, repo.git("status", "--porcelain")) == before
+        repo.write({mine: SHOP.get(mine)})
 
-    assert (repo.root / mine).read_text() == "mine\n"
-    assert (repo.head, repo.git("status", "--porcelain")) == before
     assert (repo.git("stash", "list"), phase(remit, mission)) == ("", "merge_wait")
+    assert owner.land(mission).landed_commit == repo.head
 
 
 def test_a_tracked_file_and_a_folder_can_trade_places(owner, remit, repo):
@@ -218,11 +213,12 @@ def test_a_tracked_file_and_a_folder_can_trade_places(owner, remit, repo):
     assert ((repo.root / "billing").read_text(), repo.git("status", "--porcelain")) == ("a file\n", "")
 
 
-def test_after_a_switch_the_target_moves_and_the_checked_out_branch_does_not(owner, remit, repo):
+def test_after_a_switch_the_default_target_moves_and_the_checked_out_branch_does_not(app, remit, repo):
+    remit("brain", "set", "--gate", "true")
     mission, _ = offer(remit, repo, "retry", RETRY)
     repo.git("switch", "-qc", "mine")
     before = repo.head
-    assert owner.land(mission).landed_commit == repo.git("rev-parse", "trunk")
+    assert Owner(app).land(mission).landed_commit == repo.git("rev-parse", "trunk")
     assert (repo.head, repo.git("status", "--porcelain")) == (before, "")
 
 
@@ -235,23 +231,24 @@ def test_a_target_in_a_linked_worktree_is_updated_there(owner, remit, repo, tmp_
     assert Repository(tmp_path / "held").git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("operation", ["rebase", "merge"])
-def test_a_target_in_the_middle_of_a_rebase_or_merge_is_busy(owner, remit, repo, operation):
+def test_a_target_in_the_middle_of_a_rebase_or_merge_is_busy(owner, remit, repo):
     mission, _ = offer(remit, repo, "retry", RETRY)
     repo.worktree("other").commit("Theirs", {"README.md": "theirs\n"})
     tip = repo.commit("Mine", {"README.md": "mine\n"})
-    assert attempt(repo, operation, "other") == 1
-    assert (refusal(owner.land, mission).code, repo.git("rev-parse", "trunk")) == ("target_busy", tip)
+    for operation in ("rebase", "merge"):
+        assert attempt(repo, operation, "other") == 1
+        assert (refusal(owner.land, mission).code, repo.git("rev-parse", "trunk")) == ("target_busy", tip), operation
+        repo.git(operation, "--abort")
 
 
-@pytest.mark.parametrize("name", ["index.lock", "HEAD.lock", "refs/heads/trunk.lock"])
-def test_a_stale_git_lock_is_named_and_left(owner, remit, repo, name):
+def test_a_stale_git_lock_is_named_and_left(owner, remit, repo):
     mission, _ = offer(remit, repo, "retry", RETRY)
-    lock = repo.root / ".git" / name
-    lock.touch()
-    assert refusal(owner.land, mission).evidence["lock"].endswith(name)
-    lock.unlink()
-    assert repo.git("status", "--porcelain") == ""
+    for name in ("index.lock", "HEAD.lock", "refs/heads/trunk.lock"):
+        lock = repo.root / ".git" / name
+        lock.touch()
+        assert refusal(owner.land, mission).evidence["lock"].endswith(name)
+        lock.unlink()
+        assert repo.git("status", "--porcelain") == ""
     assert owner.land(mission).landed_commit == repo.head
 
 

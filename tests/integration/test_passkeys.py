@@ -18,7 +18,7 @@ from tests.support.owner import offer
 
 @pytest.fixture
 def owner(app, remit):
-    remit("brain", "set", "--gate", "true")
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
     owner = Visitor(app)
     assert "The passkey is enrolled" in owner.add_passkey().text
     return owner

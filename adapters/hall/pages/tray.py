@@ -12,11 +12,14 @@ from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
 from remit.service.attempts import views as attempts
+from remit.service.owner.arrivals import Arrival
 from remit.service.owner.prospects import Prospect, Prospects
 from remit.service.presences import live
 from remit.service.reports.reading import ListedReport, recurrences
 
 CANDIDATES = 12
+ARRIVALS = 100
+"""For one press of "Stamp all", since each receipt's stamp names them all."""
 PRESENCES = 30
 COLLISIONS = 8
 SHELF = 8
@@ -26,6 +29,13 @@ class Card(Value, frozen=True):
     prospect: Prospect
     opinion: Opinion | None
     cost_usd: float | None
+
+
+class Offers(Value, frozen=True):
+    cards: list[Card]
+    cards_left_out: int
+    arrivals: list[Arrival]
+    arrivals_left_out: int
 
 
 class Column(Value, frozen=True):
@@ -43,8 +53,7 @@ class Room(Value, frozen=True):
 def tray(visit: Visit) -> Context:
     view, read = visit.view, visit.sections.read
     return {
-        "cards": read("the tray", lambda: _cards(visit)),
-        "waiting": read("the count of candidates", lambda: view.of(Board).count(visit.brain_ids, Shelf.WAITING)),
+        "offers": read("the tray", lambda: _offers(visit)),
         "busy": visit.hall.desk.busy_with(),
         "held": read("waiting charters", lambda: _held(visit)),
         "recurred": read("recurrences", lambda: _recurred(visit)),
@@ -62,12 +71,18 @@ def block_names(visit: Visit) -> dict[str, str]:
     return {block.block_id: block.name for brain_id in visit.names for block in blocks.of_brain(brain_id)}
 
 
-def _cards(visit: Visit) -> list[Card]:
-    view, prospects = visit.view, Prospects(visit.app, visit.view)
-    return [
+def _offers(visit: Visit) -> Offers:
+    """Work that has arrived takes no card, and so hides none that needs a decision."""
+    view, board, prospects = visit.view, visit.view.of(Board), Prospects(visit.app, visit.view)
+    arrivals = [arrival for brain in visit.brains for arrival in visit.hall.arrivals.of(view, brain, prospects)]
+    arrived, limit = {arrival.mission.mission_id for arrival in arrivals}, visit.limit(CANDIDATES)
+    newest = board.shelved(visit.brain_ids, Shelf.WAITING, limit + len(arrived))
+    cards = [
         Card(prospects.of(mission), attempts.opinion_on(view, mission), attempts.mission_cost(view, mission.mission_id))
-        for mission in view.of(Board).shelved(visit.brain_ids, Shelf.WAITING, visit.limit(CANDIDATES))
+        for mission in islice((mission for mission in newest if mission.mission_id not in arrived), limit)
     ]
+    undecided = board.count(visit.brain_ids, Shelf.WAITING) - len(arrived)
+    return Offers(cards, undecided - len(cards), arrivals[:ARRIVALS], len(arrivals[ARRIVALS:]))
 
 
 def _held(visit: Visit) -> list[attempts.Waiting]:

@@ -81,7 +81,5 @@ document.addEventListener("click", async ({ target }) => {
   document.documentElement.classList.toggle("can-ring", Notification.permission === "default");
 });
 document.addEventListener("visibilitychange", beat);
-const current = document.querySelector(".top [aria-current]");
-if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
 new Worker("/static/clock.js").onmessage = beat;
 beat();
