@@ -1,6 +1,5 @@
 """The manual's commands are run, and its links are followed."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -10,7 +9,6 @@ import click
 import pytest
 
 from remit.adapters.cli.root import remit as root
-from tests.support.command import PROGRAM
 
 PROJECT = Path(__file__).parents[2]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -33,9 +31,8 @@ def each_page(pages):
 def test_a_page_can_be_typed_as_it_stands(page, repo):
     repo.git("config", "user.name", "Test")
     repo.git("config", "user.email", "test@example.invalid")
-    environment = os.environ | {"PATH": f"{Path(PROGRAM).parent}:{os.environ['PATH']}"}
     script = ["bash", "-euxo", "pipefail", "-c", "\n".join(session(page))]
-    done = subprocess.run(script, cwd=repo.root, env=environment, input="", capture_output=True, text=True, timeout=120)
+    done = subprocess.run(script, cwd=repo.root, input="", capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr[-3000:]
 
 
