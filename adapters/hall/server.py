@@ -1,6 +1,7 @@
 """The HTTP server of one open Hall."""
 
 import socket
+from collections.abc import Callable
 
 import uvicorn
 
@@ -11,7 +12,7 @@ from remit.adapters.hall.routes import site
 class Server(uvicorn.Server):
     """It keeps no access log, which would hold the sign-in link."""
 
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: Hall, on_open: Callable[[], object]) -> None:
         config = uvicorn.Config(
             site(hall),
             log_level="error",
@@ -23,7 +24,12 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=2,
         )
         super().__init__(config)
-        self._desk = hall.desk
+        self._desk, self._on_open = hall.desk, on_open
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        """Only from here on does Ctrl-C close it in good order, so the link is not shown before."""
+        await super().startup(sockets)
+        self._on_open()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._desk.close()  # First, since a request may be waiting for a landing's gate.

@@ -49,13 +49,15 @@ def serve(
         say(f"The Hall is open. Sign in with this link, which works once:\n\n  {link}\n")
         say("Enter prints a new link. Ctrl-C closes the Hall.")
 
-    with suppress(KeyboardInterrupt), kept_up(hall):
+    def on_open() -> None:
         (announce or tell)(link := hall.door.link(page))
         if open_browser:
             threading.Thread(target=_open_window, args=(link,), daemon=True).start()
         if announce is None:
             threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.door.link(page)}"),), daemon=True).start()
-        Server(hall).run(sockets)
+
+    with suppress(KeyboardInterrupt), kept_up(hall):
+        Server(hall, on_open).run(sockets)
 
 
 def listen(port: int) -> list[socket.socket]:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.browser import chromium, open_hall, plug_in_authenticator
 from tests.support.owner import offer
+from tests.support.plain_shop import repo  # noqa: F401
 
 SPY_ON_NOTIFICATIONS = """
 window.rung = [];
@@ -55,11 +56,11 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
 
     page.get_by_role("link", name="Tray").click()
     for agent in ("ada", "bo"):
-        remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
-    page.get_by_text("ada and bo are both changing shop/cart.py").wait_for()
+        remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.txt")
+    page.get_by_text("ada and bo are both changing shop/cart.txt").wait_for()
 
-    first, _ = offer(remit, repo, "first", {"shop/first.py": "1\n"}, "The first")
-    second, _ = offer(remit, repo, "second", {"shop/second.py": "2\n"}, "The second")
+    first, _ = offer(remit, repo, "first", {"shop/first.txt": "1\n"}, "The first")
+    second, _ = offer(remit, repo, "second", {"shop/second.txt": "2\n"}, "The second")
     page.locator(f"#{second}").get_by_text("Gate green").wait_for()
     assert (page.title(), sorted(page.evaluate("rung"))) == ("(2) Tray · Remit", ["The first", "The second"])
 
@@ -72,7 +73,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     page.get_by_text("Landed on trunk").wait_for()
     assert repo.git("log", "--merges", "--format=%s").splitlines() == ["The second", "The first"]
 
-    third, _ = offer(remit, repo, "third", {"shop/third.py": "3\n"})
+    third, _ = offer(remit, repo, "third", {"shop/third.txt": "3\n"})
     set_verified(False)
     page.goto(urljoin(page.url, "/"))
     button(page, "Land").click()
@@ -83,17 +84,17 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
 
 
 def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its_reader(sign_in, remit, repo):
-    mission, work = offer(remit, repo, "work", {"shop/new.py": "first try\n"})
+    mission, work = offer(remit, repo, "work", {"shop/new.txt": "first try\n"})
     page = sign_in()
     page.goto(urljoin(page.url, f"/missions/{mission}"))
     page.get_by_label("Note").fill("Half a thou")
 
-    repo.commit("Meanwhile", {"other.py": ""})
+    repo.commit("Meanwhile", {"other.txt": ""})
     page.get_by_text("Runs the gate on the merge").wait_for()
     page.keyboard.type("ght")
     assert page.get_by_label("Note").input_value() == "Half a thought"
 
-    work.commit("Again", {"shop/new.py": "second try\n"})
+    work.commit("Again", {"shop/new.txt": "second try\n"})
     remit.at(work)("mission", "gate", mission)
     page.get_by_text("The candidate was replaced").wait_for()
     assert "second try" not in page.content()
@@ -102,8 +103,8 @@ def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its
 
 
 def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(sign_in, remit, repo):
-    returned, _ = offer(remit, repo, "long", {f"shop/{'long' * 30}.py": "x" * 500}, "Unbroken" * 30)
-    offer(remit, repo, "work", {"shop/new.py": ""})
+    returned, _ = offer(remit, repo, "long", {f"shop/{'long' * 30}.txt": "x" * 500}, "Unbroken" * 30)
+    offer(remit, repo, "work", {"shop/new.txt": ""})
     page = sign_in(java_script_enabled=False, viewport={"width": 360, "height": 740}, color_scheme="dark")
     pages = [link.get_attribute("href") for link in page.get_by_label("Pages").get_by_role("link").all()]
     for path in (*pages, f"/missions/{returned}"):
@@ -116,4 +117,4 @@ def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(s
     button(page, "Land").click()
     page.get_by_text("Landed on trunk").wait_for()
     assert remit("mission", "show", returned)["letters"][-1]["note"] == "Shorter, please."
-    assert (repo.root / "shop/new.py").exists()
+    assert (repo.root / "shop/new.txt").exists()

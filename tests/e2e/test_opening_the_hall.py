@@ -10,6 +10,7 @@ import pytest
 from tests.support.browser import Terminal, open_hall
 from tests.support.hall import Page
 from tests.support.owner import offer
+from tests.support.plain_shop import repo  # noqa: F401
 
 
 def test_with_no_terminal_the_hall_does_not_open(remit):
@@ -45,7 +46,7 @@ def test_a_link_works_once_enter_gives_another_and_no_secret_reaches_the_disk(re
 
 def test_closing_the_hall_ends_a_landings_gate_and_lands_nothing(remit, repo, tmp_path):
     remit("brain", "set", "--gate", "true")
-    offer(remit, repo, "work", {"new.py": ""})
+    offer(remit, repo, "work", {"new.txt": ""})
     os.mkfifo(told := tmp_path / "pid")
     remit("brain", "set", "--gate", f"echo $$ > {told}; sleep 100")
     with open_hall(remit) as terminal, httpx.Client(trust_env=False, follow_redirects=True) as owner:
@@ -57,6 +58,12 @@ def test_closing_the_hall_ends_a_landings_gate_and_lands_nothing(remit, repo, tm
             )
         gate = int(told.read_text())
     assert (psutil.pid_exists(gate), remit("board")["bell"]) == (False, 1)
+
+
+def test_ctrl_c_closes_the_hall_from_the_moment_that_it_shows_its_link(remit):
+    with open_hall(remit) as terminal:
+        terminal.link()
+    assert terminal.process.returncode == 0
 
 
 def test_a_port_that_is_taken_is_named(remit):

@@ -11,12 +11,13 @@ from remit.adapters.hall.routes import routes
 from remit.domain.owner.stamps import Verb
 from tests.support.hall import Visitor
 from tests.support.owner import offer
+from tests.support.plain_shop import repo  # noqa: F401
 
 
 @pytest.fixture
 def owner(app, remit, repo):
     remit("brain", "set", "--gate", "true", "--target", "trunk")
-    offer(remit, repo, "work", {"new.py": ""})
+    offer(remit, repo, "work", {"new.txt": ""})
     return Visitor(app)
 
 

@@ -49,6 +49,14 @@ def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, rep
     assert [each in narrowed for each in ("To land", "A theme", "Elsewhere")] == [False, False, True]
 
 
+def test_collisions_that_do_not_fit_are_counted(owner, remit):
+    for agent in ("ada", "bo", "cy", "di", "ed"):
+        remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
+    text = owner.open("/").text
+    assert (text.count("Collision."), "Show more (2 left out)" in text) == (8, True)
+    assert owner.open("/?more=1").text.count("Collision.") == 10
+
+
 def test_a_mission_shows_its_packet_each_files_class_and_the_gates_output(owner, remit, repo):
     work = repo.worktree("work")
     agent = remit.at(work)

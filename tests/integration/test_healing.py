@@ -8,6 +8,7 @@ import pytest
 from remit.service.owner.finishing import heal
 from tests.support.browser import open_hall
 from tests.support.owner import Owner, offer
+from tests.support.plain_shop import repo  # noqa: F401
 
 KILLED_LANDING = """
 import os, signal, sys
@@ -39,7 +40,7 @@ landing.land(app, subject, stamp)
 @pytest.fixture
 def crash(app, remit, repo):
     remit("brain", "set", "--gate", "true", "--target", "trunk")
-    mission, work = offer(remit, repo, "work", {"README.md": "changed\n", "added.py": "added\n"})
+    mission, work = offer(remit, repo, "work", {"README.md": "changed\n", "added.txt": "added\n"})
 
     def crash(moment):
         killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, Owner(app).subject(mission), moment])
@@ -68,14 +69,14 @@ def test_a_crashed_landing_ends_with_one_merge_and_one_receipt(crash, app, remit
 
 def test_a_merge_that_others_have_built_on_still_gets_its_receipt(crash, app, remit, repo):
     crash("target moved")
-    tip = repo.commit("Later", {"later.py": ""})
+    tip = repo.commit("Later", {"later.txt": ""})
     heal(app)
     assert (repo.head, receipts(remit)) == (tip, 1)
 
 
 def test_a_stamp_is_void_if_the_target_has_gone_elsewhere_and_the_candidate_waits_again(crash, app, remit, repo):
     mission, _ = crash("stamped")
-    tip = repo.commit("Later", {"later.py": ""})
+    tip = repo.commit("Later", {"later.txt": ""})
     heal(app)
     assert (repo.head, receipts(remit), remit("board")["bell"]) == (tip, 0, 1)
     assert Owner(app).land(mission).landed_commit == repo.head
@@ -91,16 +92,16 @@ def test_healing_names_a_stale_lock_and_waits_for_it(crash, app, remit, repo):
 
 def test_a_newer_candidate_that_came_during_a_landing_goes_on_waiting(crash, app, remit, repo):
     mission, work = crash("target moved")
-    work.commit("More", {"more.py": ""})
+    work.commit("More", {"more.txt": ""})
     remit.at(work)("mission", "gate", mission)
     heal(app)
     assert (receipts(remit), remit("board")["bell"]) == (1, 1)
     Owner(app).land(mission)
-    assert (repo.root / "more.py").exists()
+    assert (repo.root / "more.txt").exists()
 
 
 def test_opening_the_hall_heals(crash, remit, repo):
     mission, _ = crash("stamped")
     with open_hall(remit) as terminal:
         terminal.link()
-        assert (remit("mission", "show", mission)["phase"], (repo.root / "added.py").exists()) == ("landed", True)
+        assert (remit("mission", "show", mission)["phase"], (repo.root / "added.txt").exists()) == ("landed", True)

@@ -9,9 +9,10 @@ from remit.adapters.git import targets
 from remit.domain.refusals import Refusal
 from remit.service.owner import landing
 from tests.support.owner import Owner, offer, offer_by_letter
-from tests.support.repository import SHOP, Repository
+from tests.support.plain_shop import PLAIN_SHOP, repo  # noqa: F401
+from tests.support.repository import Repository
 
-RETRY = {"shop/uploader.py": "def upload(file, send):\n    return send(file) or send(file)\n"}
+RETRY = {"shop/uploader.txt": "Send it twice.\n"}
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def test_landing_merges_the_tested_tree_and_git_witnesses_the_log(owner, remit, 
     receipt = owner.land(mission)
 
     assert repo.git("log", "-1", "--format=%H %P").split() == [receipt.landed_commit, before, work.head]
-    assert (repo.root / "shop/uploader.py").read_text() == RETRY["shop/uploader.py"]
+    assert (repo.root / "shop/uploader.txt").read_text() == RETRY["shop/uploader.txt"]
     assert repo.git("status", "--porcelain") == ""
     assert phase(remit, mission) == "landed"
     assert runs.read_text().count("ran") == 1
@@ -111,15 +112,15 @@ def test_a_target_that_moves_during_the_gate_is_merged_and_gated_again(owner, re
 
 def test_a_conflict_lands_nothing_and_names_the_path(owner, remit, repo):
     mission, _ = offer(remit, repo, "retry", RETRY)
-    tip = repo.commit("Meanwhile", {"shop/uploader.py": "other\n"})
+    tip = repo.commit("Meanwhile", {"shop/uploader.txt": "other\n"})
     refused = refusal(owner.land, mission)
-    assert (refused.code, refused.evidence["paths"], repo.head) == ("merge_conflict", ("shop/uploader.py",), tip)
+    assert (refused.code, refused.evidence["paths"], repo.head) == ("merge_conflict", ("shop/uploader.txt",), tip)
 
 
 def test_a_replaced_candidate_is_stale(owner, app, remit, repo):
     mission, work = offer(remit, repo, "retry", RETRY)
     shown = owner.subject(mission)
-    work.commit("More", {"more.py": ""})
+    work.commit("More", {"more.txt": ""})
     remit.at(work)("mission", "gate", mission)
     assert refusal(landing.land, app, shown, owner.stamp()).code == "stale_head"
 
@@ -127,7 +128,7 @@ def test_a_replaced_candidate_is_stale(owner, app, remit, repo):
 def test_a_changed_block_makes_a_candidate_stale_only_once_the_change_holds(owner, remit, repo):
     owner.ratify()
     first, _ = offer(remit, repo, "a", RETRY)
-    second, _ = offer(remit, repo, "b", {"shop/new.py": ""})
+    second, _ = offer(remit, repo, "b", {"shop/new.txt": ""})
     remit("block", "set", "shop", "--path", "shop", "--path", "more")
     owner.land(first)
     owner.ratify()
@@ -165,13 +166,13 @@ def test_a_candidate_from_another_clone_lands_in_the_primary(owner, remit, repo,
 
 
 def test_work_that_arrived_some_other_way_is_stamped_with_no_second_merge(owner, remit, repo):
-    merged, squashed, edited = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in "abc")
-    repo.commit("Meanwhile", {"other.py": ""})
+    merged, squashed, edited = (offer(remit, repo, name, {f"{name}.txt": name})[0] for name in "abc")
+    repo.commit("Meanwhile", {"other.txt": ""})
     repo.git("merge", "a")
     for name in "bc":
         repo.git("merge", "--squash", name)
         repo.commit("Take it")
-    tip = repo.commit("Edit it", {"c.py": "edited\n"})
+    tip = repo.commit("Edit it", {"c.txt": "edited\n"})
     assert ([owner.land(each).way for each in (merged, squashed, edited)], repo.head) == (["arrived"] * 3, tip)
 
 
@@ -179,7 +180,7 @@ def test_unrelated_uncommitted_work_is_kept(owner, remit, repo):
     mission, _ = offer(remit, repo, "retry", RETRY)
     repo.write({"README.md": "staged\n", "notes.txt": "mine\n"})
     repo.git("add", "README.md")
-    repo.write({"shop/cart.py": "unstaged\n"})
+    repo.write({"shop/cart.txt": "unstaged\n"})
     before = repo.git("status", "--porcelain")
     owner.land(mission)
     assert repo.git("status", "--porcelain") == before
@@ -188,16 +189,16 @@ def test_unrelated_uncommitted_work_is_kept(owner, remit, repo):
 def test_uncommitted_untracked_and_ignored_files_are_never_overwritten(owner, remit, repo):
     repo.git("config", "merge.autoStash", "true")
     repo.commit("Ignore more", {".gitignore": ".env\n/file\n/folder\n"})
-    landed = dict.fromkeys(("shop/uploader.py", "new.py", ".env", "folder/inner", "file"), "theirs\n")
+    landed = dict.fromkeys(("shop/uploader.txt", "new.txt", ".env", "folder/inner", "file"), "theirs\n")
     mission, _ = offer(remit, repo, "work", landed | {".gitignore": ""})
 
-    for mine in ("shop/uploader.py", "new.py", ".env", "folder", "file/inner"):
+    for mine in ("shop/uploader.txt", "new.txt", ".env", "folder", "file/inner"):
         repo.write({mine: "mine\n"})
         before = (repo.head, repo.git("status", "--porcelain"))
         assert refusal(owner.land, mission).code == "target_dirty", mine
         assert (repo.root / mine).read_text() == "mine\n"
         assert (repo.head, repo.git("status", "--porcelain")) == before
-        repo.write({mine: SHOP.get(mine)})
+        repo.write({mine: PLAIN_SHOP.get(mine)})
 
     assert (repo.git("stash", "list"), phase(remit, mission)) == ("", "merge_wait")
     assert owner.land(mission).landed_commit == repo.head
@@ -227,7 +228,7 @@ def test_a_target_in_a_linked_worktree_is_updated_there(owner, remit, repo, tmp_
     repo.git("switch", "-qc", "mine")
     repo.git("worktree", "add", "-q", tmp_path / "held", "trunk")
     owner.land(mission)
-    assert (tmp_path / "held/shop/uploader.py").read_text() == RETRY["shop/uploader.py"]
+    assert (tmp_path / "held/shop/uploader.txt").read_text() == RETRY["shop/uploader.txt"]
     assert Repository(tmp_path / "held").git("status", "--porcelain") == ""
 
 
@@ -278,7 +279,7 @@ def test_racing_a_commit_never_leaves_the_checkout_half_updated(repo):
 
 def test_sending_back_and_rejecting_keep_the_branch(owner, remit, repo):
     first, work = offer(remit, repo, "a", RETRY)
-    second, other = offer(remit, repo, "b", {"b.py": ""})
+    second, other = offer(remit, repo, "b", {"b.txt": ""})
     owner.send_back(first, "Add a test.")
     owner.reject(second)
     returned, rejected = remit("mission", "show", first), remit("mission", "show", second)

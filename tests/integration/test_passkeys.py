@@ -14,6 +14,7 @@ from remit.domain.topics import FAMILIES, events_of
 from remit.service.owner.finishing import heal
 from tests.support.hall import PRESENT, Passkey, Visitor
 from tests.support.owner import offer
+from tests.support.plain_shop import repo  # noqa: F401
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_every_event_that_can_bear_a_stamp_is_bound_to_a_subject():
 
 
 def test_a_signed_landing_verifies_offline_from_an_export(owner, app, remit, repo, tmp_path):
-    mission, work = offer(remit, repo, "work", {"new.py": ""})
+    mission, work = offer(remit, repo, "work", {"new.txt": ""})
     shown = remit("log", "head")
     owner.press("/", "Land")
 
@@ -53,8 +54,8 @@ def test_a_signed_landing_verifies_offline_from_an_export(owner, app, remit, rep
 
 
 def test_a_signature_is_good_for_its_own_act_only_and_once(owner, remit, repo):
-    first, _ = offer(remit, repo, "a", {"a.py": ""})
-    second, _ = offer(remit, repo, "b", {"b.py": ""})
+    first, _ = offer(remit, repo, "a", {"a.txt": ""})
+    second, _ = offer(remit, repo, "b", {"b.txt": ""})
     page = owner.open("/")
     land, older = page.form("Land", first), f"1:{remit('log', 'head', '--at', '1')['hash']}"
     wrong = [
@@ -132,10 +133,10 @@ def test_a_signed_stamp_shows_that_the_history_before_it_was_rewritten(owner, ap
 
 
 def test_healing_merges_nothing_on_a_stamp_that_was_not_signed_for_it(owner, app, remit, repo):
-    offer(remit, repo, "a", {"a.py": ""})
+    offer(remit, repo, "a", {"a.txt": ""})
     owner.press("/", "Land")
     real, tip = last(app, "landing.stamped"), repo.head
-    mission, work = offer(remit, repo, "b", {"b.py": ""})
+    mission, work = offer(remit, repo, "b", {"b.txt": ""})
     receipt = replace(real.receipt, commit=work.head, tree=work.git("rev-parse", "HEAD^{tree}"))
     for stamp in (real.stamp, Stamp(Origin.UI, real.stamp.seen)):
         append(app, replace(real, mission_id=mission, receipt=receipt, old_tip=tip, stamp=stamp))
@@ -144,7 +145,7 @@ def test_healing_merges_nothing_on_a_stamp_that_was_not_signed_for_it(owner, app
 
 
 def test_git_shows_a_log_that_was_cut_short(owner, app, remit, repo, home):
-    offer(remit, repo, "work", {"new.py": ""})
+    offer(remit, repo, "work", {"new.txt": ""})
     before = remit("log", "head")["position"]
     owner.press("/", "Land")
     assert remit("log", "verify")["git_witnesses"] == 1

@@ -5,6 +5,7 @@ import pytest
 from remit.domain.refusals import Refusal
 from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer, offer_by_letter
+from tests.support.plain_shop import repo  # noqa: F401
 
 
 def fresh_blocks(app):
@@ -13,7 +14,7 @@ def fresh_blocks(app):
 
 def test_only_a_receipt_colours_a_block(app, remit, repo):
     remit("brain", "set", "--gate", "true")
-    mission, _ = offer(remit, repo, "work", {"shop/new.py": ""})
+    mission, _ = offer(remit, repo, "work", {"shop/new.txt": ""})
     agent = remit.as_agent("ada")
     agent("presence", "beat", "--block", "shop", "--theme", "All green")
     agent("report", "add", "--class", "win", "--what", "The shop block is proven")

@@ -6,7 +6,7 @@ from remit.adapters.hall.visits import Context, Visit
 from remit.domain.attempts.events import Opinion
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.missions.mission import Mission
-from remit.domain.presences.collisions import collisions
+from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
@@ -48,6 +48,7 @@ class Room(Value, frozen=True):
     presences: list[Presence]
     count: int
     collisions: list[Collision]
+    collisions_left_out: int
 
 
 def tray(visit: Visit) -> Context:
@@ -57,6 +58,7 @@ def tray(visit: Visit) -> Context:
         "busy": visit.hall.desk.busy_with(),
         "held": read("waiting charters", lambda: _held(visit)),
         "recurred": read("recurrences", lambda: _recurred(visit)),
+        "most_held": visit.limit(SHELF),
         "room": read("the presences", lambda: _room(visit)),
         "columns": read("the board", lambda: _columns(visit)),
         "archived": read("the archive", lambda: view.of(Board).count(visit.brain_ids, Shelf.ARCHIVED)),
@@ -88,20 +90,20 @@ def _offers(visit: Visit) -> Offers:
 def _held(visit: Visit) -> list[attempts.Waiting]:
     """Those that will start by themselves need nothing of the owner."""
     waiting = attempts.waiting(visit.app, visit.view, visit.brain_ids)
-    return [each for each in waiting if each.wait.code not in ("queued", "next_sweep")][: visit.limit(SHELF)]
+    return [each for each in waiting if each.wait.code not in ("queued", "next_sweep")]
 
 
 def _recurred(visit: Visit) -> list[ListedReport]:
     found = recurrences(visit.app, visit.view, OWNERS_SIGHT)
-    return [report for report in found if report.brain_id in visit.brain_ids][: visit.limit(SHELF)]
+    return [report for report in found if report.brain_id in visit.brain_ids]
 
 
 def _room(visit: Visit) -> Room:
     present = live(visit.app, visit.view, visit.chosen.brain_id if visit.chosen else None)
-    colliding = list(islice(collisions(present), visit.limit(COLLISIONS)))
+    colliding, left_out = first_collisions(present, visit.limit(COLLISIONS))
     named = {agent for collision in colliding for agent in collision.agents}
     present.sort(key=lambda presence: presence.agent_id not in named)
-    return Room(present[: visit.limit(PRESENCES)], len(present), colliding)
+    return Room(present[: visit.limit(PRESENCES)], len(present), colliding, left_out)
 
 
 def _columns(visit: Visit) -> list[Column]:
