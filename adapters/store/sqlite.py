@@ -130,8 +130,9 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
                 raise self._unavailable("its home is read-only")
             if not self._wal.exists():
                 return self._ready(sqlite3.connect(f"{uri}?immutable=1", uri=True, factory=_Frozen))
-        options = {"isolation_level": None, "check_same_thread": False}
-        return self._ready(sqlite3.connect(f"{uri}?mode=rw", self._wait_s, uri=True, **options))  # type: ignore[call-overload]
+        return self._ready(
+            sqlite3.connect(f"{uri}?mode=rw", self._wait_s, isolation_level=None, check_same_thread=False, uri=True)
+        )
 
     def _ready(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         """Refuse what is no log of ours, and make again whatever can be derived from one."""
