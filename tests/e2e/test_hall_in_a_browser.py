@@ -5,6 +5,7 @@ import pytest
 from tests.support.browser import chromium, open_hall, plug_in_authenticator
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
+from tests.support.runners import eventually
 
 SPY_ON_NOTIFICATIONS = """
 window.rung = [];
@@ -62,7 +63,8 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     first, _ = offer(remit, repo, "first", {"shop/first.txt": "1\n"}, "The first")
     second, _ = offer(remit, repo, "second", {"shop/second.txt": "2\n"}, "The second")
     page.locator(f"#{second}").get_by_text("Gate green").wait_for()
-    assert (page.title(), sorted(page.evaluate("rung"))) == ("(2) Tray · Remit", ["The first", "The second"])
+    eventually(lambda: page.title() == "(2) Tray · Remit")  # A refresh can show a card one pulse before it rings.
+    assert sorted(page.evaluate("rung")) == ["The first", "The second"]
 
     button(page.locator(f"#{first}"), "Land").dblclick()
     page.get_by_text("Landed on trunk").wait_for()
