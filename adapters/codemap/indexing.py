@@ -31,6 +31,9 @@ from remit.domain.ranking.kinds import Kind, kind_of, split, subject_of
 from remit.domain.ranking.tree import Field
 from remit.domain.ranking.words import name_key, terms_in
 
+_ENTRY_STEMS = ("__init__", "index", "mod", "lib", "main")
+_WHOLE_PACKAGE_SUFFIXES = ("go",)
+
 _Row = tuple[str, int, bytes | bytearray]
 
 
@@ -111,7 +114,9 @@ def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: 
         if path in old:
             files.update(base.importers(base.numbers[path]))
         if was is None or now is None:
-            keys.update(import_keys(f"{stem} {folder.rpartition('/')[2]}"))
+            keys.update(import_keys(stem))
+            if _answers_for_its_folder(path, base):
+                keys.update(import_keys(folder.rpartition("/")[2]))
             folders.add(folder)
     if folders:
         files.update(number for number, path in enumerate(base.paths) if path.rpartition("/")[0] in folders)
@@ -119,6 +124,16 @@ def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: 
         files.update(number for number in upward if base.paths[number].startswith(tuple(folders)))
     files.update(file for key in keys for file in base.postings(key).counts)
     return {*new, *(base.paths[file] for file in files)}
+
+
+def _answers_for_its_folder(path: str, base: StoredTree) -> bool:
+    """Whether an import that names only the folder could be changed by this file's coming or going.
+
+    A top package's name is in every import, so assuming that it could would resolve the whole tree again.
+    """
+    folder, stem, suffix = split(path)
+    has_company = any(other != path and other.startswith(f"{folder}/") for other in base.paths)
+    return stem in _ENTRY_STEMS or suffix in _WHOLE_PACKAGE_SUFFIXES or not has_company
 
 
 def _offers(outline: Outline) -> set[str]:
