@@ -1,5 +1,6 @@
 """Finding the task in what was pasted: a brief's standing instructions and a trace's foreign frames are not it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -120,7 +121,7 @@ def _passages(tree: Tree, text: str) -> list[_Passage]:
 
     def worth(term: str) -> float:
         is_in_a_path = Field.FILE_NAME + term in held or Field.FOLDER + term in held
-        return 0.1 + min(held.get(Field.DEFINITION + term, 0), 4) ** 0.5 / 2 + is_in_a_path
+        return 0.1 + math.sqrt(min(held.get(Field.DEFINITION + term, 0), 4)) / 2 + is_in_a_path
 
     passages = []
     for piece, said, own in zip(pieces, words, terms, strict=True):
