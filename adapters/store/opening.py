@@ -23,7 +23,7 @@ def _on_server(url: str, wait_s: float) -> ChainRecorder:
         raise Refusal(
             Code.STORE_UNAVAILABLE,
             "REMIT_DATABASE_URL is set, but Remit was installed without its `postgres` extra.",
-            "Install `remit[postgres]`, or unset REMIT_DATABASE_URL.",
+            "In Remit's clone run `pipx install --force '.[postgres]'`, or unset REMIT_DATABASE_URL.",
             missing=error.name,
         ) from None
     return PostgresChain(url, wait_s)
