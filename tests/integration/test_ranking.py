@@ -145,7 +145,9 @@ def test_a_seed_that_does_not_exist_gets_near_names_or_a_gap(ask):
     assert any("cart_totl" in gap for gap in ask("Round it", seeds=("Retrier", "cart_totl")).gaps)
 
 
-@pytest.mark.parametrize("task", ["xqzv blorf wibnax", "the of and", "?!", "Fix the zorblax frobnicator", "c3k120gwfN x9Yz"])
+@pytest.mark.parametrize(
+    "task", ["xqzv blorf wibnax", "the of and", "?!", "Fix the zorblax frobnicator", "c3k120gwfN x9Yz"]
+)
 def test_gibberish_is_refused_unless_a_scope_is_declared(ask, task):
     assert refusal(ask, task).code is Code.UNSCOPABLE
     survey = ask(task, scope=("billing",))
