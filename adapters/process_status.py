@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 from remit.domain.values import Value
 
@@ -16,6 +17,19 @@ class Status(Value, frozen=True):
 def status(pid: int) -> Status | None:
     """None for a process that has ended."""
     return _from_proc(pid) if sys.platform == "linux" else _from_psutil(pid)
+
+
+def arguments(pid: int) -> list[str]:
+    """Its command line; empty for a process that has ended."""
+    if sys.platform == "linux":
+        with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
+            return os.fsdecode(file.read()).split("\0")
+        return []
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).cmdline()
+    return []
 
 
 def _from_proc(pid: int) -> Status | None:
