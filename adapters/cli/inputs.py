@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from enum import StrEnum
 from typing import BinaryIO
 
 import click
 
-from remit.domain.instants import Instant, instant
+from remit.adapters.moments import parse_moment
+from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.refusals import Code, Refusal
 
@@ -53,11 +53,6 @@ def require_text(values: Iterable[object]) -> None:
             require_text(value)
         elif isinstance(value, str) and value.encode(errors="ignore").decode() != value:
             raise Refusal(Code.INVALID_INPUT, "An argument is not UTF-8 text.", "Give it as UTF-8.")
-
-
-def parse_moment(text: str) -> int | Instant:
-    """A position, or an ISO 8601 time. A time with no zone is local, as it is for git."""
-    return int(text) if text.isdecimal() else instant(datetime.fromisoformat(text.strip().upper()))
 
 
 class Choice(click.Choice[StrEnum]):

@@ -1,7 +1,6 @@
 """Rendering a page: one view of the log, the brains that the owner chose, and the frame that all pages share."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -10,8 +9,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.wording import TEMPLATES
+from remit.adapters.moments import parse_moment
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
-from remit.domain.instants import instant
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
@@ -93,11 +92,10 @@ def status_of(refusal: Refusal, method: str) -> int:
 
 
 def _moment(request: Request) -> At:
-    """A position, or a time. One with no zone is local, as it is on the command line."""
     if not (text := request.query_params.get("at", "").strip()):
         return None
     try:
-        return int(text) if text.isdecimal() else instant(datetime.fromisoformat(text.upper()))
+        return parse_moment(text)
     except (ValueError, OverflowError):
         next_move = "Give a position, or a time such as 2026-03-01 09:30."
         raise Refusal(Code.INVALID_INPUT, "That is no moment of the log.", next_move) from None
