@@ -93,7 +93,7 @@ class Remit:
 
     @cached_property
     def processes(self) -> Processes:
-        from remit.adapters.processes import HostProcesses
+        from remit.adapters.process.host_processes import HostProcesses
 
         return HostProcesses(self.host)
 

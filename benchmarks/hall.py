@@ -20,7 +20,7 @@ from remit.domain.gates import Gate
 from remit.domain.missions.candidates import candidate_of, evidence_of
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
-from remit.domain.owner.stamps import Origin, Stamp
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.brains.binding import bind
 from remit.service.missions.work import examine
 from remit.service.missions.writing import begin, write
@@ -64,7 +64,7 @@ def fill(app: Remit, root: Path, missions: int) -> str:
             if ending in (Phase.MERGE_WAIT, Phase.LANDED):
                 write(app, log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
             if ending is Phase.LANDED:
-                write(app, log, name, Draft(ending), stamp=Stamp(Origin.UI, log.head))
+                write(app, log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
             elif ending is Phase.FAILED:
                 write(app, log, name, Draft(ending, reason=Reason.AGENT_FAILED))
             elif ending is Phase.MERGE_WAIT:
@@ -76,8 +76,8 @@ def fill(app: Remit, root: Path, missions: int) -> str:
 def visitor(stack: ExitStack, folder: Path, missions: int) -> Callable[[str], None]:
     app = stack.enter_context(closing(Remit({"REMIT_HOME": str(folder / f"home-{missions}")})))
     waiting, hall = fill(app, folder / f"shop-{missions}", missions), Hall(app, 7364)
-    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.door.site)))
-    client.get(hall.door.link())
+    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.auth.site)))
+    client.get(hall.auth.link())
 
     def visit(path: str) -> None:
         page = client.get(path.format(id=waiting)).raise_for_status()

@@ -23,19 +23,19 @@ from remit.domain.gates import Gate
 from remit.domain.instants import DAY
 from remit.domain.landing.stamping import subject_of
 from remit.domain.missions.letters import Phase
-from remit.domain.owner.stamps import Origin, Stamp
 from remit.domain.presences.events import Intent
 from remit.domain.reports.report import ReportClass
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.board import Board
 from remit.scheduler.tick import tick
 from remit.service import presences
 from remit.service.brains.binding import bind
 from remit.service.delegation.debriefing import DebriefRequest, debrief
 from remit.service.delegation.delegating import DelegateRequest, delegate
-from remit.service.log.reading import head
 from remit.service.missions import gating, posting
 from remit.service.missions.work import examine
 from remit.service.owner.landing import land
+from remit.service.queries.log import head
 from remit.service.reports.filing import ReportRequest, add
 
 BRAINS = ("first", "second", "third")
@@ -126,7 +126,7 @@ class Year:
             with app.log.transaction() as log:
                 run = replace(brain.run, started_at=log.now, finished_at=log.now)
                 gating.record_gate(app, log, mission_id, brain.examined, run, caller.agent)
-                subject, stamp = subject_of(log.of(Board)[mission_id]), Stamp(Origin.UI, log.head)
+                subject, stamp = subject_of(log.of(Board)[mission_id]), Stamp(StampOrigin.UI, log.head)
             land(app, subject, stamp, merge=False)
         if number % 2:
             add(app, caller, ReportRequest(chance.choice(list(ReportClass)), f"{path}: {words(25)}"))

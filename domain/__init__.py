@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from remit.domain.delegation.delegation import delegation_of
     from remit.domain.delegation.diffs import changes_in
     from remit.domain.delegation.events import Debriefed, Delegated
     from remit.domain.delegation.grades import Grade, Outcome, Seen
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from remit.domain.delegation.last_message import read_last_message
     from remit.domain.delegation.packet import Packet
     from remit.domain.delegation.replay import replay
+    from remit.domain.delegation.state import delegation_of
     from remit.domain.log.export import read_export
     from remit.domain.refusals import Refusal
 
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "delegation.delegation": ("delegation_of",),
+    "delegation.state": ("delegation_of",),
     "delegation.diffs": ("changes_in",),
     "delegation.events": ("Debriefed", "Delegated"),
     "delegation.grades": ("Grade", "Outcome", "Seen"),

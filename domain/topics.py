@@ -19,7 +19,7 @@ FAMILIES = {
     "landing": "remit.domain.landing.events",
     "log": "remit.domain.log.events",
     "mission": "remit.domain.missions.events",
-    "passkey": "remit.domain.owner.events",
+    "passkey": "remit.domain.passkeys.events",
     "presence": "remit.domain.presences.events",
     "ranking": "remit.domain.ranking.events",
     "report": "remit.domain.reports.events",

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.attempt import Attempt, State
 from remit.domain.attempts.events import (
     AttemptClaimed,
     AttemptEnded,
     AttemptQueued,
     CandidateJudged,
-    Check,
+    GateCheck,
     GateChecked,
     Hold,
     MissionHeld,
@@ -18,6 +17,7 @@ from remit.domain.attempts.events import (
     Role,
 )
 from remit.domain.attempts.opinions import overrides
+from remit.domain.attempts.state import Attempt, AttemptState
 from remit.domain.instants import Instant
 from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
 from remit.domain.missions.letters import Phase
@@ -49,7 +49,7 @@ class Attempts(Projection):
     """The id of each mission's last attempt to build."""
     due = Table(Due, order=lambda due: key(due.position))
     holds = Table(Held)
-    checks = Table(Check)
+    checks = Table(GateCheck)
 
     def apply(self, event: object, position: int) -> None:
         match event:
@@ -61,16 +61,16 @@ class Attempts(Projection):
                 if event.order.role is Role.BUILD:
                     self.builders.put(event.mission_id, name)
             case AttemptClaimed(attempt_id=name):
-                self.attempts.put(name, replace(self.attempts[name], state=State.RUNNING, process=event.process))
+                self.attempts.put(name, replace(self.attempts[name], state=AttemptState.RUNNING, process=event.process))
                 self.holds.delete(event.mission_id)
             case AttemptEnded(attempt_id=name, kept_worktree=kept):
-                ended = replace(self.attempts[name], state=State.ENDED, ended_at=event.at, kept_worktree=kept)
+                ended = replace(self.attempts[name], state=AttemptState.ENDED, ended_at=event.at, kept_worktree=kept)
                 self.attempts.put(name, ended)
                 self.queue.delete(name)
             case MissionHeld():
                 self.holds.put(event.mission_id, Held(event.mission_id, event.hold, event.at))
             case GateChecked():
-                self.checks.put(event.key, Check(event.result, event.output_tail, event.at))
+                self.checks.put(event.key, GateCheck(event.result, event.output_tail, event.at))
             case MissionOpened() if event.origin is Opener.IMMUNE or event.report_id:
                 self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=False))
             case LetterPosted() if event.letter.phase is not Phase.JUDGING:
@@ -90,7 +90,7 @@ class Attempts(Projection):
         return self.attempts.under(key(mission_id))
 
     def open_for(self, mission_id: str) -> list[Attempt]:
-        return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not State.ENDED]
+        return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not AttemptState.ENDED]
 
     def spawned_by_hand(self, mission_id: str) -> Attempt | None:
         """The last attempt to build that the owner ordered."""

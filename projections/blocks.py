@@ -1,7 +1,7 @@
 """Each brain's blocks."""
 
-from remit.domain.blocks.block import Block, evolve
 from remit.domain.blocks.events import BlockEvent, BlockProposed, BlockRatified
+from remit.domain.blocks.state import Block, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 

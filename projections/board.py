@@ -7,7 +7,7 @@ from itertools import islice
 
 from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened
 from remit.domain.missions.letters import Phase
-from remit.domain.missions.mission import Mission, evolve
+from remit.domain.missions.state import Mission, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 

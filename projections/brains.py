@@ -1,6 +1,5 @@
 """The brains, and which clone belongs to which."""
 
-from remit.domain.brains.brain import Brain, evolve
 from remit.domain.brains.events import (
     BrainConfigured,
     BrainEvent,
@@ -10,6 +9,7 @@ from remit.domain.brains.events import (
     CloneLeft,
     IsolationLifted,
 )
+from remit.domain.brains.state import Brain, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from remit.domain.instants import Instant
-from remit.domain.memory.claim import MEDULLA, Claim, Taking, born, evolve, statement_of
-from remit.domain.memory.crossing import copy_of
 from remit.domain.memory.events import (
     ClaimAuthored,
     ClaimDemoted,
@@ -21,9 +19,11 @@ from remit.domain.memory.events import (
     MergeApproved,
     MergeProposed,
 )
-from remit.domain.memory.matching import Postings, terms_of_claim
+from remit.domain.memory.matching import ClaimPostings, terms_of_claim
 from remit.domain.memory.merging import merged
-from remit.domain.memory.notes import Kind, State
+from remit.domain.memory.promotion import copy_of
+from remit.domain.memory.state import MEDULLA, Claim, Taking, born, evolve, statement_of
+from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
@@ -125,7 +125,7 @@ class Claims(Projection):
     def _fall(self, claim: Claim) -> None:
         """Words that were refuted or taken back must not ride on in a copy or a merge."""
         for derived in map(self.__getitem__, claim.derived):
-            if derived.stands or derived.state is State.PROPOSED:
+            if derived.stands or derived.state is ClaimState.PROPOSED:
                 self._put(fallen := replace(derived, state=claim.state, proof=None))
                 self._fall(fallen)
 
@@ -133,7 +133,7 @@ class Claims(Projection):
         """A merge of claims that the brain already had is not taken a second time."""
         taker = event.brain_id
         self.served.put(key(taker, claim.claim_id), event.at)
-        add(self.counts, key(taker, "lessons served"), claim.kind is Kind.PROCESS)
+        add(self.counts, key(taker, "lessons served"), claim.kind is ClaimKind.PROCESS)
         parts = [self[child] for child in claim.children] or [claim]
         news = (part for part in parts if part is claim or not self.was_served(taker, part.claim_id))
         if claim.shelf == MEDULLA and any(part.givers != {taker} for part in news):
@@ -158,10 +158,10 @@ class Claims(Projection):
     def confirmed_since(self, shelf: str, since: Instant) -> list[Claim]:
         return self.claims.range(key(shelf, since), key(shelf) + LAST)
 
-    def count(self, shelf: str, sort: Kind | State) -> int:
+    def count(self, shelf: str, sort: ClaimKind | ClaimState) -> int:
         return self.counts.get(key(shelf, sort)) or 0
 
-    def postings(self, shelf: str, kind: Kind, terms: Iterable[str], depth: int) -> Iterator[Postings]:
+    def postings(self, shelf: str, kind: ClaimKind, terms: Iterable[str], depth: int) -> Iterator[ClaimPostings]:
         """For each term, the claims on its last `depth` pages."""
         shelved, index = self.count(shelf, kind), key(shelf, kind)
         for term in terms if shelved else ():
@@ -169,7 +169,7 @@ class Claims(Projection):
             if page := self.pages.get(last):
                 earlier = range(page.total - len(page.claim_ids), 0, -PAGE)[: depth - 1]
                 older = (name for total in earlier for name in self.pages[last + key(total)].claim_ids)
-                yield Postings(term, (*page.claim_ids, *older), page.total, max(shelved, page.total))
+                yield ClaimPostings(term, (*page.claim_ids, *older), page.total, max(shelved, page.total))
 
     def found_helpful(self, brain_id: str, agent: str, since: Instant) -> list[Claim]:
         marks = self.marks.range(key(brain_id, agent, since), key(brain_id, agent) + LAST)

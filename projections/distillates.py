@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from remit.domain.instants import Instant
-from remit.domain.memory.distillate import Ending
+from remit.domain.memory.distillate import MissionOutcome
 from remit.domain.memory.events import Distilled, TrialEntered
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
 
-class Tally(StrEnum):
+class MissionCount(StrEnum):
     ENDED = "ended"
     LANDED = "landed"
     GATED = "gated"
@@ -31,17 +31,17 @@ class Distillates(Projection):
         self.in_trial.delete(event.mission_id)
         first_try = event.distillate.spec_quality.gate_first_try
         tallies = {
-            Tally.ENDED: True,
-            Tally.LANDED: event.distillate.outcome is Ending.LANDED,
-            Tally.GATED: first_try is not None,
-            Tally.FIRST_TRY: bool(first_try),
+            MissionCount.ENDED: True,
+            MissionCount.LANDED: event.distillate.outcome is MissionOutcome.LANDED,
+            MissionCount.GATED: first_try is not None,
+            MissionCount.FIRST_TRY: bool(first_try),
         }
         for tally, counted in tallies.items():
             add(self.counts, key(event.brain_id, str(held_out), tally), counted)
         for hand in event.hands:
             self.ended.put(key(event.brain_id, hand), event.at)
 
-    def count(self, brain_ids: Iterable[str], tally: Tally, held_out: bool | None) -> int:
+    def count(self, brain_ids: Iterable[str], tally: MissionCount, held_out: bool | None) -> int:
         """`held_out` is None for the missions that were in no trial."""
         return sum(self.counts.get(key(brain_id, str(held_out), tally)) or 0 for brain_id in brain_ids)
 

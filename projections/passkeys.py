@@ -1,7 +1,7 @@
 """The owner's passkeys."""
 
-from remit.domain.owner.events import PasskeyAdded, PasskeyEvent, PasskeyRemoved, PasskeysForgotten
-from remit.domain.owner.passkeys import Keyring, evolve
+from remit.domain.passkeys.events import PasskeyAdded, PasskeyEvent, PasskeyRemoved, PasskeysForgotten
+from remit.domain.passkeys.keyring import Keyring, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from remit.domain.brains.sight import Sight
 from remit.domain.instants import Instant
-from remit.domain.memory.claim import MEDULLA, Claim
-from remit.domain.memory.notes import State
+from remit.domain.memory.state import MEDULLA, Claim
+from remit.domain.notes import ClaimState
 from remit.domain.values import Value
 from remit.projections.claims import Claims
 
@@ -26,6 +26,6 @@ def crossed(claims: Claims, sight: Sight) -> list[Claim]:
 def reuses(medulla: list[Claim], sight: Sight) -> Iterator[Reuse]:
     """One for each brain that was served another's claim, unless the claim has been marked wrong."""
     for claim in medulla:
-        for taking in claim.takings if claim.state is not State.WRONG else ():
+        for taking in claim.takings if claim.state is not ClaimState.WRONG else ():
             if sight.open_to(taking.brain_id):
                 yield Reuse(claim.claim_id, claim.givers - {taking.brain_id}, taking.brain_id, taking.agent, taking.at)

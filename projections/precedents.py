@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded
 from remit.domain.delegation.grades import Outcome
-from remit.domain.delegation.teaching import missed_paths, needed_paths, weight_of
+from remit.domain.delegation.learned_paths import missed_paths, needed_paths, weight_of
 from remit.domain.limits import clip
 from remit.domain.ranking.survey import Precedent
 from remit.domain.values import Value

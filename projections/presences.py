@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from remit.domain.instants import Instant
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Presence, PresenceLeft
-from remit.domain.presences.presence import MAX_TTL_S, horizon
+from remit.domain.presences.state import MAX_TTL_S, horizon
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 

@@ -1,9 +1,9 @@
 """What the owner has stamped, and the landings that are under way."""
 
-from remit.domain.blocks.block import BlockVersion
+from remit.domain.blocks.state import BlockVersion
 from remit.domain.instants import Instant
 from remit.domain.landing.events import LandingEvent, LandingStamped, LandingVoided, Receipt, ReceiptImported
-from remit.domain.owner.stamps import Origin
+from remit.domain.stamps import StampOrigin
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import Table
@@ -12,7 +12,7 @@ from remit.projections.rows import Table
 class Imported(Value, frozen=True):
     mission_id: str
     receipt: Receipt
-    origin: Origin
+    origin: StampOrigin
     at: Instant
 
 

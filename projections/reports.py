@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from remit.domain.instants import Instant, elapsed
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.refusals import Code
-from remit.domain.reports import standing as rules
+from remit.domain.reports import state as rules
 from remit.domain.reports.composer import ELIGIBLE
 from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportEvent, ReportFiled, ReportRefused
 from remit.domain.reports.queues import Queue, queue_of
-from remit.domain.reports.standing import Standing
+from remit.domain.reports.state import ReportState
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
@@ -29,7 +29,7 @@ class Place(Value, frozen=True):
 class Reports(Projection):
     folds = (ReportFiled, ReportRefused, ReportChartered, ReportDismissed, MissionOpened, LetterPosted)
 
-    rows = Table(Standing, order=lambda report: key(report.written_at, report.position))
+    rows = Table(ReportState, order=lambda report: key(report.written_at, report.position))
     ids = Table(str)
     queues = Table(Place, order=lambda place: place.order)
     faults = Table(str)
@@ -65,7 +65,7 @@ class Reports(Projection):
                 before = self.rows[report_id]
                 self._put(before, rules.taken_up(before, opened.mission_id))
 
-    def _put(self, before: Standing | None, report: Standing) -> None:
+    def _put(self, before: ReportState | None, report: ReportState) -> None:
         name = report.report_id
         if report.mission_id:
             if report.in_flight:
@@ -86,24 +86,24 @@ class Reports(Projection):
             add(self.counts, label)
         self.rows.put(name, report)
 
-    def _repeating(self, report: Standing, original: Standing) -> Standing:
+    def _repeating(self, report: ReportState, original: ReportState) -> ReportState:
         if report.duplicate_of is None and rules.recurs(report, original):
             self.rows.put(original.report_id, replace(original, recurred_as=report.report_id))
             self.recurrences.put(original.report_id, report.report_id)
             report = replace(report, recurrence_of=original.report_id)
         return replace(report, duplicate_of=original.report_id)
 
-    def __getitem__(self, report_id: str) -> Standing:
+    def __getitem__(self, report_id: str) -> ReportState:
         return self.rows[report_id]
 
-    def starting(self, prefix: str) -> list[Standing]:
+    def starting(self, prefix: str) -> list[ReportState]:
         return [self.rows[report_id] for report_id in self.ids.under(prefix, limit=100)]
 
-    def chartered_like(self, brain_id: str | None, signature: str) -> Standing | None:
+    def chartered_like(self, brain_id: str | None, signature: str) -> ReportState | None:
         report_id = self.faults.get(key(brain_id, signature))
         return self.rows[report_id] if report_id else None
 
-    def queued(self, queue: Queue, brain_id: str | None = None, *, before: Instant | None = None) -> list[Standing]:
+    def queued(self, queue: Queue, brain_id: str | None = None, *, before: Instant | None = None) -> list[ReportState]:
         """Oldest first. Only those that wait on a map are kept by brain."""
         start = _queue_key(queue, brain_id)
         found = (self.rows[place.report_id] for place in self.queues.range(start, start + (before or LAST)))
@@ -127,7 +127,7 @@ def _queue_key(queue: Queue, brain_id: str | None) -> str:
     return key(queue, brain_id) if queue is Queue.MAP else key(queue)
 
 
-def _labels(report: Standing) -> Iterator[str]:
+def _labels(report: ReportState) -> Iterator[str]:
     """The counts to which a report adds one."""
     eligible = report.kind in ELIGIBLE
     labels: tuple[str | Code | bool | None, ...] = (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from remit.domain.instants import Instant
 from remit.domain.runs import events
-from remit.domain.runs.events import Fitness, Kin, RunEvent, RunFinished, RunStarted, Status
-from remit.domain.runs.run import Run, evolve
+from remit.domain.runs.events import Fitness, Kin, RunEvent, RunFinished, RunStarted, RunStatus
+from remit.domain.runs.state import Run, evolve
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import Rows, Table, key
@@ -15,7 +15,7 @@ Seen = Callable[[str], bool]
 """Whether a brain's runs may be counted. Tallies are kept by brain, so that an isolated one can be left out."""
 
 
-class Tally(Value, frozen=True):
+class RunTotals(Value, frozen=True):
     brain_id: str = NO_BRAIN
     runs: int = 0
     successes: int = 0
@@ -25,8 +25,8 @@ class Tally(Value, frozen=True):
     automatic_usd: float = 0.0
     """What counts against the ceiling."""
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, other: "RunTotals") -> "RunTotals":
+        return RunTotals(
             other.brain_id,
             self.runs + other.runs,
             self.successes + other.successes,
@@ -44,8 +44,8 @@ class Runs(Projection):
     runs = Table(Run)
     links = Table(str)
     """The ids of the runs under a parent, a mission, a runner or a brain, in order, and of those under way."""
-    records = Table(Tally)
-    days = Table(Tally)
+    records = Table(RunTotals)
+    days = Table(RunTotals)
 
     def apply(self, event: RunEvent, position: int) -> None:
         run = evolve(None if isinstance(event, RunStarted) else self.runs[event.run_id], event)
@@ -59,7 +59,7 @@ class Runs(Projection):
         elif isinstance(event, RunFinished):
             self.links.delete(key("running", run.run_id))
             # Being stopped says nothing of a runner, and neither does an experiment.
-            if run.status is not Status.CANCELLED and not (run.lineage and run.lineage.kind is Kin.FORK):
+            if run.status is not RunStatus.CANCELLED and not (run.lineage and run.lineage.kind is Kin.FORK):
                 _count(self.records, run.runner_id, run)
             if run.delegator is None:
                 _count(self.days, _day(event.at), run)
@@ -88,7 +88,7 @@ class Runs(Projection):
         rate = tally.successes / tally.runs if tally.runs else None
         return Fitness(tally.runs, rate, round(tally.cost_usd / tally.priced, 6) if tally.priced else None)
 
-    def spent_on(self, moment: Instant, seen: Seen) -> Tally:
+    def spent_on(self, moment: Instant, seen: Seen) -> RunTotals:
         """By the runs that ended on that day, in UTC."""
         return _sum(self.days, _day(moment), seen)
 
@@ -97,12 +97,12 @@ def _day(moment: Instant) -> str:
     return moment.partition("T")[0]
 
 
-def _count(tallies: Rows[Tally], name: str, run: Run) -> None:
+def _count(tallies: Rows[RunTotals], name: str, run: Run) -> None:
     brain_id, cost = run.setting.brain_id or NO_BRAIN, run.cost_usd
     automatic = run.charged_usd if run.setting.automatic else 0.0
-    one = Tally(brain_id, 1, int(run.status is Status.SUCCESS), int(cost is not None), cost or 0.0, automatic)
-    tallies.put(key(name, brain_id), (tallies.get(key(name, brain_id)) or Tally()) + one)
+    one = RunTotals(brain_id, 1, int(run.status is RunStatus.SUCCESS), int(cost is not None), cost or 0.0, automatic)
+    tallies.put(key(name, brain_id), (tallies.get(key(name, brain_id)) or RunTotals()) + one)
 
 
-def _sum(tallies: Rows[Tally], name: str, seen: Seen) -> Tally:
-    return sum((tally for tally in tallies.under(key(name)) if seen(tally.brain_id)), Tally())
+def _sum(tallies: Rows[RunTotals], name: str, seen: Seen) -> RunTotals:
+    return sum((tally for tally in tallies.under(key(name)) if seen(tally.brain_id)), RunTotals())

@@ -7,7 +7,7 @@ from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 
 
-class Marks(Projection):
+class SweepCheckpoints(Projection):
     folds = (SpoolRead, Reconsidered)
     bookmarks = Table(Bookmark)
     considered = Table(str)

@@ -19,7 +19,7 @@ from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
 from remit.service.home import is_paused
 from remit.service.reports import importing
-from remit.service.reports.placing import Atlas
+from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.sweep import closing, notifying
 from remit.service.sweep.composing import Chartered, Composition, Refused
 
@@ -153,7 +153,7 @@ def _failure(step: str, error: Exception) -> Failure:
 def _withhold(app: App, done: Tick, seen: Sight) -> None:
     """A message or a rejected line may quote any brain, so only its place and code remain."""
     with app.log.read() as view:
-        atlas, reports, board = Atlas(app, view), view.of(Reports), view.of(Board)
+        atlas, reports, board = BrainDirectory(app, view), view.of(Reports), view.of(Board)
 
         def shows(report_id: str) -> bool:
             report = reports.rows.get(report_id)

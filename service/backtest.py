@@ -10,7 +10,7 @@ from remit.domain.ranking.cases import Case, Stretch, stretches
 from remit.domain.ranking.events import Scores
 from remit.domain.ranking.history import History
 from remit.domain.ranking.ranker import survey
-from remit.domain.ranking.scoring import Attempt, Bin, bm25, calibration_error, reliability, score
+from remit.domain.ranking.scoring import Bin, Prediction, bm25, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters, Query
 from remit.domain.ranking.tree import Tree
@@ -104,7 +104,9 @@ def replay(
     return results
 
 
-def _both_attempts(parameters: Parameters, tree: Tree, history: History, case: Case) -> tuple[Attempt, Attempt] | None:
+def _both_attempts(
+    parameters: Parameters, tree: Tree, history: History, case: Case
+) -> tuple[Prediction, Prediction] | None:
     answer = frozenset(path for path in case.paths if path in tree.numbers)
     if not answer:
         return None
@@ -112,7 +114,7 @@ def _both_attempts(parameters: Parameters, tree: Tree, history: History, case: C
         anchors = survey(tree, history, Query(case.task, parameters=parameters)).anchors
     except Refusal:
         anchors = ()
-    ours = Attempt(
+    ours = Prediction(
         tuple(anchor.path for anchor in anchors), answer, tuple(anchor.probability or 0 for anchor in anchors)
     )
-    return ours, Attempt(bm25(tree, case.task), answer)
+    return ours, Prediction(bm25(tree, case.task), answer)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from msgspec import UNSET, UnsetType
 
 from remit.domain import ids
-from remit.domain.blocks import block as rules
-from remit.domain.blocks.block import Block, BlockState
+from remit.domain.blocks import state as rules
 from remit.domain.blocks.events import BlockProposed, Shape
 from remit.domain.blocks.proposal import propose
+from remit.domain.blocks.state import Block, BlockState
 from remit.domain.callers import Caller, admit_name
 from remit.domain.paths import matches, with_folders
 from remit.domain.refusals import Code, Refusal

@@ -9,8 +9,8 @@ from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.limits import clip, within
 from remit.domain.presences.collisions import collisions_of, first_collisions
-from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Intent, Kind, Presence, PresenceLeft
-from remit.domain.presences.presence import MAX_PATH_BYTES, MAX_TTL_S, MAX_WORKING_SET, is_live, is_news, presence_id
+from remit.domain.presences.events import AgentKind, Beat, Collision, CollisionSurfaced, Intent, Presence, PresenceLeft
+from remit.domain.presences.state import MAX_PATH_BYTES, MAX_TTL_S, MAX_WORKING_SET, is_live, is_news, presence_id
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.domain.values import Value
@@ -28,7 +28,7 @@ MAX_SURFACED = 5
 class Declaration(Value, frozen=True):
     """What an agent says of itself. What it leaves out stays as it was."""
 
-    kind: Kind | None = None
+    kind: AgentKind | None = None
     theme: str | None = None
     intent: Intent | None = None
     working_set: tuple[str, ...] | None = None

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from remit.domain.callers import Caller
-from remit.domain.delegation.teaching import needed_paths, weight_of
+from remit.domain.delegation.learned_paths import needed_paths, weight_of
 from remit.domain.ranking import tuning
 from remit.domain.ranking.cases import Case, Stretch
 from remit.domain.ranking.events import Contest, Tuned, TuningReset
@@ -23,7 +23,7 @@ from remit.service.ranking import parameters_of
 MAX_OUTCOMES = 200
 
 
-class Tuning(Value, frozen=True):
+class RankerTuning(Value, frozen=True):
     adopted: bool
     reason: str
     parameters: str
@@ -39,7 +39,7 @@ class Reset(Value, frozen=True):
     parameters: str = SHIPPED.name
 
 
-def tune(app: App, caller: Caller, commits: int, progress: Progress = silently) -> Tuning:
+def tune(app: App, caller: Caller, commits: int, progress: Progress = silently) -> RankerTuning:
     binding = bind(app, caller)
     brain_id, checkout = binding.brain.brain_id, binding.checkout
     with app.log.read() as view:
@@ -50,18 +50,20 @@ def tune(app: App, caller: Caller, commits: int, progress: Progress = silently) 
     counts = len(history), len(outcomes)
     if sum(counts) < tuning.MIN_CASES:
         reason = f"History and outcomes give {counted(sum(counts), 'case')}, and a fair test needs {tuning.MIN_CASES}."
-        return Tuning(False, reason, present.name, *counts)
+        return RankerTuning(False, reason, present.name, *counts)
 
     earlier, later = tuning.split(history, outcomes)
     tuned = tuning.tuned_on(earlier)
     contest = tuning.contest(len(earlier), later, present, tuned)
     if objection := tuning.objection(contest):
-        return Tuning(False, objection, present.name, *counts, contest)
+        return RankerTuning(False, objection, present.name, *counts, contest)
     with app.log.transaction() as log:
         if (current := parameters_of(log, brain_id) or SHIPPED) != present:
-            return Tuning(False, "The parameters were changed while these were fitted.", current.name, *counts, contest)
+            return RankerTuning(
+                False, "The parameters were changed while these were fitted.", current.name, *counts, contest
+            )
         log.append(Tuned(brain_id, caller.agent, tuned, contest, at=log.now))
-    return Tuning(
+    return RankerTuning(
         True, f"They gained {contest.gain:.1%} on the {len(later)} later cases.", tuned.name, *counts, contest
     )
 

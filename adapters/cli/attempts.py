@@ -15,7 +15,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
 
 if TYPE_CHECKING:
-    from remit.service.attempts.steering import Progress
+    from remit.service.attempts.commands import Progress
 
 
 @command()
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 @click.option("--wait", is_flag=True, help="Return when it has ended. Interrupting the wait does not stop it.")
 def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
     """Have a runner do a mission, in a worktree of its own."""
-    from remit.service.attempts import steering
+    from remit.service.attempts import commands
 
     with screen.progress(f"{runner} is at work"):
-        progress = steering.spawn(call.app, call.caller, mission_id, runner, wait=wait)
+        progress = commands.spawn(call.app, call.caller, mission_id, runner, wait=wait)
     if wait and progress.candidate is None and (waits := progress.waits):
         evidence = {"mission_id": progress.mission_id, "output_tail": waits.output_tail}
         code = next((code for code in Code if code == waits.code), Code.RUN_FAILED)
@@ -47,9 +47,9 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on until its attempts have ended.")
 def logs(call: Call, mission_id: str, follow: bool) -> None:
     """Show what a mission's runners printed."""
-    from remit.service.attempts import steering
+    from remit.service.attempts import commands
 
-    mission_id, pieces = steering.logs(call.app, call.caller, mission_id, follow=follow)
+    mission_id, pieces = commands.logs(call.app, call.caller, mission_id, follow=follow)
     if call.as_json:
         call.answer({"mission_id": mission_id, "log": "".join(pieces)}, print)
         return
@@ -65,22 +65,22 @@ def logs(call: Call, mission_id: str, follow: bool) -> None:
 @click.argument("mission_id", metavar="ID")
 def retry(call: Call, mission_id: str) -> None:
     """Open a new mission from a failed one's branch and packet."""
-    from remit.service.attempts import steering
+    from remit.service.attempts import commands
 
     def render(opened: Progress) -> None:
         screen.say(Toned(opened.mission_id, Tone.NAME), f"goes on from {opened.retry_of}.")
         screen.hint(f"Start it with `remit mission spawn {opened.mission_id} --runner NAME`.")
 
-    call.answer(steering.retry(call.app, call.caller, mission_id), render)
+    call.answer(commands.retry(call.app, call.caller, mission_id), render)
 
 
 @command()
 @click.argument("mission_id", metavar="ID")
 def cancel(call: Call, mission_id: str) -> None:
     """Fail a mission, and stop its runner with all that it started."""
-    from remit.service.attempts import steering
+    from remit.service.attempts import commands
 
-    call.answer(steering.cancel(call.app, call.caller, mission_id), _render)
+    call.answer(commands.cancel(call.app, call.caller, mission_id), _render)
 
 
 COMMANDS = (spawn, logs, retry, cancel)

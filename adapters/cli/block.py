@@ -6,7 +6,7 @@ from msgspec import UNSET
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.screen import Tone, Toned
-from remit.domain.blocks.block import BlockState
+from remit.domain.blocks.state import BlockState
 from remit.domain.limits import clip
 from remit.service import blocks
 from remit.service.blocks import BlockList, BlockSummary

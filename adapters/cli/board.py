@@ -10,10 +10,10 @@ from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Phase
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.wording import ago, counted
-from remit.service.missions import views
 from remit.service.ports.log import At
+from remit.service.queries import board as views
 
 _TONES = {Phase.MERGE_WAIT: Tone.WARN, Phase.FAILED: Tone.BAD, Phase.LANDED: Tone.GOOD}
 

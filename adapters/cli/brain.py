@@ -9,8 +9,8 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.screen import Tone, Toned
 from remit.service.brains import registration, settings
-from remit.service.brains.listing import BrainList, BrainSummary, list_brains
 from remit.service.ports.log import At
+from remit.service.queries.brains import BrainList, BrainSummary, list_brains
 
 
 @group()

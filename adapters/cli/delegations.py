@@ -13,8 +13,8 @@ from remit.domain.delegation.replay import Difference, Replay
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, percent
-from remit.service.delegation import reading
 from remit.service.ports.log import At
+from remit.service.queries import delegations as reading
 
 MAX_GRADED_SHOWN = 30
 

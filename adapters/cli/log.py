@@ -10,11 +10,12 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import opened
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.chain import Head
 from remit.domain.limits import clip
-from remit.domain.log.chain import Head
 from remit.domain.wording import counted
-from remit.service.log import reading, upkeep, verification
+from remit.service.log import upkeep, verification
 from remit.service.ports.log import At
+from remit.service.queries import log as reading
 
 SHOWN = 200
 

@@ -9,19 +9,24 @@ from remit.adapters.cli.frame import Call, at_option, command, group
 from remit.adapters.cli.inputs import Choice, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
-from remit.domain.memory.claim import DEFAULT_CONFIDENCE
 from remit.domain.memory.events import Feedback
-from remit.domain.memory.notes import NOTE_BYTES, Kind, Note, State
+from remit.domain.memory.state import DEFAULT_CONFIDENCE
+from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
 from remit.domain.wording import counted, duration, percent
-from remit.service.memory import portfolio as portfolios
 from remit.service.memory import recalling, writing
-from remit.service.memory.portfolio import Portfolio
 from remit.service.memory.recalling import LISTED, RECALLED, Reach, Recall
 from remit.service.memory.views import ClaimView
 from remit.service.ports.log import At
+from remit.service.queries import portfolio as portfolios
+from remit.service.queries.portfolio import Portfolio
 
-_TONES = {State.VERIFIED: Tone.GOOD, State.STALE: Tone.WARN, State.OUTDATED: Tone.BAD, State.WRONG: Tone.BAD}
-_COLUMNS = (State.VERIFIED, State.AUTHORED, State.STALE, State.OUTDATED, State.WRONG)
+_TONES = {
+    ClaimState.VERIFIED: Tone.GOOD,
+    ClaimState.STALE: Tone.WARN,
+    ClaimState.OUTDATED: Tone.BAD,
+    ClaimState.WRONG: Tone.BAD,
+}
+_COLUMNS = (ClaimState.VERIFIED, ClaimState.AUTHORED, ClaimState.STALE, ClaimState.OUTDATED, ClaimState.WRONG)
 
 _id = click.argument("claim_id", metavar="ID")
 _tier = click.option("--tier", type=Choice(Reach), help="Where to look. Default: this brain and the medulla.")
@@ -39,9 +44,9 @@ def memory() -> None:
 @memory.command()
 @click.argument("text")
 @click.option("--evidence", multiple=True, metavar="PATH", help="A file that shows it. Repeat it for each.")
-@click.option("--kind", type=Choice(Kind), default=Kind.CODE, help="About the code, or about working on it.")
+@click.option("--kind", type=Choice(ClaimKind), default=ClaimKind.CODE, help="About the code, or about working on it.")
 @click.option("--confidence", type=float, default=DEFAULT_CONFIDENCE, metavar="X", help="From 0 to 1. Default: 0.5.")
-def add(call: Call, text: str, evidence: tuple[str, ...], kind: Kind, confidence: float) -> None:
+def add(call: Call, text: str, evidence: tuple[str, ...], kind: ClaimKind, confidence: float) -> None:
     """Write a claim. It goes stale when its evidence changes."""
     added = writing.add(call.app, call.caller, text_argument(text, "claim"), evidence, kind, confidence)
     call.answer(added, lambda claim: _render_claim(claim, "Already known." if claim.deduped else None))
@@ -131,7 +136,7 @@ def _render_claim(claim: ClaimView, remark: str | None = None) -> None:
         ("Merged into", claim.merged_into),
     ]
     screen.fields(row for row in rows if row[1])
-    if claim.state is State.PROPOSED:
+    if claim.state is ClaimState.PROPOSED:
         remark = f"It takes effect when another agent runs `remit memory approve {claim.claim_id}`."
     if remark:
         screen.hint(remark)

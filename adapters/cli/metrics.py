@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command
-from remit.domain.memory.trial import ENOUGH, Comparison, Share
+from remit.domain.memory.holdout import ENOUGH, Comparison, Share
 from remit.domain.orientation.cockpit import COCKPIT_TOKENS
 from remit.domain.orientation.north import NORTH_TOKENS
 from remit.domain.wording import counted, duration, percent
-from remit.service import metrics as figures
-from remit.service.memory.metrics import MemoryMetrics
-from remit.service.metrics import Metrics, ReportMetrics
 from remit.service.ports.log import At
+from remit.service.queries import metrics as figures
+from remit.service.queries.memory_metrics import MemoryMetrics
+from remit.service.queries.metrics import Metrics, ReportMetrics
 
 Rows = Iterator[tuple[str, object]]
 

@@ -10,8 +10,9 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted, dollars
-from remit.service.missions import gating, posting, showing
+from remit.service.missions import gating, posting
 from remit.service.ports.log import At
+from remit.service.queries import mission as showing
 
 
 @group()
@@ -40,7 +41,7 @@ def post(
 ) -> None:
     """Post the next letter of a mission."""
     if file is not None and (mission_id, phase, prev, note) == (None,) * 4:
-        from remit.service.missions.foreign import post_foreign  # Only this form needs pydantic.
+        from remit.service.missions.import_letter import post_foreign  # Only this form needs pydantic.
 
         posted = post_foreign(call.app, call.caller, read_text(call.caller.cwd, file, "letter"))
     elif file is None and mission_id is not None and phase is not None:

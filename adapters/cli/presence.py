@@ -10,8 +10,8 @@ from remit.adapters.cli.inputs import Choice
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.presences.collisions import describe
-from remit.domain.presences.events import DEFAULT_TTL_S, Collision, Intent, Kind, Presence
-from remit.domain.presences.presence import MAX_TTL_S
+from remit.domain.presences.events import DEFAULT_TTL_S, AgentKind, Collision, Intent, Presence
+from remit.domain.presences.state import MAX_TTL_S
 from remit.domain.wording import counted
 from remit.service import presences
 from remit.service.ports.log import At
@@ -25,7 +25,7 @@ def presence() -> None:
 
 
 @presence.command(beats=False)
-@click.option("--kind", type=Choice(Kind))
+@click.option("--kind", type=Choice(AgentKind))
 @click.option("--theme", metavar="T", help="What the work is about, in a few words.")
 @click.option("--intent", type=Choice(Intent), help="Default: mutate if a path or block is given.")
 @click.option("--path", "paths", multiple=True, metavar="P", help="A file, folder or glob that you work on.")
@@ -33,7 +33,7 @@ def presence() -> None:
 @click.option("--ttl", type=click.IntRange(1, MAX_TTL_S), metavar="S", help=f"Default: {DEFAULT_TTL_S} seconds.")
 def beat(
     call: Call,
-    kind: Kind | None,
+    kind: AgentKind | None,
     theme: str | None,
     intent: Intent | None,
     paths: tuple[str, ...],

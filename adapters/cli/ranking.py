@@ -16,7 +16,7 @@ from remit.service.ports.codemap import Ingested
 
 if TYPE_CHECKING:
     from remit.service.backtest import Backtest
-    from remit.service.tuning import Tuning
+    from remit.service.tuning import RankerTuning
 
 _COMMITS = click.IntRange(1, 10_000)
 _MEASURES = ("First file right", "A right file in 5", "Recall in 8", "All files in 8")
@@ -85,7 +85,7 @@ def _render_backtest(result: "Backtest") -> None:
         screen.hint(non_claim)
 
 
-def _render_tuning(result: "Tuning") -> None:
+def _render_tuning(result: "RankerTuning") -> None:
     verdict = Toned(f"Adopted {result.parameters}.", Tone.GOOD) if result.adopted else Toned("Not adopted.", Tone.WARN)
     screen.say(verdict, result.reason)
     if result.contest:

@@ -10,11 +10,12 @@ from remit.adapters.spool import lines_of
 from remit.domain.limits import clip
 from remit.domain.reports.explaining import MEANINGS
 from remit.domain.reports.report import ReportClass
-from remit.domain.reports.standing import Fate
+from remit.domain.reports.state import Fate
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
-from remit.service.reports import filing, importing, reading
-from remit.service.reports.reading import ListedReport, ReportList
+from remit.service.queries import reports
+from remit.service.queries.reports import ListedReport, ReportList
+from remit.service.reports import filing, importing
 
 MAX_REJECTED_SHOWN = 20
 SCREENFUL = 100
@@ -75,7 +76,7 @@ def import_(call: Call, file: str) -> None:
 def list_(call: Call, fate: Fate | None, limit: int | None, at: At) -> None:
     """List the reports of every brain, each with its fate."""
     limit = limit or (None if call.as_json else SCREENFUL)
-    call.answer(reading.list_reports(call.app, call.caller, fate=fate, limit=limit, at=at), _render_list)
+    call.answer(reports.list_reports(call.app, call.caller, fate=fate, limit=limit, at=at), _render_list)
 
 
 @report.command()
@@ -83,7 +84,7 @@ def list_(call: Call, fate: Fate | None, limit: int | None, at: At) -> None:
 @at_option
 def show(call: Call, report_id: str, at: At) -> None:
     """Show one report in full, and why it stands where it does."""
-    call.answer(reading.show(call.app, call.caller, report_id, at), _render_one)
+    call.answer(reports.show(call.app, call.caller, report_id, at), _render_one)
 
 
 def fate_of(listed: ListedReport) -> Toned:

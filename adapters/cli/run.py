@@ -14,17 +14,17 @@ from remit.adapters.cli.inputs import text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
-from remit.domain.runs.events import Referral, Status
+from remit.domain.runs.events import Referral, RunStatus
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.prompts import record_of
 from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
 from remit.service.ports.runners import Stop
-from remit.service.runs import lineage as trees
+from remit.service.queries import runs as trees
+from remit.service.queries.runs import Node, RunResult
 from remit.service.runs import running
-from remit.service.runs.lineage import Node, RunResult
 
-_TONES = {Status.SUCCESS: Tone.GOOD, Status.RUNNING: Tone.WARN, Status.CANCELLED: Tone.QUIET}
+_TONES = {RunStatus.SUCCESS: Tone.GOOD, RunStatus.RUNNING: Tone.WARN, RunStatus.CANCELLED: Tone.QUIET}
 
 
 @command()
@@ -74,7 +74,7 @@ def interrupted() -> Iterator[Stop]:
 
 def answer_run(call: Call, result: RunResult) -> None:
     """The answer goes to standard output, and all else to standard error, so that it can be piped."""
-    if result.status is Status.SUCCESS:
+    if result.status is RunStatus.SUCCESS:
         call.answer(result, _render_result)
         return
     failed = Refusal(Code.RUN_FAILED, f"The run ended as {result.status}.", f"See `remit lineage {result.run_id}`.")
@@ -155,5 +155,5 @@ def _rows(node: Node, branch: str, indent: str) -> Iterator[tuple[object, ...]]:
         yield from _rows(child, indent + twig, indent + under)
 
 
-def _status(status: Status) -> Toned:
+def _status(status: RunStatus) -> Toned:
     return Toned(status, _TONES.get(status, Tone.BAD))

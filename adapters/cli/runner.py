@@ -12,8 +12,9 @@ from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.runners.events import Limits, Runner
 from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
-from remit.service.runners import listing, trust
-from remit.service.runners.listing import RunnerList, RunnerSummary, Tuning
+from remit.service.queries import runners
+from remit.service.queries.runners import RunnerAdvice, RunnerList, RunnerSummary
+from remit.service.runners import trust
 
 
 @group()
@@ -55,14 +56,14 @@ def remove(call: Call, name: str) -> None:
 @at_option
 def list_(call: Call, at: At) -> None:
     """List the runners, with their fitness."""
-    call.answer(listing.list_runners(call.app, call.caller, at), _render_list)
+    call.answer(runners.list_runners(call.app, call.caller, at), _render_list)
 
 
 @runner.command()
 @click.argument("name")
 def tune(call: Call, name: str) -> None:
     """Propose changes to a runner's [delegation], from its history."""
-    call.answer(listing.tune(call.app, call.caller, name), _render_tuning)
+    call.answer(runners.tune(call.app, call.caller, name), _render_tuning)
 
 
 @runner.command()
@@ -83,7 +84,7 @@ def _answer(call: Call, changed: Runner, what: str) -> None:
         screen.fields([("file", summary.file), ("brains", _brains(summary)), ("cap", dollars(summary.max_cost_usd))])
 
     with call.app.log.read() as view:
-        summary = listing.summary(call.app, view, OWNERS_SIGHT, changed)
+        summary = runners.summary(call.app, view, OWNERS_SIGHT, changed)
     call.answer(summary, render)
 
 
@@ -102,7 +103,7 @@ def _render_list(listed: RunnerList) -> None:
         screen.hint("No runner is trusted yet. Add one with `remit runner add --preset claude`, or from a file.")
 
 
-def _render_tuning(tuning: Tuning) -> None:
+def _render_tuning(tuning: RunnerAdvice) -> None:
     if not tuning.proposals:
         screen.say(f"Nothing in {counted(tuning.runs, 'run')} of {tuning.runner} suggests a change.")
         return

@@ -10,11 +10,11 @@ from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, dollars
-from remit.service import tray as trays
-from remit.service.attempts.views import Spend
-from remit.service.missions.views import Card
 from remit.service.ports.log import At
-from remit.service.tray import Tray
+from remit.service.queries import tray as trays
+from remit.service.queries.board import Card
+from remit.service.queries.runner_work import Spend
+from remit.service.queries.tray import Tray
 
 
 @command()

@@ -27,7 +27,7 @@ from remit.adapters.codemap.stored_tree import (
     Catalogue,
     StoredTree,
 )
-from remit.domain.ranking.kinds import Kind, kind_of, split, subject_of
+from remit.domain.ranking.kinds import FileKind, kind_of, split, subject_of
 from remit.domain.ranking.tree import Field
 from remit.domain.ranking.words import name_key, terms_in
 
@@ -92,7 +92,9 @@ def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader
 
 def _old_readings(base: StoredTree, blobs: Mapping[str, str], memo: Memo) -> dict[str, Reading]:
     """Raises `KeyError` if the memo no longer has what the base was made from."""
-    keys = {path: memo_key(path, blob) for path, blob in blobs.items() if base.kinds[base.numbers[path]] != Kind.OPAQUE}
+    keys = {
+        path: memo_key(path, blob) for path, blob in blobs.items() if base.kinds[base.numbers[path]] != FileKind.OPAQUE
+    }
     remembered = memo.get(keys.values(), Reading)
     return {path: remembered[keys[path]] if path in keys else UNREAD for path in blobs}
 
@@ -162,7 +164,7 @@ def _resolver(contents: Contents, reader: Reader, at_hand: Mapping[str, Reading]
     return Resolver(contents.listing.keys(), outline_of, contents.read)
 
 
-def _kind(path: str, reading: Reading) -> Kind:
+def _kind(path: str, reading: Reading) -> FileKind:
     return kind_of(path) if reading.kind is None else reading.kind
 
 

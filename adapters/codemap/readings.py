@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 from remit.adapters.codemap.languages import registry
 from remit.adapters.codemap.languages.outline import Definition, Outline
-from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.tree import MAX_REGIONS, Field, Span, Wording
 from remit.domain.ranking.words import WORD, mark, marks_of, name_key, terms_of
 from remit.domain.values import Value
@@ -28,7 +28,7 @@ _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else
 class Reading(Value, frozen=True, array_like=True):
     """It depends only on the content and the language, so it is cached by blob id."""
 
-    kind: Kind | None = None
+    kind: FileKind | None = None
     """Set where the content overrules the path."""
     length: int = 0
     keys: str = ""
@@ -40,7 +40,7 @@ class Reading(Value, frozen=True, array_like=True):
     outline: Outline = Outline()
 
 
-UNREAD = Reading(Kind.OPAQUE)
+UNREAD = Reading(FileKind.OPAQUE)
 
 
 def read(path: str, content: bytes) -> Reading:
@@ -71,7 +71,9 @@ def read(path: str, content: bytes) -> Reading:
         "".join(map(mark, tally)),
         " ".join(dict.fromkeys(marks_of(word) for span in spans for word in WORD.findall(span.name)[-1:])),
     )
-    return Reading(Kind.FOREIGN if is_generated else None, length, " ".join(counts), *packed, spans, wording, outline)
+    return Reading(
+        FileKind.FOREIGN if is_generated else None, length, " ".join(counts), *packed, spans, wording, outline
+    )
 
 
 def import_keys(name: str) -> list[str]:

@@ -17,7 +17,7 @@ from remit.domain.wording import counted, percent
 from remit.scheduler.tick import Tick
 from remit.service.delegation.debriefing import Debrief
 from remit.service.log.verification import Verified
-from remit.service.missions.views import MissionView
+from remit.service.queries.board import MissionView
 from remit.service.reports.filing import Filed
 
 T = TypeVar("T")

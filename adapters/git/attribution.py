@@ -8,8 +8,8 @@ from remit.adapters.git import program, reflogs
 from remit.adapters.git.differences import differences, name_on_disk, paths_moved_by
 from remit.adapters.git.snapshots import content_id
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.delegation.changes import Baseline, Change, Observation, Status, status_of
-from remit.domain.delegation.reflog import SQUASH_DOUBT, Kind, Step, doubts_about, unbroken
+from remit.domain.delegation.changes import Baseline, Change, ChangeStatus, Observation, status_of
+from remit.domain.delegation.reflog import SQUASH_DOUBT, MoveKind, Step, doubts_about, unbroken
 from remit.domain.paths import EVERYTHING
 from remit.domain.values import Value
 
@@ -51,7 +51,7 @@ def attribute(
     arrivals = [step for step in steps if not step.authored]
     if (were_dirty := own & start.snapshot.dirty.keys()) and were_dirty & paths_moved_by(checkout, arrivals):
         doubts.append(_ARRIVED_ON_DIRTY)
-    if (differing.keys() - own) & paths_moved_by(checkout, [step for step in steps if step.kind is Kind.RESET]):
+    if (differing.keys() - own) & paths_moved_by(checkout, [step for step in steps if step.kind is MoveKind.RESET]):
         doubts.append(_RESET)
     doubts += _unlogged_doubts(checkout, baseline, steps) + ([] if start.measured else [_UNMEASURED])
     changes = {path: differing[path] for path in own} | _guarded_changes(checkout, baseline, today)
@@ -70,13 +70,13 @@ def _unlike(checkout: Checkout, scratch_dir: Path, mapped: Snapshot, now: Snapsh
     return differences(checkout, scratch_dir, mapped, now)
 
 
-def _guarded_changes(checkout: Checkout, baseline: Baseline, today: Baseline) -> dict[str, Status]:
+def _guarded_changes(checkout: Checkout, baseline: Baseline, today: Baseline) -> dict[str, ChangeStatus]:
     """Changes to fenced files that git ignores."""
     root = os.fsencode(checkout.root)
     if not _is_measured(checkout, baseline):
         # Another worktree has ignored files of its own, or copies of those that were measured.
         fresh = (path for path, content in today.guarded.items() if content != baseline.guarded.get(path))
-        return {path: Status.ADDED for path in fresh if not _untouched_since(root, path, baseline.taken)}
+        return {path: ChangeStatus.ADDED for path in fresh if not _untouched_since(root, path, baseline.taken)}
     changes = {}
     for path in baseline.guarded.keys() | today.guarded.keys():
         # A change to the ignore rules moves a file into or out of the guarded ones without touching it.
@@ -120,12 +120,12 @@ def _start(checkout: Checkout, baseline: Baseline, now: Snapshot) -> _Start:
 
 
 def _lying_there_before(
-    checkout: Checkout, baseline: Baseline, differing: dict[str, Status], dirty: Collection[str]
+    checkout: Checkout, baseline: Baseline, differing: dict[str, ChangeStatus], dirty: Collection[str]
 ) -> list[str]:
     """Dirty files untouched since before the baseline, such as those that a new ignore rule uncovers."""
     root = os.fsencode(checkout.root)
     # Moving a folder leaves the times of its files alone.
-    moved = {os.path.basename(path) for path, status in differing.items() if status is Status.DELETED}
+    moved = {os.path.basename(path) for path, status in differing.items() if status is ChangeStatus.DELETED}
     candidates = (path for path in differing if path in dirty and os.path.basename(path) not in moved)
     return [path for path in candidates if _untouched_since(root, path, baseline.taken)]
 
@@ -147,7 +147,7 @@ def _unlogged_doubts(checkout: Checkout, baseline: Baseline, steps: list[Step]) 
         return reflogs.written_since(checkout, name, baseline.taken)
 
     # A squash merge writes ORIG_HEAD and logs nothing. So does a pull with nothing to bring, which has fetched.
-    explained = written("FETCH_HEAD") or any(step.kind in (Kind.ARRIVAL, Kind.RESET) for step in steps)
+    explained = written("FETCH_HEAD") or any(step.kind in (MoveKind.ARRIVAL, MoveKind.RESET) for step in steps)
     fresh = written("commondir")  # Adding a worktree writes it too.
     signs = {
         SQUASH_DOUBT: written("SQUASH_MSG") or (written("ORIG_HEAD") and not explained and not fresh),

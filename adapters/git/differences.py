@@ -8,17 +8,17 @@ from pathlib import Path
 from remit.adapters.git import private_index, program
 from remit.adapters.git.snapshots import content_id, path_name
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.delegation.changes import Status, status_of
-from remit.domain.delegation.reflog import Kind, Step
+from remit.domain.delegation.changes import ChangeStatus, status_of
+from remit.domain.delegation.reflog import MoveKind, Step
 
 _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
 
 
-def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Snapshot) -> dict[str, Status]:
+def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Snapshot) -> dict[str, ChangeStatus]:
     """Every path whose content is not what it was at `start`, whoever changed it."""
     root = os.fsencode(checkout.root)
     raw = private_index.read(checkout, scratch_dir, *_DIFF, start.head or _empty_tree(checkout), "--").split(b"\0")
-    found = {path: Status.ADDED for path, content in now.dirty.items() if content}
+    found = {path: ChangeStatus.ADDED for path, content in now.dirty.items() if content}
     listed = set()
     for summary, name in zip(raw[0:-1:2], raw[1::2], strict=True):
         _, _, old_blob, _, letter = summary.decode().split()
@@ -43,7 +43,7 @@ def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Sna
 def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
     """The paths that these movements of the head changed, asked of one git process."""
     questions = [
-        f"{step.new} {step.old}" if step.old and step.kind is not Kind.MERGE_COMMIT else step.new
+        f"{step.new} {step.old}" if step.old and step.kind is not MoveKind.MERGE_COMMIT else step.new
         for step in steps
         if step.new and step.new != step.old
     ]

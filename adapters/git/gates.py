@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git.environments import own_environment
 from remit.adapters.git.worktrees import checkouts_of, throwaway
-from remit.adapters.runners.environments import own_environment
-from remit.adapters.runners.supervision import NOT_EXECUTABLE, NOT_FOUND, Ended, supervise
+from remit.adapters.process.supervision import NOT_EXECUTABLE, NOT_FOUND, Ended, supervise
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.instants import HOUR, from_epoch
 

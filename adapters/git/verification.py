@@ -1,7 +1,7 @@
 """Running the command that a grader gives to check an outcome."""
 
 from remit.adapters.git.program import unbound_environment
-from remit.adapters.runners.supervision import supervise
+from remit.adapters.process.supervision import supervise
 from remit.domain.delegation.grades import Check
 from remit.domain.instants import HOUR
 from remit.domain.refusals import Code, Refusal

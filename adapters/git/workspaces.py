@@ -6,13 +6,13 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git import variants, worktrees
+from remit.adapters.git.environments import own_environment
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
 from remit.adapters.git.workspace import Workspace
-from remit.adapters.runners.environments import own_environment
-from remit.adapters.runners.supervision import supervise
+from remit.adapters.process.supervision import supervise
 from remit.domain.gates import Gate
 from remit.domain.refusals import Code, Refusal
-from remit.service.ports.runners import Place, Stop
+from remit.service.ports.runners import Stop, Workplace
 
 MAX_DIFF_BYTES = 1024 * 1024
 
@@ -26,7 +26,7 @@ class GitWorkspaces:
     def folder(self, name: str) -> str:
         return self._named(name).root
 
-    def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Place:
+    def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Workplace:
         workspace = self._named(name)
         workspace.place.mkdir()
         self.branch(root, branch, start)
@@ -46,7 +46,7 @@ class GitWorkspaces:
                     Code.GATE_UNRUNNABLE, "The set-up failed.", next_move, output_tail=ended.tail(TAIL_CHARACTERS)
                 )
         workspace.hand_over(branch)
-        return Place(workspace.root, variables)
+        return Workplace(workspace.root, variables)
 
     def start_of(self, name: str) -> str:
         return self._named(name).opened.start
@@ -73,9 +73,9 @@ class GitWorkspaces:
         return None
 
     @contextmanager
-    def reading(self, root: str, commit: str) -> Iterator[Place]:
+    def reading(self, root: str, commit: str) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
-            yield Place(
+            yield Workplace(
                 str(tree),
                 own_environment(tree, tree.parent / "python", worktrees.checkouts_of(root), Gate("")).variables,
             )

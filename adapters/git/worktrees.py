@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from remit.adapters.git import program as git
-from remit.adapters.runners import trees
+from remit.adapters.process import trees
 
 TREE = "tree"
 _GITLINK = "160000"

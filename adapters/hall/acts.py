@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from remit.adapters.hall.desk import Notice
 from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.jobs import Notice
 from remit.domain.landing.events import Receipt, Way
-from remit.domain.owner.stamps import Stamp, Verb
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
 from remit.service.owner import arming, candidates, erasure, landing, memory, passkeys, ratifying, reports
@@ -156,7 +156,7 @@ ACTS: dict[Verb, Callable[[Gesture], Notice]] = {
 
 
 def _land(gesture: Gesture, subject: str, *, merge: bool) -> Receipt:
-    return landing.land(gesture.app, subject, gesture.stamp, merge=merge, stop=gesture.hall.desk.closing.is_set)
+    return landing.land(gesture.app, subject, gesture.stamp, merge=merge, stop=gesture.hall.jobs.closing.is_set)
 
 
 def _told(receipt: Receipt) -> str:

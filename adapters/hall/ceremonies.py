@@ -14,7 +14,7 @@ from webauthn.helpers.structs import (
     UserVerificationRequirement,
 )
 
-from remit.domain.owner.passkeys import RELYING_PARTY, Passkey, passkey_subject
+from remit.domain.passkeys.keyring import RELYING_PARTY, Passkey, passkey_subject
 from remit.domain.refusals import Code, Refusal
 
 MAX_OPEN = 32

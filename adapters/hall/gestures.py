@@ -8,12 +8,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from remit.adapters.hall.acts import ACTS, Gesture
-from remit.adapters.hall.desk import Job
 from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.jobs import Job
 from remit.adapters.hall.visits import refusal_page, render
-from remit.domain.log.chain import Head
-from remit.domain.owner.stamps import Act, Signature, Verb, challenge
+from remit.domain.chain import Head
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Act, Signature, Verb, challenge
 from remit.projections.passkeys import Passkeys
 from remit.service.owner.stamping import make_stamp
 
@@ -29,15 +29,15 @@ def perform(verb: Verb, hall: Hall, request: Request) -> Response:
     if form.get("signature"):
         hall.ceremonies.spend(nonce := form.get("nonce", ""))
         signature = Signature(*(form.get(field, "") for field in Signature.__struct_fields__))
-    gesture = Gesture(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.door.site), form)
-    job = hall.desk.start(act, back_of(form), lambda: ACTS[verb](gesture))
+    gesture = Gesture(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.auth.site), form)
+    job = hall.jobs.start(act, back_of(form), lambda: ACTS[verb](gesture))
     if job.ended.wait(PATIENCE_S):
         return _ending(hall, request, job)
     return RedirectResponse(f"/outcomes/{job.number}", 303)
 
 
 def outcome(hall: Hall, request: Request) -> Response:
-    job = hall.desk.find(request.path_params["number"])
+    job = hall.jobs.find(request.path_params["number"])
     if job is None:
         return RedirectResponse("/", 303)
     if job.outcome is not None:

@@ -1,11 +1,11 @@
 """One open Hall: the application, and what lives only as long as the process."""
 
+from remit.adapters.hall.auth import Auth
 from remit.adapters.hall.ceremonies import Ceremonies
-from remit.adapters.hall.desk import Desk, Notice
-from remit.adapters.hall.door import Door
+from remit.adapters.hall.jobs import Jobs, Notice
 from remit.adapters.hall.verifier import Verifier
 from remit.service.app import App
-from remit.service.owner.arrivals import Arrivals
+from remit.service.owner.already_merged import Arrivals
 
 
 class Hall:
@@ -13,9 +13,9 @@ class Hall:
         self.app = app
         self.passkey_lost = passkey_lost
         """Whether it was started to offer the way back from a lost passkey."""
-        self.door = Door(port)
-        self.ceremonies = Ceremonies(self.door.site)
-        self.desk = Desk()
+        self.auth = Auth(port)
+        self.ceremonies = Ceremonies(self.auth.site)
+        self.jobs = Jobs()
         self.arrivals = Arrivals(app)
         self.verifier = Verifier(app)
         self.troubles: list[Notice] = []

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp
 from remit.adapters.failures import refusing
 from remit.adapters.hall import gestures
 from remit.adapters.hall.acts import ACTS
-from remit.adapters.hall.door import Guard
+from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
-from remit.adapters.hall.pulse import pulse
+from remit.adapters.hall.poll import pulse
 from remit.adapters.hall.visits import Context, Visit, refusal_page, render, status_of
 from remit.domain.refusals import Code, Refusal
 
@@ -49,7 +49,7 @@ def site(hall: Hall) -> ASGIApp:
         page.status_code = 404
         return page
 
-    return Guard(Starlette(routes=routes(hall), exception_handlers={404: lost, 405: lost}), hall.door)
+    return Guard(Starlette(routes=routes(hall), exception_handlers={404: lost, 405: lost}), hall.auth)
 
 
 def routes(hall: Hall) -> list[Route]:

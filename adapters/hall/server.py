@@ -9,7 +9,7 @@ from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.routes import site
 
 
-class Server(uvicorn.Server):
+class HallServer(uvicorn.Server):
     """It keeps no access log, which would hold the sign-in link."""
 
     def __init__(self, hall: Hall, on_open: Callable[[], object]) -> None:
@@ -24,7 +24,7 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=2,
         )
         super().__init__(config)
-        self._desk, self._on_open = hall.desk, on_open
+        self._jobs, self._on_open = hall.jobs, on_open
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         """Only from here on does Ctrl-C close it in good order, so the link is not shown before."""
@@ -32,5 +32,5 @@ class Server(uvicorn.Server):
         self._on_open()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._desk.close()  # First, since a request may be waiting for a landing's gate.
+        self._jobs.close()  # First, since a request may be waiting for a landing's gate.
         await super().shutdown(sockets)

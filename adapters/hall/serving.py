@@ -40,7 +40,7 @@ def serve(
         raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
     sockets = listen(port)
     from remit.adapters.hall.hall import Hall  # These take most of a second, which a refusal need not wait for.
-    from remit.adapters.hall.server import Server
+    from remit.adapters.hall.server import HallServer
     from remit.adapters.hall.upkeep import kept_up
 
     hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
@@ -50,14 +50,14 @@ def serve(
         say("Enter prints a new link. Ctrl-C closes the Hall.")
 
     def on_open() -> None:
-        (announce or tell)(link := hall.door.link(page))
+        (announce or tell)(link := hall.auth.link(page))
         if open_browser:
             threading.Thread(target=_open_window, args=(link,), daemon=True).start()
         if announce is None:
-            threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.door.link(page)}"),), daemon=True).start()
+            threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.auth.link(page)}"),), daemon=True).start()
 
     with suppress(KeyboardInterrupt), kept_up(hall):
-        Server(hall, on_open).run(sockets)
+        HallServer(hall, on_open).run(sockets)
 
 
 def listen(port: int) -> list[socket.socket]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from remit.adapters.failures import refusing
-from remit.adapters.hall.desk import notice_of
 from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.jobs import notice_of
 from remit.domain.refusals import Refusal
 from remit.scheduler.loop import repeating
 from remit.scheduler.tick import tick
-from remit.service.owner.finishing import heal
+from remit.service.owner.landing_recovery import heal
 
 
 @contextmanager

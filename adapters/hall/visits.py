@@ -62,7 +62,7 @@ def render(
             "visit": visit,
             "now": view.now,
             "seen": view.head,
-            "csrf": hall.door.csrf,
+            "csrf": hall.auth.csrf,
             "live": live and not visit.past,
             "bell": visit.sections.read("the bell", lambda: view.present.of(Board).count(visit.names, Shelf.WAITING)),
             "paused": visit.sections.read("the pause", lambda: is_paused(view)),
@@ -70,7 +70,7 @@ def render(
         }
         context = {**frame, **gather(visit)}
         # A page that is only bringing itself up to date must not take a notice from the one that the owner opens.
-        notices = [] if "x-live" in request.headers else hall.desk.take_notices()
+        notices = [] if "x-live" in request.headers else hall.jobs.take_notices()
         return HTMLResponse(TEMPLATES.get_template(template).render(context, notices=notices))
 
 

@@ -1,6 +1,6 @@
 """Finding the agent program among the processes above a hook."""
 
-from remit.adapters.process_status import arguments, status
+from remit.adapters.process.status import arguments, status
 from remit.domain.processes import Process
 
 _SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh", "busybox"})

@@ -11,7 +11,7 @@ from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse
 from remit.domain.callers import caller_in
 from remit.domain.sessions.agents import top_level
 from remit.service.home import is_paused
-from remit.service.sessions.attending import InTime, Step, attend, last_word, rest
+from remit.service.sessions.record_step import InTime, Step, attend, last_word, rest
 
 STEP_WAIT_S = 1.0
 """For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""

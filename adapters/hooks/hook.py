@@ -6,7 +6,7 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.hooks.payload import Payload, answer_line
 from remit.domain.callers import Caller
 from remit.domain.sessions.agents import Agent
-from remit.service.sessions.attending import InTime, Step, attend
+from remit.service.sessions.record_step import InTime, Step, attend
 
 
 class Hook:

@@ -4,7 +4,7 @@ from remit.adapters.hooks.hook import Hook
 from remit.domain.orientation.text import north_text
 from remit.service.brains.binding import locate
 from remit.service.orientation.north import north
-from remit.service.sessions.attending import Step, attend
+from remit.service.sessions.record_step import Step, attend
 
 
 def start_session(hook: Hook) -> None:

@@ -9,15 +9,15 @@ from remit.adapters.hooks.claude_files import first_prompt, is_read_only
 from remit.adapters.hooks.hook import Hook
 from remit.adapters.hooks.payload import storable, text_in
 from remit.domain.limits import clip
-from remit.domain.presences.events import Kind
+from remit.domain.presences.events import AgentKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.domain.sessions.agents import digest
-from remit.domain.sessions.tying import Tie
+from remit.domain.sessions.match_spawn import Tie
 from remit.service.brains.binding import locate
 from remit.service.sessions import children
-from remit.service.sessions.attending import Step, depart
 from remit.service.sessions.children import Sighting
+from remit.service.sessions.record_step import Step, depart
 
 MAX_KIND_BYTES = 120
 
@@ -34,7 +34,7 @@ def _spawn(hook: Hook) -> None:
     addition = spawn(hook.app, hook.caller, hook.agent, request, hook.in_time)
     updated = addition and given | {"prompt": f"{given['prompt']}\n\n{addition}"}
     hook.say([], updated)  # The packet is on the record as given, so it does not wait on the beat.
-    hook.say(hook.news(Step(kind=None if hook.agent.parent else Kind.ORCHESTRATOR)), updated)
+    hook.say(hook.news(Step(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
 
 
 def _start(hook: Hook) -> None:

@@ -25,7 +25,7 @@ from remit.projections.brains import Brains
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log.verification import verify
-from remit.service.runners.listing import list_runners
+from remit.service.queries.runners import list_runners
 
 OLDEST_GIT = (2, 38)
 LOCK_WAIT_S = 2.0

@@ -4,9 +4,9 @@ from pydantic import Field
 
 from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
-from remit.domain.memory.claim import DEFAULT_CONFIDENCE
 from remit.domain.memory.events import Feedback
-from remit.domain.memory.notes import Kind
+from remit.domain.memory.state import DEFAULT_CONFIDENCE
+from remit.domain.notes import ClaimKind
 from remit.service.app import App
 from remit.service.memory import recalling, writing
 from remit.service.memory.recalling import Reach
@@ -18,11 +18,11 @@ class MemoryAdd(Tool):
     name = "memory_add"
     text: str
     evidence: tuple[str, ...] = Field((), description="Files that show it")
-    kind: Kind | None = None
+    kind: ClaimKind | None = None
     confidence: float = DEFAULT_CONFIDENCE
 
     def run(self, app: App, caller: Caller) -> object:
-        return writing.add(app, caller, self.text, self.evidence, self.kind or Kind.CODE, self.confidence)
+        return writing.add(app, caller, self.text, self.evidence, self.kind or ClaimKind.CODE, self.confidence)
 
 
 class MemoryRecall(Tool):

@@ -7,10 +7,11 @@ from pydantic import Field
 from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Phase
-from remit.domain.presences.events import Intent, Kind
+from remit.domain.presences.events import AgentKind, Intent
 from remit.service import presences
 from remit.service.app import App
-from remit.service.missions import gating, posting, showing, views
+from remit.service.missions import gating, posting
+from remit.service.queries import board, mission
 
 BOARD_LIMIT = 10
 
@@ -58,8 +59,8 @@ class Board(Tool):
 
     def run(self, app: App, caller: Caller) -> object:
         if self.mission_id:
-            return showing.show(app, caller, self.mission_id)
-        return views.board(app, caller, limit=BOARD_LIMIT)
+            return mission.show(app, caller, self.mission_id)
+        return board.board(app, caller, limit=BOARD_LIMIT)
 
 
 class Presence(Tool):
@@ -72,7 +73,7 @@ class Presence(Tool):
     blocks: tuple[str, ...] | None = None
     theme: str | None = None
     intent: Intent | None = None
-    kind: Kind | None = None
+    kind: AgentKind | None = None
     ttl: int | None = Field(None, description="Seconds")
 
     def run(self, app: App, caller: Caller) -> object:

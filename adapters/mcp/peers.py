@@ -7,7 +7,7 @@ from anyio import from_thread
 from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.limits import clip
-from remit.domain.memory.notes import quote
+from remit.domain.notes import quote
 from remit.service.app import App
 from remit.service.runs.asking import ask_peer, list_peers
 

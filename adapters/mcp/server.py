@@ -33,7 +33,7 @@ Remit keeps the record of agents' work in this repository.
 A refusal gives its code, evidence and next move."""
 
 
-class Server(MCPServer[Any]):
+class ToolServer(MCPServer[Any]):
     def __init__(self, app: App, caller: Caller) -> None:
         super().__init__("remit", instructions=INSTRUCTIONS, version=version("remit"), log_level="WARNING")
         self._app = app
@@ -95,7 +95,7 @@ class Server(MCPServer[Any]):
 
 
 def serve(app: App, caller: Caller) -> None:
-    server = Server(app, caller)
+    server = ToolServer(app, caller)
     try:
         server.run("stdio")
     finally:

@@ -10,9 +10,9 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from remit.adapters.git.environments import agents_variables
+from remit.adapters.process.supervision import elapsed, supervise, tail_of
 from remit.adapters.runners import logs
-from remit.adapters.runners.environments import agents_variables
-from remit.adapters.runners.supervision import elapsed, supervise, tail_of
 from remit.domain.processes import Process
 from remit.domain.runners.spec import filled
 from remit.service.ports.processes import Processes
@@ -54,7 +54,7 @@ class HostPrograms:
         """It holds none of the caller's pipes, so cron and a shell do not wait for it."""
         with self._file(log).open("ab") as crashes:
             worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", "remit.adapters.runners.worker", attempt_id],
+                [sys.executable, "-P", "-m", "remit.adapters.worker", attempt_id],
                 cwd="/",
                 env=os.environ | {"REMIT_HOME": str(self._home)},
                 stdin=subprocess.DEVNULL,

@@ -10,7 +10,7 @@ from remit.adapters.store.folding import Folding, forget_projections, require_wh
 from remit.adapters.store.recorder import ChainRecorder, Session, head_of
 from remit.adapters.store.views import LiveTransaction, LiveView, PastView
 from remit.domain import topics
-from remit.domain.log.chain import ERASED, Entry
+from remit.domain.chain import ERASED, Entry
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
 from remit.service.ports.log import At, Drift, Transaction, View

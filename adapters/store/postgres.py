@@ -10,7 +10,7 @@ from eventsourcing.postgres import PostgresApplicationRecorder
 from psycopg.rows import tuple_row
 
 from remit.adapters.store.recorder import ChainRecorder, Session, unsound
-from remit.adapters.store.server import Server
+from remit.adapters.store.server import PostgresServer
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 
@@ -55,7 +55,7 @@ def _in_dialect(statement: str) -> bytes:
 
 class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
     def __init__(self, url: str, wait_s: float) -> None:
-        self._server = Server(url, wait_s)
+        self._server = PostgresServer(url, wait_s)
         self._wait_s = wait_s
         self._ready = False
         super().__init__(self._server, events_table_name="remit_events")

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
-from remit.domain.log.chain import EMPTY, Entry, Head, broken, digest_of, follows, link
+from remit.domain.chain import EMPTY, Entry, Head, broken, digest_of, follows, link
 from remit.domain.refusals import Code, Refusal
 
 PAGE = 2_000

@@ -19,7 +19,7 @@ MAX_CONNECT_S = 10
 _DEFAULTS = {"application_name": "remit", "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 
 
-class Server(PostgresDatastore):
+class PostgresServer(PostgresDatastore):
     """The library's datastore over plain connections.
 
     Its own pool connects in the background, and reports a wrong password or a stopped server as a timeout.

@@ -12,12 +12,12 @@ from remit.adapters.store.application import ChainApplication
 from remit.adapters.store.folding import Folding, forget_projections, require_whole
 from remit.adapters.store.recorder import Session, Tip, head_of
 from remit.domain import topics
+from remit.domain.chain import EMPTY, Blanked, Entry, Head, broken, digest_of
 from remit.domain.events import Event
 from remit.domain.instants import Instant, from_epoch, plus
-from remit.domain.log.chain import EMPTY, Blanked, Entry, Head, broken, digest_of
 from remit.domain.log.events import FORMAT, Erased, LogCreated
-from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.projections.projection import P, Projection
 
 _TIME = msgspec.json.Decoder(Event)

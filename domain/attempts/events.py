@@ -6,9 +6,9 @@ from remit.domain.events import Event
 from remit.domain.gates import GateResult
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Decision
-from remit.domain.owner.stamps import Stamp
 from remit.domain.processes import Process
 from remit.domain.refusals import Code
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
@@ -49,7 +49,7 @@ class Opinion(Value, frozen=True):
     abstained: bool = False
 
 
-class Check(Value, frozen=True):
+class GateCheck(Value, frozen=True):
     """What a gate made of one tree."""
 
     result: GateResult

@@ -9,8 +9,8 @@ from remit.domain.attempts.events import Opinion
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Candidate, Decision, Phase
-from remit.domain.runs.events import Status
-from remit.domain.runs.run import Ending
+from remit.domain.runs.events import RunStatus
+from remit.domain.runs.state import RunEnding
 from remit.domain.values import Value
 
 MAX_GIST_BYTES = 600
@@ -51,8 +51,8 @@ def abstention(commit: str, judge: str, cause: str) -> Opinion:
     return Opinion(commit, judge, Decision.CHANGE, clip(f"The judge abstained: {cause}", MAX_GIST_BYTES), True)
 
 
-def opinion_of(commit: str, judge: str, ending: Ending) -> Opinion:
-    if ending.status is not Status.SUCCESS:
+def opinion_of(commit: str, judge: str, ending: RunEnding) -> Opinion:
+    if ending.status is not RunStatus.SUCCESS:
         return abstention(commit, judge, f"its run ended as {ending.status}. {ending.remark}")
     answer = ending.output
     with suppress(msgspec.DecodeError, RecursionError):

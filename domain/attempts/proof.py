@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 
 BROKEN = b')( Remit broke this file, to see whether the gate notices. "\n'
 """A syntax error in every language that Remit knows."""
@@ -12,12 +12,12 @@ _INLINE_TEST = re.compile(r"^\+[ \t]*(?:#\[(?:\w+::)*test\b|#\[cfg\(test\)\]|>>>
 
 def sources_among(paths: Sequence[str]) -> Sequence[str]:
     """What to break in a block: its source code, or if it has none, all that is no test."""
-    sources = [path for path in paths if kind_of(path) is Kind.SOURCE]
-    return sources or [path for path in paths if kind_of(path) is not Kind.TEST] or paths
+    sources = [path for path in paths if kind_of(path) is FileKind.SOURCE]
+    return sources or [path for path in paths if kind_of(path) is not FileKind.TEST] or paths
 
 
 def tests_among(paths: Sequence[str]) -> list[str]:
-    return [path for path in paths if kind_of(path) is Kind.TEST]
+    return [path for path in paths if kind_of(path) is FileKind.TEST]
 
 
 def adds_inline_test(diff: str) -> bool:

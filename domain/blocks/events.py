@@ -1,7 +1,7 @@
 """What happens to a block."""
 
 from remit.domain.events import Event
-from remit.domain.owner.stamps import Stamp
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 

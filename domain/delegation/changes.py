@@ -6,7 +6,7 @@ from remit.domain.checkouts import Snapshot
 from remit.domain.values import Value
 
 
-class Status(StrEnum):
+class ChangeStatus(StrEnum):
     """A rename is the deletion of one path and the addition of another, so that each is classed."""
 
     ADDED = "added"
@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 class Change(Value, frozen=True):
     path: str
-    status: Status
+    status: ChangeStatus
 
 
 class Baseline(Value, frozen=True):
@@ -47,7 +47,7 @@ class Observation(Value, frozen=True):
     head: str | None
 
 
-def status_of(*, existed: bool, exists: bool) -> Status:
+def status_of(*, existed: bool, exists: bool) -> ChangeStatus:
     if not exists:
-        return Status.DELETED
-    return Status.MODIFIED if existed else Status.ADDED
+        return ChangeStatus.DELETED
+    return ChangeStatus.MODIFIED if existed else ChangeStatus.ADDED

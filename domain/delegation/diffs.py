@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from remit.domain.delegation.changes import Change, Status, status_of
+from remit.domain.delegation.changes import Change, ChangeStatus, status_of
 from remit.domain.refusals import Code, Refusal
 
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -23,8 +23,8 @@ def changes_in(diff: str) -> tuple[Change, ...]:
     exists: dict[str, bool] = {}
     for section in _sections(diff):
         for change in _changes_of(section):
-            existed.setdefault(change.path, change.status is not Status.ADDED)
-            exists[change.path] = change.status is not Status.DELETED
+            existed.setdefault(change.path, change.status is not ChangeStatus.ADDED)
+            exists[change.path] = change.status is not ChangeStatus.DELETED
     if "diff --git " not in diff and re.search(r"(?m)^Only in .", diff):
         message = "The diff says “Only in”, so it leaves out files that were added or deleted."
         raise Refusal(Code.INVALID_INPUT, message, "Make it with `diff -ruN` or `git diff`.")
@@ -80,9 +80,9 @@ def _outside_hunks(diff: str) -> Iterator[str]:
 def _changes_of(section: dict[str, str]) -> list[Change]:
     if "rename from " in section and "rename to " in section:
         old, new = _unquoted(section["rename from "]), _unquoted(section["rename to "])
-        return [Change(old, Status.DELETED), Change(new, Status.ADDED)]
+        return [Change(old, ChangeStatus.DELETED), Change(new, ChangeStatus.ADDED)]
     if "copy to " in section:
-        return [Change(_unquoted(section["copy to "]), Status.ADDED)]
+        return [Change(_unquoted(section["copy to "]), ChangeStatus.ADDED)]
     old, new = _names(section)
     path = _unquoted(section["diff --cc "]) if "diff --cc " in section else _git_path(section) or _path(old, new)
     existed = "new file mode " not in section and old != _NO_FILE

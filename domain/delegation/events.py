@@ -2,8 +2,8 @@
 
 from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.grades import Caveat, Check, Grade, Outcome, Seen
+from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
-from remit.domain.delegation.teaching import Learned
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 

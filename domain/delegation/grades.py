@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import field
 
-from remit.domain.delegation.changes import Change, Status
+from remit.domain.delegation.changes import Change, ChangeStatus
 from remit.domain.values import Value
 
 
@@ -78,7 +78,7 @@ class Seen(Value, frozen=True):
 
 class GradedPath(Value, frozen=True):
     path: str
-    status: Status
+    status: ChangeStatus
     path_class: PathClass = field(name="class")
     rule: str | None
     """The field of the packet that classed it; None if none did."""

@@ -5,7 +5,7 @@ import re
 from remit.domain.delegation.calibration import Calibration
 from remit.domain.instants import HOUR, Instant
 from remit.domain.limits import within
-from remit.domain.memory.notes import Note
+from remit.domain.notes import Note
 from remit.domain.ranking.survey import Anchor, Parameters, Sufficiency
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING, Packet
-from remit.domain.memory.notes import Note
+from remit.domain.notes import Note
 from remit.domain.ranking.survey import Anchor
 
 

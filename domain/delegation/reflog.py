@@ -7,7 +7,7 @@ from enum import StrEnum
 from remit.domain.values import Value
 
 
-class Kind(StrEnum):
+class MoveKind(StrEnum):
     COMMIT = "commit"
     MERGE_COMMIT = "merge_commit"
     """Concludes a merge by hand: only what differs from every parent was written here."""
@@ -21,21 +21,21 @@ class Kind(StrEnum):
 
 
 _KINDS = (
-    (Kind.MERGE_COMMIT, r"commit \(merge\):"),
-    (Kind.SQUASH, r"commit: Squashed commit of the following"),
-    (Kind.COMMIT, r"(commit|revert|cherry-pick|am)\b"),
-    (Kind.RESOLUTION, r"(rebase|pull)[^(]*\(continue\):"),
-    (Kind.ARRIVAL, r"(pull|merge|rebase|clone|initial pull|remit)\b"),
-    (Kind.CHECKOUT, r"(checkout|[Bb]ranch):"),
-    (Kind.RESET, r"reset:"),
+    (MoveKind.MERGE_COMMIT, r"commit \(merge\):"),
+    (MoveKind.SQUASH, r"commit: Squashed commit of the following"),
+    (MoveKind.COMMIT, r"(commit|revert|cherry-pick|am)\b"),
+    (MoveKind.RESOLUTION, r"(rebase|pull)[^(]*\(continue\):"),
+    (MoveKind.ARRIVAL, r"(pull|merge|rebase|clone|initial pull|remit)\b"),
+    (MoveKind.CHECKOUT, r"(checkout|[Bb]ranch):"),
+    (MoveKind.RESET, r"reset:"),
 )
-_AUTHORED = frozenset({Kind.COMMIT, Kind.MERGE_COMMIT, Kind.SQUASH, Kind.RESOLUTION, Kind.UNKNOWN})
+_AUTHORED = frozenset({MoveKind.COMMIT, MoveKind.MERGE_COMMIT, MoveKind.SQUASH, MoveKind.RESOLUTION, MoveKind.UNKNOWN})
 
 SQUASH_DOUBT = "A squash merge leaves no record of which changes it brought in."
 _DOUBTS = {
-    Kind.SQUASH: SQUASH_DOUBT,
-    Kind.RESOLUTION: "A rebase stopped and was continued, so its commits mix older work with new.",
-    Kind.UNKNOWN: "The head moved in a way that the reflog does not explain, so all that moved with it is charged.",
+    MoveKind.SQUASH: SQUASH_DOUBT,
+    MoveKind.RESOLUTION: "A rebase stopped and was continued, so its commits mix older work with new.",
+    MoveKind.UNKNOWN: "The head moved in a way that the reflog does not explain, so all that moved with it is charged.",
 }
 
 
@@ -47,8 +47,8 @@ class Step(Value, frozen=True):
     message: str
 
     @property
-    def kind(self) -> Kind:
-        return next((kind for kind, opening in _KINDS if re.match(opening, self.message)), Kind.UNKNOWN)
+    def kind(self) -> MoveKind:
+        return next((kind for kind, opening in _KINDS if re.match(opening, self.message)), MoveKind.UNKNOWN)
 
     @property
     def authored(self) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from remit.domain.delegation.delegation import Delegation
 from remit.domain.delegation.grades import Grade, Seen
 from remit.domain.delegation.grading import grade
 from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.state import Delegation
 from remit.domain.values import Value
 
 

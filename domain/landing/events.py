@@ -2,11 +2,11 @@
 
 from enum import StrEnum
 
-from remit.domain.blocks.block import BlockVersion
+from remit.domain.blocks.state import BlockVersion
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
-from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 

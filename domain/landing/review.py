@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
-from remit.domain.delegation.changes import Status
+from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.gates import Gate
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.values import Value
 
 _GATE_FILES = re.compile(
@@ -23,7 +23,7 @@ _SWITCHES_OFF = re.compile(r"skip|xfail|expectedfailure|ignore|disabled|pending|
 
 class FileDiff(Value, frozen=True):
     path: str
-    status: Status
+    status: ChangeStatus
     added: int | None
     """None, as `removed` is, for a binary file."""
     removed: int | None
@@ -52,15 +52,15 @@ def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
 
 
 def _concerns(file: FileDiff, named: set[str]) -> Iterator[Concern]:
-    name, is_test = file.path.rpartition("/")[2].lower(), kind_of(file.path) is Kind.TEST
+    name, is_test = file.path.rpartition("/")[2].lower(), kind_of(file.path) is FileKind.TEST
     if _GATE_FILES.fullmatch(name):
         yield Concern.CHANGES_GATE
         return
     if file.path in named and not (is_test and _TEST_CASES.search(name)):
         yield Concern.CHANGES_GATE
-    if is_test and file.status is Status.DELETED:
+    if is_test and file.status is ChangeStatus.DELETED:
         yield Concern.DELETES_TESTS
-    elif is_test and file.status is not Status.ADDED:
+    elif is_test and file.status is not ChangeStatus.ADDED:
         yield Concern.EXTENDS_TESTS if _only_extends(file) else Concern.EDITS_TESTS
 
 

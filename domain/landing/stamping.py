@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from remit.domain.blocks.block import Block, BlockVersion
+from remit.domain.blocks.state import Block, BlockVersion
 from remit.domain.gates import Gate
 from remit.domain.instants import MINUTE, Instant, plus
 from remit.domain.missions.letters import Candidate, Phase
-from remit.domain.missions.mission import Mission, check_transition
-from remit.domain.owner.stamps import Stamp, digest
+from remit.domain.missions.state import Mission, check_transition
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp, digest
 
 CLOCK_SKEW_S = 5 * MINUTE
 """Another host's clock may be this far ahead."""

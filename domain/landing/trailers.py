@@ -2,7 +2,7 @@
 
 import re
 
-from remit.domain.log.chain import Head
+from remit.domain.chain import Head
 
 
 def log_trailer(log_id: str, head: Head | None = None) -> str:

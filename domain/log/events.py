@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from remit.domain.chain import ERASED, Blanked, digest_of
 from remit.domain.events import Event
-from remit.domain.log.chain import ERASED, Blanked, digest_of
-from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 
 FORMAT = 1
 """Raised whenever an older Remit could not read what this one stores."""

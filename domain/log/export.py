@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from remit.domain import topics
+from remit.domain.chain import Entry, broken, checked
 from remit.domain.events import Event
-from remit.domain.log.chain import Entry, broken, checked
 from remit.domain.log.events import LogCreated, require_known_format
 from remit.domain.values import Value
 

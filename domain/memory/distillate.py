@@ -5,7 +5,7 @@ from enum import StrEnum
 from remit.domain.values import Value
 
 
-class Ending(StrEnum):
+class MissionOutcome(StrEnum):
     LANDED = "landed"
     FAILED = "failed"
     ABANDONED = "abandoned"
@@ -28,7 +28,7 @@ class Lesson(Value, frozen=True):
 
 
 class Distillate(Value, frozen=True):
-    outcome: Ending
+    outcome: MissionOutcome
     capability: str | None
     runner_id: str | None
     wall_clock: float

@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from remit.domain.events import Event
 from remit.domain.memory.distillate import Distillate
-from remit.domain.memory.notes import Kind, Origin
-from remit.domain.owner.stamps import Stamp
+from remit.domain.notes import ClaimKind, ClaimOrigin
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
@@ -49,7 +49,7 @@ class ClaimEvent(Event, frozen=True):
 class ClaimAuthored(ClaimEvent, frozen=True):
     topic = "claim.authored"
     text: str
-    kind: Kind
+    kind: ClaimKind
     author: str | None
     confidence: float
     evidence: tuple[Pin, ...]
@@ -94,7 +94,7 @@ class ClaimPromoted(ClaimEvent, frozen=True):
     """`claim_id` is the copy in the medulla."""
 
     topic = "claim.promoted"
-    origin: Origin
+    origin: ClaimOrigin
     supersedes: tuple[str, ...]
     """The copies of the same statement that it stands for from now on."""
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from remit.domain.delegation.changes import Status
+from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.delegation.grades import Outcome, PathClass
-from remit.domain.delegation.teaching import MAX_TAUGHT_PATHS
+from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.gates import GateResult
 from remit.domain.limits import clip
-from remit.domain.memory.claim import Claim, claim_id_of, statement_of
 from remit.domain.memory.events import Subject
-from remit.domain.memory.record import Record
+from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.sentences import ENDS, sentences_of
+from remit.domain.memory.state import Claim, claim_id_of, statement_of
 from remit.domain.missions.letters import Phase, Reason
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.values import Value
 
 MAX_LESSONS = 3
@@ -29,7 +29,7 @@ class Fact(Value, frozen=True):
     subject: Subject
 
 
-def facts_of(record: Record) -> list[Fact]:
+def facts_of(record: MissionRecord) -> list[Fact]:
     """The owner's words come first, since nothing else can tell a later agent what they were."""
     if record.mission.synthetic:
         return []
@@ -38,7 +38,7 @@ def facts_of(record: Record) -> list[Fact]:
     return list(islice(distinct.values(), MAX_LESSONS))
 
 
-def contradicted(record: Record, nearby: Iterable[Claim]) -> Iterator[str]:
+def contradicted(record: MissionRecord, nearby: Iterable[Claim]) -> Iterator[str]:
     """The ids of the lessons, had they been learned, that this mission disproves. `nearby` are those of its paths."""
     mission = record.mission
     if mission.candidate is None or mission.synthetic:
@@ -53,7 +53,7 @@ def contradicted(record: Record, nearby: Iterable[Claim]) -> Iterator[str]:
                 yield claim.claim_id
 
 
-def _turned_down(record: Record) -> Iterator[Fact]:
+def _turned_down(record: MissionRecord) -> Iterator[Fact]:
     acts = {Phase.EXECUTING: "sent back", Phase.FAILED: "rejected"}
     for letter in reversed(record.owners_letters):
         if letter.phase in acts and letter.note and letter.note.strip():
@@ -62,7 +62,7 @@ def _turned_down(record: Record) -> Iterator[Fact]:
             yield Fact(claim_id, f"The owner {acts[letter.phase]} {_work(record)}, saying: “{saying}”", _place(record))
 
 
-def _timed_out(record: Record) -> Iterator[Fact]:
+def _timed_out(record: MissionRecord) -> Iterator[Fact]:
     mission = record.mission
     if mission.reason is Reason.TIMEOUT and mission.runner_id:
         runner = _phrase(record.letters[-1].author or record.worker or mission.runner_id)
@@ -71,7 +71,7 @@ def _timed_out(record: Record) -> Iterator[Fact]:
         yield Fact(_timeout_id(record), text, Subject(block_id=mission.block_id, runner_id=mission.runner_id))
 
 
-def _flaky_gate(record: Record) -> Iterator[Fact]:
+def _flaky_gate(record: MissionRecord) -> Iterator[Fact]:
     first: dict[tuple[str, str], GateResult] = {}
     for run in record.gate_runs:
         if first.setdefault((run.command, run.tree), run.result) is not run.result:
@@ -80,7 +80,7 @@ def _flaky_gate(record: Record) -> Iterator[Fact]:
             yield Fact(claim_id_of(record.mission.brain_id, "flaky", run.command), text, _place(record))
 
 
-def _breached(record: Record) -> Iterator[Fact]:
+def _breached(record: MissionRecord) -> Iterator[Fact]:
     for graded in record.paths:
         if graded.path_class is PathClass.BREACH:
             text = f"The fence around {_phrase(graded.pattern or graded.path)} was breached during {_work(record)}."
@@ -88,14 +88,14 @@ def _breached(record: Record) -> Iterator[Fact]:
             yield Fact(claim_id, text, _place(record))
 
 
-def _also_needed(record: Record) -> Iterator[Fact]:
+def _also_needed(record: MissionRecord) -> Iterator[Fact]:
     """Only work that held up shows what was needed. New files and tests come with any change, so they are no news."""
     debriefed = record.delegation and record.delegation.debriefed
     held_up = record.mission.candidate or (debriefed and debriefed.grade.outcome is not Outcome.FAILURE)
     if not held_up or record.mission.reason is Reason.REJECTED or len(record.paths) > MAX_TAUGHT_PATHS:
         return
-    kept = (p for p in record.paths if p.status in (Status.MODIFIED, Status.TOUCHED))
-    paths = [p for p in kept if kind_of(p.path) is not Kind.TEST]
+    kept = (p for p in record.paths if p.status in (ChangeStatus.MODIFIED, ChangeStatus.TOUCHED))
+    paths = [p for p in kept if kind_of(p.path) is not FileKind.TEST]
     aimed_at = (PathClass.EXPECTED_CHANGE, PathClass.IN_SCOPE)
     here = next((p.path for wanted in aimed_at for p in paths if p.path_class is wanted), None)
     for p in paths:
@@ -104,22 +104,22 @@ def _also_needed(record: Record) -> Iterator[Fact]:
             yield Fact(_pair_id(record, here, p.path), text, Subject((here, p.path), record.mission.block_id))
 
 
-def _timeout_id(record: Record) -> str:
+def _timeout_id(record: MissionRecord) -> str:
     mission = record.mission
     return claim_id_of(mission.brain_id, "timeout", mission.runner_id or "", mission.block_id or "")
 
 
-def _pair_id(record: Record, *paths: str) -> str:
+def _pair_id(record: MissionRecord, *paths: str) -> str:
     return claim_id_of(record.mission.brain_id, "also needed", *paths)
 
 
-def _place(record: Record) -> Subject:
+def _place(record: MissionRecord) -> Subject:
     candidate = record.mission.candidate
     expected = record.delegation.packet.expected_change if record.delegation else ()
     return Subject(candidate.paths if candidate else expected, record.mission.block_id)
 
 
-def _work(record: Record) -> str:
+def _work(record: MissionRecord) -> str:
     title = record.mission.title
     return f"the work on “{_phrase(title)}”" if title else "the work"
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from math import log
 
-from remit.domain.memory.claim import Claim
 from remit.domain.memory.events import Subject
-from remit.domain.memory.notes import Tier
+from remit.domain.memory.state import Claim
+from remit.domain.notes import Tier
 from remit.domain.ranking.words import terms_in
 from remit.domain.values import Value
 
@@ -29,7 +29,7 @@ _ROUTINE = frozenset(
 )
 
 
-class Postings(Value, frozen=True):
+class ClaimPostings(Value, frozen=True):
     """The newest claims that have a term, out of `total`, on a shelf of `shelved`."""
 
     term: str
@@ -62,7 +62,7 @@ def terms_of_question(question: str) -> list[str]:
     return words and [*words, *facets(Subject(paths))]
 
 
-def scores(found: Iterable[Postings], *, strict: bool) -> dict[str, float]:
+def scores(found: Iterable[ClaimPostings], *, strict: bool) -> dict[str, float]:
     """Rare terms weigh most. What nobody asked for must be `strict`: one common word is not enough."""
     weights: dict[str, float] = defaultdict(float)
     fitting: set[str] = set()

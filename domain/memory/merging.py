@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
-from remit.domain.memory.claim import Claim, claim_id_of, statement_of, union
 from remit.domain.memory.events import MergeApproved, MergeProposed, Subject
-from remit.domain.memory.notes import State, Tier
 from remit.domain.memory.sentences import ENDS, sentences_of
+from remit.domain.memory.state import Claim, claim_id_of, statement_of, union
+from remit.domain.notes import ClaimState, Tier
 from remit.domain.refusals import Code, Refusal
 
 MAX_CHILDREN = 20
@@ -47,7 +47,7 @@ def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
         source=None,
         created_at=event.at,
         confirmed_at=min(child.confirmed_at for child in children),
-        state=State.PROPOSED,
+        state=ClaimState.PROPOSED,
         origins=tuple(dict.fromkeys(origin for child in children for origin in child.origins)),
         children=event.children,
         voices=tuple(dict.fromkeys((event.by, *(voice for child in children for voice in child.voices)))),
@@ -56,7 +56,7 @@ def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
 
 def approve(merge: Claim, brain_id: str, by: str | None, at: Instant) -> MergeApproved:
     """A caller with no name cannot be told from the one who proposed it."""
-    if merge.state is not State.PROPOSED:
+    if merge.state is not ClaimState.PROPOSED:
         message = f"{merge.claim_id} is {merge.state}, and no merge that waits."
         raise Refusal(Code.INVALID_TRANSITION, message, "See `remit memory list`.", state=merge.state)
     if by is None or by.casefold() == (merge.author or "").casefold():

@@ -5,7 +5,7 @@ from enum import StrEnum
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
 from remit.domain.missions.letters import Letter
-from remit.domain.owner.stamps import Stamp
+from remit.domain.stamps import Stamp
 
 
 class Opener(StrEnum):

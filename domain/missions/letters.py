@@ -3,7 +3,7 @@
 from enum import StrEnum
 from hashlib import sha256
 
-from remit.domain.blocks.block import BlockVersion
+from remit.domain.blocks.state import BlockVersion
 from remit.domain.ids import ID_DIGITS
 from remit.domain.instants import Instant
 from remit.domain.values import Value
@@ -56,7 +56,7 @@ class Decision(StrEnum):
     REJECT = "REJECT"
 
 
-class Verdict(Value, frozen=True):
+class Review(Value, frozen=True):
     decision: Decision
     gist: str
 
@@ -119,7 +119,7 @@ class Draft(Value, frozen=True):
     seat: Seat = Seat.HAND
     capability: Capability | None = None
     runner_id: str | None = None
-    verdict: Verdict | None = None
+    verdict: Review | None = None
     gate: GateEvidence | None = None
     candidate: Candidate | None = None
     reason: Reason | None = None

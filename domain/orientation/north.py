@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from remit.domain.limits import clip, tokens
-from remit.domain.memory.notes import Note
 from remit.domain.missions.letters import Phase
+from remit.domain.notes import Note
 from remit.domain.orientation.budget import json_tokens
 from remit.domain.orientation.text import north_text
 from remit.domain.ranking.survey import Anchor

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from remit.domain.blocks.block import Block
+from remit.domain.blocks.state import Block
 from remit.domain.delegation.calibration import CALIBRATED_FROM, Calibration
 from remit.domain.gates import Gate
 from remit.domain.limits import clip
-from remit.domain.memory.notes import Note, quote
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
+from remit.domain.notes import Note, quote
 from remit.domain.presences.collisions import describe
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.wording import counted, percent

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from remit.domain.memory.notes import quote
+from remit.domain.notes import quote
 from remit.domain.ranking.survey import Anchor
 from remit.domain.wording import counted, percent
 

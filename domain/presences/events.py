@@ -10,7 +10,7 @@ from remit.domain.values import Value
 DEFAULT_TTL_S = 120
 
 
-class Kind(StrEnum):
+class AgentKind(StrEnum):
     ORCHESTRATOR = "orchestrator"
     EXECUTOR = "executor"
     POOL_HAND = "pool-hand"
@@ -33,7 +33,7 @@ class Presence(Value, frozen=True, gc=False):
     branch: str | None
     since: Instant
     last_beat: Instant
-    kind: Kind = Kind.EXECUTOR
+    kind: AgentKind = AgentKind.EXECUTOR
     theme: str | None = None
     intent: Intent = Intent.READ
     working_set: tuple[str, ...] = ()

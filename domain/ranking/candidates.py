@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from itertools import islice
 
-from remit.domain.ranking import habits, matching
+from remit.domain.ranking import history_features, matching
 from remit.domain.ranking.history import History
-from remit.domain.ranking.kinds import Kind, split
+from remit.domain.ranking.kinds import FileKind, split
 from remit.domain.ranking.links import Link, Links, links_of
 from remit.domain.ranking.matching import Signals
 from remit.domain.ranking.tasks import Task
@@ -21,7 +21,13 @@ MIN_BUSY_COMMITS = 5
 LEADERS = 4
 BY_LINK = 3
 
-_APPEAL: dict[int, float] = {Kind.SOURCE: 1.0, Kind.TEST: 0.8, Kind.CONFIG: 0.7, Kind.FOREIGN: 0.3, Kind.OPAQUE: 0.3}
+_APPEAL: dict[int, float] = {
+    FileKind.SOURCE: 1.0,
+    FileKind.TEST: 0.8,
+    FileKind.CONFIG: 0.7,
+    FileKind.FOREIGN: 0.3,
+    FileKind.OPAQUE: 0.3,
+}
 _OTHER_APPEAL = 0.6
 
 
@@ -45,12 +51,14 @@ def gather(
 ) -> Candidates:
     """`needed` is what precedents speak for. `fillers` are taken, best first, even if nothing speaks for them."""
     look = matching.first_look(tree, task)
-    voted = habits.votes(history, task)
+    voted = history_features.votes(history, task)
     linked = cache(lambda file: links_of(tree, history, file))
 
     def best(scores: Mapping[int, float], count: int, *, routine_too: bool = False) -> list[int]:
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-        wanted = (file for file in ranked if (routine_too or tree.kinds[file] != Kind.BOOKKEEPING) and is_open(file))
+        wanted = (
+            file for file in ranked if (routine_too or tree.kinds[file] != FileKind.BOOKKEEPING) and is_open(file)
+        )
         return _first(wanted, scores, count, tree)
 
     def numbered(scores: Mapping[str, float]) -> dict[int, float]:
@@ -66,7 +74,9 @@ def gather(
             chosen += best({file: look.get(file, 0.0) for file in others} if is_import else others, BY_LINK)
     chosen += (*asked, *required, *best(numbered(voted), BY_VOTES), *best(numbered(needed), BY_NAME, routine_too=True))
     chosen += best(
-        {file: look.get(file, 0.0) + (tree.kinds[file] == Kind.SOURCE) for file in fillers}, BUSIEST, routine_too=True
+        {file: look.get(file, 0.0) + (tree.kinds[file] == FileKind.SOURCE) for file in fillers},
+        BUSIEST,
+        routine_too=True,
     )
     if chosen:
         busy = (path for path in history.paths[: 10 * BUSIEST] if len(history.record_of(path).ages) >= MIN_BUSY_COMMITS)
@@ -86,8 +96,8 @@ def gather(
         matching.body_signals(tree, task, files)
         | matching.wording_signals(tree, task, files)
         | matching.path_signals(tree, task, files)
-        | habits.history_signals(history, task, voted, paths, kinds)
-        | habits.kind_signals(history, task, kinds, [tree.lengths[file] for file in files])
+        | history_features.history_signals(history, task, voted, paths, kinds)
+        | history_features.kind_signals(history, task, kinds, [tree.lengths[file] for file in files])
         | {"precedent.needed": [needed.get(path, 0.0) for path in paths]}
     )
     return Candidates(paths, kinds, signals, links)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from remit.domain.ranking.history import Commit
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.ranking.survey import MAX_ANCHORS
 from remit.domain.ranking.vocabulary import listed
 from remit.domain.values import Value
@@ -52,8 +52,8 @@ def case_of(commit: Commit) -> Case | None:
     subject, *body = _REFERENCE.sub("", commit.message).strip().splitlines() or [""]
     task = "\n".join((subject, *(line for line in body if not _TRAILER.match(line)))).strip()
     kinds = {path: kind_of(path) for path in (*commit.modified, *commit.deleted)}
-    paths = tuple(path for path, kind in kinds.items() if kind != Kind.BOOKKEEPING)
-    has_code = not {Kind.SOURCE, Kind.TEST, Kind.EXAMPLE}.isdisjoint(kinds.values())
+    paths = tuple(path for path, kind in kinds.items() if kind != FileKind.BOOKKEEPING)
+    has_code = not {FileKind.SOURCE, FileKind.TEST, FileKind.EXAMPLE}.isdisjoint(kinds.values())
     if _ROBOT.search(commit.author) or _is_routine(subject) or len(task.split()) < MIN_TASK_WORDS:
         return None
     return Case(task, paths) if has_code and len(paths) <= MAX_ANCHORS else None

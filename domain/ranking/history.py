@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import field
 
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.ranking.words import terms_in
 from remit.domain.values import Value
 
@@ -29,7 +29,7 @@ class Commit(Value, frozen=True, array_like=True):
     deleted: tuple[str, ...]
 
 
-class Record(Value, frozen=True, array_like=True):
+class CommitRecord(Value, frozen=True, array_like=True):
     """One file's changes."""
 
     packed_ages: bytes = b""
@@ -50,7 +50,7 @@ class History(Value, frozen=True):
     """How many commits were read, sweeps included."""
     paths: tuple[str, ...] = ()
     """The busiest first."""
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, CommitRecord] = field(default_factory=dict)
     by_term: dict[str, bytes] = field(default_factory=dict)
     lengths: tuple[int, ...] = ()
     """By age: how many terms the message has."""
@@ -62,14 +62,14 @@ class History(Value, frozen=True):
     def files_of(self, age: int) -> list[str]:
         return [self.paths[index] for index in _unpack(self.changed[age])]
 
-    def record_of(self, path: str) -> Record:
+    def record_of(self, path: str) -> CommitRecord:
         return self.records.get(path, _UNCHANGED)
 
     def mentions_of(self, term: str) -> Sequence[int]:
         return _unpack(self.by_term.get(term, b""))
 
 
-_UNCHANGED = Record()
+_UNCHANGED = CommitRecord()
 
 
 def digest(commits: Sequence[Commit]) -> History:
@@ -89,11 +89,11 @@ def digest(commits: Sequence[Commit]) -> History:
     kinds = tuple(sum({bits[path] for path in paths}) for paths in changes)
     heat = [0.5 ** (age / HEAT_HALF_LIFE) for age in range(len(changes))]
     company = [
-        0.5 ** (age / COMPANY_HALF_LIFE) / len(paths) ** 0.5 * (kinds[age] >> Kind.SOURCE & 1)
+        0.5 ** (age / COMPANY_HALF_LIFE) / len(paths) ** 0.5 * (kinds[age] >> FileKind.SOURCE & 1)
         for age, paths in enumerate(changes)
     ]
     records = {
-        path: Record(_pack(ages), sum(heat[age] for age in ages), sum(company[age] for age in ages))
+        path: CommitRecord(_pack(ages), sum(heat[age] for age in ages), sum(company[age] for age in ages))
         for path, ages in by_path.items()
     }
     indexes = {path: index for index, path in enumerate(sorted(records, key=lambda path: -records[path].company))}

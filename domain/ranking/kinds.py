@@ -6,7 +6,7 @@ from remit.domain.ranking.vocabulary import listed
 from remit.domain.ranking.words import parts_of
 
 
-class Kind(IntEnum):
+class FileKind(IntEnum):
     """Numbered, so that the index keeps one byte for each file."""
 
     SOURCE = 0
@@ -48,24 +48,24 @@ def split(path: str) -> tuple[str, str, str]:
     return folder, stem, rest.rpartition(".")[2].lower() if dot else ""
 
 
-def kind_of(path: str) -> Kind:
+def kind_of(path: str) -> FileKind:
     folder, stem, suffix = split(path)
     name = path.rpartition("/")[2]
     folders = folder.lower().split("/")
     if not _FOREIGN_FOLDERS.isdisjoint(folders) or name.lower().endswith(_FOREIGN_ENDINGS):
-        return Kind.FOREIGN
+        return FileKind.FOREIGN
     is_record = "".join(parts_of(stem)) in _RECORDS or not _RECORD_FOLDERS.isdisjoint(folders)
     if name in _LOCKS or suffix in ("lock", "lockb") or (is_record and suffix not in _CODE):
-        return Kind.BOOKKEEPING
+        return FileKind.BOOKKEEPING
     if not _EXAMPLE_FOLDERS.isdisjoint(folders[:2]):
-        return Kind.EXAMPLE
+        return FileKind.EXAMPLE
     if _is_test(folders, name, suffix):
-        return Kind.TEST
+        return FileKind.TEST
     if name.lower() in _BUILD_FILES or suffix in _SETTINGS or name.startswith("."):
-        return Kind.CONFIG
+        return FileKind.CONFIG
     if suffix in _PROSE or folders[0] in _DOC_FOLDERS:
-        return Kind.DOC
-    return Kind.SOURCE if suffix in _CODE else Kind.OTHER
+        return FileKind.DOC
+    return FileKind.SOURCE if suffix in _CODE else FileKind.OTHER
 
 
 def subject_words(path: str) -> list[str]:

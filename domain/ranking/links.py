@@ -4,7 +4,7 @@ from collections import defaultdict
 from enum import StrEnum
 
 from remit.domain.ranking.history import History
-from remit.domain.ranking.kinds import Kind, subject_of
+from remit.domain.ranking.kinds import FileKind, subject_of
 from remit.domain.ranking.tree import Field, Tree
 from remit.domain.ranking.words import WORD, name_key
 
@@ -40,7 +40,7 @@ def tests_named_after(tree: Tree, file: int) -> dict[int, float]:
     path = tree.paths[file]
     subject, folder = subject_of(path), name_key(path.rpartition("/")[0].rpartition("/")[2])
     namesakes = {other for key in (subject, folder + subject) for other in tree.postings(Field.SUBJECT + key).counts}
-    tests = [other for other in namesakes if other != file and tree.kinds[other] == Kind.TEST]
+    tests = [other for other in namesakes if other != file and tree.kinds[other] == FileKind.TEST]
     if len(tests) > MAX_NAMESAKES:
         tests = [test for test in tests if folder in name_key(tree.paths[test])]
     own = _words(path)

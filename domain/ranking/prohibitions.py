@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from remit.domain.paths import is_glob
-from remit.domain.ranking.kinds import Kind, kind_of, split
+from remit.domain.ranking.kinds import FileKind, kind_of, split
 from remit.domain.ranking.mentions import TOKEN, files_named, namesakes, tidy
 from remit.domain.ranking.tree import Tree
 from remit.domain.ranking.vocabulary import listed
@@ -157,7 +157,7 @@ class _Places:
         if name in self._folders:
             return [f"{name}/"]
         nested = [f"{folder}/" for folder in self._folders if folder.endswith(f"/{name}")]
-        if nested := [folder for folder in nested if kind_of(folder) != Kind.FOREIGN]:
+        if nested := [folder for folder in nested if kind_of(folder) != FileKind.FOREIGN]:
             return nested
         if word.isupper():  # README, LICENSE
             return [paths[file] for file in namesakes(self._tree, word) if split(paths[file])[1] == word]

@@ -9,7 +9,7 @@ from remit.domain.ranking import model, precedents
 from remit.domain.ranking.bounds import Bounds
 from remit.domain.ranking.candidates import gather
 from remit.domain.ranking.history import History
-from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.links import tests_named_after
 from remit.domain.ranking.reasons import Reasons, symbols
 from remit.domain.ranking.shipped import SHIPPED
@@ -108,7 +108,7 @@ def _by_relevance(tree: Tree, files: Sequence[int], anchors: Sequence[Anchor]) -
 def _tests(tree: Tree, file: int, anchors: Sequence[Anchor]) -> list[int]:
     """The tests named after a file, then those that import it."""
     named = [test for test, nearness in tests_named_after(tree, file).items() if nearness == 1]
-    importing = [test for test in tree.importers(file) if tree.kinds[test] == Kind.TEST]
+    importing = [test for test in tree.importers(file) if tree.kinds[test] == FileKind.TEST]
     return [*_by_relevance(tree, named, anchors), *_by_relevance(tree, importing, anchors)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from remit.domain.ranking import model
 from remit.domain.ranking.events import Scores
-from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.matching import dampings
 from remit.domain.ranking.survey import MAX_ANCHORS, Parameters
 from remit.domain.ranking.tasks import rarity
@@ -16,7 +16,7 @@ from remit.domain.values import Value
 BINS = 10
 
 
-class Attempt(Value, frozen=True):
+class Prediction(Value, frozen=True):
     """What was offered for one case. An abstention offers nothing, and so is a miss."""
 
     offered: tuple[str, ...]
@@ -40,13 +40,13 @@ class Bin(Value, frozen=True):
     changed: float
 
 
-def attempt(trial: Trial, parameters: Parameters) -> Attempt:
+def attempt(trial: Trial, parameters: Parameters) -> Prediction:
     if trial.support < parameters.thresholds["support"]:
-        return Attempt((), trial.answer)
+        return Prediction((), trial.answer)
     ranking = model.rank(trial.candidates, parameters.weights)
     top = ranking.order[:MAX_ANCHORS]
     paths = tuple(trial.candidates.paths[place] for place in top)
-    return Attempt(paths, trial.answer, tuple(ranking.probabilities[place] for place in top))
+    return Prediction(paths, trial.answer, tuple(ranking.probabilities[place] for place in top))
 
 
 def bm25(tree: Tree, task: str) -> tuple[str, ...]:
@@ -61,17 +61,17 @@ def bm25(tree: Tree, task: str) -> tuple[str, ...]:
         for file, count in counts.items():
             scores[file] = scores.get(file, 0.0) + worth * count / (count + damping[file])
     ranked = sorted(
-        (-score, tree.paths[file]) for file, score in scores.items() if tree.kinds[file] != Kind.BOOKKEEPING
+        (-score, tree.paths[file]) for file, score in scores.items() if tree.kinds[file] != FileKind.BOOKKEEPING
     )
     return tuple(path for _, path in ranked[:MAX_ANCHORS])
 
 
-def score(attempts: Sequence[Attempt]) -> Scores:
+def score(attempts: Sequence[Prediction]) -> Scores:
     columns = zip(*(each.marks for each in attempts), strict=True)
     return Scores(*(round(sum(column) / len(attempts), 4) for column in columns))
 
 
-def reliability(attempts: Sequence[Attempt]) -> list[Bin]:
+def reliability(attempts: Sequence[Prediction]) -> list[Bin]:
     """Bins that no anchor fell in are left out."""
     bins: list[list[tuple[float, bool]]] = [[] for _ in range(BINS)]
     for each in attempts:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from remit.domain.paths import is_glob, matches
-from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.mentions import files_named, modules_named, namesakes, tidy
 from remit.domain.ranking.tree import Field, Tree
 from remit.domain.ranking.words import WORD, name_key, terms_in
@@ -58,7 +58,7 @@ def _defining(tree: Tree, symbol: str) -> list[int]:
         mentioning = {file for term in terms_in(owners[-1])[-1:] for file in tree.postings(term).counts}
         files = [file for file in files if file in owning] or [file for file in files if file in mentioning]
     exact = [file for file in files if any(WORD.findall(span.name)[-1:] == [name] for span in tree.definitions(file))]
-    return [file for file in exact if tree.kinds[file] != Kind.FOREIGN] or exact or files
+    return [file for file in exact if tree.kinds[file] != FileKind.FOREIGN] or exact or files
 
 
 def _near(tree: Tree, seed: str) -> list[str]:
@@ -69,6 +69,6 @@ def _near(tree: Tree, seed: str) -> list[str]:
     names: dict[str, str] = {}
     for path, file in sorted(tree.numbers.items(), reverse=True):
         names[path.rpartition("/")[2].lower()] = path
-        if tree.kinds[file] in (Kind.SOURCE, Kind.TEST):
+        if tree.kinds[file] in (FileKind.SOURCE, FileKind.TEST):
             names |= {span.name.lower(): span.name for span in tree.definitions(file)}
     return [names[match] for match in get_close_matches(wanted, names, MAX_SUGGESTIONS)]

@@ -4,12 +4,12 @@ import math
 from heapq import nsmallest
 
 from remit.domain.ranking.history import History
-from remit.domain.ranking.kinds import Kind
+from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.matching import first_look
 from remit.domain.ranking.tasks import Task
 from remit.domain.ranking.tree import Tree
 
-PRIOR = {Kind.SOURCE: 0.0, Kind.TEST: -1.5}
+PRIOR = {FileKind.SOURCE: 0.0, FileKind.TEST: -1.5}
 
 
 def rank(tree: Tree, history: History, task: Task, allowed, extra) -> dict[int, float]:  # type: ignore[no-untyped-def]
@@ -17,7 +17,7 @@ def rank(tree: Tree, history: History, task: Task, allowed, extra) -> dict[int, 
     best = max(look.values(), default=1.0)
     scores = {
         file: 6 * look.get(file, 0) / best
-        + PRIOR.get(Kind(tree.kinds[file]), -2.5)
+        + PRIOR.get(FileKind(tree.kinds[file]), -2.5)
         + 5 * task.named.get(file, 0)
         + 5 * extra.get(file, 0)
         for file in {*look, *task.named, *extra}

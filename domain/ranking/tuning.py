@@ -8,7 +8,7 @@ from msgspec import json
 
 from remit.domain.ranking.events import Contest
 from remit.domain.ranking.fitting import fit
-from remit.domain.ranking.scoring import Attempt, attempt, calibration_error, reliability, score
+from remit.domain.ranking.scoring import Prediction, attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters
 from remit.domain.ranking.trials import Trial
@@ -68,7 +68,7 @@ def objection(result: Contest) -> str | None:
     return None
 
 
-def _overlap(each: Attempt, level: float) -> float:
+def _overlap(each: Prediction, level: float) -> float:
     """F1 of the expected change, which always has the first anchor."""
     likely = {path for path, chance in zip(each.offered, each.probabilities, strict=True) if chance >= level}
     expected = likely.union(each.offered[:1])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from remit.domain.blocks.block import Block
+from remit.domain.blocks.state import Block
 from remit.domain.instants import DAY, Instant, plus
-from remit.domain.ranking.kinds import Kind, kind_of
+from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.refusals import Code
 from remit.domain.reports.report import ReportClass
-from remit.domain.reports.standing import Standing, age_order
+from remit.domain.reports.state import ReportState, age_order
 from remit.domain.values import Value
 
 ELIGIBLE = frozenset({ReportClass.BUG, ReportClass.HONESTY})
@@ -29,10 +29,10 @@ class Lead(Value, frozen=True):
         return self.block.block_id if self.block else None
 
 
-class Case(Value, frozen=True):
+class ReportFacts(Value, frozen=True):
     """A report, with every fact that its decision uses."""
 
-    report: Standing
+    report: ReportState
     brain_id: str | None
     """The single brain that it names."""
     reachable: bool
@@ -42,8 +42,8 @@ class Case(Value, frozen=True):
     """Not needed for a case that `screen` refuses."""
 
 
-class Decision(Value, frozen=True):
-    case: Case
+class CharterDecision(Value, frozen=True):
+    case: ReportFacts
     refusal: Code | None
     """None for a charter."""
 
@@ -54,7 +54,7 @@ class Decision(Value, frozen=True):
         return self.refusal is None or (self.refusal, self.case.brain_id) != (report.code, report.brain_id)
 
 
-def compose(cases: Iterable[Case], open_charters: int, now: Instant) -> Iterator[Decision]:
+def compose(cases: Iterable[ReportFacts], open_charters: int, now: Instant) -> Iterator[CharterDecision]:
     """One tick's decisions, oldest report first."""
     room = min(MAX_PER_TICK, MAX_OPEN - open_charters)
     chartered: set[tuple[str | None, str]] = set()
@@ -65,10 +65,10 @@ def compose(cases: Iterable[Case], open_charters: int, now: Instant) -> Iterator
             refusal = Code.CAP_REACHED
         if refusal is None:
             chartered.add(fault)
-        yield Decision(case, refusal)
+        yield CharterDecision(case, refusal)
 
 
-def screen(case: Case, now: Instant) -> Code | None:
+def screen(case: ReportFacts, now: Instant) -> Code | None:
     """The refusals that need no look at the code."""
     if case.report.kind not in ELIGIBLE:
         return Code.INELIGIBLE_CLASS
@@ -94,4 +94,4 @@ def oldest_allowed(now: Instant) -> Instant:
 
 def suspect(likeliest: Sequence[str]) -> str | None:
     """The file in which the fault most likely lies. A test that shows a fault is seldom where it is mended."""
-    return next((path for path in likeliest if kind_of(path) is not Kind.TEST), next(iter(likeliest), None))
+    return next((path for path in likeliest if kind_of(path) is not FileKind.TEST), next(iter(likeliest), None))

@@ -1,9 +1,9 @@
 """What happens to a report."""
 
 from remit.domain.events import Event
-from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code
 from remit.domain.reports.report import Report
+from remit.domain.stamps import Stamp
 
 
 class ReportEvent(Event, frozen=True):

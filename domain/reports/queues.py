@@ -7,7 +7,7 @@ from hashlib import sha256
 import msgspec
 
 from remit.domain.refusals import Code
-from remit.domain.reports.standing import Standing
+from remit.domain.reports.state import ReportState
 
 
 class Queue(StrEnum):
@@ -31,7 +31,7 @@ _QUEUES = {
 }
 
 
-def queue_of(report: Standing) -> Queue | None:
+def queue_of(report: ReportState) -> Queue | None:
     """None if the sweep has no more to do with it."""
     if report.mission_id or report.dismissed:
         return None

@@ -2,8 +2,8 @@
 
 from remit.domain.brains.events import Settings
 from remit.domain.events import Event
-from remit.domain.owner.stamps import Stamp, digest
 from remit.domain.runners.spec import Spec
+from remit.domain.stamps import Stamp, digest
 from remit.domain.values import Value
 
 

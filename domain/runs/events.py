@@ -8,7 +8,7 @@ from remit.domain.runners.spec import Mode, Policy
 from remit.domain.values import Value
 
 
-class Status(StrEnum):
+class RunStatus(StrEnum):
     RUNNING = "running"
     SUCCESS = "success"
     FAILURE = "failure"
@@ -111,7 +111,7 @@ class CallStarted(RunEvent, frozen=True):
 class CallEnded(RunEvent, frozen=True):
     topic = "run.call_ended"
     purpose: Purpose
-    status: Status
+    status: RunStatus
     cost_usd: float | None
     turns: int | None
 
@@ -138,7 +138,7 @@ class HandOffFinished(RunEvent, frozen=True):
     mode: Mode
     peer: str
     child_run_id: str
-    status: Status
+    status: RunStatus
     cost_usd: float | None
     charged_usd: float
     """What it takes from the parent's budget: an unknown cost counts as the cap."""
@@ -154,7 +154,7 @@ class HandOffSkipped(RunEvent, frozen=True):
 
 class RunFinished(RunEvent, frozen=True):
     topic = "run.finished"
-    status: Status
+    status: RunStatus
     output: str
     remark: str
     """Why it did not succeed."""

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Policy
+from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.events import Fitness, Referral, Why
-from remit.domain.runs.purse import Purse
 from remit.domain.values import Value
 
 NONE = "none"
@@ -25,7 +25,7 @@ class Peer(Value, frozen=True):
         return Referral(self.name, self.description, self.fitness.success_rate, self.fitness.runs, reason)
 
 
-def weigh(runner: Runner, fitness: Fitness, policy: Policy, purse: Purse, chain: Sequence[str]) -> Peer:
+def weigh(runner: Runner, fitness: Fitness, policy: Policy, purse: RunBudget, chain: Sequence[str]) -> Peer:
     """`chain` has the id of each runner that the task has passed through, the one that holds it included."""
     cap = purse.child_cap(policy.budget_share, runner.spec.max_cost_usd)
     bars = (

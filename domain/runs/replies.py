@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from remit.domain.runners.spec import Format
-from remit.domain.runs.events import Status
+from remit.domain.runs.events import RunStatus
 from remit.domain.values import Value
 
 Form = TypeVar("Form")
@@ -16,7 +16,7 @@ _MOST = 1e9
 
 
 class Reply(Value, frozen=True):
-    status: Status
+    status: RunStatus
     output: str
     cost_usd: float | None = None
     turns: int | None = None
@@ -57,9 +57,9 @@ def read_reply(form: Format, stdout: str) -> Reply:
     text = stdout.removeprefix("\ufeff").strip()
     readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex}
     if form is Format.TEXT:
-        return Reply(Status.SUCCESS, text)
+        return Reply(RunStatus.SUCCESS, text)
     if (reply := readers[form](text)) is None:
-        return Reply(Status.FAILURE, text, remark=f"It printed no result in the {form} format.")
+        return Reply(RunStatus.FAILURE, text, remark=f"It printed no result in the {form} format.")
     # JSON can spell half a character, which UTF-8 cannot.
     output, remark = (each.encode(errors="replace").decode() for each in (reply.output, reply.remark))
     return replace(reply, output=output, remark=remark, complete=form is not Format.JSON)
@@ -73,8 +73,8 @@ def _json(text: str) -> Reply | None:
     output = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, separators=(",", ":"))
     figures = (_amount(said.cost_usd), _count(said.turns))
     if str(said.status).strip().lower() == "success":
-        return Reply(Status.SUCCESS, output, *figures)
-    return Reply(Status.FAILURE, output, *figures, remark="It did not report success.")
+        return Reply(RunStatus.SUCCESS, output, *figures)
+    return Reply(RunStatus.FAILURE, output, *figures, remark="It did not report success.")
 
 
 def _claude(text: str) -> Reply | None:
@@ -84,8 +84,8 @@ def _claude(text: str) -> Reply | None:
     result = next((each for each in reversed(said) if each.type == "result"), None)
     if result is None:
         return None
-    status = Status.FAILURE if result.is_error or result.subtype.startswith("error") else Status.SUCCESS
-    status = Status.BUDGET if result.subtype == "error_max_budget_usd" else status
+    status = RunStatus.FAILURE if result.is_error or result.subtype.startswith("error") else RunStatus.SUCCESS
+    status = RunStatus.BUDGET if result.subtype == "error_max_budget_usd" else status
     figures = (_amount(result.total_cost_usd), _count(result.num_turns))
     return Reply(status, result.result or "", *figures, remark=" ".join(result.errors))
 
@@ -98,7 +98,7 @@ def _codex(text: str) -> Reply | None:
     output = next((item.text for item in items if item.type == "agent_message"), "")
     if not turns:
         return None
-    status = Status.SUCCESS if turns[-1].type == "turn.completed" else Status.FAILURE
+    status = RunStatus.SUCCESS if turns[-1].type == "turn.completed" else RunStatus.FAILURE
     return Reply(status, output, None, len(turns), turns[-1].error.message)
 
 

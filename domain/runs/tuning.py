@@ -6,8 +6,8 @@ from math import floor
 from typing import Literal
 
 from remit.domain.runners.spec import MAX_DEPTH, Mode, Spec
-from remit.domain.runs.events import Fitness, Status, Why
-from remit.domain.runs.run import Run
+from remit.domain.runs.events import Fitness, RunStatus, Why
+from remit.domain.runs.state import Run
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 
@@ -35,13 +35,13 @@ def proposals(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) 
 
 
 def _ask_for_help(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
-    policy, failed = spec.delegation, [run for run in history if run.status is not Status.SUCCESS]
+    policy, failed = spec.delegation, [run for run in history if run.status is not RunStatus.SUCCESS]
     if len(failed) < ENOUGH or (best := _better_peer(history, peers)) is None:
         return
     better = f"{best} succeeded in {percent(peers[best].success_rate)} of {peers[best].runs}"
     if not policy.enabled:
         yield Proposal("enabled", False, True, f"{len(failed)} of {len(history)} runs did not succeed; {better}.")
-    unverified = sum(run.status is Status.VERIFY_FAILED for run in failed)
+    unverified = sum(run.status is RunStatus.VERIFY_FAILED for run in failed)
     if unverified >= ENOUGH and spec.ask and Mode.ON_VERIFY_FAIL not in policy.when:
         evidence = f"{unverified} of {len(history)} runs failed their check; {better}."
         yield Proposal("when", policy.when, (*policy.when, Mode.ON_VERIFY_FAIL), evidence)
@@ -49,7 +49,7 @@ def _ask_for_help(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitnes
 
 def _stop_asking(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
     policy, asked = spec.delegation, [run for run in history if run.selections]
-    idle = all(run.status is Status.SUCCESS and not run.hand_offs for run in asked)
+    idle = all(run.status is RunStatus.SUCCESS and not run.hand_offs for run in asked)
     if policy.allows(Mode.ON_START) and len(asked) >= ENOUGH and idle:
         when = tuple(mode for mode in policy.when if mode is not Mode.ON_START) or (Mode.ON_VERIFY_FAIL,)
         evidence = f"{counted(len(asked), 'selection')} chose no peer, and each of those runs succeeded alone."
@@ -58,9 +58,11 @@ def _stop_asking(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness
 
 def _exclude(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
     """A peer that was stopped, or ran out of money, has not failed."""
-    fair = [each for run in history for each in run.hand_offs if each.status not in (Status.CANCELLED, Status.BUDGET)]
+    fair = [
+        each for run in history for each in run.hand_offs if each.status not in (RunStatus.CANCELLED, RunStatus.BUDGET)
+    ]
     handed = Counter(each.peer for each in fair if each.peer in peers)
-    done = Counter(each.peer for each in fair if each.status is Status.SUCCESS)
+    done = Counter(each.peer for each in fair if each.status is RunStatus.SUCCESS)
     if poor := [name for name, count in handed.items() if count >= ENOUGH and done[name] < POOR_RATE * count]:
         evidence = " ".join(f"{name} succeeded in {done[name]} of {handed[name]} hand-offs." for name in poor)
         yield Proposal("exclude", spec.delegation.exclude, (*spec.delegation.exclude, *poor), evidence)
@@ -69,7 +71,7 @@ def _exclude(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -
 def _give_more(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
     share = spec.delegation.budget_share
     handed = [each for run in history if run.policy.budget_share == share for each in run.hand_offs]
-    if (starved := sum(each.status is Status.BUDGET for each in handed)) >= ENOUGH and share < MAX_SHARE:
+    if (starved := sum(each.status is RunStatus.BUDGET for each in handed)) >= ENOUGH and share < MAX_SHARE:
         evidence = f"{starved} of {len(handed)} hand-offs ran out of money."
         yield Proposal("budget_share", share, round(min(MAX_SHARE, share + SHARE_STEP), 2), evidence)
 
@@ -104,11 +106,11 @@ def _lower_the_floor(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fit
 
 def _better_peer(history: Sequence[Run], peers: Mapping[str, Fitness]) -> str | None:
     """The peer that succeeds most often, if that is more often than the runner does."""
-    own_rate = sum(run.status is Status.SUCCESS for run in history) / len(history)
+    own_rate = sum(run.status is RunStatus.SUCCESS for run in history) / len(history)
     rates = {name: fitness.success_rate or 0.0 for name, fitness in peers.items() if fitness.runs >= ENOUGH}
     return max((name for name in rates if rates[name] > own_rate), key=lambda name: rates[name], default=None)
 
 
 def _failed_for(history: Sequence[Run], why: Why) -> list[Run]:
-    failed = (run for run in history if run.status is not Status.SUCCESS)
+    failed = (run for run in history if run.status is not RunStatus.SUCCESS)
     return [run for run in failed if any(referral.reason is why for referral in run.referrals)]

@@ -5,7 +5,7 @@ from hashlib import sha256
 from msgspec.structs import replace
 
 from remit.domain.presences.events import Intent, Presence
-from remit.domain.presences.presence import MAX_WORKING_SET
+from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
 from remit.domain.sessions.steps import EditSeen
 from remit.domain.values import Value

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.letters import Draft, Phase, Reason
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
 
 SWEEP = "sweep"

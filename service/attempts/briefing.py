@@ -7,7 +7,7 @@ from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.prompts import followed_by
 from remit.service.app import App

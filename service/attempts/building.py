@@ -1,14 +1,14 @@
 """An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
 
-from remit.domain.attempts.attempt import Attempt, State, branch_of, reason_of
 from remit.domain.attempts.events import Hold
+from remit.domain.attempts.state import Attempt, AttemptState, branch_of, reason_of
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome
 from remit.domain.missions.letters import Draft, Phase, Reason
-from remit.domain.presences.presence import MAX_WORKING_SET
+from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
-from remit.domain.runs.events import Setting, Status
-from remit.domain.runs.run import Ending
+from remit.domain.runs.events import RunStatus, Setting
+from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
@@ -17,9 +17,9 @@ from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import queue
 from remit.service.attempts.briefing import packet_for, prompt_for
-from remit.service.attempts.checking import check_gate, ground_of, red_first
-from remit.service.attempts.ending import fail, hold_of, put_away
+from remit.service.attempts.ending import close_worktree, fail, hold_of
 from remit.service.attempts.judging import order_for
+from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.proving import Prover
 from remit.service.delegation.debriefing import DebriefRequest, debrief
 from remit.service.missions.gating import record_gate
@@ -44,17 +44,17 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
         return _give_up(app, attempt, prepared)
     job, prover = prepared
     ending = perform(app, job, prover.packet.expected_change[:MAX_WORKING_SET] if prover.packet else ())
-    if vanished() and ending.status is not Status.SUCCESS:
-        ending = Ending(Status.CANCELLED, remark="Its worktree vanished.", reason=Reason.ABANDONED)
+    if vanished() and ending.status is not RunStatus.SUCCESS:
+        ending = RunEnding(RunStatus.CANCELLED, remark="Its worktree vanished.", reason=Reason.ABANDONED)
     _debrief(app, job, prover, ending)
 
     proven = None
     if prover.green and prover.ground.mission.report_id:
         examined = prover.green[0]
         proven = red_first(app, prover.ground, examined.gate or prover.ground.gate, examined.work, unwanted)
-    kept = put_away(app, attempt)
+    kept = close_worktree(app, attempt)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is not State.RUNNING:
+        if log.of(Attempts)[attempt.attempt_id].state is not AttemptState.RUNNING:
             return None
         if prover.green is None or log.of(Board)[attempt.mission_id].phase.final:
             fail(app, log, attempt, reason_of(ending), mask(ending.remark), kept)
@@ -74,7 +74,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         with app.log.read() as view:
             mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
             runner = require_usable(app, view.of(Runners).runners.get(order.runner_id), brain, order.runner)
-            ground = ground_of(app, view, mission, runner)
+            ground = attempt_base(app, view, mission, runner)
         if hold := check_gate(app, ground, unwanted, automatic=order.automatic):
             return hold
         place = app.workspaces.open(name, ground.root, branch, ground.start, ground.gate, unwanted)
@@ -109,21 +109,21 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
 
 def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     app.programs.note(attempt.mission_id, f"{hold.code}: {hold.message}\n{hold.output_tail}")
-    kept = put_away(app, attempt)
+    kept = close_worktree(app, attempt)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is State.RUNNING:
+        if log.of(Attempts)[attempt.attempt_id].state is AttemptState.RUNNING:
             queue.end(log, attempt, kept)
             mission = log.of(Board)[attempt.mission_id]
             if not mission.phase.final and mission.phase is not Phase.MERGE_WAIT:
                 queue.hold(log, mission, hold)
 
 
-def _debrief(app: App, job: Job, prover: Prover, ending: Ending) -> None:
+def _debrief(app: App, job: Job, prover: Prover, ending: RunEnding) -> None:
     """Once, on all the tries together. An agent's own debrief stands, and one that was stopped gets none."""
-    if prover.packet and ending.status is not Status.CANCELLED:
+    if prover.packet and ending.status is not RunStatus.CANCELLED:
         request = DebriefRequest(
             prover.packet.delegation_id,
-            Outcome.SUCCESS if ending.status is Status.SUCCESS else Outcome.FAILURE,
+            Outcome.SUCCESS if ending.status is RunStatus.SUCCESS else Outcome.FAILURE,
             report=ending.output[-_REPORT_CHARACTERS:],
             checks=tuple(prover.checks[-1:]),
             subagent=job.runner.name,

@@ -1,7 +1,7 @@
 """Ending an attempt that made no candidate, by its worker or by whoever finds it dead."""
 
-from remit.domain.attempts.attempt import Attempt, branch_of
 from remit.domain.attempts.events import CandidateJudged, Hold, Opinion
+from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.refusals import Refusal
 from remit.projections.board import Board
@@ -18,7 +18,7 @@ def hold_of(refusal: Refusal, grounds: str | None = None) -> Hold:
     return Hold(refusal.code, refusal.message, refusal.next_move, str(refusal.evidence.get("output_tail", "")), grounds)
 
 
-def put_away(app: App, attempt: Attempt) -> str | None:
+def close_worktree(app: App, attempt: Attempt) -> str | None:
     """Close its worktree, and give the folder if it had to stay. A branch that the mission never got goes too."""
     with app.log.read() as view:
         brain, mission = view.of(Brains)[attempt.brain_id], view.of(Board)[attempt.mission_id]

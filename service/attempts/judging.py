@@ -1,14 +1,14 @@
 """The judge reads a candidate, and gives an opinion that moves nothing."""
 
-from remit.domain.attempts.attempt import Attempt, State
 from remit.domain.attempts.events import Opinion, Order, Role
 from remit.domain.attempts.opinions import abstention, judge_prompt, opinion_of
+from remit.domain.attempts.state import Attempt, AttemptState
 from remit.domain.missions.letters import Phase
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.runners.spec import Policy
 from remit.domain.runs.events import Setting
-from remit.domain.runs.run import Ending, Run
+from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts, Opinions
 from remit.projections.board import Board
@@ -41,7 +41,7 @@ def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
     except Refusal as refusal:
         opinion = abstention(commit, attempt.order.runner, refusal.message)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is State.RUNNING:
+        if log.of(Attempts)[attempt.attempt_id].state is AttemptState.RUNNING:
             opine(log, attempt, opinion)
 
 
@@ -75,7 +75,7 @@ def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
             recorded = judge_prompt(task, candidate, "")
             run = start_run(app, log, app.new_id("run"), runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
         ending = perform(app, Job(run, runner, prompt, place, unwanted))
-    return opinion_of(commit, runner.name, Ending(ending.status, mask(ending.output), mask(ending.remark)))
+    return opinion_of(commit, runner.name, RunEnding(ending.status, mask(ending.output), mask(ending.remark)))
 
 
 def _authors(runs: Runs, of: list[Run]) -> set[str]:

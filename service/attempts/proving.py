@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from remit.domain.attempts.attempt import Attempt
+from remit.domain.attempts.state import Attempt
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Check
 from remit.domain.delegation.packet import Packet
@@ -11,12 +11,12 @@ from remit.domain.limits import clip
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.paths import covering
 from remit.domain.runners.events import Runner
-from remit.domain.runs.events import Status
-from remit.domain.runs.run import Ending
+from remit.domain.runs.events import RunStatus
+from remit.domain.runs.state import RunEnding
 from remit.projections.board import Board
 from remit.service import blocks
 from remit.service.app import App
-from remit.service.attempts.checking import Ground
+from remit.service.attempts.preflight import AttemptBase
 from remit.service.brains.binding import locate
 from remit.service.delegation.lookup import load
 from remit.service.missions.gating import REFUSAL_TAIL_CHARACTERS, check_of, record_gate
@@ -31,14 +31,14 @@ from remit.service.runs.loop import searched
 class Prover:
     app: App
     attempt: Attempt
-    ground: Ground
+    ground: AttemptBase
     runner: Runner
     packet: Packet | None
     stop: Stop
     checks: list[Check] = field(default_factory=list)
     green: tuple[Examined, GateRun] | None = None
 
-    def __call__(self) -> Ending | None:
+    def __call__(self) -> RunEnding | None:
         app, mission, name = self.app, self.ground.mission, self.attempt.attempt_id
         if self.stop():
             return STOPPED
@@ -50,14 +50,14 @@ class Prover:
         )
         if breached := self._breached(examined):
             remark = f"{self.runner.name} changed what it must not touch: {', '.join(breached[:20])}."
-            return Ending(Status.FAILURE, remark=remark, reason=Reason.BREACH)
+            return RunEnding(RunStatus.FAILURE, remark=remark, reason=Reason.BREACH)
         # A retry may find its work done. Work that was sent back must change.
         as_it_was = examined.work.tree == app.repositories.tree(checkout.root, self.ground.start)
         if not examined.work.paths or (as_it_was and mission.phase is not Phase.JUDGING):
-            return Ending(Status.FAILURE, remark=f"{self.runner.name} changed nothing.", reason=Reason.NO_CHANGE)
+            return RunEnding(RunStatus.FAILURE, remark=f"{self.runner.name} changed nothing.", reason=Reason.NO_CHANGE)
         return self._gate(examined)
 
-    def _gate(self, examined: Examined) -> Ending | None:
+    def _gate(self, examined: Examined) -> RunEnding | None:
         app, mission_id = self.app, self.attempt.mission_id
         gate = searched(examined.gate, self.runner) if examined.gate else self.ground.gate
         run = app.gates.run(self.ground.root, examined.work.commit, gate, self.stop)
@@ -72,7 +72,7 @@ class Prover:
             if not log.of(Board)[mission_id].phase.final:
                 record_gate(app, log, mission_id, examined, run, self.runner.name)
         remark = f"The gate `{run.command}` is {run.result}.\n{run.output_tail[-REFUSAL_TAIL_CHARACTERS:]}"
-        return Ending(Status.VERIFY_FAILED, remark=remark, reason=Reason.GATE_FAILED)
+        return RunEnding(RunStatus.VERIFY_FAILED, remark=remark, reason=Reason.GATE_FAILED)
 
     def again(self) -> None:
         """The work goes back to the agent."""

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from remit.domain.attempts.attempt import RECHECK_S, Attempt, State
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.opinions import abstention
+from remit.domain.attempts.state import RECHECK_S, Attempt, AttemptState
 from remit.domain.instants import elapsed
 from remit.domain.missions.letters import Reason
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Arming, Runner
-from remit.domain.runs.events import Status
-from remit.domain.runs.run import Ending
+from remit.domain.runs.events import RunStatus
+from remit.domain.runs.state import RunEnding
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts, Due
 from remit.projections.board import Board, Shelf
@@ -56,7 +56,7 @@ def reap(app: App, *, dry_run: bool = False) -> list[Reaped]:
         runs = [run for run in view.of(Runs).running() if dead(run.process)]
         attempts = [attempt for attempt in view.of(Attempts).open() if dead(attempt.process)]
     for run in () if dry_run else runs:
-        finish_run(app, run.run_id, Ending(Status.CANCELLED, remark=_DIED))
+        finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
         if run.delegator:
             close_workspace(app, run)
     reaped = (attempt for attempt in attempts if dry_run or _abandon(app, attempt))
@@ -67,7 +67,7 @@ def start(app: App, *, dry_run: bool = False) -> list[Started]:
     """Queued spawns go first; then judges, missions that were sent back, and charters."""
     drained = [] if dry_run else queue.drain(app)
     with app.log.read() as view:
-        room = queue.Room(app, view)
+        room = queue.Capacity(app, view)
         if dry_run:
             drained = [
                 each for each in queue.queued(app, view) if queue.is_wanted(view, each) and room.take(each.order)
@@ -96,9 +96,10 @@ def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
         with app.log.read() as view:
             here = (each for each in view.of(Attempts).open() if each.host == app.host)
             own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
-            room = queue.Room(app, view)
+            room = queue.Capacity(app, view)
         parked = (
-            a.state is State.QUEUED and a.order.automatic and (room.paused or room.too_dear(a.order)) for a in own
+            a.state is AttemptState.QUEUED and a.order.automatic and (room.paused or room.too_dear(a.order))
+            for a in own
         )
         if all(parked):
             return
@@ -110,7 +111,7 @@ def _abandon(app: App, attempt: Attempt) -> bool:
     with app.log.read() as view:
         if view.of(Attempts)[attempt.attempt_id] != attempt:
             return False
-    kept = ending.put_away(app, attempt) if attempt.order.role is Role.BUILD else None
+    kept = ending.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
     with app.log.transaction() as log:
         if log.of(Attempts)[attempt.attempt_id] != attempt:
             return False
@@ -150,11 +151,11 @@ def _runner_for(app: App, view: View, mission: Mission, due: Due, armed: Arming 
     chosen = by_hand.order if by_hand else armed
     if chosen is None or (by_hand and by_hand.host != app.host):
         return None
-    from remit.service.attempts.checking import ground_of  # An idle tick does not get this far.
+    from remit.service.attempts.preflight import attempt_base  # An idle tick does not get this far.
 
     brain = view.of(Brains)[mission.brain_id]
     runner = require_usable(app, view.of(Runners).runners.get(chosen.runner_id), brain, chosen.runner)
-    grounds, held = ground_of(app, view, mission, runner).digest, attempts.holds.get(mission.mission_id)
+    grounds, held = attempt_base(app, view, mission, runner).digest, attempts.holds.get(mission.mission_id)
     return None if held and held.hold.grounds == grounds and elapsed(held.at, view.now) < RECHECK_S else runner
 
 
@@ -175,7 +176,7 @@ def _take(app: App, mission: Mission, step: Order | Hold) -> Attempt | None:
             return None
         if step.role is Role.JUDGE and order_for(log, mission, automatic=True) != step:
             return None
-        if not queue.Room(app, log).take(step):
+        if not queue.Capacity(app, log).take(step):
             return None
         attempt = queue.enqueue(app, log, mission, step)
         queue.claim(app, log, attempt)

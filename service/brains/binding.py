@@ -1,7 +1,7 @@
 """Which brain a caller stands in, and what it may see from there."""
 
-from remit.domain.brains.brain import Brain
 from remit.domain.brains.sight import Sight
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal

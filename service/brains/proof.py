@@ -2,8 +2,8 @@
 
 import re
 
-from remit.domain.blocks.block import Block
-from remit.domain.brains.brain import Brain
+from remit.domain.blocks.state import Block
+from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, evident_gate
 from remit.service.app import App
 

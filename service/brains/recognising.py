@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from remit.domain.brains.brain import Brain
 from remit.domain.brains.events import Clone
 from remit.domain.brains.origins import normal_origin
+from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
 from remit.projections.brains import Brains
 from remit.service.app import App

@@ -2,8 +2,8 @@
 
 import posixpath
 
-from remit.domain.brains.brain import Brain, free_name
 from remit.domain.brains.events import BrainRegistered, Clone, CloneJoined, CloneLeft
+from remit.domain.brains.state import Brain, free_name
 from remit.domain.callers import Caller, require_owner
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal

@@ -11,7 +11,7 @@ from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.brains.listing import BrainSummary
+from remit.service.queries.brains import BrainSummary
 
 
 class SettingsChange(Value, frozen=True):

@@ -3,12 +3,12 @@
 from msgspec.structs import asdict, replace
 
 from remit.domain.callers import Caller, admit_name
-from remit.domain.delegation.delegation import Delegation
 from remit.domain.delegation.events import Debriefed
 from remit.domain.delegation.grades import Grade, Seen
 from remit.domain.delegation.grading import grade, non_claims_of
 from remit.domain.delegation.last_message import LastMessage, read_last_message
-from remit.domain.delegation.teaching import Learned
+from remit.domain.delegation.learned_paths import Learned
+from remit.domain.delegation.state import Delegation
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.projections.delegations import Delegations

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from remit.domain.callers import Caller, admit_name
 from remit.domain.checkouts import Checkout
 from remit.domain.delegation import packet as packets
-from remit.domain.delegation.composing import fit, scope_of, staleness_of
 from remit.domain.delegation.events import Delegated
 from remit.domain.delegation.packet import Budget, Context, Packet
+from remit.domain.delegation.packet_budget import fit, scope_of, staleness_of
 from remit.domain.delegation.prompt import render_anchors
 from remit.domain.instants import plus
 from remit.domain.limits import clip, within
@@ -23,7 +23,7 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
-from remit.service.memory.riding import Riding, context_for, record_riding
+from remit.service.memory.packet_claims import Riding, context_for, record_riding
 from remit.service.ports.log import Transaction, View
 from remit.service.ranking import parameters_of
 
@@ -130,7 +130,7 @@ def anchors_prompt(app: App, caller: Caller, task: str) -> str:
     return render_anchors(app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query).anchors)
 
 
-def informed(view: View, brain_id: str, query: Query) -> Query:
+def with_brain_context(view: View, brain_id: str, query: Query) -> Query:
     """The query with all that its brain adds to it."""
     return replace(
         query,
@@ -161,7 +161,7 @@ def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding,
         fences=tuple(map(rooted, request.fences)),
     )
     with app.log.read() as view:
-        return binding, informed(view, binding.brain.brain_id, query)
+        return binding, with_brain_context(view, binding.brain.brain_id, query)
 
 
 def _idle_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """What other use cases do to a delegation that exists."""
 
 from remit.domain.callers import Caller
-from remit.domain.delegation.delegation import Delegation
 from remit.domain.delegation.grades import Check
+from remit.domain.delegation.state import Delegation
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind, sight

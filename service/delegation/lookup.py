@@ -1,7 +1,7 @@
 """From an id as someone typed it to a delegation."""
 
 from remit.domain.brains.sight import Sight
-from remit.domain.delegation.delegation import Delegation, delegation_of
+from remit.domain.delegation.state import Delegation, delegation_of
 from remit.domain.ids import id_prefix, only
 from remit.domain.refusals import Code
 from remit.projections.brains import Brains

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
-from remit.domain.delegation.changes import Change, Status
-from remit.domain.delegation.delegation import Delegation
+from remit.domain.delegation.changes import Change, ChangeStatus
 from remit.domain.delegation.diffs import changes_in
 from remit.domain.delegation.grades import Check, Outcome, Seen, Source
+from remit.domain.delegation.state import Delegation
 from remit.domain.limits import MAX_DIFF_BYTES, MAX_FILES, within
 from remit.domain.paths import EVERYTHING
 from remit.domain.refusals import Code, Refusal
@@ -110,7 +110,7 @@ def _given(
     paths = {app.places.repository_path(checkout, cwd, admit(path, "path")) for path in request.touched}
     for path in paths:
         _require_file(app, checkout, path)
-    return Source.TOUCHED, tuple(Change(path, Status.TOUCHED) for path in sorted(paths))
+    return Source.TOUCHED, tuple(Change(path, ChangeStatus.TOUCHED) for path in sorted(paths))
 
 
 def _require_file(app: App, checkout: Checkout, path: str) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from remit.domain.authority import STAMPED_TOPICS, covers, wanted_by
+from remit.domain.chain import Entry, broken
 from remit.domain.events import Event
-from remit.domain.log.chain import Entry, broken
 from remit.domain.log.export import understood
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
-from remit.domain.owner import passkeys
-from remit.domain.owner.events import PasskeyEvent, PasskeysForgotten
-from remit.domain.owner.passkeys import MAX_SEEN_LAG, Keyring, Loss
-from remit.domain.owner.stamps import Stamp
-from remit.domain.owner.subjects import STAMPED_TOPICS, covers, wanted_by
+from remit.domain.passkeys import keyring
+from remit.domain.passkeys.events import PasskeyEvent, PasskeysForgotten
+from remit.domain.passkeys.keyring import MAX_SEEN_LAG, Keyring, Loss
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
@@ -63,12 +63,12 @@ class StampAudit:
                 raise broken(position, "a mission is landed with no stamp")
             return
         self._stamped += 1
-        if not isinstance(event, PasskeysForgotten) and (flaw := passkeys.flaw_in(stamp, self._keyring)):
+        if not isinstance(event, PasskeysForgotten) and (flaw := keyring.flaw_in(stamp, self._keyring)):
             raise broken(position, flaw)
         if stamp.signature and (flaw := self._misuse(position, event, stamp)):
             raise broken(position, flaw)
         if isinstance(event, PasskeyEvent):
-            self._keyring = passkeys.evolve(self._keyring, event, position)
+            self._keyring = keyring.evolve(self._keyring, event, position)
 
     def _misuse(self, position: int, event: Event, stamp: Stamp) -> str | None:
         """A true signature can still be copied: to another event, to a later one, or from another log."""

@@ -8,8 +8,8 @@ from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.service.app import App
-from remit.service.log.reading import head
 from remit.service.log.verification import Verified, importable, verify
+from remit.service.queries.log import head
 
 MAX_ROWS_NAMED = 50
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from remit.domain import topics
+from remit.domain.chain import EMPTY, ERASED, Entry, Head, checked
 from remit.domain.instants import Instant
-from remit.domain.log.chain import EMPTY, ERASED, Entry, Head, checked
 from remit.domain.log.events import Erased
 from remit.domain.log.export import from_lines, understood
-from remit.domain.owner.stamps import Origin
+from remit.domain.stamps import StampOrigin
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.log.stamps import StampAudit, Stamps
@@ -17,7 +17,7 @@ from remit.service.log.witnesses import git_witnesses
 class ListedErasure(Value, frozen=True):
     position: int
     at: Instant
-    origin: Origin
+    origin: StampOrigin
     events: list[int]
     """The positions of the events that it changed."""
 

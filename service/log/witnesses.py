@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from remit.domain.brains.events import BrainRegistered, CloneJoined
+from remit.domain.chain import Head
 from remit.domain.landing.trailers import heads_in, log_trailer
-from remit.domain.log.chain import Head
 from remit.domain.log.events import LogCreated
 from remit.domain.log.export import understood
 from remit.domain.refusals import Refusal

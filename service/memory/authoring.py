@@ -1,8 +1,8 @@
 """The one door through which a claim is written."""
 
-from remit.domain.memory.claim import DEFAULT_CONFIDENCE, Claim, born, claim_id_of, restate, statement_of
 from remit.domain.memory.events import ClaimAuthored, Pin, Subject
-from remit.domain.memory.notes import Kind
+from remit.domain.memory.state import DEFAULT_CONFIDENCE, Claim, born, claim_id_of, restate, statement_of
+from remit.domain.notes import ClaimKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_required
 from remit.projections.claims import Claims
@@ -17,7 +17,7 @@ def author_claim(
     text: str,
     author: str | None,
     *,
-    kind: Kind = Kind.CODE,
+    kind: ClaimKind = ClaimKind.CODE,
     paths: tuple[str, ...] = (),
     source: str | None = None,
     evidence: tuple[Pin, ...] = (),

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from remit.domain.delegation.delegation import delegation_of
-from remit.domain.delegation.teaching import MAX_TAUGHT_PATHS
-from remit.domain.memory import proving
-from remit.domain.memory.claim import Claim
+from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
+from remit.domain.delegation.state import delegation_of
+from remit.domain.memory import verification
 from remit.domain.memory.distillate import Distillate, Lesson
 from remit.domain.memory.events import Distilled, Subject, memory_stream
 from remit.domain.memory.lessons import Fact, contradicted, facts_of
 from remit.domain.memory.matching import facets
-from remit.domain.memory.notes import Kind
-from remit.domain.memory.record import Record
+from remit.domain.memory.mission_record import MissionRecord
+from remit.domain.memory.state import Claim
 from remit.domain.missions.events import MissionEvent
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
+from remit.domain.notes import ClaimKind
 from remit.projections.blocks import Blocks
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
@@ -31,10 +31,10 @@ def distil(app: App, log: Transaction, mission: Mission) -> None:
         return
     record, claims = _record(log, mission), log.of(Claims)
     for agent, claim in list(_found_helpful(log, record)):
-        log.append(*proving.helped(claims[claim.claim_id], record, agent, log.now))
+        log.append(*verification.helped(claims[claim.claim_id], record, agent, log.now))
     for claim_id in list(contradicted(record, _nearby(claims, mission))):
         if known := claims.claims.get(claim_id):
-            log.append(*proving.disproved(known, record, log.now))
+            log.append(*verification.disproved(known, record, log.now))
     lessons = tuple(_learn(log, record, fact) for fact in facts_of(record))
     log.append(Distilled(mission.mission_id, mission.brain_id, record.distillate(lessons), record.hands, at=log.now))
 
@@ -44,23 +44,25 @@ def distillate_of(view: View, mission_id: str) -> Distillate | None:
     return next((event.distillate for event in events if isinstance(event, Distilled)), None)
 
 
-def _record(view: View, mission: Mission) -> Record:
+def _record(view: View, mission: Mission) -> MissionRecord:
     events = tuple(event for event in view.events(mission.mission_id) if isinstance(event, MissionEvent))
     delegated = view.events(mission.delegation_id) if mission.delegation_id else []
     names = {block.block_id: block.name for block in view.of(Blocks).of_brain(mission.brain_id)}
-    return Record(mission, events, delegation_of(delegated) if delegated else None, names.get(mission.block_id or ""))
+    return MissionRecord(
+        mission, events, delegation_of(delegated) if delegated else None, names.get(mission.block_id or "")
+    )
 
 
-def _learn(log: Transaction, record: Record, fact: Fact) -> Lesson:
+def _learn(log: Transaction, record: MissionRecord, fact: Fact) -> Lesson:
     if claim := log.of(Claims).claims.get(fact.claim_id):
-        log.append(*proving.observed_again(claim, record, log.now))
+        log.append(*verification.observed_again(claim, record, log.now))
     else:
         claim = author_claim(
             log,
             record.mission.brain_id,
             fact.text,
             record.worker,
-            kind=Kind.PROCESS,
+            kind=ClaimKind.PROCESS,
             paths=fact.subject.paths,
             block_id=fact.subject.block_id,
             runner_id=fact.subject.runner_id,
@@ -70,16 +72,16 @@ def _learn(log: Transaction, record: Record, fact: Fact) -> Lesson:
     return Lesson(claim.claim_id, claim.text)
 
 
-def _found_helpful(view: View, record: Record) -> Iterator[tuple[str, Claim]]:
+def _found_helpful(view: View, record: MissionRecord) -> Iterator[tuple[str, Claim]]:
     brain_id = record.mission.brain_id
     sight = sight_from(view, brain_id)
     for agent in record.hands:
-        since = proving.working_since(record, view.of(Distillates).last_ended(brain_id, agent))
+        since = verification.working_since(record, view.of(Distillates).last_ended(brain_id, agent))
         marked = view.of(Claims).found_helpful(brain_id, agent, since)
         yield from ((agent, claim) for claim in marked if claim.open_to(sight))
 
 
 def _nearby(claims: Claims, mission: Mission) -> list[Claim]:
     paths = mission.candidate.paths[:MAX_TAUGHT_PATHS] if mission.candidate else ()
-    found = claims.postings(mission.brain_id, Kind.PROCESS, facets(Subject(paths)), _PAGES)
+    found = claims.postings(mission.brain_id, ClaimKind.PROCESS, facets(Subject(paths)), _PAGES)
     return [claims[name] for name in sorted({name for postings in found for name in postings.claim_ids})]

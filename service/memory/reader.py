@@ -7,10 +7,10 @@ from remit.domain.brains.sight import Sight
 from remit.domain.ids import id_prefix, only
 from remit.domain.instants import elapsed
 from remit.domain.limits import clip
-from remit.domain.memory.claim import MEDULLA, Claim
 from remit.domain.memory.events import Pin
 from remit.domain.memory.matching import scores
-from remit.domain.memory.notes import NOTE_BYTES, Kind, Note, Origin, State
+from remit.domain.memory.state import MEDULLA, Claim
+from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimOrigin, ClaimState, Note
 from remit.domain.refusals import Code
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
@@ -20,7 +20,7 @@ from remit.service.ports.log import View
 _MAX_PREFIX_MATCHES = 200
 
 
-class Standing(StrEnum):
+class EvidenceState(StrEnum):
     """How a cited file compares with its pin."""
 
     UNCHANGED = "unchanged"
@@ -55,7 +55,7 @@ class Reader:
         return self.current(merge) if merge and merge.stands and self.reaches(merge) else claim
 
     def search(
-        self, shelves: Iterable[str], kinds: Sequence[Kind], terms: Sequence[str], *, depth: int, strict: bool
+        self, shelves: Iterable[str], kinds: Sequence[ClaimKind], terms: Sequence[str], *, depth: int, strict: bool
     ) -> Iterator[Claim]:
         """The best first and, among equals, those of the first shelf."""
         ranked: list[tuple[float, int, str]] = []
@@ -70,17 +70,19 @@ class Reader:
                 seen.add(claim.claim_id)
                 yield claim
 
-    def state(self, claim: Claim) -> State:
-        if claim.stands and (claim.lapsed(self._view.now) or Standing.CHANGED in map(self.standing, claim.evidence)):
-            return State.STALE
+    def state(self, claim: Claim) -> ClaimState:
+        if claim.stands and (
+            claim.lapsed(self._view.now) or EvidenceState.CHANGED in map(self.standing, claim.evidence)
+        ):
+            return ClaimState.STALE
         return claim.state
 
-    def standing(self, pin: Pin) -> Standing:
+    def standing(self, pin: Pin) -> EvidenceState:
         """Files are as they are today, so a view of the past cannot check them."""
         root = self._root_of(pin.brain_id) if self._view.present is self._view else None
         if root is None:
-            return Standing.UNVERIFIABLE
-        return Standing.UNCHANGED if self._digest(root, pin.path) == pin.digest else Standing.CHANGED
+            return EvidenceState.UNVERIFIABLE
+        return EvidenceState.UNCHANGED if self._digest(root, pin.path) == pin.digest else EvidenceState.CHANGED
 
     def repinned(self, claim: Claim) -> tuple[Pin, ...]:
         """Its evidence as it stands now, without the files that are gone."""
@@ -94,7 +96,7 @@ class Reader:
     def note(self, claim: Claim, *, whole: bool = False) -> Note:
         origins = claim.origins
         if claim.shelf != MEDULLA:
-            origins = (Origin(self.brains[claim.brain_id].name, claim.brain_id, claim.claim_id), *origins)
+            origins = (ClaimOrigin(self.brains[claim.brain_id].name, claim.brain_id, claim.claim_id), *origins)
         return Note(
             claim_id=claim.claim_id,
             text=claim.text if whole else clip(claim.text, NOTE_BYTES),
@@ -105,7 +107,7 @@ class Reader:
             author=claim.author,
             also_from=origins[1:],
             crossed=bool(claim.origins) or claim.brain_id != self.sight.own,
-            evidence_unverifiable=Standing.UNVERIFIABLE in map(self.standing, claim.evidence),
+            evidence_unverifiable=EvidenceState.UNVERIFIABLE in map(self.standing, claim.evidence),
         )
 
     def _root_of(self, brain_id: str) -> str | None:

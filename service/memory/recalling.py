@@ -8,15 +8,15 @@ from itertools import islice
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.limits import MAX_TEXT_BYTES, within
-from remit.domain.memory.claim import MEDULLA, Claim
 from remit.domain.memory.matching import terms_of_question
-from remit.domain.memory.notes import Kind, State
+from remit.domain.memory.state import MEDULLA, Claim
+from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
+from remit.service.memory.packet_claims import record_serving
 from remit.service.memory.reader import Reader
-from remit.service.memory.riding import record_serving
 from remit.service.memory.views import ClaimView, claim_view
 from remit.service.ports.log import At, View
 
@@ -49,11 +49,11 @@ def recall(
         reader = Reader(app, view, sight(app, view, caller), root)
         shelves, excluded = _shelves(view, reader.sight, reach)
         if terms := terms_of_question(query):
-            found: Iterable[Claim] = reader.search(shelves, list(Kind), terms, depth=_PAGES, strict=False)
+            found: Iterable[Claim] = reader.search(shelves, list(ClaimKind), terms, depth=_PAGES, strict=False)
         else:  # A sign or a stop word is in no index.
             wanted = query.strip().casefold()
             found = (claim for claim in _newest(reader, shelves, _SCANNED) if wanted in claim.text.casefold())
-        in_effect = (claim for claim in found if claim.state not in (State.PROPOSED, State.DEMOTED))
+        in_effect = (claim for claim in found if claim.state not in (ClaimState.PROPOSED, ClaimState.DEMOTED))
         best = sorted(islice(in_effect, 3 * limit), key=lambda claim: not claim.stands)
         shown = [claim_view(reader, claim) for claim in best[:limit]]
         own = reader.sight.own
@@ -106,5 +106,5 @@ def _shelves(view: View, seen: Sight, reach: Reach | None) -> tuple[list[str], i
 def _newest(reader: Reader, shelves: Iterable[str], limit: int) -> list[Claim]:
     each = (reader.claims.descending(shelf) for shelf in shelves)
     claims = merge(*each, key=lambda claim: claim.confirmed_at, reverse=True)
-    shown = (c for c in claims if c.state is not State.DEMOTED and reader.reaches(c) and reader.current(c) is c)
+    shown = (c for c in claims if c.state is not ClaimState.DEMOTED and reader.reaches(c) and reader.current(c) is c)
     return list(islice(shown, limit))

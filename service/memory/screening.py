@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.delegation.packet import Context, Packet
-from remit.domain.memory.notes import Note
+from remit.domain.notes import Note
 from remit.projections.claims import Claims
 from remit.service.ports.log import View
 

@@ -3,22 +3,22 @@
 from msgspec.structs import asdict
 
 from remit.domain.instants import Instant
-from remit.domain.memory.claim import Claim
 from remit.domain.memory.events import Proof
-from remit.domain.memory.notes import Kind, Note
+from remit.domain.memory.state import Claim
+from remit.domain.notes import ClaimKind, Note
 from remit.domain.values import Value
-from remit.service.memory.reader import Reader, Standing
+from remit.service.memory.reader import EvidenceState, Reader
 
 
 class Cited(Value, frozen=True):
     brain: str
     path: str
-    standing: Standing
+    standing: EvidenceState
 
 
 class ClaimView(Note, frozen=True, kw_only=True):
     brain: str
-    kind: Kind
+    kind: ClaimKind
     confidence: float
     proof: Proof | None
     evidence: tuple[Cited, ...]

@@ -7,12 +7,12 @@ from msgspec.structs import asdict
 
 from remit.domain.callers import Caller
 from remit.domain.limits import within
-from remit.domain.memory import crossing, merging
-from remit.domain.memory.claim import DEFAULT_CONFIDENCE, MEDULLA, Claim
+from remit.domain.memory import merging, promotion
 from remit.domain.memory.events import ClaimDemoted, ClaimTried, Feedback, Pin
 from remit.domain.memory.evidence import MAX_EVIDENCE, is_testimony, not_evidence
-from remit.domain.memory.notes import Kind, State
-from remit.domain.memory.proving import require_in_effect
+from remit.domain.memory.state import DEFAULT_CONFIDENCE, MEDULLA, Claim
+from remit.domain.memory.verification import require_in_effect
+from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_required
 from remit.service.app import App
@@ -33,7 +33,7 @@ def add(
     caller: Caller,
     text: str,
     evidence: Sequence[str] = (),
-    kind: Kind = Kind.CODE,
+    kind: ClaimKind = ClaimKind.CODE,
     confidence: float = DEFAULT_CONFIDENCE,
 ) -> Added:
     within("list of evidence", len(evidence), MAX_EVIDENCE, "files")
@@ -52,7 +52,7 @@ def learn(app: App, caller: Caller, typed: str, feedback: Feedback) -> ClaimView
     with _writing(app, caller, binding) as (log, reader):
         claim = _at_hand(reader, typed)
         require_in_effect(claim)
-        if claim.state is not State.WRONG:
+        if claim.state is not ClaimState.WRONG:
             log.append(ClaimTried(claim.claim_id, binding.brain.brain_id, feedback, caller.agent, at=log.now))
     return _shown(app, caller, binding, claim.claim_id)
 
@@ -62,13 +62,13 @@ def promote(app: App, caller: Caller, typed: str, reason: str) -> ClaimView:
     reason, binding = admit_required(reason, "reason").strip(), bind(app, caller)
     with _writing(app, caller, binding) as (log, reader):
         brain = reader.brains[binding.brain.brain_id]
-        crossing.require_open(brain)
+        promotion.require_open(brain)
         claim = _at_hand(reader, typed)
-        crossing.require_promotable(claim, reader.state(claim))
+        promotion.require_promotable(claim, reader.state(claim))
         rivals = {rival: reader.state(rival) for rival in reader.claims.stating(MEDULLA, claim.text)}
         in_sight = {rival: state for rival, state in rivals.items() if reader.reaches(rival)}
-        log.append(*crossing.promote(claim, brain, in_sight, caller.agent, reason, log.now))
-    return _shown(app, caller, binding, crossing.copy_id_of(claim.claim_id))
+        log.append(*promotion.promote(claim, brain, in_sight, caller.agent, reason, log.now))
+    return _shown(app, caller, binding, promotion.copy_id_of(claim.claim_id))
 
 
 def demote(app: App, caller: Caller, typed: str) -> ClaimView:
@@ -76,11 +76,11 @@ def demote(app: App, caller: Caller, typed: str) -> ClaimView:
     binding = bind(app, caller)
     with _writing(app, caller, binding) as (log, reader):
         claim = _at_hand(reader, typed)
-        copy = claim if claim.shelf == MEDULLA else reader.claims.claims.get(crossing.copy_id_of(claim.claim_id))
+        copy = claim if claim.shelf == MEDULLA else reader.claims.claims.get(promotion.copy_id_of(claim.claim_id))
         if copy is None:
             message = f"{claim.claim_id} is not in the medulla."
             raise Refusal(Code.INVALID_INPUT, message, "See `remit memory list --tier medulla`.")
-        if copy.state is not State.DEMOTED:
+        if copy.state is not ClaimState.DEMOTED:
             log.append(ClaimDemoted(copy.claim_id, binding.brain.brain_id, caller.agent, at=log.now))
     return _shown(app, caller, binding, copy.claim_id)
 
@@ -92,7 +92,7 @@ def consolidate(app: App, caller: Caller, typed: Sequence[str]) -> ClaimView:
         children = list(dict.fromkeys(_at_hand(reader, name) for name in typed))
         proposal = merging.propose(children, binding.brain.brain_id, caller.agent, log.now)
         known = reader.claims.claims.get(proposal.claim_id)
-        if known is None or known.state in (State.DEMOTED, State.OUTDATED):
+        if known is None or known.state in (ClaimState.DEMOTED, ClaimState.OUTDATED):
             log.append(proposal)
     return _shown(app, caller, binding, proposal.claim_id)
 

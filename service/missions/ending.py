@@ -1,6 +1,6 @@
 """What follows a mission's final letter, in the same transaction."""
 
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.delegation.lifecycle import withdraw

@@ -5,7 +5,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Letter
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
 from remit.service.app import App

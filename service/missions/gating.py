@@ -9,7 +9,7 @@ from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.missions.candidates import candidate_of, evidence_of
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst, Work
-from remit.domain.missions.mission import Mission, check_replacement, check_transition
+from remit.domain.missions.state import Mission, check_replacement, check_transition
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
 from remit.projections.delegations import Delegations

@@ -4,12 +4,12 @@ import re
 
 from msgspec.structs import replace
 
-from remit.domain.blocks.block import Block
+from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
-from remit.domain.missions import mission as rules
+from remit.domain.missions import state as rules
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Letter, Phase, Reason
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.ranking.survey import Query
 from remit.domain.refusals import Refusal
 from remit.domain.secrets import admit, admit_required

@@ -1,7 +1,7 @@
 """What a commit has changed, and which block and gate follow from that."""
 
-from remit.domain.blocks.block import Block, blocks_of
-from remit.domain.brains.brain import Brain
+from remit.domain.blocks.state import Block, blocks_of
+from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
 from remit.domain.gates import Gate
 from remit.domain.missions.letters import Work

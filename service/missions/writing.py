@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from remit.domain.missions import mission as rules
+from remit.domain.missions import state as rules
 from remit.domain.missions.events import MissionArchived, MissionOpened, Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
-from remit.domain.missions.mission import Mission
-from remit.domain.owner.stamps import Stamp
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.ports.log import Transaction

@@ -13,7 +13,7 @@ from remit.domain.secrets import admit
 from remit.projections.board import Board, Shelf
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
-from remit.service.memory import riding
+from remit.service.memory import packet_claims
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.sections import Sections
@@ -29,7 +29,9 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
     anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
     with app.log.read(at) as view:
         paths = [anchor.path for anchor in anchors]
-        context = sections.read("claims", lambda: riding.context_for(app, view, brain, task, paths, root=checkout.root))
+        context = sections.read(
+            "claims", lambda: packet_claims.context_for(app, view, brain, task, paths, root=checkout.root)
+        )
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
@@ -52,18 +54,18 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         )
         shown = {note.claim_id for note in fitted.claims}
         rode = [note for note in context.memory + context.process if note.claim_id in shown] if context else []
-        is_news = record and at is None and context and riding.is_news(view, context, rode)
+        is_news = record and at is None and context and packet_claims.is_news(view, context, rode)
     if is_news and context:
         with suppress(Refusal, OSError), app.log.transaction() as log:
-            riding.record_riding(log, context, rode, caller.agent)
+            packet_claims.record_riding(log, context, rode, caller.agent)
     return fitted
 
 
 def _anchors(app: App, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
-    from remit.service.delegation.delegating import informed  # Only a task needs the ranker.
+    from remit.service.delegation.delegating import with_brain_context  # Only a task needs the ranker.
 
     with app.log.read() as view:
-        query = informed(view, binding.brain.brain_id, Query(task))
+        query = with_brain_context(view, binding.brain.brain_id, Query(task))
     try:
         survey = app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query)
     except Refusal as abstention:

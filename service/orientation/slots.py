@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Verdict
-from remit.domain.memory.claim import MEDULLA
-from remit.domain.memory.notes import Kind
-from remit.domain.missions.mission import Mission
+from remit.domain.memory.state import MEDULLA
+from remit.domain.missions.state import Mission
+from remit.domain.notes import ClaimKind
 from remit.domain.orientation import panels
 from remit.domain.orientation.cockpit import MAX_LINES, Slot
 from remit.domain.orientation.panels import Panel
@@ -20,11 +20,11 @@ from remit.service import home
 from remit.service.app import App
 from remit.service.brains.binding import Binding, sight
 from remit.service.brains.proof import gate_of
-from remit.service.memory.portfolio import portfolio_of
 from remit.service.memory.reader import Reader
 from remit.service.memory.recalling import claims_on
 from remit.service.ports.log import View
 from remit.service.presences import live
+from remit.service.queries.portfolio import portfolio_of
 
 
 class Surroundings(NamedTuple):
@@ -72,7 +72,7 @@ def _trust(around: Surroundings) -> Panel:
 
 def _memories(around: Surroundings) -> Panel:
     reader = around.reader()
-    own = sum(reader.claims.count(around.brain_id, kind) for kind in Kind)
+    own = sum(reader.claims.count(around.brain_id, kind) for kind in ClaimKind)
     # One by one, since a stored count would include what was promoted from a brain that is isolated now.
     shared = sum(claim.stands and reader.reaches(claim) for claim in reader.claims.descending(MEDULLA))
     return panels.memories(claims_on(reader, [around.brain_id, MEDULLA], MAX_LINES).claims, own, shared)

@@ -1,15 +1,15 @@
 """The owner lets runners work in a brain by themselves, stops that, or starts one."""
 
-from remit.domain.attempts.attempt import Attempt
-from remit.domain.brains.brain import Brain
+from remit.domain.attempts.state import Attempt
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.owner.stamps import Stamp, digest
+from remit.domain.brains.state import Brain
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Arming, BrainArmed, BrainDisarmed
+from remit.domain.stamps import Stamp, digest
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
-from remit.service.attempts import steering
+from remit.service.attempts import commands
 from remit.service.missions.finding import find_mission
 from remit.service.ports.log import View
 from remit.service.runners.arming import offer_for, standing_of
@@ -41,7 +41,7 @@ def disarm(app: App, brain_id: str, stamp: Stamp) -> None:
 def spawn(app: App, mission_id: str, runner_id: str, stamp: Stamp) -> Attempt:
     with app.log.read() as view:
         mission = find_mission(view, OWNERS_SIGHT, mission_id)
-    return steering.order_attempt(app, mission, runner_id, stamp)
+    return commands.order_attempt(app, mission, runner_id, stamp)
 
 
 def _brain(view: View, brain_id: str) -> Brain:

@@ -1,12 +1,12 @@
 """Finding the candidate that an act names, and turning it down."""
 
-from remit.domain.brains.brain import Brain
+from remit.domain.brains.state import Brain
 from remit.domain.landing.stamping import shown_candidate
 from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
-from remit.domain.missions.mission import Mission
-from remit.domain.owner.stamps import Stamp
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
+from remit.domain.stamps import Stamp
 from remit.projections.board import Board
 from remit.projections.receipts import Receipts
 from remit.service.app import App

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
-from remit.domain.log.chain import ERASED, Blanked, Entry, Head, checked, digest_of
+from remit.domain.chain import ERASED, Blanked, Entry, Head, checked, digest_of
 from remit.domain.log.erasure import texts, without
 from remit.domain.log.events import subject_of
 from remit.domain.log.export import understood
 from remit.domain.log.secret import Secret
-from remit.domain.owner.stamps import Stamp
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 from remit.service.app import App
-from remit.service.log.reading import head
+from remit.service.queries.log import head
 
 MAX_PLACES_NAMED = 50
 OUT_OF_REACH = (
@@ -24,7 +24,7 @@ OUT_OF_REACH = (
 )
 
 
-class Place(Value, frozen=True):
+class Occurrence(Value, frozen=True):
     position: int
     topic: str
     field: str
@@ -35,8 +35,8 @@ class Preview(Value, frozen=True):
     subject: str
     """The digest of what would change, for the owner to stamp."""
     events: int
-    places: list[Place]
-    kept: list[Place]
+    places: list[Occurrence]
+    kept: list[Occurrence]
     """Where the text stands in a field that is not free text."""
 
 
@@ -45,7 +45,7 @@ class Erasure(Value, frozen=True):
     """None if no event held the text."""
     events: int
     files: list[str]
-    kept: list[Place]
+    kept: list[Occurrence]
     unreached: list[str]
 
 
@@ -55,8 +55,8 @@ class _Search:
     def __init__(self, secret: Secret) -> None:
         self.secret = secret
         self.payloads: dict[int, bytes] = {}
-        self.places: list[Place] = []
-        self.kept: list[Place] = []
+        self.places: list[Occurrence] = []
+        self.kept: list[Occurrence] = []
 
     def through(self, entries: Iterable[Entry]) -> "_Search":
         for entry in entries:
@@ -76,7 +76,7 @@ class _Search:
         changed = [field for (field, old), (_, new) in pairs if old != new]
         left = [field for (field, old), (_, new) in pairs if old == new and self.secret.stands_in(old)]
         for places, fields in ((self.places, changed), (self.kept, left)):
-            places += [Place(entry.position, entry.topic, field) for field in dict.fromkeys(fields)]
+            places += [Occurrence(entry.position, entry.topic, field) for field in dict.fromkeys(fields)]
             del places[MAX_PLACES_NAMED:]
 
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from remit.domain.brains.brain import Brain
+from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult
 from remit.domain.landing import stamping as rules
 from remit.domain.landing.events import LandingGated, LandingStamped, Receipt, Way
 from remit.domain.missions.letters import Candidate
-from remit.domain.missions.mission import Mission
-from remit.domain.owner.stamps import Stamp
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
@@ -20,7 +20,7 @@ from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.missions.gating import not_green, require_gate
-from remit.service.owner import finishing
+from remit.service.owner import landing_recovery
 from remit.service.owner.candidates import clones_of, mission_named
 from remit.service.owner.stamping import require_current
 from remit.service.ports.log import View
@@ -48,7 +48,7 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
     with app.log.read() as view:
         brain_id = mission_named(view, subject).brain_id
     with app.landings.turn(brain_id):
-        finishing.finish_all(app, brain_id)
+        landing_recovery.finish_all(app, brain_id)
         with app.log.read() as view:
             mission = mission_named(view, subject)
             done = view.of(Receipts).by_mission.get(mission.mission_id)
@@ -93,7 +93,7 @@ def _attempt(app: App, case: _Case, merge: bool) -> Receipt | None:
         receipt = _proven(app, case, commit, Way.ARRIVED if outcome and outcome.arrived else Way.LEFT)
         with app.log.transaction() as log:
             _stampable(log, case.subject, case.stamp)
-            finishing.import_receipt(app, log, case.mission.mission_id, receipt, case.stamp)
+            landing_recovery.import_receipt(app, log, case.mission.mission_id, receipt, case.stamp)
         return receipt
     if target is None or tip is None or outcome is None:
         message = f"The primary checkout has no branch {target}." if target else "This brain has no target branch."
@@ -114,7 +114,7 @@ def _attempt(app: App, case: _Case, merge: bool) -> Receipt | None:
         ids = (case.mission.mission_id, case.brain.brain_id)
         log.append(stamped := LandingStamped(*ids, receipt, app.host, tip, case.stamp, at=log.now))
         position = log.head.position
-    return finishing.finish(app, Unfinished(stamped, position))
+    return landing_recovery.finish(app, Unfinished(stamped, position))
 
 
 def _tip(app: App, case: _Case) -> str | None:

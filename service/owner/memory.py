@@ -3,9 +3,9 @@
 from remit.domain.brains.events import IsolationLifted
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.memory.events import ClaimRuled
-from remit.domain.memory.proving import require_in_effect
-from remit.domain.owner.stamps import Stamp
+from remit.domain.memory.verification import require_in_effect
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
 from remit.service.app import App

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from remit.domain.owner.events import PasskeyAdded, PasskeyRemoved, PasskeysForgotten
-from remit.domain.owner.stamps import Stamp
+from remit.domain.passkeys.events import PasskeyAdded, PasskeyRemoved, PasskeysForgotten
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.projections.passkeys import Passkeys
 from remit.projections.receipts import Receipts
 from remit.service.app import App

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from remit.domain.authority import block_subject
 from remit.domain.blocks.events import BlockRatified
-from remit.domain.owner.stamps import Stamp
-from remit.domain.owner.subjects import block_subject
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
 from remit.projections.blocks import Blocks
 from remit.service.app import App
 

@@ -1,22 +1,22 @@
 """The owner's word on a report."""
 
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.missions.mission import Mission
-from remit.domain.owner.stamps import Stamp
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.composer import Lead
 from remit.domain.reports.events import ReportDismissed
-from remit.domain.reports.standing import Standing
+from remit.domain.reports.state import ReportState
+from remit.domain.stamps import Stamp
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.blocks import find_block
 from remit.service.brains.binding import primary_root
 from remit.service.owner.stamping import require_current
 from remit.service.ports.log import View
+from remit.service.queries.reports import find_report, text_of
+from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.reports.chartering import enact, prepare
 from remit.service.reports.leads import Suspects, lead_to
-from remit.service.reports.placing import Atlas
-from remit.service.reports.reading import find_report, text_of
 
 
 def charter(
@@ -28,7 +28,7 @@ def charter(
     """
     with app.log.read() as view:
         report = _at_rest(app, view, report_id)
-        atlas = Atlas(app, view)
+        atlas = BrainDirectory(app, view)
         brain_id = _reached(atlas, report, report.brain_id or brain_id or atlas.single(report.repo))
         root, text = primary_root(app, atlas.brains[brain_id]), text_of(view, report)
         chosen = find_block(view, brain_id, block_id) if block_id else None
@@ -37,11 +37,11 @@ def charter(
     prepared = prepare(app, text, brain_id, root, lead)
     with app.log.transaction() as log:
         require_current(log, stamp)
-        _reached(Atlas(app, log), _at_rest(app, log, report.report_id), brain_id)
+        _reached(BrainDirectory(app, log), _at_rest(app, log, report.report_id), brain_id)
         return enact(app, log, prepared, stamp)
 
 
-def dismiss(app: App, report_id: str, stamp: Stamp) -> Standing:
+def dismiss(app: App, report_id: str, stamp: Stamp) -> ReportState:
     """The sweep looks at it no more, and a recurrence leaves the tray. It can still be chartered."""
     with app.log.transaction() as log:
         report = _at_rest(app, log, report_id)
@@ -50,7 +50,7 @@ def dismiss(app: App, report_id: str, stamp: Stamp) -> Standing:
         return log.of(Reports)[report.report_id]
 
 
-def _at_rest(app: App, view: View, typed: str) -> Standing:
+def _at_rest(app: App, view: View, typed: str) -> ReportState:
     report = find_report(app, view, OWNERS_SIGHT, typed)
     if report.in_flight:
         next_move = "Land, reject or archive its mission first."
@@ -60,7 +60,7 @@ def _at_rest(app: App, view: View, typed: str) -> Standing:
     return report
 
 
-def _reached(atlas: Atlas, report: Standing, brain_id: str | None) -> str:
+def _reached(atlas: BrainDirectory, report: ReportState, brain_id: str | None) -> str:
     if brain_id is None or brain_id not in atlas.brains:
         raise Refusal(Code.FOREIGN_BRAIN, "The report fits no single brain.", "Choose the brain that it is about.")
     if atlas.walled_off(report, brain_id):

@@ -1,9 +1,9 @@
 """Whether a stamp is the owner's, as the log stands now."""
 
-from remit.domain.log.chain import Head
-from remit.domain.owner.passkeys import MAX_SEEN_LAG, flaw_in
-from remit.domain.owner.stamps import Act, Origin, Signature, Stamp, Verb
+from remit.domain.chain import Head
+from remit.domain.passkeys.keyring import MAX_SEEN_LAG, flaw_in
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Act, Signature, Stamp, StampOrigin, Verb
 from remit.projections.passkeys import Passkeys
 from remit.service.app import App
 from remit.service.ports.log import View
@@ -16,7 +16,7 @@ def make_stamp(app: App, act: Act, seen: Head, nonce: str, signature: Signature 
     """The origin follows from the signature, so no request can name it."""
     if act.verb is Verb.FORGET_PASSKEYS:
         signature = None
-    stamp = Stamp(Origin.PASSKEY if signature else Origin.UI, seen, act, nonce, signature)
+    stamp = Stamp(StampOrigin.PASSKEY if signature else StampOrigin.UI, seen, act, nonce, signature)
     with app.log.read() as view:
         require_recent(view, stamp, _HEADROOM)
         if act.verb is not Verb.FORGET_PASSKEYS:

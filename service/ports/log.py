@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from remit.domain.chain import Entry, Head
 from remit.domain.events import Event
 from remit.domain.instants import Instant
-from remit.domain.log.chain import Entry, Head
-from remit.domain.owner.stamps import Stamp
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 from remit.projections.projection import P
 

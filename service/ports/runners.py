@@ -32,7 +32,7 @@ class Specs(Protocol):
         ...
 
 
-class Place(Value, frozen=True):
+class Workplace(Value, frozen=True):
     """Where a program runs."""
 
     folder: str
@@ -43,7 +43,7 @@ class Place(Value, frozen=True):
 class Launch(Value, frozen=True):
     runner: Runner
     command: tuple[str, ...]
-    place: Place
+    place: Workplace
     stdin: str
     log: str
     budget_usd: float = 0.0
@@ -92,7 +92,7 @@ class Workspaces(Protocol):
 
     def folder(self, name: str) -> str: ...
 
-    def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Place:
+    def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Workplace:
         """Make it, on `branch`, which begins at `start` if it is new, and run the set-up."""
         ...
 
@@ -112,7 +112,7 @@ class Workspaces(Protocol):
         """Commit what is left and remove it. If its branch cannot hold all of it, it stays, and this is its folder."""
         ...
 
-    def reading(self, root: str, commit: str) -> AbstractContextManager[Place]:
+    def reading(self, root: str, commit: str) -> AbstractContextManager[Workplace]:
         """A throw-away worktree."""
         ...
 

@@ -6,13 +6,13 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.packet import DEFAULT_TOKENS, Budget
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Capability, Draft, Phase
-from remit.domain.missions.mission import Mission
-from remit.domain.owner.stamps import Stamp
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.charter import overhead, preamble, scope_of
 from remit.domain.reports.composer import Lead
 from remit.domain.reports.events import ReportChartered
 from remit.domain.reports.report import Report
+from remit.domain.stamps import Stamp
 from remit.domain.sweep.silence import SWEEP
 from remit.domain.values import Value
 from remit.projections.reports import Reports

@@ -12,13 +12,13 @@ from remit.domain.limits import MAX_TEXT_BYTES, clip, within
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.report import Report, ReportClass, report_id, signature
-from remit.domain.reports.standing import Fate, fate_of
+from remit.domain.reports.state import Fate, fate_of
 from remit.domain.secrets import MASK, admit_required, mask
 from remit.domain.values import Value
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
-from remit.service.reports.placing import Atlas
+from remit.service.reports.brain_directory import BrainDirectory
 
 MAX_NAME_BYTES = 120
 MAX_REPO_BYTES = 4096
@@ -49,7 +49,7 @@ def add(app: App, caller: Caller, request: ReportRequest) -> Filed:
     report = admitted(Report("", Instant(""), *said, repo or (own.name if own else None)))
 
     with app.log.transaction() as log:
-        atlas, filed_from = Atlas(app, log), own.brain_id if own else None
+        atlas, filed_from = BrainDirectory(app, log), own.brain_id if own else None
         about = atlas.fitting(repo) if repo else [filed_from] if filed_from else []
         require_passage(sight_by_id(app, log, caller), about)
         report = replace(report, written_at=log.now)

@@ -13,13 +13,13 @@ from remit.domain.reports.report import Report
 from remit.domain.sweep.events import Rejected, SpoolRead
 from remit.domain.values import Value
 from remit.projections.reports import Reports
-from remit.projections.sweep import Marks
+from remit.projections.sweep import SweepCheckpoints
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
 from remit.service.ports.log import View
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
+from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.reports.filing import filing, require_passage
-from remit.service.reports.placing import Atlas
 
 BATCH_LINES = 200
 BATCH_BYTES = 4 * 1024 * 1024
@@ -63,7 +63,7 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
 def follow(app: App) -> Imported:
     """File what the home's spool has gained. A line there belongs to the brain that it names."""
     with app.log.read() as view:
-        bookmark = view.of(Marks).bookmark(app.host)
+        bookmark = view.of(SweepCheckpoints).bookmark(app.host)
     imported = 0
     rejected: list[Rejected] = []
     for batch in _batches(app.spool.after(bookmark)):
@@ -71,7 +71,7 @@ def follow(app: App) -> Imported:
             break
         reached = app.spool.bookmark(batch.last)
         with app.log.transaction() as log:
-            if log.of(Marks).bookmark(app.host) != bookmark:
+            if log.of(SweepCheckpoints).bookmark(app.host) != bookmark:
                 break  # Another tick is reading the same lines.
             new, _ = _filings(app, log, batch, OWNERS_SIGHT, None)
             log.append(*new, SpoolRead(app.host, reached, tuple(batch.rejected), at=log.now))
@@ -83,7 +83,7 @@ def follow(app: App) -> Imported:
 def preview(app: App) -> tuple[list[ReportFiled], list[Rejected]]:
     """What `follow` would file and reject."""
     with app.log.read() as view:
-        batches = list(_batches(app.spool.after(view.of(Marks).bookmark(app.host))))
+        batches = list(_batches(app.spool.after(view.of(SweepCheckpoints).bookmark(app.host))))
         new = {event.report_id: event for b in batches for event in _filings(app, view, b, OWNERS_SIGHT, None)[0]}
     return list(new.values()), [each for batch in batches for each in batch.rejected]
 
@@ -118,7 +118,7 @@ def _filings(
     app: App, view: View, batch: Batch, seen: Sight, filed_from: str | None
 ) -> tuple[list[ReportFiled], list[Rejected]]:
     """The events for the lines that are new, and the lines that isolation keeps out."""
-    atlas, known = Atlas(app, view), view.of(Reports).ids
+    atlas, known = BrainDirectory(app, view), view.of(Reports).ids
     new: dict[str, ReportFiled] = {}
     barred = []
     for number, report in batch.reports.items():

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from remit.domain.blocks.block import Block, block_of
+from remit.domain.blocks.state import Block, block_of
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.ranking.survey import Query
@@ -14,7 +14,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import locate
 from remit.service.brains.proof import gate_of
-from remit.service.delegation.delegating import informed
+from remit.service.delegation.delegating import with_brain_context
 from remit.service.ports.log import View
 
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)
@@ -31,7 +31,7 @@ class Suspects:
     def of(self, view: View, brain_id: str, root: str, report: Report) -> str | None:
         """No fence applies here: a fault in a human-only block must be known as one, not pinned on its neighbour."""
         if report.report_id not in self._paths:
-            query = replace(informed(view, brain_id, Query(report.text)), fences=())
+            query = replace(with_brain_context(view, brain_id, Query(report.text)), fences=())
             self._paths[report.report_id] = self._rank(root, query)
         return self._paths[report.report_id]
 

@@ -1,6 +1,6 @@
 """Whether a brain is armed, and what arming it would ratify."""
 
-from remit.domain.brains.brain import Brain
+from remit.domain.brains.state import Brain
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
@@ -17,34 +17,34 @@ from remit.service.runners.trust import require_usable, usable
 _RATIFIED = {"gate": "gate", "setup": "set-up", "target": "target", "revision": "runner"}
 
 
-class Standing(Value, frozen=True):
+class ArmingStatus(Value, frozen=True):
     armed: Arming | None = None
     since: Instant | None = None
     lapsed: str | None = None
     """Why an arming no longer holds."""
 
 
-class ArmingState(Standing, frozen=True, kw_only=True):
+class ArmingState(ArmingStatus, frozen=True, kw_only=True):
     offers: list[Arming]
     problem: str | None
     """Why there is no offer."""
 
 
-def standing_of(app: App, view: View, brain: Brain) -> Standing:
+def standing_of(app: App, view: View, brain: Brain) -> ArmingStatus:
     """An evident gate, a default branch and a runner's file can change with no event, so each is looked at."""
     armed = view.of(Runners).armed.get(brain.brain_id)
     if armed is None:
-        return Standing()
+        return ArmingStatus()
     was = armed.arming
     try:
         runner = require_usable(app, view.of(Runners).runners.get(was.runner_id), brain, was.runner)
         now = offer_for(app, view, brain, runner)
     except Refusal as refusal:
-        return Standing(lapsed=refusal.message)
+        return ArmingStatus(lapsed=refusal.message)
     changed = [word for field, word in _RATIFIED.items() if getattr(was, field) != getattr(now, field)]
     if changed or armed.lapsed:
-        return Standing(lapsed=f"Its {' and '.join(changed or ['settings'])} changed after it was armed.")
-    return Standing(was, armed.at)
+        return ArmingStatus(lapsed=f"Its {' and '.join(changed or ['settings'])} changed after it was armed.")
+    return ArmingStatus(was, armed.at)
 
 
 def arming_of(app: App, view: View, brain: Brain) -> ArmingState:

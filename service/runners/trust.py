@@ -7,8 +7,8 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from remit.domain.brains.brain import Brain
 from remit.domain.brains.sight import Sight
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller, require_owner
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Capability

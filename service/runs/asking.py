@@ -8,16 +8,16 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.spec import Mode
 from remit.domain.runs.events import Purpose, Referral, Why
 from remit.domain.runs.peers import Peer
-from remit.domain.runs.run import Run
+from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import View
-from remit.service.ports.runners import Place, Stop
+from remit.service.ports.runners import Stop, Workplace
+from remit.service.queries.runs import RunResult, find_run, result_of
 from remit.service.runs.calling import never
 from remit.service.runs.choosing import admit, peers_of, skip
-from remit.service.runs.lineage import RunResult, find_run, result_of
 from remit.service.runs.loop import hand_over
 
 _BARS = {
@@ -58,7 +58,7 @@ def ask_peer(app: App, caller: Caller, name: str, task: str, stop: Stop = never)
         next_move = "Do the task yourself, or see who is left with `remit peer list`."
         raise Refusal(Code.HANDOFF_REFUSED, f"{clip(name, 80)} {_BARS[why]}.", next_move, reason=why)
     child, runner = admitted
-    returned = hand_over(app, parent, child, runner, task, Place(parent.setting.folder), stop)
+    returned = hand_over(app, parent, child, runner, task, Workplace(parent.setting.folder), stop)
     return replace(result_of(app, child.run_id), commit=returned.commit, adopted=returned.adopted)
 
 

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
-from remit.domain.runs.events import CallEnded, CallStarted, Purpose, Status
+from remit.domain.runs.events import CallEnded, CallStarted, Purpose, RunStatus
 from remit.domain.runs.replies import Reply, read_reply
-from remit.domain.runs.run import Ending, Run
+from remit.domain.runs.state import Run, RunEnding
 from remit.domain.wording import dollars
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.ports.runners import Exited, Launch, Place, Stop
+from remit.service.ports.runners import Exited, Launch, Stop, Workplace
 from remit.service.runs.recording import end_children
 
-STOPPED = Ending(Status.CANCELLED, remark="It was stopped.")
+STOPPED = RunEnding(RunStatus.CANCELLED, remark="It was stopped.")
 _QUOTED_CHARACTERS = 2_000
 
 
@@ -30,15 +30,15 @@ class Job:
     """As it started."""
     runner: Runner
     task: str
-    place: Place
+    place: Workplace
     stop: Stop = never
-    prove: Callable[[], Ending | None] = lambda: None
+    prove: Callable[[], RunEnding | None] = lambda: None
     """A mission's gate: what is wrong with the work, if anything."""
     again: Callable[[], None] = lambda: None
     """Told before each further try."""
 
 
-def call(app: App, job: Job, purpose: Purpose, prompt: str) -> Ending:
+def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     run, spec, working = job.run, job.runner.spec, purpose is Purpose.WORK
     if job.stop():
         return STOPPED
@@ -47,7 +47,9 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> Ending:
         if not now.running:
             return STOPPED
         if now.purse.left <= 0:
-            return Ending(Status.BUDGET, remark=f"It has spent {dollars(now.purse.spent)}, and may spend no more.")
+            return RunEnding(
+                RunStatus.BUDGET, remark=f"It has spent {dollars(now.purse.spent)}, and may spend no more."
+            )
         budget = now.purse.agent_budget(run.policy.budget_share * (working and run.policy.allows(Mode.MODEL_CHOICE)))
         log.append(CallStarted(run.run_id, run.setting.brain_id, purpose, budget, at=log.now))
 
@@ -62,33 +64,35 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> Ending:
         if log.of(Runs)[run.run_id].running:
             facts = (purpose, reply.status, reply.cost_usd, reply.turns)
             log.append(CallEnded(run.run_id, run.setting.brain_id, *facts, at=log.now))
-    return Ending(reply.status, reply.output, reply.remark)
+    return RunEnding(reply.status, reply.output, reply.remark)
 
 
-def checked(app: App, job: Job, answer: str) -> Ending:
+def checked(app: App, job: Job, answer: str) -> RunEnding:
     """The runner's own `verify` commands on an answer, whoever gave it, and then the mission's gate."""
     for command in job.runner.spec.verify:
         exited = app.programs.run(Launch(job.runner, command, job.place, answer, job.run.setting.log), job.stop)
         if exited.status != 0:
             if job.stop():
                 return replace(STOPPED, output=answer)
-            return Ending(Status.VERIFY_FAILED, answer, f"`{' '.join(command)}` {_ended(job, exited)}\n{exited.tail}")
-    return replace(job.prove() or Ending(Status.SUCCESS), output=answer)
+            return RunEnding(
+                RunStatus.VERIFY_FAILED, answer, f"`{' '.join(command)}` {_ended(job, exited)}\n{exited.tail}"
+            )
+    return replace(job.prove() or RunEnding(RunStatus.SUCCESS), output=answer)
 
 
 def _reply(job: Job, exited: Exited, budget: float) -> Reply:
     """The cost that it printed counts, however it ended."""
     reply = read_reply(job.runner.spec.output, exited.stdout)
-    if exited.status == 0 and reply.status is Status.SUCCESS:
+    if exited.status == 0 and reply.status is RunStatus.SUCCESS:
         return reply
     if exited.timed_out:
-        status = Status.TIMEOUT
+        status = RunStatus.TIMEOUT
     elif exited.status is None or job.stop():
-        status = Status.CANCELLED
-    elif reply.status is Status.BUDGET or (reply.cost_usd and reply.cost_usd >= budget):
-        status = Status.BUDGET
+        status = RunStatus.CANCELLED
+    elif reply.status is RunStatus.BUDGET or (reply.cost_usd and reply.cost_usd >= budget):
+        status = RunStatus.BUDGET
     else:
-        status = Status.FAILURE
+        status = RunStatus.FAILURE
     said = "" if exited.status is None else f" {reply.remark}".rstrip()
     tail = f"{reply.output[-_QUOTED_CHARACTERS:]}\n{exited.errors}".strip() if reply.complete else exited.tail
     return replace(reply, status=status, remark=f"{job.run.runner} {_ended(job, exited)}{said}\n{tail}".strip())

@@ -8,11 +8,20 @@ from remit.domain.brains.sight import Sight
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs import peers as rules
-from remit.domain.runs.events import HandOffSelected, HandOffSkipped, HandOffStarted, Kin, Lineage, Purpose, Status, Why
+from remit.domain.runs.budget import RunBudget
+from remit.domain.runs.events import (
+    HandOffSelected,
+    HandOffSkipped,
+    HandOffStarted,
+    Kin,
+    Lineage,
+    Purpose,
+    RunStatus,
+    Why,
+)
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.prompts import selection_prompt
-from remit.domain.runs.purse import Purse
-from remit.domain.runs.run import Ending, Run
+from remit.domain.runs.state import Run, RunEnding
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
@@ -24,7 +33,7 @@ from remit.service.runs.recording import start_run
 
 
 def weighed(
-    app: App, view: View, brain_id: str | None, policy: Policy, purse: Purse, chain: Sequence[str]
+    app: App, view: View, brain_id: str | None, policy: Policy, purse: RunBudget, chain: Sequence[str]
 ) -> list[Peer]:
     """`chain` has runners' ids, the holder's first. Fitness leaves out what isolation keeps from this brain."""
     brains = view.of(Brains)
@@ -42,7 +51,7 @@ def peers_of(app: App, view: View, run_id: str) -> list[Peer]:
     return weighed(app, view, run.setting.brain_id, run.policy, run.purse, chain)
 
 
-def select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | Ending | None:
+def select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:
     """One `ask` call, and none where nothing could follow from it. An `Ending` means that the run was stopped."""
     with app.log.read() as view:
         offered = [peer for peer in peers_of(app, view, job.run.run_id) if not peer.barred]
@@ -50,9 +59,9 @@ def select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | Ending | None
     if offered:
         prompt = selection_prompt(job.runner.spec, job.task, offered, failed=mode is Mode.ON_VERIFY_FAIL)
         reply = call(app, job, Purpose.SELECTION, prompt)
-        if reply.status is Status.CANCELLED:
+        if reply.status is RunStatus.CANCELLED:
             return reply
-        choice = rules.chosen(reply.output, offered) if reply.status is Status.SUCCESS else Why.UNPARSABLE
+        choice = rules.chosen(reply.output, offered) if reply.status is RunStatus.SUCCESS else Why.UNPARSABLE
 
     with app.log.transaction() as log:
         run, peers = log.of(Runs)[job.run.run_id], peers_of(app, log, job.run.run_id)  # Choosing has cost money.

@@ -3,21 +3,21 @@
 from msgspec.structs import replace
 
 from remit.domain.gates import Gate
-from remit.domain.presences.events import Intent, Kind, Presence
+from remit.domain.presences.events import AgentKind, Intent, Presence
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
-from remit.domain.runs.events import Purpose, Status, Why
+from remit.domain.runs.events import Purpose, RunStatus, Why
 from remit.domain.runs.peers import referrals
 from remit.domain.runs.prompts import retry_prompt
-from remit.domain.runs.run import Ending, Run
+from remit.domain.runs.state import Run, RunEnding
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
-from remit.service.ports.runners import Place, Stop
+from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
 from remit.service.runs.calling import STOPPED, Job, call, checked
 from remit.service.runs.choosing import peers_of, select
@@ -27,19 +27,19 @@ from remit.service.runs.recording import close_workspace, finish_run
 class Returned(Value, frozen=True):
     """All that comes back from a peer."""
 
-    ending: Ending
+    ending: RunEnding
     commit: str | None = None
     adopted: bool = False
 
 
-def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> Ending:
+def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> RunEnding:
     """Carry a started run out, and finish it whatever happens."""
     ending, run = STOPPED, job.run
     try:
         _appear(app, job, working_set)
         ending = _work(app, job)
     except Refusal as refusal:
-        ending = Ending(Status.FAILURE, remark=refusal.message)
+        ending = RunEnding(RunStatus.FAILURE, remark=refusal.message)
     finally:
         with app.log.read() as view:
             peers = peers_of(app, view, run.run_id) if run.policy.enabled else []
@@ -50,7 +50,7 @@ def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> Ending:
     return ending
 
 
-def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, place: Place, stop: Stop) -> Returned:
+def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, place: Workplace, stop: Stop) -> Returned:
     """Run an admitted child. In a mission it has a worktree of its own, and its parent adopts what it committed."""
 
     def stopped() -> bool:
@@ -76,10 +76,10 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
         place = app.workspaces.open(theirs, root, branch, start, gate, stopped)
         ending = perform(app, Job(child, runner, task, place, stopped))
         commit = app.workspaces.commit(theirs, child.runner, f"Work of {child.runner}, for {parent.runner}")
-        succeeded = ending.status is Status.SUCCESS
+        succeeded = ending.status is RunStatus.SUCCESS
         adopted = succeeded and app.workspaces.adopt(own, commit, parent.runner, replacing=not midway)
     except (Refusal, OSError) as error:
-        ending, commit, adopted = Ending(Status.FAILURE, remark=str(error)), None, False
+        ending, commit, adopted = RunEnding(RunStatus.FAILURE, remark=str(error)), None, False
         finish_run(app, child.run_id, ending)
     close_workspace(app, child)
     if kept_by := app.repositories.commit(parent.setting.folder):
@@ -95,30 +95,30 @@ def searched(gate: Gate, runner: Runner) -> Gate:
     return gate if gate.search_path else replace(gate, search_path=runner.search_path)
 
 
-def _work(app: App, job: Job) -> Ending:
+def _work(app: App, job: Job) -> RunEnding:
     if handed := _hand_off(app, job, Mode.ON_START):
         return handed
-    prompt, last = job.task, Ending(Status.VERIFY_FAILED)
+    prompt, last = job.task, RunEnding(RunStatus.VERIFY_FAILED)
     for retry in range(job.runner.spec.retries + 1):
         if retry:
             job.again()
         reply = call(app, job, Purpose.WORK, prompt)
-        if reply.status is not Status.SUCCESS:
+        if reply.status is not RunStatus.SUCCESS:
             last = replace(reply, output=reply.output or last.output)
-            if retry and reply.status is Status.BUDGET:
+            if retry and reply.status is RunStatus.BUDGET:
                 break  # The retries that it can pay for are spent.
             return last
         last = checked(app, job, reply.output)
-        if last.status is not Status.VERIFY_FAILED:
+        if last.status is not RunStatus.VERIFY_FAILED:
             return last
         prompt = retry_prompt(job.task, last.remark)
     return _hand_off(app, job, Mode.ON_VERIFY_FAIL) or last
 
 
-def _hand_off(app: App, job: Job, mode: Mode) -> Ending | None:
+def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:
     """None if the task stays here. The parent's timeout bounds the whole of the child's work."""
     selected = select(app, job, mode) if job.run.policy.allows(mode) else None
-    if selected is None or isinstance(selected, Ending):
+    if selected is None or isinstance(selected, RunEnding):
         return selected
     (child, runner), limit_s = selected, job.runner.spec.timeout_s
     deadline = app.programs.clock() + limit_s
@@ -127,9 +127,9 @@ def _hand_off(app: App, job: Job, mode: Mode) -> Ending | None:
         return app.programs.clock() >= deadline or job.stop()
 
     ending = hand_over(app, job.run, child, runner, job.task, job.place, stop).ending
-    if ending.status is Status.CANCELLED and app.programs.clock() >= deadline:
-        return Ending(Status.TIMEOUT, ending.output, f"Its peer {child.runner} did not end within {limit_s:g} s.")
-    return checked(app, job, ending.output) if ending.status is Status.SUCCESS else ending
+    if ending.status is RunStatus.CANCELLED and app.programs.clock() >= deadline:
+        return RunEnding(RunStatus.TIMEOUT, ending.output, f"Its peer {child.runner} did not end within {limit_s:g} s.")
+    return checked(app, job, ending.output) if ending.status is RunStatus.SUCCESS else ending
 
 
 def _appear(app: App, job: Job, working_set: tuple[str, ...]) -> None:
@@ -143,7 +143,7 @@ def _appear(app: App, job: Job, working_set: tuple[str, ...]) -> None:
         theme = run.setting.mission_id or run.run_id
 
         def declare(was: Presence) -> Presence:
-            was = replace(was, kind=Kind.RUNNER, theme=theme, intent=intent, working_set=working_set)
+            was = replace(was, kind=AgentKind.RUNNER, theme=theme, intent=intent, working_set=working_set)
             return replace(was, parent=parent, process=run.process, busy=True)
 
         record_beat(app, log, run.setting.brain_id, checkout, run.agent, declare)

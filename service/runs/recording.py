@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from remit.domain.limits import MAX_TEXT_BYTES
-from remit.domain.presences.presence import presence_id
+from remit.domain.presences.state import presence_id
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Policy
 from remit.domain.runs.events import (
@@ -13,11 +13,11 @@ from remit.domain.runs.events import (
     Referral,
     RunFinished,
     RunStarted,
+    RunStatus,
     Setting,
-    Status,
     Why,
 )
-from remit.domain.runs.run import Ending, Run
+from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
 from remit.projections.brains import Brains
 from remit.projections.presences import Roster
@@ -26,7 +26,7 @@ from remit.service.app import App
 from remit.service.ports.log import Transaction
 from remit.service.presences import record_leave
 
-STOPPED_WITH_PARENT = Ending(Status.CANCELLED, remark="It was stopped with the run that handed it the task.")
+STOPPED_WITH_PARENT = RunEnding(RunStatus.CANCELLED, remark="It was stopped with the run that handed it the task.")
 _CUT = b"[Its start was left out.]\n"
 
 
@@ -52,7 +52,7 @@ def start_run(
     return log.of(Runs)[run_id]
 
 
-def finish_run(app: App, run_id: str, ending: Ending, referrals: tuple[Referral, ...] = ()) -> Run:
+def finish_run(app: App, run_id: str, ending: RunEnding, referrals: tuple[Referral, ...] = ()) -> Run:
     """The first to finish a run says how it ended. A call that never reported leaves its cost unknown."""
     end_children(app, run_id)
     with app.log.transaction() as log:
@@ -64,7 +64,7 @@ def end_children(app: App, run_id: str) -> None:
     """Those that an agent started and did not wait for. What they wrote is kept on their branches."""
     with app.log.read() as view:
         runs = view.of(Runs)
-        children = [runs[each.child_run_id] for each in runs[run_id].hand_offs if each.status is Status.RUNNING]
+        children = [runs[each.child_run_id] for each in runs[run_id].hand_offs if each.status is RunStatus.RUNNING]
     for child in children:
         finish_run(app, child.run_id, STOPPED_WITH_PARENT)
         close_workspace(app, child)
@@ -78,7 +78,7 @@ def close_workspace(app: App, run: Run) -> None:
             app.programs.note(run.setting.log, f"Kept {kept}: not all in it is on its branch.")
 
 
-def _finish(log: Transaction, run_id: str, ending: Ending, listed: tuple[Referral, ...]) -> None:
+def _finish(log: Transaction, run_id: str, ending: RunEnding, listed: tuple[Referral, ...]) -> None:
     runs = log.of(Runs)
     run, brain_id = runs[run_id], runs[run_id].setting.brain_id
     if not run.running:

@@ -1,15 +1,15 @@
 """Running a runner in the current folder."""
 
-from remit.domain.brains.brain import Brain
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import packet_id_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode, Policy
+from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.events import Kin, Lineage, Setting
 from remit.domain.runs.peers import Peer
-from remit.domain.runs.purse import Purse
-from remit.domain.runs.run import Run
+from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.projections.brains import Brains
@@ -21,11 +21,11 @@ from remit.service.delegation.lookup import load
 from remit.service.memory.reader import sight_from
 from remit.service.memory.screening import screened
 from remit.service.ports.log import View
-from remit.service.ports.runners import Place, Stop
+from remit.service.ports.runners import Stop, Workplace
+from remit.service.queries.runs import RunResult, find_run, result_of, task_of
 from remit.service.runners.trust import find_runner, require_usable
 from remit.service.runs.calling import Job, never
 from remit.service.runs.choosing import weighed
-from remit.service.runs.lineage import RunResult, find_run, result_of, task_of
 from remit.service.runs.loop import perform
 from remit.service.runs.recording import start_run
 
@@ -59,7 +59,7 @@ def run(app: App, caller: Caller, request: RunRequest, stop: Stop = never) -> Ru
         runner, task, lineage = _wanted(app, log, caller, brain, request)
         task, setting = admit_required(task, "task"), Setting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)
-    perform(app, Job(started, runner, task, Place(caller.cwd), stop))
+    perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
     return result_of(app, run_id)
 
 
@@ -67,7 +67,7 @@ def dry_run(app: App, caller: Caller, request: RunRequest) -> DryRun:
     brain = bind(app, caller).brain if app.places.locate(caller.cwd) else None
     with app.log.read() as view:
         runner, _, _ = _wanted(app, view, caller, brain, request)
-        policy, purse = runner.spec.delegation, Purse(runner.spec.max_cost_usd)
+        policy, purse = runner.spec.delegation, RunBudget(runner.spec.max_cost_usd)
         peers = weighed(app, view, brain.brain_id if brain else None, policy, purse, [runner.runner_id])
     budget = purse.agent_budget(policy.budget_share * policy.allows(Mode.MODEL_CHOICE))
     if not policy.enabled:

@@ -34,8 +34,8 @@ def open_branch_mission(app: App, agent: Agent, binding: Binding) -> None:
 
 def _for_task(view: View, agent: Agent, binding: Binding, draft: Draft) -> Draft:
     """A sub-agent's own worktree holds just its task, which names the mission better than the branch does."""
-    from remit.domain.sessions.session import session_of
-    from remit.domain.sessions.tying import ties
+    from remit.domain.sessions.match_spawn import ties
+    from remit.domain.sessions.state import session_of
 
     tie = ties(session_of(view.events(agent.session_id))).get(agent.name)
     if tie and tie.spawn.asked.brain_id == binding.brain.brain_id and tie.spawn.asked.worktree != binding.checkout.root:

@@ -18,10 +18,10 @@ from remit.domain.sessions.events import (
     SessionEnded,
     baseline_stream,
 )
+from remit.domain.sessions.match_spawn import Tie, recognise, ties, unsure
 from remit.domain.sessions.notices import LATE_PACKET
-from remit.domain.sessions.session import Session, session_of
+from remit.domain.sessions.state import Session, session_of
 from remit.domain.sessions.steps import NoticeLeft
-from remit.domain.sessions.tying import Tie, recognise, ties, unsure
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.blocks import fences
@@ -29,7 +29,7 @@ from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.lookup import load
 from remit.service.ports.log import Transaction
-from remit.service.sessions.attending import InTime
+from remit.service.sessions.record_step import InTime
 
 REPORT_CHARACTERS = MAX_TEXT_BYTES // 4
 """The protocol closes a message, so the end of a longer one is kept."""

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
+from remit.domain.sessions.match_spawn import Tie
 from remit.domain.sessions.notices import bad_news
 from remit.domain.sessions.steps import NoticeLeft
-from remit.domain.sessions.tying import Tie
 from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.delegation.debriefing import DebriefRequest, debrief

@@ -7,17 +7,17 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import Abstained, PacketAssigned, Spawned
-from remit.domain.sessions.session import session_of
-from remit.domain.sessions.tying import task_digest
+from remit.domain.sessions.match_spawn import task_digest
+from remit.domain.sessions.state import session_of
 from remit.domain.values import Value
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.delegation.delegating import DelegateRequest, anchors_prompt, compose, record
 from remit.service.ports.log import View
-from remit.service.sessions.attending import InTime
 from remit.service.sessions.children import advance
 from remit.service.sessions.packets import stored_prompt
+from remit.service.sessions.record_step import InTime
 
 MAX_TITLE_BYTES = 120
 ABSTENTIONS = (Code.UNSCOPABLE, Code.SEEDS_UNRESOLVABLE, Code.NEEDS_INGEST)

@@ -1,6 +1,6 @@
 """The step that ends the missions that have gone silent."""
 
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.sweep.silence import CLOSING_LETTER, is_attended, silent_before
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board, Shelf

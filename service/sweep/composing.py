@@ -6,21 +6,21 @@ from msgspec.structs import replace
 
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
-from remit.domain.reports.composer import Case, Decision, compose, screen
+from remit.domain.reports.composer import CharterDecision, ReportFacts, compose, screen
 from remit.domain.reports.events import ReportFiled, ReportRefused
 from remit.domain.reports.queues import Queue, queue_of
-from remit.domain.reports.standing import age_order
+from remit.domain.reports.state import age_order
 from remit.domain.sweep.events import Reconsidered
 from remit.domain.values import Value
 from remit.projections.reports import Reports
-from remit.projections.sweep import Marks
+from remit.projections.sweep import SweepCheckpoints
 from remit.service.app import App
 from remit.service.ports.log import Transaction, View
+from remit.service.queries.reports import text_of
+from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.reports.chartering import Prepared, enact, prepare
 from remit.service.reports.leads import Suspects, lead_to
-from remit.service.reports.placing import Atlas
-from remit.service.reports.reading import text_of
-from remit.service.sweep.docket import Docket
+from remit.service.sweep.pending_reports import Docket
 
 BATCH = 200
 """Refusals in one transaction, so that a backlog keeps no other writer waiting."""
@@ -44,7 +44,7 @@ class Composition:
         self._app = app
         self._suspects = Suspects(app)
         self.charters: list[Chartered] = []
-        self._refused: list[Decision] = []
+        self._refused: list[CharterDecision] = []
         self.failed: dict[str, Refusal] = {}
         """Reports that could not be decided. The next tick tries them again."""
 
@@ -87,14 +87,14 @@ class Composition:
                 return False
         return self._settle(docket, examined, prepared, last=True)
 
-    def _prepare(self, docket: Docket, case: Case) -> Prepared:
+    def _prepare(self, docket: Docket, case: ReportFacts) -> Prepared:
         with self._app.log.read() as view:
             text = text_of(view, case.report)
         assert case.brain_id is not None
         return prepare(self._app, text, case.brain_id, docket.roots[case.brain_id], case.lead)
 
     def _settle(
-        self, docket: Docket, cases: Sequence[Case], prepared: Prepared | None = None, *, last: bool = False
+        self, docket: Docket, cases: Sequence[ReportFacts], prepared: Prepared | None = None, *, last: bool = False
     ) -> bool:
         """Decide under the lock, and record it. False, with nothing recorded, if `prepared` is not its charter."""
         with self._app.log.transaction() as log:
@@ -120,29 +120,29 @@ class Composition:
         return [
             Reconsidered(host, brain_id, circumstances, at=view.now)
             for brain_id, circumstances in docket.circumstances.items()
-            if circumstances != view.of(Marks).circumstances(host, brain_id)
+            if circumstances != view.of(SweepCheckpoints).circumstances(host, brain_id)
             if reports.any_queued(Queue.MAP if brain_id else Queue.BRAIN, brain_id)
         ]
 
 
-def _decide(view: View, cases: Iterable[Case]) -> list[Decision]:
+def _decide(view: View, cases: Iterable[ReportFacts]) -> list[CharterDecision]:
     decisions = compose(cases, len(view.of(Reports).open_charters()), view.now)
     return [decision for decision in decisions if decision.is_news]
 
 
-def _winner(decisions: Iterable[Decision]) -> Case | None:
+def _winner(decisions: Iterable[CharterDecision]) -> ReportFacts | None:
     return next((decision.case for decision in decisions if decision.refusal is None), None)
 
 
-def _refusals(decisions: Iterable[Decision], now: Instant) -> Iterator[ReportRefused]:
+def _refusals(decisions: Iterable[CharterDecision], now: Instant) -> Iterator[ReportRefused]:
     for case, code in ((decision.case, decision.refusal) for decision in decisions):
         if code:
             yield ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, case.lead.block_id, at=now)
 
 
-def _afresh(app: App, log: Transaction, docket: Docket, cases: Iterable[Case]) -> Iterator[Case]:
+def _afresh(app: App, log: Transaction, docket: Docket, cases: Iterable[ReportFacts]) -> Iterator[ReportFacts]:
     """The cases as they stand under the lock. Only the ranking is kept from before it."""
-    reports, atlas = log.of(Reports), Atlas(app, log)
+    reports, atlas = log.of(Reports), BrainDirectory(app, log)
     for case in cases:
         report, brain_id, lead = reports[case.report.report_id], case.brain_id, case.lead
         if queue_of(report) is None or report.brain_id not in (None, brain_id):

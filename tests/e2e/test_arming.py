@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from remit.domain.owner.stamps import digest
 from remit.domain.refusals import Refusal
+from remit.domain.stamps import digest
 from remit.projections.attempts import Opinions
 from remit.projections.brains import Brains
 from remit.service.owner import arming

@@ -131,5 +131,5 @@ def test_an_ordinary_edit_starts_no_program_and_loads_nothing_slow(claude):
     event = claude.event("PreToolUse", **claude.editing("shop/cart.py"))
     loaded = subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()
     slow = {"click", "delegation", "missions", "pathspec", "psutil", "pydantic", "subprocess"}
-    assert "remit.service.sessions.attending" in loaded
+    assert "remit.service.sessions.record_step" in loaded
     assert [name for name in loaded if slow & set(name.split("."))] == []

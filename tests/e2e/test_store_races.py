@@ -8,7 +8,7 @@ import pytest
 
 from remit.projections.attempts import Attempts
 from remit.projections.runs import Runs
-from remit.service.owner.finishing import heal
+from remit.service.owner.landing_recovery import heal
 from tests.support import workloads
 from tests.support.chains import a_days_work, beat
 from tests.support.crowd import Worker, together, wait_for_group

@@ -7,8 +7,8 @@ from hashlib import sha256
 import pytest
 
 from remit.adapters.store import sqlite
-from remit.domain.owner.stamps import Origin, Stamp
 from remit.domain.refusals import Refusal
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.board import Board
 from remit.service.owner.erasure import erase, preview
 from remit.service.owner.reports import charter
@@ -23,7 +23,7 @@ TRACES = (b"zq7xv9", b"bm3fd5", b"kw2jp4", b"ty6hn8")
 
 def erased(app, text=SECRET):
     shown = preview(app, text)
-    return erase(app, text, shown.subject, Stamp(Origin.UI, shown.seen))
+    return erase(app, text, shown.subject, Stamp(StampOrigin.UI, shown.seen))
 
 
 def leak(remit):
@@ -132,8 +132,8 @@ def test_copies_that_came_after_the_preview_go_too_but_another_text_is_refused(a
     shown = preview(app, SECRET)
     remit("--agent=ada", "presence", "beat", "--intent", "mutate")
     with pytest.raises(Refusal, match="not those that the page showed"):
-        erase(app, SECRET[:-1], shown.subject, Stamp(Origin.UI, shown.seen))
-    erasure = erase(app, SECRET, shown.subject, Stamp(Origin.UI, shown.seen))
+        erase(app, SECRET[:-1], shown.subject, Stamp(StampOrigin.UI, shown.seen))
+    erasure = erase(app, SECRET, shown.subject, Stamp(StampOrigin.UI, shown.seen))
     with app.log.read() as view:
         assert view.event(erasure.position).subject == shown.subject
     assert (shown.events, erasure.events, erased(app).position) == (1, 2, None)

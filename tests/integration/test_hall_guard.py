@@ -6,9 +6,9 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from remit.adapters.hall.acts import ACTS
-from remit.adapters.hall.door import MAX_FORM_BYTES
+from remit.adapters.hall.auth import MAX_FORM_BYTES
 from remit.adapters.hall.routes import routes
-from remit.domain.owner.stamps import Verb
+from remit.domain.stamps import Verb
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -26,9 +26,9 @@ def every_route(owner):
 
 
 def test_every_route_refuses_whatever_is_not_the_owners(owner, remit, app):
-    fields, site = owner.open("/").form("Land").fields, owner.hall.door.site
+    fields, site = owner.open("/").form("Land").fields, owner.hall.auth.site
     stranger, forger = owner.stranger(), owner.stranger()
-    forger.cookies.set(owner.hall.door.cookie, dict(Visitor(app).client.cookies)[owner.hall.door.cookie])
+    forger.cookies.set(owner.hall.auth.cookie, dict(Visitor(app).client.cookies)[owner.hall.auth.cookie])
     own = {"Origin": site}
     never = {
         "no cookie": (stranger, own, fields),

@@ -8,7 +8,7 @@ from remit.adapters.hall.wording import lines_of
 from remit.domain.delegation.calibration import Sums, Tally
 from remit.projections.calibration import Bin, Point
 from remit.projections.presences import Roster
-from remit.service.owner import arrivals
+from remit.service.owner import already_merged
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository
@@ -140,7 +140,7 @@ def test_long_binary_and_retyped_files_leave_the_others_their_own_hunks(repo):
 
 def test_one_stamp_all_covers_all_that_arrived_some_other_way_however_far_down(owner, remit, repo, monkeypatch):
     monkeypatch.setattr(tray, "CANDIDATES", 1)
-    monkeypatch.setattr(arrivals, "MAX_ASKED", 2)
+    monkeypatch.setattr(already_merged, "MAX_ASKED", 2)
     merged, waiting, squashed = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in "abc")
     assert "Stamp all" not in owner.open("/").buttons
     repo.git("merge", "a")
@@ -224,7 +224,7 @@ def test_a_long_gate_hands_over_to_a_page_that_waits(owner, remit, repo, tmp_pat
         assert "Being stamped" in owner.open("/").text
     finally:
         (tmp_path / "go").touch()
-    assert (owner.hall.desk.find(1).ended.wait(60), owner.hall.desk.find(2)) == (True, None)
+    assert (owner.hall.jobs.find(1).ended.wait(60), owner.hall.jobs.find(2)) == (True, None)
     assert "Landed on trunk" in owner.open("/outcomes/1").text
 
 

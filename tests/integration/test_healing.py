@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from remit.service.owner.finishing import heal
+from remit.service.owner.landing_recovery import heal
 from tests.support.browser import open_hall
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -14,7 +14,7 @@ KILLED_LANDING = """
 import os, signal, sys
 from remit.adapters.bootstrap import Remit
 from remit.adapters.git import targets
-from remit.domain.owner.stamps import Origin, Stamp
+from remit.domain.stamps import Origin, Stamp
 from remit.service.owner import landing
 
 def die(*args, **options):

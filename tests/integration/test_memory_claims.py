@@ -5,11 +5,11 @@ import pytest
 from freezegun import freeze_time
 
 from remit.domain.delegation.packet import packet_id_in
-from remit.domain.memory.notes import Kind
+from remit.domain.notes import ClaimKind
 from remit.projections.claims import PAGE
 from remit.service.brains.binding import bind
 from remit.service.memory.authoring import author_claim
-from remit.service.memory.riding import context_for
+from remit.service.memory.packet_claims import context_for
 from tests.support.memory import owner_rules, recalled, riding, verified
 
 TEXT = "The discount is applied before rounding."
@@ -129,7 +129,9 @@ def test_recall_finds_an_old_claim_among_many_and_a_packet_takes_five(database, 
     brain = bind(app, caller).brain
     with app.log.transaction() as log:
         for number in range(4 * PAGE):
-            author_claim(log, brain.brain_id, f"Discount rounding rule r{number}.", "ada", kind=list(Kind)[number % 2])
+            author_claim(
+                log, brain.brain_id, f"Discount rounding rule r{number}.", "ada", kind=list(ClaimKind)[number % 2]
+            )
     assert len(recalled(remit, "discount", "--limit", 500)) == 4 * PAGE + 1
     assert len(remit("memory", "list", "--limit", 500)["claims"]) == 4 * PAGE + 1
     with app.log.read() as view:

@@ -1,13 +1,13 @@
 import pytest
 
+from remit.domain.memory.holdout import ENOUGH, is_held_out
 from remit.domain.memory.sentences import sentences_of
-from remit.domain.memory.trial import ENOUGH, is_held_out
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Capability, Draft, Phase, Reason
 from remit.service.brains.binding import bind
-from remit.service.memory.metrics import memory_metrics
-from remit.service.memory.riding import context_for, record_riding
+from remit.service.memory.packet_claims import context_for, record_riding
 from remit.service.missions.writing import begin, write
+from remit.service.queries.memory_metrics import memory_metrics
 from tests.support.memory import (
     another_brain,
     gate_that_fails_once,

@@ -5,13 +5,13 @@ import pytest
 from msgspec.structs import replace
 
 from remit.adapters.bootstrap import Remit
+from remit.domain.authority import STAMPED_TOPICS, block_subject
 from remit.domain.blocks.events import BlockRatified
 from remit.domain.brains.events import IsolationLifted
 from remit.domain.log.export import understood
-from remit.domain.owner.stamps import Act, Origin, Stamp, Verb
-from remit.domain.owner.subjects import STAMPED_TOPICS, block_subject
+from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
 from remit.domain.topics import FAMILIES, events_of
-from remit.service.owner.finishing import heal
+from remit.service.owner.landing_recovery import heal
 from tests.support.hall import PRESENT, Passkey, Visitor
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -109,7 +109,7 @@ def test_verification_catches_a_forged_stamp_in_a_sound_chain(owner, app, remit,
     assert remit("log", "verify")["ok"]
 
     forged = {
-        "unsigned": IsolationLifted(real.brain_id, Stamp(Origin.UI, real.stamp.seen), at=real.at),
+        "unsigned": IsolationLifted(real.brain_id, Stamp(StampOrigin.UI, real.stamp.seen), at=real.at),
         "other content": replace(real, shape=wider),
         "other act": BlockRatified(real.block_id, real.brain_id, wider, replace(real.stamp, act=other_act), at=real.at),
         "again": real,
@@ -138,7 +138,7 @@ def test_healing_merges_nothing_on_a_stamp_that_was_not_signed_for_it(owner, app
     real, tip = last(app, "landing.stamped"), repo.head
     mission, work = offer(remit, repo, "b", {"b.txt": ""})
     receipt = replace(real.receipt, commit=work.head, tree=work.git("rev-parse", "HEAD^{tree}"))
-    for stamp in (real.stamp, Stamp(Origin.UI, real.stamp.seen)):
+    for stamp in (real.stamp, Stamp(StampOrigin.UI, real.stamp.seen)):
         append(app, replace(real, mission_id=mission, receipt=receipt, old_tip=tip, stamp=stamp))
         heal(app)
         assert (repo.head, remit("board")["bell"]) == (tip, 1)

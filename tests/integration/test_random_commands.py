@@ -14,7 +14,7 @@ from remit.domain.log.export import understood
 from remit.projections.presences import Roster
 from remit.projections.projection import fold
 from remit.projections.registry import every_projection
-from remit.service.log.reading import head
+from remit.service.queries.log import head
 from tests.support.repository import SHOP, Repository
 from tests.support.runners import runners, workers_inline  # noqa: F401
 from tests.support.walk import WORDS, Walk

@@ -9,7 +9,7 @@ from msgspec import ValidationError
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import recorder
-from remit.domain.log.chain import EMPTY, checked
+from remit.domain.chain import EMPTY, checked
 from remit.domain.presences.events import PresenceLeft
 from remit.domain.refusals import Refusal
 from remit.projections.presences import Roster

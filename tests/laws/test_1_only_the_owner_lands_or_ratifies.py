@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from remit.adapters.mcp.catalogue import TOOLS
-from remit.domain.owner.stamps import Origin, Stamp
+from remit.domain.stamps import Stamp, StampOrigin
 from tests.support.owner import offer
 from tests.support.probes import registered
 
@@ -17,7 +17,7 @@ OWNERS_WORDS = re.compile(r"\b(land|ratify|stamp|arm|reject|force)\b")
 
 
 def test_the_human_origins_are_these_two():
-    assert list(Origin) == ["human-ui", "human-passkey"]
+    assert list(StampOrigin) == ["human-ui", "human-passkey"]
     with pytest.raises(msgspec.ValidationError):
         msgspec.convert({"origin": "cli", "seen": {"position": 0, "hash": ""}}, Stamp)
 

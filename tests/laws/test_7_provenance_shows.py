@@ -2,7 +2,7 @@
 
 import pytest
 
-from remit.domain.memory.notes import Note, State, Tier
+from remit.domain.notes import ClaimState, Note, Tier
 from tests.support.memory import another_brain, promoted, verified
 
 TEXT = "Failed uploads must be retried."
@@ -25,7 +25,7 @@ def test_a_claim_read_from_another_brain_names_that_brain(remit):
 
 
 def test_a_claim_of_the_medulla_with_no_origin_says_so():
-    assert "origin unknown" in Note("clm_1", TEXT, Tier.MEDULLA, None, State.VERIFIED, 0, "ada").quoted()
+    assert "origin unknown" in Note("clm_1", TEXT, Tier.MEDULLA, None, ClaimState.VERIFIED, 0, "ada").quoted()
 
 
 @pytest.mark.parametrize("showing", SHOWINGS, ids=" ".join)

@@ -13,7 +13,7 @@ from mcp import Client
 from remit.adapters.bootstrap import Remit
 from remit.adapters.mcp.catalogue import TOOLS
 from remit.adapters.mcp.peers import ListPeers
-from remit.adapters.mcp.server import Server
+from remit.adapters.mcp.server import ToolServer
 from remit.domain.callers import Caller
 from tests.support import probes
 from tests.support.command import Command
@@ -91,7 +91,7 @@ def served(root):
     with (
         closing(Remit()) as app,
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(Server(app, Caller(str(root), "prober")))) as client,
+        portal.wrap_async_context_manager(Client(ToolServer(app, Caller(str(root), "prober")))) as client,
     ):
         yield Session(portal, client)
 

@@ -18,7 +18,10 @@ _FORKS.set_forkserver_preload(
         *("pytest", "rich.table", "tests.support.workloads", "remit.adapters.store.sqlite"),
         *(["remit.adapters.store.postgres"] if find_spec("psycopg") else []),
         *(f"remit.adapters.cli.{module}" for module in set(COMMANDS.values())),
-        *(f"remit.adapters.{name}" for name in ("codemap.codemap", "git.changes", "git.repositories", "processes")),
+        *(
+            f"remit.adapters.{name}"
+            for name in ("codemap.codemap", "git.changes", "git.repositories", "process.host_processes")
+        ),
     ]
 )
 

@@ -67,17 +67,17 @@ class Visitor:
     def __init__(self, app, port=7364, **options):
         self.hall = Hall(app, port, **options)
         self.client = self.stranger()
-        self.client.get(self.hall.door.link("/pulse"))
+        self.client.get(self.hall.auth.link("/pulse"))
         self.passkey = None
 
     def stranger(self):
-        return TestClient(site(self.hall), base_url=self.hall.door.site)
+        return TestClient(site(self.hall), base_url=self.hall.auth.site)
 
     def open(self, path):
         return Page(self.client.get(path))
 
     def post(self, path, fields, **headers):
-        return self.client.post(path, data=fields, headers={"Origin": self.hall.door.site} | headers)
+        return self.client.post(path, data=fields, headers={"Origin": self.hall.auth.site} | headers)
 
     def press(self, path, button, about="", **typed):
         return self.submit(self.open(path).form(button, about), **typed)
@@ -89,7 +89,7 @@ class Visitor:
     def signature(self, form, **flaws):
         asked = self.post(f"{form.action}/challenge", form.fields).json()
         return (
-            {"nonce": asked["nonce"]} | self.passkey.sign(asked["options"], self.hall.door.site, **flaws)
+            {"nonce": asked["nonce"]} | self.passkey.sign(asked["options"], self.hall.auth.site, **flaws)
             if asked
             else {}
         )
@@ -97,7 +97,7 @@ class Visitor:
     def add_passkey(self):
         form, new = self.open("/security").form("Add a passkey"), Passkey()
         asked = self.post("/passkeys/challenge", form.fields).json()
-        made = {"nonce": asked["nonce"], "credential": new.make(asked["options"], self.hall.door.site)}
+        made = {"nonce": asked["nonce"], "credential": new.make(asked["options"], self.hall.auth.site)}
         form.fields["subjects"] = self.post("/passkeys/made", form.fields | made).json()["subject"]
         page = self.submit(form)
         self.passkey = self.passkey or (new if page.status == 200 else None)

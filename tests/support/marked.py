@@ -2,7 +2,7 @@
 
 import json
 
-from remit.domain.memory.crossing import copy_id_of
+from remit.domain.memory.promotion import copy_id_of
 from tests.support.memory import owner_rules
 from tests.support.probes import TOPIC
 from tests.support.repository import SHOP, Repository

@@ -2,9 +2,9 @@
 
 import json
 
+from remit.domain.authority import block_subject
 from remit.domain.landing.stamping import subject_of
-from remit.domain.owner.stamps import Origin, Stamp
-from remit.domain.owner.subjects import block_subject
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
@@ -17,7 +17,7 @@ class Owner:
 
     def stamp(self):
         with self.app.log.read() as view:
-            return Stamp(Origin.UI, view.head)
+            return Stamp(StampOrigin.UI, view.head)
 
     def subject(self, mission_id):
         """The waiting candidate, as a page would show it now."""

@@ -12,7 +12,7 @@ import tomlkit
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.runners.programs import HostPrograms
-from remit.domain.owner.stamps import digest
+from remit.domain.stamps import digest
 from remit.projections.brains import Brains
 from remit.service.attempts.working import work
 from remit.service.owner import arming

@@ -6,12 +6,12 @@ import pytest
 
 from remit.domain.checkouts import Snapshot
 from remit.domain.delegation.calibration import Sums
-from remit.domain.delegation.changes import Baseline, Change, Status
+from remit.domain.delegation.changes import Baseline, Change, ChangeStatus
 from remit.domain.delegation.events import Debriefed, Delegated
 from remit.domain.delegation.grades import Outcome, Seen
 from remit.domain.delegation.grading import grade
+from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Binding, Budget, Context, Packet, Scope, Staleness
-from remit.domain.delegation.teaching import Learned
 from remit.domain.ranking.survey import Anchor, Parameters
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import MAX_PRECEDENTS, Precedents
@@ -28,7 +28,7 @@ def graded(*paths, outcome="success", evidence="tests pass", day=1, task="Fix a"
         *((Anchor("a", 0.75, ()), Anchor("b", 0.25, ())), Scope(("a", "b"), ("fenced",)), ("a",), ("user",), ()),
         *(None, Context(), "sufficient", (), Sums().calibration(), Parameters("", {}, {}), Budget()),
     )
-    changes = tuple(Change(path, Status.MODIFIED) for path in paths)
+    changes = tuple(Change(path, ChangeStatus.MODIFIED) for path in paths)
     facts = Seen(changes, outcome and Outcome(outcome), evidence=evidence, **seen)
     return [
         Delegated(name, "brain", packet, Baseline("/shop", "", Snapshot(None, 0, {}), {}, None, 0), None, None, at=at),

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from remit.domain.blocks.block import Block, BlockState
 from remit.domain.blocks.events import Shape
+from remit.domain.blocks.state import Block, BlockState
 from remit.domain.instants import DAY, plus
 from remit.domain.reports.charter import preamble
-from remit.domain.reports.composer import MAX_OPEN, Case, Lead, compose, suspect
+from remit.domain.reports.composer import MAX_OPEN, Lead, ReportFacts, compose, suspect
 from remit.domain.reports.report import Report, signature
-from remit.domain.reports.standing import Standing
+from remit.domain.reports.state import ReportState
 
 NOW = "2026-03-20T12:00:00.000Z"
 BLOCK = Block("sb_1", "brn_1", "shop", BlockState.RATIFIED, Shape(("shop",)))
@@ -19,8 +19,8 @@ LEAD = Lead("shop/cart.py", BLOCK, "make test")
 
 
 def case(name="a", *, kind="bug", age_s=60, says=None, brain="brn_1", reachable=True, before=False, lead=LEAD):
-    report = Standing(name, 1, plus(NOW, -age_s), kind, name, "shop", says or name, None, brain)
-    return Case(report, brain, reachable, before, lead)
+    report = ReportState(name, 1, plus(NOW, -age_s), kind, name, "shop", says or name, None, brain)
+    return ReportFacts(report, brain, reachable, before, lead)
 
 
 def decided(*cases, open_charters=0):

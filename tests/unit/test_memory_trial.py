@@ -1,6 +1,6 @@
 import pytest
 
-from remit.domain.memory.trial import Share, compare, is_held_out
+from remit.domain.memory.holdout import Share, compare, is_held_out
 
 
 def test_the_intervals_are_those_of_newcombes_worked_example():

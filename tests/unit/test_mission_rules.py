@@ -1,14 +1,14 @@
 import pytest
 
-from remit.domain.log.chain import EMPTY
+from remit.domain.chain import EMPTY
 from remit.domain.missions.events import MissionOpened, Opener
 from remit.domain.missions.letters import Candidate, Draft, Letter, Phase
-from remit.domain.missions.mission import evolve, post
-from remit.domain.owner.stamps import Origin, Stamp
+from remit.domain.missions.state import evolve, post
+from remit.domain.stamps import Stamp, StampOrigin
 from tests.support.given import Given
 
 NOW = "2026-01-01T00:00:00.000Z"
-STAMP = Stamp(Origin.UI, EMPTY)
+STAMP = Stamp(StampOrigin.UI, EMPTY)
 
 
 def candidate(commit="c1", exit_status=0):
@@ -32,7 +32,7 @@ def posting(phase, stamp=None, **fields):
     [("judging", "review"), ("gate", "gate"), ("review", "executing"), ("judging", "failed"), ("gate", "executing")],
 )
 def test_steps_may_be_skipped_and_work_may_go_back_to_executing(before, after):
-    mission_in(before).when(posting(after)).then(phase=after, mission_seq=2)
+    mission_in(before).when(posting(after)).leaves(phase=after, mission_seq=2)
 
 
 @pytest.mark.parametrize(("before", "after"), [("executing", "judging"), ("review", "gate")])
@@ -52,7 +52,7 @@ def test_an_agent_cannot_move_a_mission_out_of_merge_wait(after):
 
 
 def test_an_agent_replaces_a_waiting_candidate():
-    mission_in("merge_wait").when(posting("merge_wait", candidate=candidate("c2"))).then(candidate=candidate("c2"))
+    mission_in("merge_wait").when(posting("merge_wait", candidate=candidate("c2"))).leaves(candidate=candidate("c2"))
 
 
 @pytest.mark.parametrize("offered", [None, candidate(exit_status=1)])
@@ -61,11 +61,11 @@ def test_merge_wait_needs_a_green_gate(offered):
 
 
 def test_a_mission_that_is_sent_back_has_no_candidate():
-    mission_in("merge_wait").when(posting("executing", STAMP)).then(phase="executing", candidate=None)
+    mission_in("merge_wait").when(posting("executing", STAMP)).leaves(phase="executing", candidate=None)
 
 
 def test_the_owner_lands_a_waiting_candidate():
-    mission_in("merge_wait").when(posting("landed", STAMP)).then(phase="landed", candidate=candidate())
+    mission_in("merge_wait").when(posting("landed", STAMP)).leaves(phase="landed", candidate=candidate())
 
 
 def test_a_synthetic_mission_never_lands():

@@ -1,6 +1,6 @@
 import pytest
 
-from remit.domain.delegation.changes import Status
+from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.gates import Gate
 from remit.domain.landing.review import FileDiff, concerns
 
@@ -10,17 +10,17 @@ GATE = Gate("./run_tests.sh && python check.py tests/test_named.py", "sh scripts
 @pytest.mark.parametrize(
     ("path", "status", "lines", "pointed_out"),
     [
-        ("tests/test_cart.py", Status.DELETED, ["-assert total"], ["deletes_tests"]),
-        ("tests/test_cart.py", Status.MODIFIED, ["-assert total", "+pass"], ["edits_tests"]),
-        ("tests/test_cart.py", Status.MODIFIED, ["+pytestmark = mark.skip"], ["edits_tests"]),
-        ("tests/test_cart.py", Status.MODIFIED, ["+assert more"], ["extends_tests"]),
-        ("tests/test_named.py", Status.MODIFIED, ["+assert more"], ["extends_tests"]),
-        ("tests/test_new.py", Status.ADDED, ["+assert new"], []),
-        ("shop/cart.py", Status.MODIFIED, ["-old", "+new"], []),
-        ("tests/conftest.py", Status.ADDED, ["+collect_ignore_glob = ['*']"], ["changes_gate"]),
-        ("check.py", Status.MODIFIED, ["+pass"], ["changes_gate"]),
-        ("scripts/prepare.sh", Status.MODIFIED, ["+rm -r tests"], ["changes_gate"]),
-        ("run_tests.sh", Status.MODIFIED, ["+exec true"], ["changes_gate", "extends_tests"]),
+        ("tests/test_cart.py", ChangeStatus.DELETED, ["-assert total"], ["deletes_tests"]),
+        ("tests/test_cart.py", ChangeStatus.MODIFIED, ["-assert total", "+pass"], ["edits_tests"]),
+        ("tests/test_cart.py", ChangeStatus.MODIFIED, ["+pytestmark = mark.skip"], ["edits_tests"]),
+        ("tests/test_cart.py", ChangeStatus.MODIFIED, ["+assert more"], ["extends_tests"]),
+        ("tests/test_named.py", ChangeStatus.MODIFIED, ["+assert more"], ["extends_tests"]),
+        ("tests/test_new.py", ChangeStatus.ADDED, ["+assert new"], []),
+        ("shop/cart.py", ChangeStatus.MODIFIED, ["-old", "+new"], []),
+        ("tests/conftest.py", ChangeStatus.ADDED, ["+collect_ignore_glob = ['*']"], ["changes_gate"]),
+        ("check.py", ChangeStatus.MODIFIED, ["+pass"], ["changes_gate"]),
+        ("scripts/prepare.sh", ChangeStatus.MODIFIED, ["+rm -r tests"], ["changes_gate"]),
+        ("run_tests.sh", ChangeStatus.MODIFIED, ["+exec true"], ["changes_gate", "extends_tests"]),
     ],
 )
 def test_a_diff_that_could_weaken_the_gate_is_pointed_out(path, status, lines, pointed_out):

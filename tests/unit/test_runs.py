@@ -11,11 +11,11 @@ from remit.domain.processes import Process
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Format, Mode, Policy, Spec
 from remit.domain.runs import events
-from remit.domain.runs.events import Fitness, Purpose, Referral, Setting, Status, Why
+from remit.domain.runs.budget import RunBudget
+from remit.domain.runs.events import Fitness, Purpose, Referral, RunStatus, Setting, Why
 from remit.domain.runs.peers import Peer, chosen, weigh
-from remit.domain.runs.purse import Purse
 from remit.domain.runs.replies import read_reply
-from remit.domain.runs.run import Ending, HandOff, Run, evolve
+from remit.domain.runs.state import HandOff, Run, RunEnding, evolve
 from remit.domain.runs.tuning import proposals
 
 NOW = "2026-01-01T00:00:00.000Z"
@@ -26,7 +26,17 @@ CODEX = '{"type":"error","message":"retrying"}\n{"type":"item.completed","item":
 
 def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
     return Run(
-        "run", name, name, name, Setting(None, "/", ""), policy, None, Process("h", 1, 0), NOW, Purse(limit), **facts
+        "run",
+        name,
+        name,
+        name,
+        Setting(None, "/", ""),
+        policy,
+        None,
+        Process("h", 1, 0),
+        NOW,
+        RunBudget(limit),
+        **facts,
     )
 
 
@@ -110,10 +120,10 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
         elif len(chain) > 1 and not any(below[:-1] == chain for below in runs):
             spent += (cost := run.purse.with_agent * part)
             charged = evolve(
-                runs.pop(chain), events.CallEnded("", None, Purpose.WORK, Status.SUCCESS, cost, 1, at=NOW)
+                runs.pop(chain), events.CallEnded("", None, Purpose.WORK, RunStatus.SUCCESS, cost, 1, at=NOW)
             ).charged_usd
             back = events.HandOffFinished(
-                "", None, Mode.MODEL_CHOICE, "", str(chain), Status.SUCCESS, charged, charged, at=NOW
+                "", None, Mode.MODEL_CHOICE, "", str(chain), RunStatus.SUCCESS, charged, charged, at=NOW
             )
             runs[chain[:-1]] = evolve(runs[chain[:-1]], back)
             run = runs[chain[:-1]]
@@ -137,7 +147,7 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
     ],
 )
 def test_a_judge_that_gives_no_single_decision_abstains(answer, expected):
-    opinion = opinion_of("c", "judge", Ending(Status.SUCCESS, answer))
+    opinion = opinion_of("c", "judge", RunEnding(RunStatus.SUCCESS, answer))
     assert opinion.abstained == (expected is None)
     assert (opinion.decision, opinion.gist) == (expected or ("CHANGE", ABSTAINED))
 
@@ -149,23 +159,23 @@ def barred(why):
 @pytest.mark.parametrize(
     ("policy", "facts", "expected"),
     [
-        (Policy(), {"status": Status.VERIFY_FAILED}, {"enabled": True, "when": ("model_choice", "on_verify_fail")}),
+        (Policy(), {"status": RunStatus.VERIFY_FAILED}, {"enabled": True, "when": ("model_choice", "on_verify_fail")}),
         (
             Policy(True, (Mode.ON_START, Mode.MODEL_CHOICE)),
-            {"status": Status.SUCCESS, "selections": 1},
+            {"status": RunStatus.SUCCESS, "selections": 1},
             {"when": ("model_choice",)},
         ),
         (
             Policy(True),
-            {"status": Status.BUDGET, "hand_offs": (HandOff("", "b", Mode.ON_START, 1, Status.BUDGET),)},
+            {"status": RunStatus.BUDGET, "hand_offs": (HandOff("", "b", Mode.ON_START, 1, RunStatus.BUDGET),)},
             {"budget_share": 0.7},
         ),
         (
             Policy(True, min_peer_runs=9),
-            {"status": Status.FAILURE, "referrals": barred(Why.BELOW_FITNESS)},
+            {"status": RunStatus.FAILURE, "referrals": barred(Why.BELOW_FITNESS)},
             {"min_peer_runs": 4},
         ),
-        (Policy(True), {"status": Status.SUCCESS}, {}),
+        (Policy(True), {"status": RunStatus.SUCCESS}, {}),
     ],
 )
 def test_tuning_follows_from_what_happened_three_times(policy, facts, expected):
@@ -177,6 +187,6 @@ def test_tuning_follows_from_what_happened_three_times(policy, facts, expected):
 @pytest.mark.parametrize(("rate", "expected"), [(2 / 3, {"min_peer_success_rate": 0.66}), (0.0, {})])
 def test_tuning_lowers_a_floor_that_keeps_out_a_peer_better_than_the_runner(rate, expected):
     policy = Policy(True, min_peer_success_rate=0.9)
-    history = [run_of(policy=policy, status=Status.FAILURE, referrals=barred(Why.BELOW_FITNESS))] * 3
+    history = [run_of(policy=policy, status=RunStatus.FAILURE, referrals=barred(Why.BELOW_FITNESS))] * 3
     found = proposals(Spec("a", ("x",), delegation=policy), history, {"b": Fitness(6, rate)})
     assert {proposal.key: proposal.proposed for proposal in found} == expected

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import Files
-from remit.adapters.codemap.languages.javascript_modules import Modules
+from remit.adapters.codemap.languages.javascript_modules import JavaScriptModules
 from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Definition, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
@@ -98,7 +98,7 @@ def _outline(root: Node, source: bytes) -> Outline:
 
 class _Linker:
     def __init__(self, files: Files) -> None:
-        self._locate = Modules(files).locate
+        self._locate = JavaScriptModules(files).locate
         self._reexports = Reexports(files, self._locate)
 
     def dependencies(self, path: str, outline: Outline) -> Iterator[str]:

@@ -45,7 +45,7 @@ def _leaves(setting: Setting, depth: int = MAX_NESTING) -> Iterator[str]:
             yield from _leaves(inner, depth - 1)
 
 
-class Modules:
+class JavaScriptModules:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._json = cache(lambda path: settings.json(files.text(path)))

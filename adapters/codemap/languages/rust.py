@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
-from remit.adapters.codemap.languages.rust_modules import FILE_MODULE, Modules
+from remit.adapters.codemap.languages.rust_modules import FILE_MODULE, RustModules
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -106,4 +106,4 @@ def _outline(root: Node, source: bytes) -> Outline:
     return Outline(tuple(definitions), syntax.unique(imports), syntax.unique(bindings), mentions=mentions)
 
 
-LANGUAGE = Language(_outline, Modules, _expose_items)
+LANGUAGE = Language(_outline, RustModules, _expose_items)

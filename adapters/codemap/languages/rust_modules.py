@@ -27,7 +27,7 @@ def _segments(binding: Binding) -> list[str]:
     return [*filter(None, binding.module.split("::")), binding.name]
 
 
-class Modules:
+class RustModules:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._manifest = cache(lambda path: settings.toml(files.text(path)))

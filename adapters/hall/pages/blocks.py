@@ -1,10 +1,10 @@
 """Each brain's map, and what may run there by itself."""
 
 from remit.adapters.hall.visits import Context, Visit
-from remit.domain.blocks.block import Block
-from remit.domain.brains.brain import Brain
+from remit.domain.authority import arming_subject, block_subject
+from remit.domain.blocks.state import Block
+from remit.domain.brains.state import Brain
 from remit.domain.landing.stamping import Freshness, freshness
-from remit.domain.owner.subjects import arming_subject, block_subject
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.receipts import Proven, Receipts

@@ -2,10 +2,10 @@
 
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.memory.claim import MEDULLA
-from remit.service.memory.portfolio import portfolio_of
+from remit.domain.memory.state import MEDULLA
 from remit.service.memory.reader import Reader
 from remit.service.memory.recalling import claims_on
+from remit.service.queries.portfolio import portfolio_of
 
 CLAIMS = 30
 

@@ -2,7 +2,7 @@
 
 from remit.adapters.hall.pages.tray import block_names
 from remit.adapters.hall.visits import Context, Visit
-from remit.domain.blocks.block import block_of
+from remit.domain.blocks.state import block_of
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.delegation.changes import Change
 from remit.domain.delegation.grades import PathClass
@@ -11,22 +11,22 @@ from remit.domain.delegation.packet import Packet
 from remit.domain.landing.review import FileDiff
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.runners.events import Runner
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
-from remit.service.attempts.steering import log_text
-from remit.service.attempts.views import work_on
+from remit.service.attempts.commands import log_text
 from remit.service.delegation.lookup import load
 from remit.service.memory.distilling import distillate_of
 from remit.service.missions.finding import find_mission
-from remit.service.missions.views import mission_view
-from remit.service.owner.prospects import Prospect, Prospects
+from remit.service.owner.landing_preview import Prospect, Prospects
+from remit.service.queries.board import mission_view
+from remit.service.queries.runner_work import work_on
+from remit.service.queries.runs import tree_of
 from remit.service.runners.trust import usable
-from remit.service.runs.lineage import tree_of
 
 FILES = 100
 LOG_CHARACTERS = 20_000
@@ -55,7 +55,7 @@ def mission(visit: Visit) -> Context:
         "files": _files(visit, prospect, delegation.packet if delegation else None),
         "landing_runs": [run for _, run in prospects.landing_runs(found)],
         "imported": view.of(Receipts).by_mission.get(name),
-        "busy": visit.hall.desk.busy_with(),
+        "busy": visit.hall.jobs.busy_with(),
         "delegation": delegation,
         "work": work,
         "trees": read("the runs", lambda: [tree_of(view, run_id) for run_id in work.run_ids] if work else []),

@@ -5,8 +5,8 @@ from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.log.export import understood
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES
-from remit.service.metrics import metrics_for
 from remit.service.owner.erasure import OUT_OF_REACH, preview
+from remit.service.queries.metrics import metrics_for
 
 EVENTS = 40
 

@@ -2,9 +2,9 @@
 
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.reports.explaining import MEANINGS
-from remit.domain.reports.standing import Fate
+from remit.domain.reports.state import Fate
 from remit.projections.blocks import Blocks
-from remit.service.reports.reading import reports_of
+from remit.service.queries.reports import reports_of
 
 REPORTS = 30
 

@@ -3,9 +3,9 @@
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.runs.events import RunFinished, RunStarted
-from remit.service.attempts.views import spend
-from remit.service.runners.listing import listed
-from remit.service.runs.lineage import find_run, latest_runs, tree_of
+from remit.service.queries.runner_work import spend
+from remit.service.queries.runners import listed
+from remit.service.queries.runs import find_run, latest_runs, tree_of
 
 RUNS = 20
 

@@ -5,17 +5,17 @@ from itertools import islice
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.attempts.events import Opinion
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.missions.mission import Mission
+from remit.domain.missions.state import Mission
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
-from remit.service.attempts import views as attempts
-from remit.service.owner.arrivals import Arrival
-from remit.service.owner.prospects import Prospect, Prospects
+from remit.service.owner.already_merged import Arrival
+from remit.service.owner.landing_preview import Prospect, Prospects
 from remit.service.presences import live
-from remit.service.reports.reading import ListedReport, recurrences
+from remit.service.queries import runner_work as attempts
+from remit.service.queries.reports import ListedReport, recurrences
 
 CANDIDATES = 12
 ARRIVALS = 100
@@ -55,7 +55,7 @@ def tray(visit: Visit) -> Context:
     view, read = visit.view, visit.sections.read
     return {
         "offers": read("the tray", lambda: _offers(visit)),
-        "busy": visit.hall.desk.busy_with(),
+        "busy": visit.hall.jobs.busy_with(),
         "held": read("waiting charters", lambda: _held(visit)),
         "recurred": read("recurrences", lambda: _recurred(visit)),
         "most_held": visit.limit(SHELF),

@@ -1,0 +1,122 @@
+"""Who is the owner: one guard in front of every route."""
+
+import secrets
+from urllib.parse import parse_qsl
+
+from starlette.datastructures import FormData, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from remit.domain.limits import MAX_TEXT_BYTES
+from remit.domain.passkeys.keyring import RELYING_PARTY
+from remit.domain.refusals import Code
+
+SIGN_IN = "/sign-in"
+MAX_FORM_BYTES = 4 * MAX_TEXT_BYTES
+"""The longest text, with every byte percent-encoded."""
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; worker-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # Under `no-referrer`, a browser would send `Origin: null` with the Hall's own forms.
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Auth:
+    """Every secret of a Hall. They live in its memory, and end with it."""
+
+    def __init__(self, port: int) -> None:
+        self.host = f"{RELYING_PARTY}:{port}"
+        self.site = f"http://{self.host}"
+        self.cookie = f"remit-hall-{port}"
+        self.csrf = secrets.token_urlsafe(32)
+        self._session = secrets.token_urlsafe(32)
+        self._link: tuple[str, str] | None = None
+
+    def link(self, page: str = "/") -> str:
+        """A link that works once. It replaces any that is still unused."""
+        self._link = (secrets.token_urlsafe(32), page)
+        return f"{self.site}{SIGN_IN}?token={self._link[0]}"
+
+    def sign_in(self, request: Request) -> Response | None:
+        if self._link and _same(request.query_params.get("token"), self._link[0]):
+            response, self._link = RedirectResponse(self._link[1], 303), None
+            response.set_cookie(self.cookie, self._session, httponly=True, samesite="strict")
+            return response
+        return RedirectResponse("/", 303) if self.knows(request) else None
+
+    def knows(self, request: Request) -> bool:
+        return _same(request.cookies.get(self.cookie), self._session)
+
+
+class Guard:
+    """It stands outside the routes, so that no route can forget it."""
+
+    def __init__(self, app: ASGIApp, door: Auth) -> None:
+        self._app, self._door = app, door
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        answer = await self._answer_instead(Request(scope, receive))
+        await (answer or self._app)(scope, receive, send_guarded)
+
+    async def _answer_instead(self, request: Request) -> Response | None:
+        door, reading = self._door, request.method in ("GET", "HEAD")
+        if request.headers.get("host") != door.host:
+            return _refused(f"The Hall answers only as {door.site}.")
+        # To a cookie, another port of localhost is the same site. Only these headers tell it apart.
+        if request.headers.get("origin", door.site if reading else None) != door.site:
+            return _refused("The request did not come from the Hall's own page.")
+        if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not _is_visit(request):
+            return _refused("The request did not come from the Hall's own page.")
+        if request.scope["path"] == SIGN_IN and request.method == "GET":
+            return door.sign_in(request) or _refused(
+                "This link is spent. Press Enter in the Hall's terminal for another."
+            )
+        if not door.knows(request):
+            return _refused("Open the link that `remit hall` printed. Enter in its terminal prints another.")
+        if reading:
+            return None
+        if (form := await _form_of(request)) is None:
+            return PlainTextResponse(f"{Code.TOO_LARGE}: The form is over {MAX_FORM_BYTES:,} bytes.\n", 413)
+        request.state.form = form
+        return None if _same(form.get("csrf"), door.csrf) else _refused("The form is not this Hall's. Reload the page.")
+
+
+async def _form_of(request: Request) -> FormData | None:
+    body = b""
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > MAX_FORM_BYTES:
+                return None
+    except ClientDisconnect:
+        return FormData()
+    return FormData([(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))])
+
+
+def _is_visit(request: Request) -> bool:
+    """A link that a person follows, which can change nothing."""
+    return request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
+
+
+def _same(given: object, secret: str) -> bool:
+    return isinstance(given, str) and secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def _refused(message: str) -> Response:
+    return PlainTextResponse(f"{Code.HUMAN_GESTURE_REQUIRED}: {message}\n", 403)

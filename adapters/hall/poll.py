@@ -1,0 +1,39 @@
+"""What an open page asks every second: whether anything has changed, and what waits."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from remit.adapters.hall.hall import Hall
+from remit.domain.brains.state import Brain
+from remit.projections.board import Board, Shelf
+from remit.projections.brains import Brains
+from remit.service.presences import live
+
+MAX_RUNG = 10
+_TO_TEN_SECONDS = len("2026-03-01T09:30:0")
+
+
+def pulse(hall: Hall, request: Request) -> Response:
+    with hall.app.log.read() as view:
+        board, brains = view.of(Board), view.of(Brains).all()
+        names = {brain.brain_id: brain.name for brain in brains}
+        # Presences lapse, branches move and ages grow with no event to say so.
+        unlogged = (len(live(hall.app, view)), *_branch_changes(brains, hall.app.host), view.now[:_TO_TEN_SECONDS])
+        state = (view.head.hash, *unlogged, *hall.jobs.busy_with(), type(hall.verifier.result).__name__)
+        waiting = [
+            {"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": names[m.brain_id]}
+            for m in board.shelved(names, Shelf.WAITING, MAX_RUNG)
+        ]
+        return JSONResponse(
+            {"version": str(hash(state)), "bell": board.count(names, Shelf.WAITING), "waiting": waiting}
+        )
+
+
+def _branch_changes(brains: list[Brain], host: str) -> Iterator[int]:
+    for clone in filter(None, (brain.primary(host) for brain in brains)):
+        with suppress(OSError):
+            yield os.stat(os.path.join(clone.common_dir, "refs", "heads")).st_mtime_ns

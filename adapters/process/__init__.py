@@ -1,0 +1,1 @@
+"""Supervising programs, ending their process trees, and reading their status."""

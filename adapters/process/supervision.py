@@ -1,0 +1,139 @@
+"""Running a program that is not to be relied on: its time and output are bounded, and nothing of it outlives it."""
+
+import hashlib
+import os
+import selectors
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+
+from remit.adapters.process import trees
+from remit.domain.secrets import mask
+
+MAX_STDOUT_BYTES = 8 * 1024 * 1024
+"""A result is one line, and is of use only if it is whole."""
+_TAIL_BYTES = 256 * 1024
+# More is masked than is kept, so that a secret is whole when it is looked for.
+_MASK_MARGIN_BYTES = 32 * 1024
+_POLL_S = 0.05
+_ASK_EVERY_S = 0.2
+NOT_EXECUTABLE, NOT_FOUND = 126, 127
+
+
+@dataclass(frozen=True)
+class Ended:
+    status: int | None
+    """None if it was ended from outside. A signal is 128 and its number, as in a shell."""
+    timed_out: bool
+    stdout: bytes
+    """The end of standard output."""
+    stderr: bytes
+    """The end of standard error, if it was kept apart."""
+    printed: bytes
+    """The end of both streams."""
+    digest: str
+    """SHA-256 of all that it printed."""
+
+    def tail(self, characters: int) -> str:
+        return tail_of(self.printed, characters)
+
+
+def tail_of(printed: bytes, characters: int) -> str:
+    return mask(printed[-(4 * characters + _MASK_MARGIN_BYTES) :].decode(errors="replace"))[-characters:]
+
+
+class _Output:
+    def __init__(self, sink: Callable[[bytes], None] | None) -> None:
+        self.stdout, self.stderr, self.printed = bytearray(), bytearray(), bytearray()
+        self.digest, self.sink = hashlib.sha256(), sink
+
+    def add(self, chunk: bytes, is_stdout: bool) -> None:
+        self.digest.update(chunk)
+        own = (self.stdout, MAX_STDOUT_BYTES) if is_stdout else (self.stderr, _TAIL_BYTES)
+        for kept, limit in (own, (self.printed, _TAIL_BYTES)):
+            kept += chunk
+            del kept[:-limit]
+        if self.sink:
+            self.sink(chunk)
+
+    def ended(self, status: int | None, timed_out: bool = False) -> Ended:
+        status = 128 - status if status and status < 0 else status
+        streams = (bytes(self.stdout), bytes(self.stderr), bytes(self.printed))
+        return Ended(status, timed_out, *streams, self.digest.hexdigest())
+
+
+def supervise(
+    command: Sequence[str],
+    cwd: str,
+    environment: dict[str, str],
+    timeout_s: float,
+    *,
+    stdin: bytes = b"",
+    apart: bool = False,
+    sink: Callable[[bytes], None] | None = None,
+    stop: Callable[[], bool] | None = None,
+) -> Ended:
+    """`apart` keeps standard error out of `stdout`. `stop` is asked five times a second."""
+    output, mark = _Output(sink), os.urandom(8).hex()
+    with TemporaryFile() as given, trees.if_killed(trees.__name__, [mark]), selectors.DefaultSelector() as pipes:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=trees.marked(environment, mark) | {"PWD": cwd},
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if apart else subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            output.add(f"{error.filename or command[0]}: {error.strerror}\n".encode(errors="replace"), False)
+            return output.ended(NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE)
+        with process:
+            for pipe in filter(None, (process.stdout, process.stderr)):
+                pipes.register(pipe, selectors.EVENT_READ, pipe is process.stdout)
+            try:
+                status, timed_out = _attend(process, pipes, output, timeout_s, stop)
+            finally:
+                trees.end_tree(mark, process.pid)
+            drained_by = elapsed() + 1
+            while _read(pipes, output, 0) and elapsed() < drained_by:
+                pass
+    return output.ended(status, timed_out)
+
+
+def elapsed() -> float:
+    """Seconds on a clock that cannot be set."""
+    return os.times().elapsed
+
+
+def _attend(
+    process: subprocess.Popen[bytes],
+    pipes: selectors.BaseSelector,
+    output: _Output,
+    timeout_s: float,
+    stop: Callable[[], bool] | None,
+) -> tuple[int | None, bool]:
+    started = asked = elapsed()
+    while (status := process.poll()) is None:
+        _read(pipes, output, _POLL_S if pipes.get_map() else _POLL_S / 10)
+        if (now := elapsed()) - started >= timeout_s:
+            return None, True
+        if stop and now - asked >= _ASK_EVERY_S:
+            asked = now
+            if stop():
+                return None, False
+    return status, False
+
+
+def _read(pipes: selectors.BaseSelector, output: _Output, wait_s: float) -> bool:
+    ready = pipes.select(wait_s)
+    for pipe, _ in ready:
+        if chunk := os.read(pipe.fd, 65536):
+            output.add(chunk, pipe.data)
+        else:
+            pipes.unregister(pipe.fileobj)
+    return bool(ready)

@@ -1,0 +1,61 @@
+"""What a signature must have covered, for each event that only the owner can cause."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from remit.domain.blocks.events import Shape
+from remit.domain.events import Event
+from remit.domain.landing.events import Way
+from remit.domain.missions.letters import Phase
+from remit.domain.passkeys.keyring import passkey_subject
+from remit.domain.stamps import Act, Verb, digest
+
+if TYPE_CHECKING:
+    from remit.domain.runners.events import Arming
+
+Wanted = tuple[tuple[Verb, ...], str]
+"""The verbs that can cause an event, and its subject or the start of it."""
+
+_LETTERS = {Phase.LANDED: (Verb.LAND, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
+
+
+def block_subject(block_id: str, shape: Shape) -> str:
+    return f"{block_id}:{digest(shape)}"
+
+
+def arming_subject(arming: "Arming") -> str:
+    return f"{arming.brain_id}:{arming.runner_id}:{digest(arming)}"
+
+
+def _landing(event: Any) -> Wanted:
+    verbs = (Verb.LAND,) if event.receipt.way in (Way.MERGED, Way.SQUASHED) else (Verb.LAND, Verb.STAMP)
+    return verbs, f"{event.mission_id}:{event.receipt.commit}"
+
+
+_WANTED: dict[str, Callable[[Any], Wanted]] = {
+    "attempt.queued": lambda e: ((Verb.SPAWN,), f"{e.mission_id}:{e.order.runner_id}"),
+    "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),
+    "brain.isolation_lifted": lambda e: ((Verb.LIFT_ISOLATION,), e.brain_id),
+    "claim.ruled": lambda e: ((Verb.VERIFY_CLAIM if e.holds else Verb.REFUTE_CLAIM,), e.claim_id),
+    "landing.receipt_imported": _landing,
+    "landing.stamped": _landing,
+    "log.erased": lambda e: ((Verb.ERASE,), e.subject),
+    "mission.letter_posted": lambda e: (_LETTERS.get(e.letter.phase, ()), e.mission_id),
+    "passkey.added": lambda e: ((Verb.ADD_PASSKEY,), passkey_subject(e.credential_id, e.public_key)),
+    "passkey.forgotten": lambda e: ((Verb.FORGET_PASSKEYS,), "all"),
+    "passkey.removed": lambda e: ((Verb.REMOVE_PASSKEY,), digest(e.credential_id)),
+    "report.chartered": lambda e: ((Verb.CHARTER,), e.report_id),
+    "report.dismissed": lambda e: ((Verb.DISMISS,), e.report_id),
+    "runner.armed": lambda e: ((Verb.ARM,), arming_subject(e.arming)),
+    "runner.disarmed": lambda e: ((Verb.DISARM,), e.brain_id),
+}
+STAMPED_TOPICS = frozenset(_WANTED)
+
+
+def wanted_by(event: Event) -> Wanted:
+    return _WANTED[event.topic](event)
+
+
+def covers(act: Act | None, event: Event) -> bool:
+    verbs, subject = wanted_by(event)
+    return act is not None and act.verb in verbs and any(f"{each}:".startswith(f"{subject}:") for each in act.subjects)

@@ -1,0 +1,86 @@
+"""Promoting a claim to the medulla, and taking it back."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from remit.domain.brains.state import Brain
+from remit.domain.instants import Instant
+from remit.domain.memory.events import ClaimPromoted, Proof
+from remit.domain.memory.state import MEDULLA, Claim, claim_id_of
+from remit.domain.notes import ClaimOrigin, ClaimState, Tier
+from remit.domain.refusals import Code, Refusal
+
+
+def copy_id_of(claim_id: str) -> str:
+    return claim_id_of(MEDULLA, claim_id)
+
+
+def require_open(brain: Brain) -> None:
+    if brain.isolated:
+        message = f"The brain {brain.name} is isolated, so nothing of it crosses."
+        raise Refusal(Code.ISOLATED_BRAIN, message, "Only the owner lifts isolation, in the Hall.", brain=brain.name)
+
+
+def require_promotable(claim: Claim, state: ClaimState) -> None:
+    """`state` is how the claim reads today, so a verified one that has gone stale does not cross."""
+    if claim.shelf == MEDULLA:
+        message = f"{claim.claim_id} is already in the medulla."
+        raise Refusal(Code.INVALID_INPUT, message, "Promote one of this brain's own claims.", claim_id=claim.claim_id)
+    if state is not ClaimState.VERIFIED:
+        raise _not_verified(claim, state)
+
+
+def promote(
+    claim: Claim, brain: Brain, rivals: Mapping[Claim, ClaimState], by: str | None, reason: str, at: Instant
+) -> list[ClaimPromoted]:
+    """`rivals` are the medulla's claims of the same statement, as they read today. Nothing, if its copy is current."""
+    copy_id = copy_id_of(claim.claim_id)
+    for rival, state in rivals.items():
+        if state is ClaimState.WRONG and rival.claim_id == copy_id:
+            raise _not_verified(rival, state)
+        if state is ClaimState.VERIFIED and _strength(rival) > _strength(claim):
+            raise Refusal(
+                Code.WOULD_DOWNGRADE,
+                f"The medulla already holds this statement more strongly, as {rival.claim_id}.",
+                f"Leave it, or run `remit memory demote {rival.claim_id}` first.",
+                claim_id=rival.claim_id,
+                confidence=rival.confidence,
+                proof=rival.proof,
+            )
+    fresh = (rival for rival, state in rivals.items() if state is ClaimState.VERIFIED)
+    if any(rival.claim_id == copy_id and rival.confirmed_at >= claim.confirmed_at for rival in fresh):
+        return []
+    others = tuple(rival.claim_id for rival in rivals if rival.stands and rival.claim_id != copy_id)
+    origin = ClaimOrigin(brain.name, brain.brain_id, claim.claim_id, by, at, reason)
+    return [ClaimPromoted(copy_id, brain.brain_id, origin, others, at=at)]
+
+
+def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
+    """The statement and its proof cross. The mission, block and paths that it came from stay at home."""
+    return replace(
+        claim,
+        claim_id=event.claim_id,
+        tier=Tier.MEDULLA,
+        subject=replace(claim.subject, paths=(), block_id=None),
+        source=None,
+        origins=(event.origin, *claim.origins),
+        children=(),
+        merged_into=None,
+        derived=(),
+    )
+
+
+def _strength(claim: Claim) -> tuple[bool, float]:
+    """The owner's word outranks a measurement, and between equal proofs the higher confidence does."""
+    return claim.proof is Proof.OWNER, claim.confidence
+
+
+def _not_verified(claim: Claim, state: ClaimState) -> Refusal:
+    return Refusal(
+        Code.NOT_VERIFIED,
+        f"{claim.claim_id} is {state}, and only a verified claim crosses.",
+        "Ask the owner to verify it in the Hall, or wait for another agent's mission to bear it out.",
+        claim_id=claim.claim_id,
+        state=state,
+    )

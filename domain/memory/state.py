@@ -1,0 +1,154 @@
+"""A claim: one remembered statement, and how far it is proved."""
+
+import unicodedata
+from collections.abc import Iterable
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from remit.domain.brains.sight import Sight
+from remit.domain.ids import ID_DIGITS
+from remit.domain.instants import DAY, Instant, elapsed
+from remit.domain.memory.events import (
+    ClaimAuthored,
+    ClaimDemoted,
+    ClaimEvent,
+    ClaimMeasured,
+    ClaimRestated,
+    ClaimRuled,
+    ClaimTried,
+    Feedback,
+    MergeApproved,
+    Pin,
+    Proof,
+    Subject,
+)
+from remit.domain.notes import ClaimKind, ClaimOrigin, ClaimState, Tier
+from remit.domain.values import Value
+
+STALE_AFTER_S = 30 * DAY
+DEFAULT_CONFIDENCE = 0.5
+MEDULLA = "medulla"
+"""The shelf of promoted claims. Every other shelf is named by its brain's id."""
+
+
+class Taking(Value, frozen=True):
+    """The first time that another brain was served a claim of the medulla."""
+
+    brain_id: str
+    agent: str | None
+    at: Instant
+
+
+class Claim(Value, frozen=True):
+    claim_id: str
+    brain_id: str
+    tier: Tier
+    text: str
+    kind: ClaimKind
+    author: str | None
+    confidence: float
+    evidence: tuple[Pin, ...]
+    subject: Subject
+    source: str | None
+    created_at: Instant
+    confirmed_at: Instant
+    state: ClaimState = ClaimState.AUTHORED
+    proof: Proof | None = None
+    origins: tuple[ClaimOrigin, ...] = ()
+    """Every promotion that brought any of its words here."""
+    children: tuple[str, ...] = ()
+    merged_into: str | None = None
+    derived: tuple[str, ...] = ()
+    """The copies and merges that repeat its words, and so fall with it."""
+    voices: tuple[str | None, ...] = ()
+    """Whoever has stated it. None of them can prove it."""
+    takings: tuple[Taking, ...] = ()
+
+    @property
+    def shelf(self) -> str:
+        return MEDULLA if self.tier is Tier.MEDULLA else self.brain_id
+
+    @property
+    def stands(self) -> bool:
+        return self.state in (ClaimState.AUTHORED, ClaimState.VERIFIED)
+
+    @property
+    def givers(self) -> frozenset[str]:
+        """The brains that promoted any of it."""
+        return frozenset(origin.brain_id for origin in self.origins)
+
+    def open_to(self, sight: Sight) -> bool:
+        """One isolated brain among those that had a hand in it hides all of it."""
+        return all(map(sight.open_to, (self.brain_id, *self.givers)))
+
+    def lapsed(self, now: Instant) -> bool:
+        return elapsed(self.confirmed_at, now) >= STALE_AFTER_S
+
+
+def statement_of(text: str) -> str:
+    """What two spellings of one statement share: case, spacing and a closing full stop aside."""
+    words = unicodedata.normalize("NFC", text).casefold().split()
+    return sha256(" ".join(words).rstrip(".").encode()).hexdigest()[:32]
+
+
+def claim_id_of(*identity: str) -> str:
+    """An id follows from what the claim is, so that making it twice makes one."""
+    return "clm_" + sha256("\n".join(identity).encode()).hexdigest()[:ID_DIGITS]
+
+
+def union(*evidence: Iterable[Pin]) -> tuple[Pin, ...]:
+    return tuple(dict.fromkeys(pin for pins in evidence for pin in pins))
+
+
+def born(event: ClaimAuthored) -> Claim:
+    return Claim(
+        claim_id=event.claim_id,
+        brain_id=event.brain_id,
+        tier=Tier.PROJECT,
+        text=event.text,
+        kind=event.kind,
+        author=event.author,
+        confidence=event.confidence,
+        evidence=event.evidence,
+        subject=event.subject,
+        source=event.source,
+        created_at=event.at,
+        confirmed_at=event.at,
+        voices=(event.author,),
+    )
+
+
+def evolve(claim: Claim, event: ClaimEvent) -> Claim:
+    match event:
+        case ClaimRestated(by=by, evidence=evidence):
+            voices = tuple(dict.fromkeys((*claim.voices, by)))
+            return replace(claim, state=ClaimState.AUTHORED, evidence=evidence, confirmed_at=event.at, voices=voices)
+        case ClaimTried(feedback=Feedback.HELPED):
+            return replace(claim, confirmed_at=event.at) if claim.stands else claim
+        case ClaimTried() | ClaimRuled(holds=False):
+            return replace(claim, state=ClaimState.WRONG, proof=None)
+        case ClaimMeasured(proof=None):
+            return replace(claim, state=ClaimState.OUTDATED, proof=None)
+        case ClaimMeasured(proof=proof):
+            strongest = Proof.OWNER if claim.proof is Proof.OWNER else proof
+            return replace(claim, state=ClaimState.VERIFIED, proof=strongest, confirmed_at=event.at)
+        case ClaimRuled(evidence=evidence):
+            return replace(
+                claim, state=ClaimState.VERIFIED, proof=Proof.OWNER, evidence=evidence, confirmed_at=event.at
+            )
+        case ClaimDemoted():
+            return replace(claim, state=ClaimState.DEMOTED)
+        case MergeApproved():
+            return replace(claim, state=ClaimState.AUTHORED)
+    return claim
+
+
+def restate(claim: Claim, by: str | None, evidence: tuple[Pin, ...], at: Instant) -> list[ClaimRestated]:
+    """Saying a thing again renews an unproved claim. It cannot refresh a proof, or clear a claim that was refuted."""
+    cited = {pin.path for pin in evidence}
+    pins = union((pin for pin in claim.evidence if pin.path not in cited), evidence)
+    news = set(pins) != set(claim.evidence) or elapsed(claim.confirmed_at, at) >= DAY
+    return [ClaimRestated(claim.claim_id, claim.brain_id, by, pins, at=at)] * (
+        news and claim.state is ClaimState.AUTHORED
+    )

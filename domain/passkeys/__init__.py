@@ -1,0 +1,1 @@
+"""The passkeys with which the owner signs a stamp."""

@@ -1,0 +1,44 @@
+"""A run's money. What is lent is gone until its borrower reports, so nobody can spend it twice."""
+
+from math import floor
+
+from msgspec.structs import replace
+
+from remit.domain.values import Value
+
+_PARTS = 1_000_000
+
+
+def whole(amount: float) -> float:
+    """Down to a millionth of a dollar, so that shares never add up to more than there was."""
+    return max(0, floor(round(amount * _PARTS, 3))) / _PARTS
+
+
+def total(*amounts: float | None) -> float | None:
+    """A sum with an unknown part is unknown."""
+    known = [amount for amount in amounts if amount is not None]
+    return round(sum(known, 0.0), 9) if len(known) == len(amounts) else None
+
+
+class RunBudget(Value, frozen=True):
+    limit: float
+    spent: float = 0.0
+    with_children: float = 0.0
+    """The caps of the children that are at work."""
+    with_agent: float = 0.0
+    """The budget of the call that is under way. An agent reports its spend only when it exits."""
+    overrun: bool = False
+    """Someone spent more than they were given, so a budget is no bound here, and nothing more is handed out."""
+
+    @property
+    def left(self) -> float:
+        return 0.0 if self.overrun else whole(self.limit - self.spent - self.with_children - self.with_agent)
+
+    def charged(self, cost: float, given: float) -> "RunBudget":
+        return replace(self, spent=self.spent + cost, overrun=self.overrun or whole(cost - given) > 0)
+
+    def agent_budget(self, set_aside: float) -> float:
+        return whole(self.left * (1 - set_aside))
+
+    def child_cap(self, share: float, own_limit: float) -> float:
+        return min(whole(share * (self.limit - self.spent - self.with_children)), self.left, own_limit)

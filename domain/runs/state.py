@@ -1,0 +1,145 @@
+"""A run's state."""
+
+from msgspec.structs import replace
+
+from remit.domain.instants import Instant
+from remit.domain.missions.letters import Reason
+from remit.domain.processes import Process
+from remit.domain.runners.spec import Mode, Policy
+from remit.domain.runs.budget import RunBudget, total
+from remit.domain.runs.events import (
+    CallEnded,
+    CallStarted,
+    HandOffFinished,
+    HandOffSkipped,
+    HandOffStarted,
+    Kin,
+    Lineage,
+    Purpose,
+    Referral,
+    RunEvent,
+    RunFinished,
+    RunStarted,
+    RunStatus,
+    Setting,
+)
+from remit.domain.values import Value
+
+
+class RunEnding(Value, frozen=True):
+    """How a call, a check or a whole run came out."""
+
+    status: RunStatus
+    output: str = ""
+    remark: str = ""
+    """Why it did not succeed."""
+    reason: Reason | None = None
+    """What a mission would fail with, where the status alone does not say."""
+
+
+class HandOff(Value, frozen=True):
+    child_run_id: str
+    peer: str
+    mode: Mode
+    cap_usd: float
+    status: RunStatus = RunStatus.RUNNING
+
+
+class Run(Value, frozen=True):
+    run_id: str
+    runner_id: str
+    runner: str
+    agent: str
+    setting: Setting
+    policy: Policy
+    lineage: Lineage | None
+    process: Process
+    started_at: Instant
+    purse: RunBudget
+    status: RunStatus = RunStatus.RUNNING
+    finished_at: Instant | None = None
+    calling: Purpose | None = None
+    own_cost_usd: float | None = 0.0
+    delegated_cost_usd: float | None = 0.0
+    turns: int | None = 0
+    selections: int = 0
+    hand_offs: tuple[HandOff, ...] = ()
+    referrals: tuple[Referral, ...] = ()
+
+    @property
+    def running(self) -> bool:
+        return self.status is RunStatus.RUNNING
+
+    @property
+    def delegator(self) -> str | None:
+        """The run that pays for this one. A fork pays for itself."""
+        return self.lineage.parent_run_id if self.lineage and self.lineage.kind is Kin.DELEGATION else None
+
+    @property
+    def depth(self) -> int:
+        return self.lineage.depth if self.lineage else 0
+
+    @property
+    def chain(self) -> tuple[str, ...]:
+        return (*(self.lineage.chain if self.lineage else ()), self.runner)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """For its whole tree. It is not known until the run has ended."""
+        return None if self.running else total(self.own_cost_usd, self.delegated_cost_usd)
+
+    @property
+    def charged_usd(self) -> float:
+        """What counts against a budget above it: an unknown cost counts as the cap."""
+        return self.purse.spent if self.own_cost_usd is not None else max(self.purse.limit, self.purse.spent)
+
+
+def evolve(run: Run | None, event: RunEvent) -> Run:
+    if isinstance(event, RunStarted):
+        who = (event.run_id, event.runner_id, event.runner, event.agent)
+        return Run(*who, event.setting, event.policy, event.lineage, event.process, event.at, RunBudget(event.cap_usd))
+    assert run is not None
+    match event:
+        case CallStarted():
+            return replace(run, calling=event.purpose, purse=replace(run.purse, with_agent=event.budget_usd))
+        case CallEnded():
+            return _called(run, event)
+        case HandOffStarted():
+            purse = replace(run.purse, with_children=run.purse.with_children + event.cap_usd)
+            started = HandOff(event.child_run_id, event.peer, event.mode, event.cap_usd)
+            return replace(run, purse=purse, hand_offs=(*run.hand_offs, started))
+        case HandOffFinished():
+            return _returned(run, event)
+        case HandOffSkipped():
+            latest = {referral.harness: referral for referral in (*run.referrals, *event.referrals)}
+            return replace(run, referrals=tuple(latest.values()))
+        case RunFinished():
+            return replace(run, status=event.status, finished_at=event.at, referrals=event.referrals)
+    return run
+
+
+def _called(run: Run, event: CallEnded) -> Run:
+    run = replace(
+        run,
+        calling=None,
+        purse=replace(run.purse.charged(event.cost_usd or 0.0, run.purse.with_agent), with_agent=0.0),
+        own_cost_usd=total(run.own_cost_usd, event.cost_usd),
+    )
+    if event.purpose is Purpose.SELECTION:
+        return replace(run, selections=run.selections + 1)
+    return replace(run, turns=None if run.turns is None or event.turns is None else run.turns + event.turns)
+
+
+def _returned(run: Run, event: HandOffFinished) -> Run:
+    hand_offs = tuple(
+        replace(each, status=event.status) if each.child_run_id == event.child_run_id else each
+        for each in run.hand_offs
+    )
+    cap = next(each.cap_usd for each in hand_offs if each.child_run_id == event.child_run_id)
+    lent = sum((each.cap_usd for each in hand_offs if each.status is RunStatus.RUNNING), 0.0)
+    return replace(
+        run,
+        hand_offs=hand_offs,
+        purse=replace(run.purse.charged(event.charged_usd, cap), with_children=lent),
+        delegated_cost_usd=total(run.delegated_cost_usd, event.cost_usd),
+    )

@@ -1,0 +1,168 @@
+"""What a person does about a mission's attempts: spawn, follow, cancel and retry."""
+
+from collections.abc import Iterator
+
+from remit.domain.attempts.events import Opinion, Order, Role
+from remit.domain.attempts.state import Attempt, branch_of
+from remit.domain.callers import Caller, require_owner
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Candidate, Draft, Phase, Reason
+from remit.domain.missions.state import Mission, check_transition
+from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp
+from remit.domain.values import Value
+from remit.projections.attempts import Attempts
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.projections.runners import Runners
+from remit.service.app import App
+from remit.service.attempts import queue, tick
+from remit.service.attempts.briefing import recomposed, task_of
+from remit.service.attempts.preflight import attempt_base
+from remit.service.brains.binding import primary_root, sight_by_id
+from remit.service.delegation.delegating import record
+from remit.service.delegation.lifecycle import withdraw
+from remit.service.missions.finding import find_mission, letters_of, own_mission
+from remit.service.missions.writing import begin, write
+from remit.service.queries.runner_work import Wait, work_on
+from remit.service.runners.trust import require_usable
+
+
+class Progress(Value, frozen=True):
+    """Where a mission stands with its runners."""
+
+    mission_id: str
+    attempt_id: str | None
+    runner: str | None
+    state: str | None
+    """Of its last attempt to build."""
+    phase: Phase
+    reason: Reason | None
+    note: str | None
+    branch: str | None
+    candidate: Candidate | None
+    opinion: Opinion | None
+    cost_usd: float | None
+    run_ids: list[str]
+    waits: Wait | None
+    retry_of: str | None
+
+
+def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> Progress:
+    require_owner(caller, "spawn a mission")
+    with app.log.read() as view:
+        mission = own_mission(app, view, caller, typed)
+    order_attempt(app, mission, runner)
+    if wait:
+        tick.wait(app, [mission.mission_id])
+    return progress(app, mission.mission_id)
+
+
+def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = None) -> Attempt:
+    tick.reap(app)
+    with app.log.read() as view:
+        runner = require_usable(app, view.of(Runners).named(name), view.of(Brains)[mission.brain_id], name)
+        attempt_base(app, view, mission, runner)  # What can be refused at once is.
+    with app.log.transaction() as log:
+        mission = log.of(Board)[mission.mission_id]
+        if claimed := [each for each in log.of(Attempts).open_for(mission.mission_id) if each.order.role is Role.BUILD]:
+            message = f"{claimed[0].order.runner} has this mission already."
+            next_move = f"Follow it with `remit mission logs {mission.mission_id} -f`."
+            raise Refusal(Code.ALREADY_CLAIMED, message, next_move, attempt_id=claimed[0].attempt_id)
+        check_transition(mission, Phase.EXECUTING)
+        order = Order(Role.BUILD, runner.runner_id, runner.name, runner.spec.max_cost_usd, automatic=False)
+        attempt = queue.enqueue(app, log, mission, order, stamp)
+    queue.drain(app)
+    return attempt
+
+
+def cancel(app: App, caller: Caller, typed: str) -> Progress:
+    """Its worker sees the letter and ends the process tree. This returns once that is done."""
+    with app.log.transaction() as log:
+        mission = own_mission(app, log, caller, typed)
+        write(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
+        if mission.delegation_id:
+            withdraw(log, mission.delegation_id)
+    tick.wait(app, [mission.mission_id])
+    return progress(app, mission.mission_id)
+
+
+def retry(app: App, caller: Caller, typed: str) -> Progress:
+    """The new mission has a branch of its own, which begins where the failed one's ends."""
+    with app.log.read() as view:
+        failed = own_mission(app, view, caller, typed)
+        root = primary_root(app, view.of(Brains)[failed.brain_id])
+    if failed.phase is not Phase.FAILED:
+        message = f"Only a failed mission is retried, and this one is in {failed.phase}."
+        raise Refusal(
+            Code.INVALID_TRANSITION, message, f"See `remit mission show {failed.mission_id}`.", phase=failed.phase
+        )
+    if failed.report_id:  # The sweep would start it.
+        require_owner(caller, "retry a charter")
+    mission_id = app.new_id("msn")
+    packet = recomposed(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
+    tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None
+    if tip:
+        app.workspaces.branch(root, branch_of(mission_id), tip)
+    with app.log.transaction() as log:
+        draft = Draft(
+            Phase.JUDGING,
+            caller.agent,
+            title=failed.title if packet else task_of(log, failed),
+            block_id=failed.block_id,
+            branch=branch_of(mission_id) if tip else None,
+            delegation_id=record(log, packet).delegation_id if packet else None,
+            synthetic=failed.synthetic,
+        )
+        begin(
+            app,
+            log,
+            failed.brain_id,
+            Opener.RETRY,
+            draft,
+            mission_id=mission_id,
+            block_declared=failed.block_declared,
+            report_id=failed.report_id,
+            retry_of=failed.mission_id,
+        )
+    return progress(app, mission_id)
+
+
+def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:
+    """The mission's id, and its log in pieces."""
+    with app.log.read() as view:
+        mission_id = find_mission(view, sight_by_id(app, view, caller), typed).mission_id
+
+    def at_work() -> bool:
+        with app.log.read() as view:
+            here = [each for each in view.of(Attempts).open_for(mission_id) if each.host == app.host]
+        return any(each.process is None or app.processes.alive(each.process) for each in here)
+
+    return mission_id, app.programs.read_log(mission_id, lambda: follow and at_work())
+
+
+def log_text(app: App, mission_id: str) -> str:
+    """For an id that came from the log."""
+    return "".join(app.programs.read_log(mission_id, lambda: False))
+
+
+def progress(app: App, mission_id: str) -> Progress:
+    with app.log.read() as view:
+        mission, attempt = view.of(Board)[mission_id], view.of(Attempts).builder(mission_id)
+        work, note = work_on(app, view, mission), letters_of(view, mission_id)[-1].note
+    return Progress(
+        mission_id=mission_id,
+        attempt_id=attempt.attempt_id if attempt else None,
+        runner=attempt.order.runner if attempt else None,
+        state=attempt.state if attempt else None,
+        phase=mission.phase,
+        reason=mission.reason,
+        note=note,
+        branch=mission.branch,
+        candidate=mission.candidate,
+        opinion=work.opinion,
+        cost_usd=work.cost_usd,
+        run_ids=work.run_ids,
+        waits=work.waits,
+        retry_of=mission.retry_of,
+    )

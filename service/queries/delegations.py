@@ -1,0 +1,90 @@
+"""Views of delegations. None of them appends anything, or needs the repository."""
+
+from msgspec.structs import asdict, replace
+
+from remit.domain.brains.state import Brain
+from remit.domain.callers import Caller
+from remit.domain.delegation.calibration import Calibration, Sums
+from remit.domain.delegation.replay import Difference, Replay, replay
+from remit.domain.instants import Instant
+from remit.domain.values import Value
+from remit.projections.brains import Brains
+from remit.projections.calibration import Calibrations
+from remit.projections.delegations import DelegationRow, Delegations, DelegationStatus
+from remit.service.app import App
+from remit.service.brains.binding import sight_by_id
+from remit.service.delegation.lookup import load, resolve
+from remit.service.memory.screening import screened
+from remit.service.ports.log import At, View
+
+
+class Listed(DelegationRow, frozen=True, kw_only=True):
+    status: DelegationStatus
+    brain: str
+
+    @classmethod
+    def of(cls, row: DelegationRow, brain: str, now: Instant) -> "Listed":
+        return cls(**asdict(row), status=row.status_at(now), brain=brain)
+
+
+class DelegationList(Value, frozen=True):
+    delegations: tuple[Listed, ...]
+    """Oldest first."""
+    now: Instant
+    excluded_count: int
+
+
+class Changed(Value, frozen=True):
+    delegation_id: str
+    differences: tuple[Difference, ...]
+
+
+class ReplayOfAll(Value, frozen=True):
+    replayed: int
+    changed: int
+    changes: tuple[Changed, ...]
+    excluded_count: int
+
+
+def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:
+    with app.log.read(at) as view:
+        brains, excluded = _in_view(app, view, caller)
+        listed = [
+            Listed.of(row, brain.name, view.now)
+            for brain in brains
+            for row in view.of(Delegations).latest(brain.brain_id)
+        ]
+        return DelegationList(tuple(sorted(listed, key=lambda row: row.position)), view.now, excluded)
+
+
+def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
+    with app.log.read(at) as view:
+        sums = Sums()
+        for brain in _in_view(app, view, caller)[0]:
+            sums = sums.plus(view.of(Calibrations).sums(brain.brain_id))
+        return sums.calibration()
+
+
+def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
+    with app.log.read(at) as view:
+        sight = sight_by_id(app, view, caller)
+        replayed = replay(load(view, resolve(view, sight, typed)))
+        return replace(replayed, packet=screened(view, sight, replayed.packet))
+
+
+def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
+    with app.log.read(at) as view:
+        brains, excluded = _in_view(app, view, caller)
+        names = [row.delegation_id for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id)]
+        replays = (replay(load(view, name)) for name in names)
+        changes = tuple(Changed(each.delegation_id, each.differences) for each in replays if each.differences)
+        return ReplayOfAll(len(names), len(changes), changes, excluded)
+
+
+def _in_view(app: App, view: View, caller: Caller) -> tuple[list[Brain], int]:
+    """The caller's brain; from outside any repository, all that it may see, and how many it may not."""
+    sight, brains = sight_by_id(app, view, caller), view.of(Brains).all()
+    if app.places.locate(caller.cwd):
+        return [brain for brain in brains if brain.brain_id == sight.own], 0
+    visible = [brain for brain in brains if sight.sees(brain.brain_id)]
+    return visible, len(brains) - len(visible)

@@ -1,0 +1,77 @@
+"""Showing and exporting events."""
+
+from collections.abc import Iterator
+
+from remit.domain.callers import Caller
+from remit.domain.chain import Head
+from remit.domain.events import Event
+from remit.domain.log.events import STREAM, Erased
+from remit.domain.log.export import to_line, understood
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
+from remit.service.app import App
+from remit.service.brains.binding import sight
+from remit.service.ports.log import At, View
+
+
+class ShownEvent(Value, frozen=True):
+    position: int
+    stream: str
+    version: int
+    topic: str
+    payload: Event
+    hash: str
+
+
+class LogPage(Value, frozen=True):
+    events: list[ShownEvent]
+    more: bool
+    """Whether earlier events match too."""
+
+
+def head(app: App, at: At = None) -> Head:
+    with app.log.read(at) as view:
+        return view.head
+
+
+def show(
+    app: App, caller: Caller, limit: int, topic: str | None = None, stream: str | None = None, at: At = None
+) -> LogPage:
+    with app.log.read(at) as view:
+        require_whole_sight(app, view, caller)
+    entries = app.log.latest(limit + 1, view.head.position, topic, stream)
+    shown = [ShownEvent(e.position, e.stream, e.version, e.topic, understood(e), e.hash) for e in entries[-limit:]]
+    return LogPage(shown, more=len(entries) > limit)
+
+
+def export(app: App, caller: Caller, at: At = None) -> Iterator[bytes]:
+    """It decodes nothing for a person, so that even a damaged log can be taken out and examined."""
+    through = None
+    if caller.marker or at is not None:
+        with app.log.read(at) as view:
+            require_whole_sight(app, view, caller)
+            through = view.head.position
+            _require_no_later_erasure(view)
+    return map(to_line, app.log.entries(through))
+
+
+def _require_no_later_erasure(view: View) -> None:
+    """An export that ended before an erasure would hold changed events, and nothing to vouch for them."""
+    if view is view.present:
+        return
+    later = view.present.events(STREAM)[len(view.events(STREAM)) :]
+    blanked = (each.position for event in later if isinstance(event, Erased) for each in event.blanked)
+    if any(position <= view.head.position for position in blanked):
+        message = "A later erasure changed events before that moment, so such an export would not verify."
+        raise Refusal(Code.INVALID_INPUT, message, "Export the whole log.", position=view.head.position)
+
+
+def require_whole_sight(app: App, view: View, caller: Caller) -> None:
+    """The log interleaves every brain, so an agent may read it only while none is isolated."""
+    if caller.marker and (isolated := sight(app, view, caller).isolated):
+        raise Refusal(
+            Code.OWNER_ONLY,
+            "The log holds an isolated brain, and this is an agent's environment.",
+            "Use `remit board` and `remit delegations`, or ask the owner.",
+            excluded_count=len(isolated),
+        )

@@ -1,0 +1,122 @@
+"""Reports and their fates."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from remit.domain import ids
+from remit.domain.brains.sight import Sight
+from remit.domain.callers import Caller
+from remit.domain.instants import Instant
+from remit.domain.refusals import Code
+from remit.domain.reports.events import ReportFiled
+from remit.domain.reports.report import Report
+from remit.domain.reports.state import Fate, ReportState, fate_of
+from remit.domain.values import Value
+from remit.projections.blocks import Blocks
+from remit.projections.reports import Reports
+from remit.projections.rows import LAST, key
+from remit.service.app import App
+from remit.service.brains.binding import sight_by_id
+from remit.service.ports.log import At, View
+from remit.service.reports.brain_directory import BrainDirectory
+
+_PAGE = 200
+
+
+class ListedReport(Report, frozen=True, kw_only=True):
+    title: str
+    """The start of `what`, on one line."""
+    fate: Fate
+    code: Code | None
+    """The refusal that stands."""
+    brain_id: str | None
+    brain: str | None
+    path: str | None
+    block: str | None
+    mission_id: str | None
+    fixed_at: Instant | None
+    duplicate_of: str | None
+    recurrence_of: str | None
+    recurred_as: str | None
+
+
+class ReportList(Value, frozen=True):
+    reports: list[ListedReport]
+    """Oldest first."""
+    more: bool
+    """Whether the limit left older ones out."""
+    excluded_count: int
+    """Brains left out by isolation."""
+    now: Instant
+
+
+def list_reports(
+    app: App, caller: Caller, *, fate: Fate | None = None, limit: int | None = None, at: At = None
+) -> ReportList:
+    with app.log.read(at) as view:
+        return reports_of(app, view, sight_by_id(app, view, caller), fate=fate, limit=limit)
+
+
+def reports_of(app: App, view: View, seen: Sight, *, fate: Fate | None = None, limit: int | None = None) -> ReportList:
+    """The latest `limit` that the caller may see."""
+    atlas, present = BrainDirectory(app, view), BrainDirectory(app, view.present)
+    shown: list[ListedReport] = []
+    more = False
+    for report in _newest_first(view):
+        if fate in (None, fate_of(report)) and present.shows(seen, report):
+            if more := len(shown) == limit:
+                break
+            shown.append(_listed(view, atlas, report))
+    return ReportList(shown[::-1], more, sum(not seen.open_to(brain_id) for brain_id in atlas.brains), view.now)
+
+
+def show(app: App, caller: Caller, typed: str, at: At = None) -> ListedReport:
+    with app.log.read(at) as view:
+        return _listed(view, BrainDirectory(app, view), find_report(app, view, sight_by_id(app, view, caller), typed))
+
+
+def recurrences(app: App, view: View, seen: Sight) -> list[ListedReport]:
+    """Reports of a fault that was thought fixed, newest first, until the owner charters or dismisses them."""
+    reports, atlas, present = view.of(Reports), BrainDirectory(app, view), BrainDirectory(app, view.present)
+    found = sorted((reports[name] for name in reports.recurrences.range()), key=lambda report: -report.position)
+    return [_listed(view, atlas, report) for report in found if present.shows(seen, report)]
+
+
+def find_report(app: App, view: View, seen: Sight, typed: str) -> ReportState:
+    """A report that the caller may not see is as unknown as one that does not exist."""
+    reports, atlas = view.of(Reports), BrainDirectory(app, view.present)
+    found = (report.report_id for report in reports.starting(ids.id_prefix("", typed)) if atlas.shows(seen, report))
+    return reports[ids.only(found, typed, Code.UNKNOWN_REPORT, "remit report list")]
+
+
+def text_of(view: View, report: ReportState) -> Report:
+    event = view.event(report.position)
+    assert isinstance(event, ReportFiled)
+    return event.report
+
+
+def _newest_first(view: View) -> Iterator[ReportState]:
+    stop = LAST
+    while page := view.of(Reports).rows.range(stop=stop, reverse=True, limit=_PAGE):
+        yield from page
+        stop = key(page[-1].written_at, page[-1].position)
+
+
+def _listed(view: View, atlas: BrainDirectory, report: ReportState) -> ListedReport:
+    block = view.of(Blocks).get(report.block_id)
+    return ListedReport(
+        **asdict(text_of(view, report)),
+        title=report.title,
+        fate=fate_of(report),
+        code=report.code,
+        brain_id=report.brain_id,
+        brain=atlas.brains[report.brain_id].name if report.brain_id else None,
+        path=report.path,
+        block=block.name if block else None,
+        mission_id=report.mission_id,
+        fixed_at=report.fixed_at,
+        duplicate_of=report.duplicate_of,
+        recurrence_of=report.recurrence_of,
+        recurred_as=report.recurred_as,
+    )

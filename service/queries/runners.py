@@ -1,0 +1,83 @@
+"""The runners with their fitness, and what a runner's history suggests."""
+
+from remit.domain.brains.sight import Sight
+from remit.domain.callers import Caller
+from remit.domain.missions.letters import Capability
+from remit.domain.runners.events import Runner
+from remit.domain.runs.tuning import Proposal, proposals
+from remit.domain.values import Value
+from remit.projections.runners import Runners
+from remit.projections.runs import NO_BRAIN, Runs
+from remit.service.app import App
+from remit.service.brains.binding import sight
+from remit.service.ports.log import At, View
+from remit.service.runners.trust import Trust, find_runner, is_visible, trust_of, visible_brains
+
+TUNED_ON_RUNS = 200
+
+
+class RunnerSummary(Value, frozen=True):
+    runner_id: str
+    name: str
+    description: str
+    capability: Capability
+    trusted: bool
+    state: Trust
+    brains: tuple[str, ...] | None
+    max_cost_usd: float
+    file: str | None
+    """For the owner alone: it may lie in an isolated brain."""
+    runs: int
+    success_rate: float | None
+    mean_cost_usd: float | None
+
+
+class RunnerList(Value, frozen=True):
+    runners: list[RunnerSummary]
+
+
+class RunnerAdvice(Value, frozen=True):
+    runner: str
+    runs: int
+    proposals: list[Proposal]
+
+
+def list_runners(app: App, caller: Caller, at: At = None) -> RunnerList:
+    with app.log.read(at) as view:
+        return RunnerList(listed(app, view, sight(app, view, caller, owners_view=True)))
+
+
+def listed(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
+    return [summary(app, view, seen, runner) for runner in view.of(Runners).all() if is_visible(view, seen, runner)]
+
+
+def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
+    spec, state, fitness = runner.spec, trust_of(app, runner), view.of(Runs).fitness(runner.runner_id, seen.open_to)
+    return RunnerSummary(
+        runner_id=runner.runner_id,
+        name=spec.name,
+        description=spec.description,
+        capability=spec.capability,
+        trusted=state is Trust.TRUSTED,
+        state=state,
+        brains=spec.brains and visible_brains(view, seen, runner),
+        max_cost_usd=spec.max_cost_usd,
+        file=runner.file if seen.owner else None,
+        runs=fitness.runs,
+        success_rate=fitness.success_rate,
+        mean_cost_usd=fitness.mean_cost_usd,
+    )
+
+
+def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:
+    with app.log.read() as view:
+        seen, runs = sight(app, view, caller, owners_view=True), view.of(Runs)
+        runner = find_runner(view, seen, name)
+        ended = (run for run in runs.under(runner.runner_id, TUNED_ON_RUNS) if not run.running)
+        history = [run for run in ended if seen.open_to(run.setting.brain_id or NO_BRAIN)]
+        peers = {
+            peer.name: runs.fitness(peer.runner_id, seen.open_to)
+            for peer in listed(app, view, seen)
+            if peer.trusted and peer.runner_id != runner.runner_id and not runner.spec.delegation.excludes(peer.name)
+        }
+    return RunnerAdvice(runner.name, len(history), proposals(runner.spec, history, peers))

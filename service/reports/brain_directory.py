@@ -1,0 +1,69 @@
+"""Which brain a report is about, and who may know of it."""
+
+import os
+
+from remit.domain.brains.sight import Sight
+from remit.domain.brains.state import Brain
+from remit.domain.reports.brain_names import is_path, named, without_remark
+from remit.domain.reports.state import ReportState
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.ports.log import View
+
+
+class BrainDirectory:
+    """The brains as one view has them. A spool names the same few over and over, so each is looked up once."""
+
+    def __init__(self, app: App, view: View) -> None:
+        self._app = app
+        self.brains = {brain.brain_id: brain for brain in view.of(Brains).all()}
+        self._fitting: dict[str, list[str]] = {}
+
+    def fitting(self, repo: str | None) -> list[str]:
+        """The ids of the brains that `repo` can mean."""
+        if repo and repo not in self._fitting:
+            found = self._look_up(repo) or self._look_up(without_remark(repo))
+            self._fitting[repo] = [brain.brain_id for brain in found]
+        return self._fitting[repo] if repo else []
+
+    def single(self, repo: str | None) -> str | None:
+        """Of several, none is guessed."""
+        found = self.fitting(repo)
+        return found[0] if len(found) == 1 else None
+
+    def walled_off(self, report: ReportState, brain_id: str) -> bool:
+        """Whether the report would have to leave or enter an isolated brain to reach this one."""
+        source = report.filed_from or brain_id
+        return source != brain_id and (self.brains[source].isolated or self.brains[brain_id].isolated)
+
+    def root(self, brain_id: str) -> str | None:
+        """The brain's primary checkout on this host, if it is still there."""
+        clone = self.brains[brain_id].primary(self._app.host)
+        checkout = clone and self._app.places.exists(clone.root) and self._app.places.locate(clone.root)
+        return checkout.root if checkout and clone and checkout.common_dir == clone.common_dir else None
+
+    def is_elsewhere(self, brain_id: str | None) -> bool:
+        """Whether only another host has a checkout of it."""
+        brain = self.brains[brain_id] if brain_id else None
+        return brain is not None and bool(brain.clones) and brain.primary(self._app.host) is None
+
+    def shows(self, seen: Sight, report: ReportState) -> bool:
+        """Isolation holds for every brain that the report came from, or may be about."""
+        about = [report.brain_id] if report.brain_id else self.fitting(report.repo)
+        if report.filed_from is None:
+            return all(map(seen.sees, about)) if about else sees_strays(seen)
+        holders = (report.filed_from, report.brain_id or report.filed_from)
+        return all(map(seen.open_to, (report.filed_from, *about))) and any(map(seen.sees, holders))
+
+    def _look_up(self, repo: str) -> list[Brain]:
+        brains = list(self.brains.values())
+        if not is_path(repo):
+            return named(brains, repo)
+        checkout = self._app.places.locate(os.path.expanduser(repo)) if repo.isprintable() else None
+        place = checkout and (self._app.host, checkout.common_dir)
+        return [brain for brain in brains if any((clone.host, clone.common_dir) == place for clone in brain.clones)]
+
+
+def sees_strays(seen: Sight) -> bool:
+    """A report that nothing ties to any brain may have come from an isolated one."""
+    return seen.owner or not (seen.confined or seen.isolated)
