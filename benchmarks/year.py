@@ -30,8 +30,8 @@ from remit.projections.board import Board
 from remit.scheduler.tick import tick
 from remit.service import presences
 from remit.service.brains.binding import bind
-from remit.service.delegation.debriefing import DebriefRequest, debrief
-from remit.service.delegation.delegating import DelegateRequest, delegate
+from remit.service.delegation.debriefs import DebriefRequest, debrief
+from remit.service.delegation.packets import DelegateRequest, delegate
 from remit.service.missions import gating, posting
 from remit.service.missions.work import examine
 from remit.service.owner.landing import land

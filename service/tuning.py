@@ -15,7 +15,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.backtest import recent_stretches, replay
 from remit.service.brains.binding import bind
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.ports.codemap import Progress, silently
 from remit.service.ports.log import View
 from remit.service.ranking import parameters_of
@@ -80,7 +80,7 @@ def _outcomes(view: View, brain_id: str) -> list[Stretch]:
     """The graded delegations that teach something, oldest first, each at the commit that its agent started from."""
     cases = []
     for row in reversed(view.of(Delegations).graded_after(brain_id, limit=MAX_OUTCOMES)):
-        delegation = load(view, row.delegation_id)
+        delegation = load_delegation(view, row.delegation_id)
         if delegation.debriefed and (head := delegation.baseline.snapshot.head):
             grade = delegation.debriefed.grade
             case = Case(delegation.packet.task, needed_paths(grade), weight_of(grade.outcome, grade.caveats))

@@ -12,7 +12,7 @@ from remit.adapters.cli.inputs import read_bytes, read_text
 from remit.domain.delegation.grades import Outcome
 from remit.domain.limits import MAX_DIFF_BYTES, clip
 from remit.domain.wording import counted
-from remit.service.delegation import debriefing
+from remit.service.delegation import debriefs
 
 _OUTCOMES = click.Choice([outcome.value for outcome in Outcome], case_sensitive=False)
 
@@ -46,7 +46,7 @@ def debrief(
     if diff == report == "-":
         raise click.UsageError("Only one of --diff and --report can be standard input.")
     cwd = call.caller.cwd
-    request = debriefing.DebriefRequest(
+    request = debriefs.DebriefRequest(
         outcome=Outcome(outcome) if outcome else None,
         report=None if report is None else read_text(cwd, report, "report"),
         worktree=worktree and os.path.realpath(os.path.join(cwd, os.path.expanduser(worktree))),
@@ -55,10 +55,10 @@ def debrief(
         touched=touched or None,
         **words,
     )
-    call.answer(debriefing.debrief(call.app, call.caller, request), _render)
+    call.answer(debriefs.debrief(call.app, call.caller, request), _render)
 
 
-def _render(result: debriefing.Debrief) -> None:
+def _render(result: debriefs.Debrief) -> None:
     render_grade(result.delegation_id, result, result.seen, result.deviations, result.findings)
     learned = result.learned
     if stored := len(learned.claims) + bool(learned.lesson):

@@ -8,7 +8,7 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.inputs import text_argument
 from remit.domain.delegation.packet import DEFAULT_NODES, DEFAULT_TOKENS, MAX_TOKENS, Budget, Packet
-from remit.service.delegation import delegating
+from remit.service.delegation import packets
 
 
 @command()
@@ -46,8 +46,8 @@ def delegate(
     TASK may be `-`, for standard input. The repository is not changed.
     """
     budget = Budget(tokens, max_nodes)
-    request = delegating.DelegateRequest(text_argument(task, "task"), paths, seeds, fences, budget, subagent)
-    call.answer(delegating.delegate(call.app, call.caller, request), _render)
+    request = packets.DelegateRequest(text_argument(task, "task"), paths, seeds, fences, budget, subagent)
+    call.answer(packets.delegate(call.app, call.caller, request), _render)
 
 
 def _render(packet: Packet) -> None:

@@ -15,7 +15,7 @@ from remit.domain.missions.letters import Phase, RedFirst
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 from remit.scheduler.tick import Tick
-from remit.service.delegation.debriefing import Debrief
+from remit.service.delegation.debriefs import Debrief
 from remit.service.log.verification import Verified
 from remit.service.queries.board import MissionView
 from remit.service.reports.filing import Filed

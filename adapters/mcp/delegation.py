@@ -9,8 +9,8 @@ from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import DEFAULT_NODES, DEFAULT_TOKENS, Budget
 from remit.domain.orientation.cockpit import Slot
 from remit.service.app import App
-from remit.service.delegation.debriefing import DebriefRequest, debrief
-from remit.service.delegation.delegating import DelegateRequest, delegate
+from remit.service.delegation.debriefs import DebriefRequest, debrief
+from remit.service.delegation.packets import DelegateRequest, delegate
 from remit.service.orientation.cockpit import cockpit
 from remit.service.orientation.north import north
 

@@ -11,9 +11,9 @@ from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.prompts import followed_by
 from remit.service.app import App
-from remit.service.delegation.delegating import DelegateRequest, Draft, compose, record
 from remit.service.delegation.lifecycle import rebind, withdraw
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
+from remit.service.delegation.packets import DelegateRequest, Draft, compose_packet, record_packet
 from remit.service.memory.reader import sight_from
 from remit.service.memory.screening import screened
 from remit.service.missions.finding import letters_of
@@ -24,7 +24,7 @@ _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Cod
 
 def task_of(view: View, mission: Mission) -> str:
     if mission.delegation_id:
-        return load(view, mission.delegation_id).packet.task
+        return load_delegation(view, mission.delegation_id).packet.task
     letters = letters_of(view, mission.mission_id)
     title = next((letter.title for letter in reversed(letters) if letter.title), mission.title)
     return "\n\n".join([title, *(letter.note for letter in letters if letter.phase is Phase.JUDGING and letter.note)])
@@ -33,7 +33,7 @@ def task_of(view: View, mission: Mission) -> str:
 def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Packet | None:
     """The mission's own packet, bound to the caller's worktree, or a new one for the same task if that one is used."""
     with app.log.read() as view:
-        own, now = load(view, mission.delegation_id) if mission.delegation_id else None, view.now
+        own, now = load_delegation(view, mission.delegation_id) if mission.delegation_id else None, view.now
     if own and not own.debriefed and not own.expired(now) and _says_its_task(own.packet):
         rebind(app, caller, own.delegation_id)
         return own.packet
@@ -41,7 +41,7 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
     with app.log.transaction() as log:
         if own and draft:
             withdraw(log, own.delegation_id)
-        return record(log, draft) if draft else None
+        return record_packet(log, draft) if draft else None
 
 
 def recomposed(
@@ -49,7 +49,10 @@ def recomposed(
 ) -> Draft | None:
     """None where the code map abstains. The runner then gets the task alone."""
     with app.log.read() as view:
-        task, old = task_of(view, mission), load(view, mission.delegation_id).packet if mission.delegation_id else None
+        task, old = (
+            task_of(view, mission),
+            load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None,
+        )
     preface = _preface(old)
     request = DelegateRequest(
         task,
@@ -62,7 +65,7 @@ def recomposed(
         runner_id=runner_id,
     )
     try:
-        draft = compose(app, caller, request)
+        draft = compose_packet(app, caller, request)
     except Refusal as refusal:
         if refusal.code not in _ABSTENTIONS:
             raise
@@ -88,7 +91,7 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
 
 
 def _bare(view: View, mission: Mission, gate: str) -> str:
-    preface = _preface(load(view, mission.delegation_id).packet if mission.delegation_id else None)
+    preface = _preface(load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None)
     return preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
 
 

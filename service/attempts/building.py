@@ -21,7 +21,7 @@ from remit.service.attempts.ending import close_worktree, fail, hold_of
 from remit.service.attempts.judging import order_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.proving import Prover
-from remit.service.delegation.debriefing import DebriefRequest, debrief
+from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gating import record_gate
 from remit.service.missions.writing import write
 from remit.service.ports.runners import Stop

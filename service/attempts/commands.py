@@ -20,8 +20,8 @@ from remit.service.attempts import queue, tick
 from remit.service.attempts.briefing import recomposed, task_of
 from remit.service.attempts.preflight import attempt_base
 from remit.service.brains.binding import primary_root, sight_by_id
-from remit.service.delegation.delegating import record
 from remit.service.delegation.lifecycle import withdraw
+from remit.service.delegation.packets import record_packet
 from remit.service.missions.finding import find_mission, letters_of, own_mission
 from remit.service.missions.writing import begin, write
 from remit.service.queries.runner_work import Wait, work_on
@@ -111,7 +111,7 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
             title=failed.title if packet else task_of(log, failed),
             block_id=failed.block_id,
             branch=branch_of(mission_id) if tip else None,
-            delegation_id=record(log, packet).delegation_id if packet else None,
+            delegation_id=record_packet(log, packet).delegation_id if packet else None,
             synthetic=failed.synthetic,
         )
         begin(

@@ -18,7 +18,7 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.attempts.preflight import AttemptBase
 from remit.service.brains.binding import locate
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.gating import REFUSAL_TAIL_CHARACTERS, check_of, record_gate
 from remit.service.missions.work import Examined, examine
 from remit.service.missions.writing import write
@@ -85,7 +85,7 @@ class Prover:
         app, touched = self.app, set(examined.work.paths)
         with app.log.read() as view:
             fences = blocks.fences(view, self.attempt.brain_id)
-            delegation = load(view, self.packet.delegation_id) if self.packet else None
+            delegation = load_delegation(view, self.packet.delegation_id) if self.packet else None
         if delegation:
             own = delegation.packet.scope.must_not_touch
             checkout = locate(app, Caller(delegation.baseline.root))

@@ -17,6 +17,6 @@ def resolve(view: View, sight: Sight, typed: str) -> str:
     return only(found, typed, Code.UNKNOWN_DELEGATION, "remit delegations")
 
 
-def load(view: View, delegation_id: str) -> Delegation:
+def load_delegation(view: View, delegation_id: str) -> Delegation:
     """For a whole id that came from the log or from `resolve`, never from a caller."""
     return delegation_of(view.events(delegation_id))

@@ -16,7 +16,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import add_gate_evidence
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.finding import own_mission
 from remit.service.missions.posting import Posted
 from remit.service.missions.work import Examined, examine
@@ -111,5 +111,5 @@ def _debriefed_in(app: App, mission: Mission, checkout: Checkout, work: Work) ->
     with app.log.read() as view:
         recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
         here = (row for row in recent if row.worktree == checkout.root and row.touched and paths >= set(row.touched))
-        debriefs = [load(view, row.delegation_id).debriefed for row in here]
+        debriefs = [load_delegation(view, row.delegation_id).debriefed for row in here]
     return {each.delegation_id for each in debriefs if each and each.seen.head in line}

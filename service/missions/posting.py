@@ -99,7 +99,7 @@ def _first_draft(
     with app.log.read() as view:
         found = find_block(view, brain_id, block) if block is not None else None
         if delegation is not None:
-            delegated = lookup.load(view, lookup.resolve(view, sight(app, view, caller), delegation))
+            delegated = lookup.load_delegation(view, lookup.resolve(view, sight(app, view, caller), delegation))
             require_same_brain(delegated, binding)
             draft = replace(draft, delegation_id=delegated.delegation_id)
             found = found or main_block(view, brain_id, delegated.packet.expected_change)

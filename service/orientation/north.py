@@ -62,7 +62,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
 
 
 def _anchors(app: App, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
-    from remit.service.delegation.delegating import with_brain_context  # Only a task needs the ranker.
+    from remit.service.delegation.packets import with_brain_context  # Only a task needs the ranker.
 
     with app.log.read() as view:
         query = with_brain_context(view, binding.brain.brain_id, Query(task))

@@ -13,7 +13,7 @@ from remit.projections.calibration import Calibrations
 from remit.projections.delegations import DelegationRow, Delegations, DelegationStatus
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.delegation.lookup import load, resolve
+from remit.service.delegation.lookup import load_delegation, resolve
 from remit.service.memory.screening import screened
 from remit.service.ports.log import At, View
 
@@ -68,7 +68,7 @@ def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
 def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
     with app.log.read(at) as view:
         sight = sight_by_id(app, view, caller)
-        replayed = replay(load(view, resolve(view, sight, typed)))
+        replayed = replay(load_delegation(view, resolve(view, sight, typed)))
         return replace(replayed, packet=screened(view, sight, replayed.packet))
 
 
@@ -76,7 +76,7 @@ def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
     with app.log.read(at) as view:
         brains, excluded = _in_view(app, view, caller)
         names = [row.delegation_id for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id)]
-        replays = (replay(load(view, name)) for name in names)
+        replays = (replay(load_delegation(view, name)) for name in names)
         changes = tuple(Changed(each.delegation_id, each.differences) for each in replays if each.differences)
         return ReplayOfAll(len(names), len(changes), changes, excluded)
 

@@ -17,7 +17,7 @@ from remit.domain.sweep.silence import SWEEP
 from remit.domain.values import Value
 from remit.projections.reports import Reports
 from remit.service.app import App
-from remit.service.delegation import delegating
+from remit.service.delegation import packets
 from remit.service.missions.writing import begin
 from remit.service.ports.log import Transaction
 
@@ -32,14 +32,14 @@ class Prepared(Value, frozen=True):
     mission_id: str
     lead: Lead
     gate: str
-    packet: delegating.Draft
+    packet: packets.Draft
 
 
 def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> Prepared:
     """The slow part, for which no lock is held. The report alone is ranked, so the charter's own words pull no file."""
     assert lead.gate is not None
     mission_id = app.new_id("msn")
-    request = delegating.DelegateRequest(
+    request = packets.DelegateRequest(
         report.text,
         paths=scope_of(lead),
         budget=Budget(max(MIN_PACKET_TOKENS, DEFAULT_TOKENS - overhead(report, lead.gate))),
@@ -49,7 +49,7 @@ def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> P
         block_id=lead.block_id,
         gate=lead.gate,
     )
-    draft = delegating.compose(app, Caller(root, SWEEP), request)
+    draft = packets.compose_packet(app, Caller(root, SWEEP), request)
     if draft.event.brain_id != brain_id:
         message = "The brain's checkout now holds another repository."
         raise Refusal(Code.BRAIN_MISMATCH, message, "Run `remit brain link NAME` in its new checkout.")
@@ -69,7 +69,7 @@ def enact(app: App, log: Transaction, prepared: Prepared, stamp: Stamp | None = 
         f"Chartered from report {report_id}.",
         title=log.of(Reports)[report_id].title,
         block_id=block_id,
-        delegation_id=delegating.record(log, prepared.packet).delegation_id,
+        delegation_id=packets.record_packet(log, prepared.packet).delegation_id,
         capability=Capability.BUILD,
     )
     return begin(

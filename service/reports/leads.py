@@ -14,7 +14,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import locate
 from remit.service.brains.proof import gate_of
-from remit.service.delegation.delegating import with_brain_context
+from remit.service.delegation.packets import with_brain_context
 from remit.service.ports.log import View
 
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)

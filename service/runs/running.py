@@ -17,7 +17,7 @@ from remit.projections.delegations import Delegations
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.reader import sight_from
 from remit.service.memory.screening import screened
 from remit.service.ports.log import View
@@ -95,7 +95,7 @@ def _task_again(view: View, run: Run) -> str:
     name = packet_id_in(task)
     if not (name and run.setting.brain_id and view.of(Delegations).rows.get(name)):
         return task
-    packet = load(view, name).packet
+    packet = load_delegation(view, name).packet
     return task.replace(
         packet.prompt_markdown, screened(view, sight_from(view, run.setting.brain_id), packet).prompt_markdown
     )

@@ -27,7 +27,7 @@ from remit.service.app import App
 from remit.service.blocks import fences
 from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import withdraw
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.ports.log import Transaction
 from remit.service.sessions.record_step import InTime
 
@@ -63,7 +63,7 @@ def start(app: App, caller: Caller, seen: Sighting, in_time: InTime) -> str | No
         if not session.spawns or _has_started(session, name):
             return None
         graded = [spawn for spawn in session.spawns.values() if not spawn.asked.read_only]
-        packets = (load(view, spawn.delegation_id).packet for spawn in graded if spawn.delegation_id)
+        packets = (load_delegation(view, spawn.delegation_id).packet for spawn in graded if spawn.delegation_id)
         fenced = {*fences(view, brain_id), *(fence for packet in packets for fence in packet.scope.must_not_touch)}
     baseline = app.changes.baseline(checkout, sorted(fenced)) if graded else None
     is_clean = in_time()  # A later one could already hold its work.
@@ -126,7 +126,7 @@ def advance(log: Transaction, session_id: str) -> dict[str, Tie]:
     for name, tie in known.items():
         if tie.spawn.delegation_id is None:
             continue
-        delegation = load(log, tie.spawn.delegation_id)
+        delegation = load_delegation(log, tie.spawn.delegation_id)
         for measured in log.events(baseline_stream(session_id, name))[-1:]:
             assert isinstance(measured, ChildMeasured)
             is_its_own = (measured.at, measured.brain_id) == (tie.child.started_at, delegation.brain_id)

@@ -9,8 +9,8 @@ from remit.domain.sessions.notices import bad_news
 from remit.domain.sessions.steps import NoticeLeft
 from remit.projections.steps import Steps
 from remit.service.app import App
-from remit.service.delegation.debriefing import DebriefRequest, debrief
-from remit.service.delegation.lookup import load
+from remit.service.delegation.debriefs import DebriefRequest, debrief
+from remit.service.delegation.lookup import load_delegation
 
 
 def grade_child(app: App, caller: Caller, tie: Tie) -> None:
@@ -18,7 +18,7 @@ def grade_child(app: App, caller: Caller, tie: Tie) -> None:
     if delegation_id is None or child.worktree is None:
         return
     with app.log.read() as view:
-        measured_at = child.started_at if load(view, delegation_id).rebound else None
+        measured_at = child.started_at if load_delegation(view, delegation_id).rebound else None
         edits = view.of(Steps).edits_in(child.worktree, measured_at or asked.at)
     own = {edit.path for edit in edits if edit.agent == child.name}
     checkout = app.places.locate(child.worktree)

@@ -13,7 +13,7 @@ from remit.domain.values import Value
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.delegation.delegating import DelegateRequest, anchors_prompt, compose, record
+from remit.service.delegation.packets import DelegateRequest, anchors_prompt, compose_packet, record_packet
 from remit.service.ports.log import View
 from remit.service.sessions.children import advance
 from remit.service.sessions.packets import stored_prompt
@@ -68,11 +68,11 @@ def spawn(app: App, caller: Caller, parent: Agent, request: SpawnRequest, in_tim
 
 def _delegate(app: App, caller: Caller, asked: Spawned, task: str, in_time: InTime) -> str | None:
     """A packet that is too late for the prompt is given at the sub-agent's next step, if it is still at work."""
-    draft = compose(app, caller, DelegateRequest(task, with_task=False))
+    draft = compose_packet(app, caller, DelegateRequest(task, with_task=False))
     with app.log.transaction() as log:
         if asked.spawn_id not in session_of(log.events(asked.session_id)).spawns:
             return None
-        packet, delivered = record(log, draft), in_time()
+        packet, delivered = record_packet(log, draft), in_time()
         log.append(PacketAssigned(asked.session_id, asked.spawn_id, packet.delegation_id, delivered, at=log.now))
         advance(log, asked.session_id)
     return packet.prompt_markdown if delivered else None

@@ -8,7 +8,7 @@ import pytest
 from remit.domain.delegation import grading
 from remit.domain.delegation.grades import Check, Outcome
 from remit.service.delegation import lifecycle
-from remit.service.delegation.debriefing import DebriefRequest, debrief
+from remit.service.delegation.debriefs import DebriefRequest, debrief
 from tests.support.repository import Repository
 
 TASK = "Round the discount to whole cents"

@@ -8,9 +8,9 @@ from freezegun import freeze_time
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import holds_packet, packet_id_in
 from remit.domain.instants import elapsed
-from remit.service.delegation import delegating, lifecycle
-from remit.service.delegation.debriefing import DebriefRequest, debrief
-from remit.service.delegation.delegating import DelegateRequest
+from remit.service.delegation import lifecycle, packets
+from remit.service.delegation.debriefs import DebriefRequest, debrief
+from remit.service.delegation.packets import DelegateRequest
 from tests.support.repository import Repository
 
 TASK = "Round the discount to whole cents"
@@ -111,7 +111,7 @@ def test_a_delegation_expires_after_four_hours_and_can_still_be_graded(remit):
 
 
 def test_a_packet_that_follows_a_prompt_does_not_repeat_the_task(app, caller):
-    packet = delegating.delegate(app, caller, DelegateRequest(TASK, with_task=False))
+    packet = packets.delegate(app, caller, DelegateRequest(TASK, with_task=False))
     assert packet.task == TASK
     assert TASK not in packet.prompt_markdown
     assert holds_packet(TASK + packet.prompt_markdown)
@@ -119,16 +119,16 @@ def test_a_packet_that_follows_a_prompt_does_not_repeat_the_task(app, caller):
 
 
 def test_an_agent_that_only_reads_gets_anchors_and_is_not_graded(app, caller, remit):
-    prompt = delegating.anchors_prompt(app, caller, TASK)
+    prompt = packets.anchors_prompt(app, caller, TASK)
     assert "shop/prices.py" in prompt
     assert (holds_packet(prompt), packet_id_in(prompt), statuses(remit)) == (True, None, [])
 
 
 def test_a_waiting_delegation_expires_only_once_it_is_bound_or_withdrawn(app, caller, remit, repo):
-    drafts = [delegating.compose(app, caller, DelegateRequest(TASK, waits=True)) for _ in range(2)]
+    drafts = [packets.compose_packet(app, caller, DelegateRequest(TASK, waits=True)) for _ in range(2)]
     assert statuses(remit) == []
     with app.log.transaction() as log:
-        bound, dropped = (delegating.record(log, draft).delegation_id for draft in drafts)
+        bound, dropped = (packets.record_packet(log, draft).delegation_id for draft in drafts)
     with freeze_time(datetime.now(UTC) + timedelta(days=3)) as clock:
         assert statuses(remit) == ["live", "live"]
         lifecycle.rebind(app, caller, bound)
@@ -140,7 +140,7 @@ def test_a_waiting_delegation_expires_only_once_it_is_bound_or_withdrawn(app, ca
 
 
 def test_a_rebound_delegation_is_graded_in_the_childs_worktree_from_its_start(app, caller, repo):
-    name = delegating.delegate(app, caller, DelegateRequest(TASK)).delegation_id
+    name = packets.delegate(app, caller, DelegateRequest(TASK)).delegation_id
     child = repo.worktree("child")
     child.write({"left-by-set-up.txt": "1\n"})
     lifecycle.rebind(app, Caller(str(child.root)), name)

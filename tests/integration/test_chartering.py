@@ -3,7 +3,7 @@ import pytest
 from remit.adapters.codemap.codemap import CodeMap
 from remit.domain.limits import MAX_TEXT_BYTES, tokens
 from remit.domain.refusals import Refusal
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.owner import reports as owners_word
 from tests.support.owner import Owner
 from tests.support.reports import (
@@ -27,7 +27,7 @@ from tests.support.repository import SHOP, Repository
 def packet_of(app, remit, swept):
     mission = remit("mission", "show", swept["charters"][0]["mission_id"])
     with app.log.read() as view:
-        return load(view, mission["delegation_id"]).packet
+        return load_delegation(view, mission["delegation_id"]).packet
 
 
 @pytest.fixture

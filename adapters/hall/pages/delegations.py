@@ -7,7 +7,7 @@ from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.replay import replay
 from remit.projections.calibration import Calibrations
 from remit.projections.delegations import Delegations
-from remit.service.delegation.lookup import load, resolve
+from remit.service.delegation.lookup import load_delegation, resolve
 
 DELEGATIONS = 40
 
@@ -20,7 +20,7 @@ def delegations(visit: Visit) -> Context:
 
 def delegation(visit: Visit) -> Context:
     name = resolve(visit.view, OWNERS_SIGHT, visit.request.path_params["id"])
-    return {"row": visit.view.of(Delegations).rows[name], "replay": replay(load(visit.view, name))}
+    return {"row": visit.view.of(Delegations).rows[name], "replay": replay(load_delegation(visit.view, name))}
 
 
 def calibration(visit: Visit) -> Context:

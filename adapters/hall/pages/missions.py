@@ -19,7 +19,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.attempts.commands import log_text
-from remit.service.delegation.lookup import load
+from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.distilling import distillate_of
 from remit.service.missions.finding import find_mission
 from remit.service.owner.landing_preview import Prospect, Prospects
@@ -44,7 +44,7 @@ def mission(visit: Visit) -> Context:
     found = find_mission(view, OWNERS_SIGHT, visit.request.path_params["id"])
     name, prospects = found.mission_id, Prospects(app, view)
     prospect = prospects.of(found) if found.candidate else None
-    delegation = read("the packet", lambda: load(view, found.delegation_id) if found.delegation_id else None)
+    delegation = read("the packet", lambda: load_delegation(view, found.delegation_id) if found.delegation_id else None)
     work = read("the runners' work", lambda: work_on(app, view, found))
     posted = (event for event in view.events(name) if isinstance(event, LetterPosted))
     return {

@@ -14,9 +14,9 @@ from remit.domain.secrets import admit
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
-from remit.service.delegation.learning import learn
-from remit.service.delegation.lookup import load, resolve
-from remit.service.delegation.observing import DebriefRequest, observe
+from remit.service.delegation.debrief_claims import learn
+from remit.service.delegation.lookup import load_delegation, resolve
+from remit.service.delegation.observe import DebriefRequest, observe
 
 __all__ = ["Debrief", "DebriefRequest", "debrief"]
 
@@ -54,7 +54,7 @@ def debrief(app: App, caller: Caller, request: DebriefRequest) -> Debrief:
     subagent = delegation.packet.subagent if request.subagent is None else admit_name(request.subagent)
     seen = observe(app, caller, delegation, request, request.outcome or said.outcome)
     with app.log.transaction() as log:
-        delegation = load(log, name)
+        delegation = load_delegation(log, name)
         delegation.require_ungraded()
         siblings = log.of(Delegations).siblings(name, seen.worktree or delegation.baseline.root)
         seen = replace(seen, siblings=siblings, expired=delegation.expired(log.now))
@@ -81,7 +81,7 @@ def _find(app: App, caller: Caller, request: DebriefRequest, said: LastMessage) 
     if typed is None:
         typed = _only_live(app, caller)
     with app.log.read() as view:
-        delegation = load(view, resolve(view, sight_by_id(app, view, caller), typed))
+        delegation = load_delegation(view, resolve(view, sight_by_id(app, view, caller), typed))
     if said.delegation_id and not request.id_is_certain and not delegation.delegation_id.startswith(said.delegation_id):
         raise Refusal(
             Code.REPORT_MISMATCH,

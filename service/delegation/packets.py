@@ -58,12 +58,12 @@ class Draft(Value, frozen=True):
 
 
 def delegate(app: App, caller: Caller, request: DelegateRequest) -> Packet:
-    draft = compose(app, caller, request)
+    draft = compose_packet(app, caller, request)
     with app.log.transaction() as log:
-        return record(log, draft)
+        return record_packet(log, draft)
 
 
-def compose(app: App, caller: Caller, request: DelegateRequest) -> Draft:
+def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
     """All the slow work, for the worktree that holds `caller.cwd`. Call it with no lock; `record` appends it."""
     request.budget.check()
     subagent = None if request.subagent is None else admit_name(request.subagent)
@@ -115,7 +115,7 @@ def compose(app: App, caller: Caller, request: DelegateRequest) -> Draft:
     return Draft(event, riding)
 
 
-def record(log: Transaction, draft: Draft) -> Packet:
+def record_packet(log: Transaction, draft: Draft) -> Packet:
     """Append a composed packet as one event, dated now."""
     expires_at = draft.packet.expires_at and plus(log.now, packets.LIFETIME_S)
     packet = replace(draft.packet, created_at=log.now, expires_at=expires_at)
