@@ -22,8 +22,8 @@ from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.brains.binding import bind
-from remit.service.missions.work import examine
-from remit.service.missions.writing import begin, write
+from remit.service.missions.lifecycle import append_letter, start_mission
+from remit.service.missions.work import examine_commit
 
 FEW, MANY = 50, 5_000
 ROUNDS = 31
@@ -52,7 +52,7 @@ def fill(app: Remit, root: Path, missions: int) -> str:
         (root / f"module_{number}.py").write_text("value = 1\n" * 40)
         git("add", "-A")
         git("commit", "-qm", "Work")
-        work = examine(app, binding.brain, binding.checkout, None, declared=False).work
+        work = examine_commit(app, binding.brain, binding.checkout, None, declared=False).work
         candidates.append(candidate_of(replace(work, branch=None), evidence))
     git("switch", "-q", "main")
 
@@ -60,13 +60,13 @@ def fill(app: Remit, root: Path, missions: int) -> str:
         ending, candidate = ENDINGS[number % len(ENDINGS)], candidates[number // len(ENDINGS) % COMMITS]
         with app.log.transaction() as log:
             opening = Draft(Phase.EXECUTING, f"agent-{number % 24}", title=f"Mend fault {number}")
-            name = begin(app, log, binding.brain.brain_id, Opener.AGENT, opening).mission_id
+            name = start_mission(app, log, binding.brain.brain_id, Opener.AGENT, opening).mission_id
             if ending in (Phase.MERGE_WAIT, Phase.LANDED):
-                write(app, log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
+                append_letter(app, log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
             if ending is Phase.LANDED:
-                write(app, log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
+                append_letter(app, log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
             elif ending is Phase.FAILED:
-                write(app, log, name, Draft(ending, reason=Reason.AGENT_FAILED))
+                append_letter(app, log, name, Draft(ending, reason=Reason.AGENT_FAILED))
             elif ending is Phase.MERGE_WAIT:
                 waiting = name
     app.log.catch_up()

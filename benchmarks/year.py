@@ -21,7 +21,7 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome
 from remit.domain.gates import Gate
 from remit.domain.instants import DAY
-from remit.domain.landing.stamping import subject_of
+from remit.domain.landing.decide import subject_of
 from remit.domain.missions.letters import Phase
 from remit.domain.presences.events import Intent
 from remit.domain.reports.report import ReportClass
@@ -32,8 +32,8 @@ from remit.service import presences
 from remit.service.brains.binding import bind
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.delegation.packets import DelegateRequest, delegate
-from remit.service.missions import gating, posting
-from remit.service.missions.work import examine
+from remit.service.missions import commands, gate_runs
+from remit.service.missions.work import examine_commit
 from remit.service.owner.landing import land
 from remit.service.queries.log import head
 from remit.service.reports.filing import ReportRequest, add
@@ -64,7 +64,7 @@ class Brain:
             for file in sorted(root.rglob("*.py"))
             if len(text := file.read_text()) > 1_000
         }
-        self.examined = examine(app, self.binding.brain, self.binding.checkout, None, declared=False)
+        self.examined = examine_commit(app, self.binding.brain, self.binding.checkout, None, declared=False)
         self.run = app.gates.run(self.root, self.examined.work.commit, Gate("make test"))
 
 
@@ -115,17 +115,17 @@ class Year:
             return " ".join(brain.words[path][start : start + count])
 
         packet = delegate(app, caller, DelegateRequest(f"In {path}, {words(40)}."))
-        mission_id = posting.open_mission(app, caller, words(8), delegation=packet.delegation_id).mission_id
-        posting.post(app, caller, mission_id, Phase.EXECUTING, note=words(20))
+        mission_id = commands.open_mission(app, caller, words(8), delegation=packet.delegation_id).mission_id
+        commands.post(app, caller, mission_id, Phase.EXECUTING, note=words(20))
         touched = (path, other) if chance.random() < 0.25 else (path,)
         debrief(app, caller, DebriefRequest(packet.delegation_id, Outcome.SUCCESS, None, (words(18),), touched=touched))
         if chance.random() < 0.15:
-            posting.post(app, caller, mission_id, Phase.FAILED, note=words(20))
-            posting.archive(app, caller, mission_id)
+            commands.post(app, caller, mission_id, Phase.FAILED, note=words(20))
+            commands.archive(app, caller, mission_id)
         else:
             with app.log.transaction() as log:
                 run = replace(brain.run, started_at=log.now, finished_at=log.now)
-                gating.record_gate(app, log, mission_id, brain.examined, run, caller.agent)
+                gate_runs.record_gate(app, log, mission_id, brain.examined, run, caller.agent)
                 subject, stamp = subject_of(log.of(Board)[mission_id]), Stamp(StampOrigin.UI, log.head)
             land(app, subject, stamp, merge=False)
         if number % 2:

@@ -7,8 +7,10 @@ from enum import StrEnum
 import msgspec
 
 from remit.domain.instants import Instant
+from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
+REFUSAL_TAIL_CHARACTERS = 4_000
 PYTEST = "python3 -m pytest"
 """Run as a module, it imports the code of the folder that it runs in."""
 
@@ -40,6 +42,24 @@ class GateRun(Value, frozen=True):
     """The end of the output, masked."""
     started_at: Instant
     finished_at: Instant
+
+
+def require_gate(found: Gate | None) -> Gate:
+    if found is None:
+        next_move = "Have the owner run `remit brain set --gate CMD`."
+        raise Refusal(Code.NO_GATE_DERIVABLE, "No gate is set, and no test command is evident.", next_move)
+    return found
+
+
+def gate_refusal(run: GateRun, **evidence: object) -> Refusal:
+    tail = run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
+    evidence |= {"command": run.command, "exit_status": run.exit_status, "commit": run.commit, "output_tail": tail}
+    if run.result is GateResult.RED:
+        return Refusal(Code.GATE_FAILED, "The gate is red.", "Mend the work, commit, and gate again.", **evidence)
+    next_move = "A gate runs in a fresh worktree. The owner gives it what it needs with `remit brain set --setup CMD`."
+    return Refusal(
+        Code.GATE_UNRUNNABLE, "The gate could not run, which says nothing of the work.", next_move, **evidence
+    )
 
 
 class _Package(Value, frozen=True):

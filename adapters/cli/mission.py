@@ -10,7 +10,7 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted, dollars
-from remit.service.missions import gating, posting
+from remit.service.missions import commands, gate_runs
 from remit.service.ports.log import At
 from remit.service.queries import mission as showing
 
@@ -26,7 +26,7 @@ def mission() -> None:
 @click.option("--delegation", metavar="ID", help="The delegation that this work carries out.")
 def open_(call: Call, title: str, block: str | None, delegation: str | None) -> None:
     """Open a mission. A branch that has an open one goes on with it."""
-    opened = posting.open_mission(call.app, call.caller, text_argument(title, "title"), block, delegation)
+    opened = commands.open_mission(call.app, call.caller, text_argument(title, "title"), block, delegation)
     call.answer(opened, _render_posted)
 
 
@@ -45,7 +45,7 @@ def post(
 
         posted = post_foreign(call.app, call.caller, read_text(call.caller.cwd, file, "letter"))
     elif file is None and mission_id is not None and phase is not None:
-        posted = posting.post(call.app, call.caller, mission_id, phase, prev, note and text_argument(note, "note"))
+        posted = commands.post(call.app, call.caller, mission_id, phase, prev, note and text_argument(note, "note"))
     else:
         raise click.UsageError("Give ID and --phase, or --file alone.")
     call.answer(posted, _render_posted)
@@ -56,9 +56,9 @@ def post(
 def gate(call: Call, mission_id: str) -> None:
     """Run the gate on this worktree's committed head. Green makes a candidate."""
     with screen.progress("Running the gate"):
-        gated = gating.gate(call.app, call.caller, mission_id)
+        gated = gate_runs.gate(call.app, call.caller, mission_id)
 
-    def render(result: gating.Gated) -> None:
+    def render(result: gate_runs.Gated) -> None:
         _render_posted(result)
         screen.say(Toned("The gate is green.", Tone.GOOD), "The candidate waits for the owner, in `remit hall`.")
 
@@ -77,14 +77,14 @@ def show(call: Call, mission_id: str, at: At) -> None:
 @click.argument("mission_id", metavar="ID")
 def archive(call: Call, mission_id: str) -> None:
     """Take a mission off the board. An open one ends as cancelled."""
-    call.answer(posting.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
+    call.answer(commands.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
 
 
 for _command in attempts.COMMANDS:
     mission.add_command(_command)
 
 
-def _render_posted(posted: posting.Posted) -> None:
+def _render_posted(posted: commands.Posted) -> None:
     screen.say(Toned(posted.mission_id, Tone.NAME), f"is in {posted.phase}, at letter {posted.letter_id}.")
     if posted.deduped:
         screen.hint("That letter was already there.")

@@ -10,7 +10,7 @@ from remit.domain.missions.letters import Phase
 from remit.domain.presences.events import AgentKind, Intent
 from remit.service import presences
 from remit.service.app import App
-from remit.service.missions import gating, posting
+from remit.service.missions import commands, gate_runs
 from remit.service.queries import board, mission
 
 BOARD_LIMIT = 10
@@ -25,7 +25,7 @@ class MissionOpen(Tool):
     delegation_id: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
-        return posting.open_mission(app, caller, self.title, self.block, self.delegation_id)
+        return commands.open_mission(app, caller, self.title, self.block, self.delegation_id)
 
 
 class MissionPost(Tool):
@@ -38,7 +38,7 @@ class MissionPost(Tool):
     prev: str | None = Field(None, description="The letter_id that this follows")
 
     def run(self, app: App, caller: Caller) -> object:
-        return posting.post(app, caller, self.mission_id, self.phase, self.prev, self.note)
+        return commands.post(app, caller, self.mission_id, self.phase, self.prev, self.note)
 
 
 class MissionGate(Tool):
@@ -48,7 +48,7 @@ class MissionGate(Tool):
     mission_id: str
 
     def run(self, app: App, caller: Caller) -> object:
-        return gating.gate(app, caller, self.mission_id)
+        return gate_runs.gate(app, caller, self.mission_id)
 
 
 class Board(Tool):

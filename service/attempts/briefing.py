@@ -16,7 +16,7 @@ from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, Draft, compose_packet, record_packet
 from remit.service.memory.reader import sight_from
 from remit.service.memory.screening import screened
-from remit.service.missions.finding import letters_of
+from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)

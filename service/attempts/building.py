@@ -22,8 +22,8 @@ from remit.service.attempts.judging import order_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.proving import Prover
 from remit.service.delegation.debriefs import DebriefRequest, debrief
-from remit.service.missions.gating import record_gate
-from remit.service.missions.writing import write
+from remit.service.missions.gate_runs import record_gate
+from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.runners import Stop
 from remit.service.runners.trust import require_usable
 from remit.service.runs.calling import Job
@@ -82,7 +82,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         if packet is None:
             app.programs.note(mission.mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
         with app.log.transaction() as log:
-            write(
+            append_letter(
                 app,
                 log,
                 mission.mission_id,

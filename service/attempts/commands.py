@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from remit.domain.attempts.events import Opinion, Order, Role
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
+from remit.domain.missions.decide import check_transition
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Candidate, Draft, Phase, Reason
-from remit.domain.missions.state import Mission, check_transition
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -22,8 +23,8 @@ from remit.service.attempts.preflight import attempt_base
 from remit.service.brains.binding import primary_root, sight_by_id
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
-from remit.service.missions.finding import find_mission, letters_of, own_mission
-from remit.service.missions.writing import begin, write
+from remit.service.missions.lifecycle import append_letter, start_mission
+from remit.service.missions.lookup import find_mission, letters_of, own_mission
 from remit.service.queries.runner_work import Wait, work_on
 from remit.service.runners.trust import require_usable
 
@@ -80,7 +81,7 @@ def cancel(app: App, caller: Caller, typed: str) -> Progress:
     """Its worker sees the letter and ends the process tree. This returns once that is done."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        write(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
+        append_letter(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
         if mission.delegation_id:
             withdraw(log, mission.delegation_id)
     tick.wait(app, [mission.mission_id])
@@ -114,7 +115,7 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
             delegation_id=record_packet(log, packet).delegation_id if packet else None,
             synthetic=failed.synthetic,
         )
-        begin(
+        start_mission(
             app,
             log,
             failed.brain_id,

@@ -10,7 +10,7 @@ from remit.service.app import App
 from remit.service.attempts import queue
 from remit.service.brains.proof import target_of
 from remit.service.delegation.lifecycle import withdraw
-from remit.service.missions.writing import write
+from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
 
 
@@ -41,7 +41,7 @@ def fail(app: App, log: Transaction, attempt: Attempt, reason: Reason, note: str
     if not mission.phase.final and mission.phase is not Phase.MERGE_WAIT:
         note += f"\nIts worktree was kept: {kept}" if kept else ""
         order = attempt.order
-        write(
+        append_letter(
             app,
             log,
             mission.mission_id,

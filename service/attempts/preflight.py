@@ -7,7 +7,7 @@ from remit.domain.attempts.events import GateCheck, GateChecked, Hold
 from remit.domain.attempts.state import RECHECK_S, branch_of
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
-from remit.domain.gates import Gate, GateResult
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, require_gate
 from remit.domain.instants import elapsed
 from remit.domain.missions.letters import RedFirst, Work
 from remit.domain.missions.state import Mission
@@ -21,8 +21,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
-from remit.service.missions.finding import letters_of
-from remit.service.missions.gating import REFUSAL_TAIL_CHARACTERS, require_gate
+from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop
 from remit.service.runners.arming import require_target

@@ -6,8 +6,9 @@ from remit.domain.attempts.state import Attempt
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Check
 from remit.domain.delegation.packet import Packet
-from remit.domain.gates import GateResult, GateRun
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
 from remit.domain.limits import clip
+from remit.domain.missions.candidates import ExaminedCommit, check_of
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.paths import covering
 from remit.domain.runners.events import Runner
@@ -19,9 +20,9 @@ from remit.service.app import App
 from remit.service.attempts.preflight import AttemptBase
 from remit.service.brains.binding import locate
 from remit.service.delegation.lookup import load_delegation
-from remit.service.missions.gating import REFUSAL_TAIL_CHARACTERS, check_of, record_gate
-from remit.service.missions.work import Examined, examine
-from remit.service.missions.writing import write
+from remit.service.missions.gate_runs import record_gate
+from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.work import examine_commit
 from remit.service.ports.runners import Stop
 from remit.service.runs.calling import STOPPED
 from remit.service.runs.loop import searched
@@ -36,7 +37,7 @@ class Prover:
     packet: Packet | None
     stop: Stop
     checks: list[Check] = field(default_factory=list)
-    green: tuple[Examined, GateRun] | None = None
+    green: tuple[ExaminedCommit, GateRun] | None = None
 
     def __call__(self) -> RunEnding | None:
         app, mission, name = self.app, self.ground.mission, self.attempt.attempt_id
@@ -45,7 +46,7 @@ class Prover:
         message = f"{clip(mission.title, 200)}\n\nLeft uncommitted by {self.runner.name}, in {mission.mission_id}.\n"
         commit = app.workspaces.commit(name, self.runner.name, message)
         checkout = locate(app, Caller(app.workspaces.folder(name)))
-        examined = examine(
+        examined = examine_commit(
             app, self.ground.brain, checkout, mission.block_id, declared=mission.block_declared, revision=commit
         )
         if breached := self._breached(examined):
@@ -57,7 +58,7 @@ class Prover:
             return RunEnding(RunStatus.FAILURE, remark=f"{self.runner.name} changed nothing.", reason=Reason.NO_CHANGE)
         return self._gate(examined)
 
-    def _gate(self, examined: Examined) -> RunEnding | None:
+    def _gate(self, examined: ExaminedCommit) -> RunEnding | None:
         app, mission_id = self.app, self.attempt.mission_id
         gate = searched(examined.gate, self.runner) if examined.gate else self.ground.gate
         run = app.gates.run(self.ground.root, examined.work.commit, gate, self.stop)
@@ -66,7 +67,7 @@ class Prover:
         app.programs.note(mission_id, f"The gate `{run.command}` is {run.result} on {run.commit[:12]}.")
         self.checks.append(check_of(run))
         if run.result is GateResult.GREEN:
-            self.green = Examined(examined.work, examined.block, gate), run
+            self.green = ExaminedCommit(examined.work, examined.block, gate), run
             return None
         with app.log.transaction() as log:
             if not log.of(Board)[mission_id].phase.final:
@@ -78,9 +79,9 @@ class Prover:
         """The work goes back to the agent."""
         with self.app.log.transaction() as log:
             if log.of(Board)[self.attempt.mission_id].phase is Phase.GATE:
-                write(self.app, log, self.attempt.mission_id, Draft(Phase.EXECUTING, self.runner.name))
+                append_letter(self.app, log, self.attempt.mission_id, Draft(Phase.EXECUTING, self.runner.name))
 
-    def _breached(self, examined: Examined) -> list[str]:
+    def _breached(self, examined: ExaminedCommit) -> list[str]:
         """Today's fences count as well as the packet's, and so does a fenced file that git ignores."""
         app, touched = self.app, set(examined.work.paths)
         with app.log.read() as view:

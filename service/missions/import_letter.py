@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from remit.domain.callers import Caller, admit_name
 from remit.domain.instants import instant
 from remit.domain.limits import MAX_TEXT_BYTES, clip, within
-from remit.domain.missions import state as rules
+from remit.domain.missions import decide as rules
 from remit.domain.missions.candidates import candidate_of
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Capability, Decision, Draft, GateEvidence, Phase, Review, Seat, letter_id
@@ -21,10 +21,10 @@ from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
-from remit.service.missions.finding import letters_of
-from remit.service.missions.posting import Posted
-from remit.service.missions.work import examine
-from remit.service.missions.writing import begin, write
+from remit.service.missions.commands import Posted
+from remit.service.missions.lifecycle import append_letter, start_mission
+from remit.service.missions.lookup import letters_of
+from remit.service.missions.work import examine_commit
 
 _Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
@@ -93,13 +93,13 @@ def post_foreign(app: App, caller: Caller, text: str) -> Posted:
         if mission:
             rules.check_head(mission, letter.prev_letter_id, letter.mission_seq)
             return Posted.of(
-                write(app, log, mission.mission_id, draft, given_id=own_id, block_declared=bool(draft.block_id))
+                append_letter(app, log, mission.mission_id, draft, given_id=own_id, block_declared=bool(draft.block_id))
             )
         if letter.mission_seq != 1 or letter.prev_letter_id:
             message = "The letter follows one that Remit has not seen."
             raise Refusal(Code.STALE_HEAD, message, "Post the mission's letters in order.", head=None, mission_seq=0)
         return Posted.of(
-            begin(
+            start_mission(
                 app,
                 log,
                 brain.brain_id,
@@ -171,7 +171,9 @@ def _draft(app: App, caller: Caller, binding: Binding, letter: ForeignLetter) ->
         gate = GateEvidence(admit_command(said.command), said.exit_status, mask(said.artifact_hash), *times, True)
     if gate and letter.phase is Phase.MERGE_WAIT:
         revision = str((letter.receipt_candidate or {}).get("commit") or "HEAD").replace("\0", "")
-        examined = examine(app, binding.brain, binding.checkout, block_id, declared=True, revision=mask(revision))
+        examined = examine_commit(
+            app, binding.brain, binding.checkout, block_id, declared=True, revision=mask(revision)
+        )
         candidate = candidate_of(examined.work, gate)
     title = (verdict and verdict.gist) or f"{letter.capability} on {block.name if block else 'no block'}"
     return Draft(

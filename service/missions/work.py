@@ -1,26 +1,19 @@
 """What a commit has changed, and which block and gate follow from that."""
 
-from remit.domain.blocks.state import Block, blocks_of
+from remit.domain.blocks.state import blocks_of
 from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
-from remit.domain.gates import Gate
+from remit.domain.missions.candidates import ExaminedCommit
 from remit.domain.missions.letters import Work
 from remit.domain.refusals import Code, Refusal
-from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.service.app import App
 from remit.service.brains.proof import gate_of, target_of
 
 
-class Examined(Value, frozen=True):
-    work: Work
-    block: Block | None
-    gate: Gate | None
-
-
-def examine(
+def examine_commit(
     app: App, brain: Brain, checkout: Checkout, block_id: str | None, *, declared: bool, revision: str = "HEAD"
-) -> Examined:
+) -> ExaminedCommit:
     """Call it before the gate runs, so that a block that changes meanwhile makes the candidate stale.
 
     A `declared` block holds. Any other gives way to the main block of the diff.
@@ -39,4 +32,4 @@ def examine(
     tree = app.repositories.tree(checkout.root, commit)
     branch = None if checkout.branch == target else checkout.branch
     work = Work(commit, tree, base, branch, app.host, checkout.common_dir, paths, versions)
-    return Examined(work, block, gate_of(app, brain, block, checkout.root))
+    return ExaminedCommit(work, block, gate_of(app, brain, block, checkout.root))

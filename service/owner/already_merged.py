@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from remit.domain.brains.state import Brain
-from remit.domain.landing.stamping import obstacle, subject_of
+from remit.domain.landing.decide import obstacle, subject_of
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value

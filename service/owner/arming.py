@@ -10,7 +10,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import commands
-from remit.service.missions.finding import find_mission
+from remit.service.missions.lookup import find_mission
 from remit.service.ports.log import View
 from remit.service.runners.arming import offer_for, standing_of
 from remit.service.runners.trust import require_usable

@@ -1,7 +1,7 @@
 """Finding the candidate that an act names, and turning it down."""
 
 from remit.domain.brains.state import Brain
-from remit.domain.landing.stamping import shown_candidate
+from remit.domain.landing.decide import shown_candidate
 from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
@@ -10,7 +10,7 @@ from remit.domain.stamps import Stamp
 from remit.projections.board import Board
 from remit.projections.receipts import Receipts
 from remit.service.app import App
-from remit.service.missions.writing import write
+from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import View
 
 
@@ -42,4 +42,4 @@ def _decline(app: App, subject: str, draft: Draft, stamp: Stamp) -> Mission:
         shown_candidate(mission, subject)
         if log.of(Receipts).unfinished.get(mission.mission_id):
             raise Refusal(Code.TARGET_BUSY, "This candidate is being landed.", "Let that finish first.")
-        return write(app, log, mission.mission_id, draft, stamp=stamp)
+        return append_letter(app, log, mission.mission_id, draft, stamp=stamp)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
-from remit.domain.gates import Gate, GateResult
-from remit.domain.landing import stamping as rules
+from remit.domain.gates import Gate, GateResult, gate_refusal, require_gate
+from remit.domain.landing import decide as rules
 from remit.domain.landing.events import LandingGated, LandingStamped, Receipt, Way
 from remit.domain.missions.letters import Candidate
 from remit.domain.missions.state import Mission
@@ -19,7 +19,6 @@ from remit.projections.receipts import Receipts, Unfinished
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
-from remit.service.missions.gating import not_green, require_gate
 from remit.service.owner import landing_recovery
 from remit.service.owner.candidates import clones_of, mission_named
 from remit.service.owner.stamping import require_current
@@ -134,7 +133,7 @@ def _proven(app: App, case: _Case, commit: str, way: Way) -> Receipt:
     if run.result is GateResult.RED:
         where = "the candidate" if tree == candidate.tree else f"the candidate merged with {case.target}"
         message = f"The gate is red on {where}. Nothing was landed."
-        raise Refusal(Code.GATE_FAILED, message, "Send it back, or reject it.", **not_green(run).evidence)
+        raise Refusal(Code.GATE_FAILED, message, "Send it back, or reject it.", **gate_refusal(run).evidence)
     if run.result is not GateResult.GREEN:
-        raise not_green(run)
+        raise gate_refusal(run)
     return replace(receipt, command=run.command, output_hash=run.output_hash)

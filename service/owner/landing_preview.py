@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from remit.domain.blocks.state import fences
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
-from remit.domain.landing import stamping as rules
+from remit.domain.landing import decide as rules
 from remit.domain.landing.events import LandingGated
 from remit.domain.landing.merges import Merge
 from remit.domain.landing.review import Concern, FileDiff, concerns

@@ -16,7 +16,7 @@ from remit.projections.passkeys import Passkeys
 from remit.projections.receipts import Receipts, Unfinished
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
-from remit.service.missions.writing import write
+from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
 
 
@@ -79,7 +79,7 @@ def import_receipt(app: App, log: Transaction, mission_id: str, receipt: Receipt
     mission = log.of(Board)[mission_id]
     log.append(ReceiptImported(mission_id, mission.brain_id, receipt, stamp, at=log.now))
     if mission.candidate and mission.candidate.commit == receipt.commit:
-        write(app, log, mission_id, Draft(Phase.LANDED, seat=Seat.ORACLE), stamp=stamp)
+        append_letter(app, log, mission_id, Draft(Phase.LANDED, seat=Seat.ORACLE), stamp=stamp)
 
 
 def _is_owners(app: App, unfinished: Unfinished) -> bool:

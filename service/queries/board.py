@@ -16,7 +16,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
 from remit.service.memory.distilling import distillate_of
-from remit.service.missions.finding import letters_of
+from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
 

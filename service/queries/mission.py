@@ -12,7 +12,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.missions.finding import find_mission
+from remit.service.missions.lookup import find_mission
 from remit.service.ports.log import At
 from remit.service.queries.board import MissionView, mission_view
 from remit.service.queries.runner_work import Wait, work_on

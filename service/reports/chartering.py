@@ -18,7 +18,7 @@ from remit.domain.values import Value
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.delegation import packets
-from remit.service.missions.writing import begin
+from remit.service.missions.lifecycle import start_mission
 from remit.service.ports.log import Transaction
 
 MIN_PACKET_TOKENS = 1_000
@@ -72,7 +72,7 @@ def enact(app: App, log: Transaction, prepared: Prepared, stamp: Stamp | None = 
         delegation_id=packets.record_packet(log, prepared.packet).delegation_id,
         capability=Capability.BUILD,
     )
-    return begin(
+    return start_mission(
         app,
         log,
         brain_id,

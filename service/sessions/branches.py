@@ -21,7 +21,7 @@ def open_branch_mission(app: App, agent: Agent, binding: Binding) -> None:
             return
     # Most first edits are on a branch that has its mission, and need none of this.
     from remit.service.brains.proof import target_of
-    from remit.service.missions.writing import begin
+    from remit.service.missions.lifecycle import start_mission
 
     target = target_of(app, binding.brain, binding.checkout.root)
     with app.log.transaction() as log:
@@ -29,7 +29,9 @@ def open_branch_mission(app: App, agent: Agent, binding: Binding) -> None:
             log.append(TargetSeen(brain_id, branch, at=log.now))
         elif log.of(Board).on_branch(brain_id, branch) is None:
             draft = Draft(Phase.EXECUTING, agent.name, title=mask(branch), branch=branch)
-            begin(app, log, brain_id, Opener.HOOK, _for_task(log, agent, binding, draft) if agent.parent else draft)
+            start_mission(
+                app, log, brain_id, Opener.HOOK, _for_task(log, agent, binding, draft) if agent.parent else draft
+            )
 
 
 def _for_task(view: View, agent: Agent, binding: Binding, draft: Draft) -> Draft:

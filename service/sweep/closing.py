@@ -7,7 +7,7 @@ from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
 from remit.projections.rows import key
 from remit.service.app import App
-from remit.service.missions.writing import write
+from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import View
 from remit.service.presences import live
 
@@ -28,5 +28,5 @@ def close_silent(app: App) -> list[Mission]:
     for mission in found:
         with app.log.transaction() as log:
             if log.of(Board)[mission.mission_id] == mission and not log.of(Attempts).open_for(mission.mission_id):
-                closed.append(write(app, log, mission.mission_id, CLOSING_LETTER))
+                closed.append(append_letter(app, log, mission.mission_id, CLOSING_LETTER))
     return closed

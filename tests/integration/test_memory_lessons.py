@@ -6,7 +6,7 @@ from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Capability, Draft, Phase, Reason
 from remit.service.brains.binding import bind
 from remit.service.memory.packet_claims import context_for, record_riding
-from remit.service.missions.writing import begin, write
+from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.queries.memory_metrics import memory_metrics
 from tests.support.memory import (
     another_brain,
@@ -121,7 +121,7 @@ def test_a_file_that_was_also_needed_is_outdated_by_work_that_lands_without_it(r
 def test_a_timeout_is_a_lesson_for_that_runner_until_it_finishes_there(remit, repo, app, caller, trip):
     def letter(mission_id, draft):
         with app.log.transaction() as log:
-            write(app, log, mission_id, draft)
+            append_letter(app, log, mission_id, draft)
 
     running = Draft(Phase.EXECUTING, "fixer", runner_id="rnr_1", capability=Capability.BUILD)
     mission_id = remit("mission", "open", TASK, "--block", "shop")["mission_id"]
@@ -214,8 +214,8 @@ def test_a_holdout_leaves_lessons_out_by_id_and_metrics_compare_once_there_are_e
                 found = context_for(app, log, brain, TASK, mission_id=mission_id)
                 assert (len(found.memory), len(found.process)) == (1, 0 if is_held_out(mission_id, 0.5) else 1)
                 record_riding(log, found, found.process, None)
-                begin(app, log, brain.brain_id, Opener.IMMUNE, Draft(Phase.JUDGING), mission_id=mission_id)
-                write(app, log, mission_id, Draft(Phase.FAILED, reason=Reason.ABANDONED))
+                start_mission(app, log, brain.brain_id, Opener.IMMUNE, Draft(Phase.JUDGING), mission_id=mission_id)
+                append_letter(app, log, mission_id, Draft(Phase.FAILED, reason=Reason.ABANDONED))
             return memory_metrics(log, [brain.brain_id])
 
     early, late = run(range(ENOUGH)), run(range(ENOUGH, 4 * ENOUGH))

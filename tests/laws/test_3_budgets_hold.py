@@ -11,7 +11,7 @@ from remit.domain.orientation.cockpit import Slot
 from remit.domain.presences.events import Intent
 from remit.service.brains.binding import bind
 from remit.service.memory.authoring import author_claim
-from remit.service.missions.writing import begin
+from remit.service.missions.lifecycle import start_mission
 from remit.service.presences import record_beat
 
 WIDE = "割引 discount " * 60
@@ -29,7 +29,7 @@ def test_budgets_hold_with_500_agents_and_5000_missions(remit, app, caller):
         for number in range(500):
             record_beat(app, log, brain_id, binding.checkout, f"{number}{'名' * 100}", lambda p: replace(p, **crowding))
         for number in range(5_000):
-            begin(app, log, brain_id, Opener.AGENT, Draft(Phase.EXECUTING, title=f"{number} {WIDE[:100]}"))
+            start_mission(app, log, brain_id, Opener.AGENT, Draft(Phase.EXECUTING, title=f"{number} {WIDE[:100]}"))
         for number in range(30):
             author_claim(log, brain_id, f"{number} {WIDE}", "著" * 100)
 

@@ -3,7 +3,7 @@
 import json
 
 from remit.domain.authority import block_subject
-from remit.domain.landing.stamping import subject_of
+from remit.domain.landing.decide import subject_of
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board

@@ -1,9 +1,10 @@
 import pytest
 
 from remit.domain.chain import EMPTY
+from remit.domain.missions.decide import post
 from remit.domain.missions.events import MissionOpened, Opener
 from remit.domain.missions.letters import Candidate, Draft, Letter, Phase
-from remit.domain.missions.state import evolve, post
+from remit.domain.missions.state import evolve
 from remit.domain.stamps import Stamp, StampOrigin
 from tests.support.given import Given
 

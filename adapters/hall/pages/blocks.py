@@ -4,7 +4,7 @@ from remit.adapters.hall.visits import Context, Visit
 from remit.domain.authority import arming_subject, block_subject
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
-from remit.domain.landing.stamping import Freshness, freshness
+from remit.domain.landing.decide import Freshness, freshness
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.receipts import Proven, Receipts

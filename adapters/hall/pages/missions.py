@@ -21,7 +21,7 @@ from remit.projections.receipts import Receipts
 from remit.service.attempts.commands import log_text
 from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.distilling import distillate_of
-from remit.service.missions.finding import find_mission
+from remit.service.missions.lookup import find_mission
 from remit.service.owner.landing_preview import Prospect, Prospects
 from remit.service.queries.board import mission_view
 from remit.service.queries.runner_work import work_on

@@ -4,12 +4,12 @@ from msgspec.structs import asdict, replace
 
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
-from remit.domain.delegation.grades import Check
-from remit.domain.gates import Gate, GateResult, GateRun
-from remit.domain.missions.candidates import candidate_of, evidence_of
+from remit.domain.gates import GateResult, GateRun, gate_refusal, require_gate
+from remit.domain.missions.candidates import ExaminedCommit, candidate_of, check_of, evidence_of
+from remit.domain.missions.decide import check_replacement, check_transition
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst, Work
-from remit.domain.missions.state import Mission, check_replacement, check_transition
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
 from remit.projections.delegations import Delegations
@@ -17,13 +17,12 @@ from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import add_gate_evidence
 from remit.service.delegation.lookup import load_delegation
-from remit.service.missions.finding import own_mission
-from remit.service.missions.posting import Posted
-from remit.service.missions.work import Examined, examine
-from remit.service.missions.writing import write
+from remit.service.missions.commands import Posted
+from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.lookup import own_mission
+from remit.service.missions.work import examine_commit
 from remit.service.ports.log import Transaction
 
-REFUSAL_TAIL_CHARACTERS = 4_000
 _RECENT_DEBRIEFS = 50
 
 
@@ -40,7 +39,7 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
     if dirty := sorted(app.changes.snapshot(checkout).dirty):
         message = "The worktree has uncommitted changes, and the gate proves a commit."
         raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=dirty[:20])
-    examined = examine(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
+    examined = examine_commit(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
     check_replacement(mission, examined.work)
     run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
     debriefed = _debriefed_in(app, mission, checkout, examined.work)
@@ -51,7 +50,7 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
             for delegation_id in sorted(filter(None, {mission.delegation_id, *debriefed})):
                 add_gate_evidence(log, delegation_id, check_of(run))
     if run.result is not GateResult.GREEN:
-        raise not_green(run, mission_id=mission.mission_id)
+        raise gate_refusal(run, mission_id=mission.mission_id)
     return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
 
 
@@ -59,7 +58,7 @@ def record_gate(
     app: App,
     log: Transaction,
     mission_id: str,
-    examined: Examined,
+    examined: ExaminedCommit,
     run: GateRun,
     by: str | None,
     red_first: RedFirst | None = None,
@@ -72,34 +71,11 @@ def record_gate(
     draft = Draft(Phase.GATE, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
     if run.result is GateResult.GREEN:
         candidate = candidate_of(examined.work, evidence, red_first)
-        return write(app, log, mission_id, replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate))
+        return append_letter(app, log, mission_id, replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate))
     if run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
         return mission
-    return write(
+    return append_letter(
         app, log, mission_id, replace(draft, phase=Phase.EXECUTING) if mission.phase is Phase.REVIEW else draft
-    )
-
-
-def require_gate(found: Gate | None) -> Gate:
-    if found is None:
-        next_move = "Have the owner run `remit brain set --gate CMD`."
-        raise Refusal(Code.NO_GATE_DERIVABLE, "No gate is set, and no test command is evident.", next_move)
-    return found
-
-
-def check_of(run: GateRun) -> Check:
-    """A gate's run as evidence for a delegation's outcome."""
-    return Check(run.command, run.exit_status, run.output_hash, run.output_tail[-REFUSAL_TAIL_CHARACTERS:])
-
-
-def not_green(run: GateRun, **evidence: object) -> Refusal:
-    tail = run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
-    evidence |= {"command": run.command, "exit_status": run.exit_status, "commit": run.commit, "output_tail": tail}
-    if run.result is GateResult.RED:
-        return Refusal(Code.GATE_FAILED, "The gate is red.", "Mend the work, commit, and gate again.", **evidence)
-    next_move = "A gate runs in a fresh worktree. The owner gives it what it needs with `remit brain set --setup CMD`."
-    return Refusal(
-        Code.GATE_UNRUNNABLE, "The gate could not run, which says nothing of the work.", next_move, **evidence
     )
 
 

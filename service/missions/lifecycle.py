@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from remit.domain.missions import state as rules
+from remit.domain.missions import decide as rules
 from remit.domain.missions.events import MissionArchived, MissionOpened, Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
@@ -13,7 +13,7 @@ from remit.service.app import App
 from remit.service.ports.log import Transaction
 
 
-def begin(
+def start_mission(
     app: App,
     log: Transaction,
     brain_id: str,
@@ -34,7 +34,7 @@ def begin(
     return _settled(app, log, mission_id)
 
 
-def write(
+def append_letter(
     app: App,
     log: Transaction,
     mission_id: str,
@@ -52,11 +52,11 @@ def write(
     return _settled(app, log, mission_id)
 
 
-def shelve(app: App, log: Transaction, mission_id: str, by: str | None, note: str = "Archived.") -> Mission:
+def archive_mission(app: App, log: Transaction, mission_id: str, by: str | None, note: str = "Archived.") -> Mission:
     """Archive a mission, ending it first if it is open. A waiting one is refused, as any way out of it is."""
     mission = log.of(Board)[mission_id]
     if not mission.phase.final:
-        write(app, log, mission_id, Draft(Phase.FAILED, by, note, reason=Reason.CANCELLED))
+        append_letter(app, log, mission_id, Draft(Phase.FAILED, by, note, reason=Reason.CANCELLED))
     if not mission.archived:
         log.append(MissionArchived(mission_id, mission.brain_id, by, at=log.now))
     return log.of(Board)[mission_id]
@@ -68,7 +68,7 @@ def _claim_branch(app: App, log: Transaction, brain_id: str, mission_id: str, dr
     if holder is None or holder.mission_id == mission_id:
         return
     if holder.origin is Opener.HOOK and holder.phase is not Phase.MERGE_WAIT:
-        shelve(app, log, holder.mission_id, draft.author, f"Continued as {mission_id}.")
+        archive_mission(app, log, holder.mission_id, draft.author, f"Continued as {mission_id}.")
         return
     raise Refusal(
         Code.BRANCH_TAKEN,
@@ -81,7 +81,9 @@ def _claim_branch(app: App, log: Transaction, brain_id: str, mission_id: str, dr
 def _settled(app: App, log: Transaction, mission_id: str) -> Mission:
     mission = log.of(Board)[mission_id]
     if mission.phase.final:
-        from remit.service.missions.ending import close  # A hook opens missions, and cannot afford the import.
+        from remit.service.missions.mission_end import (
+            record_end,  # A hook opens missions, and cannot afford the import.
+        )
 
-        close(app, log, mission)
+        record_end(app, log, mission)
     return mission

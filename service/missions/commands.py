@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
-from remit.domain.missions import state as rules
+from remit.domain.missions import decide as rules
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Letter, Phase, Reason
 from remit.domain.missions.state import Mission
@@ -22,8 +22,8 @@ from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
 from remit.service.delegation import lookup
 from remit.service.delegation.lifecycle import require_same_brain
-from remit.service.missions.finding import letters_of, own_mission
-from remit.service.missions.writing import begin, shelve, write
+from remit.service.missions.lifecycle import append_letter, archive_mission, start_mission
+from remit.service.missions.lookup import letters_of, own_mission
 from remit.service.ports.log import View
 
 
@@ -62,9 +62,9 @@ def open_mission(
         holder = log.of(Board).on_branch(brain_id, branch)
         if holder is None:
             draft = replace(draft, branch=branch)
-            return Posted.of(begin(app, log, brain_id, Opener.AGENT, draft, block_declared=block is not None))
+            return Posted.of(start_mission(app, log, brain_id, Opener.AGENT, draft, block_declared=block is not None))
         if amendment := rules.amendment(holder, draft, block_declared=block is not None):
-            holder = write(app, log, holder.mission_id, amendment, block_declared=block is not None)
+            holder = append_letter(app, log, holder.mission_id, amendment, block_declared=block is not None)
         return replace(Posted.of(holder), existing=True)
 
 
@@ -83,12 +83,12 @@ def post(
                     return Posted.again(mission, letter)
             rules.check_head(mission, prev)
         rules.check_transition(mission, phase)
-        return Posted.of(write(app, log, mission.mission_id, draft))
+        return Posted.of(append_letter(app, log, mission.mission_id, draft))
 
 
 def archive(app: App, caller: Caller, typed: str) -> Mission:
     with app.log.transaction() as log:
-        return shelve(app, log, own_mission(app, log, caller, typed).mission_id, caller.agent)
+        return archive_mission(app, log, own_mission(app, log, caller, typed).mission_id, caller.agent)
 
 
 def _first_draft(

@@ -6,8 +6,9 @@ from enum import StrEnum
 from remit.domain.blocks.state import Block, BlockVersion
 from remit.domain.gates import Gate
 from remit.domain.instants import MINUTE, Instant, plus
+from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Candidate, Phase
-from remit.domain.missions.state import Mission, check_transition
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, digest
 

@@ -8,7 +8,7 @@ from remit.service.memory.distilling import distil
 from remit.service.ports.log import Transaction
 
 
-def close(app: App, log: Transaction, mission: Mission) -> None:
+def record_end(app: App, log: Transaction, mission: Mission) -> None:
     """It leaves its distillate. A packet that still waits for an agent would never expire, so it is withdrawn."""
     if mission.delegation_id and log.of(Delegations).rows[mission.delegation_id].expires_at is None:
         withdraw(log, mission.delegation_id)
