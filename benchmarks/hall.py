@@ -13,8 +13,8 @@ from starlette.testclient import TestClient
 
 from benchmarks.figures import Figure, in_turns
 from remit.adapters.bootstrap import Remit
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.routes import PAGES, site
+from remit.adapters.hall.state import Hall
 from remit.domain.callers import Caller
 from remit.domain.gates import Gate
 from remit.domain.missions.candidates import candidate_of, evidence_of
@@ -88,7 +88,7 @@ def visitor(stack: ExitStack, folder: Path, missions: int) -> Callable[[str], No
 
 
 def main() -> int:
-    paths = [path for path in (*PAGES, "/pulse") if "{" not in path or path.startswith("/missions")]
+    paths = [path for path in (*PAGES, "/poll") if "{" not in path or path.startswith("/missions")]
     with tempfile.TemporaryDirectory(prefix="remit-bench-") as folder, ExitStack() as stack:
         visitors = [visitor(stack, Path(folder).resolve(), missions) for missions in (MANY, FEW)]
         figures = [

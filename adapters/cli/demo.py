@@ -34,7 +34,7 @@ def demo(call: Call, keep: bool, no_open: bool) -> None:
     """
     from remit.adapters.demo.stage import Stage
     from remit.adapters.demo.story import Story
-    from remit.adapters.hall.serving import at_terminal
+    from remit.adapters.hall.launch import at_terminal
 
     stage, narrator = Stage(Path(tempfile.mkdtemp(prefix="remit-demo-"))), _Narrator(silent=call.as_json)
     try:
@@ -56,7 +56,7 @@ def demo(call: Call, keep: bool, no_open: bool) -> None:
 
 
 def _open_hall(call: Call, stage: "Stage", mission_id: str, *, open_browser: bool) -> None:
-    from remit.adapters.hall.serving import serve
+    from remit.adapters.hall.launch import serve
 
     def say(text: str) -> None:
         screen.say("\n".join(f"   {line}".rstrip() for line in text.split("\n")))

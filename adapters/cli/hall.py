@@ -16,7 +16,7 @@ DEFAULT_PORT = 7364
 @click.option("--lost-passkey", is_flag=True, help="Offer to forget every passkey. Verification reports it for ever.")
 def hall(call: Call, port: int, no_open: bool, lost_passkey: bool) -> None:
     """Open the owner's page, where work is landed and maps are ratified."""
-    from remit.adapters.hall.serving import serve  # `remit --help` imports every command.
+    from remit.adapters.hall.launch import serve  # `remit --help` imports every command.
 
     serve(
         call.app,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.jobs import Notice
+from remit.adapters.hall.state import Hall
 from remit.domain.landing.events import Receipt, Way
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
@@ -15,7 +15,7 @@ from remit.service.owner import arming, candidates, erasure, landing, memory, pa
 
 
 @dataclass(frozen=True)
-class Gesture:
+class ActRequest:
     hall: Hall
     stamp: Stamp
     fields: Mapping[str, str]
@@ -37,16 +37,16 @@ class Gesture:
         return parts
 
 
-def land(gesture: Gesture) -> Notice:
-    return Notice(_told(_land(gesture, gesture.subject, merge=True)))
+def land(request: ActRequest) -> Notice:
+    return Notice(_told(_land(request, request.subject, merge=True)))
 
 
-def stamp(gesture: Gesture) -> Notice:
+def stamp(request: ActRequest) -> Notice:
     """Of several, one that is refused stops no other."""
     receipts, refusals = [], []
-    for subject in gesture.stamp.subjects:
+    for subject in request.stamp.subjects:
         try:
-            receipts.append(_land(gesture, subject, merge=False))
+            receipts.append(_land(request, subject, merge=False))
         except Refusal as refusal:
             refusals.append(refusal)
     if not receipts:
@@ -55,86 +55,86 @@ def stamp(gesture: Gesture) -> Notice:
     return Notice(text, tuple(f"One was refused, {each.code}: {each.message}" for each in refusals), good=not refusals)
 
 
-def send_back(gesture: Gesture) -> Notice:
-    candidates.send_back(gesture.app, gesture.subject, gesture.fields.get("note", ""), gesture.stamp)
+def send_back(request: ActRequest) -> Notice:
+    candidates.send_back(request.app, request.subject, request.fields.get("note", ""), request.stamp)
     return Notice("Sent back. Its branch is kept for the next attempt.")
 
 
-def reject(gesture: Gesture) -> Notice:
-    candidates.reject(gesture.app, gesture.subject, gesture.stamp)
+def reject(request: ActRequest) -> Notice:
+    candidates.reject(request.app, request.subject, request.stamp)
     return Notice("Rejected. Its branch is kept.")
 
 
-def ratify(gesture: Gesture) -> Notice:
-    return Notice(f"Ratified {', '.join(ratifying.ratify(gesture.app, gesture.stamp.subjects, gesture.stamp))}.")
+def ratify(request: ActRequest) -> Notice:
+    return Notice(f"Ratified {', '.join(ratifying.ratify(request.app, request.stamp.subjects, request.stamp))}.")
 
 
-def arm(gesture: Gesture) -> Notice:
-    brain_id, runner_id, shown = gesture.parts(3)
-    arming.arm(gesture.app, brain_id, runner_id, shown, gesture.stamp)
+def arm(request: ActRequest) -> Notice:
+    brain_id, runner_id, shown = request.parts(3)
+    arming.arm(request.app, brain_id, runner_id, shown, request.stamp)
     return Notice("Armed. The sweep now starts this brain's charters.")
 
 
-def disarm(gesture: Gesture) -> Notice:
-    arming.disarm(gesture.app, gesture.subject, gesture.stamp)
+def disarm(request: ActRequest) -> Notice:
+    arming.disarm(request.app, request.subject, request.stamp)
     return Notice("Disarmed. Charters now wait on the board.")
 
 
-def spawn(gesture: Gesture) -> Notice:
-    mission_id, runner_id = gesture.parts(2)
-    arming.spawn(gesture.app, mission_id, runner_id, gesture.stamp)
+def spawn(request: ActRequest) -> Notice:
+    mission_id, runner_id = request.parts(2)
+    arming.spawn(request.app, mission_id, runner_id, request.stamp)
     return Notice("The attempt is queued, and starts as soon as there is room.")
 
 
-def charter(gesture: Gesture) -> Notice:
-    brain_id, _, block_id = gesture.fields.get("place", "").partition(":")
+def charter(request: ActRequest) -> Notice:
+    brain_id, _, block_id = request.fields.get("place", "").partition(":")
     place = {"brain_id": brain_id or None, "block_id": block_id or None}
-    mission = reports.charter(gesture.app, gesture.subject, gesture.stamp, **place)
+    mission = reports.charter(request.app, request.subject, request.stamp, **place)
     return Notice(f"Chartered as {mission.mission_id}.")
 
 
-def dismiss(gesture: Gesture) -> Notice:
-    reports.dismiss(gesture.app, gesture.subject, gesture.stamp)
+def dismiss(request: ActRequest) -> Notice:
+    reports.dismiss(request.app, request.subject, request.stamp)
     return Notice("Dismissed. The sweep will leave it alone.")
 
 
-def rule_on_claim(gesture: Gesture, *, holds: bool) -> Notice:
-    memory.rule_on_claim(gesture.app, gesture.subject, gesture.stamp, holds=holds)
+def rule_on_claim(request: ActRequest, *, holds: bool) -> Notice:
+    memory.rule_on_claim(request.app, request.subject, request.stamp, holds=holds)
     return Notice("The claim is verified." if holds else "The claim is marked wrong, and rides no more packets.")
 
 
-def lift_isolation(gesture: Gesture) -> Notice:
-    memory.lift_isolation(gesture.app, gesture.subject, gesture.stamp)
+def lift_isolation(request: ActRequest) -> Notice:
+    memory.lift_isolation(request.app, request.subject, request.stamp)
     return Notice("The isolation is lifted.")
 
 
-def erase(gesture: Gesture) -> Notice:
-    erased = erasure.erase(gesture.app, gesture.fields.get("text", ""), gesture.subject, gesture.stamp)
+def erase(request: ActRequest) -> Notice:
+    erased = erasure.erase(request.app, request.fields.get("text", ""), request.subject, request.stamp)
     kept = (f"Kept in event {place.position}: {place.field} is not free text." for place in erased.kept)
     text = f"Erased from {counted(erased.events, 'event')} and {counted(len(erased.files), 'file')}. Out of reach:"
     return Notice(text, (*erased.unreached, *kept))
 
 
-def add_passkey(gesture: Gesture) -> Notice:
-    passkeys.add(gesture.app, *gesture.hall.ceremonies.made(gesture.subject), gesture.stamp)
+def add_passkey(request: ActRequest) -> Notice:
+    passkeys.add(request.app, *request.hall.challenges.made(request.subject), request.stamp)
     return Notice("The passkey is enrolled. Every act now needs a passkey.")
 
 
-def remove_passkey(gesture: Gesture) -> Notice:
-    passkeys.remove(gesture.app, gesture.subject, gesture.stamp)
+def remove_passkey(request: ActRequest) -> Notice:
+    passkeys.remove(request.app, request.subject, request.stamp)
     return Notice("The passkey is removed.")
 
 
-def forget_passkeys(gesture: Gesture) -> Notice:
-    if not gesture.hall.passkey_lost:
+def forget_passkeys(request: ActRequest) -> Notice:
+    if not request.hall.passkey_lost:
         next_move = "If it is lost, start the Hall with `remit hall --lost-passkey`."
         raise Refusal(Code.PASSKEY_REQUIRED, "Only a passkey can remove a passkey.", next_move)
-    passkeys.forget_all(gesture.app, gesture.stamp)
-    gesture.hall.passkey_lost = False
+    passkeys.forget_all(request.app, request.stamp)
+    request.hall.passkey_lost = False
     return Notice("Every passkey is forgotten, and each verification will say so. Add a new one now.")
 
 
-ACTS: dict[Verb, Callable[[Gesture], Notice]] = {
+ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND: land,
     Verb.STAMP: stamp,
     Verb.SEND_BACK: send_back,
@@ -155,8 +155,8 @@ ACTS: dict[Verb, Callable[[Gesture], Notice]] = {
 }
 
 
-def _land(gesture: Gesture, subject: str, *, merge: bool) -> Receipt:
-    return landing.land(gesture.app, subject, gesture.stamp, merge=merge, stop=gesture.hall.jobs.closing.is_set)
+def _land(request: ActRequest, subject: str, *, merge: bool) -> Receipt:
+    return landing.land(request.app, subject, request.stamp, merge=merge, stop=request.hall.jobs.closing.is_set)
 
 
 def _told(receipt: Receipt) -> str:

@@ -60,8 +60,8 @@ class Auth:
 class Guard:
     """It stands outside the routes, so that no route can forget it."""
 
-    def __init__(self, app: ASGIApp, door: Auth) -> None:
-        self._app, self._door = app, door
+    def __init__(self, app: ASGIApp, auth: Auth) -> None:
+        self._app, self._auth = app, auth
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -76,26 +76,26 @@ class Guard:
         await (answer or self._app)(scope, receive, send_guarded)
 
     async def _answer_instead(self, request: Request) -> Response | None:
-        door, reading = self._door, request.method in ("GET", "HEAD")
-        if request.headers.get("host") != door.host:
-            return _refused(f"The Hall answers only as {door.site}.")
+        auth, reading = self._auth, request.method in ("GET", "HEAD")
+        if request.headers.get("host") != auth.host:
+            return _refused(f"The Hall answers only as {auth.site}.")
         # To a cookie, another port of localhost is the same site. Only these headers tell it apart.
-        if request.headers.get("origin", door.site if reading else None) != door.site:
+        if request.headers.get("origin", auth.site if reading else None) != auth.site:
             return _refused("The request did not come from the Hall's own page.")
         if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not _is_visit(request):
             return _refused("The request did not come from the Hall's own page.")
         if request.scope["path"] == SIGN_IN and request.method == "GET":
-            return door.sign_in(request) or _refused(
+            return auth.sign_in(request) or _refused(
                 "This link is spent. Press Enter in the Hall's terminal for another."
             )
-        if not door.knows(request):
+        if not auth.knows(request):
             return _refused("Open the link that `remit hall` printed. Enter in its terminal prints another.")
         if reading:
             return None
         if (form := await _form_of(request)) is None:
             return PlainTextResponse(f"{Code.TOO_LARGE}: The form is over {MAX_FORM_BYTES:,} bytes.\n", 413)
         request.state.form = form
-        return None if _same(form.get("csrf"), door.csrf) else _refused("The form is not this Hall's. Reload the page.")
+        return None if _same(form.get("csrf"), auth.csrf) else _refused("The form is not this Hall's. Reload the page.")
 
 
 async def _form_of(request: Request) -> FormData | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.state import Hall
 from remit.domain.brains.state import Brain
 from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
@@ -17,7 +17,7 @@ MAX_RUNG = 10
 _TO_TEN_SECONDS = len("2026-03-01T09:30:0")
 
 
-def pulse(hall: Hall, request: Request) -> Response:
+def poll(hall: Hall, request: Request) -> Response:
     with hall.app.log.read() as view:
         board, brains = view.of(Board), view.of(Brains).all()
         names = {brain.brain_id: brain.name for brain in brains}

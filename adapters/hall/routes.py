@@ -11,12 +11,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from remit.adapters.failures import refusing
-from remit.adapters.hall import gestures
+from remit.adapters.hall import act_endpoints
 from remit.adapters.hall.acts import ACTS
 from remit.adapters.hall.auth import Guard
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
-from remit.adapters.hall.poll import pulse
+from remit.adapters.hall.poll import poll
+from remit.adapters.hall.state import Hall
 from remit.adapters.hall.visits import Context, Visit, refusal_page, render, status_of
 from remit.domain.refusals import Code, Refusal
 
@@ -59,12 +59,12 @@ def routes(hall: Hall) -> list[Route]:
     return [
         *(route("GET", path, partial(render, template=name, gather=gather)) for path, (name, gather) in PAGES.items()),
         *(route("GET", f"/static/{file.name}", partial(_static, file)) for file in _STATIC.iterdir()),
-        *(route("POST", f"/acts/{verb}", partial(gestures.perform, verb)) for verb in ACTS),
-        *(route("POST", f"/acts/{verb}/challenge", partial(gestures.signing_options, verb)) for verb in ACTS),
-        route("GET", "/outcomes/{number:int}", gestures.outcome),
-        route("GET", "/pulse", pulse),
-        route("POST", "/passkeys/challenge", gestures.making_options),
-        route("POST", "/passkeys/made", gestures.made_passkey),
+        *(route("POST", f"/acts/{verb}", partial(act_endpoints.perform, verb)) for verb in ACTS),
+        *(route("POST", f"/acts/{verb}/challenge", partial(act_endpoints.signing_options, verb)) for verb in ACTS),
+        route("GET", "/outcomes/{number:int}", act_endpoints.outcome),
+        route("GET", "/poll", poll),
+        route("POST", "/passkeys/challenge", act_endpoints.registration_options),
+        route("POST", "/passkeys/made", act_endpoints.register_passkey),
         # A search for a secret is posted, to keep the secret out of the address and the browser's history.
         route("POST", "/erasure", partial(render, template="erasure.html", gather=record.erasure, live=False)),
     ]
@@ -79,7 +79,7 @@ def _answer(endpoint: Endpoint, hall: Hall, request: Request) -> Response:
             return JSONResponse(
                 {"refused": refusal.code, "message": refusal.message}, status_of(refusal, request.method)
             )
-        return refusal_page(hall, request, refusal, gestures.back_of(getattr(request.state, "form", {})))
+        return refusal_page(hall, request, refusal, act_endpoints.back_of(getattr(request.state, "form", {})))
 
 
 def _static(file: Path, hall: Hall, request: Request) -> Response:

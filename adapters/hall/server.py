@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import uvicorn
 
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.routes import site
+from remit.adapters.hall.state import Hall
 
 
 class HallServer(uvicorn.Server):

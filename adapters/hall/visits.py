@@ -7,8 +7,8 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from remit.adapters.hall.hall import Hall
-from remit.adapters.hall.wording import TEMPLATES
+from remit.adapters.hall.state import Hall
+from remit.adapters.hall.template_filters import TEMPLATES
 from remit.adapters.moments import parse_moment
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.refusals import Code, Refusal

@@ -63,7 +63,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     first, _ = offer(remit, repo, "first", {"shop/first.txt": "1\n"}, "The first")
     second, _ = offer(remit, repo, "second", {"shop/second.txt": "2\n"}, "The second")
     page.locator(f"#{second}").get_by_text("Gate green").wait_for()
-    eventually(lambda: page.title() == "(2) Tray · Remit")  # A refresh can show a card one pulse before it rings.
+    eventually(lambda: page.title() == "(2) Tray · Remit")  # A refresh can show a card one poll before it rings.
     assert sorted(page.evaluate("rung")) == ["The first", "The second"]
 
     button(page.locator(f"#{first}"), "Land").dblclick()

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from remit.adapters.hall.upkeep import keep_up
+from remit.adapters.hall.background import recover_and_sweep
 from remit.service.attempts.tick import wait
 from tests.support.fixer import FIXER
 from tests.support.hall import Visitor
@@ -34,11 +34,11 @@ def test_a_report_waits_until_arm_then_becomes_a_proven_fix_and_a_recurrence_sho
     add_runner(remit, tmp_path, FIXER)
     owner.press("/map", "Ratify all")
     report = add(remit)
-    keep_up(owner.hall)
+    recover_and_sweep(owner.hall)
     assert "not armed" in owner.open("/").text
 
     assert "Disarm" in owner.press("/map", "Arm").buttons
-    keep_up(owner.hall)
+    recover_and_sweep(owner.hall)
     wait(app)
     assert "Red first, proven" in owner.open("/").text
     assert "fixer success" in owner.open("/runs").text
@@ -79,7 +79,7 @@ def test_the_judges_opinion_stands_beside_a_candidate_and_blocks_nothing(owner, 
     owner.press("/map", "Ratify all")
     owner.press("/map", "Arm")
     offer(remit, repo, "work", {"new.py": ""})
-    keep_up(owner.hall)
+    recover_and_sweep(owner.hall)
     wait(app)
     assert "The judge, critic, says REJECT: It has no test." in owner.open("/").text
     assert "Landed" in owner.press("/", "Land").text

@@ -1,10 +1,10 @@
 import pytest
 
 from remit.adapters.git import previews
-from remit.adapters.hall import charts, gestures
+from remit.adapters.hall import act_endpoints, charts
 from remit.adapters.hall.pages import tray
 from remit.adapters.hall.routes import PAGES
-from remit.adapters.hall.wording import lines_of
+from remit.adapters.hall.template_filters import lines_of
 from remit.domain.delegation.calibration import Sums, Tally
 from remit.projections.calibration import Bin, Point
 from remit.projections.presences import Roster
@@ -214,7 +214,7 @@ def test_the_board_of_the_past_has_no_buttons(owner, remit, repo):
 
 
 def test_a_long_gate_hands_over_to_a_page_that_waits(owner, remit, repo, tmp_path, monkeypatch):
-    monkeypatch.setattr(gestures, "PATIENCE_S", 0)
+    monkeypatch.setattr(act_endpoints, "PATIENCE_S", 0)
     offer(remit, repo, "work", {"new.py": ""})
     remit("brain", "set", "--gate", f"until test -e {tmp_path}/go; do sleep 0.02; done")
     form = owner.open("/").form("Land")

@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from starlette.testclient import TestClient
 
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.routes import site
+from remit.adapters.hall.state import Hall
 
 PRESENT, VERIFIED, ATTESTED = 0x01, 0x04, 0x40
 
@@ -67,7 +67,7 @@ class Visitor:
     def __init__(self, app, port=7364, **options):
         self.hall = Hall(app, port, **options)
         self.client = self.stranger()
-        self.client.get(self.hall.auth.link("/pulse"))
+        self.client.get(self.hall.auth.link("/poll"))
         self.passkey = None
 
     def stranger(self):

@@ -13,10 +13,10 @@ async function beat() {
   if (asking) return;
   asking = true;
   try {
-    const pulse = await (await get("/pulse", { Accept: "application/json" })).json();
-    ring(pulse);
-    if ("live" in document.body.dataset && !document.hidden && pulse.version !== shownVersion && (await refresh())) {
-      shownVersion = pulse.version;
+    const poll = await (await get("/poll", { Accept: "application/json" })).json();
+    ring(poll);
+    if ("live" in document.body.dataset && !document.hidden && poll.version !== shownVersion && (await refresh())) {
+      shownVersion = poll.version;
     }
     alarm("link", "");
   } catch (error) {

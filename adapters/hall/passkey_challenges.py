@@ -20,7 +20,7 @@ from remit.domain.refusals import Code, Refusal
 MAX_OPEN = 32
 
 
-class Ceremonies:
+class PasskeyChallenges:
     def __init__(self, site: str) -> None:
         self._site = site
         self._nonces: deque[str] = deque(maxlen=MAX_OPEN)
@@ -48,7 +48,7 @@ class Ceremonies:
         )
         return options_to_json(options)
 
-    def making_options(self, nonce: str) -> str:
+    def registration_options(self, nonce: str) -> str:
         selection = AuthenticatorSelectionCriteria(
             resident_key=ResidentKeyRequirement.PREFERRED, user_verification=UserVerificationRequirement.REQUIRED
         )

@@ -7,9 +7,9 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from remit.adapters.hall.acts import ACTS, Gesture
-from remit.adapters.hall.hall import Hall
+from remit.adapters.hall.acts import ACTS, ActRequest
 from remit.adapters.hall.jobs import Job
+from remit.adapters.hall.state import Hall
 from remit.adapters.hall.visits import refusal_page, render
 from remit.domain.chain import Head
 from remit.domain.refusals import Code, Refusal
@@ -27,10 +27,10 @@ def perform(verb: Verb, hall: Hall, request: Request) -> Response:
     act, seen = _shown(verb, form)
     signature, nonce = None, ""
     if form.get("signature"):
-        hall.ceremonies.spend(nonce := form.get("nonce", ""))
+        hall.challenges.spend(nonce := form.get("nonce", ""))
         signature = Signature(*(form.get(field, "") for field in Signature.__struct_fields__))
-    gesture = Gesture(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.auth.site), form)
-    job = hall.jobs.start(act, back_of(form), lambda: ACTS[verb](gesture))
+    proven = ActRequest(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.auth.site), form)
+    job = hall.jobs.start(act, back_of(form), lambda: ACTS[verb](proven))
     if job.ended.wait(PATIENCE_S):
         return _ending(hall, request, job)
     return RedirectResponse(f"/outcomes/{job.number}", 303)
@@ -54,18 +54,18 @@ def signing_options(verb: Verb, hall: Hall, request: Request) -> Response:
         passkeys = view.of(Passkeys).keyring().passkeys
     if not passkeys or verb is Verb.FORGET_PASSKEYS:
         return JSONResponse(None)
-    nonce = hall.ceremonies.nonce()
-    return _options(nonce, hall.ceremonies.signing_options(challenge(act, seen, nonce), passkeys))
+    nonce = hall.challenges.nonce()
+    return _options(nonce, hall.challenges.signing_options(challenge(act, seen, nonce), passkeys))
 
 
-def making_options(hall: Hall, request: Request) -> Response:
-    nonce = hall.ceremonies.nonce()
-    return _options(nonce, hall.ceremonies.making_options(nonce))
+def registration_options(hall: Hall, request: Request) -> Response:
+    nonce = hall.challenges.nonce()
+    return _options(nonce, hall.challenges.registration_options(nonce))
 
 
-def made_passkey(hall: Hall, request: Request) -> Response:
+def register_passkey(hall: Hall, request: Request) -> Response:
     form: Mapping[str, str] = request.state.form
-    return JSONResponse({"subject": hall.ceremonies.accept(form.get("nonce", ""), form.get("credential", ""))})
+    return JSONResponse({"subject": hall.challenges.accept(form.get("nonce", ""), form.get("credential", ""))})
 
 
 def back_of(form: Mapping[str, str]) -> str:

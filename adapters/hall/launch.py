@@ -39,9 +39,9 @@ def serve(
         next_move = "The owner runs `remit hall` in a terminal of their own."
         raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
     sockets = listen(port)
-    from remit.adapters.hall.hall import Hall  # These take most of a second, which a refusal need not wait for.
+    from remit.adapters.hall.background import sweep_in_background
     from remit.adapters.hall.server import HallServer
-    from remit.adapters.hall.upkeep import kept_up
+    from remit.adapters.hall.state import Hall  # These take most of a second, which a refusal need not wait for.
 
     hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
 
@@ -56,7 +56,7 @@ def serve(
         if announce is None:
             threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.auth.link(page)}"),), daemon=True).start()
 
-    with suppress(KeyboardInterrupt), kept_up(hall):
+    with suppress(KeyboardInterrupt), sweep_in_background(hall):
         HallServer(hall, on_open).run(sockets)
 
 

@@ -1,8 +1,8 @@
 """One open Hall: the application, and what lives only as long as the process."""
 
 from remit.adapters.hall.auth import Auth
-from remit.adapters.hall.ceremonies import Ceremonies
 from remit.adapters.hall.jobs import Jobs, Notice
+from remit.adapters.hall.passkey_challenges import PasskeyChallenges
 from remit.adapters.hall.verifier import Verifier
 from remit.service.app import App
 from remit.service.owner.already_merged import Arrivals
@@ -14,9 +14,9 @@ class Hall:
         self.passkey_lost = passkey_lost
         """Whether it was started to offer the way back from a lost passkey."""
         self.auth = Auth(port)
-        self.ceremonies = Ceremonies(self.auth.site)
+        self.challenges = PasskeyChallenges(self.auth.site)
         self.jobs = Jobs()
         self.arrivals = Arrivals(app)
         self.verifier = Verifier(app)
-        self.troubles: list[Notice] = []
+        self.sweep_failures: list[Notice] = []
         """What stood in the way of the last healing and sweep."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from remit.adapters.failures import refusing
-from remit.adapters.hall.hall import Hall
 from remit.adapters.hall.jobs import notice_of
+from remit.adapters.hall.state import Hall
 from remit.domain.refusals import Refusal
 from remit.scheduler.loop import repeating
 from remit.scheduler.tick import tick
@@ -13,19 +13,19 @@ from remit.service.owner.landing_recovery import heal
 
 
 @contextmanager
-def kept_up(hall: Hall) -> Iterator[None]:
+def sweep_in_background(hall: Hall) -> Iterator[None]:
     """Healing comes before the first page, so that none shows a landing half done."""
     with refusing():
-        hall.troubles = [notice_of(refusal) for refusal in heal(hall.app)]
-    with repeating(lambda: keep_up(hall)):
+        hall.sweep_failures = [notice_of(refusal) for refusal in heal(hall.app)]
+    with repeating(lambda: recover_and_sweep(hall)):
         yield
 
 
-def keep_up(hall: Hall) -> None:
+def recover_and_sweep(hall: Hall) -> None:
     try:
         with refusing():
             refusals = heal(hall.app)
             refusals += (Refusal(each.code, each.message, each.next_move) for each in tick(hall.app).failures)
     except Refusal as refusal:
         refusals = [refusal]
-    hall.troubles = [notice_of(refusal) for refusal in refusals]
+    hall.sweep_failures = [notice_of(refusal) for refusal in refusals]
