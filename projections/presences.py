@@ -1,16 +1,20 @@
 """The roster of agents, and which collisions each has heard of."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 
 from remit.domain.instants import Instant
+from remit.domain.presences.collisions import collisions
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Presence, PresenceLeft
-from remit.domain.presences.state import MAX_TTL_S, horizon
+from remit.domain.presences.state import MAX_TTL_S, horizon, is_live
+from remit.domain.processes import Process
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
 
 class Roster(Projection):
+    """The agents at work, and their collisions. To ask about an earlier moment, fold only the events up to it."""
+
     folds = (Beat, PresenceLeft)
     window_s = MAX_TTL_S
     presences = Table(Presence, order=horizon)
@@ -21,8 +25,22 @@ class Roster(Projection):
         else:
             self.presences.delete(event.presence_id)
 
+    def live(
+        self, now: Instant, brain_id: str | None = None, alive: Callable[[Process], bool] | None = None
+    ) -> list[Presence]:
+        """The live presences of one brain or of all, oldest first.
+
+        `alive` says whether a process still runs, which keeps a busy agent past its TTL. Without it the TTL decides.
+        """
+        found = (p for p in self.possibly_live(now) if brain_id in (None, p.brain_id) and is_live(p, now, alive))
+        return sorted(found, key=lambda p: (p.since, p.agent_id))
+
+    def collisions(self, now: Instant, brain_id: str | None = None) -> list[Collision]:
+        """One collision for each pair of live agents that are changing the same path, block or worktree."""
+        return list(collisions(self.live(now, brain_id)))
+
     def possibly_live(self, now: Instant) -> list[Presence]:
-        """Ordered by horizon, so that the agents of a whole year cost nothing once they are gone."""
+        """Those that may be live. Rows are ordered by when they lapse, so the long gone cost nothing."""
         return self.presences.range(now)
 
 

@@ -102,9 +102,9 @@ def list_presences(app: App, caller: Caller, at: At = None) -> PresenceList:
 
 
 def live(app: App, view: View, brain_id: str | None = None) -> list[Presence]:
-    """The live presences of one brain or of all, oldest first."""
-    candidates = (p for p in view.of(Roster).possibly_live(view.now) if brain_id in (None, p.brain_id))
-    return sorted((p for p in candidates if _is_live(app, view, p)), key=lambda p: (p.since, p.agent_id))
+    """The live presences of one brain or of all, oldest first. In the past the TTL alone decides."""
+    alive = (lambda process: app.processes.alive(process)) if view is view.present else None
+    return view.of(Roster).live(view.now, brain_id, alive)
 
 
 def record_beat(
@@ -113,7 +113,7 @@ def record_beat(
     """Beat inside the caller's transaction. The brain and worktree come from the binding, never from the agent."""
     own_id = presence_id(brain_id, agent)
     before = log.of(Roster).presences.get(own_id)
-    if before and _is_live(app, log, before):
+    if before and is_live(before, log.now, lambda process: app.processes.alive(process)):
         base = replace(before, host=app.host, worktree=checkout.root, branch=checkout.branch, last_beat=log.now)
     else:
         base = Presence(own_id, brain_id, agent, app.host, checkout.root, checkout.branch, log.now, log.now)
@@ -135,11 +135,6 @@ def surface(log: Transaction, presence: Presence, found: list[Collision]) -> lis
     news = [collision for collision in found if log.of(Collisions).is_news(presence, collision)][:MAX_SURFACED]
     log.append(*(CollisionSurfaced(presence.presence_id, collision, at=log.now) for collision in news))
     return news
-
-
-def _is_live(app: App, view: View, presence: Presence) -> bool:
-    """Nothing recorded whether a process lived in the past, so there the TTL alone decides."""
-    return is_live(presence, view.now, lambda process: view is view.present and app.processes.alive(process))
 
 
 def _named(caller: Caller) -> str:

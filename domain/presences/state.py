@@ -27,11 +27,12 @@ def horizon(presence: Presence) -> Instant:
     return plus(presence.last_beat, MAX_TTL_S if presence.busy and presence.process else presence.ttl_s)
 
 
-def is_live(presence: Presence, now: Instant, alive: Callable[[Process], bool]) -> bool:
+def is_live(presence: Presence, now: Instant, alive: Callable[[Process], bool] | None) -> bool:
+    """Whether it has beaten within its TTL, or is busy in a process that is known to be `alive`."""
     silence = elapsed(presence.last_beat, now)
     if silence <= presence.ttl_s:
         return True
-    return presence.busy and presence.process is not None and silence <= MAX_TTL_S and alive(presence.process)
+    return bool(presence.busy and presence.process and silence <= MAX_TTL_S and alive and alive(presence.process))
 
 
 def is_news(before: Presence | None, after: Presence) -> bool:
