@@ -11,6 +11,7 @@ import msgspec
 
 from remit.domain.home.events import Notification
 from remit.domain.limits import clip
+from remit.domain.text import printable_line
 from remit.service.ports.notifier import Notice
 
 _OUTPUT_BYTES = 300
@@ -28,7 +29,7 @@ def _start(notification: Notification, notice: Notice) -> Future[str | None]:
     told = {
         "REMIT_MISSION": notice.mission_id,
         "REMIT_BRAIN": notice.brain,
-        "REMIT_TITLE": "".join(letter for letter in notice.title if letter.isprintable()),
+        "REMIT_TITLE": printable_line(notice.title),
         "REMIT_COMMIT": notice.commit,
         "PATH": notification.search_path or os.environ.get("PATH", os.defpath),
     }

@@ -1,6 +1,5 @@
 """Printing for people. Every string passes through `plain`, so that users' text cannot drive the terminal."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,10 +10,10 @@ import click
 import msgspec
 
 from remit.domain.refusals import Refusal
+from remit.domain.text import escaped
 from remit.domain.wording import counted
 
 UNKNOWN = "unknown"
-_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _MAX_EVIDENCE_LINES = 30
 
 
@@ -33,8 +32,7 @@ class Toned(NamedTuple):
 
 def plain(value: object) -> str:
     """Text with its control characters escaped. A figure with no measurement reads as unknown."""
-    text = UNKNOWN if value is None else str(value)
-    return re.sub(_CONTROLS, lambda found: found[0].encode("unicode_escape").decode(), text)
+    return UNKNOWN if value is None else escaped(str(value))
 
 
 def say(*parts: object, err: bool = False) -> None:

@@ -14,10 +14,8 @@ from remit.domain import wording
 from remit.domain.instants import elapsed
 from remit.domain.limits import clip
 from remit.domain.presences.collisions import describe
+from remit.domain.text import escaped, uncoloured
 
-# Marks that reorder or hide text could make a diff read as other than it runs.
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff]|\r(?!\n)")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -48,7 +46,7 @@ def _shown(value: object) -> object:
     if value is None:
         return "unknown"
     if isinstance(value, str) and not isinstance(value, Markup):
-        return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), value)
+        return escaped(value)
     return value
 
 
@@ -89,5 +87,5 @@ TEMPLATES.filters |= {
     "local": _local,
     "percent": wording.percent,
     "shell": shlex.join,
-    "uncoloured": lambda text: _COLOUR.sub("", text),
+    "uncoloured": uncoloured,
 }

@@ -3,30 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from remit.adapters.install.document import Pointer, Unreadable, nested
+from remit.adapters.jsonc import Node, parse
 
-MAX_DEPTH = 100
-
-_TRIVIA = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _INDENT = re.compile(r"[ \t]*")
-_SCALARS = json.JSONDecoder()
-_CLOSERS = {"{": "}", "[": "]"}
-
-
-@dataclass(slots=True)
-class _Node:
-    start: int
-    end: int = 0
-    value: Any = None
-    children: "dict[str | int, _Node]" = field(default_factory=dict)
-    lead: int = 0
-    """Where it starts with its key."""
-    opener: int = 0
-    """The comma or bracket before it."""
-    comma: int | None = None
 
 
 class JsonText:
@@ -57,7 +39,7 @@ class JsonText:
         *above, last = self._along(pointer)
         return {_name(pointer[: len(above)]): self._inside(last)} if last.value in ({}, []) else {}
 
-    def _insert(self, holder: _Node, name: str | int, value: object) -> None:
+    def _insert(self, holder: Node, name: str | int, value: object) -> None:
         """On a line of its own where its neighbours have theirs, and with a last comma where they have one."""
         label = f"{json.dumps(name)}: " if isinstance(name, str) else ""
         inside, last = self._inside(holder), max(holder.children.values(), key=lambda child: child.end, default=None)
@@ -76,7 +58,7 @@ class JsonText:
         else:
             self._splice((place, place, f"{item}," if last else item))
 
-    def _cut(self, node: _Node) -> None:
+    def _cut(self, node: Node) -> None:
         gap = self._gap(node)
         rest_of_line = self.text[node.end :].partition("\n")[0]
         would_join_a_comment = "//" in gap.rstrip().rpartition("\n")[2] and rest_of_line.strip() not in ("", ",")
@@ -86,10 +68,10 @@ class JsonText:
             comma = node.opener
         self._splice(*sorted([(start, node.end, ""), *([] if comma is None else [(comma, comma + 1, "")])]))
 
-    def _gap(self, node: _Node) -> str:
+    def _gap(self, node: Node) -> str:
         return self.text[node.opener + 1 : node.lead]
 
-    def _along(self, pointer: Pointer) -> list[_Node]:
+    def _along(self, pointer: Pointer) -> list[Node]:
         """From the root, as far as there are any."""
         nodes = [self._root]
         for step in pointer:
@@ -98,7 +80,7 @@ class JsonText:
             nodes.append(nodes[-1].children[step])
         return nodes
 
-    def _inside(self, node: _Node) -> str:
+    def _inside(self, node: Node) -> str:
         return self.text[node.start + 1 : node.end - 1]
 
     def _indent(self, position: int) -> str:
@@ -119,46 +101,9 @@ class JsonText:
     def _load(self, text: str) -> None:
         self.text = text
         try:
-            self._root = self._parse(self._skip(0), 0)
-            if (end := self._skip(self._root.end)) < len(text):
-                raise json.JSONDecodeError("Extra data", text, end)
+            self._root = parse(text)
         except ValueError as error:
             raise Unreadable(f"it is not JSON ({error})") from None
-
-    def _skip(self, position: int) -> int:
-        found = _TRIVIA.match(self.text, position)
-        return found.end() if found else position
-
-    def _parse(self, start: int, depth: int) -> _Node:
-        text = self.text
-        closer = _CLOSERS.get(text[start : start + 1])
-        if closer is None:
-            value, end = _SCALARS.raw_decode(text, start)
-            return _Node(start, end, value)
-        if depth > MAX_DEPTH:
-            raise json.JSONDecodeError("Nested too deeply", text, start)
-        node, position, opener = _Node(start), self._skip(start + 1), start
-        while not text.startswith(closer, position):
-            name, value_start = self._key(position) if closer == "}" else (len(node.children), position)
-            child = node.children[name] = self._parse(value_start, depth + 1)
-            child.lead, child.opener, position = position, opener, self._skip(child.end)
-            if text.startswith(",", position):
-                opener = child.comma = position
-                position = self._skip(position + 1)
-            elif not text.startswith(closer, position):
-                raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, position)
-        values = {name: child.value for name, child in node.children.items()}
-        node.end, node.value = position + 1, values if closer == "}" else list(values.values())
-        return node
-
-    def _key(self, position: int) -> tuple[str | int, int]:
-        """A member's name, and where its value starts."""
-        if not self.text.startswith('"', position):
-            raise json.JSONDecodeError("Expecting a name in double quotes", self.text, position)
-        name, end = _SCALARS.raw_decode(self.text, position)
-        if not self.text.startswith(":", colon := self._skip(end)):
-            raise json.JSONDecodeError("Expecting ':'", self.text, colon)
-        return name, self._skip(colon + 1)
 
 
 def _name(pointer: Pointer) -> str:

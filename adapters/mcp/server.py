@@ -20,9 +20,11 @@ from remit.adapters.mcp.tool import Tool, input_schema
 from remit.domain.callers import Caller, admit_name
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
+from remit.domain.text import printable_line
 from remit.service import presences
 from remit.service.app import App
 from remit.service.brains.binding import require_own_brain
+from remit.service.validation import problems_in
 
 INSTRUCTIONS = """\
 Remit keeps the record of agents' work in this repository.
@@ -77,7 +79,7 @@ class ToolServer(MCPServer[Any]):
             present = presences.live(self._app, view)
         if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
             return hooked[-1]
-        self._lent = self._lent or f"{clip(''.join(filter(str.isprintable, client)), 40)}-{os.getpid()}"
+        self._lent = self._lent or f"{clip(printable_line(client), 40)}-{os.getpid()}"
         return self._lent
 
     def leave(self) -> None:
@@ -90,7 +92,7 @@ class ToolServer(MCPServer[Any]):
         try:
             return catalogue.named(name).model_validate(arguments)
         except ValidationError as error:
-            said = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+            said = problems_in(error, "arguments")
             raise Refusal(Code.INVALID_INPUT, clip(said, 500), f"Call {name} as its schema says.") from None
 
 

@@ -13,6 +13,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.spec import MAX_DEPTH, Format, Mode, Spec
 from remit.domain.runs.peers import NONE
 from remit.domain.secrets import admit_command, mask
+from remit.service.validation import problems_in
 
 MAX_DESCRIPTION_BYTES = 500
 MAX_RETRIES = 20
@@ -85,12 +86,9 @@ def parse_spec(data: bytes) -> Spec:
         message = f"The runner spec is not UTF-8 text, at byte {error.start}."
         raise Refusal(Code.INVALID_INPUT, message, "Save it as UTF-8.") from None
     except ValidationError as error:
-        problems = (
-            (".".join(map(str, each["loc"])) or "spec", "unknown key" if "extra" in each["type"] else each["msg"])
-            for each in error.errors()[:10]
-        )
-        said = "; ".join(f"{clip(place, 60)}: {what.removeprefix('Value error, ')}" for place, what in problems)
-        raise Refusal(Code.INVALID_INPUT, f"That is no runner spec. {mask(said)}.", _NEXT_MOVE) from None
+        raise Refusal(
+            Code.INVALID_INPUT, f"That is no runner spec. {problems_in(error, 'spec')}.", _NEXT_MOVE
+        ) from None
     except (ValueError, RecursionError) as error:
         message = f"The runner spec is not TOML: {clip(mask(str(error)), 200)}."
         raise Refusal(Code.INVALID_INPUT, message, _NEXT_MOVE) from None

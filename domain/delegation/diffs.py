@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from remit.domain.delegation.changes import Change, ChangeStatus, status_of
 from remit.domain.refusals import Code, Refusal
+from remit.domain.text import uncoloured
 
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -39,11 +40,6 @@ def changes_in(diff: str) -> tuple[Change, ...]:
         for path in sorted(exists)
         if existed[path] or exists[path]
     )
-
-
-def uncoloured(text: str) -> str:
-    """Text that was captured from a terminal, without its colours."""
-    return re.sub(r"\x1b\[[0-9;]*m", "", text) if "\x1b" in text else text
 
 
 def _sections(diff: str) -> Iterator[dict[str, str]]:

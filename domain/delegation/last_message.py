@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from remit.domain.delegation.diffs import uncoloured
 from remit.domain.delegation.grades import Outcome
+from remit.domain.text import uncoloured
 from remit.domain.values import Value
 
 MAX_FINDINGS = 3

@@ -8,6 +8,7 @@ from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING, Packet
 from remit.domain.notes import Note
 from remit.domain.ranking.survey import Anchor
+from remit.domain.text import escaped_line
 
 
 class Section(StrEnum):
@@ -106,7 +107,7 @@ def _anchors(anchors: Sequence[Anchor], shown: Shown) -> list[str]:
     lines = []
     for place, anchor in enumerate(anchors[: shown[Section.ANCHORS]], 1):
         chance = "" if anchor.probability is None else f" ({anchor.probability:.0%})"
-        why = _line("; ".join(anchor.why[: shown[Section.WHY]]))
+        why = escaped_line("; ".join(anchor.why[: shown[Section.WHY]]))
         lines.append(f"{place}. {inline_code(anchor.path)}{chance}{f': {why}' if why else ''}")
         if symbols := anchor.symbols[: shown[Section.SYMBOLS]]:
             lines.append("   " + ", ".join(f"{inline_code(symbol.name)} line {symbol.line}" for symbol in symbols))
@@ -149,7 +150,7 @@ def _closing(packet: Packet, shown: Shown) -> Iterator[str]:
             yield f"- Calibration is unknown: {rows} graded here, and it takes {CALIBRATED_FROM} with changes."
         else:
             yield f"- Calibration: in {rows} graded delegations here, {missed:.0%} of touched paths were unpredicted."
-    yield from (f"- {_line(sentence)}" for sentence in (*packet.honest_gaps, *packet.non_claims))
+    yield from (f"- {escaped_line(sentence)}" for sentence in (*packet.honest_gaps, *packet.non_claims))
 
 
 def _some(paths: Sequence[str], total: int) -> str:
@@ -167,12 +168,7 @@ def inline_code(text: str) -> str:
     """A code span that the text cannot leave."""
     ticks = "`" * (_longest("`+", text) + 1)
     padding = " " if "`" in text else ""
-    return f"{ticks}{padding}{_line(text)}{padding}{ticks}"
-
-
-def _line(text: str) -> str:
-    """A file's name can hold a line break."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return f"{ticks}{padding}{escaped_line(text)}{padding}{ticks}"
 
 
 def _longest(pattern: str, text: str) -> int:

@@ -3,6 +3,7 @@
 import re
 
 from remit.domain.chain import Head
+from remit.domain.text import printable_line
 
 
 def log_trailer(log_id: str, head: Head | None = None) -> str:
@@ -12,7 +13,7 @@ def log_trailer(log_id: str, head: Head | None = None) -> str:
 
 def commit_message(title: str, mission_id: str, log_id: str, stamped: Head) -> str:
     """The title is one line, and the first, so it cannot pose as a trailer."""
-    subject = " ".join("".join(c if c.isprintable() else " " for c in title).split()) or f"Land {mission_id}"
+    subject = printable_line(title) or f"Land {mission_id}"
     return f"{subject}\n\nRemit-Mission: {mission_id}\n{log_trailer(log_id, stamped)}\n"
 
 

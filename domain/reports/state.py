@@ -1,6 +1,5 @@
 """Where a report stands."""
 
-import re
 from enum import StrEnum
 
 from msgspec import field
@@ -11,6 +10,7 @@ from remit.domain.limits import clip
 from remit.domain.missions.letters import Letter, Phase
 from remit.domain.refusals import Code
 from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportEvent, ReportFiled, ReportRefused
+from remit.domain.text import printable_line
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 160
@@ -78,7 +78,13 @@ def fate_of(report: ReportState) -> Fate:
 
 def filed(event: ReportFiled, position: int) -> ReportState:
     report = event.report
-    said = (report.written_at, report.kind, _title(report.what), report.repo, event.signature)
+    said = (
+        report.written_at,
+        report.kind,
+        clip(printable_line(report.what), MAX_TITLE_BYTES),
+        report.repo,
+        event.signature,
+    )
     return ReportState(event.report_id, position, *said, event.filed_from, event.brain_id)
 
 
@@ -109,8 +115,3 @@ def ended(report: ReportState, mission_id: str, last: Letter) -> ReportState:
 def recurs(report: ReportState, original: ReportState) -> bool:
     """Whether it was written after the same fault's fix had landed. Spools seldom tell time finer than a second."""
     return original.fixed_at is not None and report.written_at >= original.fixed_at[:_TO_THE_SECOND]
-
-
-def _title(what: str) -> str:
-    """It goes into commit messages and notifications, so pasted colours and control characters are left out."""
-    return "".join(filter(str.isprintable, clip(re.sub(r"\x1b\[[\d;]{0,40}m", "", what), MAX_TITLE_BYTES)))

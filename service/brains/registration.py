@@ -7,6 +7,7 @@ from remit.domain.brains.state import Brain, free_name
 from remit.domain.callers import Caller, require_owner
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal
+from remit.domain.text import printable_line
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.blocks import proposals
@@ -71,4 +72,4 @@ def _folder_name(clone: Clone) -> str:
     """`shop` for `shop/.git`, `shop.git` and `shop/.bare` alike, and for a submodule checked out at `shop`."""
     parent, name = posixpath.split(clone.common_dir)
     folder = posixpath.basename(parent) if name.startswith(".") else name.removesuffix(".git")
-    return "".join(letter for letter in folder if letter.isprintable()) or "repository"
+    return printable_line(folder) or "repository"

@@ -25,6 +25,7 @@ from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.missions.lookup import letters_of
 from remit.service.missions.work import examine_commit
+from remit.service.validation import problems_in
 
 _Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
@@ -119,11 +120,9 @@ def parse(text: str) -> tuple[ForeignLetter, str]:
     try:
         letter = ForeignLetter.model_validate_json(line)
     except ValidationError as error:
-        problems = {".".join(map(str, each["loc"])) or "letter": each["msg"] for each in error.errors()[:10]}
-        said = mask("; ".join(f"{clip(place, 60)}: {problem}" for place, problem in problems.items()))
         raise Refusal(
-            Code.INVALID_PHASE if list(problems) == ["phase"] else Code.INVALID_INPUT,
-            f"That is no m1nd-mission-letter-v0. {said}.",
+            Code.INVALID_PHASE if {each["loc"] for each in error.errors()} == {("phase",)} else Code.INVALID_INPUT,
+            f"That is no m1nd-mission-letter-v0. {problems_in(error, 'letter')}.",
             "Mend it. A file holds one letter, in the form that the manual gives under missions.",
         ) from None
     if "\n" in line or "\r" in line:

@@ -13,6 +13,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.report import Report, report_id
 from remit.domain.secrets import mask
 from remit.service.reports.filing import admitted
+from remit.service.validation import problems_in
 
 _MAX_TIME_LENGTH = 80
 # CST, IST and BST each name several zones.
@@ -104,8 +105,7 @@ def parse_line(text: bytes) -> Report:
             complaint = problems[0]["msg"]
             kind = CutShort if "EOF while" in complaint else Refusal
             raise kind(Code.INVALID_INPUT, _unreadable(text, complaint), "Mend the line.") from None
-        said = (f"{each['loc'][0] if each['loc'] else 'line'}: {each['msg']}" for each in problems)
-        raise Refusal(Code.INVALID_INPUT, "; ".join(said).replace("Value error, ", ""), "Mend the line.") from None
+        raise Refusal(Code.INVALID_INPUT, problems_in(error, "line"), "Mend the line.") from None
     said_of_it = (line.kind, line.what, line.expected, line.snippet, line.tool, line.agent)
     return admitted(Report(report_id(text), line.ts, *said_of_it, line.repo and line.repo.strip()))
 

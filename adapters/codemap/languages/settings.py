@@ -1,12 +1,11 @@
 """Build files as people leave them: a broken file, or a value of the wrong type, reads as absent."""
 
-import re
+from contextlib import suppress
 
 import msgspec
 
+from remit.adapters import jsonc
 from remit.domain.values import Value
-
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
 class Setting(Value, frozen=True):
@@ -32,18 +31,12 @@ class Setting(Value, frozen=True):
 
 
 def json(text: str) -> Setting:
-    """JSON with the comments and trailing commas that `tsconfig.json` allows."""
-    if (plain := _strict_json(text)).value is not None:
-        return plain
-    text = re.sub(_STRING + r"|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", r"\1", text)
-    return _strict_json(re.sub(_STRING + r"|,(?=\s*+[}\]])", r"\1", text))
-
-
-def _strict_json(text: str) -> Setting:
-    try:
+    """Read JSON, with the comments and trailing commas that `tsconfig.json` allows. Plain JSON is read far quicker."""
+    with suppress(msgspec.DecodeError, RecursionError):
         return Setting(msgspec.json.decode(text))
-    except (msgspec.DecodeError, RecursionError):
-        return Setting()
+    with suppress(ValueError):
+        return Setting(jsonc.parse(text).value)
+    return Setting()
 
 
 def toml(text: str) -> Setting:

@@ -1,0 +1,17 @@
+"""Saying what is wrong with a document from outside: a letter, a spool's line, a runner's file or a tool call."""
+
+from pydantic import ValidationError
+
+from remit.domain.limits import clip
+from remit.domain.secrets import mask
+
+MAX_PROBLEMS = 10
+
+
+def problems_in(error: ValidationError, whole: str) -> str:
+    """List the first problems, each after its key. `whole` names the document, for a problem of no one key."""
+    problems = (
+        (".".join(map(str, each["loc"])) or whole, "unknown key" if each["type"] == "extra_forbidden" else each["msg"])
+        for each in error.errors()[:MAX_PROBLEMS]
+    )
+    return mask("; ".join(f"{clip(key, 60)}: {what.removeprefix('Value error, ')}" for key, what in problems))
