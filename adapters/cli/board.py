@@ -32,7 +32,7 @@ def phase_of(mission: Mission) -> Toned:
     return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), _TONES.get(mission.phase))
 
 
-def render_missions(cards: Sequence[views.Card], now: Instant) -> None:
+def render_missions(cards: Sequence[views.MissionSummary], now: Instant) -> None:
     screen.table(
         ("Mission", "Brain", "Phase", "Updated", "Title"),
         [(Toned(c.mission_id, Tone.NAME), c.brain, phase_of(c), ago(c.updated_at, now), c.title) for c in cards],

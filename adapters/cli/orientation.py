@@ -14,7 +14,7 @@ from remit.service.ports.log import At
 @at_option
 def north(call: Call, task: str | None, at: At) -> None:
     """Orient an agent: where it is, the files for TASK, what is known, and what to do next."""
-    from remit.service.orientation.north import north
+    from remit.service.queries.north import north
 
     found = north(call.app, call.caller, task and text_argument(task, "task"), at)
     call.answer(found, lambda _: screen.say(north_text(found)))
@@ -25,6 +25,6 @@ def north(call: Call, task: str | None, at: At) -> None:
 @at_option
 def cockpit(call: Call, slot: str | None, at: At) -> None:
     """Show an agent's compact dashboard, or open one SLOT by its name or number."""
-    from remit.service.orientation.cockpit import cockpit
+    from remit.service.queries.cockpit import cockpit
 
     call.answer(cockpit(call.app, call.caller, slot, at), lambda found: screen.say(cockpit_text(found)))

@@ -12,7 +12,7 @@ from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as trays
-from remit.service.queries.board import Card
+from remit.service.queries.board import MissionSummary
 from remit.service.queries.runner_work import Spend
 from remit.service.queries.tray import Tray
 
@@ -67,7 +67,7 @@ def _render_waiting(shown: Tray) -> None:
         screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
 
 
-def _title(card: Card) -> str:
+def _title(card: MissionSummary) -> str:
     """With what the owner should know before trusting it."""
     marks = ["synthetic"] if card.synthetic else []
     if card.candidate and card.candidate.reported:

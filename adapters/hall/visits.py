@@ -17,7 +17,7 @@ from remit.projections.brains import Brains
 from remit.projections.passkeys import Passkeys
 from remit.service.home import is_paused
 from remit.service.ports.log import At, View
-from remit.service.sections import Sections
+from remit.service.queries.sections import Sections
 
 Context = Mapping[str, object]
 MAX_SHOWN = 1_000

@@ -3,7 +3,7 @@
 from remit.adapters.hooks.hook import Hook
 from remit.domain.orientation.text import north_text
 from remit.service.brains.binding import locate
-from remit.service.orientation.north import north
+from remit.service.queries.north import north
 from remit.service.sessions.record_step import Step, attend
 
 

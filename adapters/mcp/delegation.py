@@ -11,8 +11,8 @@ from remit.domain.orientation.cockpit import Slot
 from remit.service.app import App
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.delegation.packets import DelegateRequest, delegate
-from remit.service.orientation.cockpit import cockpit
-from remit.service.orientation.north import north
+from remit.service.queries.cockpit import cockpit
+from remit.service.queries.north import north
 
 
 class North(Tool):

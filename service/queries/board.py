@@ -25,16 +25,16 @@ RECENT = 20
 """Landed missions and graded delegations need nothing from anyone, so only the latest show."""
 
 
-class Card(Mission, frozen=True, kw_only=True):
+class MissionSummary(Mission, frozen=True, kw_only=True):
     brain: str
 
     @staticmethod
-    def of(mission: Mission, brain: str) -> "Card":
-        return Card(**asdict(mission), brain=brain)
+    def of(mission: Mission, brain: str) -> "MissionSummary":
+        return MissionSummary(**asdict(mission), brain=brain)
 
 
 class BoardView(Value, frozen=True):
-    missions: list[Card]
+    missions: list[MissionSummary]
     """Waiting first, then open, failed and landed."""
     delegations: list[Listed]
     bell: int
@@ -46,7 +46,7 @@ class BoardView(Value, frozen=True):
     now: Instant
 
 
-class MissionView(Card, frozen=True, kw_only=True):
+class MissionView(MissionSummary, frozen=True, kw_only=True):
     letters: list[Letter]
     gate_runs: list[GateRun]
     distillate: Distillate | None
@@ -72,7 +72,7 @@ def board_of(view: View, names: dict[str, str], limit: int, excluded_count: int 
     graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
     rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[: min(limit, RECENT)]
     return BoardView(
-        missions=[Card.of(mission, names[mission.brain_id]) for mission in shown],
+        missions=[MissionSummary.of(mission, names[mission.brain_id]) for mission in shown],
         delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
         bell=missions.count(names, Shelf.WAITING),
         archived=missions.count(names, Shelf.ARCHIVED),

@@ -17,12 +17,12 @@ from remit.projections.presences import Collisions
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.orientation.cockpit import cockpit
-from remit.service.orientation.north import north
 from remit.service.ports.log import At, View
+from remit.service.queries.cockpit import cockpit
 from remit.service.queries.memory_metrics import MemoryMetrics, memory_metrics
+from remit.service.queries.north import north
+from remit.service.queries.sections import Sections
 from remit.service.reports.brain_directory import BrainDirectory, sees_strays
-from remit.service.sections import Sections
 
 
 class Times(Value, frozen=True):

@@ -16,10 +16,10 @@ from remit.service.home import is_paused
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries import runner_work as attempts
-from remit.service.queries.board import Card
+from remit.service.queries.board import MissionSummary
 from remit.service.queries.delegations import Listed
 from remit.service.queries.reports import ListedReport, recurrences
-from remit.service.sections import Sections
+from remit.service.queries.sections import Sections
 
 SHOWN = 20
 BAD_GRADES_S = 3 * DAY
@@ -31,13 +31,13 @@ class Tray(Value, frozen=True):
     """A section is None if it could not be read, and `non_claims` then says why."""
 
     bell: int | None
-    waiting: list[Card] | None
+    waiting: list[MissionSummary] | None
     """The longest waiting first."""
     held: list[attempts.Waiting] | None
     """Missions whose runner cannot start, and why."""
     recurrences: list[ListedReport] | None
     failures: int | None
-    failed: list[Card] | None
+    failed: list[MissionSummary] | None
     badly_graded: list[Listed] | None
     presences: list[Presence] | None
     collisions: list[Collision] | None
@@ -60,9 +60,9 @@ def tray_of(app: App, view: View, seen: Sight) -> Tray:
     brains, sections = view.of(Brains).all(), Sections()
     names = {brain.brain_id: brain.name for brain in brains if seen.sees(brain.brain_id)}
 
-    def cards(shelf: Shelf, *, newest_first: bool) -> list[Card]:
+    def cards(shelf: Shelf, *, newest_first: bool) -> list[MissionSummary]:
         found = view.of(Board).shelved(names, shelf, SHOWN, newest_first=newest_first)
-        return [Card.of(mission, names[mission.brain_id]) for mission in found]
+        return [MissionSummary.of(mission, names[mission.brain_id]) for mission in found]
 
     present = sections.read("presences", lambda: [each for each in live(app, view) if each.brain_id in names])
     colliding, left_out = (None, None) if present is None else first_collisions(present, SHOWN)

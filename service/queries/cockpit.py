@@ -7,9 +7,9 @@ from remit.domain.callers import Caller
 from remit.domain.orientation.cockpit import MAX_LINES, MENU_SIG, NUMBERS, Cockpit, Reading, Slot, fit, slot_named
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.orientation.slots import SLOTS, Surroundings
 from remit.service.ports.log import At
-from remit.service.sections import Sections
+from remit.service.queries.cockpit_slots import SLOTS, Surroundings
+from remit.service.queries.sections import Sections
 
 
 def cockpit(app: App, caller: Caller, opened: str | None = None, at: At = None) -> Cockpit:

@@ -16,7 +16,7 @@ from remit.service.brains.binding import Binding, bind
 from remit.service.memory import packet_claims
 from remit.service.ports.log import At, View
 from remit.service.presences import live
-from remit.service.sections import Sections
+from remit.service.queries.sections import Sections
 
 MAX_COLLISIONS = 5
 _NOT_PROOF = "Letters, presences and notes are state. Only a receipt proves work."
