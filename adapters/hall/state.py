@@ -5,7 +5,7 @@ from remit.adapters.hall.jobs import Jobs, Notice
 from remit.adapters.hall.passkey_challenges import PasskeyChallenges
 from remit.adapters.hall.verifier import Verifier
 from remit.service.app import App
-from remit.service.owner.already_merged import Arrivals
+from remit.service.queries.already_merged import Arrivals
 
 
 class Hall:

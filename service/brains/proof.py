@@ -5,6 +5,7 @@ import re
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, evident_gate
+from remit.domain.missions.letters import Candidate
 from remit.service.app import App
 
 
@@ -31,6 +32,12 @@ def gate_of(app: App, brain: Brain, block: Block | None, root: str) -> Gate | No
 def target_of(app: App, brain: Brain, root: str) -> str | None:
     """The branch that work lands on. The primary checkout's default decides, so that all clones agree."""
     return brain.settings.target or app.repositories.default_branch(_primary_or(app, brain, root))
+
+
+def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
+    """List the git folders that hold the target's commits and these candidates'. Only this host's count."""
+    primary = brain.primary(app.host)
+    return [place.common_dir for place in (primary, *candidates) if place and place.host == app.host]
 
 
 def _primary_or(app: App, brain: Brain, root: str) -> str:

@@ -1,8 +1,7 @@
 """Finding the candidate that an act names, and turning it down."""
 
-from remit.domain.brains.state import Brain
 from remit.domain.landing.decide import shown_candidate
-from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
+from remit.domain.missions.letters import Draft, Phase, Reason, Seat
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
@@ -28,12 +27,6 @@ def mission_named(view: View, subject: str) -> Mission:
     if mission is None:
         raise Refusal(Code.UNKNOWN_MISSION, "There is no such mission.", "Reload the page.")
     return mission
-
-
-def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
-    """Where the target's commits and these candidates' are. Another host's paths mean nothing here."""
-    primary = brain.primary(app.host)
-    return [place.common_dir for place in (primary, *candidates) if place and place.host == app.host]
 
 
 def _decline(app: App, subject: str, draft: Draft, stamp: Stamp) -> Mission:

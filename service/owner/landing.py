@@ -18,9 +18,9 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts, Unfinished
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
-from remit.service.brains.proof import gate_of, target_of
+from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.owner import landing_recovery
-from remit.service.owner.candidates import clones_of, mission_named
+from remit.service.owner.candidates import mission_named
 from remit.service.owner.stamping import require_current
 from remit.service.ports.log import View
 

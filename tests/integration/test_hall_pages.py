@@ -8,7 +8,7 @@ from remit.adapters.hall.template_filters import lines_of
 from remit.domain.delegation.calibration import Sums, Tally
 from remit.projections.calibration import Bin, Point
 from remit.projections.presences import Roster
-from remit.service.owner import already_merged
+from remit.service.queries import already_merged
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository

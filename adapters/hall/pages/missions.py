@@ -22,8 +22,8 @@ from remit.service.attempts.commands import log_text
 from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.distilling import distillate_of
 from remit.service.missions.lookup import find_mission
-from remit.service.owner.landing_preview import Prospect, Prospects
 from remit.service.queries.board import mission_view
+from remit.service.queries.landing_preview import LandingPreview, LandingPreviews
 from remit.service.queries.runner_work import work_on
 from remit.service.queries.runs import tree_of
 from remit.service.runners.trust import usable
@@ -42,7 +42,7 @@ class ShownFile(Value, frozen=True):
 def mission(visit: Visit) -> Context:
     app, view, read = visit.app, visit.view, visit.sections.read
     found = find_mission(view, OWNERS_SIGHT, visit.request.path_params["id"])
-    name, prospects = found.mission_id, Prospects(app, view)
+    name, prospects = found.mission_id, LandingPreviews(app, view)
     prospect = prospects.of(found) if found.candidate else None
     delegation = read("the packet", lambda: load_delegation(view, found.delegation_id) if found.delegation_id else None)
     work = read("the runners' work", lambda: work_on(app, view, found))
@@ -66,7 +66,7 @@ def mission(visit: Visit) -> Context:
     }
 
 
-def _files(visit: Visit, prospect: Prospect | None, packet: Packet | None) -> list[ShownFile]:
+def _files(visit: Visit, prospect: LandingPreview | None, packet: Packet | None) -> list[ShownFile]:
     if prospect is None or prospect.files is None:
         return []
     blocks, shown = visit.view.of(Blocks).of_brain(prospect.mission.brain_id), []

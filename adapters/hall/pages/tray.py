@@ -11,10 +11,10 @@ from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
-from remit.service.owner.already_merged import Arrival
-from remit.service.owner.landing_preview import Prospect, Prospects
 from remit.service.presences import live
 from remit.service.queries import runner_work as attempts
+from remit.service.queries.already_merged import Arrival
+from remit.service.queries.landing_preview import LandingPreview, LandingPreviews
 from remit.service.queries.reports import ListedReport, recurrences
 
 CANDIDATES = 12
@@ -26,7 +26,7 @@ SHELF = 8
 
 
 class Card(Value, frozen=True):
-    prospect: Prospect
+    prospect: LandingPreview
     opinion: Opinion | None
     cost_usd: float | None
 
@@ -75,7 +75,7 @@ def block_names(visit: Visit) -> dict[str, str]:
 
 def _offers(visit: Visit) -> Offers:
     """Work that has arrived takes no card, and so hides none that needs a decision."""
-    view, board, prospects = visit.view, visit.view.of(Board), Prospects(visit.app, visit.view)
+    view, board, prospects = visit.view, visit.view.of(Board), LandingPreviews(visit.app, visit.view)
     arrivals = [arrival for brain in visit.brains for arrival in visit.hall.arrivals.of(view, brain, prospects)]
     arrived, limit = {arrival.mission.mission_id for arrival in arrivals}, visit.limit(CANDIDATES)
     newest = board.shelved(visit.brain_ids, Shelf.WAITING, limit + len(arrived))

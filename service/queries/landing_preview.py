@@ -22,15 +22,14 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
-from remit.service.brains.proof import gate_of, target_of
-from remit.service.owner.candidates import clones_of
+from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.ports.log import View
 
 MAX_RIVALS_SOUGHT = 100
 MAX_RIVALS_MERGED = 10
 
 
-class Prospect(Value, frozen=True):
+class LandingPreview(Value, frozen=True):
     mission: Mission
     candidate: Candidate
     brain: Brain
@@ -65,19 +64,19 @@ class Target(NamedTuple):
     tip: str | None
 
 
-class Prospects:
+class LandingPreviews:
     """For one view. It asks git about each brain once, and about the past not at all."""
 
     def __init__(self, app: App, view: View) -> None:
         self._app, self._view = app, view
         self._targets: dict[str, Target] = {}
 
-    def of(self, mission: Mission) -> Prospect:
+    def of(self, mission: Mission) -> LandingPreview:
         view, candidate = self._view, mission.candidate
         assert candidate is not None
         last = view.of(Receipts).last_command(mission.brain_id, mission.block_id)
         runs = [run for commit, run in self.landing_runs(mission) if commit == candidate.commit]
-        prospect = Prospect(
+        prospect = LandingPreview(
             mission=mission,
             candidate=candidate,
             brain=view.of(Brains)[mission.brain_id],
@@ -103,7 +102,7 @@ class Prospects:
         events = self._view.events(f"landing:{mission.mission_id}")
         return [(event.commit, event.run) for event in events if isinstance(event, LandingGated)]
 
-    def rivals(self, prospect: Prospect) -> list[Rival]:
+    def rivals(self, prospect: LandingPreview) -> list[Rival]:
         """The other waiting candidates that this one conflicts with."""
         if prospect.merge is None or prospect.merge.arrived:
             return []
@@ -121,7 +120,7 @@ class Prospects:
                 found.append(Rival(mission, conflicts))
         return found
 
-    def _with_git(self, prospect: Prospect) -> Prospect:
+    def _with_git(self, prospect: LandingPreview) -> LandingPreview:
         app, blocks = self._app, self._view.of(Blocks)
         mission, candidate, brain = prospect.mission, prospect.candidate, prospect.brain
         root, target, tip = self.target(brain)

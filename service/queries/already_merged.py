@@ -10,9 +10,9 @@ from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
 from remit.service.app import App
-from remit.service.owner.candidates import clones_of
-from remit.service.owner.landing_preview import Prospects, Target
+from remit.service.brains.proof import clones_of
 from remit.service.ports.log import View
+from remit.service.queries.landing_preview import LandingPreviews, Target
 
 MAX_ASKED = 50
 """New questions to git, for each brain and page. The next page goes on from there."""
@@ -41,7 +41,7 @@ class Arrivals:
         self._app = app
         self._surveys: dict[str, _Survey] = {}
 
-    def of(self, view: View, brain: Brain, prospects: Prospects) -> list[Arrival]:
+    def of(self, view: View, brain: Brain, prospects: LandingPreviews) -> list[Arrival]:
         """Those that can be stamped with no second look, newest first."""
         board, brain_ids = view.of(Board), [brain.brain_id]
         if view is not view.present or not (waiting := board.count(brain_ids, Shelf.WAITING)):
