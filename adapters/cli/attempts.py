@@ -15,7 +15,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
 
 if TYPE_CHECKING:
-    from remit.service.attempts.commands import Progress
+    from remit.service.queries.progress import Progress
 
 
 @command()
@@ -27,7 +27,7 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
     from remit.service.attempts import commands
 
     with screen.progress(f"{runner} is at work"):
-        progress = commands.spawn(call.app, call.caller, mission_id, runner, wait=wait)
+        progress = _progress(call, commands.spawn(call.app, call.caller, mission_id, runner, wait=wait))
     if wait and progress.candidate is None and (waits := progress.waits):
         evidence = {"mission_id": progress.mission_id, "output_tail": waits.output_tail}
         code = next((code for code in Code if code == waits.code), Code.RUN_FAILED)
@@ -71,7 +71,7 @@ def retry(call: Call, mission_id: str) -> None:
         screen.say(Toned(opened.mission_id, Tone.NAME), f"goes on from {opened.retry_of}.")
         screen.hint(f"Start it with `remit mission spawn {opened.mission_id} --runner NAME`.")
 
-    call.answer(commands.retry(call.app, call.caller, mission_id), render)
+    call.answer(_progress(call, commands.retry(call.app, call.caller, mission_id)), render)
 
 
 @command()
@@ -80,10 +80,16 @@ def cancel(call: Call, mission_id: str) -> None:
     """Fail a mission, and stop its runner with all that it started."""
     from remit.service.attempts import commands
 
-    call.answer(commands.cancel(call.app, call.caller, mission_id), _render)
+    call.answer(_progress(call, commands.cancel(call.app, call.caller, mission_id)), _render)
 
 
 COMMANDS = (spawn, logs, retry, cancel)
+
+
+def _progress(call: Call, mission_id: str) -> Progress:
+    from remit.service.queries.progress import progress
+
+    return progress(call.app, mission_id)
 
 
 def _render(progress: Progress) -> None:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from remit.domain.attempts.events import Opinion, Order, Role
+from remit.domain.attempts.events import Order, Role
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.events import Opener
-from remit.domain.missions.letters import Candidate, Draft, Phase, Reason
+from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
-from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.brains import Brains
@@ -24,39 +23,18 @@ from remit.service.brains.binding import primary_root, sight_by_id
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
-from remit.service.missions.lookup import find_mission, letters_of, own_mission
-from remit.service.queries.runner_work import Wait, work_on
+from remit.service.missions.lookup import find_mission, own_mission
 from remit.service.runners.trust import require_usable
 
 
-class Progress(Value, frozen=True):
-    """Where a mission stands with its runners."""
-
-    mission_id: str
-    attempt_id: str | None
-    runner: str | None
-    state: str | None
-    """Of its last attempt to build."""
-    phase: Phase
-    reason: Reason | None
-    note: str | None
-    branch: str | None
-    candidate: Candidate | None
-    opinion: Opinion | None
-    cost_usd: float | None
-    run_ids: list[str]
-    waits: Wait | None
-    retry_of: str | None
-
-
-def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> Progress:
+def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> str:
     require_owner(caller, "spawn a mission")
     with app.log.read() as view:
         mission = own_mission(app, view, caller, typed)
     order_attempt(app, mission, runner)
     if wait:
         tick.wait(app, [mission.mission_id])
-    return progress(app, mission.mission_id)
+    return mission.mission_id
 
 
 def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = None) -> Attempt:
@@ -77,7 +55,7 @@ def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = N
     return attempt
 
 
-def cancel(app: App, caller: Caller, typed: str) -> Progress:
+def cancel(app: App, caller: Caller, typed: str) -> str:
     """Its worker sees the letter and ends the process tree. This returns once that is done."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
@@ -85,10 +63,10 @@ def cancel(app: App, caller: Caller, typed: str) -> Progress:
         if mission.delegation_id:
             withdraw(log, mission.delegation_id)
     tick.wait(app, [mission.mission_id])
-    return progress(app, mission.mission_id)
+    return mission.mission_id
 
 
-def retry(app: App, caller: Caller, typed: str) -> Progress:
+def retry(app: App, caller: Caller, typed: str) -> str:
     """The new mission has a branch of its own, which begins where the failed one's ends."""
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
@@ -126,7 +104,7 @@ def retry(app: App, caller: Caller, typed: str) -> Progress:
             report_id=failed.report_id,
             retry_of=failed.mission_id,
         )
-    return progress(app, mission_id)
+    return mission_id
 
 
 def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:
@@ -145,25 +123,3 @@ def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple
 def log_text(app: App, mission_id: str) -> str:
     """For an id that came from the log."""
     return "".join(app.programs.read_log(mission_id, lambda: False))
-
-
-def progress(app: App, mission_id: str) -> Progress:
-    with app.log.read() as view:
-        mission, attempt = view.of(Board)[mission_id], view.of(Attempts).builder(mission_id)
-        work, note = work_on(app, view, mission), letters_of(view, mission_id)[-1].note
-    return Progress(
-        mission_id=mission_id,
-        attempt_id=attempt.attempt_id if attempt else None,
-        runner=attempt.order.runner if attempt else None,
-        state=attempt.state if attempt else None,
-        phase=mission.phase,
-        reason=mission.reason,
-        note=note,
-        branch=mission.branch,
-        candidate=mission.candidate,
-        opinion=work.opinion,
-        cost_usd=work.cost_usd,
-        run_ids=work.run_ids,
-        waits=work.waits,
-        retry_of=mission.retry_of,
-    )
