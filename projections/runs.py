@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from remit.domain.instants import Instant
 from remit.domain.runs import events
-from remit.domain.runs.events import Fitness, Kin, RunEvent, RunFinished, RunStarted, RunStatus
+from remit.domain.runs.events import Fitness, LineageKind, RunEvent, RunFinished, RunStarted, RunStatus
 from remit.domain.runs.state import Run, evolve
 from remit.domain.values import Value
 from remit.projections.projection import Projection
@@ -37,6 +37,7 @@ class RunTotals(Value, frozen=True):
 
 
 class Runs(Projection):
+    version = 2
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
@@ -59,7 +60,7 @@ class Runs(Projection):
         elif isinstance(event, RunFinished):
             self.links.delete(key("running", run.run_id))
             # Being stopped says nothing of a runner, and neither does an experiment.
-            if run.status is not RunStatus.CANCELLED and not (run.lineage and run.lineage.kind is Kin.FORK):
+            if run.status is not RunStatus.CANCELLED and not (run.lineage and run.lineage.kind is LineageKind.FORK):
                 _count(self.records, run.runner_id, run)
             if run.delegator is None:
                 _count(self.days, _day(event.at), run)

@@ -21,8 +21,8 @@ from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
 from remit.service.ports.runners import Stop
 from remit.service.queries import runs as trees
-from remit.service.queries.runs import Node, RunResult
-from remit.service.runs import running
+from remit.service.queries.runs import RunNode, RunResult
+from remit.service.runs import commands
 
 _TONES = {RunStatus.SUCCESS: Tone.GOOD, RunStatus.RUNNING: Tone.WARN, RunStatus.CANCELLED: Tone.QUIET}
 
@@ -38,12 +38,12 @@ def run(call: Call, name: str | None, task: str | None, fork: str | None, dry_ru
         raise click.UsageError("A fork repeats its run's task, so give no TASK.")
     if fork is None and (name is None or (task is None and not dry_run)):
         raise click.UsageError("Give NAME and TASK, or --fork RUN.")
-    request = running.RunRequest(name, task and text_argument(task, "task"), fork)
+    request = commands.RunRequest(name, task and text_argument(task, "task"), fork)
     if dry_run:
-        call.answer(running.dry_run(call.app, call.caller, request), _render_dry_run)
+        call.answer(commands.dry_run(call.app, call.caller, request), _render_dry_run)
         return
     with interrupted() as stop, screen.progress(f"Running {name or 'the fork'}"):
-        result = running.run(call.app, call.caller, request, stop)
+        result = commands.run(call.app, call.caller, request, stop)
     answer_run(call, result)
 
 
@@ -117,7 +117,7 @@ def _render_result(result: RunResult) -> None:
     screen.say(_status(result.status), Toned(facts, Tone.QUIET), err=True)
 
 
-def _render_dry_run(plan: running.DryRun) -> None:
+def _render_dry_run(plan: commands.DryRun) -> None:
     policy = plan.delegation
     facts = [("runner", plan.runner), ("cap", dollars(plan.max_cost_usd)), ("its own budget", dollars(plan.budget_usd))]
     if not policy.enabled:
@@ -131,7 +131,7 @@ def _render_dry_run(plan: running.DryRun) -> None:
     render_peers(plan.peers)
 
 
-def _render_trees(roots: list[Node]) -> None:
+def _render_trees(roots: list[RunNode]) -> None:
     screen.table(
         ("Run", "Runner", "As", "Status", "Cost", "Cap", "Task"), [row for r in roots for row in _rows(r, "", "")]
     )
@@ -139,7 +139,7 @@ def _render_trees(roots: list[Node]) -> None:
         screen.hint("Nothing has run yet. Start with `remit run NAME TASK`.")
 
 
-def _rows(node: Node, branch: str, indent: str) -> Iterator[tuple[object, ...]]:
+def _rows(node: RunNode, branch: str, indent: str) -> Iterator[tuple[object, ...]]:
     kind = f"{node.kind} ({node.mode})" if node.mode else node.kind or node.mission_id or ""
     money = (dollars(node.cost_usd), dollars(node.cap_usd))
     yield (

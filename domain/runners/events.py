@@ -1,9 +1,11 @@
 """What the owner allows to run, and where it may run by itself."""
 
-from remit.domain.brains.events import Settings
+from msgspec.structs import replace
+
 from remit.domain.events import Event
+from remit.domain.gates import Gate
 from remit.domain.runners.spec import Spec
-from remit.domain.stamps import Stamp, digest
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
@@ -20,6 +22,10 @@ class Runner(Value, frozen=True):
     @property
     def name(self) -> str:
         return self.spec.name
+
+    def with_search_path(self, gate: Gate) -> Gate:
+        """Give a gate this runner's `PATH` if it has none on record, as one that is merely evident has not."""
+        return gate if gate.search_path else replace(gate, search_path=self.search_path)
 
 
 class RunnerTrusted(Event, frozen=True):
@@ -70,11 +76,7 @@ class Arming(Value, frozen=True):
     command: tuple[str, ...]
     max_cost_usd: float
     settings: str
-    """From `armed_settings`."""
-
-
-def armed_settings(settings: Settings) -> str:
-    return digest((settings.gate, settings.setup, settings.target))
+    """A digest of the brain's gate, set-up and target, as they were set."""
 
 
 class ArmingEvent(Event, frozen=True):

@@ -18,13 +18,13 @@ class RunStatus(StrEnum):
     BUDGET = "budget"
 
 
-class Kin(StrEnum):
+class LineageKind(StrEnum):
     DELEGATION = "delegation"
     FORK = "fork"
 
 
 class Lineage(Value, frozen=True):
-    kind: Kin
+    kind: LineageKind
     parent_run_id: str
     parent_harness_id: str
     depth: int
@@ -32,7 +32,7 @@ class Lineage(Value, frozen=True):
     """The names of the runners that the task has passed through, the first one first."""
 
 
-class Why(StrEnum):
+class SkipReason(StrEnum):
     """Why a peer was not given the task."""
 
     NO_CANDIDATES = "no_candidates"
@@ -51,7 +51,7 @@ class Referral(Value, frozen=True):
     description: str | None
     success_rate: float | None
     total_runs: int | None
-    reason: Why
+    reason: SkipReason
 
 
 class Fitness(Value, frozen=True):
@@ -66,7 +66,7 @@ class Purpose(StrEnum):
     SELECTION = "selection"
 
 
-class Setting(Value, frozen=True):
+class RunSetting(Value, frozen=True):
     """Where a run works, and for whom. A child has its parent's, but for a workspace of its own."""
 
     brain_id: str | None
@@ -95,7 +95,7 @@ class RunStarted(RunEvent, frozen=True):
     agent: str
     """The name of its presence."""
     task: str
-    setting: Setting
+    setting: RunSetting
     cap_usd: float
     policy: Policy
     lineage: Lineage | None
@@ -147,7 +147,7 @@ class HandOffFinished(RunEvent, frozen=True):
 class HandOffSkipped(RunEvent, frozen=True):
     topic = "run.handoff_skipped"
     mode: Mode
-    reason: Why
+    reason: SkipReason
     depth: int
     referrals: tuple[Referral, ...]
 

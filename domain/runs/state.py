@@ -13,15 +13,15 @@ from remit.domain.runs.events import (
     HandOffFinished,
     HandOffSkipped,
     HandOffStarted,
-    Kin,
     Lineage,
+    LineageKind,
     Purpose,
     Referral,
     RunEvent,
     RunFinished,
+    RunSetting,
     RunStarted,
     RunStatus,
-    Setting,
 )
 from remit.domain.values import Value
 
@@ -37,6 +37,9 @@ class RunEnding(Value, frozen=True):
     """What a mission would fail with, where the status alone does not say."""
 
 
+STOPPED = RunEnding(RunStatus.CANCELLED, remark="It was stopped.")
+
+
 class HandOff(Value, frozen=True):
     child_run_id: str
     peer: str
@@ -50,15 +53,15 @@ class Run(Value, frozen=True):
     runner_id: str
     runner: str
     agent: str
-    setting: Setting
+    setting: RunSetting
     policy: Policy
     lineage: Lineage | None
     process: Process
     started_at: Instant
-    purse: RunBudget
+    budget: RunBudget
     status: RunStatus = RunStatus.RUNNING
     finished_at: Instant | None = None
-    calling: Purpose | None = None
+    current_call: Purpose | None = None
     own_cost_usd: float | None = 0.0
     delegated_cost_usd: float | None = 0.0
     turns: int | None = 0
@@ -73,7 +76,7 @@ class Run(Value, frozen=True):
     @property
     def delegator(self) -> str | None:
         """The run that pays for this one. A fork pays for itself."""
-        return self.lineage.parent_run_id if self.lineage and self.lineage.kind is Kin.DELEGATION else None
+        return self.lineage.parent_run_id if self.lineage and self.lineage.kind is LineageKind.DELEGATION else None
 
     @property
     def depth(self) -> int:
@@ -91,7 +94,7 @@ class Run(Value, frozen=True):
     @property
     def charged_usd(self) -> float:
         """What counts against a budget above it: an unknown cost counts as the cap."""
-        return self.purse.spent if self.own_cost_usd is not None else max(self.purse.limit, self.purse.spent)
+        return self.budget.spent if self.own_cost_usd is not None else max(self.budget.limit, self.budget.spent)
 
 
 def evolve(run: Run | None, event: RunEvent) -> Run:
@@ -101,13 +104,13 @@ def evolve(run: Run | None, event: RunEvent) -> Run:
     assert run is not None
     match event:
         case CallStarted():
-            return replace(run, calling=event.purpose, purse=replace(run.purse, with_agent=event.budget_usd))
+            return replace(run, current_call=event.purpose, budget=replace(run.budget, with_agent=event.budget_usd))
         case CallEnded():
             return _called(run, event)
         case HandOffStarted():
-            purse = replace(run.purse, with_children=run.purse.with_children + event.cap_usd)
+            budget = replace(run.budget, with_children=run.budget.with_children + event.cap_usd)
             started = HandOff(event.child_run_id, event.peer, event.mode, event.cap_usd)
-            return replace(run, purse=purse, hand_offs=(*run.hand_offs, started))
+            return replace(run, budget=budget, hand_offs=(*run.hand_offs, started))
         case HandOffFinished():
             return _returned(run, event)
         case HandOffSkipped():
@@ -121,8 +124,8 @@ def evolve(run: Run | None, event: RunEvent) -> Run:
 def _called(run: Run, event: CallEnded) -> Run:
     run = replace(
         run,
-        calling=None,
-        purse=replace(run.purse.charged(event.cost_usd or 0.0, run.purse.with_agent), with_agent=0.0),
+        current_call=None,
+        budget=replace(run.budget.charged(event.cost_usd or 0.0, run.budget.with_agent), with_agent=0.0),
         own_cost_usd=total(run.own_cost_usd, event.cost_usd),
     )
     if event.purpose is Purpose.SELECTION:
@@ -140,6 +143,6 @@ def _returned(run: Run, event: HandOffFinished) -> Run:
     return replace(
         run,
         hand_offs=hand_offs,
-        purse=replace(run.purse.charged(event.charged_usd, cap), with_children=lent),
+        budget=replace(run.budget.charged(event.charged_usd, cap), with_children=lent),
         delegated_cost_usd=total(run.delegated_cost_usd, event.cost_usd),
     )

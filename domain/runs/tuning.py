@@ -6,7 +6,7 @@ from math import floor
 from typing import Literal
 
 from remit.domain.runners.spec import MAX_DEPTH, Mode, Spec
-from remit.domain.runs.events import Fitness, RunStatus, Why
+from remit.domain.runs.events import Fitness, RunStatus, SkipReason
 from remit.domain.runs.state import Run
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
@@ -78,13 +78,13 @@ def _give_more(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness])
 
 def _go_deeper(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
     depth = spec.delegation.max_depth
-    stuck = [run for run in _failed_for(history, Why.DEPTH) if run.depth == depth]
+    stuck = [run for run in _failed_for(history, SkipReason.DEPTH) if run.depth == depth]
     if len(stuck) >= ENOUGH and depth < MAX_DEPTH:
         yield Proposal("max_depth", depth, depth + 1, f"{len(stuck)} runs failed with a peer barred by depth.")
 
 
 def _trust_sooner(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
-    policy, stuck = spec.delegation, _failed_for(history, Why.BELOW_FITNESS)
+    policy, stuck = spec.delegation, _failed_for(history, SkipReason.BELOW_FITNESS)
     for name, fitness in peers.items() if len(stuck) >= ENOUGH else ():
         good = (fitness.success_rate or 0.0) >= policy.min_peer_success_rate
         if good and ENOUGH <= fitness.runs < policy.min_peer_runs:
@@ -94,7 +94,7 @@ def _trust_sooner(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitnes
 
 
 def _lower_the_floor(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
-    least, stuck = spec.delegation.min_peer_success_rate, _failed_for(history, Why.BELOW_FITNESS)
+    least, stuck = spec.delegation.min_peer_success_rate, _failed_for(history, SkipReason.BELOW_FITNESS)
     if len(stuck) >= ENOUGH and (best := _better_peer(history, peers)):
         rate, runs = peers[best].success_rate or 0.0, peers[best].runs
         if rate < least:
@@ -111,6 +111,6 @@ def _better_peer(history: Sequence[Run], peers: Mapping[str, Fitness]) -> str | 
     return max((name for name in rates if rates[name] > own_rate), key=lambda name: rates[name], default=None)
 
 
-def _failed_for(history: Sequence[Run], why: Why) -> list[Run]:
+def _failed_for(history: Sequence[Run], why: SkipReason) -> list[Run]:
     failed = (run for run in history if run.status is not RunStatus.SUCCESS)
     return [run for run in failed if any(referral.reason is why for referral in run.referrals)]

@@ -7,7 +7,8 @@ from remit.domain.delegation.grades import Outcome
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
-from remit.domain.runs.events import RunStatus, Setting
+from remit.domain.runners.trust import require_usable
+from remit.domain.runs.events import RunSetting, RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
@@ -25,10 +26,9 @@ from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.runners import Stop
-from remit.service.runners.trust import require_usable
-from remit.service.runs.calling import Job
+from remit.service.runs.calls import Job
+from remit.service.runs.lifecycle import start_run
 from remit.service.runs.loop import perform
-from remit.service.runs.recording import start_run
 
 _REPORT_CHARACTERS = 20_000
 
@@ -73,7 +73,9 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
     try:
         with app.log.read() as view:
             mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
-            runner = require_usable(app, view.of(Runners).runners.get(order.runner_id), brain, order.runner)
+            runner = require_usable(
+                view.of(Runners).runners.get(order.runner_id), brain, app.specs.digest, order.runner
+            )
             ground = attempt_base(app, view, mission, runner)
         if hold := check_gate(app, ground, unwanted, automatic=order.automatic):
             return hold
@@ -96,7 +98,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
                 ),
             )
             task = prompt_for(log, mission, packet, ground.gate.command)
-            setting = Setting(
+            setting = RunSetting(
                 brain.brain_id, place.folder, mission.mission_id, mission.mission_id, name, order.automatic
             )
             cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)

@@ -10,6 +10,7 @@ from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.domain.runners.trust import require_usable
 from remit.domain.stamps import Stamp
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
@@ -24,7 +25,6 @@ from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.missions.lookup import find_mission, own_mission
-from remit.service.runners.trust import require_usable
 
 
 def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> str:
@@ -40,7 +40,7 @@ def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = Fal
 def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = None) -> Attempt:
     tick.reap(app)
     with app.log.read() as view:
-        runner = require_usable(app, view.of(Runners).named(name), view.of(Brains)[mission.brain_id], name)
+        runner = require_usable(view.of(Runners).named(name), view.of(Brains)[mission.brain_id], app.specs.digest, name)
         attempt_base(app, view, mission, runner)  # What can be refused at once is.
     with app.log.transaction() as log:
         mission = log.of(Board)[mission.mission_id]

@@ -7,7 +7,8 @@ from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.runners.spec import Policy
-from remit.domain.runs.events import Setting
+from remit.domain.runners.trust import require_judge
+from remit.domain.runs.events import RunSetting
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts, Opinions
@@ -19,7 +20,6 @@ from remit.service.app import App
 from remit.service.attempts.ending import opine
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop
-from remit.service.runners.trust import require_judge
 
 
 def order_for(view: View, mission: Mission, *, automatic: bool) -> Order | None:
@@ -48,14 +48,17 @@ def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
 def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
     # An idle tick asks `order_for`, and needs none of these.
     from remit.service.attempts.briefing import task_of
-    from remit.service.runs.calling import Job
+    from remit.service.runs.calls import Job
+    from remit.service.runs.lifecycle import start_run
     from remit.service.runs.loop import perform
-    from remit.service.runs.recording import start_run
 
     order = attempt.order
     with app.log.read() as view:
         mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
-        runner, task = require_judge(app, view, brain, order.runner), task_of(view, mission)
+        runner, task = (
+            require_judge(view.of(Runners).named(order.runner), brain, app.specs.digest, order.runner),
+            task_of(view, mission),
+        )
         authors = _authors(view.of(Runs), view.of(Runs).under(mission.mission_id))
     candidate = mission.candidate
     if candidate is None or candidate.commit != commit or candidate.host != app.host:
@@ -67,7 +70,7 @@ def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
     prompt = judge_prompt(task, candidate, mask(diff))
     with app.workspaces.reading(repository, commit) as place:
         with app.log.transaction() as log:
-            setting = Setting(
+            setting = RunSetting(
                 brain.brain_id, place.folder, mission.mission_id, mission.mission_id, None, order.automatic
             )
             cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)

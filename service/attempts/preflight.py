@@ -13,6 +13,7 @@ from remit.domain.missions.letters import RedFirst, Work
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering
 from remit.domain.refusals import Code, Refusal
+from remit.domain.runners.arming import require_target
 from remit.domain.runners.events import Runner
 from remit.domain.stamps import digest
 from remit.projections.attempts import Attempts
@@ -20,12 +21,10 @@ from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
-from remit.service.brains.proof import gate_of
+from remit.service.brains.proof import gate_of, target_of
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop
-from remit.service.runners.arming import require_target
-from remit.service.runs.loop import searched
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,8 @@ class AttemptBase:
 def attempt_base(app: App, view: View, mission: Mission, runner: Runner) -> AttemptBase:
     brain, block = view.of(Brains)[mission.brain_id], view.of(Blocks).get(mission.block_id)
     root = primary_root(app, brain)
-    gate, target = searched(require_gate(gate_of(app, brain, block, root)), runner), require_target(app, brain, root)
+    gate = runner.with_search_path(require_gate(gate_of(app, brain, block, root)))
+    target = require_target(target_of(app, brain, root))
     offered = [letter.candidate.commit for letter in letters_of(view, mission.mission_id) if letter.candidate]
     starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:], f"refs/heads/{target}")
     start = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)

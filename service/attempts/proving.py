@@ -13,7 +13,7 @@ from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.paths import covering
 from remit.domain.runners.events import Runner
 from remit.domain.runs.events import RunStatus
-from remit.domain.runs.state import RunEnding
+from remit.domain.runs.state import STOPPED, RunEnding
 from remit.projections.board import Board
 from remit.service import blocks
 from remit.service.app import App
@@ -24,8 +24,6 @@ from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.work import examine_commit
 from remit.service.ports.runners import Stop
-from remit.service.runs.calling import STOPPED
-from remit.service.runs.loop import searched
 
 
 @dataclass
@@ -60,7 +58,7 @@ class Prover:
 
     def _gate(self, examined: ExaminedCommit) -> RunEnding | None:
         app, mission_id = self.app, self.attempt.mission_id
-        gate = searched(examined.gate, self.runner) if examined.gate else self.ground.gate
+        gate = self.runner.with_search_path(examined.gate) if examined.gate else self.ground.gate
         run = app.gates.run(self.ground.root, examined.work.commit, gate, self.stop)
         if self.stop():
             return STOPPED

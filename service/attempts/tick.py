@@ -12,6 +12,7 @@ from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Arming, Runner
+from remit.domain.runners.trust import require_usable
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.domain.values import Value
@@ -24,9 +25,8 @@ from remit.service.app import App
 from remit.service.attempts import ending, queue
 from remit.service.attempts.judging import order_for
 from remit.service.ports.log import View
-from remit.service.runners.arming import standing_of
-from remit.service.runners.trust import require_usable
-from remit.service.runs.recording import close_workspace, finish_run
+from remit.service.runners.arming import arming_status
+from remit.service.runs.lifecycle import close_workspace, finish_run
 
 POLL_S = 0.25
 _DIED = "The process that attended it is gone."
@@ -127,7 +127,7 @@ def _wanted(app: App, view: View) -> Iterator[tuple[Mission, Order | Hold]]:
 
     @cache
     def armed(brain_id: str) -> Arming | None:
-        return standing_of(app, view, brains[brain_id]).armed
+        return arming_status(app, view, brains[brain_id]).armed
 
     judged = [brain.brain_id for brain in brains.all() if brain.settings.judge and armed(brain.brain_id)]
     for mission in board.shelved(judged, Shelf.WAITING, newest_first=False):
@@ -154,7 +154,7 @@ def _runner_for(app: App, view: View, mission: Mission, due: Due, armed: Arming 
     from remit.service.attempts.preflight import attempt_base  # An idle tick does not get this far.
 
     brain = view.of(Brains)[mission.brain_id]
-    runner = require_usable(app, view.of(Runners).runners.get(chosen.runner_id), brain, chosen.runner)
+    runner = require_usable(view.of(Runners).runners.get(chosen.runner_id), brain, app.specs.digest, chosen.runner)
     grounds, held = attempt_base(app, view, mission, runner).digest, attempts.holds.get(mission.mission_id)
     return None if held and held.hold.grounds == grounds and elapsed(held.at, view.now) < RECHECK_S else runner
 

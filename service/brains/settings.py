@@ -36,10 +36,14 @@ def configure(app: App, caller: Caller, change: SettingsChange, search_path: str
             admit_command(command)
             given["search_path"] = search_path
     if change.judge:
-        from remit.service.runners.trust import require_judge  # Only this setting needs the runners.
+        # Only this setting needs the runners.
+        from remit.domain.runners.trust import require_judge
+        from remit.projections.runners import Runners
 
         with app.log.read() as view:
-            given["judge"] = require_judge(app, view, binding.brain, change.judge).name
+            given["judge"] = require_judge(
+                view.of(Runners).named(change.judge), binding.brain, app.specs.digest, change.judge
+            ).name
     if change.target and not app.repositories.commit(binding.checkout.root, f"refs/heads/{change.target}"):
         message = f"This repository has no branch {change.target!r}."
         raise Refusal(Code.UNKNOWN_TARGET, message, "Name a local branch.", target=change.target)

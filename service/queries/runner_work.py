@@ -18,7 +18,7 @@ from remit.service.app import App
 from remit.service.attempts.queue import Capacity
 from remit.service.home import is_paused
 from remit.service.ports.log import View
-from remit.service.runners.arming import standing_of
+from remit.service.runners.arming import arming_status
 
 
 class Wait(Value, frozen=True):
@@ -74,7 +74,7 @@ def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
         return None
     if is_paused(view):
         return Wait("paused", "Remit is paused.", "Run `remit resume`.")
-    standing = standing_of(app, view, view.of(Brains)[mission.brain_id])
+    standing = arming_status(app, view, view.of(Brains)[mission.brain_id])
     if standing.armed or (due.sent_back and attempts.spawned_by_hand(mission_id)):
         return Wait(
             "next_sweep", "A sweep will start it when a slot is free.", "Run `remit sweep`, or leave the Hall open."

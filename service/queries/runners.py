@@ -1,9 +1,13 @@
-"""The runners with their fitness, and what a runner's history suggests."""
+"""Views of runners: their fitness, what their history suggests, and what a brain could be armed with."""
 
 from remit.domain.brains.sight import Sight
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Capability
-from remit.domain.runners.events import Runner
+from remit.domain.refusals import Refusal
+from remit.domain.runners.arming import ArmingStatus
+from remit.domain.runners.events import Arming, Runner
+from remit.domain.runners.trust import Trust, trust_of
 from remit.domain.runs.tuning import Proposal, proposals
 from remit.domain.values import Value
 from remit.projections.runners import Runners
@@ -11,7 +15,8 @@ from remit.projections.runs import NO_BRAIN, Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At, View
-from remit.service.runners.trust import Trust, find_runner, is_visible, trust_of, visible_brains
+from remit.service.runners.arming import arming_status, offer_for
+from remit.service.runners.trust import find_runner, is_visible, usable, visible_brains
 
 TUNED_ON_RUNS = 200
 
@@ -42,6 +47,12 @@ class RunnerAdvice(Value, frozen=True):
     proposals: list[Proposal]
 
 
+class ArmingState(ArmingStatus, frozen=True, kw_only=True):
+    offers: list[Arming]
+    problem: str | None
+    """Why there is no offer."""
+
+
 def list_runners(app: App, caller: Caller, at: At = None) -> RunnerList:
     with app.log.read(at) as view:
         return RunnerList(listed(app, view, sight(app, view, caller, owners_view=True)))
@@ -52,7 +63,11 @@ def listed(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
 
 
 def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
-    spec, state, fitness = runner.spec, trust_of(app, runner), view.of(Runs).fitness(runner.runner_id, seen.open_to)
+    spec, state, fitness = (
+        runner.spec,
+        trust_of(runner, app.specs.digest),
+        view.of(Runs).fitness(runner.runner_id, seen.open_to),
+    )
     return RunnerSummary(
         runner_id=runner.runner_id,
         name=spec.name,
@@ -67,6 +82,18 @@ def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
         success_rate=fitness.success_rate,
         mean_cost_usd=fitness.mean_cost_usd,
     )
+
+
+def arming_of(app: App, view: View, brain: Brain) -> ArmingState:
+    """Whether a brain is armed, and an offer for each runner that may build there."""
+    status = arming_status(app, view, brain)
+    builders = [runner for runner in usable(app, view, brain) if runner.spec.capability is not Capability.REVIEW]
+    problem = None if builders else "No trusted runner may build here. Add one with `remit runner add`."
+    try:
+        offers = [offer_for(app, view, brain, runner) for runner in builders]
+    except Refusal as refusal:
+        offers, problem = [], f"{refusal.message} {refusal.next_move}"
+    return ArmingState(status.armed, status.since, status.lapsed, offers=offers, problem=problem)
 
 
 def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:

@@ -9,7 +9,7 @@ from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.refusals import Code
 from remit.domain.runners.spec import Mode
-from remit.domain.runs.events import Kin, Lineage, Referral, RunFinished, RunStarted, RunStatus
+from remit.domain.runs.events import Lineage, LineageKind, Referral, RunFinished, RunStarted, RunStatus
 from remit.domain.runs.state import Run
 from remit.domain.values import Value
 from remit.projections.board import Board
@@ -41,7 +41,7 @@ class RunResult(Value, frozen=True):
     """Whether that commit was merged into the worktree of the run that asked."""
 
 
-class Node(Value, frozen=True):
+class RunNode(Value, frozen=True):
     run_id: str
     runner: str
     runner_id: str
@@ -51,23 +51,23 @@ class Node(Value, frozen=True):
     cost_usd: float | None
     delegated_cost_usd: float | None
     cap_usd: float
-    kind: Kin | None
+    kind: LineageKind | None
     mode: Mode | None
     lineage: Lineage | None
     referrals: tuple[Referral, ...]
     mission_id: str | None
     started_at: Instant
     finished_at: Instant | None
-    children: list["Node"]
+    children: list["RunNode"]
 
 
-class Tree(Node, frozen=True):
+class Tree(RunNode, frozen=True):
     asked: str
     """The run that was named. The tree is drawn from its root."""
 
 
 class Trees(Value, frozen=True):
-    runs: list[Node]
+    runs: list[RunNode]
 
 
 def lineage(app: App, caller: Caller, typed: str, at: At = None) -> Tree:
@@ -83,7 +83,7 @@ def latest(app: App, caller: Caller, at: At = None) -> Trees:
         return Trees(latest_runs(view, sight_by_id(app, view, caller), LATEST))
 
 
-def latest_runs(view: View, seen: Sight, limit: int) -> list[Node]:
+def latest_runs(view: View, seen: Sight, limit: int) -> list[RunNode]:
     places = (NO_BRAIN, *(brain.brain_id for brain in view.of(Brains).all()))
     return [tree_of(view, run.run_id) for run in view.of(Runs).latest((p for p in places if _sees(seen, p)), limit)]
 
@@ -94,11 +94,11 @@ def find_run(view: View, seen: Sight, typed: str) -> Run:
     return view.of(Runs)[ids.only(found, typed, Code.UNKNOWN_RUN, "remit lineage")]
 
 
-def tree_of(view: View, run_id: str) -> Node:
+def tree_of(view: View, run_id: str) -> RunNode:
     runs = view.of(Runs)
     run = runs[run_id]
     handed = runs[run.delegator].hand_offs if run.delegator else ()
-    return Node(
+    return RunNode(
         run_id=run_id,
         runner=run.runner,
         runner_id=run.runner_id,
@@ -106,7 +106,7 @@ def tree_of(view: View, run_id: str) -> Node:
         status=run.status,
         cost_usd=run.cost_usd,
         delegated_cost_usd=run.delegated_cost_usd,
-        cap_usd=run.purse.limit,
+        cap_usd=run.budget.limit,
         kind=run.lineage.kind if run.lineage else None,
         mode=next((each.mode for each in handed if each.child_run_id == run_id), None),
         lineage=run.lineage,

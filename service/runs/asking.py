@@ -6,7 +6,7 @@ from remit.domain.callers import Caller
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.spec import Mode
-from remit.domain.runs.events import Purpose, Referral, Why
+from remit.domain.runs.events import Purpose, Referral, SkipReason
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
@@ -16,16 +16,16 @@ from remit.service.brains.binding import sight
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.queries.runs import RunResult, find_run, result_of
-from remit.service.runs.calling import never
-from remit.service.runs.choosing import admit, peers_of, skip
+from remit.service.runs.calls import never
+from remit.service.runs.hand_offs import admit, peers_of, skip
 from remit.service.runs.loop import hand_over
 
 _BARS = {
-    Why.CYCLE: "has had this task already",
-    Why.DEPTH: "would be deeper than hand-offs may go",
-    Why.BELOW_FITNESS: "is under this runner's floor for fitness",
-    Why.BUDGET: "cannot be paid: the peers' share is spent, or is with another peer",
-    Why.NO_CANDIDATES: "is no peer of this run",
+    SkipReason.CYCLE: "has had this task already",
+    SkipReason.DEPTH: "would be deeper than hand-offs may go",
+    SkipReason.BELOW_FITNESS: "is under this runner's floor for fitness",
+    SkipReason.BUDGET: "cannot be paid: the peers' share is spent, or is with another peer",
+    SkipReason.NO_CANDIDATES: "is no peer of this run",
 }
 
 
@@ -54,7 +54,9 @@ def ask_peer(app: App, caller: Caller, name: str, task: str, stop: Stop = never)
         if peer and peer.barred:
             skip(log, parent, Mode.MODEL_CHOICE, [peer], peer.barred)
     if admitted is None:
-        why = (peer and peer.barred) or (Why.CYCLE if wanted == parent.runner.casefold() else Why.NO_CANDIDATES)
+        why = (peer and peer.barred) or (
+            SkipReason.CYCLE if wanted == parent.runner.casefold() else SkipReason.NO_CANDIDATES
+        )
         next_move = "Do the task yourself, or see who is left with `remit peer list`."
         raise Refusal(Code.HANDOFF_REFUSED, f"{clip(name, 80)} {_BARS[why]}.", next_move, reason=why)
     child, runner = admitted
@@ -66,7 +68,7 @@ def _own_run(app: App, view: View, caller: Caller) -> Run:
     if caller.run_id is None:
         raise Refusal(Code.UNKNOWN_RUN, "Only a run has peers, and REMIT_RUN is not set.", "See `remit run --dry-run`.")
     run = find_run(view, sight(app, view, caller), caller.run_id)
-    if run.calling is not Purpose.WORK or not app.processes.alive(run.process):
+    if run.current_call is not Purpose.WORK or not app.processes.alive(run.process):
         raise Refusal(
             Code.HANDOFF_REFUSED, "That run is not at work on this host.", "Start a new run.", status=run.status
         )

@@ -7,10 +7,10 @@ from remit.domain.presences.events import AgentKind, Intent, Presence
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
-from remit.domain.runs.events import Purpose, RunStatus, Why
+from remit.domain.runs.events import Purpose, RunStatus, SkipReason
 from remit.domain.runs.peers import referrals
 from remit.domain.runs.prompts import retry_prompt
-from remit.domain.runs.state import Run, RunEnding
+from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.runs import Runs
@@ -19,9 +19,9 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
-from remit.service.runs.calling import STOPPED, Job, call, checked
-from remit.service.runs.choosing import peers_of, select
-from remit.service.runs.recording import close_workspace, finish_run
+from remit.service.runs.calls import Job, call, checked
+from remit.service.runs.hand_offs import peers_of, select
+from remit.service.runs.lifecycle import close_workspace, finish_run
 
 
 class Returned(Value, frozen=True):
@@ -45,7 +45,7 @@ def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> RunEnding:
             peers = peers_of(app, view, run.run_id) if run.policy.enabled else []
             handed_off = bool(view.of(Runs)[run.run_id].hand_offs)
         listing = run.policy.allows(Mode.MODEL_CHOICE) or handed_off
-        finish_run(app, run.run_id, ending, referrals(peers, Why.LISTED) if listing else ())
+        finish_run(app, run.run_id, ending, referrals(peers, SkipReason.LISTED) if listing else ())
         app.programs.note(run.setting.log, f"{run.runner} ended: {ending.status}.")
     return ending
 
@@ -63,7 +63,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
 
     with app.log.read() as view:
         brain = view.of(Brains)[parent.setting.brain_id]
-        midway = view.of(Runs)[parent.run_id].calling is Purpose.WORK
+        midway = view.of(Runs)[parent.run_id].current_call is Purpose.WORK
     root, branch = primary_root(app, brain), f"remit/{parent.setting.mission_id}-{child.run_id}"
     try:
         # A peer that is asked midway builds on the agent's work. One that takes over gets none of a failed try.
@@ -72,7 +72,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
             if midway
             else app.workspaces.start_of(own)
         )
-        gate = searched(gate_of(app, brain, None, root) or Gate("", brain.settings.setup), runner)
+        gate = runner.with_search_path(gate_of(app, brain, None, root) or Gate("", brain.settings.setup))
         place = app.workspaces.open(theirs, root, branch, start, gate, stopped)
         ending = perform(app, Job(child, runner, task, place, stopped))
         commit = app.workspaces.commit(theirs, child.runner, f"Work of {child.runner}, for {parent.runner}")
@@ -88,11 +88,6 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
         app.programs.note(child.setting.log, stays := f"The work of {child.runner} stays on the branch {branch}.")
         ending = replace(ending, remark=f"{ending.remark.rstrip()}\n{stays}")
     return Returned(ending, commit, adopted)
-
-
-def searched(gate: Gate, runner: Runner) -> Gate:
-    """A gate that is merely evident has no `PATH` on record, and cron's is too short."""
-    return gate if gate.search_path else replace(gate, search_path=runner.search_path)
 
 
 def _work(app: App, job: Job) -> RunEnding:

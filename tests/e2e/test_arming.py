@@ -11,7 +11,7 @@ from remit.domain.stamps import digest
 from remit.projections.attempts import Opinions
 from remit.projections.brains import Brains
 from remit.service.owner import arming
-from remit.service.runners.arming import arming_of
+from remit.service.queries.runners import arming_of
 from tests.support.owner import offer
 from tests.support.runners import ADD_TEST, FAULT, GATE, MEND, arm, repo, runners, till, workers_inline
 

@@ -16,7 +16,7 @@ from remit.domain.stamps import digest
 from remit.projections.brains import Brains
 from remit.service.attempts.working import work
 from remit.service.owner import arming
-from remit.service.runners.arming import arming_of
+from remit.service.queries.runners import arming_of
 from tests.support.command import Command
 from tests.support.owner import Owner
 from tests.support.repository import Repository

@@ -12,7 +12,7 @@ from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Format, Mode, Policy, Spec
 from remit.domain.runs import events
 from remit.domain.runs.budget import RunBudget
-from remit.domain.runs.events import Fitness, Purpose, Referral, RunStatus, Setting, Why
+from remit.domain.runs.events import Fitness, Purpose, Referral, RunSetting, RunStatus, SkipReason
 from remit.domain.runs.peers import Peer, chosen, weigh
 from remit.domain.runs.replies import read_reply
 from remit.domain.runs.state import HandOff, Run, RunEnding, evolve
@@ -30,7 +30,7 @@ def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
         name,
         name,
         name,
-        Setting(None, "/", ""),
+        RunSetting(None, "/", ""),
         policy,
         None,
         Process("h", 1, 0),
@@ -104,7 +104,7 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
 
     def begin(chain, cap):
         run = run_of(limit=cap, policy=team[int(chain[-1])].spec.delegation)
-        budget = run.purse.agent_budget(run.policy.budget_share)
+        budget = run.budget.agent_budget(run.policy.budget_share)
         runs[chain] = evolve(run, events.CallStarted("", None, Purpose.WORK, budget, at=NOW))
 
     begin(("0",), limit := specs[0][0])
@@ -112,13 +112,13 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
         chain = list(runs)[pick % len(runs)]
         run, runner = runs[chain], team[other % len(team)]
         if other < 7 and (name := (*chain, runner.name)) not in runs:
-            if not (peer := weigh(runner, Fitness(), run.policy, run.purse, chain)).barred:
+            if not (peer := weigh(runner, Fitness(), run.policy, run.budget, chain)).barred:
                 runs[chain] = evolve(
                     run, events.HandOffStarted("", None, Mode.MODEL_CHOICE, "", str(name), 0, peer.cap_usd, at=NOW)
                 )
                 begin(name, peer.cap_usd)
         elif len(chain) > 1 and not any(below[:-1] == chain for below in runs):
-            spent += (cost := run.purse.with_agent * part)
+            spent += (cost := run.budget.with_agent * part)
             charged = evolve(
                 runs.pop(chain), events.CallEnded("", None, Purpose.WORK, RunStatus.SUCCESS, cost, 1, at=NOW)
             ).charged_usd
@@ -127,7 +127,7 @@ def test_however_children_overlap_what_is_spent_and_lent_stays_within_the_roots_
             )
             runs[chain[:-1]] = evolve(runs[chain[:-1]], back)
             run = runs[chain[:-1]]
-        assert spent + sum(each.purse.with_agent for each in runs.values()) <= limit + 1e-6
+        assert spent + sum(each.budget.with_agent for each in runs.values()) <= limit + 1e-6
         assert all(len(set(each)) == len(each) for each in runs)
 
 
@@ -172,7 +172,7 @@ def barred(why):
         ),
         (
             Policy(True, min_peer_runs=9),
-            {"status": RunStatus.FAILURE, "referrals": barred(Why.BELOW_FITNESS)},
+            {"status": RunStatus.FAILURE, "referrals": barred(SkipReason.BELOW_FITNESS)},
             {"min_peer_runs": 4},
         ),
         (Policy(True), {"status": RunStatus.SUCCESS}, {}),
@@ -187,6 +187,6 @@ def test_tuning_follows_from_what_happened_three_times(policy, facts, expected):
 @pytest.mark.parametrize(("rate", "expected"), [(2 / 3, {"min_peer_success_rate": 0.66}), (0.0, {})])
 def test_tuning_lowers_a_floor_that_keeps_out_a_peer_better_than_the_runner(rate, expected):
     policy = Policy(True, min_peer_success_rate=0.9)
-    history = [run_of(policy=policy, status=RunStatus.FAILURE, referrals=barred(Why.BELOW_FITNESS))] * 3
+    history = [run_of(policy=policy, status=RunStatus.FAILURE, referrals=barred(SkipReason.BELOW_FITNESS))] * 3
     found = proposals(Spec("a", ("x",), delegation=policy), history, {"b": Fitness(6, rate)})
     assert {proposal.key: proposal.proposed for proposal in found} == expected

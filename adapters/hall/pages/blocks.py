@@ -8,7 +8,7 @@ from remit.domain.landing.decide import Freshness, freshness
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.receipts import Proven, Receipts
-from remit.service.runners.arming import ArmingState, arming_of
+from remit.service.queries.runners import ArmingState, arming_of
 
 
 class Tile(Value, frozen=True):

@@ -9,14 +9,13 @@ from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
 from remit.domain.runs.events import CallEnded, CallStarted, Purpose, RunStatus
 from remit.domain.runs.replies import Reply, read_reply
-from remit.domain.runs.state import Run, RunEnding
+from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.wording import dollars
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.ports.runners import Exited, Launch, Stop, Workplace
-from remit.service.runs.recording import end_children
+from remit.service.runs.lifecycle import end_children
 
-STOPPED = RunEnding(RunStatus.CANCELLED, remark="It was stopped.")
 _QUOTED_CHARACTERS = 2_000
 
 
@@ -46,11 +45,11 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
         now = log.of(Runs)[run.run_id]
         if not now.running:
             return STOPPED
-        if now.purse.left <= 0:
+        if now.budget.left <= 0:
             return RunEnding(
-                RunStatus.BUDGET, remark=f"It has spent {dollars(now.purse.spent)}, and may spend no more."
+                RunStatus.BUDGET, remark=f"It has spent {dollars(now.budget.spent)}, and may spend no more."
             )
-        budget = now.purse.agent_budget(run.policy.budget_share * (working and run.policy.allows(Mode.MODEL_CHOICE)))
+        budget = now.budget.agent_budget(run.policy.budget_share * (working and run.policy.allows(Mode.MODEL_CHOICE)))
         log.append(CallStarted(run.run_id, run.setting.brain_id, purpose, budget, at=log.now))
 
     app.programs.note(run.setting.log, f"{run.runner} {'works' if working else 'chooses'}, with {dollars(budget)}.")

@@ -13,11 +13,11 @@ from remit.domain.runs.events import (
     HandOffSelected,
     HandOffSkipped,
     HandOffStarted,
-    Kin,
     Lineage,
+    LineageKind,
     Purpose,
     RunStatus,
-    Why,
+    SkipReason,
 )
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.prompts import selection_prompt
@@ -28,8 +28,8 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.ports.log import Transaction, View
 from remit.service.runners.trust import usable
-from remit.service.runs.calling import Job, call
-from remit.service.runs.recording import start_run
+from remit.service.runs.calls import Job, call
+from remit.service.runs.lifecycle import start_run
 
 
 def weighed(
@@ -48,31 +48,31 @@ def weighed(
 def peers_of(app: App, view: View, run_id: str) -> list[Peer]:
     run = view.of(Runs)[run_id]
     chain = [each.runner_id for each in view.of(Runs).delegators(run)]
-    return weighed(app, view, run.setting.brain_id, run.policy, run.purse, chain)
+    return weighed(app, view, run.setting.brain_id, run.policy, run.budget, chain)
 
 
 def select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:
     """One `ask` call, and none where nothing could follow from it. An `Ending` means that the run was stopped."""
     with app.log.read() as view:
         offered = [peer for peer in peers_of(app, view, job.run.run_id) if not peer.barred]
-    choice: Peer | Why = Why.NO_CANDIDATES
+    choice: Peer | SkipReason = SkipReason.NO_CANDIDATES
     if offered:
         prompt = selection_prompt(job.runner.spec, job.task, offered, failed=mode is Mode.ON_VERIFY_FAIL)
         reply = call(app, job, Purpose.SELECTION, prompt)
         if reply.status is RunStatus.CANCELLED:
             return reply
-        choice = rules.chosen(reply.output, offered) if reply.status is RunStatus.SUCCESS else Why.UNPARSABLE
+        choice = rules.chosen(reply.output, offered) if reply.status is RunStatus.SUCCESS else SkipReason.UNPARSABLE
 
     with app.log.transaction() as log:
         run, peers = log.of(Runs)[job.run.run_id], peers_of(app, log, job.run.run_id)  # Choosing has cost money.
         wanted = choice.runner_id if isinstance(choice, Peer) else None
         if run.running and (peer := next((p for p in peers if p.runner_id == wanted and not p.barred), None)):
             return admit(app, log, run, mode, peer, job.task)
-        skip(log, run, mode, peers, choice if isinstance(choice, Why) else Why.LISTED)
+        skip(log, run, mode, peers, choice if isinstance(choice, SkipReason) else SkipReason.LISTED)
     return None
 
 
-def skip(log: Transaction, run: Run, mode: Mode, peers: Sequence[Peer], otherwise: Why) -> None:
+def skip(log: Transaction, run: Run, mode: Mode, peers: Sequence[Peer], otherwise: SkipReason) -> None:
     if run.running:
         why = (rules.reason_of(peers, otherwise), run.depth + 1, rules.referrals(peers, otherwise))
         log.append(HandOffSkipped(run.run_id, run.setting.brain_id, mode, *why, at=log.now))
@@ -87,7 +87,7 @@ def admit(app: App, log: Transaction, parent: Run, mode: Mode, peer: Peer, task:
     setting, policy = parent.setting, runner.spec.delegation
     if setting.workspace:
         setting = replace(setting, workspace=run_id, folder=app.workspaces.folder(run_id))
-    lineage = Lineage(Kin.DELEGATION, parent.run_id, parent.runner_id, depth, parent.chain)
+    lineage = Lineage(LineageKind.DELEGATION, parent.run_id, parent.runner_id, depth, parent.chain)
     policy = replace(policy, max_depth=min(policy.max_depth, parent.policy.max_depth))
     child = start_run(app, log, run_id, runner, task, setting, cap_usd=peer.cap_usd, policy=policy, lineage=lineage)
     return child, runner

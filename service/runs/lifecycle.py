@@ -12,10 +12,10 @@ from remit.domain.runs.events import (
     Lineage,
     Referral,
     RunFinished,
+    RunSetting,
     RunStarted,
     RunStatus,
-    Setting,
-    Why,
+    SkipReason,
 )
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
@@ -36,7 +36,7 @@ def start_run(
     run_id: str,
     runner: Runner,
     task: str,
-    setting: Setting,
+    setting: RunSetting,
     *,
     cap_usd: float | None = None,
     policy: Policy | None = None,
@@ -85,8 +85,8 @@ def _finish(log: Transaction, run_id: str, ending: RunEnding, listed: tuple[Refe
         return
     for each in run.hand_offs:
         _finish(log, each.child_run_id, STOPPED_WITH_PARENT, ())
-    if run.calling:
-        log.append(CallEnded(run_id, brain_id, run.calling, ending.status, None, None, at=log.now))
+    if run.current_call:
+        log.append(CallEnded(run_id, brain_id, run.current_call, ending.status, None, None, at=log.now))
     ending = replace(ending, output=_admitted(ending.output), remark=_admitted(ending.remark))
     referrals = _referrals(run, listed)
     log.append(RunFinished(run_id, brain_id, ending.status, ending.output, ending.remark, referrals, at=log.now))
@@ -101,7 +101,7 @@ def _finish(log: Transaction, run_id: str, ending: RunEnding, listed: tuple[Refe
 def _referrals(run: Run, listed: tuple[Referral, ...]) -> tuple[Referral, ...]:
     """A reason that was given during the run outranks a mere listing. Beside a chosen peer, only the unfit show."""
     referrals = {referral.harness: referral for referral in (*listed, *run.referrals)}.values()
-    return tuple(referral for referral in referrals if not run.hand_offs or referral.reason is Why.BELOW_FITNESS)
+    return tuple(referral for referral in referrals if not run.hand_offs or referral.reason is SkipReason.BELOW_FITNESS)
 
 
 def _admitted(text: str) -> str:

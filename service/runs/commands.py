@@ -6,8 +6,9 @@ from remit.domain.delegation.packet import packet_id_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode, Policy
+from remit.domain.runners.trust import require_usable
 from remit.domain.runs.budget import RunBudget
-from remit.domain.runs.events import Kin, Lineage, Setting
+from remit.domain.runs.events import Lineage, LineageKind, RunSetting
 from remit.domain.runs.peers import Peer
 from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
@@ -23,11 +24,11 @@ from remit.service.memory.screening import screened
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.queries.runs import RunResult, find_run, result_of, task_of
-from remit.service.runners.trust import find_runner, require_usable
-from remit.service.runs.calling import Job, never
-from remit.service.runs.choosing import weighed
+from remit.service.runners.trust import find_runner
+from remit.service.runs.calls import Job, never
+from remit.service.runs.hand_offs import weighed
+from remit.service.runs.lifecycle import start_run
 from remit.service.runs.loop import perform
-from remit.service.runs.recording import start_run
 
 
 class RunRequest(Value, frozen=True):
@@ -57,7 +58,7 @@ def run(app: App, caller: Caller, request: RunRequest, stop: Stop = never) -> Ru
     run_id = app.new_id("run")
     with app.log.transaction() as log:
         runner, task, lineage = _wanted(app, log, caller, brain, request)
-        task, setting = admit_required(task, "task"), Setting(brain.brain_id if brain else None, caller.cwd, run_id)
+        task, setting = admit_required(task, "task"), RunSetting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)
     perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
     return result_of(app, run_id)
@@ -80,13 +81,15 @@ def _wanted(
 ) -> tuple[Runner, str, Lineage | None]:
     named = find_runner(view, sight(app, view, caller, owners_view=True), request.runner) if request.runner else None
     if request.fork is None:
-        return require_usable(app, named, brain), request.task or "", None
+        return require_usable(named, brain, app.specs.digest), request.task or "", None
     forked = find_run(view, sight_by_id(app, view, caller), request.fork)
     if (home := forked.setting.brain_id) != (brain.brain_id if brain else None):
         where = f"the brain {view.of(Brains)[home].name}" if home else "no repository"
         raise Refusal(Code.BRAIN_MISMATCH, f"That run was in {where}.", "Fork it there.", run_id=forked.run_id)
-    runner = require_usable(app, named or view.of(Runners).runners.get(forked.runner_id), brain, forked.runner)
-    return runner, _task_again(view, forked), Lineage(Kin.FORK, forked.run_id, forked.runner_id, 0, ())
+    runner = require_usable(
+        named or view.of(Runners).runners.get(forked.runner_id), brain, app.specs.digest, forked.runner
+    )
+    return runner, _task_again(view, forked), Lineage(LineageKind.FORK, forked.run_id, forked.runner_id, 0, ())
 
 
 def _task_again(view: View, run: Run) -> str:
