@@ -2,46 +2,35 @@
 
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
+from remit.domain.attempts import events
 from remit.domain.attempts.events import (
     AttemptClaimed,
     AttemptEnded,
     AttemptQueued,
     CandidateJudged,
     GateCheck,
-    GateChecked,
-    Hold,
-    MissionHeld,
     Opinion,
     Role,
 )
 from remit.domain.attempts.opinions import overrides
-from remit.domain.attempts.state import Attempt, AttemptState
-from remit.domain.instants import Instant
-from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
+from remit.domain.attempts.state import Attempt, AttemptState, Due, Held, evolve, evolve_due, evolve_held
+from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.values import Value
 from remit.projections.projection import Projection
-from remit.projections.rows import Table, add, key
-
-
-class Held(Value, frozen=True):
-    mission_id: str
-    hold: Hold
-    at: Instant
-
-
-class Due(Value, frozen=True):
-    """A charter, the retry of one, or a runner's mission that the owner sent back."""
-
-    mission_id: str
-    position: int
-    sent_back: bool
+from remit.projections.rows import Row, Rows, Table, add, key
 
 
 class Attempts(Projection):
-    folds = (AttemptQueued, AttemptClaimed, AttemptEnded, MissionHeld, GateChecked, MissionOpened, LetterPosted)
+    folds = (
+        AttemptQueued,
+        AttemptClaimed,
+        AttemptEnded,
+        events.MissionHeld,
+        events.GateChecked,
+        MissionOpened,
+        LetterPosted,
+    )
     attempts = Table(Attempt, order=lambda attempt: key(attempt.mission_id, attempt.queued_at))
     queue = Table(str)
     """The ids of those that have not ended."""
@@ -51,33 +40,22 @@ class Attempts(Projection):
     holds = Table(Held)
     checks = Table(GateCheck)
 
-    def apply(self, event: object, position: int) -> None:
-        match event:
-            case AttemptQueued(attempt_id=name):
-                self.attempts.put(
-                    name, Attempt(name, event.mission_id, event.brain_id, event.order, event.host, event.at)
-                )
-                self.queue.put(name, name)
-                if event.order.role is Role.BUILD:
-                    self.builders.put(event.mission_id, name)
-            case AttemptClaimed(attempt_id=name):
-                self.attempts.put(name, replace(self.attempts[name], state=AttemptState.RUNNING, process=event.process))
-                self.holds.delete(event.mission_id)
-            case AttemptEnded(attempt_id=name, kept_worktree=kept):
-                ended = replace(self.attempts[name], state=AttemptState.ENDED, ended_at=event.at, kept_worktree=kept)
-                self.attempts.put(name, ended)
-                self.queue.delete(name)
-            case MissionHeld():
-                self.holds.put(event.mission_id, Held(event.mission_id, event.hold, event.at))
-            case GateChecked():
-                self.checks.put(event.key, GateCheck(event.result, event.output_tail, event.at))
-            case MissionOpened() if event.origin is Opener.IMMUNE or event.report_id:
-                self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=False))
-            case LetterPosted() if event.letter.phase is not Phase.JUDGING:
-                self.holds.delete(event.mission_id)
-                self.due.delete(event.mission_id)
-                if event.stamp and event.letter.phase is Phase.EXECUTING and self.builders.get(event.mission_id):
-                    self.due.put(event.mission_id, Due(event.mission_id, position, sent_back=True))
+    def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
+        mission_id = event.mission_id
+        if isinstance(event, events.GateChecked):
+            self.checks.put(event.key, GateCheck(event.result, event.output_tail, event.at))
+        elif isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
+            self._index(evolve(self.attempts.get(event.attempt_id), event))
+        _keep(self.holds, mission_id, evolve_held(self.holds.get(mission_id), event))
+        had_builder = self.builders.get(mission_id) is not None
+        _keep(self.due, mission_id, evolve_due(self.due.get(mission_id), event, position, had_builder=had_builder))
+
+    def _index(self, attempt: Attempt) -> None:
+        attempt_id = attempt.attempt_id
+        self.attempts.put(attempt_id, attempt)
+        _keep(self.queue, attempt_id, None if attempt.state is AttemptState.ENDED else attempt_id)
+        if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.BUILD:
+            self.builders.put(attempt.mission_id, attempt_id)
 
     def __getitem__(self, attempt_id: str) -> Attempt:
         return self.attempts[attempt_id]
@@ -99,6 +77,13 @@ class Attempts(Projection):
 
     def builder(self, mission_id: str) -> Attempt | None:
         return self.attempts[name] if (name := self.builders.get(mission_id)) else None
+
+
+def _keep(rows: Rows[Row], row_key: str, row: Row | None) -> None:
+    if row is None:
+        rows.delete(row_key)
+    else:
+        rows.put(row_key, row)
 
 
 class JudgeRecord(Value, frozen=True):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
+from remit.domain.attempts.plan import AttemptStep, abandoned, started
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
@@ -18,6 +19,7 @@ from remit.service.app import App
 from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
 from remit.service.home import is_paused
+from remit.service.ports.log import View
 from remit.service.reports import importing
 from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.sweep import closing, notifying
@@ -88,7 +90,7 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
 
 def _perform(app: App, done: Tick, options: Options) -> None:
     with _step(done, "reap"):
-        done.closed += [dead.mission_id for dead in attempts.reap(app)]
+        done.closed += abandoned(_carry_out(app, attempts.plan_reap))
     with _step(done, "close"):
         done.closed += [mission.mission_id for mission in closing.close_silent(app)]
     with _step(done, "read the spool"):
@@ -96,7 +98,7 @@ def _perform(app: App, done: Tick, options: Options) -> None:
         done.imported, done.rejected = followed.imported, list(followed.rejected)
     _compose(app, done, Composition.perform)
     with _step(done, "start runners"):
-        done.started += [each.mission_id for each in attempts.start(app)]
+        done.started += started(_carry_out(app, attempts.plan_start))
     _notify(app, done, PATIENCE_S if options.wait else GRACE_S)
     if options.wait:
         with _step(done, "wait"):
@@ -106,16 +108,16 @@ def _perform(app: App, done: Tick, options: Options) -> None:
 
 def _rehearse(app: App, done: Tick) -> None:
     unfiled: list[ReportFiled] = []
-    with _step(done, "reap"):
-        done.closed += [dead.mission_id for dead in attempts.reap(app, dry_run=True)]
+    with _step(done, "reap"), app.log.read() as view:
+        done.closed += abandoned(attempts.plan_reap(app, view))
     with _step(done, "close"), app.log.read() as view:
         done.closed += [mission.mission_id for mission in closing.silent(app, view)]
     with _step(done, "read the spool"):
         unfiled, done.rejected = importing.preview(app)
         done.imported = len(unfiled)
     _compose(app, done, lambda composition: composition.rehearse(unfiled))
-    with _step(done, "start runners"):
-        done.started += [each.mission_id for each in attempts.start(app, dry_run=True)]
+    with _step(done, "start runners"), app.log.read() as view:
+        done.started += started(attempts.plan_start(app, view))
     with _step(done, "notify"), app.log.read() as view:
         done.notified = [notice.mission_id for notice in notifying.due(view)]
 
@@ -126,6 +128,12 @@ def _compose(app: App, done: Tick, run: Callable[[Composition], None]) -> None:
         run(composition)
     done.charters, done.refusals = composition.charters, composition.refusals
     done.failures += dict.fromkeys(_failure("compose", refusal) for refusal in composition.failed.values())
+
+
+def _carry_out(app: App, plan: Callable[[App, View], list[AttemptStep]]) -> list[AttemptStep]:
+    with app.log.read() as view:
+        steps = plan(app, view)
+    return [step for step in steps if attempts.carry_out(app, step)]
 
 
 def _notify(app: App, done: Tick, patience_s: float) -> None:

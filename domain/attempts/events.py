@@ -7,7 +7,7 @@ from remit.domain.gates import GateResult
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Decision
 from remit.domain.processes import Process
-from remit.domain.refusals import Code
+from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
@@ -39,6 +39,11 @@ class Hold(Value, frozen=True):
     output_tail: str = ""
     grounds: str | None = None
     """A digest of the tree, gate and block that it was found on. While they stay, the sweep is slow to try again."""
+
+    @classmethod
+    def of(cls, refusal: Refusal, grounds: str | None = None) -> "Hold":
+        output_tail = str(refusal.evidence.get("output_tail", ""))
+        return cls(refusal.code, refusal.message, refusal.next_move, output_tail, grounds)
 
 
 class Opinion(Value, frozen=True):

@@ -1,17 +1,18 @@
-"""An attempt's state, and when there is room for another."""
+"""An attempt's state, and whether its mission is due one or held back."""
 
 from collections.abc import Iterable
 from enum import StrEnum
 
-from remit.domain.attempts.events import Hold, Order, Role
+from msgspec.structs import replace
+
+from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Hold, MissionHeld, Order, Role
+from remit.domain.events import Event
 from remit.domain.instants import HOUR, Instant
-from remit.domain.missions.letters import Reason
+from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
-from remit.domain.refusals import Code
-from remit.domain.runs.events import RunStatus
-from remit.domain.runs.state import RunEnding
 from remit.domain.values import Value
-from remit.domain.wording import dollars
 
 RECHECK_S = HOUR
 """A gate can be mended from outside the tree, so the sweep forgets a failed check after this long."""
@@ -35,35 +36,77 @@ class Attempt(Value, frozen=True):
     ended_at: Instant | None = None
     kept_worktree: str | None = None
 
+    @property
+    def running(self) -> bool:
+        return self.state is AttemptState.RUNNING
+
+
+class Held(Value, frozen=True):
+    """The last reason why a mission could not be started."""
+
+    mission_id: str
+    hold: Hold
+    at: Instant
+
+
+class Due(Value, frozen=True):
+    """A mission that the sweep should start: a charter, the retry of one, or a runner's work that was sent back."""
+
+    mission_id: str
+    position: int
+    sent_back: bool
+
+
+def evolve(attempt: Attempt | None, event: AttemptQueued | AttemptClaimed | AttemptEnded) -> Attempt:
+    if isinstance(event, AttemptQueued):
+        return Attempt(event.attempt_id, event.mission_id, event.brain_id, event.order, event.host, event.at)
+    assert attempt is not None
+    if isinstance(event, AttemptClaimed):
+        return replace(attempt, state=AttemptState.RUNNING, process=event.process)
+    return replace(attempt, state=AttemptState.ENDED, ended_at=event.at, kept_worktree=event.kept_worktree)
+
+
+def evolve_held(held: Held | None, event: Event) -> Held | None:
+    """A hold stands until an attempt is claimed or the mission moves on."""
+    if isinstance(event, MissionHeld):
+        return Held(event.mission_id, event.hold, event.at)
+    return None if isinstance(event, AttemptClaimed) or _moves_on(event) else held
+
+
+def evolve_due(due: Due | None, event: Event, position: int, *, had_builder: bool) -> Due | None:
+    """A mission is due until it moves on, and again when the owner sends a runner's work back."""
+    if isinstance(event, MissionOpened) and (event.origin is Opener.IMMUNE or event.report_id):
+        return Due(event.mission_id, position, sent_back=False)
+    if isinstance(event, LetterPosted) and is_sent_back(event) and had_builder:
+        return Due(event.mission_id, position, sent_back=True)
+    return None if _moves_on(event) else due
+
+
+def is_sent_back(event: LetterPosted) -> bool:
+    return event.stamp is not None and event.letter.phase is Phase.EXECUTING
+
+
+def is_wanted(attempt: Attempt, mission: Mission) -> bool:
+    """Whether the mission still needs the attempt. It can move on while its attempt waits or works."""
+    if attempt.order.role is Role.BUILD:
+        return not mission.phase.final if attempt.running else needs_work(mission)
+    candidate = mission.candidate if mission.phase is Phase.MERGE_WAIT else None
+    return candidate is not None and candidate.commit == attempt.order.commit
+
+
+def is_busy(open_attempts: Iterable[Attempt], mission: Mission) -> bool:
+    """Whether one of the mission's open attempts is running, or will run."""
+    return any(each.running or is_wanted(each, mission) for each in open_attempts)
+
+
+def needs_work(mission: Mission) -> bool:
+    """Whether the mission has neither ended nor a candidate that waits."""
+    return not mission.phase.final and mission.phase is not Phase.MERGE_WAIT
+
 
 def branch_of(mission_id: str) -> str:
     return f"remit/{mission_id}"
 
 
-def reserved(attempts: Iterable[Attempt]) -> float:
-    """An attempt that is under way may yet spend its whole cap."""
-    return sum(
-        (each.order.cap_usd for each in attempts if each.state is AttemptState.RUNNING and each.order.automatic), 0.0
-    )
-
-
-def over_ceiling(order: Order, committed_usd: float, ceiling_usd: float) -> Hold | None:
-    """The whole cap must fit, since an agent reports its spend only when it exits."""
-    if not order.automatic or round(committed_usd + order.cap_usd, 6) <= ceiling_usd:
-        return None
-    judging = order.role is Role.JUDGE
-    who, instead = (f"The judge {order.runner}", "decide without it") if judging else (order.runner, "spawn it")
-    return Hold(
-        Code.CAP_REACHED,
-        f"{who} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(ceiling_usd)}.",
-        f"Wait for the next day (UTC), {instead}, or raise the ceiling with `remit runner limits`.",
-    )
-
-
-def reason_of(ending: RunEnding) -> Reason:
-    by_status = {
-        RunStatus.TIMEOUT: Reason.TIMEOUT,
-        RunStatus.CANCELLED: Reason.CANCELLED,
-        RunStatus.BUDGET: Reason.BUDGET,
-    }
-    return ending.reason or by_status.get(ending.status, Reason.AGENT_FAILED)
+def _moves_on(event: Event) -> bool:
+    return isinstance(event, LetterPosted) and event.letter.phase is not Phase.JUDGING

@@ -1,7 +1,9 @@
 """An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
 
+from remit.domain.attempts import decide
 from remit.domain.attempts.events import Hold
-from remit.domain.attempts.state import Attempt, AttemptState, branch_of, reason_of
+from remit.domain.attempts.state import Attempt, AttemptState, branch_of
+from remit.domain.attempts.tries import reason_of
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome
 from remit.domain.missions.letters import Draft, Phase, Reason
@@ -18,8 +20,7 @@ from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import queue
 from remit.service.attempts.briefing import packet_for, prompt_for
-from remit.service.attempts.ending import close_worktree, fail, hold_of
-from remit.service.attempts.judging import order_for
+from remit.service.attempts.ending import close_worktree, fail
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.proving import Prover
 from remit.service.delegation.debriefs import DebriefRequest, debrief
@@ -60,9 +61,10 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             fail(app, log, attempt, reason_of(ending), mask(ending.remark), kept)
             return None
         mission = record_gate(app, log, attempt.mission_id, *prover.green, job.runner.name, proven)
-        queue.end(log, attempt, kept)
-        if order := order_for(log, mission, automatic=attempt.order.automatic):
-            queue.enqueue(app, log, mission, order)
+        log.append(*decide.end(attempt, kept, log.now))
+        others = log.of(Attempts).open_for(mission.mission_id)
+        order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
+        log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
     return None
 
 
@@ -104,7 +106,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)
             run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)
     except Refusal as refusal:
-        return hold_of(refusal, ground.digest if ground else None)
+        return Hold.of(refusal, ground.digest if ground else None)
     prover = Prover(app, attempt, ground, runner, packet, stop)
     return Job(run, runner, task, place, stop, prover, prover.again), prover
 
@@ -113,11 +115,7 @@ def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     app.programs.note(attempt.mission_id, f"{hold.code}: {hold.message}\n{hold.output_tail}")
     kept = close_worktree(app, attempt)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is AttemptState.RUNNING:
-            queue.end(log, attempt, kept)
-            mission = log.of(Board)[attempt.mission_id]
-            if not mission.phase.final and mission.phase is not Phase.MERGE_WAIT:
-                queue.hold(log, mission, hold)
+        log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, kept, log.now))
 
 
 def _debrief(app: App, job: Job, prover: Prover, ending: RunEnding) -> None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from remit.domain.attempts.events import Order, Role
+from remit.domain.attempts import decide
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
-from remit.domain.missions.decide import check_transition
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
@@ -17,7 +16,7 @@ from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
-from remit.service.attempts import queue, tick
+from remit.service.attempts import tick
 from remit.service.attempts.briefing import recomposed, task_of
 from remit.service.attempts.preflight import attempt_base
 from remit.service.brains.binding import primary_root, sight_by_id
@@ -42,16 +41,12 @@ def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = N
     with app.log.read() as view:
         runner = require_usable(view.of(Runners).named(name), view.of(Brains)[mission.brain_id], app.specs.digest, name)
         attempt_base(app, view, mission, runner)  # What can be refused at once is.
+    attempt_id = app.new_id("att")
     with app.log.transaction() as log:
-        mission = log.of(Board)[mission.mission_id]
-        if claimed := [each for each in log.of(Attempts).open_for(mission.mission_id) if each.order.role is Role.BUILD]:
-            message = f"{claimed[0].order.runner} has this mission already."
-            next_move = f"Follow it with `remit mission logs {mission.mission_id} -f`."
-            raise Refusal(Code.ALREADY_CLAIMED, message, next_move, attempt_id=claimed[0].attempt_id)
-        check_transition(mission, Phase.EXECUTING)
-        order = Order(Role.BUILD, runner.runner_id, runner.name, runner.spec.max_cost_usd, automatic=False)
-        attempt = queue.enqueue(app, log, mission, order, stamp)
-    queue.drain(app)
+        others, mission = log.of(Attempts).open_for(mission.mission_id), log.of(Board)[mission.mission_id]
+        log.append(*decide.spawn(others, mission, runner, attempt_id, app.host, stamp, log.now))
+        attempt = log.of(Attempts)[attempt_id]
+    tick.drain(app)
     return attempt
 
 

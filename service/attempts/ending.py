@@ -1,21 +1,15 @@
 """Ending an attempt that made no candidate, by its worker or by whoever finds it dead."""
 
-from remit.domain.attempts.events import CandidateJudged, Hold, Opinion
+from remit.domain.attempts import decide
 from remit.domain.attempts.state import Attempt, branch_of
-from remit.domain.missions.letters import Draft, Phase, Reason
-from remit.domain.refusals import Refusal
+from remit.domain.missions.letters import Reason
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.attempts import queue
 from remit.service.brains.proof import target_of
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
-
-
-def hold_of(refusal: Refusal, grounds: str | None = None) -> Hold:
-    return Hold(refusal.code, refusal.message, refusal.next_move, str(refusal.evidence.get("output_tail", "")), grounds)
 
 
 def close_worktree(app: App, attempt: Attempt) -> str | None:
@@ -33,24 +27,10 @@ def close_worktree(app: App, attempt: Attempt) -> str | None:
 
 
 def fail(app: App, log: Transaction, attempt: Attempt, reason: Reason, note: str, kept: str | None) -> None:
-    """A mission that has ended stays as it is, and so does a candidate that the agent gated by itself."""
-    queue.end(log, attempt, kept)
+    """End a builder's attempt that made no candidate, withdraw its packet, and fail its mission."""
+    log.append(*decide.end(attempt, kept, log.now))
     mission = log.of(Board)[attempt.mission_id]
     if mission.delegation_id:
         withdraw(log, mission.delegation_id)
-    if not mission.phase.final and mission.phase is not Phase.MERGE_WAIT:
-        note += f"\nIts worktree was kept: {kept}" if kept else ""
-        order = attempt.order
-        append_letter(
-            app,
-            log,
-            mission.mission_id,
-            Draft(Phase.FAILED, order.runner, note, runner_id=order.runner_id, reason=reason),
-        )
-
-
-def opine(log: Transaction, attempt: Attempt, opinion: Opinion) -> None:
-    """Beside the candidate, and in no letter, so that it moves nothing."""
-    if queue.is_wanted(log, attempt):
-        log.append(CandidateJudged(attempt.mission_id, attempt.brain_id, opinion, at=log.now))
-    queue.end(log, attempt)
+    if letter := decide.failure_letter(attempt, mission, reason, note, kept):
+        append_letter(app, log, mission.mission_id, letter)

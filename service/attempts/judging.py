@@ -1,37 +1,26 @@
 """The judge reads a candidate, and gives an opinion that moves nothing."""
 
-from remit.domain.attempts.events import Opinion, Order, Role
+from remit.domain.attempts import decide
+from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.opinions import abstention, judge_prompt, opinion_of
-from remit.domain.attempts.state import Attempt, AttemptState
-from remit.domain.missions.letters import Phase
-from remit.domain.missions.state import Mission
+from remit.domain.attempts.state import Attempt
 from remit.domain.refusals import Refusal
 from remit.domain.runners.spec import Policy
 from remit.domain.runners.trust import require_judge
 from remit.domain.runs.events import RunSetting
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
-from remit.projections.attempts import Attempts, Opinions
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.attempts.ending import opine
-from remit.service.ports.log import View
+from remit.service.attempts import queue
+from remit.service.attempts.briefing import task_of
 from remit.service.ports.runners import Stop
-
-
-def order_for(view: View, mission: Mission, *, automatic: bool) -> Order | None:
-    """None if the brain has no judge, or it has had this candidate. A judge that cannot run will say so."""
-    name, candidate = view.of(Brains)[mission.brain_id].settings.judge, mission.candidate
-    if not name or candidate is None or mission.phase is not Phase.MERGE_WAIT or mission.synthetic:
-        return None
-    if view.of(Opinions).on(mission.mission_id, candidate.commit) or view.of(Attempts).open_for(mission.mission_id):
-        return None
-    runner = view.of(Runners).named(name)
-    runner_id, cap_usd = (runner.runner_id, runner.spec.max_cost_usd) if runner else ("", 0.0)
-    return Order(Role.JUDGE, runner_id, name, cap_usd, automatic, candidate.commit)
+from remit.service.runs.calls import Job
+from remit.service.runs.lifecycle import start_run
+from remit.service.runs.loop import perform
 
 
 def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
@@ -41,17 +30,10 @@ def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
     except Refusal as refusal:
         opinion = abstention(commit, attempt.order.runner, refusal.message)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is AttemptState.RUNNING:
-            opine(log, attempt, opinion)
+        log.append(*decide.give_opinion(*queue.with_mission(log, attempt.attempt_id), opinion, log.now))
 
 
 def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
-    # An idle tick asks `order_for`, and needs none of these.
-    from remit.service.attempts.briefing import task_of
-    from remit.service.runs.calls import Job
-    from remit.service.runs.lifecycle import start_run
-    from remit.service.runs.loop import perform
-
     order = attempt.order
     with app.log.read() as view:
         mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]

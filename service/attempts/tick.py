@@ -1,29 +1,29 @@
-"""The runners' part of a sweep. Each step reads first, and takes the lock only when it has something to record."""
+"""The attempts' part of a sweep. Planning only reads; a step is decided again under the lock as it is carried out."""
 
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
+from remit.domain.attempts import decide, plan
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.opinions import abstention
-from remit.domain.attempts.state import RECHECK_S, Attempt, AttemptState
-from remit.domain.instants import elapsed
+from remit.domain.attempts.plan import Abandon, AttemptStep, Drop, EndDeadRun, HoldBack, Start, StartRequest
+from remit.domain.attempts.state import Attempt, Due, is_busy
 from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
-from remit.domain.processes import Process
 from remit.domain.refusals import Refusal
-from remit.domain.runners.events import Arming, Runner
+from remit.domain.runners.events import Arming
 from remit.domain.runners.trust import require_usable
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
-from remit.domain.values import Value
-from remit.projections.attempts import Attempts, Due
+from remit.projections.attempts import Attempts
 from remit.projections.board import Board, Shelf
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import ending, queue
-from remit.service.attempts.judging import order_for
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
 from remit.service.runs.lifecycle import close_workspace, finish_run
@@ -32,153 +32,134 @@ POLL_S = 0.25
 _DIED = "The process that attended it is gone."
 
 
-class Reaped(Value, frozen=True):
-    mission_id: str
-    attempt_id: str
-    runner: str
+def plan_reap(app: App, view: View) -> list[AttemptStep]:
+    """The steps that end the runs and attempts whose process is gone."""
+    runs, attempts = view.of(Runs).running(), view.of(Attempts).open()
+    # The adapter is loaded only if there is a process to look at.
+    return plan.plan_reap(runs, attempts, app.host, app.processes.alive) if runs or attempts else []
 
 
-class Started(Value, frozen=True):
-    mission_id: str
-    attempt_id: str | None
-    """None in a dry run, for one that is not queued yet."""
-    role: Role
-    runner: str
+def plan_start(app: App, view: View) -> list[AttemptStep]:
+    """The steps that start queued spawns, and then judges, missions that were sent back, and charters."""
+    capacity = queue.capacity(app, view)
+    freed = len(plan.abandoned(plan_reap(app, view)))  # A sweep reaps first, though its dry run has not.
+    return plan.plan_start(
+        replace(capacity, slots=capacity.slots + freed), queue.queued(app, view), _requests(app, view)
+    )
 
 
-def reap(app: App, *, dry_run: bool = False) -> list[Reaped]:
-    """End the runs and attempts whose process is gone. Nothing is known of another host's."""
+def carry_out(app: App, step: AttemptStep) -> bool:
+    """Take one step. False if it no longer applies, as when another sweep was quicker."""
+    match step:
+        case EndDeadRun(run):
+            finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
+            if run.delegator:
+                close_workspace(app, run)
+            return True
+        case Abandon(attempt):
+            return _abandon(app, attempt)
+        case Start():
+            return queue.start(app, step)
+    return _record(app, step)
 
-    def dead(process: Process | None) -> bool:
-        return process is not None and process.host == app.host and not app.processes.alive(process)
 
+def reap(app: App) -> None:
     with app.log.read() as view:
-        runs = [run for run in view.of(Runs).running() if dead(run.process)]
-        attempts = [attempt for attempt in view.of(Attempts).open() if dead(attempt.process)]
-    for run in () if dry_run else runs:
-        finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
-        if run.delegator:
-            close_workspace(app, run)
-    reaped = (attempt for attempt in attempts if dry_run or _abandon(app, attempt))
-    return [Reaped(attempt.mission_id, attempt.attempt_id, attempt.order.runner) for attempt in reaped]
+        steps = plan_reap(app, view)
+    for step in steps:
+        carry_out(app, step)
 
 
-def start(app: App, *, dry_run: bool = False) -> list[Started]:
-    """Queued spawns go first; then judges, missions that were sent back, and charters."""
-    drained = [] if dry_run else queue.drain(app)
+def drain(app: App) -> None:
+    """Start the queued attempts that have room. It plans again after a step that was overtaken, so no slot idles."""
     with app.log.read() as view:
-        room = queue.Capacity(app, view)
-        if dry_run:
-            drained = [
-                each for each in queue.queued(app, view) if queue.is_wanted(view, each) and room.take(each.order)
-            ]
-        steps: list[tuple[Mission, Order | Hold]] = []
-        for mission, wanted in () if room.paused else _wanted(app, view):
-            if isinstance(wanted, Order) and room.take(wanted):
-                steps.append((mission, wanted))
-            elif (hold := room.too_dear(wanted) if isinstance(wanted, Order) else wanted) and _is_news(
-                view, mission, hold
-            ):
-                steps.append((mission, hold))
-    started = [Started(each.mission_id, each.attempt_id, each.order.role, each.order.runner) for each in drained]
-    for mission, step in steps:
-        attempt = None if dry_run else _take(app, mission, step)
-        if isinstance(step, Order) and (attempt or dry_run):
-            started.append(Started(mission.mission_id, attempt.attempt_id if attempt else None, step.role, step.runner))
-    return started
+        steps = plan.plan_start(queue.capacity(app, view), queue.queued(app, view))
+    if not all(carry_out(app, step) for step in steps):
+        drain(app)
 
 
 def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
-    """Until none of them runs here, or waits for a slot. One that waits for money or a resume is not waited for."""
+    """Return once none of these missions' attempts runs here, or waits for a slot."""
     while True:
         reap(app)
-        queue.drain(app)
+        drain(app)
         with app.log.read() as view:
             here = (each for each in view.of(Attempts).open() if each.host == app.host)
             own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
-            room = queue.Capacity(app, view)
-        parked = (
-            a.state is AttemptState.QUEUED and a.order.automatic and (room.paused or room.too_dear(a.order))
-            for a in own
-        )
-        if all(parked):
+            capacity = queue.capacity(app, view)
+        if not any(each.running or capacity.allows(each.order) for each in own):
             return
         app.programs.sleep(POLL_S)
 
 
+def _record(app: App, step: Drop | HoldBack) -> bool:
+    with app.log.transaction() as log:
+        if isinstance(step, Drop):
+            events = decide.drop(*queue.with_mission(log, step.attempt.attempt_id), log.now)
+        else:
+            attempts, mission_id = log.of(Attempts), step.mission.mission_id
+            held, others = attempts.holds.get(mission_id), attempts.open_for(mission_id)
+            events = decide.hold_back(held, others, log.of(Board)[mission_id], step, log.now)
+        log.append(*events)
+    return bool(events)
+
+
 def _abandon(app: App, attempt: Attempt) -> bool:
-    """What was read may be old: its claim may have passed to a worker, or that may have ended it and exited."""
+    """End a dead attempt, unless its claim has passed to a worker since it was read, or that has ended it."""
     with app.log.read() as view:
         if view.of(Attempts)[attempt.attempt_id] != attempt:
             return False
     kept = ending.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id] != attempt:
+        current, mission = queue.with_mission(log, attempt.attempt_id)
+        if current != attempt:
             return False
         if attempt.order.role is Role.BUILD:
             ending.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
         else:
-            ending.opine(log, attempt, abstention(attempt.order.commit or "", attempt.order.runner, _DIED))
+            opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
+            log.append(*decide.give_opinion(attempt, mission, opinion, log.now))
     return True
 
 
-def _wanted(app: App, view: View) -> Iterator[tuple[Mission, Order | Hold]]:
+def _requests(app: App, view: View) -> Iterator[StartRequest]:
+    """The candidates to judge and the missions that are due, of those that this host answers for."""
     brains, board, attempts = view.of(Brains), view.of(Board), view.of(Attempts)
 
     @cache
     def armed(brain_id: str) -> Arming | None:
         return arming_status(app, view, brains[brain_id]).armed
 
+    def request(mission: Mission, order: Order | Hold) -> StartRequest:
+        return StartRequest(mission, order, attempts.holds.get(mission.mission_id))
+
+    def idle(mission: Mission) -> bool:
+        return not is_busy(attempts.open_for(mission.mission_id), mission)
+
     judged = [brain.brain_id for brain in brains.all() if brain.settings.judge and armed(brain.brain_id)]
     for mission in board.shelved(judged, Shelf.WAITING, newest_first=False):
         here = mission.candidate and mission.candidate.host == app.host
-        if here and (order := order_for(view, mission, automatic=True)):
-            yield mission, order
-    for due in sorted(attempts.due.range(), key=lambda due: not due.sent_back):
+        if here and (judge := queue.judge_order(view, mission, automatic=True)) and idle(mission):
+            yield request(mission, judge)
+    for due in plan.in_turn(attempts.due.range()):
         mission = board[due.mission_id]
-        if brains[mission.brain_id].primary(app.host) and not attempts.open_for(mission.mission_id):
-            try:
-                if (runner := _runner_for(app, view, mission, due, armed(mission.brain_id))) is not None:
-                    yield mission, Order(Role.BUILD, runner.runner_id, runner.name, runner.spec.max_cost_usd, True)
-            except Refusal as refusal:
-                yield mission, ending.hold_of(refusal)
+        here = brains[mission.brain_id].primary(app.host) is not None
+        if here and idle(mission) and (order := _build_order(app, view, mission, due, armed(mission.brain_id))):
+            yield request(mission, order)
 
 
-def _runner_for(app: App, view: View, mission: Mission, due: Due, armed: Arming | None) -> Runner | None:
-    """What the owner spawned by hand goes back to the same runner. All else needs an armed brain."""
+def _build_order(app: App, view: View, mission: Mission, due: Due, armed: Arming | None) -> Order | Hold | None:
     attempts = view.of(Attempts)
     by_hand = attempts.spawned_by_hand(mission.mission_id) if due.sent_back else None
-    chosen = by_hand.order if by_hand else armed
-    if chosen is None or (by_hand and by_hand.host != app.host):
+    if (chosen := plan.runner_choice(by_hand, armed, app.host)) is None:
         return None
     from remit.service.attempts.preflight import attempt_base  # An idle tick does not get this far.
 
     brain = view.of(Brains)[mission.brain_id]
-    runner = require_usable(view.of(Runners).runners.get(chosen.runner_id), brain, app.specs.digest, chosen.runner)
-    grounds, held = attempt_base(app, view, mission, runner).digest, attempts.holds.get(mission.mission_id)
-    return None if held and held.hold.grounds == grounds and elapsed(held.at, view.now) < RECHECK_S else runner
-
-
-def _is_news(view: View, mission: Mission, hold: Hold) -> bool:
-    held = view.of(Attempts).holds.get(mission.mission_id)
-    return held is None or held.hold != hold
-
-
-def _take(app: App, mission: Mission, step: Order | Hold) -> Attempt | None:
-    """Decided again under the lock, since another sweep may have been quicker."""
-    with app.log.transaction() as log:
-        attempts = log.of(Attempts)
-        if log.of(Board)[mission.mission_id] != mission or attempts.open_for(mission.mission_id):
-            return None
-        if isinstance(step, Hold):
-            if _is_news(log, mission, step):
-                queue.hold(log, mission, step)
-            return None
-        if step.role is Role.JUDGE and order_for(log, mission, automatic=True) != step:
-            return None
-        if not queue.Capacity(app, log).take(step):
-            return None
-        attempt = queue.enqueue(app, log, mission, step)
-        queue.claim(app, log, attempt)
-    queue.launch(app, attempt)
-    return attempt
+    try:
+        runner = require_usable(view.of(Runners).runners.get(chosen.runner_id), brain, app.specs.digest, chosen.runner)
+        grounds = attempt_base(app, view, mission, runner).digest
+    except Refusal as refusal:
+        return Hold.of(refusal)
+    held = attempts.holds.get(mission.mission_id)
+    return None if plan.hold_stands(held, grounds, view.now) else decide.build_order(runner, automatic=True)

@@ -1,10 +1,10 @@
 """What a worker does with the attempt that it was started for."""
 
 from remit.domain.attempts.events import Role
-from remit.domain.attempts.state import AttemptState
+from remit.domain.attempts.state import is_wanted
 from remit.projections.attempts import Attempts
 from remit.service.app import App
-from remit.service.attempts import queue
+from remit.service.attempts import queue, tick
 from remit.service.attempts.building import build
 from remit.service.attempts.judging import judge
 
@@ -14,11 +14,11 @@ def work(app: App, attempt_id: str) -> None:
 
     def unwanted() -> bool:
         with app.log.read() as view:
-            now = view.of(Attempts)[attempt_id]
-            return now.state is not AttemptState.RUNNING or not queue.is_wanted(view, now)
+            now, mission = queue.with_mission(view, attempt_id)
+        return not (now.running and is_wanted(now, mission))
 
     with app.log.read() as view:
         attempt = view.of(Attempts)[attempt_id]
-    if attempt.state is AttemptState.RUNNING:
+    if attempt.running:
         (judge if attempt.order.role is Role.JUDGE else build)(app, attempt, unwanted)
-    queue.drain(app)
+    tick.drain(app)

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable
 
+from remit.domain.attempts.capacity import reserved
 from remit.domain.attempts.events import Opinion
-from remit.domain.attempts.state import Attempt, AttemptState, reserved
+from remit.domain.attempts.state import Attempt, AttemptState, Due, Held
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.runs.budget import total
 from remit.domain.values import Value
-from remit.projections.attempts import Attempts, Due, Held, Opinions
+from remit.projections.attempts import Attempts, Opinions
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.attempts.queue import Capacity
+from remit.service.attempts.queue import capacity
 from remit.service.home import is_paused
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
@@ -64,7 +65,7 @@ def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
     if mission.phase.final or any(each.state is AttemptState.RUNNING for each in begun):
         return None
     held = attempts.holds.get(mission_id)
-    if hold := Capacity(app, view).too_dear(begun[-1].order) if begun else held and held.hold:
+    if hold := capacity(app, view).over_ceiling(begun[-1].order) if begun else held and held.hold:
         return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
     if mission.phase is Phase.MERGE_WAIT:
         return None

@@ -1,0 +1,55 @@
+"""When there is room for another attempt: the cap on attempts, the ceiling on spend, and the pause."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.attempts.events import Hold, Order, Role
+from remit.domain.attempts.state import Attempt
+from remit.domain.refusals import Code
+from remit.domain.runners.events import Limits
+from remit.domain.values import Value
+from remit.domain.wording import dollars
+
+
+class Capacity(Value, frozen=True):
+    """This host's free slots, and how much of the day's money is spent or reserved."""
+
+    slots: int
+    committed_usd: float
+    ceiling_usd: float
+    paused: bool
+
+    def over_ceiling(self, order: Order) -> Hold | None:
+        """Hold an automatic order unless its whole cap fits, since an agent reports its spend only when it exits."""
+        if not order.automatic or round(self.committed_usd + order.cap_usd, 6) <= self.ceiling_usd:
+            return None
+        judging = order.role is Role.JUDGE
+        who, instead = (f"The judge {order.runner}", "decide without it") if judging else (order.runner, "spawn it")
+        return Hold(
+            Code.CAP_REACHED,
+            f"{who} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(self.ceiling_usd)}.",
+            f"Wait for the next day (UTC), {instead}, or raise the ceiling with `remit runner limits`.",
+        )
+
+    def allows(self, order: Order) -> bool:
+        """Whether the order may start once a slot is free. If not, it waits for money or a resume."""
+        return not (order.automatic and self.paused) and self.over_ceiling(order) is None
+
+    def fits(self, order: Order) -> bool:
+        return self.slots > 0 and self.allows(order)
+
+    def take(self, order: Order) -> "Capacity":
+        """What is left once the order has started."""
+        return replace(self, slots=self.slots - 1, committed_usd=self.committed_usd + order.cap_usd * order.automatic)
+
+
+def capacity_of(limits: Limits, attempts: Sequence[Attempt], host: str, spent_usd: float, *, paused: bool) -> Capacity:
+    """What the open attempts leave. Each host has its own slots, and all share the ceiling."""
+    running_here = sum(each.running and each.host == host for each in attempts)
+    return Capacity(limits.concurrent - running_here, spent_usd + reserved(attempts), limits.daily_usd, paused)
+
+
+def reserved(attempts: Iterable[Attempt]) -> float:
+    """Add up the caps of the running automatic attempts, since each may yet spend all of its own."""
+    return sum((each.order.cap_usd for each in attempts if each.running and each.order.automatic), 0.0)

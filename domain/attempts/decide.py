@@ -1,0 +1,146 @@
+"""Which events follow for an attempt, from the queue to its end."""
+
+from collections.abc import Sequence
+
+from remit.domain.attempts import events
+from remit.domain.attempts.capacity import Capacity
+from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Role
+from remit.domain.attempts.plan import HoldBack, Start, is_news
+from remit.domain.attempts.state import Attempt, AttemptState, Held, is_wanted, needs_work
+from remit.domain.instants import Instant
+from remit.domain.missions.decide import check_transition
+from remit.domain.missions.letters import Draft, Phase, Reason
+from remit.domain.missions.state import Mission
+from remit.domain.processes import Process
+from remit.domain.refusals import Code, Refusal
+from remit.domain.runners.events import Runner
+from remit.domain.stamps import Stamp
+
+
+def build_order(runner: Runner, *, automatic: bool) -> Order:
+    return Order(Role.BUILD, runner.runner_id, runner.name, runner.spec.max_cost_usd, automatic)
+
+
+def judge_order(
+    mission: Mission, judge: str, runner: Runner | None, opinion: Opinion | None, *, automatic: bool
+) -> Order | None:
+    """Order the brain's judge for a real, waiting candidate with no opinion. A judge that cannot run will say so."""
+    if opinion or mission.candidate is None or mission.phase is not Phase.MERGE_WAIT or mission.synthetic:
+        return None
+    runner_id, cap_usd = (runner.runner_id, runner.spec.max_cost_usd) if runner else ("", 0.0)
+    return Order(Role.JUDGE, runner_id, judge, cap_usd, automatic, mission.candidate.commit)
+
+
+def spawn(
+    open_attempts: Sequence[Attempt],
+    mission: Mission,
+    runner: Runner,
+    attempt_id: str,
+    host: str,
+    stamp: Stamp | None,
+    at: Instant,
+) -> list[AttemptEvent]:
+    """Queue the attempt that the owner ordered. A mission has one builder at a time."""
+    if builder := next((each for each in open_attempts if each.order.role is Role.BUILD), None):
+        message = f"{builder.order.runner} has this mission already."
+        next_move = f"Follow it with `remit mission logs {mission.mission_id} -f`."
+        raise Refusal(Code.ALREADY_CLAIMED, message, next_move, attempt_id=builder.attempt_id)
+    check_transition(mission, Phase.EXECUTING)
+    order = build_order(runner, automatic=False)
+    return [events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, stamp, at=at)]
+
+
+def start_new(
+    open_attempts: Sequence[Attempt],
+    mission: Mission,
+    step: Start,
+    judge: Order | None,
+    capacity: Capacity,
+    attempt_id: str,
+    process: Process,
+    at: Instant,
+) -> list[AttemptEvent]:
+    """Queue and claim a planned attempt, unless another sweep was quicker or the mission has changed since.
+
+    `judge` is the order that the mission's candidate needs now, if any.
+    """
+    if open_attempts or mission != step.mission or not capacity.fits(step.order):
+        return []
+    if step.order.role is Role.JUDGE and step.order != judge:
+        return []
+    ids = (mission.mission_id, mission.brain_id, attempt_id)
+    return [events.AttemptQueued(*ids, step.order, process.host, at=at), events.AttemptClaimed(*ids, process, at=at)]
+
+
+def hold_back(
+    held: Held | None, open_attempts: Sequence[Attempt], mission: Mission, step: HoldBack, at: Instant
+) -> list[AttemptEvent]:
+    """Record a planned hold, unless another sweep was quicker or the mission has changed since."""
+    if open_attempts or mission != step.mission or not is_news(step.hold, held):
+        return []
+    return [events.MissionHeld(mission.mission_id, mission.brain_id, step.hold, at=at)]
+
+
+def drop(attempt: Attempt, mission: Mission, at: Instant) -> list[AttemptEvent]:
+    """End a queued attempt that its mission no longer needs."""
+    unneeded = attempt.state is AttemptState.QUEUED and not is_wanted(attempt, mission)
+    return [_ended(attempt, None, at)] if unneeded else []
+
+
+def claim(attempt: Attempt, mission: Mission, capacity: Capacity, process: Process, at: Instant) -> list[AttemptEvent]:
+    """Give a queued attempt a slot, exactly once."""
+    starts = attempt.state is AttemptState.QUEUED and is_wanted(attempt, mission) and capacity.fits(attempt.order)
+    return [_claimed(attempt, process, at)] if starts else []
+
+
+def pass_claim(attempt: Attempt, worker: Process | None, at: Instant) -> list[AttemptEvent]:
+    """Pass the claim to the worker. With no worker the attempt ends, so that it holds no slot."""
+    if not attempt.running:
+        return []
+    return [_claimed(attempt, worker, at) if worker else _ended(attempt, None, at)]
+
+
+def end(attempt: Attempt, kept_worktree: str | None, at: Instant) -> list[AttemptEvent]:
+    """End a running attempt. One that was taken for dead has ended already, and its worker records nothing more."""
+    return [_ended(attempt, kept_worktree, at)] if attempt.running else []
+
+
+def give_up(attempt: Attempt, mission: Mission, hold: Hold, kept: str | None, at: Instant) -> list[AttemptEvent]:
+    """End an attempt before any spend. Its mission waits, with the cause."""
+    ended = end(attempt, kept, at)
+    if ended and needs_work(mission):
+        return [*ended, events.MissionHeld(mission.mission_id, mission.brain_id, hold, at=at)]
+    return ended
+
+
+def give_opinion(attempt: Attempt, mission: Mission, opinion: Opinion, at: Instant) -> list[AttemptEvent]:
+    """End a judge's attempt. Its opinion stands beside the candidate, in no letter, so that it moves nothing."""
+    ended = end(attempt, None, at)
+    if ended and is_wanted(attempt, mission):
+        return [events.CandidateJudged(attempt.mission_id, attempt.brain_id, opinion, at=at), *ended]
+    return ended
+
+
+def queue_judge(
+    open_attempts: Sequence[Attempt], mission: Mission, order: Order | None, attempt_id: str, host: str, at: Instant
+) -> list[AttemptEvent]:
+    """Queue the judge, if there is one, for the candidate that a builder has just made."""
+    if order is None or open_attempts:
+        return []
+    return [events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, at=at)]
+
+
+def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str, kept: str | None) -> Draft | None:
+    """Fail a builder's mission. One that has ended stays as it is, and so does a candidate that its agent gated."""
+    if not needs_work(mission):
+        return None
+    note += f"\nIts worktree was kept: {kept}" if kept else ""
+    return Draft(Phase.FAILED, attempt.order.runner, note, runner_id=attempt.order.runner_id, reason=reason)
+
+
+def _claimed(attempt: Attempt, process: Process, at: Instant) -> AttemptEvent:
+    return events.AttemptClaimed(attempt.mission_id, attempt.brain_id, attempt.attempt_id, process, at=at)
+
+
+def _ended(attempt: Attempt, kept_worktree: str | None, at: Instant) -> AttemptEvent:
+    return events.AttemptEnded(attempt.mission_id, attempt.brain_id, attempt.attempt_id, kept_worktree, at=at)
