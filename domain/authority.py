@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from remit.domain.blocks.events import Shape
+from remit.domain.blocks.state import block_subject
 from remit.domain.events import Event
 from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Phase
@@ -17,10 +17,6 @@ Wanted = tuple[tuple[Verb, ...], str]
 """The verbs that can cause an event, and its subject or the start of it."""
 
 _LETTERS = {Phase.LANDED: (Verb.LAND, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
-
-
-def block_subject(block_id: str, shape: Shape) -> str:
-    return f"{block_id}:{digest(shape)}"
 
 
 def arming_subject(arming: "Arming") -> str:

@@ -1,25 +1,18 @@
 """The brains, and which clone belongs to which."""
 
-from remit.domain.brains.events import (
-    BrainConfigured,
-    BrainEvent,
-    BrainIsolated,
-    BrainRegistered,
-    CloneJoined,
-    CloneLeft,
-    IsolationLifted,
-)
+from remit.domain.brains import events
+from remit.domain.brains.events import BrainConfigured, BrainIsolated, BrainRegistered, CloneJoined, CloneLeft
 from remit.domain.brains.state import Brain, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 
 
 class Brains(Projection):
-    folds = (BrainRegistered, CloneJoined, CloneLeft, BrainConfigured, BrainIsolated, IsolationLifted)
+    folds = (BrainRegistered, CloneJoined, CloneLeft, BrainConfigured, BrainIsolated, events.IsolationLifted)
     brains = Table(Brain, order=lambda brain: brain.name.casefold())
     owners = Table(str)
 
-    def apply(self, event: BrainEvent, position: int) -> None:
+    def apply(self, event: events.BrainEvent, position: int) -> None:
         before = None if isinstance(event, BrainRegistered) else self.brains[event.brain_id]
         self.brains.put(event.brain_id, evolve(before, event))
         if isinstance(event, BrainRegistered | CloneJoined):
@@ -41,6 +34,6 @@ class Brains(Projection):
         return self.brains[brain_id] if brain_id else None
 
     def named(self, name: str) -> Brain | None:
-        """By its name in any case, or by its id."""
+        """Find a brain by its name in any case, or by its id."""
         wanted = name.strip().casefold()
         return next((brain for brain in self.all() if wanted in (brain.name.casefold(), brain.brain_id)), None)

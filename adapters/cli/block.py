@@ -6,11 +6,12 @@ from msgspec import UNSET
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.blocks.decide import BlockChange
 from remit.domain.blocks.state import BlockState
 from remit.domain.limits import clip
 from remit.service import blocks
-from remit.service.blocks import BlockList, BlockSummary
 from remit.service.ports.log import At
+from remit.service.queries.brains import BlockList, BlockSummary, list_blocks
 
 
 @group()
@@ -22,13 +23,14 @@ def block() -> None:
 @at_option
 def list_(call: Call, at: At) -> None:
     """List this brain's blocks."""
-    call.answer(blocks.list_blocks(call.app, call.caller, at), _render)
+    call.answer(list_blocks(call.app, call.caller, at), _render)
 
 
 @block.command()
 def propose(call: Call) -> None:
     """Propose blocks for the files that none covers."""
-    call.answer(blocks.propose_blocks(call.app, call.caller), _render)
+    blocks.propose_blocks(call.app, call.caller)
+    call.answer(list_blocks(call.app, call.caller), _render)
 
 
 @block.command("set")
@@ -39,8 +41,8 @@ def propose(call: Call) -> None:
 def set_(call: Call, name: str, paths: tuple[str, ...], gate: str | None, human_only: bool | None) -> None:
     """Propose a block, or a change to one. The owner ratifies it in the Hall."""
     chosen = UNSET if gate is None else gate.strip() or None
-    summary = blocks.set_block(call.app, call.caller, name, paths, chosen, human_only)
-    call.answer(summary, lambda one: _render(BlockList([one])))
+    changed = blocks.set_block(call.app, call.caller, BlockChange(name, paths, chosen, human_only))
+    call.answer(BlockSummary.of(changed), lambda one: _render(BlockList([one])))
 
 
 def _render(listed: BlockList) -> None:

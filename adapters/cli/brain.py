@@ -8,7 +8,8 @@ import click
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.screen import Tone, Toned
-from remit.service.brains import registration, settings
+from remit.domain.brains.decide import SettingsChange
+from remit.service.brains import commands
 from remit.service.ports.log import At
 from remit.service.queries.brains import BrainList, BrainSummary, list_brains
 
@@ -29,7 +30,7 @@ def list_(call: Call, at: At) -> None:
 @click.argument("name")
 def link(call: Call, name: str) -> None:
     """Tell Remit that this checkout is the brain NAME, after a move."""
-    call.answer(BrainSummary.of(registration.link(call.app, call.caller, name), call.app.host), _render)
+    call.answer(BrainSummary.of(commands.link(call.app, call.caller, name), call.app.host), _render)
 
 
 @brain.command("set")
@@ -41,14 +42,15 @@ def link(call: Call, name: str) -> None:
 @click.option("--process-holdout", type=click.FloatRange(0, 1), help="The share of missions that get no lessons.")
 def set_(call: Call, **options: Any) -> None:
     """Change this brain's settings. An empty value clears one."""
-    change = settings.SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
-    call.answer(settings.configure(call.app, call.caller, change, os.environ.get("PATH")), _render)
+    change = SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
+    changed = commands.configure(call.app, call.caller, change, os.environ.get("PATH"))
+    call.answer(BrainSummary.of(changed, call.app.host), _render)
 
 
 @brain.command()
 def isolate(call: Call) -> None:
     """Let nothing enter or leave this brain. Only the owner lifts it, in the Hall."""
-    call.answer(settings.isolate(call.app, call.caller), _render)
+    call.answer(BrainSummary.of(commands.isolate(call.app, call.caller), call.app.host), _render)
 
 
 def _cleared(value: Any) -> Any:

@@ -11,7 +11,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, candidates, erasure, landing, memory, passkeys, ratifying, reports
+from remit.service.owner import arming, brains, candidates, erasure, landing, memory, passkeys, reports
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def reject(request: ActRequest) -> Notice:
 
 
 def ratify(request: ActRequest) -> Notice:
-    return Notice(f"Ratified {', '.join(ratifying.ratify(request.app, request.stamp.subjects, request.stamp))}.")
+    return Notice(f"Ratified {', '.join(brains.ratify(request.app, request.stamp.subjects, request.stamp))}.")
 
 
 def arm(request: ActRequest) -> Notice:
@@ -104,7 +104,7 @@ def rule_on_claim(request: ActRequest, *, holds: bool) -> Notice:
 
 
 def lift_isolation(request: ActRequest) -> Notice:
-    memory.lift_isolation(request.app, request.subject, request.stamp)
+    brains.lift_isolation(request.app, request.subject, request.stamp)
     return Notice("The isolation is lifted.")
 
 

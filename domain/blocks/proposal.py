@@ -15,7 +15,7 @@ _NEVER_SPLIT = frozenset({"test", "tests", "spec", "doc", "docs", "examples", "v
 
 
 def propose(files: Sequence[str]) -> dict[str, list[str]]:
-    """Names with their paths. Every file lies in exactly one."""
+    """Divide `files` into blocks, and give each block's name with its paths. Every file lies in exactly one."""
     folders, rest = _children("", files)
     rest += [folder for folder in folders if folder.startswith(".")]
     folders = {folder: inside for folder, inside in folders.items() if not folder.startswith(".")}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from remit.domain.blocks.events import BlockEvent, BlockProposed, BlockRatified, Shape
 from remit.domain.paths import matches
+from remit.domain.stamps import digest
 from remit.domain.values import Value
 
 # Nearly every change brings a test or a note along, so those say little about where it belongs.
@@ -41,6 +42,10 @@ class Block(Value, frozen=True):
         return self.state is BlockState.RATIFIED
 
     @property
+    def latest(self) -> Shape:
+        return self.pending or self.shape
+
+    @property
     def awaiting(self) -> Shape | None:
         """What the owner would ratify."""
         return self.pending if self.ratified else self.shape
@@ -60,19 +65,9 @@ def evolve(block: Block | None, event: BlockEvent) -> Block:
     return Block(event.block_id, event.brain_id, event.name, BlockState.PROPOSED, event.shape)
 
 
-def reshape(block: Block | None, paths: Iterable[str], gate: str | None, human_only: bool) -> Shape:
-    """The next shape. Its boundary version rises with its paths, and its contract version with its gate."""
-    wanted = Shape(tuple(sorted(set(paths))), gate, human_only)
-    if block is None:
-        return wanted
-    if wanted == replace(block.shape, boundary_version=1, contract_version=1):
-        return block.shape
-    last = block.pending or block.shape
-    return replace(
-        wanted,
-        boundary_version=last.boundary_version + (wanted.paths != last.paths),
-        contract_version=last.contract_version + (wanted.gate != last.gate),
-    )
+def block_subject(block_id: str, shape: Shape) -> str:
+    """What the owner stamps to ratify this shape."""
+    return f"{block_id}:{digest(shape)}"
 
 
 def block_of(blocks: Iterable[Block], path: str) -> Block | None:
@@ -97,5 +92,5 @@ def blocks_of(blocks: Sequence[Block], paths: Iterable[str]) -> list[Block]:
 
 
 def fences(blocks: Iterable[Block]) -> tuple[str, ...]:
-    """A proposal fences nothing: only what the owner has ratified binds an agent."""
+    """The paths of the human-only blocks. A proposal fences nothing: only what the owner ratified binds an agent."""
     return tuple(path for block in blocks if block.ratified and block.shape.human_only for path in block.shape.paths)

@@ -14,6 +14,9 @@ class Clone(Value, frozen=True):
     birthmark: str
     """Tells this clone from another that is made later in the same folder."""
 
+    def shares_folder(self, other: "Clone | None") -> bool:
+        return other is not None and (other.host, other.common_dir) == (self.host, self.common_dir)
+
 
 class Settings(Value, frozen=True):
     """What the owner has set. None leaves the choice to the repository."""

@@ -4,7 +4,7 @@ from remit.domain.values import Value
 
 
 class Sight(Value, frozen=True):
-    """Every view that can reach beyond one brain asks this, and nothing else decides it."""
+    """The brains that one caller may see. Every view that can reach beyond one brain asks this, and nothing else."""
 
     own: str | None
     """The brain that the caller stands in."""

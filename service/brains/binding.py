@@ -41,7 +41,7 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
     """What the caller may see. `owners_view` is for the tray and the log, which show a person everything."""
     brains = view.present.of(Brains)
     checkout = app.places.locate(caller.cwd)
-    own = checkout and _belonging(app, brains, checkout)
+    own = checkout and _brain_of(app, brains, checkout)
     return Sight(
         own=own.brain_id if own else None,
         isolated=brains.isolated(),
@@ -50,18 +50,18 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
     )
 
 
-def _belonging(app: App, brains: Brains, checkout: Checkout) -> Brain | None:
-    """A view registers nothing, yet a new clone of an isolated brain must be inside it from the start."""
+def _brain_of(app: App, brains: Brains, checkout: Checkout) -> Brain | None:
+    """Find a checkout's brain without registering it: a new clone of an isolated one is inside it from the start."""
     clone, brain = app.places.clone(checkout), brains.holding(app.host, checkout.common_dir)
     if brain and brain.has(clone):
         return brain
-    from remit.service.brains.recognising import recognise  # Needed only until the clone is registered.
+    from remit.service.brains.registration import recognise  # Needed only until the clone is registered.
 
     return recognise(app, brains, checkout, clone)
 
 
 def sight_by_id(app: App, view: View, caller: Caller) -> Sight:
-    """For looking up an id. A person who stands in no repository carries nothing into another brain."""
+    """What the caller may look up by id. A person outside any repository sees all, having no brain to leak into."""
     return sight(app, view, caller, owners_view=caller.agent is None and app.places.locate(caller.cwd) is None)
 
 

@@ -1,75 +1,55 @@
-"""A repository's first use, and finding it again after a move."""
+"""Finding the brain that a new clone belongs to, and registering the clone at its first use."""
 
-import posixpath
-
-from remit.domain.brains.events import BrainRegistered, Clone, CloneJoined, CloneLeft
-from remit.domain.brains.state import Brain, free_name
-from remit.domain.callers import Caller, require_owner
+from remit.domain.blocks.decide import propose
+from remit.domain.brains import decide
+from remit.domain.brains.events import Clone
+from remit.domain.brains.origins import normal_origin, with_same_origin
+from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
-from remit.domain.refusals import Code, Refusal
-from remit.domain.text import printable_line
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.blocks import proposals
-from remit.service.brains.binding import locate, sight
-from remit.service.brains.recognising import origin_of, recognise, sharing
-from remit.service.ports.log import Transaction
 
 
 def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
-    origin = origin_of(app, checkout)
-    first_commit = app.repositories.commit(checkout.root)
-    files = app.repositories.files(checkout)
+    """Join the clone to its brain. A new brain gets its first blocks proposed."""
+    origin, first_commit = origin_of(app, checkout), app.repositories.commit(checkout.root)
+    files, new_id = app.repositories.files(checkout), app.new_id("brn")
     with app.log.read() as view:
-        earlier = view.of(Brains).holding(app.host, clone.common_dir)
         known = recognise(app, view.of(Brains), checkout, clone)
-
     with app.log.transaction() as log:
         brains = log.of(Brains)
-        holder = brains.holding(app.host, clone.common_dir)
-        if holder and holder != earlier:
-            return holder
-        brain = brains[known.brain_id] if known else sharing(brains, origin, clone)  # One may have come meanwhile.
-        if brain:
-            was_primary = (first := brain.primary(app.host)) is not None and first.common_dir == clone.common_dir
-            _join(log, brain, clone, brain.origin or origin, primary=was_primary)
-            return brains[brain.brain_id]
-        if holder:
-            log.append(CloneLeft(holder.brain_id, clone, at=log.now))
-        brain_id = app.new_id("brn")
-        name = free_name(_folder_name(clone), [other.name for other in brains.all()])
-        log.append(BrainRegistered(brain_id, name, origin, first_commit, clone, at=log.now))
-        log.append(*proposals(app, log, brain_id, files))
-        return brains[brain_id]
+        known = known and brains[known.brain_id]
+        log.append(*decide.register(brains.all(), clone, origin, first_commit, known, new_id, log.now))
+        brain = brains.holding(clone.host, clone.common_dir)
+        assert brain is not None
+        if brain.brain_id == new_id:
+            log.append(*propose((), new_id, files, app.new_id, log.now))
+        return brain
 
 
-def link(app: App, caller: Caller, name: str) -> Brain:
-    """Make this checkout the brain's, and its primary one if the old one is gone."""
-    checkout = locate(app, caller)
-    clone, origin = app.places.clone(checkout), origin_of(app, checkout)
-    with app.log.transaction() as log:
-        brains, seen = log.of(Brains), sight(app, log, caller, owners_view=True)
-        brain = brains.named(name)
-        if brain is None or not seen.sees(brain.brain_id):
-            raise Refusal(Code.UNKNOWN_BRAIN, f"No brain is named {name!r}.", "See `remit brain list`.", name=name)
-        if seen.own in seen.isolated:
-            require_owner(caller, "move a checkout out of an isolated brain")
-        gone = [known for known in brain.clones if known.host == app.host and not app.places.exists(known.common_dir)]
-        first = brain.primary(app.host)
-        log.append(*(CloneLeft(brain.brain_id, known, at=log.now) for known in gone))
-        _join(log, brain, clone, origin, primary=first is None or first in gone or first.common_dir == clone.common_dir)
-        return brains[brain.brain_id]
+def recognise(app: App, brains: Brains, checkout: Checkout, clone: Clone) -> Brain | None:
+    """The brain that the clone would join. It appends nothing, and asks git, so it is slower than a look-up."""
+    # A repository made anew in the same folder is another one; a copy restored there is the same.
+    earlier = brains.holding(clone.host, clone.common_dir)
+    if earlier and earlier.first_commit and app.repositories.commit(checkout.root, earlier.first_commit):
+        return earlier
+    origin = origin_of(app, checkout)
+    recorded = with_same_origin(brains.all(), origin, clone)
+    return recorded or (_with_origin_today(app, brains, origin, clone) if origin else None)
 
 
-def _join(log: Transaction, brain: Brain, clone: Clone, origin: str | None, *, primary: bool) -> None:
-    holder = log.of(Brains).holding(clone.host, clone.common_dir)
-    if holder and holder.brain_id != brain.brain_id:
-        log.append(CloneLeft(holder.brain_id, clone, at=log.now))
-    log.append(CloneJoined(brain.brain_id, clone, origin, primary, at=log.now))
+def origin_of(app: App, checkout: Checkout) -> str | None:
+    """The checkout's origin in normal form. A local origin that is a worktree stands for its whole repository."""
+    url = app.repositories.origin(checkout)
+    source = app.places.locate(url) if url and url.startswith("/") else None
+    return normal_origin(source.common_dir if source and source.root == url else url) if url else None
 
 
-def _folder_name(clone: Clone) -> str:
-    """`shop` for `shop/.git`, `shop.git` and `shop/.bare` alike, and for a submodule checked out at `shop`."""
-    parent, name = posixpath.split(clone.common_dir)
-    folder = posixpath.basename(parent) if name.startswith(".") else name.removesuffix(".git")
-    return printable_line(folder) or "repository"
+def _with_origin_today(app: App, brains: Brains, origin: str, clone: Clone) -> Brain | None:
+    """Ask git which brain has this origin now, since a repository often gets one long after its first use."""
+    for brain in brains.all():
+        for known in brain.clones_beside(clone):
+            checkout = app.places.locate(known.root)
+            if checkout and brain.has(app.places.clone(checkout)) and origin_of(app, checkout) == origin:
+                return brain
+    return None

@@ -1,12 +1,17 @@
-"""The brains that a caller may see."""
+"""The brains that a caller may see, and the blocks of its own."""
 
+from msgspec.structs import asdict
+
+from remit.domain.blocks.events import Shape
+from remit.domain.blocks.state import Block, BlockState
 from remit.domain.brains.events import Settings
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.values import Value
+from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.brains.binding import sight_by_id
+from remit.service.brains.binding import bind, sight_by_id
 from remit.service.ports.log import At
 
 
@@ -37,3 +42,29 @@ def list_brains(app: App, caller: Caller, at: At = None) -> BrainList:
         brains, seen = view.of(Brains).all(), sight_by_id(app, view, caller)
     shown = [BrainSummary.of(brain, app.host) for brain in brains if seen.sees(brain.brain_id)]
     return BrainList(shown, len(brains) - len(shown))
+
+
+class BlockSummary(Value, frozen=True):
+    block_id: str
+    name: str
+    state: BlockState
+    paths: tuple[str, ...]
+    gate: str | None
+    human_only: bool
+    boundary_version: int
+    contract_version: int
+    pending: Shape | None
+
+    @classmethod
+    def of(cls, block: Block) -> "BlockSummary":
+        return cls(block.block_id, block.name, block.state, **asdict(block.shape), pending=block.pending)
+
+
+class BlockList(Value, frozen=True):
+    blocks: list[BlockSummary]
+
+
+def list_blocks(app: App, caller: Caller, at: At = None) -> BlockList:
+    brain_id = bind(app, caller).brain.brain_id
+    with app.log.read(at) as view:
+        return BlockList([BlockSummary.of(block) for block in view.of(Blocks).of_brain(brain_id)])

@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from remit.adapters.bootstrap import Remit
-from remit.domain.authority import STAMPED_TOPICS, block_subject
+from remit.domain.authority import STAMPED_TOPICS
 from remit.domain.blocks.events import BlockRatified
+from remit.domain.blocks.state import block_subject
 from remit.domain.brains.events import IsolationLifted
 from remit.domain.log.export import understood
 from remit.domain.stamps import Act, Stamp, StampOrigin, Verb

@@ -1,8 +1,8 @@
 """Each brain's map, and what may run there by itself."""
 
 from remit.adapters.hall.visits import Context, Visit
-from remit.domain.authority import arming_subject, block_subject
-from remit.domain.blocks.state import Block
+from remit.domain.authority import arming_subject
+from remit.domain.blocks.state import Block, block_subject
 from remit.domain.brains.state import Brain
 from remit.domain.landing.decide import Freshness, freshness
 from remit.domain.values import Value
