@@ -4,7 +4,7 @@ import sys
 from contextlib import closing
 
 from remit.adapters.bootstrap import Remit
-from remit.service.attempts.working import work
+from remit.service.attempts.worker import work
 
 if __name__ == "__main__":
     with closing(Remit()) as app:

@@ -17,7 +17,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import tick
-from remit.service.attempts.briefing import recomposed, task_of
+from remit.service.attempts.packets import recompose_packet, task_of
 from remit.service.attempts.preflight import attempt_base
 from remit.service.brains.binding import primary_root, sight_by_id
 from remit.service.delegation.lifecycle import withdraw
@@ -74,7 +74,7 @@ def retry(app: App, caller: Caller, typed: str) -> str:
     if failed.report_id:  # The sweep would start it.
         require_owner(caller, "retry a charter")
     mission_id = app.new_id("msn")
-    packet = recomposed(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
+    packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
     tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None
     if tip:
         app.workspaces.branch(root, branch_of(mission_id), tip)

@@ -23,7 +23,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.attempts import ending, queue
+from remit.service.attempts import finish, queue
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
 from remit.service.runs.lifecycle import close_workspace, finish_run
@@ -109,13 +109,13 @@ def _abandon(app: App, attempt: Attempt) -> bool:
     with app.log.read() as view:
         if view.of(Attempts)[attempt.attempt_id] != attempt:
             return False
-    kept = ending.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
+    kept = finish.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
     with app.log.transaction() as log:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         if current != attempt:
             return False
         if attempt.order.role is Role.BUILD:
-            ending.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
+            finish.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
         else:
             opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
             log.append(*decide.give_opinion(attempt, mission, opinion, log.now))

@@ -14,7 +14,7 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.runners.programs import HostPrograms
 from remit.domain.stamps import digest
 from remit.projections.brains import Brains
-from remit.service.attempts.working import work
+from remit.service.attempts.worker import work
 from remit.service.owner import arming
 from remit.service.queries.runners import arming_of
 from tests.support.command import Command

@@ -10,7 +10,7 @@ from unittest.mock import patch
 from remit.adapters.bootstrap import Remit
 from remit.adapters.runners.programs import HostPrograms
 from remit.projections.presences import Roster
-from remit.service.attempts.working import work
+from remit.service.attempts.worker import work
 from tests.support.chains import beat
 from tests.support.owner import Owner
 from tests.support.reports import DISCOUNT, add

@@ -37,14 +37,14 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
     if own and not own.debriefed and not own.expired(now) and _says_its_task(own.packet):
         rebind(app, caller, own.delegation_id)
         return own.packet
-    draft = recomposed(app, caller, mission, mission.mission_id, runner_id)
+    draft = recompose_packet(app, caller, mission, mission.mission_id, runner_id)
     with app.log.transaction() as log:
         if own and draft:
             withdraw(log, own.delegation_id)
         return record_packet(log, draft) if draft else None
 
 
-def recomposed(
+def recompose_packet(
     app: App, caller: Caller, mission: Mission, mission_id: str, runner_id: str | None, *, waits: bool = False
 ) -> Draft | None:
     """None where the code map abstains. The runner then gets the task alone."""

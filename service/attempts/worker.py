@@ -5,8 +5,8 @@ from remit.domain.attempts.state import is_wanted
 from remit.projections.attempts import Attempts
 from remit.service.app import App
 from remit.service.attempts import queue, tick
-from remit.service.attempts.building import build
-from remit.service.attempts.judging import judge
+from remit.service.attempts.build import build
+from remit.service.attempts.judge import judge
 
 
 def work(app: App, attempt_id: str) -> None:

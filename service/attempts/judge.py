@@ -16,7 +16,7 @@ from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import queue
-from remit.service.attempts.briefing import task_of
+from remit.service.attempts.packets import task_of
 from remit.service.ports.runners import Stop
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run

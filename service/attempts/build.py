@@ -19,10 +19,10 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import queue
-from remit.service.attempts.briefing import packet_for, prompt_for
-from remit.service.attempts.ending import close_worktree, fail
+from remit.service.attempts.after_try import TryChecker
+from remit.service.attempts.finish import close_worktree, fail
+from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
-from remit.service.attempts.proving import Prover
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
@@ -68,7 +68,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     return None
 
 
-def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, Prover] | Hold:
+def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, TryChecker] | Hold:
     """All that comes before any spend. Whatever is refused here leaves the mission waiting, with the cause."""
     name, branch, order = attempt.attempt_id, branch_of(attempt.mission_id), attempt.order
     ground = None
@@ -107,7 +107,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)
     except Refusal as refusal:
         return Hold.of(refusal, ground.digest if ground else None)
-    prover = Prover(app, attempt, ground, runner, packet, stop)
+    prover = TryChecker(app, attempt, ground, runner, packet, stop)
     return Job(run, runner, task, place, stop, prover, prover.again), prover
 
 
@@ -118,7 +118,7 @@ def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
         log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, kept, log.now))
 
 
-def _debrief(app: App, job: Job, prover: Prover, ending: RunEnding) -> None:
+def _debrief(app: App, job: Job, prover: TryChecker, ending: RunEnding) -> None:
     """Once, on all the tries together. An agent's own debrief stands, and one that was stopped gets none."""
     if prover.packet and ending.status is not RunStatus.CANCELLED:
         request = DebriefRequest(

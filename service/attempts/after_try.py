@@ -27,7 +27,7 @@ from remit.service.ports.runners import Stop
 
 
 @dataclass
-class Prover:
+class TryChecker:
     app: App
     attempt: Attempt
     ground: AttemptBase
