@@ -8,7 +8,7 @@ from remit.domain.refusals import Code, Refusal
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    """A full disk or a missing permission is named, at every way in, and never shown as a traceback."""
+    """Turn a full disk or a missing permission into a refusal, so that no way in shows a traceback."""
     try:
         yield
     except BrokenPipeError:

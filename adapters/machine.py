@@ -12,10 +12,10 @@ _CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv", "/var/run/secrets/kuber
 
 
 def host_of(home: Path, *, shared: bool) -> str:
-    """On a `shared` database it is the machine, so that a copied home cannot pass for another host.
+    """Name this host. On a `shared` database it is the machine, so that a copied home cannot pass for another host.
 
-    A SQLite log has one host at a time, and its home remembers which. So the checkouts follow the home to a new
-    laptop or a new container.
+    A SQLite log has one host at a time, and its home remembers which. So the checkouts follow the home to a new laptop
+    or a new container.
     """
     if shared:
         return _machine()
@@ -31,7 +31,7 @@ def host_of(home: Path, *, shared: bool) -> str:
 
 
 def _machine() -> str:
-    """A digest, since the system's id is not for showing. Containers of one image share that id, but not a name."""
+    """Digest the system's id, which is not for showing. Containers of one image share that id, but not a name."""
     system_id = _system_id()
     contained = any(map(os.path.exists, _CONTAINER_MARKS))
     name = os.uname().nodename if contained or not system_id else ""

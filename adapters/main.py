@@ -4,7 +4,7 @@ import sys
 
 
 def main() -> None:
-    """A hook runs before every edit that an agent makes, so it is dispatched before click loads."""
+    """Run a command. A hook comes before every edit that an agent makes, so it is dispatched before click loads."""
     words = sys.argv[1:]
     while words[:1] in (["-C"], ["--agent"], ["--json"]):  # click exits 2 on wrong usage, which would block the agent.
         words = words[1 if words[0] == "--json" else 2 :]

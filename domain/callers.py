@@ -29,7 +29,7 @@ def caller_in(environment: Mapping[str, str], cwd: str, agent: str | None = None
 
 
 def admit_name(name: str) -> str:
-    """A name stands in keys, tables and prompts, so it is one short line."""
+    """Refuse a name that is not one short line, since it stands in keys, tables and prompts."""
     if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         message = f"A name is one line of 1 to {MAX_NAME_LENGTH} printable characters."
         raise Refusal(Code.INVALID_INPUT, message, "Choose a plainer name.")
@@ -37,7 +37,7 @@ def admit_name(name: str) -> str:
 
 
 def require_owner(caller: Caller, act: str) -> None:
-    """An agent may not change what counts as proof, or what may be run."""
+    """Refuse an agent, which may not change what counts as proof, or what may be run."""
     if caller.marker:
         raise Refusal(
             Code.OWNER_ONLY,

@@ -85,7 +85,7 @@ class Note(Value, frozen=True):
 
 
 def quote(text: str) -> str:
-    """A JSON string on one line. A packet is found by its heading, so no quoted words may spell one."""
+    """Quote a text as a JSON string on one line. A packet is found by its heading, so no quoted words may spell one."""
     line = json.dumps(text, ensure_ascii=False).replace("# Remit", "\\u0023 Remit")
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
 

@@ -28,7 +28,7 @@ def covering(patterns: Iterable[str], path: str) -> str | None:
 
 
 def with_folders(path: str) -> list[str]:
-    """`a/b/c.py` with `a` and `a/b`."""
+    """List a path with the folders above it: `a`, `a/b` and `a/b/c.py`."""
     parts = path.split("/")
     return ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
 

@@ -49,7 +49,7 @@ def mask(text: str) -> str:
 
 
 def admit(text: str, what: str) -> str:
-    """Free text as it may enter the log: within the limit, and masked."""
+    """Check free text against the limit and mask it, before it enters the log."""
     within(what, len(text.encode()), MAX_TEXT_BYTES)
     return mask(text)
 
@@ -61,7 +61,7 @@ def admit_required(text: str, what: str) -> str:
 
 
 def admit_command(command: str) -> str:
-    """A masked command would run as another command, so one that holds a secret is refused."""
+    """Refuse a command that holds a secret. Masked, it would run as another command."""
     if admit(command, "command") != command:
         raise Refusal(
             Code.HOLDS_SECRET,

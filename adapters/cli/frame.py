@@ -35,7 +35,7 @@ class Call:
 
 
 class Command(click.Command):
-    """Any call by a named agent is a beat, except where `beats=False` promises that nothing is appended."""
+    """A command of Remit's. A call by a named agent is a beat, unless `beats=False` promises to append nothing."""
 
     def __init__(self, *args: Any, beats: bool = True, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -82,7 +82,7 @@ at_option = click.option("--at", type=MOMENT, metavar="POSITION|TIME", help="Sho
 
 
 def _working_directory() -> str:
-    """A shell whose folder was deleted stands in no repository, and can still read the log."""
+    """Find the shell's folder. One whose folder was deleted stands in no repository, and can still read the log."""
     try:
         return os.getcwd()
     except FileNotFoundError:
@@ -90,7 +90,7 @@ def _working_directory() -> str:
 
 
 def _shared_options() -> list[click.Parameter]:
-    """They stand on every level, so that they work before or after the command."""
+    """Make the options that stand on every level, so that they work before or after the command."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
         if value:

@@ -26,7 +26,7 @@ def opened(cwd: str, name: str) -> Iterator[BinaryIO]:
 
 
 def read_bytes(cwd: str, name: str, what: str, limit: int = MAX_TEXT_BYTES) -> bytes:
-    """Reads one byte past the limit at most, so that an endless input is refused at once."""
+    """Read at most one byte past the limit, so that an endless input is refused at once."""
     with opened(cwd, name) as file:
         data = file.read(limit + 1)
     within(what, len(data), limit)
@@ -47,7 +47,7 @@ def text_argument(value: str, what: str) -> str:
 
 
 def require_text(values: Iterable[object]) -> None:
-    """Python passes on an argument's stray bytes as surrogates, which nothing can store."""
+    """Refuse an argument with stray bytes, which Python passes on as surrogates that nothing can store."""
     for value in values:
         if isinstance(value, tuple):
             require_text(value)

@@ -66,7 +66,7 @@ class CodeMap:
         return list(commits.read(checkout.root, ids).values())
 
     def _mending(self, layout: Layout, attempt: Callable[[], T]) -> T:
-        """After a fault, do without this repository's shelves; after a second, without the memo too."""
+        """Do the work. After a fault, do without this repository's shelves; after a second, the memo too."""
         for suffixes, shared in (((BASE, PATCH, POINTER, HISTORY), ()), ((BASE, PATCH, POINTER), (layout.memo,))):
             with suppress(*_FAULTS):
                 return attempt()

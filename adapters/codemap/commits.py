@@ -13,7 +13,7 @@ _FORMAT = "--format=%x00%H %P%x00%an <%ae>%x00%B"
 
 
 def recent_ids(root: str, head: str, count: int, *order: str) -> list[str]:
-    """Newest first. Merges hold no change of their own."""
+    """List the latest commits, newest first, without merges, which hold no change of their own."""
     return program.text(root, "rev-list", "--no-merges", f"--max-count={count}", *order, head, "--").split()
 
 
@@ -23,7 +23,7 @@ def remember(ids: Sequence[str], known: dict[str, Commit], fresh: dict[str, Comm
 
 
 def read(root: str, ids: Sequence[str]) -> dict[str, Commit]:
-    """As many as can be read: a clone without old trees yields only the newest."""
+    """Read as many of the commits as can be read: a clone without old trees yields only the newest."""
     if not ids:
         return {}
     done = program.run(root, *_DIFF, _FORMAT, stdin="\n".join((*ids, "")).encode(), ok=(0, 128))

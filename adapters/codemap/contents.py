@@ -92,7 +92,7 @@ class Contents:
         return program.run(self._root, "cat-file", mode, "--buffer", stdin=wanted, ok=(0, 128)).stdout
 
     def _from_disk(self, path: str) -> bytes | None:
-        """None if it has changed since the snapshot: its reading must not be kept under the older blob id."""
+        """Read a file, unless it has changed since the snapshot and so no longer has that blob id."""
         import hashlib
 
         try:

@@ -40,7 +40,7 @@ def replacing(file: Path) -> Iterator[Path]:
 
 
 def newest(folder: Path, suffix: str) -> list[Path]:
-    """Newest first. Another process may be removing some."""
+    """List cache files, newest first. Another process may be removing some."""
     ages = {}
     for file in folder.glob(f"*{suffix}"):
         with suppress(FileNotFoundError):

@@ -59,7 +59,7 @@ def write_base(file: Path, contents: Contents, reader: Reader) -> None:
 
 
 def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader, memo: Memo) -> None:
-    """A file that the base knows keeps its number, and a new one takes the next."""
+    """Write what differs from a base. A file that the base knows keeps its number, and a new one takes the next."""
     before, after = base.listing(), contents.listing
     changed = sorted({path for path, _ in before.items() ^ after.items()})
     old = _old_readings(base, {path: before[path] for path in changed if path in before}, memo)
@@ -91,7 +91,7 @@ def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader
 
 
 def _old_readings(base: StoredTree, blobs: Mapping[str, str], memo: Memo) -> dict[str, Reading]:
-    """Raises `KeyError` if the memo no longer has what the base was made from."""
+    """Recall the readings that the base was made from, or raise `KeyError` if the memo no longer has them."""
     keys = {
         path: memo_key(path, blob) for path, blob in blobs.items() if base.kinds[base.numbers[path]] != FileKind.OPAQUE
     }

@@ -30,7 +30,7 @@ class Layout:
         return self.folder / f"{_digest((snapshot.head, snapshot.dirty))}{POINTER}"
 
     def history(self, snapshot: Snapshot) -> Path:
-        """A shallow clone's history grows as it is deepened, so its edge is part of the name."""
+        """Name the file of a history. A shallow clone's grows as it is deepened, so its edge is part of the name."""
         shallow = Path(self._common_dir, "shallow")
         return self.folder / f"{_digest((snapshot.head, shallow.is_file() and shallow.read_bytes()))}{HISTORY}"
 

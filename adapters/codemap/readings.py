@@ -26,7 +26,7 @@ _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else
 
 
 class Reading(Value, frozen=True, array_like=True):
-    """It depends only on the content and the language, so it is cached by blob id."""
+    """What the index keeps of a file. It depends only on the content and the language, so it is cached by blob id."""
 
     kind: FileKind | None = None
     """Set where the content overrules the path."""
@@ -77,7 +77,7 @@ def read(path: str, content: bytes) -> Reading:
 
 
 def import_keys(name: str) -> list[str]:
-    """An import with no word, such as `..`, has the empty one."""
+    """List the words by which a file's imports are found. An import with no word, such as `..`, has the empty one."""
     return [Field.IMPORT + name_key(word) for word in WORD.findall(name) or [""]]
 
 

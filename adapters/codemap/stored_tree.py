@@ -37,7 +37,7 @@ class Catalogue(Value, frozen=True, array_like=True):
 
 
 class StoredTree:
-    """It reads only the rows that it is asked for."""
+    """A tree on disk, of which only the rows that are asked for are read."""
 
     def __init__(self, file: Path) -> None:
         self._shelves = [Shelf(file)]

@@ -33,7 +33,7 @@ class Workers:
             self._idle.put(process)
 
     def read(self, files: _Files) -> Iterator[Reading]:
-        """In the order given."""
+        """Read the files on all cores, and give their readings in the order given."""
         errands = (files[start : start + FILES_PER_ERRAND] for start in range(0, len(files), FILES_PER_ERRAND))
         for readings in self._threads.map(self._send, errands):
             yield from readings

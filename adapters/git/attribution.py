@@ -35,7 +35,7 @@ class _Start(Value, frozen=True):
 def attribute(
     checkout: Checkout, scratch_dir: Path, baseline: Baseline, today: Baseline, mapped: Snapshot
 ) -> Observation:
-    """The agent's paths differ in content, and were dirty then, are dirty now, or are in a commit made here."""
+    """Find the agent's paths: those that differ, and were dirty then, are dirty now, or are in a commit made here."""
     now = today.snapshot
     start = _start(checkout, baseline, now)
     steps = unbroken(start.steps, start.snapshot.head, now.head)
@@ -141,7 +141,7 @@ def _being_merged(checkout: Checkout, now: Snapshot) -> set[str]:
 
 
 def _unlogged_doubts(checkout: Checkout, baseline: Baseline, steps: list[Step]) -> list[str]:
-    """What git does to a worktree without a line in its reflog."""
+    """Name the doubts that come from what git does to a worktree without a line in its reflog."""
 
     def written(name: str) -> bool:
         return reflogs.written_since(checkout, name, baseline.taken)

@@ -34,7 +34,7 @@ def agents_variables() -> dict[str, str]:
 
 
 def own_environment(worktree: Path, overlay: Path, checkouts: Sequence[str], gate: Gate) -> Environment:
-    """One that tests the worktree's code, installs nothing into the owner's, and is marked as an agent's."""
+    """Make an agent's environment that tests the worktree's code, and installs nothing into the owner's."""
     variables = {name: value for name, value in agents_variables().items() if name not in _CALLERS}
     variables["PATH"] = gate.search_path or variables.get("PATH", os.defpath)
     if roots := import_roots(worktree):

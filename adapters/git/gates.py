@@ -49,7 +49,7 @@ class WorktreeGates:
 
 
 def result_of(ended: Ended) -> GateResult:
-    """A hang is red, since a change can cause one. Being stopped says nothing of the change."""
+    """Class how a gate ended. A hang is red, since a change can cause one; being stopped says nothing of it."""
     if ended.status == 0:
         return GateResult.GREEN
     if ended.timed_out:

@@ -27,7 +27,7 @@ class GitPlaces:
         return Checkout(root, git_dir, common_dir, _branch(root, git_dir))
 
     def clone(self, checkout: Checkout) -> Clone:
-        """A clone's root is its main worktree. A bare repository has none, so the one in use stands for it."""
+        """Describe a worktree's clone. Its root is the main worktree or, in a bare repository, the one in use."""
         parent, name = os.path.split(checkout.common_dir)
         # git writes this file when it makes the repository, and never again.
         description = os.path.join(checkout.common_dir, "description")
@@ -54,7 +54,7 @@ class GitPlaces:
             return file_digest(content, "sha256").hexdigest()
 
     def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
-        """Read from `cwd` if it starts with a dot or names something there, and otherwise from the root."""
+        """Resolve a typed path: from `cwd` if it starts with a dot or names something there, else from the root."""
         if not typed.strip() or "\0" in typed:
             raise Refusal(Code.INVALID_INPUT, "A path is empty or unreadable.", "Name a file, a folder or a glob.")
         first = typed.split("/")[0]

@@ -61,7 +61,7 @@ def _modules(folder: Path) -> set[str]:
 
 
 def _link_packages(sites: list[Path], own_site: Path, worktree: Path, checkouts: Sequence[str]) -> None:
-    """An editable install is a path in a `.pth` file, or a module that such a file imports. Both are redirected."""
+    """Link the installed packages, and redirect editable ones: a path in a `.pth` file, or a module that it imports."""
     roots = "|".join(map(re.escape, sorted(checkouts, key=len, reverse=True)))
     inside = re.compile(rf"(?:{roots})(?=[/'\"]|$)(?!/\.?venv/)", re.M)
 
@@ -85,7 +85,7 @@ def _link_packages(sites: list[Path], own_site: Path, worktree: Path, checkouts:
 
 
 def _link_scripts(folder: Path, interpreters: Path, own: Path) -> None:
-    """A script such as `pytest` names its interpreter, and would leave the overlay."""
+    """Copy scripts such as `pytest` with the overlay's interpreter, since their own would leave the overlay."""
     launcher = f"#!/bin/sh\n'''exec' {shlex.quote(str(own / 'python'))} \"$0\" \"$@\"\n' '''\n".encode()
     in_environment = (folder.parent / "pyvenv.cfg").exists()
     for script in folder.glob("*"):

@@ -9,7 +9,7 @@ from remit.adapters.git import program as git
 
 
 def identity(name: str) -> dict[str, str]:
-    """Given to git, so that a commit can be made where no user is configured."""
+    """Give git an author, so that a commit can be made where no user is configured."""
     facts = {"NAME": name, "EMAIL": "runner@remit.invalid"}
     return {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in facts.items()}
 
@@ -30,7 +30,7 @@ def entries(root: str, commit: str) -> dict[str, tuple[bytes, bytes, bytes]]:
 
 
 def with_content(scratch: Path, root: str, base: str, files: Mapping[str, bytes]) -> str:
-    """Links and submodules stay as they are."""
+    """Make a commit in which these files have other content. Links and submodules stay as they are."""
     blobs = {text: git.text(root, "hash-object", "-w", "--stdin", stdin=text).encode() for text in set(files.values())}
     found = ((entry, files[path]) for path, entry in entries(root, base).items() if path in files)
     return _changed(scratch, root, base, [(mode, blobs[text], name) for (mode, _, name), text in found if mode < b"12"])

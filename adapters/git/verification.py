@@ -12,7 +12,7 @@ _UNRUNNABLE = {126: "is not executable", 127: "names a program that was not foun
 
 
 def run_check(root: str, command: str) -> Check:
-    """A command that could not run says nothing of the work, and must not spend its one outcome."""
+    """Run a grader's command, and refuse if it cannot run: that says nothing of the work, so it is no outcome."""
     ended = supervise(["/bin/sh", "-c", command], root, unbound_environment(), TIMEOUT_S)
     status, tail = ended.status, ended.tail(TAIL_CHARACTERS)
     if status is None or status in _UNRUNNABLE:

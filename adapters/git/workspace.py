@@ -14,7 +14,7 @@ from remit.domain.values import Value
 
 
 class Opened(Value, frozen=True):
-    """Kept beside the worktree, for whichever process has to close it."""
+    """How a worktree was opened. It is kept beside the worktree, for whichever process has to close it."""
 
     branch: str
     start: str
@@ -37,17 +37,17 @@ class Workspace:
         return msgspec.json.decode(self._note.read_bytes(), type=Opened)
 
     def hand_over(self, branch: str) -> None:
-        """All that changes from now on is the agent's."""
+        """Note that all that changes from now on is the agent's."""
         left = {path_name(path): self._content(path) for path in self._dirty()}
         (new := self._note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
         new.replace(self._note)
 
     def take_back(self) -> None:
-        """Nothing here is the agent's any more, so a removal that is cut short can be finished by anyone."""
+        """Note that nothing here is the agent's any more, so that anyone can finish a removal that is cut short."""
         self._note.unlink(missing_ok=True)
 
     def commit(self, author: str, message: str) -> str:
-        """An agent may have left its branch, or be in the middle of a merge. No commit on either side is dropped."""
+        """Commit what the agent left, dropping no commit, though it has left its branch or is merging."""
         ref, head = f"refs/heads/{self.opened.branch}", self._head()
         if paths := [path for path in self._work() if not path.endswith(b"/")]:
             listed = b"\0".join(paths) + b"\0"
@@ -79,7 +79,7 @@ class Workspace:
         return True
 
     def all_on_branch(self) -> bool:
-        """A nested repository, and work inside a submodule, are not held by a commit of this one."""
+        """Whether the branch holds all the work. No commit here holds a nested repository, or work in a submodule."""
         moved = git.text(self.root, "diff-tree", "-r", self.opened.start, "HEAD")
         in_submodule = any(line.split()[1] == "160000" for line in moved.splitlines())
         return not (self._work() or in_submodule or self._left_behind())
@@ -94,7 +94,7 @@ class Workspace:
         return bool(left and git.text(self.root, "rev-list", "-1", *set(left), "--not", "--glob=refs/*", "--"))
 
     def _move(self, commit: str) -> None:
-        """The message makes a debrief read the step as the agent's own."""
+        """Move the head, with a message that makes a debrief read the step as the agent's own."""
         git.run(self.root, "update-ref", "-m", "commit: kept by Remit", "HEAD", commit)
 
     def _head(self) -> str:

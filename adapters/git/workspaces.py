@@ -108,7 +108,7 @@ class GitWorkspaces:
 
 
 def _kept_on_branch(workspace: Workspace, author: str) -> bool:
-    """Where git fails, as on a lock that a killed git left, nothing is known to be safe."""
+    """Commit what is left, and say whether the branch holds it all. Where git fails, nothing is known to be safe."""
     try:
         if not Path(workspace.root, ".git").is_file():
             return False

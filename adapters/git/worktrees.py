@@ -24,7 +24,7 @@ def checkouts_of(root: str) -> list[str]:
 
 
 def add_worktree(root: str, path: Path, *how: str) -> None:
-    """Whole, though the checkout at `root` be sparse, and with the submodules that this machine has."""
+    """Add a whole worktree, even of a sparse checkout, with the submodules that this machine has."""
     with _registering(root) as common_dir:
         git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
         others = checkouts_of(root)
@@ -43,7 +43,7 @@ def remove_worktree(path: Path) -> None:
 
 
 def forget_worktree(root: str, path: Path) -> None:
-    """For one whose folder has gone: until git forgets it, its branch counts as checked out."""
+    """Make git forget a worktree whose folder has gone. Until it does, the branch counts as checked out."""
     git.run(root, "worktree", "remove", "--force", "--force", str(path), ok=(0, 128))
 
 
@@ -75,7 +75,7 @@ def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
 
 
 def discard_leftovers(folder: Path) -> None:
-    """Throw-away worktrees that nobody holds, as after a reboot."""
+    """Remove the throw-away worktrees that nobody holds, as after a reboot."""
     with held(folder):
         for place in folder.iterdir():
             with suppress(OSError), held(place, wait=False):
@@ -99,14 +99,14 @@ def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
 
 @contextmanager
 def _registering(root: str) -> Iterator[Path]:
-    """git fails on another worktree's half-written note, so Remit writes one at a time."""
+    """Hold a lock while a worktree is registered, since git fails on another worktree's half-written note."""
     common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
     with held(common_dir):
         yield common_dir
 
 
 def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> None:
-    """Each borrows the objects of a copy on this machine. One that was never fetched stays empty."""
+    """Check out each submodule, borrowing the objects of a copy on this machine. One never fetched stays empty."""
     if not (worktree / ".gitmodules").is_file():
         return
     listed = git.run(str(worktree), "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))

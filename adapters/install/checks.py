@@ -156,7 +156,7 @@ def _agents(app: Remit, caller: Caller) -> list[Check]:
 
 
 def _installation(program: Program, root: Path | None) -> Iterator[Check]:
-    """Nothing, where Remit is not installed."""
+    """Check one program's settings. There is nothing to say where Remit is not installed."""
     mend = f"Run `remit install {program}{'' if root else ' --user'}`."
     runs: set[str] = set()
     faults: list[tuple[str, str]] = []

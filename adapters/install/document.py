@@ -13,7 +13,7 @@ class Unreadable(ValueError):
 
 
 class Document(Protocol):
-    """An edit leaves all other text as it is, and `remove` takes back exactly what `add` wrote."""
+    """A file to edit in place: all other text stays as it is, and `remove` takes back exactly what `add` wrote."""
 
     @property
     def text(self) -> str: ...
@@ -22,11 +22,11 @@ class Document(Protocol):
     def value(self) -> dict[str, Any]: ...
 
     def add(self, pointer: Pointer, value: object) -> None:
-        """A new member or last item, with whatever is missing above it."""
+        """Add a new member or last item, with whatever is missing above it."""
         ...
 
     def remove(self, pointer: Pointer, kept: Mapping[str, str]) -> None:
-        """With each container that it leaves empty, other than those `kept` from `empties`."""
+        """Remove a value, with each container that it leaves empty, other than those `kept` from `empties`."""
         ...
 
     def empties(self, pointer: Pointer) -> dict[str, str]:

@@ -72,7 +72,7 @@ class HookEntry:
 
 @dataclass(frozen=True)
 class ServerEntry:
-    """One that a person wrote to run Remit from the `PATH`, as a team would share it, is theirs and stays."""
+    """Remit's MCP server. One that a person wrote to run Remit from the `PATH` is theirs, and stays."""
 
     table: str
     program: tuple[str, ...]
@@ -117,7 +117,7 @@ class ServerEntry:
 
 @dataclass(frozen=True)
 class ApprovalEntry:
-    """Claude Code otherwise asks before it starts a server from `.mcp.json`. It grants no tool a permission."""
+    """Approves Remit's server in `.mcp.json`, about which Claude Code would ask. It grants no tool a permission."""
 
     pointer: tuple[str, ...] = ("enabledMcpjsonServers",)
 
@@ -137,7 +137,7 @@ class ApprovalEntry:
 
 
 def _is_own_hook(command: str) -> bool:
-    """A command that a person has built around Remit's is theirs."""
+    """Whether `install` wrote this hook. A command that a person has built around Remit's is theirs."""
     try:
         program, *rest = shlex.split(command)
     except ValueError:

@@ -17,7 +17,7 @@ MAX_SETTINGS_BYTES = 32 * 1024 * 1024
 
 
 class SettingsFile:
-    """A missing file reads as an empty one. Open and edit it inside `understanding`."""
+    """One settings file; a missing one reads as empty. Open and edit it inside `understanding`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -49,12 +49,12 @@ def understanding(path: Path) -> Iterator[None]:
 
 
 def names_remit(path: Path) -> bool:
-    """A file that does not is none of Remit's concern, however broken it is."""
+    """Whether the file mentions Remit. One that does not is none of Remit's concern, however broken it is."""
     return path.is_file() and b"remit" in path.read_bytes()
 
 
 def require_writable(path: Path) -> None:
-    """Replacing a file needs only its folder, which would let a read-only one be overwritten."""
+    """Refuse a read-only file, which a replacement would overwrite since that needs only its folder."""
     real = path.resolve()
     folder = next(folder for folder in real.parents if folder.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)) or (real.exists() and not os.access(real, os.W_OK)):
@@ -63,7 +63,7 @@ def require_writable(path: Path) -> None:
 
 
 def write(path: Path, content: bytes) -> None:
-    """All or nothing, through a symlink, and with the mode that it had. A new file is for its user alone."""
+    """Replace the file all at once, through a symlink, and with the mode that it had. A new one is private."""
     real = path.resolve()
     real.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=real.parent, prefix=f".{real.name}.")

@@ -10,7 +10,7 @@ _MARK = "# Made by `remit install`"
 
 
 def hide(checkout: Checkout, file: Path) -> None:
-    """Through `info/exclude`, which is this clone's own and is never committed."""
+    """Hide a file from git through `info/exclude`, which is this clone's own and is never committed."""
     exclude = _exclude(checkout)
     before = exclude.read_bytes() if exclude.exists() else b""
     # Before the user's own lines, so that a last one with no line break stays as it is.
@@ -18,7 +18,7 @@ def hide(checkout: Checkout, file: Path) -> None:
 
 
 def reveal(checkout: Checkout, file: Path) -> None:
-    """Worktrees share the file, and each installation takes back its own lines."""
+    """Take back this installation's own lines from `info/exclude`, which all worktrees share."""
     exclude = _exclude(checkout)
     if exclude.exists() and _lines(checkout, file) in (before := exclude.read_bytes()):
         write(exclude, before.replace(_lines(checkout, file), b"", 1))

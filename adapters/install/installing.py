@@ -147,7 +147,7 @@ def _memo(app: Remit, file: Path) -> Path:
 
 
 def _recall(app: Remit, file: Path) -> Found:
-    """With no memo, whatever Remit leaves empty is taken to be its own."""
+    """Read what was there before Remit. With no memo, whatever Remit leaves empty is taken to be its own."""
     try:
         return msgspec.json.decode(_memo(app, file).read_bytes(), type=Found)
     except (FileNotFoundError, msgspec.DecodeError):

@@ -40,7 +40,7 @@ class JsonText:
         return {_name(pointer[: len(above)]): self._inside(last)} if last.value in ({}, []) else {}
 
     def _insert(self, holder: Node, name: str | int, value: object) -> None:
-        """On a line of its own where its neighbours have theirs, and with a last comma where they have one."""
+        """Insert a value, on a line of its own and with a last comma if its neighbours have those."""
         label = f"{json.dumps(name)}: " if isinstance(name, str) else ""
         inside, last = self._inside(holder), max(holder.children.values(), key=lambda child: child.end, default=None)
         place = holder.start + 1 + len(inside.rstrip())
@@ -72,7 +72,7 @@ class JsonText:
         return self.text[node.opener + 1 : node.lead]
 
     def _along(self, pointer: Pointer) -> list[Node]:
-        """From the root, as far as there are any."""
+        """List the nodes on the way to `pointer`, from the root, as far as there are any."""
         nodes = [self._root]
         for step in pointer:
             if step not in nodes[-1].children:
@@ -92,7 +92,7 @@ class JsonText:
         return (first and self._indent(first.lead)) or "  "
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
-        """The edits are in the order of the text."""
+        """Apply edits, which are given in the order of the text, and parse it again."""
         text = self.text
         for start, end, new in reversed(edits):
             text = text[:start] + new + text[end:]

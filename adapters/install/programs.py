@@ -32,7 +32,7 @@ class Program(StrEnum):
 
     @property
     def has_project_settings(self) -> bool:
-        """Codex ignores a project's until the user trusts the project. The server finds its brain either way."""
+        """Whether a project can have its own settings. Codex ignores those until the user trusts the project."""
         return self is not Program.CODEX
 
 
@@ -43,7 +43,7 @@ class Place:
 
 
 def places(program: Program, root: Path | None) -> list[Place]:
-    """In the worktree at `root`, or with none, for every repository of this user."""
+    """List the settings files of the worktree at `root` or, with none, of this user."""
     remit, folder = own_command(), root or Path.home()
     if program is Program.CLAUDE:
         return _claude(root, remit)
@@ -60,7 +60,7 @@ def places(program: Program, root: Path | None) -> list[Place]:
 
 
 def own_command() -> tuple[str, ...]:
-    """By its absolute path, since an agent program that was started from a dock has another `PATH`."""
+    """Name Remit by its absolute path, since an agent program that was started from a dock has another `PATH`."""
     for path in (Path(sys.argv[0]).absolute(), Path(sys.executable).with_name(NAME)):
         if path.name == NAME and path.is_file() and os.access(path, os.X_OK):
             return (os.path.normpath(path),)

@@ -35,7 +35,7 @@ class TomlText:
         self._edit(without.removeprefix("\n") if re.match(rf"\[{name}\]", self.text) else without, pointer, None)
 
     def empties(self, pointer: Pointer) -> dict[str, str]:
-        """Adding a table writes no header for its parent, so there is never one to tell from the user's."""
+        """Give none: adding a table writes no header for its parent, so there is never one to tell from the user's."""
         return {}
 
     def _edit(self, by_lines: str, pointer: Pointer, value: object) -> None:
@@ -52,7 +52,7 @@ class TomlText:
 
 
 def _changed(root: Any, pointer: Pointer, value: object) -> Any:
-    """A value of None deletes."""
+    """Give the value as it should be after an edit. A new value of None deletes."""
     holder = root
     for step in pointer[:-1]:
         holder = holder.setdefault(step, {})
@@ -64,7 +64,7 @@ def _changed(root: Any, pointer: Pointer, value: object) -> Any:
 
 
 def _comparable(value: object) -> object:
-    """In one order, and without the empty tables that come and go with what they hold."""
+    """Put a value in one order, and without the empty tables that come and go with what they hold."""
     if not isinstance(value, dict):
         return value
     return {name: _comparable(value[name]) for name in sorted(value) if value[name] != {}}

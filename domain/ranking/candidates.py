@@ -32,7 +32,7 @@ _OTHER_APPEAL = 0.6
 
 
 class Candidates(Value, frozen=True):
-    """In the order of their paths. Signals and links refer to a candidate by its place in that order."""
+    """The files worth a close look, in path order. Signals and links refer to one by its place in that order."""
 
     paths: list[str]
     kinds: list[int]
@@ -49,7 +49,7 @@ def gather(
     required: Collection[int] = (),
     fillers: Collection[int] = (),
 ) -> Candidates:
-    """`needed` is what precedents speak for. `fillers` are taken, best first, even if nothing speaks for them."""
+    """Choose the candidates. Precedents speak for `needed`; `fillers` are taken, best first, with no support."""
     look = matching.first_look(tree, task)
     voted = history_features.votes(history, task)
     linked = cache(lambda file: links_of(tree, history, file))
@@ -104,7 +104,7 @@ def gather(
 
 
 def _first(ranked: Iterable[int], scores: Mapping[int, float], count: int, tree: Tree) -> list[int]:
-    """A tie for the last place goes by path, since numbers depend on what was cached."""
+    """Take the best `count`. A tie for the last place goes by path, since numbers depend on what was cached."""
     files = iter(ranked)
     kept = list(islice(files, count))
     for file in files:
@@ -115,7 +115,7 @@ def _first(ranked: Iterable[int], scores: Mapping[int, float], count: int, tree:
 
 
 def _changelogs(tree: Tree, task: Task) -> dict[int, float]:
-    """A changelog repeats every task's words, so it is a candidate only for a task that is about it."""
+    """Find the changelogs that the task is about. Any other is no candidate, since it repeats every task's words."""
     if "changelog" not in task.title.lower():
         return {}
     stems = ("changelog", "changes", "history", "news")

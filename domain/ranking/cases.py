@@ -48,7 +48,7 @@ def stretches(commits: Sequence[Commit], length: int) -> Iterator[Stretch]:
 
 
 def case_of(commit: Commit) -> Case | None:
-    """None for what nobody would delegate in those words: a robot's commit, a routine one, a sweep, or no code."""
+    """Make a case of a commit, unless it is a robot's, routine, sweeping or without code: nobody delegates those."""
     subject, *body = _REFERENCE.sub("", commit.message).strip().splitlines() or [""]
     task = "\n".join((subject, *(line for line in body if not _TRAILER.match(line)))).strip()
     kinds = {path: kind_of(path) for path in (*commit.modified, *commit.deleted)}

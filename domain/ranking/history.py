@@ -44,7 +44,7 @@ class CommitRecord(Value, frozen=True, array_like=True):
 
 
 class History(Value, frozen=True):
-    """A commit is known by its age, the newest being 0. Lists of numbers are packed, so that loading is quick."""
+    """Recent commits, each known by its age, the newest being 0. Lists of numbers are packed, to load quickly."""
 
     depth: int = 0
     """How many commits were read, sweeps included."""
@@ -120,7 +120,7 @@ def _narrow(commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[str]]]:
 
 
 def _moves(commit: Commit) -> dict[str, str]:
-    """The old path of each new one. Names tell enough, and git would need every blob to tell by content."""
+    """Find the old path of each new one by its name, since git would need every blob to tell by content."""
     if not (commit.added and commit.deleted):
         return {}
     gone: defaultdict[str, list[str]] = defaultdict(list)

@@ -39,7 +39,7 @@ _CROSSED = (
 
 
 def votes(history: History, task: Task) -> dict[str, float]:
-    """The commits whose messages are most like the task vote for their files, the recent and narrow ones loudest."""
+    """Score files by the commits whose messages are most like the task, the recent and narrow ones counting most."""
     shared: defaultdict[int, float] = defaultdict(float)
     for term in task.terms:
         ages = history.mentions_of(term.text)

@@ -7,7 +7,7 @@ from remit.domain.ranking.words import parts_of
 
 
 class FileKind(IntEnum):
-    """Numbered, so that the index keeps one byte for each file."""
+    """What a file is for. The kinds are numbered, so that the index keeps one byte for each file."""
 
     SOURCE = 0
     TEST = 1

@@ -36,7 +36,7 @@ def links_of(tree: Tree, history: History, file: int) -> Links:
 
 
 def tests_named_after(tree: Tree, file: int) -> dict[int, float]:
-    """For `net/socket.rs`, both `socket_test` and `net_socket`. Among namesakes, the nearest path counts most."""
+    """Score tests by name and nearness of path: for `net/socket.rs`, both `socket_test` and `net_socket`."""
     path = tree.paths[file]
     subject, folder = subject_of(path), name_key(path.rpartition("/")[0].rpartition("/")[2])
     namesakes = {other for key in (subject, folder + subject) for other in tree.postings(Field.SUBJECT + key).counts}

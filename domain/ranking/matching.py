@@ -56,7 +56,7 @@ def region_scores(tree: Tree, terms: Iterable[Term], files: Sequence[int]) -> li
 
 
 def relative(column: Sequence[float]) -> list[float]:
-    """As shares of the best, so that a weight means the same for any task and any repository."""
+    """Turn scores into shares of the best, so that a weight means the same for any task and any repository."""
     best = max(column, default=0.0)
     return [value / best for value in column] if best > 0 else list(column)
 

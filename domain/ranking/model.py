@@ -28,7 +28,7 @@ class Ranking(Value, frozen=True):
 
 
 def rank(candidates: Candidates, weights: Weights, pulled: Sequence[float] = ()) -> Ranking:
-    """`pulled` is added to the first scores, so that what the caller knows spreads along the links too."""
+    """Rank the candidates. `pulled` is added first, so that what the caller knows spreads along the links too."""
     first = scores_of(candidates.signals, weights, pulled or [0.0] * len(candidates.paths))
     linked = second_look(candidates, first)
     scores = scores_of(linked, weights, first)
@@ -52,7 +52,7 @@ def scores_of(signals: Signals, weights: Weights, start: Sequence[float]) -> lis
 
 
 def second_look(candidates: Candidates, scores: Sequence[float]) -> Signals:
-    """Each leader lends its share to the files that it is linked to."""
+    """Rescore the candidates: each leader lends its share to the files that it is linked to."""
     shares = softmax(scores)
     lent = {link: [0.0] * len(shares) for link in Link}
     for leader in nlargest(LEADERS, range(len(shares)), key=shares.__getitem__):
@@ -73,7 +73,7 @@ def second_look(candidates: Candidates, scores: Sequence[float]) -> Signals:
 
 
 def odds_inputs(shares: Sequence[float]) -> list[tuple[float, float, float, float]]:
-    """A task changes several files, so a share understates a chance, and most of all behind a strong leader."""
+    """Give the figures that a probability is fitted on. A share understates it, as tasks change several files."""
     leader = -math.log(1.02 - max(shares, default=0.0))
     return [(1.0, math.log(share + 1e-9), -math.log(1.02 - share), leader) for share in shares]
 

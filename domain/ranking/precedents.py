@@ -16,7 +16,7 @@ Alike = list[tuple[float, Precedent]]
 
 
 def likenesses(precedents: Sequence[Precedent], text: str, task: Task) -> Alike:
-    """A search for substrings picks the few that are worth splitting into terms."""
+    """Measure how like the task each precedent is. A substring search picks the few worth splitting into terms."""
     if not precedents:
         return []
     said = {term for word in task.words for term in terms_of(word)}
@@ -43,7 +43,7 @@ def likenesses(precedents: Sequence[Precedent], text: str, task: Task) -> Alike:
 
 
 def needed(alike: Alike) -> dict[str, float]:
-    """How strongly they speak for each path, from 0 to 1."""
+    """Measure how strongly the precedents speak for each path, from 0 to 1."""
     strengths: dict[str, float] = {}
     for likeness, precedent in alike:
         for path in precedent.paths:

@@ -59,7 +59,7 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
 
 
 def sufficiency(anchors: Sequence[Anchor], parameters: Parameters) -> Sufficiency:
-    """Sufficient when some anchor is likely to be right. Saturated when the first is, and the last adds nothing."""
+    """Rate the anchors: sufficient if one is likely right, and saturated if the first is and the last adds nothing."""
     chances = [anchor.probability or 0.0 for anchor in anchors]
     thresholds = parameters.thresholds
     if 1 - math.prod(1 - chance for chance in chances) < thresholds["sufficient"]:
@@ -100,7 +100,7 @@ def _anchors(
 
 
 def _by_relevance(tree: Tree, files: Sequence[int], anchors: Sequence[Anchor]) -> list[int]:
-    """Anchors first, then source before tests and the rest."""
+    """Order files with the anchors first, then source before tests and the rest."""
     offered = {anchor.path for anchor in anchors}
     return sorted(files, key=lambda file: (tree.paths[file] not in offered, tree.kinds[file], tree.paths[file]))
 
@@ -113,7 +113,7 @@ def _tests(tree: Tree, file: int, anchors: Sequence[Anchor]) -> list[int]:
 
 
 def _in_turn(tree: Tree, lists: Sequence[Sequence[int]], without: Sequence[str]) -> list[str]:
-    """One from each list in turn, so that a widely imported file does not crowd out the others' share."""
+    """Take one from each list in turn, so that a widely imported file does not crowd out the others' share."""
     paths = (tree.paths[file] for row in zip_longest(*lists) for file in row if file is not None)
     return [path for path in dict.fromkeys(paths) if path not in without]
 

@@ -37,7 +37,7 @@ class Reasons:
         ]
 
     def of(self, place: int, seed: str | None, was_missed: bool) -> tuple[str, ...]:
-        """A family of signals is a reason if it lifts the file above the other candidates."""
+        """Give the reasons for a file: each family of signals that lifts it above the other candidates."""
         lifts: defaultdict[str, float] = defaultdict(float)
         for family, weight, column, mean in self._terms:
             lifts[family] += weight * (column[place] - mean)
@@ -50,7 +50,7 @@ class Reasons:
         return tuple(reasons) or ("within the declared scope",)
 
     def _say(self, family: str, place: int) -> str | None:
-        """None where there is nothing true to say."""
+        """Word one reason, or give None where there is nothing true to say."""
         file, signals = self._tree.numbers[self._candidates.paths[place]], self._ranking.signals
         match family:
             case "body":
@@ -78,7 +78,7 @@ class Reasons:
         return f"{verb} {', '.join(words[:MAX_WORDS])}" if words else None
 
     def _spelling(self, term: Term, file: int) -> str:
-        """The task's whole identifier only if the file has it; otherwise just the part."""
+        """Spell a term as the task's whole identifier if the file has that, and otherwise as the part alone."""
         whole = terms_of(term.word)[-1]
         if term.text in (whole, name_key(term.word)) or file in self._tree.postings(whole).counts:
             return term.word

@@ -25,7 +25,7 @@ class Prediction(Value, frozen=True):
 
     @property
     def marks(self) -> tuple[float, float, float, float]:
-        """In the order of `Scores`."""
+        """Mark the case on each measure, in the order of `Scores`."""
         right = [path in self.answer for path in self.offered]
         return any(right[:1]), any(right[:5]), sum(right) / len(self.answer), sum(right) == len(self.answer)
 
@@ -72,7 +72,7 @@ def score(attempts: Sequence[Prediction]) -> Scores:
 
 
 def reliability(attempts: Sequence[Prediction]) -> list[Bin]:
-    """Bins that no anchor fell in are left out."""
+    """Group the anchors by tenths of probability, leaving out the empty ones."""
     bins: list[list[tuple[float, bool]]] = [[] for _ in range(BINS)]
     for each in attempts:
         for path, probability in zip(each.offered, each.probabilities, strict=True):

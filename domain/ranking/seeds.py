@@ -13,7 +13,7 @@ MAX_SUGGESTIONS = 5
 
 
 def files_of(tree: Tree, seed: str) -> list[int]:
-    """The first reading that finds anything wins: a path, a folder or glob, a symbol, a module."""
+    """Find a seed's files by the first reading that fits: a path, a folder or glob, a symbol, a module."""
     token = tidy(seed.strip())
     path, colon, _ = token.partition(":")  # As in `cart.py:12` or `cart.py::total`.
     files = files_named(tree, token) or (files_named(tree, path) if colon else [])

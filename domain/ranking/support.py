@@ -31,6 +31,6 @@ def support_of(tree: Tree, task: Task, alike: Alike) -> float:
 
 
 def _is_scrambled(word: str) -> bool:
-    """Random letters and digits fall into many short parts, and any large tree has some of those."""
+    """Whether it looks random. Such text falls into many short parts, and any large tree has some of those."""
     parts = parts_of(word)
     return len(parts) > 3 and len(word) < 3 * len(parts)

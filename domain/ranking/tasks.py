@@ -103,7 +103,7 @@ def _holders(tree: Tree, terms: set[str]) -> dict[str, int]:
 def _terms(
     tree: Tree, history: History, stated: Focus, words: list[str], code: set[str], held: dict[str, int]
 ) -> list[Term]:
-    """The most telling ones, best first."""
+    """Pick the task's most telling terms, best first."""
     in_title, in_detail = set(terms_in(stated.title)), Counter(terms_in(stated.detail))
     commits = len(history.lengths)
     terms = []
@@ -140,7 +140,7 @@ def _names(tree: Tree, words: dict[str, float], code: set[str]) -> tuple[Term, .
 
 
 def _is_known(word: str, held: dict[str, int]) -> bool:
-    """The whole of it, or half its longer parts. Two letters can be found anywhere."""
+    """Whether the tree has the whole word, or half its longer parts. Two letters can be found anywhere."""
     *parts, whole = terms_of(word)
     return (
         whole in held

@@ -57,14 +57,14 @@ class Wording(Value, frozen=True, array_like=True):
 
 
 class Tree(Protocol):
-    """Files are known by number. The numbers depend on what was cached, so no result may depend on their order."""
+    """One state of the files, each known by a number. Numbers depend on the cache, so no result may use their order."""
 
     @property
     def fingerprint(self) -> str: ...
 
     @property
     def paths(self) -> Sequence[str]:
-        """By number. A number that is out of use has the empty path."""
+        """Each file's path, by number. A number that is out of use has the empty path."""
 
     @property
     def numbers(self) -> Mapping[str, int]: ...

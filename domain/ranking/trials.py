@@ -27,7 +27,7 @@ class Trial(Value, frozen=True):
 
 
 class _PackedLinks:
-    """Thousands of trials are held at once, and dictionaries would take ten times the memory."""
+    """Links in arrays. Thousands of trials are held at once, and dictionaries would take ten times the memory."""
 
     def __init__(self, candidates: Candidates) -> None:
         self._starts, self._slots, self._strengths = array("I", [0]), array("H"), array("f")
@@ -46,7 +46,7 @@ class _PackedLinks:
 
 
 def trial_of(tree: Tree, history: History, case: Case, precedents: Sequence[Precedent] = ()) -> Trial | None:
-    """None if none of its files was there yet: no packet could have named them."""
+    """Gather a case's candidates. None if none of its files was there yet: no packet could have named them."""
     answer = frozenset(path for path in case.paths if path in tree.numbers)
     if not answer:
         return None

@@ -67,12 +67,12 @@ def marks_of(word: str) -> str:
 
 
 def _is_noise(part: str) -> bool:
-    """Of numbers, only those of three digits tend to name something: a status, a key size, a standard."""
+    """Whether a part is not worth indexing. Of numbers, only three digits tend to name something, such as a status."""
     return part.isdigit() and len(part) != 3
 
 
 def _unspaced(word: str) -> tuple[str, ...]:
-    """Chinese and Japanese put no spaces between words, so pairs of characters stand in for them."""
+    """Split Chinese or Japanese into pairs of characters, which stand in for words since it has no spaces."""
     terms: list[str] = []
     for index, run in enumerate(re.split(f"([{_FIRST_IDEOGRAPH}-\U0010ffff]+)", word)):
         if index % 2:

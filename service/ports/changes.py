@@ -9,7 +9,7 @@ from remit.domain.delegation.grades import Check
 
 
 class Changes(Protocol):
-    """Nothing here writes to the repository, other than a command given to `verify`."""
+    """Reads what changed in a worktree. Only a command given to `verify` can write to the repository."""
 
     def snapshot(self, checkout: Checkout) -> Snapshot: ...
 

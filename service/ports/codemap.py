@@ -31,7 +31,7 @@ class Ingested(Value, frozen=True):
 
 class CodeMap(Protocol):
     def survey(self, checkout: Checkout, snapshot: Snapshot, query: Query) -> Survey:
-        """Refuses with `needs_ingest`, `seeds_unresolvable`, `unscopable` or `too_large`."""
+        """Answer a query, or refuse with `needs_ingest`, `seeds_unresolvable`, `unscopable` or `too_large`."""
 
     def is_warm(self, checkout: Checkout) -> bool:
         """Whether this clone has been read before, so that a survey has only its changes to read."""

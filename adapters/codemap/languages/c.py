@@ -38,7 +38,7 @@ _SYSTEM_FOLDERS = ("sys/", "linux/", "net/", "netinet/", "arpa/", "asm/")
 
 
 def _without_export_macros(source: bytes) -> bytes:
-    """The grammar would read `class MY_API Widget {` as a function."""
+    """Blank the macro in `class MY_API Widget {`, which the grammar would read as a function."""
     return _EXPORT_MACRO.sub(rb"\1 ", source)
 
 

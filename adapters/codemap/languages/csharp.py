@@ -48,7 +48,7 @@ def _kind(node: Node) -> str:
 
 
 def _outline(root: Node, source: bytes) -> Outline:
-    """Its bindings are the types and `.Extension` methods that it adds to a namespace, and its global usings."""
+    """Outline a file. Its bindings are the types and `.Extension` methods that it adds, and its global usings."""
     definitions, imports, bindings, namespaces = [], [], [], []
     enclosing = [(len(source), "")]
     type_end = 0

@@ -67,7 +67,7 @@ class Files:
         return self._outline_of(path) or _EMPTY
 
     def text(self, path: str) -> str:
-        """Empty for a path outside the repository, which is never read."""
+        """Read a file. It is empty for a path outside the repository, which is never read."""
         content = self._read(path) if path in self.paths else None
         return (content or b"").decode("utf-8-sig", "replace")
 

@@ -98,7 +98,7 @@ class JavaScriptModules:
         return next(filter(None, found), None)
 
     def _source(self, package: str, target: str) -> str | None:
-        """A manifest names built files, which are seldom committed: `dist/esm/a.js` stands for `src/a.ts`."""
+        """Find the source of a built file, which a manifest names: `dist/esm/a.js` stands for `src/a.ts`."""
         parts = join(target).split("/")
         while len(parts) > 1 and parts[0] in _BUILD_FOLDERS:
             del parts[0]
@@ -114,7 +114,7 @@ class JavaScriptModules:
 
     @cached_property
     def _workspace(self) -> dict[str, str]:
-        """Of two packages with one name, the outer wins: the inner is likely a fixture."""
+        """Find each package's folder. Of two with one name, the outer wins: the inner is likely a fixture."""
         manifests = sorted(self._files.named("package.json"), key=lambda path: (-path.count("/"), path))
         own = (path for path in manifests if "node_modules/" not in path)
         return {name: folder_of(path) for path in own if (name := self._json(path).at("name").text)}

@@ -23,7 +23,7 @@ class Binding(Value, frozen=True, array_like=True):
 
 
 class Outline(Value, frozen=True, array_like=True):
-    """It depends only on a file's content and language, so it can be cached by blob id."""
+    """What a file defines and imports. It depends only on content and language, so it is cached by blob id."""
 
     definitions: tuple[Definition, ...] = ()
     imports: tuple[str, ...] = ()

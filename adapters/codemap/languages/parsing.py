@@ -19,7 +19,7 @@ def _grammar(entry: str) -> Language:
 
 
 def parse(grammar: str, source: bytes) -> Node:
-    """Recovering from errors can take quadratic time, so a file that runs over budget ends where it had got to."""
+    """Parse a file as far as its budget of time allows, since recovering from errors can take quadratic time."""
     deadline = time.thread_time() + MAX_PARSE_SECONDS
 
     def read(offset: int, _point: object) -> bytes:

@@ -111,7 +111,7 @@ class _Linker:
         return bool(folder) and f"{folder}/__init__.py" in self._files.paths
 
     def _roots_above(self, folder: str) -> list[str]:
-        """Python searches a script's folder and a project's, but never the inside of a package."""
+        """List where Python would search: a script's folder and a project's, but never the inside of a package."""
         return [root for root in ancestors(f"{folder}/_") if not self._is_package(root)]
 
     def _top_level_packages(self, name: str) -> Nearest:
@@ -119,7 +119,7 @@ class _Linker:
         return Nearest(marker for marker in markers if not self._is_package(folder_of(folder_of(marker))))
 
     def _package_dirs(self, root: str) -> list[tuple[str, str]]:
-        """Setuptools can give a package a folder of any name."""
+        """Read the `package-dir` table, with which setuptools gives a package a folder of any name."""
         text = self._files.text(join(root, "pyproject.toml"))
         if "package-dir" not in text:
             return []

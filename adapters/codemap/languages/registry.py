@@ -56,7 +56,7 @@ def _language(module: str) -> Language:
 
 
 def language_of(path: str) -> str | None:
-    """None for a file whose dependents are unknown."""
+    """Find a file's language. With none, its dependents are unknown."""
     entry = _entry(path)
     return entry.name if entry else None
 
@@ -69,7 +69,7 @@ def is_configuration(path: str) -> bool:
 
 
 def outline(path: str, content: bytes) -> Outline:
-    """As much as can be read. A file of no known language has an empty outline."""
+    """Outline as much of a file as can be read. A file of no known language has an empty outline."""
     entry = _entry(path)
     if entry is None:
         return Outline()

@@ -42,7 +42,7 @@ _MACRO_AROUND_ITEMS = re.compile(
 
 
 def _expose_items(source: bytes) -> bytes:
-    """The grammar sees only tokens in `cfg_feature! { mod a; }`, but reads the items of an `extern` block."""
+    """Rewrite `cfg_feature! { mod a; }` as an `extern` block, in which the grammar reads items and not only tokens."""
     return _MACRO_AROUND_ITEMS.sub(b"extern {", source)
 
 
@@ -63,7 +63,7 @@ def _uses(tree: Node) -> Iterator[tuple[list[str], str]]:
 
 
 def _from_the_file(path: list[str], depth: int) -> list[str]:
-    """Inline modules count as part of their file, so `super` inside one does not leave it."""
+    """Restate a path as from the file itself, since `super` inside an inline module does not leave the file."""
     leaving = next((index for index, part in enumerate(path) if part != "super"), len(path))
     return ["self", *path[min(leaving, depth) :]] if leaving and depth else path
 

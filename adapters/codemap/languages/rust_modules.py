@@ -96,7 +96,7 @@ class RustModules:
         return _Place(exported, is_module=False) if exported else None
 
     def _macros_of(self, root: str) -> dict[str, str]:
-        """A macro belongs to its whole crate. To spare reading it all, only modules named for macros are searched."""
+        """Find a crate's macros. To spare reading it all, only the modules named for macros are searched."""
         macros: dict[str, str] = {}
         paths = [root]
         for path in paths:
@@ -113,7 +113,7 @@ class RustModules:
         return bound
 
     def _child(self, path: str, declared: Binding) -> str | None:
-        """`a.rs` keeps its modules in `a/`, unless it is a crate's root or a `mod.rs`, which keep them alongside."""
+        """Find a module's file. `a.rs` keeps its modules in `a/`; a crate's root or a `mod.rs` keeps them alongside."""
         if declared.module.endswith(".rs"):
             return self._files.first([join(folder_of(path), declared.module)])
         homes = [folder_of(path)] if name_of(path) in _OWNERS else [path.removesuffix(".rs"), folder_of(path)]
@@ -166,7 +166,7 @@ class RustModules:
 
     @cached_property
     def _manifests_naming(self) -> dict[str, set[str]]:
-        """A quick sieve, because parsing every manifest of a large workspace would dwarf the rest."""
+        """Find the manifests that hold a name, since parsing all those of a large workspace would dwarf the rest."""
         manifests = defaultdict(set)
         for path in self._files.named("Cargo.toml"):
             for name in _ANY_NAME.findall(self._files.text(path)):

@@ -88,7 +88,7 @@ def members(source: bytes, owner: str) -> tuple[str, ...]:
 
 
 def outside_comments(pattern: bytes, strings: bytes) -> re.Pattern[bytes]:
-    """For `mentions`, where comments and strings are as in C. `strings` matches the language's other kinds."""
+    """Make a pattern for `mentions` that skips C's comments and strings, and the other kinds that `strings` matches."""
     skipped = rb"""//.*+|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^'\\])'"""
     return re.compile(b"|".join((strings, skipped, pattern)))
 
