@@ -1,13 +1,12 @@
 """The roster of agents, and which collisions each has heard of."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from remit.domain.instants import Instant
 from remit.domain.presences.collisions import collisions
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Presence, PresenceLeft
-from remit.domain.presences.state import MAX_TTL_S, horizon, is_live
-from remit.domain.processes import Process
+from remit.domain.presences.state import MAX_TTL_S, Alive, evolve, is_live, live_until, presence_id
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
@@ -17,17 +16,19 @@ class Roster(Projection):
 
     folds = (Beat, PresenceLeft)
     window_s = MAX_TTL_S
-    presences = Table(Presence, order=horizon)
+    presences = Table(Presence, order=live_until)
 
     def apply(self, event: Beat | PresenceLeft, position: int) -> None:
-        if isinstance(event, Beat):
-            self.presences.put(event.presence.presence_id, event.presence)
+        if presence := evolve(None, event):  # Neither event depends on the stored row, so it is not read.
+            self.presences.put(event.stream, presence)
         else:
-            self.presences.delete(event.presence_id)
+            self.presences.delete(event.stream)
 
-    def live(
-        self, now: Instant, brain_id: str | None = None, alive: Callable[[Process], bool] | None = None
-    ) -> list[Presence]:
+    def find(self, brain_id: str, agent: str) -> Presence | None:
+        """An agent's presence at its last beat, live or not. None if it has left."""
+        return self.presences.get(presence_id(brain_id, agent))
+
+    def live(self, now: Instant, brain_id: str | None = None, alive: Alive | None = None) -> list[Presence]:
         """The live presences of one brain or of all, oldest first.
 
         `alive` says whether a process still runs, which keeps a busy agent past its TTL. Without it the TTL decides.
@@ -45,6 +46,8 @@ class Roster(Projection):
 
 
 class Collisions(Projection):
+    """When each agent heard of each collision, and how many were found in each brain."""
+
     folds = (CollisionSurfaced,)
     told = Table(str)
     surfaced = Table(int)
@@ -57,10 +60,9 @@ class Collisions(Projection):
             self.told.put(overlap, event.at)
             self.told.put(key(event.presence_id, overlap), event.at)
 
-    def is_news(self, presence: Presence, collision: Collision) -> bool:
-        """Whether any part of the overlap is one that this agent has not heard of since it came."""
-        told = (self.told.get(key(presence.presence_id, overlap)) for overlap in _overlaps(collision))
-        return any(at is None or at < presence.since for at in told)
+    def last_told(self, presence: Presence, found: Iterable[Collision]) -> dict[Collision, list[str | None]]:
+        """For each collision, when this agent last heard of each part of the overlap."""
+        return {each: [self.told.get(key(presence.presence_id, part)) for part in _overlaps(each)] for each in found}
 
     def count(self, brain_id: str) -> int:
         return self.surfaced.get(brain_id) or 0

@@ -1,11 +1,10 @@
 """What hooks have seen of agents' steps, and what each agent has yet to hear."""
 
-from remit.domain.instants import DAY, Instant, elapsed
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, StepEvent, TargetSeen
+from remit.domain.instants import Instant
+from remit.domain.presences.events import Presence
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, StepEvent, TargetSeen, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, key
-
-TARGET_KEPT_S = DAY
 
 
 class Steps(Projection):
@@ -22,17 +21,14 @@ class Steps(Projection):
                 self.last_edits.put(key(event.brain_id, event.agent), event)
             case TargetSeen():
                 self.targets.put(event.brain_id, event)
-            case NoticeLeft(brain_id=brain_id, agent=agent):
-                self.notices.put(key(brain_id, agent), [*self.waiting(brain_id, agent), event])
-            case NoticesGiven(brain_id=brain_id, agent=agent):
-                if rest := self.waiting(brain_id, agent)[event.count :]:
-                    self.notices.put(key(brain_id, agent), rest)
+            case NoticeLeft(brain_id=brain_id, agent=agent) | NoticesGiven(brain_id=brain_id, agent=agent):
+                if waiting := evolve(self.waiting(brain_id, agent), event):
+                    self.notices.put(key(brain_id, agent), waiting)
                 else:
                     self.notices.delete(key(brain_id, agent))
 
-    def has_edited(self, agent: str, worktree: str, path: str, since: Instant) -> bool:
-        edit = self.edits.get(key(worktree, path, agent))
-        return edit is not None and edit.at >= since
+    def last_edit_of(self, editor: Presence, path: str) -> EditSeen | None:
+        return self.edits.get(key(editor.worktree, path, editor.agent_id))
 
     def last_edit(self, brain_id: str, agent: str) -> EditSeen | None:
         return self.last_edits.get(key(brain_id, agent))
@@ -40,10 +36,6 @@ class Steps(Projection):
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)
 
-    def target(self, brain_id: str, now: Instant) -> str | None:
-        seen = self.targets.get(brain_id)
-        return seen.branch if seen and elapsed(seen.at, now) < TARGET_KEPT_S else None
-
     def waiting(self, brain_id: str, agent: str) -> list[NoticeLeft]:
-        """Oldest first."""
+        """The notices that an agent has yet to hear, oldest first."""
         return self.notices.get(key(brain_id, agent)) or []

@@ -10,11 +10,13 @@ from remit.adapters.cli.inputs import Choice
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.presences.collisions import describe
+from remit.domain.presences.decide import Declaration
 from remit.domain.presences.events import DEFAULT_TTL_S, AgentKind, Collision, Intent, Presence
 from remit.domain.presences.state import MAX_TTL_S
 from remit.domain.wording import counted
 from remit.service import presences
 from remit.service.ports.log import At
+from remit.service.queries.presences import list_presences
 
 SHOWN_COLLISIONS = 20
 
@@ -41,7 +43,7 @@ def beat(
     ttl: int | None,
 ) -> None:
     """Give a sign of life. What you leave out stays as it was."""
-    declared = presences.Declaration(kind, theme, intent, paths or None, blocks or None, ttl)
+    declared = Declaration(kind, theme, intent, paths or None, blocks or None, ttl)
     call.answer(presences.beat(call.app, call.caller, declared), lambda b: render_roster([b.presence], b.collisions))
 
 
@@ -55,7 +57,7 @@ def leave(call: Call) -> None:
 @at_option
 def list_(call: Call, at: At) -> None:
     """List the live agents of this brain, and their collisions."""
-    listed = presences.list_presences(call.app, call.caller, at)
+    listed = list_presences(call.app, call.caller, at)
     call.answer(listed, lambda _: render_roster(listed.presences, listed.collisions, listed.collisions_left_out))
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import closing
 
 from remit.adapters.bootstrap import LOCK_WAIT_S, Remit
-from remit.adapters.hooks.ancestry import agent_process
 from remit.adapters.hooks.hook import Hook
 from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse, storable, text_in
+from remit.adapters.process.host_processes import agent_process
 from remit.domain.callers import caller_in
-from remit.domain.sessions.agents import top_level
+from remit.domain.sessions.agents import Step, top_level
 from remit.service.home import is_paused
-from remit.service.sessions.record_step import InTime, Step, attend, last_word, rest
+from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_step
 
 STEP_WAIT_S = 1.0
 """For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
@@ -42,7 +42,7 @@ def _handler(payload: Payload) -> Callable[[Hook], None] | None:
     if event in _TURN_ENDS or payload.notification_type == "idle_prompt":  # An interrupted turn sends no stop.
         return _end_turn
     if event == "SessionStart":
-        from remit.adapters.hooks.orienting import start_session
+        from remit.adapters.hooks.session_start import start_session
 
         return start_session
     from remit.adapters.hooks.subagents import HANDLERS
@@ -54,19 +54,19 @@ def _step(hook: Hook) -> None:
     payload = hook.payload
     typed = text_in(payload.tool_input, "file_path", "notebook_path") if payload.tool_name in EDIT_TOOLS else None
     file = typed and storable(os.path.realpath(os.path.join(payload.cwd, typed)))
-    attended = attend(hook.app, hook.caller, hook.agent, Step(file), hook.in_time)
-    hook.say(attended.news)
-    if attended.new_branch:
+    news, new_branch = record_step(hook.app, hook.caller, hook.agent, Step(file), hook.in_time)
+    hook.say(news)
+    if new_branch:
         from remit.service.sessions.branches import open_branch_mission
 
-        open_branch_mission(hook.app, hook.agent, attended.new_branch)
+        open_branch_mission(hook.app, hook.agent, new_branch)
 
 
 def _end_turn(hook: Hook) -> None:
     tasks = hook.payload.background_tasks
     running = {hook.agent.child(text_in(task, "id") or "").name for task in tasks} if isinstance(tasks, list) else None
-    rest(hook.app, hook.agent, running)
+    end_turn(hook.app, hook.agent, running)
     if hook.payload.hook_event_name in _TURN_ENDS:
         hook.beat(Step(busy=False))
     if hook.payload.hook_event_name == "Stop":  # After a sub-agent in the background, it is often the only event.
-        hook.say(last_word(hook.app, hook.caller, hook.agent, hook.in_time))
+        hook.say(give_notices(hook.app, hook.caller, hook.agent, hook.in_time))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from remit.adapters.bootstrap import Remit
 from remit.adapters.hooks.payload import Payload, answer_line
 from remit.domain.callers import Caller
-from remit.domain.sessions.agents import Agent
-from remit.service.sessions.record_step import InTime, Step, attend
+from remit.domain.sessions.agents import Agent, Step
+from remit.service.sessions.record_step import InTime, record_step
 
 
 class Hook:
@@ -21,14 +21,14 @@ class Hook:
         self._answer = answer
 
     def say(self, context: list[str], updated_input: object = None) -> None:
-        """The last answer that comes in time counts. The work may go on after it."""
+        """Answer the agent program. The last answer that comes in time counts, and the work may go on after it."""
         self._answer(answer_line(self.payload, context, updated_input))
 
     def beat(self, step: Step) -> None:
-        """A beat after slow work is left out if it is late, since the agent may have ended meanwhile."""
+        """Beat, unless slow work has made the hook late: the agent may have ended meanwhile."""
         if self.in_time():
-            attend(self.app, self.caller, self.agent, step, None)
+            record_step(self.app, self.caller, self.agent, step, None)
 
     def news(self, step: Step) -> list[str]:
-        """A beat, with what the agent is to hear."""
-        return attend(self.app, self.caller, self.agent, step, self.in_time).news if self.in_time() else []
+        """Beat likewise, and give what the agent is to hear."""
+        return record_step(self.app, self.caller, self.agent, step, self.in_time)[0] if self.in_time() else []

@@ -12,26 +12,26 @@ from remit.domain.limits import clip
 from remit.domain.presences.events import AgentKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
-from remit.domain.sessions.agents import digest
-from remit.domain.sessions.match_spawn import Tie
+from remit.domain.sessions.agents import Step, digest
+from remit.domain.sessions.decide import Sighting, SpawnRequest
+from remit.domain.sessions.match_spawn import SpawnMatch
 from remit.service.brains.binding import locate
-from remit.service.sessions import children
-from remit.service.sessions.children import Sighting
-from remit.service.sessions.record_step import Step, depart
+from remit.service.sessions import subagents
+from remit.service.sessions.record_step import leave_everywhere
 
 MAX_KIND_BYTES = 120
 
 
 def _spawn(hook: Hook) -> None:
-    from remit.service.sessions.spawning import SpawnRequest, spawn  # No other event ranks files.
+    from remit.service.sessions.spawn import spawn  # No other event ranks files.
 
     given = hook.payload.tool_input
     if (prompt := text_in(given, "prompt")) is None:
         raise Refusal(Code.INVALID_INPUT, "The sub-agent has no prompt.", "")
     kind = _kind(text_in(given, "subagent_type"))
     read_only = kind is not None and is_read_only(kind, locate(hook.app, hook.caller).root)
-    request = SpawnRequest(_spawn_id(hook, given), prompt, kind, text_in(given, "description"), read_only)
-    addition = spawn(hook.app, hook.caller, hook.agent, request, hook.in_time)
+    request = SpawnRequest(hook.agent, _spawn_id(hook, given), prompt, kind, text_in(given, "description"), read_only)
+    addition = spawn(hook.app, hook.caller, request, hook.in_time)
     updated = addition and given | {"prompt": f"{given['prompt']}\n\n{addition}"}
     hook.say([], updated)  # The packet is on the record as given, so it does not wait on the beat.
     hook.say(hook.news(Step(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
@@ -39,14 +39,14 @@ def _spawn(hook: Hook) -> None:
 
 def _start(hook: Hook) -> None:
     seen = _sighting(hook)
-    title = children.start(hook.app, hook.caller, seen, hook.in_time)
+    title = subagents.start(hook.app, hook.caller, seen, hook.in_time)
     hook.say(hook.news(Step(theme=title or seen.kind)))
 
 
 def _stop(hook: Hook) -> None:
     seen = replace(_sighting(hook), report=storable(hook.payload.last_assistant_message or ""))
-    due = children.follow(hook.app, hook.caller, seen)
-    depart(hook.app, hook.agent)
+    due = subagents.observe(hook.app, hook.caller, seen)
+    leave_everywhere(hook.app, hook.agent)
     _grade(hook, due)
 
 
@@ -56,32 +56,29 @@ def _return(hook: Hook) -> None:
     if child_id := text_in(response, "agentId"):
         seen = Sighting(hook.agent.child(child_id), spawn_id=_spawn_id(hook, hook.payload.tool_input))
         if response.get("status") == "completed":
-            seen = replace(
-                seen, report="\n".join(text_in(part, "text") or "" for part in response.get("content") or ())
-            )
-            depart(hook.app, seen.child)
+            parts = response.get("content") or ()
+            seen = replace(seen, report="\n".join(text_in(part, "text") or "" for part in parts))
+            leave_everywhere(hook.app, seen.child)
         caller = replace(hook.caller, cwd=text_in(response, "worktreePath") or hook.caller.cwd)
-        _grade(hook, children.follow(hook.app, caller, seen))
+        _grade(hook, subagents.observe(hook.app, caller, seen))
     hook.say(hook.news(Step()))
 
 
 def _end_session(hook: Hook) -> None:
-    depart(hook.app, hook.agent)
-    ending = children.end(hook.app, hook.agent.session_id)
-    for name in ending.untied:
+    leave_everywhere(hook.app, hook.agent)
+    settlement = subagents.end_session(hook.app, hook.agent.session_id)
+    for name in settlement.unmatched:
         message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
         drops.record(
             "SubagentStop", Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."
         )
-    _grade(hook, ending.due)
+    _grade(hook, settlement.to_grade)
 
 
-def _grade(hook: Hook, due: list[Tie]) -> None:
-    for tie in due:
-        from remit.service.sessions.grading import grade_child  # Most events leave nothing to grade.
-
+def _grade(hook: Hook, due: list[SpawnMatch]) -> None:
+    for each in due:
         try:
-            grade_child(hook.app, hook.caller, tie)
+            subagents.grade(hook.app, hook.caller, each)
         except (Refusal, OSError) as error:  # It stops no other.
             drops.record_error("SubagentStop", error)
 

@@ -7,11 +7,13 @@ from pydantic import Field
 from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Phase
+from remit.domain.presences.decide import Declaration
 from remit.domain.presences.events import AgentKind, Intent
 from remit.service import presences
 from remit.service.app import App
 from remit.service.missions import commands, gate_runs
 from remit.service.queries import board, mission
+from remit.service.queries.presences import list_presences
 
 BOARD_LIMIT = 10
 
@@ -81,6 +83,6 @@ class Presence(Tool):
             return presences.leave(app, caller)
         if self.action == "list":
             presences.note_call(app, caller)
-            return presences.list_presences(app, caller)
-        declared = presences.Declaration(self.kind, self.theme, self.intent, self.paths, self.blocks, self.ttl)
+            return list_presences(app, caller)
+        declared = Declaration(self.kind, self.theme, self.intent, self.paths, self.blocks, self.ttl)
         return presences.beat(app, caller, declared)

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from pydantic import ValidationError
 
 from remit.adapters.failures import refusing
-from remit.adapters.hooks.ancestry import agent_process
 from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.tool import Tool, input_schema
+from remit.adapters.process.host_processes import agent_process
 from remit.domain.callers import Caller, admit_name
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal

@@ -1,16 +1,23 @@
-"""A hooked agent: its name, and what each of its steps does to its presence."""
+"""A hooked agent: its name, and which events follow from each of its steps."""
 
+from collections.abc import Collection, Sequence
 from hashlib import sha256
+from itertools import accumulate
 
 from msgspec.structs import replace
 
-from remit.domain.presences.events import Intent, Presence
+from remit.domain.instants import DAY, Instant, elapsed, plus
+from remit.domain.presences.decide import SAME_BEAT_S
+from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
-from remit.domain.sessions.steps import EditSeen
+from remit.domain.sessions.steps import EditSeen, NoticesGiven, TargetSeen
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
+TARGET_KEPT_S = DAY
+MAX_NOTICE_CHARACTERS = 6_000
+"""At one step. With the warnings, that stays under the 10,000 at which an agent program cuts a hook's words."""
 
 
 class Agent(Value, frozen=True):
@@ -25,8 +32,18 @@ class Agent(Value, frozen=True):
         return replace(self, name=f"{top}/{_tag(given_id)}", parent=top)
 
 
+class Step(Value, frozen=True):
+    """What a hook event says of an agent. What it leaves out stays as it was."""
+
+    file: str | None = None
+    """The absolute path that is being edited, with symlinks resolved."""
+    busy: bool | None = True
+    kind: AgentKind | None = None
+    theme: str | None = None
+
+
 def top_level(program: str, given_id: str, name: str | None, process: Process | None) -> Agent:
-    """The name follows from the program's own id for the session, so every hook arrives at the same one."""
+    """Name a session's own agent from the program's id for the session, so that every hook arrives at one name."""
     return Agent(name or f"{program}-{_tag(given_id)}", f"ses_{digest(given_id)}", None, process)
 
 
@@ -34,32 +51,71 @@ def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:12]
 
 
-def after_edit(presence: Presence, before: Presence | None, path: str) -> Presence:
-    """Another branch in the same worktree is other work. A full working set forgets its oldest path."""
-    paths = () if _switched(presence, before) else presence.working_set
-    paths = paths if path in paths else (*paths, path)[-MAX_WORKING_SET:]
-    return replace(presence, intent=Intent.MUTATE, working_set=paths)
+def after_step(presence: Presence, before: Presence | None, agent: Agent, step: Step, path: str | None) -> Presence:
+    """Update a renewed presence for a step, which edits `path` if there is one.
+
+    Another branch in the same worktree is other work. A full working set forgets its oldest path. An agent stays in
+    the worktree where it edits, wherever its shell stands.
+    """
+    if before and before.worktree == presence.worktree and before.branch != presence.branch:
+        presence = replace(presence, intent=Intent.READ, working_set=())
+    if path:
+        paths = tuple(dict.fromkeys((*presence.working_set, path)))[-MAX_WORKING_SET:]
+        presence = replace(presence, intent=Intent.MUTATE, working_set=paths)
+    elif before and presence.working_set:
+        presence = replace(presence, worktree=before.worktree, branch=before.branch)
+    busy = presence.busy if step.busy is None else step.busy
+    kind, theme = step.kind or presence.kind, step.theme or presence.theme
+    return replace(presence, kind=kind, theme=theme, parent=agent.parent, process=agent.process, busy=busy)
 
 
-def after_other_step(presence: Presence, before: Presence | None) -> Presence:
-    """An agent stays in the worktree where it edits, wherever its shell stands."""
-    if _switched(presence, before):
-        return replace(presence, intent=Intent.READ, working_set=())
-    if before and presence.working_set:
-        return replace(presence, worktree=before.worktree, branch=before.branch)
-    return presence
+def note_edit(
+    editor: Presence, path: str, last: EditSeen | None, last_of_path: EditSeen | None, live: Sequence[Presence]
+) -> list[EditSeen]:
+    """Record an edit, unless it is a quick repeat.
+
+    A debrief asks who edited a file since its sub-agent came, so after an arrival even a quick repeat is recorded.
+    """
+    arrivals = [other.since for other in live if other.parent and other.worktree == editor.worktree]
+    since = max([plus(editor.last_beat, -SAME_BEAT_S), *arrivals])
+    if last_of_path and last_of_path.at >= since and not _is_first_edit(editor, last):
+        return []
+    return [EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, editor.branch, at=editor.last_beat)]
 
 
-def is_first_edit(presence: Presence, last: EditSeen | None) -> bool:
+def may_need_mission(
+    editor: Presence, last: EditSeen | None, target: str | None, seen_target: TargetSeen | None
+) -> bool:
+    """Whether an edit is the agent's first on a branch that is not known to be the target, as set or lately seen."""
+    if not target and seen_target and elapsed(seen_target.at, editor.last_beat) < TARGET_KEPT_S:
+        target = seen_target.branch
+    return editor.branch not in (None, target) and _is_first_edit(editor, last)
+
+
+def give_notices(brain_id: str, agent: str, waiting: Sequence[str], at: Instant) -> list[NoticesGiven]:
+    """Give the oldest notices that fit in one answer, and always at least one."""
+    fitting = sum(total <= MAX_NOTICE_CHARACTERS for total in accumulate(map(len, waiting)))
+    return [NoticesGiven(brain_id, agent, max(1, fitting), at=at)] if waiting else []
+
+
+def end_turn(live: Sequence[Presence], agent: Agent, running: Collection[str] | None, at: Instant) -> list[Beat]:
+    """Mark an agent idle in every brain. So is a sub-agent that is not `running`: an interrupted one sends no stop."""
+    cut_off = [p for p in live if p.parent == agent.name and running is not None and p.agent_id not in running]
+    idle = (p for p in live if p.busy and (p.agent_id == agent.name or p in cut_off))
+    return [Beat(replace(presence, busy=False, last_beat=at), at=at) for presence in idle]
+
+
+def leave_everywhere(roster: Sequence[Presence], agent: Agent, at: Instant) -> list[PresenceLeft]:
+    """Take an agent off the roster of every brain, and its sub-agents with it."""
+    return [PresenceLeft(each.presence_id, at=at) for each in roster if agent.name in (each.agent_id, each.parent)]
+
+
+def _is_first_edit(editor: Presence, last: EditSeen | None) -> bool:
     """Whether this is its first on this branch since it came. Its own calls change a presence, so that cannot say."""
-    return last is None or last.branch != presence.branch or last.at < presence.since
-
-
-def _switched(presence: Presence, before: Presence | None) -> bool:
-    return before is not None and before.worktree == presence.worktree and before.branch != presence.branch
+    return last is None or last.branch != editor.branch or last.at < editor.since
 
 
 def _tag(given_id: str) -> str:
-    """Ids can share a long prefix, so a long one is digested and never cut."""
+    """Shorten an id for a name. Ids can share a long prefix, so a long one is digested and never cut."""
     is_plain = len(given_id) <= TAG_LENGTH and given_id.isascii() and given_id.replace("-", "").isalnum()
     return given_id if is_plain else digest(given_id)[:TAG_LENGTH]

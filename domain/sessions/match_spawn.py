@@ -10,34 +10,34 @@ from remit.domain.sessions.state import Child, Session, Spawn
 from remit.domain.values import Value
 
 
-class Tie(Value, frozen=True):
+class SpawnMatch(Value, frozen=True):
     child: Child
     spawn: Spawn
     clue: Clue
 
 
 def task_digest(prompt: str) -> str:
-    """The same with and without what Remit appends."""
+    """Digest a prompt, without the packet or the anchors that Remit appends."""
     return digest(prompt.partition(PACKET_HEADING)[0].partition(ANCHORS_HEADING)[0].strip())
 
 
-def ties(session: Session) -> dict[str, Tie]:
-    """By sub-agent: the ties that were shown, and those that follow because no other is possible."""
+def matches(session: Session) -> dict[str, SpawnMatch]:
+    """Each sub-agent's spawn, where a clue showed it or no other is possible."""
     found = {
-        name: Tie(child, session.spawns[child.spawn_id], child.clue)
+        name: SpawnMatch(child, session.spawns[child.spawn_id], child.clue)
         for name, child in session.children.items()
         if child.clue and child.spawn_id in session.spawns
     }
-    while forced := _forced(session, found):
-        found |= forced
+    while deduced := _by_elimination(session, found):
+        found |= deduced
     return found
 
 
-def unsure(session: Session, known: dict[str, Tie]) -> dict[str, list[Spawn]]:
-    """By sub-agent with no tie: the spawns that it may have come from, if there are any."""
-    free = session.spawns.keys() - {tie.spawn.asked.spawn_id for tie in known.values()}
-    untied = (child for child in session.children.values() if child.name not in known and child.spawn_id is None)
-    options = {child.name: [session.spawns[name] for name in child.candidates if name in free] for child in untied}
+def possible_spawns(session: Session, known: dict[str, SpawnMatch]) -> dict[str, list[Spawn]]:
+    """For each sub-agent that is not matched, the spawns that it may have come from, if there are any."""
+    free = session.spawns.keys() - {each.spawn.asked.spawn_id for each in known.values()}
+    unmatched = (child for child in session.children.values() if child.name not in known and child.spawn_id is None)
+    options = {child.name: [session.spawns[name] for name in child.candidates if name in free] for child in unmatched}
     return {name: spawns for name, spawns in options.items() if spawns}
 
 
@@ -57,9 +57,11 @@ def recognise(session: Session, prompt: str | None, reported_id: str | None) -> 
     )
 
 
-def _forced(session: Session, known: dict[str, Tie]) -> dict[str, Tie]:
-    """A spawn that is the only possible one for two sub-agents belongs to neither."""
-    options = unsure(session, known).items()
-    single = [Tie(session.children[name], only[0], Clue.ONLY_CANDIDATE) for name, only in options if len(only) == 1]
-    wanted = Counter(tie.spawn.asked.spawn_id for tie in single)
-    return {tie.child.name: tie for tie in single if wanted[tie.spawn.asked.spawn_id] == 1}
+def _by_elimination(session: Session, known: dict[str, SpawnMatch]) -> dict[str, SpawnMatch]:
+    """Match those with one possible spawn. A spawn that is the only possible one for two belongs to neither."""
+    options = possible_spawns(session, known).items()
+    single = [
+        SpawnMatch(session.children[name], only[0], Clue.ONLY_CANDIDATE) for name, only in options if len(only) == 1
+    ]
+    wanted = Counter(each.spawn.asked.spawn_id for each in single)
+    return {each.child.name: each for each in single if wanted[each.spawn.asked.spawn_id] == 1}

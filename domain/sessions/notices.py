@@ -1,16 +1,18 @@
-"""What a hooked agent is told between its own steps."""
+"""What a parent is told of its sub-agent's grade."""
 
 from collections.abc import Sequence
 
 from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass
+from remit.domain.instants import Instant
 from remit.domain.limits import clip
+from remit.domain.sessions.events import Spawned
+from remit.domain.sessions.steps import NoticeLeft
 
 SHOWN_PATHS = 5
-LATE_PACKET = "This packet belongs to your task. It was not ready when you were started."
 
 
-def bad_news(delegation_id: str, title: str, grade: Grade) -> str | None:
-    """Nothing for work that went as the packet expected, which is not worth the parent's attention."""
+def report_grade(asked: Spawned, delegation_id: str, grade: Grade, at: Instant) -> list[NoticeLeft]:
+    """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention."""
     faults = []
     if breached := grade.classed(PathClass.BREACH):
         faults.append(f"It changed fenced paths: {_listed(breached)}.")
@@ -20,10 +22,9 @@ def bad_news(delegation_id: str, title: str, grade: Grade) -> str | None:
         faults.append("Its outcome is failure.")
     if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats:
         faults.append("It claims success, and changed nothing.")
-    if not faults:
-        return None
-    opening = f"Remit graded your sub-agent's work on {title!r} ({delegation_id}): {grade.verdict}."
-    return " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
+    opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
+    text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
+    return [NoticeLeft(asked.brain_id, asked.parent, text, at=at)] if faults else []
 
 
 def _listed(paths: Sequence[str]) -> str:

@@ -8,16 +8,8 @@ from msgspec.structs import replace
 
 from remit.domain.events import Event
 from remit.domain.instants import Instant
-from remit.domain.sessions.events import (
-    ChildSettled,
-    ChildStarted,
-    ChildStopped,
-    ChildTied,
-    Clue,
-    PacketAssigned,
-    SessionEnded,
-    Spawned,
-)
+from remit.domain.sessions import events
+from remit.domain.sessions.events import ChildStarted, ChildStopped, ChildTied, Clue, Spawned
 from remit.domain.values import Value
 
 
@@ -45,28 +37,39 @@ class Session(Value, frozen=True):
     settled: frozenset[str] = frozenset()
     """A sub-agent that is continued starts and stops again, and is not graded again."""
 
+    def awaits_start(self, name: str) -> bool:
+        """Whether a sub-agent of this name would be starting for the first time, from a spawn that was seen."""
+        return bool(self.spawns) and name not in self.settled and self.children.get(name, Child(name)).worktree is None
 
-def session_of(events: Iterable[Event], start: Session | None = None) -> Session:
-    return reduce(_evolve, events, start or Session())
+    def has_stopped(self, name: str) -> bool:
+        return self.children.get(name, Child(name)).report is not None
+
+    def follows(self, name: str, spawn_id: str | None) -> bool:
+        """Whether news of this sub-agent matters. Once it is settled, only a new spawn of its own makes it."""
+        return spawn_id in self.spawns if name in self.settled else bool(self.spawns or name in self.children)
 
 
-def _evolve(session: Session, event: Event) -> Session:
+def session_of(history: Iterable[Event]) -> Session:
+    return reduce(evolve, history, Session())
+
+
+def evolve(session: Session, event: Event) -> Session:
     match event:
         case Spawned():
             return replace(session, spawns=session.spawns | {event.spawn_id: Spawn(event, event.brought)})
-        case PacketAssigned():
+        case events.PacketAssigned():
             spawn = Spawn(session.spawns[event.spawn_id].asked, event.delegation_id, event.delivered)
             return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
         case ChildStarted() | ChildTied() | ChildStopped():
             child = _evolve_child(session.children.get(event.child) or _appeared(session, event), event)
             return Session(session.spawns, session.children | {child.name: child}, session.settled - {child.name})
-        case ChildSettled():
+        case events.ChildSettled():
             return Session(
                 {spawn_id: spawn for spawn_id, spawn in session.spawns.items() if spawn_id != event.spawn_id},
                 {name: child for name, child in session.children.items() if name != event.child},
                 session.settled | {event.child},
             )
-        case SessionEnded():
+        case events.SessionEnded():
             return Session()
     return session
 

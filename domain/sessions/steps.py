@@ -43,3 +43,10 @@ class NoticesGiven(StepEvent, frozen=True):
     agent: str
     count: int
     """How many of the oldest."""
+
+
+def evolve(waiting: list[NoticeLeft], event: Event) -> list[NoticeLeft]:
+    """Follow the notices that one agent has yet to hear, oldest first."""
+    if isinstance(event, NoticeLeft):
+        return [*waiting, event]
+    return waiting[event.count :] if isinstance(event, NoticesGiven) else waiting

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from remit.adapters.hooks.ancestry import agent_process
+from remit.adapters.process.host_processes import agent_process
 
 SCRIPT = "echo ready; read line"
 

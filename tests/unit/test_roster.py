@@ -3,7 +3,7 @@ from remit.domain.presences.events import Beat, Collision, Intent, Overlap, Pres
 from remit.projections import fold
 from remit.projections.presences import Roster
 
-NOON = "2026-03-01T12:00:00.000000Z"
+NOON = "2026-03-01T12:00:00.000Z"
 
 
 def editing(agent, brain_id="brn_shop", at=NOON):

@@ -2,15 +2,16 @@
 
 from remit.adapters.hooks.hook import Hook
 from remit.domain.orientation.text import north_text
+from remit.domain.sessions.agents import Step
 from remit.service.brains.binding import locate
 from remit.service.queries.north import north
-from remit.service.sessions.record_step import Step, attend
+from remit.service.sessions.record_step import record_step
 
 
 def start_session(hook: Hook) -> None:
-    """It also comes in the middle of a turn, after compaction, so it leaves `busy` as it was."""
+    """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
     app, step = hook.app, Step(busy=None)
-    attend(app, hook.caller, hook.agent, step, None)
+    record_step(app, hook.caller, hook.agent, step, None)
     oriented = north_text(north(app, hook.caller))
     hook.say([oriented, *hook.news(step)])
     checkout = locate(app, hook.caller)

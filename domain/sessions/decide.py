@@ -1,0 +1,172 @@
+"""Which events follow as sub-agents are spawned, start, are matched to their spawns and stop, in whatever order."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.delegation.changes import Baseline
+from remit.domain.delegation.last_message import read_last_message
+from remit.domain.delegation.state import Delegation
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.limits import clip
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
+from remit.domain.sessions import events
+from remit.domain.sessions.agents import Agent
+from remit.domain.sessions.events import ChildMeasured, ChildSettled, Clue, PacketAssigned, Spawned
+from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise, task_digest
+from remit.domain.sessions.state import Session, evolve
+from remit.domain.sessions.steps import NoticeLeft
+from remit.domain.values import Value
+
+MAX_TITLE_BYTES = 120
+ABSTENTIONS = (Code.UNSCOPABLE, Code.SEEDS_UNRESOLVABLE, Code.NEEDS_INGEST)
+LATE_PACKET = "This packet belongs to your task. It was not ready when you were started."
+
+
+class SpawnRequest(Value, frozen=True):
+    parent: Agent
+    spawn_id: str
+    prompt: str
+    kind: str | None
+    description: str | None
+    read_only: bool
+
+
+class Sighting(Value, frozen=True):
+    """What one hook event shows of a sub-agent."""
+
+    child: Agent
+    kind: str | None = None
+    prompt: str | None = None
+    """From its transcript."""
+    spawn_id: str | None = None
+    report: str | None = None
+    """Its last message, if it has stopped."""
+
+
+class Settlement(Value, frozen=True):
+    """The events that close sub-agents, and what is left to whoever appends them."""
+
+    events: list[Event]
+    to_grade: list[SpawnMatch]
+    to_withdraw: Sequence[str] = ()
+    """The delegations of sub-agents that never ran."""
+    unmatched: Sequence[str] = ()
+    """Sub-agents that had a packet, of which nothing ever showed which."""
+
+
+def spawn(
+    session: Session, request: SpawnRequest, brain_id: str, worktree: str, named: Delegation | None, at: Instant
+) -> list[Spawned]:
+    """Record a spawn, unless a hook that is installed twice has already given it a packet.
+
+    `named` is the delegation that the prompt names. It can name any, so only an ungraded one of this brain counts.
+    """
+    task, earlier = task_digest(request.prompt), session.spawns.get(request.spawn_id)
+    if earlier and earlier.delegation_id and earlier.asked.task_digest == task:
+        return []
+    counts = named and named.brain_id == brain_id and not named.debriefed and not request.read_only
+    asked = Spawned(
+        session_id=request.parent.session_id,
+        spawn_id=request.spawn_id,
+        brain_id=brain_id,
+        parent=request.parent.name,
+        worktree=worktree,
+        kind=request.kind,
+        title=clip(mask(request.description or request.prompt), MAX_TITLE_BYTES),
+        task_digest=task,
+        read_only=request.read_only,
+        brought=named.delegation_id if named and counts else None,
+        at=at,
+    )
+    return [asked]
+
+
+def assign_packet(session: Session, spawn_id: str, packet_id: str, in_time: bool, at: Instant) -> list[PacketAssigned]:
+    """Give a spawn its packet, unless its sub-agent or session ended while the packet was composed."""
+    waiting = session.spawns.get(spawn_id)
+    return [PacketAssigned(waiting.asked.session_id, spawn_id, packet_id, in_time, at=at)] if waiting else []
+
+
+def abstain(asked: Spawned, refusal: Refusal) -> events.Abstained:
+    """Let a task that cannot be scoped pass with no packet. Any other refusal stands."""
+    if refusal.code not in ABSTENTIONS:
+        raise refusal
+    return events.Abstained(asked.session_id, asked.spawn_id, refusal.code, at=asked.at)
+
+
+def start(
+    session: Session, seen: Sighting, brain_id: str, worktree: str, baseline: Baseline | None, at: Instant
+) -> list[Event]:
+    """Record a sub-agent's first start, with the baseline of its worktree if one was taken before it began."""
+    session_id, name = seen.child.session_id, seen.child.name
+    if not session.awaits_start(name):
+        return []
+    measured = [ChildMeasured(session_id, name, brain_id, baseline, at=at)] if baseline else []
+    return [events.ChildStarted(session_id, name, seen.kind, worktree, at=at), *measured, *match(session, seen, at)]
+
+
+def match(session: Session, seen: Sighting, at: Instant) -> list[events.ChildTied]:
+    """Choose which spawn a sub-agent came from. The program's own answer wins; of our guesses, the first holds."""
+    child = session.children.get(seen.child.name)
+    clue = child.clue if child else None
+    found: tuple[str, Clue] | None = None
+    if seen.spawn_id and clue is not Clue.PROGRAM:
+        found = seen.spawn_id, Clue.PROGRAM
+    elif clue is None:
+        found = recognise(session, seen.prompt, read_last_message(seen.report or "").delegation_id)
+    return [events.ChildTied(seen.child.session_id, seen.child.name, *found, at=at)] if found else []
+
+
+def bind_packet(known: SpawnMatch, delegation: Delegation, measured: ChildMeasured | None, at: Instant) -> list[Event]:
+    """Bind a delegation to the worktree as its sub-agent found it, and pass on a packet that came late."""
+    child, asked, decided = known.child, known.spawn.asked, list[Event]()
+    is_its_own = measured and (measured.at, measured.brain_id) == (child.started_at, delegation.brain_id)
+    if measured and is_its_own and not delegation.debriefed and delegation.baseline != measured.baseline:
+        decided.append(delegation.rebind(measured.baseline, at))
+    if not known.spawn.delivered and child.report is None:
+        decided.append(NoticeLeft(delegation.brain_id, child.name, LATE_PACKET, delegation.delegation_id, at=at))
+        decided.append(PacketAssigned(asked.session_id, asked.spawn_id, delegation.delegation_id, True, at=at))
+    return decided
+
+
+def settle(session: Session, seen: Sighting, worktree: str, at: Instant) -> Settlement:
+    """Close every sub-agent that has stopped, but for one that may have come from more than one spawn.
+
+    The stop of that one is recorded, to be settled later. Its last message is kept only if it may be graded.
+    """
+    session_id, name, decided = seen.child.session_id, seen.child.name, list[Event]()
+    if seen.report is not None and not session.has_stopped(name):
+        stop = events.ChildStopped(session_id, name, seen.kind, worktree, seen.report, at=at)
+        session = evolve(session, stop)
+        if possible := possible_spawns(session, matches(session)).get(name):
+            decided.append(replace(stop, report="") if all(each.asked.read_only for each in possible) else stop)
+    known = matches(session)
+    waiting = possible_spawns(session, known)
+    over = [each for each in session.children if session.has_stopped(each) and each not in waiting]
+    decided += [_settled(session_id, each, known.get(each), at) for each in over]
+    return Settlement(decided, [known[each] for each in over if each in known])
+
+
+def end(session: Session, session_id: str, at: Instant) -> Settlement:
+    """End a session. A sub-agent that was cut off is graded on what it left, and a packet that never ran expires."""
+    if session == Session():
+        return Settlement([], [])
+    known = matches(session)
+    cut_off, waiting = [each for each in known.values() if each.child.worktree], possible_spawns(session, known)
+    ran = [each.spawn for each in cut_off] + [each for possible in waiting.values() for each in possible]
+    unused = [each for each in session.spawns.values() if each not in ran and not each.asked.brought]
+    settled = [_settled(session_id, each.child.name, each, at) for each in cut_off]
+    return Settlement(
+        [*settled, events.SessionEnded(session_id, at=at)],
+        to_grade=cut_off,
+        to_withdraw=[each.delegation_id for each in unused if each.delegation_id],
+        unmatched=[name for name, possible in waiting.items() if any(each.delegation_id for each in possible)],
+    )
+
+
+def _settled(session_id: str, name: str, known: SpawnMatch | None, at: Instant) -> ChildSettled:
+    spawn_id, clue = (known.spawn.asked.spawn_id, known.clue) if known else (None, None)
+    return ChildSettled(session_id, name, spawn_id, clue, at=at)
