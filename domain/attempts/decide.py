@@ -6,7 +6,8 @@ from remit.domain.attempts import events
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Role
 from remit.domain.attempts.plan import HoldBack, Start, is_news
-from remit.domain.attempts.state import Attempt, AttemptState, Held, is_wanted, needs_work
+from remit.domain.attempts.state import Attempt, AttemptState, Held, branch_of, is_wanted, needs_work
+from remit.domain.callers import Caller, require_owner
 from remit.domain.instants import Instant
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Draft, Phase, Reason
@@ -14,6 +15,7 @@ from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
+from remit.domain.runs.events import RunSetting
 from remit.domain.stamps import Stamp
 
 
@@ -130,12 +132,42 @@ def queue_judge(
     return [events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, at=at)]
 
 
+def run_terms(attempt: Attempt, runner: Runner, folder: str) -> tuple[RunSetting, float]:
+    """The setting and the cap of the attempt's run. A cap that was raised since the order was never reserved."""
+    order, mission_id = attempt.order, attempt.mission_id
+    workspace = attempt.attempt_id if order.role is Role.BUILD else None
+    setting = RunSetting(attempt.brain_id, folder, mission_id, mission_id, workspace, order.automatic)
+    return setting, min(order.cap_usd, runner.spec.max_cost_usd)
+
+
+def first_try_letter(attempt: Attempt, runner: Runner, delegation_id: str | None) -> Draft:
+    """Move the mission to `executing`, on the branch that its runners work on."""
+    return Draft(
+        Phase.EXECUTING,
+        runner.name,
+        branch=branch_of(attempt.mission_id),
+        runner_id=runner.runner_id,
+        delegation_id=delegation_id,
+        capability=runner.spec.capability,
+    )
+
+
 def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str, kept: str | None) -> Draft | None:
     """Fail a builder's mission. One that has ended stays as it is, and so does a candidate that its agent gated."""
     if not needs_work(mission):
         return None
     note += f"\nIts worktree was kept: {kept}" if kept else ""
     return Draft(Phase.FAILED, attempt.order.runner, note, runner_id=attempt.order.runner_id, reason=reason)
+
+
+def check_retry(failed: Mission, caller: Caller) -> None:
+    """Refuse to retry a mission that has not failed. Only the owner retries a charter, which the sweep would start."""
+    if failed.phase is not Phase.FAILED:
+        message = f"Only a failed mission is retried, and this one is in {failed.phase}."
+        next_move = f"See `remit mission show {failed.mission_id}`."
+        raise Refusal(Code.INVALID_TRANSITION, message, next_move, phase=failed.phase)
+    if failed.report_id:
+        require_owner(caller, "retry a charter")
 
 
 def _claimed(attempt: Attempt, process: Process, at: Instant) -> AttemptEvent:

@@ -84,7 +84,7 @@ class AttemptQueued(AttemptEvent, frozen=True):
 
 
 class AttemptClaimed(AttemptEvent, frozen=True):
-    """A process answers for it: first the one that found it a slot, then its worker."""
+    """A process took the attempt on: first the one that found it a slot, then its worker."""
 
     topic = "attempt.claimed"
     attempt_id: str
@@ -95,7 +95,7 @@ class AttemptEnded(AttemptEvent, frozen=True):
     topic = "attempt.ended"
     attempt_id: str
     kept_worktree: str | None = None
-    """One that holds something that is not on the mission's branch."""
+    """Its worktree, if that had to stay since it holds something that is not on the mission's branch."""
 
 
 class MissionHeld(AttemptEvent, frozen=True):

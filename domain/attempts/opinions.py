@@ -6,9 +6,12 @@ from contextlib import suppress
 import msgspec
 
 from remit.domain.attempts.events import Opinion
+from remit.domain.attempts.state import Attempt
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Candidate, Decision, Phase
+from remit.domain.missions.state import Mission
+from remit.domain.runners.events import Runner
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.domain.values import Value
@@ -47,11 +50,22 @@ def judge_prompt(task: str, candidate: Candidate, diff: str) -> str:
 
 
 def abstention(commit: str, judge: str, cause: str) -> Opinion:
-    """No failure may pass for an approval."""
+    """The opinion of a judge that could not judge. It asks for a change, so that no failure passes for approval."""
     return Opinion(commit, judge, Decision.CHANGE, clip(f"The judge abstained: {cause}", MAX_GIST_BYTES), True)
 
 
+def candidate_to_judge(attempt: Attempt, mission: Mission, judge: Runner, authors: set[str]) -> Candidate | Opinion:
+    """The candidate that the judge may read, or else its abstention. Nobody judges their own work."""
+    candidate, commit = mission.candidate, attempt.order.commit or ""
+    if candidate is None or candidate.commit != commit or candidate.host != attempt.host:
+        return abstention(commit, judge.name, "the candidate is not here.")
+    if judge.runner_id in authors or judge.name == mission.agent:
+        return abstention(commit, judge.name, "it wrote this candidate.")
+    return candidate
+
+
 def opinion_of(commit: str, judge: str, ending: RunEnding) -> Opinion:
+    """Read the decision from the answer's first or last line. Unless there is exactly one, the judge abstains."""
     if ending.status is not RunStatus.SUCCESS:
         return abstention(commit, judge, f"its run ended as {ending.status}. {ending.remark}")
     answer = ending.output
@@ -68,4 +82,5 @@ def opinion_of(commit: str, judge: str, ending: RunEnding) -> Opinion:
 
 
 def overrides(opinion: Opinion, owners_phase: Phase) -> bool:
+    """Whether the owner decided against the opinion."""
     return (opinion.decision is Decision.APPROVE) != (owners_phase is Phase.LANDED)

@@ -94,6 +94,11 @@ def is_wanted(attempt: Attempt, mission: Mission) -> bool:
     return candidate is not None and candidate.commit == attempt.order.commit
 
 
+def may_go_on(attempt: Attempt, mission: Mission) -> bool:
+    """Whether a worker should go on: its attempt was not taken for dead, and is still wanted."""
+    return attempt.running and is_wanted(attempt, mission)
+
+
 def is_busy(open_attempts: Iterable[Attempt], mission: Mission) -> bool:
     """Whether one of the mission's open attempts is running, or will run."""
     return any(each.running or is_wanted(each, mission) for each in open_attempts)

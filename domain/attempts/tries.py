@@ -1,14 +1,61 @@
-"""What follows each of an agent's tries."""
+"""What follows each of a builder's tries, and the last of them."""
 
-from remit.domain.missions.letters import Reason
+from collections.abc import Iterable, Sequence
+
+from remit.domain.delegation.grades import Outcome
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
+from remit.domain.missions.letters import Draft, Phase, Reason, Work
+from remit.domain.missions.state import Mission
+from remit.domain.paths import covering
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 
+MAX_NAMED_PATHS = 20
+_REASONS = {RunStatus.TIMEOUT: Reason.TIMEOUT, RunStatus.CANCELLED: Reason.CANCELLED, RunStatus.BUDGET: Reason.BUDGET}
+
+
+def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnding | None:
+    """Fail a try that changed a fenced path."""
+    if not (breached := sorted({path for path in touched if covering(fences, path)})):
+        return None
+    remark = f"{runner} changed what it must not touch: {', '.join(breached[:MAX_NAMED_PATHS])}."
+    return RunEnding(RunStatus.FAILURE, remark=remark, reason=Reason.BREACH)
+
+
+def no_change(runner: str, mission: Mission, work: Work, start_tree: str) -> RunEnding | None:
+    """Fail a try that changed nothing. A retry may find its work done, but work that was sent back must change."""
+    if work.paths and (work.tree != start_tree or mission.phase is Phase.JUDGING):
+        return None
+    return RunEnding(RunStatus.FAILURE, remark=f"{runner} changed nothing.", reason=Reason.NO_CHANGE)
+
+
+def gate_failure(run: GateRun) -> RunEnding | None:
+    """Fail a try whose gate is not green, with the output that the agent needs for its next."""
+    if run.result is GateResult.GREEN:
+        return None
+    remark = f"The gate `{run.command}` is {run.result}.\n{run.output_tail[-REFUSAL_TAIL_CHARACTERS:]}"
+    return RunEnding(RunStatus.VERIFY_FAILED, remark=remark, reason=Reason.GATE_FAILED)
+
+
+def next_try_letter(mission: Mission, runner: str) -> Draft | None:
+    """Take a mission whose gate was red back to `executing`."""
+    return Draft(Phase.EXECUTING, runner) if mission.phase is Phase.GATE else None
+
+
+def last_ending(ending: RunEnding, *, vanished: bool) -> RunEnding:
+    """Blame a failure on the worktree, if that was deleted under the agent."""
+    if vanished and ending.status is not RunStatus.SUCCESS:
+        return RunEnding(RunStatus.CANCELLED, remark="Its worktree vanished.", reason=Reason.ABANDONED)
+    return ending
+
+
+def outcome_of(ending: RunEnding) -> Outcome | None:
+    """The outcome that the debrief claims. An agent that was stopped gets no debrief."""
+    if ending.status is RunStatus.CANCELLED:
+        return None
+    return Outcome.SUCCESS if ending.status is RunStatus.SUCCESS else Outcome.FAILURE
+
 
 def reason_of(ending: RunEnding) -> Reason:
-    by_status = {
-        RunStatus.TIMEOUT: Reason.TIMEOUT,
-        RunStatus.CANCELLED: Reason.CANCELLED,
-        RunStatus.BUDGET: Reason.BUDGET,
-    }
-    return ending.reason or by_status.get(ending.status, Reason.AGENT_FAILED)
+    """The reason with which the mission fails."""
+    return ending.reason or _REASONS.get(ending.status, Reason.AGENT_FAILED)

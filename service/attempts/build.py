@@ -1,26 +1,19 @@
 """An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
 
-from remit.domain.attempts import decide
+from remit.domain.attempts import decide, tries
 from remit.domain.attempts.events import Hold
-from remit.domain.attempts.state import Attempt, AttemptState, branch_of
-from remit.domain.attempts.tries import reason_of
+from remit.domain.attempts.state import Attempt, branch_of, may_go_on
 from remit.domain.callers import Caller
-from remit.domain.delegation.grades import Outcome
-from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
-from remit.domain.runners.trust import require_usable
-from remit.domain.runs.events import RunSetting, RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
-from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
-from remit.service.attempts import queue
+from remit.service.attempts import finish, queue
 from remit.service.attempts.after_try import TryChecker
-from remit.service.attempts.finish import close_worktree, fail
 from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.delegation.debriefs import DebriefRequest, debrief
@@ -43,89 +36,68 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     prepared = _prepare(app, attempt, unwanted, lambda: unwanted() or vanished())
     if isinstance(prepared, Hold):
         return _give_up(app, attempt, prepared)
-    job, prover = prepared
-    ending = perform(app, job, prover.packet.expected_change[:MAX_WORKING_SET] if prover.packet else ())
-    if vanished() and ending.status is not RunStatus.SUCCESS:
-        ending = RunEnding(RunStatus.CANCELLED, remark="Its worktree vanished.", reason=Reason.ABANDONED)
-    _debrief(app, job, prover, ending)
+    job, checker = prepared
+    ending = perform(app, job, checker.packet.expected_change[:MAX_WORKING_SET] if checker.packet else ())
+    ending = tries.last_ending(ending, vanished=vanished())
+    _debrief(app, job, checker, ending)
 
-    proven = None
-    if prover.green and prover.ground.mission.report_id:
-        examined = prover.green[0]
-        proven = red_first(app, prover.ground, examined.gate or prover.ground.gate, examined.work, unwanted)
-    kept = close_worktree(app, attempt)
+    base, green = checker.base, checker.green
+    proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
+    kept = finish.close_worktree(app, attempt)
     with app.log.transaction() as log:
-        if log.of(Attempts)[attempt.attempt_id].state is not AttemptState.RUNNING:
-            return None
-        if prover.green is None or log.of(Board)[attempt.mission_id].phase.final:
-            fail(app, log, attempt, reason_of(ending), mask(ending.remark), kept)
-            return None
-        mission = record_gate(app, log, attempt.mission_id, *prover.green, job.runner.name, proven)
-        log.append(*decide.end(attempt, kept, log.now))
-        others = log.of(Attempts).open_for(mission.mission_id)
-        order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
-        log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
+        attempt, mission = queue.with_mission(log, attempt.attempt_id)
+        if green and may_go_on(attempt, mission):
+            mission = record_gate(app, log, mission.mission_id, *green, job.runner.name, proven)
+            log.append(*decide.end(attempt, kept, log.now))
+            others = log.of(Attempts).open_for(mission.mission_id)
+            order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
+            log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
+        elif attempt.running:
+            finish.fail(app, log, attempt, tries.reason_of(ending), mask(ending.remark), kept)
     return None
 
 
 def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, TryChecker] | Hold:
-    """All that comes before any spend. Whatever is refused here leaves the mission waiting, with the cause."""
-    name, branch, order = attempt.attempt_id, branch_of(attempt.mission_id), attempt.order
-    ground = None
+    """Do all that comes before any spend. Whatever is refused here leaves the mission waiting, with the cause."""
+    mission_id, order, base = attempt.mission_id, attempt.order, None
     try:
         with app.log.read() as view:
-            mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
-            runner = require_usable(
-                view.of(Runners).runners.get(order.runner_id), brain, app.specs.digest, order.runner
-            )
-            ground = attempt_base(app, view, mission, runner)
-        if hold := check_gate(app, ground, unwanted, automatic=order.automatic):
+            mission = view.of(Board)[mission_id]
+            base = attempt_base(app, view, mission, view.of(Runners).runners.get(order.runner_id), order.runner)
+        if hold := check_gate(app, base, unwanted, automatic=order.automatic):
             return hold
-        place = app.workspaces.open(name, ground.root, branch, ground.start, ground.gate, unwanted)
+        runner, branch = base.runner, branch_of(mission_id)
+        place = app.workspaces.open(attempt.attempt_id, base.root, branch, base.start, base.gate, unwanted)
         packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
         if packet is None:
-            app.programs.note(mission.mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
+            app.programs.note(mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
         with app.log.transaction() as log:
-            append_letter(
-                app,
-                log,
-                mission.mission_id,
-                Draft(
-                    Phase.EXECUTING,
-                    runner.name,
-                    branch=branch,
-                    runner_id=runner.runner_id,
-                    delegation_id=packet.delegation_id if packet else None,
-                    capability=runner.spec.capability,
-                ),
-            )
-            task = prompt_for(log, mission, packet, ground.gate.command)
-            setting = RunSetting(
-                brain.brain_id, place.folder, mission.mission_id, mission.mission_id, name, order.automatic
-            )
-            cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)
+            letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
+            append_letter(app, log, mission_id, letter)
+            task = prompt_for(log, mission, packet, base.gate.command)
+            setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)
     except Refusal as refusal:
-        return Hold.of(refusal, ground.digest if ground else None)
-    prover = TryChecker(app, attempt, ground, runner, packet, stop)
-    return Job(run, runner, task, place, stop, prover, prover.again), prover
+        return Hold.of(refusal, base.grounds if base else None)
+    checker = TryChecker(app, attempt.attempt_id, base, packet, stop)
+    return Job(run, runner, task, place, stop, checker.check, checker.hand_back), checker
 
 
 def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     app.programs.note(attempt.mission_id, f"{hold.code}: {hold.message}\n{hold.output_tail}")
-    kept = close_worktree(app, attempt)
+    kept = finish.close_worktree(app, attempt)
     with app.log.transaction() as log:
         log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, kept, log.now))
 
 
-def _debrief(app: App, job: Job, prover: TryChecker, ending: RunEnding) -> None:
-    """Once, on all the tries together. An agent's own debrief stands, and one that was stopped gets none."""
-    if prover.packet and ending.status is not RunStatus.CANCELLED:
+def _debrief(app: App, job: Job, checker: TryChecker, ending: RunEnding) -> None:
+    """Grade all the tries together, once. If the agent has debriefed by itself, that stands."""
+    if checker.packet and (outcome := tries.outcome_of(ending)):
         request = DebriefRequest(
-            prover.packet.delegation_id,
-            Outcome.SUCCESS if ending.status is RunStatus.SUCCESS else Outcome.FAILURE,
+            checker.packet.delegation_id,
+            outcome,
             report=ending.output[-_REPORT_CHARACTERS:],
-            checks=tuple(prover.checks[-1:]),
+            checks=tuple(checker.checks[-1:]),
             subagent=job.runner.name,
             worktree=job.place.folder,
             id_is_certain=True,

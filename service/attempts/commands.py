@@ -8,8 +8,6 @@ from remit.domain.callers import Caller, require_owner
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
-from remit.domain.refusals import Code, Refusal
-from remit.domain.runners.trust import require_usable
 from remit.domain.stamps import Stamp
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
@@ -37,10 +35,11 @@ def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = Fal
 
 
 def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = None) -> Attempt:
+    """Queue an attempt by the named runner, and start it if there is room."""
     tick.reap(app)
     with app.log.read() as view:
-        runner = require_usable(view.of(Runners).named(name), view.of(Brains)[mission.brain_id], app.specs.digest, name)
-        attempt_base(app, view, mission, runner)  # What can be refused at once is.
+        # What can be refused at once is.
+        runner = attempt_base(app, view, mission, view.of(Runners).named(name), name).runner
     attempt_id = app.new_id("att")
     with app.log.transaction() as log:
         others, mission = log.of(Attempts).open_for(mission.mission_id), log.of(Board)[mission.mission_id]
@@ -51,7 +50,7 @@ def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = N
 
 
 def cancel(app: App, caller: Caller, typed: str) -> str:
-    """Its worker sees the letter and ends the process tree. This returns once that is done."""
+    """Fail the mission, and return once its worker has seen that and ended the process tree."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
         append_letter(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
@@ -62,17 +61,11 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
 
 
 def retry(app: App, caller: Caller, typed: str) -> str:
-    """The new mission has a branch of its own, which begins where the failed one's ends."""
+    """Open a new mission for a failed one, on a branch of its own that begins where the failed one's ends."""
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
         root = primary_root(app, view.of(Brains)[failed.brain_id])
-    if failed.phase is not Phase.FAILED:
-        message = f"Only a failed mission is retried, and this one is in {failed.phase}."
-        raise Refusal(
-            Code.INVALID_TRANSITION, message, f"See `remit mission show {failed.mission_id}`.", phase=failed.phase
-        )
-    if failed.report_id:  # The sweep would start it.
-        require_owner(caller, "retry a charter")
+    decide.check_retry(failed, caller)
     mission_id = app.new_id("msn")
     packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
     tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None

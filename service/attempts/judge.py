@@ -2,13 +2,12 @@
 
 from remit.domain.attempts import decide
 from remit.domain.attempts.events import Opinion
-from remit.domain.attempts.opinions import abstention, judge_prompt, opinion_of
+from remit.domain.attempts.opinions import abstention, candidate_to_judge, judge_prompt, opinion_of
 from remit.domain.attempts.state import Attempt
 from remit.domain.refusals import Refusal
 from remit.domain.runners.spec import Policy
 from remit.domain.runners.trust import require_judge
-from remit.domain.runs.events import RunSetting
-from remit.domain.runs.state import Run, RunEnding
+from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import mask
 from remit.projections.board import Board
 from remit.projections.brains import Brains
@@ -34,28 +33,20 @@ def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
 
 
 def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
-    order = attempt.order
+    name = attempt.order.runner
     with app.log.read() as view:
         mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
-        runner, task = (
-            require_judge(view.of(Runners).named(order.runner), brain, app.specs.digest, order.runner),
-            task_of(view, mission),
-        )
-        authors = _authors(view.of(Runs), view.of(Runs).under(mission.mission_id))
-    candidate = mission.candidate
-    if candidate is None or candidate.commit != commit or candidate.host != app.host:
-        return abstention(commit, runner.name, "the candidate is not here.")
-    if runner.runner_id in authors or runner.name == mission.agent:
-        return abstention(commit, runner.name, "it wrote this candidate.")
+        runner = require_judge(view.of(Runners).named(name), brain, app.specs.digest, name)
+        task, authors = task_of(view, mission), _authors(view.of(Runs), attempt.mission_id)
+    candidate = candidate_to_judge(attempt, mission, runner, authors)
+    if isinstance(candidate, Opinion):
+        return candidate
     repository = candidate.common_dir
     diff = app.workspaces.diff(repository, candidate.base, commit) if candidate.base else ""
     prompt = judge_prompt(task, candidate, mask(diff))
     with app.workspaces.reading(repository, commit) as place:
         with app.log.transaction() as log:
-            setting = RunSetting(
-                brain.brain_id, place.folder, mission.mission_id, mission.mission_id, None, order.automatic
-            )
-            cap_usd = min(order.cap_usd, runner.spec.max_cost_usd)
+            setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             # File contents are not stored, so the record has the prompt without the diff. No peer may judge for it.
             recorded = judge_prompt(task, candidate, "")
             run = start_run(app, log, app.new_id("run"), runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
@@ -63,7 +54,7 @@ def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
     return opinion_of(commit, runner.name, RunEnding(ending.status, mask(ending.output), mask(ending.remark)))
 
 
-def _authors(runs: Runs, of: list[Run]) -> set[str]:
+def _authors(runs: Runs, parent_id: str) -> set[str]:
     """The runners that built, and every peer that they handed to."""
-    built = [run for run in of if run.setting.workspace]
-    return {run.runner_id for run in built}.union(*(_authors(runs, runs.under(run.run_id)) for run in built))
+    built = [run for run in runs.under(parent_id) if run.setting.workspace]
+    return {run.runner_id for run in built}.union(*(_authors(runs, run.run_id) for run in built))

@@ -1,7 +1,8 @@
-"""What a runner is told of its mission."""
+"""The packet and the prompt that a runner gets for its mission."""
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.state import is_sent_back
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.delegation.prompt import verbatim
@@ -23,8 +24,8 @@ _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Cod
 
 
 def task_of(view: View, mission: Mission) -> str:
-    if mission.delegation_id:
-        return load_delegation(view, mission.delegation_id).packet.task
+    if packet := _own_packet(view, mission):
+        return packet.task
     letters = letters_of(view, mission.mission_id)
     title = next((letter.title for letter in reversed(letters) if letter.title), mission.title)
     return "\n\n".join([title, *(letter.note for letter in letters if letter.phase is Phase.JUDGING and letter.note)])
@@ -47,12 +48,9 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
 def recompose_packet(
     app: App, caller: Caller, mission: Mission, mission_id: str, runner_id: str | None, *, waits: bool = False
 ) -> Draft | None:
-    """None where the code map abstains. The runner then gets the task alone."""
+    """Compose a new packet for the mission's task. None where the code map abstains: the runner gets the task alone."""
     with app.log.read() as view:
-        task, old = (
-            task_of(view, mission),
-            load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None,
-        )
+        task, old = task_of(view, mission), _own_packet(view, mission)
     preface = _preface(old)
     request = DelegateRequest(
         task,
@@ -78,21 +76,25 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
     """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
         packet = screened(view, sight_from(view, mission.brain_id), packet)
-    prompt = packet.prompt_markdown if packet else _bare(view, mission, gate)
+    prompt = packet.prompt_markdown if packet else _task_alone(view, mission, gate)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
         prompt = followed_by(prompt, f"An earlier mission failed: {last.reason}", lead, last.note or "")
     for event in view.events(mission.mission_id):
-        if isinstance(event, LetterPosted) and event.stamp and event.letter.phase is Phase.EXECUTING:
+        if isinstance(event, LetterPosted) and is_sent_back(event):
             lead = "The work so far is in this worktree. The owner said:"
             prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
     return prompt
 
 
-def _bare(view: View, mission: Mission, gate: str) -> str:
-    preface = _preface(load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None)
+def _task_alone(view: View, mission: Mission, gate: str) -> str:
+    preface = _preface(_own_packet(view, mission))
     return preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
+
+
+def _own_packet(view: View, mission: Mission) -> Packet | None:
+    return load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None
 
 
 def _preface(packet: Packet | None) -> str:
@@ -101,5 +103,5 @@ def _preface(packet: Packet | None) -> str:
 
 
 def _says_its_task(packet: Packet) -> bool:
-    """A packet that was made to follow another prompt does not."""
+    """Whether its prompt holds the task. That of a packet made to follow another prompt does not."""
     return bool(_preface(packet)) or packet.task in packet.prompt_markdown

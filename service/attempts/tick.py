@@ -14,7 +14,6 @@ from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Arming
-from remit.domain.runners.trust import require_usable
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.projections.attempts import Attempts
@@ -155,11 +154,9 @@ def _build_order(app: App, view: View, mission: Mission, due: Due, armed: Arming
         return None
     from remit.service.attempts.preflight import attempt_base  # An idle tick does not get this far.
 
-    brain = view.of(Brains)[mission.brain_id]
     try:
-        runner = require_usable(view.of(Runners).runners.get(chosen.runner_id), brain, app.specs.digest, chosen.runner)
-        grounds = attempt_base(app, view, mission, runner).digest
+        base = attempt_base(app, view, mission, view.of(Runners).runners.get(chosen.runner_id), chosen.runner)
     except Refusal as refusal:
         return Hold.of(refusal)
     held = attempts.holds.get(mission.mission_id)
-    return None if plan.hold_stands(held, grounds, view.now) else decide.build_order(runner, automatic=True)
+    return None if plan.hold_stands(held, base.grounds, view.now) else decide.build_order(base.runner, automatic=True)

@@ -1,7 +1,7 @@
 """What a worker does with the attempt that it was started for."""
 
 from remit.domain.attempts.events import Role
-from remit.domain.attempts.state import is_wanted
+from remit.domain.attempts.state import may_go_on
 from remit.projections.attempts import Attempts
 from remit.service.app import App
 from remit.service.attempts import queue, tick
@@ -10,12 +10,11 @@ from remit.service.attempts.judge import judge
 
 
 def work(app: App, attempt_id: str) -> None:
-    """If it dies of an error, the next tick finds the attempt abandoned, as after any other death."""
+    """Build or judge, then start what is queued. After an error, the next tick finds the attempt abandoned."""
 
     def unwanted() -> bool:
         with app.log.read() as view:
-            now, mission = queue.with_mission(view, attempt_id)
-        return not (now.running and is_wanted(now, mission))
+            return not may_go_on(*queue.with_mission(view, attempt_id))
 
     with app.log.read() as view:
         attempt = view.of(Attempts)[attempt_id]
