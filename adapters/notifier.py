@@ -9,7 +9,7 @@ from threading import Thread
 
 import msgspec
 
-from remit.domain.home.events import Notification
+from remit.domain.home import Notification
 from remit.domain.limits import clip
 from remit.domain.text import printable_line
 from remit.service.ports.notifier import Notice

@@ -36,7 +36,7 @@ from remit.service.missions import commands, gate_runs
 from remit.service.missions.work import examine_commit
 from remit.service.owner.landing import land
 from remit.service.queries.log import head
-from remit.service.reports.filing import ReportRequest, add
+from remit.service.reports.intake import ReportRequest, add
 
 BRAINS = ("first", "second", "third")
 AGENTS = 24

@@ -1,28 +1,17 @@
 """Whether Remit is paused, and how it notifies the owner."""
 
-from remit.domain.home.events import HomeEvent, Notification, NotificationSet, Paused, Resumed
+from remit.domain import home
 from remit.projections.projection import Projection
 from remit.projections.rows import Table
 
-_ONLY = "home"
-
 
 class Home(Projection):
-    folds = (Paused, Resumed, NotificationSet)
-    pauses = Table(Paused)
-    notifications = Table(NotificationSet)
+    version = 2
+    folds = (home.Paused, home.Resumed, home.NotificationSet)
+    rows = Table(home.HomeSettings)
 
-    def apply(self, event: HomeEvent, position: int) -> None:
-        if isinstance(event, NotificationSet):
-            self.notifications.put(_ONLY, event)
-        elif isinstance(event, Paused):
-            self.pauses.put(_ONLY, event)
-        else:
-            self.pauses.delete(_ONLY)
+    def apply(self, event: home.HomeEvent, position: int) -> None:
+        self.rows.put("home", home.evolve(self.settings(), event))
 
-    def pause(self) -> Paused | None:
-        return self.pauses.get(_ONLY)
-
-    def notification(self) -> Notification | None:
-        latest = self.notifications.get(_ONLY)
-        return latest.notification if latest else None
+    def settings(self) -> home.HomeSettings:
+        return self.rows.get("home") or home.HomeSettings()

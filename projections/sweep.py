@@ -21,8 +21,8 @@ class SweepCheckpoints(Projection):
     def bookmark(self, host: str) -> Bookmark:
         return self.bookmarks.get(host) or Bookmark()
 
-    def circumstances(self, host: str, brain_id: str | None) -> str | None:
-        return self.considered.get(key(host, brain_id))
+    def circumstances(self, host: str, brain_id: str | None) -> str:
+        return self.considered.get(key(host, brain_id)) or ""
 
 
 class Notices(Projection):
@@ -44,6 +44,3 @@ class Notices(Projection):
                 self.untold.delete(mission_id)
         elif event.letter.candidate and event.letter.candidate.commit != self.told.get(mission_id):
             self.untold.put(mission_id, mission_id)
-
-    def due(self, limit: int) -> list[str]:
-        return self.untold.range(limit=limit)

@@ -1,33 +1,42 @@
-"""One tick of the sweep: its steps, in order, none of which can stop another."""
+"""One tick of the sweep: it plans its steps, then carries them out, and none of them can stop another."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from msgspec import Struct, field
 
-from remit.domain.attempts.plan import AttemptStep, abandoned, started
+from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
-from remit.domain.reports.events import ReportFiled
 from remit.domain.secrets import mask
+from remit.domain.sweep import plan
 from remit.domain.sweep.events import Rejected
 from remit.domain.values import Value
 from remit.projections.board import Board
+from remit.projections.home import Home
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
-from remit.service.home import is_paused
-from remit.service.ports.log import View
-from remit.service.reports import importing
+from remit.service.presences import live
+from remit.service.reports import spools
 from remit.service.reports.brain_directory import BrainDirectory
-from remit.service.sweep import closing, notifying
-from remit.service.sweep.composing import Chartered, Composition, Refused
+from remit.service.reports.charters import Suspects
+from remit.service.sweep import steps
+from remit.service.sweep.pending_reports import PendingReports
 
 GRACE_S = 1.0
 """Long enough to hear of a notification command that cannot start."""
 PATIENCE_S = 60.0
+_STEP_NAMES = {
+    **dict.fromkeys((EndDeadRun, Abandon), "reap"),
+    plan.Close: "close",
+    plan.ReadSpool: "read the spool",
+    plan.Compose: "compose",
+    **dict.fromkeys((Drop, Start, HoldBack, plan.PlanStartsAgain), "start runners"),
+    plan.Notify: "notify",
+}
 
 
 class Options(Value, frozen=True):
@@ -44,6 +53,17 @@ class Failure(Value, frozen=True):
     code: Code
     message: str
     next_move: str
+
+
+class Chartered(Value, frozen=True):
+    mission_id: str | None
+    """None in a dry run."""
+    report_id: str
+
+
+class Refused(Value, frozen=True):
+    report_id: str
+    code: Code
 
 
 class Tick(Struct):
@@ -69,103 +89,117 @@ class Tick(Struct):
     def idle(self) -> bool:
         return self == Tick(self.dry_run, self.paused)
 
+    def note(self, step: plan.Step) -> None:
+        """Add a step to the answer: as it was planned in a dry run, and otherwise as it was carried out."""
+        match step:
+            case Abandon():
+                self.closed.append(step.attempt.mission_id)
+            case plan.Close():
+                self.closed.append(step.mission.mission_id)
+            case plan.ReadSpool():
+                self.imported += len(step.filed)
+                self.rejected += step.rejected
+            case plan.Compose():
+                self.charters += [Chartered(step.mission_id, step.charter.report.report_id)] if step.charter else []
+                self.refusals += (Refused(each.report_id, each.code) for each in step.refusals)
+            case Start():
+                self.started.append(step.mission.mission_id)
+            case plan.Notify():
+                self.notified += step.mission_ids
+                self.complaints += step.complaints
+
+    def note_failure(self, step: str, error: Exception) -> None:
+        if not isinstance(error, Refusal):
+            cause = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
+            error = Refusal(Code.SYSTEM_ERROR, mask(cause), "Mend that; the next tick tries again.")
+        if (failure := Failure(step, error.code, error.message, error.next_move)) not in self.failures:
+            self.failures.append(failure)
+
+    @contextmanager
+    def trying(self, step: str) -> Iterator[None]:
+        """Note a failure inside the block, and go on after it."""
+        try:
+            yield
+        except Exception as error:
+            self.note_failure(step, error)
+
 
 def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
-    """It sweeps every brain, wherever it is run. An agent is told only of those that it may see."""
-    done = Tick(options.dry_run)
+    """Sweep every brain, wherever this is run. An agent is told only of those that it may see."""
+    done, suspects = Tick(options.dry_run), Suspects(app)
     if not options.dry_run:
-        with _step(done, "catch up"):
+        with done.trying("catch up"):
             app.log.catch_up(from_zero=options.rebuild)
     with app.log.read() as view:  # If this cannot be read, no step may take it that Remit is not paused.
-        done.paused = is_paused(view)
+        home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
-    if options.dry_run and not done.paused:
-        _rehearse(app, done)
-    elif not done.paused:
-        _perform(app, done, options)
+    done.paused = home.paused_at is not None
+    facts = plan.SweepFacts() if done.paused else _gather(app, done, suspects, notifies=home.notification is not None)
+    for step in plan.plan(home, facts, now):
+        with done.trying(_STEP_NAMES[type(step)]):
+            for taken in [step] if options.dry_run else _carry_out(app, step, suspects, options):
+                done.note(taken)
+    for refusal in suspects.failed.values():
+        done.note_failure("compose", refusal)
+    if options.wait and not (options.dry_run or done.paused):
+        with done.trying("wait"):
+            attempts.wait(app)
+        with done.trying("notify"):
+            done.note(steps.notify(app, PATIENCE_S))
     if seen.isolated:
         _withhold(app, done, seen)
     return done
 
 
-def _perform(app: App, done: Tick, options: Options) -> None:
-    with _step(done, "reap"):
-        done.closed += abandoned(_carry_out(app, attempts.plan_reap))
-    with _step(done, "close"):
-        done.closed += [mission.mission_id for mission in closing.close_silent(app)]
-    with _step(done, "read the spool"):
-        followed = importing.follow(app)
-        done.imported, done.rejected = followed.imported, list(followed.rejected)
-    _compose(app, done, Composition.perform)
-    with _step(done, "start runners"):
-        done.started += started(_carry_out(app, attempts.plan_start))
-    _notify(app, done, PATIENCE_S if options.wait else GRACE_S)
-    if options.wait:
-        with _step(done, "wait"):
-            attempts.wait(app)
-        _notify(app, done, PATIENCE_S)
+def _gather(app: App, done: Tick, suspects: Suspects, *, notifies: bool) -> plan.SweepFacts:
+    """Find the facts for the plan, with no lock. Each part has a view of its own, so that it can fail alone."""
+    facts = plan.SweepFacts()
+    with done.trying("reap"), app.log.read() as view:
+        facts.reap = attempts.plan_reap(app, view)
+    with done.trying("close"), app.log.read() as view:
+        if quiet := steps.quiet_missions(view):
+            facts.quiet, facts.live = quiet, live(app, view)
+    with done.trying("read the spool"), app.log.read() as view:
+        facts.spool = spools.unread(app, view)
+    with done.trying("compose"), app.log.read() as view:
+        facts.open_charters = [view.of(Board)[mission_id] for mission_id in view.of(Reports).open_charters()]
+        unfiled = (event for step in facts.spool for event in step.filed)
+        facts.backlog = PendingReports(app, view, suspects).backlog(plan.charters_left_open(facts), unfiled)
+    with done.trying("start runners"), app.log.read() as view:
+        facts.starts = attempts.plan_start(app, view, facts.reap, plan.silent(facts))
+    if notifies:
+        with done.trying("notify"), app.log.read() as view:
+            facts.untold = steps.untold(view)
+    return facts
 
 
-def _rehearse(app: App, done: Tick) -> None:
-    unfiled: list[ReportFiled] = []
-    with _step(done, "reap"), app.log.read() as view:
-        done.closed += abandoned(attempts.plan_reap(app, view))
-    with _step(done, "close"), app.log.read() as view:
-        done.closed += [mission.mission_id for mission in closing.silent(app, view)]
-    with _step(done, "read the spool"):
-        unfiled, done.rejected = importing.preview(app)
-        done.imported = len(unfiled)
-    _compose(app, done, lambda composition: composition.rehearse(unfiled))
-    with _step(done, "start runners"), app.log.read() as view:
-        done.started += started(attempts.plan_start(app, view))
-    with _step(done, "notify"), app.log.read() as view:
-        done.notified = [notice.mission_id for notice in notifying.due(view)]
-
-
-def _compose(app: App, done: Tick, run: Callable[[Composition], None]) -> None:
-    composition = Composition(app)
-    with _step(done, "compose"):
-        run(composition)
-    done.charters, done.refusals = composition.charters, composition.refusals
-    done.failures += dict.fromkeys(_failure("compose", refusal) for refusal in composition.failed.values())
-
-
-def _carry_out(app: App, plan: Callable[[App, View], list[AttemptStep]]) -> list[AttemptStep]:
-    with app.log.read() as view:
-        steps = plan(app, view)
-    return [step for step in steps if attempts.carry_out(app, step)]
-
-
-def _notify(app: App, done: Tick, patience_s: float) -> None:
-    with _step(done, "notify"):
-        told = notifying.notify(app, patience_s)
-        done.notified += told.mission_ids
-        done.complaints += map(mask, told.complaints)
-
-
-@contextmanager
-def _step(done: Tick, name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        done.failures.append(_failure(name, error))
-
-
-def _failure(step: str, error: Exception) -> Failure:
-    if isinstance(error, Refusal):
-        return Failure(step, error.code, error.message, error.next_move)
-    cause = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
-    return Failure(step, Code.SYSTEM_ERROR, mask(cause), "Mend that; the next tick tries again.")
+def _carry_out(app: App, step: plan.Step, suspects: Suspects, options: Options) -> Iterator[plan.Step]:
+    """Take a step, and yield as much of it as still applied under the lock."""
+    match step:
+        case plan.Close():
+            yield from steps.close(app, step)
+        case plan.ReadSpool():
+            yield from steps.read_spool(app, step)
+        case plan.Compose():
+            yield from steps.compose(app, step, suspects)
+        case plan.PlanStartsAgain():
+            with app.log.read() as view:
+                starts = attempts.plan_start(app, view)
+            yield from (each for each in starts if attempts.carry_out(app, each))
+        case plan.Notify():
+            yield steps.notify(app, PATIENCE_S if options.wait else GRACE_S)
+        case _ if attempts.carry_out(app, step):
+            yield step
 
 
 def _withhold(app: App, done: Tick, seen: Sight) -> None:
-    """A message or a rejected line may quote any brain, so only its place and code remain."""
+    """Leave out what the caller may not see. A message may quote any brain, so only its place and code remain."""
     with app.log.read() as view:
-        atlas, reports, board = BrainDirectory(app, view), view.of(Reports), view.of(Board)
+        directory, reports, board = BrainDirectory(app, view), view.of(Reports), view.of(Board)
 
         def shows(report_id: str) -> bool:
             report = reports.rows.get(report_id)
-            return report is not None and atlas.shows(seen, report)
+            return report is not None and directory.shows(seen, report)
 
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]

@@ -8,14 +8,14 @@ from remit.adapters.cli.inputs import Choice, opened, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.spool import lines_of
 from remit.domain.limits import clip
-from remit.domain.reports.explaining import MEANINGS
+from remit.domain.reports.meanings import MEANINGS
 from remit.domain.reports.report import ReportClass
 from remit.domain.reports.state import Fate
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
 from remit.service.queries import reports
 from remit.service.queries.reports import ListedReport, ReportList
-from remit.service.reports import filing, importing
+from remit.service.reports import intake, spools
 
 MAX_REJECTED_SHOWN = 20
 SCREENFUL = 100
@@ -52,8 +52,8 @@ def add(
 ) -> None:
     """File a report. It starts nothing: the sweep does, later."""
     what, expected, snippet = (text_argument(text or "", "report") for text in (what, expected, snippet))
-    request = filing.ReportRequest(kind, what, expected, snippet, tool, repo)
-    call.answer(filing.add(call.app, call.caller, request), _render_filed)
+    request = intake.ReportRequest(kind, what, expected, snippet, tool, repo)
+    call.answer(intake.add(call.app, call.caller, request), _render_filed)
 
 
 @report.command("import")
@@ -61,7 +61,7 @@ def add(
 def import_(call: Call, file: str) -> None:
     """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
     with opened(call.caller.cwd, file) as spool:
-        call.answer(importing.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
+        call.answer(spools.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
 
 
 @report.command("list")
@@ -92,7 +92,7 @@ def fate_of(listed: ListedReport) -> Toned:
     return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), _TONES.get(listed.fate))
 
 
-def _render_filed(filed: filing.Filed) -> None:
+def _render_filed(filed: intake.Filed) -> None:
     screen.say("Filed report", Toned(filed.report_id, Tone.NAME), *([f"for {filed.brain}"] if filed.brain else []))
     if filed.fate is Fate.PENDING:
         screen.hint("It is pending, since it fits no single brain. See `remit brain list`.")
@@ -100,7 +100,7 @@ def _render_filed(filed: filing.Filed) -> None:
         screen.hint("This fault was fixed before, so the owner will see it in the tray.")
 
 
-def _render_imported(result: importing.Imported) -> None:
+def _render_imported(result: spools.Imported) -> None:
     known = f", and {result.known:,} known already" if result.known else ""
     screen.say(f"Imported {counted(result.imported, 'report')}{known}.")
     for each in result.rejected[:MAX_REJECTED_SHOWN]:

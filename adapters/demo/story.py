@@ -18,7 +18,7 @@ from remit.scheduler.tick import Tick
 from remit.service.delegation.debriefs import Debrief
 from remit.service.log.verification import Verified
 from remit.service.queries.board import MissionView
-from remit.service.reports.filing import Filed
+from remit.service.reports.intake import Filed
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.reports.report import ReportClass
 from remit.service.app import App
-from remit.service.reports.filing import ReportRequest, add
+from remit.service.reports.intake import ReportRequest, add
 
 
 class Report(Tool):

@@ -9,7 +9,7 @@ from remit.domain.brains.state import Brain
 
 
 def without_remark(repo: str) -> str:
-    """`shop` for `shop (worktree fix-cart)`."""
+    """Drop a closing remark: `shop` for `shop (worktree fix-cart)`."""
     return re.sub(r"\([^()]*\)$", "", repo.strip()).strip() or repo.strip()
 
 
@@ -18,7 +18,7 @@ def is_path(repo: str) -> bool:
 
 
 def named(brains: Sequence[Brain], repo: str) -> list[Brain]:
-    """By id, name or folder, in any case; failing that, by the end of their origin.
+    """Find the brains that `repo` names: by id, name or folder, in any case; failing that, by the end of their origin.
 
     `shop` fits both `shop` and `shop-2`, since the author knew only the folder.
     """

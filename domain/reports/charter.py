@@ -1,26 +1,48 @@
-"""What a charter adds to a packet."""
+"""A charter: the mission that is opened for a report, its first letter, and what it adds to a packet."""
 
+from msgspec.structs import replace
+
+from remit.domain.delegation.packet import DEFAULT_TOKENS, Budget
 from remit.domain.delegation.prompt import inline_code, verbatim
 from remit.domain.limits import tokens
+from remit.domain.missions.letters import Capability, Draft, Phase
 from remit.domain.paths import covering
 from remit.domain.reports.composer import Lead
 from remit.domain.reports.report import Report
+from remit.domain.reports.state import ReportState
+from remit.domain.values import Value
 
+SWEEP = "sweep"
+"""The author of what a tick writes."""
 TEST_FILES = (
     *(f"**/{folder}/**" for folder in ("test", "tests", "spec", "__tests__", "testdata")),
     *("test_*", "*_test.*", "*_spec.*", "*.test.*", "*.spec.*", "*Test.*", "*Tests.*"),
 )
 MAX_BLOCK_PATHS = 200
+MIN_PACKET_TOKENS = 1_000
+
+
+class Charter(Value, frozen=True):
+    mission_id: str
+    brain_id: str
+    lead: Lead
+
+
+def first_letter(report: ReportState, delegation_id: str, *, by_owner: bool) -> Draft:
+    """Draft the letter that opens the mission of a report that has just been chartered."""
+    author, note = None if by_owner else SWEEP, f"Chartered from report {report.report_id}."
+    letter = Draft(Phase.JUDGING, author, note, title=report.title, capability=Capability.BUILD)
+    return replace(letter, block_id=report.block_id, delegation_id=delegation_id)
 
 
 def scope_of(lead: Lead) -> tuple[str, ...]:
-    """Its block, and every test file: a charter asks for a test, so writing one is no surprise."""
+    """List the lead's block, and every test file: a charter asks for a test, so writing one is no surprise."""
     block = lead.block.shape.paths[:MAX_BLOCK_PATHS] if lead.block else ()
     return (*block, *([lead.path] if lead.path and not covering(block, lead.path) else []), *TEST_FILES)
 
 
 def preamble(report: Report, gate: str) -> str:
-    """Each field stands in a fence that it cannot close, and the instructions come after them all."""
+    """Write the start of the prompt. Each field stands in a fence that it cannot close, before any instruction."""
     fields = {"What happened": report.what, "Expected": report.expected, "Snippet": report.snippet, "Tool": report.tool}
     lines = [
         f"# Remit charter for report {report.report_id}",
@@ -41,6 +63,7 @@ def preamble(report: Report, gate: str) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def overhead(report: Report, gate: str) -> int:
-    """The tokens that the preamble takes beyond the report itself."""
-    return tokens(preamble(report, gate)) - tokens(report.text) + 1
+def budget_for(report: Report, gate: str) -> Budget:
+    """Give the packet the usual budget, less what the preamble takes beyond the report itself."""
+    overhead = tokens(preamble(report, gate)) - tokens(report.text) + 1
+    return Budget(max(MIN_PACKET_TOKENS, DEFAULT_TOKENS - overhead))

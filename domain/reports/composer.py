@@ -6,6 +6,7 @@ from remit.domain.blocks.state import Block
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.refusals import Code
+from remit.domain.reports.events import ReportRefused
 from remit.domain.reports.report import ReportClass
 from remit.domain.reports.state import ReportState, age_order
 from remit.domain.values import Value
@@ -17,7 +18,7 @@ MAX_OPEN = 3
 
 
 class Lead(Value, frozen=True):
-    """Where a report's anchors lead."""
+    """The file and the block to which a report's words lead."""
 
     path: str | None = None
     block: Block | None = None
@@ -40,6 +41,8 @@ class ReportFacts(Value, frozen=True):
     chartered_before: bool
     lead: Lead = Lead()
     """Not needed for a case that `screen` refuses."""
+    root: str | None = None
+    """The brain's checkout."""
 
 
 class CharterDecision(Value, frozen=True):
@@ -47,15 +50,9 @@ class CharterDecision(Value, frozen=True):
     refusal: Code | None
     """None for a charter."""
 
-    @property
-    def is_news(self) -> bool:
-        """A refusal is recorded once."""
-        report = self.case.report
-        return self.refusal is None or (self.refusal, self.case.brain_id) != (report.code, report.brain_id)
-
 
 def compose(cases: Iterable[ReportFacts], open_charters: int, now: Instant) -> Iterator[CharterDecision]:
-    """One tick's decisions, oldest report first."""
+    """Decide a tick's reports, oldest first. A refusal is recorded once, so one that stands already is left out."""
     room = min(MAX_PER_TICK, MAX_OPEN - open_charters)
     chartered: set[tuple[str | None, str]] = set()
     for case in sorted(cases, key=lambda case: age_order(case.report)):
@@ -65,11 +62,30 @@ def compose(cases: Iterable[ReportFacts], open_charters: int, now: Instant) -> I
             refusal = Code.CAP_REACHED
         if refusal is None:
             chartered.add(fault)
-        yield CharterDecision(case, refusal)
+        if refusal is None or (refusal, case.brain_id) != (case.report.code, case.report.brain_id):
+            yield CharterDecision(case, refusal)
+
+
+def confirms(planned: ReportFacts, fresh: Iterable[ReportFacts], open_charters: int, now: Instant) -> bool:
+    """Whether a report whose packet was composed with no lock is still to be chartered, and with the same lead."""
+    return any(not each.refusal and each.case.lead == planned.lead for each in compose(fresh, open_charters, now))
+
+
+def refusals(decisions: Iterable[CharterDecision], at: Instant) -> list[ReportRefused]:
+    return [
+        ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, case.lead.block_id, at=at)
+        for case, code in ((each.case, each.refusal) for each in decisions)
+        if code
+    ]
+
+
+def refuse(cases: Iterable[ReportFacts], at: Instant) -> list[ReportRefused]:
+    """Refuse the reports that a tick has not chartered. One that is fit waits its turn."""
+    return refusals(compose(cases, MAX_OPEN, at), at)
 
 
 def screen(case: ReportFacts, now: Instant) -> Code | None:
-    """The refusals that need no look at the code."""
+    """Find the first refusal that needs no look at the code."""
     if case.report.kind not in ELIGIBLE:
         return Code.INELIGIBLE_CLASS
     if not case.reachable:
@@ -88,7 +104,7 @@ def examine(lead: Lead) -> Code | None:
 
 
 def oldest_allowed(now: Instant) -> Instant:
-    """So that importing a backlog starts nothing."""
+    """The age limit of a report, which is there so that importing a backlog starts nothing."""
     return plus(now, -MAX_AGE_S)
 
 

@@ -5,10 +5,16 @@ from enum import StrEnum
 from hashlib import sha256
 
 from msgspec import field
+from msgspec.structs import replace
 
 from remit.domain.ids import ID_DIGITS
 from remit.domain.instants import Instant
+from remit.domain.limits import MAX_TEXT_BYTES, clip, within
+from remit.domain.secrets import MASK, admit_required, mask
 from remit.domain.values import Value
+
+MAX_NAME_BYTES = 120
+MAX_REPO_BYTES = 4096
 
 
 class ReportClass(StrEnum):
@@ -56,12 +62,28 @@ _INCIDENTAL = "|".join(
 )
 
 
+def admitted(report: Report) -> Report:
+    """The report as it may enter the log: within the limit, and masked."""
+    within("report", len(report.text.encode()), MAX_TEXT_BYTES)
+    within("report's repo", len((report.repo or "").encode()), MAX_REPO_BYTES)
+    expected, snippet, tool, repo = (
+        mask(text) if text and text.strip() else None
+        for text in (report.expected, report.snippet, report.tool, report.repo)
+    )
+    kind, agent = (clip(mask(name or ""), MAX_NAME_BYTES) for name in (report.kind, report.agent))
+    what = admit_required(report.what, "report's `what`")
+    kept = Report(
+        report.report_id, report.written_at, kind.casefold(), what, expected, snippet, tool, agent or None, repo
+    )
+    return replace(kept, masked=kept.text.count(MASK) > report.text.count(MASK))
+
+
 def report_id(line: bytes) -> str:
     return sha256(line).hexdigest()[:ID_DIGITS]
 
 
 def signature(report: Report) -> str:
-    """Equal for reports of the same tool, class and `what`: case, spacing, timestamps and addresses aside."""
+    """Digest a report's tool, class and `what`, leaving out case, spacing, timestamps and addresses."""
     what = re.sub(_INCIDENTAL, "", " ".join(report.what.casefold().split()))
     parts = ("".join(part.casefold().split()) for part in (report.tool or "", report.kind, what))
     return sha256("\n".join(parts).encode()).hexdigest()[:32]

@@ -1,15 +1,17 @@
-"""Where a report stands."""
+"""Where a report stands: its fate, what it waits for, and which report it repeats."""
 
 from enum import StrEnum
 
 from msgspec import field
 from msgspec.structs import replace
 
+from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
-from remit.domain.missions.letters import Letter, Phase
+from remit.domain.missions.events import LetterPosted, MissionOpened
+from remit.domain.missions.letters import Phase
 from remit.domain.refusals import Code
-from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportEvent, ReportFiled, ReportRefused
+from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportFiled, ReportRefused
 from remit.domain.text import printable_line
 from remit.domain.values import Value
 
@@ -30,6 +32,29 @@ class Fate(StrEnum):
     DISMISSED = "dismissed"
 
 
+class Queue(StrEnum):
+    """What a report waits for, so that the sweep looks at it again only when its cause can have passed."""
+
+    NEW = "new"
+    """For the next tick."""
+    SLOT = "slot"
+    """For a free slot."""
+    BRAIN = "brain"
+    """For a change among the brains."""
+    MAP = "map"
+    """For a change to its brain's blocks, gate or code."""
+
+
+_QUEUES = {
+    None: Queue.NEW,
+    Code.CAP_REACHED: Queue.SLOT,
+    Code.FOREIGN_BRAIN: Queue.BRAIN,
+    Code.UNKNOWN_BLOCK: Queue.MAP,
+    Code.HUMAN_ONLY: Queue.MAP,
+    Code.NO_GATE_DERIVABLE: Queue.MAP,
+}
+
+
 class ReportState(Value, frozen=True):
     report_id: str
     position: int
@@ -37,6 +62,7 @@ class ReportState(Value, frozen=True):
     written_at: Instant
     kind: str = field(name="class")
     title: str
+    """It goes into commit messages and notifications, so it holds no colours or control characters."""
     repo: str | None
     signature: str
     filed_from: str | None
@@ -57,12 +83,12 @@ class ReportState(Value, frozen=True):
 
 
 def age_order(report: ReportState) -> tuple[Instant, int]:
-    """Oldest first, and between equals the one filed first."""
+    """Sort oldest first, and between equals the one filed first."""
     return report.written_at, report.position
 
 
 def fate_of(report: ReportState) -> Fate:
-    """The first that fits."""
+    """Name what became of a report. The first fate that fits wins."""
     fates = (
         (report.in_flight, Fate.IN_FLIGHT),
         (report.dismissed, Fate.DISMISSED),
@@ -76,42 +102,54 @@ def fate_of(report: ReportState) -> Fate:
     return next((fate for fits, fate in fates if fits), Fate.REFUSED)
 
 
-def filed(event: ReportFiled, position: int) -> ReportState:
-    report = event.report
-    said = (
-        report.written_at,
-        report.kind,
-        clip(printable_line(report.what), MAX_TITLE_BYTES),
-        report.repo,
-        event.signature,
-    )
-    return ReportState(event.report_id, position, *said, event.filed_from, event.brain_id)
+def queue_of(report: ReportState) -> Queue | None:
+    """Say what the report waits for, or None if the sweep has no more to do with it."""
+    if is_settled(report):
+        return None
+    return Queue.BRAIN if report.code and report.brain_id is None else _QUEUES.get(report.code)
 
 
-def evolve(report: ReportState, event: ReportEvent) -> ReportState:
+def evolve(report: ReportState | None, event: Event, position: int = 0) -> ReportState:
+    """Fold in an event of the report, or of a mission that works on it: its charter, or a retry of that."""
+    if isinstance(event, ReportFiled):
+        text, title = event.report, clip(printable_line(event.report.what), MAX_TITLE_BYTES)
+        said = (text.written_at, text.kind, title, text.repo, event.signature)
+        return ReportState(event.report_id, position, *said, event.filed_from, event.brain_id)
+    assert report is not None
     match event:
         case ReportRefused(code=code, brain_id=brain_id, path=path, block_id=block_id):
             return replace(report, code=code, brain_id=brain_id, path=path, block_id=block_id)
         case ReportChartered(brain_id=brain_id, mission_id=mission_id, path=path, block_id=block_id):
-            return replace(taken_up(report, mission_id), brain_id=brain_id, path=path, block_id=block_id)
+            return replace(_in_flight(report, mission_id), brain_id=brain_id, path=path, block_id=block_id)
         case ReportDismissed():
             return replace(report, dismissed=True)
+        case MissionOpened(retry_of=str()):
+            return _in_flight(report, event.mission_id)
+        case LetterPosted(letter=letter) if letter.phase is Phase.LANDED:  # Only a landing fixes a report.
+            return replace(report, mission_id=event.mission_id, in_flight=False, fixed_at=letter.at)
+        case LetterPosted(letter=letter) if letter.phase.final and event.mission_id == report.mission_id:
+            return replace(report, in_flight=False)
     return report
 
 
-def taken_up(report: ReportState, mission_id: str) -> ReportState:
-    """By a charter, or by the retry of one."""
+def is_settled(report: ReportState) -> bool:
+    """Whether it has been chartered or dismissed. If so it waits for nothing, and repeats no other report."""
+    return report.mission_id is not None or report.dismissed
+
+
+def link_repeat(report: ReportState, original: ReportState) -> tuple[ReportState, ReportState]:
+    """Mark a report as a duplicate of the one that was chartered for the same fault, and return both.
+
+    It is a recurrence too if it was written after that fix had landed. Spools seldom tell time finer than a second.
+    """
+    if is_settled(report):
+        return report, original
+    if report.duplicate_of is None and original.fixed_at and report.written_at >= original.fixed_at[:_TO_THE_SECOND]:
+        report = replace(report, recurrence_of=original.report_id)
+        original = replace(original, recurred_as=report.report_id)
+    return replace(report, duplicate_of=original.report_id), original
+
+
+def _in_flight(report: ReportState, mission_id: str) -> ReportState:
     fresh = replace(report, code=None, fixed_at=None, dismissed=False, duplicate_of=None, recurred_as=None)
     return replace(fresh, mission_id=mission_id, in_flight=True)
-
-
-def ended(report: ReportState, mission_id: str, last: Letter) -> ReportState:
-    """Only a landing fixes a report."""
-    if last.phase is Phase.LANDED:
-        return replace(report, mission_id=mission_id, in_flight=False, fixed_at=last.at)
-    return replace(report, in_flight=False) if mission_id == report.mission_id else report
-
-
-def recurs(report: ReportState, original: ReportState) -> bool:
-    """Whether it was written after the same fault's fix had landed. Spools seldom tell time finer than a second."""
-    return original.fixed_at is not None and report.written_at >= original.fixed_at[:_TO_THE_SECOND]

@@ -1,1 +1,1 @@
-"""The sweep: what a tick remembers for the next one, and when it gives a mission up."""
+"""The sweep: what a tick plans, and what each of its steps records."""

@@ -1,6 +1,6 @@
 """The attempts' part of a sweep. Planning only reads; a step is decided again under the lock as it is carried out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from msgspec.structs import replace
@@ -38,13 +38,17 @@ def plan_reap(app: App, view: View) -> list[AttemptStep]:
     return plan.plan_reap(runs, attempts, app.host, app.processes.alive) if runs or attempts else []
 
 
-def plan_start(app: App, view: View) -> list[AttemptStep]:
-    """The steps that start queued spawns, and then judges, missions that were sent back, and charters."""
+def plan_start(
+    app: App, view: View, reaped: Iterable[AttemptStep] = (), closed: Collection[Mission] = ()
+) -> list[AttemptStep]:
+    """The steps that start queued spawns, and then judges, missions that were sent back, and charters.
+
+    `reaped` and `closed` are what the same sweep will have ended by then.
+    """
     capacity = queue.capacity(app, view)
-    freed = len(plan.abandoned(plan_reap(app, view)))  # A sweep reaps first, though its dry run has not.
-    return plan.plan_start(
-        replace(capacity, slots=capacity.slots + freed), queue.queued(app, view), _requests(app, view)
-    )
+    capacity = replace(capacity, slots=capacity.slots + len(plan.abandoned(reaped)))
+    requests = (each for each in _requests(app, view) if each.mission not in closed)
+    return plan.plan_start(capacity, queue.queued(app, view), requests)
 
 
 def carry_out(app: App, step: AttemptStep) -> bool:

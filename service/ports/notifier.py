@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from remit.domain.home.events import Notification
+from remit.domain.home import Notification
 from remit.domain.values import Value
 
 

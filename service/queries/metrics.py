@@ -8,7 +8,8 @@ from remit.domain.callers import Caller
 from remit.domain.orientation.cockpit import cockpit_tokens
 from remit.domain.orientation.north import north_tokens
 from remit.domain.refusals import Code
-from remit.domain.reports.explaining import MEANINGS
+from remit.domain.reports.isolation import sees_strays
+from remit.domain.reports.meanings import MEANINGS
 from remit.domain.values import Value
 from remit.projections import reports as counts
 from remit.projections.attempts import JudgeRecord, Opinions
@@ -22,7 +23,7 @@ from remit.service.queries.cockpit import cockpit
 from remit.service.queries.memory_metrics import MemoryMetrics, memory_metrics
 from remit.service.queries.north import north
 from remit.service.queries.sections import Sections
-from remit.service.reports.brain_directory import BrainDirectory, sees_strays
+from remit.service.reports.brain_directory import BrainDirectory
 
 
 class Times(Value, frozen=True):
@@ -80,15 +81,15 @@ def metrics_for(app: App, seen: Sight, brain_id: str | None = None, at: At = Non
     """Over every brain in sight, or one of them."""
     sections = Sections()
     with app.log.read(at) as view:
-        atlas = BrainDirectory(app, view)
-        wanted = [each for each in atlas.brains if brain_id in (None, each)]
+        directory = BrainDirectory(app, view)
+        wanted = [each for each in directory.brains if brain_id in (None, each)]
         brains, strays = [each for each in wanted if seen.sees(each)], brain_id is None and sees_strays(seen)
         reports = sections.read("reports", lambda: _reports(view, brains, strays))
         missions = sections.read("missions", lambda: _missions(view, brains))
         collisions = sections.read("collisions", lambda: sum(map(view.of(Collisions).count, brains)))
         judge = sections.read("the judge", lambda: view.of(Opinions).record(brains))
         memory = sections.read("memory", lambda: memory_metrics(view, brains))
-        roots = [root for root in map(atlas.root, brains) if root]
+        roots = [root for root in map(directory.root, brains) if root]
     sizes = sections.read("north and the cockpit", lambda: _sizes(app, roots, at))
     excluded = len(wanted) - len(brains)
     return Metrics(reports, missions, collisions, judge, sizes, memory, len(brains), excluded, tuple(sections.dropped))
@@ -107,7 +108,7 @@ def _reports(view: View, brains: list[str], strays: bool) -> ReportMetrics:
         chartered=chartered,
         chartered_share=chartered / eligible if eligible else None,
         refusals={code: number for code in MEANINGS if (number := count(code))},
-        open_charters=sum(brain_id in brains for brain_id in reports.open_charters()),
+        open_charters=sum(brain_id in brains for brain_id in reports.open_charters().values()),
         report_to_receipt=_times(sorted(reports.seconds_to_receipt(brains))),
     )
 

@@ -1,15 +1,15 @@
 """Reports and their fates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict
 
 from remit.domain import ids
+from remit.domain.blocks.state import Block
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code
-from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.report import Report
 from remit.domain.reports.state import Fate, ReportState, fate_of
 from remit.domain.values import Value
@@ -20,6 +20,7 @@ from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.ports.log import At, View
 from remit.service.reports.brain_directory import BrainDirectory
+from remit.service.reports.intake import text_of
 
 _PAGE = 200
 
@@ -59,16 +60,16 @@ def list_reports(
 
 
 def reports_of(app: App, view: View, seen: Sight, *, fate: Fate | None = None, limit: int | None = None) -> ReportList:
-    """The latest `limit` that the caller may see."""
-    atlas, present = BrainDirectory(app, view), BrainDirectory(app, view.present)
+    """List the latest `limit` reports that the caller may see."""
+    directory, present = BrainDirectory(app, view), BrainDirectory(app, view.present)
     shown: list[ListedReport] = []
     more = False
     for report in _newest_first(view):
         if fate in (None, fate_of(report)) and present.shows(seen, report):
             if more := len(shown) == limit:
                 break
-            shown.append(_listed(view, atlas, report))
-    return ReportList(shown[::-1], more, sum(not seen.open_to(brain_id) for brain_id in atlas.brains), view.now)
+            shown.append(_listed(view, directory, report))
+    return ReportList(shown[::-1], more, sum(not seen.open_to(brain_id) for brain_id in directory.brains), view.now)
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> ListedReport:
@@ -78,22 +79,21 @@ def show(app: App, caller: Caller, typed: str, at: At = None) -> ListedReport:
 
 def recurrences(app: App, view: View, seen: Sight) -> list[ListedReport]:
     """Reports of a fault that was thought fixed, newest first, until the owner charters or dismisses them."""
-    reports, atlas, present = view.of(Reports), BrainDirectory(app, view), BrainDirectory(app, view.present)
+    reports, directory, present = view.of(Reports), BrainDirectory(app, view), BrainDirectory(app, view.present)
     found = sorted((reports[name] for name in reports.recurrences.range()), key=lambda report: -report.position)
-    return [_listed(view, atlas, report) for report in found if present.shows(seen, report)]
+    return [_listed(view, directory, report) for report in found if present.shows(seen, report)]
+
+
+def blocks_to_choose(view: View, brain_ids: Iterable[str]) -> dict[str, list[Block]]:
+    """List, by brain, the blocks in which the owner can charter a report."""
+    return {brain_id: view.of(Blocks).of_brain(brain_id) for brain_id in brain_ids}
 
 
 def find_report(app: App, view: View, seen: Sight, typed: str) -> ReportState:
-    """A report that the caller may not see is as unknown as one that does not exist."""
-    reports, atlas = view.of(Reports), BrainDirectory(app, view.present)
-    found = (report.report_id for report in reports.starting(ids.id_prefix("", typed)) if atlas.shows(seen, report))
+    """Find a report by the start of its id. One that the caller may not see is as unknown as if there were none."""
+    reports, directory = view.of(Reports), BrainDirectory(app, view.present)
+    found = (report.report_id for report in reports.starting(ids.id_prefix("", typed)) if directory.shows(seen, report))
     return reports[ids.only(found, typed, Code.UNKNOWN_REPORT, "remit report list")]
-
-
-def text_of(view: View, report: ReportState) -> Report:
-    event = view.event(report.position)
-    assert isinstance(event, ReportFiled)
-    return event.report
 
 
 def _newest_first(view: View) -> Iterator[ReportState]:
@@ -103,7 +103,7 @@ def _newest_first(view: View) -> Iterator[ReportState]:
         stop = key(page[-1].written_at, page[-1].position)
 
 
-def _listed(view: View, atlas: BrainDirectory, report: ReportState) -> ListedReport:
+def _listed(view: View, directory: BrainDirectory, report: ReportState) -> ListedReport:
     block = view.of(Blocks).get(report.block_id)
     return ListedReport(
         **asdict(text_of(view, report)),
@@ -111,7 +111,7 @@ def _listed(view: View, atlas: BrainDirectory, report: ReportState) -> ListedRep
         fate=fate_of(report),
         code=report.code,
         brain_id=report.brain_id,
-        brain=atlas.brains[report.brain_id].name if report.brain_id else None,
+        brain=directory.brains[report.brain_id].name if report.brain_id else None,
         path=report.path,
         block=block.name if block else None,
         mission_id=report.mission_id,

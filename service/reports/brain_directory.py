@@ -5,6 +5,7 @@ import os
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.reports.brain_names import is_path, named, without_remark
+from remit.domain.reports.isolation import may_see
 from remit.domain.reports.state import ReportState
 from remit.projections.brains import Brains
 from remit.service.app import App
@@ -27,14 +28,9 @@ class BrainDirectory:
         return self._fitting[repo] if repo else []
 
     def single(self, repo: str | None) -> str | None:
-        """Of several, none is guessed."""
+        """The one brain that `repo` can mean. Of several, none is guessed."""
         found = self.fitting(repo)
         return found[0] if len(found) == 1 else None
-
-    def walled_off(self, report: ReportState, brain_id: str) -> bool:
-        """Whether the report would have to leave or enter an isolated brain to reach this one."""
-        source = report.filed_from or brain_id
-        return source != brain_id and (self.brains[source].isolated or self.brains[brain_id].isolated)
 
     def root(self, brain_id: str) -> str | None:
         """The brain's primary checkout on this host, if it is still there."""
@@ -48,12 +44,7 @@ class BrainDirectory:
         return brain is not None and bool(brain.clones) and brain.primary(self._app.host) is None
 
     def shows(self, seen: Sight, report: ReportState) -> bool:
-        """Isolation holds for every brain that the report came from, or may be about."""
-        about = [report.brain_id] if report.brain_id else self.fitting(report.repo)
-        if report.filed_from is None:
-            return all(map(seen.sees, about)) if about else sees_strays(seen)
-        holders = (report.filed_from, report.brain_id or report.filed_from)
-        return all(map(seen.open_to, (report.filed_from, *about))) and any(map(seen.sees, holders))
+        return may_see(seen, report, [report.brain_id] if report.brain_id else self.fitting(report.repo))
 
     def _look_up(self, repo: str) -> list[Brain]:
         brains = list(self.brains.values())
@@ -62,8 +53,3 @@ class BrainDirectory:
         checkout = self._app.places.locate(os.path.expanduser(repo)) if repo.isprintable() else None
         place = checkout and (self._app.host, checkout.common_dir)
         return [brain for brain in brains if any((clone.host, clone.common_dir) == place for clone in brain.clones)]
-
-
-def sees_strays(seen: Sight) -> bool:
-    """A report that nothing ties to any brain may have come from an isolated one."""
-    return seen.owner or not (seen.confined or seen.isolated)

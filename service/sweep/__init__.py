@@ -1,1 +1,1 @@
-"""The steps of a tick. Each is safe beside another tick's, and appends nothing when there is nothing to do."""
+"""Gathering the facts for a tick's plan, and carrying its steps out."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.refusals import Refusal
-from remit.service.reports.lines import CutShort, parse_line
+from remit.service.reports.spool_lines import CutShort, parse_line
 from tests.support.reports import DISCOUNT, add, fates, line, listed, spool
 from tests.support.repository import SHOP, Repository
 

@@ -1,10 +1,9 @@
 """Reports from the field, and their fates."""
 
 from remit.adapters.hall.visits import Context, Visit
-from remit.domain.reports.explaining import MEANINGS
+from remit.domain.reports.meanings import MEANINGS
 from remit.domain.reports.state import Fate
-from remit.projections.blocks import Blocks
-from remit.service.queries.reports import reports_of
+from remit.service.queries.reports import blocks_to_choose, reports_of
 
 REPORTS = 30
 
@@ -16,5 +15,5 @@ def reports(visit: Visit) -> Context:
         "fate": fate,
         "fates": list(Fate),
         "meanings": MEANINGS,
-        "blocks": {brain_id: visit.view.of(Blocks).of_brain(brain_id) for brain_id in visit.names},
+        "blocks": blocks_to_choose(visit.view, visit.names),
     }

@@ -8,9 +8,11 @@ from msgspec import Struct
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.refusals import Refusal
+from remit.domain.reports import decide
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.report import Report
-from remit.domain.sweep.events import Rejected, SpoolRead
+from remit.domain.sweep.events import Rejected
+from remit.domain.sweep.plan import ReadSpool
 from remit.domain.values import Value
 from remit.projections.reports import Reports
 from remit.projections.sweep import SweepCheckpoints
@@ -19,11 +21,12 @@ from remit.service.brains.binding import bind, sight_by_id
 from remit.service.ports.log import View
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
 from remit.service.reports.brain_directory import BrainDirectory
-from remit.service.reports.filing import filing, require_passage
 
 BATCH_LINES = 200
 BATCH_BYTES = 4 * 1024 * 1024
 """One transaction takes no more than these, so that a long spool keeps no other writer waiting."""
+TICK_BYTES = 64 * 1024 * 1024
+"""A tick holds what it has read in memory, so it leaves the rest of the home's spool to the next."""
 
 
 class Imported(Value, frozen=True):
@@ -39,6 +42,7 @@ class Batch(Struct):
     reports: dict[int, Report]
     """By line."""
     rejected: list[Rejected]
+    size: int = 0
     last: Line | None = None
     unfinished: int | None = None
 
@@ -52,7 +56,7 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
     unfinished = None
     for batch in _batches(lines):
         with app.log.transaction() as log:
-            new, barred = _filings(app, log, batch, sight_by_id(app, log, caller), filed_from)
+            new, barred = filings(app, log, batch.reports, sight_by_id(app, log, caller), filed_from)
             log.append(*new)
         imported, known = imported + len(new), known + len(batch.reports) - len(new) - len(barred)
         rejected += sorted(batch.rejected + barred, key=lambda each: each.line)
@@ -60,48 +64,53 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
     return Imported(imported, known, tuple(rejected), unfinished)
 
 
-def follow(app: App) -> Imported:
-    """File what the home's spool has gained. A line there belongs to the brain that it names."""
-    with app.log.read() as view:
-        bookmark = view.of(SweepCheckpoints).bookmark(app.host)
-    imported = 0
-    rejected: list[Rejected] = []
-    for batch in _batches(app.spool.after(bookmark)):
-        if batch.last is None:
+def unread(app: App, view: View) -> list[ReadSpool]:
+    """Parse what the home's spool has gained, as far as one tick reads."""
+    start = view.of(SweepCheckpoints).bookmark(app.host)
+    steps: list[ReadSpool] = []
+    earlier: set[str] = set()
+    size = 0
+    for batch in _batches(app.spool.after(start)):
+        if batch.last is None or size >= TICK_BYTES:
             break
-        reached = app.spool.bookmark(batch.last)
-        with app.log.transaction() as log:
-            if log.of(SweepCheckpoints).bookmark(app.host) != bookmark:
-                break  # Another tick is reading the same lines.
-            new, _ = _filings(app, log, batch, OWNERS_SIGHT, None)
-            log.append(*new, SpoolRead(app.host, reached, tuple(batch.rejected), at=log.now))
-        bookmark, imported = reached, imported + len(new)
-        rejected += batch.rejected
-    return Imported(imported, rejected=tuple(rejected))
+        filed, _ = filings(app, view, {n: r for n, r in batch.reports.items() if r.report_id not in earlier})
+        earlier.update(event.report_id for event in filed)
+        steps.append(ReadSpool(start, app.spool.bookmark(batch.last), filed, tuple(batch.rejected)))
+        start, size = steps[-1].reached, size + batch.size
+    return steps
 
 
-def preview(app: App) -> tuple[list[ReportFiled], list[Rejected]]:
-    """What `follow` would file and reject."""
-    with app.log.read() as view:
-        batches = list(_batches(app.spool.after(view.of(SweepCheckpoints).bookmark(app.host))))
-        new = {event.report_id: event for b in batches for event in _filings(app, view, b, OWNERS_SIGHT, None)[0]}
-    return list(new.values()), [each for batch in batches for each in batch.rejected]
+def filings(
+    app: App, view: View, by_line: dict[int, Report], seen: Sight = OWNERS_SIGHT, filed_from: str | None = None
+) -> tuple[list[ReportFiled], list[Rejected]]:
+    """Decide the events for the lines that are new, and list the lines that isolation keeps out."""
+    directory, known = BrainDirectory(app, view), view.of(Reports).rows
+    new: dict[str, ReportFiled] = {}
+    barred = []
+    for number, report in by_line.items():
+        about = directory.fitting(report.repo)
+        try:
+            for event in decide.file(known.get(report.report_id), report, about, seen, filed_from, view.now):
+                new[event.report_id] = event
+        except Refusal as refusal:
+            barred.append(Rejected(number, refusal.message))
+    return list(new.values()), barred
 
 
 def _batches(lines: Iterable[Line]) -> Iterator[Batch]:
-    batch, size = Batch({}, []), 0
+    batch = Batch({}, [])
     for line in lines:
         _take(batch, line)
-        size += len(line.data)
-        if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or size >= BATCH_BYTES:
+        batch.size += len(line.data)
+        if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES:
             yield batch
-            batch, size = Batch({}, []), 0
-    if size:
+            batch = Batch({}, [])
+    if batch.size:
         yield batch
 
 
 def _take(batch: Batch, line: Line) -> None:
-    from remit.service.reports.lines import CutShort, parse_line  # An idle tick cannot afford pydantic.
+    from remit.service.reports.spool_lines import CutShort, parse_line  # An idle tick cannot afford pydantic.
 
     try:
         if text := line.data.removeprefix(BOM_UTF8).strip():
@@ -112,22 +121,3 @@ def _take(batch: Batch, line: Line) -> None:
             return
         batch.rejected.append(Rejected(line.number, refusal.message))
     batch.last = line
-
-
-def _filings(
-    app: App, view: View, batch: Batch, seen: Sight, filed_from: str | None
-) -> tuple[list[ReportFiled], list[Rejected]]:
-    """The events for the lines that are new, and the lines that isolation keeps out."""
-    atlas, known = BrainDirectory(app, view), view.of(Reports).ids
-    new: dict[str, ReportFiled] = {}
-    barred = []
-    for number, report in batch.reports.items():
-        about = atlas.fitting(report.repo)
-        try:
-            require_passage(seen, about)
-        except Refusal as refusal:
-            barred.append(Rejected(number, refusal.message))
-            continue
-        if known.get(report.report_id) is None:
-            new[report.report_id] = filing(report, about, filed_from, view.now)
-    return list(new.values()), barred

@@ -10,9 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValu
 from remit.domain.instants import Instant, from_epoch, instant
 from remit.domain.limits import MAX_TEXT_BYTES, clip
 from remit.domain.refusals import Code, Refusal
-from remit.domain.reports.report import Report, report_id
+from remit.domain.reports.report import Report, admitted, report_id
 from remit.domain.secrets import mask
-from remit.service.reports.filing import admitted
 from remit.service.validation import problems_in
 
 _MAX_TIME_LENGTH = 80
@@ -22,7 +21,7 @@ _ZONES |= {"EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
 
 def _text(value: JsonValue) -> str | None:
-    """A snippet often comes as an object or a list."""
+    """Keep any JSON as its text: a snippet often comes as an object or a list."""
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -33,7 +32,7 @@ def _filled(text: str) -> str:
 
 
 def _moment(value: JsonValue) -> Instant:
-    """A time with no zone is UTC, so that a line means the same to cron as to a person."""
+    """Read a time. One with no zone is UTC, so that a line means the same to cron as to a person."""
     text = str(value).strip()
     try:
         if epoch := re.fullmatch(r"(\d{10})(?:\.(\d+)|((?:\d{3}){1,3})(?:\.0+)?)?", text):
@@ -96,7 +95,7 @@ class CutShort(Refusal):
 
 
 def parse_line(text: bytes) -> Report:
-    """`text` is the line without its line break."""
+    """Read a report from a line that has no line break."""
     try:
         line = _SpoolLine.model_validate_json(_in_whole_characters(text))
     except ValidationError as error:
@@ -111,7 +110,7 @@ def parse_line(text: bytes) -> Report:
 
 
 def _in_whole_characters(text: bytes) -> bytes:
-    """JavaScript can cut a string inside an emoji, and writes the half that is left as an escape."""
+    """Replace each lone surrogate. JavaScript can cut a string inside an emoji, and escapes the half that is left."""
     escape = rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
     return re.sub(escape, lambda found: rb"\ufffd" if found[1] else found[0], text, flags=re.I)
 

@@ -1,1 +1,0 @@
-"""What holds for the whole home: the pause, and how the owner is notified."""

@@ -1,0 +1,118 @@
+"""Gathering the facts for a tick's plan with no lock, and carrying out each step under it."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from remit.domain.missions.state import Mission
+from remit.domain.refusals import Refusal
+from remit.domain.reports import composer
+from remit.domain.secrets import mask
+from remit.domain.sweep import decide, plan
+from remit.domain.sweep.plan import Close, Compose, Notify, ReadSpool
+from remit.projections.attempts import Attempts
+from remit.projections.board import Board, Shelf
+from remit.projections.brains import Brains
+from remit.projections.home import Home
+from remit.projections.reports import Reports
+from remit.projections.rows import key
+from remit.projections.sweep import Notices, SweepCheckpoints
+from remit.service.app import App
+from remit.service.missions.lifecycle import append_letter
+from remit.service.ports.log import View
+from remit.service.ports.notifier import Notice
+from remit.service.reports import charters, spools
+from remit.service.reports.intake import text_of
+from remit.service.sweep.pending_reports import PendingReports, afresh, recorded
+
+BATCH = 200
+"""Refusals in one transaction, so that a backlog keeps no other writer waiting."""
+
+
+def quiet_missions(view: View) -> list[Mission]:
+    """List the open missions with no recent letter and no attempt. A waiting candidate is on another shelf."""
+    missions, cutoff = view.of(Board).missions, plan.silent_before(view.now)
+    shelves = (key(brain.brain_id, Shelf.OPEN) for brain in view.of(Brains).all())
+    found = (mission for shelf in shelves for mission in missions.range(shelf, shelf + cutoff))
+    return [mission for mission in found if not view.of(Attempts).open_for(mission.mission_id)]
+
+
+def untold(view: View) -> list[Mission]:
+    return [view.of(Board)[each] for each in view.of(Notices).untold.range(limit=plan.MAX_NOTICES_PER_TICK)]
+
+
+def close(app: App, step: Close) -> Iterator[Close]:
+    mission_id = step.mission.mission_id
+    with app.log.transaction() as log:
+        has_attempt = bool(log.of(Attempts).open_for(mission_id))
+        if letter := decide.closing_letter(log.of(Board)[mission_id], step, has_attempt=has_attempt):
+            append_letter(app, log, mission_id, letter)
+    if letter:
+        yield step
+
+
+def read_spool(app: App, step: ReadSpool) -> Iterator[ReadSpool]:
+    with app.log.transaction() as log:
+        new, _ = spools.filings(app, log, dict(enumerate(event.report for event in step.filed)))
+        events = decide.read_spool(log.of(SweepCheckpoints).bookmark(app.host), step, new, app.host, log.now)
+        log.append(*events)
+    if events:
+        yield replace(step, filed=new)
+
+
+def compose(app: App, step: Compose, suspects: charters.Suspects) -> Iterator[Compose]:
+    """Make the charter, then record the refusals. If the charter is no longer to be made, plan this step anew.
+
+    That happens only when another writer was quicker, or a report has failed, so it soon ends.
+    """
+    if step.charter:
+        if (mission_id := _charter(app, step.charter, suspects)) is None:
+            with app.log.read() as view:
+                open_charters = len(view.of(Reports).open_charters())
+                backlog = PendingReports(app, view, suspects).backlog(open_charters)
+                again = plan.plan_charters(backlog, open_charters, view.now)
+            for each in again:
+                yield from compose(app, each, suspects)
+            return
+        yield Compose(step.charter, mission_id=mission_id)
+    for start in range(0, len(step.refused), BATCH):
+        with app.log.transaction() as log:
+            refusals = composer.refuse(afresh(app, log, step.refused[start : start + BATCH]), log.now)
+            log.append(*refusals)
+        yield Compose(refusals=refusals)
+    with app.log.transaction() as log:
+        log.append(*decide.reconsider(recorded(app, log, step.circumstances), step.circumstances, app.host, log.now))
+
+
+def notify(app: App, patience_s: float) -> Notify:
+    """Run the notification command. Each candidate is claimed first, so that two ticks never both run it."""
+    with app.log.read() as view:
+        if not decide.notify(view.of(Home).settings(), untold(view), view.now):
+            return Notify([])
+    with app.log.transaction() as log:
+        home, board = log.of(Home).settings(), log.of(Board)
+        claimed = decide.notify(home, untold(log), log.now)
+        log.append(*claimed)
+        told = [(board[each.mission_id], each.commit) for each in claimed]
+        notices = [Notice(m.mission_id, log.of(Brains)[m.brain_id].name, m.title, commit) for m, commit in told]
+    complaints = app.notifier.send(home.notification, notices, patience_s) if home.notification else []
+    return Notify([notice.mission_id for notice in notices], list(map(mask, complaints)))
+
+
+def _charter(app: App, case: composer.ReportFacts, suspects: charters.Suspects) -> str | None:
+    """Compose the packet with no lock, then decide again under it. Return the mission's id, if it was opened."""
+    report_id = case.report.report_id
+    with app.log.read() as view:
+        report = view.of(Reports).rows.get(report_id)
+        text = text_of(view, report) if report else None
+    if not (text and case.brain_id and case.root):
+        return None
+    try:
+        prepared = charters.prepare(app, text, case.brain_id, case.root, case.lead)
+    except Refusal as refusal:
+        suspects.failed[report_id] = refusal
+        return None
+    with app.log.transaction() as log:
+        if composer.confirms(case, afresh(app, log, [case]), len(log.of(Reports).open_charters()), log.now):
+            return charters.record(app, log, report_id, *prepared).mission_id
+    return None
