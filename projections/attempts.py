@@ -75,9 +75,6 @@ class Attempts(Projection):
         built = (each for each in reversed(self.of_mission(mission_id)) if each.order.role is Role.BUILD)
         return next((each for each in built if not each.order.automatic), None)
 
-    def builder(self, mission_id: str) -> Attempt | None:
-        return self.attempts[name] if (name := self.builders.get(mission_id)) else None
-
 
 def _keep(rows: Rows[Row], row_key: str, row: Row | None) -> None:
     if row is None:

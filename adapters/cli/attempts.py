@@ -1,21 +1,18 @@
 """`remit mission spawn`, `logs`, `retry` and `cancel`. Every `mission` command loads this, so it imports late."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
-from msgspec.structs import asdict
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.attempts.events import Role
+from remit.domain.attempts.state import Attempt
 from remit.domain.missions.letters import Phase
 from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
+from remit.service.queries.mission import MissionView, show
 
-if TYPE_CHECKING:
-    from remit.service.queries.progress import Progress
+_PROGRESS = ("phase", "reason", "branch", "candidate", "opinion", "cost_usd", "run_ids", "waits", "retry_of")
 
 
 @command()
@@ -27,19 +24,18 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
     from remit.service.attempts import commands
 
     with screen.progress(f"{runner} is at work"):
-        progress = _progress(call, commands.spawn(call.app, call.caller, mission_id, runner, wait=wait))
-    if wait and progress.candidate is None and (waits := progress.waits):
-        evidence = {"mission_id": progress.mission_id, "output_tail": waits.output_tail}
+        mission_id = commands.spawn(call.app, call.caller, mission_id, runner, wait=wait)
+    mission = show(call.app, call.caller, mission_id)
+    if wait and mission.candidate is None and (waits := mission.waits):
+        evidence = {"mission_id": mission_id, "output_tail": waits.output_tail}
         code = next((code for code in Code if code == waits.code), Code.RUN_FAILED)
         raise Refusal(code, waits.message, waits.next_move, **evidence)
-    if wait and progress.phase is Phase.FAILED:
-        next_move = (
-            f"Read `remit mission logs {progress.mission_id}`, then `remit mission retry {progress.mission_id}`."
-        )
-        failed = Refusal(Code.RUN_FAILED, f"The mission failed: {progress.reason}.", next_move, reason=progress.reason)
-        call.answer(asdict(progress) | failed.document(), lambda _: _render(progress))
+    if wait and mission.phase is Phase.FAILED:
+        next_move = f"Read `remit mission logs {mission_id}`, then `remit mission retry {mission_id}`."
+        failed = Refusal(Code.RUN_FAILED, f"The mission failed: {mission.reason}.", next_move, reason=mission.reason)
+        call.answer(_progress(mission) | failed.document(), lambda _: _render(mission))
         click.get_current_context().exit(1)
-    call.answer(progress, _render)
+    call.answer(_progress(mission), lambda _: _render(mission))
 
 
 @command()
@@ -67,11 +63,13 @@ def retry(call: Call, mission_id: str) -> None:
     """Open a new mission from a failed one's branch and packet."""
     from remit.service.attempts import commands
 
-    def render(opened: Progress) -> None:
+    opened = show(call.app, call.caller, commands.retry(call.app, call.caller, mission_id))
+
+    def render(_: object) -> None:
         screen.say(Toned(opened.mission_id, Tone.NAME), f"goes on from {opened.retry_of}.")
         screen.hint(f"Start it with `remit mission spawn {opened.mission_id} --runner NAME`.")
 
-    call.answer(_progress(call, commands.retry(call.app, call.caller, mission_id)), render)
+    call.answer(_progress(opened), render)
 
 
 @command()
@@ -80,32 +78,45 @@ def cancel(call: Call, mission_id: str) -> None:
     """Fail a mission, and stop its runner with all that it started."""
     from remit.service.attempts import commands
 
-    call.answer(_progress(call, commands.cancel(call.app, call.caller, mission_id)), _render)
+    mission = show(call.app, call.caller, commands.cancel(call.app, call.caller, mission_id))
+    call.answer(_progress(mission), lambda _: _render(mission))
 
 
 COMMANDS = (spawn, logs, retry, cancel)
 
 
-def _progress(call: Call, mission_id: str) -> Progress:
-    from remit.service.queries.progress import progress
+def _progress(mission: MissionView) -> dict[str, object]:
+    """Pick from a mission's view the fields with which these commands answer in JSON."""
+    attempt = _last_build(mission)
+    return {
+        "mission_id": mission.mission_id,
+        "attempt_id": attempt and attempt.attempt_id,
+        "runner": attempt and attempt.order.runner,
+        "state": attempt and attempt.state,
+        "note": mission.letters[-1].note,
+        **{field: getattr(mission, field) for field in _PROGRESS},
+    }
 
-    return progress(call.app, mission_id)
+
+def _last_build(mission: MissionView) -> Attempt | None:
+    return next((each for each in reversed(mission.attempts) if each.order.role is Role.BUILD), None)
 
 
-def _render(progress: Progress) -> None:
-    name, candidate = Toned(progress.mission_id, Tone.NAME), progress.candidate
-    if progress.phase is Phase.FAILED:
-        screen.say(name, Toned(f"failed: {progress.reason}.", Tone.BAD), (progress.note or "").rstrip())
+def _render(mission: MissionView) -> None:
+    name, candidate = Toned(mission.mission_id, Tone.NAME), mission.candidate
+    if mission.phase is Phase.FAILED:
+        screen.say(name, Toned(f"failed: {mission.reason}.", Tone.BAD), (mission.letters[-1].note or "").rstrip())
     elif candidate:
         screen.say(name, Toned("has a candidate.", Tone.GOOD), "It waits for the owner, in `remit hall`.")
     else:
-        screen.say(name, f"is {progress.state}, with {progress.runner}.")
-        screen.hint(f"Follow it with `remit mission logs {progress.mission_id} -f`.")
+        attempt = _last_build(mission)
+        screen.say(name, f"is {attempt.state}, with {attempt.order.runner}." if attempt else f"is in {mission.phase}.")
+        screen.hint(f"Follow it with `remit mission logs {mission.mission_id} -f`.")
         return
     facts = [
-        ("branch", progress.branch),
+        ("branch", mission.branch),
         ("red first", candidate and candidate.red_first),
-        ("judge", progress.opinion and f"{progress.opinion.decision}: {progress.opinion.gist}"),
-        ("cost", progress.run_ids and dollars(progress.cost_usd)),
+        ("judge", mission.opinion and f"{mission.opinion.decision}: {mission.opinion.gist}"),
+        ("cost", mission.run_ids and dollars(mission.cost_usd)),
     ]
     screen.fields((label, value) for label, value in facts if value)

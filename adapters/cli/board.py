@@ -9,13 +9,10 @@ from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.instants import Instant
-from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
 from remit.service.queries import board as views
-
-_TONES = {Phase.MERGE_WAIT: Tone.WARN, Phase.FAILED: Tone.BAD, Phase.LANDED: Tone.GOOD}
 
 
 @command()
@@ -29,7 +26,7 @@ def board(call: Call, all_brains: bool, limit: int, at: At) -> None:
 
 def phase_of(mission: Mission) -> Toned:
     marks = filter(None, (mission.reason, "synthetic" if mission.synthetic else None))
-    return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), _TONES.get(mission.phase))
+    return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), screen.toned(mission.phase).tone)
 
 
 def render_missions(cards: Sequence[views.MissionSummary], now: Instant) -> None:

@@ -2,17 +2,17 @@
 
 import click
 
+from remit.adapters import phrases
 from remit.adapters.cli import attempts, screen
 from remit.adapters.cli.board import phase_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
-from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted, dollars
 from remit.service.missions import commands, gate_runs
 from remit.service.ports.log import At
-from remit.service.queries import mission as showing
+from remit.service.queries import mission as queries
 
 
 @group()
@@ -70,7 +70,7 @@ def gate(call: Call, mission_id: str) -> None:
 @at_option
 def show(call: Call, mission_id: str, at: At) -> None:
     """Show a mission with its letters."""
-    call.answer(showing.show(call.app, call.caller, mission_id, at), _render_mission)
+    call.answer(queries.show(call.app, call.caller, mission_id, at), _render_mission)
 
 
 @mission.command()
@@ -92,8 +92,9 @@ def _render_posted(posted: commands.Posted) -> None:
         screen.hint("This branch already had this mission.")
 
 
-def _render_mission(shown: showing.Shown) -> None:
+def _render_mission(shown: queries.MissionView) -> None:
     screen.heading(shown.title)
+    receipt = shown.receipt
     facts = [
         ("mission", shown.mission_id),
         ("phase", phase_of(shown)),
@@ -103,9 +104,9 @@ def _render_mission(shown: showing.Shown) -> None:
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
-        ("receipt", shown.receipt and _receipt(shown.receipt)),
+        ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
-        ("waits", shown.waits and f"{shown.waits.message} {shown.waits.next_move}"),
+        ("waits", shown.waits and phrases.wait(shown.waits)),
         ("runs", ", ".join(shown.run_ids)),
         ("cost", shown.run_ids and dollars(shown.cost_usd)),
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
@@ -114,24 +115,17 @@ def _render_mission(shown: showing.Shown) -> None:
     screen.say()
     screen.table(
         ("Letter", "Time", "Phase", "By", "Says"),
-        [(x.letter_id, x.at, x.phase, x.author or x.runner_id or "", _says(x)) for x in shown.letters],
+        [(x.letter_id, x.at, x.phase, x.author or x.runner_id or "", _letter_text(x)) for x in shown.letters],
     )
 
 
 def _candidate(candidate: Candidate) -> str:
-    gate_ran = "reported green, not yet run by Remit" if candidate.reported else "green"
     red_first = f"; red first: {candidate.red_first}" if candidate.red_first else ""
-    changed = counted(len(candidate.paths), "file")
-    return f"{candidate.commit[:12]}, {changed}; `{candidate.command}` {gate_ran}{red_first}"
+    said = f"{candidate.commit[:12]}, {counted(len(candidate.paths), 'file')}; `{candidate.command}` green{red_first}"
+    return f"{said}. {phrases.GATE_ONLY_REPORTED}" if candidate.reported else said
 
 
-def _receipt(receipt: showing.StampedReceipt) -> str:
-    elsewhere = {Way.LEFT: "left on its branch", Way.ARRIVED: f"it had reached {receipt.target} some other way"}
-    landed = f"{receipt.way} into {receipt.target} as {(receipt.landed_commit or '')[:12]}"
-    return f"stamped by {receipt.origin} at {receipt.at}; {elsewhere.get(receipt.way, landed)}"
-
-
-def _says(letter: Letter) -> str:
+def _letter_text(letter: Letter) -> str:
     verdict = f"{letter.verdict.decision}: {letter.verdict.gist}" if letter.verdict else ""
-    ran = f"gate exit {letter.gate.exit_status}{' (reported)' if letter.gate.reported else ''}" if letter.gate else ""
+    ran = phrases.gate_exit(letter.gate) if letter.gate else ""
     return "; ".join(filter(None, (letter.reason, verdict, ran, letter.note)))

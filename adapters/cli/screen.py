@@ -30,6 +30,14 @@ class Toned(NamedTuple):
     tone: Tone | None
 
 
+def toned(word: str) -> Toned:
+    """Colour a phase, verdict, fate or status as the Hall does."""
+    from remit.adapters.phrases import TONES
+
+    colours = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME}
+    return Toned(word, colours.get(TONES.get(word, "")))
+
+
 def plain(value: object) -> str:
     """Text with its control characters escaped. A figure with no measurement reads as unknown."""
     return UNKNOWN if value is None else escaped(str(value))
@@ -84,10 +92,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def refusal(refused: Refusal) -> None:
+    from remit.adapters.phrases import refusal_evidence
+
     say(Toned(f"{refused.code}:", Tone.BAD), refused.message, err=True)
-    for name, value in msgspec.to_builtins(refused.evidence, enc_hook=str).items():
-        if value is None or value in ((), [], "") or str(value) in refused.message:
-            continue
+    for name, value in refusal_evidence(refused).items():
         items = value if isinstance(value, list | tuple) else str(value).splitlines()
         lines = [item if isinstance(item, str) else msgspec.json.encode(item).decode() for item in items]
         shown = lines[0] if len(lines) == 1 else "".join(f"\n    {line}" for line in lines[-_MAX_EVIDENCE_LINES:])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sized
 
+from remit.adapters import phrases
 from remit.adapters.cli import screen
 from remit.adapters.cli.board import render_missions
 from remit.adapters.cli.delegations import render_delegations
@@ -30,21 +31,21 @@ def _render(shown: Tray) -> None:
         screen.hint("Try `remit demo`, or run `remit install claude` in one. `remit --help` lists the commands.")
         return
     if shown.paused:
-        screen.say(Toned("Remit is paused.", Tone.WARN), "`remit resume` starts it again.")
+        screen.say(Toned(phrases.PAUSED, Tone.WARN))
     _render_waiting(shown)
-    if _begin("Waiting for a runner", shown.held):
+    if _section("Recurred after a fix", shown.recurrences):
+        screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
+    if _section("Waiting for a runner", shown.held):
         rows = [
-            (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), h.wait.message)
+            (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), phrases.wait(h.wait))
             for h in shown.held or ()
         ]
         screen.table((), rows)
-    if _begin("Recurred after a fix", shown.recurrences):
-        screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
-    if _begin("Failed", shown.failed, shown.failures):
+    if _section("Failed", shown.failed, (shown.failures or 0) - len(shown.failed or ())):
         render_missions(shown.failed or (), shown.now)
-    if _begin("Badly graded", shown.badly_graded):
+    if _section("Badly graded", shown.badly_graded, shown.badly_graded_left_out):
         render_delegations(shown.badly_graded or (), shown.now)
-    if _begin("Working", shown.presences):
+    if _section("Working", shown.presences):
         render_roster(shown.presences or (), shown.collisions or (), shown.collisions_left_out or 0, shown.brains)
     screen.say()
     screen.say(*(["No agent is working."] if shown.presences == [] else []), _spend(shown.spend))
@@ -54,34 +55,35 @@ def _render(shown: Tray) -> None:
 
 
 def _render_waiting(shown: Tray) -> None:
+    now = shown.now
     if shown.bell == 0:
         screen.say(Toned("No candidate waits for you.", Tone.GOOD))
     if not shown.waiting:
         return
     screen.heading(f"{counted(shown.bell or len(shown.waiting), 'candidate')} waiting: land in `remit hall`")
-    screen.table(
-        ("Mission", "Brain", "Gated", "Title"),
-        [(Toned(c.mission_id, Tone.NAME), c.brain, ago(c.updated_at, shown.now), _title(c)) for c in shown.waiting],
-    )
+    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, now), _title(m, shown)) for m in shown.waiting]
+    screen.table(("Mission", "Brain", "Gated", "Title"), rows)
     if shown.bell and shown.bell > len(shown.waiting):
         screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
 
 
-def _title(card: MissionSummary) -> str:
-    """With what the owner should know before trusting it."""
-    marks = ["synthetic"] if card.synthetic else []
-    if card.candidate and card.candidate.reported:
+def _title(mission: MissionSummary, shown: Tray) -> str:
+    """Give a candidate's title, with what the owner should know before stamping it."""
+    marks = ["synthetic"] if mission.synthetic else []
+    if mission.mission_id in shown.already_merged:
+        marks.append(f"already in {shown.already_merged[mission.mission_id]}")
+    if mission.candidate and mission.candidate.reported:
         marks.append("gate only reported")
-    if card.candidate and card.candidate.red_first:
-        marks.append(f"red first: {card.candidate.red_first}")
-    return f"{card.title} ({', '.join(marks)})" if marks else card.title
+    if mission.candidate and mission.candidate.red_first:
+        marks.append(f"red first: {mission.candidate.red_first}")
+    return f"{mission.title} ({', '.join(marks)})" if marks else mission.title
 
 
-def _begin(title: str, items: Sized | None, total: int | None = None) -> bool:
+def _section(title: str, items: Sized | None, left_out: int = 0) -> bool:
     """Head a section, unless it has nothing to say."""
     if items:
         screen.say()
-        screen.heading(f"{title} (the latest {len(items)} of {total:,})" if total and total > len(items) else title)
+        screen.heading(f"{title} ({len(items)} of {len(items) + left_out:,})" if left_out else title)
     return bool(items)
 
 
@@ -90,7 +92,5 @@ def _spend(spend: Spend | None) -> str:
         return "Today's spend is unknown."
     if not spend.runs:
         return "No runner has run today."
-    unpriced = f", and {counted(spend.unpriced_runs, 'run')} of unknown cost" if spend.unpriced_runs else ""
-    cost = "unknown" if spend.cost_usd is None else dollars(spend.cost_usd) + unpriced
     automatic = f"{dollars(spend.automatic_usd)} of {dollars(spend.ceiling_usd)}"
-    return f"Today: {counted(spend.runs, 'run')}, cost {cost}. Against the ceiling: {automatic}."
+    return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}."

@@ -14,8 +14,8 @@ from remit.adapters.hall.visits import refusal_page, render
 from remit.domain.chain import Head
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Signature, Verb, challenge
-from remit.projections.passkeys import Passkeys
 from remit.service.owner.stamping import make_stamp
+from remit.service.queries.home_status import keyring
 
 PATIENCE_S = 20
 """How long a request waits for its act, before it hands over to a page that does."""
@@ -24,15 +24,15 @@ MAX_SUBJECTS = 1_000
 
 def perform(verb: Verb, hall: Hall, request: Request) -> Response:
     form: Mapping[str, str] = request.state.form
-    act, seen = _shown(verb, form)
+    act, seen = _act_in(verb, form)
     signature, nonce = None, ""
     if form.get("signature"):
         hall.challenges.spend(nonce := form.get("nonce", ""))
         signature = Signature(*(form.get(field, "") for field in Signature.__struct_fields__))
     proven = ActRequest(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.auth.site), form)
-    job = hall.jobs.start(act, back_of(form), lambda: ACTS[verb](proven))
+    job = hall.jobs.start(act, return_page(form), lambda: ACTS[verb](proven))
     if job.ended.wait(PATIENCE_S):
-        return _ending(hall, request, job)
+        return _show_outcome(hall, request, job)
     return RedirectResponse(f"/outcomes/{job.number}", 303)
 
 
@@ -41,17 +41,17 @@ def outcome(hall: Hall, request: Request) -> Response:
     if job is None:
         return RedirectResponse("/", 303)
     if job.outcome is not None:
-        return _ending(hall, request, job)
+        return _show_outcome(hall, request, job)
     page = render(hall, request, "working.html", lambda visit: {"job": job}, live=False)
     page.headers["Refresh"] = "2"
     return page
 
 
 def signing_options(verb: Verb, hall: Hall, request: Request) -> Response:
-    """What the browser must have signed for this form. With no passkey enrolled, nothing."""
-    act, seen = _shown(verb, request.state.form)
+    """Tell the browser what it must sign for this form: nothing, if no passkey is enrolled."""
+    act, seen = _act_in(verb, request.state.form)
     with hall.app.log.read() as view:
-        passkeys = view.of(Passkeys).keyring().passkeys
+        passkeys = keyring(view).passkeys
     if not passkeys or verb is Verb.FORGET_PASSKEYS:
         return JSONResponse(None)
     nonce = hall.challenges.nonce()
@@ -68,13 +68,13 @@ def register_passkey(hall: Hall, request: Request) -> Response:
     return JSONResponse({"subject": hall.challenges.accept(form.get("nonce", ""), form.get("credential", ""))})
 
 
-def back_of(form: Mapping[str, str]) -> str:
-    """The page to return to, which is one of the Hall's own."""
+def return_page(form: Mapping[str, str]) -> str:
+    """Give the page to return to, which can only be one of the Hall's own."""
     back = form.get("back", "")
     return back if re.fullmatch(r"/(?![/\\])[!-~]{0,2000}", back) else "/"
 
 
-def _shown(verb: Verb, form: Mapping[str, str]) -> tuple[Act, Head]:
+def _act_in(verb: Verb, form: Mapping[str, str]) -> tuple[Act, Head]:
     subjects = tuple(dict.fromkeys(form.get("subjects", "").split()))
     seen = re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", form.get("seen", ""))
     named = all(re.fullmatch(r"[0-9a-z_:]{1,300}", subject) for subject in subjects)
@@ -83,7 +83,7 @@ def _shown(verb: Verb, form: Mapping[str, str]) -> tuple[Act, Head]:
     return Act(verb, subjects), Head(int(seen[1]), seen[2])
 
 
-def _ending(hall: Hall, request: Request, job: Job) -> Response:
+def _show_outcome(hall: Hall, request: Request, job: Job) -> Response:
     if isinstance(job.outcome, Refusal):
         job.told = True
         return refusal_page(hall, request, job.outcome, job.back)

@@ -6,7 +6,8 @@ from functools import partial
 
 from remit.adapters.hall.jobs import Notice
 from remit.adapters.hall.state import Hall
-from remit.domain.landing.events import Receipt, Way
+from remit.adapters.phrases import refusal_line, whereabouts
+from remit.domain.landing.events import Receipt
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
@@ -38,11 +39,11 @@ class ActRequest:
 
 
 def land(request: ActRequest) -> Notice:
-    return Notice(_told(_land(request, request.subject, merge=True)))
+    return Notice(_landing_notice(_land(request, request.subject, merge=True)))
 
 
 def stamp(request: ActRequest) -> Notice:
-    """Of several, one that is refused stops no other."""
+    """Stamp candidates without merging them. One that is refused stops no other."""
     receipts, refusals = [], []
     for subject in request.stamp.subjects:
         try:
@@ -51,8 +52,8 @@ def stamp(request: ActRequest) -> Notice:
             refusals.append(refusal)
     if not receipts:
         raise refusals[0]
-    text = _told(receipts[0]) if len(receipts) == 1 else f"Stamped {len(receipts)} candidates."
-    return Notice(text, tuple(f"One was refused, {each.code}: {each.message}" for each in refusals), good=not refusals)
+    text = _landing_notice(receipts[0]) if len(receipts) == 1 else f"Stamped {len(receipts)} candidates."
+    return Notice(text, tuple(f"One was refused, {refusal_line(each)}" for each in refusals), good=not refusals)
 
 
 def send_back(request: ActRequest) -> Notice:
@@ -159,9 +160,7 @@ def _land(request: ActRequest, subject: str, *, merge: bool) -> Receipt:
     return landing.land(request.app, subject, request.stamp, merge=merge, stop=request.hall.jobs.closing.is_set)
 
 
-def _told(receipt: Receipt) -> str:
+def _landing_notice(receipt: Receipt) -> str:
     if receipt.landed_commit:
         return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}. Nothing was pushed."
-    if receipt.way is Way.ARRIVED:
-        return f"Stamped {receipt.commit[:8]}, which {receipt.target} already holds."
-    return f"Stamped {receipt.commit[:8]}. Its branch is left for a pull request."
+    return f"Stamped {receipt.commit[:8]}. {whereabouts(receipt)}"

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from remit.adapters.failures import refusing
+from remit.adapters.phrases import refusal_line
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act
 from remit.domain.values import Value
@@ -40,7 +41,7 @@ class Jobs:
         self._started = 0
 
     def start(self, act: Act, back: str, perform: Callable[[], Notice]) -> Job:
-        """A second click joins the first."""
+        """Run an act in its own thread. A second click on the same act joins the first."""
         with self._lock:
             if same := next((job for job in self._jobs if job.act == act and job.outcome is None), None):
                 return same
@@ -58,7 +59,7 @@ class Jobs:
             return [subject for job in self._jobs if job.outcome is None for subject in job.act.subjects]
 
     def take_notices(self) -> list[Notice]:
-        """What the owner has not been told yet, even if they left the page that waited for it."""
+        """Give the outcomes that the owner has not been told yet, even if they left the page that waited for it."""
         notices = []
         with self._lock:
             for job in self._jobs:
@@ -75,7 +76,7 @@ class Jobs:
 
 
 def notice_of(refusal: Refusal) -> Notice:
-    return Notice(f"{refusal.code}: {refusal.message}", (refusal.next_move,), good=False)
+    return Notice(refusal_line(refusal), (refusal.next_move,), good=False)
 
 
 def _run(job: Job, perform: Callable[[], Notice]) -> None:

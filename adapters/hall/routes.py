@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import msgspec
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
@@ -42,14 +43,14 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def site(hall: Hall) -> ASGIApp:
-    def lost(request: Request, error: Exception) -> Response:
-        """A tab that is restored on an act's address asks for it as a page."""
+    def no_such_page(request: Request, error: Exception) -> Response:
+        """Answer 404, for a wrong method too: a tab that is restored on an act's address asks for it as a page."""
         refusal = Refusal(Code.INVALID_INPUT, "The Hall has no such page.", "The tray shows what waits for you.")
         page = refusal_page(hall, request, refusal, "/")
         page.status_code = 404
         return page
 
-    return Guard(Starlette(routes=routes(hall), exception_handlers={404: lost, 405: lost}), hall.auth)
+    return Guard(Starlette(routes=routes(hall), exception_handlers={404: no_such_page, 405: no_such_page}), hall.auth)
 
 
 def routes(hall: Hall) -> list[Route]:
@@ -76,10 +77,9 @@ def _answer(endpoint: Endpoint, hall: Hall, request: Request) -> Response:
             return endpoint(hall, request)
     except Refusal as refusal:
         if request.headers.get("accept") == "application/json":
-            return JSONResponse(
-                {"refused": refusal.code, "message": refusal.message}, status_of(refusal, request.method)
-            )
-        return refusal_page(hall, request, refusal, act_endpoints.back_of(getattr(request.state, "form", {})))
+            body = msgspec.json.encode(refusal.document(), enc_hook=str)
+            return Response(body, status_of(refusal, request.method), media_type="application/json")
+        return refusal_page(hall, request, refusal, act_endpoints.return_page(getattr(request.state, "form", {})))
 
 
 def _static(file: Path, hall: Hall, request: Request) -> Response:

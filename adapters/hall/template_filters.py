@@ -10,6 +10,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from remit.adapters import phrases
 from remit.domain import wording
 from remit.domain.instants import elapsed
 from remit.domain.limits import clip
@@ -27,7 +28,7 @@ class Line(NamedTuple):
 
 
 def lines_of(patch: str) -> Iterator[Line]:
-    """A file's hunks, numbered on both sides."""
+    """Split a file's hunks into lines, numbered on both sides."""
     old = new = 0
     for line in patch.removesuffix("\n").split("\n") if patch else ():
         text = line.removesuffix("\r")
@@ -42,7 +43,7 @@ def lines_of(patch: str) -> Iterator[Line]:
 
 
 def _shown(value: object) -> object:
-    """Every value passes through here. A figure with no measurement reads as unknown."""
+    """Make any value safe to read: control characters are escaped, and an unmeasured figure is unknown."""
     if value is None:
         return "unknown"
     if isinstance(value, str) and not isinstance(value, Markup):
@@ -51,7 +52,7 @@ def _shown(value: object) -> object:
 
 
 def _coded(text: str) -> Markup:
-    """Remit's own messages put commands in backticks."""
+    """Set in code type what one of Remit's own messages has in backticks."""
     pieces = enumerate(str(_shown(text)).split("`"))
     return Markup().join(Markup("<code>{}</code>").format(piece) if index % 2 else piece for index, piece in pieces)
 
@@ -73,6 +74,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals["phrases"] = phrases
 TEMPLATES.filters |= {
     "ago": wording.ago,
     "clip": clip,

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Mapping
 from urllib.parse import quote, urlencode
 
-import msgspec
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
+from remit.adapters import phrases
 from remit.adapters.hall.state import Hall
 from remit.adapters.hall.template_filters import TEMPLATES
 from remit.adapters.moments import parse_moment
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.refusals import Code, Refusal
-from remit.projections.board import Board, Shelf
-from remit.projections.brains import Brains
-from remit.projections.passkeys import Passkeys
 from remit.service.home import is_paused
 from remit.service.ports.log import At, View
+from remit.service.queries import board, home_status
 from remit.service.queries.sections import Sections
 
 Context = Mapping[str, object]
@@ -25,20 +23,22 @@ _MORE_FACTOR = 4
 
 
 class Visit:
+    """One request for a page: the view of the log that it reads, and the brains that the owner chose."""
+
     def __init__(self, hall: Hall, request: Request, view: View) -> None:
         self.hall, self.app, self.request, self.view = hall, hall.app, request, view
         self.past = view is not view.present
         self.sections = Sections()
-        self.every_brain = view.of(Brains).all()
+        self.every_brain = home_status.brains(view)
         wanted = request.query_params.get("brain")
-        self.chosen = view.of(Brains).named(wanted) if wanted else None
+        self.chosen = home_status.brain_named(view, wanted) if wanted else None
         self.brains = [self.chosen] if self.chosen else self.every_brain
         self.brain_ids = [brain.brain_id for brain in self.brains]
         self.sight = Sight(self.chosen.brain_id, frozenset(), confined=True) if self.chosen else OWNERS_SIGHT
         self.names = {brain.brain_id: brain.name for brain in self.every_brain}
 
     def limit(self, usual: int) -> int:
-        """Lists are cut, so that a page costs the same however long the log is. "Show more" lengthens them."""
+        """Give a list's length, which "Show more" raises. Lists are cut so that a long log costs a page nothing."""
         return min(usual * _MORE_FACTOR ** min(self.number("more"), 5), MAX_SHOWN)
 
     def number(self, name: str) -> int:
@@ -46,7 +46,7 @@ class Visit:
         return int(given) if given.isdecimal() and len(given) < 19 else 0
 
     def link(self, path: str, **query: object) -> str:
-        """To another page, with the choice of brain kept."""
+        """Give the address of another page, with the choice of brain kept."""
         return _url(path, {"brain": self.chosen and self.chosen.name, **query})
 
     def here(self, **changes: object) -> str:
@@ -64,9 +64,10 @@ def render(
             "seen": view.head,
             "csrf": hall.auth.csrf,
             "live": live and not visit.past,
-            "bell": visit.sections.read("the bell", lambda: view.present.of(Board).count(visit.names, Shelf.WAITING)),
+            "bell": visit.sections.read("the bell", lambda: board.bell(view.present, visit.names)),
             "paused": visit.sections.read("the pause", lambda: is_paused(view)),
-            "keyring": view.present.of(Passkeys).keyring(),
+            "keyring": home_status.keyring(view),
+            "busy": hall.jobs.busy_with(),
         }
         context = {**frame, **gather(visit)}
         # A page that is only bringing itself up to date must not take a notice from the one that the owner opens.
@@ -75,12 +76,12 @@ def render(
 
 
 def refusal_page(hall: Hall, request: Request, refusal: Refusal, back: str) -> Response:
-    context = {"refusal": refusal, "evidence": msgspec.to_builtins(refusal.evidence, enc_hook=str), "back": back}
+    context = {"refusal": refusal, "evidence": phrases.refusal_evidence(refusal), "back": back}
     plain = Request({**request.scope, "query_string": b""})
     try:
         page = render(hall, plain, "refusal.html", lambda visit: context, live=False)
     except Refusal:  # The frame needs the log too.
-        page = PlainTextResponse(f"{refusal.code}: {refusal.message}\n{refusal.next_move}\n")
+        page = PlainTextResponse(f"{phrases.refusal_line(refusal)}\n{refusal.next_move}\n")
     page.status_code = status_of(refusal, request.method)
     return page
 

@@ -1,81 +1,67 @@
-"""Work that reached the target some other way, however far down the tray it waits."""
+"""Finding the waiting candidates whose work reached the target some other way, however far down the tray they are."""
 
 from contextlib import suppress
 
 from remit.domain.brains.state import Brain
-from remit.domain.landing.decide import obstacle, subject_of
-from remit.domain.missions.state import Mission
+from remit.domain.landing.decide import obstacle
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, Shelf
-from remit.service.app import App
 from remit.service.brains.proof import clones_of
-from remit.service.ports.log import View
-from remit.service.queries.landing_preview import LandingPreviews, Target
+from remit.service.queries.landing_preview import LandingPreviews
 
 MAX_ASKED = 50
-"""New questions to git, for each brain and page. The next page goes on from there."""
+"""How many new merges git is asked to try, for each brain and search. The next search goes on from there."""
 
 
-class Arrival(Value, frozen=True):
-    mission: Mission
-    subject: str
-    target: str | None
-
-
-class _Survey(Value, frozen=True):
+class _Search(Value, frozen=True):
     tip: str | None
-    held: dict[str, bool]
+    in_target: dict[str, bool]
     """By commit, whether the tip holds its work."""
-    board: tuple[int, int] | None
-    """The counts of letters and of waiting missions that it covers. None until it has reached them all."""
-    arrived: list[str]
-    """Only the missions' ids, since a title may be erased meanwhile."""
+    covers: tuple[int, int] | None
+    """The counts of letters and of waiting missions when it was made. None until it has reached them all."""
+    mission_ids: list[str]
+    """Only the ids are kept, since a title may be erased meanwhile."""
 
 
-class Arrivals:
-    """It remembers what it found, so that a page costs the same however many candidates wait."""
+class MergedWorkFinder:
+    """It remembers what it found, so that in an open Hall a page costs the same however many candidates wait."""
 
-    def __init__(self, app: App) -> None:
-        self._app = app
-        self._surveys: dict[str, _Survey] = {}
+    def __init__(self) -> None:
+        self._searches: dict[str, _Search] = {}
 
-    def of(self, view: View, brain: Brain, prospects: LandingPreviews) -> list[Arrival]:
-        """Those that can be stamped with no second look, newest first."""
-        board, brain_ids = view.of(Board), [brain.brain_id]
+    def find(self, previews: LandingPreviews, brain: Brain) -> dict[str, str | None]:
+        """Give the missions that can be stamped with no second look, each with the branch that holds its work."""
+        view, brain_ids = previews.view, [brain.brain_id]
+        board = view.of(Board)
         if view is not view.present or not (waiting := board.count(brain_ids, Shelf.WAITING)):
-            return []
+            return {}
         try:
-            target = prospects.target(brain)
+            target = previews.target(brain)
         except Refusal:
-            return []  # Each candidate says why it cannot be read.
-        counts, survey = (board.letters(brain_ids), waiting), self._surveys.get(brain.brain_id)
-        if survey is None or (survey.tip, survey.board) != (target.tip, counts):
-            known = survey.held if survey and survey.tip == target.tip else {}
-            missions = board.shelved(brain_ids, Shelf.WAITING)
-            survey = self._surveys[brain.brain_id] = self._survey(brain, target, missions, known, counts)
+            return {}  # Each candidate's preview says why it cannot be read.
+        counts, search = (board.letters(brain_ids), waiting), self._searches.get(brain.brain_id)
+        if search is None or (search.tip, search.covers) != (target.tip, counts):
+            known = search.in_target if search and search.tip == target.tip else {}
+            search = self._searches[brain.brain_id] = _search(previews, brain, known, counts)
         blocks = view.of(Blocks).of_brain(brain.brain_id)
-        return [
-            Arrival(mission, subject_of(mission), target.branch)
-            for mission in (board[mission_id] for mission_id in survey.arrived)
-            if mission.candidate and not obstacle(mission.candidate, blocks, view.now)
-        ]
+        candidates = ((name, board[name].candidate) for name in search.mission_ids)
+        return {name: target.branch for name, each in candidates if each and not obstacle(each, blocks, view.now)}
 
-    def _survey(
-        self, brain: Brain, target: Target, missions: list[Mission], known: dict[str, bool], counts: tuple[int, int]
-    ) -> _Survey:
-        held, arrived = dict(known), list[str]()
-        for mission in missions:
-            if target.tip is None or (candidate := mission.candidate) is None or mission.synthetic:
-                continue
-            if (commit := candidate.commit) not in held:
-                if len(held) - len(known) == MAX_ASKED:
-                    return _Survey(target.tip, held, None, arrived)
-                held[commit] = False
-                with suppress(Refusal):
-                    clones = clones_of(self._app, brain, candidate)
-                    held[commit] = self._app.previews.merge(target.root, clones, target.tip, commit).arrived
-            if held[commit]:
-                arrived.append(mission.mission_id)
-        return _Survey(target.tip, held, counts, arrived)
+
+def _search(previews: LandingPreviews, brain: Brain, known: dict[str, bool], counts: tuple[int, int]) -> _Search:
+    app, (root, _, tip) = previews.app, previews.target(brain)
+    in_target, found = dict(known), list[str]()
+    for mission in previews.view.of(Board).shelved([brain.brain_id], Shelf.WAITING, newest_first=False):
+        if tip is None or (candidate := mission.candidate) is None or mission.synthetic:
+            continue
+        if (commit := candidate.commit) not in in_target:
+            if len(in_target) - len(known) == MAX_ASKED:
+                return _Search(tip, in_target, None, found)
+            in_target[commit] = False
+            with suppress(Refusal):
+                in_target[commit] = app.previews.merge(root, clones_of(app, brain, candidate), tip, commit).arrived
+        if in_target[commit]:
+            found.append(mission.mission_id)
+    return _Search(tip, in_target, counts, found)

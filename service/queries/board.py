@@ -1,13 +1,12 @@
-"""The board, and one mission in full."""
+"""The board: missions by where they stand, with the latest delegations."""
+
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import asdict
 
+from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
-from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
-from remit.domain.memory.distillate import Distillate
-from remit.domain.missions.events import GateRan
-from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 from remit.projections.board import Board, Shelf
@@ -15,22 +14,33 @@ from remit.projections.brains import Brains
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
-from remit.service.memory.distilling import distillate_of
-from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
 
 SHELF_LIMIT = 200
 RECENT = 20
-"""Landed missions and graded delegations need nothing from anyone, so only the latest show."""
+"""How many landed missions and graded delegations show. They need nothing from anyone."""
+
+BrainNames = Mapping[str, str]
+"""The brains that a view covers: the name of each, by its id."""
 
 
 class MissionSummary(Mission, frozen=True, kw_only=True):
+    """A mission as every list shows it."""
+
     brain: str
 
     @staticmethod
-    def of(mission: Mission, brain: str) -> "MissionSummary":
-        return MissionSummary(**asdict(mission), brain=brain)
+    def of(mission: Mission, names: BrainNames) -> "MissionSummary":
+        return MissionSummary(**asdict(mission), brain=names[mission.brain_id])
+
+
+class Column(Value, frozen=True):
+    """The latest missions of one shelf, and how many it holds in all."""
+
+    shelf: Shelf
+    missions: list[MissionSummary]
+    count: int
 
 
 class BoardView(Value, frozen=True):
@@ -46,47 +56,51 @@ class BoardView(Value, frozen=True):
     now: Instant
 
 
-class MissionView(MissionSummary, frozen=True, kw_only=True):
-    letters: list[Letter]
-    gate_runs: list[GateRun]
-    distillate: Distillate | None
-
-
 def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = SHELF_LIMIT, at: At = None) -> BoardView:
+    """Give the board of the caller's brain, or of every brain that the caller may see."""
     # A checkout is bound even for all brains, since it may be a new clone of an isolated one.
     here = None if all_brains and not app.places.locate(caller.cwd) else bind(app, caller).brain.brain_id
     own = None if all_brains else here
     with app.log.read(at) as view:
-        seen = sight(app, view, caller)
-        wanted = {brain.brain_id: brain.name for brain in view.of(Brains).all() if own in (None, brain.brain_id)}
-        names = {brain_id: name for brain_id, name in wanted.items() if seen.sees(brain_id)}
-        return board_of(view, names, limit, excluded_count=len(wanted) - len(names))
+        names, excluded = brains_in_sight(view, sight(app, view, caller), own)
+        delegations, recent = view.of(Delegations), min(limit, RECENT)
+        limits = {Shelf.WAITING: limit, Shelf.OPEN: limit, Shelf.FAILED: limit, Shelf.LANDED: recent}
+        columns = [column(view, names, shelf, most) for shelf, most in limits.items()]
+        live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
+        graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
+        rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[:recent]
+        return BoardView(
+            missions=[mission for each in columns for mission in each.missions],
+            delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
+            bell=columns[0].count,
+            archived=archived(view, names),
+            left_out=sum(each.count - len(each.missions) for each in columns),
+            excluded_count=excluded,
+            now=view.now,
+        )
 
 
-def board_of(view: View, names: dict[str, str], limit: int, excluded_count: int = 0) -> BoardView:
-    """The board of the brains in `names`, which maps their ids to their names."""
-    missions, delegations = view.of(Board), view.of(Delegations)
-    limits = {Shelf.WAITING: limit, Shelf.OPEN: limit, Shelf.FAILED: limit, Shelf.LANDED: min(limit, RECENT)}
-    shown = [mission for shelf, most in limits.items() for mission in missions.shelved(names, shelf, most)]
-    live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
-    graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
-    rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[: min(limit, RECENT)]
-    return BoardView(
-        missions=[MissionSummary.of(mission, names[mission.brain_id]) for mission in shown],
-        delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
-        bell=missions.count(names, Shelf.WAITING),
-        archived=missions.count(names, Shelf.ARCHIVED),
-        left_out=missions.count(names, *limits) - len(shown),
-        excluded_count=excluded_count,
-        now=view.now,
-    )
+def brains_in_sight(view: View, seen: Sight, only: str | None = None) -> tuple[dict[str, str], int]:
+    """Name the brains that a view covers, of all or `only` one, and count those that isolation leaves out."""
+    wanted = [brain for brain in view.of(Brains).all() if only in (None, brain.brain_id)]
+    names = {brain.brain_id: brain.name for brain in wanted if seen.sees(brain.brain_id)}
+    return names, len(wanted) - len(names)
 
 
-def mission_view(view: View, mission: Mission) -> MissionView:
-    return MissionView(
-        **asdict(mission),
-        brain=view.of(Brains)[mission.brain_id].name,
-        letters=letters_of(view, mission.mission_id),
-        gate_runs=[event.run for event in view.events(mission.mission_id) if isinstance(event, GateRan)],
-        distillate=distillate_of(view, mission.mission_id),
-    )
+def column(view: View, names: BrainNames, shelf: Shelf, limit: int) -> Column:
+    missions = view.of(Board).shelved(names, shelf, limit)
+    return Column(shelf, [MissionSummary.of(each, names) for each in missions], view.of(Board).count(names, shelf))
+
+
+def other_columns(view: View, names: BrainNames, limit: int) -> list[Column]:
+    """Give the columns of missions that do not wait for the owner's stamp."""
+    return [column(view, names, shelf, limit) for shelf in (Shelf.OPEN, Shelf.FAILED, Shelf.LANDED)]
+
+
+def bell(view: View, brain_ids: Iterable[str]) -> int:
+    """Count the candidates that wait for the owner."""
+    return view.of(Board).count(brain_ids, Shelf.WAITING)
+
+
+def archived(view: View, brain_ids: Iterable[str]) -> int:
+    return view.of(Board).count(brain_ids, Shelf.ARCHIVED)

@@ -1,9 +1,10 @@
-"""A candidate as the owner weighs it: what would land, what would happen first, and what stands in the way."""
+"""A preview of landing a candidate: what would land, what would run first, and what stands in the way."""
 
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.events import Opinion
 from remit.domain.blocks.state import fences
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
@@ -24,6 +25,7 @@ from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.ports.log import View
+from remit.service.queries.runner_work import mission_cost, opinion_on
 
 MAX_RIVALS_SOUGHT = 100
 MAX_RIVALS_MERGED = 10
@@ -38,7 +40,7 @@ class LandingPreview(Value, frozen=True):
     """Why it cannot be stamped."""
     earlier_command: str | None
     """The gate at the last stamp, where this one's differs."""
-    red: GateRun | None
+    failed_run: GateRun | None
     """The last run that a landing made on this candidate, unless it was green."""
     target: str | None = None
     merge: Merge | None = None
@@ -52,7 +54,15 @@ class LandingPreview(Value, frozen=True):
     unreadable: str | None = None
 
 
+class CandidateCard(NamedTuple):
+    preview: LandingPreview
+    opinion: Opinion | None
+    cost_usd: float | None
+
+
 class Rival(Value, frozen=True):
+    """Another waiting candidate, and the paths in which the two conflict."""
+
     mission: Mission
     paths: tuple[str, ...]
 
@@ -64,77 +74,82 @@ class Target(NamedTuple):
     tip: str | None
 
 
+def landing_runs(view: View, mission_id: str, commit: str | None = None) -> list[GateRun]:
+    """List the runs of the gate that landings made, on any of the mission's candidates or on one commit."""
+    events = view.events(f"landing:{mission_id}")
+    return [event.run for event in events if isinstance(event, LandingGated) and commit in (None, event.commit)]
+
+
 class LandingPreviews:
-    """For one view. It asks git about each brain once, and about the past not at all."""
+    """Makes the previews of one view. It asks git for each brain's target once, and nothing about the past."""
 
     def __init__(self, app: App, view: View) -> None:
-        self._app, self._view = app, view
+        self.app, self.view = app, view
         self._targets: dict[str, Target] = {}
 
     def of(self, mission: Mission) -> LandingPreview:
-        view, candidate = self._view, mission.candidate
+        view, candidate = self.view, mission.candidate
         assert candidate is not None
         last = view.of(Receipts).last_command(mission.brain_id, mission.block_id)
-        runs = [run for commit, run in self.landing_runs(mission) if commit == candidate.commit]
-        prospect = LandingPreview(
+        runs = landing_runs(view, mission.mission_id, candidate.commit)
+        preview = LandingPreview(
             mission=mission,
             candidate=candidate,
             brain=view.of(Brains)[mission.brain_id],
             subject=rules.subject_of(mission),
             obstacle=rules.obstacle(candidate, view.of(Blocks).of_brain(mission.brain_id), view.now),
             earlier_command=last if last != candidate.command else None,
-            red=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
+            failed_run=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
         )
         try:
-            return self._with_git(prospect) if view is view.present else prospect
+            return self._with_git(preview) if view is view.present else preview
         except Refusal as refusal:
-            return replace(prospect, unreadable=refusal.message)
+            return replace(preview, unreadable=refusal.message)
+
+    def card(self, mission: Mission) -> CandidateCard:
+        cost_usd = mission_cost(self.view, mission.mission_id)
+        return CandidateCard(self.of(mission), opinion_on(self.view, mission), cost_usd)
 
     def target(self, brain: Brain) -> Target:
         if brain.brain_id not in self._targets:
-            root = primary_root(self._app, brain)
-            branch = target_of(self._app, brain, root)
-            tip = self._app.repositories.commit(root, f"refs/heads/{branch}") if branch else None
+            root = primary_root(self.app, brain)
+            branch = target_of(self.app, brain, root)
+            tip = self.app.repositories.commit(root, f"refs/heads/{branch}") if branch else None
             self._targets[brain.brain_id] = Target(root, branch, tip)
         return self._targets[brain.brain_id]
 
-    def landing_runs(self, mission: Mission) -> list[tuple[str, GateRun]]:
-        events = self._view.events(f"landing:{mission.mission_id}")
-        return [(event.commit, event.run) for event in events if isinstance(event, LandingGated)]
-
-    def rivals(self, prospect: LandingPreview) -> list[Rival]:
-        """The other waiting candidates that this one conflicts with."""
-        if prospect.merge is None or prospect.merge.arrived:
+    def rivals(self, preview: LandingPreview) -> list[Rival]:
+        if preview.merge is None or preview.merge.arrived:
             return []
-        own, root = prospect.candidate, self.target(prospect.brain).root
+        own, root = preview.candidate, self.target(preview.brain).root
         paths, found = set(own.paths), []
-        waiting = self._view.of(Board).shelved([prospect.brain.brain_id], Shelf.WAITING, MAX_RIVALS_SOUGHT)
+        waiting = self.view.of(Board).shelved([preview.brain.brain_id], Shelf.WAITING, MAX_RIVALS_SOUGHT)
         near = [(m, c) for m in waiting if (c := m.candidate) and c.commit != own.commit and paths & set(c.paths)]
         for mission, other in near[:MAX_RIVALS_MERGED]:
-            clones = clones_of(self._app, prospect.brain, own, other)
+            clones = clones_of(self.app, preview.brain, own, other)
             try:
-                conflicts = self._app.previews.conflicts(root, clones, own.commit, other.commit)
+                conflicts = self.app.previews.conflicts(root, clones, own.commit, other.commit)
             except Refusal:
                 continue  # Its own page says why it cannot be read.
             if conflicts:
                 found.append(Rival(mission, conflicts))
         return found
 
-    def _with_git(self, prospect: LandingPreview) -> LandingPreview:
-        app, blocks = self._app, self._view.of(Blocks)
-        mission, candidate, brain = prospect.mission, prospect.candidate, prospect.brain
+    def _with_git(self, preview: LandingPreview) -> LandingPreview:
+        app, blocks = self.app, self.view.of(Blocks)
+        mission, candidate, brain = preview.mission, preview.candidate, preview.brain
         root, target, tip = self.target(brain)
         clones, waiting = clones_of(app, brain, candidate), mission.phase is Phase.MERGE_WAIT
         merge = app.previews.merge(root, clones, tip, candidate.commit) if tip and waiting else None
         # Against the primary's own tip, since the candidate's clone may hold commits that would come along.
         onto, commit = (tip if merge and not merge.arrived else candidate.base), candidate.commit
-        if not waiting and (done := self._view.of(Receipts).by_mission.get(mission.mission_id)):
+        if not waiting and (done := self.view.of(Receipts).by_mission.get(mission.mission_id)):
             onto, commit = (f"{landed}^", landed) if (landed := done.receipt.landed_commit) else (onto, commit)
         files = app.previews.diff(root, clones, onto, commit) if onto else []
         gate = gate_of(app, brain, blocks.get(mission.block_id), root)
         fenced = fences(blocks.of_brain(brain.brain_id))
         return replace(
-            prospect,
+            preview,
             target=target,
             merge=merge,
             files=tuple(files),

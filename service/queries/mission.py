@@ -1,21 +1,36 @@
 """One mission in full."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from msgspec.structs import asdict
 
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
 from remit.domain.callers import Caller
+from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
+from remit.domain.memory.distillate import Distillate
+from remit.domain.missions.events import GateRan
+from remit.domain.missions.letters import Letter
+from remit.domain.missions.state import Mission
 from remit.domain.stamps import StampOrigin
+from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
+from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.missions.lookup import find_mission
-from remit.service.ports.log import At
-from remit.service.queries.board import MissionView, mission_view
-from remit.service.queries.runner_work import Wait, work_on
+from remit.service.memory.distilling import distillate_of
+from remit.service.missions.lookup import find_mission, letters_of
+from remit.service.ports.log import At, View
+from remit.service.queries import runner_work
+from remit.service.queries.board import MissionSummary
+from remit.service.queries.sections import Sections
+
+T = TypeVar("T")
 
 
 class StampedReceipt(Receipt, frozen=True, kw_only=True):
@@ -23,25 +38,47 @@ class StampedReceipt(Receipt, frozen=True, kw_only=True):
     at: Instant
 
 
-class Shown(MissionView, frozen=True, kw_only=True):
-    """With its block's name, its receipt, and what runners have done on it."""
+class MissionView(MissionSummary, frozen=True, kw_only=True):
+    """All that the log holds of a mission: its letters, its proof, and what runners have done on it."""
 
+    letters: list[Letter]
+    gate_runs: list[GateRun]
+    distillate: Distillate | None
     block: str | None
+    """The block's name."""
     receipt: StampedReceipt | None
     attempts: list[Attempt]
     run_ids: list[str]
     cost_usd: float | None
     opinion: Opinion | None
-    waits: Wait | None
+    waits: runner_work.Wait | None
 
 
-def show(app: App, caller: Caller, typed: str, at: At = None) -> Shown:
+def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
+    """Give the mission whose id begins with `typed`."""
     with app.log.read(at) as view:
-        mission = find_mission(view, sight_by_id(app, view, caller), typed)
-        block, found = view.of(Blocks).get(mission.block_id), view.of(Receipts).by_mission.get(mission.mission_id)
-        return Shown(
-            **asdict(mission_view(view, mission)),
-            **asdict(work_on(app, view, mission)),
-            block=block.name if block else None,
-            receipt=StampedReceipt(**asdict(found.receipt), origin=found.origin, at=found.at) if found else None,
-        )
+        return mission_view(app, view, find_mission(view, sight_by_id(app, view, caller), typed))
+
+
+def mission_view(app: App, view: View, mission: Mission, sections: Sections | None = None) -> MissionView:
+    """Gather a mission's view. A part that cannot be read is left out and named in `sections`, or else it raises."""
+
+    def read(name: str, gather: Callable[[], T]) -> T | None:
+        return sections.read(name, gather) if sections else gather()
+
+    name, block = mission.mission_id, view.of(Blocks).get(mission.block_id)
+    stamped = view.of(Receipts).by_mission.get(name)
+    return MissionView(
+        **asdict(mission),
+        brain=view.of(Brains)[mission.brain_id].name,
+        letters=letters_of(view, name),
+        gate_runs=[event.run for event in view.events(name) if isinstance(event, GateRan)],
+        distillate=read("the distillate", lambda: distillate_of(view, name)),
+        block=block.name if block else None,
+        receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.origin, at=stamped.at) if stamped else None,
+        attempts=read("the attempts", lambda: view.of(Attempts).of_mission(name)) or [],
+        run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
+        cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
+        opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
+        waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
+    )

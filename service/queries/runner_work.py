@@ -50,14 +50,6 @@ class Spend(Value, frozen=True):
     ceiling_usd: float
 
 
-class RunnerWork(Value, frozen=True):
-    attempts: list[Attempt]
-    run_ids: list[str]
-    cost_usd: float | None
-    opinion: Opinion | None
-    waits: Wait | None
-
-
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
     """None for a mission that is not waiting for a runner. A candidate can wait only for its judge."""
     attempts, mission_id = view.of(Attempts), mission.mission_id
@@ -113,13 +105,3 @@ def mission_cost(view: View, mission_id: str) -> float | None:
 
 def opinion_on(view: View, mission: Mission) -> Opinion | None:
     return view.of(Opinions).on(mission.mission_id, mission.candidate.commit) if mission.candidate else None
-
-
-def work_on(app: App, view: View, mission: Mission) -> RunnerWork:
-    return RunnerWork(
-        attempts=view.of(Attempts).of_mission(mission.mission_id),
-        run_ids=[run.run_id for run in view.of(Runs).under(mission.mission_id)],
-        cost_usd=mission_cost(view, mission.mission_id),
-        opinion=opinion_on(view, mission),
-        waits=why_waiting(app, view, mission),
-    )

@@ -1,4 +1,6 @@
-"""The morning's one screen: what needs the owner, over all brains."""
+"""The tray: what needs the owner, over all brains. `remit tray` and the Hall's first page both show it."""
+
+from itertools import islice
 
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
@@ -15,16 +17,24 @@ from remit.service.brains.binding import sight
 from remit.service.home import is_paused
 from remit.service.ports.log import At, View
 from remit.service.presences import live
-from remit.service.queries import runner_work as attempts
-from remit.service.queries.board import MissionSummary
+from remit.service.queries import board, runner_work
+from remit.service.queries.already_merged import MergedWorkFinder
+from remit.service.queries.board import BrainNames, MissionSummary
 from remit.service.queries.delegations import Listed
+from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.reports import ListedReport, recurrences
 from remit.service.queries.sections import Sections
 
-SHOWN = 20
 BAD_GRADES_S = 3 * DAY
-"""Long enough that Friday's show on Monday."""
+"""How long a bad grade stays: long enough that Friday's show on Monday."""
 _GRADES_READ = 200
+
+
+class TrayLimits(Value, frozen=True):
+    undecided: int = 20
+    merged: int = 20
+    rows: int = 20
+    """For failures, bad grades and collisions."""
 
 
 class Tray(Value, frozen=True):
@@ -32,71 +42,109 @@ class Tray(Value, frozen=True):
 
     bell: int | None
     waiting: list[MissionSummary] | None
-    """The longest waiting first."""
-    held: list[attempts.Waiting] | None
-    """Missions whose runner cannot start, and why."""
+    """Those that need a decision, and then those that are already merged. Of each, the longest waiting first."""
+    already_merged: dict[str, str | None]
+    """By mission, the branch that holds its work though it has no stamp."""
     recurrences: list[ListedReport] | None
+    held: list[runner_work.Waiting] | None
+    """Missions whose runner will not start by itself, and why."""
     failures: int | None
     failed: list[MissionSummary] | None
     badly_graded: list[Listed] | None
+    badly_graded_left_out: int
     presences: list[Presence] | None
+    """Those in a collision first."""
     collisions: list[Collision] | None
     collisions_left_out: int | None
-    spend: attempts.Spend | None
+    spend: runner_work.Spend | None
     paused: bool | None
-    brains: dict[str, str]
-    """The name of each brain by its id."""
+    brains: BrainNames
     excluded_count: int
     non_claims: list[str]
     now: Instant
 
+    @property
+    def undecided(self) -> list[MissionSummary]:
+        return [each for each in self.waiting or () if each.mission_id not in self.already_merged]
+
+    @property
+    def merged(self) -> list[MissionSummary]:
+        return [each for each in self.waiting or () if each.mission_id in self.already_merged]
+
+    @property
+    def undecided_left_out(self) -> int:
+        return max(0, (self.bell or 0) - len(self.already_merged) - len(self.undecided))
+
 
 def tray(app: App, caller: Caller, at: At = None) -> Tray:
     with app.log.read(at) as view:
-        return tray_of(app, view, sight(app, view, caller, owners_view=True))
+        seen = sight(app, view, caller, owners_view=True)
+        return tray_of(LandingPreviews(app, view), MergedWorkFinder(), seen, TrayLimits())
 
 
-def tray_of(app: App, view: View, seen: Sight) -> Tray:
-    brains, sections = view.of(Brains).all(), Sections()
-    names = {brain.brain_id: brain.name for brain in brains if seen.sees(brain.brain_id)}
-
-    def cards(shelf: Shelf, *, newest_first: bool) -> list[MissionSummary]:
-        found = view.of(Board).shelved(names, shelf, SHOWN, newest_first=newest_first)
-        return [MissionSummary.of(mission, names[mission.brain_id]) for mission in found]
-
-    present = sections.read("presences", lambda: [each for each in live(app, view) if each.brain_id in names])
-    colliding, left_out = (None, None) if present is None else first_collisions(present, SHOWN)
+def tray_of(
+    previews: LandingPreviews, finder: MergedWorkFinder, seen: Sight, limits: TrayLimits, only: str | None = None
+) -> Tray:
+    """Gather the tray of every brain in sight, or `only` one. The day's spend is always over all in sight."""
+    app, view, sections = previews.app, previews.view, Sections()
+    (names, excluded), read = board.brains_in_sight(view, seen, only), sections.read
+    found = (finder.find(previews, view.of(Brains)[brain_id]) for brain_id in names)
+    merged = read("merged work", lambda: {name: branch for each in found for name, branch in each.items()}) or {}
+    failed = read("failures", lambda: board.column(view, names, Shelf.FAILED, limits.rows))
+    present = read("the presences", lambda: [each for each in live(app, view) if each.brain_id in names])
+    colliding, left_out = (None, None) if present is None else first_collisions(present, limits.rows)
+    in_collision = {agent for collision in colliding or () for agent in collision.agents}
+    recurred = read("recurrences", lambda: recurrences(app, view, seen))
+    bad_grades = read("grades", lambda: _badly_graded(view, names))
     return Tray(
-        bell=sections.read("the bell", lambda: view.of(Board).count(names, Shelf.WAITING)),
-        waiting=sections.read("candidates", lambda: cards(Shelf.WAITING, newest_first=False)),
-        held=sections.read("charters", lambda: attempts.waiting(app, view, list(names))),
-        recurrences=sections.read("recurrences", lambda: recurrences(app, view, seen)),
-        failures=sections.read("the count of failures", lambda: view.of(Board).count(names, Shelf.FAILED)),
-        failed=sections.read("failures", lambda: cards(Shelf.FAILED, newest_first=True)),
-        badly_graded=sections.read("grades", lambda: badly_graded(view, names)),
-        presences=present,
+        bell=read("the bell", lambda: board.bell(view, names)),
+        waiting=read("candidates", lambda: _waiting(view, names, merged, limits)),
+        already_merged=merged,
+        recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
+        held=read("charters", lambda: _held(app, view, names)),
+        failures=failed.count if failed else None,
+        failed=failed.missions if failed else None,
+        badly_graded=bad_grades and bad_grades[: limits.rows],
+        badly_graded_left_out=len((bad_grades or [])[limits.rows :]),
+        presences=present and sorted(present, key=lambda presence: presence.agent_id not in in_collision),
         collisions=colliding,
         collisions_left_out=left_out,
-        spend=sections.read("the day's spend", lambda: attempts.spend(view, seen)),
-        paused=sections.read("the pause", lambda: is_paused(view)),
+        spend=read("the day's spend", lambda: runner_work.spend(view, seen)),
+        paused=read("the pause", lambda: is_paused(view)),
         brains=names,
-        excluded_count=len(brains) - len(names),
+        excluded_count=excluded,
         non_claims=sections.dropped,
         now=view.now,
     )
 
 
-def badly_graded(view: View, names: dict[str, str]) -> list[Listed]:
-    """Recent delegations that failed or left their packets, breaches first."""
+def _waiting(view: View, names: BrainNames, merged: dict[str, str | None], limits: TrayLimits) -> list[MissionSummary]:
+    """List the waiting candidates. Merged ones have a limit of their own, so they hide none that needs a decision."""
+    missions = view.of(Board)
+    oldest = missions.shelved(names, Shelf.WAITING, limits.undecided + len(merged), newest_first=False)
+    undecided = islice((mission for mission in oldest if mission.mission_id not in merged), limits.undecided)
+    done = sorted((missions[name] for name in merged), key=lambda mission: mission.updated_at)[: limits.merged]
+    return [MissionSummary.of(mission, names) for mission in (*undecided, *done)]
+
+
+def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:
+    """List the missions that wait for a runner, but for those that will start by themselves."""
+    return [each for each in runner_work.waiting(app, view, names) if each.wait.code not in ("queued", "next_sweep")]
+
+
+def _badly_graded(view: View, names: BrainNames) -> list[Listed]:
+    """List the recent delegations that failed or left their packets, breaches first."""
     since = plus(view.now, -BAD_GRADES_S)
     rows = (row for brain_id in names for row in view.of(Delegations).graded_after(brain_id, limit=_GRADES_READ))
-    recent = (row for row in rows if (row.debriefed_at or "") >= since)
-    bad = [row for row in recent if _is_bad(row)]
+    bad = [row for row in rows if (row.debriefed_at or "") >= since and _is_bad(row)]
     bad.sort(key=lambda row: (row.verdict is Verdict.BREACH, row.position), reverse=True)
-    return [Listed.of(row, names[row.brain_id], view.now) for row in bad[:SHOWN]]
+    return [Listed.of(row, names[row.brain_id], view.now) for row in bad]
 
 
 def _is_bad(row: DelegationRow) -> bool:
-    """A fix brings a new test that no packet predicts. In a mission, the owner sees each file's class on its page."""
+    """Say whether a grade needs the owner's eye.
+
+    Unpredicted files do not in a mission: a fix brings a new test, and the mission's page shows each file's class.
+    """
     strayed = row.verdict is Verdict.UNPREDICTED and row.mission_id is None
     return strayed or row.verdict is Verdict.BREACH or row.outcome is Outcome.FAILURE

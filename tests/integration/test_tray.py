@@ -1,5 +1,6 @@
 from freezegun import freeze_time
 
+from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository
 
@@ -32,3 +33,33 @@ def test_a_bad_grade_leaves_the_tray_after_three_days(remit):
         assert len(remit("tray")["badly_graded"]) == 1
         clock.move_to("2030-01-05")
         assert remit("tray")["badly_graded"] == []
+
+
+def test_the_command_and_the_page_list_the_same_things_in_the_same_order(app, remit, repo):
+    def graded(task, touched, outcome):
+        name = remit("delegate", task, "--fence", "billing")["delegation_id"]
+        remit("debrief", name, "--touched", touched, "--outcome", outcome)
+        return name
+
+    def failed(title):
+        name = remit.at(repo.worktree(title))("mission", "open", title)["mission_id"]
+        remit("mission", "post", name, "--phase", "failed")
+        return name
+
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
+    merged, older, newer = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in ("merged", "older", "newer"))
+    repo.git("merge", "merged")
+    breach = graded("Round the discount", "billing/invoice.py", "success")
+    failure = graded("Round the discount again", "shop/prices.py", "failure")
+    first_failed, last_failed = failed("first"), failed("last")
+    remit.as_agent("a-reader")("presence", "beat", "--intent", "read")
+    for agent in ("x-writer", "y-writer"):
+        remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
+
+    screen, page = remit.text("tray"), Visitor(app).open("/")
+    for shown in (screen, page.html):
+        for expected in ([older, newer, merged, breach, failure, "x-writer", "a-reader"], [last_failed, first_failed]):
+            assert sorted(expected, key=shown.index) == expected
+    for words in ("already in trunk", "Badly graded"):
+        assert (words in screen, words in page.text) == (True, True)
+    assert [each["mission_id"] for each in remit("tray")["waiting"]] == [older, newer, merged]

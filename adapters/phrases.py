@@ -1,0 +1,61 @@
+"""The words and colours in which the command line and the Hall both tell a person where things stand."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from remit.domain.wording import counted, dollars
+
+if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
+    from remit.domain.landing.events import Receipt
+    from remit.domain.missions.letters import GateEvidence
+    from remit.domain.refusals import Refusal
+    from remit.service.queries.runner_work import Spend, Wait
+
+PAUSED = "Remit is paused, and does nothing unasked. `remit resume` restarts it."
+GATE_ONLY_REPORTED = "The gate was only reported by a letter. Remit has not run it."
+_WORDS_BY_TONE = {
+    "good": "landed fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
+    "trusted armed",
+    "warn": "merge_wait waiting pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
+    "isolated expired",
+    "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
+    "live": "executing gate review in_flight running live mutate",
+}
+TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+"""The tone of each phase, verdict, fate and status that has one."""
+
+
+def refusal_line(refusal: Refusal) -> str:
+    return f"{refusal.code}: {refusal.message}"
+
+
+def refusal_evidence(refusal: Refusal) -> dict[str, Any]:
+    """Give the evidence that is worth showing: what is not empty, and not in the message already."""
+    evidence, said = msgspec.to_builtins(refusal.evidence, enc_hook=str), refusal.message
+    return {name: value for name, value in evidence.items() if value not in (None, (), []) and str(value) not in said}
+
+
+def wait(waits: Wait) -> str:
+    return f"{waits.message} {waits.next_move}"
+
+
+def whereabouts(receipt: Receipt) -> str:
+    """Say where stamped work is."""
+    if receipt.landed_commit:
+        return f"It was {receipt.way} into {receipt.target} as {receipt.landed_commit[:12]}."
+    if receipt.way == "arrived":
+        return f"It had reached {receipt.target} some other way."
+    return "It is left on its branch, for a pull request."
+
+
+def gate_exit(gate: GateEvidence) -> str:
+    return f"gate exit {gate.exit_status}{', reported' if gate.reported else ''}"
+
+
+def spent_today(spend: Spend) -> str:
+    partly = spend.unpriced_runs and spend.cost_usd is not None
+    unpriced = f" and {spend.unpriced_runs:,} of unknown cost" if partly else ""
+    return f"Today: {counted(spend.runs, 'run')}, cost {dollars(spend.cost_usd)}{unpriced}"

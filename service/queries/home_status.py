@@ -1,0 +1,26 @@
+"""What frames every page of the Hall, and what an open page asks for to stay up to date."""
+
+from remit.domain.brains.state import Brain
+from remit.domain.passkeys.keyring import Keyring
+from remit.projections.board import Shelf
+from remit.projections.brains import Brains
+from remit.projections.passkeys import Passkeys
+from remit.service.ports.log import View
+from remit.service.queries.board import Column, column
+
+
+def brains(view: View) -> list[Brain]:
+    return view.of(Brains).all()
+
+
+def brain_named(view: View, name: str) -> Brain | None:
+    return view.of(Brains).named(name)
+
+
+def keyring(view: View) -> Keyring:
+    """Give today's passkeys, even for a view of the past."""
+    return view.present.of(Passkeys).keyring()
+
+
+def newest_candidates(view: View, limit: int) -> Column:
+    return column(view, {brain.brain_id: brain.name for brain in brains(view)}, Shelf.WAITING, limit)

@@ -1,0 +1,91 @@
+"""A mission with the evidence on which the owner decides: its diff, its packet and its runs."""
+
+from remit.domain.blocks.state import block_of
+from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.delegation.changes import Change
+from remit.domain.delegation.grades import PathClass
+from remit.domain.delegation.grading import classify
+from remit.domain.delegation.packet import Packet
+from remit.domain.gates import GateRun
+from remit.domain.landing.review import FileDiff
+from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.state import Mission
+from remit.domain.runners.events import Runner
+from remit.domain.stamps import StampOrigin
+from remit.domain.values import Value
+from remit.projections.attempts import Attempts
+from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.attempts.commands import log_text
+from remit.service.delegation.lookup import load_delegation
+from remit.service.missions.lookup import find_mission
+from remit.service.ports.log import View
+from remit.service.queries.landing_preview import LandingPreview, LandingPreviews, Rival, landing_runs
+from remit.service.queries.mission import MissionView, mission_view
+from remit.service.queries.runs import RunNode, tree_of
+from remit.service.queries.sections import Sections
+from remit.service.runners.trust import usable
+
+LOG_CHARACTERS = 20_000
+
+
+class ClassedFile(Value, frozen=True):
+    diff: FileDiff
+    block: str | None
+    path_class: PathClass | None
+    """None where the mission has no packet to class it against."""
+
+
+class MissionReview(Value, frozen=True):
+    mission: MissionView
+    stamps: dict[str, StampOrigin]
+    """How each of the owner's letters was stamped, by its id."""
+    preview: LandingPreview | None
+    rivals: list[Rival]
+    files: list[ClassedFile]
+    landing_runs: list[GateRun]
+    packet: Packet | None
+    run_trees: list[RunNode]
+    log_tail: str | None
+    runners: list[Runner]
+    """Those that the owner could start on it now."""
+
+
+def mission_review(app: App, view: View, typed: str, sections: Sections, *, most_files: int) -> MissionReview:
+    found, read = find_mission(view, OWNERS_SIGHT, typed), sections.read
+    mission, previews = mission_view(app, view, found, sections), LandingPreviews(app, view)
+    name, delegation_id = mission.mission_id, mission.delegation_id
+    preview = previews.of(found) if found.candidate else None
+    packet = read("the packet", lambda: load_delegation(view, delegation_id).packet) if delegation_id else None
+    posted = (event for event in view.events(name) if isinstance(event, LetterPosted))
+    diffs = (preview.files or ())[:most_files] if preview else ()
+    return MissionReview(
+        mission=mission,
+        stamps={event.letter.letter_id: event.stamp.origin for event in posted if event.stamp},
+        preview=preview,
+        rivals=read("other candidates", lambda: previews.rivals(preview) if preview else []) or [],
+        files=_classed(view, mission, diffs, packet),
+        landing_runs=landing_runs(view, name),
+        packet=packet,
+        run_trees=read("the runs", lambda: [tree_of(view, run_id) for run_id in mission.run_ids]) or [],
+        log_tail=read("the log", lambda: log_text(app, name)[-LOG_CHARACTERS:]) if mission.run_ids else None,
+        runners=read("the runners", lambda: _runners_for(app, view, mission)) or [],
+    )
+
+
+def _classed(view: View, mission: Mission, diffs: tuple[FileDiff, ...], packet: Packet | None) -> list[ClassedFile]:
+    blocks, files = view.of(Blocks).of_brain(mission.brain_id), []
+    for diff in diffs:
+        block = block_of(blocks, diff.path)
+        path_class = classify(Change(diff.path, diff.status), packet).path_class if packet else None
+        files.append(ClassedFile(diff, block.name if block else None, path_class))
+    return files
+
+
+def _runners_for(app: App, view: View, mission: Mission) -> list[Runner]:
+    idle = not (mission.phase.final or mission.phase is Phase.MERGE_WAIT or mission.synthetic)
+    if view is not view.present or not idle or view.of(Attempts).open_for(mission.mission_id):
+        return []
+    return usable(app, view, view.of(Brains)[mission.brain_id])
