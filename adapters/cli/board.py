@@ -12,16 +12,16 @@ from remit.domain.instants import Instant
 from remit.domain.missions.state import Mission
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
-from remit.service.queries import board as views
+from remit.service.queries import board as queries
 
 
 @command()
 @click.option("--all-brains", is_flag=True, help="Every brain that is not isolated from this one.")
-@click.option("--limit", type=click.IntRange(1, 10**9), default=views.SHELF_LIMIT, help="Missions of each kind.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=queries.SHELF_LIMIT, help="Missions of each kind.")
 @at_option
 def board(call: Call, all_brains: bool, limit: int, at: At) -> None:
     """Show the missions and delegations, and how many candidates wait."""
-    call.answer(views.board(call.app, call.caller, all_brains=all_brains, limit=limit, at=at), _render)
+    call.answer(queries.board(call.app, call.caller, all_brains=all_brains, limit=limit, at=at), _render)
 
 
 def phase_of(mission: Mission) -> Toned:
@@ -29,14 +29,14 @@ def phase_of(mission: Mission) -> Toned:
     return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), screen.toned(mission.phase).tone)
 
 
-def render_missions(cards: Sequence[views.MissionSummary], now: Instant) -> None:
+def render_missions(missions: Sequence[queries.MissionSummary], now: Instant) -> None:
     screen.table(
         ("Mission", "Brain", "Phase", "Updated", "Title"),
-        [(Toned(c.mission_id, Tone.NAME), c.brain, phase_of(c), ago(c.updated_at, now), c.title) for c in cards],
+        [(Toned(m.mission_id, Tone.NAME), m.brain, phase_of(m), ago(m.updated_at, now), m.title) for m in missions],
     )
 
 
-def _render(shown: views.BoardView) -> None:
+def _render(shown: queries.BoardView) -> None:
     if shown.bell:
         screen.say(Toned(f"{counted(shown.bell, 'candidate')} waiting for the owner.", Tone.WARN), "See `remit hall`.")
     if not shown.missions:

@@ -9,7 +9,7 @@ from remit.domain.orientation.cockpit import COCKPIT_TOKENS
 from remit.domain.orientation.north import NORTH_TOKENS
 from remit.domain.wording import counted, duration, percent
 from remit.service.ports.log import At
-from remit.service.queries import metrics as figures
+from remit.service.queries import metrics as queries
 from remit.service.queries.memory_metrics import MemoryMetrics
 from remit.service.queries.metrics import Metrics, ReportMetrics
 
@@ -20,16 +20,16 @@ Rows = Iterator[tuple[str, object]]
 @at_option
 def metrics(call: Call, at: At) -> None:
     """Show whether the loop works, in measured figures."""
-    call.answer(figures.metrics(call.app, call.caller, at), _render)
+    call.answer(queries.metrics(call.app, call.caller, at), _render)
 
 
 def _render(shown: Metrics) -> None:
-    screen.fields(rows(shown))
+    screen.fields(_rows(shown))
     screen.hint(" ".join((f"Over {counted(shown.brains, 'brain')}.", *shown.non_claims)))
     screen.excluded(shown.excluded_count)
 
 
-def rows(shown: Metrics) -> Rows:
+def _rows(shown: Metrics) -> Rows:
     if shown.reports:
         yield from _reports(shown.reports)
     if missions := shown.missions:
@@ -71,11 +71,11 @@ def _part(count: int, of: int, noun: str) -> str | None:
 
 
 def _comparison(compared: Comparison) -> str:
-    def arm(share: Share) -> str:
+    def group(share: Share) -> str:
         counts = f"{share.count:,} of {share.of:,}"
         return counts if share.rate is None else f"{percent(share.rate)} ({counts})"
 
-    arms = f"{arm(compared.with_lessons)} with lessons, {arm(compared.without_lessons)} without"
+    groups = f"{group(compared.with_lessons)} with lessons, {group(compared.without_lessons)} without"
     if compared.difference is None:
-        return f"{arms}; a comparison takes {ENOUGH} of each"
-    return f"{arms}; difference {compared.difference:+.0%} (95% interval {compared.low:+.0%} to {compared.high:+.0%})"
+        return f"{groups}; a comparison takes {ENOUGH} of each"
+    return f"{groups}; difference {compared.difference:+.0%} (95% interval {compared.low:+.0%} to {compared.high:+.0%})"

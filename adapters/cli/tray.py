@@ -12,7 +12,7 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
-from remit.service.queries import tray as trays
+from remit.service.queries import tray as queries
 from remit.service.queries.board import MissionSummary
 from remit.service.queries.runner_work import Spend
 from remit.service.queries.tray import Tray
@@ -22,7 +22,7 @@ from remit.service.queries.tray import Tray
 @at_option
 def tray(call: Call, at: At) -> None:
     """Show what waits, what went wrong, who is working and the day's spend, over all brains."""
-    call.answer(trays.tray(call.app, call.caller, at), _render)
+    call.answer(queries.tray(call.app, call.caller, at), _render)
 
 
 def _render(shown: Tray) -> None:

@@ -1,4 +1,4 @@
-"""Who is the owner: one guard in front of every route."""
+"""Signs the owner in, and refuses every request that is not theirs."""
 
 import secrets
 from urllib.parse import parse_qsl
@@ -42,7 +42,7 @@ class Auth:
         self._link: tuple[str, str] | None = None
 
     def link(self, page: str = "/") -> str:
-        """A link that works once. It replaces any that is still unused."""
+        """Make a sign-in link that works once. It replaces any that is still unused."""
         self._link = (secrets.token_urlsafe(32), page)
         return f"{self.site}{SIGN_IN}?token={self._link[0]}"
 
@@ -51,14 +51,14 @@ class Auth:
             response, self._link = RedirectResponse(self._link[1], 303), None
             response.set_cookie(self.cookie, self._session, httponly=True, samesite="strict")
             return response
-        return RedirectResponse("/", 303) if self.knows(request) else None
+        return RedirectResponse("/", 303) if self.is_signed_in(request) else None
 
-    def knows(self, request: Request) -> bool:
+    def is_signed_in(self, request: Request) -> bool:
         return _same(request.cookies.get(self.cookie), self._session)
 
 
 class Guard:
-    """It stands outside the routes, so that no route can forget it."""
+    """Refuses requests that are not the owner's. It wraps all the routes, so that none can forget it."""
 
     def __init__(self, app: ASGIApp, auth: Auth) -> None:
         self._app, self._auth = app, auth
@@ -72,23 +72,23 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        answer = await self._answer_instead(Request(scope, receive))
+        answer = await self._intercept(Request(scope, receive))
         await (answer or self._app)(scope, receive, send_guarded)
 
-    async def _answer_instead(self, request: Request) -> Response | None:
+    async def _intercept(self, request: Request) -> Response | None:
         auth, reading = self._auth, request.method in ("GET", "HEAD")
         if request.headers.get("host") != auth.host:
             return _refused(f"The Hall answers only as {auth.site}.")
         # To a cookie, another port of localhost is the same site. Only these headers tell it apart.
         if request.headers.get("origin", auth.site if reading else None) != auth.site:
             return _refused("The request did not come from the Hall's own page.")
-        if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not _is_visit(request):
+        if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not _is_navigation(request):
             return _refused("The request did not come from the Hall's own page.")
         if request.scope["path"] == SIGN_IN and request.method == "GET":
             return auth.sign_in(request) or _refused(
                 "This link is spent. Press Enter in the Hall's terminal for another."
             )
-        if not auth.knows(request):
+        if not auth.is_signed_in(request):
             return _refused("Open the link that `remit hall` printed. Enter in its terminal prints another.")
         if reading:
             return None
@@ -109,8 +109,8 @@ async def _form_of(request: Request) -> FormData | None:
     return FormData([(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))])
 
 
-def _is_visit(request: Request) -> bool:
-    """A link that a person follows, which can change nothing."""
+def _is_navigation(request: Request) -> bool:
+    """Say whether a person followed a link, which can change nothing."""
     return request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
 
 

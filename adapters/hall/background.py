@@ -1,4 +1,4 @@
-"""What the Hall does by itself while it is open: it heals landings, and repeats the sweep."""
+"""What the Hall does by itself while it is open: it finishes interrupted landings, and repeats the sweep."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from remit.service.owner.landing_recovery import heal
 
 @contextmanager
 def sweep_in_background(hall: Hall) -> Iterator[None]:
-    """Healing comes before the first page, so that none shows a landing half done."""
+    """Repeat the sweep while the Hall is open. Landings are finished first, so that no page shows one half done."""
     with refusing():
         hall.sweep_failures = [notice_of(refusal) for refusal in heal(hall.app)]
     with repeating(lambda: recover_and_sweep(hall)):

@@ -32,7 +32,7 @@ class Dot(Value, frozen=True):
 
 
 def over_time(points: Sequence[Point]) -> History | None:
-    """None until the brain is calibrated. A metric that is unknown on a day has no place there."""
+    """Place each metric on the days when it is known. None until the brain is calibrated."""
     if not (known := [point for point in points if point.calibration.calibrated]):
         return None
     days = [date.fromisoformat(point.day).toordinal() for point in known]
@@ -47,7 +47,7 @@ def over_time(points: Sequence[Point]) -> History | None:
 
 
 def reliability(bins: Sequence[Bin]) -> list[Dot]:
-    """A dot grows with the anchors behind it."""
+    """Place a dot for each bin, which grows with the anchors behind it."""
     (least, greatest), most = _RADII, max((each.offered for each in bins), default=1)
     return [
         Dot(

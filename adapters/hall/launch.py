@@ -1,4 +1,4 @@
-"""Opening the Hall on loopback, from a person's terminal."""
+"""Starts the Hall on loopback, and only from a person's terminal."""
 
 import errno
 import os
@@ -61,7 +61,7 @@ def serve(
 
 
 def listen(port: int) -> list[socket.socket]:
-    """On both loopback addresses. A browser may take `localhost` for either, and must meet no other program there."""
+    """Listen on both loopback addresses, so that a browser meets no other program whichever it takes for localhost."""
     for _ in range(1 if port else _FREE_PORT_TRIES):
         sockets = []
         try:
@@ -80,7 +80,7 @@ def listen(port: int) -> list[socket.socket]:
 
 
 def _open_window(link: str) -> None:
-    """With no display, `webbrowser` would fall back on a text browser, which takes over the terminal."""
+    """Open a browser, if there is a display. With none, `webbrowser` would run a text browser in this terminal."""
     if sys.platform == "darwin" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
         webbrowser.open(link)
 

@@ -31,7 +31,7 @@ class PasskeyChallenges:
         return nonce
 
     def spend(self, nonce: str) -> None:
-        """Signatures stand in the log for anyone to read, so each is taken once."""
+        """Use up a challenge. Signatures stand in the log for anyone to read, so each is taken only once."""
         try:
             self._nonces.remove(nonce)
         except ValueError:
@@ -62,7 +62,7 @@ class PasskeyChallenges:
         return options_to_json(options)
 
     def accept(self, nonce: str, credential: str) -> str:
-        """The subject of a passkey that the browser has just made. Adding it is an act of its own."""
+        """Check a passkey that the browser has just made, and give its subject. Adding it is an act of its own."""
         self.spend(nonce)
         try:
             made = verify_registration_response(
@@ -80,7 +80,7 @@ class PasskeyChallenges:
         return passkey_subject(*key)
 
     def made(self, subject: str) -> tuple[str, str]:
-        """Its credential id and public key."""
+        """Give the credential id and public key of a passkey that was made here."""
         for key in list(self._made):
             if passkey_subject(*key) == subject:
                 return key

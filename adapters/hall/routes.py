@@ -55,7 +55,7 @@ def site(hall: Hall) -> ASGIApp:
 
 def routes(hall: Hall) -> list[Route]:
     def route(method: str, path: str, endpoint: Endpoint) -> Route:
-        return Route(path, lambda request: _answer(endpoint, hall, request), methods=[method], name=path)
+        return Route(path, lambda request: _answer_or_refuse(endpoint, hall, request), methods=[method], name=path)
 
     return [
         *(route("GET", path, partial(render, template=name, gather=gather)) for path, (name, gather) in PAGES.items()),
@@ -71,7 +71,7 @@ def routes(hall: Hall) -> list[Route]:
     ]
 
 
-def _answer(endpoint: Endpoint, hall: Hall, request: Request) -> Response:
+def _answer_or_refuse(endpoint: Endpoint, hall: Hall, request: Request) -> Response:
     try:
         with refusing():
             return endpoint(hall, request)

@@ -10,7 +10,7 @@ from remit.adapters.hall.state import Hall
 
 
 class HallServer(uvicorn.Server):
-    """It keeps no access log, which would hold the sign-in link."""
+    """Serves the Hall's routes. It keeps no access log, which would hold the sign-in link."""
 
     def __init__(self, hall: Hall, on_open: Callable[[], object]) -> None:
         config = uvicorn.Config(
@@ -27,7 +27,7 @@ class HallServer(uvicorn.Server):
         self._jobs, self._on_open = hall.jobs, on_open
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        """Only from here on does Ctrl-C close it in good order, so the link is not shown before."""
+        """Start, and only then show the link: before that, Ctrl-C would not close it in good order."""
         await super().startup(sockets)
         self._on_open()
 

@@ -9,6 +9,8 @@ from remit.service.queries.already_merged import MergedWorkFinder
 
 
 class Hall:
+    """What all the requests to one open Hall share."""
+
     def __init__(self, app: App, port: int, *, passkey_lost: bool = False) -> None:
         self.app = app
         self.passkey_lost = passkey_lost

@@ -24,7 +24,7 @@ class Verifier:
         self.result: Verified | Refusal | None = None
 
     def latest(self, events: int) -> Verified | Refusal | None:
-        """None while the first is still running."""
+        """Give the last result, or None while the first is still running, and start another if one is due."""
         short = events <= SHORT_LOG
         with self._lock:
             if not (self._worker and self._worker.is_alive()) and (short or time.monotonic() >= self._due):

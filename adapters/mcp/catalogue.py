@@ -28,7 +28,7 @@ def listed(app: App, caller: Caller) -> list[type[Tool]]:
 
 
 def named(name: str) -> type[Tool]:
-    """Any peer can be asked for by name, so that one which is not offered is refused with the reason."""
+    """Find a tool by name. Any peer is found, so that one which is not offered is refused with the reason."""
     if name.startswith(PEER_PREFIX):
         return peer_tool(name.removeprefix(PEER_PREFIX))
     fixed: list[type[Tool]] = [*TOOLS, ListPeers]

@@ -41,7 +41,7 @@ class ToolServer(MCPServer[Any]):
         self._app = app
         self._caller = replace(caller, confined=True, marker=caller.marker or "MCP")
         self._program = agent_process(app.host, os.getppid())
-        self._lent: str | None = None
+        self._made_up_name: str | None = None
 
     async def list_tools(self) -> list[types.Tool]:
         tools = await to_thread.run_sync(catalogue.listed, self._app, self._caller)
@@ -73,20 +73,20 @@ class ToolServer(MCPServer[Any]):
             return tool.run(self._app, caller)
 
     def _name(self, client: str) -> str:
-        """The name that hooks gave this server's agent, lest it collide with itself; else one that is lent."""
+        """Name the caller as its hooks did, so that it does not collide with itself, or else after its client."""
         present = []
         with suppress(Refusal), self._app.log.read() as view:  # A damaged roster is no reason to refuse every tool.
             present = presences.live(self._app, view)
         if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
             return hooked[-1]
-        self._lent = self._lent or f"{clip(printable_line(client), 40)}-{os.getpid()}"
-        return self._lent
+        self._made_up_name = self._made_up_name or f"{clip(printable_line(client), 40)}-{os.getpid()}"
+        return self._made_up_name
 
     def leave(self) -> None:
-        """A lent name ends with this server."""
-        if self._lent:
+        """End the presence of an agent that this server had to name."""
+        if self._made_up_name:
             with suppress(Refusal, OSError):
-                presences.leave(self._app, replace(self._caller, agent=self._lent))
+                presences.leave(self._app, replace(self._caller, agent=self._made_up_name))
 
     def _parse(self, name: str, arguments: dict[str, Any]) -> Tool:
         try:

@@ -1,4 +1,4 @@
-"""Whether the loop works, in measured figures. One with no measurement is None."""
+"""The figures that show whether reports get fixed and agents work well together. An unmeasured one is None."""
 
 from math import ceil
 from statistics import median
@@ -78,7 +78,7 @@ def metrics(app: App, caller: Caller, at: At = None) -> Metrics:
 
 
 def metrics_for(app: App, seen: Sight, brain_id: str | None = None, at: At = None) -> Metrics:
-    """Over every brain in sight, or one of them."""
+    """Measure every brain in sight, or one of them."""
     sections = Sections()
     with app.log.read(at) as view:
         directory = BrainDirectory(app, view)
@@ -124,7 +124,7 @@ def _missions(view: View, brains: list[str]) -> MissionMetrics:
 
 
 def _sizes(app: App, roots: list[str], at: At) -> Sizes:
-    """Each is composed as an agent in that brain would get it, and measured."""
+    """Measure north and the cockpit as an agent in each brain would get them."""
     callers = [Caller(root, confined=True) for root in roots]
     return Sizes(
         max((north_tokens(north(app, caller, at=at, record=False)) for caller in callers), default=None),

@@ -1,4 +1,4 @@
-"""`north`."""
+"""North: where an agent is, the files for its task, what is known, and what to do next."""
 
 from contextlib import suppress
 
@@ -23,7 +23,7 @@ _NOT_PROOF = "Letters, presences and notes are state. Only a receipt proves work
 
 
 def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, record: bool = True) -> North:
-    """`record=False` only measures it: the claims in it are not counted as served."""
+    """Compose north, and record the claims that it serves. `record=False` is for measuring its size."""
     task, binding, sections = admit(task or "", "task").strip(), bind(app, caller), Sections()
     brain, checkout = binding.brain, binding.checkout
     anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
@@ -35,7 +35,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
-        found, unshown = _collisions(present or [], caller.agent)
+        found, left_out = _collisions(present or [], caller.agent)
         fitted = fit(
             North(
                 binding=_bearings(binding, caller),
@@ -49,15 +49,15 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
                 ),
                 honest_gaps=(*(f"Collision: {describe(each)}" for each in found), *gaps),
                 non_claims=(*sections.dropped, *(() if task else ("No task was given, so no anchors.",)), _NOT_PROOF),
-                left_out={"collisions": unshown} if unshown else {},
+                left_out={"collisions": left_out} if left_out else {},
             )
         )
         shown = {note.claim_id for note in fitted.claims}
-        rode = [note for note in context.memory + context.process if note.claim_id in shown] if context else []
-        is_news = record and at is None and context and packet_claims.is_news(view, context, rode)
+        served = [note for note in context.memory + context.process if note.claim_id in shown] if context else []
+        is_news = record and at is None and context and packet_claims.is_news(view, context, served)
     if is_news and context:
         with suppress(Refusal, OSError), app.log.transaction() as log:
-            packet_claims.record_riding(log, context, rode, caller.agent)
+            packet_claims.record_riding(log, context, served, caller.agent)
     return fitted
 
 
@@ -81,7 +81,7 @@ def _mission(view: View, binding: Binding) -> OwnMission | None:
 
 
 def _collisions(present: list[Presence], agent: str | None) -> tuple[list[Collision], int]:
-    """With the number left out. A named agent hears of its own, and anyone else of the brain's."""
+    """List a named agent's own collisions, or else the brain's, with the number left out."""
     if agent is None:
         return first_collisions(present, MAX_COLLISIONS)
     found = [found for own in present if own.agent_id == agent for found in collisions_of(own, present)]

@@ -9,11 +9,13 @@ T = TypeVar("T")
 
 
 class Sections:
+    """Reads the sections of one view, and keeps a sentence for each that had to be left out."""
+
     def __init__(self) -> None:
         self.dropped: list[str] = []
 
     def read(self, name: str, gather: Callable[[], T]) -> T | None:
-        """Whatever went wrong, the rest of the view is still worth having."""
+        """Give what `gather` returns, or None if it fails in any way: the rest of the view is still worth having."""
         try:
             return gather()
         except Exception as error:
