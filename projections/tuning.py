@@ -1,6 +1,6 @@
 """The parameters that each brain has adopted in place of the shipped ones."""
 
-from remit.domain.ranking.events import Tuned, TuningReset
+from remit.domain.ranking.events import Tuned, TuningReset, evolve
 from remit.domain.ranking.survey import Parameters
 from remit.projections.projection import Projection
 from remit.projections.rows import Table
@@ -11,7 +11,7 @@ class Tunings(Projection):
     adopted = Table(Parameters)
 
     def apply(self, event: Tuned | TuningReset, position: int) -> None:
-        if isinstance(event, Tuned):
-            self.adopted.put(event.brain_id, event.parameters)
+        if adopted := evolve(self.adopted.get(event.brain_id), event):
+            self.adopted.put(event.brain_id, adopted)
         else:
             self.adopted.delete(event.brain_id)

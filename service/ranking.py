@@ -11,7 +11,7 @@ from remit.service.ports.log import View
 
 
 def parameters_of(view: View, brain_id: str) -> Parameters | None:
-    """None for the shipped ones."""
+    """The parameters that a brain has adopted, or None if the shipped ones rank."""
     return view.of(Tunings).adopted.get(brain_id)
 
 

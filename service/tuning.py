@@ -6,11 +6,10 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.learned_paths import needed_paths, weight_of
 from remit.domain.ranking import tuning
 from remit.domain.ranking.cases import Case, Stretch
-from remit.domain.ranking.events import Contest, Tuned, TuningReset
+from remit.domain.ranking.events import Contest
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.trials import trial_of
 from remit.domain.values import Value
-from remit.domain.wording import counted
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.backtest import recent_stretches, replay
@@ -30,7 +29,7 @@ class RankerTuning(Value, frozen=True):
     """The name of those that rank from now on."""
     commit_cases: int
     outcome_cases: int
-    contest: Contest | None = None
+    contest: Contest | None
 
 
 class Reset(Value, frozen=True):
@@ -47,33 +46,20 @@ def tune(app: App, caller: Caller, commits: int, progress: Progress = silently) 
         graded = _outcomes(view, brain_id)
     history = replay(app.codemap, checkout, recent_stretches(app, checkout, commits)[1], trial_of, progress)
     outcomes = replay(app.codemap, checkout, graded, trial_of, progress)
-    counts = len(history), len(outcomes)
-    if sum(counts) < tuning.MIN_CASES:
-        reason = f"History and outcomes give {counted(sum(counts), 'case')}, and a fair test needs {tuning.MIN_CASES}."
-        return RankerTuning(False, reason, present.name, *counts)
-
-    earlier, later = tuning.split(history, outcomes)
-    tuned = tuning.tuned_on(earlier)
-    contest = tuning.contest(len(earlier), later, present, tuned)
-    if objection := tuning.objection(contest):
-        return RankerTuning(False, objection, present.name, *counts, contest)
+    result = tuning.fit_and_test(present, history, outcomes)
     with app.log.transaction() as log:
-        if (current := parameters_of(log, brain_id) or SHIPPED) != present:
-            return RankerTuning(
-                False, "The parameters were changed while these were fitted.", current.name, *counts, contest
-            )
-        log.append(Tuned(brain_id, caller.agent, tuned, contest, at=log.now))
-    return RankerTuning(
-        True, f"They gained {contest.gain:.1%} on the {len(later)} later cases.", tuned.name, *counts, contest
-    )
+        adopted, reason = tuning.adopt(parameters_of(log, brain_id), result, brain_id, caller.agent, log.now)
+        log.append(*adopted)
+        ranking = parameters_of(log, brain_id) or SHIPPED
+    return RankerTuning(bool(adopted), reason, ranking.name, len(history), len(outcomes), result.contest)
 
 
 def reset(app: App, caller: Caller) -> Reset:
     brain_id = bind(app, caller).brain.brain_id
     with app.log.transaction() as log:
-        if is_tuned := parameters_of(log, brain_id) is not None:
-            log.append(TuningReset(brain_id, caller.agent, at=log.now))
-    return Reset(is_tuned)
+        undone = tuning.reset(parameters_of(log, brain_id), brain_id, caller.agent, log.now)
+        log.append(*undone)
+    return Reset(bool(undone))
 
 
 def _outcomes(view: View, brain_id: str) -> list[Stretch]:

@@ -67,6 +67,6 @@ def _end_turn(hook: Hook) -> None:
     running = {hook.agent.child(text_in(task, "id") or "").name for task in tasks} if isinstance(tasks, list) else None
     end_turn(hook.app, hook.agent, running)
     if hook.payload.hook_event_name in _TURN_ENDS:
-        hook.beat(Step(busy=False))
+        hook.beat(Step(busy=False), listens=False)
     if hook.payload.hook_event_name == "Stop":  # After a sub-agent in the background, it is often the only event.
         hook.say(give_notices(hook.app, hook.caller, hook.agent, hook.in_time))

@@ -37,7 +37,7 @@ def record(event: str, code: str, message: str, next_move: str) -> None:
 
 
 def record_error(event: str, error: BaseException) -> None:
-    """A refusal keeps its own words. Any other error is named by its type alone, since its text may quote a secret."""
+    """Record a refusal in its own words, and a bug by its type alone, since its text may quote a secret."""
     if hasattr(error, "next_move"):
         record(event, getattr(error, "code", ""), str(error), error.next_move)
     elif isinstance(error, OSError | ImportError):
@@ -47,7 +47,7 @@ def record_error(event: str, error: BaseException) -> None:
 
 
 def read() -> list[Drop]:
-    """Oldest first."""
+    """Read the recorded drops, oldest first."""
     return sorted(drop for file in _files() for name in (file + _OLDER, file) for drop in _drops_in(name))
 
 
@@ -60,14 +60,14 @@ def _drops_in(file: str) -> Iterator[Drop]:
 
 
 def _files() -> tuple[str, str]:
-    """In the home, or where that cannot be written, among the temporary files."""
+    """The file in the home, and a temporary one for when that cannot be written."""
     home = os.path.abspath(os.path.expanduser(os.environ.get("REMIT_HOME") or "~/.remit"))
     spare = f"remit-dropped-{os.getuid()}-{sha256(os.fsencode(home)).hexdigest()[:12]}.jsonl"
     return os.path.join(home, "dropped.jsonl"), os.path.join(os.environ.get("TMPDIR") or "/tmp", spare)
 
 
 def _open_own(file: str, flags: int) -> int:
-    """Anyone can put a link, a pipe or a file of their own among the temporary files."""
+    """Open a file only if it is this user's. Anyone can put a link, a pipe or a file among the temporary ones."""
     descriptor = os.open(file, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
     if os.fstat(descriptor).st_uid != os.getuid():
         os.close(descriptor)

@@ -68,7 +68,7 @@ def _supervise(event: bytes, name: str, deadline: float) -> None:
 
 def _work(event: bytes, name: str, writer: int, hook_parent: int, deadline: float) -> NoReturn:
     def answer(line: str) -> None:
-        """An empty line says that there is nothing more to tell."""
+        """Pass an answer to the waiting process. An empty one says that there is nothing more to tell."""
         try:
             with open(writer, "wb", closefd=False) as pipe:
                 pipe.write(f"{line}\n".encode())
@@ -95,7 +95,7 @@ def _work(event: bytes, name: str, writer: int, hook_parent: int, deadline: floa
 
 
 def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:
-    """What came by the deadline, and whether that is all."""
+    """Read until the deadline, and say whether the stream has ended."""
     data = bytearray()
     while len(data) <= MAX_EVENT_BYTES and select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
         if not (chunk := os.read(descriptor, _CHUNK)):
@@ -105,7 +105,7 @@ def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:
 
 
 def _event_name(event: bytes) -> str:
-    """Without parsing. Inside a JSON string the quotes would be escaped, so a file's content cannot match."""
+    """Find the event's name without parsing. A file's content cannot match, since its quotes are escaped."""
     name = event.partition(b'"hook_event_name"')[2][:60].partition(b'"')[2].partition(b'"')[0]
     return name.decode() if name.isalpha() else "unknown"
 

@@ -24,11 +24,8 @@ class Hook:
         """Answer the agent program. The last answer that comes in time counts, and the work may go on after it."""
         self._answer(answer_line(self.payload, context, updated_input))
 
-    def beat(self, step: Step) -> None:
-        """Beat, unless slow work has made the hook late: the agent may have ended meanwhile."""
-        if self.in_time():
-            record_step(self.app, self.caller, self.agent, step, None)
-
-    def news(self, step: Step) -> list[str]:
-        """Beat likewise, and give what the agent is to hear."""
-        return record_step(self.app, self.caller, self.agent, step, self.in_time)[0] if self.in_time() else []
+    def beat(self, step: Step, *, listens: bool = True) -> list[str]:
+        """Beat, and give what the agent is to hear. A late beat is left out: the agent may have ended meanwhile."""
+        if not self.in_time():
+            return []
+        return record_step(self.app, self.caller, self.agent, step, self.in_time if listens else None)[0]

@@ -32,7 +32,7 @@ class Payload(Value, frozen=True):
 
 
 def parse(event: bytes) -> Payload:
-    """The standard parser, unlike msgspec's, takes a BOM and the half surrogates of a string that JavaScript cut."""
+    """Read an event. `json`, unlike msgspec, takes a BOM and the half surrogates of a string that JavaScript cut."""
     try:
         return msgspec.convert(json.loads(event), Payload)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
@@ -50,7 +50,7 @@ def storable(text: str) -> str:
 
 
 def answer_line(payload: Payload, context: list[str], updated_input: object = None) -> str:
-    """Nothing but context and a new input is ever given, so no hook decides on a permission."""
+    """Write the answer. It holds nothing but context and a new input, so no hook decides on a permission."""
     fields = {"additionalContext": "\n\n".join(context), "updatedInput": updated_input}
     given = {name: value for name, value in fields.items() if value}
     return json.dumps({"hookSpecificOutput": {"hookEventName": payload.hook_event_name, **given}}) if given else ""

@@ -13,7 +13,7 @@ def start_session(hook: Hook) -> None:
     app, step = hook.app, Step(busy=None)
     record_step(app, hook.caller, hook.agent, step, None)
     oriented = north_text(north(app, hook.caller))
-    hook.say([oriented, *hook.news(step)])
+    hook.say([oriented, *hook.beat(step)])
     checkout = locate(app, hook.caller)
     if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.
         app.codemap.ingest(checkout, app.changes.snapshot(checkout))

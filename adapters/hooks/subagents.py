@@ -34,13 +34,13 @@ def _spawn(hook: Hook) -> None:
     addition = spawn(hook.app, hook.caller, request, hook.in_time)
     updated = addition and given | {"prompt": f"{given['prompt']}\n\n{addition}"}
     hook.say([], updated)  # The packet is on the record as given, so it does not wait on the beat.
-    hook.say(hook.news(Step(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
+    hook.say(hook.beat(Step(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
 
 
 def _start(hook: Hook) -> None:
     seen = _sighting(hook)
     title = subagents.start(hook.app, hook.caller, seen, hook.in_time)
-    hook.say(hook.news(Step(theme=title or seen.kind)))
+    hook.say(hook.beat(Step(theme=title or seen.kind)))
 
 
 def _stop(hook: Hook) -> None:
@@ -51,7 +51,7 @@ def _stop(hook: Hook) -> None:
 
 
 def _return(hook: Hook) -> None:
-    """The parent's call returns: at once for a sub-agent in the background, and else with its last message."""
+    """Handle the return of the parent's call: at once for a sub-agent in the background, else with its report."""
     response = hook.payload.tool_response
     if child_id := text_in(response, "agentId"):
         seen = Sighting(hook.agent.child(child_id), spawn_id=_spawn_id(hook, hook.payload.tool_input))
@@ -61,7 +61,7 @@ def _return(hook: Hook) -> None:
             leave_everywhere(hook.app, seen.child)
         caller = replace(hook.caller, cwd=text_in(response, "worktreePath") or hook.caller.cwd)
         _grade(hook, subagents.observe(hook.app, caller, seen))
-    hook.say(hook.news(Step()))
+    hook.say(hook.beat(Step()))
 
 
 def _end_session(hook: Hook) -> None:

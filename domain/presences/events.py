@@ -1,4 +1,4 @@
-"""Signs of life."""
+"""A live agent, its collisions, and the events of both."""
 
 from enum import StrEnum
 
@@ -60,7 +60,7 @@ class Collision(Value, frozen=True, gc=False):
 
 
 class Beat(Event, frozen=True):
-    """It carries the whole presence, so that a view of the past folds only a short window of beats."""
+    """An agent is alive. It carries the whole presence, so that a view of the past folds only a short window."""
 
     topic = "presence.beat"
     presence: Presence
@@ -71,6 +71,8 @@ class Beat(Event, frozen=True):
 
 
 class PresenceLeft(Event, frozen=True):
+    """An agent left the roster."""
+
     topic = "presence.left"
     presence_id: str
 

@@ -1,4 +1,4 @@
-"""What happens to a brain's ranker."""
+"""What happens to a brain's ranker, and the parameters that follow from it."""
 
 from remit.domain.events import Event
 from remit.domain.ranking.survey import Parameters
@@ -6,7 +6,7 @@ from remit.domain.values import Value
 
 
 class Scores(Value, frozen=True):
-    """Shares of the cases, from 0 to 1. An abstention is a miss."""
+    """How often a ranking was right, as shares of the cases from 0 to 1. An abstention is a miss."""
 
     first_file_right: float
     right_file_in_5: float
@@ -45,3 +45,8 @@ class Tuned(RankingEvent, frozen=True):
 
 class TuningReset(RankingEvent, frozen=True):
     topic = "ranking.reset"
+
+
+def evolve(adopted: Parameters | None, event: RankingEvent) -> Parameters | None:
+    """Follow a brain's parameters. None stands for the shipped ones."""
+    return event.parameters if isinstance(event, Tuned) else None

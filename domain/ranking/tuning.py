@@ -1,4 +1,4 @@
-"""Fitting parameters to one brain, and deciding whether they have earned their place."""
+"""Fitting parameters to one brain, and deciding whether to adopt them."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -6,12 +6,15 @@ from statistics import fmean, stdev
 
 from msgspec import json
 
-from remit.domain.ranking.events import Contest
+from remit.domain.instants import Instant
+from remit.domain.ranking.events import Contest, Tuned, TuningReset
 from remit.domain.ranking.fitting import fit
 from remit.domain.ranking.scoring import Prediction, attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters
 from remit.domain.ranking.trials import Trial
+from remit.domain.values import Value
+from remit.domain.wording import counted
 
 MIN_CASES = 60
 HELD_BACK = 1 / 3
@@ -24,10 +27,43 @@ EXPECTED_CHOICES = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 MAX_CALIBRATION_ERROR = 0.05
 
 
-def split(*series: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
-    """The earlier trials of each series, to fit on, and the later ones, to test on."""
+class FitResult(Value, frozen=True):
+    """Newly fitted parameters, and how they did against those that ranked when the fit began."""
+
+    present: Parameters
+    cases: int
+    tuned: Parameters | None = None
+    contest: Contest | None = None
+
+
+def fit_and_test(present: Parameters, *series: Sequence[Trial]) -> FitResult:
+    """Fit parameters on the earlier trials of each series, and test them on the later ones, if there are enough."""
+    if (cases := sum(map(len, series))) < MIN_CASES:
+        return FitResult(present, cases)
     cuts = [(trials, round(len(trials) * (1 - HELD_BACK))) for trials in series]
-    return [t for trials, cut in cuts for t in trials[:cut]], [t for trials, cut in cuts for t in trials[cut:]]
+    earlier = [trial for trials, cut in cuts for trial in trials[:cut]]
+    later = [trial for trials, cut in cuts for trial in trials[cut:]]
+    tuned = tuned_on(earlier)
+    return FitResult(present, cases, tuned, contest(len(earlier), later, present, tuned))
+
+
+def adopt(
+    adopted: Parameters | None, result: FitResult, brain_id: str, by: str | None, at: Instant
+) -> tuple[list[Tuned], str]:
+    """Adopt fitted parameters if they clearly beat those that still rank. Gives the reason either way."""
+    if result.tuned is None or result.contest is None:
+        return [], f"History and outcomes give {counted(result.cases, 'case')}, and a fair test needs {MIN_CASES}."
+    if reason := _objection(result.contest):
+        return [], reason
+    if (adopted or SHIPPED) != result.present:
+        return [], "The parameters were changed while these were fitted."
+    reason = f"They gained {result.contest.gain:.1%} on the {result.contest.tested_on} later cases."
+    return [Tuned(brain_id, by, result.tuned, result.contest, at=at)], reason
+
+
+def reset(adopted: Parameters | None, brain_id: str, by: str | None, at: Instant) -> list[TuningReset]:
+    """Go back to the shipped parameters, if others were adopted."""
+    return [TuningReset(brain_id, by, at=at)] if adopted else []
 
 
 def tuned_on(trials: Sequence[Trial]) -> Parameters:
@@ -37,7 +73,7 @@ def tuned_on(trials: Sequence[Trial]) -> Parameters:
 
 
 def thresholds_for(trials: Sequence[Trial], weights: dict[str, float]) -> dict[str, float]:
-    """The strictest abstention that real tasks allow, and the line for an expected change that is most often right."""
+    """Choose the strictest abstention that real tasks allow, and the most accurate line for an expected change."""
     allowed = (level for level in SUPPORT_CHOICES if fmean(t.support < level for t in trials) <= MAX_REFUSED)
     attempts = [attempt(trial, Parameters("", weights, {"support": 0.0})) for trial in trials]
     return {
@@ -54,7 +90,7 @@ def contest(fitted_on: int, later: Sequence[Trial], present: Parameters, tuned: 
     return Contest(fitted_on, len(later), score(before), score(after), round(fmean(gains), 4), spread, *errors)
 
 
-def objection(result: Contest) -> str | None:
+def _objection(result: Contest) -> str | None:
     """Why the tuned parameters should not be adopted, if there is a reason."""
     cases = f"on the {result.tested_on} later cases"
     if result.gain <= 0:

@@ -69,7 +69,7 @@ class ChildStarted(ChildEvent, frozen=True):
 
 
 class ChildMeasured(ChildEvent, frozen=True):
-    """Its worktree as it starts. A baseline can be large, so it has a stream of its own."""
+    """A sub-agent's worktree was measured as it started. A baseline can be large, so it has a stream of its own."""
 
     topic = "session.child_measured"
     brain_id: str
@@ -87,7 +87,7 @@ class ChildTied(ChildEvent, frozen=True):
 
 
 class ChildStopped(ChildEvent, frozen=True):
-    """Appended only where the debrief must wait until the spawn is known."""
+    """A sub-agent stopped before its spawn was known, so its debrief must wait."""
 
     topic = "session.child_stopped"
     kind: str | None
@@ -96,7 +96,7 @@ class ChildStopped(ChildEvent, frozen=True):
 
 
 class ChildSettled(ChildEvent, frozen=True):
-    """It has stopped, and the hook that appends this debriefs it."""
+    """A sub-agent is over, and the hook that appends this debriefs it."""
 
     topic = "session.child_settled"
     spawn_id: str | None

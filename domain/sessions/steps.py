@@ -22,7 +22,7 @@ class EditSeen(StepEvent, frozen=True):
 
 
 class TargetSeen(StepEvent, frozen=True):
-    """The repository's default branch, kept so that an edit need not ask git."""
+    """A hook found the repository's default branch. It is kept so that an edit need not ask git."""
 
     topic = "session.target_seen"
     branch: str
