@@ -63,9 +63,9 @@ class Remit:
 
     @cached_property
     def log(self) -> StoredLog:
-        from remit.adapters.store.opening import open_log
+        from remit.adapters.store.log import StoredLog
 
-        return open_log(self.home, self._database_url, self._wait_s, self._max_tail)
+        return StoredLog(self.home, self._database_url, self._wait_s, self._max_tail)
 
     @cached_property
     def repositories(self) -> Repositories:

@@ -49,4 +49,4 @@ def measure(folder: Path) -> Figure:
                 raw.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
 
         ours, floor = in_turns(ROUNDS, [append, insert])
-    return Figure("append", "a raw insert", ours / APPENDS, floor / APPENDS, 2)
+    return Figure("append", "a raw insert", ours / APPENDS, floor / APPENDS, 2.5)

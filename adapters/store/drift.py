@@ -4,23 +4,24 @@ from collections.abc import Iterator
 
 import msgspec
 
-from remit.adapters.store.folding import Folding, tables_of, tracked_position
-from remit.adapters.store.recorder import ChainRecorder, Session
+from remit.adapters.store.folds import Fold, tables_of, tracked_position
+from remit.adapters.store.recorder import ChainRecorder
 from remit.projections.projection import Projection
 from remit.service.ports.log import Drift
 
 
-def drift_of(kind: type[Projection], recorder: ChainRecorder, session: Session, head: int) -> Iterator[Drift]:
-    """Rows of another version, or of no tracked position, are never read, so they cannot be wrong."""
+def drift_of(kind: type[Projection], recorder: ChainRecorder) -> Iterator[Drift]:
+    """The stored rows that differ. Those of another version, or of no tracked position, are never read or wrong."""
+    session, head = recorder.session, recorder.head.position
     position = tracked_position(kind, session)
     if position is None:
         return
     if position > head:
         yield Drift(kind.__name__, "position", str(position), str(head))
-    folding = Folding(kind)
-    folding.advance(recorder, session, min(position, head))
-    folded = {(table, key): (order, body) for table, key, order, body in folding.changes()}
-    row_types = {rows.table.name: rows.table.row for rows in folding.projection.tables}
+    fold = Fold(kind)
+    fold.advance(recorder.notification_log(), min(position, head))
+    folded = {(table, key): (order, body) for table, key, order, body in fold.changes()}
+    row_types = {rows.table.name: rows.table.row for rows in fold.projection.tables}
     query = "SELECT name, key, ordering, body FROM remit_rows WHERE name > ? AND name < ?"
     for table, key, order, body in session.execute(query, tables_of(kind)):
         expected = folded.pop((table, key), None)
@@ -31,7 +32,7 @@ def drift_of(kind: type[Projection], recorder: ChainRecorder, session: Session, 
 
 
 def _same(row_type: type, stored: bytes, folded: bytes) -> bool:
-    """A row that was stored and read again on the way can be spelled another way, as 0.0 for 0."""
+    """Compare two rows by value, since one that was stored and read again can be spelled otherwise, as 0.0 for 0."""
     if stored == folded:
         return True
     try:

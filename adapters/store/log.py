@@ -1,13 +1,14 @@
-"""The `Log` port over a recorder."""
+"""The `Log` port, on SQLite or PostgreSQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from remit.adapters.store.application import ChainApplication
-from remit.adapters.store.folding import Folding, forget_projections, require_whole, tracked_position
-from remit.adapters.store.recorder import ChainRecorder, Session, head_of
+from remit.adapters.store.database import Database, Session
+from remit.adapters.store.folds import Fold, forget_projections, require_whole, tracked_position
+from remit.adapters.store.recorder import BEYOND, ChainRecorder, head_of, topic_among
 from remit.adapters.store.views import LiveTransaction, LiveView, PastView
 from remit.domain import topics
 from remit.domain.chain import ERASED, Entry
@@ -15,21 +16,20 @@ from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
 from remit.service.ports.log import At, Drift, Transaction, View
 
-_BEYOND = 2**62
 _IMPORT_BATCH = 500
 
 
 class StoredLog:
-    def __init__(self, recorder: ChainRecorder, max_tail: int | None = None) -> None:
+    def __init__(self, home: Path, database_url: str | None, wait_s: float, max_tail: int | None = None) -> None:
         """`max_tail` bounds the events that one projection may fold to catch up, for a caller that cannot wait."""
-        self._application = ChainApplication(recorder)
-        self._recorder = recorder
+        self._database = _open_database(home, database_url, wait_s)
         self._max_tail = max_tail
 
     @contextmanager
     def read(self, at: At = None) -> Iterator[View]:
-        with self._recorder.reading() as session:
-            view = LiveView(self._application, session, self._recorder.last(session), self._max_tail)
+        with self._database.reading() as session:
+            recorder = ChainRecorder(session)
+            view = LiveView(recorder, recorder.last(), self._max_tail)
             yield view if at is None else PastView(view, at)
         # Saving only spares the next reader the same fold, so a read neither waits for it nor fails by it.
         if unsaved := view.unsaved():
@@ -38,49 +38,49 @@ class StoredLog:
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        with self._recorder.writing() as session:
-            transaction = LiveTransaction(self._application, session, self._max_tail)
+        with self._database.writing() as session:
+            transaction = LiveTransaction(ChainRecorder(session), self._max_tail)
             yield transaction
-            for folding in transaction.unsaved():
-                folding.save(session)
+            for fold in transaction.unsaved():
+                fold.save(session)
 
-    def entries(self, through: int | None = None, *, after: int = -_BEYOND) -> Iterator[Entry]:
-        with self._recorder.reading() as session:
-            yield from self._recorder.between(session, after, _BEYOND if through is None else through)
+    def entries(self, through: int | None = None, *, after: int = -BEYOND) -> Iterator[Entry]:
+        with self._database.reading() as session:
+            yield from ChainRecorder(session).between(after, BEYOND if through is None else through)
 
     def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
         conditions: list[str] = ["rowid <= ?"]
         parameters: list[object] = [through]
         if topic:
             names = list(topics.events_of(topic)) if topic in topics.FAMILIES else [topic]
-            conditions.append(f"topic IN ({', '.join('?' * len(names))})")
+            conditions.append(topic_among(names))
             parameters += names
         if stream:
             conditions.append("originator_id = ?")
             parameters.append(stream)
         clauses = f"WHERE {' AND '.join(conditions)} ORDER BY rowid DESC LIMIT ?"
-        with self._recorder.reading() as session:
-            return list(self._recorder.select(session, clauses, (*parameters, limit)))[::-1]
+        with self._database.reading() as session:
+            return list(ChainRecorder(session).select(clauses, (*parameters, limit)))[::-1]
 
     def restore(self, entries: Iterable[Entry]) -> None:
-        with self._recorder.writing() as session:
-            if last := self._recorder.last(session):
+        with self._database.writing() as session:
+            recorder = ChainRecorder(session)
+            if last := recorder.last():
                 next_move = "Set REMIT_HOME to a new folder, or REMIT_DATABASE_URL to a new database, and import there."
                 raise Refusal(Code.LOG_NOT_EMPTY, "This home already has a log.", next_move, events=last.position)
-            remaining, head = iter(entries), 0
+            remaining = iter(entries)
             while batch := list(islice(remaining, _IMPORT_BATCH)):
-                self._recorder.insert_entries(session, batch)
-                head = batch[-1].position
+                recorder.insert_entries(batch)
             forget_projections(session)
             for kind in _every_projection():
-                folding = Folding(kind)
-                folding.advance(self._recorder, session, head)
-                folding.save(session)
+                fold = Fold(kind)
+                fold.advance(recorder.notification_log(), recorder.head.position)
+                fold.save(session)
 
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         kinds = _every_projection()
         if from_zero:
-            self._clear_the_way()
+            self._prepare_rebuild()
         for kind in kinds:
             while not self._catch_up(kind, from_zero):
                 continue
@@ -89,59 +89,74 @@ class StoredLog:
     def drift(self) -> list[Drift]:
         from remit.adapters.store.drift import drift_of
 
-        with self._recorder.reading() as session:
-            self._recorder.check(session)
-            head = head_of(self._recorder.last(session)).position
-            return [drift for kind in _every_projection() for drift in drift_of(kind, self._recorder, session, head)]
+        with self._database.reading() as session:
+            self._database.check(session)
+            return [drift for kind in _every_projection() for drift in drift_of(kind, ChainRecorder(session))]
 
     def scrub(self) -> list[str]:
-        return self._recorder.scrub()
+        return self._database.scrub()
 
     def close(self) -> None:
-        self._recorder.close()
+        self._database.close()
 
-    def _clear_the_way(self) -> None:
-        """A rebuild must not pass over a topic that no fold knows. It does accept a log that was cut short."""
-        with self._recorder.writing() as session:
-            for topic in self._recorder.topics(session):
+    def _prepare_rebuild(self) -> None:
+        """Refuse a topic that no fold knows, which a rebuild must not pass over, and accept a log cut short."""
+        with self._database.writing() as session:
+            for topic in ChainRecorder(session).topics():
                 topics.decoder(topic)
-            head = head_of(self._recorder.sound_last(session)).position
+            head = head_of(ChainRecorder(session).checked_last()).position
             session.execute("DELETE FROM remit_tracking WHERE position > ?", (head,))
 
     def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
-        """Nobody watches a sweep, so a projection that proves damaged on the way is made anew."""
-        with self._recorder.reading() as session:
-            head = head_of(self._recorder.last(session)).position
-            folding = Folding(kind) if from_zero else Folding.resume(kind, session, head)
+        """Fold one projection with no lock, and save it. A damaged one is made anew, since nobody watches a sweep."""
+        with self._database.reading() as session:
+            recorder = ChainRecorder(session)
+            log, head = recorder.notification_log(), recorder.head.position
+            fold = Fold(kind) if from_zero else Fold.resume(kind, session, head)
             try:
-                folding.advance(self._recorder, session, head)
+                fold.advance(log, head)
             except Refusal as refusal:
                 if refusal.code is not Code.PROJECTION_DAMAGED:
                     raise
-                folding, from_zero = Folding(kind), True
-                folding.advance(self._recorder, session, head)
-        return self._save([folding]) if from_zero or folding.worth_saving else True
+                fold, from_zero = Fold(kind), True
+                fold.advance(log, head)
+        return self._save([fold]) if from_zero or fold.worth_saving else True
 
-    def _save(self, foldings: Sequence[Folding[Any]], wait_s: float | None = None) -> bool:
-        """Take the lock only now, for the events that came meanwhile and the swap. False if the work is void."""
-        with self._recorder.writing(wait_s) as session:
-            head = head_of(self._recorder.sound_last(session)).position
+    def _save(self, folds: Sequence[Fold[Any]], wait_s: float | None = None) -> bool:
+        """Take the lock, fold the events that came meanwhile, and store the rows. False if the work is void."""
+        with self._database.writing(wait_s) as session:
+            head = head_of(ChainRecorder(session).checked_last()).position
             require_whole(session, head)
-            if self._erased_since(session, foldings[0].position):
+            if self._erased_since(session, folds[0].position):
                 return False
-            for folding in foldings:
-                if folding.stored:
-                    if tracked_position(folding.kind, session) != folding.started_at:
+            for fold in folds:
+                if fold.stored:
+                    if tracked_position(fold.kind, session) != fold.started_at:
                         continue  # Another process has saved the same work.
-                    folding.stored.session = session
-                folding.advance(self._recorder, session, head)
-                folding.save(session)
+                    fold.stored.session = session
+                fold.advance(ChainRecorder(session).notification_log(), head)
+                fold.save(session)
         return True
 
     def _erased_since(self, session: Session, position: int) -> bool:
-        """What was folded before an erasure may hold the erased text."""
+        """Whether an erasure came after `position`, so that what was folded by then may hold the erased text."""
         query = "SELECT 1 FROM remit_events WHERE topic = ? AND rowid > ? LIMIT 1"
         return session.execute(query, (ERASED, position)).fetchone() is not None
+
+
+def _open_database(home: Path, url: str | None, wait_s: float) -> Database:
+    """Choose the database. A named server never falls back to SQLite: two logs would each hold half of the truth."""
+    if not url:
+        from remit.adapters.store.sqlite import SQLiteDatabase
+
+        return SQLiteDatabase(home, wait_s)
+    try:
+        from remit.adapters.store.postgres import PostgresDatabase
+    except ImportError as error:
+        message = "REMIT_DATABASE_URL is set, but Remit was installed without its `postgres` extra."
+        next_move = "In Remit's clone run `pipx install --force '.[postgres]'`, or unset REMIT_DATABASE_URL."
+        raise Refusal(Code.STORE_UNAVAILABLE, message, next_move, missing=error.name) from None
+    return PostgresDatabase(url, wait_s)
 
 
 def _every_projection() -> list[type[Projection]]:

@@ -6,15 +6,13 @@ from functools import cache
 from typing import Any
 
 import psycopg
-from eventsourcing.postgres import PostgresApplicationRecorder
-from psycopg.rows import tuple_row
 
-from remit.adapters.store.recorder import ChainRecorder, Session, unsound
+from remit.adapters.store.database import PAYLOAD, Session, unsound
 from remit.adapters.store.server import PostgresServer
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 
-# The columns have the library's names. Keys compare as bytes, as they do in SQLite and in Python.
+# The columns have eventsourcing's names. Keys compare as bytes, as they do in SQLite and in Python.
 _SCHEMA = {
     "remit_events": "CREATE TABLE IF NOT EXISTS remit_events (notification_id bigint PRIMARY KEY,"
     ' originator_id text COLLATE "C" NOT NULL, originator_version bigint NOT NULL, topic text COLLATE "C" NOT NULL,'
@@ -42,7 +40,7 @@ class _Session:
         self._connection = connection
 
     def execute(self, statement: str, parameters: Sequence[Any] = (), /) -> Any:
-        return self._connection.cursor(binary=True, row_factory=tuple_row).execute(_in_dialect(statement), parameters)
+        return self._connection.cursor(binary=True).execute(_in_dialect(statement), parameters)
 
     def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> None:
         self._connection.cursor().executemany(_in_dialect(statement), rows)
@@ -50,33 +48,32 @@ class _Session:
 
 @cache
 def _in_dialect(statement: str) -> bytes:
-    return statement.replace("?", "%s").replace("rowid", "notification_id").encode()
+    return statement.replace("?", "%s").replace("rowid", "notification_id").replace(PAYLOAD, "state").encode()
 
 
-class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
+class PostgresDatabase:
     def __init__(self, url: str, wait_s: float) -> None:
         self._server = PostgresServer(url, wait_s)
         self._wait_s = wait_s
         self._ready = False
-        super().__init__(self._server, events_table_name="remit_events")
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         self._prepare()
-        with self._server.get_connection(_BEGIN_READING) as connection:
+        with self._server.connection(_BEGIN_READING) as connection:
             yield _Session(connection)
 
     @contextmanager
     def writing(self, wait_s: float | None = None) -> Iterator[Session]:
         self._prepare()
-        with self._server.get_connection(_begin_writing(self._wait_s if wait_s is None else wait_s)) as connection:
+        with self._server.connection(_begin_writing(self._wait_s if wait_s is None else wait_s)) as connection:
             yield _Session(connection)
 
     def check(self, session: Session) -> None:
         """The server checks each page as it reads it."""
 
     def scrub(self) -> list[str]:
-        with self._server.get_connection() as connection:
+        with self._server.connection() as connection:
             connection.execute("VACUUM remit_events, remit_rows")
         return ["PostgreSQL's own files: its free pages (until VACUUM FULL), statistics, WAL, replicas and backups."]
 
@@ -84,14 +81,14 @@ class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
         self._server.close()
 
     def _prepare(self) -> None:
-        """Processes that open a new database together would race on the schema, so it is made under the lock."""
+        """Create any missing tables, under the lock, since processes that open a new database together would race."""
         if self._ready:
             return
-        with self._server.get_connection("BEGIN READ ONLY") as connection:
+        with self._server.connection("BEGIN READ ONLY") as connection:
             missing = self._missing(_Session(connection))
         if missing:
-            with self._server.get_connection(_begin_writing(self._wait_s)) as connection:
-                self._lay_out(_Session(connection))
+            with self._server.connection(_begin_writing(self._wait_s)) as connection:
+                self._create_tables(_Session(connection))
         self._ready = True
 
     def _missing(self, session: Session) -> set[str]:
@@ -104,7 +101,7 @@ class PostgresChain(ChainRecorder, PostgresApplicationRecorder):
                 raise unsound(self._server.name, "its table of events is gone")
         return _SCHEMA.keys() - found
 
-    def _lay_out(self, session: Session) -> None:
+    def _create_tables(self, session: Session) -> None:
         if (encoding := session.execute("SHOW server_encoding").fetchone()[0]) not in ("UTF8", "SQL_ASCII"):
             message = f"The database has the encoding {encoding}, which cannot hold every text."
             raise Refusal(Code.STORE_UNAVAILABLE, message, "Create one with ENCODING 'UTF8'.", store=self._server.name)

@@ -5,12 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from eventsourcing.postgres import PostgresDatastore
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import DictRow, dict_row
 
-from remit.adapters.store.recorder import busy, unsound
+from remit.adapters.store.database import busy, unsound
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import MASK
 
@@ -19,15 +17,11 @@ MAX_CONNECT_S = 10
 _DEFAULTS = {"application_name": "remit", "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 
 
-class PostgresServer(PostgresDatastore):
-    """The library's datastore over plain connections.
-
-    Its own pool connects in the background, and reports a wrong password or a stopped server as a timeout.
-    """
+class PostgresServer:
+    """Connections to the server. eventsourcing's pool reports a wrong password or a stopped server as a timeout."""
 
     def __init__(self, url: str, wait_s: float) -> None:
-        super().__init__("", "", "", "", "", originator_id_type="text")
-        self._idle: list[psycopg.Connection[DictRow]] = []
+        self._idle: list[psycopg.Connection[Any]] = []
         given = _parameters(url)
         self._password = str(given.get("password") or "")
         timeout = {"connect_timeout": min(int(wait_s) + 1, MAX_CONNECT_S)}
@@ -35,11 +29,8 @@ class PostgresServer(PostgresDatastore):
         host, port, database = (given.get(name) for name in ("host", "port", "dbname"))
         self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
 
-    def register_type_adapters(self) -> None:
-        """The chain inserts plain rows, and needs none of the library's composite types."""
-
     @contextmanager
-    def get_connection(self, begin: str | None = None) -> Iterator[psycopg.Connection[DictRow]]:
+    def connection(self, begin: str | None = None) -> Iterator[psycopg.Connection[Any]]:
         """A connection, in a transaction if `begin` starts one."""
         connection, committing = None, False
         try:
@@ -54,17 +45,16 @@ class PostgresServer(PostgresDatastore):
                 self._give_back(connection)
 
     def close(self) -> None:
-        while idle := getattr(self, "_idle", None):
-            idle.pop().close()
-        super().close()
+        while self._idle:
+            self._idle.pop().close()
 
-    def _take(self, begin: str) -> psycopg.Connection[DictRow]:
-        """A kept connection may have outlived its server. Nothing was done on it yet, so the next one is tried."""
+    def _take(self, begin: str) -> psycopg.Connection[Any]:
+        """Run `begin` on a kept or a new connection. If a kept one has outlived its server, the next is tried."""
         while True:
             try:
                 connection, kept = self._idle.pop(), True
             except IndexError:
-                connection, kept = psycopg.connect(autocommit=True, row_factory=dict_row, **self._parameters), False
+                connection, kept = psycopg.connect(autocommit=True, **self._parameters), False
             try:
                 connection.execute(begin.encode(), prepare=False)
             except BaseException:
@@ -75,7 +65,7 @@ class PostgresServer(PostgresDatastore):
             else:
                 return connection
 
-    def _give_back(self, connection: psycopg.Connection[DictRow]) -> None:
+    def _give_back(self, connection: psycopg.Connection[Any]) -> None:
         try:
             connection.rollback()
         except psycopg.Error:
@@ -99,7 +89,7 @@ class PostgresServer(PostgresDatastore):
 
 
 def _parameters(url: str) -> dict[str, Any]:
-    """libpq's own complaints quote the URL, and it takes the rest of a password with a bare `@` or `/` for a host."""
+    """Parse the URL without showing it, as libpq's complaints do, or taking part of a password for a host."""
     try:
         given = conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
-
 from remit.adapters.store import lock
-from remit.adapters.store.recorder import ChainRecorder, Session, busy, unsound
+from remit.adapters.store.database import Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 
@@ -32,13 +30,11 @@ READERS_WAIT_S = 5.0
 """How long an erasure, and so every writer, waits for the readers of old pages to end."""
 
 
-class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
-    """It has connections of its own: the library's prepare each statement anew, and defer their `BEGIN`.
+class SQLiteDatabase:
+    """Connections to the file. Those of eventsourcing prepare each statement anew, and defer their `BEGIN`.
 
     A deferred `BEGIN` fails at once, whatever the timeout, when a reader turns into a writer.
     """
-
-    payload = "CAST(state AS BLOB)"
 
     def __init__(self, home: Path, wait_s: float) -> None:
         self._file = home / "log.sqlite"
@@ -46,10 +42,6 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
         self._lock_file = str(home / "log.lock")
         self._wait_s = wait_s
         self._idle: list[sqlite3.Connection] = []
-        super().__init__(SQLiteDatastore(str(self._file), originator_id_type="text"), "remit_events")
-
-    def construct_create_table_statements(self) -> list[str]:
-        return list(_SCHEMA.values())
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -67,7 +59,7 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
     def writing(self, wait_s: float | None = None) -> Iterator[Session]:
         connection, turn = self._take(to_write=True), None
         try:
-            turn = self._turn(self._wait_s if wait_s is None else wait_s)
+            turn = self._wait_for_turn(self._wait_s if wait_s is None else wait_s)
             self._begin(connection, wait_s)
             with connection:
                 yield connection
@@ -83,10 +75,10 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             raise unsound(str(self._file), " ".join(finding.split()))
 
     def scrub(self) -> list[str]:
-        """`VACUUM` leaves no free page, and the checkpoint then empties the WAL."""
+        """Drop the free pages with `VACUUM`, and then empty the WAL with a checkpoint."""
         connection, turn = self._take(to_write=True), None
         try:
-            turn = self._turn(self._wait_s)
+            turn = self._wait_for_turn(self._wait_s)
             connection.execute("VACUUM")
             connection.execute(f"PRAGMA busy_timeout = {int(READERS_WAIT_S * 1000)}")
             blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -96,14 +88,12 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             if turn is not None:
                 os.close(turn)
             connection.close()
-        return (
-            ["Old pages of the log, which a reader holds. Erase the text again once it has ended."] if blocked else []
-        )
+        held = "Old pages of the log, which a reader holds. Erase the text again once it has ended."
+        return [held] if blocked else []
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
-        self.datastore.close()
 
     def _take(self, *, to_write: bool) -> sqlite3.Connection:
         try:
@@ -118,7 +108,7 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             raise self._explained(error) from error
 
     def _give_back(self, connection: sqlite3.Connection) -> None:
-        if type(connection) is _Frozen:
+        if type(connection) is _ReadOnlyConnection:
             connection.close()
         else:
             self._idle.append(connection)
@@ -129,12 +119,12 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             if to_write:
                 raise self._unavailable("its home is read-only")
             if not self._wal.exists():
-                return self._ready(sqlite3.connect(f"{uri}?immutable=1", uri=True, factory=_Frozen))
-        return self._ready(
+                return self._prepare(sqlite3.connect(f"{uri}?immutable=1", uri=True, factory=_ReadOnlyConnection))
+        return self._prepare(
             sqlite3.connect(f"{uri}?mode=rw", self._wait_s, isolation_level=None, check_same_thread=False, uri=True)
         )
 
-    def _ready(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+    def _prepare(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         """Refuse what is no log of ours, and make again whatever can be derived from one."""
         try:
             require_known_format(connection.execute("PRAGMA user_version").fetchone()[0])
@@ -143,16 +133,16 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
                 raise unsound(str(self._file), "the file has no table of events")
             connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")
             if missing:
-                self._lay_out(connection, forget="remit_rows" in missing)
+                self._create_tables(connection, forget="remit_rows" in missing)
         except BaseException:
             connection.close()
             raise
         return connection
 
     def _create(self) -> None:
-        """It is made aside and renamed, so a log that exists is whole, and an empty file is damage, not a new home."""
+        """Make the file aside and rename it, so that a log that exists is whole, and an empty file is damage."""
         self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        turn = self._turn(self._wait_s)
+        turn = self._wait_for_turn(self._wait_s)
         try:
             if self._file.exists():
                 return
@@ -164,28 +154,28 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
             draft.touch(0o600)
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
-                self._lay_out(connection, forget=False)
+                self._create_tables(connection, forget=False)
                 connection.execute("PRAGMA journal_mode = WAL")
             draft.rename(self._file)
         finally:
             os.close(turn)
 
-    def _lay_out(self, connection: sqlite3.Connection, *, forget: bool) -> None:
+    def _create_tables(self, connection: sqlite3.Connection, *, forget: bool) -> None:
         connection.execute("BEGIN IMMEDIATE")
         with connection:
-            for statement in self.create_table_statements:
+            for statement in _SCHEMA.values():
                 connection.execute(statement)
             if forget:
                 connection.execute("DELETE FROM remit_tracking")
             connection.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def _turn(self, wait_s: float) -> int:
+    def _wait_for_turn(self, wait_s: float) -> int:
         if (descriptor := lock.acquire(self._lock_file, wait_s)) is None:
             raise busy(str(self._file))
         return descriptor
 
     def _begin(self, connection: sqlite3.Connection, wait_s: float | None) -> None:
-        """A program other than Remit takes no turn, so SQLite's own wait is bounded too."""
+        """Begin writing. SQLite's own wait is bounded too, since a program other than Remit takes no turn."""
         if wait_s is None:
             connection.execute("BEGIN IMMEDIATE")
             return
@@ -212,5 +202,5 @@ class SQLiteChain(ChainRecorder, SQLiteApplicationRecorder):
         return Refusal(Code.STORE_UNAVAILABLE, f"The log cannot be used: {cause}.", next_move, store=str(self._file))
 
 
-class _Frozen(sqlite3.Connection):
+class _ReadOnlyConnection(sqlite3.Connection):
     """Reads a log in a read-only home, where SQLite cannot make its WAL. It sees no later write, so it is not kept."""

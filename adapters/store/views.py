@@ -4,74 +4,70 @@ import os
 import time
 from bisect import bisect_right
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import msgspec
+from eventsourcing.persistence import EventStore
 
-from remit.adapters.store.application import ChainApplication
-from remit.adapters.store.folding import Folding, forget_projections, require_whole
-from remit.adapters.store.recorder import Session, Tip, head_of
+from remit.adapters.store.folds import Fold, forget_projections, require_whole
+from remit.adapters.store.recorder import ChainRecorder, EventMapper, VersionedEvent, head_of
 from remit.domain import topics
-from remit.domain.chain import EMPTY, Blanked, Entry, Head, broken, digest_of
+from remit.domain.chain import Entry, Head, broken
 from remit.domain.events import Event
 from remit.domain.instants import Instant, from_epoch, plus
-from remit.domain.log.events import FORMAT, Erased, LogCreated
+from remit.domain.log.events import Erased, with_creation
 from remit.domain.refusals import Code, Refusal
-from remit.domain.stamps import Stamp
 from remit.projections.projection import P, Projection
 
 _TIME = msgspec.json.Decoder(Event)
+_MAPPER = EventMapper()
 
 
 class LiveView:
-    def __init__(
-        self, application: ChainApplication, session: Session, last: Entry | None, max_tail: int | None = None
-    ) -> None:
-        self._application = application
-        self._recorder = application.recorder
-        self._session = session
+    def __init__(self, recorder: ChainRecorder, last: Entry | None, max_tail: int | None = None) -> None:
+        self._recorder = recorder
+        recorder.head = head_of(last)
+        self.event_store: EventStore[Any] = EventStore(_MAPPER, recorder)
+        self.notification_log = recorder.notification_log()
         self._max_tail = max_tail
-        self._foldings: dict[type[Projection], Folding[Any]] = {}
-        self._tip = Tip(session, head_of(last))
+        self._folds: dict[type[Projection], Fold[Any]] = {}
         self.now = from_epoch(time.time())
         if last:
             self.now = max(self.now, _time_of(last))
 
     @property
     def head(self) -> Head:
-        return self._tip.head
+        return self._recorder.head
 
     @property
     def present(self) -> "LiveView":
         return self
 
     def of(self, kind: type[P]) -> P:
-        if kind not in self._foldings:
-            folding = self._start(kind)
-            folding.advance(self._recorder, self._session, self.head.position, self._max_tail)
-            self._foldings[kind] = folding
-        projection: P = self._foldings[kind].projection
+        if kind not in self._folds:
+            fold = self._start(kind)
+            fold.advance(self.notification_log, self.head.position, self._max_tail)
+            self._folds[kind] = fold
+        projection: P = self._folds[kind].projection
         return projection
 
     def events(self, stream: str) -> list[Event]:
-        clauses = "WHERE originator_id = ? AND rowid <= ? ORDER BY originator_version"
-        entries = self._recorder.select(self._session, clauses, (stream, self.head.position))
-        return [topics.decode(entry.position, entry.topic, entry.payload) for entry in entries]
+        return [cast(VersionedEvent, each).event for each in self.event_store.get(stream)]
 
     def event(self, position: int) -> Event:
-        entry = self._recorder.entry(self._session, position)
+        entry = self._recorder.entry(position)
         return topics.decode(position, entry.topic, entry.payload)
 
-    def unsaved(self) -> list[Folding[Any]]:
-        return [folding for folding in self._foldings.values() if folding.worth_saving]
+    def unsaved(self) -> list[Fold[Any]]:
+        return [fold for fold in self._folds.values() if fold.worth_saving]
 
-    def _start(self, kind: type[P]) -> Folding[P]:
-        return Folding.resume(kind, self._session, self.head.position)
+    def _start(self, kind: type[P]) -> Fold[P]:
+        return Fold.resume(kind, self._recorder.session, self.head.position)
 
     def _position_at(self, moment: Instant) -> int:
-        """Event time never decreases, so the log is its own index by time."""
+        """Find the last position at or before `moment` by bisection, since event time never decreases."""
         positions = range(1, self.head.position + 1)
-        return bisect_right(positions, moment, key=lambda at: _time_of(self._recorder.entry(self._session, at)))
+        return bisect_right(positions, moment, key=lambda at: _time_of(self._recorder.entry(at)))
 
 
 class PastView(LiveView):
@@ -82,8 +78,8 @@ class PastView(LiveView):
         if not 0 <= position <= present.head.position:
             message = f"The log ends at position {present.head.position}."
             raise Refusal(Code.INVALID_INPUT, message, "Give an earlier position, or a time.", at=str(at))
-        last = present._recorder.entry(present._session, position) if position else None
-        super().__init__(present._application, present._session, last)
+        last = present._recorder.entry(position) if position else None
+        super().__init__(ChainRecorder(present._recorder.session), last)
         self._present = present
         if not isinstance(at, int):
             self.now = at
@@ -94,36 +90,40 @@ class PastView(LiveView):
     def present(self) -> LiveView:
         return self._present
 
-    def _start(self, kind: type[P]) -> Folding[P]:
+    def _start(self, kind: type[P]) -> Fold[P]:
         start = self._position_at(plus(self.now, -kind.window_s)) if kind.window_s and self.head.position else 0
-        return Folding(kind, position=start)
+        return Fold(kind, position=start)
 
 
 class LiveTransaction(LiveView):
-    def __init__(self, application: ChainApplication, session: Session, max_tail: int | None = None) -> None:
-        super().__init__(application, session, application.recorder.sound_last(session), max_tail)
-        require_whole(session, self.head.position)
+    def __init__(self, recorder: ChainRecorder, max_tail: int | None = None) -> None:
+        super().__init__(recorder, recorder.checked_last(), max_tail)
+        require_whole(recorder.session, recorder.head.position)
 
     def append(self, *events: Event) -> None:
-        if events and self.head == EMPTY:
-            events = (LogCreated(f"log_{os.urandom(6).hex()}", FORMAT, at=self.now), *events)
-        for event in events:
+        for event in with_creation(self.head, events, _new_log_id, self.now):
             if event.at != self.now:
                 raise ValueError(f"{event.topic} must be stamped with its transaction's time")
-            stored, position = self._application.record(self._tip, event), self.head.position
-            for kind, folding in self._foldings.items():
+            versioned: Any = VersionedEvent(event.stream, self._recorder.next_version(event.stream), event)
+            stored = self.event_store.put([versioned])[0].notification
+            # It is folded as later readers will decode it. If they could not, this fails the whole transaction.
+            read_back = msgspec.json.decode(stored.state, type=type(event))
+            for kind, fold in self._folds.items():
                 if isinstance(event, kind.folds):
-                    folding.projection.apply(stored, position)
-                    folding.applied += 1
-                folding.position = position
+                    fold.projection.apply(read_back, stored.id)
+                    fold.applied += 1
+                fold.position = stored.id
 
-    def erase(self, payloads: Mapping[int, bytes], stamp: Stamp) -> None:
+    def overwrite(self, payloads: Mapping[int, bytes], erased: Erased) -> None:
         for position, payload in payloads.items():
-            self._recorder.replace_payload(self._session, self._recorder.entry(self._session, position), payload)
-        forget_projections(self._session)
-        self._foldings.clear()
-        blanked = tuple(Blanked(position, digest_of(payloads[position])) for position in sorted(payloads))
-        self.append(Erased(blanked, stamp, at=self.now))
+            self._recorder.replace_payload(position, payload)
+        forget_projections(self._recorder.session)
+        self._folds.clear()
+        self.append(erased)
+
+
+def _new_log_id() -> str:
+    return f"log_{os.urandom(6).hex()}"
 
 
 def _time_of(entry: Entry) -> Instant:

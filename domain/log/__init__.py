@@ -1,1 +1,1 @@
-"""The hash chain, and the form in which it travels."""
+"""The log's own events, erasing a secret from it, and its export."""

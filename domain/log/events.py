@@ -1,9 +1,10 @@
 """What the log records about itself."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from remit.domain.chain import ERASED, Blanked, digest_of
+from remit.domain.chain import EMPTY, ERASED, Blanked, Head, digest_of
 from remit.domain.events import Event
+from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 
@@ -36,6 +37,11 @@ class Erased(LogEvent, frozen=True):
     @property
     def subject(self) -> str:
         return subject_of(self.blanked, self.stamp.seen.position)
+
+
+def with_creation(head: Head, events: Sequence[Event], new_id: Callable[[], str], at: Instant) -> Sequence[Event]:
+    """Put `LogCreated` before the first events of a log. A command that appends nothing creates no log."""
+    return (LogCreated(new_id(), FORMAT, at=at), *events) if events and head == EMPTY else events
 
 
 def subject_of(blanked: Iterable[Blanked], seen: int) -> str:

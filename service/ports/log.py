@@ -7,7 +7,7 @@ from typing import Protocol
 from remit.domain.chain import Entry, Head
 from remit.domain.events import Event
 from remit.domain.instants import Instant
-from remit.domain.stamps import Stamp
+from remit.domain.log.events import Erased
 from remit.domain.values import Value
 from remit.projections.projection import P
 
@@ -47,8 +47,8 @@ class Transaction(View, Protocol):
 
     def append(self, *events: Event) -> None: ...
 
-    def erase(self, payloads: Mapping[int, bytes], stamp: Stamp) -> None:
-        """Replace the payloads at these positions, record that, and forget every projection."""
+    def overwrite(self, payloads: Mapping[int, bytes], erased: Erased) -> None:
+        """Replace the payloads at these positions, append the event that vouches for them, and drop all projections."""
         ...
 
 

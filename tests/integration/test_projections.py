@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from remit.adapters.bootstrap import Remit
-from remit.adapters.store.folding import Folding
+from remit.adapters.store.folds import Fold
 from remit.domain.missions.events import MissionArchived
 from remit.domain.presences.events import Beat, Presence, PresenceLeft
 from remit.domain.refusals import Refusal
@@ -144,15 +144,15 @@ def test_a_caller_that_cannot_wait_is_refused_a_long_catch_up(database, app):
 
 def test_a_rebuild_holds_no_lock_while_it_folds_and_takes_in_what_came_meanwhile(database, app, monkeypatch):
     beats(app, "ada")
-    advance, late = Folding.advance, ["bob"]
+    advance, late = Fold.advance, ["bob"]
 
-    def advance_and_be_overtaken(folding, *arguments):
-        advance(folding, *arguments)
-        if folding.kind is Roster and late:
+    def advance_and_be_overtaken(fold, *arguments):
+        advance(fold, *arguments)
+        if fold.kind is Roster and late:
             with closing(Remit(wait_s=0)) as other, other.log.transaction() as log:
                 beat(log, late.pop())
 
-    monkeypatch.setattr(Folding, "advance", advance_and_be_overtaken)
+    monkeypatch.setattr(Fold, "advance", advance_and_be_overtaken)
     app.log.catch_up(from_zero=True)
     assert database.sql("SELECT key FROM remit_rows ORDER BY key") == [("prs_ada",), ("prs_bob",)]
     assert app.log.drift() == []

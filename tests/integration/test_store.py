@@ -4,6 +4,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from eventsourcing.system import NotificationLogReader
 from freezegun import freeze_time
 from msgspec import ValidationError
 
@@ -40,11 +41,23 @@ def test_each_stream_counts_its_own_versions_along_one_chain(app, monkeypatch):
         assert view.events("prs_bob") == [view.event(3)]
 
 
-def test_the_eventsourcing_library_reads_the_log_as_its_own(app):
-    beats(app, "ada", "bob", "ada")
-    application = app.log._application
-    assert [notification.id for notification in application.notification_log.select(2, 10)] == [2, 3, 4]
-    assert [stored.event.presence.agent_id for stored in application.events.get("prs_ada")] == ["ada", "ada"]
+def test_the_eventsourcing_library_reads_the_log_as_its_own(app, monkeypatch):
+    monkeypatch.setattr(recorder, "PAGE", 2)
+    beats(app, "ada", "bob", "ada", "cy")
+    stored = [recorder.EventRow(e.stream, e.version, e.topic, e.payload, e.position) for e in app.log.entries()]
+    with app.log.read() as view:
+        log = view.notification_log
+        assert list(NotificationLogReader(log).read(start=1)) == stored
+        assert log.select(2, 2) == stored[1:3]
+        assert log.select(2, 2, stop=3, inclusive_of_start=False) == stored[2:3]
+        assert log.select(None, 2, topics=["presence.beat"]) == stored[1:3]
+        assert log.recorder.max_notification_id() == 5
+        assert [each.event.presence.agent_id for each in view.event_store.get("prs_ada")] == ["ada", "ada"]
+        for bounds, versions in [({"gt": 1}, [2]), ({"lte": 1}, [1]), ({"desc": True, "limit": 1}, [2])]:
+            assert [each.originator_version for each in view.event_store.get("prs_ada", **bounds)] == versions
+    with app.log.read(3) as past:
+        assert list(NotificationLogReader(past.notification_log).read(start=1)) == stored[:3]
+        assert len(list(past.event_store.get("prs_ada"))) == 1
 
 
 def test_a_transaction_that_fails_leaves_no_event_row_or_gap(app):

@@ -5,8 +5,9 @@ from functools import cache
 from typing import Any, Generic
 
 import msgspec
+from eventsourcing.application import LocalNotificationLog
 
-from remit.adapters.store.recorder import ChainRecorder, Session
+from remit.adapters.store.database import Session
 from remit.domain import topics
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import P, Projection
@@ -50,7 +51,7 @@ class StoredRows:
         return row
 
 
-class Folding(Generic[P]):
+class Fold(Generic[P]):
     """A fold in progress. It writes nothing until it is saved, so it needs no lock until then."""
 
     def __init__(self, kind: type[P], stored: StoredRows | None = None, position: int = 0) -> None:
@@ -61,8 +62,8 @@ class Folding(Generic[P]):
         self.applied = 0
 
     @classmethod
-    def resume(cls, kind: type[P], session: Session, head: int) -> "Folding[P]":
-        """From the stored rows if this version of the fold made them from this log, else from zero."""
+    def resume(cls, kind: type[P], session: Session, head: int) -> "Fold[P]":
+        """Start from the stored rows if this version of the fold made them from this log, else from zero."""
         position = tracked_position(kind, session)
         return cls(kind) if position is None or position > head else cls(kind, StoredRows(session), position)
 
@@ -70,17 +71,17 @@ class Folding(Generic[P]):
     def worth_saving(self) -> bool:
         return self.applied > 0 or self.position - self.started_at >= MAX_LAG
 
-    def advance(self, recorder: ChainRecorder, session: Session, through: int, max_events: int | None = None) -> None:
-        if through == self.position:
-            return
-        apply, decode, applied = self.projection.apply, topics.decode, self.applied
-        for page in recorder.on_topics(session, [kind.topic for kind in self.kind.folds], self.position, through):
-            for position, topic, payload in page:
+    def advance(self, log: LocalNotificationLog, through: int, max_events: int | None = None) -> None:
+        """Fold the events up to position `through`, or refuse if there are more than `max_events`."""
+        apply, decode, applied, size = self.projection.apply, topics.decode, self.applied, log.section_size
+        for start in range(self.position + 1, through + 1, size):
+            wanted = [kind.topic for kind in self.kind.folds]
+            for each in log.select(start, size, min(start + size - 1, through), wanted):
                 if applied == max_events:
                     name = self.kind.__name__
                     message = f"The projection {name} is too far behind to catch up in the time allowed."
                     raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
-                apply(decode(position, topic, payload), position)
+                apply(decode(each.id, each.topic, each.state), each.id)
                 applied += 1
         self.position, self.applied = through, applied
 
@@ -117,7 +118,7 @@ def tracked_position(kind: type[Projection], session: Session) -> int | None:
 
 
 def require_whole(session: Session, head: int) -> None:
-    """A chain that was cut short still verifies, but its projections remember how long it was."""
+    """Refuse a log that was cut short. Its chain still verifies, but its projections remember how long it was."""
     if ahead := session.execute("SELECT position FROM remit_tracking WHERE position > ?", (head,)).fetchall():
         raise Refusal(
             Code.LOG_DAMAGED,

@@ -1,0 +1,44 @@
+"""What the log needs of a database."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from remit.domain.refusals import Code, Refusal
+
+PAYLOAD = "CAST(state AS BLOB)"
+"""Reads a payload as bytes, even if another program has stored it as text."""
+
+
+class Session(Protocol):
+    """One database transaction. It takes SQLite's dialect: `?` for a parameter, and `rowid` for a position."""
+
+    def execute(self, statement: str, parameters: Sequence[Any] = (), /) -> Any: ...
+
+    def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> Any: ...
+
+
+class Database(Protocol):
+    def reading(self) -> AbstractContextManager[Session]:
+        """A snapshot that blocks no writer."""
+
+    def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
+        """A transaction that takes the write lock first, or refuses `store_busy` after `wait_s`."""
+
+    def check(self, session: Session) -> None:
+        """Refuse `log_damaged` if the database's own structure is unsound."""
+
+    def scrub(self) -> list[str]:
+        """Drop what the database still keeps of overwritten rows, and say where it could not."""
+
+    def close(self) -> None: ...
+
+
+def busy(store: str) -> Refusal:
+    message = "Another process holds the log's write lock."
+    return Refusal(Code.STORE_BUSY, message, "Try again, or end that process.", store=store)
+
+
+def unsound(store: str, cause: object) -> Refusal:
+    next_move = "Keep it as it is, and import an export into an empty home. `remit log export` may still work."
+    return Refusal(Code.LOG_DAMAGED, f"The log is damaged: {cause}.", next_move, store=store)
