@@ -25,7 +25,7 @@ class ShellNotifier:
 
 
 def _start(notification: Notification, notice: Notice) -> Future[str | None]:
-    """A title is anyone's text, so it travels beside the command and never inside it."""
+    """Start the command for one candidate. A title is anyone's text, so it goes beside the command, never into it."""
     told = {
         "REMIT_MISSION": notice.mission_id,
         "REMIT_BRAIN": notice.brain,

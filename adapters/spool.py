@@ -13,7 +13,7 @@ _FINGERPRINT_BYTES = 4096
 
 
 def lines_of(file: BinaryIO, offset: int = 0, lines: int = 0) -> Iterator[Line]:
-    """From where the file stands, which is after `offset` bytes and `lines` line breaks."""
+    """Read lines from where the file stands, which is after `offset` bytes and `lines` line breaks."""
     while data := file.readline(MAX_LINE_BYTES):
         offset, rest = offset + len(data), data
         while len(rest) == MAX_LINE_BYTES and not rest.endswith(b"\n"):

@@ -20,9 +20,9 @@ from remit.service.app import App
 from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
 from remit.service.presences import live
-from remit.service.reports import spools
-from remit.service.reports.brain_directory import BrainDirectory
+from remit.service.reports import intake
 from remit.service.reports.charters import Suspects
+from remit.service.reports.lookup import BrainDirectory
 from remit.service.sweep import steps
 from remit.service.sweep.pending_reports import PendingReports
 
@@ -100,8 +100,9 @@ class Tick(Struct):
                 self.imported += len(step.filed)
                 self.rejected += step.rejected
             case plan.Compose():
-                self.charters += [Chartered(step.mission_id, step.charter.report.report_id)] if step.charter else []
-                self.refusals += (Refused(each.report_id, each.code) for each in step.refusals)
+                decided = [(each.case.report.report_id, each.refusal) for each in step.decisions]
+                self.charters += (Chartered(step.mission_id, report_id) for report_id, code in decided if not code)
+                self.refusals += (Refused(report_id, code) for report_id, code in decided if code)
             case Start():
                 self.started.append(step.mission.mission_id)
             case plan.Notify():
@@ -160,7 +161,7 @@ def _gather(app: App, done: Tick, suspects: Suspects, *, notifies: bool) -> plan
         if quiet := steps.quiet_missions(view):
             facts.quiet, facts.live = quiet, live(app, view)
     with done.trying("read the spool"), app.log.read() as view:
-        facts.spool = spools.unread(app, view)
+        facts.spool = intake.unread(app, view)
     with done.trying("compose"), app.log.read() as view:
         facts.open_charters = [view.of(Board)[mission_id] for mission_id in view.of(Reports).open_charters()]
         unfiled = (event for step in facts.spool for event in step.filed)

@@ -15,7 +15,7 @@ from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
 from remit.service.queries import reports
 from remit.service.queries.reports import ListedReport, ReportList
-from remit.service.reports import intake, spools
+from remit.service.reports import intake
 
 MAX_REJECTED_SHOWN = 20
 SCREENFUL = 100
@@ -41,18 +41,10 @@ def report() -> None:
 @click.option("--snippet", metavar="TEXT", help="The call, output or trace that shows it. `-` reads standard input.")
 @click.option("--tool", metavar="NAME", help="The command or tool at fault.")
 @click.option("--repo", metavar="NAME", help="The brain that it is about, by name or path. Default: this one.")
-def add(
-    call: Call,
-    kind: ReportClass,
-    what: str,
-    expected: str | None,
-    snippet: str | None,
-    tool: str | None,
-    repo: str | None,
-) -> None:
+def add(call: Call, kind: ReportClass, what: str, expected: str | None, snippet: str | None, **names: str) -> None:
     """File a report. It starts nothing: the sweep does, later."""
     what, expected, snippet = (text_argument(text or "", "report") for text in (what, expected, snippet))
-    request = intake.ReportRequest(kind, what, expected, snippet, tool, repo)
+    request = intake.ReportRequest(kind, what, expected, snippet, **names)
     call.answer(intake.add(call.app, call.caller, request), _render_filed)
 
 
@@ -61,7 +53,7 @@ def add(
 def import_(call: Call, file: str) -> None:
     """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
     with opened(call.caller.cwd, file) as spool:
-        call.answer(spools.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
+        call.answer(intake.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
 
 
 @report.command("list")
@@ -87,7 +79,7 @@ def show(call: Call, report_id: str, at: At) -> None:
     call.answer(reports.show(call.app, call.caller, report_id, at), _render_one)
 
 
-def fate_of(listed: ListedReport) -> Toned:
+def _fate(listed: ListedReport) -> Toned:
     detail = listed.mission_id or (listed.code if listed.fate in (Fate.REFUSED, Fate.WAITING) else None)
     return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), _TONES.get(listed.fate))
 
@@ -100,7 +92,7 @@ def _render_filed(filed: intake.Filed) -> None:
         screen.hint("This fault was fixed before, so the owner will see it in the tray.")
 
 
-def _render_imported(result: spools.Imported) -> None:
+def _render_imported(result: intake.Imported) -> None:
     known = f", and {result.known:,} known already" if result.known else ""
     screen.say(f"Imported {counted(result.imported, 'report')}{known}.")
     for each in result.rejected[:MAX_REJECTED_SHOWN]:
@@ -120,7 +112,7 @@ def _render_list(listed: ReportList) -> None:
                 _brain(r),
                 clip(r.kind, 20),
                 ago(r.written_at, listed.now),
-                fate_of(r),
+                _fate(r),
                 r.title,
             )
             for r in listed.reports
@@ -139,7 +131,7 @@ def _render_list(listed: ReportList) -> None:
 def _render_one(one: ListedReport) -> None:
     rows = (
         ("Report", Toned(one.report_id, Tone.NAME)),
-        ("Fate", fate_of(one)),
+        ("Fate", _fate(one)),
         ("Why", one.code and MEANINGS[one.code]),
         ("Duplicate of", one.duplicate_of),
         ("Fixed", one.fixed_at),

@@ -74,7 +74,7 @@ def _repeat(call: Call, options: Options, every_s: float) -> None:
 
 
 def _answer(call: Call, done: Tick) -> None:
-    """After a failed step the answer is a refusal too, and still tells what the other steps did."""
+    """Print a tick. After a failed step the answer is a refusal too, and still tells what the other steps did."""
     if call.as_json and done.failures:
         first = done.failures[0]
         refusal = Refusal(first.code, first.message, first.next_move, step=first.step)

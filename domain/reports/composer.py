@@ -71,17 +71,13 @@ def confirms(planned: ReportFacts, fresh: Iterable[ReportFacts], open_charters: 
     return any(not each.refusal and each.case.lead == planned.lead for each in compose(fresh, open_charters, now))
 
 
-def refusals(decisions: Iterable[CharterDecision], at: Instant) -> list[ReportRefused]:
-    return [
-        ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, case.lead.block_id, at=at)
-        for case, code in ((each.case, each.refusal) for each in decisions)
-        if code
-    ]
-
-
 def refuse(cases: Iterable[ReportFacts], at: Instant) -> list[ReportRefused]:
     """Refuse the reports that a tick has not chartered. One that is fit waits its turn."""
-    return refusals(compose(cases, MAX_OPEN, at), at)
+    return [
+        ReportRefused(case.report.report_id, code, case.brain_id, case.lead.path, case.lead.block_id, at=at)
+        for case, code in ((each.case, each.refusal) for each in compose(cases, MAX_OPEN, at))
+        if code
+    ]
 
 
 def screen(case: ReportFacts, now: Instant) -> Code | None:
@@ -96,6 +92,7 @@ def screen(case: ReportFacts, now: Instant) -> Code | None:
 
 
 def examine(lead: Lead) -> Code | None:
+    """Find the first refusal that follows from where the report leads."""
     if lead.block is None or not lead.block.ratified:
         return Code.UNKNOWN_BLOCK
     if lead.block.shape.human_only:
@@ -109,5 +106,5 @@ def oldest_allowed(now: Instant) -> Instant:
 
 
 def suspect(likeliest: Sequence[str]) -> str | None:
-    """The file in which the fault most likely lies. A test that shows a fault is seldom where it is mended."""
+    """Pick the file in which the fault most likely lies. A test that shows a fault is seldom where it is mended."""
     return next((path for path in likeliest if kind_of(path) is not FileKind.TEST), next(iter(likeliest), None))

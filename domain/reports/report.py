@@ -63,7 +63,7 @@ _INCIDENTAL = "|".join(
 
 
 def admitted(report: Report) -> Report:
-    """The report as it may enter the log: within the limit, and masked."""
+    """Return the report as it may enter the log, with its secrets masked. One over the limit is refused."""
     within("report", len(report.text.encode()), MAX_TEXT_BYTES)
     within("report's repo", len((report.repo or "").encode()), MAX_REPO_BYTES)
     expected, snippet, tool, repo = (

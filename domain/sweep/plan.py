@@ -11,8 +11,8 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
-from remit.domain.reports.composer import ReportFacts, compose, refusals
-from remit.domain.reports.events import ReportFiled, ReportRefused
+from remit.domain.reports.composer import CharterDecision, ReportFacts, compose
+from remit.domain.reports.events import ReportFiled
 from remit.domain.sweep.events import Bookmark, Rejected
 from remit.domain.values import Value
 
@@ -41,10 +41,7 @@ class ReadSpool(Value, frozen=True):
 class Compose(Value, frozen=True):
     """Charter at most one report, refuse others, and record under which circumstances the refusals stand."""
 
-    charter: ReportFacts | None = None
-    refusals: Sequence[ReportRefused] = ()
-    refused: Sequence[ReportFacts] = ()
-    """The facts behind those refusals, from which they are decided again."""
+    decisions: Sequence[CharterDecision]
     circumstances: Circumstances = field(default_factory=dict)
     mission_id: str | None = None
     """The charter's, once it is made."""
@@ -96,7 +93,7 @@ def plan(home: HomeSettings, facts: SweepFacts, now: Instant) -> list[Step]:
     charters = plan_charters(facts.backlog, charters_left_open(facts), now)
     steps: list[Step] = [*facts.reap, *map(Close, silent(facts)), *facts.spool, *charters]
     steps += (step for step in facts.starts if not (facts.reap and isinstance(step, HoldBack)))  # It may not hold then.
-    if facts.reap or any(step.charter for step in charters):
+    if facts.reap or any(each.refusal is None for step in charters for each in step.decisions):
         steps.append(PlanStartsAgain())
     if home.notification and facts.untold:
         steps.append(Notify([mission.mission_id for mission in facts.untold]))
@@ -105,11 +102,8 @@ def plan(home: HomeSettings, facts: SweepFacts, now: Instant) -> list[Step]:
 
 def plan_charters(backlog: Backlog, open_charters: int, now: Instant) -> list[Compose]:
     decisions = list(compose(backlog.cases, open_charters, now))
-    if not decisions and all(backlog.circumstances[key] == digest for key, digest in backlog.recorded.items()):
-        return []
-    charter = next((each.case for each in decisions if not each.refusal), None)
-    refused = [each.case for each in decisions if each.refusal]
-    return [Compose(charter, refusals(decisions, now), refused, backlog.circumstances)]
+    changed = any(backlog.circumstances[key] != digest for key, digest in backlog.recorded.items())
+    return [Compose(decisions, backlog.circumstances)] if decisions or changed else []
 
 
 def charters_left_open(facts: SweepFacts) -> int:

@@ -10,8 +10,7 @@ from remit.service.brains.binding import primary_root
 from remit.service.owner.stamping import require_current
 from remit.service.queries.reports import find_report
 from remit.service.reports import charters
-from remit.service.reports.brain_directory import BrainDirectory
-from remit.service.reports.intake import text_of
+from remit.service.reports.lookup import BrainDirectory, text_of
 
 
 def charter(

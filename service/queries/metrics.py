@@ -23,7 +23,7 @@ from remit.service.queries.cockpit import cockpit
 from remit.service.queries.memory_metrics import MemoryMetrics, memory_metrics
 from remit.service.queries.north import north
 from remit.service.queries.sections import Sections
-from remit.service.reports.brain_directory import BrainDirectory
+from remit.service.reports.lookup import BrainDirectory
 
 
 class Times(Value, frozen=True):

@@ -19,8 +19,7 @@ from remit.projections.rows import LAST, key
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.ports.log import At, View
-from remit.service.reports.brain_directory import BrainDirectory
-from remit.service.reports.intake import text_of
+from remit.service.reports.lookup import BrainDirectory, text_of
 
 _PAGE = 200
 

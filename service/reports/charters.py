@@ -23,7 +23,7 @@ from remit.service.brains.proof import gate_of
 from remit.service.delegation import packets
 from remit.service.missions.lifecycle import start_mission
 from remit.service.ports.log import Transaction, View
-from remit.service.reports.brain_directory import BrainDirectory
+from remit.service.reports.lookup import BrainDirectory
 
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)
 

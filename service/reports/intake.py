@@ -1,22 +1,36 @@
-"""Putting a report on the record. It starts nothing."""
+"""Putting reports on the record: one at a time, from any spool once, or from the home's as it grows."""
 
 import posixpath
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec.structs import replace
 
+from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
+from remit.domain.refusals import Refusal
 from remit.domain.reports import decide
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.report import Report, ReportClass, admitted, report_id
-from remit.domain.reports.state import Fate, ReportState, fate_of
+from remit.domain.reports.state import Fate, fate_of
+from remit.domain.sweep.events import Rejected
+from remit.domain.sweep.plan import ReadSpool
 from remit.domain.values import Value
 from remit.projections.reports import Reports
+from remit.projections.sweep import SweepCheckpoints
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
 from remit.service.ports.log import View
-from remit.service.reports.brain_directory import BrainDirectory
+from remit.service.ports.spools import MAX_LINE_BYTES, Line
+from remit.service.reports.lookup import BrainDirectory
+
+BATCH_LINES = 200
+BATCH_BYTES = 4 * 1024 * 1024
+"""One transaction takes no more than these, so that a long spool keeps no other writer waiting."""
+TICK_BYTES = 64 * 1024 * 1024
+"""A tick holds what it has read in memory, so it leaves the rest of the home's spool to the next."""
 
 
 class ReportRequest(Value, frozen=True):
@@ -33,6 +47,24 @@ class Filed(Value, frozen=True):
     report_id: str
     fate: Fate
     brain: str | None
+
+
+class Imported(msgspec.Struct):
+    imported: int = 0
+    known: int = 0
+    """Lines that were imported before."""
+    rejected: list[Rejected] = msgspec.field(default_factory=list)
+    unfinished: int | None = None
+    """The number of a last line that is still being written."""
+
+
+class Batch(msgspec.Struct):
+    reports: dict[int, Report]
+    """By line."""
+    rejected: list[Rejected]
+    size: int = 0
+    last: Line | None = None
+    unfinished: int | None = None
 
 
 def add(app: App, caller: Caller, request: ReportRequest) -> Filed:
@@ -54,8 +86,76 @@ def add(app: App, caller: Caller, request: ReportRequest) -> Filed:
     return Filed(filed.report_id, fate_of(filed), directory.brains[filed.brain_id].name if filed.brain_id else None)
 
 
-def text_of(view: View, report: ReportState) -> Report:
-    """Read a report's full text, which only the event that filed it holds."""
-    event = view.event(report.position)
-    assert isinstance(event, ReportFiled)
-    return event.report
+def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
+    own = bind(app, caller).brain if app.places.locate(caller.cwd) else None
+    # A person who brings in a spool of many brains only happens to stand in one.
+    filed_from = own.brain_id if own and (caller.marker or own.isolated) else None
+    result = Imported()
+    for batch in _batches(lines):
+        with app.log.transaction() as log:
+            new, barred = filings(app, log, batch.reports, sight_by_id(app, log, caller), filed_from)
+            log.append(*new)
+        result.imported += len(new)
+        result.known += len(batch.reports) - len(new) - len(barred)
+        result.rejected += sorted(batch.rejected + barred, key=lambda each: each.line)
+        result.unfinished = batch.unfinished
+    return result
+
+
+def unread(app: App, view: View) -> list[ReadSpool]:
+    """Parse what the home's spool has gained, as far as one tick reads."""
+    start = view.of(SweepCheckpoints).bookmark(app.host)
+    steps: list[ReadSpool] = []
+    earlier: set[str] = set()
+    size = 0
+    for batch in _batches(app.spool.after(start)):
+        if batch.last is None or size >= TICK_BYTES:
+            break
+        filed, _ = filings(app, view, {n: r for n, r in batch.reports.items() if r.report_id not in earlier})
+        earlier.update(event.report_id for event in filed)
+        steps.append(ReadSpool(start, app.spool.bookmark(batch.last), filed, tuple(batch.rejected)))
+        start, size = steps[-1].reached, size + batch.size
+    return steps
+
+
+def filings(
+    app: App, view: View, by_line: dict[int, Report], seen: Sight = OWNERS_SIGHT, filed_from: str | None = None
+) -> tuple[list[ReportFiled], list[Rejected]]:
+    """Decide the events for the lines that are new, and list the lines that isolation keeps out."""
+    directory, known = BrainDirectory(app, view), view.of(Reports).rows
+    new: dict[str, ReportFiled] = {}
+    barred = []
+    for number, report in by_line.items():
+        about = directory.fitting(report.repo)
+        try:
+            for event in decide.file(known.get(report.report_id), report, about, seen, filed_from, view.now):
+                new[event.report_id] = event
+        except Refusal as refusal:
+            barred.append(Rejected(number, refusal.message))
+    return list(new.values()), barred
+
+
+def _batches(lines: Iterable[Line]) -> Iterator[Batch]:
+    batch = Batch({}, [])
+    for line in lines:
+        _take(batch, line)
+        batch.size += len(line.data)
+        if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES:
+            yield batch
+            batch = Batch({}, [])
+    if batch.size:
+        yield batch
+
+
+def _take(batch: Batch, line: Line) -> None:
+    from remit.service.reports.spool_lines import CutShort, parse_line  # An idle tick cannot afford pydantic.
+
+    try:
+        if text := line.data.removeprefix(BOM_UTF8).strip():
+            batch.reports[line.number] = parse_line(text)
+    except Refusal as refusal:
+        if isinstance(refusal, CutShort) and not line.ended and len(line.data) < MAX_LINE_BYTES:
+            batch.unfinished = line.number
+            return
+        batch.rejected.append(Rejected(line.number, refusal.message))
+    batch.last = line

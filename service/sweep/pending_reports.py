@@ -19,9 +19,8 @@ from remit.projections.sweep import SweepCheckpoints
 from remit.service.app import App
 from remit.service.brains.proof import gate_of
 from remit.service.ports.log import View
-from remit.service.reports.brain_directory import BrainDirectory
 from remit.service.reports.charters import Suspects, lead_to
-from remit.service.reports.intake import text_of
+from remit.service.reports.lookup import BrainDirectory, text_of
 
 
 class PendingReports:
@@ -114,7 +113,7 @@ def afresh(app: App, log: View, cases: Iterable[ReportFacts]) -> Iterator[Report
         if report and queue_of(report) and report.brain_id in (None, brain_id):
             if brain_id and case.root and lead.path:
                 lead = lead_to(app, log, brain_id, case.root, lead.path)
-            yield _facts_of(log, directory, report, brain_id, case.root, lead)
+            yield _facts_of(log, directory, report, brain_id, case.root if case.reachable else None, lead)
 
 
 def recorded(app: App, view: View, brain_ids: Iterable[str | None]) -> Circumstances:

@@ -21,8 +21,8 @@ from remit.service.app import App
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import View
 from remit.service.ports.notifier import Notice
-from remit.service.reports import charters, spools
-from remit.service.reports.intake import text_of
+from remit.service.reports import charters, intake
+from remit.service.reports.lookup import text_of
 from remit.service.sweep.pending_reports import PendingReports, afresh, recorded
 
 BATCH = 200
@@ -53,7 +53,7 @@ def close(app: App, step: Close) -> Iterator[Close]:
 
 def read_spool(app: App, step: ReadSpool) -> Iterator[ReadSpool]:
     with app.log.transaction() as log:
-        new, _ = spools.filings(app, log, dict(enumerate(event.report for event in step.filed)))
+        new, _ = intake.filings(app, log, dict(enumerate(event.report for event in step.filed)))
         events = decide.read_spool(log.of(SweepCheckpoints).bookmark(app.host), step, new, app.host, log.now)
         log.append(*events)
     if events:
@@ -65,8 +65,8 @@ def compose(app: App, step: Compose, suspects: charters.Suspects) -> Iterator[Co
 
     That happens only when another writer was quicker, or a report has failed, so it soon ends.
     """
-    if step.charter:
-        if (mission_id := _charter(app, step.charter, suspects)) is None:
+    if charter := next((each for each in step.decisions if each.refusal is None), None):
+        if (mission_id := _charter(app, charter.case, suspects)) is None:
             with app.log.read() as view:
                 open_charters = len(view.of(Reports).open_charters())
                 backlog = PendingReports(app, view, suspects).backlog(open_charters)
@@ -74,12 +74,14 @@ def compose(app: App, step: Compose, suspects: charters.Suspects) -> Iterator[Co
             for each in again:
                 yield from compose(app, each, suspects)
             return
-        yield Compose(step.charter, mission_id=mission_id)
-    for start in range(0, len(step.refused), BATCH):
+        yield Compose([charter], mission_id=mission_id)
+    refused = [each.case for each in step.decisions if each.refusal]
+    for start in range(0, len(refused), BATCH):
         with app.log.transaction() as log:
-            refusals = composer.refuse(afresh(app, log, step.refused[start : start + BATCH]), log.now)
+            cases = {case.report.report_id: case for case in afresh(app, log, refused[start : start + BATCH])}
+            refusals = composer.refuse(cases.values(), log.now)
             log.append(*refusals)
-        yield Compose(refusals=refusals)
+        yield Compose([composer.CharterDecision(cases[each.report_id], each.code) for each in refusals])
     with app.log.transaction() as log:
         log.append(*decide.reconsider(recorded(app, log, step.circumstances), step.circumstances, app.host, log.now))
 

@@ -1,11 +1,13 @@
-"""Which brain a report is about, and who may know of it."""
+"""Looking up a report's text, the brain that it is about, and who may know of it."""
 
 import os
 
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.reports.brain_names import is_path, named, without_remark
+from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.isolation import may_see
+from remit.domain.reports.report import Report
 from remit.domain.reports.state import ReportState
 from remit.projections.brains import Brains
 from remit.service.app import App
@@ -53,3 +55,10 @@ class BrainDirectory:
         checkout = self._app.places.locate(os.path.expanduser(repo)) if repo.isprintable() else None
         place = checkout and (self._app.host, checkout.common_dir)
         return [brain for brain in brains if any((clone.host, clone.common_dir) == place for clone in brain.clones)]
+
+
+def text_of(view: View, report: ReportState) -> Report:
+    """Read a report's full text, which only the event that filed it holds."""
+    event = view.event(report.position)
+    assert isinstance(event, ReportFiled)
+    return event.report
