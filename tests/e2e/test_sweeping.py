@@ -1,13 +1,19 @@
 """The sweep as cron runs it: real processes, several at once, in a bare environment."""
 
 import json
+import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
+import psutil
+
 from tests.support.command import PROGRAM
 from tests.support.fixer import arm_fixer
-from tests.support.reports import DISCOUNT, add, chartered, fates, line, owner, refusals, spool  # noqa: F401
+from tests.support.owner import offer
+from tests.support.reports import DISCOUNT, INVOICE, add, chartered, fates, later, line, owner, refusals, spool  # noqa: F401
+from tests.support.runners import eventually, gone, runners  # noqa: F401
 
 MANUAL = Path(__file__).parents[2] / "docs/reports.md"
 
@@ -63,3 +69,35 @@ def test_every_repeats_the_tick_until_it_is_stopped(remit, owner):
     finally:
         process.terminate()
     assert (process.communicate(), process.returncode) == (("", ""), 0)
+
+
+def test_a_dry_run_answers_as_the_tick_that_follows_it(remit, repo, owner, home, runners):
+    for number in range(3):
+        add(remit, f"{INVOICE}, case {number}")
+    silent = [remit("sweep")["charters"][0]["mission_id"] for _ in range(3)]
+    waiting, _ = offer(remit, repo, "work", {"shop/new.py": "x = 1\n"})
+    remit("notify", "set", "true")
+    remit("runner", "limits", "--concurrent", 1)
+    runners.add("slow", 'echo $$ > "$D/pid"; sleep 60')
+    runners.add("quick")
+    dead, queued = (remit("mission", "open", DISCOUNT)["mission_id"] for _ in range(2))
+    remit("mission", "spawn", dead, "--runner", "slow")
+    agent = psutil.Process(runners.pid())
+    remit("mission", "spawn", queued, "--runner", "quick")
+    os.kill(agent.ppid(), signal.SIGKILL)
+    eventually(lambda: gone(agent.pid))
+    add(remit, kind="win")
+    lines = (first := line(), "junk", first, line(DISCOUNT.upper()), line(INVOICE), line(repo="nowhere"))
+    (home / "field-reports.jsonl").write_text(spool(*lines))
+
+    with later(8):
+        head = remit("log", "head")
+        planned = remit("sweep", "--dry-run")
+        assert remit("log", "head") == head
+        done = remit("sweep", "--wait")
+
+    [charter] = done["charters"]
+    assert planned == done | {"dry_run": True, "charters": [charter | {"mission_id": None}]}
+    assert (done["closed"], done["started"], done["notified"]) == ([dead, *silent], [queued], [waiting])
+    assert (done["imported"], len(done["rejected"]), done["failures"]) == (4, 1, [])
+    assert list(refusals(done).values()) == ["ineligible_class", "duplicate_report", "cap_reached", "foreign_brain"]

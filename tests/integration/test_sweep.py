@@ -47,6 +47,13 @@ def test_a_dry_run_tells_what_the_next_tick_does_and_appends_nothing(remit, owne
     assert all(planned[field] == done[field] for field in ("refusals", "imported", "rejected"))
 
 
+def test_a_tick_leaves_the_rest_of_a_long_spool_to_the_next(remit, home, monkeypatch):
+    monkeypatch.setattr("remit.service.reports.intake.TICK_BYTES", 1)
+    remit("block", "list")
+    (home / "field-reports.jsonl").write_text(spool(*(line(str(number)) for number in range(250))))
+    assert [remit("sweep")["imported"] for _ in range(3)] == [200, 50, 0]
+
+
 def test_a_paused_remit_sweeps_nothing(remit, owner):
     report_id = add(remit)
     remit("pause")

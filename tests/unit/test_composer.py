@@ -6,21 +6,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from remit.domain.blocks.events import Shape
-from remit.domain.blocks.state import Block, BlockState
-from remit.domain.instants import DAY, plus
+from remit.domain.blocks.state import BlockState
+from remit.domain.instants import DAY
 from remit.domain.reports.charter import preamble
-from remit.domain.reports.composer import MAX_OPEN, Lead, ReportFacts, compose, suspect
+from remit.domain.reports.composer import MAX_OPEN, Lead, compose, confirms, refuse, suspect
+from remit.domain.reports.events import ReportRefused
 from remit.domain.reports.report import Report, signature
-from remit.domain.reports.state import ReportState
-
-NOW = "2026-03-20T12:00:00.000Z"
-BLOCK = Block("sb_1", "brn_1", "shop", BlockState.RATIFIED, Shape(("shop",)))
-LEAD = Lead("shop/cart.py", BLOCK, "make test")
-
-
-def case(name="a", *, kind="bug", age_s=60, says=None, brain="brn_1", reachable=True, before=False, lead=LEAD):
-    report = ReportState(name, 1, plus(NOW, -age_s), kind, name, "shop", says or name, None, brain)
-    return ReportFacts(report, brain, reachable, before, lead)
+from tests.support.report_facts import BLOCK, LEAD, NOW, case
 
 
 def decided(*cases, open_charters=0):
@@ -61,6 +53,26 @@ def test_no_tick_passes_a_cap_or_leaves_a_slot_unused(reports, open_charters):
     fit = any(kind == "bug" and age <= 14 * DAY for kind, age in reports)
     assert len(codes) == len(cases)
     assert codes.count(None) == (fit and open_charters < MAX_OPEN)
+
+
+def test_a_refusal_is_recorded_again_only_with_another_code_or_brain():
+    unfit = case(lead=Lead())
+    standing = replace(unfit, report=replace(unfit.report, code="unknown_block"))
+    assert decided(standing) == []
+    assert decided(replace(standing, brain_id="brn_2")) == [("a", "unknown_block")]
+    assert decided(replace(standing, lead=replace(LEAD, gate=None))) == [("a", "no_gate_derivable")]
+
+
+def test_a_fit_report_that_the_tick_did_not_charter_waits_its_turn():
+    assert refuse([case()], NOW) == [ReportRefused("a", "cap_reached", "brn_1", "shop/cart.py", "sb_1", at=NOW)]
+
+
+def test_a_composed_packet_is_chartered_only_if_its_report_still_wins_with_the_same_lead():
+    assert confirms(case(), [case()], 2, NOW)
+    assert not confirms(case(), [case()], 3, NOW)
+    assert not confirms(case(), [], 0, NOW)
+    assert not confirms(case(), [case(before=True)], 0, NOW)
+    assert not confirms(case(), [case(lead=replace(LEAD, gate="make check"))], 0, NOW)
 
 
 def test_a_fault_is_sought_in_the_source_and_not_in_the_test_that_shows_it():
