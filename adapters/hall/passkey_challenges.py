@@ -5,19 +5,14 @@ from collections import deque
 from collections.abc import Iterable
 
 from webauthn import generate_authentication_options, generate_registration_options, verify_registration_response
-from webauthn.helpers import base64url_to_bytes, bytes_to_base64url, options_to_json
+from webauthn.helpers import base64url_to_bytes, bytes_to_base64url, options_to_json, structs
 from webauthn.helpers.exceptions import WebAuthnException
-from webauthn.helpers.structs import (
-    AuthenticatorSelectionCriteria,
-    PublicKeyCredentialDescriptor,
-    ResidentKeyRequirement,
-    UserVerificationRequirement,
-)
 
 from remit.domain.passkeys.keyring import RELYING_PARTY, Passkey, passkey_subject
 from remit.domain.refusals import Code, Refusal
 
 MAX_OPEN = 32
+_VERIFY_USER = structs.UserVerificationRequirement.REQUIRED
 
 
 class PasskeyChallenges:
@@ -38,19 +33,15 @@ class PasskeyChallenges:
             raise _failed("The passkey's answer is not to an open challenge of this Hall.") from None
 
     def signing_options(self, challenge: bytes, passkeys: Iterable[Passkey]) -> str:
+        allowed = [structs.PublicKeyCredentialDescriptor(base64url_to_bytes(key.credential_id)) for key in passkeys]
         options = generate_authentication_options(
-            rp_id=RELYING_PARTY,
-            challenge=challenge,
-            allow_credentials=[
-                PublicKeyCredentialDescriptor(base64url_to_bytes(key.credential_id)) for key in passkeys
-            ],
-            user_verification=UserVerificationRequirement.REQUIRED,
+            rp_id=RELYING_PARTY, challenge=challenge, allow_credentials=allowed, user_verification=_VERIFY_USER
         )
         return options_to_json(options)
 
     def registration_options(self, nonce: str) -> str:
-        selection = AuthenticatorSelectionCriteria(
-            resident_key=ResidentKeyRequirement.PREFERRED, user_verification=UserVerificationRequirement.REQUIRED
+        selection = structs.AuthenticatorSelectionCriteria(
+            resident_key=structs.ResidentKeyRequirement.PREFERRED, user_verification=_VERIFY_USER
         )
         options = generate_registration_options(
             rp_id=RELYING_PARTY,
