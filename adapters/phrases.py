@@ -23,6 +23,7 @@ _WORDS_BY_TONE = {
     "isolated expired",
     "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
     "live": "executing gate review in_flight running live mutate",
+    "quiet": "dismissed cancelled",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
 """The tone of each phase, verdict, fate and status that has one."""

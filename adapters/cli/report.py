@@ -19,14 +19,6 @@ from remit.service.reports import intake
 
 MAX_REJECTED_SHOWN = 20
 SCREENFUL = 100
-_TONES = {
-    Fate.PENDING: Tone.WARN,
-    Fate.IN_FLIGHT: Tone.NAME,
-    Fate.FAILED: Tone.BAD,
-    Fate.FIXED: Tone.GOOD,
-    Fate.RECURRED: Tone.BAD,
-    Fate.DISMISSED: Tone.QUIET,
-}
 
 
 @group()
@@ -81,7 +73,7 @@ def show(call: Call, report_id: str, at: At) -> None:
 
 def _fate(listed: ListedReport) -> Toned:
     detail = listed.mission_id or (listed.code if listed.fate in (Fate.REFUSED, Fate.WAITING) else None)
-    return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), _TONES.get(listed.fate))
+    return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), screen.toned(listed.fate).tone)
 
 
 def _render_filed(filed: intake.Filed) -> None:

@@ -34,7 +34,7 @@ def toned(word: str) -> Toned:
     """Colour a phase, verdict, fate or status as the Hall does."""
     from remit.adapters.phrases import TONES
 
-    colours = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME}
+    colours = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
     return Toned(word, colours.get(TONES.get(word, "")))
 
 

@@ -19,6 +19,7 @@ from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.ports.log import At, View
+from remit.service.queries.board import brains_in_sight
 from remit.service.queries.cockpit import cockpit
 from remit.service.queries.memory_metrics import MemoryMetrics, memory_metrics
 from remit.service.queries.north import north
@@ -81,17 +82,15 @@ def metrics_for(app: App, seen: Sight, brain_id: str | None = None, at: At = Non
     """Measure every brain in sight, or one of them."""
     sections = Sections()
     with app.log.read(at) as view:
-        directory = BrainDirectory(app, view)
-        wanted = [each for each in directory.brains if brain_id in (None, each)]
-        brains, strays = [each for each in wanted if seen.sees(each)], brain_id is None and sees_strays(seen)
+        names, excluded = brains_in_sight(view, seen, brain_id)
+        brains, strays = list(names), brain_id is None and sees_strays(seen)
         reports = sections.read("reports", lambda: _reports(view, brains, strays))
         missions = sections.read("missions", lambda: _missions(view, brains))
         collisions = sections.read("collisions", lambda: sum(map(view.of(Collisions).count, brains)))
         judge = sections.read("the judge", lambda: view.of(Opinions).record(brains))
         memory = sections.read("memory", lambda: memory_metrics(view, brains))
-        roots = [root for root in map(directory.root, brains) if root]
+        roots = [root for root in map(BrainDirectory(app, view).root, brains) if root]
     sizes = sections.read("north and the cockpit", lambda: _sizes(app, roots, at))
-    excluded = len(wanted) - len(brains)
     return Metrics(reports, missions, collisions, judge, sizes, memory, len(brains), excluded, tuple(sections.dropped))
 
 
