@@ -4,18 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from remit.projections.calibration import Calibrations
-    from remit.projections.delegations import Delegations
-    from remit.projections.projection import fold
+    from remit.projections.board import Board as Board
+    from remit.projections.board import Shelf as Shelf
+    from remit.projections.calibration import Calibrations as Calibrations
+    from remit.projections.delegations import Delegations as Delegations
+    from remit.projections.presences import Roster as Roster
+    from remit.projections.projection import Projection as Projection
+    from remit.projections.projection import fold as fold
+    from remit.projections.rows import Table as Table
+else:  # Each name loads on first use, since every command and hook imports this package.
+    _MODULES = {
+        "Board": "board",
+        "Calibrations": "calibration",
+        "Delegations": "delegations",
+        "Projection": "projection",
+        "Roster": "presences",
+        "Shelf": "board",
+        "Table": "rows",
+        "fold": "projection",
+    }
+    __all__ = sorted(_MODULES)
 
-__all__ = ["Calibrations", "Delegations", "fold"]
-
-_HOMES = {"Calibrations": "calibration", "Delegations": "delegations", "fold": "projection"}
-
-if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.
-
-    def __getattr__(name: str) -> object:
-        """Each name loads on first use, since every command and hook imports this package."""
-        if name not in _HOMES:
+    def __getattr__(name):
+        if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return __all__

@@ -1,54 +1,30 @@
 """Every delegation in brief: which are live, where, and how each was graded."""
 
-from enum import StrEnum
+from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from remit.domain.delegation.events import Debriefed, Delegated, DelegationEvent, EvidenceAdded, Rebound, Withdrawn
-from remit.domain.delegation.grades import Caveat, Outcome, Verdict
+from remit.domain.delegation.state import DelegationState, evolve
 from remit.domain.instants import Instant
-from remit.domain.limits import clip
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, key
 
-TITLE_BYTES = 160
 _NEVER = "9999"
+_POSITIONS = {
+    Delegated: ("position", "bound_position"),
+    Rebound: ("bound_position",),
+    Debriefed: ("debriefed_position",),
+}
 
 
-class DelegationStatus(StrEnum):
-    LIVE = "live"
-    GRADED = "graded"
-    EXPIRED = "expired"
+class DelegationRow(DelegationState, frozen=True, kw_only=True):
+    """A delegation's state, and the positions in the log at which it was made, last bound and debriefed."""
 
-
-class DelegationRow(Value, frozen=True):
-    delegation_id: str
-    brain_id: str
-    task: str
-    """Its opening words."""
-    agent: str | None
-    subagent: str | None
-    mission_id: str | None
-    created_at: Instant
     position: int
-    worktree: str | None
-    """None, as `expires_at` is, while it waits for one."""
-    expires_at: Instant | None
-    bound_at: Instant
     bound_position: int
-    debriefed_at: Instant | None = None
     debriefed_position: int | None = None
-    verdict: Verdict | None = None
-    outcome: Outcome | None = None
-    caveats: tuple[Caveat, ...] = ()
-    touched: tuple[str, ...] | None = None
-
-    def status_at(self, now: Instant) -> DelegationStatus:
-        """Expiry is no event: it is derived on reading."""
-        if self.verdict:
-            return DelegationStatus.GRADED
-        return DelegationStatus.EXPIRED if self.expires_at and self.expires_at <= now else DelegationStatus.LIVE
 
 
 class Pointer(Value, frozen=True):
@@ -59,6 +35,9 @@ class Pointer(Value, frozen=True):
 
 
 class Delegations(Projection):
+    """Every delegation of each brain, in brief: the latest, the live and the graded."""
+
+    version = 2
     folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded)
 
     rows = Table(DelegationRow, order=lambda row: key(row.brain_id, row.position))
@@ -67,8 +46,10 @@ class Delegations(Projection):
     graded = Table(Pointer, order=lambda pointer: pointer.order)
 
     def apply(self, event: DelegationEvent, position: int) -> None:
-        row = _first_row(event, position) if isinstance(event, Delegated) else self._next_row(event, position)
-        name = row.delegation_id
+        name = event.delegation_id
+        state = evolve(None if isinstance(event, Delegated) else self.rows[name], event)
+        fields: dict[str, Any] = asdict(state) | dict.fromkeys(_POSITIONS.get(type(event), ()), position)
+        row = DelegationRow(**fields)
         self.rows.put(name, row)
         if isinstance(event, Delegated):
             self.ids.put(name, Pointer(key(row.brain_id) + name, name))
@@ -78,34 +59,11 @@ class Delegations(Projection):
         elif row.verdict is None:
             self.ungraded.put(name, Pointer(key(row.brain_id, row.expires_at or _NEVER), name))
 
-    def _next_row(self, event: DelegationEvent, position: int) -> DelegationRow:
-        row = self.rows[event.delegation_id]
-        match event:
-            case Rebound(baseline=baseline, expires_at=expiry):
-                return replace(
-                    row, worktree=baseline.root, expires_at=expiry, bound_at=event.at, bound_position=position
-                )
-            case Debriefed(grade=grade):
-                return replace(
-                    row,
-                    subagent=event.subagent,
-                    worktree=event.seen.worktree or row.worktree,
-                    debriefed_at=event.at,
-                    debriefed_position=position,
-                    verdict=grade.verdict,
-                    outcome=grade.outcome,
-                    caveats=grade.caveats,
-                    touched=tuple(graded.path for graded in grade.paths),
-                )
-            case EvidenceAdded():
-                return replace(row, outcome=event.outcome, caveats=event.caveats)
-        return replace(row, expires_at=event.at)
-
     def starting_with(self, brain_id: str, prefix: str, limit: int = 11) -> list[str]:
         return [pointer.delegation_id for pointer in self.ids.under(key(brain_id) + prefix, limit=limit)]
 
     def latest(self, brain_id: str, limit: int | None = None) -> list[DelegationRow]:
-        """Newest first."""
+        """A brain's delegations, the newest first."""
         return self.rows.under(key(brain_id), reverse=True, limit=limit)
 
     def live(self, brain_id: str, now: Instant, limit: int | None = None) -> list[DelegationRow]:
@@ -122,23 +80,5 @@ class Delegations(Projection):
         """The others that were live in this worktree at any time since this one was bound, even if graded by now."""
         own = self.rows[delegation_id]
         others = self.live(own.brain_id, own.bound_at) + self.graded_after(own.brain_id, own.bound_position)
-        shared = (row for row in others if row.worktree == worktree and (row.expires_at or _NEVER) > own.bound_at)
+        shared = (row for row in others if row.worktree == worktree and not row.expired(own.bound_at))
         return tuple(sorted(row.delegation_id for row in shared if row.delegation_id != delegation_id))
-
-
-def _first_row(event: Delegated, position: int) -> DelegationRow:
-    packet = event.packet
-    return DelegationRow(
-        delegation_id=event.delegation_id,
-        brain_id=event.brain_id,
-        task=clip(packet.task, TITLE_BYTES),
-        agent=event.agent,
-        subagent=packet.subagent,
-        mission_id=event.mission_id,
-        created_at=event.at,
-        position=position,
-        worktree=event.baseline.root if packet.expires_at else None,
-        expires_at=packet.expires_at,
-        bound_at=event.at,
-        bound_position=position,
-    )

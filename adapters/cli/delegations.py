@@ -14,7 +14,7 @@ from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.wording import ago, counted, percent
 from remit.service.ports.log import At
-from remit.service.queries import delegations as reading
+from remit.service.queries import delegations as queries
 
 MAX_GRADED_SHOWN = 30
 
@@ -23,7 +23,7 @@ MAX_GRADED_SHOWN = 30
 @at_option
 def delegations(call: Call, at: At) -> None:
     """List delegations: live, graded or expired."""
-    call.answer(reading.list_delegations(call.app, call.caller, at), _render_list)
+    call.answer(queries.list_delegations(call.app, call.caller, at), _render_list)
 
 
 @command(beats=False)
@@ -35,19 +35,19 @@ def replay(call: Call, delegation_id: str | None, everything: bool, at: At) -> N
     if everything == (delegation_id is not None):
         raise click.UsageError("Give an ID or --all.")
     if delegation_id is None:
-        call.answer(reading.replay_all(call.app, call.caller, at), _render_all)
+        call.answer(queries.replay_all(call.app, call.caller, at), _render_all)
     else:
-        call.answer(reading.replay_one(call.app, call.caller, delegation_id, at), _render_replay)
+        call.answer(queries.replay_one(call.app, call.caller, delegation_id, at), _render_replay)
 
 
 @command()
 @at_option
 def calibration(call: Call, at: At) -> None:
     """Show how well packets have predicted the real changes."""
-    call.answer(reading.calibration(call.app, call.caller, at), _render_calibration)
+    call.answer(queries.calibration(call.app, call.caller, at), _render_calibration)
 
 
-def render_delegations(rows: Sequence[reading.Listed], now: Instant) -> None:
+def render_delegations(rows: Sequence[queries.Listed], now: Instant) -> None:
     several = len({row.brain_id for row in rows}) > 1
     screen.table(
         ("Delegation", "Status", "Verdict", "Outcome", "Made", "Task"),
@@ -63,7 +63,7 @@ def render_delegations(rows: Sequence[reading.Listed], now: Instant) -> None:
     )
 
 
-def _render_list(listed: reading.DelegationList) -> None:
+def _render_list(listed: queries.DelegationList) -> None:
     every = listed.delegations
     if not every:
         screen.hint('No delegations yet. Start one with `remit delegate "the task"`.')
@@ -90,7 +90,7 @@ def _render_replay(replayed: Replay) -> None:
         screen.say(Toned("Today's rules give the same grade.", Tone.GOOD))
 
 
-def _render_all(replayed: reading.ReplayOfAll) -> None:
+def _render_all(replayed: queries.ReplayOfAll) -> None:
     screen.say(f"Replayed {counted(replayed.replayed, 'delegation')}; {replayed.changed:,} would be graded otherwise.")
     rows = [(each.delegation_id, *_difference(found)) for each in replayed.changes for found in each.differences]
     screen.table(("Delegation", "What", "Recorded", "Today"), rows)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.screen import Tone, Toned
-from remit.domain.delegation.grades import Caveat, Grade, GradedPath, PathClass, Seen
+from remit.domain.delegation.grades import Grade, GradedPath, PathClass, Seen
+from remit.domain.delegation.grading import meaning_of
 from remit.domain.limits import clip
 from remit.domain.wording import counted
 
@@ -39,7 +40,7 @@ def render_grade(
         *(("evidence", clip(evidence, 400)) for evidence in [seen.evidence] if evidence),
         *(("deviation", clip(deviation, 400)) for deviation in deviations),
         *(("finding", clip(finding, 400)) for finding in findings),
-        *(("caveat", Toned(f"{caveat}: {_meaning(caveat, seen)}", Tone.WARN)) for caveat in grade.caveats),
+        *(("caveat", Toned(f"{caveat}: {meaning_of(caveat, seen)}", Tone.WARN)) for caveat in grade.caveats),
     ]
     screen.say()
     screen.fields(rows)
@@ -62,16 +63,3 @@ def _rule(graded: GradedPath) -> str:
     if graded.rule is None:
         return "none fits"
     return graded.rule if graded.pattern == graded.path else f"{graded.rule}: {graded.pattern}"
-
-
-def _meaning(caveat: Caveat, seen: Seen) -> str:
-    return {
-        Caveat.OUTCOME_UNSTATED: "nobody stated an outcome, so it stays out of failure rates",
-        Caveat.OUTCOME_UNVERIFIED: "neither --verify nor --evidence was given",
-        Caveat.CLAIM_CONTRADICTED: "success was claimed, but a check failed",
-        Caveat.EMPTY_DIFF: f"nothing changed in {seen.worktree or 'what was given'}",
-        Caveat.GRAPH_DRIFTED: f"other files are not as the packet saw them: {clip(', '.join(seen.drifted), 200)}",
-        Caveat.SIBLING_OVERLAP: f"the worktree was shared with {clip(', '.join(seen.siblings), 200)}",
-        Caveat.ATTRIBUTION_UNCERTAIN: " ".join(seen.doubts),
-        Caveat.EXPIRED: "the packet had expired",
-    }[caveat]

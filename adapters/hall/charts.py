@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from math import sqrt
 
+from remit.domain.delegation.calibration import Bin, DayEnd
 from remit.domain.values import Value
-from remit.projections.calibration import Bin, Point
 
 METRICS = ("scope_precision", "anchor_precision", "miss_rate", "dependents_honesty")
 _RADII = (3.0, 9.0)
@@ -31,7 +31,7 @@ class Dot(Value, frozen=True):
     bin: Bin
 
 
-def over_time(points: Sequence[Point]) -> History | None:
+def over_time(points: Sequence[DayEnd]) -> History | None:
     """Place each metric on the days when it is known. None until the brain is calibrated."""
     if not (known := [point for point in points if point.calibration.calibrated]):
         return None

@@ -37,7 +37,7 @@ class Tally(Value, frozen=True):
 
 
 class Metrics(Value, frozen=True):
-    """Each ratio is None below 30 rows, and where its denominator is zero."""
+    """Counts, and the ratios made from them. Each ratio is None below 30 rows, and where its denominator is zero."""
 
     rows: int
     calibrated: bool
@@ -53,7 +53,34 @@ class Calibration(Metrics, frozen=True):
     """The same without unverified, overlapped, uncertain or empty rows."""
 
 
+class DayEnd(Value, frozen=True):
+    """Calibration as it stood at the end of a day, in UTC."""
+
+    day: str
+    calibration: Calibration
+
+
+class Bin(Value, frozen=True):
+    """The anchors whose stated probability was from `low` to `high`."""
+
+    low: float
+    high: float
+    offered: int = 0
+    touched: int = 0
+    probability_sum: float = 0.0
+
+    @property
+    def stated(self) -> float:
+        return self.probability_sum / self.offered
+
+    @property
+    def observed(self) -> float:
+        return self.touched / self.offered
+
+
 class Sums(Value, frozen=True):
+    """The counts over every graded delegation, and over the trusted ones."""
+
     every: Tally = Tally()
     trusted: Tally = Tally()
 

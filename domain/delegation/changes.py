@@ -3,11 +3,11 @@
 from enum import StrEnum
 
 from remit.domain.checkouts import Snapshot
-from remit.domain.values import Value
+from remit.domain.values import Checked, Value
 
 
 class ChangeStatus(StrEnum):
-    """A rename is the deletion of one path and the addition of another, so that each is classed."""
+    """How a path changed. A rename is one deletion and one addition, so that each is classed."""
 
     ADDED = "added"
     MODIFIED = "modified"
@@ -16,7 +16,9 @@ class ChangeStatus(StrEnum):
     """Named by the grader, who did not say how it changed."""
 
 
-class Change(Value, frozen=True):
+class Change(Checked, frozen=True):
+    """One changed path, from the repository's root, and how it changed."""
+
     path: str
     status: ChangeStatus
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from remit.domain.delegation.changes import Change, ChangeStatus, status_of
 from remit.domain.refusals import Code, Refusal
 from remit.domain.text import uncoloured
+from remit.domain.values import require
 
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -19,10 +20,11 @@ _MAX_HEADER_LENGTH = 4 * 4096 * 2  # Two of the longest paths, each byte escaped
 
 
 def changes_in(diff: str) -> tuple[Change, ...]:
-    """Reads what `git diff`, `git show`, `git format-patch` and `diff -u` print. In a series, the ends count."""
+    """The changed paths in the output of `git diff`, `git show`, `git format-patch` or `diff -u`, net of a series."""
+    require(diff, str)
     existed: dict[str, bool] = {}
     exists: dict[str, bool] = {}
-    for section in _sections(diff):
+    for section in _sections(diff.removeprefix("\ufeff")):
         for change in _changes_of(section):
             existed.setdefault(change.path, change.status is not ChangeStatus.ADDED)
             exists[change.path] = change.status is not ChangeStatus.DELETED
@@ -58,7 +60,7 @@ def _sections(diff: str) -> Iterator[dict[str, str]]:
 
 
 def _outside_hunks(diff: str) -> Iterator[str]:
-    """Hunks are counted off, since a removed line that began `-- ` looks just like a header."""
+    """The lines between hunks. Hunks are counted off, since a removed line that began `-- ` looks like a header."""
     old = new = 0
     for found in re.finditer(r".*\n|.+", diff):
         line = uncoloured(found[0])
@@ -117,7 +119,7 @@ def _path(old: str, new: str) -> str:
 
 
 def _unquoted(name: str) -> str:
-    """Git writes an unusual name as a C string, with each byte beyond ASCII in octal."""
+    """Undo git's quoting: it writes an unusual name as a C string, with each byte beyond ASCII in octal."""
     if not re.fullmatch(_QUOTED, name.rstrip()):
         return name.rstrip()
     raw = codecs.decode(name.rstrip()[1:-1].encode(), "unicode_escape", "replace").encode("latin-1", "replace")

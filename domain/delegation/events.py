@@ -6,6 +6,7 @@ from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
 from remit.domain.events import Event
 from remit.domain.instants import Instant
+from remit.domain.values import Checked
 
 
 class DelegationEvent(Event, frozen=True):
@@ -18,6 +19,8 @@ class DelegationEvent(Event, frozen=True):
 
 
 class Delegated(DelegationEvent, frozen=True):
+    """A task was given out with this packet."""
+
     topic = "delegation.delegated"
     packet: Packet
     baseline: Baseline
@@ -41,6 +44,8 @@ class Withdrawn(DelegationEvent, frozen=True):
 
 
 class Debriefed(DelegationEvent, frozen=True):
+    """The work was graded. It holds what was seen, the grade, and what the agent reported."""
+
     topic = "delegation.debriefed"
     seen: Seen
     grade: Grade
@@ -51,7 +56,7 @@ class Debriefed(DelegationEvent, frozen=True):
     learned: Learned
 
 
-class EvidenceAdded(DelegationEvent, frozen=True):
+class EvidenceAdded(DelegationEvent, Checked, frozen=True):
     """A gate ran on work that was already debriefed. It amends that outcome, and is no second one."""
 
     topic = "delegation.evidence_added"

@@ -5,10 +5,12 @@ from enum import StrEnum
 from msgspec import field
 
 from remit.domain.delegation.changes import Change, ChangeStatus
-from remit.domain.values import Value
+from remit.domain.values import Checked, Value, checked
 
 
 class Outcome(StrEnum):
+    """How a piece of work ended."""
+
     SUCCESS = "success"
     FAILURE = "failure"
     PARTIAL = "partial"
@@ -47,7 +49,7 @@ class Source(StrEnum):
     TOUCHED = "touched"
 
 
-class Check(Value, frozen=True):
+class Check(Checked, frozen=True):
     """One run of a command that proves a change: `--verify`, or a gate."""
 
     command: str
@@ -56,11 +58,11 @@ class Check(Value, frozen=True):
     output_tail: str = ""
 
 
-class Seen(Value, frozen=True):
+class Seen(Checked, frozen=True):
     """Every fact that a grade rests on, beside the packet."""
 
     changes: tuple[Change, ...]
-    claimed: Outcome | None
+    claimed: Outcome | None = None
     """None if nobody stated an outcome."""
     source: Source = Source.DIFF
     evidence: str | None = None
@@ -114,7 +116,9 @@ class MapGrade(Value, frozen=True):
     expected_untouched: tuple[str, ...]
 
 
-class Grade(Value, frozen=True):
+class Grade(Checked, frozen=True):
+    """The class of each changed path, and the verdict, outcome and caveats of the whole change."""
+
     outcome: Outcome
     verdict: Verdict
     paths: tuple[GradedPath, ...]
@@ -124,4 +128,6 @@ class Grade(Value, frozen=True):
     caveats: tuple[Caveat, ...]
 
     def classed(self, *classes: PathClass) -> tuple[str, ...]:
-        return tuple(graded.path for graded in self.paths if graded.path_class in classes)
+        """The paths of these classes."""
+        wanted = [checked(path_class, PathClass) for path_class in classes]
+        return tuple(graded.path for graded in self.paths if graded.path_class in wanted)

@@ -1,27 +1,47 @@
 """Grading a change against its packet. Replay runs these same rules on the recorded facts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from remit.domain.delegation.changes import Change
-from remit.domain.delegation.grades import (
-    Caveat,
-    Conformance,
-    Grade,
-    GradedPath,
-    MapGrade,
-    Offer,
-    Outcome,
-    PathClass,
-    Seen,
-    Source,
-    Verdict,
-)
-from remit.domain.delegation.packet import Packet
-from remit.domain.paths import covering
+from msgspec.structs import replace
+
+from remit.domain.delegation import grades
+from remit.domain.delegation.changes import Change, Observation
+from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
+from remit.domain.delegation.packet import Packet, Scope
+from remit.domain.limits import MAX_FILES, clip, within
+from remit.domain.paths import EVERYTHING, covering
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value, require
+
+MAX_DRIFTED_LISTED = 20
 
 
-def grade(packet: Packet, seen: Seen) -> Grade:
-    paths = tuple(classify(change, packet) for change in seen.changes)
+class _ScopeAlone(Value, frozen=True):
+    """Stands in for a packet that predicts nothing."""
+
+    scope: Scope
+    anchors: tuple[()] = ()
+    expected_change: tuple[()] = ()
+    known_static_dependents: tuple[()] = ()
+
+
+def charge(seen: Seen, found: Observation, edited_by_others: Set[str]) -> Seen:
+    """Add what git found in the worktree, and charge the agent with every change but those of other agents."""
+    if seen.source is Source.WORKTREE:
+        seen = replace(seen, changes=found.changes, doubts=found.doubts)
+    within("change", len(seen.changes), MAX_FILES, "files")
+    charged = tuple(change for change in seen.changes if change.path not in edited_by_others)
+    uncharged = tuple(change.path for change in seen.changes if change.path in edited_by_others)
+    drifted = sorted(set(found.unlike_packet) - {change.path for change in charged})[:MAX_DRIFTED_LISTED]
+    return replace(seen, changes=charged, uncharged=uncharged, drifted=tuple(drifted), head=found.head)
+
+
+def grade(packet: Packet | Scope, seen: Seen) -> Grade:
+    """Class each changed path against a packet, or a scope alone, and give the verdict, outcome and caveats."""
+    require(packet, Packet, Scope)
+    require(seen, Seen)
+    given = packet if isinstance(packet, Packet) else _scope_alone(packet)
+    paths = tuple(classify(change, given) for change in seen.changes)
     counts = {kind: sum(graded.path_class is kind for graded in paths) for kind in PathClass}
     verdict = _verdict(counts)
     return Grade(
@@ -29,14 +49,14 @@ def grade(packet: Packet, seen: Seen) -> Grade:
         verdict=verdict,
         paths=paths,
         counts=counts,
-        conformance=_conformance(packet, paths, verdict),
-        map_grade=_map_grade(packet, [change.path for change in seen.changes]),
+        conformance=_conformance(given, paths, verdict),
+        map_grade=_map_grade(given, [change.path for change in seen.changes]),
         caveats=caveats_of(seen),
     )
 
 
-def classify(change: Change, packet: Packet) -> GradedPath:
-    """The first class that fits wins, so a fence outranks a prediction."""
+def classify(change: Change, packet: Packet | _ScopeAlone) -> GradedPath:
+    """Class one changed path. The first class that fits wins, so a fence outranks a prediction."""
     path, scope = change.path, packet.scope
 
     def named(paths: tuple[str, ...]) -> str | None:
@@ -56,7 +76,7 @@ def classify(change: Change, packet: Packet) -> GradedPath:
 
 
 def outcome_of(seen: Seen) -> Outcome:
-    """A check can refute a claim of success, but never makes one."""
+    """The outcome to record. A check can refute a claim of success, but never makes one."""
     return Outcome.FAILURE if _contradicted(seen) else seen.claimed or Outcome.PARTIAL
 
 
@@ -74,7 +94,22 @@ def caveats_of(seen: Seen) -> tuple[Caveat, ...]:
     return tuple(caveat for caveat, held in holds.items() if held)
 
 
+def meaning_of(caveat: Caveat, seen: Seen) -> str:
+    """A caveat in words, the same in a terminal, a page and a notice."""
+    return {
+        Caveat.OUTCOME_UNSTATED: "nobody stated an outcome, so it stays out of failure rates",
+        Caveat.OUTCOME_UNVERIFIED: "neither --verify nor --evidence was given",
+        Caveat.CLAIM_CONTRADICTED: "success was claimed, but a check failed",
+        Caveat.EMPTY_DIFF: f"nothing changed in {seen.worktree or 'what was given'}",
+        Caveat.GRAPH_DRIFTED: f"other files are not as the packet saw them: {clip(', '.join(seen.drifted), 200)}",
+        Caveat.SIBLING_OVERLAP: f"the worktree was shared with {clip(', '.join(seen.siblings), 200)}",
+        Caveat.ATTRIBUTION_UNCERTAIN: " ".join(seen.doubts),
+        Caveat.EXPIRED: "the packet had expired",
+    }[caveat]
+
+
 def non_claims_of(seen: Seen) -> Iterator[str]:
+    """The sentences that say what a grade does not show."""
     yield "The grade is of which paths changed, not of whether the change is right."
     if not seen.checks:
         yield "No command was run, so the outcome rests on what was said."
@@ -85,8 +120,17 @@ def non_claims_of(seen: Seen) -> Iterator[str]:
     yield from seen.doubts
 
 
+def _scope_alone(scope: Scope) -> _ScopeAlone:
+    """Refuse a pattern that no changed path could match, since such a fence would silently guard nothing."""
+    for pattern in (*scope.may_touch, *scope.must_not_touch):
+        if pattern != EVERYTHING and {"", ".", ".."} & set(pattern.rstrip("/").split("/")):
+            message = f"The pattern {pattern!r} is not spelled from the repository's root."
+            raise Refusal(Code.INVALID_INPUT, message, "Spell it as git does, such as `src/app`.", pattern=pattern)
+    return _ScopeAlone(scope)
+
+
 def _contradicted(seen: Seen) -> bool:
-    """Only the latest run of a command counts, so that work mended after a red gate is not a failure for ever."""
+    """Whether a check refutes a claimed success. Only a command's latest run counts, since work can be mended."""
     latest = {check.command: check.exit_status for check in seen.checks}
     return seen.claimed is Outcome.SUCCESS and any(latest.values())
 
@@ -97,9 +141,9 @@ def _verdict(counts: dict[PathClass, int]) -> Verdict:
     return Verdict.UNPREDICTED if counts[PathClass.UNPREDICTED] else Verdict.STAYED
 
 
-def _conformance(packet: Packet, paths: tuple[GradedPath, ...], verdict: Verdict) -> Conformance:
+def _conformance(packet: Packet | _ScopeAlone, paths: tuple[GradedPath, ...], verdict: Verdict) -> grades.Conformance:
     outside = (PathClass.DEPENDENT_CONTACT, PathClass.UNPREDICTED)
-    return Conformance(
+    return grades.Conformance(
         verdict=verdict,
         breached=tuple(graded.path for graded in paths if graded.path_class is PathClass.BREACH),
         outside_scope=tuple(graded.path for graded in paths if graded.path_class in outside),
@@ -107,12 +151,12 @@ def _conformance(packet: Packet, paths: tuple[GradedPath, ...], verdict: Verdict
     )
 
 
-def _map_grade(packet: Packet, paths: list[str]) -> MapGrade:
-    """A declared scope earns the map nothing: it is judged by the files that it named."""
+def _map_grade(packet: Packet | _ScopeAlone, paths: list[str]) -> grades.MapGrade:
+    """Grade the predictions by the files that they named. A declared scope earns them nothing."""
     touched = set(paths)
-    offers = tuple(Offer(anchor.path, anchor.probability, anchor.path in touched) for anchor in packet.anchors)
+    offers = tuple(grades.Offer(anchor.path, anchor.probability, anchor.path in touched) for anchor in packet.anchors)
     named = {*(offer.path for offer in offers), *packet.expected_change, *packet.known_static_dependents}
-    return MapGrade(
+    return grades.MapGrade(
         anchors=offers,
         anchor_precision=sum(offer.touched for offer in offers) / len(offers) if offers else None,
         recall=len(touched & named) / len(touched) if touched else None,

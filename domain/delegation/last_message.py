@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from remit.domain.delegation.grades import Outcome
 from remit.domain.text import uncoloured
-from remit.domain.values import Value
+from remit.domain.values import Value, require
 
 MAX_FINDINGS = 3
 
@@ -44,7 +44,8 @@ _OUTCOMES = (
 
 
 def read_last_message(text: str) -> LastMessage:
-    """The protocol closes a message, so what follows the last marker outranks any prose before it."""
+    """Read the id, outcome, deviations and findings. What follows the last marker outranks any prose before it."""
+    require(text, str)
     text = uncoloured(text)
     markers = list(_MARKER.finditer(text))
     closing = _fields(text[markers[-1].end() :]) if markers else {}

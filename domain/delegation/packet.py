@@ -8,7 +8,7 @@ from remit.domain.limits import within
 from remit.domain.notes import Note
 from remit.domain.ranking.survey import Anchor, Parameters, Sufficiency
 from remit.domain.refusals import Code, Refusal
-from remit.domain.values import Value
+from remit.domain.values import Checked, Value
 
 LIFETIME_S = 4 * HOUR
 DEFAULT_TOKENS = 2_000
@@ -31,7 +31,9 @@ class Staleness(Value, frozen=True):
     changed_count: int
 
 
-class Scope(Value, frozen=True):
+class Scope(Checked, frozen=True):
+    """The files, folders and globs that an agent may touch, and those that it must not."""
+
     may_touch: tuple[str, ...]
     must_not_touch: tuple[str, ...] = ()
     declared: bool = True
@@ -57,7 +59,9 @@ class Budget(Value, frozen=True):
             raise Refusal(Code.INVALID_INPUT, "A budget cannot be less than 1.", "Raise --tokens or --max-nodes.")
 
 
-class Packet(Value, frozen=True):
+class Packet(Checked, frozen=True):
+    """What a sub-agent is told about its task: the likely files, its scope, notes, and the prompt that says it all."""
+
     delegation_id: str
     task: str
     masked: bool

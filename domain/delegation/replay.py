@@ -6,7 +6,7 @@ from remit.domain.delegation.grades import Grade, Seen
 from remit.domain.delegation.grading import grade
 from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.state import Delegation
-from remit.domain.values import Value
+from remit.domain.values import Value, require
 
 
 class Difference(Value, frozen=True):
@@ -33,6 +33,8 @@ class Replay(Value, frozen=True):
 
 
 def replay(delegation: Delegation) -> Replay:
+    """Grade a delegation again by today's rules, and list how that differs from the recorded grade."""
+    require(delegation, Delegation)
     packet, record = delegation.packet, delegation.debriefed
     if record is None:
         return Replay(packet.delegation_id, packet)

@@ -1,91 +1,140 @@
-"""One delegation as its events tell it, and what may happen to it next."""
+"""The state of a delegation, folded from its events."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from enum import StrEnum
+from functools import reduce
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from remit.domain.delegation.changes import Baseline
-from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded, Rebound, Withdrawn
-from remit.domain.delegation.grades import Check
-from remit.domain.delegation.grading import caveats_of, outcome_of
-from remit.domain.delegation.packet import LIFETIME_S, Packet
+from remit.domain.delegation.events import Debriefed, Delegated, DelegationEvent, EvidenceAdded, Rebound, Withdrawn
+from remit.domain.delegation.grades import Caveat, Outcome, Verdict
+from remit.domain.delegation.packet import Packet
 from remit.domain.events import Event
-from remit.domain.instants import Instant, plus
+from remit.domain.instants import Instant
+from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
-from remit.domain.values import Value
+from remit.domain.values import Value, each
+
+TITLE_BYTES = 160
 
 
-class Delegation(Value, frozen=True):
+class DelegationStatus(StrEnum):
+    LIVE = "live"
+    GRADED = "graded"
+    EXPIRED = "expired"
+
+
+class DelegationState(Value, frozen=True):
+    """Where a delegation stands. It leaves out the packet and the grade, so that a listing can store it."""
+
+    delegation_id: str
+    brain_id: str
+    task: str
+    """Its opening words."""
+    agent: str | None
+    subagent: str | None
+    mission_id: str | None
+    created_at: Instant
+    worktree: str | None
+    """None, as `expires_at` is, while it waits for one."""
+    expires_at: Instant | None
+    bound_at: Instant
+    debriefed_at: Instant | None = None
+    verdict: Verdict | None = None
+    outcome: Outcome | None = None
+    caveats: tuple[Caveat, ...] = ()
+    touched: tuple[str, ...] | None = None
+
+    def expired(self, now: Instant) -> bool:
+        """Whether its time had run out by `now`. No event records that."""
+        return self.expires_at is not None and self.expires_at <= now
+
+    def status_at(self, now: Instant) -> DelegationStatus:
+        if self.verdict:
+            return DelegationStatus.GRADED
+        return DelegationStatus.EXPIRED if self.expired(now) else DelegationStatus.LIVE
+
+
+def evolve(state: DelegationState | None, event: Event) -> DelegationState:
+    if state is None:
+        assert isinstance(event, Delegated)
+        return DelegationState(
+            event.delegation_id,
+            event.brain_id,
+            task=clip(event.packet.task, TITLE_BYTES),
+            agent=event.agent,
+            subagent=event.packet.subagent,
+            mission_id=event.mission_id,
+            created_at=event.at,
+            worktree=event.baseline.root if event.packet.expires_at else None,
+            expires_at=event.packet.expires_at,
+            bound_at=event.at,
+        )
+    match event:
+        case Rebound():
+            return replace(state, worktree=event.baseline.root, expires_at=event.expires_at, bound_at=event.at)
+        case Withdrawn():
+            return replace(state, expires_at=event.at)
+        case Debriefed(grade=grade):
+            return replace(
+                state,
+                subagent=event.subagent,
+                worktree=event.seen.worktree or state.worktree,
+                debriefed_at=event.at,
+                verdict=grade.verdict,
+                outcome=grade.outcome,
+                caveats=grade.caveats,
+                touched=tuple(graded.path for graded in grade.paths),
+            )
+        case EvidenceAdded():
+            return replace(state, outcome=event.outcome, caveats=event.caveats)
+    return state
+
+
+class Delegation(DelegationState, frozen=True, kw_only=True):
+    """One delegation in full: its state, with the packet that was given and the debrief that graded it."""
+
     delegated: Delegated
     baseline: Baseline
-    expires_at: Instant | None
-    rebound: bool = False
-    debriefed: Debriefed | None = None
+    """The worktree as the agent found it."""
+    rebound: bool
+    debriefed: Debriefed | None
     """The one outcome, with all the evidence that was added to it since."""
 
     @property
     def packet(self) -> Packet:
         return self.delegated.packet
 
-    @property
-    def delegation_id(self) -> str:
-        return self.delegated.delegation_id
-
-    @property
-    def brain_id(self) -> str:
-        return self.delegated.brain_id
-
-    def expired(self, now: Instant) -> bool:
-        return self.expires_at is not None and self.expires_at <= now
-
-    def require_ungraded(self) -> None:
-        if self.debriefed:
-            raise Refusal(
-                Code.ALREADY_DEBRIEFED,
-                f"{self.delegation_id} was debriefed at {self.debriefed.at}, and a delegation has one outcome.",
-                f"See that grade with `remit replay {self.delegation_id}`, or delegate again for more work.",
-                delegation_id=self.delegation_id,
-                debriefed_at=self.debriefed.at,
-                verdict=self.debriefed.grade.verdict,
-            )
-
-    def rebind(self, baseline: Baseline, at: Instant) -> Rebound:
-        """Its four hours start again, since they are the agent's."""
-        self.require_ungraded()
-        return Rebound(self.delegation_id, self.brain_id, baseline, plus(at, LIFETIME_S), at=at)
-
-    def withdraw(self, at: Instant) -> list[Withdrawn]:
-        return [] if self.debriefed or self.expired(at) else [Withdrawn(self.delegation_id, self.brain_id, at=at)]
-
-    def add_evidence(self, check: Check, at: Instant) -> list[EvidenceAdded]:
-        """Nothing, where there is no outcome yet or this very run is already its latest evidence."""
-        if self.debriefed is None or self.debriefed.seen.checks[-1:] == (check,):
-            return []
-        seen = replace(self.debriefed.seen, checks=(*self.debriefed.seen.checks, check))
-        return [EvidenceAdded(self.delegation_id, self.brain_id, check, outcome_of(seen), caveats_of(seen), at=at)]
-
 
 def delegation_of(events: Iterable[Event]) -> Delegation:
-    """Fold the events of one delegation's stream."""
-    first, *rest = events
-    if not isinstance(first, Delegated):
-        raise TypeError("A delegation's stream starts with its packet")
-    state = Delegation(first, first.baseline, first.packet.expires_at)
-    for event in rest:
-        state = _evolve(state, event)
-    return state
+    """Fold the events of one delegation. Any other event among them is refused."""
+    stream = list(each(events, Event))
+    streams = {event.stream for event in stream}
+    if len(streams) != 1:
+        message = f"The events are of {len(streams)} streams, and a delegation is one."
+        raise Refusal(Code.INVALID_INPUT, message, "Give a whole log to `delegations_in`.", streams=len(streams))
+    first = stream[0]
+    if not isinstance(first, Delegated) or any(isinstance(event, Delegated) for event in stream[1:]):
+        message = f"The events of {first.stream} must start with a packet, and hold only one."
+        raise Refusal(Code.INVALID_INPUT, message, "Give all of a delegation's events, once and in order.")
+    state = reduce(evolve, stream[1:], evolve(None, first))
+    baselines = [event.baseline for event in stream if isinstance(event, Delegated | Rebound)]
+    debriefed = next((event for event in stream if isinstance(event, Debriefed)), None)
+    if debriefed and (later := tuple(event.check for event in stream if isinstance(event, EvidenceAdded))):
+        seen = replace(debriefed.seen, checks=debriefed.seen.checks + later)
+        grade = replace(debriefed.grade, outcome=state.outcome, caveats=state.caveats)
+        debriefed = replace(debriefed, seen=seen, grade=grade)
+    return Delegation(
+        **asdict(state), delegated=first, baseline=baselines[-1], rebound=len(baselines) > 1, debriefed=debriefed
+    )
 
 
-def _evolve(state: Delegation, event: Event) -> Delegation:
-    match event:
-        case Rebound():
-            return replace(state, baseline=event.baseline, expires_at=event.expires_at, rebound=True)
-        case Withdrawn():
-            return replace(state, expires_at=event.at)
-        case Debriefed():
-            return replace(state, debriefed=event)
-        case EvidenceAdded() if record := state.debriefed:
-            seen = replace(record.seen, checks=(*record.seen.checks, event.check))
-            grade = replace(record.grade, outcome=event.outcome, caveats=event.caveats)
-            return replace(state, debriefed=replace(record, seen=seen, grade=grade))
-    return state
+def delegations_in(events: Iterable[Event]) -> list[Delegation]:
+    """Fold every delegation in a log, the oldest first. Events of other kinds are skipped."""
+    streams = defaultdict(list)
+    for event in each(events, Event):
+        if isinstance(event, DelegationEvent):
+            streams[event.stream].append(event)
+    return [delegation_of(stream) for stream in streams.values()]

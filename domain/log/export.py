@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
@@ -9,7 +10,8 @@ from remit.domain import topics
 from remit.domain.chain import Entry, broken, checked
 from remit.domain.events import Event
 from remit.domain.log.events import LogCreated, require_known_format
-from remit.domain.values import Value
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value, require
 
 
 class Line(Value, frozen=True, gc=False, omit_defaults=True):
@@ -20,6 +22,13 @@ class Line(Value, frozen=True, gc=False, omit_defaults=True):
     payload: str
     hash: str
     digest: str | None = None
+
+
+@runtime_checkable
+class FilePath(Protocol):
+    """The same as `os.PathLike`, which the domain may not import."""
+
+    def __fspath__(self) -> str: ...
 
 
 _LINE = msgspec.json.Decoder(Line)
@@ -55,6 +64,21 @@ def understood(entry: Entry) -> Event:
     return event
 
 
-def read_export(lines: Iterable[bytes]) -> Iterator[Event]:
-    """The events of an export opened in binary mode, each verified against the chain as it is read."""
-    return map(understood, checked(from_lines(lines)))
+def read_export(source: str | FilePath | Iterable[str] | Iterable[bytes]) -> Iterator[Event]:
+    """The events of an export, given its path or an open file. Each is verified against the chain as it is read."""
+    require(source, str, FilePath, Iterable)
+    return map(understood, checked(from_lines(_lines_of(source))))
+
+
+def _lines_of(source: str | FilePath | Iterable[str] | Iterable[bytes]) -> Iterator[bytes]:
+    if isinstance(source, str | FilePath):
+        with open(source, "rb") as file:
+            yield from file
+        return
+    try:
+        for line in source:
+            require(line, str, bytes)
+            yield line.encode(errors="replace") if isinstance(line, str) else line
+    except UnicodeDecodeError as error:
+        message = f"The file cannot be read as text in {error.encoding}."
+        raise Refusal(Code.INVALID_INPUT, message, "Give the path of an export, which is in UTF-8.") from None

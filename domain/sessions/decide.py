@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from remit.domain.delegation.changes import Baseline
+from remit.domain.delegation.decide import rebind
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.state import Delegation
 from remit.domain.events import Event
@@ -125,7 +126,7 @@ def bind_packet(known: SpawnMatch, delegation: Delegation, measured: ChildMeasur
     child, asked, decided = known.child, known.spawn.asked, list[Event]()
     is_its_own = measured and (measured.at, measured.brain_id) == (child.started_at, delegation.brain_id)
     if measured and is_its_own and not delegation.debriefed and delegation.baseline != measured.baseline:
-        decided.append(delegation.rebind(measured.baseline, at))
+        decided.append(rebind(delegation, measured.baseline, at))
     if not known.spawn.delivered and child.report is None:
         decided.append(NoticeLeft(delegation.brain_id, child.name, LATE_PACKET, delegation.delegation_id, at=at))
         decided.append(PacketAssigned(asked.session_id, asked.spawn_id, delegation.delegation_id, True, at=at))

@@ -1,4 +1,4 @@
-"""From an id as someone typed it to a delegation."""
+"""Finding a delegation by its id."""
 
 from remit.domain.brains.sight import Sight
 from remit.domain.delegation.state import Delegation, delegation_of
@@ -10,7 +10,7 @@ from remit.service.ports.log import View
 
 
 def resolve(view: View, sight: Sight, typed: str) -> str:
-    """A delegation that the caller may not see is unknown, and never makes a prefix ambiguous."""
+    """The whole id for a typed prefix. A delegation that the caller may not see is unknown, and never a match."""
     prefix, delegations = id_prefix("dlg", typed), view.of(Delegations)
     visible = (brain.brain_id for brain in view.of(Brains).all() if sight.sees(brain.brain_id))
     found = (name for brain_id in visible for name in delegations.starting_with(brain_id, prefix))
@@ -18,5 +18,5 @@ def resolve(view: View, sight: Sight, typed: str) -> str:
 
 
 def load_delegation(view: View, delegation_id: str) -> Delegation:
-    """For a whole id that came from the log or from `resolve`, never from a caller."""
+    """Fold a delegation's events. The id is a whole one from the log or from `resolve`, never from a caller."""
     return delegation_of(view.events(delegation_id))

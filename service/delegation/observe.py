@@ -5,19 +5,18 @@ from msgspec.structs import replace
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.delegation.changes import Change, ChangeStatus
+from remit.domain.delegation.decide import require_same_brain
 from remit.domain.delegation.diffs import changes_in
 from remit.domain.delegation.grades import Check, Outcome, Seen, Source
+from remit.domain.delegation.grading import charge
 from remit.domain.delegation.state import Delegation
-from remit.domain.limits import MAX_DIFF_BYTES, MAX_FILES, within
+from remit.domain.limits import MAX_DIFF_BYTES, within
 from remit.domain.paths import EVERYTHING
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_command
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.delegation.lifecycle import require_same_brain
-
-MAX_DRIFTED_LISTED = 20
 
 
 class DebriefRequest(Value, frozen=True):
@@ -50,7 +49,7 @@ def observe(app: App, caller: Caller, delegation: Delegation, request: DebriefRe
     evidence = admit(request.evidence or "", "evidence").strip() or None
     command = None if request.verify is None else _command(request.verify)
     checkout = _worktree(app, caller, delegation, request)
-    source, changes = _given(app, caller, checkout, delegation, request)
+    source, changes = _given_changes(app, caller, checkout, delegation, request)
     seen = Seen(changes, claimed, source, evidence, request.checks)
     if checkout is None:
         if source is Source.WORKTREE or command:
@@ -58,21 +57,9 @@ def observe(app: App, caller: Caller, delegation: Delegation, request: DebriefRe
         return seen
     mapped, fences = delegation.delegated.baseline.snapshot, delegation.packet.scope.must_not_touch
     found = app.changes.since(checkout, delegation.baseline, fences, mapped)
-    if source is Source.WORKTREE:
-        seen = replace(seen, changes=found.changes, doubts=found.doubts)
-    within("change", len(seen.changes), MAX_FILES, "files")
-    charged = tuple(change for change in seen.changes if change.path not in request.edited_by_others)
-    drifted = set(found.unlike_packet) - {change.path for change in charged}
-    return replace(
-        seen,
-        changes=charged,
-        uncharged=tuple(change.path for change in seen.changes if change.path in request.edited_by_others),
-        drifted=tuple(sorted(drifted)[:MAX_DRIFTED_LISTED]),
-        worktree=checkout.root,
-        head=found.head,
-        # Run last, so that what it leaves behind is not charged to the agent.
-        checks=(*seen.checks, app.changes.verify(checkout, command)) if command else seen.checks,
-    )
+    seen = charge(replace(seen, worktree=checkout.root), found, request.edited_by_others)
+    # Run last, so that what it leaves behind is not charged to the agent.
+    return replace(seen, checks=(*seen.checks, app.changes.verify(checkout, command))) if command else seen
 
 
 def _command(command: str) -> str:
@@ -82,7 +69,7 @@ def _command(command: str) -> str:
 
 
 def _worktree(app: App, caller: Caller, delegation: Delegation, request: DebriefRequest) -> Checkout | None:
-    """The one named, else the one that the agent was seen to start in, else the caller's. None if it is gone."""
+    """The worktree to grade: the one named, else the agent's own, else the caller's. None if it is gone."""
     folder = request.worktree or caller.cwd
     if not request.worktree and (delegation.rebound or app.places.locate(folder) is None):
         folder = delegation.baseline.root
@@ -92,11 +79,11 @@ def _worktree(app: App, caller: Caller, delegation: Delegation, request: Debrief
     if not app.places.exists(folder):
         return None
     binding = bind(app, replace(caller, cwd=folder))
-    require_same_brain(delegation, binding)
+    require_same_brain(delegation, binding.brain.brain_id, binding.checkout.root)
     return binding.checkout
 
 
-def _given(
+def _given_changes(
     app: App, caller: Caller, checkout: Checkout | None, delegation: Delegation, request: DebriefRequest
 ) -> tuple[Source, tuple[Change, ...]]:
     checkout = checkout or Checkout(delegation.baseline.root, "", "", None)
@@ -114,7 +101,7 @@ def _given(
 
 
 def _require_file(app: App, checkout: Checkout, path: str) -> None:
-    """A folder would be classed as one path, and so hide a fenced file in it. A submodule really is one path."""
+    """Refuse a folder: classed as one path, it would hide a fenced file in it. A submodule really is one path."""
     inside = app.places.names(f"{checkout.root}/{path}")
     if path == EVERYTHING or (inside and ".git" not in inside):
         message = f"{path!r} is a folder, and only files are graded."
@@ -122,7 +109,7 @@ def _require_file(app: App, checkout: Checkout, path: str) -> None:
 
 
 def _rooted(app: App, checkout: Checkout, change: Change) -> Change:
-    """`diff -u` names files as they were typed, and a fence must not be missed for a path's spelling."""
+    """Spell a path from the root. `diff -u` names files as they were typed, which could miss a fence."""
     if {"", ".", ".."}.isdisjoint(change.path.split("/")):
         return change
     return replace(change, path=app.places.repository_path(checkout, checkout.root, change.path))

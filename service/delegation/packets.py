@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from remit.domain.callers import Caller, admit_name
 from remit.domain.checkouts import Checkout
+from remit.domain.delegation import decide
 from remit.domain.delegation import packet as packets
 from remit.domain.delegation.events import Delegated
 from remit.domain.delegation.packet import Budget, Context, Packet
 from remit.domain.delegation.packet_budget import fit, scope_of, staleness_of
 from remit.domain.delegation.prompt import render_anchors
-from remit.domain.instants import plus
 from remit.domain.limits import clip, within
 from remit.domain.paths import is_glob
 from remit.domain.ranking.survey import Query
@@ -64,7 +64,7 @@ def delegate(app: App, caller: Caller, request: DelegateRequest) -> Packet:
 
 
 def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
-    """All the slow work, for the worktree that holds `caller.cwd`. Call it with no lock; `record` appends it."""
+    """Compose a packet for the worktree that holds `caller.cwd`. It is slow, so call it with no lock."""
     request.budget.check()
     subagent = None if request.subagent is None else admit_name(request.subagent)
     binding, query = _query(app, caller, request)
@@ -94,7 +94,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
         masked=query.task != request.task,
         subagent=subagent,
         created_at=now,
-        expires_at=None if request.waits else plus(now, packets.LIFETIME_S),
+        expires_at=None,
         binding=packets.Binding(brain.name, brain.brain_id, checkout.root),
         staleness=staleness_of(baseline.snapshot, survey),
         anchors=survey.anchors,
@@ -105,21 +105,20 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
         gate=request.gate or (gate.command if gate else None),
         context=Context(riding.memory, riding.process),
         sufficiency=survey.sufficiency,
-        honest_gaps=(*survey.gaps, *_idle_fences(app, checkout, query.fences)),
+        honest_gaps=(*survey.gaps, *_unmatched_fences(app, checkout, query.fences)),
         calibration=calibration,
         parameters=survey.parameters,
         budget=request.budget,
     )
     packet = fit(whole, with_task=request.with_task)
-    event = Delegated(packet.delegation_id, brain.brain_id, packet, baseline, caller.agent, request.mission_id, at=now)
-    return Draft(event, riding)
+    return Draft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), riding)
 
 
 def record_packet(log: Transaction, draft: Draft) -> Packet:
     """Append a composed packet as one event, dated now."""
-    expires_at = draft.packet.expires_at and plus(log.now, packets.LIFETIME_S)
-    packet = replace(draft.packet, created_at=log.now, expires_at=expires_at)
-    log.append(replace(draft.event, packet=packet, at=log.now))
+    event = decide.redate(draft.event, log.now)
+    log.append(event)
+    packet = event.packet
     record_riding(log, draft.riding, packet.context.memory + packet.context.process, draft.event.agent)
     return packet
 
@@ -164,8 +163,8 @@ def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding,
         return binding, with_brain_context(view, binding.brain.brain_id, query)
 
 
-def _idle_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:
-    """A mistyped fence would guard nothing, silently. One on a path that does not exist yet is still kept."""
+def _unmatched_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:
+    """Name the fences that match no path, since a mistyped one would silently guard nothing. They are still kept."""
     idle = [fence for fence in fences if not is_glob(fence) and not app.places.exists(f"{checkout.root}/{fence}")]
     if idle:
         yield f"Fenced, but not in this worktree: {clip(', '.join(idle), 120)}."

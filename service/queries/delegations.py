@@ -1,16 +1,20 @@
 """Views of delegations. None of them appends anything, or needs the repository."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import asdict, replace
 
+from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
-from remit.domain.delegation.calibration import Calibration, Sums
+from remit.domain.delegation.calibration import Bin, Calibration, DayEnd, Sums
 from remit.domain.delegation.replay import Difference, Replay, replay
+from remit.domain.delegation.state import DelegationState, DelegationStatus
 from remit.domain.instants import Instant
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.calibration import Calibrations
-from remit.projections.delegations import DelegationRow, Delegations, DelegationStatus
+from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.delegation.lookup import load_delegation, resolve
@@ -19,6 +23,8 @@ from remit.service.ports.log import At, View
 
 
 class Listed(DelegationRow, frozen=True, kw_only=True):
+    """A delegation in a listing, with its status at the listing's moment and its brain's name."""
+
     status: DelegationStatus
     brain: str
 
@@ -34,7 +40,7 @@ class DelegationList(Value, frozen=True):
     excluded_count: int
 
 
-class Changed(Value, frozen=True):
+class ChangedGrade(Value, frozen=True):
     delegation_id: str
     differences: tuple[Difference, ...]
 
@@ -42,19 +48,38 @@ class Changed(Value, frozen=True):
 class ReplayOfAll(Value, frozen=True):
     replayed: int
     changed: int
-    changes: tuple[Changed, ...]
+    changes: tuple[ChangedGrade, ...]
     excluded_count: int
+
+
+class BrainCalibration(Value, frozen=True):
+    name: str
+    calibration: Calibration
+    days: list[DayEnd]
+    bins: list[Bin]
 
 
 def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:
     with app.log.read(at) as view:
         brains, excluded = _in_view(app, view, caller)
-        listed = [
-            Listed.of(row, brain.name, view.now)
-            for brain in brains
-            for row in view.of(Delegations).latest(brain.brain_id)
-        ]
-        return DelegationList(tuple(sorted(listed, key=lambda row: row.position)), view.now, excluded)
+        return DelegationList(tuple(reversed(latest_delegations(view, brains))), view.now, excluded)
+
+
+def latest_delegations(view: View, brains: Iterable[Brain], limit: int | None = None) -> list[Listed]:
+    """The delegations of these brains, the newest first."""
+    latest = view.of(Delegations).latest
+    rows = (Listed.of(row, brain.name, view.now) for brain in brains for row in latest(brain.brain_id, limit))
+    return sorted(rows, key=lambda row: -row.position)[:limit]
+
+
+def calibration_by_brain(view: View, brains: Iterable[Brain]) -> list[BrainCalibration]:
+    """The calibration and its history, for each of these brains that has a graded delegation."""
+    found = view.of(Calibrations)
+    return [
+        BrainCalibration(brain.name, total, found.over_time(brain.brain_id), found.reliability(brain.brain_id))
+        for brain in brains
+        if (total := found.of(brain.brain_id)).rows
+    ]
 
 
 def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
@@ -67,9 +92,13 @@ def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
 
 def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
     with app.log.read(at) as view:
-        sight = sight_by_id(app, view, caller)
-        replayed = replay(load_delegation(view, resolve(view, sight, typed)))
-        return replace(replayed, packet=screened(view, sight, replayed.packet))
+        return replay_of(view, sight_by_id(app, view, caller), typed)[1]
+
+
+def replay_of(view: View, sight: Sight, typed: str) -> tuple[DelegationState, Replay]:
+    """A delegation and its replay, without the notes that the reader may no longer see."""
+    delegation = load_delegation(view, resolve(view, sight, typed))
+    return delegation, replace(replay(delegation), packet=screened(view, sight, delegation.packet))
 
 
 def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
@@ -77,7 +106,7 @@ def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
         brains, excluded = _in_view(app, view, caller)
         names = [row.delegation_id for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id)]
         replays = (replay(load_delegation(view, name)) for name in names)
-        changes = tuple(Changed(each.delegation_id, each.differences) for each in replays if each.differences)
+        changes = tuple(ChangedGrade(each.delegation_id, each.differences) for each in replays if each.differences)
         return ReplayOfAll(len(names), len(changes), changes, excluded)
 
 

@@ -5,8 +5,7 @@ from remit.adapters.hall import act_endpoints, charts
 from remit.adapters.hall.pages import tray
 from remit.adapters.hall.routes import PAGES
 from remit.adapters.hall.template_filters import lines_of
-from remit.domain.delegation.calibration import Sums, Tally
-from remit.projections.calibration import Bin, Point
+from remit.domain.delegation.calibration import Bin, DayEnd, Sums, Tally
 from remit.projections.presences import Roster
 from remit.service.queries import already_merged
 from tests.support.hall import Visitor
@@ -194,7 +193,7 @@ def test_a_run_is_drawn_with_its_whole_tree(owner, remit, runners):
 
 def test_calibration_is_drawn_from_the_day_that_it_is_known():
     def point(day, rows, in_scope):
-        return Point(day, Sums(Tally(rows=rows, touched=100, in_scope=in_scope)).calibration())
+        return DayEnd(day, Sums(Tally(rows=rows, touched=100, in_scope=in_scope)).calibration())
 
     history = charts.over_time([point("2030-01-01", 29, 10), point("2030-01-02", 30, 50), point("2030-01-09", 40, 75)])
     places = {series.metric: series.places for series in history.series}

@@ -4,36 +4,18 @@ from itertools import count
 
 import pytest
 
-from remit.domain.checkouts import Snapshot
-from remit.domain.delegation.calibration import Sums
-from remit.domain.delegation.changes import Baseline, Change, ChangeStatus
-from remit.domain.delegation.events import Debriefed, Delegated
-from remit.domain.delegation.grades import Outcome, Seen
-from remit.domain.delegation.grading import grade
-from remit.domain.delegation.learned_paths import Learned
-from remit.domain.delegation.packet import Binding, Budget, Context, Packet, Scope, Staleness
-from remit.domain.ranking.survey import Anchor, Parameters
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import MAX_PRECEDENTS, Precedents
 from remit.projections.projection import fold
+from tests.support.delegations import debriefed, delegated
 
 numbers = count()
 
 
 def graded(*paths, outcome="success", evidence="tests pass", day=1, task="Fix a", **seen):
-    """A delegation that offers `a` and `b`, expects `a`, knows that `user` imports it, and fences `fenced`."""
-    name, at = f"dlg_{next(numbers)}", f"2026-03-{day:02d}T09:00:00.000Z"
-    packet = Packet(
-        *(name, task, False, None, at, at, Binding("shop", "brain", "/shop"), Staleness(None, "", (), 0)),
-        *((Anchor("a", 0.75, ()), Anchor("b", 0.25, ())), Scope(("a", "b"), ("fenced",)), ("a",), ("user",), ()),
-        *(None, Context(), "sufficient", (), Sums().calibration(), Parameters("", {}, {}), Budget()),
-    )
-    changes = tuple(Change(path, ChangeStatus.MODIFIED) for path in paths)
-    facts = Seen(changes, outcome and Outcome(outcome), evidence=evidence, **seen)
-    return [
-        Delegated(name, "brain", packet, Baseline("/shop", "", Snapshot(None, 0, {}), {}, None, 0), None, None, at=at),
-        Debriefed(name, "brain", facts, grade(packet, facts), None, None, (), (), Learned(), at=at),
-    ]
+    at = f"2026-03-{day:02d}T09:00:00.000Z"
+    given = delegated(delegation_id=f"dlg_{next(numbers)}", task=task, created_at=at)
+    return [given, debriefed(given, *paths, claimed=outcome, evidence=evidence, at=at, **seen)]
 
 
 def times(number, *paths, **facts):
