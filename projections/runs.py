@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from remit.domain import ids
+from remit.domain.brains.sight import Sight
 from remit.domain.instants import Instant
+from remit.domain.refusals import Code
 from remit.domain.runs import events
 from remit.domain.runs.events import Fitness, LineageKind, RunEvent, RunFinished, RunStarted, RunStatus
 from remit.domain.runs.state import Run, evolve
@@ -12,7 +15,7 @@ from remit.projections.rows import Rows, Table, key
 
 NO_BRAIN = ""
 Seen = Callable[[str], bool]
-"""Whether a brain's runs may be counted. Tallies are kept by brain, so that an isolated one can be left out."""
+"""Whether a brain's runs may be counted. Totals are kept by brain, so that an isolated one can be left out."""
 
 
 class RunTotals(Value, frozen=True):
@@ -80,30 +83,43 @@ class Runs(Projection):
         found = (run for brain_id in brain_ids for run in self.under(f"brain {brain_id}", limit))
         return sorted(found, key=lambda run: run.started_at)[::-1][:limit]
 
+    def find(self, seen: Sight, typed: str) -> Run:
+        """The one run in sight whose id starts as typed."""
+        starting = self.runs.under(ids.id_prefix("run", typed), limit=100)
+        found = (run.run_id for run in starting if sees(seen, run.setting.brain_id or NO_BRAIN))
+        return self.runs[ids.only(found, typed, Code.UNKNOWN_RUN, "remit lineage")]
+
+    def delegator_of(self, run: Run) -> Run | None:
+        return self.runs[run.delegator] if run.delegator else None
+
     def delegators(self, run: Run) -> list[Run]:
         """The run, then each one that handed the task down to it."""
         return [run, *(self.delegators(self.runs[run.delegator]) if run.delegator else ())]
 
     def fitness(self, runner_id: str, seen: Seen) -> Fitness:
-        tally = _sum(self.records, runner_id, seen)
-        rate = tally.successes / tally.runs if tally.runs else None
-        return Fitness(tally.runs, rate, round(tally.cost_usd / tally.priced, 6) if tally.priced else None)
+        total = _sum(self.records, runner_id, seen)
+        rate = total.successes / total.runs if total.runs else None
+        return Fitness(total.runs, rate, round(total.cost_usd / total.priced, 6) if total.priced else None)
 
     def spent_on(self, moment: Instant, seen: Seen) -> RunTotals:
-        """By the runs that ended on that day, in UTC."""
+        """The totals of the runs that ended on that day, in UTC."""
         return _sum(self.days, _day(moment), seen)
+
+
+def sees(seen: Sight, brain_id: str) -> bool:
+    return brain_id == (seen.own or NO_BRAIN) or seen.sees(brain_id)
 
 
 def _day(moment: Instant) -> str:
     return moment.partition("T")[0]
 
 
-def _count(tallies: Rows[RunTotals], name: str, run: Run) -> None:
+def _count(totals: Rows[RunTotals], name: str, run: Run) -> None:
     brain_id, cost = run.setting.brain_id or NO_BRAIN, run.cost_usd
     automatic = run.charged_usd if run.setting.automatic else 0.0
     one = RunTotals(brain_id, 1, int(run.status is RunStatus.SUCCESS), int(cost is not None), cost or 0.0, automatic)
-    tallies.put(key(name, brain_id), (tallies.get(key(name, brain_id)) or RunTotals()) + one)
+    totals.put(key(name, brain_id), (totals.get(key(name, brain_id)) or RunTotals()) + one)
 
 
-def _sum(tallies: Rows[RunTotals], name: str, seen: Seen) -> RunTotals:
-    return sum((tally for tally in tallies.under(key(name)) if seen(tally.brain_id)), RunTotals())
+def _sum(totals: Rows[RunTotals], name: str, seen: Seen) -> RunTotals:
+    return sum((total for total in totals.under(key(name)) if seen(total.brain_id)), RunTotals())

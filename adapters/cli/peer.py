@@ -5,7 +5,9 @@ import click
 from remit.adapters.cli.frame import Call, group
 from remit.adapters.cli.inputs import text_argument
 from remit.adapters.cli.run import answer_run, interrupted, render_peers, render_referrals
-from remit.service.runs import asking
+from remit.service.queries.peers import PeerList, list_peers
+from remit.service.queries.runs import result_of
+from remit.service.runs.commands import ask_peer
 
 
 @group()
@@ -17,11 +19,11 @@ def peer() -> None:
 def list_(call: Call) -> None:
     """List the peers that this run may ask."""
 
-    def render(listed: asking.PeerList) -> None:
+    def render(listed: PeerList) -> None:
         render_peers(listed.peers)
         render_referrals(listed.referrals)
 
-    call.answer(asking.list_peers(call.app, call.caller), render)
+    call.answer(list_peers(call.app, call.caller), render)
 
 
 @peer.command()
@@ -31,5 +33,5 @@ def ask(call: Call, name: str, task: str) -> None:
     """Hand a task to a peer, and wait for its answer."""
     task = text_argument(task, "task")
     with interrupted() as stop:
-        result = asking.ask_peer(call.app, call.caller, name, task, stop)
-    answer_run(call, result)
+        returned = ask_peer(call.app, call.caller, name, task, stop)
+    answer_run(call, result_of(call.app, returned.run_id, returned.commit, returned.adopted))

@@ -15,11 +15,12 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.events import Referral, RunStatus
-from remit.domain.runs.peers import Peer
+from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.prompts import record_of
 from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
 from remit.service.ports.runners import Stop
+from remit.service.queries import peers as plans
 from remit.service.queries import runs as trees
 from remit.service.queries.runs import RunNode, RunResult
 from remit.service.runs import commands
@@ -40,11 +41,11 @@ def run(call: Call, name: str | None, task: str | None, fork: str | None, dry_ru
         raise click.UsageError("Give NAME and TASK, or --fork RUN.")
     request = commands.RunRequest(name, task and text_argument(task, "task"), fork)
     if dry_run:
-        call.answer(commands.dry_run(call.app, call.caller, request), _render_dry_run)
+        call.answer(plans.dry_run(call.app, call.caller, request), _render_dry_run)
         return
     with interrupted() as stop, screen.progress(f"Running {name or 'the fork'}"):
-        result = commands.run(call.app, call.caller, request, stop)
-    answer_run(call, result)
+        run_id = commands.run(call.app, call.caller, request, stop)
+    answer_run(call, trees.result_of(call.app, run_id))
 
 
 @command()
@@ -117,7 +118,7 @@ def _render_result(result: RunResult) -> None:
     screen.say(_status(result.status), Toned(facts, Tone.QUIET), err=True)
 
 
-def _render_dry_run(plan: commands.DryRun) -> None:
+def _render_dry_run(plan: plans.DryRun) -> None:
     policy = plan.delegation
     facts = [("runner", plan.runner), ("cap", dollars(plan.max_cost_usd)), ("its own budget", dollars(plan.budget_usd))]
     if not policy.enabled:

@@ -9,7 +9,7 @@ from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
-from remit.service.runs.asking import list_peers
+from remit.service.queries.peers import list_peers
 
 _FOR_ALL = (North, Delegate, Debrief, Report, MemoryAdd, MemoryRecall, MemoryLearn)
 _BOOKKEEPING = (Cockpit, MissionOpen, MissionPost, MissionGate, Board, Presence)

@@ -9,7 +9,9 @@ from remit.domain.callers import Caller
 from remit.domain.limits import clip
 from remit.domain.notes import quote
 from remit.service.app import App
-from remit.service.runs.asking import ask_peer, list_peers
+from remit.service.queries.peers import list_peers
+from remit.service.queries.runs import result_of
+from remit.service.runs.commands import ask_peer
 
 PEER_PREFIX = "delegate__"
 _DESCRIPTION_BYTES = 200
@@ -30,7 +32,8 @@ def peer_tool(peer: str, description: str = "") -> type[Tool]:
         task: str
 
         def run(self, app: App, caller: Caller) -> object:
-            return ask_peer(app, caller, peer, self.task, _cancelled)
+            returned = ask_peer(app, caller, peer, self.task, _cancelled)
+            return result_of(app, returned.run_id, returned.commit, returned.adopted)
 
     AskPeer.__doc__ = (
         f"Hand a task to {peer}, and get its answer. It says: {quote(clip(description, _DESCRIPTION_BYTES))}"

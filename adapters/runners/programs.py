@@ -15,8 +15,9 @@ from remit.adapters.process.supervision import elapsed, supervise, tail_of
 from remit.adapters.runners import logs
 from remit.domain.processes import Process
 from remit.domain.runners.spec import filled
+from remit.domain.runs.replies import Exited
 from remit.service.ports.processes import Processes
-from remit.service.ports.runners import Exited, Launch, Stop
+from remit.service.ports.runners import Launch, Stop
 
 TAIL_CHARACTERS = 4_000
 

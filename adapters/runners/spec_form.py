@@ -10,8 +10,7 @@ from remit.domain.instants import DAY
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
-from remit.domain.runners.spec import MAX_DEPTH, Format, Mode, Spec
-from remit.domain.runs.peers import NONE
+from remit.domain.runners.spec import MAX_DEPTH, NO_PEER, Format, Mode, Spec
 from remit.domain.secrets import admit_command, mask
 from remit.service.validation import problems_in
 
@@ -72,8 +71,8 @@ class _Spec(_Form):
 
     @model_validator(mode="after")
     def _can_choose(self) -> Self:
-        if self.name.casefold() == NONE:
-            raise ValueError(f"the name {NONE} would read as choosing no peer")
+        if self.name.casefold() == NO_PEER:
+            raise ValueError(f"the name {NO_PEER} would read as choosing no peer")
         if self.delegation.enabled and not self.ask and set(self.delegation.when or ()) - {Mode.MODEL_CHOICE}:
             raise ValueError("on_start and on_verify_fail need an `ask` command, to choose the peer with")
         return self

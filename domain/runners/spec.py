@@ -8,6 +8,7 @@ from remit.domain.missions.letters import Capability
 from remit.domain.values import Value
 
 MAX_DEPTH = 5
+NO_PEER = "none"
 
 
 class Format(StrEnum):
@@ -41,6 +42,11 @@ class Policy(Value, frozen=True):
     def allows(self, mode: Mode) -> bool:
         return self.enabled and mode in self.when
 
+    @property
+    def set_aside(self) -> float:
+        """The share of a working agent's money that is held back, for peers that it may ask."""
+        return self.budget_share if self.allows(Mode.MODEL_CHOICE) else 0.0
+
     def excludes(self, name: str) -> bool:
         return name.casefold() in map(str.casefold, self.exclude)
 
@@ -65,5 +71,5 @@ class Spec(Value, frozen=True):
 
 
 def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
-    """In one pass, and only the names given, so that other braces and those in a value stay as they are."""
+    """Fill in a command's `{name}`s in one pass, so that other braces and those in a value stay as they are."""
     return [re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), argument) for argument in command]

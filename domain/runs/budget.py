@@ -9,13 +9,13 @@ from remit.domain.values import Value
 _PARTS = 1_000_000
 
 
-def whole(amount: float) -> float:
-    """Down to a millionth of a dollar, so that shares never add up to more than there was."""
+def rounded_down(amount: float) -> float:
+    """Round down to a millionth of a dollar, so that shares never add up to more than there was."""
     return max(0, floor(round(amount * _PARTS, 3))) / _PARTS
 
 
 def total(*amounts: float | None) -> float | None:
-    """A sum with an unknown part is unknown."""
+    """Add amounts up. A sum with an unknown part is unknown."""
     known = [amount for amount in amounts if amount is not None]
     return round(sum(known, 0.0), 9) if len(known) == len(amounts) else None
 
@@ -32,13 +32,13 @@ class RunBudget(Value, frozen=True):
 
     @property
     def left(self) -> float:
-        return 0.0 if self.overrun else whole(self.limit - self.spent - self.with_children - self.with_agent)
+        return 0.0 if self.overrun else rounded_down(self.limit - self.spent - self.with_children - self.with_agent)
 
     def charged(self, cost: float, given: float) -> "RunBudget":
-        return replace(self, spent=self.spent + cost, overrun=self.overrun or whole(cost - given) > 0)
+        return replace(self, spent=self.spent + cost, overrun=self.overrun or rounded_down(cost - given) > 0)
 
     def agent_budget(self, set_aside: float) -> float:
-        return whole(self.left * (1 - set_aside))
+        return rounded_down(self.left * (1 - set_aside))
 
     def child_cap(self, share: float, own_limit: float) -> float:
-        return min(whole(share * (self.limit - self.spent - self.with_children)), self.left, own_limit)
+        return min(rounded_down(share * (self.limit - self.spent - self.with_children)), self.left, own_limit)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from remit.domain.delegation.prompt import verbatim
-from remit.domain.runners.spec import Spec
-from remit.domain.runs.peers import NONE, Peer
+from remit.domain.runners.spec import NO_PEER, Spec
+from remit.domain.runs.hand_offs import Peer
 from remit.domain.wording import counted, dollars, percent
 
 
@@ -36,6 +36,7 @@ def selection_prompt(spec: Spec, task: str, offered: Iterable[Peer], *, failed: 
             verbatim(task),
             "\n## Peers",
             *(f"- {peer.name}: {peer.description} ({record_of(peer)})" for peer in offered),
-            f"\nDo not start on the task. The first line of your reply must be exactly one peer's name, or {NONE}.\n",
+            "\nDo not start on the task. "
+            f"The first line of your reply must be exactly one peer's name, or {NO_PEER}.\n",
         )
     )

@@ -7,12 +7,13 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from remit.domain.runners.spec import Format
+from remit.domain.runners.spec import Format, Spec
 from remit.domain.runs.events import RunStatus
 from remit.domain.values import Value
 
 Form = TypeVar("Form")
 _MOST = 1e9
+_QUOTED_CHARACTERS = 2_000
 
 
 class Reply(Value, frozen=True):
@@ -23,6 +24,22 @@ class Reply(Value, frozen=True):
     remark: str = ""
     complete: bool = False
     """Whether the rest of standard output is bookkeeping, which tells a reader nothing more."""
+
+
+class Exited(Value, frozen=True):
+    status: int | None
+    """None if it was ended from outside."""
+    timed_out: bool
+    stdout: str
+    tail: str
+    """The end of all that it printed, masked."""
+    errors: str
+    """The same of standard error alone."""
+
+    def described(self, limit_s: float) -> str:
+        if self.timed_out:
+            return f"did not end within {limit_s:g} s."
+        return "was stopped." if self.status is None else f"exited with status {self.status}."
 
 
 class _Plain(Value, frozen=True):
@@ -53,6 +70,24 @@ class _Codex(_CodexPart, frozen=True):
     error: _CodexPart = _CodexPart()
 
 
+def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Reply:
+    """Judge how a call came out, from its exit and what it printed. The cost that it printed counts in any case."""
+    reply = read_reply(spec.output, exited.stdout)
+    if exited.status == 0 and reply.status is RunStatus.SUCCESS:
+        return reply
+    if exited.timed_out:
+        status = RunStatus.TIMEOUT
+    elif exited.status is None or stopped:
+        status = RunStatus.CANCELLED
+    elif reply.status is RunStatus.BUDGET or (reply.cost_usd and reply.cost_usd >= budget):
+        status = RunStatus.BUDGET
+    else:
+        status = RunStatus.FAILURE
+    said = "" if exited.status is None else f" {reply.remark}".rstrip()
+    tail = f"{reply.output[-_QUOTED_CHARACTERS:]}\n{exited.errors}".strip() if reply.complete else exited.tail
+    return replace(reply, status=status, remark=f"{spec.name} {exited.described(spec.timeout_s)}{said}\n{tail}".strip())
+
+
 def read_reply(form: Format, stdout: str) -> Reply:
     text = stdout.removeprefix("\ufeff").strip()
     readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex}
@@ -78,7 +113,7 @@ def _json(text: str) -> Reply | None:
 
 
 def _claude(text: str) -> Reply | None:
-    """One object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
+    """Read one object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
     whole = _decoded(text, _Claude)
     said = [whole] if whole else _decoded(text, list[_Claude]) or list(_lines(text, _Claude))
     result = next((each for each in reversed(said) if each.type == "result"), None)
@@ -91,7 +126,7 @@ def _claude(text: str) -> Reply | None:
 
 
 def _codex(text: str) -> Reply | None:
-    """An error need not be fatal, so the last turn decides. Codex reports tokens, and no cost."""
+    """Read a stream of events, whose last turn decides, since an error need not be fatal. It reports no cost."""
     events = list(_lines(text, _Codex))
     turns = [event for event in events if event.type in ("turn.completed", "turn.failed")]
     items = (event.item for event in reversed(events) if event.type == "item.completed")
@@ -107,7 +142,7 @@ def _lines(text: str, form: type[Form]) -> Iterator[Form]:
 
 
 def _decoded(text: str, form: type[Form]) -> Form | None:
-    """As leniently as Python and JavaScript write it, so that one odd value does not lose a paid answer."""
+    """Decode JSON as leniently as Python and JavaScript write it, so that one odd value does not lose a paid answer."""
     try:
         return msgspec.convert(json.loads(text), form)
     except (ValueError, msgspec.ValidationError, RecursionError):
@@ -115,7 +150,7 @@ def _decoded(text: str, form: type[Form]) -> Form | None:
 
 
 def _amount(value: object) -> float | None:
-    """A negative cost would mint money, so it is as unknown as one that is no number."""
+    """Read a figure. A negative cost would mint money, so it is as unknown as one that is no number."""
     try:
         amount = msgspec.convert(value, float, strict=False)
     except msgspec.ValidationError:

@@ -6,23 +6,9 @@ from remit.domain.instants import Instant
 from remit.domain.missions.letters import Reason
 from remit.domain.processes import Process
 from remit.domain.runners.spec import Mode, Policy
+from remit.domain.runs import events
 from remit.domain.runs.budget import RunBudget, total
-from remit.domain.runs.events import (
-    CallEnded,
-    CallStarted,
-    HandOffFinished,
-    HandOffSkipped,
-    HandOffStarted,
-    Lineage,
-    LineageKind,
-    Purpose,
-    Referral,
-    RunEvent,
-    RunFinished,
-    RunSetting,
-    RunStarted,
-    RunStatus,
-)
+from remit.domain.runs.events import Lineage, LineageKind, Purpose, Referral, RunSetting, RunStatus
 from remit.domain.values import Value
 
 
@@ -70,6 +56,11 @@ class Run(Value, frozen=True):
     referrals: tuple[Referral, ...] = ()
 
     @property
+    def ids(self) -> tuple[str, str | None]:
+        """Its own id and its brain's, with which each of its events begins."""
+        return self.run_id, self.setting.brain_id
+
+    @property
     def running(self) -> bool:
         return self.status is RunStatus.RUNNING
 
@@ -88,7 +79,7 @@ class Run(Value, frozen=True):
 
     @property
     def cost_usd(self) -> float | None:
-        """For its whole tree. It is not known until the run has ended."""
+        """The cost of its whole tree. It is not known until the run has ended."""
         return None if self.running else total(self.own_cost_usd, self.delegated_cost_usd)
 
     @property
@@ -96,32 +87,35 @@ class Run(Value, frozen=True):
         """What counts against a budget above it: an unknown cost counts as the cap."""
         return self.budget.spent if self.own_cost_usd is not None else max(self.budget.limit, self.budget.spent)
 
+    def hand_off_to(self, child_run_id: str) -> HandOff:
+        return next(each for each in self.hand_offs if each.child_run_id == child_run_id)
 
-def evolve(run: Run | None, event: RunEvent) -> Run:
-    if isinstance(event, RunStarted):
+
+def evolve(run: Run | None, event: events.RunEvent) -> Run:
+    if isinstance(event, events.RunStarted):
         who = (event.run_id, event.runner_id, event.runner, event.agent)
         return Run(*who, event.setting, event.policy, event.lineage, event.process, event.at, RunBudget(event.cap_usd))
     assert run is not None
     match event:
-        case CallStarted():
+        case events.CallStarted():
             return replace(run, current_call=event.purpose, budget=replace(run.budget, with_agent=event.budget_usd))
-        case CallEnded():
-            return _called(run, event)
-        case HandOffStarted():
+        case events.CallEnded():
+            return _after_call(run, event)
+        case events.HandOffStarted():
             budget = replace(run.budget, with_children=run.budget.with_children + event.cap_usd)
             started = HandOff(event.child_run_id, event.peer, event.mode, event.cap_usd)
             return replace(run, budget=budget, hand_offs=(*run.hand_offs, started))
-        case HandOffFinished():
-            return _returned(run, event)
-        case HandOffSkipped():
+        case events.HandOffFinished():
+            return _after_hand_off(run, event)
+        case events.HandOffSkipped():
             latest = {referral.harness: referral for referral in (*run.referrals, *event.referrals)}
             return replace(run, referrals=tuple(latest.values()))
-        case RunFinished():
+        case events.RunFinished():
             return replace(run, status=event.status, finished_at=event.at, referrals=event.referrals)
     return run
 
 
-def _called(run: Run, event: CallEnded) -> Run:
+def _after_call(run: Run, event: events.CallEnded) -> Run:
     run = replace(
         run,
         current_call=None,
@@ -133,16 +127,13 @@ def _called(run: Run, event: CallEnded) -> Run:
     return replace(run, turns=None if run.turns is None or event.turns is None else run.turns + event.turns)
 
 
-def _returned(run: Run, event: HandOffFinished) -> Run:
-    hand_offs = tuple(
-        replace(each, status=event.status) if each.child_run_id == event.child_run_id else each
-        for each in run.hand_offs
-    )
-    cap = next(each.cap_usd for each in hand_offs if each.child_run_id == event.child_run_id)
+def _after_hand_off(run: Run, event: events.HandOffFinished) -> Run:
+    ended = run.hand_off_to(event.child_run_id)
+    hand_offs = tuple(replace(each, status=event.status) if each is ended else each for each in run.hand_offs)
     lent = sum((each.cap_usd for each in hand_offs if each.status is RunStatus.RUNNING), 0.0)
     return replace(
         run,
         hand_offs=hand_offs,
-        budget=replace(run.budget.charged(event.charged_usd, cap), with_children=lent),
+        budget=replace(run.budget.charged(event.charged_usd, ended.cap_usd), with_children=lent),
         delegated_cost_usd=total(run.delegated_cost_usd, event.cost_usd),
     )

@@ -8,6 +8,7 @@ from remit.domain.gates import Gate
 from remit.domain.processes import Process
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
+from remit.domain.runs.replies import Exited
 from remit.domain.values import Value
 
 Stop = Callable[[], bool]
@@ -50,17 +51,6 @@ class Launch(Value, frozen=True):
     run_id: str | None = None
     """Given only to a call that may hand off."""
     agent: str | None = None
-
-
-class Exited(Value, frozen=True):
-    status: int | None
-    """None if it was ended from outside."""
-    timed_out: bool
-    stdout: str
-    tail: str
-    """The end of all that it printed, masked."""
-    errors: str
-    """The same of standard error alone."""
 
 
 class Programs(Protocol):

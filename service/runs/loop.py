@@ -7,9 +7,10 @@ from remit.domain.presences.events import AgentKind, Intent, Presence
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
+from remit.domain.runs import hand_offs
+from remit.domain.runs.decide import NextStep, after_try
 from remit.domain.runs.events import Purpose, RunStatus, SkipReason
-from remit.domain.runs.peers import referrals
-from remit.domain.runs.prompts import retry_prompt
+from remit.domain.runs.prompts import retry_prompt, selection_prompt
 from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.values import Value
 from remit.projections.brains import Brains
@@ -19,14 +20,15 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
-from remit.service.runs.calls import Job, call, checked
-from remit.service.runs.hand_offs import peers_of, select
+from remit.service.runs.calls import Job, call, check
+from remit.service.runs.hand_offs import peers_of, record_hand_off
 from remit.service.runs.lifecycle import close_workspace, finish_run
 
 
-class Returned(Value, frozen=True):
+class PeerResult(Value, frozen=True):
     """All that comes back from a peer."""
 
+    run_id: str
     ending: RunEnding
     commit: str | None = None
     adopted: bool = False
@@ -36,21 +38,19 @@ def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> RunEnding:
     """Carry a started run out, and finish it whatever happens."""
     ending, run = STOPPED, job.run
     try:
-        _appear(app, job, working_set)
+        _join_roster(app, job, working_set)
         ending = _work(app, job)
     except Refusal as refusal:
         ending = RunEnding(RunStatus.FAILURE, remark=refusal.message)
     finally:
         with app.log.read() as view:
-            peers = peers_of(app, view, run.run_id) if run.policy.enabled else []
-            handed_off = bool(view.of(Runs)[run.run_id].hand_offs)
-        listing = run.policy.allows(Mode.MODEL_CHOICE) or handed_off
-        finish_run(app, run.run_id, ending, referrals(peers, SkipReason.LISTED) if listing else ())
+            peers = peers_of(app, view, run.run_id) if run.policy.enabled else None
+        finish_run(app, run.run_id, ending, peers)
         app.programs.note(run.setting.log, f"{run.runner} ended: {ending.status}.")
     return ending
 
 
-def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, place: Workplace, stop: Stop) -> Returned:
+def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, place: Workplace, stop: Stop) -> PeerResult:
     """Run an admitted child. In a mission it has a worktree of its own, and its parent adopts what it committed."""
 
     def stopped() -> bool:
@@ -59,7 +59,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
 
     own, theirs = parent.setting.workspace, child.setting.workspace
     if not (own and theirs and parent.setting.brain_id):
-        return Returned(perform(app, Job(child, runner, task, place, stopped)))
+        return PeerResult(child.run_id, perform(app, Job(child, runner, task, place, stopped)))
 
     with app.log.read() as view:
         brain = view.of(Brains)[parent.setting.brain_id]
@@ -87,32 +87,46 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
     if app.repositories.commit(root, f"refs/heads/{branch}"):
         app.programs.note(child.setting.log, stays := f"The work of {child.runner} stays on the branch {branch}.")
         ending = replace(ending, remark=f"{ending.remark.rstrip()}\n{stays}")
-    return Returned(ending, commit, adopted)
+    return PeerResult(child.run_id, ending, commit, adopted)
 
 
 def _work(app: App, job: Job) -> RunEnding:
     if handed := _hand_off(app, job, Mode.ON_START):
         return handed
-    prompt, last = job.task, RunEnding(RunStatus.VERIFY_FAILED)
-    for retry in range(job.runner.spec.retries + 1):
-        if retry:
-            job.again()
+    prompt, last, retried = job.task, RunEnding(RunStatus.VERIFY_FAILED), 0
+    while True:
         reply = call(app, job, Purpose.WORK, prompt)
-        if reply.status is not RunStatus.SUCCESS:
-            last = replace(reply, output=reply.output or last.output)
-            if retry and reply.status is RunStatus.BUDGET:
-                break  # The retries that it can pay for are spent.
-            return last
-        last = checked(app, job, reply.output)
-        if last.status is not RunStatus.VERIFY_FAILED:
-            return last
-        prompt = retry_prompt(job.task, last.remark)
-    return _hand_off(app, job, Mode.ON_VERIFY_FAIL) or last
+        answered = reply.status is RunStatus.SUCCESS
+        last = check(app, job, reply.output) if answered else replace(reply, output=reply.output or last.output)
+        match after_try(last.status, retried, job.runner.spec.retries):
+            case NextStep.END:
+                return last
+            case NextStep.HAND_OFF:
+                return _hand_off(app, job, Mode.ON_VERIFY_FAIL) or last
+        job.again()
+        prompt, retried = retry_prompt(job.task, last.remark), retried + 1
+
+
+def _select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:
+    """Have the runner choose a peer, in one `ask` call if any is offered. An ending means that the run was stopped."""
+    with app.log.read() as view:
+        offered = [peer for peer in peers_of(app, view, job.run.run_id) if not peer.barred]
+    choice: hand_offs.Peer | SkipReason = SkipReason.NO_CANDIDATES
+    if offered:
+        prompt = selection_prompt(job.runner.spec, job.task, offered, failed=mode is Mode.ON_VERIFY_FAIL)
+        reply = call(app, job, Purpose.SELECTION, prompt)
+        if reply.status is RunStatus.CANCELLED:
+            return reply
+        choice = hand_offs.chosen(reply, offered)
+    with app.log.transaction() as log:
+        run, peers = log.of(Runs)[job.run.run_id], peers_of(app, log, job.run.run_id)  # Choosing has cost money.
+        decided = hand_offs.select(run, mode, peers, choice, app.new_id("run"), log.now)
+        return record_hand_off(app, log, run, decided, job.task)
 
 
 def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:
-    """None if the task stays here. The parent's timeout bounds the whole of the child's work."""
-    selected = select(app, job, mode) if job.run.policy.allows(mode) else None
+    """Let a peer do the task within the parent's timeout, and check its answer. None if the task stays here."""
+    selected = _select(app, job, mode) if job.run.policy.allows(mode) else None
     if selected is None or isinstance(selected, RunEnding):
         return selected
     (child, runner), limit_s = selected, job.runner.spec.timeout_s
@@ -124,11 +138,11 @@ def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:
     ending = hand_over(app, job.run, child, runner, job.task, job.place, stop).ending
     if ending.status is RunStatus.CANCELLED and app.programs.clock() >= deadline:
         return RunEnding(RunStatus.TIMEOUT, ending.output, f"Its peer {child.runner} did not end within {limit_s:g} s.")
-    return checked(app, job, ending.output) if ending.status is RunStatus.SUCCESS else ending
+    return check(app, job, ending.output) if ending.status is RunStatus.SUCCESS else ending
 
 
-def _appear(app: App, job: Job, working_set: tuple[str, ...]) -> None:
-    """It stays on the roster for as long as this process lives, since an agent cannot be relied on to beat."""
+def _join_roster(app: App, job: Job, working_set: tuple[str, ...]) -> None:
+    """Put the run on the roster for as long as this process lives, since an agent cannot be relied on to beat."""
     run, checkout = job.run, app.places.locate(job.place.folder)
     if run.setting.brain_id is None or checkout is None:
         return

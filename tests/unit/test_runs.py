@@ -13,7 +13,7 @@ from remit.domain.runners.spec import Format, Mode, Policy, Spec
 from remit.domain.runs import events
 from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.events import Fitness, Purpose, Referral, RunSetting, RunStatus, SkipReason
-from remit.domain.runs.peers import Peer, chosen, weigh
+from remit.domain.runs.hand_offs import Peer, chosen, weigh
 from remit.domain.runs.replies import read_reply
 from remit.domain.runs.state import HandOff, Run, RunEnding, evolve
 from remit.domain.runs.tuning import proposals
@@ -79,7 +79,7 @@ def test_no_reply_can_mint_money(form, printed):
     ],
 )
 def test_a_selection_is_exactly_one_name_on_the_first_line(reply, expected):
-    choice = chosen(reply, [Peer("sql", "rnr", "", Fitness(), 1, None)])
+    choice = chosen(RunEnding(RunStatus.SUCCESS, reply), [Peer("sql", "rnr", "", Fitness(), 1, None)])
     assert (choice.name if isinstance(choice, Peer) else choice) == expected
 
 

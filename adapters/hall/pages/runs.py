@@ -1,17 +1,16 @@
 """Runners, and the lineage of their runs."""
 
+from msgspec.structs import asdict
+
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.runs.events import RunFinished, RunStarted
 from remit.service.queries.runner_work import spend
 from remit.service.queries.runners import listed
-from remit.service.queries.runs import find_run, latest_runs, tree_of
-
-RUNS = 20
+from remit.service.queries.runs import LATEST, detail, latest_runs
 
 
 def runs(visit: Visit) -> Context:
-    limit = visit.limit(RUNS)
+    limit = visit.limit(LATEST)
     trees = latest_runs(visit.view, visit.sight, limit + 1)
     return {
         "runners": visit.sections.read("the runners", lambda: listed(visit.app, visit.view, visit.sight)),
@@ -22,13 +21,4 @@ def runs(visit: Visit) -> Context:
 
 
 def run(visit: Visit) -> Context:
-    root = found = find_run(visit.view, OWNERS_SIGHT, visit.request.path_params["id"])
-    while root.lineage:
-        root = find_run(visit.view, OWNERS_SIGHT, root.lineage.parent_run_id)
-    events = visit.view.events(found.run_id)
-    return {
-        "run": found,
-        "tree": tree_of(visit.view, root.run_id),
-        "task": next(event.task for event in events if isinstance(event, RunStarted)),
-        "finished": next((event for event in events if isinstance(event, RunFinished)), None),
-    }
+    return asdict(detail(visit.view, OWNERS_SIGHT, visit.request.path_params["id"]))
