@@ -8,3 +8,21 @@ class Process(Value, frozen=True):
     pid: int
     started: float
     """Tells it from a later process that was given the same pid."""
+
+
+class Exited(Value, frozen=True):
+    """How a program ended, and what it printed."""
+
+    status: int | None
+    """None if it was ended from outside."""
+    timed_out: bool
+    stdout: str
+    tail: str
+    """The end of all that it printed, masked."""
+    errors: str
+    """The same of standard error alone."""
+
+    def described(self, limit_s: float) -> str:
+        if self.timed_out:
+            return f"did not end within {limit_s:g} s."
+        return "was stopped." if self.status is None else f"exited with status {self.status}."

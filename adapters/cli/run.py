@@ -39,12 +39,12 @@ def run(call: Call, name: str | None, task: str | None, fork: str | None, dry_ru
         raise click.UsageError("A fork repeats its run's task, so give no TASK.")
     if fork is None and (name is None or (task is None and not dry_run)):
         raise click.UsageError("Give NAME and TASK, or --fork RUN.")
-    request = commands.RunRequest(name, task and text_argument(task, "task"), fork)
+    task = text_argument(task, "task") if task else ""
     if dry_run:
-        call.answer(plans.dry_run(call.app, call.caller, request), _render_dry_run)
+        call.answer(plans.dry_run(call.app, call.caller, name, fork), _render_dry_run)
         return
     with interrupted() as stop, screen.progress(f"Running {name or 'the fork'}"):
-        run_id = commands.run(call.app, call.caller, request, stop)
+        run_id = commands.run(call.app, call.caller, name, task, fork, stop)
     answer_run(call, trees.result_of(call.app, run_id))
 
 
@@ -61,7 +61,7 @@ def lineage(call: Call, run_id: str | None, at: At) -> None:
 
 @contextmanager
 def interrupted() -> Iterator[Stop]:
-    """A signal cancels the run, which then ends its children and goes on the record."""
+    """Turn signals into a request to stop, so that a cancelled run ends its children and is recorded."""
     asked = threading.Event()
     main = threading.current_thread() is threading.main_thread()
     numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) is not signal.SIG_IGN]
@@ -74,7 +74,7 @@ def interrupted() -> Iterator[Stop]:
 
 
 def answer_run(call: Call, result: RunResult) -> None:
-    """The answer goes to standard output, and all else to standard error, so that it can be piped."""
+    """Print a run's answer to standard output, and all else to standard error, so that it can be piped."""
     if result.status is RunStatus.SUCCESS:
         call.answer(result, _render_result)
         return

@@ -15,12 +15,12 @@ class Status(Value, frozen=True):
 
 
 def status(pid: int) -> Status | None:
-    """None for a process that has ended."""
+    """Read a process's status, or None if it has ended."""
     return _from_proc(pid) if sys.platform == "linux" else _from_psutil(pid)
 
 
 def arguments(pid: int) -> list[str]:
-    """Its command line; empty for a process that has ended."""
+    """Read a process's command line, which is empty if it has ended."""
     if sys.platform == "linux":
         with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
             return os.fsdecode(file.read()).split("\0")

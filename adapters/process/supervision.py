@@ -1,4 +1,4 @@
-"""Running a program that is not to be relied on: its time and output are bounded, and nothing of it outlives it."""
+"""Runs a program that is not to be relied on: its time and output are bounded, and nothing of it outlives it."""
 
 import hashlib
 import os
@@ -74,7 +74,7 @@ def supervise(
     sink: Callable[[bytes], None] | None = None,
     stop: Callable[[], bool] | None = None,
 ) -> Ended:
-    """`apart` keeps standard error out of `stdout`. `stop` is asked five times a second."""
+    """Run a command to its end. `apart` keeps standard error out of `stdout`. `stop` is asked five times a second."""
     output, mark = _Output(sink), os.urandom(8).hex()
     with TemporaryFile() as given, trees.if_killed(trees.__name__, [mark]), selectors.DefaultSelector() as pipes:
         given.write(stdin)
@@ -96,7 +96,7 @@ def supervise(
             for pipe in filter(None, (process.stdout, process.stderr)):
                 pipes.register(pipe, selectors.EVENT_READ, pipe is process.stdout)
             try:
-                status, timed_out = _attend(process, pipes, output, timeout_s, stop)
+                status, timed_out = _wait_for(process, pipes, output, timeout_s, stop)
             finally:
                 trees.end_tree(mark, process.pid)
             drained_by = elapsed() + 1
@@ -110,7 +110,7 @@ def elapsed() -> float:
     return os.times().elapsed
 
 
-def _attend(
+def _wait_for(
     process: subprocess.Popen[bytes],
     pipes: selectors.BaseSelector,
     output: _Output,

@@ -1,4 +1,4 @@
-"""Ending a process with all that it started, even if Remit itself is killed first."""
+"""Ends a process with all that it started, even if Remit itself is killed first."""
 
 import os
 import signal
@@ -21,7 +21,7 @@ def marked(environment: dict[str, str], mark: str) -> dict[str, str]:
 
 
 def end_tree(mark: str, group: int | None = None) -> None:
-    """Ask once, so that an agent can still say what it spent, then kill until none is left."""
+    """End every process of a tree: SIGTERM first, so that an agent can still say what it spent, and then SIGKILL."""
     members = _members(mark, group)
     _send(members, signal.SIGTERM)
     for _ in range(int(GRACE_S / 0.02)):

@@ -1,1 +1,1 @@
-"""Running other programs: agents, gates and the workers that attend them."""
+"""Runners on this machine: their files, their programs and their logs."""

@@ -15,7 +15,7 @@ _FOLLOW_S = 0.1
 
 
 class LogWriter:
-    """Holds back the last line, or a private key that has begun, so that a secret is masked whole."""
+    """Writes a masked log. It holds back an unfinished line or private key, so that a secret is masked whole."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -35,7 +35,7 @@ class LogWriter:
         self._append(self._held + b"\n" if self._held else b"")
 
     def _append(self, data: bytes) -> None:
-        """A log that cannot be written is no reason to stop the work."""
+        """Append to the file, ignoring errors: a log that cannot be written is no reason to stop the work."""
         if data:
             with suppress(OSError):
                 with self._file.open("ab") as file:

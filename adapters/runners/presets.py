@@ -38,7 +38,7 @@ def _claude(gate: str | None) -> tuple[str, list[str], list[str]]:
 
 
 def _codex(timeout_s: float) -> tuple[str, list[str], list[str]]:
-    """Codex gives an MCP server only the variables that are named, and one minute for a tool."""
+    """Describe Codex, which gives an MCP server only the variables that are named, and one minute for a tool."""
     server = {"command": sys.executable, "args": _SERVER, "env_vars": _SERVER_NEEDS, "tool_timeout_sec": timeout_s}
     settings = [
         part for key, value in server.items() for part in ("-c", f"mcp_servers.remit.{key}={json.dumps(value)}")

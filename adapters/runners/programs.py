@@ -1,4 +1,4 @@
-"""Starting runners' programs, and the workers that attend them."""
+"""Starts runners' programs, and the workers that carry out attempts."""
 
 import os
 import subprocess
@@ -13,9 +13,8 @@ from tempfile import NamedTemporaryFile
 from remit.adapters.git.environments import agents_variables
 from remit.adapters.process.supervision import elapsed, supervise, tail_of
 from remit.adapters.runners import logs
-from remit.domain.processes import Process
+from remit.domain.processes import Exited, Process
 from remit.domain.runners.spec import filled
-from remit.domain.runs.replies import Exited
 from remit.service.ports.processes import Processes
 from remit.service.ports.runners import Launch, Stop
 
@@ -52,7 +51,7 @@ class HostPrograms:
         return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails)
 
     def start_worker(self, attempt_id: str, log: str) -> Process | None:
-        """It holds none of the caller's pipes, so cron and a shell do not wait for it."""
+        """Start a worker. It holds none of the caller's pipes, so cron and a shell do not wait for it."""
         with self._file(log).open("ab") as crashes:
             worker = subprocess.Popen(
                 [sys.executable, "-P", "-m", "remit.adapters.worker", attempt_id],
@@ -88,6 +87,6 @@ class HostPrograms:
 
 
 def _decimal(amount: float) -> str:
-    """Never with an exponent, which few programs' flags accept."""
+    """Write an amount with no exponent, which few programs' flags accept."""
     text = f"{amount:.6f}".rstrip("0")
     return text + "0" * text.endswith(".")

@@ -1,4 +1,4 @@
-"""Runners' files."""
+"""Reads runners' files, and writes presets."""
 
 from hashlib import sha256
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What the owner allows to run, and where it may run by itself."""
+"""The events by which the owner trusts runners, limits them, and arms a brain."""
 
 from msgspec.structs import replace
 

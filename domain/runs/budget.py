@@ -1,4 +1,4 @@
-"""A run's money. What is lent is gone until its borrower reports, so nobody can spend it twice."""
+"""A run's money. What an agent or a peer is given counts as spent until it reports, so none is spent twice."""
 
 from math import floor
 

@@ -93,7 +93,7 @@ def finish(
     if parent:
         ended, mode = reduce(evolve, decided, run), parent.hand_off_to(run.run_id).mode
         outcome = (mode, run.runner, run.run_id, ending.status, ended.cost_usd, ended.charged_usd)
-        decided.append(events.HandOffFinished(*parent.ids, *outcome, at=at))
+        decided.append(events.HandOffFinished(parent.run_id, parent.setting.brain_id, *outcome, at=at))
     return decided
 
 

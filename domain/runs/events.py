@@ -1,4 +1,4 @@
-"""What happens in a run."""
+"""The events of a run, and the values that they hold."""
 
 from enum import StrEnum
 

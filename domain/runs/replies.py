@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from remit.domain.processes import Exited
 from remit.domain.runners.spec import Format, Spec
 from remit.domain.runs.events import RunStatus
 from remit.domain.values import Value
@@ -24,22 +25,6 @@ class Reply(Value, frozen=True):
     remark: str = ""
     complete: bool = False
     """Whether the rest of standard output is bookkeeping, which tells a reader nothing more."""
-
-
-class Exited(Value, frozen=True):
-    status: int | None
-    """None if it was ended from outside."""
-    timed_out: bool
-    stdout: str
-    tail: str
-    """The end of all that it printed, masked."""
-    errors: str
-    """The same of standard error alone."""
-
-    def described(self, limit_s: float) -> str:
-        if self.timed_out:
-            return f"did not end within {limit_s:g} s."
-        return "was stopped." if self.status is None else f"exited with status {self.status}."
 
 
 class _Plain(Value, frozen=True):

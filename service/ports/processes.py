@@ -9,5 +9,5 @@ class Processes(Protocol):
     def identify(self, pid: int) -> Process | None: ...
 
     def alive(self, process: Process) -> bool:
-        """False for one that has ended, and for one on another host, of which nothing is known."""
+        """Whether a process is running on this host. Nothing is known of one on another, so that gives False."""
         ...

@@ -1,14 +1,13 @@
-"""What running a runner asks of this machine."""
+"""The ports that a run needs: runners' files, programs and worktrees."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from remit.domain.gates import Gate
-from remit.domain.processes import Process
+from remit.domain.processes import Exited, Process
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
-from remit.domain.runs.replies import Exited
 from remit.domain.values import Value
 
 Stop = Callable[[], bool]
@@ -23,7 +22,7 @@ class SpecFile(Value, frozen=True):
 
 class Specs(Protocol):
     def digest(self, path: str) -> str | None:
-        """Of the file's bytes, which are not parsed. None if it cannot be read."""
+        """Hash the file's bytes, which are not parsed. None if it cannot be read."""
         ...
 
     def read(self, cwd: str, path: str) -> SpecFile: ...
@@ -57,7 +56,7 @@ class Programs(Protocol):
     def run(self, launch: Launch, stop: Stop) -> Exited: ...
 
     def start_worker(self, attempt_id: str, log: str) -> Process | None:
-        """A process that outlives this one, and carries the attempt out. None if it has ended already."""
+        """Start a process that outlives this one, and carries the attempt out. None if it has ended already."""
         ...
 
     def this_process(self) -> Process: ...
@@ -83,7 +82,7 @@ class Workspaces(Protocol):
     def folder(self, name: str) -> str: ...
 
     def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Workplace:
-        """Make it, on `branch`, which begins at `start` if it is new, and run the set-up."""
+        """Make a worktree on `branch`, which begins at `start` if it is new, and run the set-up."""
         ...
 
     def start_of(self, name: str) -> str:
@@ -103,7 +102,7 @@ class Workspaces(Protocol):
         ...
 
     def reading(self, root: str, commit: str) -> AbstractContextManager[Workplace]:
-        """A throw-away worktree."""
+        """Check a commit out in a throw-away worktree."""
         ...
 
     def branch(self, root: str, branch: str, commit: str) -> None: ...
@@ -115,13 +114,13 @@ class Workspaces(Protocol):
     def paths(self, root: str, commit: str) -> list[str]: ...
 
     def variant(self, root: str, base: str, files: Mapping[str, bytes]) -> str:
-        """A commit on no branch: `base` with other content in these files."""
+        """Make a commit on no branch: `base` with other content in these files."""
         ...
 
     def mixture(self, root: str, base: str, commit: str, paths: Sequence[str]) -> str:
-        """A commit on no branch: `base` with these paths as `commit` has them."""
+        """Make a commit on no branch: `base` with these paths as `commit` has them."""
         ...
 
     def diff(self, root: str, base: str, commit: str) -> str:
-        """Its first megabyte."""
+        """The first megabyte of the patch between two commits."""
         ...

@@ -8,7 +8,7 @@ from remit.domain.runs.hand_offs import Peer
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.runs.commands import RunRequest, resolve
+from remit.service.runs.commands import resolve
 from remit.service.runs.hand_offs import asking_run, peers_of, weigh_peers
 
 
@@ -40,10 +40,10 @@ def list_peers(app: App, caller: Caller) -> PeerList:
     return PeerList(run.run_id, [peer for peer in peers if not peer.barred], barred)
 
 
-def dry_run(app: App, caller: Caller, request: RunRequest) -> DryRun:
+def dry_run(app: App, caller: Caller, name: str | None, fork_of: str | None) -> DryRun:
     brain = bind(app, caller).brain if app.places.locate(caller.cwd) else None
     with app.log.read() as view:
-        runner, _, _ = resolve(app, view, caller, brain, request)
+        runner, _ = resolve(app, view, caller, brain, name, fork_of)
         policy, budget = runner.spec.delegation, RunBudget(runner.spec.max_cost_usd)
         peers = weigh_peers(app, view, brain.brain_id if brain else None, policy, budget, [runner.runner_id])
     own = (runner.name, budget.limit, budget.agent_budget(policy.set_aside))

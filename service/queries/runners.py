@@ -55,10 +55,10 @@ class ArmingState(ArmingStatus, frozen=True, kw_only=True):
 
 def list_runners(app: App, caller: Caller, at: At = None) -> RunnerList:
     with app.log.read(at) as view:
-        return RunnerList(listed(app, view, sight(app, view, caller, owners_view=True)))
+        return RunnerList(summaries(app, view, sight(app, view, caller, owners_view=True)))
 
 
-def listed(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
+def summaries(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
     return [summary(app, view, seen, runner) for runner in view.of(Runners).all() if is_visible(view, seen, runner)]
 
 
@@ -104,7 +104,7 @@ def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:
         history = [run for run in ended if seen.open_to(run.setting.brain_id or NO_BRAIN)]
         peers = {
             peer.name: runs.fitness(peer.runner_id, seen.open_to)
-            for peer in listed(app, view, seen)
+            for peer in summaries(app, view, seen)
             if peer.trusted and peer.runner_id != runner.runner_id and not runner.spec.delegation.excludes(peer.name)
         }
     return RunnerAdvice(runner.name, len(history), proposals(runner.spec, history, peers))

@@ -1,1 +1,1 @@
-"""Trusting runners, and listing them."""
+"""Use cases for trusting runners, and the facts on which arming depends."""

@@ -1,1 +1,1 @@
-"""The one loop through which every run goes."""
+"""Use cases for runs. Every run, a mission's or not, goes through the one loop here."""

@@ -29,7 +29,7 @@ class Job:
     prove: Callable[[], RunEnding | None] = lambda: None
     """A mission's gate: what is wrong with the work, if anything."""
     again: Callable[[], None] = lambda: None
-    """Told before each further try."""
+    """Called before each further try."""
 
 
 def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:

@@ -11,7 +11,6 @@ from remit.domain.runs.events import Lineage, RunSetting
 from remit.domain.runs.hand_offs import ask, refusal
 from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
-from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.delegations import Delegations
 from remit.projections.runners import Runners
@@ -30,14 +29,7 @@ from remit.service.runs.lifecycle import start_run, task_of
 from remit.service.runs.loop import PeerResult, hand_over, perform
 
 
-class RunRequest(Value, frozen=True):
-    runner: str | None
-    """None repeats a forked run with its own runner."""
-    task: str | None = None
-    fork: str | None = None
-
-
-def run(app: App, caller: Caller, request: RunRequest, stop: Stop) -> str:
+def run(app: App, caller: Caller, name: str | None, task: str, fork_of: str | None, stop: Stop) -> str:
     """Run a runner in the caller's folder until it ends, and give the run's id."""
     if caller.run_id:
         message = "A run that started another would escape its own budget."
@@ -45,7 +37,8 @@ def run(app: App, caller: Caller, request: RunRequest, stop: Stop) -> str:
     brain = bind(app, caller).brain if app.places.locate(caller.cwd) else None
     run_id = app.new_id("run")
     with app.log.transaction() as log:
-        runner, task, lineage = resolve(app, log, caller, brain, request)
+        runner, lineage = resolve(app, log, caller, brain, name, fork_of)
+        task = _task_again(log, log.of(Runs)[lineage.parent_run_id]) if lineage else task
         task, setting = admit_required(task, "task"), RunSetting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)
     perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
@@ -66,21 +59,21 @@ def ask_peer(app: App, caller: Caller, name: str, task: str, stop: Stop) -> Peer
 
 
 def resolve(
-    app: App, view: View, caller: Caller, brain: Brain | None, request: RunRequest
-) -> tuple[Runner, str, Lineage | None]:
-    """Find the runner, task and lineage that a request means."""
-    named = find_runner(view, sight(app, view, caller, owners_view=True), request.runner) if request.runner else None
-    if request.fork is None:
-        return require_usable(named, brain, app.specs.digest), request.task or "", None
-    forked = view.of(Runs).find(sight_by_id(app, view, caller), request.fork)
+    app: App, view: View, caller: Caller, brain: Brain | None, name: str | None, fork_of: str | None
+) -> tuple[Runner, Lineage | None]:
+    """Find the runner to use, and a fork's lineage. With no `name`, a fork has the runner of the run it repeats."""
+    named = find_runner(view, sight(app, view, caller, owners_view=True), name) if name else None
+    if fork_of is None:
+        return require_usable(named, brain, app.specs.digest), None
+    forked = view.of(Runs).find(sight_by_id(app, view, caller), fork_of)
     home = view.of(Brains)[forked.setting.brain_id].name if forked.setting.brain_id else None
     lineage = fork(forked, brain.brain_id if brain else None, home)
     runner = named or view.of(Runners).runners.get(forked.runner_id)
-    return require_usable(runner, brain, app.specs.digest, forked.runner), _task_again(view, forked), lineage
+    return require_usable(runner, brain, app.specs.digest, forked.runner), lineage
 
 
 def _task_again(view: View, run: Run) -> str:
-    """A run's task with its packet screened again, since it may quote a brain that has been isolated since."""
+    """A run's task with its packet screened again, as it may quote a brain that has been isolated since."""
     task = task_of(view, run.run_id)
     name = packet_id_in(task)
     if not (name and run.setting.brain_id and view.of(Delegations).rows.get(name)):

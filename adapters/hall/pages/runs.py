@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.service.queries.runner_work import spend
-from remit.service.queries.runners import listed
+from remit.service.queries.runners import summaries
 from remit.service.queries.runs import LATEST, detail, latest_runs
 
 
@@ -13,7 +13,7 @@ def runs(visit: Visit) -> Context:
     limit = visit.limit(LATEST)
     trees = latest_runs(visit.view, visit.sight, limit + 1)
     return {
-        "runners": visit.sections.read("the runners", lambda: listed(visit.app, visit.view, visit.sight)),
+        "runners": visit.sections.read("the runners", lambda: summaries(visit.app, visit.view, visit.sight)),
         "spend": spend(visit.view, OWNERS_SIGHT),
         "trees": trees[:limit],
         "more": len(trees) > limit,
