@@ -14,7 +14,7 @@ from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.events import Fitness, Lineage, LineageKind, Purpose, Referral, RunSetting, RunStatus, SkipReason
 from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.replies import Reply, reply_of
-from remit.domain.runs.state import STOPPED, RunEnding, evolve
+from remit.domain.runs.state import STOPPED, HandOff, RunEnding, evolve
 from tests.support.given import Given
 
 NOW = "2026-01-01T00:00:00.000Z"
@@ -269,8 +269,22 @@ def test_a_peer_charges_its_parent_its_cost_or_else_its_whole_cap(calls, cost, c
 
 def test_what_a_peer_did_not_spend_comes_back():
     back = run(lent("run_other"), lent()).when(lambda _: returned(0.2, 0.2))
-    back.leaves(budget=RunBudget(2.0, spent=0.2, with_children=0.5), delegated_cost_usd=0.2)
-    back.when(lambda _: [returned(0.2, 0.2), FINISHED]).leaves(cost_usd=0.2)
+    other = HandOff("run_other", "sql", Mode.MODEL_CHOICE, 0.5)
+    back.leaves(
+        budget=RunBudget(2.0, spent=0.2, with_children=0.5),
+        hand_offs=(other, replace(other, child_run_id="run_child", status=RunStatus.SUCCESS)),
+    )
+
+
+@pytest.mark.parametrize(("first", "whole"), [(0.1, 0.8), (None, None)])
+def test_a_runs_cost_adds_up_its_own_and_every_peers(first, whole):
+    other = replace(returned(first, 0.1), child_run_id="run_other")
+    handed = run(lent("run_other"), other, lent(), returned(0.2, 0.2), working(1.0), ended(0.5))
+    handed.when(finish()).leaves(cost_usd=whole)
+
+
+def test_a_share_is_rounded_down_so_that_shares_never_exceed_the_whole():
+    assert RunBudget(2).child_cap(1 / 3, 2) == 0.666666
 
 
 def test_a_run_that_could_have_asked_lists_its_peers_at_its_end():
