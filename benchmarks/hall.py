@@ -22,8 +22,8 @@ from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.brains.binding import bind
+from remit.service.missions.gate_runs import examine_commit
 from remit.service.missions.lifecycle import append_letter, start_mission
-from remit.service.missions.work import examine_commit
 
 FEW, MANY = 50, 5_000
 ROUNDS = 31

@@ -33,7 +33,7 @@ from remit.service.brains.binding import bind
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.delegation.packets import DelegateRequest, delegate
 from remit.service.missions import commands, gate_runs
-from remit.service.missions.work import examine_commit
+from remit.service.missions.gate_runs import examine_commit
 from remit.service.owner.landing import land
 from remit.service.queries.log import head
 from remit.service.reports.intake import ReportRequest, add

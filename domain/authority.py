@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from remit.domain.blocks.state import block_subject
 from remit.domain.events import Event
-from remit.domain.landing.events import Way
 from remit.domain.missions.letters import Phase
 from remit.domain.passkeys.keyring import passkey_subject
 from remit.domain.stamps import Act, Verb, digest
@@ -24,7 +23,7 @@ def arming_subject(arming: "Arming") -> str:
 
 
 def _landing(event: Any) -> Wanted:
-    verbs = (Verb.LAND,) if event.receipt.way in (Way.MERGED, Way.SQUASHED) else (Verb.LAND, Verb.STAMP)
+    verbs = (Verb.LAND,) if event.receipt.way.moves_target else (Verb.LAND, Verb.STAMP)
     return verbs, f"{event.mission_id}:{event.receipt.commit}"
 
 

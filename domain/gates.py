@@ -52,6 +52,7 @@ def require_gate(found: Gate | None) -> Gate:
 
 
 def gate_refusal(run: GateRun, **evidence: object) -> Refusal:
+    """Make the refusal for a run that is red, or could not run."""
     tail = run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
     evidence |= {"command": run.command, "exit_status": run.exit_status, "commit": run.commit, "output_tail": tail}
     if run.result is GateResult.RED:
@@ -67,7 +68,7 @@ class _Package(Value, frozen=True):
 
 
 def evident_gate(read: Callable[[str], str | None], has_python_tests: Callable[[], bool]) -> str | None:
-    """The test command that the files at a repository's root declare. `read` gives None for a missing one."""
+    """Find the test command that the files at a repository's root declare. `read` gives None for a missing one."""
     configured = any("pytest" in (read(name) or "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
     if configured or read("pytest.ini") is not None or read("conftest.py") is not None:
         return PYTEST

@@ -2,18 +2,11 @@
 
 from remit.domain.blocks.state import BlockVersion
 from remit.domain.instants import Instant
-from remit.domain.landing.events import LandingEvent, LandingStamped, LandingVoided, Receipt, ReceiptImported
-from remit.domain.stamps import StampOrigin
+from remit.domain.landing.events import LandingEvent, LandingStamped, LandingVoided, ReceiptImported
+from remit.domain.landing.state import Landing, evolve
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import Table
-
-
-class Imported(Value, frozen=True):
-    mission_id: str
-    receipt: Receipt
-    origin: StampOrigin
-    at: Instant
 
 
 class Proven(Value, frozen=True):
@@ -27,34 +20,41 @@ class Proven(Value, frozen=True):
 
 
 class Unfinished(Value, frozen=True):
-    """A stamp with no receipt yet."""
+    """A stamp with no receipt yet, and its position in the log."""
 
     stamped: LandingStamped
     position: int
 
 
 class Receipts(Projection):
+    version = 2
     folds = (LandingStamped, LandingVoided, ReceiptImported)
-    by_mission = Table(Imported)
+    by_mission = Table(ReceiptImported)
     by_block = Table(Proven)
     commands = Table(str)
     unfinished = Table(Unfinished)
 
     def apply(self, event: LandingEvent, position: int) -> None:
-        if isinstance(event, LandingStamped):
-            self.unfinished.put(event.mission_id, Unfinished(event, position))
-        elif self.unfinished.get(event.mission_id):
+        before = self.landing(event.mission_id)
+        after = evolve(before, event)
+        if after.unfinished:
+            self.unfinished.put(event.mission_id, Unfinished(after.unfinished, position))
+        elif before.unfinished:
             self.unfinished.delete(event.mission_id)
         if isinstance(event, ReceiptImported):
             receipt = event.receipt
-            self.by_mission.put(event.mission_id, Imported(event.mission_id, receipt, event.stamp.origin, event.at))
+            self.by_mission.put(event.mission_id, event)
             self.commands.put(event.brain_id, receipt.command)
             for version in receipt.block_versions:
-                before = self.by_block.get(version.block_id)
-                count = before.count + 1 if before else 1
+                last = self.by_block.get(version.block_id)
+                count = last.count + 1 if last else 1
                 self.by_block.put(version.block_id, Proven(version, event.mission_id, event.at, count))
             if receipt.block_versions:
                 self.commands.put(receipt.block_versions[0].block_id, receipt.command)
+
+    def landing(self, mission_id: str) -> Landing:
+        unfinished = self.unfinished.get(mission_id)
+        return Landing(unfinished.stamped if unfinished else None, self.by_mission.get(mission_id))
 
     def last_command(self, brain_id: str, block_id: str | None) -> str | None:
         """The gate at the block's last stamp or, if it has had none, at the brain's."""

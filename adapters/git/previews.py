@@ -10,8 +10,7 @@ from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.domain.delegation.changes import status_of
-from remit.domain.landing.merges import Merge
-from remit.domain.landing.review import FileDiff
+from remit.domain.landing.review import FileDiff, Merge
 
 MAX_SQUASHES_TRIED = 20
 MAX_FILE_LINES = 1_500

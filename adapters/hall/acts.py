@@ -12,7 +12,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, brains, candidates, erasure, landing, memory, passkeys, reports
+from remit.service.owner import arming, brains, erasure, landing, memory, passkeys, reports
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,12 @@ def stamp(request: ActRequest) -> Notice:
 
 
 def send_back(request: ActRequest) -> Notice:
-    candidates.send_back(request.app, request.subject, request.fields.get("note", ""), request.stamp)
+    landing.send_back(request.app, request.subject, request.fields.get("note", ""), request.stamp)
     return Notice("Sent back. Its branch is kept for the next attempt.")
 
 
 def reject(request: ActRequest) -> Notice:
-    candidates.reject(request.app, request.subject, request.stamp)
+    landing.reject(request.app, request.subject, request.stamp)
     return Notice("Rejected. Its branch is kept.")
 
 

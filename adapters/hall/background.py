@@ -9,14 +9,14 @@ from remit.adapters.hall.state import Hall
 from remit.domain.refusals import Refusal
 from remit.scheduler.loop import repeating
 from remit.scheduler.tick import tick
-from remit.service.owner.landing_recovery import heal
+from remit.service.owner.landing_recovery import recover_landings
 
 
 @contextmanager
 def sweep_in_background(hall: Hall) -> Iterator[None]:
     """Repeat the sweep while the Hall is open. Landings are finished first, so that no page shows one half done."""
     with refusing():
-        hall.sweep_failures = [notice_of(refusal) for refusal in heal(hall.app)]
+        hall.sweep_failures = [notice_of(refusal) for refusal in recover_landings(hall.app)]
     with repeating(lambda: recover_and_sweep(hall)):
         yield
 
@@ -24,7 +24,7 @@ def sweep_in_background(hall: Hall) -> Iterator[None]:
 def recover_and_sweep(hall: Hall) -> None:
     try:
         with refusing():
-            refusals = heal(hall.app)
+            refusals = recover_landings(hall.app)
             refusals += (Refusal(each.code, each.message, each.next_move) for each in tick(hall.app).failures)
     except Refusal as refusal:
         refusals = [refusal]

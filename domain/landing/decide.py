@@ -1,19 +1,29 @@
-"""When a candidate may be stamped, and what must be proven first."""
+"""What follows when the owner lands, stamps, sends back or rejects a candidate, and when a landing crashed."""
 
 from collections.abc import Iterable
 from enum import StrEnum
 
+from remit.domain.authority import covers
 from remit.domain.blocks.state import Block, BlockVersion
-from remit.domain.gates import Gate
+from remit.domain.events import Event
+from remit.domain.gates import Gate, GateResult, GateRun, gate_refusal
 from remit.domain.instants import MINUTE, Instant, plus
-from remit.domain.missions.decide import check_transition
-from remit.domain.missions.letters import Candidate, Phase
+from remit.domain.landing.events import LandingGated, LandingStamped, LandingVoided, Receipt, ReceiptImported, Way
+from remit.domain.landing.review import Merge
+from remit.domain.landing.state import Landing
+from remit.domain.missions.decide import check_transition, post
+from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
 from remit.domain.missions.state import Mission
+from remit.domain.passkeys.keyring import Keyring, flaw_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, digest
 
+MAX_MERGES = 3
+"""How often one landing merges. The target can move again while the gate runs on a merge."""
 CLOCK_SKEW_S = 5 * MINUTE
 """Another host's clock may be this far ahead."""
+REJECTED = Draft(Phase.FAILED, seat=Seat.ORACLE, reason=Reason.REJECTED)
 _REGATE = "Have the agent run `remit mission gate` again, or send it back."
 
 
@@ -24,37 +34,110 @@ class Freshness(StrEnum):
 
 
 def subject_of(mission: Mission) -> str:
-    """Names a candidate: its commit, and by a digest the evidence that was shown with it."""
+    """Name a candidate: its commit, and by a digest the evidence that was shown with it."""
     assert mission.candidate is not None
     return f"{mission.mission_id}:{mission.candidate.commit}:{digest(mission.candidate)}"
 
 
-def shown_candidate(mission: Mission, subject: str) -> Candidate:
-    """The waiting candidate, if it is still the one that the page showed."""
-    if mission.phase is not Phase.MERGE_WAIT or mission.candidate is None:
-        message = f"The candidate no longer waits: the mission is now {mission.phase}."
-        raise Refusal(Code.STALE_HEAD, message, "Look at the mission again.", mission_id=mission.mission_id)
-    if subject_of(mission) != subject:
-        raise Refusal(
-            Code.STALE_HEAD,
-            "The candidate was replaced after the page showed it.",
-            "Read the new one, then decide.",
-            mission_id=mission.mission_id,
-            commit=mission.candidate.commit,
-        )
-    return mission.candidate
+def sent_back(note: str) -> Draft:
+    """Draft the letter that returns a candidate to its agent."""
+    return Draft(Phase.EXECUTING, note=note.strip() or None, seat=Seat.ORACLE)
+
+
+def decline(mission: Mission, landing: Landing, subject: str, draft: Draft, stamp: Stamp, at: Instant) -> LetterPosted:
+    """Turn down the candidate that the page showed. `draft` is `sent_back(note)` or `REJECTED`."""
+    _shown_candidate(mission, subject)
+    if landing.unfinished:
+        raise Refusal(Code.TARGET_BUSY, "This candidate is being landed.", "Let that finish first.")
+    return post(mission, draft, at, stamp=stamp)
+
+
+def earlier_receipt(landing: Landing, subject: str, *, merge: bool) -> Receipt | None:
+    """Find the candidate's receipt. A second click changes nothing, but must not pass a stamp off as a merge."""
+    done = landing.imported
+    if done is None or not subject.startswith(f"{done.mission_id}:{done.receipt.commit}:"):
+        return None
+    if merge and done.receipt.way is Way.LEFT:
+        raise Refusal(Code.STALE_HEAD, "It was stamped meanwhile, and left on its branch.", "Merge it with git.")
+    return done.receipt
 
 
 def stampable(mission: Mission, subject: str, blocks: Iterable[Block], now: Instant, stamp: Stamp) -> Candidate:
-    candidate = shown_candidate(mission, subject)
+    """Give the candidate that the page showed, or refuse if it cannot be stamped now."""
+    candidate = _shown_candidate(mission, subject)
     check_transition(mission, Phase.LANDED, stamp)
     if refusal := obstacle(candidate, blocks, now):
         raise refusal
     return candidate
 
 
+def way_of(preview: Merge | None, target: str | None, *, merge: bool, squash: bool) -> Way:
+    """Choose how the work reaches the target. There is no `preview` where the target branch is missing."""
+    if preview and preview.arrived:
+        return Way.ARRIVED
+    if not merge:
+        return Way.LEFT
+    if preview is None:
+        message = f"The primary checkout has no branch {target}." if target else "This brain has no target branch."
+        raise Refusal(Code.UNKNOWN_TARGET, message, "Name one with `remit brain set --target BRANCH`.")
+    if preview.conflicts:
+        message, next_move = f"The candidate conflicts with {target}.", f"Send it back to be merged with {target}."
+        raise Refusal(Code.MERGE_CONFLICT, f"{message} Nothing was landed.", next_move, paths=preview.conflicts)
+    return Way.SQUASHED if squash else Way.MERGED
+
+
+def record_gate(mission: Mission, run: GateRun, at: Instant) -> LandingGated:
+    """Record a run that a landing made, whatever its result, so that the owner can read a red one."""
+    assert mission.candidate is not None
+    return LandingGated(mission.mission_id, mission.brain_id, mission.candidate.commit, run, at=at)
+
+
+def receipt_for(candidate: Candidate, way: Way, target: str | None, tree: str, run: GateRun | None) -> Receipt:
+    """Make the receipt for a tree from the landing's own run, which must be green, or else from the candidate's."""
+    if run and run.result is GateResult.RED:
+        where = "the candidate" if tree == candidate.tree else f"the candidate merged with {target}"
+        message = f"The gate is red on {where}. Nothing was landed."
+        raise Refusal(Code.GATE_FAILED, message, "Send it back, or reject it.", **gate_refusal(run).evidence)
+    if run and run.result is GateResult.UNRUNNABLE:
+        raise gate_refusal(run)
+    proof = run or candidate
+    return Receipt(candidate.commit, way, target, tree, proof.command, proof.output_hash, candidate.block_versions)
+
+
+def put_stamp(mission: Mission, receipt: Receipt, stamp: Stamp, host: str, tip: str | None, at: Instant) -> list[Event]:
+    """Import the receipt at once or, if the target must move from `tip`, first record only the intent to move it."""
+    if tip and receipt.way.moves_target:
+        return [LandingStamped(mission.mission_id, mission.brain_id, receipt, host, tip, stamp, at=at)]
+    return import_receipt(mission, receipt, stamp, at)
+
+
+def import_receipt(mission: Mission, receipt: Receipt, stamp: Stamp, at: Instant) -> list[Event]:
+    """Import a receipt and land its mission. If a newer candidate came while git worked, the mission waits on."""
+    imported = ReceiptImported(mission.mission_id, mission.brain_id, receipt, stamp, at=at)
+    if mission.candidate and mission.candidate.commit == receipt.commit:
+        return [imported, post(mission, Draft(Phase.LANDED, seat=Seat.ORACLE), at, stamp=stamp)]
+    return [imported]
+
+
+def void_if_forged(stamped: LandingStamped, keyring: Keyring, at: Instant) -> list[LandingVoided]:
+    """Void a stamp that is not the owner's. Any program of this user can append one, and it must not be merged."""
+    stamp = stamped.stamp
+    if flaw_in(stamp, keyring) is None and (stamp.signature is None or covers(stamp.act, stamped)):
+        return []
+    return [LandingVoided(stamped.mission_id, stamped.brain_id, Code.PASSKEY_REQUIRED, at=at)]
+
+
+def void_if_refused(stamped: LandingStamped, refusal: Refusal, at: Instant, *, crashed: bool) -> list[LandingVoided]:
+    """Void a stamp whose target could not be moved.
+
+    Behind a lock that a crash left, the files may already have changed. That stamp must wait, not lapse.
+    """
+    waits = crashed and "lock" in refusal.evidence
+    return [] if waits else [LandingVoided(stamped.mission_id, stamped.brain_id, refusal.code, at=at)]
+
+
 def obstacle(candidate: Candidate, blocks: Iterable[Block], now: Instant) -> Refusal | None:
-    """Why no stamp can be put on it, if that is so."""
+    """Say why the candidate cannot be stamped, if it cannot."""
     then = {version.block_id: version for version in candidate.block_versions}
     if changed := [block.name for block in blocks if then.get(block.block_id, block.version) != block.version]:
         message = f"The block {', '.join(changed)} has changed since the gate ran."
@@ -77,7 +160,19 @@ def proves(candidate: Candidate, tree: str, gate: Gate | None) -> bool:
 
 
 def freshness(block: Block, stamped: BlockVersion | None) -> Freshness:
-    """By receipts alone. One is fresh while its block has the paths and the gate that it was stamped under."""
+    """Say whether a block still has the paths and the gate under which its last receipt was stamped."""
     if stamped is None:
         return Freshness.NONE
     return Freshness.FRESH if stamped == block.version else Freshness.STALE
+
+
+def _shown_candidate(mission: Mission, subject: str) -> Candidate:
+    """Give the waiting candidate, if it is still the one that the page showed."""
+    if mission.phase is not Phase.MERGE_WAIT or mission.candidate is None:
+        message = f"The candidate no longer waits: the mission is now {mission.phase}."
+        raise Refusal(Code.STALE_HEAD, message, "Look at the mission again.", mission_id=mission.mission_id)
+    if subject_of(mission) != subject:
+        message, next_move = "The candidate was replaced after the page showed it.", "Read the new one, then decide."
+        evidence = {"mission_id": mission.mission_id, "commit": mission.candidate.commit}
+        raise Refusal(Code.STALE_HEAD, message, next_move, **evidence)
+    return mission.candidate

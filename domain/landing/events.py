@@ -6,7 +6,7 @@ from remit.domain.blocks.state import BlockVersion
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
 from remit.domain.refusals import Code
-from remit.domain.stamps import Stamp
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.domain.values import Value
 
 
@@ -19,6 +19,10 @@ class Way(StrEnum):
     """Stamped only: it stays on its branch."""
     ARRIVED = "arrived"
     """It had reached the target some other way."""
+
+    @property
+    def moves_target(self) -> bool:
+        return self in (Way.MERGED, Way.SQUASHED)
 
 
 class Receipt(Value, frozen=True):
@@ -52,7 +56,7 @@ class LandingGated(LandingEvent, frozen=True):
 
 
 class LandingStamped(LandingEvent, frozen=True):
-    """The intent to move the target. It comes before git is touched, so that a crash can be healed."""
+    """The intent to move the target. It comes before git is touched, so that a crash can be recovered from."""
 
     topic = "landing.stamped"
     receipt: Receipt
@@ -72,3 +76,7 @@ class ReceiptImported(LandingEvent, frozen=True):
     topic = "landing.receipt_imported"
     receipt: Receipt
     stamp: Stamp
+
+    @property
+    def origin(self) -> StampOrigin:
+        return self.stamp.origin

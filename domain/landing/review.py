@@ -1,4 +1,4 @@
-"""A candidate's diff, and what in it deserves a second look."""
+"""A candidate's merge and diff, and what in them deserves a second look."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,16 @@ _GATE_FILES = re.compile(
 _TEST_CASES = re.compile(r"^test_|[._](test|spec)\.")
 # An added line can switch a test off as well as a removed one.
 _SWITCHES_OFF = re.compile(r"skip|xfail|expectedfailure|ignore|disabled|pending|\.only|\b(xit|return|exit)\b", re.I)
+
+
+class Merge(Value, frozen=True):
+    """What merging a candidate would come to."""
+
+    tree: str | None
+    """None if there are conflicts, or nothing to merge."""
+    conflicts: tuple[str, ...] = ()
+    arrived: bool = False
+    """The target already holds the work, merged or squashed."""
 
 
 class FileDiff(Value, frozen=True):
@@ -42,7 +52,7 @@ class Concern(StrEnum):
 
 
 def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
-    """A gate proves less when the change also touches what the gate checks, or how it runs."""
+    """Find the files that change what the gate checks, or how it runs. A gate then proves less."""
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{gate.command} {gate.setup or ''}")}
     found: dict[Concern, list[str]] = {}
     for file in files:

@@ -1,4 +1,4 @@
-"""The lines by which git witnesses the log."""
+"""The trailers of a landed commit, which record the log's head in git."""
 
 import re
 
@@ -7,12 +7,12 @@ from remit.domain.text import printable_line
 
 
 def log_trailer(log_id: str, head: Head | None = None) -> str:
-    """With no head, the start that all of one log's trailers share."""
+    """Write the trailer that names a head of the log or, with no head, the start that all its trailers share."""
     return f"Remit-Log: {log_id} " + (f"{head.position}:{head.hash}" if head else "")
 
 
 def commit_message(title: str, mission_id: str, log_id: str, stamped: Head) -> str:
-    """The title is one line, and the first, so it cannot pose as a trailer."""
+    """Write a landing's commit message. The title is one line, and the first, so it cannot pose as a trailer."""
     subject = printable_line(title) or f"Land {mission_id}"
     return f"{subject}\n\nRemit-Mission: {mission_id}\n{log_trailer(log_id, stamped)}\n"
 

@@ -1,22 +1,69 @@
-"""From a gate to a candidate."""
+"""What a gate's result leads to: a candidate, a letter, or only the record that it ran."""
 
-from msgspec.structs import asdict
+from collections.abc import Collection, Iterable, Sequence
 
-from remit.domain.blocks.state import Block
+from msgspec.structs import asdict, replace
+
+from remit.domain.blocks.state import Block, BlockVersion, blocks_of
 from remit.domain.delegation.grades import Check
-from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateRun
-from remit.domain.missions.letters import Candidate, GateEvidence, RedFirst, Work
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
+from remit.domain.instants import Instant
+from remit.domain.missions.decide import check_transition, post
+from remit.domain.missions.events import GateRan, MissionEvent
+from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, Work
+from remit.domain.missions.state import Mission
+from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
 
 class ExaminedCommit(Value, frozen=True):
+    """A commit, with the block that it belongs to and the gate that must prove it."""
+
     work: Work
     block: Block | None
     gate: Gate | None
 
 
+def check_gateable(mission: Mission, dirty_paths: Collection[str]) -> None:
+    """Refuse to gate a mission that has ended, or a worktree whose work is not all committed."""
+    check_transition(mission, Phase.MERGE_WAIT)
+    if dirty_paths:
+        message = "The worktree has uncommitted changes, and the gate proves a commit."
+        raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=sorted(dirty_paths)[:20])
+
+
+def blocks_gated(
+    blocks: Sequence[Block], paths: Iterable[str], block_id: str | None, *, declared: bool
+) -> tuple[Block | None, tuple[BlockVersion, ...]]:
+    """Choose a commit's block, and list the versions of all that it concerns. Only a declared one outranks the diff."""
+    touched, named = blocks_of(blocks, paths), next((block for block in blocks if block.block_id == block_id), None)
+    block = named if declared or not touched else touched[0]
+    return block, tuple(dict.fromkeys(each.version for each in (block, *touched) if each))
+
+
+def record_gate(
+    mission: Mission, examined: ExaminedCommit, run: GateRun, by: str | None, red_first: RedFirst | None, at: Instant
+) -> list[MissionEvent]:
+    """Record a gate's run. Green makes a candidate. Red is a letter too, but leaves a waiting candidate as it is."""
+    check_transition(mission, Phase.MERGE_WAIT)
+    ran = GateRan(mission.mission_id, mission.brain_id, run, by, at=at)
+    evidence, block_id = evidence_of(run), examined.block.block_id if examined.block else None
+    phase = Phase.EXECUTING if mission.phase is Phase.REVIEW else Phase.GATE
+    draft = Draft(phase, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
+    if run.result is GateResult.GREEN:
+        draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate_of(examined.work, evidence, red_first))
+    elif run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
+        return [ran]
+    return [ran, post(mission, draft, at)]
+
+
+def delegations_checked(mission: Mission, run: GateRun, debriefed: Iterable[str]) -> list[str]:
+    """Name the delegations for which a run is evidence: the mission's own, and those whose work the commit holds."""
+    return [] if run.result is GateResult.UNRUNNABLE else sorted(filter(None, {mission.delegation_id, *debriefed}))
+
+
 def check_of(run: GateRun) -> Check:
-    """A gate's run as evidence for a delegation's outcome."""
+    """Turn a gate's run into evidence for a delegation's outcome."""
     return Check(run.command, run.exit_status, run.output_hash, run.output_tail[-REFUSAL_TAIL_CHARACTERS:])
 
 

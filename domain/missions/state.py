@@ -1,4 +1,4 @@
-"""A mission's state, and which letter may follow which."""
+"""A mission's state, folded from its events."""
 
 from msgspec.structs import replace
 

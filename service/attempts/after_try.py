@@ -16,9 +16,8 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.brains.binding import locate
 from remit.service.delegation.lookup import load_delegation
-from remit.service.missions.gate_runs import record_gate
+from remit.service.missions.gate_runs import examine_commit, record_gate
 from remit.service.missions.lifecycle import append_letter
-from remit.service.missions.work import examine_commit
 from remit.service.ports.runners import Stop
 
 

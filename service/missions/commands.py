@@ -6,13 +6,12 @@ from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
-from remit.domain.missions import decide as rules
-from remit.domain.missions.events import Opener
-from remit.domain.missions.letters import Draft, Letter, Phase, Reason
+from remit.domain.missions import decide
+from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.ranking.survey import Query
 from remit.domain.refusals import Refusal
-from remit.domain.secrets import admit, admit_required
+from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
@@ -22,12 +21,14 @@ from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
 from remit.service.delegation import lookup
 from remit.service.delegation.lifecycle import require_same_brain
-from remit.service.missions.lifecycle import append_letter, archive_mission, start_mission
+from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import letters_of, own_mission
 from remit.service.ports.log import View
 
 
 class Posted(Value, frozen=True):
+    """The answer of a command that posts a letter."""
+
     mission_id: str
     letter_id: str
     mission_seq: int
@@ -40,61 +41,52 @@ class Posted(Value, frozen=True):
     """The branch already had an open mission, and this is it."""
 
     @classmethod
-    def of(cls, mission: Mission) -> "Posted":
-        head = (mission.letter_id, mission.mission_seq, mission.phase)
-        return cls(mission.mission_id, *head, mission.block_id, mission.synthetic)
-
-    @classmethod
-    def again(cls, mission: Mission, letter: Letter) -> "Posted":
-        return replace(cls.of(mission), letter_id=letter.letter_id, mission_seq=letter.mission_seq, deduped=True)
+    def of(cls, mission: Mission, repeated: Letter | None = None) -> "Posted":
+        """Answer with the mission's last letter, or with the one that was `repeated`."""
+        last = repeated or mission
+        head = (last.letter_id, last.mission_seq, mission.phase)
+        return cls(mission.mission_id, *head, mission.block_id, mission.synthetic, deduped=repeated is not None)
 
 
 def open_mission(
     app: App, caller: Caller, title: str, block: str | None = None, delegation: str | None = None
 ) -> Posted:
-    """On a branch that already has an open mission, this goes on with that one."""
+    """Open a mission or, on a branch that already has an open one, go on with that."""
     title, binding = admit_required(title, "title"), bind(app, caller)
     brain_id, checkout = binding.brain.brain_id, binding.checkout
     branch = None if checkout.branch == target_of(app, binding.brain, checkout.root) else checkout.branch
-    draft = _first_draft(app, caller, binding, Draft(Phase.JUDGING, caller.agent, title=title), block, delegation)
+    draft = Draft(Phase.JUDGING, caller.agent, title=title, branch=branch)
+    draft = _with_block(app, caller, binding, draft, block, delegation)
 
     with app.log.transaction() as log:
         holder = log.of(Board).on_branch(brain_id, branch)
-        if holder is None:
-            draft = replace(draft, branch=branch)
-            return Posted.of(start_mission(app, log, brain_id, Opener.AGENT, draft, block_declared=block is not None))
-        if amendment := rules.amendment(holder, draft, block_declared=block is not None):
-            holder = append_letter(app, log, holder.mission_id, amendment, block_declared=block is not None)
-        return replace(Posted.of(holder), existing=True)
+        mission_id = holder.mission_id if holder else app.new_id("msn")
+        events = decide.open_or_amend(holder, mission_id, brain_id, draft, log.now, block_declared=block is not None)
+        return replace(Posted.of(append_events(app, log, mission_id, *events)), existing=holder is not None)
 
 
 def post(
     app: App, caller: Caller, typed: str, phase: Phase, prev: str | None = None, note: str | None = None
 ) -> Posted:
-    rules.check_landing(phase, stamp=None)
-    reason = Reason.AGENT_FAILED if phase is Phase.FAILED else None
-    draft = Draft(phase, caller.agent, admit(note, "note") if note else None, reason=reason)
+    draft, prev = decide.draft_by_hand(phase, caller.agent, note), prev and prev.strip().lower()
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        if prev is not None:
-            prev = prev.strip().lower()
-            for letter in letters_of(log, mission.mission_id):
-                if prev and (letter.prev_letter_id or "").startswith(prev) and rules.says(letter, draft):
-                    return Posted.again(mission, letter)
-            rules.check_head(mission, prev)
-        rules.check_transition(mission, phase)
-        return Posted.of(append_letter(app, log, mission.mission_id, draft))
+        if prev and (repeated := decide.posted_before(letters_of(log, mission.mission_id), draft, prev)):
+            return Posted.of(mission, repeated)
+        posted = decide.post_by_hand(mission, draft, prev, log.now)
+        return Posted.of(append_events(app, log, mission.mission_id, posted))
 
 
 def archive(app: App, caller: Caller, typed: str) -> Mission:
     with app.log.transaction() as log:
-        return archive_mission(app, log, own_mission(app, log, caller, typed).mission_id, caller.agent)
+        mission = own_mission(app, log, caller, typed)
+        return append_events(app, log, mission.mission_id, *decide.archive(mission, caller.agent, log.now))
 
 
-def _first_draft(
+def _with_block(
     app: App, caller: Caller, binding: Binding, draft: Draft, block: str | None, delegation: str | None
 ) -> Draft:
-    """The block is the one named, else that of the packet's expected change, else the one that the title names."""
+    """Add the delegation, and the block: the one named, else the packet's, else the one that the title leads to."""
     brain_id = binding.brain.brain_id
     with app.log.read() as view:
         found = find_block(view, brain_id, block) if block is not None else None
@@ -116,7 +108,7 @@ def _named_in(view: View, brain_id: str, title: str) -> Block | None:
 
 
 def _surveyed(app: App, binding: Binding, title: str) -> Block | None:
-    """If the code map can say nothing of the title, the block stays unknown until the gate."""
+    """Ask the code map for the title's block. If it cannot say, the block stays unknown until the gate."""
     try:
         survey = app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), Query(title))
     except Refusal:

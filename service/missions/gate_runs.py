@@ -1,26 +1,28 @@
-"""Running a mission's gate, and making a candidate of a green one."""
+"""Examining a commit, running its gate, and recording the result."""
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.gates import GateResult, GateRun, gate_refusal, require_gate
-from remit.domain.missions.candidates import ExaminedCommit, candidate_of, check_of, evidence_of
-from remit.domain.missions.decide import check_replacement, check_transition
-from remit.domain.missions.events import GateRan
-from remit.domain.missions.letters import Candidate, Draft, Phase, RedFirst, Work
+from remit.domain.missions import candidates
+from remit.domain.missions.candidates import ExaminedCommit
+from remit.domain.missions.decide import check_replacement
+from remit.domain.missions.letters import Candidate, RedFirst, Work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
+from remit.service.brains.proof import gate_of, target_of
 from remit.service.delegation.lifecycle import add_gate_evidence
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.commands import Posted
-from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import own_mission
-from remit.service.missions.work import examine_commit
 from remit.service.ports.log import Transaction
 
 _RECENT_DEBRIEFS = 50
@@ -31,14 +33,12 @@ class Gated(Posted, frozen=True, kw_only=True):
 
 
 def gate(app: App, caller: Caller, typed: str) -> Gated:
+    """Run the gate on the worktree's committed head. Unless it is green, record that and refuse."""
     binding = bind(app, caller)
     checkout = binding.checkout
     with app.log.read() as view:
         mission = own_mission(app, view, caller, typed)
-    check_transition(mission, Phase.MERGE_WAIT)
-    if dirty := sorted(app.changes.snapshot(checkout).dirty):
-        message = "The worktree has uncommitted changes, and the gate proves a commit."
-        raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=dirty[:20])
+    candidates.check_gateable(mission, app.changes.snapshot(checkout).dirty)
     examined = examine_commit(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
     check_replacement(mission, examined.work)
     run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
@@ -46,9 +46,8 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
 
     with app.log.transaction() as log:
         mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent)
-        if run.result is not GateResult.UNRUNNABLE:
-            for delegation_id in sorted(filter(None, {mission.delegation_id, *debriefed})):
-                add_gate_evidence(log, delegation_id, check_of(run))
+        for delegation_id in candidates.delegations_checked(mission, run, debriefed):
+            add_gate_evidence(log, delegation_id, candidates.check_of(run))
     if run.result is not GateResult.GREEN:
         raise gate_refusal(run, mission_id=mission.mission_id)
     return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
@@ -63,24 +62,35 @@ def record_gate(
     by: str | None,
     red_first: RedFirst | None = None,
 ) -> Mission:
-    """Green makes a candidate. Red is a letter too, except that it leaves a waiting candidate as it is."""
-    mission = log.of(Board)[mission_id]
-    check_transition(mission, Phase.MERGE_WAIT)
-    log.append(GateRan(mission_id, mission.brain_id, run, by, at=log.now))
-    evidence, block_id = evidence_of(run), examined.block.block_id if examined.block else None
-    draft = Draft(Phase.GATE, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
-    if run.result is GateResult.GREEN:
-        candidate = candidate_of(examined.work, evidence, red_first)
-        return append_letter(app, log, mission_id, replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate))
-    if run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
-        return mission
-    return append_letter(
-        app, log, mission_id, replace(draft, phase=Phase.EXECUTING) if mission.phase is Phase.REVIEW else draft
-    )
+    """Append a gate's run, and the letter that follows from it."""
+    events = candidates.record_gate(log.of(Board)[mission_id], examined, run, by, red_first, log.now)
+    return append_events(app, log, mission_id, *events)
+
+
+def examine_commit(
+    app: App, brain: Brain, checkout: Checkout, block_id: str | None, *, declared: bool, revision: str = "HEAD"
+) -> ExaminedCommit:
+    """Find what a commit changed, and its block and gate.
+
+    Call it before the gate runs, so that a block that changes meanwhile makes the candidate stale.
+    """
+    commit = app.repositories.commit(checkout.root, revision)
+    if commit is None:
+        raise Refusal(Code.INVALID_PHASE, "There is no such commit to gate.", "Commit the work.", revision=revision)
+    target = target_of(app, brain, checkout.root)
+    base = app.repositories.fork_point(checkout.root, target, commit) if target else None
+    paths = tuple(app.repositories.changed_paths(checkout.root, base, commit)) if base else ()
+    with app.log.read() as view:
+        blocks = view.of(Blocks).of_brain(brain.brain_id)
+    block, versions = candidates.blocks_gated(blocks, paths, block_id, declared=declared)
+    tree = app.repositories.tree(checkout.root, commit)
+    branch = None if checkout.branch == target else checkout.branch
+    work = Work(commit, tree, base, branch, app.host, checkout.common_dir, paths, versions)
+    return ExaminedCommit(work, block, gate_of(app, brain, block, checkout.root))
 
 
 def _debriefed_in(app: App, mission: Mission, checkout: Checkout, work: Work) -> set[str]:
-    """The delegations whose work a commit holds: graded in this worktree, on this line of commits, on its paths."""
+    """Find the delegations whose work a commit holds: graded in this worktree, on its ancestors, on its paths."""
     if work.base is None:
         return set()
     line, paths = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)}, set(work.paths)

@@ -11,10 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from remit.domain.callers import Caller, admit_name
 from remit.domain.instants import instant
 from remit.domain.limits import MAX_TEXT_BYTES, clip, within
-from remit.domain.missions import decide as rules
+from remit.domain.missions import decide
 from remit.domain.missions.candidates import candidate_of
-from remit.domain.missions.events import Opener
-from remit.domain.missions.letters import Capability, Decision, Draft, GateEvidence, Phase, Review, Seat, letter_id
+from remit.domain.missions.letters import Capability, Decision, GateEvidence, Letter, Phase, Review, Seat, letter_id
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_command, mask
 from remit.projections.blocks import Blocks
@@ -22,9 +21,9 @@ from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.missions.commands import Posted
-from remit.service.missions.lifecycle import append_letter, start_mission
+from remit.service.missions.gate_runs import examine_commit
+from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import letters_of
-from remit.service.missions.work import examine_commit
 from remit.service.validation import problems_in
 
 _Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -79,42 +78,21 @@ class ForeignLetter(_Closed):
 
 
 def post_foreign(app: App, caller: Caller, text: str) -> Posted:
-    letter, own_id = parse(text)
-    binding = bind(app, caller)
-    brain = binding.brain
-    _check_alone(letter, binding)
-    draft = _draft(app, caller, binding, letter)
+    """Post a letter that another tool wrote."""
+    foreign, own_id = parse(text)
+    mission_id, binding = foreign.mission_id, bind(app, caller)
+    _check_alone(foreign, binding)
+    letter = _translate(app, caller, binding, foreign, own_id)
 
     with app.log.transaction() as log:
-        mission = log.of(Board).missions.get(letter.mission_id)
-        if mission and mission.brain_id != brain.brain_id:
-            raise Refusal(Code.BRAIN_MISMATCH, "That mission id is not this brain's.", "Use a new mission id.")
-        if mission and (same := next((x for x in letters_of(log, mission.mission_id) if x.letter_id == own_id), None)):
-            return Posted.again(mission, same)
-        if mission:
-            rules.check_head(mission, letter.prev_letter_id, letter.mission_seq)
-            return Posted.of(
-                append_letter(app, log, mission.mission_id, draft, given_id=own_id, block_declared=bool(draft.block_id))
-            )
-        if letter.mission_seq != 1 or letter.prev_letter_id:
-            message = "The letter follows one that Remit has not seen."
-            raise Refusal(Code.STALE_HEAD, message, "Post the mission's letters in order.", head=None, mission_seq=0)
-        return Posted.of(
-            start_mission(
-                app,
-                log,
-                brain.brain_id,
-                Opener.LETTER,
-                draft,
-                mission_id=letter.mission_id,
-                given_id=own_id,
-                block_declared=True,
-            )
-        )
+        mission = log.of(Board).missions.get(mission_id)
+        known_ids = {each.letter_id for each in letters_of(log, mission_id)}
+        events = decide.import_letter(mission, known_ids, mission_id, binding.brain.brain_id, letter, log.now)
+        return Posted.of(append_events(app, log, mission_id, *events), repeated=None if events else letter)
 
 
 def parse(text: str) -> tuple[ForeignLetter, str]:
-    """The letter and its id. Its line is the text as it came or, if that was spread over lines, its compact form."""
+    """Read a letter, and its id: the hash of the text or, if that was spread over lines, of its compact form."""
     within("letter", len(text.encode()), MAX_TEXT_BYTES)
     line = text.strip()
     try:
@@ -131,8 +109,8 @@ def parse(text: str) -> tuple[ForeignLetter, str]:
 
 
 def _check_alone(letter: ForeignLetter, binding: Binding) -> None:
-    """What can be refused without reading the mission."""
-    rules.check_landing(letter.phase, stamp=None)
+    """Refuse what is wrong with the letter itself, whatever its mission's state."""
+    decide.check_landing(letter.phase, stamp=None)
     for field, value in _path_fields("", letter.model_dump(include={"brain_ref", "packet_ref", "receipt_candidate"})):
         if _ABSOLUTE.match(value):
             message = f"The letter's {field} is an absolute path, and letters travel between machines."
@@ -156,7 +134,7 @@ def _path_fields(name: str, value: JsonValue) -> Iterator[tuple[str, str]]:
         yield name, value.strip()
 
 
-def _draft(app: App, caller: Caller, binding: Binding, letter: ForeignLetter) -> Draft:
+def _translate(app: App, caller: Caller, binding: Binding, letter: ForeignLetter, own_id: str) -> Letter:
     with app.log.read() as view:
         block = view.of(Blocks).named(binding.brain.brain_id, letter.block_id)
     if block is None and not letter.synthetic:
@@ -169,13 +147,11 @@ def _draft(app: App, caller: Caller, binding: Binding, letter: ForeignLetter) ->
         times = (instant(letter.started_at), instant(letter.updated_at))
         gate = GateEvidence(admit_command(said.command), said.exit_status, mask(said.artifact_hash), *times, True)
     if gate and letter.phase is Phase.MERGE_WAIT:
-        revision = str((letter.receipt_candidate or {}).get("commit") or "HEAD").replace("\0", "")
-        examined = examine_commit(
-            app, binding.brain, binding.checkout, block_id, declared=True, revision=mask(revision)
-        )
+        revision = mask(str((letter.receipt_candidate or {}).get("commit") or "HEAD").replace("\0", ""))
+        examined = examine_commit(app, binding.brain, binding.checkout, block_id, declared=True, revision=revision)
         candidate = candidate_of(examined.work, gate)
     title = (verdict and verdict.gist) or f"{letter.capability} on {block.name if block else 'no block'}"
-    return Draft(
+    return Letter(
         letter.phase,
         caller.agent,
         title=title if letter.mission_seq == 1 else None,
@@ -190,4 +166,8 @@ def _draft(app: App, caller: Caller, binding: Binding, letter: ForeignLetter) ->
         packet_ref=letter.packet_ref and mask(letter.packet_ref),
         tokens_total=letter.tokens_total,
         synthetic=bool(letter.synthetic),
+        letter_id=own_id,
+        mission_seq=letter.mission_seq,
+        prev_letter_id=letter.prev_letter_id,
+        at=instant(letter.updated_at),
     )

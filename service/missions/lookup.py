@@ -14,7 +14,7 @@ from remit.service.ports.log import View
 
 
 def find_mission(view: View, seen: Sight, typed: str) -> Mission:
-    """A mission that the caller may not see is as unknown as one that does not exist."""
+    """Find a mission by the start of its id. One that the caller may not see is as unknown as one that is not there."""
     board = view.of(Board)
     found = (
         mission.mission_id for mission in board.starting(ids.id_prefix("msn", typed)) if seen.sees(mission.brain_id)
@@ -23,7 +23,7 @@ def find_mission(view: View, seen: Sight, typed: str) -> Mission:
 
 
 def own_mission(app: App, view: View, caller: Caller, typed: str) -> Mission:
-    """A mission that the caller may write to: one of its own brain, or any for a person outside every repository."""
+    """Find a mission that the caller may write to: one of its own brain, or any for a person in no repository."""
     seen = sight_by_id(app, view, caller)
     mission = find_mission(view, seen, typed)
     if mission.brain_id != seen.own and not seen.owner:

@@ -9,7 +9,7 @@ from remit.service.ports.log import Transaction
 
 
 def record_end(app: App, log: Transaction, mission: Mission) -> None:
-    """It leaves its distillate. A packet that still waits for an agent would never expire, so it is withdrawn."""
+    """Distil the mission, and withdraw a packet that still waits for an agent, since that would never expire."""
     if mission.delegation_id and log.of(Delegations).rows[mission.delegation_id].expires_at is None:
         withdraw(log, mission.delegation_id)
     distil(app, log, mission)

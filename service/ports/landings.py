@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from remit.domain.landing.merges import Merge
-from remit.domain.landing.review import FileDiff
+from remit.domain.landing.review import FileDiff, Merge
 
 
 class Previews(Protocol):

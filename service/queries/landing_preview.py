@@ -10,8 +10,7 @@ from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.landing import decide as rules
 from remit.domain.landing.events import LandingGated
-from remit.domain.landing.merges import Merge
-from remit.domain.landing.review import Concern, FileDiff, concerns
+from remit.domain.landing.review import Concern, FileDiff, Merge, concerns
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering

@@ -8,7 +8,7 @@ import pytest
 
 from remit.projections.attempts import Attempts
 from remit.projections.runs import Runs
-from remit.service.owner.landing_recovery import heal
+from remit.service.owner.landing_recovery import recover_landings
 from tests.support import workloads
 from tests.support.chains import a_days_work, beat
 from tests.support.crowd import Worker, together, wait_for_group
@@ -110,7 +110,7 @@ def test_a_landing_killed_at_any_point_ends_with_both_merge_and_receipt_or_neith
         else:
             acknowledged = lander.kill(after_s=whole_s * chance.uniform(0.3, 1))
         wait_for_group(group)
-        assert heal(app) == []
+        assert recover_landings(app) == []
         merged = mission_id in repo.git("log", "--format=%B", "trunk")
         assert merged == (remit("mission", "show", mission_id)["phase"] == "landed")
         assert merged or not acknowledged

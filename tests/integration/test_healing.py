@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from remit.service.owner.landing_recovery import heal
+from remit.service.owner.landing_recovery import recover_landings
 from tests.support.browser import open_hall
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -14,7 +14,7 @@ KILLED_LANDING = """
 import os, signal, sys
 from remit.adapters.bootstrap import Remit
 from remit.adapters.git import targets
-from remit.domain.stamps import Origin, Stamp
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.owner import landing
 
 def die(*args, **options):
@@ -32,7 +32,7 @@ else:
     targets.advance = then_die(targets.advance)
 app = Remit()
 with app.log.read() as view:
-    stamp = Stamp(Origin.UI, view.head)
+    stamp = Stamp(StampOrigin.UI, view.head)
 landing.land(app, subject, stamp)
 """
 
@@ -61,7 +61,7 @@ def test_a_crashed_landing_ends_with_one_merge_and_one_receipt(crash, app, remit
     mission, _ = crash(moment)
     assert receipts(remit) == 0
 
-    assert heal(app) == heal(app) == []
+    assert recover_landings(app) == recover_landings(app) == []
 
     assert (repo.git("rev-list", "--merges", "--count", "HEAD"), receipts(remit)) == ("1", 1)
     assert (repo.git("status", "--porcelain"), remit("mission", "show", mission)["phase"]) == ("", "landed")
@@ -70,14 +70,14 @@ def test_a_crashed_landing_ends_with_one_merge_and_one_receipt(crash, app, remit
 def test_a_merge_that_others_have_built_on_still_gets_its_receipt(crash, app, remit, repo):
     crash("target moved")
     tip = repo.commit("Later", {"later.txt": ""})
-    heal(app)
+    recover_landings(app)
     assert (repo.head, receipts(remit)) == (tip, 1)
 
 
 def test_a_stamp_is_void_if_the_target_has_gone_elsewhere_and_the_candidate_waits_again(crash, app, remit, repo):
     mission, _ = crash("stamped")
     tip = repo.commit("Later", {"later.txt": ""})
-    heal(app)
+    recover_landings(app)
     assert (repo.head, receipts(remit), remit("board")["bell"]) == (tip, 0, 1)
     assert Owner(app).land(mission).landed_commit == repo.head
 
@@ -85,16 +85,16 @@ def test_a_stamp_is_void_if_the_target_has_gone_elsewhere_and_the_candidate_wait
 def test_healing_names_a_stale_lock_and_waits_for_it(crash, app, remit, repo):
     crash("files updated")
     (lock := repo.root / ".git/index.lock").touch()
-    assert [refusal.evidence["lock"] for refusal in heal(app)] == [str(lock)]
+    assert [refusal.evidence["lock"] for refusal in recover_landings(app)] == [str(lock)]
     lock.unlink()
-    assert (heal(app), receipts(remit), repo.git("status", "--porcelain")) == ([], 1, "")
+    assert (recover_landings(app), receipts(remit), repo.git("status", "--porcelain")) == ([], 1, "")
 
 
 def test_a_newer_candidate_that_came_during_a_landing_goes_on_waiting(crash, app, remit, repo):
     mission, work = crash("target moved")
     work.commit("More", {"more.txt": ""})
     remit.at(work)("mission", "gate", mission)
-    heal(app)
+    recover_landings(app)
     assert (receipts(remit), remit("board")["bell"]) == (1, 1)
     Owner(app).land(mission)
     assert (repo.root / "more.txt").exists()

@@ -12,7 +12,7 @@ from remit.domain.brains.events import IsolationLifted
 from remit.domain.log.export import understood
 from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
 from remit.domain.topics import FAMILIES, events_of
-from remit.service.owner.landing_recovery import heal
+from remit.service.owner.landing_recovery import recover_landings
 from tests.support.hall import PRESENT, Passkey, Visitor
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -141,7 +141,7 @@ def test_healing_merges_nothing_on_a_stamp_that_was_not_signed_for_it(owner, app
     receipt = replace(real.receipt, commit=work.head, tree=work.git("rev-parse", "HEAD^{tree}"))
     for stamp in (real.stamp, Stamp(StampOrigin.UI, real.stamp.seen)):
         append(app, replace(real, mission_id=mission, receipt=receipt, old_tip=tip, stamp=stamp))
-        heal(app)
+        recover_landings(app)
         assert (repo.head, remit("board")["bell"]) == (tip, 1)
 
 
