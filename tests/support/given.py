@@ -31,6 +31,8 @@ class Given:
         with pytest.raises(Refusal) as raised:
             self._decided()
         assert raised.value.code == code
+        assert raised.value.message
+        assert raised.value.next_move
         assert {name: raised.value.evidence.get(name) for name in evidence} == evidence
 
     def _decided(self):

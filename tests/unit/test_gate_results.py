@@ -39,6 +39,13 @@ def test_a_red_gate_leaves_a_candidate_waiting_and_one_that_could_not_run_moves_
     mission_in(phase).when(gating(result)).then(GateRan(*IDS, gate_run(result), "ada", at=NOW))
 
 
+def test_a_gate_on_a_commit_of_no_block_makes_a_candidate_and_archives_nothing():
+    examined, green = candidates.ExaminedCommit(WORK, None, None), gate_run("green")
+    mission_in("gate").when(lambda mission: candidates.record_gate(mission, examined, green, None, None, NOW)).leaves(
+        phase="merge_wait", block_id=None, archived=False
+    )
+
+
 def test_a_gate_is_not_recorded_on_a_mission_that_ended_meanwhile():
     mission_in("failed").when(gating("unrunnable")).refuses("invalid_transition")
 

@@ -2,6 +2,8 @@ from typing import NamedTuple
 
 import pytest
 from msgspec.structs import replace
+from webauthn import verify_registration_response
+from webauthn.helpers import bytes_to_base64url
 
 from remit.domain.gates import Gate
 from remit.domain.instants import plus
@@ -20,6 +22,8 @@ from remit.domain.landing.review import Merge
 from remit.domain.missions import state as missions
 from remit.domain.passkeys.keyring import Keyring, Passkey
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Act, Signature, Stamp, StampOrigin, Verb, challenge
+from tests.support import hall
 from tests.support.given import Given
 from tests.support.missions import EARLIER, IDS, NOW, STAMP, block, candidate, gate_run, opened
 
@@ -81,10 +85,8 @@ def test_the_owner_acts_only_on_the_commit_and_the_evidence_that_the_page_showed
     )
 
 
-def test_a_candidate_that_no_longer_waits_is_not_turned_down():
-    given(phase="landed", candidate=candidate()).when(declining(decide.REJECTED)).refuses(
-        "stale_head", mission_id="msn_1"
-    )
+def test_a_candidate_that_has_landed_meanwhile_is_not_turned_down():
+    given(*importing(given().state)).when(declining(decide.REJECTED)).refuses("stale_head", mission_id="msn_1")
 
 
 def test_a_candidate_that_is_being_landed_is_not_turned_down_until_that_is_voided():
@@ -122,6 +124,10 @@ def test_a_gate_with_no_command_hash_or_green_status_is_no_evidence(flaw):
 def test_a_gate_that_ended_before_it_began_or_in_the_future_is_no_evidence(start, end):
     times = {"started_at": start, "finished_at": end}
     given(candidate=candidate(**times)).when(stamping()).refuses("incomplete_evidence", **times)
+
+
+def test_a_gate_may_take_no_time():
+    assert decide.obstacle(candidate(started_at=NOW, finished_at=NOW), [], NOW) is None
 
 
 def test_a_smoke_test_is_never_stamped():
@@ -272,3 +278,18 @@ def test_an_unsigned_stamp_is_recovered_only_while_no_passkey_is_enrolled():
     given(STAMPED).when(lambda _: decide.void_if_forged(STAMPED, enrolled, NOW)).then(
         LandingVoided(*IDS, Code.PASSKEY_REQUIRED, at=NOW)
     )
+
+
+@pytest.mark.parametrize(("signed_for", "voided"), [(SHOWN, False), ("msn_1:c2:digest", True)])
+def test_a_signed_stamp_is_recovered_only_for_the_commit_that_was_signed(signed_for, voided):
+    device, site, act = hall.Passkey(), "http://localhost:1", Act(Verb.LAND, (signed_for,))
+    options = {"challenge": bytes_to_base64url(challenge(act, STAMP.seen, "nonce"))}
+    made = verify_registration_response(
+        credential=device.make(options, site),
+        expected_challenge=challenge(act, STAMP.seen, "nonce"),
+        expected_rp_id="localhost",
+        expected_origin=site,
+    )
+    enrolled = Passkey(bytes_to_base64url(made.credential_id), bytes_to_base64url(made.credential_public_key), EARLIER)
+    stamp = Stamp(StampOrigin.PASSKEY, STAMP.seen, act, "nonce", Signature(**device.sign(options, site)))
+    assert bool(decide.void_if_forged(replace(STAMPED, stamp=stamp), Keyring((enrolled,)), NOW)) is voided

@@ -75,6 +75,10 @@ def test_a_smoke_test_does_not_replace_a_real_candidate():
     mission_in("merge_wait", synthetic=True).when(smoke).leaves(candidate=candidate("c2"))
 
 
+def test_real_work_may_be_gated_to_replace_a_candidate():
+    mission_in("merge_wait").when(lambda mission: decide.check_replacement(mission, candidate("c2")) or []).then()
+
+
 def test_a_commit_that_the_target_has_does_not_replace_real_work():
     empty = posting("merge_wait", candidate=candidate("c2", base="c2"))
     mission_in("merge_wait").when(empty).refuses("invalid_transition", candidate="c1")
@@ -135,7 +139,13 @@ def opening(block_declared=False, **fields):
 @pytest.mark.parametrize("declared", [False, True])
 def test_a_free_branch_gets_a_new_mission(declared):
     Given(evolve).when(opening(declared)).leaves(
-        mission_id="msn_1", brain_id="brn_1", origin="agent", branch="fix", mission_seq=1, block_declared=declared
+        mission_id="msn_1",
+        brain_id="brn_1",
+        origin="agent",
+        opened_at=NOW,
+        branch="fix",
+        mission_seq=1,
+        block_declared=declared,
     )
 
 
