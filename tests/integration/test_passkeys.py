@@ -13,7 +13,8 @@ from remit.domain.log.export import understood
 from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
 from remit.domain.topics import FAMILIES, events_of
 from remit.service.owner.landing_recovery import recover_landings
-from tests.support.hall import PRESENT, Passkey, Visitor
+from tests.support.authenticator import PRESENT, Passkey
+from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
 

@@ -23,7 +23,7 @@ from remit.domain.missions import state as missions
 from remit.domain.passkeys.keyring import Keyring, Passkey
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Signature, Stamp, StampOrigin, Verb, challenge
-from tests.support import hall
+from tests.support import authenticator
 from tests.support.given import Given
 from tests.support.missions import EARLIER, IDS, NOW, STAMP, block, candidate, gate_run, opened
 
@@ -282,7 +282,7 @@ def test_an_unsigned_stamp_is_recovered_only_while_no_passkey_is_enrolled():
 
 @pytest.mark.parametrize(("signed_for", "voided"), [(SHOWN, False), ("msn_1:c2:digest", True)])
 def test_a_signed_stamp_is_recovered_only_for_the_commit_that_was_signed(signed_for, voided):
-    device, site, act = hall.Passkey(), "http://localhost:1", Act(Verb.LAND, (signed_for,))
+    device, site, act = authenticator.Passkey(), "http://localhost:1", Act(Verb.LAND, (signed_for,))
     options = {"challenge": bytes_to_base64url(challenge(act, STAMP.seen, "nonce"))}
     made = verify_registration_response(
         credential=device.make(options, site),
