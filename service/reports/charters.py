@@ -1,5 +1,7 @@
 """From a report's words to a file, a block and a gate, and from those to a charter."""
 
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block, block_of
@@ -20,10 +22,12 @@ from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import locate
 from remit.service.brains.proof import gate_of
-from remit.service.delegation import packets
 from remit.service.missions.lifecycle import start_mission
 from remit.service.ports.log import Transaction, View
 from remit.service.reports.lookup import BrainDirectory
+
+if TYPE_CHECKING:  # An idle tick composes no packet, so each function imports what it needs for one.
+    from remit.service.delegation.packets import Draft
 
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)
 
@@ -40,6 +44,8 @@ class Suspects:
 
     def of(self, view: View, brain_id: str, root: str, report: Report) -> str | None:
         """Find the likeliest file. No fence applies, or a fault in a human-only block would be put on its neighbour."""
+        from remit.service.delegation import packets
+
         if report.report_id not in self._paths:
             query = replace(packets.with_brain_context(view, brain_id, Query(report.text)), fences=())
             self._paths[report.report_id] = self._rank(root, query)
@@ -65,8 +71,10 @@ def lead_to(app: App, view: View, brain_id: str, root: str, path: str | None, bl
     return Lead(path, block, gate.command if gate else None)
 
 
-def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> tuple[Charter, packets.Draft]:
+def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> tuple[Charter, "Draft"]:
     """Compose a charter's packet, with no lock. Only the report is ranked, so the charter's own words pull no file."""
+    from remit.service.delegation import packets
+
     gate, charter = decide.require_workable(lead), Charter(app.new_id("msn"), brain_id, lead)
     request = packets.DelegateRequest(
         report.text,
@@ -88,9 +96,11 @@ def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> t
 
 
 def record(
-    app: App, log: Transaction, report_id: str, charter: Charter, packet: packets.Draft, stamp: Stamp | None = None
+    app: App, log: Transaction, report_id: str, charter: Charter, packet: "Draft", stamp: Stamp | None = None
 ) -> Mission:
     """Append a charter with its packet, and open its mission."""
+    from remit.service.delegation import packets
+
     log.append(decide.charter(log.of(Reports)[report_id], charter, BrainDirectory(app, log).brains, stamp, log.now))
     delegation_id = packets.record_packet(log, packet).delegation_id
     letter = first_letter(log.of(Reports)[report_id], delegation_id, by_owner=stamp is not None)

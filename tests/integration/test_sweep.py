@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from remit.scheduler.tick import Options, tick
 from tests.support.owner import offer
 from tests.support.reports import (
     INVOICE,
@@ -52,6 +53,15 @@ def test_a_tick_leaves_the_rest_of_a_long_spool_to_the_next(remit, home, monkeyp
     remit("block", "list")
     (home / "field-reports.jsonl").write_text(spool(*(line(str(number)) for number in range(250))))
     assert [remit("sweep")["imported"] for _ in range(3)] == [200, 50, 0]
+
+
+def test_an_idle_tick_takes_no_lock_even_while_refusals_stand(app, remit, owner, monkeypatch):
+    add(remit, "zxqv wvut")
+    add(remit, INVOICE, "--repo", "nowhere")
+    remit("notify", "set", "true")
+    assert len(remit("sweep")["refusals"]) == 2
+    monkeypatch.setattr(type(app.log), "transaction", lambda log: pytest.fail("It took the lock."))
+    assert tick(app, Options(wait=True)).idle
 
 
 def test_a_paused_remit_sweeps_nothing(remit, owner):
