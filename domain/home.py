@@ -24,16 +24,22 @@ class HomeEvent(Event, frozen=True):
 
 
 class Paused(HomeEvent, frozen=True):
+    """The automatic work was paused."""
+
     topic = "home.paused"
     by: str | None
 
 
 class Resumed(HomeEvent, frozen=True):
+    """The pause was ended."""
+
     topic = "home.resumed"
     by: str | None
 
 
 class NotificationSet(HomeEvent, frozen=True):
+    """The way to notify the owner was set or, with None, removed."""
+
     topic = "home.notification_set"
     notification: Notification | None
 

@@ -8,11 +8,14 @@ from itertools import islice
 from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission, evolve
+from remit.domain.values import checked, each
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
 
 class Shelf(StrEnum):
+    """Where a mission stands on the board."""
+
     WAITING = "waiting"
     OPEN = "open"
     FAILED = "failed"
@@ -28,6 +31,8 @@ def shelf_of(mission: Mission) -> Shelf:
 
 
 class Board(Projection):
+    """Every mission, by its id, by its branch, and by its brain and shelf."""
+
     folds = (MissionOpened, LetterPosted, MissionArchived)
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, shelf_of(mission), mission.updated_at))
     ids = Table(str)
@@ -63,11 +68,14 @@ class Board(Projection):
     def shelved(
         self, brain_ids: Iterable[str], shelf: Shelf, limit: int | None = None, *, newest_first: bool = True
     ) -> list[Mission]:
-        each = [self.missions.under(key(brain_id, shelf), reverse=newest_first, limit=limit) for brain_id in brain_ids]
-        return list(islice(merge(*each, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
+        """The missions of these brains on one shelf, by when each last changed."""
+        prefixes = [key(brain_id, checked(shelf, Shelf)) for brain_id in each(brain_ids, str)]
+        found = [self.missions.under(prefix, reverse=newest_first, limit=limit) for prefix in prefixes]
+        return list(islice(merge(*found, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
 
     def count(self, brain_ids: Iterable[str], *shelves: Shelf) -> int:
-        return sum(self.counts.get(key(brain_id, shelf)) or 0 for brain_id in brain_ids for shelf in shelves)
+        wanted = [checked(shelf, Shelf) for shelf in shelves]
+        return sum(self.counts.get(key(brain_id, shelf)) or 0 for brain_id in each(brain_ids, str) for shelf in wanted)
 
     def letters(self, brain_ids: Iterable[str]) -> int:
-        return sum(self.counts.get(key(brain_id, "letters")) or 0 for brain_id in brain_ids)
+        return sum(self.counts.get(key(brain_id, "letters")) or 0 for brain_id in each(brain_ids, str))

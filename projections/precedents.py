@@ -21,28 +21,28 @@ KEYWORDS_PER_TASK = 24
 DELEGATIONS_PER_KEYWORD = 8
 
 
-class Entry(Value, frozen=True):
+class IndexedPrecedent(Value, frozen=True):
     keywords: tuple[str, ...]
     precedent: Precedent
 
 
-class Postings(Value, frozen=True):
-    """The latest delegations with one keyword, newest first."""
-
-    delegation_ids: tuple[str, ...] = ()
-
-
 class Precedents(Projection):
+    """For each graded task, the files that it needed, indexed by its keywords."""
+
+    version = 2
     folds = (Delegated, Debriefed, EvidenceAdded)
 
-    entries = Table(Entry)
-    postings = Table(Postings)
+    entries = Table(IndexedPrecedent)
+    postings = Table(tuple[str, ...])
+    """The latest delegations with each keyword, newest first."""
 
     def apply(self, event: Delegated | Debriefed | EvidenceAdded, position: int) -> None:
         name = event.delegation_id
         if isinstance(event, Delegated):
             task = event.packet.task
-            self.entries.put(name, Entry(_keywords(task), Precedent(clip(task, MAX_TASK_BYTES), (), (), 0.0)))
+            self.entries.put(
+                name, IndexedPrecedent(_keywords(task), Precedent(clip(task, MAX_TASK_BYTES), (), (), 0.0))
+            )
         elif isinstance(event, Debriefed):
             self._teach(event)
         elif entry := self.entries.get(name):
@@ -59,15 +59,15 @@ class Precedents(Projection):
         precedent = Precedent(entry.precedent.task, paths, missed_paths(grade), weight_of(grade.outcome, grade.caveats))
         self.entries.put(name, replace(entry, precedent=precedent))
         for keyword in entry.keywords:
-            earlier = (self.postings.get(key(event.brain_id, keyword)) or Postings()).delegation_ids
-            self.postings.put(key(event.brain_id, keyword), Postings((name, *earlier)[:DELEGATIONS_PER_KEYWORD]))
+            earlier = self.postings.get(key(event.brain_id, keyword)) or ()
+            self.postings.put(key(event.brain_id, keyword), (name, *earlier)[:DELEGATIONS_PER_KEYWORD])
 
     def like(self, brain_id: str, task: str) -> tuple[Precedent, ...]:
         """Precedents that share keywords with a task. How alike they really are is for the ranker to weigh."""
         keywords = _keywords(task)
         votes: Counter[str] = Counter()
         for keyword in keywords:
-            found = (self.postings.get(key(brain_id, keyword)) or Postings()).delegation_ids
+            found = self.postings.get(key(brain_id, keyword)) or ()
             votes.update(dict.fromkeys(found, len(keywords) if keyword == keywords[0] else 1))
         entries = (self.entries[name] for name, _ in votes.most_common(MAX_PRECEDENTS))
         return tuple(

@@ -7,6 +7,7 @@ from remit.domain.instants import Instant
 from remit.domain.presences.collisions import collisions
 from remit.domain.presences.events import Beat, Collision, CollisionSurfaced, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_TTL_S, Alive, evolve, is_live, live_until, presence_id
+from remit.domain.values import require
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
@@ -42,6 +43,7 @@ class Roster(Projection):
 
     def possibly_live(self, now: Instant) -> list[Presence]:
         """Those that may be live. Rows are ordered by when they lapse, so the long gone cost nothing."""
+        require(now, str)
         return self.presences.range(now)
 
 

@@ -1,6 +1,7 @@
 """`remit delegate`."""
 
 import sys
+from typing import Any
 
 import click
 
@@ -31,22 +32,12 @@ from remit.service.delegation import packets
     help=f"How many files and claims it may name. Default {DEFAULT_NODES}.",
 )
 @click.option("--subagent", metavar="NAME", help="Who will do the work.")
-def delegate(
-    call: Call,
-    task: str,
-    paths: tuple[str, ...],
-    seeds: tuple[str, ...],
-    fences: tuple[str, ...],
-    tokens: int,
-    max_nodes: int,
-    subagent: str | None,
-) -> None:
+def delegate(call: Call, task: str, tokens: int, max_nodes: int, **options: Any) -> None:
     """Compose a packet for TASK, and print its prompt.
 
     TASK may be `-`, for standard input. The repository is not changed.
     """
-    budget = Budget(tokens, max_nodes)
-    request = packets.DelegateRequest(text_argument(task, "task"), paths, seeds, fences, budget, subagent)
+    request = packets.DelegateRequest(text_argument(task, "task"), budget=Budget(tokens, max_nodes), **options)
     call.answer(packets.delegate(call.app, call.caller, request), _render)
 
 

@@ -76,6 +76,8 @@ def attempts_stream(mission_id: str) -> str:
 
 
 class AttemptQueued(AttemptEvent, frozen=True):
+    """An attempt at a mission was ordered from a runner, and waits for its turn."""
+
     topic = "attempt.queued"
     attempt_id: str
     order: Order
@@ -92,6 +94,8 @@ class AttemptClaimed(AttemptEvent, frozen=True):
 
 
 class AttemptEnded(AttemptEvent, frozen=True):
+    """An attempt is over, whatever came of it."""
+
     topic = "attempt.ended"
     attempt_id: str
     kept_worktree: str | None = None
@@ -99,11 +103,15 @@ class AttemptEnded(AttemptEvent, frozen=True):
 
 
 class MissionHeld(AttemptEvent, frozen=True):
+    """The sweep held a mission back from its next attempt, for this reason."""
+
     topic = "attempt.held"
     hold: Hold
 
 
 class GateChecked(AttemptEvent, frozen=True):
+    """A gate was run before an attempt, to learn whether it works on the base."""
+
     topic = "attempt.gate_checked"
     key: str
     """A digest of the host, the tree and the gate."""
@@ -112,5 +120,7 @@ class GateChecked(AttemptEvent, frozen=True):
 
 
 class CandidateJudged(AttemptEvent, frozen=True):
+    """A runner gave its opinion of a mission's candidate."""
+
     topic = "attempt.judged"
     opinion: Opinion

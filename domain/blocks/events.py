@@ -34,6 +34,8 @@ class BlockProposed(BlockEvent, frozen=True):
 
 
 class BlockRatified(BlockEvent, frozen=True):
+    """The owner ratified a block in this shape."""
+
     topic = "block.ratified"
     shape: Shape
     stamp: Stamp

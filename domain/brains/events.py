@@ -40,6 +40,8 @@ class BrainEvent(Event, frozen=True):
 
 
 class BrainRegistered(BrainEvent, frozen=True):
+    """A repository was used for the first time, and became a brain."""
+
     topic = "brain.registered"
     name: str
     origin: str | None
@@ -49,6 +51,8 @@ class BrainRegistered(BrainEvent, frozen=True):
 
 
 class CloneJoined(BrainEvent, frozen=True):
+    """Another clone was recognised as the brain's."""
+
     topic = "brain.clone_joined"
     clone: Clone
     origin: str | None
@@ -56,20 +60,28 @@ class CloneJoined(BrainEvent, frozen=True):
 
 
 class CloneLeft(BrainEvent, frozen=True):
+    """A clone no longer belongs to the brain."""
+
     topic = "brain.clone_left"
     clone: Clone
 
 
 class BrainConfigured(BrainEvent, frozen=True):
+    """The brain's settings were replaced by these."""
+
     topic = "brain.configured"
     settings: Settings
 
 
 class BrainIsolated(BrainEvent, frozen=True):
+    """The brain was isolated: from now on nothing enters or leaves it."""
+
     topic = "brain.isolated"
     by: str | None
 
 
 class IsolationLifted(BrainEvent, frozen=True):
+    """The owner ended the brain's isolation."""
+
     topic = "brain.isolation_lifted"
     stamp: Stamp

@@ -32,7 +32,7 @@ class Tally(Value, frozen=True):
     """Rows with a stated outcome that stayed, and touched no dependent."""
     stayed_failures: int = 0
 
-    def plus(self, other: "Tally", sign: int = 1) -> "Tally":
+    def plus(self, other: "Tally", sign: int) -> "Tally":
         return Tally(*(mine + sign * theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
@@ -92,7 +92,7 @@ class Sums(Value, frozen=True):
 
 
 def paths_tally(grade: Grade) -> Tally:
-    """The part of a row that no later evidence can change."""
+    """Count one graded delegation's paths and anchors, which no later evidence can change."""
     offers = grade.map_grade.anchors
     contact = grade.counts[PathClass.DEPENDENT_CONTACT] > 0
     stated = Caveat.OUTCOME_UNSTATED not in grade.caveats

@@ -9,7 +9,7 @@ from remit.domain.instants import Instant
 from remit.domain.values import Checked
 
 
-class DelegationEvent(Event, frozen=True):
+class DelegationEvent(Event, Checked, frozen=True):
     delegation_id: str
     brain_id: str
 
@@ -56,7 +56,7 @@ class Debriefed(DelegationEvent, frozen=True):
     learned: Learned
 
 
-class EvidenceAdded(DelegationEvent, Checked, frozen=True):
+class EvidenceAdded(DelegationEvent, frozen=True):
     """A gate ran on work that was already debriefed. It amends that outcome, and is no second one."""
 
     topic = "delegation.evidence_added"

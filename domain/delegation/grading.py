@@ -11,7 +11,7 @@ from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
 from remit.domain.paths import EVERYTHING, covering
 from remit.domain.refusals import Code, Refusal
-from remit.domain.values import Value, require
+from remit.domain.values import Value, rechecked, require
 
 MAX_DRIFTED_LISTED = 20
 
@@ -40,7 +40,9 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
     """Class each changed path against a packet, or a scope alone, and give the verdict, outcome and caveats."""
     require(packet, Packet, Scope)
     require(seen, Seen)
-    given = packet if isinstance(packet, Packet) else _scope_alone(packet)
+    given = rechecked(packet) if isinstance(packet, Packet) else _scope_alone(rechecked(packet))
+    rechecked(given.scope)
+    rechecked(seen)
     paths = tuple(classify(change, given) for change in seen.changes)
     counts = {kind: sum(graded.path_class is kind for graded in paths) for kind in PathClass}
     verdict = _verdict(counts)

@@ -16,6 +16,8 @@ _LESSON_TASK_BYTES = 160
 
 
 class Learned(Value, frozen=True):
+    """What a debrief left for later packets."""
+
     claims: tuple[str, ...] = ()
     """The ids of the claims that the findings became."""
     lesson: str | None = None
@@ -38,7 +40,7 @@ def missed_paths(grade: Grade) -> tuple[str, ...]:
 
 
 def weight_of(outcome: Outcome, caveats: Sequence[Caveat]) -> float:
-    """A failure teaches nothing. Each doubt about the outcome, or about whose the diff was, teaches less."""
+    """How much a debrief teaches: nothing for a failure, and less for each doubt about the outcome or the diff."""
     weight = {Outcome.SUCCESS: 1.0, Outcome.PARTIAL: PARTIAL_WEIGHT, Outcome.FAILURE: 0.0}[outcome]
     for caveat in caveats:
         weight *= _DISCOUNTS.get(caveat, 1.0)

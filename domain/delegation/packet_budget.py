@@ -34,7 +34,7 @@ def staleness_of(snapshot: Snapshot, survey: Survey) -> Staleness:
 
 
 def fit(whole: Packet, *, with_task: bool = True) -> Packet:
-    """The packet as it is given: within its nodes, with a prompt within its tokens. Nothing else decides the bytes."""
+    """Cut a packet to its budget of nodes, and give it a prompt within its budget of tokens."""
     packet = _within_nodes(whole)
     available = sizes(whole)
     shown = {section: min(size, MAX_SHOWN) for section, size in sizes(packet).items()}
@@ -83,7 +83,7 @@ def _within_nodes(packet: Packet) -> Packet:
 
 
 def _as_shown(packet: Packet, shown: Shown, available: Shown) -> Packet:
-    """A claim that the prompt has no room for has not ridden, so it leaves the packet too."""
+    """Drop the claims that the prompt has no room for, since they were not served, and say what was cut."""
     context = Context(packet.context.memory[: shown[Section.MEMORY]], packet.context.process[: shown[Section.PROCESS]])
     return replace(packet, context=context, non_claims=closing_claims(packet, shown, available))
 

@@ -81,7 +81,7 @@ def render(packet: Packet, shown: Shown, *, with_task: bool = True) -> str:
 
 
 def render_anchors(anchors: Sequence[Anchor]) -> str:
-    """All that an agent that only reads is given. Nothing is asked of it, so it has no id."""
+    """The prompt for an agent that only reads: the anchors alone. Nothing is asked of it, so it has no id."""
     shown = {Section.ANCHORS: len(anchors), Section.SYMBOLS: 4, Section.WHY: 0}
     lead = "These files are the likeliest to matter. They are predictions, so look further if they do not."
     return "\n".join([ANCHORS_HEADING, lead, *_anchors(anchors, shown)]) + "\n"
@@ -158,7 +158,7 @@ def _some(paths: Sequence[str], total: int) -> str:
 
 
 def verbatim(text: str) -> str:
-    """A fence that no line of the text can close, so that a task cannot pass for a part of the packet."""
+    """Put text in a code block that none of its lines can close, so that it cannot pass for a part of the packet."""
     fences = (mark * max(3, _longest(rf"(?m)(?:^|\r) {{0,3}}({mark}+)", text) + 1) for mark in "`~")
     fence = min(fences, key=len)
     return f"{fence}\n{text}\n{fence}"

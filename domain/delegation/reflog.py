@@ -52,7 +52,7 @@ class Step(Value, frozen=True):
 
     @property
     def authored(self) -> bool:
-        """An unexplained step counts as the agent's: a breach must not be able to hide in one."""
+        """Whether the agent wrote it. An unexplained step counts, so that a breach cannot hide in one."""
         return self.old != self.new and self.kind in _AUTHORED
 
 

@@ -73,6 +73,8 @@ class LandingVoided(LandingEvent, frozen=True):
 
 
 class ReceiptImported(LandingEvent, frozen=True):
+    """The owner's stamp turned a candidate into a receipt."""
+
     topic = "landing.receipt_imported"
     receipt: Receipt
     stamp: Stamp

@@ -47,6 +47,8 @@ class ClaimEvent(Event, frozen=True):
 
 
 class ClaimAuthored(ClaimEvent, frozen=True):
+    """A statement was remembered for a brain, with the evidence that it cites."""
+
     topic = "claim.authored"
     text: str
     kind: ClaimKind
@@ -67,6 +69,8 @@ class ClaimRestated(ClaimEvent, frozen=True):
 
 
 class ClaimTried(ClaimEvent, frozen=True):
+    """An agent said whether a claim helped or was wrong."""
+
     topic = "claim.tried"
     feedback: Feedback
     by: str | None
@@ -100,11 +104,15 @@ class ClaimPromoted(ClaimEvent, frozen=True):
 
 
 class ClaimDemoted(ClaimEvent, frozen=True):
+    """A promoted claim was taken back from the medulla."""
+
     topic = "claim.demoted"
     by: str | None
 
 
 class MergeProposed(ClaimEvent, frozen=True):
+    """An agent proposed one claim in place of several. It waits for another's approval."""
+
     topic = "claim.merge_proposed"
     children: tuple[str, ...]
     text: str
@@ -112,6 +120,8 @@ class MergeProposed(ClaimEvent, frozen=True):
 
 
 class MergeApproved(ClaimEvent, frozen=True):
+    """A proposed merge was approved, and now stands for its claims."""
+
     topic = "claim.merge_approved"
     by: str
 
@@ -140,6 +150,8 @@ class TrialEntered(MissionMemoryEvent, frozen=True):
 
 
 class Distilled(MissionMemoryEvent, frozen=True):
+    """A mission that ended was summed up for memory."""
+
     topic = "claim.distilled"
     distillate: Distillate
     hands: tuple[str, ...]

@@ -28,6 +28,8 @@ class MissionEvent(Event, frozen=True):
 
 
 class MissionOpened(MissionEvent, frozen=True):
+    """A mission began, with its first letter."""
+
     topic = "mission.opened"
     origin: Opener
     letter: Letter
@@ -38,6 +40,8 @@ class MissionOpened(MissionEvent, frozen=True):
 
 
 class LetterPosted(MissionEvent, frozen=True):
+    """A letter was added to a mission's chain."""
+
     topic = "mission.letter_posted"
     letter: Letter
     stamp: Stamp | None = None
@@ -46,11 +50,15 @@ class LetterPosted(MissionEvent, frozen=True):
 
 
 class GateRan(MissionEvent, frozen=True):
+    """A gate ran on a mission's commit, with this result."""
+
     topic = "mission.gate_ran"
     run: GateRun
     by: str | None
 
 
 class MissionArchived(MissionEvent, frozen=True):
+    """A mission was taken off the board. Its letters stay."""
+
     topic = "mission.archived"
     by: str | None

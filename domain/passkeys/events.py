@@ -13,6 +13,8 @@ class PasskeyEvent(Event, frozen=True):
 
 
 class PasskeyAdded(PasskeyEvent, frozen=True):
+    """The owner registered a passkey."""
+
     topic = "passkey.added"
     credential_id: str
     public_key: str
@@ -20,6 +22,8 @@ class PasskeyAdded(PasskeyEvent, frozen=True):
 
 
 class PasskeyRemoved(PasskeyEvent, frozen=True):
+    """The owner removed a passkey."""
+
     topic = "passkey.removed"
     credential_id: str
 

@@ -38,12 +38,16 @@ class RankingEvent(Event, frozen=True):
 
 
 class Tuned(RankingEvent, frozen=True):
+    """The brain's ranker took new parameters, which won this contest."""
+
     topic = "ranking.tuned"
     parameters: Parameters
     contest: Contest
 
 
 class TuningReset(RankingEvent, frozen=True):
+    """The brain's ranker went back to the shipped parameters."""
+
     topic = "ranking.reset"
 
 

@@ -15,6 +15,8 @@ class ReportEvent(Event, frozen=True):
 
 
 class ReportFiled(ReportEvent, frozen=True):
+    """A complaint came in from the field."""
+
     topic = "report.filed"
     report: Report
     signature: str
@@ -25,6 +27,8 @@ class ReportFiled(ReportEvent, frozen=True):
 
 
 class ReportRefused(ReportEvent, frozen=True):
+    """No charter was composed from a report, for the reason that the code gives."""
+
     topic = "report.refused"
     code: Code
     brain_id: str | None
@@ -34,6 +38,8 @@ class ReportRefused(ReportEvent, frozen=True):
 
 
 class ReportChartered(ReportEvent, frozen=True):
+    """A mission was composed from a report."""
+
     topic = "report.chartered"
     brain_id: str
     mission_id: str
@@ -45,5 +51,7 @@ class ReportChartered(ReportEvent, frozen=True):
 
 
 class ReportDismissed(ReportEvent, frozen=True):
+    """The owner dismissed a report."""
+
     topic = "report.dismissed"
     stamp: Stamp

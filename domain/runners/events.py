@@ -29,6 +29,8 @@ class Runner(Value, frozen=True):
 
 
 class RunnerTrusted(Event, frozen=True):
+    """The owner trusted an agent program to be run."""
+
     topic = "runner.trusted"
     runner: Runner
 
@@ -38,6 +40,8 @@ class RunnerTrusted(Event, frozen=True):
 
 
 class RunnerRemoved(Event, frozen=True):
+    """The owner no longer trusts a runner."""
+
     topic = "runner.removed"
     runner_id: str
 
@@ -54,6 +58,8 @@ class Limits(Value, frozen=True):
 
 
 class LimitsSet(Event, frozen=True):
+    """The limits on runners were replaced by these."""
+
     topic = "runner.limits_set"
     limits: Limits
 
@@ -88,11 +94,15 @@ class ArmingEvent(Event, frozen=True):
 
 
 class BrainArmed(ArmingEvent, frozen=True):
+    """The owner let the sweep start runners on a brain's missions."""
+
     topic = "runner.armed"
     arming: Arming
     stamp: Stamp
 
 
 class BrainDisarmed(ArmingEvent, frozen=True):
+    """The owner stopped the sweep from starting runners in a brain."""
+
     topic = "runner.disarmed"
     stamp: Stamp

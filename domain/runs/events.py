@@ -89,6 +89,8 @@ class RunEvent(Event, frozen=True):
 
 
 class RunStarted(RunEvent, frozen=True):
+    """A runner was started on a task, with a cap on what it may spend."""
+
     topic = "run.started"
     runner_id: str
     runner: str
@@ -103,12 +105,16 @@ class RunStarted(RunEvent, frozen=True):
 
 
 class CallStarted(RunEvent, frozen=True):
+    """A run called its agent program, with this much to spend."""
+
     topic = "run.call_started"
     purpose: Purpose
     budget_usd: float
 
 
 class CallEnded(RunEvent, frozen=True):
+    """A call of the agent program ended, with its cost if that is known."""
+
     topic = "run.call_ended"
     purpose: Purpose
     status: RunStatus
@@ -117,6 +123,8 @@ class CallEnded(RunEvent, frozen=True):
 
 
 class HandOffSelected(RunEvent, frozen=True):
+    """A run chose a peer for its task."""
+
     topic = "run.handoff_selected"
     mode: Mode
     peer: str
@@ -125,6 +133,8 @@ class HandOffSelected(RunEvent, frozen=True):
 
 
 class HandOffStarted(RunEvent, frozen=True):
+    """A run passed its task to a peer, as a run of the peer's own."""
+
     topic = "run.handoff_started"
     mode: Mode
     peer: str
@@ -134,6 +144,8 @@ class HandOffStarted(RunEvent, frozen=True):
 
 
 class HandOffFinished(RunEvent, frozen=True):
+    """The peer's run ended, and its cost was charged to this one."""
+
     topic = "run.handoff_finished"
     mode: Mode
     peer: str
@@ -145,6 +157,8 @@ class HandOffFinished(RunEvent, frozen=True):
 
 
 class HandOffSkipped(RunEvent, frozen=True):
+    """A run did not pass its task on, for this reason."""
+
     topic = "run.handoff_skipped"
     mode: Mode
     reason: SkipReason
@@ -153,6 +167,8 @@ class HandOffSkipped(RunEvent, frozen=True):
 
 
 class RunFinished(RunEvent, frozen=True):
+    """A run ended, with its status and its output."""
+
     topic = "run.finished"
     status: RunStatus
     output: str

@@ -45,6 +45,8 @@ class Spawned(SessionEvent, frozen=True):
 
 
 class PacketAssigned(SessionEvent, frozen=True):
+    """A spawn was given the packet of this delegation."""
+
     topic = "session.packet_assigned"
     spawn_id: str
     delegation_id: str
@@ -53,6 +55,8 @@ class PacketAssigned(SessionEvent, frozen=True):
 
 
 class Abstained(SessionEvent, frozen=True):
+    """No packet was composed for a spawn, for the reason that the code gives."""
+
     topic = "session.abstained"
     spawn_id: str
     code: Code
@@ -63,6 +67,8 @@ class ChildEvent(SessionEvent, frozen=True):
 
 
 class ChildStarted(ChildEvent, frozen=True):
+    """A sub-agent started, in this worktree."""
+
     topic = "session.child_started"
     kind: str | None
     worktree: str
@@ -81,6 +87,8 @@ class ChildMeasured(ChildEvent, frozen=True):
 
 
 class ChildTied(ChildEvent, frozen=True):
+    """A sub-agent was matched to the spawn that it came from."""
+
     topic = "session.child_tied"
     spawn_id: str
     clue: Clue
@@ -104,6 +112,8 @@ class ChildSettled(ChildEvent, frozen=True):
 
 
 class SessionEnded(SessionEvent, frozen=True):
+    """An agent program's session ended."""
+
     topic = "session.ended"
 
 

@@ -39,6 +39,8 @@ class NoticeLeft(StepEvent, frozen=True):
 
 
 class NoticesGiven(StepEvent, frozen=True):
+    """An agent was given notices that had been left for it."""
+
     topic = "session.notices_given"
     agent: str
     count: int

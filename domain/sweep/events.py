@@ -27,6 +27,8 @@ class SweepEvent(Event, frozen=True):
 
 
 class SpoolRead(SweepEvent, frozen=True):
+    """The sweep read a host's spool of reports up to this bookmark, and rejected these lines."""
+
     topic = "sweep.spool_read"
     host: str
     bookmark: Bookmark

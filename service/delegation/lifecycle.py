@@ -3,9 +3,8 @@
 from remit.domain.callers import Caller
 from remit.domain.delegation import decide
 from remit.domain.delegation.grades import Check
-from remit.domain.delegation.state import Delegation
 from remit.service.app import App
-from remit.service.brains.binding import Binding, bind, sight
+from remit.service.brains.binding import bind, sight
 from remit.service.delegation.lookup import load_delegation, resolve
 from remit.service.ports.log import Transaction
 
@@ -31,7 +30,3 @@ def add_gate_evidence(log: Transaction, delegation_id: str, check: Check) -> boo
 def withdraw(log: Transaction, delegation_id: str) -> None:
     """Let a live delegation expire now, since nobody will do it. Any other is left as it is."""
     log.append(*decide.withdraw(load_delegation(log, delegation_id), log.now))
-
-
-def require_same_brain(delegation: Delegation, binding: Binding) -> None:
-    decide.require_same_brain(delegation, binding.brain.brain_id, binding.checkout.root)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
+from remit.domain.delegation.decide import require_same_brain
 from remit.domain.missions import decide
 from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
@@ -20,7 +21,6 @@ from remit.service.blocks import find_block, main_block
 from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
 from remit.service.delegation import lookup
-from remit.service.delegation.lifecycle import require_same_brain
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import letters_of, own_mission
 from remit.service.ports.log import View
@@ -92,7 +92,7 @@ def _with_block(
         found = find_block(view, brain_id, block) if block is not None else None
         if delegation is not None:
             delegated = lookup.load_delegation(view, lookup.resolve(view, sight(app, view, caller), delegation))
-            require_same_brain(delegated, binding)
+            require_same_brain(delegated, binding.brain.brain_id, binding.checkout.root)
             draft = replace(draft, delegation_id=delegated.delegation_id)
             found = found or main_block(view, brain_id, delegated.packet.expected_change)
         found = found or _named_in(view, brain_id, draft.title or "")

@@ -110,4 +110,4 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
         next_move = f"Run `remit debrief {delegation_id}` in the worktree that holds the work."
         raise Refusal(refusal.code, refusal.message, next_move, **refusal.evidence) from refusal
     with app.log.transaction() as log:
-        log.append(*report_grade(asked, delegation_id, graded, log.now))
+        log.append(*report_grade(asked, delegation_id, graded, graded.seen, log.now))

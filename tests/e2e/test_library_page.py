@@ -17,6 +17,9 @@ def test_the_library_page_prints_what_it_says_without_a_database_or_an_adapter(r
     remit("delegate", "Round the discount", "--path", "shop/prices.py", "--fence", "billing")
     repo.write({"shop/prices.py": "changed\n"})
     remit("debrief", "--outcome", "success")
+    repo.write({"billing/rounding.py": "CENTS = 2\n"})
+    repo.git("add", "-A")
+    (tmp_path / "change.diff").write_text(repo.git("diff", "--cached"))
     (tmp_path / "log.jsonl").write_text(remit.text("log", "export"))
 
     program = "".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
@@ -28,4 +31,5 @@ def test_the_library_page_prints_what_it_says_without_a_database_or_an_adapter(r
 @pytest.mark.parametrize("package", [domain, projections])
 def test_every_exported_name_loads_and_is_described(package):
     assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
-    assert [name for name in package.__all__ if f"`{name}" not in PAGE] == []
+    others = [name for name in package.__all__ if not hasattr(getattr(package, name), "topic")]
+    assert [name for name in others if f"`{name}" not in PAGE] == []

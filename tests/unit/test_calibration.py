@@ -4,6 +4,8 @@ from itertools import count
 
 import pytest
 
+from remit.domain.delegation.events import EvidenceAdded
+from remit.domain.delegation.grades import Check
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import MAX_PRECEDENTS, Precedents
 from remit.projections.projection import fold
@@ -53,6 +55,13 @@ def test_trusted_leaves_out_unverified_overlapped_uncertain_and_empty_rows():
     doubtful = graded("x", evidence=None) + graded("x", siblings=("dlg_x",)) + graded("x", doubts=("?",)) + graded()
     result = calibration(times(30, "a", drifted=("z",)) + doubtful)
     assert (result.rows, result.trusted.rows, result.trusted.miss_rate) == (34, 30, 0)
+
+
+def test_later_evidence_amends_a_row_and_never_adds_one():
+    given, record = graded("a")
+    refuted = EvidenceAdded(given.delegation_id, "brain", Check("pytest", 1), "failure", [], at=record.at)
+    result = calibration([given, record, refuted])
+    assert (result.rows, result.trusted.rows, result.counts.stayed_failures) == (1, 1, 1)
 
 
 def test_calibration_over_time_and_stated_against_observed_probability():

@@ -79,7 +79,9 @@ def test_a_debrief_records_the_grade_and_each_finding_once():
     seen = Seen(changed("a", "x"), "success")
     report = "bo", "ada", ("left",), ("found", "more"), Learned(taught=("x",))
     event = Debriefed("dlg_1", "brain", seen, grade(GIVEN.packet, seen), *report, at=TEN)
-    given(GIVEN).when(debrief("a", "x", said=said, subagent="bo")).then(event)
+    debriefing = given(GIVEN).when(debrief("a", "x", said=said, subagent="bo"))
+    debriefing.then(event)
+    debriefing.leaves(outcome="success", touched=("a", "x"), debriefed_at=TEN, bound_at=NINE)
 
 
 def test_the_packets_sub_agent_did_the_work_unless_the_debrief_names_another():
