@@ -99,6 +99,7 @@ def test_an_agent_leaves_once():
 def test_an_agent_is_warned_if_it_has_not_heard_of_a_part_of_a_collision_since_it_came(told):
     warning = CollisionSurfaced(ADA.presence_id, CART, at=after(9))
     given(a_presence(last_beat=after(9))).when(lambda presence: decide.warn(presence, {CART: told})).then(warning)
+    assert evolve(ADA, warning) == ADA
 
 
 def test_an_agent_is_not_warned_twice():
