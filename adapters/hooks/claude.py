@@ -9,7 +9,7 @@ from remit.adapters.hooks.hook import Hook
 from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse, storable, text_in
 from remit.adapters.process.host_processes import agent_process
 from remit.domain.callers import caller_in
-from remit.domain.sessions.agents import Step, top_level
+from remit.domain.sessions.agents import AgentStep, top_level
 from remit.service.home import is_paused
 from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_step
 
@@ -54,7 +54,7 @@ def _step(hook: Hook) -> None:
     payload = hook.payload
     typed = text_in(payload.tool_input, "file_path", "notebook_path") if payload.tool_name in EDIT_TOOLS else None
     file = typed and storable(os.path.realpath(os.path.join(payload.cwd, typed)))
-    news, new_branch = record_step(hook.app, hook.caller, hook.agent, Step(file), hook.in_time)
+    news, new_branch = record_step(hook.app, hook.caller, hook.agent, AgentStep(file), hook.in_time)
     hook.say(news)
     if new_branch:
         from remit.service.sessions.branches import open_branch_mission
@@ -67,6 +67,6 @@ def _end_turn(hook: Hook) -> None:
     running = {hook.agent.child(text_in(task, "id") or "").name for task in tasks} if isinstance(tasks, list) else None
     end_turn(hook.app, hook.agent, running)
     if hook.payload.hook_event_name in _TURN_ENDS:
-        hook.beat(Step(busy=False), listens=False)
+        hook.beat(AgentStep(busy=False), listens=False)
     if hook.payload.hook_event_name == "Stop":  # After a sub-agent in the background, it is often the only event.
         hook.say(give_notices(hook.app, hook.caller, hook.agent, hook.in_time))

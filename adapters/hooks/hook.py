@@ -5,7 +5,7 @@ from collections.abc import Callable
 from remit.adapters.bootstrap import Remit
 from remit.adapters.hooks.payload import Payload, answer_line
 from remit.domain.callers import Caller
-from remit.domain.sessions.agents import Agent, Step
+from remit.domain.sessions.agents import Agent, AgentStep
 from remit.service.sessions.record_step import InTime, record_step
 
 
@@ -24,7 +24,7 @@ class Hook:
         """Answer the agent program. The last answer that comes in time counts, and the work may go on after it."""
         self._answer(answer_line(self.payload, context, updated_input))
 
-    def beat(self, step: Step, *, listens: bool = True) -> list[str]:
+    def beat(self, step: AgentStep, *, listens: bool = True) -> list[str]:
         """Beat, and give what the agent is to hear. A late beat is left out: the agent may have ended meanwhile."""
         if not self.in_time():
             return []

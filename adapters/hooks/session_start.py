@@ -2,7 +2,7 @@
 
 from remit.adapters.hooks.hook import Hook
 from remit.domain.orientation.text import north_text
-from remit.domain.sessions.agents import Step
+from remit.domain.sessions.agents import AgentStep
 from remit.service.brains.binding import locate
 from remit.service.queries.north import north
 from remit.service.sessions.record_step import record_step
@@ -10,7 +10,7 @@ from remit.service.sessions.record_step import record_step
 
 def start_session(hook: Hook) -> None:
     """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
-    app, step = hook.app, Step(busy=None)
+    app, step = hook.app, AgentStep(busy=None)
     record_step(app, hook.caller, hook.agent, step, None)
     oriented = north_text(north(app, hook.caller))
     hook.say([oriented, *hook.beat(step)])

@@ -12,7 +12,7 @@ from remit.domain.limits import clip
 from remit.domain.presences.events import AgentKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
-from remit.domain.sessions.agents import Step, digest
+from remit.domain.sessions.agents import AgentStep, digest
 from remit.domain.sessions.decide import Sighting, SpawnRequest
 from remit.domain.sessions.match_spawn import SpawnMatch
 from remit.service.brains.binding import locate
@@ -34,13 +34,13 @@ def _spawn(hook: Hook) -> None:
     addition = spawn(hook.app, hook.caller, request, hook.in_time)
     updated = addition and given | {"prompt": f"{given['prompt']}\n\n{addition}"}
     hook.say([], updated)  # The packet is on the record as given, so it does not wait on the beat.
-    hook.say(hook.beat(Step(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
+    hook.say(hook.beat(AgentStep(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), updated)
 
 
 def _start(hook: Hook) -> None:
     seen = _sighting(hook)
     title = subagents.start(hook.app, hook.caller, seen, hook.in_time)
-    hook.say(hook.beat(Step(theme=title or seen.kind)))
+    hook.say(hook.beat(AgentStep(theme=title or seen.kind)))
 
 
 def _stop(hook: Hook) -> None:
@@ -61,7 +61,7 @@ def _return(hook: Hook) -> None:
             leave_everywhere(hook.app, seen.child)
         caller = replace(hook.caller, cwd=text_in(response, "worktreePath") or hook.caller.cwd)
         _grade(hook, subagents.observe(hook.app, caller, seen))
-    hook.say(hook.beat(Step()))
+    hook.say(hook.beat(AgentStep()))
 
 
 def _end_session(hook: Hook) -> None:

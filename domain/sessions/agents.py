@@ -32,7 +32,7 @@ class Agent(Value, frozen=True):
         return replace(self, name=f"{top}/{_tag(given_id)}", parent=top)
 
 
-class Step(Value, frozen=True):
+class AgentStep(Value, frozen=True):
     """What a hook event says of an agent. What it leaves out stays as it was."""
 
     file: str | None = None
@@ -51,7 +51,9 @@ def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:12]
 
 
-def after_step(presence: Presence, before: Presence | None, agent: Agent, step: Step, path: str | None) -> Presence:
+def after_step(
+    presence: Presence, before: Presence | None, agent: Agent, step: AgentStep, path: str | None
+) -> Presence:
     """Update a renewed presence for a step, which edits `path` if there is one.
 
     Another branch in the same worktree is other work. A full working set forgets its oldest path. An agent stays in

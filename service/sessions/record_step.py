@@ -10,7 +10,7 @@ from remit.domain.presences import decide
 from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Presence
 from remit.domain.sessions import agents
-from remit.domain.sessions.agents import Agent, Step
+from remit.domain.sessions.agents import Agent, AgentStep
 from remit.domain.sessions.steps import NoticeLeft
 from remit.projections.presences import Collisions, Roster
 from remit.projections.steps import Steps
@@ -26,7 +26,7 @@ InTime = Callable[[], bool]
 
 
 def record_step(
-    app: App, caller: Caller, agent: Agent, step: Step, in_time: InTime | None
+    app: App, caller: Caller, agent: Agent, step: AgentStep, in_time: InTime | None
 ) -> tuple[list[str], Binding | None]:
     """Beat for a step. Gives what the agent is to hear, and the worktree if its branch may need a mission.
 

@@ -80,6 +80,7 @@ def test_a_fit_is_tested_on_the_last_third_of_each_series_which_it_has_not_seen(
     contest = result.contest
     assert (result.present, result.cases, contest.fitted_on, contest.tested_on) == (SHIPPED, 60, 40, 20)
     assert (contest.present.first_file_right, contest.tuned.first_file_right, contest.gain) == (1, 0, -0.25)
+    assert result.tuned == tuning.tuned_on([a_trial()] * 40)
     assert contest.present_calibration_error < contest.tuned_calibration_error
 
 
@@ -93,6 +94,17 @@ def test_a_contest_gives_the_mean_gain_and_its_standard_error():
 def test_abstention_is_as_strict_as_refuses_one_real_task_in_a_hundred(weak, support, level):
     trials = [a_trial(support=support)] * weak + [a_trial()] * (100 - weak)
     assert tuning.thresholds_for(trials, SHIPPED.weights)["support"] == level
+
+
+@pytest.mark.parametrize(("first_right", "level"), [(3, 0.35), (1, 0.2)])
+def test_a_second_anchor_is_expected_to_change_only_where_that_is_more_often_right(first_right, level):
+    trials = [a_trial("a.py", 0.5)] * first_right + [a_trial("b.py", 0.5)]
+    each_at_32_percent = {"odds.bias": -0.75}
+    assert tuning.thresholds_for(trials, each_at_32_percent)["expected"] == level
+
+
+def test_different_fits_have_different_names():
+    assert tuning.tuned_on([a_trial()] * 9).name != tuning.tuned_on([a_trial("a.py")] * 9).name
 
 
 RIGHT, ABSTAINED = Prediction(("a",), frozenset("a"), (0.75,)), Prediction((), frozenset("a"))
