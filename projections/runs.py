@@ -7,7 +7,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code
 from remit.domain.runs import events
-from remit.domain.runs.events import Fitness, LineageKind, RunEvent, RunFinished, RunStarted, RunStatus
+from remit.domain.runs.events import Fitness, RunEvent, RunFinished, RunStarted, RunStatus
 from remit.domain.runs.state import Run, evolve
 from remit.domain.values import Value
 from remit.projections.projection import Projection
@@ -62,8 +62,7 @@ class Runs(Projection):
                 self.links.put(key(holder, position), run.run_id)
         elif isinstance(event, RunFinished):
             self.links.delete(key("running", run.run_id))
-            # Being stopped says nothing of a runner, and neither does an experiment.
-            if run.status is not RunStatus.CANCELLED and not (run.lineage and run.lineage.kind is LineageKind.FORK):
+            if run.counts_for_fitness:
                 _count(self.records, run.runner_id, run)
             if run.delegator is None:
                 _count(self.days, _day(event.at), run)
@@ -88,9 +87,6 @@ class Runs(Projection):
         starting = self.runs.under(ids.id_prefix("run", typed), limit=100)
         found = (run.run_id for run in starting if sees(seen, run.setting.brain_id or NO_BRAIN))
         return self.runs[ids.only(found, typed, Code.UNKNOWN_RUN, "remit lineage")]
-
-    def delegator_of(self, run: Run) -> Run | None:
-        return self.runs[run.delegator] if run.delegator else None
 
     def delegators(self, run: Run) -> list[Run]:
         """The run, then each one that handed the task down to it."""

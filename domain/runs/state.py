@@ -87,6 +87,11 @@ class Run(Value, frozen=True):
         """What counts against a budget above it: an unknown cost counts as the cap."""
         return self.budget.spent if self.own_cost_usd is not None else max(self.budget.limit, self.budget.spent)
 
+    @property
+    def counts_for_fitness(self) -> bool:
+        """Whether its result says anything of its runner. Being stopped does not, and neither does a fork's."""
+        return self.status is not RunStatus.CANCELLED and not (self.lineage and self.lineage.kind is LineageKind.FORK)
+
     def hand_off_to(self, child_run_id: str) -> HandOff:
         return next(each for each in self.hand_offs if each.child_run_id == child_run_id)
 

@@ -45,7 +45,7 @@ class RunNode(Value, frozen=True):
     runner: str
     runner_id: str
     task: str
-    """Its start."""
+    """The first words of its task."""
     status: RunStatus
     cost_usd: float | None
     delegated_cost_usd: float | None
@@ -72,7 +72,7 @@ class Trees(Value, frozen=True):
 class RunDetail(Value, frozen=True):
     run: Run
     tree: RunNode
-    """From its root."""
+    """The whole tree that the run is in."""
     task: str
     finished: RunFinished | None
 
@@ -127,10 +127,8 @@ def result_of(app: App, run_id: str, commit: str | None = None, adopted: bool = 
     with app.log.read() as view:
         run, ended = view.of(Runs)[run_id], _finished(view, run_id)
     assert ended is not None
-    figures = (run.turns, run.cost_usd, run.delegated_cost_usd)
-    return RunResult(
-        run_id, run.runner, run.status, ended.output, ended.remark, *figures, run.referrals, commit, adopted
-    )
+    outcome = (run.status, ended.output, ended.remark, run.turns, run.cost_usd, run.delegated_cost_usd)
+    return RunResult(run_id, run.runner, *outcome, run.referrals, commit, adopted)
 
 
 def _finished(view: View, run_id: str) -> RunFinished | None:

@@ -252,6 +252,13 @@ def test_a_finished_run_keeps_its_answer_and_why_it_failed():
     failing.leaves(status="failure", finished_at=NOW, cost_usd=0.5)
 
 
+def test_a_stopped_run_and_a_fork_say_nothing_of_their_runners_fitness():
+    child, fork = (Lineage(kind, "run_0", "rnr_0", 0, ()) for kind in (LineageKind.DELEGATION, LineageKind.FORK))
+    run(lineage=child).when(finish(RunEnding(RunStatus.FAILURE))).leaves(counts_for_fitness=True)
+    run().when(finish(STOPPED)).leaves(counts_for_fitness=False)
+    run(lineage=fork).when(finish()).leaves(counts_for_fitness=False)
+
+
 def test_a_call_that_never_reported_leaves_the_cost_unknown():
     cut_short = run(working()).when(finish(RunEnding(RunStatus.CANCELLED)))
     cut_short.then(ended(None, status=RunStatus.CANCELLED, turns=None), FINISHED)
