@@ -50,7 +50,7 @@ def digest_of(payload: bytes) -> str:
 
 
 def link(previous: str, position: int, stream: str, version: int, topic: str, digest: str) -> str:
-    """The payload enters by its digest, so that a leaked secret can be erased with the chain intact."""
+    """Hash one event. The payload enters by its digest, so that a secret can be erased with the chain intact."""
     return sha256(f"{previous}\n{position}\n{stream}\n{version}\n{topic}\n{digest}".encode()).hexdigest()
 
 

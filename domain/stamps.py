@@ -56,7 +56,7 @@ class Signature(Value, frozen=True):
 
 
 class Stamp(Value, frozen=True):
-    """Every event that only the owner can cause carries one, in a field named `stamp`."""
+    """The mark of the owner's act. Every event that only the owner can cause has one, in a field named `stamp`."""
 
     origin: StampOrigin
     seen: Head
@@ -77,5 +77,5 @@ def challenge(act: Act, seen: Head, nonce: str) -> bytes:
 
 
 def digest(value: object) -> str:
-    """Stands for a whole record in a subject."""
+    """A short hash that stands for a whole record in a subject."""
     return sha256(msgspec.json.encode(value)).hexdigest()[:32]

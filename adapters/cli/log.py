@@ -13,9 +13,9 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.chain import Head
 from remit.domain.limits import clip
 from remit.domain.wording import counted
-from remit.service.log import upkeep, verification
+from remit.service import log as commands
 from remit.service.ports.log import At
-from remit.service.queries import log as reading
+from remit.service.queries import log as queries
 
 SHOWN = 200
 
@@ -32,14 +32,14 @@ def log() -> None:
 @at_option
 def show(call: Call, topic: str | None, stream: str | None, limit: int, at: At) -> None:
     """Show the latest events."""
-    call.answer(reading.show(call.app, call.caller, limit, topic, stream, at), _render_page)
+    call.answer(queries.show(call.app, call.caller, limit, topic, stream, at), _render_page)
 
 
 @log.command(beats=False)
 @at_option
 def head(call: Call, at: At) -> None:
     """Print POSITION:HASH of the last event. Keep it elsewhere to prove the log later."""
-    call.answer(reading.head(call.app, at), lambda found: screen.say(f"{found.position}:{found.hash}"))
+    call.answer(queries.head(call.app, at), lambda found: screen.say(f"{found.position}:{found.hash}"))
 
 
 def _parse_head(context: click.Context, option: click.Parameter, text: str | None) -> Head | None:
@@ -57,10 +57,10 @@ def verify(call: Call, witness: Head | None, file: str | None) -> None:
     """Check every link of the chain."""
     with screen.progress("Verifying"):
         if file is None:
-            verified = verification.verify(call.app, witness)
+            verified = commands.verify(call.app, witness)
         else:
             with opened(call.caller.cwd, file) as lines:
-                verified = verification.verify_export(lines, witness)
+                verified = commands.verify_export(lines, witness)
     call.answer(verified, _render_verified)
 
 
@@ -68,7 +68,7 @@ def verify(call: Call, witness: Head | None, file: str | None) -> None:
 @at_option
 def export(call: Call, at: At) -> None:
     """Print the whole log as JSON Lines."""
-    lines, out = reading.export(call.app, call.caller, at), sys.stdout.buffer
+    lines, out = queries.export(call.app, call.caller, at), sys.stdout.buffer
     if call.as_json:
         out.write(b'{"events":[')
         out.writelines(b"," + line if index else line for index, line in enumerate(lines))
@@ -83,7 +83,7 @@ def export(call: Call, at: At) -> None:
 def import_(call: Call, file: str) -> None:
     """Restore an export into an empty home, all or nothing."""
     with screen.progress("Importing"), opened(call.caller.cwd, file) as lines:
-        restored = upkeep.restore(call.app, lines)
+        restored = commands.restore(call.app, lines)
     call.answer(restored, lambda r: screen.say(f"Imported {counted(r.events, 'event')}. Head: {r.position}:{r.hash}"))
 
 
@@ -91,7 +91,7 @@ def import_(call: Call, file: str) -> None:
 def rebuild(call: Call) -> None:
     """Make every projection anew, while writers go on."""
     with screen.progress("Rebuilding"):
-        rebuilt = upkeep.rebuild(call.app)
+        rebuilt = commands.rebuild(call.app)
     summary = f"Rebuilt {counted(len(rebuilt.projections), 'projection')} from {counted(rebuilt.position, 'event')}."
     call.answer(rebuilt, lambda _: screen.say(summary))
 
@@ -100,16 +100,16 @@ def rebuild(call: Call) -> None:
 def audit(call: Call) -> None:
     """Verify the chain, and compare each stored projection with a fold from zero."""
     with screen.progress("Auditing"):
-        verified = upkeep.audit(call.app, call.caller)
+        verified = commands.audit(call.app, call.caller)
 
-    def render(result: verification.Verified) -> None:
+    def render(result: commands.Verified) -> None:
         _render_verified(result)
         screen.say(Toned("ok", Tone.GOOD), "Every stored projection equals a fold from zero.")
 
     call.answer(verified, render)
 
 
-def _render_verified(verified: verification.Verified) -> None:
+def _render_verified(verified: commands.Verified) -> None:
     screen.say(Toned("ok", Tone.GOOD), f"The chain holds over {counted(verified.events, 'event')}.")
     stamps = verified.stamps
     if stamps.stamped_events:
@@ -124,7 +124,7 @@ def _render_verified(verified: verification.Verified) -> None:
         screen.say(Toned(warning, Tone.WARN))
 
 
-def _render_page(page: reading.LogPage) -> None:
+def _render_page(page: queries.LogPage) -> None:
     if not page.events:
         screen.hint("No events.")
     if page.more:
@@ -135,7 +135,7 @@ def _render_page(page: reading.LogPage) -> None:
     )
 
 
-def _facts(shown: reading.ShownEvent) -> str:
+def _facts(shown: queries.ShownEvent) -> str:
     fields = msgspec.structs.asdict(shown.payload).items()
     simple = (f"{k}={v}" for k, v in fields if isinstance(v, str | int) and k != "at" and not k.endswith("_id"))
     return clip(" ".join(simple), 80)

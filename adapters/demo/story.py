@@ -16,7 +16,7 @@ from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 from remit.scheduler.tick import Tick
 from remit.service.delegation.debriefs import Debrief
-from remit.service.log.verification import Verified
+from remit.service.log import Verified
 from remit.service.queries.mission import MissionView
 from remit.service.reports.intake import Filed
 

@@ -14,7 +14,7 @@ from remit.adapters.hall.visits import refusal_page, render
 from remit.domain.chain import Head
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Signature, Verb, challenge
-from remit.service.owner.stamping import make_stamp
+from remit.service.owner.passkeys import make_stamp
 from remit.service.queries.home_status import keyring
 
 PATIENCE_S = 20

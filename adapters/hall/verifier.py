@@ -6,7 +6,7 @@ import time
 from remit.adapters.failures import refusing
 from remit.domain.refusals import Refusal
 from remit.service.app import App
-from remit.service.log.verification import Verified, verify
+from remit.service.log import Verified, verify
 
 REST_FACTOR = 20
 """After verifying a long log it rests this many times as long, so that an open page costs little."""

@@ -24,7 +24,7 @@ from remit.domain.wording import counted
 from remit.projections.brains import Brains
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
-from remit.service.log.verification import verify
+from remit.service.log import verify
 from remit.service.queries.runners import list_runners
 
 OLDEST_GIT = (2, 38)

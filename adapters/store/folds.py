@@ -73,17 +73,17 @@ class Fold(Generic[P]):
 
     def advance(self, log: LocalNotificationLog, through: int, max_events: int | None = None) -> None:
         """Fold the events up to position `through`, or refuse if there are more than `max_events`."""
-        apply, decode, applied, size = self.projection.apply, topics.decode, self.applied, log.section_size
+        apply, size = self.projection.apply, log.section_size
         for start in range(self.position + 1, through + 1, size):
-            wanted = [kind.topic for kind in self.kind.folds]
-            for each in log.select(start, size, min(start + size - 1, through), wanted):
-                if applied == max_events:
-                    name = self.kind.__name__
-                    message = f"The projection {name} is too far behind to catch up in the time allowed."
-                    raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
-                apply(decode(each.id, each.topic, each.state), each.id)
-                applied += 1
-        self.position, self.applied = through, applied
+            page = log.select(start, size, min(start + size - 1, through), [kind.topic for kind in self.kind.folds])
+            self.applied += len(page)
+            if max_events is not None and self.applied > max_events:
+                name = self.kind.__name__
+                message = f"The projection {name} is too far behind to catch up in the time allowed."
+                raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
+            for each in page:
+                apply(topics.decode(each.id, each.topic, each.state), each.id)
+        self.position = through
 
     def changes(self) -> Iterator[tuple[str, str, str, bytes]]:
         """The table, key, order and body of each row that this fold put. In key order, they are quickest to insert."""

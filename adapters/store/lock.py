@@ -18,7 +18,7 @@ def acquire(path: str, wait_s: float) -> int | None:
 
 
 def _wait(descriptor: int, wait_s: float) -> bool:
-    """`flock` has no timeout, and polling would lose its place in the queue, so a thread does the waiting.
+    """Wait for the lock in a thread, since `flock` has no timeout, and polling would lose its place in the queue.
 
     The thread locks a duplicate and closes it. If the caller has given up by then, that frees the lock at once.
     """

@@ -17,7 +17,7 @@ class HomeTraces:
         self._home = home
 
     def blank(self, secret: Secret) -> list[str]:
-        """The code index holds words in packed form, and comes back by itself, so it is dropped whole."""
+        """Overwrite the secret in run logs, and drop the code index, which holds packed words and is made anew."""
         shutil.rmtree(self._home / CODE_INDEX, ignore_errors=True)
         found = (file for pattern in KEPT_TEXT for file in self._home.glob(pattern))
         files = sorted(file for file in found if file.is_file() and not file.is_symlink())
@@ -25,7 +25,7 @@ class HomeTraces:
 
 
 def _overwrite(path: Path, secret: Secret) -> bool:
-    """In place and at the same length, so that whoever appends to the file or follows it by offset goes on."""
+    """Star out the secret in place, at the same length, so that whoever appends to the file or follows it goes on."""
     with suppress(FileNotFoundError), path.open("r+b") as file:
         text = file.read().decode(errors="surrogateescape")
         spans = secret.spans(CUT + text + CUT)  # A log that was rotated may be cut at either end.

@@ -49,9 +49,8 @@ def evolve(keyring: Keyring, event: PasskeyEvent, position: int) -> Keyring:
     if isinstance(event, PasskeyAdded):
         return Keyring((*keyring.passkeys, Passkey(event.credential_id, event.public_key, event.at)), keyring.losses)
     if isinstance(event, PasskeyRemoved):
-        return Keyring(
-            tuple(key for key in keyring.passkeys if key.credential_id != event.credential_id), keyring.losses
-        )
+        kept = tuple(key for key in keyring.passkeys if key.credential_id != event.credential_id)
+        return Keyring(kept, keyring.losses)
     return Keyring((), (*keyring.losses, Loss(position, event.at)))
 
 

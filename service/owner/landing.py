@@ -21,7 +21,7 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.missions.lifecycle import append_events
 from remit.service.owner import landing_recovery
-from remit.service.owner.stamping import require_current
+from remit.service.owner.passkeys import require_current
 from remit.service.ports.log import View
 
 Stop = Callable[[], bool] | None

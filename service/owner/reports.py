@@ -7,7 +7,7 @@ from remit.domain.stamps import Stamp
 from remit.service.app import App
 from remit.service.blocks import find_block
 from remit.service.brains.binding import primary_root
-from remit.service.owner.stamping import require_current
+from remit.service.owner.passkeys import require_current
 from remit.service.queries.reports import find_report
 from remit.service.reports import charters
 from remit.service.reports.lookup import BrainDirectory, text_of

@@ -38,25 +38,30 @@ def show(
     app: App, caller: Caller, limit: int, topic: str | None = None, stream: str | None = None, at: At = None
 ) -> LogPage:
     with app.log.read(at) as view:
-        require_whole_sight(app, view, caller)
-    entries = app.log.latest(limit + 1, view.head.position, topic, stream)
+        _require_whole_sight(app, view, caller)
+    return page(app, view.head.position, limit, topic, stream)
+
+
+def page(app: App, through: int, limit: int, topic: str | None = None, stream: str | None = None) -> LogPage:
+    """The last events up to a position that match, oldest first, for a caller who may see every brain."""
+    entries = app.log.latest(limit + 1, through, topic, stream)
     shown = [ShownEvent(e.position, e.stream, e.version, e.topic, understood(e), e.hash) for e in entries[-limit:]]
     return LogPage(shown, more=len(entries) > limit)
 
 
 def export(app: App, caller: Caller, at: At = None) -> Iterator[bytes]:
-    """It decodes nothing for a person, so that even a damaged log can be taken out and examined."""
+    """The log as JSON Lines. For a person nothing is decoded, so that even a damaged log can be taken out."""
     through = None
     if caller.marker or at is not None:
         with app.log.read(at) as view:
-            require_whole_sight(app, view, caller)
+            _require_whole_sight(app, view, caller)
             through = view.head.position
             _require_no_later_erasure(view)
     return map(to_line, app.log.entries(through))
 
 
 def _require_no_later_erasure(view: View) -> None:
-    """An export that ended before an erasure would hold changed events, and nothing to vouch for them."""
+    """Refuse to end an export before an erasure, which would leave changed events with nothing to vouch for them."""
     if view is view.present:
         return
     later = view.present.events(STREAM)[len(view.events(STREAM)) :]
@@ -66,8 +71,8 @@ def _require_no_later_erasure(view: View) -> None:
         raise Refusal(Code.INVALID_INPUT, message, "Export the whole log.", position=view.head.position)
 
 
-def require_whole_sight(app: App, view: View, caller: Caller) -> None:
-    """The log interleaves every brain, so an agent may read it only while none is isolated."""
+def _require_whole_sight(app: App, view: View, caller: Caller) -> None:
+    """Refuse an agent while any brain is isolated, since the log interleaves them all."""
     if caller.marker and (isolated := sight(app, view, caller).isolated):
         raise Refusal(
             Code.OWNER_ONLY,

@@ -2,10 +2,10 @@
 
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.log.export import understood
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES
 from remit.service.owner.erasure import OUT_OF_REACH, preview
+from remit.service.queries.log import page
 from remit.service.queries.metrics import metrics_for
 
 EVENTS = 40
@@ -14,11 +14,10 @@ EVENTS = 40
 def log(visit: Visit) -> Context:
     given = visit.request.query_params.get("topic")
     topic, last = given if given in FAMILIES else None, visit.view.head.position
-    entries = visit.app.log.latest(EVENTS + 1, min(visit.number("through") or last, last), topic)
+    through = min(visit.number("through") or last, last)
     verdict = visit.hall.verifier.latest(visit.view.present.head.position)
     return {
-        "events": visit.sections.read("the events", lambda: [(e, understood(e)) for e in entries[::-1][:EVENTS]]),
-        "earlier": entries[0].position if len(entries) > EVENTS else None,
+        "page": visit.sections.read("the events", lambda: page(visit.app, through, EVENTS, topic)),
         "topic": topic,
         "families": list(FAMILIES),
         "verified": None if isinstance(verdict, Refusal) else verdict,

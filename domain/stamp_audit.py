@@ -18,7 +18,7 @@ from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
-class Stamps(Value, frozen=True):
+class StampCounts(Value, frozen=True):
     stamped_events: int
     signed: int
     passkeys_forgotten: tuple[Loss, ...]
@@ -40,7 +40,7 @@ class StampAudit:
     def __init__(self) -> None:
         self._keyring = Keyring()
         self._hashes: deque[str] = deque(maxlen=MAX_SEEN_LAG + 1)
-        self._gestures: set[int] = set()
+        self._clicks: set[int] = set()
         self._uses: set[int] = set()
         self._stamped = self._signed = 0
 
@@ -53,8 +53,8 @@ class StampAudit:
             remember(entry.hash)
             yield entry
 
-    def result(self) -> Stamps:
-        return Stamps(self._stamped, self._signed, self._keyring.losses)
+    def result(self) -> StampCounts:
+        return StampCounts(self._stamped, self._signed, self._keyring.losses)
 
     def _check(self, position: int, event: Event) -> None:
         stamp: Stamp | None = getattr(event, "stamp", None)
@@ -71,25 +71,23 @@ class StampAudit:
             self._keyring = keyring.evolve(self._keyring, event, position)
 
     def _misuse(self, position: int, event: Event, stamp: Stamp) -> str | None:
-        """A true signature can still be copied: to another event, to a later one, or from another log."""
+        """Say how a true signature was copied, if it was: to another event, to a later one, or from another log."""
         self._signed += 1
         if not covers(stamp.act, event):
             return "the stamp was signed for something else"
-        gesture = hash((stamp.act, stamp.seen, stamp.nonce))
-        if (use := hash((gesture, event.topic, wanted_by(event)))) in self._uses:
+        click = hash((stamp.act, stamp.seen, stamp.nonce))
+        if (use := hash((click, event.topic, wanted_by(event)))) in self._uses:
             return "the stamp was used before"
         lag = position - stamp.seen.position
-        if gesture not in self._gestures and not (
-            0 < lag <= len(self._hashes) and self._hashes[-lag] == stamp.seen.hash
-        ):
+        if click not in self._clicks and not (0 < lag <= len(self._hashes) and self._hashes[-lag] == stamp.seen.hash):
             return "the stamp was signed over a head that this log never had"
-        self._gestures.add(gesture)
+        self._clicks.add(click)
         self._uses.add(use)
         return None
 
 
 def _is_plain_letter(entry: Entry) -> bool:
-    """Letters are many and few are the owner's, so most are told apart without being decoded whole."""
+    """Whether this is a letter that needs no stamp. Letters are many, so it decodes only two fields."""
     if entry.topic != LetterPosted.topic:
         return False
     try:
