@@ -1,0 +1,169 @@
+"""How a log begins, what breaks its chain, and how an erasure keeps it whole."""
+
+from hashlib import sha256
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from remit.domain.chain import EMPTY, Blanked, Entry, Head, checked, digest_of, link
+from remit.domain.events import Event
+from remit.domain.log.erasure import Occurrence, SecretSearch
+from remit.domain.log.events import FORMAT, Erased, LogCreated, with_creation
+from remit.domain.log.secret import Secret
+from remit.domain.presences.events import Beat, Presence
+from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Stamp, StampOrigin
+
+AT = "2030-01-01T09:00:00.000Z"
+SECRET = "hunter2-hunter2"
+
+
+def beat(theme="plain", branch="main"):
+    return Beat(Presence("prs_1", "brn_1", "ada", "here", "/shop", branch, AT, AT, theme=theme), at=AT)
+
+
+def chained(*events, onto=()):
+    """Bytes stand for an erasure's payload."""
+    entries = list(onto)
+    for position, event in enumerate(events, len(entries) + 1):
+        topic, payload = (
+            (event.topic, msgspec.json.encode(event)) if isinstance(event, Event) else ("log.erased", event)
+        )
+        linked = link(entries[-1].hash if entries else EMPTY.hash, position, "s", 7, topic, digest_of(payload))
+        entries.append(Entry(position, "s", 7, topic, payload, linked))
+    return entries
+
+
+def overwritten(entries, new):
+    return [
+        replace(e, payload=new[e.position], digest=e.digest or digest_of(e.payload)) if e.position in new else e
+        for e in entries
+    ]
+
+
+def stamp(seen):
+    return Stamp(StampOrigin.UI, Head(seen, "any"))
+
+
+def erasure(position, payload):
+    return Erased((Blanked(position, digest_of(payload)),), stamp(0), at=AT)
+
+
+def broken_at(entries, *witnesses):
+    with pytest.raises(Refusal) as raised:
+        list(checked(entries, witnesses))
+    assert raised.value.code is Code.CHAIN_BROKEN
+    assert f"position {raised.value.evidence['position']}:" in raised.value.message
+    return raised.value.evidence
+
+
+LOG = chained(beat(), beat(f"use {SECRET}"), beat())
+HEADS = [Head(entry.position, entry.hash) for entry in LOG]
+
+
+def test_a_log_is_created_with_its_first_event_and_only_then():
+    created = LogCreated("log_1", FORMAT, at=AT)
+    assert list(with_creation(EMPTY, [beat()], lambda: "log_1", AT)) == [created, beat()]
+    assert with_creation(EMPTY, [], lambda: "log_1", AT) == []
+    assert with_creation(HEADS[0], [beat()], lambda: "log_1", AT) == [beat()]
+
+
+def test_a_hash_is_as_the_format_states_it():
+    text = f"{'0' * 64}\n1\ns\n7\npresence.beat\n{sha256(LOG[0].payload).hexdigest()}"
+    assert LOG[0].hash == sha256(text.encode()).hexdigest()
+
+
+def test_a_whole_log_passes_with_every_head_that_it_had():
+    assert list(checked(LOG, [EMPTY, *HEADS])) == LOG
+    assert list(checked([], [EMPTY])) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"payload": b"{}"},
+        {"stream": "t"},
+        {"version": 8},
+        {"topic": "x"},
+        {"hash": "0"},
+        {"position": 3},
+        {"digest": "0"},
+    ],
+)
+def test_a_change_to_any_field_breaks_the_chain_there(change):
+    assert broken_at([LOG[0], replace(LOG[1], **change), LOG[2]]) == {"position": 2}
+
+
+def test_a_missing_event_breaks_the_chain_at_its_place():
+    assert broken_at([LOG[0], LOG[2]]) == {"position": 2}
+
+
+def test_a_kept_head_shows_a_log_that_was_rewritten():
+    rewritten = chained(beat(), beat(), beat())
+    assert broken_at(rewritten, *HEADS) == {"position": 2, "expected": HEADS[1].hash}
+    assert broken_at(rewritten, HEADS[2])["position"] == 3
+
+
+def test_a_kept_head_shows_a_log_that_was_cut_short():
+    assert broken_at(LOG[:1], HEADS[2]) == {"position": 2}
+
+
+def test_a_changed_payload_holds_only_as_the_last_erasure_left_it():
+    twice = chained(erasure(2, b"first"), erasure(2, b"second"), onto=LOG)
+    assert len(list(checked(overwritten(twice, {2: b"second"})))) == 5
+    assert broken_at(overwritten(twice, {2: b"first"})) == {"position": 2}
+    assert broken_at(overwritten(twice, {2: b"second", 1: b"unlisted", 3: b"unlisted"})) == {"position": 1}
+    assert broken_at(twice) == {"position": 2}
+
+
+@pytest.mark.parametrize("position", [4, 5])
+def test_an_erasure_vouches_only_for_earlier_events(position):
+    log = chained(erasure(position, b"forged"), beat(), onto=LOG)
+    assert list(checked(log)) == log
+    assert broken_at(overwritten(log, {position: b"forged"})) == {"position": position}
+
+
+@pytest.mark.parametrize("payload", [b"{}", b"\xff"])
+def test_an_unreadable_erasure_breaks_the_chain(payload):
+    assert broken_at(chained(payload, onto=LOG)) == {"position": 4}
+
+
+def erase(later=(), shown=LOG):
+    subject = SecretSearch(Secret(SECRET)).through(shown).subject(3)
+    search = SecretSearch(Secret(SECRET)).through(LOG)
+    return search, search.erase(later, subject, stamp(3), AT)
+
+
+def test_an_erasure_blanks_the_secret_and_leaves_the_chain_whole():
+    search, erased = erase()
+    assert search.payloads == {2: msgspec.json.encode(beat("use [erased]"))}
+    assert erased == Erased((Blanked(2, digest_of(search.payloads[2])),), stamp(3), at=AT)
+    assert erased.subject == search.subject(3)
+    assert len(list(checked(chained(erased, onto=overwritten(LOG, search.payloads))))) == 4
+
+
+def test_a_copy_that_came_after_the_page_is_erased_too():
+    _, erased = erase(later=chained(beat(SECRET), onto=LOG)[3:])
+    assert [each.position for each in erased.blanked] == [2, 4]
+
+
+@pytest.mark.parametrize(
+    "meanwhile", [{"later": chained(erasure(1, b""), onto=LOG)[3:]}, {"shown": chained(beat(), beat(), beat(SECRET))}]
+)
+def test_an_erasure_is_refused_if_it_is_no_longer_what_the_page_showed(meanwhile):
+    with pytest.raises(Refusal) as raised:
+        erase(**meanwhile)
+    assert raised.value.code is Code.STALE_HEAD
+
+
+def test_a_secret_outside_free_text_is_named_and_kept():
+    search = SecretSearch(Secret(SECRET)).through(chained(beat(branch=SECRET)))
+    assert (search.places, search.kept) == ([], [Occurrence(1, "presence.beat", "branch")])
+    assert search.erase([], search.subject(1), stamp(1), AT) is None
+
+
+def test_a_preview_names_the_first_fifty_places():
+    search = SecretSearch(Secret(SECRET)).through(chained(*[beat(SECRET)] * 51))
+    assert search.places == [Occurrence(position, "presence.beat", "theme") for position in range(1, 51)]
+    assert (len(search.payloads), search.kept) == (51, [])
