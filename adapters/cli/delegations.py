@@ -6,8 +6,8 @@ import click
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command
-from remit.adapters.cli.grades import render_grade, toned
-from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.cli.grades import render_grade
+from remit.adapters.cli.screen import Tone, Toned, toned
 from remit.domain.delegation.calibration import CALIBRATED_FROM, Calibration, Metrics
 from remit.domain.delegation.replay import Difference, Replay
 from remit.domain.instants import Instant

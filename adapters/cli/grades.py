@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from remit.adapters.cli import screen
-from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.cli.screen import Tone, Toned, toned
 from remit.domain.delegation.grades import Grade, GradedPath, PathClass, Seen
 from remit.domain.delegation.grading import meaning_of
 from remit.domain.limits import clip
@@ -11,16 +11,7 @@ from remit.domain.wording import counted
 
 MAX_PATHS_SHOWN = 100
 _TAIL_LINES = 15
-_TONES = {
-    **dict.fromkeys(("breach", "failure"), Tone.BAD),
-    **dict.fromkeys(("unpredicted", "partial", "expired"), Tone.WARN),
-    **dict.fromkeys(("stayed", "success", "expected_change", "in_scope"), Tone.GOOD),
-}
 _WORST_FIRST = (PathClass.BREACH, PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT, PathClass.EXPECTED_CHANGE)
-
-
-def toned(word: str) -> Toned:
-    return Toned(word, _TONES.get(word))
 
 
 def render_grade(

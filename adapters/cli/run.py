@@ -25,8 +25,6 @@ from remit.service.queries import runs as trees
 from remit.service.queries.runs import RunNode, RunResult
 from remit.service.runs import commands
 
-_TONES = {RunStatus.SUCCESS: Tone.GOOD, RunStatus.RUNNING: Tone.WARN, RunStatus.CANCELLED: Tone.QUIET}
-
 
 @command()
 @click.argument("name", required=False)
@@ -157,4 +155,4 @@ def _rows(node: RunNode, branch: str, indent: str) -> Iterator[tuple[object, ...
 
 
 def _status(status: RunStatus) -> Toned:
-    return Toned(status, _TONES.get(status, Tone.BAD))
+    return Toned(status, screen.toned(status).tone or Tone.BAD)

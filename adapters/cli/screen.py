@@ -45,8 +45,8 @@ def plain(value: object) -> str:
 
 def say(*parts: object, err: bool = False) -> None:
     """One line, or several if the text has them. A part may be `Toned`."""
-    toned = (part if isinstance(part, Toned) else Toned(part, None) for part in parts)
-    click.echo(" ".join(click.style(plain(text), tone) if tone else plain(text) for text, tone in toned), err=err)
+    pieces = (part if isinstance(part, Toned) else Toned(part, None) for part in parts)
+    click.echo(" ".join(click.style(plain(text), tone) if tone else plain(text) for text, tone in pieces), err=err)
 
 
 def heading(title: str) -> None:

@@ -1,12 +1,19 @@
-"""The HTTP server of one open Hall."""
+"""What runs while a Hall is open: its HTTP server, and the sweep."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import uvicorn
 
+from remit.adapters.failures import refusing
+from remit.adapters.hall.jobs import notice_of
 from remit.adapters.hall.routes import site
 from remit.adapters.hall.state import Hall
+from remit.domain.refusals import Refusal
+from remit.scheduler.loop import repeating
+from remit.scheduler.tick import tick
+from remit.service.owner.landing_recovery import recover_landings
 
 
 class HallServer(uvicorn.Server):
@@ -34,3 +41,22 @@ class HallServer(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._jobs.close()  # First, since a request may be waiting for a landing's gate.
         await super().shutdown(sockets)
+
+
+@contextmanager
+def sweep_in_background(hall: Hall) -> Iterator[None]:
+    """Repeat the sweep while the Hall is open. Landings are finished first, so that no page shows one half done."""
+    with refusing():
+        hall.sweep_failures = [notice_of(refusal) for refusal in recover_landings(hall.app)]
+    with repeating(lambda: recover_and_sweep(hall)):
+        yield
+
+
+def recover_and_sweep(hall: Hall) -> None:
+    try:
+        with refusing():
+            refusals = recover_landings(hall.app)
+            refusals += (Refusal(each.code, each.message, each.next_move) for each in tick(hall.app).failures)
+    except Refusal as refusal:
+        refusals = [refusal]
+    hall.sweep_failures = [notice_of(refusal) for refusal in refusals]

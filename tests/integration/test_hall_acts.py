@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from remit.adapters.hall.background import recover_and_sweep
+from remit.adapters.hall.server import recover_and_sweep
 from remit.service.attempts.tick import wait
 from tests.support.fixer import FIXER
 from tests.support.hall import Visitor
