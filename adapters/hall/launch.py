@@ -39,8 +39,9 @@ def serve(
         next_move = "The owner runs `remit hall` in a terminal of their own."
         raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
     sockets = listen(port)
+    # These take most of a second, which a refusal need not wait for.
     from remit.adapters.hall.server import HallServer, sweep_in_background
-    from remit.adapters.hall.state import Hall  # These take most of a second, which a refusal need not wait for.
+    from remit.adapters.hall.state import Hall
 
     hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
 
