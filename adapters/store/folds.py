@@ -1,4 +1,4 @@
-"""A projection over its stored rows, and the position up to which they are folded."""
+"""A projection over its stored rows, the position up to which they are folded, and how they differ from a new fold."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -8,10 +8,12 @@ import msgspec
 from eventsourcing.application import LocalNotificationLog
 
 from remit.adapters.store.database import Session
+from remit.adapters.store.recorder import ChainRecorder
 from remit.domain import topics
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import P, Projection
 from remit.projections.rows import Row, Table, damaged
+from remit.service.ports.log import Drift
 
 MAX_LAG = 1_000
 """A projection that folded nothing is still saved once it has skipped this many events."""
@@ -136,3 +138,38 @@ def tables_of(kind: type[Projection]) -> tuple[str, str]:
 def forget_projections(session: Session) -> None:
     session.execute("DELETE FROM remit_rows")
     session.execute("DELETE FROM remit_tracking")
+
+
+def drift_of(kind: type[Projection], recorder: ChainRecorder) -> Iterator[Drift]:
+    """The stored rows that differ. Those of another version, or of no tracked position, are never read or wrong."""
+    session, head = recorder.session, recorder.head.position
+    position = tracked_position(kind, session)
+    if position is None:
+        return
+    if position > head:
+        yield Drift(kind.__name__, "position", str(position), str(head))
+    fold = Fold(kind)
+    fold.advance(recorder.notification_log(), min(position, head))
+    folded = {(table, key): (order, body) for table, key, order, body in fold.changes()}
+    row_types = {rows.table.name: rows.table.row for rows in fold.projection.tables}
+    query = "SELECT name, key, ordering, body FROM remit_rows WHERE name > ? AND name < ?"
+    for table, key, order, body in session.execute(query, tables_of(kind)):
+        expected = folded.pop((table, key), None)
+        if expected is None or expected[0] != order or not _same(row_types[table], body, expected[1]):
+            yield Drift(table, key, _text(body), _text(expected[1]) if expected else None)
+    for (table, key), (_, body) in folded.items():
+        yield Drift(table, key, None, _text(body))
+
+
+def _same(row_type: type, stored: bytes, folded: bytes) -> bool:
+    """Compare two rows by value, since one that was stored and read again can be spelled otherwise, as 0.0 for 0."""
+    if stored == folded:
+        return True
+    try:
+        return bool(msgspec.json.decode(stored, type=row_type) == msgspec.json.decode(folded, type=row_type))
+    except (msgspec.DecodeError, TypeError, UnicodeDecodeError):
+        return False
+
+
+def _text(body: object) -> str:
+    return body.decode(errors="replace") if isinstance(body, bytes) else str(body)

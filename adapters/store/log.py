@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from remit.adapters.store.database import Database, Session
-from remit.adapters.store.folds import Fold, forget_projections, require_whole, tracked_position
+from remit.adapters.store.database import Database
+from remit.adapters.store.folds import Fold, drift_of, forget_projections, require_whole, tracked_position
 from remit.adapters.store.recorder import BEYOND, ChainRecorder, head_of, topic_among
 from remit.adapters.store.views import LiveTransaction, LiveView, PastView
 from remit.domain import topics
@@ -87,8 +87,6 @@ class StoredLog:
         return [kind.__name__ for kind in kinds]
 
     def drift(self) -> list[Drift]:
-        from remit.adapters.store.drift import drift_of
-
         with self._database.reading() as session:
             self._database.check(session)
             return [drift for kind in _every_projection() for drift in drift_of(kind, ChainRecorder(session))]
@@ -127,8 +125,9 @@ class StoredLog:
         with self._database.writing(wait_s) as session:
             head = head_of(ChainRecorder(session).checked_last()).position
             require_whole(session, head)
-            if self._erased_since(session, folds[0].position):
-                return False
+            erasures = "SELECT 1 FROM remit_events WHERE topic = ? AND rowid > ? LIMIT 1"
+            if session.execute(erasures, (ERASED, folds[0].position)).fetchone():
+                return False  # What was folded before an erasure may hold the erased text.
             for fold in folds:
                 if fold.stored:
                     if tracked_position(fold.kind, session) != fold.started_at:
@@ -137,11 +136,6 @@ class StoredLog:
                 fold.advance(ChainRecorder(session).notification_log(), head)
                 fold.save(session)
         return True
-
-    def _erased_since(self, session: Session, position: int) -> bool:
-        """Whether an erasure came after `position`, so that what was folded by then may hold the erased text."""
-        query = "SELECT 1 FROM remit_events WHERE topic = ? AND rowid > ? LIMIT 1"
-        return session.execute(query, (ERASED, position)).fetchone() is not None
 
 
 def _open_database(home: Path, url: str | None, wait_s: float) -> Database:

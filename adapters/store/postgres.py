@@ -1,16 +1,18 @@
 """The log on the owner's own PostgreSQL server."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
 import psycopg
+from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict
 
-from remit.adapters.store.database import PAYLOAD, Session, unsound
-from remit.adapters.store.server import PostgresServer
+from remit.adapters.store.database import PAYLOAD, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import MASK
 
 # The columns have eventsourcing's names. Keys compare as bytes, as they do in SQLite and in Python.
 _SCHEMA = {
@@ -26,6 +28,9 @@ _SCHEMA = {
     " version integer NOT NULL, position bigint NOT NULL)",
     "remit_format": "CREATE TABLE IF NOT EXISTS remit_format (format integer PRIMARY KEY)",
 }
+MAX_CONNECT_S = 10
+# libpq would otherwise wait for hours on a server that has vanished from the network.
+_DEFAULTS = {"application_name": "remit", "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 WRITE_LOCK = int.from_bytes(b"remit")
 MAX_IDLE_WRITER_S = 30
 """The server then takes the lock back, so a host that sleeps or leaves the network cannot stop the others."""
@@ -52,43 +57,63 @@ def _in_dialect(statement: str) -> bytes:
 
 
 class PostgresDatabase:
+    """Connections to the server. eventsourcing's pool reports a wrong password or a stopped server as a timeout."""
+
     def __init__(self, url: str, wait_s: float) -> None:
-        self._server = PostgresServer(url, wait_s)
+        self._idle: list[psycopg.Connection[Any]] = []
         self._wait_s = wait_s
         self._ready = False
+        given = _parameters(url)
+        self._password = str(given.get("password") or "")
+        timeout = {"connect_timeout": min(int(wait_s) + 1, MAX_CONNECT_S)}
+        self._parameters: dict[str, Any] = _DEFAULTS | timeout | given | {"client_encoding": "UTF8"}
+        host, port, database = (given.get(name) for name in ("host", "port", "dbname"))
+        self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
 
-    @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self) -> AbstractContextManager[Session]:
         self._prepare()
-        with self._server.connection(_BEGIN_READING) as connection:
-            yield _Session(connection)
+        return self._session(_BEGIN_READING)
 
-    @contextmanager
-    def writing(self, wait_s: float | None = None) -> Iterator[Session]:
+    def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
         self._prepare()
-        with self._server.connection(_begin_writing(self._wait_s if wait_s is None else wait_s)) as connection:
-            yield _Session(connection)
+        return self._session(_begin_writing(self._wait_s if wait_s is None else wait_s))
 
     def check(self, session: Session) -> None:
         """The server checks each page as it reads it."""
 
     def scrub(self) -> list[str]:
-        with self._server.connection() as connection:
-            connection.execute("VACUUM remit_events, remit_rows")
+        with self._session() as session:
+            session.execute("VACUUM remit_events, remit_rows")
         return ["PostgreSQL's own files: its free pages (until VACUUM FULL), statistics, WAL, replicas and backups."]
 
     def close(self) -> None:
-        self._server.close()
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _session(self, begin: str = "") -> Iterator[Session]:
+        """A session, in a transaction if `begin` starts one."""
+        connection, committing = None, False
+        try:
+            connection = self._take(begin)
+            yield _Session(connection)
+            committing = True
+            connection.commit()
+        except psycopg.Error as error:
+            raise self._explained(error, lost=connection is not None and connection.broken, unsure=committing) from None
+        finally:
+            if connection is not None:
+                self._give_back(connection)
 
     def _prepare(self) -> None:
         """Create any missing tables, under the lock, since processes that open a new database together would race."""
         if self._ready:
             return
-        with self._server.connection("BEGIN READ ONLY") as connection:
-            missing = self._missing(_Session(connection))
+        with self._session("BEGIN READ ONLY") as session:
+            missing = self._missing(session)
         if missing:
-            with self._server.connection(_begin_writing(self._wait_s)) as connection:
-                self._create_tables(_Session(connection))
+            with self._session(_begin_writing(self._wait_s)) as session:
+                self._create_tables(session)
         self._ready = True
 
     def _missing(self, session: Session) -> set[str]:
@@ -98,13 +123,13 @@ class PostgresDatabase:
         if "remit_format" in found:
             require_known_format(session.execute("SELECT coalesce(max(format), 0) FROM remit_format").fetchone()[0])
             if "remit_events" not in found:
-                raise unsound(self._server.name, "its table of events is gone")
+                raise unsound(self.name, "its table of events is gone")
         return _SCHEMA.keys() - found
 
     def _create_tables(self, session: Session) -> None:
         if (encoding := session.execute("SHOW server_encoding").fetchone()[0]) not in ("UTF8", "SQL_ASCII"):
             message = f"The database has the encoding {encoding}, which cannot hold every text."
-            raise Refusal(Code.STORE_UNAVAILABLE, message, "Create one with ENCODING 'UTF8'.", store=self._server.name)
+            raise Refusal(Code.STORE_UNAVAILABLE, message, "Create one with ENCODING 'UTF8'.", store=self.name)
         missing = self._missing(session)
         for name in (name for name in _SCHEMA if name in missing):
             session.execute(_SCHEMA[name])
@@ -112,9 +137,63 @@ class PostgresDatabase:
             session.execute("DELETE FROM remit_tracking")
         session.execute("INSERT INTO remit_format VALUES (?) ON CONFLICT DO NOTHING", (FORMAT,))
 
+    def _take(self, begin: str) -> psycopg.Connection[Any]:
+        """Run `begin` on a kept or a new connection. If a kept one has outlived its server, the next is tried."""
+        while True:
+            try:
+                connection, kept = self._idle.pop(), True
+            except IndexError:
+                connection, kept = psycopg.connect(autocommit=True, **self._parameters), False
+            try:
+                connection.execute(begin.encode(), prepare=False)
+            except BaseException:
+                stale = kept and connection.broken
+                self._give_back(connection)
+                if not stale:
+                    raise
+            else:
+                return connection
+
+    def _give_back(self, connection: psycopg.Connection[Any]) -> None:
+        try:
+            connection.rollback()
+        except psycopg.Error:
+            connection.close()
+        else:
+            self._idle.append(connection)
+
+    def _explained(self, error: psycopg.Error, *, lost: bool, unsure: bool) -> Refusal:
+        cause = " ".join(str(error.diag.message_primary or error).partition("\n")[0].split()).rstrip(".")
+        if self._password:
+            cause = cause.replace(self._password, MASK)
+        if isinstance(error, errors.LockNotAvailable):
+            return busy(self.name)
+        if isinstance(error, errors.DataCorrupted | errors.IndexCorrupted | errors.IntegrityError):
+            return unsound(self.name, cause)
+        message = f"The connection to PostgreSQL was lost: {cause}." if lost else f"PostgreSQL cannot be used: {cause}."
+        outcome = "The last step was stored whole or not at all: see `remit log show`." if unsure else "Then try again."
+        return Refusal(
+            Code.STORE_UNAVAILABLE, message, f"Check the server and REMIT_DATABASE_URL. {outcome}", store=self.name
+        )
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    """Parse the URL without showing it, as libpq's complaints do, or taking part of a password for a host."""
+    try:
+        given = conninfo_to_dict(url)
+    except (psycopg.Error, UnicodeError):
+        given = {}
+    if not given or any("@" in str(given.get(name, "")) for name in ("host", "port", "dbname")):
+        raise Refusal(
+            Code.STORE_UNAVAILABLE,
+            "REMIT_DATABASE_URL is not a PostgreSQL URL.",
+            "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any @, / or % in a part.",
+        )
+    return given
+
 
 def _begin_writing(wait_s: float) -> str:
-    """Each statement must see what the last holder of the lock committed, whatever the server's default isolation."""
+    """SQL that takes the write lock. Each later statement sees what its last holder committed, on any server."""
     return (
         f"BEGIN ISOLATION LEVEL READ COMMITTED; {_PLANS}; SET LOCAL lock_timeout = {max(int(wait_s * 1000), 1)};"
         f" SET LOCAL idle_in_transaction_session_timeout = '{MAX_IDLE_WRITER_S}s';"

@@ -49,6 +49,13 @@ def subject_of(blanked: Iterable[Blanked], seen: int) -> str:
     return digest_of("".join(f"{b.position}:{b.digest}\n" for b in blanked if b.position <= seen).encode())
 
 
+def require_no_later_erasure(later: Iterable[Event], through: int) -> None:
+    """Refuse to end an export before an erasure, which would leave changed events with nothing to vouch for them."""
+    if any(each.position <= through for event in later if isinstance(event, Erased) for each in event.blanked):
+        message = "A later erasure changed events before that moment, so such an export would not verify."
+        raise Refusal(Code.INVALID_INPUT, message, "Export the whole log.", position=through)
+
+
 def require_known_format(found: int) -> None:
     if found > FORMAT:
         raise Refusal(

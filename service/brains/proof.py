@@ -10,7 +10,7 @@ from remit.service.app import App
 
 
 def gate_of(app: App, brain: Brain, block: Block | None, root: str) -> Gate | None:
-    """The ratified block's gate, else the brain's, else the test command that is evident from the files.
+    """Choose the ratified block's gate, else the brain's, else the test command that is evident from the files.
 
     Those are the primary checkout's files where there is one, so that a branch cannot choose its own gate.
     """

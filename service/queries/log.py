@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from remit.domain.callers import Caller
 from remit.domain.chain import Head
 from remit.domain.events import Event
-from remit.domain.log.events import STREAM, Erased
+from remit.domain.log.events import STREAM, require_no_later_erasure
 from remit.domain.log.export import to_line, understood
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
@@ -56,19 +56,8 @@ def export(app: App, caller: Caller, at: At = None) -> Iterator[bytes]:
         with app.log.read(at) as view:
             _require_whole_sight(app, view, caller)
             through = view.head.position
-            _require_no_later_erasure(view)
+            require_no_later_erasure(view.present.events(STREAM)[len(view.events(STREAM)) :], through)
     return map(to_line, app.log.entries(through))
-
-
-def _require_no_later_erasure(view: View) -> None:
-    """Refuse to end an export before an erasure, which would leave changed events with nothing to vouch for them."""
-    if view is view.present:
-        return
-    later = view.present.events(STREAM)[len(view.events(STREAM)) :]
-    blanked = (each.position for event in later if isinstance(event, Erased) for each in event.blanked)
-    if any(position <= view.head.position for position in blanked):
-        message = "A later erasure changed events before that moment, so such an export would not verify."
-        raise Refusal(Code.INVALID_INPUT, message, "Export the whole log.", position=view.head.position)
 
 
 def _require_whole_sight(app: App, view: View, caller: Caller) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from remit.domain.chain import EMPTY, Blanked, Entry, Head, checked, digest_of, link
 from remit.domain.events import Event
 from remit.domain.log.erasure import Occurrence, SecretSearch
-from remit.domain.log.events import FORMAT, Erased, LogCreated, with_creation
+from remit.domain.log.events import FORMAT, Erased, LogCreated, require_no_later_erasure, with_creation
 from remit.domain.log.secret import Secret
 from remit.domain.presences.events import Beat, Presence
 from remit.domain.refusals import Code, Refusal
@@ -155,6 +155,13 @@ def test_an_erasure_is_refused_if_it_is_no_longer_what_the_page_showed(meanwhile
     with pytest.raises(Refusal) as raised:
         erase(**meanwhile)
     assert raised.value.code is Code.STALE_HEAD
+
+
+def test_an_export_may_end_before_an_erasure_only_if_it_holds_no_event_that_was_changed():
+    require_no_later_erasure([erasure(2, b"")], through=1)
+    with pytest.raises(Refusal) as raised:
+        require_no_later_erasure([erasure(2, b"")], through=2)
+    assert (raised.value.code, raised.value.evidence) == (Code.INVALID_INPUT, {"position": 2})
 
 
 def test_a_secret_outside_free_text_is_named_and_kept():
