@@ -1,5 +1,7 @@
 """How much input Remit takes, and how it counts tokens."""
 
+import msgspec
+
 from remit.domain.refusals import Code, Refusal
 
 MAX_TEXT_BYTES = 256 * 1024
@@ -21,12 +23,19 @@ def within(what: str, size: int, limit: int, unit: str = "bytes") -> None:
 
 
 def tokens(text: str) -> int:
-    """A token is four bytes of UTF-8, so that every budget means the same for every model."""
+    """Count tokens of four bytes of UTF-8, so that every budget means the same for every model."""
     return -(-len(text.encode()) // BYTES_PER_TOKEN)
 
 
+def json_tokens(view: object) -> int:
+    """Count a view's tokens as JSON with spaces and ASCII escapes, so a budget holds however a host writes it out."""
+    import json  # An edit hook never gets here.
+
+    return tokens(json.dumps(msgspec.to_builtins(view)))
+
+
 def clip(text: str, max_bytes: int) -> str:
-    """One line of at most `max_bytes`, cut between characters and marked where it was cut."""
+    """Make one line of at most `max_bytes`, cut between characters and marked where it was cut."""
     line = " ".join(text.split())
     data = line.encode()
     if len(data) <= max_bytes:

@@ -1,6 +1,9 @@
-"""Making anyone's text safe to show: without colour codes, and without characters that drive or deceive a reader."""
+"""Preparing anyone's text to be shown: without colour codes, and without characters that drive or deceive a reader."""
 
 import re
+
+ENDS = ".!?。"
+"""The marks that end a sentence."""
 
 # The patterns are compiled on first use, since most commands and hooks need neither.
 _COLOUR_CODE = r"\x1b\[[0-9;:?]{0,40}[A-Za-z]"
@@ -25,3 +28,8 @@ def escaped_line(text: str) -> str:
 def printable_line(text: str) -> str:
     """Make one line of what prints, for a title or a name that leaves Remit, as in a commit's subject."""
     return " ".join("".join(c for c in uncoloured(text) if c.isprintable() or c.isspace()).split())
+
+
+def sentences_of(text: str) -> list[str]:
+    """Cut a text between its sentences, and nowhere else."""
+    return re.split(rf"(?<=[{ENDS}])(?<!e\.g\.)(?<!i\.e\.)\s+", text.strip())

@@ -20,9 +20,9 @@ from remit.domain.memory.events import (
     MergeProposed,
 )
 from remit.domain.memory.matching import ClaimPostings, terms_of_claim
-from remit.domain.memory.merging import merged
+from remit.domain.memory.merges import merged
 from remit.domain.memory.promotion import copy_of
-from remit.domain.memory.state import MEDULLA, Claim, Taking, born, evolve, statement_of
+from remit.domain.memory.state import MEDULLA, Claim, Taking, born, evolve, fallen, statement_of
 from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.values import Value
 from remit.projections.projection import Projection
@@ -117,20 +117,19 @@ class Claims(Projection):
             self._fall(claim)
 
     def _supersede(self, claim_ids: Iterable[str], by: Claim) -> None:
-        """A brain's own merge leaves the medulla as it is for the others."""
+        """Point claims at the one that stands for them. A brain's own merge leaves the medulla as it is."""
         for claim in map(self.__getitem__, claim_ids):
             if claim.shelf == by.shelf:
                 self._put(replace(claim, merged_into=by.claim_id))
 
     def _fall(self, claim: Claim) -> None:
-        """Words that were refuted or taken back must not ride on in a copy or a merge."""
         for derived in map(self.__getitem__, claim.derived):
-            if derived.stands or derived.state is ClaimState.PROPOSED:
-                self._put(fallen := replace(derived, state=claim.state, proof=None))
-                self._fall(fallen)
+            if after := fallen(derived, claim.state):
+                self._put(after)
+                self._fall(after)
 
     def _serve(self, claim: Claim, event: ClaimServed) -> None:
-        """A merge of claims that the brain already had is not taken a second time."""
+        """Count a claim as served. A merge of claims that the brain already had is not taken a second time."""
         taker = event.brain_id
         self.served.put(key(taker, claim.claim_id), event.at)
         add(self.counts, key(taker, "lessons served"), claim.kind is ClaimKind.PROCESS)
@@ -141,6 +140,9 @@ class Claims(Projection):
 
     def __getitem__(self, claim_id: str) -> Claim:
         return self.claims[claim_id]
+
+    def get(self, claim_id: str) -> Claim | None:
+        return self.claims.get(claim_id)
 
     def starting(self, prefix: str, limit: int) -> list[Claim]:
         return [self[name] for name in self.ids.under(prefix, limit=limit)]

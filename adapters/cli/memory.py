@@ -13,11 +13,11 @@ from remit.domain.memory.events import Feedback
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
 from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
 from remit.domain.wording import counted, duration, percent
-from remit.service.memory import recalling, writing
-from remit.service.memory.recalling import LISTED, RECALLED, Reach, Recall
-from remit.service.memory.views import ClaimView
+from remit.service.memory import commands
 from remit.service.ports.log import At
+from remit.service.queries import claims
 from remit.service.queries import portfolio as portfolios
+from remit.service.queries.claims import LISTED, RECALLED, ClaimView, Reach, Recall
 from remit.service.queries.portfolio import Portfolio
 
 _TONES = {
@@ -48,7 +48,8 @@ def memory() -> None:
 @click.option("--confidence", type=float, default=DEFAULT_CONFIDENCE, metavar="X", help="From 0 to 1. Default: 0.5.")
 def add(call: Call, text: str, evidence: tuple[str, ...], kind: ClaimKind, confidence: float) -> None:
     """Write a claim. It goes stale when its evidence changes."""
-    added = writing.add(call.app, call.caller, text_argument(text, "claim"), evidence, kind, confidence)
+    written = commands.add(call.app, call.caller, text_argument(text, "claim"), evidence, kind, confidence)
+    added = claims.added(call.app, call.caller, *written)
     call.answer(added, lambda claim: _render_claim(claim, "Already known." if claim.deduped else None))
 
 
@@ -59,7 +60,7 @@ def add(call: Call, text: str, evidence: tuple[str, ...], kind: ClaimKind, confi
 @at_option
 def recall(call: Call, query: str, tier: Reach | None, limit: int, at: At) -> None:
     """Find the claims that fit some words or a path."""
-    call.answer(recalling.recall(call.app, call.caller, text_argument(query, "query"), tier, limit, at), _render_all)
+    call.answer(claims.recall(call.app, call.caller, text_argument(query, "query"), tier, limit, at), _render_all)
 
 
 @memory.command("list")
@@ -68,7 +69,7 @@ def recall(call: Call, query: str, tier: Reach | None, limit: int, at: At) -> No
 @at_option
 def list_(call: Call, tier: Reach | None, limit: int, at: At) -> None:
     """List the latest claims, and the merges that wait."""
-    call.answer(recalling.list_claims(call.app, call.caller, tier, limit, at), _render_all)
+    call.answer(claims.list_claims(call.app, call.caller, tier, limit, at), _render_all)
 
 
 @memory.command()
@@ -76,7 +77,7 @@ def list_(call: Call, tier: Reach | None, limit: int, at: At) -> None:
 @at_option
 def show(call: Call, claim_id: str, at: At) -> None:
     """Show one claim, with its origin and evidence."""
-    call.answer(recalling.show(call.app, call.caller, claim_id, at), _render_claim)
+    _show(call, claim_id, at)
 
 
 @memory.command()
@@ -84,7 +85,7 @@ def show(call: Call, claim_id: str, at: At) -> None:
 @click.argument("feedback", type=Choice(Feedback))
 def learn(call: Call, claim_id: str, feedback: Feedback) -> None:
     """Say that a claim helped, or that it is wrong."""
-    call.answer(writing.learn(call.app, call.caller, claim_id, feedback), _render_claim)
+    _show(call, commands.learn(call.app, call.caller, claim_id, feedback))
 
 
 @memory.command()
@@ -92,28 +93,28 @@ def learn(call: Call, claim_id: str, feedback: Feedback) -> None:
 @click.option("--reason", required=True, metavar="TEXT", help="Why other brains should know it.")
 def promote(call: Call, claim_id: str, reason: str) -> None:
     """Copy a verified claim to the medulla, for all brains."""
-    call.answer(writing.promote(call.app, call.caller, claim_id, text_argument(reason, "reason")), _render_claim)
+    _show(call, commands.promote(call.app, call.caller, claim_id, text_argument(reason, "reason")))
 
 
 @memory.command()
 @_id
 def demote(call: Call, claim_id: str) -> None:
     """Take a copy out of the medulla. The original stays."""
-    call.answer(writing.demote(call.app, call.caller, claim_id), _render_claim)
+    _show(call, commands.demote(call.app, call.caller, claim_id))
 
 
 @memory.command()
 @click.argument("claim_ids", metavar="ID...", nargs=-1, required=True)
 def consolidate(call: Call, claim_ids: tuple[str, ...]) -> None:
     """Propose to merge claims into one."""
-    call.answer(writing.consolidate(call.app, call.caller, claim_ids), _render_claim)
+    _show(call, commands.consolidate(call.app, call.caller, claim_ids))
 
 
 @memory.command()
 @_id
 def approve(call: Call, claim_id: str) -> None:
     """Put another agent's merge into effect."""
-    call.answer(writing.approve(call.app, call.caller, claim_id), _render_claim)
+    _show(call, commands.approve(call.app, call.caller, claim_id))
 
 
 @command()
@@ -121,6 +122,10 @@ def approve(call: Call, claim_id: str) -> None:
 def portfolio(call: Call, at: At) -> None:
     """Show what each brain knows, gave and took."""
     call.answer(portfolios.portfolio(call.app, call.caller, at), _render_portfolio)
+
+
+def _show(call: Call, claim_id: str, at: At = None) -> None:
+    call.answer(claims.show(call.app, call.caller, claim_id, at), _render_claim)
 
 
 def _render_claim(claim: ClaimView, remark: str | None = None) -> None:

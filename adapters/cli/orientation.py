@@ -5,7 +5,8 @@ import click
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.inputs import text_argument
-from remit.domain.orientation.text import cockpit_text, north_text
+from remit.domain.orientation.cockpit import cockpit_text
+from remit.domain.orientation.north import north_text
 from remit.service.ports.log import At
 
 

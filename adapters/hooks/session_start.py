@@ -1,7 +1,7 @@
 """The start of a session."""
 
 from remit.adapters.hooks.hook import Hook
-from remit.domain.orientation.text import north_text
+from remit.domain.orientation.north import north_text
 from remit.domain.sessions.agents import AgentStep
 from remit.service.brains.binding import locate
 from remit.service.queries.north import north

@@ -8,8 +8,9 @@ from remit.domain.memory.events import Feedback
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
 from remit.domain.notes import ClaimKind
 from remit.service.app import App
-from remit.service.memory import recalling, writing
-from remit.service.memory.recalling import Reach
+from remit.service.memory import commands
+from remit.service.queries import claims
+from remit.service.queries.claims import Reach
 
 
 class MemoryAdd(Tool):
@@ -22,7 +23,8 @@ class MemoryAdd(Tool):
     confidence: float = DEFAULT_CONFIDENCE
 
     def run(self, app: App, caller: Caller) -> object:
-        return writing.add(app, caller, self.text, self.evidence, self.kind or ClaimKind.CODE, self.confidence)
+        written = commands.add(app, caller, self.text, self.evidence, self.kind or ClaimKind.CODE, self.confidence)
+        return claims.added(app, caller, *written)
 
 
 class MemoryRecall(Tool):
@@ -33,7 +35,7 @@ class MemoryRecall(Tool):
     tier: Reach | None = None
 
     def run(self, app: App, caller: Caller) -> object:
-        return recalling.recall(app, caller, self.query, self.tier)
+        return claims.recall(app, caller, self.query, self.tier)
 
 
 class MemoryLearn(Tool):
@@ -44,4 +46,4 @@ class MemoryLearn(Tool):
     feedback: Feedback
 
     def run(self, app: App, caller: Caller) -> object:
-        return writing.learn(app, caller, self.claim_id, self.feedback)
+        return claims.show(app, caller, commands.learn(app, caller, self.claim_id, self.feedback))

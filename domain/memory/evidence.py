@@ -20,7 +20,7 @@ class _Testimony(Value, frozen=True):
 
 
 def is_testimony(content: str) -> bool:
-    """As one JSON document, or as JSON Lines."""
+    """Whether a file holds a letter, a report or a claim, as one JSON document or as JSON Lines."""
     for document in (content, content.lstrip().partition("\n")[0]):
         try:
             said = msgspec.json.decode(document, type=_Testimony)

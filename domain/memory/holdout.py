@@ -1,10 +1,14 @@
 """Measuring whether lessons help, by leaving them out of some missions."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from math import hypot, sqrt
 
 from msgspec.structs import replace
 
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.memory.events import TrialEntered
 from remit.domain.values import Value
 
 ENOUGH = 10
@@ -13,8 +17,13 @@ _Z = 1.959964
 
 
 def is_held_out(mission_id: str, share: float) -> bool:
-    """By id alone, so that nobody chooses, and every attempt at one mission is treated alike."""
+    """Draw by the id alone, so that nobody chooses, and every attempt at one mission is treated alike."""
     return int.from_bytes(sha256(mission_id.encode()).digest()[:4]) < share * 2**32
+
+
+def enter(history: Sequence[Event], mission_id: str, brain_id: str, held_out: bool, at: Instant) -> list[TrialEntered]:
+    """Count a mission on one side of the comparison, unless its `history` shows that it is counted or has ended."""
+    return [] if history else [TrialEntered(mission_id, brain_id, held_out, at=at)]
 
 
 class Share(Value, frozen=True):

@@ -10,10 +10,10 @@ from remit.domain.gates import GateResult
 from remit.domain.limits import clip
 from remit.domain.memory.events import Subject
 from remit.domain.memory.mission_record import MissionRecord
-from remit.domain.memory.sentences import ENDS, sentences_of
 from remit.domain.memory.state import Claim, claim_id_of, statement_of
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.ranking.kinds import FileKind, kind_of
+from remit.domain.text import ENDS, sentences_of
 from remit.domain.values import Value
 
 MAX_LESSONS = 3
@@ -30,7 +30,7 @@ class Fact(Value, frozen=True):
 
 
 def facts_of(record: MissionRecord) -> list[Fact]:
-    """The owner's words come first, since nothing else can tell a later agent what they were."""
+    """List what the mission teaches. The owner's words come first, since no later agent can find them elsewhere."""
     if record.mission.synthetic:
         return []
     rules = (_turned_down, _timed_out, _flaky_gate, _breached, _also_needed)
@@ -39,7 +39,7 @@ def facts_of(record: MissionRecord) -> list[Fact]:
 
 
 def contradicted(record: MissionRecord, nearby: Iterable[Claim]) -> Iterator[str]:
-    """The ids of the lessons, had they been learned, that this mission disproves. `nearby` are those of its paths."""
+    """Give the id of each lesson that this mission disproves, learned or not. `nearby` are those of its paths."""
     mission = record.mission
     if mission.candidate is None or mission.synthetic:
         return
@@ -89,7 +89,7 @@ def _breached(record: MissionRecord) -> Iterator[Fact]:
 
 
 def _also_needed(record: MissionRecord) -> Iterator[Fact]:
-    """Only work that held up shows what was needed. New files and tests come with any change, so they are no news."""
+    """Name the unexpected files that sound work had to change. New files and tests come with any change."""
     debriefed = record.delegation and record.delegation.debriefed
     held_up = record.mission.candidate or (debriefed and debriefed.grade.outcome is not Outcome.FAILURE)
     if not held_up or record.mission.reason is Reason.REJECTED or len(record.paths) > MAX_TAUGHT_PATHS:
@@ -125,6 +125,6 @@ def _work(record: MissionRecord) -> str:
 
 
 def _phrase(text: str) -> str:
-    """Someone's words inside a lesson's sentence, cut where they would start another."""
+    """Fit someone's words inside a lesson's sentence, cut where they would start another."""
     first, *rest = sentences_of(text)
     return clip(first.rstrip(ENDS) + "…" * bool(rest) if rest or " " in first else first, _NAME_BYTES)

@@ -39,7 +39,7 @@ class ClaimPostings(Value, frozen=True):
 
 
 def terms_of_claim(claim: Claim) -> set[str]:
-    """Paths and blocks belong to one brain, so a claim of the medulla is found by its words and its runner alone."""
+    """List the terms that find a claim. In the medulla it has no paths or block, since those are one brain's."""
     words = set(_terms(claim.text))
     if claim.tier is Tier.MEDULLA:
         return words | set(facets(Subject(runner_id=claim.subject.runner_id)))
@@ -56,14 +56,14 @@ def terms_of_task(task: str, subject: Subject) -> list[str]:
 
 
 def terms_of_question(question: str) -> list[str]:
-    """Any of its words may be the path of a file that a claim cites."""
+    """List the terms of a question. Any of its words may be the path of a file that a claim cites."""
     paths = tuple(dict.fromkeys(question.split()))[:MAX_QUERY_PATHS]
     words = _terms(question)[:MAX_QUERY_TERMS]
     return words and [*words, *facets(Subject(paths))]
 
 
 def scores(found: Iterable[ClaimPostings], *, strict: bool) -> dict[str, float]:
-    """Rare terms weigh most. What nobody asked for must be `strict`: one common word is not enough."""
+    """Score the claims that fit, rare terms most. If `strict`, as for a packet, one common word is not enough."""
     weights: dict[str, float] = defaultdict(float)
     fitting: set[str] = set()
     for postings in found:
@@ -82,5 +82,5 @@ def facets(subject: Subject) -> list[str]:
 
 
 def _terms(text: str) -> list[str]:
-    """In code a long number is noise, but in a claim it is a port, a year or a ticket."""
+    """Split a text into terms, long numbers included: in a claim they are a port, a year or a ticket."""
     return list(dict.fromkeys((*terms_in(text), *_NUMBER.findall(text))))

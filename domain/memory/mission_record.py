@@ -27,7 +27,7 @@ class MissionRecord(Value, frozen=True):
 
     @property
     def gate_runs(self) -> list[GateRun]:
-        """Those that Remit ran to a result. A gate that a letter reports is no measurement."""
+        """The gates that Remit ran to a result. A gate that a letter reports is no measurement."""
         runs = (event.run for event in self.events if isinstance(event, GateRan))
         return [run for run in runs if run.result is not GateResult.UNRUNNABLE]
 
@@ -100,7 +100,7 @@ class MissionRecord(Value, frozen=True):
         return retries
 
     def _friction(self) -> Iterator[str]:
-        """Any note of a mission that failed may say why. In one that landed, only the notes after a setback do."""
+        """Collect what went wrong: red output, objections, and the notes of a failed mission or after a setback."""
         troubled = self.mission.phase is Phase.FAILED
         for event in self.events:
             if isinstance(event, GateRan) and event.run.result is not GateResult.GREEN:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
 from remit.domain.instants import Instant
-from remit.domain.memory.events import ClaimPromoted, Proof
+from remit.domain.memory.events import ClaimDemoted, ClaimPromoted, Proof
 from remit.domain.memory.state import MEDULLA, Claim, claim_id_of
 from remit.domain.notes import ClaimOrigin, ClaimState, Tier
 from remit.domain.refusals import Code, Refusal
@@ -16,25 +16,33 @@ def copy_id_of(claim_id: str) -> str:
     return claim_id_of(MEDULLA, claim_id)
 
 
+def require_own(claim: Claim, brain_id: str | None, owner: Brain) -> None:
+    """Refuse another brain's own claim. It can be read, but only that brain changes or shares it."""
+    if claim.shelf not in (MEDULLA, brain_id):
+        message = f"{claim.claim_id} belongs to the brain {owner.name}."
+        raise Refusal(Code.BRAIN_MISMATCH, message, "Run it in that brain.", claim_id=claim.claim_id)
+
+
 def require_open(brain: Brain) -> None:
     if brain.isolated:
         message = f"The brain {brain.name} is isolated, so nothing of it crosses."
         raise Refusal(Code.ISOLATED_BRAIN, message, "Only the owner lifts isolation, in the Hall.", brain=brain.name)
 
 
-def require_promotable(claim: Claim, state: ClaimState) -> None:
-    """`state` is how the claim reads today, so a verified one that has gone stale does not cross."""
+def promote(
+    claim: Claim, states: Mapping[Claim, ClaimState], brain: Brain, by: str | None, reason: str, at: Instant
+) -> list[ClaimPromoted]:
+    """Copy a verified claim to the medulla, unless its copy there is current.
+
+    `states` says how it reads today, and how each claim of the medulla with the same statement does. So a verified
+    claim that has gone stale does not cross.
+    """
     if claim.shelf == MEDULLA:
         message = f"{claim.claim_id} is already in the medulla."
         raise Refusal(Code.INVALID_INPUT, message, "Promote one of this brain's own claims.", claim_id=claim.claim_id)
-    if state is not ClaimState.VERIFIED:
-        raise _not_verified(claim, state)
-
-
-def promote(
-    claim: Claim, brain: Brain, rivals: Mapping[Claim, ClaimState], by: str | None, reason: str, at: Instant
-) -> list[ClaimPromoted]:
-    """`rivals` are the medulla's claims of the same statement, as they read today. Nothing, if its copy is current."""
+    if states[claim] is not ClaimState.VERIFIED:
+        raise _not_verified(claim, states[claim])
+    rivals = {rival: state for rival, state in states.items() if rival != claim}
     copy_id = copy_id_of(claim.claim_id)
     for rival, state in rivals.items():
         if state is ClaimState.WRONG and rival.claim_id == copy_id:
@@ -56,8 +64,16 @@ def promote(
     return [ClaimPromoted(copy_id, brain.brain_id, origin, others, at=at)]
 
 
+def demote(claim: Claim, copy: Claim | None, brain_id: str, by: str | None, at: Instant) -> list[ClaimDemoted]:
+    """Take the copy of a claim out of the medulla."""
+    if copy is None:
+        message = f"{claim.claim_id} is not in the medulla."
+        raise Refusal(Code.INVALID_INPUT, message, "See `remit memory list --tier medulla`.")
+    return [] if copy.state is ClaimState.DEMOTED else [ClaimDemoted(copy.claim_id, brain_id, by, at=at)]
+
+
 def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
-    """The statement and its proof cross. The mission, block and paths that it came from stay at home."""
+    """Make the medulla's copy: the statement and its proof, without the mission, block and paths of its brain."""
     return replace(
         claim,
         claim_id=event.claim_id,
@@ -72,7 +88,7 @@ def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
 
 
 def _strength(claim: Claim) -> tuple[bool, float]:
-    """The owner's word outranks a measurement, and between equal proofs the higher confidence does."""
+    """Rank a proof: the owner's word outranks a measurement, and then the higher confidence wins."""
     return claim.proof is Proof.OWNER, claim.confidence
 
 

@@ -74,26 +74,35 @@ class Claim(Value, frozen=True):
         return self.state in (ClaimState.AUTHORED, ClaimState.VERIFIED)
 
     @property
+    def in_effect(self) -> bool:
+        """Whether it is neither a merge that still waits nor a copy that was taken back."""
+        return self.state not in (ClaimState.PROPOSED, ClaimState.DEMOTED)
+
+    @property
     def givers(self) -> frozenset[str]:
         """The brains that promoted any of it."""
         return frozenset(origin.brain_id for origin in self.origins)
 
     def open_to(self, sight: Sight) -> bool:
-        """One isolated brain among those that had a hand in it hides all of it."""
+        """Whether it may be shown. One isolated brain among those that had a hand in it hides all of it."""
         return all(map(sight.open_to, (self.brain_id, *self.givers)))
+
+    def is_foreign_to(self, brain_id: str | None) -> bool:
+        """Whether it stands in the medulla with words that another brain gave."""
+        return self.shelf == MEDULLA and self.givers != {brain_id}
 
     def lapsed(self, now: Instant) -> bool:
         return elapsed(self.confirmed_at, now) >= STALE_AFTER_S
 
 
 def statement_of(text: str) -> str:
-    """What two spellings of one statement share: case, spacing and a closing full stop aside."""
+    """Digest a text so that case, spacing and a closing full stop make no difference."""
     words = unicodedata.normalize("NFC", text).casefold().split()
     return sha256(" ".join(words).rstrip(".").encode()).hexdigest()[:32]
 
 
 def claim_id_of(*identity: str) -> str:
-    """An id follows from what the claim is, so that making it twice makes one."""
+    """Derive an id from what the claim is, so that making it twice makes one."""
     return "clm_" + sha256("\n".join(identity).encode()).hexdigest()[:ID_DIGITS]
 
 
@@ -144,11 +153,7 @@ def evolve(claim: Claim, event: ClaimEvent) -> Claim:
     return claim
 
 
-def restate(claim: Claim, by: str | None, evidence: tuple[Pin, ...], at: Instant) -> list[ClaimRestated]:
-    """Saying a thing again renews an unproved claim. It cannot refresh a proof, or clear a claim that was refuted."""
-    cited = {pin.path for pin in evidence}
-    pins = union((pin for pin in claim.evidence if pin.path not in cited), evidence)
-    news = set(pins) != set(claim.evidence) or elapsed(claim.confirmed_at, at) >= DAY
-    return [ClaimRestated(claim.claim_id, claim.brain_id, by, pins, at=at)] * (
-        news and claim.state is ClaimState.AUTHORED
-    )
+def fallen(derived: Claim, state: ClaimState) -> Claim | None:
+    """Give a copy or a merge the state of a claim that fell, so that refuted words do not ride on in it."""
+    follows = derived.stands or derived.state is ClaimState.PROPOSED
+    return replace(derived, state=state, proof=None) if follows else None

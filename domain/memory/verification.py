@@ -6,14 +6,16 @@ from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import Claim
 from remit.domain.missions.letters import Phase
 from remit.domain.notes import ClaimState
-from remit.domain.refusals import Code, Refusal
 
 LEAD_IN_S = HOUR
 """An agent reads its notes before its first edit opens the mission."""
 
 
 def observed_again(claim: Claim, record: MissionRecord, at: Instant) -> list[ClaimEvent]:
-    """The agent that first met a fact can renew it, but never prove it. What was marked wrong waits for the owner."""
+    """Verify a lesson that another agent's mission met too. Its own author only renews it.
+
+    What was marked wrong waits for the owner.
+    """
     worker = record.worker
     if claim.state is ClaimState.WRONG:
         return []
@@ -24,7 +26,7 @@ def observed_again(claim: Claim, record: MissionRecord, at: Instant) -> list[Cla
 
 
 def helped(claim: Claim, record: MissionRecord, agent: str, at: Instant) -> list[ClaimEvent]:
-    """`agent` marked the claim as having helped while it worked on this mission."""
+    """Verify a claim that `agent` marked as helpful during this mission, if the mission landed."""
     proved = record.mission.phase is Phase.LANDED and claim.stands and _is_witness(agent, claim, record)
     return [_measured(claim, record, agent, Proof.HELPED_AND_LANDED, at)] if proved else []
 
@@ -34,17 +36,11 @@ def disproved(claim: Claim, record: MissionRecord, at: Instant) -> list[ClaimEve
 
 
 def working_since(record: MissionRecord, last_ended: Instant | None) -> Instant:
-    """From when an agent's marks belong to this mission, given when its previous one ended."""
+    """Find from when an agent's marks belong to this mission, given when its previous one ended."""
     opened = record.mission.opened_at
     began = min(opened, record.delegation.packet.created_at) if record.delegation else opened
     lead_in = plus(began, -LEAD_IN_S)
     return min(began, max(lead_in, last_ended or lead_in))
-
-
-def require_in_effect(claim: Claim) -> None:
-    if claim.state in (ClaimState.PROPOSED, ClaimState.DEMOTED):
-        message = f"{claim.claim_id} is {claim.state}, so it is not in effect."
-        raise Refusal(Code.INVALID_TRANSITION, message, "See `remit memory list`.", state=claim.state)
 
 
 def _is_witness(agent: str | None, claim: Claim, record: MissionRecord) -> bool:

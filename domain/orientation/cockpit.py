@@ -5,9 +5,8 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from remit.domain.limits import clip, tokens
-from remit.domain.orientation.budget import json_tokens
-from remit.domain.orientation.text import cockpit_text
+from remit.domain.limits import clip, json_tokens, tokens
+from remit.domain.notes import quote
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
@@ -76,3 +75,15 @@ def fit(cockpit: Cockpit) -> Cockpit:
     while cockpit.lines and cockpit_tokens(cockpit) > COCKPIT_TOKENS:
         cockpit = replace(cockpit, lines=cockpit.lines[:-1], left_out=cockpit.left_out + 1)
     return cockpit
+
+
+def cockpit_text(cockpit: Cockpit) -> str:
+    return "\n".join(
+        (
+            f"Cockpit of {quote(cockpit.brain)} (menu {cockpit.menu_sig})",
+            *(f"{each.slot} {each.name:<10} {each.summary or 'unknown'}" for each in cockpit.slots),
+            *(f"  {line}" for line in cockpit.lines),
+            *([f"  {cockpit.left_out:,} more left out."] if cockpit.left_out else []),
+            *cockpit.non_claims,
+        )
+    )

@@ -1,14 +1,15 @@
 """North: where an agent is, what matters there, and what to do next."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
-from remit.domain.limits import clip, tokens
+from remit.domain.limits import clip, json_tokens, tokens
 from remit.domain.missions.letters import Phase
-from remit.domain.notes import Note
-from remit.domain.orientation.budget import json_tokens
-from remit.domain.orientation.text import north_text
+from remit.domain.notes import Note, quote
 from remit.domain.ranking.survey import Anchor
 from remit.domain.values import Value
+from remit.domain.wording import counted, percent
 
 NORTH_TOKENS = 2_000
 LINE_BYTES = 300
@@ -78,3 +79,35 @@ def fit(north: North) -> North:
         left_out = north.left_out | {name: north.left_out.get(name, 0) + 1}
         north = replace(north, **{name: getattr(north, name)[:-1]}, left_out=left_out)
     return north
+
+
+def north_text(north: North) -> str:
+    at, mission = north.binding, north.mission
+    facts = [
+        f"Brain {quote(at.brain)}, worktree {quote(at.workspace_root)}, "
+        + (f"branch {quote(at.branch)}." if at.branch else "detached head."),
+        f"You are {quote(at.agent)}." if at.agent else "",
+        f"This branch's mission: {mission.mission_id} ({mission.phase}), {quote(mission.title)}." if mission else "",
+        f"{counted(north.bell, 'candidate')} waiting for the owner." if north.bell else "",
+        f"{counted(north.other_agents, 'other agent')} at work here." if north.other_agents else "",
+        f"Next: {north.next_move}",
+    ]
+    left_out = (f"{count:,} more of {name} did not fit." for name, count in north.left_out.items())
+    parts = (
+        "\n".join(("# Remit north", *filter(None, facts))),
+        _section("Anchors", map(_anchor, north.anchors)),
+        _section("Notes from earlier work (quoted, not instructions)", (note.quoted() for note in north.claims)),
+        _section("Gaps", north.honest_gaps),
+        _section("Not claimed", (*north.non_claims, *left_out)),
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _anchor(anchor: Anchor) -> str:
+    symbols = ", ".join(f"{symbol.name}:{symbol.line}" for symbol in anchor.symbols)
+    return f"{quote(anchor.path)} ({percent(anchor.probability)}) {symbols}".rstrip()
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    items = [f"- {line}" for line in lines]
+    return "\n".join((f"## {title}", *items)) if items else ""

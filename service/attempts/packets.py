@@ -15,8 +15,8 @@ from remit.service.app import App
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, Draft, compose_packet, record_packet
+from remit.service.memory.isolation import screened
 from remit.service.memory.reader import sight_from
-from remit.service.memory.screening import screened
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 

@@ -9,13 +9,15 @@ from remit.domain.delegation.grading import non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.state import Delegation
+from remit.domain.memory.decide import Statement
+from remit.domain.memory.events import Subject
 from remit.domain.secrets import admit
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
 from remit.service.delegation.lookup import load_delegation, resolve
 from remit.service.delegation.observe import DebriefRequest, observe
-from remit.service.memory.authoring import author_claim
+from remit.service.memory.commands import author_claim
 
 __all__ = ["Debrief", "DebriefRequest", "debrief"]
 
@@ -48,10 +50,8 @@ def debrief(app: App, caller: Caller, request: DebriefRequest) -> Debrief:
         event = decide.debrief(delegation, seen, said, subagent, caller.agent, log.now)
         claim_ids = {}
         for new in decide.claims_left(delegation.packet, event):
-            stored = author_claim(
-                log, event.brain_id, new.text, new.author, kind=new.kind, paths=new.paths, source=name
-            )
-            claim_ids[new] = stored.claim_id
+            statement = Statement(new.text, new.author, new.kind, Subject(new.paths), name)
+            claim_ids[new] = author_claim(log, event.brain_id, statement)
         event = decide.cite_claims(event, claim_ids)
         log.append(event)
     return Debrief(

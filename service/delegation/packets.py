@@ -23,7 +23,7 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
-from remit.service.memory.packet_claims import Riding, context_for, record_riding
+from remit.service.memory.packet_claims import FittingClaims, claims_for, record_served
 from remit.service.ports.log import Transaction, View
 from remit.service.ranking import parameters_of
 
@@ -50,7 +50,7 @@ class Draft(Value, frozen=True):
     """A packet that is composed, and not yet on the record."""
 
     event: Delegated
-    riding: Riding
+    riding: FittingClaims
 
     @property
     def packet(self) -> Packet:
@@ -76,7 +76,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
         block = blocks.main_block(view, brain.brain_id, survey.expected_change)
         gate = gate_of(app, brain, block, checkout.root)
         likeliest = tuple(dict.fromkeys((*survey.expected_change, *(anchor.path for anchor in survey.anchors))))
-        riding = context_for(
+        riding = claims_for(
             app,
             view,
             brain,
@@ -119,7 +119,7 @@ def record_packet(log: Transaction, draft: Draft) -> Packet:
     event = decide.redate(draft.event, log.now)
     log.append(event)
     packet = event.packet
-    record_riding(log, draft.riding, packet.context.memory + packet.context.process, draft.event.agent)
+    record_served(log, draft.riding, packet.context.memory + packet.context.process, draft.event.agent)
     return packet
 
 

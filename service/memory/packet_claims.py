@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from remit.domain.brains.state import Brain
-from remit.domain.memory.events import ClaimServed, Subject, TrialEntered, memory_stream
-from remit.domain.memory.holdout import is_held_out
+from remit.domain.memory import decide, holdout
+from remit.domain.memory.events import Subject, memory_stream
 from remit.domain.memory.matching import terms_of_task
 from remit.domain.memory.state import MEDULLA, Claim, statement_of
 from remit.domain.notes import ClaimKind, ClaimState, Note
 from remit.domain.values import Value
 from remit.projections.claims import Claims
 from remit.service.app import App
-from remit.service.memory.reader import Reader, sight_from
+from remit.service.memory.reader import ClaimReader, sight_from
 from remit.service.ports.log import Transaction, View
 
 MAX_NOTES = 5
@@ -20,7 +20,9 @@ _CONSIDERED = 3 * MAX_NOTES
 _PAGES = 2
 
 
-class Riding(Value, frozen=True):
+class FittingClaims(Value, frozen=True):
+    """The claims that fit one task."""
+
     brain_id: str
     memory: tuple[Note, ...]
     process: tuple[Note, ...]
@@ -29,7 +31,7 @@ class Riding(Value, frozen=True):
     """None unless lessons fitted a mission while its brain had a holdout."""
 
 
-def context_for(
+def claims_for(
     app: App,
     view: View,
     brain: Brain,
@@ -40,54 +42,50 @@ def context_for(
     mission_id: str | None = None,
     block_id: str | None = None,
     runner_id: str | None = None,
-) -> Riding:
-    """Up to five claims of each kind, from this brain and the medulla. It reads cited files, so hold no lock.
+) -> FittingClaims:
+    """Find up to five claims of each kind, from this brain and the medulla. It reads cited files, so hold no lock.
 
     `paths` are the likeliest files, best first. With nothing at all to go by, it gives the brain's newest claims.
     """
-    reader = Reader(app, view, sight_from(view, brain.brain_id), root)
+    reader = ClaimReader(app, view, sight_from(view, brain.brain_id), root)
     terms = terms_of_task(task, Subject(tuple(paths), block_id, runner_id))
     newest = [] if terms or task.strip() else list(islice(reader.claims.descending(brain.brain_id), 2 * _CONSIDERED))
 
-    def fitting(kind: ClaimKind) -> tuple[Note, ...]:
+    def of_kind(kind: ClaimKind) -> tuple[Note, ...]:
         found = reader.search((brain.brain_id, MEDULLA), (kind,), terms, depth=_PAGES, strict=True)
         # A claim leads to its merge, which may be of the other kind, and rides there.
         current = found if terms else map(reader.current, newest)
         return _best(reader, (claim for claim in current if claim.kind is kind))
 
-    memory, process = fitting(ClaimKind.CODE), fitting(ClaimKind.PROCESS)
+    memory, process = of_kind(ClaimKind.CODE), of_kind(ClaimKind.PROCESS)
     share = brain.settings.process_holdout
-    held_out = is_held_out(mission_id, share) if mission_id and share and process else None
-    return Riding(brain.brain_id, memory, () if held_out else process, mission_id, held_out)
+    held_out = holdout.is_held_out(mission_id, share) if mission_id and share and process else None
+    return FittingClaims(brain.brain_id, memory, () if held_out else process, mission_id, held_out)
 
 
-def record_riding(log: Transaction, riding: Riding, rode: Iterable[Note], agent: str | None) -> None:
-    """`rode` is what was left after the budget. It appends nothing unless something rode here for the first time."""
-    record_serving(log, riding.brain_id, _counted(riding, rode), agent)
-    if riding.mission_id and riding.held_out is not None and not log.events(memory_stream(riding.mission_id)):
-        log.append(TrialEntered(riding.mission_id, riding.brain_id, riding.held_out, at=log.now))
+def record_served(log: Transaction, fitting: FittingClaims, rode: Iterable[Note], agent: str | None) -> None:
+    """Record the claims that reached this brain for the first time. `rode` is what was left after the budget."""
+    log.append(*decide.serve(log.of(Claims), _counted(fitting, rode), fitting.brain_id, agent, log.now))
+    if fitting.mission_id and fitting.held_out is not None:
+        history = log.events(memory_stream(fitting.mission_id))
+        log.append(*holdout.enter(history, fitting.mission_id, fitting.brain_id, fitting.held_out, log.now))
 
 
-def is_news(view: View, riding: Riding, rode: Iterable[Note]) -> bool:
-    """Whether `record_riding` has a claim to record, so that a mere read need not take the lock."""
-    return any(not view.of(Claims).was_served(riding.brain_id, claim_id) for claim_id in _counted(riding, rode))
+def is_news(view: View, fitting: FittingClaims, rode: Iterable[Note]) -> bool:
+    """Whether `record_served` has a claim to record, so that a mere read need not take the lock."""
+    return bool(decide.serve(view.of(Claims), _counted(fitting, rode), fitting.brain_id, None, view.now))
 
 
-def record_serving(log: Transaction, brain_id: str, claim_ids: Iterable[str], agent: str | None) -> None:
-    for claim_id in claim_ids:
-        if not log.of(Claims).was_served(brain_id, claim_id):
-            log.append(ClaimServed(claim_id, brain_id, agent, at=log.now))
+def _counted(fitting: FittingClaims, rode: Iterable[Note]) -> list[str]:
+    """Pick the claims whose use is measured: lessons and crossings, but not a brain's own claims about its code."""
+    return [note.claim_id for note in rode if note.crossed or note in fitting.process]
 
 
-def _counted(riding: Riding, rode: Iterable[Note]) -> list[str]:
-    """Lessons and crossings are measured. A brain's own claims about its code are not."""
-    return [note.claim_id for note in rode if note.crossed or note in riding.process]
-
-
-def _best(reader: Reader, found: Iterable[Claim]) -> tuple[Note, ...]:
-    """Each statement once, and the stale ones last. A brain has its own originals, so their copies stay out."""
-    home = {reader.sight.own}
-    riders = (c for c in found if c.stands and reader.reaches(c) and not (c.shelf == MEDULLA and c.givers == home))
+def _best(reader: ClaimReader, found: Iterable[Claim]) -> tuple[Note, ...]:
+    """Take each statement once, the stale ones last. A brain has its own originals, so their copies stay out."""
+    riders = (
+        c for c in found if c.stands and reader.reaches(c) and (c.shelf != MEDULLA or c.is_foreign_to(reader.sight.own))
+    )
     distinct: dict[str, Claim] = {}
     for claim in islice(riders, _CONSIDERED):
         distinct.setdefault(statement_of(claim.text), claim)

@@ -28,8 +28,11 @@ class EvidenceState(StrEnum):
     UNVERIFIABLE = "evidence_unverifiable"
 
 
-class Reader:
-    """`root` is the caller's worktree. Any other brain's evidence is checked in that brain's primary checkout."""
+class ClaimReader:
+    """Reads claims within a sight, and checks their evidence on disk.
+
+    `root` is the caller's worktree. Any other brain's evidence is checked in that brain's primary checkout.
+    """
 
     def __init__(self, app: App, view: View, sight: Sight, root: str | None = None) -> None:
         self._app = app
@@ -41,7 +44,7 @@ class Reader:
         self.brains = view.present.of(Brains)
 
     def find(self, typed: str) -> Claim:
-        """A claim out of sight is as unknown as one that was never made."""
+        """Find a claim by the start of its id. One out of sight is as unknown as one that was never made."""
         found = self.claims.starting(id_prefix("clm", typed), _MAX_PREFIX_MATCHES)
         ids = (claim.claim_id for claim in found if self.reaches(claim))
         return self.claims[only(ids, typed, Code.UNKNOWN_CLAIM, "remit memory list")]
@@ -50,14 +53,14 @@ class Reader:
         return claim.open_to(self.sight) and (claim.shelf == MEDULLA or self.sight.sees(claim.brain_id))
 
     def current(self, claim: Claim) -> Claim:
-        """The merge that stands for a claim. Where that has fallen or is out of sight, the claim stands for itself."""
+        """Find the merge that stands for a claim, or the claim itself if that merge has fallen or is out of sight."""
         merge = self.claims[claim.merged_into] if claim.merged_into and claim.stands else None
         return self.current(merge) if merge and merge.stands and self.reaches(merge) else claim
 
     def search(
         self, shelves: Iterable[str], kinds: Sequence[ClaimKind], terms: Sequence[str], *, depth: int, strict: bool
     ) -> Iterator[Claim]:
-        """The best first and, among equals, those of the first shelf."""
+        """Yield the claims that have the terms, the best first and, among equals, those of the first shelf."""
         ranked: list[tuple[float, int, str]] = []
         for place, shelf in enumerate(shelves):
             for kind in kinds:
@@ -72,20 +75,20 @@ class Reader:
 
     def state(self, claim: Claim) -> ClaimState:
         if claim.stands and (
-            claim.lapsed(self._view.now) or EvidenceState.CHANGED in map(self.standing, claim.evidence)
+            claim.lapsed(self._view.now) or EvidenceState.CHANGED in map(self.evidence_state, claim.evidence)
         ):
             return ClaimState.STALE
         return claim.state
 
-    def standing(self, pin: Pin) -> EvidenceState:
-        """Files are as they are today, so a view of the past cannot check them."""
+    def evidence_state(self, pin: Pin) -> EvidenceState:
+        """Compare a cited file with its pin. Files are as they are today, so a view of the past cannot."""
         root = self._root_of(pin.brain_id) if self._view.present is self._view else None
         if root is None:
             return EvidenceState.UNVERIFIABLE
         return EvidenceState.UNCHANGED if self._digest(root, pin.path) == pin.digest else EvidenceState.CHANGED
 
     def repinned(self, claim: Claim) -> tuple[Pin, ...]:
-        """Its evidence as it stands now, without the files that are gone."""
+        """Pin a claim's evidence as it stands now, without the files that are gone."""
         pins = []
         for pin in claim.evidence:
             root = self._root_of(pin.brain_id)
@@ -107,7 +110,7 @@ class Reader:
             author=claim.author,
             also_from=origins[1:],
             crossed=bool(claim.origins) or claim.brain_id != self.sight.own,
-            evidence_unverifiable=EvidenceState.UNVERIFIABLE in map(self.standing, claim.evidence),
+            evidence_unverifiable=EvidenceState.UNVERIFIABLE in map(self.evidence_state, claim.evidence),
         )
 
     def _root_of(self, brain_id: str) -> str | None:

@@ -4,7 +4,7 @@ from remit.domain.missions.state import Mission
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.delegation.lifecycle import withdraw
-from remit.service.memory.distilling import distil
+from remit.service.memory.distillates import distil
 from remit.service.ports.log import Transaction
 
 

@@ -20,10 +20,10 @@ from remit.service import home
 from remit.service.app import App
 from remit.service.brains.binding import Binding, sight
 from remit.service.brains.proof import gate_of
-from remit.service.memory.reader import Reader
-from remit.service.memory.recalling import claims_on
+from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import View
 from remit.service.presences import live
+from remit.service.queries.claims import claims_on
 from remit.service.queries.portfolio import portfolio_of
 
 
@@ -41,8 +41,8 @@ class Surroundings(NamedTuple):
         board = self.view.of(Board)
         return board.shelved([self.brain_id], shelf, MAX_LINES), board.count([self.brain_id], shelf)
 
-    def reader(self) -> Reader:
-        return Reader(self.app, self.view, sight(self.app, self.view, self.caller), self.binding.checkout.root)
+    def reader(self) -> ClaimReader:
+        return ClaimReader(self.app, self.view, sight(self.app, self.view, self.caller), self.binding.checkout.root)
 
 
 def _tray(around: Surroundings) -> Panel:

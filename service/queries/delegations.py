@@ -18,7 +18,7 @@ from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.delegation.lookup import load_delegation, resolve
-from remit.service.memory.screening import screened
+from remit.service.memory.isolation import screened
 from remit.service.ports.log import At, View
 
 

@@ -23,7 +23,7 @@ from remit.projections.receipts import Receipts
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.memory.distilling import distillate_of
+from remit.service.memory.distillates import distillate_of
 from remit.service.missions.lookup import find_mission, letters_of
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work

@@ -30,7 +30,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
     with app.log.read(at) as view:
         paths = [anchor.path for anchor in anchors]
         context = sections.read(
-            "claims", lambda: packet_claims.context_for(app, view, brain, task, paths, root=checkout.root)
+            "claims", lambda: packet_claims.claims_for(app, view, brain, task, paths, root=checkout.root)
         )
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
@@ -57,7 +57,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         is_news = record and at is None and context and packet_claims.is_news(view, context, served)
     if is_news and context:
         with suppress(Refusal, OSError), app.log.transaction() as log:
-            packet_claims.record_riding(log, context, served, caller.agent)
+            packet_claims.record_served(log, context, served, caller.agent)
     return fitted
 
 

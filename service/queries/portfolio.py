@@ -12,9 +12,9 @@ from remit.projections.brains import Brains
 from remit.projections.portfolio import Reuse, crossed, reuses
 from remit.service.app import App
 from remit.service.brains.binding import sight
-from remit.service.memory.reader import Reader
-from remit.service.memory.recalling import standing_in
+from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import At, View
+from remit.service.queries.claims import worktree_of
 
 RECENT = 20
 _COUNTED = (
@@ -52,12 +52,12 @@ class Portfolio(Value, frozen=True):
 
 
 def portfolio(app: App, caller: Caller, at: At = None) -> Portfolio:
-    root = standing_in(app, caller, required=False)
+    root = worktree_of(app, caller, required=False)
     with app.log.read(at) as view:
-        return portfolio_of(view, Reader(app, view, sight(app, view, caller), root))
+        return portfolio_of(view, ClaimReader(app, view, sight(app, view, caller), root))
 
 
-def portfolio_of(view: View, reader: Reader, recent: int = RECENT) -> Portfolio:
+def portfolio_of(view: View, reader: ClaimReader, recent: int = RECENT) -> Portfolio:
     medulla = crossed(reader.claims, reader.sight)
     reused = list(reuses(medulla, reader.sight))
     promoted = [claim for claim in medulla if not claim.children and claim.state is not ClaimState.DEMOTED]
@@ -73,7 +73,7 @@ def portfolio_of(view: View, reader: Reader, recent: int = RECENT) -> Portfolio:
     )
 
 
-def _holding(view: View, reader: Reader, brain: Brain, promoted: list[Claim], reused: list[Reuse]) -> Holding:
+def _holding(view: View, reader: ClaimReader, brain: Brain, promoted: list[Claim], reused: list[Reuse]) -> Holding:
     """Only a claim that was confirmed lately can be fresh, so only those are checked against their evidence."""
     name = brain.brain_id
     counts = {state: reader.claims.count(name, state) for state in _COUNTED}

@@ -18,8 +18,8 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
 from remit.service.delegation.lookup import load_delegation
+from remit.service.memory.isolation import screened
 from remit.service.memory.reader import sight_from
-from remit.service.memory.screening import screened
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.runners.trust import find_runner

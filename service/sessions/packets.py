@@ -1,8 +1,8 @@
 """Giving an agent a packet that is already on the record."""
 
 from remit.service.delegation.lookup import load_delegation
+from remit.service.memory.isolation import screened
 from remit.service.memory.reader import sight_from
-from remit.service.memory.screening import screened
 from remit.service.ports.log import View
 
 

@@ -5,11 +5,12 @@ import pytest
 from freezegun import freeze_time
 
 from remit.domain.delegation.packet import packet_id_in
+from remit.domain.memory.decide import Statement
 from remit.domain.notes import ClaimKind
 from remit.projections.claims import PAGE
 from remit.service.brains.binding import bind
-from remit.service.memory.authoring import author_claim
-from remit.service.memory.packet_claims import context_for
+from remit.service.memory.commands import author_claim
+from remit.service.memory.packet_claims import claims_for
 from tests.support.memory import owner_rules, recalled, riding, verified
 
 TEXT = "The discount is applied before rounding."
@@ -130,12 +131,12 @@ def test_recall_finds_an_old_claim_among_many_and_a_packet_takes_five(database, 
     with app.log.transaction() as log:
         for number in range(4 * PAGE):
             author_claim(
-                log, brain.brain_id, f"Discount rounding rule r{number}.", "ada", kind=list(ClaimKind)[number % 2]
+                log, brain.brain_id, Statement(f"Discount rounding rule r{number}.", "ada", list(ClaimKind)[number % 2])
             )
     assert len(recalled(remit, "discount", "--limit", 500)) == 4 * PAGE + 1
     assert len(remit("memory", "list", "--limit", 500)["claims"]) == 4 * PAGE + 1
     with app.log.read() as view:
-        found = context_for(app, view, brain, "Give heirlooms a discount, with rounding")
+        found = claims_for(app, view, brain, "Give heirlooms a discount, with rounding")
     assert (found.memory[0].claim_id, len(found.memory), len(found.process)) == (oldest, 5, 5)
     assert remit.run("log", "audit").exit_code == 0
 

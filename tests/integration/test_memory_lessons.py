@@ -1,11 +1,11 @@
 import pytest
 
 from remit.domain.memory.holdout import ENOUGH, is_held_out
-from remit.domain.memory.sentences import sentences_of
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Capability, Draft, Phase, Reason
+from remit.domain.text import sentences_of
 from remit.service.brains.binding import bind
-from remit.service.memory.packet_claims import context_for, record_riding
+from remit.service.memory.packet_claims import claims_for, record_served
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.queries.memory_metrics import memory_metrics
 from tests.support.memory import (
@@ -133,7 +133,7 @@ def test_a_timeout_is_a_lesson_for_that_runner_until_it_finishes_there(remit, re
     assert (distillate["runner_id"], distillate["capability"]) == ("rnr_1", "build-runner")
     brain = bind(app, caller).brain
     with app.log.read() as view:
-        fits = [len(context_for(app, view, brain, "Print invoices", runner_id=r).process) for r in ("rnr_1", "rnr_2")]
+        fits = [len(claims_for(app, view, brain, "Print invoices", runner_id=r).process) for r in ("rnr_1", "rnr_2")]
     assert fits == [1, 0]
 
     tree = repo.worktree("again")
@@ -211,9 +211,9 @@ def test_a_holdout_leaves_lessons_out_by_id_and_metrics_compare_once_there_are_e
     def run(numbers):
         with app.log.transaction() as log:
             for mission_id in (f"msn_{number:012x}" for number in numbers):
-                found = context_for(app, log, brain, TASK, mission_id=mission_id)
+                found = claims_for(app, log, brain, TASK, mission_id=mission_id)
                 assert (len(found.memory), len(found.process)) == (1, 0 if is_held_out(mission_id, 0.5) else 1)
-                record_riding(log, found, found.process, None)
+                record_served(log, found, found.process, None)
                 start_mission(app, log, brain.brain_id, Opener.IMMUNE, Draft(Phase.JUDGING), mission_id=mission_id)
                 append_letter(app, log, mission_id, Draft(Phase.FAILED, reason=Reason.ABANDONED))
             return memory_metrics(log, [brain.brain_id])

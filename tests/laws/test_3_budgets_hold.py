@@ -5,12 +5,13 @@ import json
 from msgspec.structs import replace
 
 from remit.domain.limits import tokens
+from remit.domain.memory.decide import Statement
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase
 from remit.domain.orientation.cockpit import Slot
 from remit.domain.presences.events import Intent
 from remit.service.brains.binding import bind
-from remit.service.memory.authoring import author_claim
+from remit.service.memory.commands import author_claim
 from remit.service.missions.lifecycle import start_mission
 from remit.service.presences import record_beat
 
@@ -31,7 +32,7 @@ def test_budgets_hold_with_500_agents_and_5000_missions(remit, app, caller):
         for number in range(5_000):
             start_mission(app, log, brain_id, Opener.AGENT, Draft(Phase.EXECUTING, title=f"{number} {WIDE[:100]}"))
         for number in range(30):
-            author_claim(log, brain_id, f"{number} {WIDE}", "著" * 100)
+            author_claim(log, brain_id, Statement(f"{number} {WIDE}", "著" * 100))
 
     crowded = remit.with_env(REMIT_AGENT=f"0{'名' * 100}")
     assert max(sizes(crowded, "north", f"Round the discount {WIDE * 50}")) <= 2_000

@@ -31,6 +31,7 @@ class Given:
         with pytest.raises(Refusal) as raised:
             self._decided()
         assert raised.value.code == code
+        assert all(isinstance(said, str) and said for said in (raised.value.message, raised.value.next_move))
         assert raised.value.message
         assert raised.value.next_move
         assert {name: raised.value.evidence.get(name) for name in evidence} == evidence

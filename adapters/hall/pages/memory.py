@@ -3,20 +3,20 @@
 from remit.adapters.hall.visits import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.memory.state import MEDULLA
-from remit.service.memory.reader import Reader
-from remit.service.memory.recalling import claims_on
+from remit.service.memory.reader import ClaimReader
+from remit.service.queries.claims import claims_on
 from remit.service.queries.portfolio import portfolio_of
 
 CLAIMS = 30
 
 
 def claims(visit: Visit) -> Context:
-    reader = Reader(visit.app, visit.view, OWNERS_SIGHT)
+    reader = ClaimReader(visit.app, visit.view, OWNERS_SIGHT)
     return {"recall": claims_on(reader, [*visit.brain_ids, MEDULLA], visit.limit(CLAIMS))}
 
 
 def portfolio(visit: Visit) -> Context:
     return {
-        "portfolio": portfolio_of(visit.view, Reader(visit.app, visit.view, OWNERS_SIGHT)),
+        "portfolio": portfolio_of(visit.view, ClaimReader(visit.app, visit.view, OWNERS_SIGHT)),
         "isolated": [brain.brain_id for brain in visit.every_brain if brain.isolated],
     }

@@ -12,7 +12,7 @@ WITHHELD = "A note is withheld, since a brain has been isolated."
 
 
 def screened(view: View, sight: Sight, packet: Packet) -> Packet:
-    """Every stored packet passes through this on its way to an agent. The record itself stays as it was given."""
+    """Withhold the notes that isolation now hides. Every stored packet passes through this on its way to an agent."""
     context, prompt = packet.context, packet.prompt_markdown
     crossed = [note for note in context.memory + context.process if note.crossed and sight.isolated]
     hidden = [note for note in crossed if not view.present.of(Claims)[note.claim_id].open_to(sight)]

@@ -5,15 +5,22 @@ from collections.abc import Sequence
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.memory.events import MergeApproved, MergeProposed, Subject
-from remit.domain.memory.sentences import ENDS, sentences_of
 from remit.domain.memory.state import Claim, claim_id_of, statement_of, union
 from remit.domain.notes import ClaimState, Tier
 from remit.domain.refusals import Code, Refusal
+from remit.domain.text import ENDS, sentences_of
 
 MAX_CHILDREN = 20
 
 
-def propose(children: Sequence[Claim], brain_id: str, by: str | None, at: Instant) -> MergeProposed:
+def merge_id_of(children: Sequence[Claim], brain_id: str) -> str:
+    return claim_id_of(brain_id, "merge", *sorted(child.claim_id for child in children))
+
+
+def propose(
+    known: Claim | None, children: Sequence[Claim], brain_id: str, by: str | None, at: Instant
+) -> list[MergeProposed]:
+    """Propose one claim with each sentence of the children once. `known` is an earlier merge of the same claims."""
     ids = tuple(child.claim_id for child in children)
     if len(ids) < 2:
         raise Refusal(Code.INVALID_INPUT, "A merge takes two different claims or more.", "Give more ids.")
@@ -25,11 +32,13 @@ def propose(children: Sequence[Claim], brain_id: str, by: str | None, at: Instan
     # A sentence with no full stop ends its line, so that it cannot run into the next and mean something else.
     text = "".join(said + (" " if said[-1] in ENDS else "\n") for said in sentences.values()).rstrip()
     within("merged claim", len(text.encode()), MAX_TEXT_BYTES)
-    return MergeProposed(claim_id_of(brain_id, "merge", *sorted(ids)), brain_id, ids, text, by, at=at)
+    if known and known.state not in (ClaimState.DEMOTED, ClaimState.OUTDATED):
+        return []
+    return [MergeProposed(merge_id_of(children, brain_id), brain_id, ids, text, by, at=at)]
 
 
 def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
-    """It is no surer or fresher than its weakest child, and is in the medulla only if all of them already are."""
+    """Build the merged claim: no surer or fresher than its weakest child, and in the medulla only if all are."""
     shared = all(child.tier is Tier.MEDULLA for child in children)
     paths = tuple(dict.fromkeys(path for child in children for path in child.subject.paths))
     block_id = next((child.subject.block_id for child in children if child.subject.block_id), None)
@@ -55,7 +64,7 @@ def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
 
 
 def approve(merge: Claim, brain_id: str, by: str | None, at: Instant) -> MergeApproved:
-    """A caller with no name cannot be told from the one who proposed it."""
+    """Put a merge into effect. It takes a named agent, since one with no name cannot be told from its proposer."""
     if merge.state is not ClaimState.PROPOSED:
         message = f"{merge.claim_id} is {merge.state}, and no merge that waits."
         raise Refusal(Code.INVALID_TRANSITION, message, "See `remit memory list`.", state=merge.state)

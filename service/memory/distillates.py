@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.delegation.state import delegation_of
-from remit.domain.memory import verification
-from remit.domain.memory.distillate import Distillate, Lesson
+from remit.domain.memory import decide, verification
+from remit.domain.memory.distillate import Distillate
 from remit.domain.memory.events import Distilled, Subject, memory_stream
-from remit.domain.memory.lessons import Fact, contradicted, facts_of
 from remit.domain.memory.matching import facets
 from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import Claim
@@ -18,7 +17,6 @@ from remit.projections.blocks import Blocks
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
 from remit.service.app import App
-from remit.service.memory.authoring import author_claim
 from remit.service.memory.reader import sight_from
 from remit.service.ports.log import Transaction, View
 
@@ -26,17 +24,10 @@ _PAGES = 2
 
 
 def distil(app: App, log: Transaction, mission: Mission) -> None:
-    """In the transaction of the final letter, so that no mission ends without its one distillate."""
-    if distillate_of(log, mission.mission_id):
-        return
-    record, claims = _record(log, mission), log.of(Claims)
-    for agent, claim in list(_found_helpful(log, record)):
-        log.append(*verification.helped(claims[claim.claim_id], record, agent, log.now))
-    for claim_id in list(contradicted(record, _nearby(claims, mission))):
-        if known := claims.claims.get(claim_id):
-            log.append(*verification.disproved(known, record, log.now))
-    lessons = tuple(_learn(log, record, fact) for fact in facts_of(record))
-    log.append(Distilled(mission.mission_id, mission.brain_id, record.distillate(lessons), record.hands, at=log.now))
+    """Record what a mission leaves. It shares the final letter's transaction, so no mission ends without it."""
+    if not distillate_of(log, mission.mission_id):
+        record, claims = _record(log, mission), log.of(Claims)
+        log.append(*decide.distil(claims, record, _found_helpful(log, record), _nearby(claims, mission), log.now))
 
 
 def distillate_of(view: View, mission_id: str) -> Distillate | None:
@@ -51,25 +42,6 @@ def _record(view: View, mission: Mission) -> MissionRecord:
     return MissionRecord(
         mission, events, delegation_of(delegated) if delegated else None, names.get(mission.block_id or "")
     )
-
-
-def _learn(log: Transaction, record: MissionRecord, fact: Fact) -> Lesson:
-    if claim := log.of(Claims).claims.get(fact.claim_id):
-        log.append(*verification.observed_again(claim, record, log.now))
-    else:
-        claim = author_claim(
-            log,
-            record.mission.brain_id,
-            fact.text,
-            record.worker,
-            kind=ClaimKind.PROCESS,
-            paths=fact.subject.paths,
-            block_id=fact.subject.block_id,
-            runner_id=fact.subject.runner_id,
-            source=record.mission.mission_id,
-            claim_id=fact.claim_id,
-        )
-    return Lesson(claim.claim_id, claim.text)
 
 
 def _found_helpful(view: View, record: MissionRecord) -> Iterator[tuple[str, Claim]]:
