@@ -9,7 +9,7 @@ from remit.projections.projection import Projection
 from remit.projections.rows import Table
 
 
-class Proven(Value, frozen=True):
+class BlockReceipts(Value, frozen=True):
     """A block's receipts."""
 
     version: BlockVersion
@@ -19,7 +19,7 @@ class Proven(Value, frozen=True):
     count: int
 
 
-class Unfinished(Value, frozen=True):
+class UnfinishedLanding(Value, frozen=True):
     """A stamp with no receipt yet, and its position in the log."""
 
     stamped: LandingStamped
@@ -30,15 +30,15 @@ class Receipts(Projection):
     version = 2
     folds = (LandingStamped, LandingVoided, ReceiptImported)
     by_mission = Table(ReceiptImported)
-    by_block = Table(Proven)
+    by_block = Table(BlockReceipts)
     commands = Table(str)
-    unfinished = Table(Unfinished)
+    unfinished = Table(UnfinishedLanding)
 
     def apply(self, event: LandingEvent, position: int) -> None:
         before = self.landing(event.mission_id)
         after = evolve(before, event)
         if after.unfinished:
-            self.unfinished.put(event.mission_id, Unfinished(after.unfinished, position))
+            self.unfinished.put(event.mission_id, UnfinishedLanding(after.unfinished, position))
         elif before.unfinished:
             self.unfinished.delete(event.mission_id)
         if isinstance(event, ReceiptImported):
@@ -48,7 +48,7 @@ class Receipts(Projection):
             for version in receipt.block_versions:
                 last = self.by_block.get(version.block_id)
                 count = last.count + 1 if last else 1
-                self.by_block.put(version.block_id, Proven(version, event.mission_id, event.at, count))
+                self.by_block.put(version.block_id, BlockReceipts(version, event.mission_id, event.at, count))
             if receipt.block_versions:
                 self.commands.put(receipt.block_versions[0].block_id, receipt.command)
 

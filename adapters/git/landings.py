@@ -22,12 +22,12 @@ class GitLandings:
         self._scratch_dir = scratch_dir
 
     @contextmanager
-    def turn(self, brain_id: str) -> Iterator[None]:
+    def lock(self, brain_id: str) -> Iterator[None]:
         with open(self._scratch_dir / f"landing-{brain_id.encode().hex()}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def bring(self, root: str, clone: str, commit: str) -> bool:
+    def copy_commit(self, root: str, clone: str, commit: str) -> bool:
         def held() -> bool:
             return git.lookup(root, "cat-file", "-e", f"{commit}^{{commit}}") is not None
 

@@ -45,7 +45,7 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
     """Land the candidate that `subject` names as the page showed it. With no `merge`, it stays on its branch."""
     with app.log.read() as view:
         brain_id = _mission_named(view, subject).brain_id
-    with app.landings.turn(brain_id):
+    with app.landings.lock(brain_id):
         landing_recovery.recover_brain(app, brain_id)
         with app.log.read() as view:
             landing = view.of(Receipts).landing(_mission_named(view, subject).mission_id)
@@ -53,7 +53,7 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
                 return receipt
             facts = _gather(app, view, subject, stamp)
         commit = facts.candidate.commit
-        if not app.landings.bring(facts.root, clones_of(app, facts.brain, facts.candidate)[-1], commit):
+        if not app.landings.copy_commit(facts.root, clones_of(app, facts.brain, facts.candidate)[-1], commit):
             raise decide.incomplete("The candidate's commit is in no clone here.", commit=commit)
         for _ in range(decide.MAX_MERGES):
             if receipt := _try_to_land(app, facts, merge, stop):

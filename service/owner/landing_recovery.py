@@ -9,7 +9,7 @@ from remit.domain.refusals import Refusal
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.passkeys import Passkeys
-from remit.projections.receipts import Receipts, Unfinished
+from remit.projections.receipts import Receipts, UnfinishedLanding
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.missions.lifecycle import append_events
@@ -20,7 +20,7 @@ def recover_landings(app: App) -> list[Refusal]:
     refusals = []
     for brain_id in {each.stamped.brain_id for each in _unfinished(app)}:
         try:
-            with app.landings.turn(brain_id):
+            with app.landings.lock(brain_id):
                 recover_brain(app, brain_id)
         except Refusal as refusal:
             refusals.append(refusal)
@@ -28,7 +28,7 @@ def recover_landings(app: App) -> list[Refusal]:
 
 
 def recover_brain(app: App, brain_id: str) -> None:
-    """Finish or void a brain's landings. Call it in the brain's turn: any that is unfinished then has crashed."""
+    """Finish or void a brain's landings. Call it under the brain's lock: any that is unfinished then has crashed."""
     for unfinished in _unfinished(app, brain_id):
         with app.log.transaction() as log:
             if voided := decide.void_if_forged(unfinished.stamped, log.of(Passkeys).keyring(), log.now):
@@ -41,7 +41,7 @@ def recover_brain(app: App, brain_id: str) -> None:
                 raise
 
 
-def finish(app: App, unfinished: Unfinished, *, crashed: bool = False) -> Receipt:
+def finish(app: App, unfinished: UnfinishedLanding, *, crashed: bool = False) -> Receipt:
     """Move the target, unless the stamp is in it already, and import the receipt."""
     stamped, receipt = unfinished.stamped, unfinished.stamped.receipt
     assert receipt.target is not None
@@ -71,7 +71,7 @@ def finish(app: App, unfinished: Unfinished, *, crashed: bool = False) -> Receip
     return receipt
 
 
-def _unfinished(app: App, brain_id: str | None = None) -> list[Unfinished]:
+def _unfinished(app: App, brain_id: str | None = None) -> list[UnfinishedLanding]:
     with app.log.read() as view:
         every = view.of(Receipts).unfinished.range()
     return [each for each in every if each.stamped.host == app.host and brain_id in (None, each.stamped.brain_id)]

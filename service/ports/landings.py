@@ -24,11 +24,11 @@ class Previews(Protocol):
 
 
 class Landings(Protocol):
-    def turn(self, brain_id: str) -> AbstractContextManager[None]:
-        """One landing at a time in a brain, over all processes of this host."""
+    def lock(self, brain_id: str) -> AbstractContextManager[None]:
+        """Wait until no other process of this host is landing in the brain, and keep them out."""
         ...
 
-    def bring(self, root: str, clone: str, commit: str) -> bool:
+    def copy_commit(self, root: str, clone: str, commit: str) -> bool:
         """Make sure that the repository holds `commit`, copying it from `clone`. False if neither has it."""
         ...
 

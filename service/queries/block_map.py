@@ -4,14 +4,14 @@ from remit.domain.blocks.state import Block, block_subject
 from remit.domain.landing.decide import Freshness, freshness
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
-from remit.projections.receipts import Proven, Receipts
+from remit.projections.receipts import BlockReceipts, Receipts
 from remit.service.ports.log import View
 
 
 class MappedBlock(Value, frozen=True):
     block: Block
     freshness: Freshness
-    proven: Proven | None
+    proven: BlockReceipts | None
     subject: str | None
     """What the owner would stamp. None where nothing waits to be ratified."""
 
