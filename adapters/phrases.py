@@ -9,10 +9,11 @@ import msgspec
 from remit.domain.wording import counted, dollars
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
+    from remit.domain.attempts.waits import Wait
     from remit.domain.landing.events import Receipt
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal
-    from remit.service.queries.runner_work import Spend, Wait
+    from remit.service.queries.runner_work import Spend
 
 PAUSED = "Remit is paused, and does nothing unasked. `remit resume` restarts it."
 GATE_ONLY_REPORTED = "The gate was only reported by a letter. Remit has not run it."

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import Hold, Order
 from remit.domain.attempts.state import RECHECK_S, Attempt, Due, Held, is_wanted
@@ -72,9 +74,16 @@ def plan_reap(
 
 
 def plan_start(
-    capacity: Capacity, queued: Iterable[tuple[Attempt, Mission]], requests: Iterable[StartRequest] = ()
+    capacity: Capacity,
+    queued: Iterable[tuple[Attempt, Mission]],
+    requests: Iterable[StartRequest] = (),
+    reaped: Iterable[AttemptStep] = (),
 ) -> list[AttemptStep]:
-    """Start what fits, in the order given: first the queued attempts, then the requests. A hold is recorded once."""
+    """Start what fits, in the order given: first the queued attempts, then the requests. A hold is recorded once.
+
+    `reaped` are steps that come earlier in the same plan, and so have not freed their slots yet.
+    """
+    capacity = replace(capacity, slots=capacity.slots + sum(isinstance(step, Abandon) for step in reaped))
     steps: list[AttemptStep] = []
     for attempt, mission in queued:
         if not is_wanted(attempt, mission):
@@ -92,16 +101,6 @@ def plan_start(
         if hold and is_news(hold, request.held):
             steps.append(HoldBack(request.mission, hold))
     return steps
-
-
-def abandoned(steps: Iterable[AttemptStep]) -> list[str]:
-    """The missions whose dead attempt these steps end."""
-    return [step.attempt.mission_id for step in steps if isinstance(step, Abandon)]
-
-
-def started(steps: Iterable[AttemptStep]) -> list[str]:
-    """The missions that these steps start."""
-    return [step.mission.mission_id for step in steps if isinstance(step, Start)]
 
 
 def is_news(hold: Hold, held: Held | None) -> bool:

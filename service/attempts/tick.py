@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from msgspec.structs import replace
-
 from remit.domain.attempts import decide, plan
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.opinions import abstention
@@ -45,10 +43,8 @@ def plan_start(
 
     `reaped` and `closed` are what the same sweep will have ended by then.
     """
-    capacity = queue.capacity(app, view)
-    capacity = replace(capacity, slots=capacity.slots + len(plan.abandoned(reaped)))
     requests = (each for each in _requests(app, view) if each.mission not in closed)
-    return plan.plan_start(capacity, queue.queued(app, view), requests)
+    return plan.plan_start(queue.capacity(app, view), queue.queued(app, view), requests, reaped)
 
 
 def carry_out(app: App, step: AttemptStep) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from remit.domain.attempts.capacity import reserved
 from remit.domain.attempts.events import Opinion
-from remit.domain.attempts.state import Attempt, AttemptState, Due, Held
+from remit.domain.attempts.state import Attempt, Due, Held
+from remit.domain.attempts.waits import Wait, wait_of
 from remit.domain.brains.sight import Sight
-from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.runs.budget import total
 from remit.domain.values import Value
@@ -17,17 +17,8 @@ from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts.queue import capacity
-from remit.service.home import is_paused
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
-
-
-class Wait(Value, frozen=True):
-    code: str
-    """A refusal's code, or `paused`, `not_armed`, `queued` or `next_sweep`."""
-    message: str
-    next_move: str
-    output_tail: str = ""
 
 
 class Waiting(Value, frozen=True):
@@ -51,29 +42,17 @@ class Spend(Value, frozen=True):
 
 
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
-    """None for a mission that is not waiting for a runner. A candidate can wait only for its judge."""
     attempts, mission_id = view.of(Attempts), mission.mission_id
-    begun, due = attempts.open_for(mission_id), attempts.due.get(mission_id)
-    if mission.phase.final or any(each.state is AttemptState.RUNNING for each in begun):
-        return None
-    held = attempts.holds.get(mission_id)
-    if hold := capacity(app, view).over_ceiling(begun[-1].order) if begun else held and held.hold:
-        return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
-    if mission.phase is Phase.MERGE_WAIT:
-        return None
-    if begun:
-        return Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
-    if due is None:
-        return None
-    if is_paused(view):
-        return Wait("paused", "Remit is paused.", "Run `remit resume`.")
-    standing = arming_status(app, view, view.of(Brains)[mission.brain_id])
-    if standing.armed or (due.sent_back and attempts.spawned_by_hand(mission_id)):
-        return Wait(
-            "next_sweep", "A sweep will start it when a slot is free.", "Run `remit sweep`, or leave the Hall open."
-        )
-    next_move = f"Press Arm on the Hall's map, or run `remit mission spawn {mission_id} --runner NAME`."
-    return Wait("not_armed", f"The brain is not armed. {standing.lapsed or ''}".strip(), next_move)
+    due = attempts.due.get(mission_id)
+    return wait_of(
+        mission,
+        attempts.open_for(mission_id),
+        attempts.holds.get(mission_id),
+        due,
+        lambda: capacity(app, view),
+        lambda: arming_status(app, view, view.of(Brains)[mission.brain_id]),
+        spawned_by_hand=bool(due and attempts.spawned_by_hand(mission_id)),
+    )
 
 
 def waiting(app: App, view: View, brain_ids: Iterable[str]) -> list[Waiting]:

@@ -203,6 +203,20 @@ def test_an_attempt_that_died_is_abandoned_and_frees_its_slot(remit, repo, runne
     assert remit("presence", "list")["presences"] == []
 
 
+def test_a_dry_run_gives_a_dead_attempts_slot_to_the_next_as_the_sweep_does(remit, runners):
+    runners.add("slow", WAIT)
+    runners.add("fixer", MEND)
+    remit("runner", "limits", "--concurrent", 1)
+    dead, waiting = (
+        remit("mission", "spawn", opened(remit), "--runner", name)["mission_id"] for name in ("slow", "fixer")
+    )
+    agent = psutil.Process(runners.pid())
+    os.kill(worker := agent.ppid(), signal.SIGKILL)
+    eventually(lambda: gone(agent.pid) and gone(worker))
+    for tick in (remit("sweep", "--dry-run"), remit("sweep", "--wait")):
+        assert (tick["closed"], tick["started"]) == ([dead], [waiting])
+
+
 def test_an_agent_cannot_spawn(remit, runners):
     runners.add("fixer", MEND)
     assert (

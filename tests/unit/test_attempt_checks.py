@@ -221,9 +221,14 @@ def test_a_judge_is_given_the_task_and_the_diff_as_data():
     [
         (RunEnding(RunStatus.SUCCESS, "REJECT: No test."), Opinion("c1", "critic", Decision.REJECT, "No test.")),
         (RunEnding(RunStatus.SUCCESS, "No\ntest.\nREJECT"), Opinion("c1", "critic", Decision.REJECT, "No test.")),
+        (RunEnding(RunStatus.SUCCESS, "reject: No\ntest."), Opinion("c1", "critic", Decision.REJECT, "No test.")),
+        (RunEnding(RunStatus.SUCCESS, '{"decision": "change"}'), Opinion("c1", "critic", Decision.CHANGE, "")),
+        (RunEnding(RunStatus.SUCCESS, "So:\nCHANGE: REJECT 0."), Opinion("c1", "critic", Decision.CHANGE, "REJECT 0.")),
+        (RunEnding(RunStatus.SUCCESS, '{"x":' + "[" * 100_000), abstains("its answer gave no single decision.")),
         (RunEnding(RunStatus.SUCCESS, "Hmm."), abstains("its answer gave no single decision.")),
         (RunEnding(RunStatus.TIMEOUT, "APPROVE", "Too slow."), abstains("its run ended as timeout. Too slow.")),
     ],
+    ids=range(8),
 )
 def test_only_a_judge_that_finished_with_a_decision_has_an_opinion(ending, opinion):
     assert opinions.opinion_of("c1", "critic", ending) == opinion

@@ -1,4 +1,4 @@
-"""What a sweep ends, starts and holds back, under the cap on attempts and the ceiling on spend."""
+"""What a sweep ends, starts and holds back, under the cap and the ceiling, and why a mission waits."""
 
 import pytest
 from msgspec.structs import replace
@@ -7,6 +7,8 @@ from remit.domain.attempts import plan
 from remit.domain.attempts.capacity import Capacity, capacity_of
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start, StartRequest, plan_reap, plan_start
 from remit.domain.attempts.state import Due, Held
+from remit.domain.attempts.waits import Wait, wait_of
+from remit.domain.runners.arming import ArmingStatus
 from remit.domain.runners.events import Arming, Limits
 from remit.domain.runs.state import Run
 from tests.support.attempts import (
@@ -86,7 +88,6 @@ def test_a_pause_or_the_ceiling_stops_only_automatic_work(limited):
 def test_a_spawn_by_hand_goes_before_charters_and_leaves_them_the_days_money():
     steps = plan_start(replace(ROOM, ceiling_usd=2.0), [(attempt(queued()), THIRD)], CHARTERS[:1])
     assert steps == [Start(THIRD, BY_HAND, "att_1"), Start(FIRST, AUTOMATIC)]
-    assert (plan.started(steps), plan.abandoned(steps)) == (["msn_3", "msn_1"], [])
 
 
 def test_a_queued_attempt_takes_the_last_slot_from_a_charter():
@@ -133,4 +134,58 @@ def test_only_what_this_host_knows_to_be_dead_is_reaped_and_runs_go_first():
     attempts = [replace(running(), process=each) for each in (*processes, None)]
     steps = plan_reap(runs, attempts, "here", alive=lambda process: process == WORKER)
     assert steps == [EndDeadRun(runs[0]), Abandon(attempts[0])]
-    assert (plan.abandoned(steps), plan.started(steps)) == (["msn_1"], [])
+
+
+def test_the_slot_of_a_dead_attempt_is_given_away_in_the_same_sweep():
+    reaped = [EndDeadRun(None), EndDeadRun(None), Abandon(running())]
+    assert plan_start(FULL, [], CHARTERS, reaped) == [Start(FIRST, AUTOMATIC)]
+
+
+CHARTER, SENT_BACK = Due("msn_1", 1, sent_back=False), Due("msn_1", 1, sent_back=True)
+UNARMED, SPENT = ArmingStatus(), replace(ROOM, committed_usd=10.0)
+
+
+def wait(phase="judging", attempts=(), held=None, due=CHARTER, capacity=ROOM, arming=UNARMED, by_hand=False):
+    return wait_of(mission(phase), attempts, held, due, lambda: capacity, lambda: arming, spawned_by_hand=by_hand)
+
+
+@pytest.mark.parametrize(
+    ("facts", "code", "cause", "next_move"),
+    [
+        ({"attempts": [attempt(queued())]}, "queued", "a free slot", "remit runner limits"),
+        ({"capacity": replace(ROOM, paused=True)}, "paused", "is paused", "remit resume"),
+        ({"arming": ArmingStatus(ARMED)}, "next_sweep", "A sweep will", "remit sweep"),
+        ({"due": SENT_BACK, "by_hand": True}, "next_sweep", "A sweep will", "remit sweep"),
+        ({"due": SENT_BACK}, "not_armed", "not armed.", "remit mission spawn msn_1"),
+        ({"by_hand": True}, "not_armed", "not armed.", "Press Arm"),
+        ({"arming": ArmingStatus(lapsed="Its gate changed.")}, "not_armed", "armed. Its gate changed.", "Press Arm"),
+        (
+            {"phase": "merge_wait", "attempts": [attempt(queued(JUDGE))], "capacity": SPENT},
+            "cap_reached",
+            "The judge critic",
+            "decide without it",
+        ),
+    ],
+)
+def test_a_mission_that_waits_for_a_runner_says_why_and_what_to_do(facts, code, cause, next_move):
+    waits = wait(**facts)
+    assert (waits.code, cause in waits.message, next_move in waits.next_move) == (code, True, True)
+
+
+def test_a_held_mission_shows_its_hold_until_it_is_queued_again():
+    held = Held("msn_1", RED, NOW)
+    assert wait(held=held) == Wait("base_red", "The gate is red.", "Mend it.", "1 failed")
+    assert wait(held=held, attempts=[attempt(queued())]).code == "queued"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"phase": "failed"},
+        {"attempts": [running()]},
+        {"due": None},
+        {"phase": "merge_wait", "attempts": [attempt(queued(JUDGE))]},
+    ],
+)
+def test_a_mission_that_is_at_work_or_needs_no_builder_waits_for_nothing(facts):
+    assert wait(**facts) is None
