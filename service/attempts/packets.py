@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.packets import preface_of, serves_a_runner
 from remit.domain.attempts.state import is_sent_back
 from remit.domain.callers import Caller
-from remit.domain.delegation.packet import PACKET_HEADING, Packet
+from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
@@ -35,7 +36,7 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
     """The mission's own packet, bound to the caller's worktree, or a new one for the same task if that one is used."""
     with app.log.read() as view:
         own, now = load_delegation(view, mission.delegation_id) if mission.delegation_id else None, view.now
-    if own and not own.debriefed and not own.expired(now) and _says_its_task(own.packet):
+    if own and serves_a_runner(own, now):
         rebind(app, caller, own.delegation_id)
         return own.packet
     draft = recompose_packet(app, caller, mission, mission.mission_id, runner_id)
@@ -51,7 +52,7 @@ def recompose_packet(
     """Compose a new packet for the mission's task. None where the code map abstains: the runner gets the task alone."""
     with app.log.read() as view:
         task, old = task_of(view, mission), _own_packet(view, mission)
-    preface = _preface(old)
+    preface = preface_of(old)
     request = DelegateRequest(
         task,
         with_task=not preface,
@@ -89,19 +90,9 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
 
 
 def _task_alone(view: View, mission: Mission, gate: str) -> str:
-    preface = _preface(_own_packet(view, mission))
+    preface = preface_of(_own_packet(view, mission))
     return preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
 
 
 def _own_packet(view: View, mission: Mission) -> Packet | None:
     return load_delegation(view, mission.delegation_id).packet if mission.delegation_id else None
-
-
-def _preface(packet: Packet | None) -> str:
-    """What stands before the packet itself: a charter's quoted report, and its instructions."""
-    return packet.prompt_markdown.partition(f"{PACKET_HEADING} {packet.delegation_id}")[0] if packet else ""
-
-
-def _says_its_task(packet: Packet) -> bool:
-    """Whether its prompt holds the task. That of a packet made to follow another prompt does not."""
-    return bool(_preface(packet)) or packet.task in packet.prompt_markdown

@@ -3,11 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from remit.domain.attempts import gate_checks, opinions, tries
+from remit.domain.attempts import gate_checks, opinions, packets, tries
 from remit.domain.attempts.events import GateCheck, GateChecked, Hold, Opinion
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.blocks.events import Shape
 from remit.domain.blocks.state import Block, BlockState
+from remit.domain.delegation.packet import PACKET_HEADING
+from remit.domain.delegation.state import delegation_of
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
 from remit.domain.missions.letters import Decision, Draft, Phase, Reason
 from remit.domain.refusals import Code, Refusal
@@ -25,6 +27,7 @@ from tests.support.attempts import (
     mission,
     queued,
 )
+from tests.support.delegations import TEN, TWO, debriefed, delegated
 
 CHARTER = mission(report_id="rep_1")
 BLOCK = Block("blk_1", "brn_1", "till", BlockState.RATIFIED, Shape(("lib",)))
@@ -115,6 +118,20 @@ def test_a_check_that_was_stopped_is_not_remembered():
     checked = GateChecked("msn_1", "brn_1", "key", GateResult.RED, "It was red.", at=NOW)
     assert gate_checks.remember(CHARTER, "key", check("red"), stopped=False) == [checked]
     assert gate_checks.remember(CHARTER, "key", check("red"), stopped=True) == []
+
+
+def test_a_runner_gets_its_missions_own_packet_until_that_is_graded_or_expires():
+    given = delegated(prompt_markdown=f"{PACKET_HEADING} dlg_1\nFix a")
+    assert packets.serves_a_runner(delegation_of([given]), TEN)
+    assert not packets.serves_a_runner(delegation_of([given]), TWO)
+    assert not packets.serves_a_runner(delegation_of([given, debriefed(given, "a")]), TEN)
+
+
+@pytest.mark.parametrize("preface", ["", "The report says so.\n"])
+def test_a_packet_without_its_task_serves_a_runner_only_after_a_charters_preface(preface):
+    given = delegated(prompt_markdown=f"{preface}{PACKET_HEADING} dlg_1\n")
+    assert packets.preface_of(given.packet) == preface
+    assert packets.serves_a_runner(delegation_of([given]), TEN) == bool(preface)
 
 
 def red_first(paths=("a.py", "test_a.py"), diff="", base="green", with_tests="red", of=CHARTER):
