@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
+from remit.domain.attempts.waits import Wait
 from remit.domain.callers import Caller
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
@@ -51,7 +52,7 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     run_ids: list[str]
     cost_usd: float | None
     opinion: Opinion | None
-    waits: runner_work.Wait | None
+    waits: Wait | None
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
