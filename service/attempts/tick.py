@@ -23,7 +23,6 @@ from remit.service.app import App
 from remit.service.attempts import finish, queue
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
-from remit.service.runs.lifecycle import close_workspace, finish_run
 
 POLL_S = 0.25
 _DIED = "The process that attended it is gone."
@@ -51,6 +50,8 @@ def carry_out(app: App, step: AttemptStep) -> bool:
     """Take one step. False if it no longer applies, as when another sweep was quicker."""
     match step:
         case EndDeadRun(run):
+            from remit.service.runs.lifecycle import close_workspace, finish_run  # An idle sweep needs neither.
+
             finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
             if run.delegator:
                 close_workspace(app, run)
