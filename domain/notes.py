@@ -34,6 +34,14 @@ class ClaimState(StrEnum):
     DEMOTED = "demoted"
 
 
+class EvidenceState(StrEnum):
+    """How a cited file compares with its pin."""
+
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    UNVERIFIABLE = "evidence_unverifiable"
+
+
 class ClaimOrigin(Value, frozen=True):
     """Where a claim was made and, if it crossed through the medulla, who carried it, when and why."""
 

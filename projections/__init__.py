@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from remit.projections.board import Shelf as Shelf
     from remit.projections.calibration import Calibrations as Calibrations
     from remit.projections.delegations import Delegations as Delegations
+    from remit.projections.portfolio import portfolio_in as portfolio_in
     from remit.projections.presences import Roster as Roster
     from remit.projections.projection import Projection as Projection
     from remit.projections.projection import fold as fold
@@ -22,6 +23,7 @@ else:  # Each name loads on first use, since every command and hook imports this
         "Shelf": "board",
         "Table": "rows",
         "fold": "projection",
+        "portfolio_in": "portfolio",
     }
     __all__ = sorted(_MODULES)
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from remit.domain.instants import Instant
+from remit.domain.brains.sight import Sight
+from remit.domain.instants import Instant, elapsed
+from remit.domain.limits import clip
 from remit.domain.memory.events import (
     ClaimAuthored,
     ClaimDemoted,
@@ -18,13 +20,15 @@ from remit.domain.memory.events import (
     Feedback,
     MergeApproved,
     MergeProposed,
+    Pin,
 )
 from remit.domain.memory.matching import ClaimPostings, terms_of_claim
 from remit.domain.memory.merges import merged
 from remit.domain.memory.promotion import copy_of
 from remit.domain.memory.state import MEDULLA, Claim, Taking, born, evolve, fallen, statement_of
-from remit.domain.notes import ClaimKind, ClaimState
+from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimOrigin, ClaimState, EvidenceState, Note
 from remit.domain.values import Value
+from remit.projections.brains import Brains
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
 
@@ -182,3 +186,37 @@ class Claims(Projection):
 
     def was_served(self, brain_id: str, claim_id: str) -> bool:
         return self.served.get(key(brain_id, claim_id)) is not None
+
+
+class RecordedClaims:
+    """Reads claims at a moment from the log alone, which cannot tell whether a cited file has changed."""
+
+    def __init__(self, claims: Claims, brains: Brains, sight: Sight, now: Instant) -> None:
+        self.claims, self.brains, self.sight, self.now = claims, brains, sight, now
+
+    def evidence_state(self, pin: Pin) -> EvidenceState:
+        return EvidenceState.UNVERIFIABLE
+
+    def state(self, claim: Claim) -> ClaimState:
+        if claim.stands and (
+            claim.lapsed(self.now) or EvidenceState.CHANGED in map(self.evidence_state, claim.evidence)
+        ):
+            return ClaimState.STALE
+        return claim.state
+
+    def note(self, claim: Claim, *, whole: bool = False) -> Note:
+        origins = claim.origins
+        if claim.shelf != MEDULLA:
+            origins = (ClaimOrigin(self.brains[claim.brain_id].name, claim.brain_id, claim.claim_id), *origins)
+        return Note(
+            claim_id=claim.claim_id,
+            text=claim.text if whole else clip(claim.text, NOTE_BYTES),
+            tier=claim.tier,
+            origin=origins[0] if origins else None,
+            state=self.state(claim),
+            age=int(elapsed(claim.created_at, self.now)),
+            author=claim.author,
+            also_from=origins[1:],
+            crossed=bool(claim.origins) or claim.brain_id != self.sight.own,
+            evidence_unverifiable=EvidenceState.UNVERIFIABLE in map(self.evidence_state, claim.evidence),
+        )

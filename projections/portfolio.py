@@ -1,13 +1,23 @@
-"""What has crossed between brains, read from the claims."""
+"""The portfolio, read from the claims: what each brain holds, and what has crossed between brains."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from remit.domain.brains.sight import Sight
-from remit.domain.instants import Instant
-from remit.domain.memory.state import MEDULLA, Claim
+from remit.domain.brains.state import Brain
+from remit.domain.events import Event
+from remit.domain.instants import Instant, plus
+from remit.domain.memory.portfolio import Holding, Portfolio
+from remit.domain.memory.state import MEDULLA, STALE_AFTER_S, Claim
 from remit.domain.notes import ClaimState
-from remit.domain.values import Value
-from remit.projections.claims import Claims
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value, each, require
+from remit.projections.brains import Brains
+from remit.projections.claims import Claims, RecordedClaims
+from remit.projections.projection import fold
+
+RECENT = 20
+_COUNTED = tuple(state for state in ClaimState if state is not ClaimState.DEMOTED)
 
 
 class Reuse(Value, frozen=True):
@@ -29,3 +39,47 @@ def reuses(medulla: list[Claim], sight: Sight) -> Iterator[Reuse]:
         for taking in claim.takings if claim.state is not ClaimState.WRONG else ():
             if sight.open_to(taking.brain_id):
                 yield Reuse(claim.claim_id, claim.givers - {taking.brain_id}, taking.brain_id, taking.agent, taking.at)
+
+
+def portfolio_in(events: Iterable[Event], now: Instant | None = None) -> Portfolio:
+    """Each brain's claims in a log, and what has crossed between brains. Ages count to `now`, or to the last event."""
+    if not (log := list(each(events, Event))):
+        raise Refusal(Code.INVALID_INPUT, "There are no events.", "An iterator is read once: keep them in a list.")
+    require(now := now or log[-1].at, str)
+    brains = fold(Brains, log)
+    sight = Sight(None, brains.isolated(), owner=True)
+    return summarise(brains.all(), RecordedClaims(fold(Claims, log), brains, sight, now))
+
+
+def summarise(brains: list[Brain], reader: RecordedClaims, recent: int = RECENT) -> Portfolio:
+    medulla = crossed(reader.claims, reader.sight)
+    reused = list(reuses(medulla, reader.sight))
+    promoted = [claim for claim in medulla if not claim.children and claim.state is not ClaimState.DEMOTED]
+    promoted.sort(key=lambda claim: claim.origins[0].promoted_at or "", reverse=True)
+    shown = [brain for brain in brains if reader.sight.sees(brain.brain_id)]
+    return Portfolio(
+        brains=[_holding(reader, brain, promoted, reused) for brain in shown],
+        crossings=[reader.note(claim) for claim in promoted[:recent]],
+        reuse_events=len(reused),
+        excluded_count=len(brains) - len(shown),
+        now=reader.now,
+    )
+
+
+def _holding(reader: RecordedClaims, brain: Brain, promoted: list[Claim], reused: list[Reuse]) -> Holding:
+    """Count one brain's claims. Only one confirmed lately can be fresh, so only those have their evidence checked."""
+    name = brain.brain_id
+    counts = {state: reader.claims.count(name, state) for state in _COUNTED}
+    standing = counts[ClaimState.AUTHORED] + counts[ClaimState.VERIFIED]
+    today = Counter(map(reader.state, reader.claims.confirmed_since(name, plus(reader.now, -STALE_AFTER_S))))
+    fresh = {state: today[state] for state in (ClaimState.AUTHORED, ClaimState.VERIFIED)}
+    return Holding(
+        brain_id=name,
+        name=brain.name,
+        isolated=name in reader.sight.isolated,
+        claims=counts | fresh | {ClaimState.STALE: standing - sum(fresh.values())},
+        freshness=sum(fresh.values()) / standing if standing else None,
+        gave=sum(claim.brain_id == name and claim.stands for claim in promoted),
+        reused=sum(name in reuse.givers for reuse in reused),
+        took=sum(reuse.taker == name for reuse in reused),
+    )

@@ -10,6 +10,7 @@ from remit.adapters.cli.inputs import Choice, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.memory.events import Feedback
+from remit.domain.memory.portfolio import Portfolio
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
 from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
 from remit.domain.wording import counted, duration, percent
@@ -18,7 +19,6 @@ from remit.service.ports.log import At
 from remit.service.queries import claims
 from remit.service.queries import portfolio as portfolios
 from remit.service.queries.claims import LISTED, RECALLED, ClaimView, Reach, Recall
-from remit.service.queries.portfolio import Portfolio
 
 _TONES = {
     ClaimState.VERIFIED: Tone.GOOD,

@@ -15,7 +15,7 @@ from remit.domain.runs.prompts import followed_by
 from remit.service.app import App
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
-from remit.service.delegation.packets import DelegateRequest, Draft, compose_packet, record_packet
+from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
 from remit.service.memory.isolation import screened
 from remit.service.memory.reader import sight_from
 from remit.service.missions.lookup import letters_of
@@ -48,7 +48,7 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
 
 def recompose_packet(
     app: App, caller: Caller, mission: Mission, mission_id: str, runner_id: str | None, *, waits: bool = False
-) -> Draft | None:
+) -> PacketDraft | None:
     """Compose a new packet for the mission's task. None where the code map abstains: the runner gets the task alone."""
     with app.log.read() as view:
         task, old = task_of(view, mission), _own_packet(view, mission)

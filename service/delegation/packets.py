@@ -46,7 +46,7 @@ class DelegateRequest(Value, frozen=True):
     """The gate to name, where the caller has already chosen it."""
 
 
-class Draft(Value, frozen=True):
+class PacketDraft(Value, frozen=True):
     """A packet that is composed, and not yet on the record."""
 
     event: Delegated
@@ -63,7 +63,7 @@ def delegate(app: App, caller: Caller, request: DelegateRequest) -> Packet:
         return record_packet(log, draft)
 
 
-def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
+def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> PacketDraft:
     """Compose a packet for the worktree that holds `caller.cwd`. It is slow, so call it with no lock."""
     request.budget.check()
     subagent = None if request.subagent is None else admit_name(request.subagent)
@@ -111,10 +111,10 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Draft:
         budget=request.budget,
     )
     packet = fit(whole, with_task=request.with_task)
-    return Draft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), riding)
+    return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), riding)
 
 
-def record_packet(log: Transaction, draft: Draft) -> Packet:
+def record_packet(log: Transaction, draft: PacketDraft) -> Packet:
     """Append a composed packet as one event, dated now."""
     event = decide.redate(draft.event, log.now)
     log.append(event)

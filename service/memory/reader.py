@@ -1,47 +1,34 @@
 """Claims as one caller may see them today: within its sight, and checked against their evidence."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 
 from remit.domain.brains.sight import Sight
 from remit.domain.ids import id_prefix, only
-from remit.domain.instants import elapsed
-from remit.domain.limits import clip
 from remit.domain.memory.events import Pin
 from remit.domain.memory.matching import scores
 from remit.domain.memory.state import MEDULLA, Claim
-from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimOrigin, ClaimState, Note
+from remit.domain.notes import ClaimKind, EvidenceState
 from remit.domain.refusals import Code
 from remit.projections.brains import Brains
-from remit.projections.claims import Claims
+from remit.projections.claims import Claims, RecordedClaims
 from remit.service.app import App
 from remit.service.ports.log import View
 
 _MAX_PREFIX_MATCHES = 200
 
 
-class EvidenceState(StrEnum):
-    """How a cited file compares with its pin."""
-
-    UNCHANGED = "unchanged"
-    CHANGED = "changed"
-    UNVERIFIABLE = "evidence_unverifiable"
-
-
-class ClaimReader:
+class ClaimReader(RecordedClaims):
     """Reads claims within a sight, and checks their evidence on disk.
 
     `root` is the caller's worktree. Any other brain's evidence is checked in that brain's primary checkout.
     """
 
     def __init__(self, app: App, view: View, sight: Sight, root: str | None = None) -> None:
+        super().__init__(view.of(Claims), view.present.of(Brains), sight, view.now)
         self._app = app
         self._view = view
         self._root = root
         self._digests: dict[tuple[str, str], str | None] = {}
-        self.sight = sight
-        self.claims = view.of(Claims)
-        self.brains = view.present.of(Brains)
 
     def find(self, typed: str) -> Claim:
         """Find a claim by the start of its id. One out of sight is as unknown as one that was never made."""
@@ -73,13 +60,6 @@ class ClaimReader:
                 seen.add(claim.claim_id)
                 yield claim
 
-    def state(self, claim: Claim) -> ClaimState:
-        if claim.stands and (
-            claim.lapsed(self._view.now) or EvidenceState.CHANGED in map(self.evidence_state, claim.evidence)
-        ):
-            return ClaimState.STALE
-        return claim.state
-
     def evidence_state(self, pin: Pin) -> EvidenceState:
         """Compare a cited file with its pin. Files are as they are today, so a view of the past cannot."""
         root = self._root_of(pin.brain_id) if self._view.present is self._view else None
@@ -95,23 +75,6 @@ class ClaimReader:
             if digest := self._digest(root, pin.path) if root else pin.digest:
                 pins.append(Pin(pin.brain_id, pin.path, digest))
         return tuple(dict.fromkeys(pins))
-
-    def note(self, claim: Claim, *, whole: bool = False) -> Note:
-        origins = claim.origins
-        if claim.shelf != MEDULLA:
-            origins = (ClaimOrigin(self.brains[claim.brain_id].name, claim.brain_id, claim.claim_id), *origins)
-        return Note(
-            claim_id=claim.claim_id,
-            text=claim.text if whole else clip(claim.text, NOTE_BYTES),
-            tier=claim.tier,
-            origin=origins[0] if origins else None,
-            state=self.state(claim),
-            age=int(elapsed(claim.created_at, self._view.now)),
-            author=claim.author,
-            also_from=origins[1:],
-            crossed=bool(claim.origins) or claim.brain_id != self.sight.own,
-            evidence_unverifiable=EvidenceState.UNVERIFIABLE in map(self.evidence_state, claim.evidence),
-        )
 
     def _root_of(self, brain_id: str) -> str | None:
         if self._root and brain_id == self.sight.own:

@@ -15,13 +15,13 @@ from remit.domain.memory import decide
 from remit.domain.memory.events import Proof
 from remit.domain.memory.matching import terms_of_question
 from remit.domain.memory.state import MEDULLA, Claim
-from remit.domain.notes import ClaimKind, ClaimState, Note
+from remit.domain.notes import ClaimKind, ClaimState, EvidenceState, Note
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
-from remit.service.memory.reader import ClaimReader, EvidenceState
+from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import At, View
 
 RECALLED = 10

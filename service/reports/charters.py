@@ -27,7 +27,7 @@ from remit.service.ports.log import Transaction, View
 from remit.service.reports.lookup import BrainDirectory
 
 if TYPE_CHECKING:  # An idle tick composes no packet, so each function imports what it needs for one.
-    from remit.service.delegation.packets import Draft
+    from remit.service.delegation.packets import PacketDraft
 
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)
 
@@ -71,7 +71,7 @@ def lead_to(app: App, view: View, brain_id: str, root: str, path: str | None, bl
     return Lead(path, block, gate.command if gate else None)
 
 
-def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> tuple[Charter, "Draft"]:
+def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> tuple[Charter, "PacketDraft"]:
     """Compose a charter's packet, with no lock. Only the report is ranked, so the charter's own words pull no file."""
     from remit.service.delegation import packets
 
@@ -96,7 +96,7 @@ def prepare(app: App, report: Report, brain_id: str, root: str, lead: Lead) -> t
 
 
 def record(
-    app: App, log: Transaction, report_id: str, charter: Charter, packet: "Draft", stamp: Stamp | None = None
+    app: App, log: Transaction, report_id: str, charter: Charter, packet: "PacketDraft", stamp: Stamp | None = None
 ) -> Mission:
     """Append a charter with its packet, and open its mission."""
     from remit.service.delegation import packets

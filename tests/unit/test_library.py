@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from remit import domain, projections
 from remit.domain import Change, Check, Outcome, Refusal, Scope, Seen, grade, read_export
 from remit.domain.topics import FAMILIES, events_of
-from remit.projections import Board, Calibrations, Delegations, Roster, fold
+from remit.projections import Board, Calibrations, Delegations, Roster, fold, portfolio_in
 from tests.support.delegations import NINE, a_packet, debriefed, delegated
 
 EXPORT = Path(__file__).parents[1] / "fixtures/format-1.jsonl"
@@ -118,6 +118,14 @@ def test_a_projection_may_extend_one_of_remits():
     assert fold(Mine, [debriefed(delegated(), "a")]).of("brain").rows == 1
 
 
+def test_the_portfolio_of_a_log_counts_each_brains_claims():
+    portfolio = portfolio_in(iter(EVENTS))
+    [shop] = portfolio.brains  # Five claims were authored and one merged; the owner verified one.
+    assert (shop.name, shop.claims["authored"], shop.claims["verified"], shop.freshness) == ("shop", 5, 1, 1)
+    assert portfolio.now == EVENTS[-1].at
+    assert portfolio_in(EVENTS, "2999-01-01T00:00:00.000Z").brains[0].claims["stale"] == 6
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -147,6 +155,7 @@ def test_a_projection_may_extend_one_of_remits():
         (lambda: fold(Board, []).count("brain", "waiting"), "got str"),
         (lambda: fold(Roster, []).collisions(datetime.fromisoformat(NINE)), "got datetime"),
         (lambda: fold(Delegations, []).live("brain", datetime.fromisoformat(NINE)), "got datetime"),
+        (lambda: portfolio_in([]), "no events"),
     ],
 )
 def test_a_wrong_value_is_refused_with_its_cause(call, cause):
