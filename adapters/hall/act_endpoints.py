@@ -9,8 +9,8 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from remit.adapters.hall.acts import ACTS, ActRequest
 from remit.adapters.hall.jobs import Job
+from remit.adapters.hall.render import refusal_page, render
 from remit.adapters.hall.state import Hall
-from remit.adapters.hall.visits import refusal_page, render
 from remit.domain.chain import Head
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Signature, Verb, challenge

@@ -17,8 +17,8 @@ from remit.adapters.hall.acts import ACTS
 from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
 from remit.adapters.hall.poll import poll
+from remit.adapters.hall.render import Context, Visit, refusal_page, render, status_of
 from remit.adapters.hall.state import Hall
-from remit.adapters.hall.visits import Context, Visit, refusal_page, render, status_of
 from remit.domain.refusals import Code, Refusal
 
 Endpoint = Callable[[Hall, Request], Response]

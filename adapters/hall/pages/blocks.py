@@ -1,6 +1,6 @@
 """Each brain's map, and what may run there by itself."""
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.authority import arming_subject
 from remit.domain.brains.state import Brain
 from remit.service.queries.block_map import mapped_blocks

@@ -1,7 +1,7 @@
 """Delegations, their replay, and calibration."""
 
 from remit.adapters.hall import charts
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.grading import meaning_of

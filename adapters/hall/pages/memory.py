@@ -1,6 +1,6 @@
 """Claims, and what has crossed between brains."""
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.memory.state import MEDULLA
 from remit.service.memory.reader import ClaimReader

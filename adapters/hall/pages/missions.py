@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.service.queries.mission_review import mission_review
 
 FILES = 100

@@ -1,6 +1,6 @@
 """The log itself, the figures drawn from it, and what protects it."""
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES

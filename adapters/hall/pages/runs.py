@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.service.queries.runner_work import spend
 from remit.service.queries.runners import summaries

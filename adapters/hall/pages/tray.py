@@ -1,6 +1,6 @@
 """The first page: the tray, with a preview of each landing, and the board."""
 
-from remit.adapters.hall.visits import Context, Visit
+from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.landing.decide import subject_of
 from remit.service.queries import board
