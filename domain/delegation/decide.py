@@ -54,6 +54,11 @@ def withdraw(state: DelegationState, at: Instant) -> list[Withdrawn]:
     return [Withdrawn(state.delegation_id, state.brain_id, at=at)] if live else []
 
 
+def withdraw_unstarted(state: DelegationState, at: Instant) -> list[Withdrawn]:
+    """Withdraw the packet of a mission that has ended, if it still waits for an agent: it would never expire."""
+    return withdraw(state, at) if state.expires_at is None else []
+
+
 def debrief(
     delegation: Delegation, seen: Seen, said: LastMessage, subagent: str | None, grader: str | None, at: Instant
 ) -> Debriefed:

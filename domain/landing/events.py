@@ -6,7 +6,7 @@ from remit.domain.blocks.state import BlockVersion
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
 from remit.domain.refusals import Code
-from remit.domain.stamps import Stamp, StampOrigin
+from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
 
@@ -78,7 +78,3 @@ class ReceiptImported(LandingEvent, frozen=True):
     topic = "landing.receipt_imported"
     receipt: Receipt
     stamp: Stamp
-
-    @property
-    def origin(self) -> StampOrigin:
-        return self.stamp.origin

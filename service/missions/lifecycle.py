@@ -26,9 +26,7 @@ def append_events(app: App, log: Transaction, mission_id: str, *events: Event) -
             append_events(app, log, holder.mission_id, *decide.claim_branch(holder, event))
         log.append(event)
         if event.letter.phase.final:
-            from remit.service.missions.mission_end import record_end  # A hook cannot afford this import.
-
-            record_end(app, log, log.of(Board)[event.mission_id])
+            _record_end(app, log, log.of(Board)[event.mission_id])
     return log.of(Board)[mission_id]
 
 
@@ -53,3 +51,14 @@ def start_mission(
 def append_letter(app: App, log: Transaction, mission_id: str, draft: Draft, *, stamp: Stamp | None = None) -> Mission:
     """Add a letter after the mission's last one."""
     return append_events(app, log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now, stamp=stamp))
+
+
+def _record_end(app: App, log: Transaction, mission: Mission) -> None:
+    # A hook opens missions, and cannot afford these imports.
+    from remit.domain.delegation.decide import withdraw_unstarted
+    from remit.projections.delegations import Delegations
+    from remit.service.memory.distillates import distil
+
+    if mission.delegation_id:
+        log.append(*withdraw_unstarted(log.of(Delegations).rows[mission.delegation_id], log.now))
+    distil(app, log, mission)

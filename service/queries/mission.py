@@ -76,7 +76,9 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         gate_runs=[event.run for event in view.events(name) if isinstance(event, GateRan)],
         distillate=read("the distillate", lambda: distillate_of(view, name)),
         block=block.name if block else None,
-        receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.origin, at=stamped.at) if stamped else None,
+        receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.stamp.origin, at=stamped.at)
+        if stamped
+        else None,
         attempts=read("the attempts", lambda: view.of(Attempts).of_mission(name)) or [],
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),

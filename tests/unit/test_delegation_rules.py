@@ -74,6 +74,11 @@ def test_withdrawing_an_expired_or_graded_delegation_does_nothing():
     Given(evolve, GIVEN, GRADED).when(lambda state: decide.withdraw(state, TEN)).then()
 
 
+def test_a_missions_end_withdraws_only_a_packet_that_no_agent_started():
+    Given(evolve, WAITING).when(lambda state: decide.withdraw_unstarted(state, TEN)).leaves(expires_at=TEN)
+    Given(evolve, GIVEN).when(lambda state: decide.withdraw_unstarted(state, TEN)).then()
+
+
 def test_a_debrief_records_the_grade_and_each_finding_once():
     said = LastMessage(deviations=("left",), findings=("found", " found ", " ", "more"))
     seen = Seen(changed("a", "x"), "success")
