@@ -20,12 +20,6 @@ from remit.service.queries import claims
 from remit.service.queries import portfolio as portfolios
 from remit.service.queries.claims import LISTED, RECALLED, ClaimView, Reach, Recall
 
-_TONES = {
-    ClaimState.VERIFIED: Tone.GOOD,
-    ClaimState.STALE: Tone.WARN,
-    ClaimState.OUTDATED: Tone.BAD,
-    ClaimState.WRONG: Tone.BAD,
-}
 _COLUMNS = (ClaimState.VERIFIED, ClaimState.AUTHORED, ClaimState.STALE, ClaimState.OUTDATED, ClaimState.WRONG)
 
 _id = click.argument("claim_id", metavar="ID")
@@ -132,7 +126,7 @@ def _render_claim(claim: ClaimView, remark: str | None = None) -> None:
     rows: list[tuple[str, object]] = [
         ("Claim", claim.claim_id),
         ("Says", claim.text),
-        ("State", Toned(claim.state + (f" ({claim.proof})" if claim.proof else ""), _TONES.get(claim.state))),
+        ("State", Toned(claim.state + (f" ({claim.proof})" if claim.proof else ""), screen.toned(claim.state).tone)),
         ("Kind", f"{claim.kind}, confidence {claim.confidence:g}"),
         ("Author", f"{claim.author or 'unnamed'}, {duration(claim.age)} ago"),
         ("Origin", f"{claim.tier}, {claim.provenance()}"),
@@ -163,10 +157,7 @@ def _render_notes(notes: list[Note]) -> None:
 
     screen.table(
         ("Claim", "State", "Tier", "Age", "Author", "Says"),
-        [
-            (n.claim_id, Toned(n.state, _TONES.get(n.state)), n.tier, duration(n.age), n.author or "unnamed", said(n))
-            for n in notes
-        ],
+        [(n.claim_id, screen.toned(n.state), n.tier, duration(n.age), n.author or "unnamed", said(n)) for n in notes],
     )
 
 
