@@ -1,6 +1,6 @@
 """How far each brain's packets have deserved trust: now, day by day, and stated against observed probability."""
 
-from remit.domain.delegation.calibration import Bin, Calibration, DayEnd, Sums, Tally, paths_tally, row_sums
+from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums, Tally, paths_tally, row_sums
 from remit.domain.delegation.events import Debriefed, EvidenceAdded
 from remit.domain.delegation.grades import Offer
 from remit.domain.values import Value
@@ -30,7 +30,7 @@ class Calibrations(Projection):
 
     totals = Table(Sums)
     days = Table(Day)
-    bins = Table(Bin)
+    bins = Table(AnchorBin)
     counted = Table(Contribution)
 
     def apply(self, event: Debriefed | EvidenceAdded, position: int) -> None:
@@ -52,8 +52,8 @@ class Calibrations(Projection):
         if offer.probability is None:
             return
         index = min(int(offer.probability * BINS), BINS - 1)
-        old = self.bins.get(key(brain_id, index)) or Bin(index / BINS, (index + 1) / BINS)
-        new = Bin(
+        old = self.bins.get(key(brain_id, index)) or AnchorBin(index / BINS, (index + 1) / BINS)
+        new = AnchorBin(
             old.low, old.high, old.offered + 1, old.touched + offer.touched, old.probability_sum + offer.probability
         )
         self.bins.put(key(brain_id, index), new)
@@ -73,6 +73,6 @@ class Calibrations(Projection):
             points.append(DayEnd(day.day, so_far.calibration()))
         return points
 
-    def reliability(self, brain_id: str) -> list[Bin]:
+    def reliability(self, brain_id: str) -> list[AnchorBin]:
         """The tenths of probability in which an anchor was offered, from the lowest."""
         return self.bins.under(key(brain_id))

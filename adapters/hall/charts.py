@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from math import sqrt
 
-from remit.domain.delegation.calibration import Bin, DayEnd
+from remit.domain.delegation.calibration import AnchorBin, DayEnd
 from remit.domain.values import Value
 
 METRICS = ("scope_precision", "anchor_precision", "miss_rate", "dependents_honesty")
@@ -28,7 +28,7 @@ class Dot(Value, frozen=True):
     x: float
     y: float
     radius: float
-    bin: Bin
+    bin: AnchorBin
 
 
 def over_time(points: Sequence[DayEnd]) -> History | None:
@@ -46,7 +46,7 @@ def over_time(points: Sequence[DayEnd]) -> History | None:
     return History(series, known[0].day, known[-1].day, floor)
 
 
-def reliability(bins: Sequence[Bin]) -> list[Dot]:
+def reliability(bins: Sequence[AnchorBin]) -> list[Dot]:
     """Place a dot for each bin, which grows with the anchors behind it."""
     (least, greatest), most = _RADII, max((each.offered for each in bins), default=1)
     return [

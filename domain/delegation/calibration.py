@@ -60,7 +60,7 @@ class DayEnd(Value, frozen=True):
     calibration: Calibration
 
 
-class Bin(Value, frozen=True):
+class AnchorBin(Value, frozen=True):
     """The anchors whose stated probability was from `low` to `high`."""
 
     low: float

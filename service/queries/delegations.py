@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
-from remit.domain.delegation.calibration import Bin, Calibration, DayEnd, Sums
+from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums
 from remit.domain.delegation.replay import Difference, Replay, replay
 from remit.domain.delegation.state import DelegationState, DelegationStatus
 from remit.domain.instants import Instant
@@ -56,7 +56,7 @@ class BrainCalibration(Value, frozen=True):
     name: str
     calibration: Calibration
     days: list[DayEnd]
-    bins: list[Bin]
+    bins: list[AnchorBin]
 
 
 def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:

@@ -5,7 +5,7 @@ from remit.adapters.hall import act_endpoints, charts
 from remit.adapters.hall.pages import tray
 from remit.adapters.hall.routes import PAGES
 from remit.adapters.hall.template_filters import lines_of
-from remit.domain.delegation.calibration import Bin, DayEnd, Sums, Tally
+from remit.domain.delegation.calibration import AnchorBin, DayEnd, Sums, Tally
 from remit.projections.presences import Roster
 from remit.service.queries import already_merged
 from tests.support.hall import Visitor
@@ -198,7 +198,7 @@ def test_calibration_is_drawn_from_the_day_that_it_is_known():
     history = charts.over_time([point("2030-01-01", 29, 10), point("2030-01-02", 30, 50), point("2030-01-09", 40, 75)])
     places = {series.metric: series.places for series in history.series}
     assert (places["scope_precision"], places["anchor_precision"]) == ([(0, 50), (100, 25)], [])
-    [dot] = charts.reliability([Bin(0.8, 0.9, offered=10, touched=6, probability_sum=8.5)])
+    [dot] = charts.reliability([AnchorBin(0.8, 0.9, offered=10, touched=6, probability_sum=8.5)])
     assert (dot.x, dot.y) == (85, 40)
 
 
