@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from remit.projections.board import Board as Board
-    from remit.projections.board import Shelf as Shelf
+    from remit.projections.board import BoardGroup as BoardGroup
     from remit.projections.calibration import Calibrations as Calibrations
     from remit.projections.delegations import Delegations as Delegations
     from remit.projections.portfolio import portfolio_in as portfolio_in
@@ -20,7 +20,7 @@ else:  # Each name loads on first use, since every command and hook imports this
         "Delegations": "delegations",
         "Projection": "projection",
         "Roster": "presences",
-        "Shelf": "board",
+        "BoardGroup": "board",
         "Table": "rows",
         "fold": "projection",
         "portfolio_in": "portfolio",

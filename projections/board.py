@@ -1,4 +1,4 @@
-"""Every mission, on the shelf where the owner looks for it."""
+"""Every mission, in the group where the owner looks for it."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -13,7 +13,7 @@ from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 
 
-class Shelf(StrEnum):
+class BoardGroup(StrEnum):
     """Where a mission stands on the board."""
 
     WAITING = "waiting"
@@ -23,18 +23,18 @@ class Shelf(StrEnum):
     ARCHIVED = "archived"
 
 
-_SHELVES = {Phase.MERGE_WAIT: Shelf.WAITING, Phase.FAILED: Shelf.FAILED, Phase.LANDED: Shelf.LANDED}
+_GROUPS = {Phase.MERGE_WAIT: BoardGroup.WAITING, Phase.FAILED: BoardGroup.FAILED, Phase.LANDED: BoardGroup.LANDED}
 
 
-def shelf_of(mission: Mission) -> Shelf:
-    return Shelf.ARCHIVED if mission.archived else _SHELVES.get(mission.phase, Shelf.OPEN)
+def group_of(mission: Mission) -> BoardGroup:
+    return BoardGroup.ARCHIVED if mission.archived else _GROUPS.get(mission.phase, BoardGroup.OPEN)
 
 
 class Board(Projection):
-    """Every mission, by its id, by its branch, and by its brain and shelf."""
+    """Every mission, by its id, by its branch, and by its brain and group."""
 
     folds = (MissionOpened, LetterPosted, MissionArchived)
-    missions = Table(Mission, order=lambda mission: key(mission.brain_id, shelf_of(mission), mission.updated_at))
+    missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     ids = Table(str)
     branches = Table(str)
     counts = Table(int)
@@ -46,10 +46,10 @@ class Board(Projection):
         if before is None:
             self.ids.put(after.mission_id, after.mission_id)
         else:
-            add(self.counts, key(before.brain_id, shelf_of(before)), -1)
+            add(self.counts, key(before.brain_id, group_of(before)), -1)
             if before.branch and not before.phase.final:
                 self.branches.delete(key(before.brain_id, before.branch))
-        add(self.counts, key(after.brain_id, shelf_of(after)))
+        add(self.counts, key(after.brain_id, group_of(after)))
         add(self.counts, key(after.brain_id, "letters"), after.mission_seq - (before.mission_seq if before else 0))
         if after.branch and not after.phase.final:
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
@@ -65,17 +65,17 @@ class Board(Projection):
         mission_id = self.branches.get(key(brain_id, branch)) if branch else None
         return self.missions[mission_id] if mission_id else None
 
-    def shelved(
-        self, brain_ids: Iterable[str], shelf: Shelf, limit: int | None = None, *, newest_first: bool = True
+    def in_group(
+        self, brain_ids: Iterable[str], group: BoardGroup, limit: int | None = None, *, newest_first: bool = True
     ) -> list[Mission]:
-        """The missions of these brains on one shelf, by when each last changed."""
-        prefixes = [key(brain_id, checked(shelf, Shelf)) for brain_id in each(brain_ids, str)]
+        """The missions of these brains in one group, by when each last changed."""
+        prefixes = [key(brain_id, checked(group, BoardGroup)) for brain_id in each(brain_ids, str)]
         found = [self.missions.under(prefix, reverse=newest_first, limit=limit) for prefix in prefixes]
         return list(islice(merge(*found, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
 
-    def count(self, brain_ids: Iterable[str], *shelves: Shelf) -> int:
-        wanted = [checked(shelf, Shelf) for shelf in shelves]
-        return sum(self.counts.get(key(brain_id, shelf)) or 0 for brain_id in each(brain_ids, str) for shelf in wanted)
+    def count(self, brain_ids: Iterable[str], *groups: BoardGroup) -> int:
+        wanted = [checked(group, BoardGroup) for group in groups]
+        return sum(self.counts.get(key(brain_id, group)) or 0 for brain_id in each(brain_ids, str) for group in wanted)
 
     def letters(self, brain_ids: Iterable[str]) -> int:
         return sum(self.counts.get(key(brain_id, "letters")) or 0 for brain_id in each(brain_ids, str))

@@ -17,7 +17,7 @@ from remit.service.queries import board as queries
 
 @command()
 @click.option("--all-brains", is_flag=True, help="Every brain that is not isolated from this one.")
-@click.option("--limit", type=click.IntRange(1, 10**9), default=queries.SHELF_LIMIT, help="Missions of each kind.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=queries.GROUP_LIMIT, help="Missions of each kind.")
 @at_option
 def board(call: Call, all_brains: bool, limit: int, at: At) -> None:
     """Show the missions and delegations, and how many candidates wait."""

@@ -15,7 +15,7 @@ from remit.domain.runners.events import Arming
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.projections.attempts import Attempts
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
@@ -137,7 +137,7 @@ def _requests(app: App, view: View) -> Iterator[StartRequest]:
         return not is_busy(attempts.open_for(mission.mission_id), mission)
 
     judged = [brain.brain_id for brain in brains.all() if brain.settings.judge and armed(brain.brain_id)]
-    for mission in board.shelved(judged, Shelf.WAITING, newest_first=False):
+    for mission in board.in_group(judged, BoardGroup.WAITING, newest_first=False):
         here = mission.candidate and mission.candidate.host == app.host
         if here and (judge := queue.judge_order(view, mission, automatic=True)) and idle(mission):
             yield request(mission, judge)

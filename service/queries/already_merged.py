@@ -7,7 +7,7 @@ from remit.domain.landing.decide import obstacle
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.service.brains.proof import clones_of
 from remit.service.queries.landing_preview import LandingPreviews
 
@@ -35,7 +35,7 @@ class MergedWorkFinder:
         """Give the missions that can be stamped with no second look, each with the branch that holds its work."""
         view, brain_ids = previews.view, [brain.brain_id]
         board = view.of(Board)
-        if view is not view.present or not (waiting := board.count(brain_ids, Shelf.WAITING)):
+        if view is not view.present or not (waiting := board.count(brain_ids, BoardGroup.WAITING)):
             return {}
         try:
             target = previews.target(brain)
@@ -53,7 +53,7 @@ class MergedWorkFinder:
 def _search(previews: LandingPreviews, brain: Brain, known: dict[str, bool], counts: tuple[int, int]) -> _Search:
     app, (root, _, tip) = previews.app, previews.target(brain)
     in_target, found = dict(known), list[str]()
-    for mission in previews.view.of(Board).shelved([brain.brain_id], Shelf.WAITING, newest_first=False):
+    for mission in previews.view.of(Board).in_group([brain.brain_id], BoardGroup.WAITING, newest_first=False):
         if tip is None or (candidate := mission.candidate) is None or mission.synthetic:
             continue
         if (commit := candidate.commit) not in in_target:

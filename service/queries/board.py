@@ -9,7 +9,7 @@ from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.delegations import Delegations
 from remit.service.app import App
@@ -17,7 +17,7 @@ from remit.service.brains.binding import bind, sight
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
 
-SHELF_LIMIT = 200
+GROUP_LIMIT = 200
 RECENT = 20
 """How many landed missions and graded delegations show. They need nothing from anyone."""
 
@@ -36,9 +36,9 @@ class MissionSummary(Mission, frozen=True, kw_only=True):
 
 
 class Column(Value, frozen=True):
-    """The latest missions of one shelf, and how many it holds in all."""
+    """The latest missions of one group, and how many it holds in all."""
 
-    shelf: Shelf
+    group: BoardGroup
     missions: list[MissionSummary]
     count: int
 
@@ -56,7 +56,7 @@ class BoardView(Value, frozen=True):
     now: Instant
 
 
-def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = SHELF_LIMIT, at: At = None) -> BoardView:
+def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = GROUP_LIMIT, at: At = None) -> BoardView:
     """Give the board of the caller's brain, or of every brain that the caller may see."""
     # A checkout is bound even for all brains, since it may be a new clone of an isolated one.
     here = None if all_brains and not app.places.locate(caller.cwd) else bind(app, caller).brain.brain_id
@@ -64,8 +64,13 @@ def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = SH
     with app.log.read(at) as view:
         names, excluded = brains_in_sight(view, sight(app, view, caller), own)
         delegations, recent = view.of(Delegations), min(limit, RECENT)
-        limits = {Shelf.WAITING: limit, Shelf.OPEN: limit, Shelf.FAILED: limit, Shelf.LANDED: recent}
-        columns = [column(view, names, shelf, most) for shelf, most in limits.items()]
+        limits = {
+            BoardGroup.WAITING: limit,
+            BoardGroup.OPEN: limit,
+            BoardGroup.FAILED: limit,
+            BoardGroup.LANDED: recent,
+        }
+        columns = [column(view, names, group, most) for group, most in limits.items()]
         live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
         graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
         rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[:recent]
@@ -87,20 +92,20 @@ def brains_in_sight(view: View, seen: Sight, only: str | None = None) -> tuple[d
     return names, len(wanted) - len(names)
 
 
-def column(view: View, names: BrainNames, shelf: Shelf, limit: int) -> Column:
-    missions = view.of(Board).shelved(names, shelf, limit)
-    return Column(shelf, [MissionSummary.of(each, names) for each in missions], view.of(Board).count(names, shelf))
+def column(view: View, names: BrainNames, group: BoardGroup, limit: int) -> Column:
+    missions = view.of(Board).in_group(names, group, limit)
+    return Column(group, [MissionSummary.of(each, names) for each in missions], view.of(Board).count(names, group))
 
 
 def other_columns(view: View, names: BrainNames, limit: int) -> list[Column]:
     """Give the columns of missions that do not wait for the owner's stamp."""
-    return [column(view, names, shelf, limit) for shelf in (Shelf.OPEN, Shelf.FAILED, Shelf.LANDED)]
+    return [column(view, names, group, limit) for group in (BoardGroup.OPEN, BoardGroup.FAILED, BoardGroup.LANDED)]
 
 
 def bell(view: View, brain_ids: Iterable[str]) -> int:
     """Count the candidates that wait for the owner."""
-    return view.of(Board).count(brain_ids, Shelf.WAITING)
+    return view.of(Board).count(brain_ids, BoardGroup.WAITING)
 
 
 def archived(view: View, brain_ids: Iterable[str]) -> int:
-    return view.of(Board).count(brain_ids, Shelf.ARCHIVED)
+    return view.of(Board).count(brain_ids, BoardGroup.ARCHIVED)

@@ -15,7 +15,7 @@ from remit.domain.orientation.cockpit import MAX_LINES, MENU_SIG, NUMBERS, Cockp
 from remit.domain.orientation.panels import Panel
 from remit.domain.presences.collisions import first_collisions
 from remit.projections.blocks import Blocks
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.calibration import Calibrations
 from remit.projections.delegations import Delegations
 from remit.service import home
@@ -56,16 +56,16 @@ class SlotSources(NamedTuple):
     def brain_id(self) -> str:
         return self.binding.brain.brain_id
 
-    def shelf(self, shelf: Shelf) -> tuple[list[Mission], int]:
+    def group(self, group: BoardGroup) -> tuple[list[Mission], int]:
         board = self.view.of(Board)
-        return board.shelved([self.brain_id], shelf, MAX_LINES), board.count([self.brain_id], shelf)
+        return board.in_group([self.brain_id], group, MAX_LINES), board.count([self.brain_id], group)
 
     def reader(self) -> ClaimReader:
         return ClaimReader(self.app, self.view, sight(self.app, self.view, self.caller), self.binding.checkout.root)
 
 
 def _tray(sources: SlotSources) -> Panel:
-    return panels.tray(*sources.shelf(Shelf.WAITING))
+    return panels.tray(*sources.group(BoardGroup.WAITING))
 
 
 def _map(sources: SlotSources) -> Panel:
@@ -73,8 +73,8 @@ def _map(sources: SlotSources) -> Panel:
 
 
 def _missions(sources: SlotSources) -> Panel:
-    (going, open_count), (failed, failed_count) = sources.shelf(Shelf.OPEN), sources.shelf(Shelf.FAILED)
-    archived = sources.view.of(Board).count([sources.brain_id], Shelf.ARCHIVED)
+    (going, open_count), (failed, failed_count) = sources.group(BoardGroup.OPEN), sources.group(BoardGroup.FAILED)
+    archived = sources.view.of(Board).count([sources.brain_id], BoardGroup.ARCHIVED)
     return panels.missions(going + failed, open_count, failed_count, archived)
 
 

@@ -2,7 +2,7 @@
 
 from remit.domain.brains.state import Brain
 from remit.domain.passkeys.keyring import Keyring
-from remit.projections.board import Shelf
+from remit.projections.board import BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.passkeys import Passkeys
 from remit.service.ports.log import View
@@ -23,4 +23,4 @@ def keyring(view: View) -> Keyring:
 
 
 def newest_candidates(view: View, limit: int) -> Column:
-    return column(view, {brain.brain_id: brain.name for brain in brains(view)}, Shelf.WAITING, limit)
+    return column(view, {brain.brain_id: brain.name for brain in brains(view)}, BoardGroup.WAITING, limit)

@@ -17,7 +17,7 @@ from remit.domain.paths import covering
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
@@ -122,7 +122,7 @@ class LandingPreviews:
             return []
         own, root = preview.candidate, self.target(preview.brain).root
         paths, found = set(own.paths), []
-        waiting = self.view.of(Board).shelved([preview.brain.brain_id], Shelf.WAITING, MAX_RIVALS_SOUGHT)
+        waiting = self.view.of(Board).in_group([preview.brain.brain_id], BoardGroup.WAITING, MAX_RIVALS_SOUGHT)
         near = [(m, c) for m in waiting if (c := m.candidate) and c.commit != own.commit and paths & set(c.paths)]
         for mission, other in near[:MAX_RIVALS_MERGED]:
             clones = clones_of(self.app, preview.brain, own, other)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from remit.domain.memory.holdout import Comparison, Share, compare
 from remit.domain.values import Value
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates, MissionCount
 from remit.service.ports.log import View
@@ -22,7 +22,7 @@ class MemoryMetrics(Value, frozen=True):
 
 def memory_metrics(view: View, brain_ids: Iterable[str]) -> MemoryMetrics:
     brains, distillates = list(brain_ids), view.of(Distillates)
-    closed = view.of(Board).count(brains, Shelf.LANDED, Shelf.FAILED, Shelf.ARCHIVED)
+    closed = view.of(Board).count(brains, BoardGroup.LANDED, BoardGroup.FAILED, BoardGroup.ARCHIVED)
     distilled = sum(distillates.count(brains, MissionCount.ENDED, held_out) for held_out in (None, False, True))
 
     def compared(count: MissionCount, of: MissionCount) -> Comparison:

@@ -13,7 +13,7 @@ from remit.domain.reports.meanings import MEANINGS
 from remit.domain.values import Value
 from remit.projections import reports as counts
 from remit.projections.attempts import JudgeRecord, Opinions
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.presences import Collisions
 from remit.projections.reports import Reports
 from remit.service.app import App
@@ -118,7 +118,7 @@ def _times(ascending: list[float]) -> Times:
 
 
 def _missions(view: View, brains: list[str]) -> MissionMetrics:
-    missions, letters = view.of(Board).count(brains, *Shelf), view.of(Board).letters(brains)
+    missions, letters = view.of(Board).count(brains, *BoardGroup), view.of(Board).letters(brains)
     return MissionMetrics(missions, letters, letters / missions if missions else None)
 
 

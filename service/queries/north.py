@@ -10,7 +10,7 @@ from remit.domain.presences.events import Collision, Presence
 from remit.domain.ranking.survey import Anchor, Query
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.memory import packet_claims
@@ -32,7 +32,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         context = sections.read(
             "claims", lambda: packet_claims.claims_for(app, view, brain, task, paths, root=checkout.root)
         )
-        bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], Shelf.WAITING))
+        bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], BoardGroup.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
         found, left_out = _collisions(present or [], caller.agent)

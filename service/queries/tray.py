@@ -9,7 +9,7 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
@@ -90,7 +90,7 @@ def tray_of(
     (names, excluded), read = board.brains_in_sight(view, seen, only), sections.read
     found = (finder.find(previews, view.of(Brains)[brain_id]) for brain_id in names)
     merged = read("merged work", lambda: {name: branch for each in found for name, branch in each.items()}) or {}
-    failed = read("failures", lambda: board.column(view, names, Shelf.FAILED, limits.rows))
+    failed = read("failures", lambda: board.column(view, names, BoardGroup.FAILED, limits.rows))
     present = read("the presences", lambda: [each for each in live(app, view) if each.brain_id in names])
     colliding, left_out = (None, None) if present is None else first_collisions(present, limits.rows)
     in_collision = {agent for collision in colliding or () for agent in collision.agents}
@@ -121,7 +121,7 @@ def tray_of(
 def _waiting(view: View, names: BrainNames, merged: dict[str, str | None], limits: TrayLimits) -> list[MissionSummary]:
     """List the waiting candidates. Merged ones have a limit of their own, so they hide none that needs a decision."""
     missions = view.of(Board)
-    oldest = missions.shelved(names, Shelf.WAITING, limits.undecided + len(merged), newest_first=False)
+    oldest = missions.in_group(names, BoardGroup.WAITING, limits.undecided + len(merged), newest_first=False)
     undecided = islice((mission for mission in oldest if mission.mission_id not in merged), limits.undecided)
     done = sorted((missions[name] for name in merged), key=lambda mission: mission.updated_at)[: limits.merged]
     return [MissionSummary.of(mission, names) for mission in (*undecided, *done)]

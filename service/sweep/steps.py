@@ -11,7 +11,7 @@ from remit.domain.secrets import mask
 from remit.domain.sweep import decide, plan
 from remit.domain.sweep.plan import Close, Compose, Notify, ReadSpool
 from remit.projections.attempts import Attempts
-from remit.projections.board import Board, Shelf
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.home import Home
 from remit.projections.reports import Reports
@@ -30,10 +30,10 @@ BATCH = 200
 
 
 def quiet_missions(view: View) -> list[Mission]:
-    """List the open missions with no recent letter and no attempt. A waiting candidate is on another shelf."""
+    """List the open missions with no recent letter and no attempt. A waiting candidate is in another group."""
     missions, cutoff = view.of(Board).missions, plan.silent_before(view.now)
-    shelves = (key(brain.brain_id, Shelf.OPEN) for brain in view.of(Brains).all())
-    found = (mission for shelf in shelves for mission in missions.range(shelf, shelf + cutoff))
+    groups = (key(brain.brain_id, BoardGroup.OPEN) for brain in view.of(Brains).all())
+    found = (mission for group in groups for mission in missions.range(group, group + cutoff))
     return [mission for mission in found if not view.of(Attempts).open_for(mission.mission_id)]
 
 

@@ -151,7 +151,7 @@ def test_the_portfolio_of_a_log_counts_each_brains_claims():
         (lambda: fold(Board(), []), "not a subclass of Projection"),
         (lambda: fold(Board, [{}]), "Expected Event, got dict"),
         (lambda: fold(Roster, [domain.PresenceLeft(7, at=NINE)]), "`$.presence_id`"),
-        (lambda: fold(Board, []).shelved(["brain"], "wating"), "'wating'"),
+        (lambda: fold(Board, []).in_group(["brain"], "wating"), "'wating'"),
         (lambda: fold(Board, []).count("brain", "waiting"), "got str"),
         (lambda: fold(Roster, []).collisions(datetime.fromisoformat(NINE)), "got datetime"),
         (lambda: fold(Delegations, []).live("brain", datetime.fromisoformat(NINE)), "got datetime"),
