@@ -54,10 +54,10 @@ def decode(position: int, topic: str, payload: bytes) -> Event:
     try:
         return decoder(topic).decode(payload)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Refusal(
-            Code.LOG_DAMAGED,
-            f"Event {position} is not a readable {topic}: {error}.",
-            "Run `remit log verify`, and restore the log from an export.",
-            position=position,
-            topic=topic,
-        ) from None
+        raise unreadable(position, topic, error) from None
+
+
+def unreadable(position: int, topic: str, cause: Exception) -> Refusal:
+    message = f"Event {position} is not a readable {topic}: {cause}."
+    next_move = "Run `remit log verify`, and restore the log from an export."
+    return Refusal(Code.LOG_DAMAGED, message, next_move, position=position, topic=topic)

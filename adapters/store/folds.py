@@ -75,7 +75,7 @@ class Fold(Generic[P]):
 
     def advance(self, log: LocalNotificationLog, through: int, max_events: int | None = None) -> None:
         """Fold the events up to position `through`, or refuse if there are more than `max_events`."""
-        apply, size = self.projection.apply, log.section_size
+        apply, decoder, size = self.projection.apply, topics.decoder, log.section_size
         for start in range(self.position + 1, through + 1, size):
             page = log.select(start, size, min(start + size - 1, through), [kind.topic for kind in self.kind.folds])
             self.applied += len(page)
@@ -84,7 +84,11 @@ class Fold(Generic[P]):
                 message = f"The projection {name} is too far behind to catch up in the time allowed."
                 raise Refusal(Code.PROJECTION_BEHIND, message, "Run `remit sweep`.", projection=name)
             for each in page:
-                apply(topics.decode(each.id, each.topic, each.state), each.id)
+                try:  # `topics.decode` is spelled out, since a rebuild spends most of its time in this loop.
+                    event = decoder(each.topic).decode(each.state)
+                except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                    raise topics.unreadable(each.id, each.topic, error) from None
+                apply(event, each.id)
         self.position = through
 
     def changes(self) -> Iterator[tuple[str, str, str, bytes]]:

@@ -9,7 +9,14 @@ from msgspec.structs import replace
 from remit.domain.chain import EMPTY, Blanked, Entry, Head, checked, digest_of, link
 from remit.domain.events import Event
 from remit.domain.log.erasure import Occurrence, SecretSearch
-from remit.domain.log.events import FORMAT, Erased, LogCreated, require_no_later_erasure, with_creation
+from remit.domain.log.events import (
+    FORMAT,
+    Erased,
+    LogCreated,
+    require_known_format,
+    require_no_later_erasure,
+    with_creation,
+)
 from remit.domain.log.secret import Secret
 from remit.domain.presences.events import Beat, Presence
 from remit.domain.refusals import Code, Refusal
@@ -67,6 +74,14 @@ def test_a_log_is_created_with_its_first_event_and_only_then():
     assert list(with_creation(EMPTY, [beat()], lambda: "log_1", AT)) == [created, beat()]
     assert with_creation(EMPTY, [], lambda: "log_1", AT) == []
     assert with_creation(HEADS[0], [beat()], lambda: "log_1", AT) == [beat()]
+
+
+def test_a_log_of_a_newer_format_is_refused():
+    require_known_format(FORMAT)
+    with pytest.raises(Refusal, match="has format") as raised:
+        require_known_format(FORMAT + 1)
+    assert raised.value.code is Code.NEWER_FORMAT
+    assert raised.value.evidence == {"format": FORMAT + 1, "supported": FORMAT}
 
 
 def test_a_hash_is_as_the_format_states_it():
@@ -139,7 +154,7 @@ def test_an_erasure_blanks_the_secret_and_leaves_the_chain_whole():
     search, erased = erase()
     assert search.payloads == {2: msgspec.json.encode(beat("use [erased]"))}
     assert erased == Erased((Blanked(2, digest_of(search.payloads[2])),), stamp(3), at=AT)
-    assert erased.subject == search.subject(3)
+    assert erased.subject == search.subject(3) == search.subject(2) != search.subject(1)
     assert len(list(checked(chained(erased, onto=overwritten(LOG, search.payloads))))) == 4
 
 
