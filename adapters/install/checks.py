@@ -21,7 +21,7 @@ from remit.domain.instants import DAY, Instant, from_epoch
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.domain.wording import counted
-from remit.projections.brains import Brains
+from remit.service.brains.binding import brain_holding
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log import verify
@@ -121,9 +121,7 @@ def _brain(app: Remit, caller: Caller) -> Iterator[Check]:
     if (checkout := app.places.locate(caller.cwd)) is None:
         yield Check("brain", Health.WARN, "This folder is not in a git worktree.", "Run it in one, to check that too.")
         return
-    with app.log.read() as view:
-        brain = view.of(Brains).holding(app.host, checkout.common_dir)
-    if brain is None:
+    if (brain := brain_holding(app, checkout)) is None:
         yield Check("brain", Health.OK, "This repository becomes a brain at its first use.")
         return
     yield Check("brain", Health.OK, brain.name)

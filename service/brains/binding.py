@@ -19,14 +19,17 @@ class Binding(Value, frozen=True):
 def bind(app: App, caller: Caller) -> Binding:
     """The brain that holds the caller's directory, registered now if this is its first use. Call it with no lock."""
     checkout = locate(app, caller)
-    clone = app.places.clone(checkout)
-    with app.log.read() as view:
-        brain = view.of(Brains).holding(app.host, checkout.common_dir)
+    clone, brain = app.places.clone(checkout), brain_holding(app, checkout)
     if brain is None or not brain.has(clone):
         from remit.service.brains.registration import register  # Needed once for each clone.
 
         brain = register(app, checkout, clone)
     return Binding(brain, checkout)
+
+
+def brain_holding(app: App, checkout: Checkout) -> Brain | None:
+    with app.log.read() as view:
+        return view.of(Brains).holding(app.host, checkout.common_dir)
 
 
 def locate(app: App, caller: Caller) -> Checkout:
