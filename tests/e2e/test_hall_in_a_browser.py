@@ -70,6 +70,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     page.get_by_text("Landed on trunk").wait_for()
     page.get_by_role("link", name="The second").click()
     page.get_by_text("Runs the gate on the merge").wait_for()
+    page.wait_for_load_state()  # Unlike a person, a script can press a key on a page that is not yet drawn.
     button(page, "Land").focus()
     page.keyboard.press("Enter")
     page.get_by_text("Landed on trunk").wait_for()
