@@ -43,9 +43,9 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on until its attempts have ended.")
 def logs(call: Call, mission_id: str, follow: bool) -> None:
     """Show what a mission's runners printed."""
-    from remit.service.attempts import commands
+    from remit.service.queries import mission
 
-    mission_id, pieces = commands.logs(call.app, call.caller, mission_id, follow=follow)
+    mission_id, pieces = mission.logs(call.app, call.caller, mission_id, follow=follow)
     if call.as_json:
         call.answer({"mission_id": mission_id, "log": "".join(pieces)}, print)
         return

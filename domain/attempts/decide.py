@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from remit.domain.attempts import events
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Role
@@ -160,6 +162,10 @@ def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str
     return Draft(Phase.FAILED, attempt.order.runner, note, runner_id=attempt.order.runner_id, reason=reason)
 
 
+def cancel_letter(caller: Caller) -> Draft:
+    return Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED)
+
+
 def check_retry(failed: Mission, caller: Caller) -> None:
     """Refuse to retry a mission that has not failed. Only the owner retries a charter, which the sweep would start."""
     if failed.phase is not Phase.FAILED:
@@ -168,6 +174,13 @@ def check_retry(failed: Mission, caller: Caller) -> None:
         raise Refusal(Code.INVALID_TRANSITION, message, next_move, phase=failed.phase)
     if failed.report_id:
         require_owner(caller, "retry a charter")
+
+
+def retry_letter(failed: Mission, caller: Caller, task: str, branch: str | None, delegation_id: str | None) -> Draft:
+    """Open the retry of a failed mission. With no packet to hold its task, its title does."""
+    title = failed.title if delegation_id else task
+    letter = Draft(Phase.JUDGING, caller.agent, title=title, block_id=failed.block_id, synthetic=failed.synthetic)
+    return replace(letter, branch=branch, delegation_id=delegation_id)
 
 
 def _claimed(attempt: Attempt, process: Process, at: Instant) -> AttemptEvent:

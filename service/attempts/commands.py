@@ -1,12 +1,9 @@
-"""What a person does about a mission's attempts: spawn, follow, cancel and retry."""
-
-from collections.abc import Iterator
+"""What a person does about a mission's attempts: spawn, cancel and retry."""
 
 from remit.domain.attempts import decide
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
 from remit.domain.missions.events import Opener
-from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.stamps import Stamp
 from remit.projections.attempts import Attempts
@@ -17,11 +14,11 @@ from remit.service.app import App
 from remit.service.attempts import tick
 from remit.service.attempts.packets import recompose_packet, task_of
 from remit.service.attempts.preflight import attempt_base
-from remit.service.brains.binding import primary_root, sight_by_id
+from remit.service.brains.binding import primary_root
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
-from remit.service.missions.lookup import find_mission, own_mission
+from remit.service.missions.lookup import own_mission
 
 
 def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> str:
@@ -53,7 +50,7 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
     """Fail the mission, and return once its worker has seen that and ended the process tree."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        append_letter(app, log, mission.mission_id, Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED))
+        append_letter(app, log, mission.mission_id, decide.cancel_letter(caller))
         if mission.delegation_id:
             withdraw(log, mission.delegation_id)
     tick.wait(app, [mission.mission_id])
@@ -67,20 +64,14 @@ def retry(app: App, caller: Caller, typed: str) -> str:
         root = primary_root(app, view.of(Brains)[failed.brain_id])
     decide.check_retry(failed, caller)
     mission_id = app.new_id("msn")
+    branch = branch_of(mission_id)
     packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
     tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None
     if tip:
-        app.workspaces.branch(root, branch_of(mission_id), tip)
+        app.workspaces.branch(root, branch, tip)
     with app.log.transaction() as log:
-        draft = Draft(
-            Phase.JUDGING,
-            caller.agent,
-            title=failed.title if packet else task_of(log, failed),
-            block_id=failed.block_id,
-            branch=branch_of(mission_id) if tip else None,
-            delegation_id=record_packet(log, packet).delegation_id if packet else None,
-            synthetic=failed.synthetic,
-        )
+        delegation_id = record_packet(log, packet).delegation_id if packet else None
+        draft = decide.retry_letter(failed, caller, task_of(log, failed), branch if tip else None, delegation_id)
         start_mission(
             app,
             log,
@@ -93,21 +84,3 @@ def retry(app: App, caller: Caller, typed: str) -> str:
             retry_of=failed.mission_id,
         )
     return mission_id
-
-
-def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:
-    """The mission's id, and its log in pieces."""
-    with app.log.read() as view:
-        mission_id = find_mission(view, sight_by_id(app, view, caller), typed).mission_id
-
-    def at_work() -> bool:
-        with app.log.read() as view:
-            here = [each for each in view.of(Attempts).open_for(mission_id) if each.host == app.host]
-        return any(each.process is None or app.processes.alive(each.process) for each in here)
-
-    return mission_id, app.programs.read_log(mission_id, lambda: follow and at_work())
-
-
-def log_text(app: App, mission_id: str) -> str:
-    """For an id that came from the log."""
-    return "".join(app.programs.read_log(mission_id, lambda: False))

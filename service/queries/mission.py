@@ -1,6 +1,6 @@
 """One mission in full."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from msgspec.structs import asdict
@@ -85,3 +85,16 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
     )
+
+
+def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:
+    """Give the mission's id, and what its runners printed, in pieces."""
+    with app.log.read() as view:
+        mission_id = find_mission(view, sight_by_id(app, view, caller), typed).mission_id
+
+    def at_work() -> bool:
+        with app.log.read() as view:
+            here = [each for each in view.of(Attempts).open_for(mission_id) if each.host == app.host]
+        return any(each.process is None or app.processes.alive(each.process) for each in here)
+
+    return mission_id, app.programs.read_log(mission_id, lambda: follow and at_work())

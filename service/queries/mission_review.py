@@ -18,7 +18,6 @@ from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.attempts.commands import log_text
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.lookup import find_mission
 from remit.service.ports.log import View
@@ -70,7 +69,7 @@ def mission_review(app: App, view: View, typed: str, sections: Sections, *, most
         landing_runs=landing_runs(view, name),
         packet=packet,
         run_trees=read("the runs", lambda: [tree_of(view, run_id) for run_id in mission.run_ids]) or [],
-        log_tail=read("the log", lambda: log_text(app, name)[-LOG_CHARACTERS:]) if mission.run_ids else None,
+        log_tail=read("the log", lambda: _log_tail(app, name)) if mission.run_ids else None,
         runners=read("the runners", lambda: _runners_for(app, view, mission)) or [],
     )
 
@@ -89,3 +88,7 @@ def _runners_for(app: App, view: View, mission: Mission) -> list[Runner]:
     if view is not view.present or not idle or view.of(Attempts).open_for(mission.mission_id):
         return []
     return usable(app, view, view.of(Brains)[mission.brain_id])
+
+
+def _log_tail(app: App, mission_id: str) -> str:
+    return "".join(app.programs.read_log(mission_id, lambda: False))[-LOG_CHARACTERS:]
