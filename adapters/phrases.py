@@ -9,7 +9,7 @@ import msgspec
 from remit.domain.wording import counted, dollars
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
-    from remit.domain.attempts.waits import Wait
+    from remit.domain.attempts.capacity import Wait
     from remit.domain.landing.events import Receipt
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal

@@ -3,15 +3,7 @@
 from collections.abc import Iterable
 
 from remit.domain.attempts import events
-from remit.domain.attempts.events import (
-    AttemptClaimed,
-    AttemptEnded,
-    AttemptQueued,
-    CandidateJudged,
-    GateCheck,
-    Opinion,
-    Role,
-)
+from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Opinion, Role
 from remit.domain.attempts.opinions import overrides
 from remit.domain.attempts.state import Attempt, AttemptState, Due, Held, evolve, evolve_due, evolve_held
 from remit.domain.missions.events import LetterPosted, MissionOpened
@@ -22,6 +14,7 @@ from remit.projections.rows import Row, Rows, Table, add, key
 
 
 class Attempts(Projection):
+    version = 2
     folds = (
         AttemptQueued,
         AttemptClaimed,
@@ -38,12 +31,12 @@ class Attempts(Projection):
     """The id of each mission's last attempt to build."""
     due = Table(Due, order=lambda due: key(due.position))
     holds = Table(Held)
-    checks = Table(GateCheck)
+    checks = Table(events.GateChecked)
 
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
         if isinstance(event, events.GateChecked):
-            self.checks.put(event.key, GateCheck(event.result, event.output_tail, event.at))
+            self.checks.put(event.key, event)
         elif isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
             self._index(evolve(self.attempts.get(event.attempt_id), event))
         _keep(self.holds, mission_id, evolve_held(self.holds.get(mission_id), event))
@@ -92,14 +85,14 @@ class JudgeRecord(Value, frozen=True):
 
 
 class Opinions(Projection):
-    folds = (CandidateJudged, LetterPosted)
+    folds = (events.CandidateJudged, LetterPosted)
     opinions = Table(Opinion)
     waiting = Table(str)
     """The commit of each waiting candidate."""
     counts = Table(int)
 
-    def apply(self, event: CandidateJudged | LetterPosted, position: int) -> None:
-        if isinstance(event, CandidateJudged):
+    def apply(self, event: events.CandidateJudged | LetterPosted, position: int) -> None:
+        if isinstance(event, events.CandidateJudged):
             self.opinions.put(key(event.mission_id, event.opinion.commit), event.opinion)
             add(self.counts, key(event.brain_id, "opinions"))
             add(self.counts, key(event.brain_id, "abstentions"), event.opinion.abstained)

@@ -8,7 +8,7 @@ from remit.adapters.cli.inputs import Choice, opened, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.spool import lines_of
 from remit.domain.limits import clip
-from remit.domain.reports.meanings import MEANINGS
+from remit.domain.reports.composer import MEANINGS
 from remit.domain.reports.report import ReportClass
 from remit.domain.reports.state import Fate
 from remit.domain.wording import ago, counted

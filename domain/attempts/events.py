@@ -4,7 +4,6 @@ from enum import StrEnum
 
 from remit.domain.events import Event
 from remit.domain.gates import GateResult
-from remit.domain.instants import Instant
 from remit.domain.missions.letters import Decision
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
@@ -52,14 +51,6 @@ class Opinion(Value, frozen=True):
     decision: Decision
     gist: str
     abstained: bool = False
-
-
-class GateCheck(Value, frozen=True):
-    """What a gate made of one tree."""
-
-    result: GateResult
-    output_tail: str
-    at: Instant
 
 
 class AttemptEvent(Event, frozen=True):

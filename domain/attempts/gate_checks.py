@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from remit.domain.attempts.events import GateCheck, GateChecked, Hold
+from remit.domain.attempts.events import GateChecked, Hold
 from remit.domain.attempts.state import RECHECK_S
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
@@ -44,10 +44,10 @@ class AttemptBase(Value, frozen=True):
         return digest((self.fork_point, self.gate, self.block and self.block.shape))
 
 
-def gate_hold(base: AttemptBase, unchanged: GateCheck, with_broken: Callable[[Block], GateCheck]) -> Hold | None:
+def gate_hold(base: AttemptBase, unchanged: GateChecked, with_broken: Callable[[Block], GateChecked]) -> Hold | None:
     """Hold a mission unless its gate runs, passes and, for a charter, fails when the block's sources are broken."""
 
-    def hold(code: Code, message: str, next_move: str, check: GateCheck) -> Hold:
+    def hold(code: Code, message: str, next_move: str, check: GateChecked) -> Hold:
         return Hold(code, f"The gate `{base.gate.command}` {message}", next_move, check.output_tail, base.grounds)
 
     if unchanged.result is GateResult.UNRUNNABLE:
@@ -68,22 +68,21 @@ def files_to_break(block: Block, tracked: Sequence[str]) -> list[str]:
     return sources or [path for path in paths if kind_of(path) is not FileKind.TEST] or paths
 
 
-def is_reusable(known: GateCheck, now: Instant, *, broken_on_purpose: bool, afresh: bool) -> bool:
+def is_reusable(known: GateChecked, now: Instant, *, broken_on_purpose: bool, afresh: bool) -> bool:
     """Whether a tree's last check still counts. A failure may be the machine's fault, so it counts only for a while."""
     if known.result is GateResult.GREEN or broken_on_purpose:
         return True
     return not afresh and elapsed(known.at, now) < RECHECK_S
 
 
-def check_from(run: GateRun, at: Instant) -> GateCheck:
+def checked(mission: Mission, key: str, run: GateRun, at: Instant) -> GateChecked:
     tail = "" if run.result is GateResult.GREEN else run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
-    return GateCheck(run.result, tail, at)
+    return GateChecked(mission.mission_id, mission.brain_id, key, run.result, tail, at=at)
 
 
-def remember(mission: Mission, key: str, check: GateCheck, *, stopped: bool) -> list[GateChecked]:
+def remember(check: GateChecked, *, stopped: bool) -> list[GateChecked]:
     """Record a check, unless it was stopped, which says nothing of the tree."""
-    event = GateChecked(mission.mission_id, mission.brain_id, key, check.result, check.output_tail, at=check.at)
-    return [] if stopped else [event]
+    return [] if stopped else [check]
 
 
 def red_first(

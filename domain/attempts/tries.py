@@ -1,9 +1,12 @@
-"""What follows each of a builder's tries, and the last of them."""
+"""A builder's tries: what follows each of them and the last, and which packet they can be given."""
 
 from collections.abc import Iterable, Sequence
 
 from remit.domain.delegation.grades import Outcome
+from remit.domain.delegation.packet import PACKET_HEADING, Packet
+from remit.domain.delegation.state import Delegation, DelegationStatus
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
+from remit.domain.instants import Instant
 from remit.domain.missions.letters import Draft, Phase, Reason, Work
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering
@@ -59,3 +62,15 @@ def outcome_of(ending: RunEnding) -> Outcome | None:
 def reason_of(ending: RunEnding) -> Reason:
     """The reason with which the mission fails."""
     return ending.reason or _REASONS.get(ending.status, Reason.AGENT_FAILED)
+
+
+def preface_of(packet: Packet | None) -> str:
+    """What stands before the packet itself: a charter's quoted report, and its instructions."""
+    return packet.prompt_markdown.partition(f"{PACKET_HEADING} {packet.delegation_id}")[0] if packet else ""
+
+
+def serves_a_runner(delegation: Delegation, now: Instant) -> bool:
+    """Whether the packet is live and says its task. One that was made to follow another prompt does not."""
+    packet = delegation.packet
+    says_its_task = bool(preface_of(packet)) or packet.task in packet.prompt_markdown
+    return delegation.status_at(now) is DelegationStatus.LIVE and says_its_task

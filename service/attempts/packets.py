@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.packets import preface_of, serves_a_runner
 from remit.domain.attempts.state import is_sent_back
+from remit.domain.attempts.tries import preface_of, serves_a_runner
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.prompt import verbatim

@@ -1,7 +1,7 @@
 """Trying the gate before any money is spent, and proving afterwards that a fix's test was red first."""
 
 from remit.domain.attempts import gate_checks
-from remit.domain.attempts.events import GateCheck, Hold
+from remit.domain.attempts.events import GateChecked, Hold
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.attempts.state import branch_of
 from remit.domain.blocks.state import Block
@@ -43,7 +43,7 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
 def check_gate(app: App, base: AttemptBase, stop: Stop, *, automatic: bool) -> Hold | None:
     """Try the gate before any spend. A person who spawns may have just mended it, so for them a failure runs again."""
 
-    def with_broken(block: Block) -> GateCheck:
+    def with_broken(block: Block) -> GateChecked:
         files = gate_checks.files_to_break(block, app.workspaces.paths(base.root, base.fork_point))
         broken = app.workspaces.variant(base.root, base.fork_point, dict.fromkeys(files, gate_checks.BROKEN))
         return _check(app, base, base.gate, broken, stop)
@@ -63,7 +63,7 @@ def red_first(app: App, base: AttemptBase, gate: Gate, work: Work, stop: Stop) -
     )
 
 
-def _check(app: App, base: AttemptBase, gate: Gate, commit: str, stop: Stop, *, afresh: bool = False) -> GateCheck:
+def _check(app: App, base: AttemptBase, gate: Gate, commit: str, stop: Stop, *, afresh: bool = False) -> GateChecked:
     """Run the gate on a commit, unless what it made of that tree is known."""
     key = digest((app.host, base.mission.brain_id, app.repositories.tree(base.root, commit), gate))
     with app.log.read() as view:
@@ -72,6 +72,6 @@ def _check(app: App, base: AttemptBase, gate: Gate, commit: str, stop: Stop, *, 
         return known
     run, stopped = app.gates.run(base.root, commit, gate, stop), stop()
     with app.log.transaction() as log:
-        check = gate_checks.check_from(run, log.now)
-        log.append(*gate_checks.remember(base.mission, key, check, stopped=stopped))
+        check = gate_checks.checked(base.mission, key, run, log.now)
+        log.append(*gate_checks.remember(check, stopped=stopped))
     return check

@@ -8,8 +8,8 @@ from remit.domain.callers import Caller
 from remit.domain.orientation.cockpit import cockpit_tokens
 from remit.domain.orientation.north import north_tokens
 from remit.domain.refusals import Code
+from remit.domain.reports.composer import MEANINGS
 from remit.domain.reports.isolation import sees_strays
-from remit.domain.reports.meanings import MEANINGS
 from remit.domain.values import Value
 from remit.projections import reports as counts
 from remit.projections.attempts import JudgeRecord, Opinions

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
+from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
-from remit.domain.attempts.waits import Wait
 from remit.domain.callers import Caller
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from remit.domain.attempts.capacity import reserved
+from remit.domain.attempts.capacity import Wait, reserved, wait_of
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt, Due, Held
-from remit.domain.attempts.waits import Wait, wait_of
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.state import Mission
 from remit.domain.runs.budget import total

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from remit.domain.attempts import gate_checks, opinions, packets, tries
-from remit.domain.attempts.events import GateCheck, GateChecked, Hold, Opinion
+from remit.domain.attempts import gate_checks, opinions, tries
+from remit.domain.attempts.events import GateChecked, Hold, Opinion
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.blocks.events import Shape
 from remit.domain.blocks.state import Block, BlockState
@@ -35,7 +35,7 @@ BASE = AttemptBase(CHARTER, FIXER, None, BLOCK, "/shop", Gate("make test"), "sta
 
 
 def check(result):
-    return GateCheck(GateResult(result), f"It was {result}.", NOW)
+    return GateChecked("msn_1", "brn_1", "key", GateResult(result), f"It was {result}.", at=NOW)
 
 
 def gate_run(result, output="1 failed"):
@@ -110,28 +110,29 @@ def test_a_failure_that_may_be_the_machines_fault_is_remembered_for_an_hour(resu
 
 def test_a_check_keeps_the_end_of_a_failures_output_and_none_of_a_passes():
     end = "e" * REFUSAL_TAIL_CHARACTERS
-    assert gate_checks.check_from(gate_run("red", "start" + end), NOW) == GateCheck(GateResult.RED, end, NOW)
-    assert gate_checks.check_from(gate_run("green"), NOW).output_tail == ""
+    red = replace(check("red"), output_tail=end)
+    assert gate_checks.checked(CHARTER, "key", gate_run("red", "start" + end), NOW) == red
+    assert gate_checks.checked(CHARTER, "key", gate_run("green"), NOW).output_tail == ""
 
 
 def test_a_check_that_was_stopped_is_not_remembered():
     checked = GateChecked("msn_1", "brn_1", "key", GateResult.RED, "It was red.", at=NOW)
-    assert gate_checks.remember(CHARTER, "key", check("red"), stopped=False) == [checked]
-    assert gate_checks.remember(CHARTER, "key", check("red"), stopped=True) == []
+    assert gate_checks.remember(check("red"), stopped=False) == [checked]
+    assert gate_checks.remember(check("red"), stopped=True) == []
 
 
 def test_a_runner_gets_its_missions_own_packet_until_that_is_graded_or_expires():
     given = delegated(prompt_markdown=f"{PACKET_HEADING} dlg_1\nFix a")
-    assert packets.serves_a_runner(delegation_of([given]), TEN)
-    assert not packets.serves_a_runner(delegation_of([given]), TWO)
-    assert not packets.serves_a_runner(delegation_of([given, debriefed(given, "a")]), TEN)
+    assert tries.serves_a_runner(delegation_of([given]), TEN)
+    assert not tries.serves_a_runner(delegation_of([given]), TWO)
+    assert not tries.serves_a_runner(delegation_of([given, debriefed(given, "a")]), TEN)
 
 
 @pytest.mark.parametrize("preface", ["", "The report says so.\n"])
 def test_a_packet_without_its_task_serves_a_runner_only_after_a_charters_preface(preface):
     given = delegated(prompt_markdown=f"{preface}{PACKET_HEADING} dlg_1\n")
-    assert packets.preface_of(given.packet) == preface
-    assert packets.serves_a_runner(delegation_of([given]), TEN) == bool(preface)
+    assert tries.preface_of(given.packet) == preface
+    assert tries.serves_a_runner(delegation_of([given]), TEN) == bool(preface)
 
 
 def red_first(paths=("a.py", "test_a.py"), diff="", base="green", with_tests="red", of=CHARTER):

@@ -1,7 +1,7 @@
 """Reports from the field, and their fates."""
 
 from remit.adapters.hall.render import Context, Visit
-from remit.domain.reports.meanings import MEANINGS
+from remit.domain.reports.composer import MEANINGS
 from remit.domain.reports.state import Fate
 from remit.service.queries.reports import blocks_to_choose, reports_of
 
