@@ -21,7 +21,7 @@ from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import sight
 from remit.service.presences import live
 from remit.service.reports import intake
-from remit.service.reports.charters import Suspects
+from remit.service.reports.charters import FaultLocator
 from remit.service.reports.lookup import BrainDirectory
 from remit.service.sweep import steps
 from remit.service.sweep.pending_reports import PendingReports
@@ -117,7 +117,7 @@ class Tick(Struct):
             self.failures.append(failure)
 
     @contextmanager
-    def trying(self, step: str) -> Iterator[None]:
+    def try_step(self, step: str) -> Iterator[None]:
         """Note a failure inside the block, and go on after it."""
         try:
             yield
@@ -127,54 +127,54 @@ class Tick(Struct):
 
 def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
     """Sweep every brain, wherever this is run. An agent is told only of those that it may see."""
-    done, suspects = Tick(options.dry_run), Suspects(app)
+    done, locator = Tick(options.dry_run), FaultLocator(app)
     if not options.dry_run:
-        with done.trying("catch up"):
+        with done.try_step("catch up"):
             app.log.catch_up(from_zero=options.rebuild)
     with app.log.read() as view:  # If this cannot be read, no step may take it that Remit is not paused.
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
     done.paused = home.paused_at is not None
-    facts = plan.SweepFacts() if done.paused else _gather(app, done, suspects, notifies=home.notification is not None)
+    facts = plan.SweepFacts() if done.paused else _gather(app, done, locator, notifies=home.notification is not None)
     for step in plan.plan(home, facts, now):
-        with done.trying(_STEP_NAMES[type(step)]):
-            for taken in [step] if options.dry_run else _carry_out(app, step, suspects, options):
+        with done.try_step(_STEP_NAMES[type(step)]):
+            for taken in [step] if options.dry_run else _carry_out(app, step, locator, options):
                 done.note(taken)
-    for refusal in suspects.failed.values():
+    for refusal in locator.failed.values():
         done.note_failure("compose", refusal)
     if options.wait and not (options.dry_run or done.paused):
-        with done.trying("wait"):
+        with done.try_step("wait"):
             attempts.wait(app)
-        with done.trying("notify"):
+        with done.try_step("notify"):
             done.note(steps.notify(app, PATIENCE_S))
     if seen.isolated:
         _withhold(app, done, seen)
     return done
 
 
-def _gather(app: App, done: Tick, suspects: Suspects, *, notifies: bool) -> plan.SweepFacts:
+def _gather(app: App, done: Tick, locator: FaultLocator, *, notifies: bool) -> plan.SweepFacts:
     """Find the facts for the plan, with no lock. Each part has a view of its own, so that it can fail alone."""
     facts = plan.SweepFacts()
-    with done.trying("reap"), app.log.read() as view:
+    with done.try_step("reap"), app.log.read() as view:
         facts.reap = attempts.plan_reap(app, view)
-    with done.trying("close"), app.log.read() as view:
+    with done.try_step("close"), app.log.read() as view:
         if quiet := steps.quiet_missions(view):
             facts.quiet, facts.live = quiet, live(app, view)
-    with done.trying("read the spool"), app.log.read() as view:
+    with done.try_step("read the spool"), app.log.read() as view:
         facts.spool = intake.unread(app, view)
-    with done.trying("compose"), app.log.read() as view:
+    with done.try_step("compose"), app.log.read() as view:
         facts.open_charters = [view.of(Board)[mission_id] for mission_id in view.of(Reports).open_charters()]
         unfiled = (event for step in facts.spool for event in step.filed)
-        facts.backlog = PendingReports(app, view, suspects).backlog(plan.charters_left_open(facts), unfiled)
-    with done.trying("start runners"), app.log.read() as view:
+        facts.backlog = PendingReports(app, view, locator).backlog(plan.charters_left_open(facts), unfiled)
+    with done.try_step("start runners"), app.log.read() as view:
         facts.starts = attempts.plan_start(app, view, facts.reap, plan.silent(facts))
     if notifies:
-        with done.trying("notify"), app.log.read() as view:
+        with done.try_step("notify"), app.log.read() as view:
             facts.untold = steps.untold(view)
     return facts
 
 
-def _carry_out(app: App, step: plan.Step, suspects: Suspects, options: Options) -> Iterator[plan.Step]:
+def _carry_out(app: App, step: plan.Step, locator: FaultLocator, options: Options) -> Iterator[plan.Step]:
     """Take a step, and yield as much of it as still applied under the lock."""
     match step:
         case plan.Close():
@@ -182,7 +182,7 @@ def _carry_out(app: App, step: plan.Step, suspects: Suspects, options: Options) 
         case plan.ReadSpool():
             yield from steps.read_spool(app, step)
         case plan.Compose():
-            yield from steps.compose(app, step, suspects)
+            yield from steps.compose(app, step, locator)
         case plan.PlanStartsAgain():
             with app.log.read() as view:
                 starts = attempts.plan_start(app, view)

@@ -116,6 +116,6 @@ def oldest_allowed(now: Instant) -> Instant:
     return plus(now, -MAX_AGE_S)
 
 
-def suspect(likeliest: Sequence[str]) -> str | None:
+def faulty_file(likeliest: Sequence[str]) -> str | None:
     """Pick the file in which the fault most likely lies. A test that shows a fault is seldom where it is mended."""
     return next((path for path in likeliest if kind_of(path) is not FileKind.TEST), next(iter(likeliest), None))

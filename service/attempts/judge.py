@@ -25,14 +25,14 @@ from remit.service.runs.loop import perform
 def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
     commit = attempt.order.commit or ""
     try:
-        opinion = _read(app, attempt, commit, unwanted)
+        opinion = _ask_judge(app, attempt, commit, unwanted)
     except Refusal as refusal:
         opinion = abstention(commit, attempt.order.runner, refusal.message)
     with app.log.transaction() as log:
         log.append(*decide.give_opinion(*queue.with_mission(log, attempt.attempt_id), opinion, log.now))
 
 
-def _read(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
+def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
     name = attempt.order.runner
     with app.log.read() as view:
         mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]

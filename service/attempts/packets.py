@@ -76,8 +76,10 @@ def recompose_packet(
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
     """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
-        packet = screened(view, sight_from(view, mission.brain_id), packet)
-    prompt = packet.prompt_markdown if packet else _task_alone(view, mission, gate)
+        prompt = screened(view, sight_from(view, mission.brain_id), packet).prompt_markdown
+    else:
+        preface = preface_of(_own_packet(view, mission))
+        prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
@@ -87,11 +89,6 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
             lead = "The work so far is in this worktree. The owner said:"
             prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
     return prompt
-
-
-def _task_alone(view: View, mission: Mission, gate: str) -> str:
-    preface = preface_of(_own_packet(view, mission))
-    return preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
 
 
 def _own_packet(view: View, mission: Mission) -> Packet | None:

@@ -23,7 +23,7 @@ def charter(
         brain_id = decide.require_reachable(report, brain_id, directory.brains)
         root, text = primary_root(app, directory.brains[brain_id]), text_of(view, report)
         chosen = find_block(view, brain_id, block_id) if block_id else None
-        path = None if chosen else charters.Suspects(app).of(view, brain_id, root, text)
+        path = None if chosen else charters.FaultLocator(app).file_of(view, brain_id, root, text)
         lead = charters.lead_to(app, view, brain_id, root, path, chosen)
     prepared = charters.prepare(app, text, brain_id, root, lead)
     with app.log.transaction() as log:

@@ -13,7 +13,7 @@ from remit.domain.ranking.survey import Query
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports import decide
 from remit.domain.reports.charter import SWEEP, Charter, budget_for, first_letter, preamble, scope_of
-from remit.domain.reports.composer import Lead, suspect
+from remit.domain.reports.composer import Lead, faulty_file
 from remit.domain.reports.report import Report
 from remit.domain.stamps import Stamp
 from remit.projections.blocks import Blocks
@@ -32,7 +32,7 @@ if TYPE_CHECKING:  # An idle tick composes no packet, so each function imports w
 _ABSTENTIONS = (Code.UNSCOPABLE, Code.NEEDS_INGEST, Code.TOO_LARGE)
 
 
-class Suspects:
+class FaultLocator:
     """Finds the file that each report is about, with no lock. It ranks a report, and reads a checkout, only once."""
 
     def __init__(self, app: App) -> None:
@@ -42,7 +42,7 @@ class Suspects:
         self.failed: dict[str, Refusal] = {}
         """The reports that a tick could not rank or charter. The next one tries them again."""
 
-    def of(self, view: View, brain_id: str, root: str, report: Report) -> str | None:
+    def file_of(self, view: View, brain_id: str, root: str, report: Report) -> str | None:
         """Find the likeliest file. No fence applies, or a fault in a human-only block would be put on its neighbour."""
         from remit.service.delegation import packets
 
@@ -61,7 +61,7 @@ class Suspects:
             if refusal.code in _ABSTENTIONS:
                 return None
             raise
-        return suspect((*survey.expected_change, *(anchor.path for anchor in survey.anchors)))
+        return faulty_file((*survey.expected_change, *(anchor.path for anchor in survey.anchors)))
 
 
 def lead_to(app: App, view: View, brain_id: str, root: str, path: str | None, block: Block | None = None) -> Lead:

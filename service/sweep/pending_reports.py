@@ -19,15 +19,15 @@ from remit.projections.sweep import SweepCheckpoints
 from remit.service.app import App
 from remit.service.brains.proof import gate_of
 from remit.service.ports.log import View
-from remit.service.reports.charters import Suspects, lead_to
+from remit.service.reports.charters import FaultLocator, lead_to
 from remit.service.reports.lookup import BrainDirectory, text_of
 
 
 class PendingReports:
     """The reports to decide. Their cost follows what has changed since the last tick, never how many there are."""
 
-    def __init__(self, app: App, view: View, suspects: Suspects) -> None:
-        self._app, self._view, self._suspects = app, view, suspects
+    def __init__(self, app: App, view: View, locator: FaultLocator) -> None:
+        self._app, self._view, self._locator = app, view, locator
         self._reports, self._directory = view.of(Reports), BrainDirectory(app, view)
         self._roots = {brain_id: self._directory.root(brain_id) for brain_id in self._directory.brains}
         self._cases: dict[str, ReportFacts] = {}
@@ -41,7 +41,7 @@ class PendingReports:
             self._take(report)
         if open_charters < MAX_OPEN:
             self._take_next_in_line()
-        for report in filter(None, map(self._reports.rows.get, self._suspects.failed)):
+        for report in filter(None, map(self._reports.rows.get, self._locator.failed)):
             if (queue := queue_of(report)) in (Queue.MAP, Queue.BRAIN):  # The next tick must look at it again.
                 self._circumstances.pop(report.brain_id if queue is Queue.MAP else None, None)
         last = recorded(self._app, self._view, self._circumstances)
@@ -68,7 +68,7 @@ class PendingReports:
 
     def _take(self, report: ReportState, text: Report | None = None) -> ReportFacts | None:
         brain_id = report.brain_id or self._directory.single(report.repo)
-        if self._directory.is_elsewhere(brain_id) or report.report_id in self._suspects.failed:
+        if self._directory.is_elsewhere(brain_id) or report.report_id in self._locator.failed:
             return None  # Another host's sweep decides it, or the next tick.
         root = self._roots.get(brain_id or "")
         case = _facts_of(self._view, self._directory, report, brain_id, root, Lead())
@@ -76,7 +76,7 @@ class PendingReports:
             try:
                 case = replace(case, lead=self._lead(text or text_of(self._view, report), brain_id, root))
             except Refusal as refusal:
-                self._suspects.failed[report.report_id] = refusal
+                self._locator.failed[report.report_id] = refusal
                 return None
         self._cases[report.report_id] = case
         return case
@@ -85,7 +85,7 @@ class PendingReports:
         self._has_changed(brain_id)  # Noted before the ranking, so that a change during it shows at the next tick.
         if not any(block.ratified for block in self._view.of(Blocks).of_brain(brain_id)):
             return Lead()
-        return lead_to(self._app, self._view, brain_id, root, self._suspects.of(self._view, brain_id, root, text))
+        return lead_to(self._app, self._view, brain_id, root, self._locator.file_of(self._view, brain_id, root, text))
 
     def _has_changed(self, brain_id: str | None) -> bool:
         if brain_id not in self._circumstances:
@@ -105,7 +105,7 @@ class PendingReports:
             yield self._app.repositories.commit(root)
 
 
-def afresh(app: App, log: View, cases: Iterable[ReportFacts]) -> Iterator[ReportFacts]:
+def recheck(app: App, log: View, cases: Iterable[ReportFacts]) -> Iterator[ReportFacts]:
     """Yield the cases that still wait, as they stand under the lock. Only the ranking is kept from before it."""
     directory = BrainDirectory(app, log)
     for case in cases:

@@ -23,7 +23,7 @@ from remit.service.ports.log import View
 from remit.service.ports.notifier import Notice
 from remit.service.reports import charters, intake
 from remit.service.reports.lookup import text_of
-from remit.service.sweep.pending_reports import PendingReports, afresh, recorded
+from remit.service.sweep.pending_reports import PendingReports, recheck, recorded
 
 BATCH = 200
 """Refusals in one transaction, so that a backlog keeps no other writer waiting."""
@@ -60,25 +60,25 @@ def read_spool(app: App, step: ReadSpool) -> Iterator[ReadSpool]:
         yield replace(step, filed=new)
 
 
-def compose(app: App, step: Compose, suspects: charters.Suspects) -> Iterator[Compose]:
+def compose(app: App, step: Compose, locator: charters.FaultLocator) -> Iterator[Compose]:
     """Make the charter, then record the refusals. If the charter is no longer to be made, plan this step anew.
 
     That happens only when another writer was quicker, or a report has failed, so it soon ends.
     """
     if charter := next((each for each in step.decisions if each.refusal is None), None):
-        if (mission_id := _charter(app, charter.case, suspects)) is None:
+        if (mission_id := _charter(app, charter.case, locator)) is None:
             with app.log.read() as view:
                 open_charters = len(view.of(Reports).open_charters())
-                backlog = PendingReports(app, view, suspects).backlog(open_charters)
+                backlog = PendingReports(app, view, locator).backlog(open_charters)
                 again = plan.plan_charters(backlog, open_charters, view.now)
             for each in again:
-                yield from compose(app, each, suspects)
+                yield from compose(app, each, locator)
             return
         yield Compose([charter], mission_id=mission_id)
     refused = [each.case for each in step.decisions if each.refusal]
     for start in range(0, len(refused), BATCH):
         with app.log.transaction() as log:
-            cases = {case.report.report_id: case for case in afresh(app, log, refused[start : start + BATCH])}
+            cases = {case.report.report_id: case for case in recheck(app, log, refused[start : start + BATCH])}
             refusals = composer.refuse(cases.values(), log.now)
             log.append(*refusals)
         yield Compose([composer.CharterDecision(cases[each.report_id], each.code) for each in refusals])
@@ -101,7 +101,7 @@ def notify(app: App, patience_s: float) -> Notify:
     return Notify([notice.mission_id for notice in notices], list(map(mask, complaints)))
 
 
-def _charter(app: App, case: composer.ReportFacts, suspects: charters.Suspects) -> str | None:
+def _charter(app: App, case: composer.ReportFacts, locator: charters.FaultLocator) -> str | None:
     """Compose the packet with no lock, then decide again under it. Return the mission's id, if it was opened."""
     report_id = case.report.report_id
     with app.log.read() as view:
@@ -112,9 +112,9 @@ def _charter(app: App, case: composer.ReportFacts, suspects: charters.Suspects) 
     try:
         prepared = charters.prepare(app, text, case.brain_id, case.root, case.lead)
     except Refusal as refusal:
-        suspects.failed[report_id] = refusal
+        locator.failed[report_id] = refusal
         return None
     with app.log.transaction() as log:
-        if composer.confirms(case, afresh(app, log, [case]), len(log.of(Reports).open_charters()), log.now):
+        if composer.confirms(case, recheck(app, log, [case]), len(log.of(Reports).open_charters()), log.now):
             return charters.record(app, log, report_id, *prepared).mission_id
     return None

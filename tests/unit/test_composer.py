@@ -9,7 +9,7 @@ from remit.domain.blocks.events import Shape
 from remit.domain.blocks.state import BlockState
 from remit.domain.instants import DAY
 from remit.domain.reports.charter import preamble
-from remit.domain.reports.composer import MAX_OPEN, Lead, compose, confirms, refuse, suspect
+from remit.domain.reports.composer import MAX_OPEN, Lead, compose, confirms, faulty_file, refuse
 from remit.domain.reports.events import ReportRefused
 from remit.domain.reports.report import Report, signature
 from tests.support.report_facts import BLOCK, LEAD, NOW, case
@@ -76,9 +76,9 @@ def test_a_composed_packet_is_chartered_only_if_its_report_still_wins_with_the_s
 
 
 def test_a_fault_is_sought_in_the_source_and_not_in_the_test_that_shows_it():
-    assert suspect(["tests/test_cart.py", "shop/cart.py"]) == "shop/cart.py"
-    assert suspect(["tests/test_cart.py"]) == "tests/test_cart.py"
-    assert suspect([]) is None
+    assert faulty_file(["tests/test_cart.py", "shop/cart.py"]) == "shop/cart.py"
+    assert faulty_file(["tests/test_cart.py"]) == "tests/test_cart.py"
+    assert faulty_file([]) is None
 
 
 def said(what, tool="cart", kind="bug"):
