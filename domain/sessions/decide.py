@@ -1,4 +1,4 @@
-"""Which events follow as sub-agents are spawned, start, are matched to their spawns and stop, in whatever order."""
+"""Which events follow as sub-agents are spawned, start, are matched, stop and are graded, in whatever order."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.decide import rebind
+from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass, Seen
+from remit.domain.delegation.grading import meaning_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.state import Delegation
 from remit.domain.events import Event
@@ -18,10 +20,11 @@ from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import ChildMeasured, ChildSettled, Clue, PacketAssigned, Spawned
 from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise, task_digest
 from remit.domain.sessions.state import Session, evolve
-from remit.domain.sessions.steps import NoticeLeft
+from remit.domain.sessions.steps import EditSeen, NoticeLeft
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 120
+SHOWN_PATHS = 5
 ABSTENTIONS = (Code.UNSCOPABLE, Code.SEEDS_UNRESOLVABLE, Code.NEEDS_INGEST)
 LATE_PACKET = "This packet belongs to your task. It was not ready when you were started."
 
@@ -168,6 +171,33 @@ def end(session: Session, session_id: str, at: Instant) -> Settlement:
     )
 
 
+def split_edits(edits: Sequence[EditSeen], child: str) -> tuple[set[str], frozenset[str]]:
+    """The paths that a sub-agent edited, and those that only others did, with which it is not charged."""
+    own = {edit.path for edit in edits if edit.agent == child}
+    return own, frozenset(edit.path for edit in edits) - own
+
+
+def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, at: Instant) -> list[NoticeLeft]:
+    """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention."""
+    faults = []
+    if breached := grade.classed(PathClass.BREACH):
+        faults.append(f"It changed fenced paths: {_listed(breached)}.")
+    if unpredicted := grade.classed(PathClass.UNPREDICTED):
+        faults.append(f"It changed paths that its packet did not predict: {_listed(unpredicted)}.")
+    if grade.outcome is Outcome.FAILURE:
+        faults.append("Its outcome is failure.")
+    if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats:
+        faults.append(f"It claims success, but {meaning_of(Caveat.EMPTY_DIFF, seen)}.")
+    opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
+    text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
+    return [NoticeLeft(asked.brain_id, asked.parent, text, at=at)] if faults else []
+
+
 def _settled(session_id: str, name: str, known: SpawnMatch | None, at: Instant) -> ChildSettled:
     spawn_id, clue = (known.spawn.asked.spawn_id, known.clue) if known else (None, None)
     return ChildSettled(session_id, name, spawn_id, clue, at=at)
+
+
+def _listed(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - SHOWN_PATHS} more" if len(paths) > SHOWN_PATHS else ""
+    return ", ".join(clip(path, 200) for path in paths[:SHOWN_PATHS]) + more

@@ -44,9 +44,8 @@ def record_step(
         if path is not None:
             log.append(*agents.note_edit(presence, path, last_edit, steps.last_edit_of(presence, path), present))
         news = _warn(log, presence, present) + _give(log, brain_id, agent.name) if in_time and in_time() else []
-        is_new = agents.may_need_mission(
-            presence, last_edit, binding.brain.settings.target, steps.targets.get(brain_id)
-        )
+        seen_target = steps.targets.get(brain_id)
+    is_new = agents.may_need_mission(presence, last_edit, binding.brain.settings.target, seen_target)
     return news, binding if path is not None and is_new else None
 
 

@@ -9,7 +9,6 @@ from remit.domain.secrets import mask
 from remit.domain.sessions import decide
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
-from remit.domain.sessions.notices import report_grade
 from remit.domain.sessions.state import session_of
 from remit.projections.steps import Steps
 from remit.service.app import App
@@ -90,7 +89,7 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
     with app.log.read() as view:
         measured_at = child.started_at if load_delegation(view, delegation_id).rebound else None
         edits = view.of(Steps).edits_in(child.worktree, measured_at or asked.at)
-    own = {edit.path for edit in edits if edit.agent == child.name}
+    own, by_others = decide.split_edits(edits, child.name)
     checkout = app.places.locate(child.worktree)
     is_gone = checkout is None or checkout.root != child.worktree  # Then the edits that were seen are all we know.
     request = DebriefRequest(
@@ -99,7 +98,7 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
         subagent=child.name,
         worktree=child.worktree,
         touched=tuple(f"./{path}" for path in own) if is_gone else None,
-        edited_by_others=frozenset(edit.path for edit in edits) - own,
+        edited_by_others=by_others,
         id_is_certain=True,
     )
     try:
@@ -110,4 +109,4 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
         next_move = f"Run `remit debrief {delegation_id}` in the worktree that holds the work."
         raise Refusal(refusal.code, refusal.message, next_move, **refusal.evidence) from refusal
     with app.log.transaction() as log:
-        log.append(*report_grade(asked, delegation_id, graded, graded.seen, log.now))
+        log.append(*decide.report_grade(asked, delegation_id, graded, graded.seen, log.now))

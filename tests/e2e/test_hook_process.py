@@ -122,14 +122,24 @@ def test_an_agent_that_remit_runs_is_left_alone(claude, home):
     assert not home.exists()
 
 
-def test_an_ordinary_edit_starts_no_program_and_loads_nothing_slow(claude):
-    claude.edit("README.md")
+def loaded_by_an_edit(claude):
     probe = (
         "import os, sys; from remit.adapters.hooks.claude import handle;"
         "handle(sys.stdin.buffer.read(), os.getppid(), len, lambda: True); print(*sys.modules)"
     )
     event = claude.event("PreToolUse", **claude.editing("shop/cart.py"))
-    loaded = subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()
+    return subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()
+
+
+def test_the_first_edit_of_a_sessions_own_agent_does_not_load_the_session(claude):
+    loaded = loaded_by_an_edit(claude)
+    assert "remit.domain.sessions.branches" in loaded
+    assert "remit.domain.sessions.state" not in loaded
+
+
+def test_an_ordinary_edit_starts_no_program_and_loads_nothing_slow(claude):
+    claude.edit("README.md")
+    loaded = loaded_by_an_edit(claude)
     slow = {"click", "delegation", "missions", "pathspec", "psutil", "pydantic", "subprocess"}
     assert "remit.service.sessions.record_step" in loaded
     assert [name for name in loaded if slow & set(name.split("."))] == []

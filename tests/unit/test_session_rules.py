@@ -25,9 +25,8 @@ from remit.domain.sessions.events import (
     Spawned,
 )
 from remit.domain.sessions.match_spawn import matches, task_digest
-from remit.domain.sessions.notices import report_grade
 from remit.domain.sessions.state import Session, evolve, session_of
-from remit.domain.sessions.steps import NoticeLeft, TargetSeen
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, TargetSeen
 from tests.support.delegations import a_baseline, debriefed, delegated
 from tests.support.given import Given
 from tests.support.presences import NOON, after
@@ -271,8 +270,15 @@ def test_at_the_end_a_packet_that_was_brought_or_may_have_run_stays_live():
     assert ends(spawned(1), spawned(2), started()).unmatched == []
 
 
+def test_a_path_that_a_sub_agent_edited_is_its_own_though_another_edited_it_too():
+    edited = [(ONE, "own"), (ONE, "both"), (TWO, "both"), (TWO, "sibling"), ("ada", "parent")]
+    steps = [EditSeen("brain", agent, "/own", path, at=NOON) for agent, path in edited]
+    assert decide.split_edits(steps, ONE) == ({"own", "both"}, {"sibling", "parent"})
+
+
 def told(*paths, claimed="success"):
-    return report_grade(spawned(), "dlg_1", debriefed(PACKET, *paths, claimed=claimed).grade, NOON)
+    graded = debriefed(PACKET, *paths, claimed=claimed)
+    return decide.report_grade(spawned(), "dlg_1", graded.grade, graded.seen, NOON)
 
 
 def test_a_parent_hears_nothing_of_work_that_went_as_expected():
@@ -293,7 +299,7 @@ def test_a_parent_hears_of_a_breach():
         ("cdefg", "success", "did not predict: c, d, e, f, g. "),
         ("cdefgh", "success", "did not predict: c, d, e, f, g and 1 more. "),
         ("a", "failure", "Its outcome is failure."),
-        ("", "success", "It claims success, and changed nothing."),
+        ("", "success", "It claims success, but nothing changed in what was given."),
     ],
 )
 def test_a_parent_hears_of_an_unpredicted_path_a_failure_and_an_empty_success(paths, claimed, fault):
@@ -301,7 +307,8 @@ def test_a_parent_hears_of_an_unpredicted_path_a_failure_and_an_empty_success(pa
 
 
 def edits(*events, agent=ADA, root="/own", branch="fix", taken=False):
-    return first_edit(session_of(events), agent, "brain", Checkout(root, "", "", branch), "main", taken, NOON)
+    own = session_of(events).spawns.get("s1")
+    return first_edit(agent, own, "brain", Checkout(root, "", "", branch), "main", taken, NOON)
 
 
 def test_the_first_edit_on_a_branch_drafts_its_mission():
