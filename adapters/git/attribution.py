@@ -42,7 +42,7 @@ def attribute(
     differing = differences(checkout, scratch_dir, start.snapshot, now)
     committed = paths_moved_by(checkout, [step for step in steps if step.authored])
     if not start.measured or any(path.endswith(".gitignore") for path in differing):
-        for path in _lying_there_before(checkout, baseline, differing, now.dirty.keys() - committed):
+        for path in _dirty_before_baseline(checkout, baseline, differing, now.dirty.keys() - committed):
             del differing[path]
     own = differing.keys() & {*start.snapshot.dirty, *now.dirty, *committed}
     own -= _being_merged(checkout, now) - committed
@@ -119,7 +119,7 @@ def _start(checkout: Checkout, baseline: Baseline, now: Snapshot) -> _Start:
     return _Start(Snapshot(recent[0].old if recent else now.head, 0, {}), recent, measured=False)
 
 
-def _lying_there_before(
+def _dirty_before_baseline(
     checkout: Checkout, baseline: Baseline, differing: dict[str, ChangeStatus], dirty: Collection[str]
 ) -> list[str]:
     """Dirty files untouched since before the baseline, such as those that a new ignore rule uncovers."""

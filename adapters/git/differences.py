@@ -17,7 +17,8 @@ _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", 
 def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Snapshot) -> dict[str, ChangeStatus]:
     """Every path whose content is not what it was at `start`, whoever changed it."""
     root = os.fsencode(checkout.root)
-    raw = private_index.read(checkout, scratch_dir, *_DIFF, start.head or _empty_tree(checkout), "--").split(b"\0")
+    base = start.head or program.text(checkout.root, "hash-object", "-t", "tree", "--stdin")  # The empty tree.
+    raw = private_index.read(checkout, scratch_dir, *_DIFF, base, "--").split(b"\0")
     found = {path: ChangeStatus.ADDED for path, content in now.dirty.items() if content}
     listed = set()
     for summary, name in zip(raw[0:-1:2], raw[1::2], strict=True):
@@ -68,7 +69,3 @@ def _tracked(checkout: Checkout, commit: str | None) -> set[str]:
     if commit is None:
         return set()
     return set(program.fields(program.run(checkout.root, "ls-tree", "-r", "-z", "--name-only", commit).stdout))
-
-
-def _empty_tree(checkout: Checkout) -> str:
-    return program.text(checkout.root, "hash-object", "-t", "tree", "--stdin")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git.environments import own_environment
-from remit.adapters.git.worktrees import checkouts_of, throwaway
+from remit.adapters.git.worktrees import throwaway
 from remit.adapters.process.supervision import NOT_EXECUTABLE, NOT_FOUND, Ended, supervise
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.instants import HOUR, from_epoch
@@ -28,7 +28,7 @@ class WorktreeGates:
         commit, tree = git.text(root, "rev-parse", f"{commit}^{{commit}}", f"{commit}^{{tree}}").split()
         started_at = from_epoch(time.time())
         with throwaway(self._folder, root, commit) as worktree:
-            environment = own_environment(worktree, worktree.parent / "python", checkouts_of(root), gate)
+            environment = own_environment(worktree, root, gate)
 
             def shell(command: str) -> Ended:
                 arguments = environment.shell(command)

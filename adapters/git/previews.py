@@ -49,7 +49,7 @@ def merge_tree(root: str, one: str, other: str, env: Mapping[str, str] | None = 
 
 
 @contextmanager
-def _borrowing(clones: Sequence[str]) -> Iterator[dict[str, str]]:
+def _shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
     """An environment in which git reads the objects of all these clones, and writes its own to a scratch folder."""
     with TemporaryDirectory(prefix="remit-objects-") as scratch:
         stores = (os.path.join(clone, "objects") for clone in dict.fromkeys(clones))
@@ -61,7 +61,7 @@ def _borrowing(clones: Sequence[str]) -> Iterator[dict[str, str]]:
 
 @lru_cache(maxsize=2048)
 def _merge(root: str, clones: tuple[str, ...], tip: str, commit: str) -> Merge:
-    with _borrowing(clones) as env:
+    with _shared_objects(clones) as env:
 
         def adds_nothing(merge: Merge, onto: str) -> bool:
             return merge.tree == git.text(root, "rev-parse", f"{onto}^{{tree}}", env=env)
@@ -77,13 +77,13 @@ def _merge(root: str, clones: tuple[str, ...], tip: str, commit: str) -> Merge:
 
 @lru_cache(maxsize=2048)
 def _conflicts(root: str, clones: tuple[str, ...], one: str, other: str) -> tuple[str, ...]:
-    with _borrowing(clones) as env:
+    with _shared_objects(clones) as env:
         return merge_tree(root, one, other, env).conflicts
 
 
 @lru_cache(maxsize=64)
 def _diff(root: str, clones: tuple[str, ...], tip: str, commit: str) -> tuple[FileDiff, ...]:
-    with _borrowing(clones) as env:
+    with _shared_objects(clones) as env:
         tree = merge_tree(root, tip, commit, env).tree
         before, after = (tip, tree) if tree else (git.text(root, "merge-base", tip, commit, env=env), commit)
         fields = git.fields(git.run(root, *_DIFF, "-z", "--raw", "--numstat", before, after, env=env).stdout)
@@ -109,17 +109,8 @@ def _patches(root: str, base: str, commit: str, left_out: Sequence[str], env: Ma
     """Each file's hunks in order, as far as the limit. Where a path cannot be named to leave it out, none."""
     if len(left_out) > MAX_FILE_LINES or any("\\" in path for path in left_out):
         return []
-    command = [
-        *git.PROGRAM,
-        "-C",
-        root,
-        *_DIFF,
-        "-p",
-        base,
-        commit,
-        "--",
-        *(f":(exclude,literal){p}" for p in left_out),
-    ]
+    excluded = (f":(exclude,literal){path}" for path in left_out)
+    command = [*git.PROGRAM, "-C", root, *_DIFF, "-p", base, commit, "--", *excluded]
     environment = git.environment({**env, "GIT_LITERAL_PATHSPECS": "0"})
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdout is not None

@@ -14,13 +14,11 @@ MAX_HASHED_BYTES = 16 * 1024 * 1024
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
 
 
-def snapshot(checkout: Checkout, scratch_dir: Path) -> Snapshot:
-    """The head and all that differs from it. A dirty path may be a symlink or a submodule as well as a file."""
-    return read_status(checkout, scratch_dir)[0]
-
-
 def read_status(checkout: Checkout, scratch_dir: Path, *, ignored: bool = False) -> tuple[Snapshot, list[bytes]]:
-    """The snapshot and, on request, the ignored files and folders; a folder ends in a slash."""
+    """The head and all that differs from it and, on request, the ignored files and folders.
+
+    A dirty path may be a symlink or a submodule as well as a file. A folder ends in a slash.
+    """
     reflog_length = _size(os.path.join(checkout.git_dir, "logs", "HEAD"))
     flags = ("--ignore-submodules=dirty", f"--ignored={'matching' if ignored else 'no'}")
     records = private_index.read(checkout, scratch_dir, *_STATUS, *flags).split(b"\0")

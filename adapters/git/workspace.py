@@ -2,13 +2,13 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from remit.adapters.git import program as git
 from remit.adapters.git.snapshots import content_id, path_name
-from remit.adapters.git.variants import commit_tree
 from remit.adapters.git.worktrees import TREE
 from remit.domain.values import Value
 
@@ -26,25 +26,17 @@ class Workspace:
     def __init__(self, place: Path) -> None:
         self.place = place
         self.root = str(place / TREE)
-        self._note = place / "opened.json"
-
-    @property
-    def handed_over(self) -> bool:
-        return self._note.exists()
+        self.note = place / "opened.json"  # While it exists, what changes in the worktree is the agent's.
 
     @property
     def opened(self) -> Opened:
-        return msgspec.json.decode(self._note.read_bytes(), type=Opened)
+        return msgspec.json.decode(self.note.read_bytes(), type=Opened)
 
     def hand_over(self, branch: str) -> None:
         """Note that all that changes from now on is the agent's."""
         left = {path_name(path): self._content(path) for path in self._dirty()}
-        (new := self._note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
-        new.replace(self._note)
-
-    def take_back(self) -> None:
-        """Note that nothing here is the agent's any more, so that anyone can finish a removal that is cut short."""
-        self._note.unlink(missing_ok=True)
+        (new := self.note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
+        new.replace(self.note)
 
     def commit(self, author: str, message: str) -> str:
         """Commit what the agent left, dropping no commit, though it has left its branch or is merging."""
@@ -114,3 +106,14 @@ class Workspace:
 
     def _content(self, path: bytes) -> str | None:
         return content_id(os.fsencode(self.root), path, None)
+
+
+def identity(name: str) -> dict[str, str]:
+    """Give git an author, so that a commit can be made where no user is configured."""
+    facts = {"NAME": name, "EMAIL": "runner@remit.invalid"}
+    return {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in facts.items()}
+
+
+def commit_tree(root: str, tree: str, parents: Sequence[str], author: str, message: str) -> str:
+    flags = (part for parent in parents for part in ("-p", parent))
+    return git.text(root, "commit-tree", "--no-gpg-sign", *flags, tree, stdin=message.encode(), env=identity(author))

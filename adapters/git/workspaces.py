@@ -1,14 +1,16 @@
 """The `Workspaces` port, on real worktrees under the home."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
-from remit.adapters.git import variants, worktrees
+from remit.adapters.git import worktrees
 from remit.adapters.git.environments import own_environment
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
-from remit.adapters.git.workspace import Workspace
+from remit.adapters.git.snapshots import path_name
+from remit.adapters.git.workspace import Workspace, commit_tree, identity
 from remit.adapters.process.supervision import supervise
 from remit.domain.gates import Gate
 from remit.domain.refusals import Code, Refusal
@@ -31,13 +33,11 @@ class GitWorkspaces:
         workspace.place.mkdir()
         self.branch(root, branch, start)
         worktrees.add_worktree(root, Path(workspace.root), branch)
-        environment = own_environment(
-            Path(workspace.root), workspace.place / "python", worktrees.checkouts_of(root), gate
-        )
+        environment = own_environment(Path(workspace.root), root, gate)
         # Compiled files would count as the agent's work, in a repository that does not ignore them.
         variables = environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"}
         if git.lookup(workspace.root, "var", "GIT_COMMITTER_IDENT") is None:
-            variables |= variants.identity("Remit runner")
+            variables |= identity("Remit runner")
         if gate.setup:
             ended = supervise(environment.shell(gate.setup), workspace.root, variables, TIMEOUT_S, stop=stop)
             if ended.status != 0:
@@ -64,21 +64,19 @@ class GitWorkspaces:
         tree = Path(workspace.root)
         worktrees.discard_leftovers(self._throwaways)
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
-            if workspace.handed_over and tree.exists() and not _kept_on_branch(workspace, author):
+            if workspace.note.exists() and tree.exists() and not _kept_on_branch(workspace, author):
                 return workspace.root
-            workspace.take_back()
+            workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
             worktrees.remove_worktree(tree)
             worktrees.remove_folder(workspace.place)
-        worktrees.forget_worktree(root, tree)
+        # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
+        git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
         return None
 
     @contextmanager
     def reading(self, root: str, commit: str) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
-            yield Workplace(
-                str(tree),
-                own_environment(tree, tree.parent / "python", worktrees.checkouts_of(root), Gate("")).variables,
-            )
+            yield Workplace(str(tree), own_environment(tree, root, Gate("")).variables)
 
     def branch(self, root: str, branch: str, commit: str) -> None:
         if git.lookup(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") is None:
@@ -91,17 +89,32 @@ class GitWorkspaces:
             git.lookup(root, "update-ref", "-d", ref)
 
     def paths(self, root: str, commit: str) -> list[str]:
-        return list(variants.entries(root, commit))
+        return list(_entries(root, commit))
 
     def variant(self, root: str, base: str, files: Mapping[str, bytes]) -> str:
-        return variants.with_content(self._scratch, root, base, files)
+        """Make a commit in which these files have other content. Links and submodules stay as they are."""
+        texts = set(files.values())
+        blobs = {text: git.text(root, "hash-object", "-w", "--stdin", stdin=text).encode() for text in texts}
+        found = ((entry, files[path]) for path, entry in _entries(root, base).items() if path in files)
+        return self._changed(root, base, [(mode, blobs[text], name) for (mode, _, name), text in found if mode < b"12"])
 
     def mixture(self, root: str, base: str, commit: str, paths: Sequence[str]) -> str:
-        return variants.with_paths_of(self._scratch, root, base, commit, paths)
+        before, after = _entries(root, base), _entries(root, commit)
+        gone = [(b"0", *before[path][1:]) for path in paths if path not in after]
+        return self._changed(root, base, gone + [after[path] for path in paths if path in after])
 
     def diff(self, root: str, base: str, commit: str) -> str:
         patch = git.run(root, "diff-tree", "-r", "-p", "-M", base, commit).stdout
         return patch[:MAX_DIFF_BYTES].decode(errors="replace")
+
+    def _changed(self, root: str, base: str, changes: Iterable[tuple[bytes, bytes, bytes]]) -> str:
+        """Make a commit on no branch, without a worktree, for a gate to be tried on."""
+        with TemporaryDirectory(dir=self._scratch) as folder:
+            index = {"GIT_INDEX_FILE": f"{folder}/index"}
+            git.run(root, "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", base, env=index)
+            listed = b"".join(b"%b %b\t%b\0" % change for change in changes)
+            git.run(root, "-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=listed, env=index)
+            return commit_tree(root, git.text(root, "write-tree", env=index), [base], "Remit", "A variant for the gate")
 
     def _named(self, name: str) -> Workspace:
         return Workspace(self._folder / name)
@@ -116,3 +129,9 @@ def _kept_on_branch(workspace: Workspace, author: str) -> bool:
         return workspace.all_on_branch()
     except Refusal:
         return False
+
+
+def _entries(root: str, commit: str) -> dict[str, tuple[bytes, bytes, bytes]]:
+    """The mode, object and raw name of each path."""
+    records = (record.partition(b"\t") for record in git.run(root, "ls-tree", "-r", "-z", commit).stdout.split(b"\0"))
+    return {path_name(name): (facts.split()[0], facts.split()[2], name) for facts, _, name in records if name}

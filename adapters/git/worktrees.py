@@ -25,7 +25,8 @@ def checkouts_of(root: str) -> list[str]:
 
 def add_worktree(root: str, path: Path, *how: str) -> None:
     """Add a whole worktree, even of a sparse checkout, with the submodules that this machine has."""
-    with _registering(root) as common_dir:
+    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    with held(common_dir):  # git fails on another worktree's half-written note.
         git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
         others = checkouts_of(root)
     git.run(str(path), "read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", "HEAD")
@@ -40,11 +41,6 @@ def remove_worktree(path: Path) -> None:
             with held(note.parent.parent):
                 shutil.rmtree(note)
     remove_folder(path)
-
-
-def forget_worktree(root: str, path: Path) -> None:
-    """Make git forget a worktree whose folder has gone. Until it does, the branch counts as checked out."""
-    git.run(root, "worktree", "remove", "--force", "--force", str(path), ok=(0, 128))
 
 
 def remove_folder(path: Path) -> None:
@@ -95,14 +91,6 @@ def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
         yield
     finally:
         os.close(lock)
-
-
-@contextmanager
-def _registering(root: str) -> Iterator[Path]:
-    """Hold a lock while a worktree is registered, since git fails on another worktree's half-written note."""
-    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
-    with held(common_dir):
-        yield common_dir
 
 
 def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """Asking the code map directly, with a cache of the test's own."""
 
 from remit.adapters.codemap.codemap import CodeMap
-from remit.adapters.git.snapshots import snapshot
+from remit.adapters.git.changes import GitChanges
 from remit.domain.checkouts import Checkout
 from remit.domain.ranking.survey import Query
 
@@ -24,7 +24,7 @@ class Surveyor:
         checkout = Checkout(str(repo.root), *dirs, None)
         scratch = self.cache.parent / "scratch"
         scratch.mkdir(exist_ok=True)
-        return checkout, snapshot(checkout, scratch)
+        return checkout, GitChanges(scratch).snapshot(checkout)
 
     def __call__(self, repo, task, **query):
         return self.codemap.survey(*self.state(repo), Query(task, **query))
