@@ -8,7 +8,6 @@ import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
@@ -17,9 +16,7 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
-
-if TYPE_CHECKING:
-    from remit.adapters.demo.stage import Stage
+from remit.adapters.demo.stage import Stage
 
 _LABEL_WIDTH = 15
 
@@ -32,7 +29,6 @@ def demo(call: Call, keep: bool, no_open: bool) -> None:
 
     On a terminal it ends in the Hall, where you can land the fix. It touches nothing of yours.
     """
-    from remit.adapters.demo.stage import Stage
     from remit.adapters.demo.story import Story
     from remit.adapters.hall.launch import at_terminal
 
@@ -55,7 +51,7 @@ def demo(call: Call, keep: bool, no_open: bool) -> None:
             shutil.rmtree(stage.folder, ignore_errors=True)
 
 
-def _open_hall(call: Call, stage: "Stage", mission_id: str, *, open_browser: bool) -> None:
+def _open_hall(call: Call, stage: Stage, mission_id: str, *, open_browser: bool) -> None:
     from remit.adapters.hall.launch import serve
 
     def say(text: str) -> None:

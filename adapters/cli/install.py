@@ -10,12 +10,11 @@ from remit.adapters.install import installing
 from remit.adapters.install.installing import Action, Installation
 from remit.adapters.install.programs import Program
 
-program_argument = click.argument("program", type=Choice(Program))
 user_option = click.option("--user", is_flag=True, help="For all of your repositories, not just this one.")
 
 
 @command(beats=False)
-@program_argument
+@click.argument("program", type=Choice(Program))
 @user_option
 def install(call: Call, program: Program, user: bool) -> None:
     """Add Remit to an agent program: hooks and MCP for Claude Code, and MCP for the others.

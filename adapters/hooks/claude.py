@@ -1,4 +1,4 @@
-"""Claude Code's events. Those that come at every step are handled here, and import nothing more."""
+"""Claude Code's events. All but those of sub-agents are handled here, and a step imports nothing more."""
 
 import os
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse
 from remit.adapters.process.host_processes import agent_process
 from remit.domain.callers import caller_in
 from remit.domain.sessions.agents import AgentStep, top_level
+from remit.service.brains.binding import locate
 from remit.service.home import is_paused
 from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_step
 
@@ -42,12 +43,24 @@ def _handler(payload: Payload) -> Callable[[Hook], None] | None:
     if event in _TURN_ENDS or payload.notification_type == "idle_prompt":  # An interrupted turn sends no stop.
         return _end_turn
     if event == "SessionStart":
-        from remit.adapters.hooks.session_start import start_session
-
-        return start_session
+        return _start_session
     from remit.adapters.hooks.subagents import HANDLERS
 
     return HANDLERS.get(event)
+
+
+def _start_session(hook: Hook) -> None:
+    """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
+    from remit.domain.orientation.north import north_text
+    from remit.service.queries.north import north
+
+    app, step = hook.app, AgentStep(busy=None)
+    record_step(app, hook.caller, hook.agent, step, None)
+    oriented = north_text(north(app, hook.caller))
+    hook.say([oriented, *hook.beat(step)])
+    checkout = locate(app, hook.caller)
+    if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.
+        app.codemap.ingest(checkout, app.changes.snapshot(checkout))
 
 
 def _step(hook: Hook) -> None:

@@ -1,4 +1,4 @@
-"""A hook event as Claude Code sends it, and an answer as it takes one."""
+"""A hook event as Claude Code sends it."""
 
 import json
 from typing import Any
@@ -47,10 +47,3 @@ def text_in(document: object, *names: str) -> str | None:
 
 def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def answer_line(payload: Payload, context: list[str], updated_input: object = None) -> str:
-    """Write the answer. It holds nothing but context and a new input, so no hook decides on a permission."""
-    fields = {"additionalContext": "\n\n".join(context), "updatedInput": updated_input}
-    given = {name: value for name, value in fields.items() if value}
-    return json.dumps({"hookSpecificOutput": {"hookEventName": payload.hook_event_name, **given}}) if given else ""

@@ -69,9 +69,8 @@ def _end_session(hook: Hook) -> None:
     settlement = subagents.end_session(hook.app, hook.agent.session_id)
     for name in settlement.unmatched:
         message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
-        drops.record(
-            "SubagentStop", Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."
-        )
+        next_move = "See `remit delegations`, and `remit debrief` its own."
+        drops.record("SubagentStop", Code.AMBIGUOUS_ID, message, next_move)
     _grade(hook, settlement.to_grade)
 
 

@@ -4,19 +4,18 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from enum import StrEnum
-from functools import partial
-from pathlib import Path
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.failures import refusing
 from remit.adapters.git import program as git
 from remit.adapters.hooks import drops
-from remit.adapters.install.files import SettingsFile, names_remit, understanding
+from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable
 from remit.adapters.install.programs import Program, places
 from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
 from remit.domain.instants import DAY, Instant, from_epoch
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
@@ -66,13 +65,13 @@ class Diagnosis(Value, frozen=True):
 def diagnose(caller: Caller) -> Diagnosis:
     dropped = _dropped(caller)
     with closing(Remit(wait_s=LOCK_WAIT_S)) as app:
-        log = list(_running("log", lambda: _log(app)))  # First, since opening it makes a new user's home.
+        log = list(_or_failure("log", _log(app)))  # First, since opening it makes a new user's home.
         checks = [
-            *_running("git", _git),
-            *_running("home", lambda: _home(app)),
+            *_or_failure("git", _git()),
+            *_or_failure("home", _home(app)),
             *log,
-            *_running("brain", lambda: _brain(app, caller)),
-            *_running("runner", lambda: _runners(app, caller)),
+            *_or_failure("brain", _brain(app, caller)),
+            *_or_failure("runner", _runners(app, caller)),
             *_agents(app, caller),
         ]
     if total := sum(each.count for each in dropped):
@@ -80,10 +79,11 @@ def diagnose(caller: Caller) -> Diagnosis:
     return Diagnosis(all(check.status is not Health.FAIL for check in checks), checks, dropped)
 
 
-def _running(name: str, checking: Callable[[], Iterator[Check]]) -> Iterator[Check]:
+def _or_failure(name: str, checks: Iterator[Check]) -> Iterator[Check]:
+    """Run checks, which are lazy, and give a failed one in place of a refusal."""
     try:
         with refusing():
-            yield from checking()
+            yield from checks
     except Refusal as refusal:
         yield Check(name, Health.FAIL, f"{refusal.code}: {refusal.message}", refusal.next_move)
 
@@ -146,23 +146,22 @@ def _agents(app: Remit, caller: Caller) -> list[Check]:
     checkout = app.places.locate(caller.cwd)
     checks: list[Check] = []
     for program in Program:
-        in_project = [Path(checkout.root)] if checkout and program.has_project_settings else []
-        for root in (*in_project, None):
-            checks += _running(program, partial(_installation, program, root))
+        for scope in (checkout, None) if checkout and program.has_project_settings else (None,):
+            checks += _or_failure(program, _installation(program, scope))
     next_move = f"Run `remit install {'|'.join(Program)}`."
     return checks or [Check("agents", Health.FAIL, "No agent program here has Remit installed.", next_move)]
 
 
-def _installation(program: Program, root: Path | None) -> Iterator[Check]:
+def _installation(program: Program, checkout: Checkout | None) -> Iterator[Check]:
     """Check one program's settings. There is nothing to say where Remit is not installed."""
-    mend = f"Run `remit install {program}{'' if root else ' --user'}`."
+    mend = f"Run `remit install {program}{'' if checkout else ' --user'}`."
     runs: set[str] = set()
     faults: list[tuple[str, str]] = []
-    for place in places(program, root):
+    for place in places(program, checkout):
         if not names_remit(place.file):
             faults.append((f"{place.file} lacks Remit.", mend))
             continue
-        with understanding(place.file):
+        with refusing_unreadable(place.file):
             document = SettingsFile(place.file).document
             runs.update(name for entry in place.entries for name in entry.programs(document))
             if lacking := [".".join(entry.pointer) for entry in place.entries if not entry.is_in(document)]:
@@ -173,7 +172,7 @@ def _installation(program: Program, root: Path | None) -> Iterator[Check]:
         (f"Its settings run {name}, which is not there.", mend) for name in sorted(runs) if not shutil.which(name)
     )
     if runs and not faults:
-        yield Check(program, Health.OK, f"Installed for {'this worktree' if root else 'all of your repositories'}.")
+        yield Check(program, Health.OK, f"Installed for {'this worktree' if checkout else 'all of your repositories'}.")
     elif runs:
         yield from (Check(program, Health.FAIL, *fault) for fault in faults)
 
@@ -183,10 +182,9 @@ def _dropped(caller: Caller) -> list[Dropped]:
     for drop in drops.read():
         if drop.at >= time.time() - DROPS_SHOWN_S:
             groups.setdefault((drop.event, drop.code), []).append(drop)
-
-    def summed(same: list[drops.Drop]) -> Dropped:
+    dropped = []
+    for same in groups.values():
         last = same[-1]
         words = (None, None) if caller.marker else (last.message, last.next_move or None)
-        return Dropped(last.event, last.code, len(same), from_epoch(last.at), *words)
-
-    return [summed(same) for same in groups.values()]
+        dropped.append(Dropped(last.event, last.code, len(same), from_epoch(last.at), *words))
+    return dropped

@@ -4,30 +4,13 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from remit.adapters.install.document import Document, Unreadable, container
 
 NAME = "remit"
 AS_MODULE = ("-m", "remit.adapters.main")
 HOOK_TIMEOUT_S = 10
-
-
-class Entry(Protocol):
-    @property
-    def pointer(self) -> tuple[str, ...]:
-        """The container that it stands in."""
-        ...
-
-    def programs(self, document: Document) -> list[str]:
-        """The program that each of its instances in the file runs."""
-        ...
-
-    def is_in(self, document: Document) -> bool: ...
-
-    def install(self, document: Document, kept: Mapping[str, str]) -> None: ...
-
-    def uninstall(self, document: Document, kept: Mapping[str, str]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -74,13 +57,9 @@ class HookEntry:
 class ServerEntry:
     """Remit's MCP server. One that a person wrote to run Remit from the `PATH` is theirs, and stays."""
 
-    table: str
+    pointer: tuple[str]
     program: tuple[str, ...]
     extra: Mapping[str, Any]
-
-    @property
-    def pointer(self) -> tuple[str, ...]:
-        return (self.table,)
 
     def programs(self, document: Document) -> list[str]:
         return [str(self._server(document)["command"])] if self.is_in(document) else []
@@ -96,17 +75,17 @@ class ServerEntry:
             raise Unreadable(f"it has another MCP server named `{NAME}`")
         wanted = before | {"command": self.program[0], "args": [*self.program[1:], "mcp"]} | dict(self.extra)
         if "env" in self.extra:
-            wanted["env"] = container(document, (self.table, NAME, "env"), dict) | self.extra["env"]
+            wanted["env"] = container(document, (*self.pointer, NAME, "env"), dict) | self.extra["env"]
         if wanted != before and (not before or self._is_own(document)):
             self.uninstall(document, kept)
-            document.add((self.table, NAME), wanted)
+            document.add((*self.pointer, NAME), wanted)
 
     def uninstall(self, document: Document, kept: Mapping[str, str]) -> None:
         if self._is_own(document):
-            document.remove((self.table, NAME), kept)
+            document.remove((*self.pointer, NAME), kept)
 
     def _server(self, document: Document) -> dict[str, Any]:
-        return container(document, (self.table, NAME), dict)
+        return container(document, (*self.pointer, NAME), dict)
 
     def _is_own(self, document: Document) -> bool:
         return any(
@@ -134,6 +113,10 @@ class ApprovalEntry:
     def uninstall(self, document: Document, kept: Mapping[str, str]) -> None:
         if self.is_in(document):
             document.remove((*self.pointer, container(document, self.pointer, list).index(NAME)), kept)
+
+
+Entry = HookEntry | ServerEntry | ApprovalEntry
+"""Each stands in the container at its `pointer`. `programs` gives the program that each of its instances runs."""
 
 
 def _is_own_hook(command: str) -> bool:

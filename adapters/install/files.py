@@ -17,7 +17,7 @@ MAX_SETTINGS_BYTES = 32 * 1024 * 1024
 
 
 class SettingsFile:
-    """One settings file; a missing one reads as empty. Open and edit it inside `understanding`."""
+    """One settings file; a missing one reads as empty. Open and edit it inside `refusing_unreadable`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -32,7 +32,12 @@ class SettingsFile:
             raise Unreadable(f"it is not UTF-8 text, at byte {error.start}") from None
         self._is_crlf = 0 < text.count("\n") == text.count("\r\n")
         self.text = text.replace("\r\n", "\n") if self._is_crlf else text
-        self.document = _document(path, self.text)
+        if path.suffix == ".toml":
+            from remit.adapters.install.toml_text import TomlText
+
+            self.document: Document = TomlText(self.text)
+        else:
+            self.document = JsonText(self.text)
 
     def encoded(self, text: str) -> bytes:
         mark = BOM_UTF8 if self.saved.startswith(BOM_UTF8) else b""
@@ -40,7 +45,7 @@ class SettingsFile:
 
 
 @contextmanager
-def understanding(path: Path) -> Iterator[None]:
+def refusing_unreadable(path: Path) -> Iterator[None]:
     try:
         yield
     except Unreadable as cause:
@@ -77,11 +82,3 @@ def write(path: Path, content: bytes) -> None:
         os.replace(draft, real)
     finally:
         Path(draft).unlink(missing_ok=True)
-
-
-def _document(path: Path, text: str) -> Document:
-    if path.suffix != ".toml":
-        return JsonText(text)
-    from remit.adapters.install.toml_text import TomlText
-
-    return TomlText(text)

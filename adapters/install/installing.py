@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from remit.adapters.bootstrap import Remit
-from remit.adapters.install import hiding
+from remit.adapters.git import program as git
 from remit.adapters.install.entries import ApprovalEntry
-from remit.adapters.install.files import SettingsFile, names_remit, require_writable, understanding, write
+from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable, require_writable, write
 from remit.adapters.install.programs import Place, Program, places
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
@@ -53,7 +53,7 @@ class Found(Value, frozen=True):
 
 def install(app: Remit, caller: Caller, program: Program, user: bool) -> Installation:
     checkout = _scope(app, caller, [program], user)
-    plans = [_installed(app, place) for place in _places(program, checkout)]
+    plans = [_installed(app, place) for place in places(program, checkout)]
     if checkout:
         bind(app, caller)  # So that `doctor` has a brain to check, and the first hook has less to do.
     files = []
@@ -62,15 +62,15 @@ def install(app: Remit, caller: Caller, program: Program, user: bool) -> Install
         if content is not None:
             write(_memo(app, file.path), msgspec.json.encode(found))
             write(file.path, content)
-        if checkout and action is Action.CREATED and hiding.is_dirty(checkout, file.path):
-            hiding.hide(checkout, file.path)
+        if checkout and action is Action.CREATED and _is_dirty(checkout, file.path):
+            _hide(checkout, file.path)
         files.append(_changed(checkout, file.path, action))
     return _result([program], checkout, files)
 
 
 def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Installation:
     checkout = _scope(app, caller, programs, user)
-    possible = (place for program in programs for place in _places(program, checkout))
+    possible = (place for program in programs for place in places(program, checkout))
     plans = [_uninstalled(app, each) for each in possible if names_remit(each.file) or _memo(app, each.file).exists()]
     files = []
     for file, found, content in plans:
@@ -84,7 +84,7 @@ def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -
             write(file.path, content)
         holder = checkout if checkout and file.path.is_relative_to(checkout.root) else None
         if holder and (action is not Action.UNCHANGED or _memo(app, file.path).exists()):
-            hiding.reveal(holder, file.path)
+            _reveal(holder, file.path)
         _memo(app, file.path).unlink(missing_ok=True)
         files.append(_changed(holder, file.path, action))
     return _result(programs, checkout, files)
@@ -92,7 +92,7 @@ def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -
 
 def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
     """The file, what it held, and its new content if it is to change."""
-    with understanding(place.file):
+    with refusing_unreadable(place.file):
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         is_again = any(entry.programs(document) for entry in place.entries)
@@ -115,7 +115,7 @@ def _found_in(file: SettingsFile, place: Place) -> Found:
 def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
     """The file, what it once held, and its content from now on: None where Remit made it and nothing is left."""
     found = _recall(app, place.file)
-    with understanding(place.file):
+    with refusing_unreadable(place.file):
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         for entry in reversed(place.entries):
@@ -138,10 +138,6 @@ def _scope(app: Remit, caller: Caller, programs: list[Program], user: bool) -> C
     return checkout
 
 
-def _places(program: Program, checkout: Checkout | None) -> list[Place]:
-    return places(program, Path(checkout.root) if checkout else None)
-
-
 def _memo(app: Remit, file: Path) -> Path:
     return app.folder("installs") / f"{sha256(os.fsencode(file)).hexdigest()[:24]}.json"
 
@@ -154,10 +150,34 @@ def _recall(app: Remit, file: Path) -> Found:
         return Found()
 
 
+def _hide(checkout: Checkout, file: Path) -> None:
+    """Keep a file that Remit made out of `git status`, since a gate needs a clean worktree."""
+    exclude, lines = _exclusion(checkout, file)
+    before = exclude.read_bytes() if exclude.exists() else b""
+    write(exclude, lines + before)  # Before the user's own, so that a last line with no break stays as it is.
+
+
+def _reveal(checkout: Checkout, file: Path) -> None:
+    """Take back only this installation's own lines, since all worktrees share `info/exclude`."""
+    exclude, lines = _exclusion(checkout, file)
+    if exclude.exists() and lines in (before := exclude.read_bytes()):
+        write(exclude, before.replace(lines, b"", 1))
+
+
+def _exclusion(checkout: Checkout, file: Path) -> tuple[Path, bytes]:
+    """The clone's `info/exclude`, which is never committed, and the lines that hide `file` there."""
+    lines = f"# Made by `remit install`\n/{file.relative_to(checkout.root)}\n"
+    return Path(checkout.common_dir, "info/exclude"), lines.encode()
+
+
+def _is_dirty(checkout: Checkout, file: Path) -> bool:
+    return bool(git.lookup(checkout.root, "status", "--porcelain", "--", str(file.relative_to(checkout.root))))
+
+
 def _changed(checkout: Checkout | None, file: Path, action: Action) -> Changed:
     if checkout is None:
         return Changed(str(file), action)
-    return Changed(str(file.relative_to(checkout.root)), action, hiding.is_dirty(checkout, file))
+    return Changed(str(file.relative_to(checkout.root)), action, _is_dirty(checkout, file))
 
 
 def _result(programs: list[Program], checkout: Checkout | None, files: list[Changed]) -> Installation:

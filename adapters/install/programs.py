@@ -9,6 +9,7 @@ from typing import Any
 
 from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS
 from remit.adapters.install.entries import AS_MODULE, NAME, ApprovalEntry, Entry, HookEntry, ServerEntry
+from remit.domain.checkouts import Checkout
 
 # A `WorktreeCreate` hook would replace git's own behaviour, so there is none.
 _CLAUDE_EVENTS = {
@@ -42,9 +43,9 @@ class Place:
     entries: tuple[Entry, ...]
 
 
-def places(program: Program, root: Path | None) -> list[Place]:
-    """List the settings files of the worktree at `root` or, with none, of this user."""
-    remit, folder = own_command(), root or Path.home()
+def places(program: Program, checkout: Checkout | None) -> list[Place]:
+    """List the settings files of a worktree or, with none, of this user."""
+    remit, root = own_command(), Path(checkout.root) if checkout else None
     if program is Program.CLAUDE:
         return _claude(root, remit)
     # Unlike Claude Code, these do not hand a server the shell's whole environment.
@@ -54,9 +55,9 @@ def places(program: Program, root: Path | None) -> list[Place]:
         if passed := [name for name in ("REMIT_DATABASE_URL", "REMIT_HOST") if os.environ.get(name)]:
             extra["env_vars"] = passed  # By name, since the URL may hold a password.
         file = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute() / "config.toml"
-        return [Place(file, (ServerEntry("mcp_servers", remit, extra),))]
+        return [Place(file, (ServerEntry(("mcp_servers",), remit, extra),))]
     name = ".cursor/mcp.json" if program is Program.CURSOR else ".gemini/settings.json"
-    return [Place(folder / name, (ServerEntry("mcpServers", remit, extra),))]
+    return [Place((root or Path.home()) / name, (ServerEntry(("mcpServers",), remit, extra),))]
 
 
 def own_command() -> tuple[str, ...]:
@@ -69,7 +70,7 @@ def own_command() -> tuple[str, ...]:
 
 def _claude(root: Path | None, remit: tuple[str, ...]) -> list[Place]:
     hooks = tuple(HookEntry(event, matcher, remit) for event, matcher in _CLAUDE_EVENTS.items())
-    server = (ServerEntry("mcpServers", remit, {}),)
+    server = (ServerEntry(("mcpServers",), remit, {}),)
     if root:
         return [
             Place(root / ".claude/settings.local.json", (*hooks, ApprovalEntry())),
