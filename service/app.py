@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from remit.service.ports.changes import Changes
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.gates import Gates
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.log import Log
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
-    from remit.service.ports.repositories import Places, Repositories
+    from remit.service.ports.repositories import Changes, Places, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces
@@ -22,7 +21,6 @@ class App(Protocol):
     @property
     def host(self) -> str:
         """This machine. Checkouts, worktrees and processes belong to a host."""
-        ...
 
     @property
     def log(self) -> Log: ...
@@ -57,4 +55,3 @@ class App(Protocol):
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""
-        ...

@@ -12,7 +12,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, brains, erasure, landing, memory, passkeys, reports
+from remit.service.owner import arming, erasure, landing, passkeys, rulings
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def reject(request: ActRequest) -> Notice:
 
 
 def ratify(request: ActRequest) -> Notice:
-    return Notice(f"Ratified {', '.join(brains.ratify(request.app, request.stamp.subjects, request.stamp))}.")
+    return Notice(f"Ratified {', '.join(rulings.ratify(request.app, request.stamp.subjects, request.stamp))}.")
 
 
 def arm(request: ActRequest) -> Notice:
@@ -90,22 +90,22 @@ def spawn(request: ActRequest) -> Notice:
 def charter(request: ActRequest) -> Notice:
     brain_id, _, block_id = request.fields.get("place", "").partition(":")
     place = {"brain_id": brain_id or None, "block_id": block_id or None}
-    mission = reports.charter(request.app, request.subject, request.stamp, **place)
+    mission = rulings.charter(request.app, request.subject, request.stamp, **place)
     return Notice(f"Chartered as {mission.mission_id}.")
 
 
 def dismiss(request: ActRequest) -> Notice:
-    reports.dismiss(request.app, request.subject, request.stamp)
+    rulings.dismiss(request.app, request.subject, request.stamp)
     return Notice("Dismissed. The sweep will leave it alone.")
 
 
 def rule_on_claim(request: ActRequest, *, holds: bool) -> Notice:
-    memory.rule_on_claim(request.app, request.subject, request.stamp, holds=holds)
+    rulings.rule_on_claim(request.app, request.subject, request.stamp, holds=holds)
     return Notice("The claim is verified." if holds else "The claim is marked wrong, and rides no more packets.")
 
 
 def lift_isolation(request: ActRequest) -> Notice:
-    brains.lift_isolation(request.app, request.subject, request.stamp)
+    rulings.lift_isolation(request.app, request.subject, request.stamp)
     return Notice("The isolation is lifted.")
 
 

@@ -1,11 +1,13 @@
 """What a gate's result leads to: a candidate, a letter, or only the record that it ran."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 
 from msgspec.structs import asdict, replace
 
 from remit.domain.blocks.state import Block, BlockVersion, blocks_of
+from remit.domain.delegation.events import Debriefed
 from remit.domain.delegation.grades import Check
+from remit.domain.delegation.state import DelegationState
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
 from remit.domain.instants import Instant
 from remit.domain.missions.decide import check_transition, post
@@ -57,9 +59,18 @@ def record_gate(
     return [ran, post(mission, draft, at)]
 
 
-def delegations_checked(mission: Mission, run: GateRun, debriefed: Iterable[str]) -> list[str]:
-    """Name the delegations for which a run is evidence: the mission's own, and those whose work the commit holds."""
-    return [] if run.result is GateResult.UNRUNNABLE else sorted(filter(None, {mission.delegation_id, *debriefed}))
+def graded_within(work: Work, worktree: str, recent: Iterable[DelegationState]) -> list[str]:
+    """Name the delegations whose work a commit may hold: those graded in its worktree, and only on its paths."""
+    paths, here = set(work.paths), (each for each in recent if each.worktree == worktree)
+    return [each.delegation_id for each in here if each.touched and paths >= set(each.touched)]
+
+
+def delegations_checked(
+    mission: Mission, run: GateRun, debriefs: Iterable[Debriefed | None], ancestors: Container[str]
+) -> list[str]:
+    """Name the delegations for which a run is evidence: the mission's own, and those graded on the commit's line."""
+    held = (each.delegation_id for each in debriefs if each and each.seen.head in ancestors)
+    return [] if run.result is GateResult.UNRUNNABLE else sorted(filter(None, {mission.delegation_id, *held}))
 
 
 def check_of(run: GateRun) -> Check:

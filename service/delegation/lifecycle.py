@@ -1,11 +1,10 @@
-"""Starting, amending and withdrawing a delegation that exists."""
+"""Starting and withdrawing a delegation that exists."""
 
 from remit.domain.callers import Caller
 from remit.domain.delegation import decide
-from remit.domain.delegation.grades import Check
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
-from remit.service.delegation.lookup import load_delegation, resolve
+from remit.service.delegation.lookup import find_delegation, load_delegation
 from remit.service.ports.log import Transaction
 
 
@@ -13,18 +12,11 @@ def rebind(app: App, caller: Caller, delegation_id: str) -> None:
     """Bind a delegation to the worktree that holds `caller.cwd`. What is there already is not the agent's work."""
     binding = bind(app, caller)
     with app.log.read() as view:
-        delegation = load_delegation(view, resolve(view, sight(app, view, caller), delegation_id))
+        delegation = find_delegation(view, sight(app, view, caller), delegation_id)
     decide.require_same_brain(delegation, binding.brain.brain_id, binding.checkout.root)
     baseline = app.changes.baseline(binding.checkout, delegation.packet.scope.must_not_touch)
     with app.log.transaction() as log:
         log.append(decide.rebind(load_delegation(log, delegation.delegation_id), baseline, log.now))
-
-
-def add_gate_evidence(log: Transaction, delegation_id: str, check: Check) -> bool:
-    """Amend an outcome with a gate's run. False if it has not been debriefed: give the check to `debrief` then."""
-    delegation = load_delegation(log, delegation_id)
-    log.append(*decide.add_evidence(delegation, check, log.now))
-    return delegation.debriefed is not None
 
 
 def withdraw(log: Transaction, delegation_id: str) -> None:

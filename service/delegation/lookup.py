@@ -9,14 +9,14 @@ from remit.projections.delegations import Delegations
 from remit.service.ports.log import View
 
 
-def resolve(view: View, sight: Sight, typed: str) -> str:
-    """The whole id for a typed prefix. A delegation that the caller may not see is unknown, and never a match."""
+def find_delegation(view: View, sight: Sight, typed: str) -> Delegation:
+    """Find a delegation by the start of its id. One that the caller may not see is unknown, and never a match."""
     prefix, delegations = id_prefix("dlg", typed), view.of(Delegations)
     visible = (brain.brain_id for brain in view.of(Brains).all() if sight.sees(brain.brain_id))
     found = (name for brain_id in visible for name in delegations.starting_with(brain_id, prefix))
-    return only(found, typed, Code.UNKNOWN_DELEGATION, "remit delegations")
+    return load_delegation(view, only(found, typed, Code.UNKNOWN_DELEGATION, "remit delegations"))
 
 
 def load_delegation(view: View, delegation_id: str) -> Delegation:
-    """Fold a delegation's events. The id is a whole one from the log or from `resolve`, never from a caller."""
+    """Fold a delegation's events. The id is a whole one from the log, never from a caller."""
     return delegation_of(view.events(delegation_id))

@@ -50,7 +50,7 @@ class PacketDraft(Value, frozen=True):
     """A packet that is composed, and not yet on the record."""
 
     event: Delegated
-    riding: FittingClaims
+    claims: FittingClaims
 
     @property
     def packet(self) -> Packet:
@@ -76,7 +76,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         block = blocks.main_block(view, brain.brain_id, survey.expected_change)
         gate = gate_of(app, brain, block, checkout.root)
         likeliest = tuple(dict.fromkeys((*survey.expected_change, *(anchor.path for anchor in survey.anchors))))
-        riding = claims_for(
+        claims = claims_for(
             app,
             view,
             brain,
@@ -103,7 +103,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         known_static_dependents=survey.dependents,
         tests=survey.tests,
         gate=request.gate or (gate.command if gate else None),
-        context=Context(riding.memory, riding.process),
+        context=Context(claims.memory, claims.process),
         sufficiency=survey.sufficiency,
         honest_gaps=(*survey.gaps, *_unmatched_fences(app, checkout, query.fences)),
         calibration=calibration,
@@ -111,7 +111,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         budget=request.budget,
     )
     packet = fit(whole, with_task=request.with_task)
-    return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), riding)
+    return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), claims)
 
 
 def record_packet(log: Transaction, draft: PacketDraft) -> Packet:
@@ -119,7 +119,7 @@ def record_packet(log: Transaction, draft: PacketDraft) -> Packet:
     event = decide.redate(draft.event, log.now)
     log.append(event)
     packet = event.packet
-    record_served(log, draft.riding, packet.context.memory + packet.context.process, draft.event.agent)
+    record_served(log, draft.claims, packet.context.memory + packet.context.process, draft.event.agent)
     return packet
 
 

@@ -20,7 +20,7 @@ from remit.service.app import App
 from remit.service.blocks import find_block, main_block
 from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
-from remit.service.delegation import lookup
+from remit.service.delegation.lookup import find_delegation
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import letters_of, own_mission
 from remit.service.ports.log import View
@@ -91,8 +91,8 @@ def _with_block(
     with app.log.read() as view:
         found = find_block(view, brain_id, block) if block is not None else None
         if delegation is not None:
-            delegated = lookup.load_delegation(view, lookup.resolve(view, sight(app, view, caller), delegation))
-            require_same_brain(delegated, binding.brain.brain_id, binding.checkout.root)
+            delegated = find_delegation(view, sight(app, view, caller), delegation)
+            require_same_brain(delegated, brain_id, binding.checkout.root)
             draft = replace(draft, delegation_id=delegated.delegation_id)
             found = found or main_block(view, brain_id, delegated.packet.expected_change)
         found = found or _named_in(view, brain_id, draft.title or "")

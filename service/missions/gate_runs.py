@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
+from remit.domain.delegation.decide import add_evidence
 from remit.domain.gates import GateResult, GateRun, gate_refusal, require_gate
 from remit.domain.missions import candidates
 from remit.domain.missions.candidates import ExaminedCommit
@@ -18,7 +19,6 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.brains.proof import gate_of, target_of
-from remit.service.delegation.lifecycle import add_gate_evidence
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_events
@@ -40,14 +40,19 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
         mission = own_mission(app, view, caller, typed)
     candidates.check_gateable(mission, app.changes.snapshot(checkout).dirty)
     examined = examine_commit(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
-    check_replacement(mission, examined.work)
-    run = app.gates.run(checkout.root, examined.work.commit, require_gate(examined.gate))
-    debriefed = _debriefed_in(app, mission, checkout, examined.work)
+    work = examined.work
+    check_replacement(mission, work)
+    run = app.gates.run(checkout.root, work.commit, require_gate(examined.gate))
+    ancestors = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)} if work.base else set()
+    with app.log.read() as view:
+        recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
+        names = candidates.graded_within(work, checkout.root, recent)
+        debriefs = [load_delegation(view, name).debriefed for name in names]
 
     with app.log.transaction() as log:
         mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent)
-        for delegation_id in candidates.delegations_checked(mission, run, debriefed):
-            add_gate_evidence(log, delegation_id, candidates.check_of(run))
+        for name in candidates.delegations_checked(mission, run, debriefs, ancestors):
+            log.append(*add_evidence(load_delegation(log, name), candidates.check_of(run), log.now))
     if run.result is not GateResult.GREEN:
         raise gate_refusal(run, mission_id=mission.mission_id)
     return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
@@ -87,15 +92,3 @@ def examine_commit(
     branch = None if checkout.branch == target else checkout.branch
     work = Work(commit, tree, base, branch, app.host, checkout.common_dir, paths, versions)
     return ExaminedCommit(work, block, gate_of(app, brain, block, checkout.root))
-
-
-def _debriefed_in(app: App, mission: Mission, checkout: Checkout, work: Work) -> set[str]:
-    """Find the delegations whose work a commit holds: graded in this worktree, on its ancestors, on its paths."""
-    if work.base is None:
-        return set()
-    line, paths = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)}, set(work.paths)
-    with app.log.read() as view:
-        recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
-        here = (row for row in recent if row.worktree == checkout.root and row.touched and paths >= set(row.touched))
-        debriefs = [load_delegation(view, row.delegation_id).debriefed for row in here]
-    return {each.delegation_id for each in debriefs if each and each.seen.head in line}

@@ -12,4 +12,3 @@ class Gates(Protocol):
 
         Once `stop` says so, it is ended, and is unrunnable.
         """
-        ...

@@ -24,20 +24,16 @@ class View(Protocol):
     @property
     def now(self) -> Instant:
         """The view's moment. It is never before the last event, even if the clock was set back."""
-        ...
 
     @property
     def present(self) -> "View":
         """This view, or for one of the past, the log as it is today."""
-        ...
 
     def of(self, kind: type[P]) -> P:
         """A projection, caught up to this view."""
-        ...
 
     def events(self, stream: str) -> list[Event]:
         """One aggregate's history."""
-        ...
 
     def event(self, position: int) -> Event: ...
 
@@ -49,7 +45,6 @@ class Transaction(View, Protocol):
 
     def overwrite(self, payloads: Mapping[int, bytes], erased: Erased) -> None:
         """Replace the payloads at these positions, append the event that vouches for them, and drop all projections."""
-        ...
 
 
 class Drift(Value, frozen=True):
@@ -66,26 +61,20 @@ class Log(Protocol):
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
-        ...
 
     def entries(self, through: int | None = None, *, after: int = ...) -> Iterator[Entry]:
         """The log in order, in constant memory."""
-        ...
 
     def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
         """The last entries that match, oldest first. A family such as `mission` matches all of its topics."""
-        ...
 
     def restore(self, entries: Iterable[Entry]) -> None:
         """Fill an empty log, all or nothing."""
-        ...
 
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         """Bring every stored projection to the head while writers go on, and name them."""
-        ...
 
     def drift(self) -> list[Drift]: ...
 
     def scrub(self) -> list[str]:
         """Drop what the database still keeps of erased payloads, and say where it could not."""
-        ...

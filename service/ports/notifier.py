@@ -19,4 +19,3 @@ class Notice(Value, frozen=True):
 class Notifier(Protocol):
     def send(self, notification: Notification, notices: Sequence[Notice], patience_s: float) -> list[str]:
         """Run it once for each, and say how it failed. One that outlasts the patience is left running."""
-        ...

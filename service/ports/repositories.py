@@ -1,9 +1,12 @@
-"""What Remit reads from a repository, without changing it."""
+"""What Remit reads from a repository and its worktrees."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from remit.domain.brains.events import Clone
-from remit.domain.checkouts import Checkout
+from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.delegation.changes import Baseline, Observation
+from remit.domain.delegation.grades import Check
 
 
 class Places(Protocol):
@@ -11,7 +14,6 @@ class Places(Protocol):
 
     def locate(self, directory: str) -> Checkout | None:
         """The worktree that holds `directory`, which need not exist yet."""
-        ...
 
     def clone(self, checkout: Checkout) -> Clone: ...
 
@@ -19,33 +21,26 @@ class Places(Protocol):
 
     def names(self, folder: str) -> list[str]:
         """What a folder holds; nothing if there is no such folder."""
-        ...
 
     def read(self, root: str, path: str) -> str | None:
         """The text of a small file in the worktree."""
-        ...
 
     def digest(self, root: str, path: str) -> str | None:
         """A hash of a file's content, if the worktree itself holds such a file."""
-        ...
 
     def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
         """A path or pattern as a person typed it in `cwd`, relative to the root. One outside it is refused."""
-        ...
 
 
 class Repositories(Protocol):
     def origin(self, checkout: Checkout) -> str | None:
         """The URL of `origin`, or its absolute path if it is a local one."""
-        ...
 
     def commit(self, root: str, revision: str = "HEAD") -> str | None:
         """The commit that `revision` names, if there is one."""
-        ...
 
     def files(self, checkout: Checkout) -> list[str]:
         """Tracked and untracked paths, and no ignored ones."""
-        ...
 
     def default_branch(self, root: str) -> str | None: ...
 
@@ -53,10 +48,23 @@ class Repositories(Protocol):
 
     def fork_point(self, root: str, branch: str, commit: str) -> str | None:
         """Where `commit` left `branch`, or its remote twin in a clone that has no such branch."""
-        ...
 
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         """Those that `commit` has and `base` lacks."""
-        ...
 
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]: ...
+
+
+class Changes(Protocol):
+    """Reads what changed in a worktree. Only a command given to `verify` can write to the repository."""
+
+    def snapshot(self, checkout: Checkout) -> Snapshot: ...
+
+    def baseline(self, checkout: Checkout, fences: Sequence[str]) -> Baseline:
+        """The worktree as it is now, with the fenced files that git ignores."""
+
+    def since(self, checkout: Checkout, baseline: Baseline, fences: Sequence[str], mapped: Snapshot) -> Observation:
+        """What has changed since a baseline, which may be another worktree's. `mapped` is what the packet saw."""
+
+    def verify(self, checkout: Checkout, command: str) -> Check:
+        """Run a shell command at the worktree's root. One that cannot run is refused, not failed."""

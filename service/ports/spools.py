@@ -24,6 +24,5 @@ class Line(Value, frozen=True):
 class Spool(Protocol):
     def after(self, bookmark: Bookmark) -> Iterator[Line]:
         """The lines that follow; all of them, if the file is no longer the one that was marked."""
-        ...
 
     def bookmark(self, last: Line) -> Bookmark: ...

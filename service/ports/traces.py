@@ -8,4 +8,3 @@ from remit.domain.log.secret import Secret
 class Traces(Protocol):
     def blank(self, secret: Secret) -> list[str]:
         """Clear `secret` from run logs and indexes, and name the files that held it."""
-        ...

@@ -4,7 +4,7 @@ from remit.adapters.codemap.codemap import CodeMap
 from remit.domain.limits import MAX_TEXT_BYTES, tokens
 from remit.domain.refusals import Refusal
 from remit.service.delegation.lookup import load_delegation
-from remit.service.owner import reports as owners_word
+from remit.service.owner import rulings
 from tests.support.owner import Owner
 from tests.support.reports import (
     DISCOUNT,
@@ -138,7 +138,7 @@ def test_a_fault_reported_again_after_its_fix_has_recurred(app, remit, repo, own
     assert refusals(remit("sweep")) == {again: "duplicate_report"}
     assert (fates(remit)[first], fates(remit)[again]) == ("recurred", "recurred")
     assert [(each["report_id"], each["recurrence_of"]) for each in remit("tray")["recurrences"]] == [(again, first)]
-    owners_word.charter(app, again, owner.stamp())
+    rulings.charter(app, again, owner.stamp())
     assert remit("tray")["recurrences"] == []
     assert remit("log", "audit")["ok"]
 
@@ -155,8 +155,8 @@ def test_a_retry_takes_a_failed_report_up_again(remit, owner):
 
 def test_the_owner_charters_what_the_sweep_would_not_and_dismisses_what_it_would(app, remit, owner):
     wish, vague = add(remit, INVOICE, kind="friction"), add(remit, "zxqv wvut", "--repo", "nowhere")
-    owners_word.dismiss(app, bug := add(remit), owner.stamp())
-    assert owners_word.charter(app, wish, owner.stamp()).origin == "immune"
+    rulings.dismiss(app, bug := add(remit), owner.stamp())
+    assert rulings.charter(app, wish, owner.stamp()).origin == "immune"
     brain_id = listed(remit)[wish]["brain_id"]
     for report_id, choice, code in (
         (wish, None, "invalid_transition"),
@@ -164,9 +164,9 @@ def test_the_owner_charters_what_the_sweep_would_not_and_dismisses_what_it_would
         (vague, brain_id, "unknown_block"),
     ):
         with pytest.raises(Refusal) as refused:
-            owners_word.charter(app, report_id, owner.stamp(), brain_id=choice)
+            rulings.charter(app, report_id, owner.stamp(), brain_id=choice)
         assert refused.value.code == code
-    owners_word.charter(app, vague, owner.stamp(), brain_id=brain_id, block_id="shop")
+    rulings.charter(app, vague, owner.stamp(), brain_id=brain_id, block_id="shop")
     assert fates(remit) == {wish: "in_flight", vague: "in_flight", bug: "dismissed"}
     assert_idle(remit)
 

@@ -3,7 +3,7 @@
 from contextlib import closing, contextmanager
 
 from remit.adapters.bootstrap import Remit
-from remit.service.owner.memory import rule_on_claim
+from remit.service.owner.rulings import rule_on_claim
 from tests.support.owner import Owner
 from tests.support.repository import Repository
 

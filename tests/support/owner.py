@@ -8,7 +8,7 @@ from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
-from remit.service.owner import brains, landing
+from remit.service.owner import landing, rulings
 
 
 class Owner:
@@ -29,7 +29,7 @@ class Owner:
         with self.app.log.read() as view:
             blocks = [block for brain in view.of(Brains).all() for block in view.of(Blocks).of_brain(brain.brain_id)]
         chosen = [block for block in blocks if block.awaiting and (not names or block.name in names)]
-        return brains.ratify(self.app, [block_subject(b.block_id, b.awaiting) for b in chosen], self.stamp())
+        return rulings.ratify(self.app, [block_subject(b.block_id, b.awaiting) for b in chosen], self.stamp())
 
     def land(self, mission_id):
         return landing.land(self.app, self.subject(mission_id), self.stamp())
@@ -46,7 +46,7 @@ class Owner:
     def lift_isolation(self, name):
         with self.app.log.read() as view:
             brain_id = view.of(Brains).named(name).brain_id
-        return brains.lift_isolation(self.app, brain_id, self.stamp())
+        return rulings.lift_isolation(self.app, brain_id, self.stamp())
 
 
 def offer(remit, repo, branch, files, title=None):

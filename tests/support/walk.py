@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from remit.domain.refusals import Refusal
 from remit.service.owner.erasure import erase, preview
-from remit.service.owner.memory import rule_on_claim
+from remit.service.owner.rulings import rule_on_claim
 from tests.support.owner import Owner
 
 PATHS = ("shop/prices.py", "shop/cart.py", "billing/invoice.py")

@@ -2,15 +2,22 @@ import pytest
 from msgspec.structs import replace
 
 from remit.domain.delegation.grades import Check
+from remit.domain.delegation.state import evolve
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, gate_refusal, require_gate
 from remit.domain.missions import candidates
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import GateEvidence, RedFirst, Work
 from remit.domain.refusals import Refusal
+from tests.support.delegations import debriefed, delegated
 from tests.support.missions import EARLIER, IDS, NOW, block, candidate, gate_run, mission_in
 
 WORK = Work("c2", "t", None, "fix", "host", "/x", (), ())
 BLOCKS = API, WEB = [block("api"), block("web")]
+
+
+def graded_at(delegation_id, head):
+    event = debriefed(delegated(), "a")
+    return replace(event, delegation_id=delegation_id, seen=replace(event.seen, head=head))
 
 
 def gating(result, red_first=None):
@@ -80,7 +87,23 @@ def test_the_diff_decides_the_block_unless_one_was_declared(paths, block_id, dec
 )
 def test_a_gate_that_ran_is_evidence_for_the_delegations_in_its_commit(result, own, checked):
     mission = mission_in("gate", delegation_id=own).state
-    assert candidates.delegations_checked(mission, gate_run(result), {"dlg_1"}) == checked
+    debriefs = [graded_at("dlg_1", "c1"), graded_at("dlg_3", "elsewhere"), None]
+    assert candidates.delegations_checked(mission, gate_run(result), debriefs, {"c1", "c2"}) == checked
+
+
+@pytest.mark.parametrize(
+    ("worktree", "touched", "held"),
+    [
+        ("/x", ("a",), True),
+        ("/x", ("a", "b"), True),
+        ("/x", ("a", "c"), False),
+        ("/x", (), False),
+        ("/y", ("a",), False),
+    ],
+)
+def test_a_commit_holds_only_work_that_was_graded_in_its_worktree_and_on_its_paths(worktree, touched, held):
+    state = replace(evolve(None, delegated()), worktree=worktree, touched=touched)
+    assert candidates.graded_within(replace(WORK, paths=("a", "b")), "/x", [state]) == ["dlg_1"] * held
 
 
 @pytest.mark.parametrize(("result", "code"), [("red", "gate_failed"), ("unrunnable", "gate_unrunnable")])
