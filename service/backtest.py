@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.ranking.backtest import Backtest, predict, summarise
 from remit.domain.ranking.cases import Case, Stretch, stretches
 from remit.domain.ranking.history import History
+from remit.domain.ranking.scoring import Backtest, predict, summarise
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.tree import Tree
 from remit.domain.refusals import Code, Refusal

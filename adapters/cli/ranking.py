@@ -15,7 +15,7 @@ from remit.service import ranking
 from remit.service.ports.codemap import Ingested
 
 if TYPE_CHECKING:
-    from remit.domain.ranking.backtest import Backtest
+    from remit.domain.ranking.scoring import Backtest
     from remit.service.tuning import RankerTuning
 
 _COMMITS = click.IntRange(1, 10_000)

@@ -9,11 +9,9 @@ from pathlib import Path
 from msgspec import msgpack
 
 from remit.adapters.codemap import commits
+from remit.adapters.codemap.cache import BASE, HISTORY, PATCH, POINTER, Layout, Memo, newest, replacing, seal
 from remit.adapters.codemap.contents import NO_CONTENT, Contents
-from remit.adapters.codemap.files import keep_newest, newest, replacing, seal
 from remit.adapters.codemap.indexing import fingerprint_of, write_base, write_patch
-from remit.adapters.codemap.layout import BASE, HISTORY, PATCH, POINTER, Layout
-from remit.adapters.codemap.memo import Memo
 from remit.adapters.codemap.reader import Reader
 from remit.adapters.codemap.stored_tree import StoredTree
 from remit.domain.checkouts import Checkout, Snapshot
@@ -47,9 +45,13 @@ def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Prog
         if not contents.overtaken:  # Or this state, should it come again, would lack those files.
             _write(layout.pointer(snapshot), shelf.name.encode())
         if not history.exists():
-            _write(history, msgpack.encode(digest(commits.remember(ids, known, fresh.result(), memo))))
+            read = fresh.result()
+            memo.put({key: commit for key, commit in read.items() if commit.parent})  # A shallow clone may be deepened.
+            known |= read
+            _write(history, msgpack.encode(digest([known[commit] for commit in ids if commit in known])))
         for suffix, count in KEPT.items():
-            keep_newest(layout.folder, suffix, count)
+            for file in newest(layout.folder, suffix)[count:]:
+                file.unlink(missing_ok=True)
     return shelf, reader.files_read
 
 

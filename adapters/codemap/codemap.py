@@ -8,8 +8,7 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from remit.adapters.codemap.files import Damaged, newest, unseal
-from remit.adapters.codemap.layout import BASE, HISTORY, PATCH, POINTER, Layout
+from remit.adapters.codemap.cache import BASE, HISTORY, PATCH, POINTER, Damaged, Layout, newest, unseal
 from remit.adapters.codemap.stored_tree import StoredTree
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.ranking.history import Commit, History

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from remit.adapters.codemap.memo import Memo
 from remit.adapters.git import program
 from remit.domain.ranking.history import Commit
 
@@ -15,11 +14,6 @@ _FORMAT = "--format=%x00%H %P%x00%an <%ae>%x00%B"
 def recent_ids(root: str, head: str, count: int, *order: str) -> list[str]:
     """List the latest commits, newest first, without merges, which hold no change of their own."""
     return program.text(root, "rev-list", "--no-merges", f"--max-count={count}", *order, head, "--").split()
-
-
-def remember(ids: Sequence[str], known: dict[str, Commit], fresh: dict[str, Commit], memo: Memo) -> list[Commit]:
-    memo.put({key: commit for key, commit in fresh.items() if commit.parent})  # A shallow clone may be deepened.
-    return [found for commit in ids if (found := known.get(commit) or fresh.get(commit))]
 
 
 def read(root: str, ids: Sequence[str]) -> dict[str, Commit]:

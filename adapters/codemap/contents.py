@@ -1,5 +1,6 @@
 """The files of one state of a checkout: their names, and their content from git or from the disk."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Collection, Iterator
@@ -93,8 +94,6 @@ class Contents:
 
     def _from_disk(self, path: str) -> bytes | None:
         """Read a file, unless it has changed since the snapshot and so no longer has that blob id."""
-        import hashlib
-
         try:
             with open(
                 os.open(os.path.join(self._root, path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb"

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from msgspec import msgpack
 
+from remit.adapters.codemap.cache import Memo, Shelf
 from remit.adapters.codemap.contents import Contents
-from remit.adapters.codemap.files import Shelf
 from remit.adapters.codemap.languages.outline import Outline
 from remit.adapters.codemap.languages.registry import Resolver, is_configuration, language_of
-from remit.adapters.codemap.memo import Memo
 from remit.adapters.codemap.reader import Reader, memo_key
 from remit.adapters.codemap.readings import UNREAD, Reading, import_keys
 from remit.adapters.codemap.stored_tree import (
@@ -66,18 +65,14 @@ def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader
     new = reader.readings([path for path in changed if path in after])
     added = [path for path in new if path not in before]
     numbers = base.numbers | {path: number for number, path in enumerate(added, len(base.paths))}
-    paths, kinds, lengths = (
-        base.paths + added,
-        bytearray(base.kinds) + bytes(len(added)),
-        base.lengths + [0] * len(added),
-    )
+    paths = base.paths + added
+    kinds = bytearray(base.kinds) + bytes(len(added))
+    lengths = base.lengths + [0] * len(added)
     for path in changed:
         reading, number = new.get(path, UNREAD), numbers[path]
-        paths[number], kinds[number], lengths[number] = (
-            path if path in new else "",
-            _kind(path, reading),
-            reading.length,
-        )
+        paths[number] = path if path in new else ""
+        kinds[number] = _kind(path, reading)
+        lengths[number] = reading.length
     lost = Counter(key for path, reading in old.items() for key in (*reading.keys.split(), *_path_keys(path)))
     suspects = [path for path in _may_resolve_differently(base, old, new) if path in after]
     resolver = _resolver(contents, reader, reader.readings(suspects))

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
 
+from remit.adapters.codemap.cache import Memo
 from remit.adapters.codemap.contents import Contents
 from remit.adapters.codemap.languages.registry import language_of
-from remit.adapters.codemap.memo import Memo
 from remit.adapters.codemap.readings import UNREAD, Reading, read
 from remit.adapters.codemap.workers import Workers
 from remit.service.ports.codemap import Progress
@@ -39,7 +39,7 @@ class Reader:
 
     def _read(self, paths: list[str]) -> Iterator[dict[str, Reading]]:
         workers: Workers | None = None
-        done = 0
+        before = self.files_read
         with ExitStack() as stack:
             for batch in self._contents.batches(paths):
                 wanted = min(os.cpu_count() or 1, sum(len(content) for _, content in batch) // BYTES_PER_WORKER)
@@ -50,6 +50,5 @@ class Reader:
                 for (path, _), reading in zip(batch, results, strict=True):
                     readings[path] = reading
                     self.files_read += 1
-                    self._progress(len(readings) + done, len(paths))
-                done += len(readings)
+                    self._progress(self.files_read - before, len(paths))
                 yield readings

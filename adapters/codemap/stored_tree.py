@@ -8,7 +8,7 @@ from struct import Struct
 
 from msgspec import msgpack
 
-from remit.adapters.codemap.files import Damaged, Shelf
+from remit.adapters.codemap.cache import Damaged, Shelf
 from remit.adapters.codemap.languages.registry import language_of
 from remit.domain.ranking.tree import Postings, Span, Wording
 from remit.domain.values import Value

@@ -32,12 +32,6 @@ _FOREIGN_FRAME = (
 )
 
 
-class Focus(Value, frozen=True):
-    title: str
-    """The line or sentence that states the task."""
-    detail: str
-
-
 class _Passage(Value, frozen=True):
     text: str
     terms: frozenset[str]
@@ -50,7 +44,8 @@ class _Passage(Value, frozen=True):
     """Whether it is one short line that gives no order."""
 
 
-def focus(tree: Tree, text: str) -> Focus:
+def focus(tree: Tree, text: str) -> tuple[str, str]:
+    """Find the line or sentence that states the task, and the detail that goes with it."""
     if 'File "' in text or "  at " in text or "\tat " in text:
         text = re.sub(_FOREIGN_FRAME, "", text)
     if _is_brief(text):
@@ -60,7 +55,7 @@ def focus(tree: Tree, text: str) -> Focus:
     if len(title.split(maxsplit=MAX_TITLE_WORDS)) > MAX_TITLE_WORDS:
         title, _, rest = title.partition(". ")
         detail = f"{rest}\n{detail}"
-    return Focus(title, detail)
+    return title, detail
 
 
 def _is_brief(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Choosing the few dozen files that are worth a close look, and gathering what speaks for each."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from itertools import islice
 
@@ -103,11 +103,10 @@ def gather(
     return Candidates(paths, kinds, signals, links)
 
 
-def _first(ranked: Iterable[int], scores: Mapping[int, float], count: int, tree: Tree) -> list[int]:
+def _first(ranked: Iterator[int], scores: Mapping[int, float], count: int, tree: Tree) -> list[int]:
     """Take the best `count`. A tie for the last place goes by path, since numbers depend on what was cached."""
-    files = iter(ranked)
-    kept = list(islice(files, count))
-    for file in files:
+    kept = list(islice(ranked, count))
+    for file in ranked:
         if scores[file] < scores[kept[-1]]:
             break
         kept.append(file)

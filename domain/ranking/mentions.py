@@ -40,9 +40,8 @@ def _frames(text: str) -> list[str]:
         return [tidy(path) for path in re.findall(r'File "([^"\n]+)", line \d', text)[::-1][:MAX_MENTIONS]]
     lines = (line for line in text.splitlines() if line[:1].isspace() and ":" in line)
     found = (match for line in lines for match in TOKEN.finditer(line) if "." in match[0])
-    return [tidy(match[0]) for match in found if match.string[match.end() :][:2].rstrip("0123456789") == ":"][
-        :MAX_MENTIONS
-    ]
+    paths = [tidy(match[0]) for match in found if match.string[match.end() :][:2].rstrip("0123456789") == ":"]
+    return paths[:MAX_MENTIONS]
 
 
 def tidy(token: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from remit.domain.ranking.briefs import Focus, focus
+from remit.domain.ranking.briefs import focus
 from remit.domain.ranking.history import History
 from remit.domain.ranking.mentions import mentions
 from remit.domain.ranking.prohibitions import prohibitions
@@ -67,23 +67,23 @@ def rarity(holders: int, among: int) -> float:
 
 def read_task(tree: Tree, history: History, text: str) -> Task:
     forbidden, text = prohibitions(tree, text)
-    stated = focus(tree, text)
-    in_title, in_detail = WORD.findall(stated.title), WORD.findall(stated.detail)
+    title, detail = focus(tree, text)
+    in_title, in_detail = WORD.findall(title), WORD.findall(detail)
     words = dict.fromkeys(in_title + in_detail, DETAIL_WEIGHT) | dict.fromkeys(in_title, 1.0)
     words = {word: emphasis for word, emphasis in words.items() if terms_of(word)}
     quoted = set(WORD.findall(" ".join(text.split("`")[1::2])))
     code = {word for word in words if word in quoted or is_identifier(word)}
     held = _holders(tree, {term for word in words for term in terms_of(word)})
-    terms = _terms(tree, history, stated, sorted(words, key=code.__contains__), code, held)
+    terms = _terms(tree, history, title, detail, sorted(words, key=code.__contains__), code, held)
     unknown = [word for word in words if not _is_known(word, held)]
     return Task(
-        stated.title,
+        title,
         words,
         tuple(terms),
         _phrases(in_title, in_detail, terms),
         _names(tree, words, code),
-        _area(stated.title),
-        mentions(tree, text, f"{stated.title}\n{stated.detail}"),
+        _area(title),
+        mentions(tree, text, f"{title}\n{detail}"),
         forbidden,
         tuple(unknown),
     )
@@ -101,10 +101,10 @@ def _holders(tree: Tree, terms: set[str]) -> dict[str, int]:
 
 
 def _terms(
-    tree: Tree, history: History, stated: Focus, words: list[str], code: set[str], held: dict[str, int]
+    tree: Tree, history: History, title: str, detail: str, words: list[str], code: set[str], held: dict[str, int]
 ) -> list[Term]:
     """Pick the task's most telling terms, best first."""
-    in_title, in_detail = set(terms_in(stated.title)), Counter(terms_in(stated.detail))
+    in_title, in_detail = set(terms_in(title)), Counter(terms_in(detail))
     commits = len(history.lengths)
     terms = []
     spellings = {term: word for word in words for term in terms_of(word) if term in held}

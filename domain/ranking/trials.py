@@ -10,7 +10,7 @@ from remit.domain.ranking.history import History
 from remit.domain.ranking.links import Link, Links
 from remit.domain.ranking.matching import Signals
 from remit.domain.ranking.precedents import likenesses, needed
-from remit.domain.ranking.support import support_of
+from remit.domain.ranking.ranker import support_of
 from remit.domain.ranking.survey import Precedent
 from remit.domain.ranking.tasks import read_task
 from remit.domain.ranking.tree import Tree

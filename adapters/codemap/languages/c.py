@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import Files, ancestors, folder_of, join
-from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import Definition, Outline
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _TYPES = {
     "struct_specifier": "struct",
@@ -42,7 +38,7 @@ def _without_export_macros(source: bytes) -> bytes:
     return _EXPORT_MACRO.sub(rb"\1 ", source)
 
 
-def _declared(node: Node) -> tuple[str, bool]:
+def _declared(node: syntax.Node) -> tuple[str, bool]:
     """The name at the heart of a declarator, and whether it is a function's."""
     is_function = False
     while True:
@@ -55,7 +51,7 @@ def _declared(node: Node) -> tuple[str, bool]:
         node = inner
 
 
-def _definitions(root: Node) -> Iterator[Definition]:
+def _definitions(root: syntax.Node) -> Iterator[Definition]:
     for node in syntax.walk(root, _CONTAINERS):
         name, kind = "", ""
         if node.type in _TYPES and node.child_by_field_name("body"):
@@ -72,7 +68,7 @@ def _definitions(root: Node) -> Iterator[Definition]:
             yield syntax.define(name, kind, node)
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     includes = (syntax.field(node, "path") for node in syntax.spotted(root, source, _INCLUDE))
     return Outline(tuple(_definitions(root)), syntax.unique(name for name in includes if name.startswith(('"', "<"))))
 

@@ -7,15 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import MAX_NAMESAKES, Files, ancestors, folder_of, join, name_of
-from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _TYPES = {
     "class_declaration": "class",
@@ -41,13 +37,13 @@ _Index = dict[str, dict[str, list[str]]]
 """Files by the name that they define, and then by namespace."""
 
 
-def _kind(node: Node) -> str:
+def _kind(node: syntax.Node) -> str:
     parameters = node.child_by_field_name("parameters")
     first = parameters.named_child(0) if parameters and parameters.named_child_count else None
     return "extension" if syntax.text(first).startswith("this ") else _KINDS[node.type]
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     """Outline a file. Its bindings are the types and `.Extension` methods that it adds, and its global usings."""
     definitions, imports, bindings, namespaces = [], [], [], []
     enclosing = [(len(source), "")]

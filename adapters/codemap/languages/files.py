@@ -4,12 +4,15 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
+from typing import TypeVar
 
 from remit.adapters.codemap.languages.outline import Outline
 
 MAX_NAMESAKES = 8
 """A name that more files than this define points to none of them."""
 _EMPTY = Outline()
+
+T = TypeVar("T")
 
 
 def folder_of(path: str) -> str:
@@ -33,6 +36,13 @@ def ancestors(path: str) -> Iterator[str]:
         yield path
 
 
+def grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
+
+
 class Nearest:
     """Chooses among files of one name the closest to the file that asks, in time that ignores how many there are."""
 
@@ -46,6 +56,11 @@ class Nearest:
         return next((self._under[folder] for folder in ancestors(path) if folder in self._under), None)
 
 
+def nearest_by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, Nearest]:
+    """Arrange pairs of a name and a file that declares it, so that each name leads to its closest file."""
+    return {name: Nearest(paths) for name, paths in grouped(pairs).items()}
+
+
 class Files:
     def __init__(
         self, paths: Collection[str], outline_of: Callable[[str], Outline | None], read: Callable[[str], bytes | None]
@@ -53,7 +68,7 @@ class Files:
         self.paths = paths if isinstance(paths, set | frozenset | dict) else frozenset(paths)
         self._outline_of = cache(outline_of)
         self._read = read
-        self._endings: dict[str, dict[str, list[str]]] = {}
+        self._endings = cache(self._endings_of)
         self._nearest = cache(lambda tail: Nearest(self.endings(tail)))
 
     def first(self, candidates: Iterable[str]) -> str | None:
@@ -83,25 +98,16 @@ class Files:
 
     def endings(self, tail: str) -> list[str]:
         """The paths whose last whole parts are `tail`."""
-        name = name_of(tail)
-        if name not in self._endings:
-            endings = self._endings[name] = defaultdict[str, list[str]](list)
-            for path in self.named(name):
-                parts = path.split("/")
-                for start in range(len(parts)):
-                    endings["/".join(parts[start:])].append(path)
-        return self._endings[name].get(tail, [])
+        return self._endings(name_of(tail)).get(tail, [])
+
+    def _endings_of(self, name: str) -> dict[str, list[str]]:
+        named = self.named(name)
+        return grouped((path.split("/", cuts)[-1], path) for path in named for cuts in range(path.count("/") + 1))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        table = defaultdict(list)
-        for path in self.paths:
-            table[path.rpartition("/")[2]].append(path)
-        return table
+        return grouped((name_of(path), path) for path in self.paths)
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
-        table = defaultdict(list)
-        for path in self.paths:
-            table[path.rpartition("/")[0]].append(path)
-        return table
+        return grouped((folder_of(path), path) for path in self.paths)

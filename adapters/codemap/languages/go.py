@@ -6,15 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import MAX_NAMESAKES, Files, Nearest, folder_of, join
-from remit.adapters.codemap.languages.language import Language
+from remit.adapters.codemap.languages.files import MAX_NAMESAKES, Files, Nearest, folder_of, join, nearest_by_name
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _KINDS = {
     "function_declaration": "function",
@@ -33,7 +29,7 @@ _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]")
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     nodes = list(syntax.walk(root, _CONTAINERS))
     definitions = tuple(
         syntax.define(name, _KINDS[node.type], node)
@@ -128,11 +124,8 @@ class _Linker:
 
     @cached_property
     def _modules(self) -> dict[str, Nearest]:
-        manifests = defaultdict(list)
-        for path in self._files.named("go.mod"):
-            if declared := _MODULE.search(self._files.text(path)):
-                manifests[declared[1]].append(path)
-        return {module: Nearest(paths) for module, paths in manifests.items()}
+        paths = self._files.named("go.mod")
+        return nearest_by_name((found[1], path) for path in paths if (found := _MODULE.search(self._files.text(path))))
 
 
 LANGUAGE = Language(_outline, _Linker)

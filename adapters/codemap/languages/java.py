@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import Files, Nearest
-from remit.adapters.codemap.languages.language import Language
+from remit.adapters.codemap.languages.files import Files, Nearest, nearest_by_name
 from remit.adapters.codemap.languages.outline import Outline
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _TYPES = {
     "class_declaration": "class",
@@ -29,12 +24,12 @@ _MENTION = syntax.outside_comments(
 )
 
 
-def _dotted(declaration: Node) -> str:
+def _dotted(declaration: syntax.Node) -> str:
     parts = ("scoped_identifier", "identifier", "asterisk")
     return ".".join(syntax.text(child) for child in declaration.named_children if child.type in parts)
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     nodes = list(syntax.walk(root, _CONTAINERS))
     definitions = syntax.definitions(nodes, _KINDS)
     imports = syntax.unique(_dotted(node) for node in nodes if node.type == "import_declaration")
@@ -61,10 +56,7 @@ class _Linker:
                     break
 
     def _homes_of(self, name: str) -> dict[str, Nearest]:
-        homes = defaultdict(list)
-        for path in self._files.named(f"{name}.java"):
-            homes[self._files.outline(path).package].append(path)
-        return {package: Nearest(paths) for package, paths in homes.items()}
+        return nearest_by_name((self._files.outline(path).package, path) for path in self._files.named(f"{name}.java"))
 
 
 LANGUAGE = Language(_outline, _Linker)

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import Files
 from remit.adapters.codemap.languages.javascript_modules import JavaScriptModules
-from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Definition, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _KINDS = {
     "function_declaration": "function",
@@ -48,7 +44,7 @@ _REFERENCE = re.compile(r"""///\s*<reference\s+path=["']([^"']+)""")
 _NAME = re.compile(r"[#$\w]+")
 
 
-def _definition(node: Node) -> Definition | None:
+def _definition(node: syntax.Node) -> Definition | None:
     if kind := _KINDS.get(node.type):
         name = syntax.field(node, "name")
     elif fields := _ASSIGNMENTS.get(node.type):
@@ -62,7 +58,7 @@ def _definition(node: Node) -> Definition | None:
     return syntax.define(name, kind, node) if kind and _NAME.fullmatch(name) else None
 
 
-def _bindings(statement: Node, module: str, source: bytes) -> Iterator[Binding]:
+def _bindings(statement: syntax.Node, module: str, source: bytes) -> Iterator[Binding]:
     for node in syntax.walk(statement, {"import_clause", "named_imports", "export_clause"}):
         if node.type in ("import_specifier", "export_specifier"):
             name = syntax.field(node, "name")
@@ -75,7 +71,7 @@ def _bindings(statement: Node, module: str, source: bytes) -> Iterator[Binding]:
         yield Binding(module, EVERYTHING, EVERYTHING)
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     definitions, imports = [], []
     bindings: list[Binding] = []
     for node in syntax.walk(root, _CONTAINERS):

@@ -6,16 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import settings, syntax
 from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join
-from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Definition, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _BLOCKS = {
     *("block", "decorated_definition", "expression_statement", "if_statement", "elif_clause", "else_clause"),
@@ -26,7 +22,7 @@ _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("", "src", "lib")
 
 
-def _definitions(root: Node) -> Iterator[Definition]:
+def _definitions(root: syntax.Node) -> Iterator[Definition]:
     scopes = [root]
     for scope in scopes:
         for node in syntax.walk(scope, _BLOCKS):
@@ -41,13 +37,13 @@ def _definitions(root: Node) -> Iterator[Definition]:
                     yield syntax.define(name, "variable", node)
 
 
-def _names(statement: Node) -> Iterator[tuple[str, str]]:
+def _names(statement: syntax.Node) -> Iterator[tuple[str, str]]:
     for node in statement.children_by_field_name("name"):
         name = syntax.field(node, "name") or syntax.text(node)
         yield name, syntax.field(node, "alias") or name
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     imports, bindings, whole_modules = [], [], []
     for statement in syntax.spotted(root, source, _IMPORT):
         if statement.type == "import_statement":

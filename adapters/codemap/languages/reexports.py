@@ -1,11 +1,10 @@
 """Following a name through the modules that only pass it on, such as `__init__.py` and `index.ts`."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
-from remit.adapters.codemap.languages.files import Files
-from remit.adapters.codemap.languages.outline import EVERYTHING, Binding
+from remit.adapters.codemap.languages.files import Files, grouped
+from remit.adapters.codemap.languages.outline import EVERYTHING
 
 MAX_HOPS = 6
 
@@ -15,7 +14,7 @@ class Reexports:
         """`locate(path, module)` is the file that `module` means in the file `path`."""
         self._files = files
         self._locate = locate
-        self._offered = cache(self._offered_by)
+        self._offered = cache(lambda path: grouped((b.alias, b) for b in files.outline(path).bindings if b.alias))
         self._defined = cache(
             lambda path: {each.name for each in files.outline(path).definitions if each.kind != "method"}
         )
@@ -35,10 +34,3 @@ class Reexports:
             if (source := self._locate(path, binding.module)) and (found := self.origin(source, name, hops - 1)):
                 return found
         return None
-
-    def _offered_by(self, path: str) -> dict[str, list[Binding]]:
-        offered = defaultdict(list)
-        for binding in self._files.outline(path).bindings:
-            if binding.alias:
-                offered[binding.alias].append(binding)
-        return offered

@@ -1,20 +1,38 @@
 """The languages that the code map reads. A language's module and grammar load only when a file needs them."""
 
 import codecs
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
 
 from remit.adapters.codemap.languages.files import Files, name_of
-from remit.adapters.codemap.languages.language import Language, Linker
 from remit.adapters.codemap.languages.outline import Outline
 from remit.domain.values import Value
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 VERSION = 4
 """Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000
 """Only this much of a file is parsed."""
+
+
+class Linker(Protocol):
+    def dependencies(self, path: str, outline: Outline) -> Iterable[str]:
+        """The repository's files that this one depends on, repeats allowed."""
+
+
+class Language(Value, frozen=True):
+    """What a language's module provides, as its `LANGUAGE`."""
+
+    outline: Callable[["Node", bytes], Outline]
+    linker: Callable[[Files], Linker]
+    """Made once for each state of the repository, so it may remember what it looks up."""
+    prepare: Callable[[bytes], bytes] = bytes
+    """Rewrites what the grammar cannot read, and leaves every line in its place."""
 
 
 class _Entry(Value, frozen=True):
@@ -87,13 +105,11 @@ class Resolver:
         self, paths: Collection[str], outline_of: Callable[[str], Outline | None], read: Callable[[str], bytes | None]
     ) -> None:
         self._files = Files(paths, outline_of, read)
-        self._linkers: dict[str, Linker] = {}
+        self._linker = cache(lambda module: _language(module).linker(self._files))
 
     def imports(self, path: str) -> set[str]:
         """The repository's files that `path` depends on."""
         entry = _entry(path)
         if entry is None:
             return set()
-        if entry.module not in self._linkers:
-            self._linkers[entry.module] = _language(entry.module).linker(self._files)
-        return set(self._linkers[entry.module].dependencies(path, self._files.outline(path))) - {path}
+        return set(self._linker(entry.module).dependencies(path, self._files.outline(path))) - {path}

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join
-from remit.adapters.codemap.languages.language import Language
+from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join, nearest_by_name
 from remit.adapters.codemap.languages.outline import Outline
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from remit.adapters.codemap.languages.registry import Language
 
 _CONTAINERS = {
     "body_statement",
@@ -36,7 +31,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LOAD_PATH = ("lib", "test", "spec", "")
 
 
-def _required(call: Node) -> str:
+def _required(call: syntax.Node) -> str:
     method, arguments = syntax.field(call, "method"), call.child_by_field_name("arguments")
     if method not in _LOADERS or not arguments or not arguments.named_children:
         return ""
@@ -47,7 +42,7 @@ def _required(call: Node) -> str:
     return f"./{name}" if name and method == "require_relative" else name
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     definitions = []
     scopes = [(root, "")]
     for scope, outer in scopes:
@@ -97,11 +92,8 @@ class _Linker:
         return found or self._files.nearest(f"lib/{file}", path)
 
     def _homes_of(self, name: str) -> dict[str, Nearest]:
-        homes = defaultdict(list)
-        for path in self._files.named(f"{_WORD_BREAK.sub('_', name).lower()}.rb"):
-            for constant in self._files.outline(path).package.split():
-                homes[constant].append(path)
-        return {constant: Nearest(paths) for constant, paths in homes.items()}
+        paths = self._files.named(f"{_WORD_BREAK.sub('_', name).lower()}.rb")
+        return nearest_by_name((scope, path) for path in paths for scope in self._files.outline(path).package.split())
 
 
 LANGUAGE = Language(_outline, _Linker)

@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.language import Language
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
+from remit.adapters.codemap.languages.registry import Language
 from remit.adapters.codemap.languages.rust_modules import FILE_MODULE, RustModules
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _KINDS = {
     "function_item": "function",
@@ -46,9 +42,9 @@ def _expose_items(source: bytes) -> bytes:
     return _MACRO_AROUND_ITEMS.sub(b"extern {", source)
 
 
-def _uses(tree: Node) -> Iterator[tuple[list[str], str]]:
+def _uses(tree: syntax.Node) -> Iterator[tuple[list[str], str]]:
     """Each path in a `use` tree, with the name that it binds."""
-    pending: list[tuple[str, Node | None]] = [("", tree)]
+    pending: list[tuple[str, syntax.Node | None]] = [("", tree)]
     for prefix, node in pending:
         if node is None or node.is_extra or len(prefix) > syntax.MAX_NAME_BYTES:
             continue
@@ -68,7 +64,7 @@ def _from_the_file(path: list[str], depth: int) -> list[str]:
     return ["self", *path[min(leaving, depth) :]] if leaving and depth else path
 
 
-def _outline(root: Node, source: bytes) -> Outline:
+def _outline(root: syntax.Node, source: bytes) -> Outline:
     definitions, bindings = [], []
     scopes = [(root, "")]
     for scope, folder in scopes:

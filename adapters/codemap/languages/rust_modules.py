@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from remit.adapters.codemap.languages import settings
-from remit.adapters.codemap.languages.files import Files, Nearest, folder_of, join, name_of
+from remit.adapters.codemap.languages.files import Files, Nearest, folder_of, grouped, join, name_of
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
 from remit.adapters.codemap.languages.reexports import MAX_HOPS
 from remit.domain.values import Value
@@ -36,7 +36,7 @@ class RustModules:
         self._lookup = cache(self._look_up)
         self._macros = cache(self._macros_of)
         self._library = cache(self._library_roots)
-        self._bound = cache(self._bound_in)
+        self._bound = cache(lambda path: grouped((each.alias, each) for each in files.outline(path).bindings))
         self._defined = cache(
             lambda path: {d.name: d.kind for d in files.outline(path).definitions if d.kind != "method"}
         )
@@ -105,12 +105,6 @@ class RustModules:
                 if binding.name == FILE_MODULE and (path != root or "macro" in binding.alias):
                     paths += {self._child(path, binding) or root}.difference(paths)
         return macros
-
-    def _bound_in(self, path: str) -> dict[str, list[Binding]]:
-        bound = defaultdict(list)
-        for binding in self._files.outline(path).bindings:
-            bound[binding.alias].append(binding)
-        return bound
 
     def _child(self, path: str, declared: Binding) -> str | None:
         """Find a module's file. `a.rs` keeps its modules in `a/`; a crate's root or a `mod.rs` keeps them alongside."""

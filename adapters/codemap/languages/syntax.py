@@ -7,13 +7,16 @@ visits every node. Declarations sit near the root, and whatever else matters is 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from remit.adapters.codemap.languages.outline import Definition
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+if TYPE_CHECKING:  # Resolving imports from remembered outlines needs no parser.
+    import tree_sitter
+
+    Node = tree_sitter.Node
 
 T = TypeVar("T")
 
@@ -59,17 +62,14 @@ def walk(root: Node, containers: Collection[str]) -> Iterator[Node]:
             stack += node.named_children[::-1]
 
 
-def definitions(
-    nodes: Iterable[Node], kinds: Mapping[str, str], name: Callable[[Node], str] = lambda node: field(node, "name")
-) -> tuple[Definition, ...]:
-    return tuple(
-        define(called, kinds[node.type], node) for node in nodes if node.type in kinds and (called := name(node))
-    )
+def definitions(nodes: Iterable[Node], kinds: Mapping[str, str]) -> tuple[Definition, ...]:
+    known = (node for node in nodes if node.type in kinds)
+    return tuple(define(name, kinds[node.type], node) for node in known if (name := field(node, "name")))
 
 
 def spotted(root: Node, source: bytes, pattern: re.Pattern[bytes]) -> Iterator[Node]:
     """The smallest named node around each match. A match in a comment or string gives that comment or string."""
-    for _, match in zip(range(MAX_LOOKUPS), pattern.finditer(source), strict=False):
+    for match in islice(pattern.finditer(source), MAX_LOOKUPS):
         if node := root.named_descendant_for_byte_range(*match.span()):
             yield node
 
