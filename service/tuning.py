@@ -5,10 +5,9 @@ from itertools import groupby
 from remit.domain.callers import Caller
 from remit.domain.delegation.learned_paths import needed_paths, weight_of
 from remit.domain.ranking import tuning
-from remit.domain.ranking.cases import Case, Stretch
+from remit.domain.ranking.cases import Case, Stretch, trial_of
 from remit.domain.ranking.events import Contest
 from remit.domain.ranking.shipped import SHIPPED
-from remit.domain.ranking.trials import trial_of
 from remit.domain.values import Value
 from remit.projections.delegations import Delegations
 from remit.service.app import App

@@ -43,7 +43,7 @@ class CodeMap:
                 parsed = sum(map(tree.is_parsed, tree.numbers.values()))
                 return Ingested(len(tree.numbers), parsed, files_read, history.depth, tree.fingerprint)
 
-        return self._mending(layout, attempt)
+        return self._with_repair(layout, attempt)
 
     def consult(self, checkout: Checkout, snapshot: Snapshot, question: Callable[[Tree, History], T]) -> T:
         layout = Layout(self._cache_dir, checkout)
@@ -56,7 +56,7 @@ class CodeMap:
             with closing(tree):
                 return question(tree, history)
 
-        return self._mending(layout, attempt)
+        return self._with_repair(layout, attempt)
 
     def commits(self, checkout: Checkout, head: str, count: int) -> list[Commit]:
         from remit.adapters.codemap import commits
@@ -64,7 +64,7 @@ class CodeMap:
         ids = commits.recent_ids(checkout.root, head, count, "--date-order")  # It holds even if a clock was wrong.
         return list(commits.read(checkout.root, ids).values())
 
-    def _mending(self, layout: Layout, attempt: Callable[[], T]) -> T:
+    def _with_repair(self, layout: Layout, attempt: Callable[[], T]) -> T:
         """Do the work. After a fault, do without this repository's shelves; after a second, the memo too."""
         for suffixes, shared in (((BASE, PATCH, POINTER, HISTORY), ()), ((BASE, PATCH, POINTER), (layout.memo,))):
             with suppress(*_FAULTS):

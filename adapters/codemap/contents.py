@@ -32,7 +32,7 @@ class Contents:
                     self.listing[path] = NO_CONTENT if about.startswith(_SYMLINK) else about[12:]
         within("repository", len(self.listing.keys() | snapshot.dirty.keys()), MAX_FILES, "files")
         for path, blob in snapshot.dirty.items():
-            mode = self._mode(path)
+            mode, _ = self._mode_and_size(path)
             if blob is None or stat.S_ISDIR(mode):
                 self.listing.pop(path, None)
             else:
@@ -45,7 +45,7 @@ class Contents:
         """The content of each path that has some within the limit, a few megabytes at a time."""
         paths = [path for path in paths if self.listing.get(path, NO_CONTENT) != NO_CONTENT]
         committed = self._sizes([path for path in paths if path not in self._dirty])
-        sizes = committed | {path: self._size(path) for path in paths if path in self._dirty}
+        sizes = committed | {path: self._mode_and_size(path)[1] for path in paths if path in self._dirty}
         batch: list[str] = []
         total = 0
         for path, size in sizes.items():
@@ -105,14 +105,9 @@ class Contents:
         found = hashlib.new("sha256" if len(blob) == 64 else "sha1", b"blob %d\0%b" % (len(content), content))
         return content if found.hexdigest() == blob else None
 
-    def _mode(self, path: str) -> int:
+    def _mode_and_size(self, path: str) -> tuple[int, int]:
         try:
-            return os.lstat(os.path.join(self._root, path)).st_mode
+            status = os.lstat(os.path.join(self._root, path))
         except OSError:
-            return 0
-
-    def _size(self, path: str) -> int:
-        try:
-            return os.lstat(os.path.join(self._root, path)).st_size
-        except OSError:
-            return 0
+            return 0, 0
+        return status.st_mode, status.st_size

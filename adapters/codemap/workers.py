@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from remit.adapters.codemap.readings import Reading, read
 from remit.domain.refusals import Code, Refusal
 
-FILES_PER_ERRAND = 16
+FILES_PER_REQUEST = 16
 
 _Files = Sequence[tuple[str, bytes]]
 
@@ -34,8 +34,8 @@ class Workers:
 
     def read(self, files: _Files) -> Iterator[Reading]:
         """Read the files on all cores, and give their readings in the order given."""
-        errands = (files[start : start + FILES_PER_ERRAND] for start in range(0, len(files), FILES_PER_ERRAND))
-        for readings in self._threads.map(self._send, errands):
+        requests = (files[start : start + FILES_PER_REQUEST] for start in range(0, len(files), FILES_PER_REQUEST))
+        for readings in self._threads.map(self._send, requests):
             yield from readings
 
     def close(self) -> None:

@@ -19,14 +19,13 @@ from msgspec.structs import astuple
 from remit.adapters.codemap.codemap import CodeMap
 from remit.adapters.git import program
 from remit.domain.checkouts import Checkout
-from remit.domain.ranking.cases import Case, stretches
+from remit.domain.ranking.cases import Case, Trial, stretches, trial_of
 from remit.domain.ranking.fitting import fit
 from remit.domain.ranking.history import History
 from remit.domain.ranking.scoring import attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters, Precedent
 from remit.domain.ranking.tree import Tree
-from remit.domain.ranking.trials import Trial, trial_of
 from remit.service.backtest import replay
 
 COMMITS = 2400

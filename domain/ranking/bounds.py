@@ -74,7 +74,7 @@ def _files_of(tree: Tree, seed: str) -> list[int]:
     files = files_named(tree, token) or (files_named(tree, path) if colon else [])
     if not files and ("/" in token or is_glob(token)):
         files = _under(tree, token)
-    return files or _defining(tree, token) or _under(tree, token) or _modules(tree, token)
+    return files or _definers(tree, token) or _under(tree, token) or _modules(tree, token)
 
 
 def _unresolvable(tree: Tree, seeds: Sequence[str]) -> Refusal:
@@ -102,7 +102,7 @@ def _modules(tree: Tree, token: str) -> list[int]:
     return [file for file in set(modules_named(tree, token)) if file in tree.postings(Field.SUBJECT + last).counts]
 
 
-def _defining(tree: Tree, symbol: str) -> list[int]:
+def _definers(tree: Tree, symbol: str) -> list[int]:
     """For `Cart.total`, the files that define `total` and also define, or are named, `Cart`."""
     *owners, name = WORD.findall(symbol) or [""]
     files = list(tree.postings(Field.DEFINES + name_key(name)).counts)

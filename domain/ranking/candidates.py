@@ -45,7 +45,7 @@ def gather(
     history: History,
     task: Task,
     needed: Mapping[str, float],
-    is_open: Callable[[int], bool] = lambda file: True,
+    is_open: Callable[[int], bool],
     required: Collection[int] = (),
     fillers: Collection[int] = (),
 ) -> Candidates:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from remit.domain.ranking import model
+from remit.domain.ranking.cases import Trial
 from remit.domain.ranking.model import ODDS, Weights
 from remit.domain.ranking.survey import MAX_ANCHORS
-from remit.domain.ranking.trials import Trial
 
 ROUNDS = 3
 """The second look depends on the weights, so its signals are worked out anew this many times."""
@@ -18,7 +18,7 @@ DECIMALS = 3
 Array = NDArray[np.float64]
 
 
-def fit(trials: Sequence[Trial], prior: Weights, stiffness: float, rounds: int = ROUNDS) -> dict[str, float]:
+def fit(trials: Sequence[Trial], prior: Weights, stiffness: float) -> dict[str, float]:
     """The weights that best put each changed file above the unchanged ones, held towards `prior` by `stiffness`."""
     trials = [trial for trial in trials if trial.candidates.paths]
     usable = [trial for trial in trials if 0 < sum(_labels(trial)) < len(trial.candidates.paths)]
@@ -29,7 +29,7 @@ def fit(trials: Sequence[Trial], prior: Weights, stiffness: float, rounds: int =
         table = np.vstack([np.array([trial.candidates.signals[name] for name in direct]).T for trial in usable])
         if not prior:
             weights = lists.solve(table, direct, weights, prior, stiffness)
-        for _ in range(rounds):
+        for _ in range(ROUNDS):
             first = np.split(table @ _vector(weights, direct), lists.starts[1:])
             looks = [
                 model.second_look(trial.candidates, own.tolist()) for trial, own in zip(usable, first, strict=True)

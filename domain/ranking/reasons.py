@@ -54,14 +54,14 @@ class Reasons:
         file, signals = self._tree.numbers[self._candidates.paths[place]], self._ranking.signals
         match family:
             case "body":
-                return self._matching("mentions", self._task.terms, file, Field.BODY)
+                return self._held_words("mentions", self._task.terms, file, Field.BODY)
             case "path" if file in self._task.named:
                 return "named in the task"
             case "path":
-                return self._matching("path has", self._task.terms, file, Field.FILE_NAME, Field.FOLDER)
+                return self._held_words("path has", self._task.terms, file, Field.FILE_NAME, Field.FOLDER)
             case "definition":
-                exactly = self._matching("defines", self._task.names, file, Field.DEFINES)
-                return exactly or self._matching("a definition's name has", self._task.terms, file, Field.DEFINITION)
+                exactly = self._held_words("defines", self._task.names, file, Field.DEFINES)
+                return exactly or self._held_words("a definition's name has", self._task.terms, file, Field.DEFINITION)
             case "history" if signals["history.votes"][place]:
                 return "changed by commits with similar messages"
             case "activity" if not signals["activity.never"][place]:
@@ -70,7 +70,7 @@ class Reasons:
                 return "a similar task needed it"
         return self._linked(Link(family), place) if family in _LINKS else None
 
-    def _matching(self, verb: str, terms: Iterable[Term], file: int, *fields: Field) -> str | None:
+    def _held_words(self, verb: str, terms: Iterable[Term], file: int, *fields: Field) -> str | None:
         held = (
             term for term in terms if any(file in self._tree.postings(field + term.text).counts for field in fields)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from remit.domain.ranking import model
-from remit.domain.ranking.cases import Case
+from remit.domain.ranking.cases import Case, Trial
 from remit.domain.ranking.events import Scores
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import FileKind
@@ -13,7 +13,6 @@ from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import MAX_ANCHORS, Parameters, Query
 from remit.domain.ranking.tasks import rarity
 from remit.domain.ranking.tree import Field, Tree
-from remit.domain.ranking.trials import Trial
 from remit.domain.ranking.words import terms_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value

@@ -7,12 +7,12 @@ from statistics import fmean, stdev
 from msgspec import json
 
 from remit.domain.instants import Instant
+from remit.domain.ranking.cases import Trial
 from remit.domain.ranking.events import Contest, Tuned, TuningReset
 from remit.domain.ranking.fitting import fit
 from remit.domain.ranking.scoring import Prediction, attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters
-from remit.domain.ranking.trials import Trial
 from remit.domain.values import Value
 from remit.domain.wording import counted
 

@@ -3,12 +3,12 @@ from msgspec.structs import replace
 
 from remit.domain.ranking import tuning
 from remit.domain.ranking.candidates import Candidates
+from remit.domain.ranking.cases import Trial
 from remit.domain.ranking.events import Contest, Scores, Tuned, TuningReset, evolve
 from remit.domain.ranking.links import Link
 from remit.domain.ranking.scoring import Prediction, summarise
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters
-from remit.domain.ranking.trials import Trial
 from remit.domain.refusals import Refusal
 from tests.support.given import Given
 from tests.support.presences import NOON

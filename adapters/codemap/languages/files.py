@@ -68,6 +68,7 @@ class Files:
         self.paths = paths if isinstance(paths, set | frozenset | dict) else frozenset(paths)
         self._outline_of = cache(outline_of)
         self._read = read
+        self.defined = cache(self._defined_in)
         self._endings = cache(self._endings_of)
         self._nearest = cache(lambda tail: Nearest(self.endings(tail)))
 
@@ -100,14 +101,18 @@ class Files:
         """The paths whose last whole parts are `tail`."""
         return self._endings(name_of(tail)).get(tail, [])
 
+    def _defined_in(self, path: str) -> dict[str, str]:
+        """The kind of each name that a file defines, leaving out methods, which cannot be imported."""
+        return {each.name: each.kind for each in self.outline(path).definitions if each.kind != "method"}
+
     def _endings_of(self, name: str) -> dict[str, list[str]]:
         named = self.named(name)
         return grouped((path.split("/", cuts)[-1], path) for path in named for cuts in range(path.count("/") + 1))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return grouped((name_of(path), path) for path in self.paths)
+        return grouped((path.rpartition("/")[2], path) for path in self.paths)
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
-        return grouped((folder_of(path), path) for path in self.paths)
+        return grouped((path.rpartition("/")[0], path) for path in self.paths)

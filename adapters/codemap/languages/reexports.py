@@ -15,14 +15,11 @@ class Reexports:
         self._files = files
         self._locate = locate
         self._offered = cache(lambda path: grouped((b.alias, b) for b in files.outline(path).bindings if b.alias))
-        self._defined = cache(
-            lambda path: {each.name for each in files.outline(path).definitions if each.kind != "method"}
-        )
         self.origin = cache(self._origin)
 
     def _origin(self, path: str, name: str, hops: int = MAX_HOPS) -> str | None:
         """The file from which `path` has `name`: itself if it defines it, and None if it has no such name."""
-        if name in self._defined(path):
+        if name in self._files.defined(path):
             return path
         if not hops:
             return None

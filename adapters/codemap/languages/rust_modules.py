@@ -37,9 +37,6 @@ class RustModules:
         self._macros = cache(self._macros_of)
         self._library = cache(self._library_roots)
         self._bound = cache(lambda path: grouped((each.alias, each) for each in files.outline(path).bindings))
-        self._defined = cache(
-            lambda path: {d.name: d.kind for d in files.outline(path).definitions if d.kind != "method"}
-        )
 
     def dependencies(self, path: str, outline: Outline) -> Iterator[str]:
         for binding in outline.bindings:
@@ -52,7 +49,7 @@ class RustModules:
         macros = self._macros(self._root(path))
         for mention in outline.mentions.split():
             if mention.endswith("!"):
-                if mention[:-1] in macros and mention[:-1] not in self._defined(path):
+                if mention[:-1] in macros and mention[:-1] not in self._files.defined(path):
                     yield macros[mention[:-1]]
             elif len(trail := self._follow(path, mention.split("::"), MAX_HOPS)) > 1:
                 yield trail[-1].path
@@ -78,7 +75,7 @@ class RustModules:
         for binding in bound.get(name, ()):
             if binding.name == FILE_MODULE and (child := self._child(path, binding)):
                 return _Place(child)
-        if kind := self._defined(path).get(name):
+        if kind := self._files.defined(path).get(name):
             return _Place(path, kind == "module")
         if not hops:
             return None
@@ -100,7 +97,7 @@ class RustModules:
         macros: dict[str, str] = {}
         paths = [root]
         for path in paths:
-            macros |= {name: path for name, kind in self._defined(path).items() if kind == "macro"}
+            macros |= {name: path for name, kind in self._files.defined(path).items() if kind == "macro"}
             for binding in self._files.outline(path).bindings:
                 if binding.name == FILE_MODULE and (path != root or "macro" in binding.alias):
                     paths += {self._child(path, binding) or root}.difference(paths)
