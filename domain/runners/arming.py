@@ -9,6 +9,7 @@ from remit.domain.brains.events import BrainConfigured, Settings
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate
 from remit.domain.instants import Instant
+from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Arming, ArmingEvent, BrainArmed, BrainDisarmed, Runner
 from remit.domain.stamps import Stamp, digest
@@ -40,6 +41,14 @@ def evolve(armed: Armed | None, event: ArmingEvent | BrainConfigured) -> Armed |
         case BrainConfigured() if armed and armed.arming.settings != _settings_digest(event.settings):
             return replace(armed, lapsed=True)
     return armed
+
+
+def require_builders(usable: Iterable[Runner]) -> list[Runner]:
+    """The runners that a brain could be armed with. A review-runner builds nothing, so it is not among them."""
+    builders = [runner for runner in usable if runner.spec.capability is not Capability.REVIEW]
+    if not builders:
+        raise Refusal(Code.UNKNOWN_RUNNER, "No trusted runner may build here.", "Add one with `remit runner add`.")
+    return builders
 
 
 def offer(brain: Brain, runner: Runner, gate: Gate | None, blocks: Iterable[Block], target: str | None) -> Arming:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import reduce
 
+from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.processes import Process
@@ -25,6 +26,13 @@ class NextStep(Enum):
     RETRY = auto()
     HAND_OFF = auto()
     END = auto()
+
+
+def require_outside_run(caller: Caller) -> None:
+    """Refuse a new run to the agent of another. It may only hand off, which its own run pays for."""
+    if caller.run_id:
+        message = "A run that started another would escape its own budget."
+        raise Refusal(Code.HANDOFF_REFUSED, message, "Hand the task over with `remit peer ask NAME TASK`.")
 
 
 def start(

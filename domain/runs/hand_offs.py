@@ -39,6 +39,11 @@ class Peer(Value, frozen=True):
         return Referral(self.name, self.description, self.fitness.success_rate, self.fitness.runs, reason)
 
 
+def peers_among(runners: Iterable[Runner], own_id: str, policy: Policy) -> list[Runner]:
+    """A runner's peers: all but itself and those that its policy excludes. Neither kind is ever named to its agent."""
+    return [runner for runner in runners if runner.runner_id != own_id and not policy.excludes(runner.name)]
+
+
 def weigh(runner: Runner, fitness: Fitness, policy: Policy, budget: RunBudget, chain: Sequence[str]) -> Peer:
     """Work out a peer's cap and what bars it. `chain` has the id of each runner that has or has had the task.
 

@@ -1,13 +1,16 @@
 """Views of runners: their fitness, what their history suggests, and what a brain could be armed with."""
 
+from msgspec.structs import asdict
+
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Refusal
-from remit.domain.runners.arming import ArmingStatus
+from remit.domain.runners.arming import ArmingStatus, require_builders
 from remit.domain.runners.events import Arming, Runner
 from remit.domain.runners.trust import Trust, trust_of
+from remit.domain.runs.hand_offs import peers_among
 from remit.domain.runs.tuning import Proposal, proposals
 from remit.domain.values import Value
 from remit.projections.runners import Runners
@@ -63,11 +66,7 @@ def summaries(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
 
 
 def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
-    spec, state, fitness = (
-        runner.spec,
-        trust_of(runner, app.specs.digest),
-        view.of(Runs).fitness(runner.runner_id, seen.open_to),
-    )
+    spec, state = runner.spec, trust_of(runner, app.specs.digest)
     return RunnerSummary(
         runner_id=runner.runner_id,
         name=spec.name,
@@ -78,19 +77,16 @@ def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
         brains=spec.brains and visible_brains(view, seen, runner),
         max_cost_usd=spec.max_cost_usd,
         file=runner.file if seen.owner else None,
-        runs=fitness.runs,
-        success_rate=fitness.success_rate,
-        mean_cost_usd=fitness.mean_cost_usd,
+        **asdict(view.of(Runs).fitness(runner.runner_id, seen.open_to)),
     )
 
 
 def arming_of(app: App, view: View, brain: Brain) -> ArmingState:
     """Whether a brain is armed, and an offer for each runner that may build there."""
     status = arming_status(app, view, brain)
-    builders = [runner for runner in usable(app, view, brain) if runner.spec.capability is not Capability.REVIEW]
-    problem = None if builders else "No trusted runner may build here. Add one with `remit runner add`."
     try:
-        offers = [offer_for(app, view, brain, runner) for runner in builders]
+        builders = require_builders(usable(app, view, brain))
+        offers, problem = [offer_for(app, view, brain, runner) for runner in builders], None
     except Refusal as refusal:
         offers, problem = [], f"{refusal.message} {refusal.next_move}"
     return ArmingState(status.armed, status.since, status.lapsed, offers=offers, problem=problem)
@@ -104,7 +100,7 @@ def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:
         history = [run for run in ended if seen.open_to(run.setting.brain_id or NO_BRAIN)]
         peers = {
             peer.name: runs.fitness(peer.runner_id, seen.open_to)
-            for peer in summaries(app, view, seen)
-            if peer.trusted and peer.runner_id != runner.runner_id and not runner.spec.delegation.excludes(peer.name)
+            for peer in peers_among(view.of(Runners).all(), runner.runner_id, runner.spec.delegation)
+            if is_visible(view, seen, peer) and trust_of(peer, app.specs.digest) is Trust.TRUSTED
         }
     return RunnerAdvice(runner.name, len(history), proposals(runner.spec, history, peers))

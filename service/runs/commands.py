@@ -3,10 +3,9 @@
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import packet_id_in
-from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.trust import require_usable
-from remit.domain.runs.decide import fork
+from remit.domain.runs.decide import fork, require_outside_run
 from remit.domain.runs.events import Lineage, RunSetting
 from remit.domain.runs.hand_offs import ask, refusal
 from remit.domain.runs.state import Run
@@ -31,9 +30,7 @@ from remit.service.runs.loop import PeerResult, hand_over, perform
 
 def run(app: App, caller: Caller, name: str | None, task: str, fork_of: str | None, stop: Stop) -> str:
     """Run a runner in the caller's folder until it ends, and give the run's id."""
-    if caller.run_id:
-        message = "A run that started another would escape its own budget."
-        raise Refusal(Code.HANDOFF_REFUSED, message, "Hand the task over with `remit peer ask NAME TASK`.")
+    require_outside_run(caller)
     brain = bind(app, caller).brain if app.places.locate(caller.cwd) else None
     run_id = app.new_id("run")
     with app.log.transaction() as log:

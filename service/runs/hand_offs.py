@@ -11,7 +11,7 @@ from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Policy
 from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.events import HandOffSelected, HandOffStarted, RunEvent
-from remit.domain.runs.hand_offs import Peer, child_terms, require_may_ask, weigh
+from remit.domain.runs.hand_offs import Peer, child_terms, peers_among, require_may_ask, weigh
 from remit.domain.runs.state import Run
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
@@ -31,8 +31,7 @@ def weigh_peers(
     seen = Sight(brain_id, brains.isolated())
     return [
         weigh(runner, view.of(Runs).fitness(runner.runner_id, seen.open_to), policy, budget, chain)
-        for runner in usable(app, view, brains[brain_id] if brain_id else None)
-        if runner.runner_id != chain[0] and not policy.excludes(runner.name)
+        for runner in peers_among(usable(app, view, brains[brain_id] if brain_id else None), chain[0], policy)
     ]
 
 

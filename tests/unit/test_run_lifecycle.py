@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from remit.domain.callers import Caller
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.processes import Exited, Process
 from remit.domain.runners.events import Runner
@@ -322,3 +323,15 @@ def test_a_long_answer_is_masked_and_loses_its_start():
         assert cut.startswith("[Its start was left out.]\né")
         assert cut.endswith(end)
         assert MAX_TEXT_BYTES - 1 <= len(cut.encode()) <= MAX_TEXT_BYTES
+
+
+def test_a_runs_agent_cannot_start_another_run():
+    decide.require_outside_run(Caller("/shop", "ada"))
+    run().when(lambda state: decide.require_outside_run(Caller("/shop", run_id=state.run_id))).refuses(
+        "handoff_refused"
+    )
+
+
+def test_a_runners_peers_leave_out_itself_and_the_names_that_it_excludes():
+    sql, weak = (replace(LEAD, runner_id=f"rnr_{name}", spec=Spec(name, ("x",))) for name in ("sql", "weak"))
+    assert hand_offs.peers_among([LEAD, sql, weak], LEAD.runner_id, Policy(exclude=("WEAK",))) == [sql]

@@ -204,3 +204,9 @@ def test_disarming_is_recorded_once():
     disarmed = BrainDisarmed("brn_1", STAMP, at=NOW)
     armed().when(lambda state: arming.disarm(state, STAMP, NOW)).then(disarmed)
     armed(disarmed).when(lambda state: arming.disarm(state, STAMP, NOW)).then()
+
+
+def test_a_review_runner_is_not_offered_for_arming():
+    judge = replace(FIXER, spec=replace(FIXER.spec, capability=Capability.REVIEW))
+    assert arming.require_builders([judge, FIXER]) == [FIXER]
+    assert refusal_of(arming.require_builders, [judge]).message == "No trusted runner may build here."
