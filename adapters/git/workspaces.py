@@ -61,14 +61,12 @@ class GitWorkspaces:
 
     def close(self, name: str, root: str, author: str) -> str | None:
         workspace = self._named(name)
-        tree = Path(workspace.root)
         worktrees.discard_leftovers(self._throwaways)
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
-            if workspace.note.exists() and tree.exists() and not _kept_on_branch(workspace, author):
+            if workspace.note.exists() and Path(workspace.root).exists() and not _kept_on_branch(workspace, author):
                 return workspace.root
             workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
-            worktrees.remove_worktree(tree)
-            worktrees.remove_folder(workspace.place)
+            worktrees.discard(workspace.place)
         # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
         git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
         return None

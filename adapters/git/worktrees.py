@@ -33,14 +33,18 @@ def add_worktree(root: str, path: Path, *how: str) -> None:
     _add_submodules(path, common_dir, others)
 
 
-def remove_worktree(path: Path) -> None:
-    """Delete it and git's note of it. `worktree prune` would also forget the user's own on an unplugged disk."""
+def discard(place: Path) -> None:
+    """Delete a worktree's place, and git's note of it.
+
+    `worktree prune` would also forget the user's own on an unplugged disk.
+    """
+    path = place / TREE
     with suppress(OSError):
         note = path / (path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
         if (note / (note / "gitdir").read_text("utf-8").strip()).resolve() == (path / ".git").resolve():
             with held(note.parent.parent):
                 shutil.rmtree(note)
-    remove_folder(path)
+    remove_folder(place)
 
 
 def remove_folder(path: Path) -> None:
@@ -66,7 +70,7 @@ def throwaway(folder: Path, root: str, commit: str) -> Iterator[Path]:
             add_worktree(root, place / TREE, "--detach", commit)
             yield place / TREE
         finally:
-            _discard(place)
+            discard(place)
             os.close(lock)
 
 
@@ -75,12 +79,7 @@ def discard_leftovers(folder: Path) -> None:
     with held(folder):
         for place in folder.iterdir():
             with suppress(OSError), held(place, wait=False):
-                _discard(place)
-
-
-def _discard(place: Path) -> None:
-    remove_worktree(place / TREE)
-    remove_folder(place)
+                discard(place)
 
 
 @contextmanager
@@ -120,4 +119,4 @@ def _holds(git_dir: str, commit: str) -> bool:
 
 if __name__ == "__main__":
     time.sleep(trees.GRACE_S / 2)  # What ran there is being ended meanwhile.
-    _discard(Path(sys.argv[1]))
+    discard(Path(sys.argv[1]))

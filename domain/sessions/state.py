@@ -61,7 +61,7 @@ def evolve(session: Session, event: Event) -> Session:
             spawn = Spawn(session.spawns[event.spawn_id].asked, event.delegation_id, event.delivered)
             return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
         case ChildStarted() | ChildTied() | ChildStopped():
-            child = _evolve_child(session.children.get(event.child) or _appeared(session, event), event)
+            child = _evolve_child(session, event)
             return Session(session.spawns, session.children | {child.name: child}, session.settled - {child.name})
         case events.ChildSettled():
             return Session(
@@ -74,19 +74,15 @@ def evolve(session: Session, event: Event) -> Session:
     return session
 
 
-def _evolve_child(child: Child, event: ChildStarted | ChildTied | ChildStopped) -> Child:
+def _evolve_child(session: Session, event: ChildStarted | ChildTied | ChildStopped) -> Child:
+    child = session.children.get(event.child)
     if isinstance(event, ChildTied):
-        return replace(child, spawn_id=event.spawn_id, clue=event.clue)
+        return replace(child or Child(event.child), spawn_id=event.spawn_id, clue=event.clue)
+    fitting = (name for name, spawn in session.spawns.items() if _same_kind(spawn.asked.kind, event.kind))
+    child = child or Child(event.child, tuple(fitting))
     if isinstance(event, ChildStarted):
         return replace(child, worktree=event.worktree, started_at=event.at)
     return replace(child, worktree=child.worktree or event.worktree, report=event.report)
-
-
-def _appeared(session: Session, event: ChildStarted | ChildTied | ChildStopped) -> Child:
-    if isinstance(event, ChildTied):
-        return Child(event.child)
-    fitting = (name for name, spawn in session.spawns.items() if _same_kind(spawn.asked.kind, event.kind))
-    return Child(event.child, tuple(fitting))
 
 
 def _same_kind(asked: str | None, seen: str | None) -> bool:
