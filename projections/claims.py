@@ -25,7 +25,7 @@ from remit.domain.memory.events import (
 from remit.domain.memory.matching import ClaimPostings, terms_of_claim
 from remit.domain.memory.merges import merged
 from remit.domain.memory.promotion import copy_of
-from remit.domain.memory.state import MEDULLA, Claim, Taking, born, evolve, fallen, statement_of
+from remit.domain.memory.state import MEDULLA, Claim, FirstUse, born, evolve, fallen, statement_of
 from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimOrigin, ClaimState, EvidenceState, Note
 from remit.domain.values import Value
 from remit.projections.brains import Brains
@@ -140,7 +140,7 @@ class Claims(Projection):
         parts = [self[child] for child in claim.children] or [claim]
         news = (part for part in parts if part is claim or not self.was_served(taker, part.claim_id))
         if claim.shelf == MEDULLA and any(part.givers != {taker} for part in news):
-            self._put(replace(claim, takings=(*claim.takings, Taking(taker, event.agent, event.at))))
+            self._put(replace(claim, takings=(*claim.takings, FirstUse(taker, event.agent, event.at))))
 
     def __getitem__(self, claim_id: str) -> Claim:
         return self.claims[claim_id]

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from remit.domain.instants import Instant
-from remit.domain.memory.distillate import MissionOutcome
-from remit.domain.memory.events import Distilled, TrialEntered
+from remit.domain.memory.events import Distilled, MissionOutcome, TrialEntered
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, add, key
 

@@ -7,9 +7,8 @@ from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.events import Event
 from remit.domain.instants import Instant, plus
-from remit.domain.memory.portfolio import Holding, Portfolio
 from remit.domain.memory.state import MEDULLA, STALE_AFTER_S, Claim
-from remit.domain.notes import ClaimState
+from remit.domain.notes import ClaimState, Note
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value, each, require
 from remit.projections.brains import Brains
@@ -18,6 +17,30 @@ from remit.projections.projection import fold
 
 RECENT = 20
 _COUNTED = tuple(state for state in ClaimState if state is not ClaimState.DEMOTED)
+
+
+class BrainClaims(Value, frozen=True):
+    brain_id: str
+    name: str
+    isolated: bool
+    claims: dict[ClaimState, int]
+    freshness: float | None
+    """The share of its standing claims that are not stale."""
+    gave: int
+    """Its promotions that stand in the medulla."""
+    reused: int
+    """How often other brains have reused them."""
+    took: int
+    """The claims of other brains that it has reused."""
+
+
+class Portfolio(Value, frozen=True):
+    brains: list[BrainClaims]
+    crossings: list[Note]
+    """The latest promotions."""
+    reuse_events: int
+    excluded_count: int
+    now: Instant
 
 
 class Reuse(Value, frozen=True):
@@ -58,7 +81,7 @@ def summarise(brains: list[Brain], reader: RecordedClaims, recent: int = RECENT)
     promoted.sort(key=lambda claim: claim.origins[0].promoted_at or "", reverse=True)
     shown = [brain for brain in brains if reader.sight.sees(brain.brain_id)]
     return Portfolio(
-        brains=[_holding(reader, brain, promoted, reused) for brain in shown],
+        brains=[_brain_claims(reader, brain, promoted, reused) for brain in shown],
         crossings=[reader.note(claim) for claim in promoted[:recent]],
         reuse_events=len(reused),
         excluded_count=len(brains) - len(shown),
@@ -66,14 +89,14 @@ def summarise(brains: list[Brain], reader: RecordedClaims, recent: int = RECENT)
     )
 
 
-def _holding(reader: RecordedClaims, brain: Brain, promoted: list[Claim], reused: list[Reuse]) -> Holding:
+def _brain_claims(reader: RecordedClaims, brain: Brain, promoted: list[Claim], reused: list[Reuse]) -> BrainClaims:
     """Count one brain's claims. Only one confirmed lately can be fresh, so only those have their evidence checked."""
     name = brain.brain_id
     counts = {state: reader.claims.count(name, state) for state in _COUNTED}
     standing = counts[ClaimState.AUTHORED] + counts[ClaimState.VERIFIED]
     today = Counter(map(reader.state, reader.claims.confirmed_since(name, plus(reader.now, -STALE_AFTER_S))))
     fresh = {state: today[state] for state in (ClaimState.AUTHORED, ClaimState.VERIFIED)}
-    return Holding(
+    return BrainClaims(
         brain_id=name,
         name=brain.name,
         isolated=name in reader.sight.isolated,

@@ -10,10 +10,10 @@ from remit.adapters.cli.inputs import Choice, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.memory.events import Feedback
-from remit.domain.memory.portfolio import Portfolio
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
 from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
 from remit.domain.wording import counted, duration, percent
+from remit.projections.portfolio import Portfolio
 from remit.service.memory import commands
 from remit.service.ports.log import At
 from remit.service.queries import claims

@@ -32,7 +32,7 @@ SECTIONS = {
         "sweep": "sweep",
         "runner": "runner",
         "run": "run",
-        "peer": "peer",
+        "peer": "run",
         "lineage": "run",
         "metrics": "metrics",
     },

@@ -1,4 +1,4 @@
-"""`remit run` and `remit lineage`."""
+"""`remit run`, `remit lineage` and `remit peer`."""
 
 import signal
 import threading
@@ -9,7 +9,7 @@ import click
 from msgspec.structs import asdict
 
 from remit.adapters.cli import screen
-from remit.adapters.cli.frame import Call, at_option, command
+from remit.adapters.cli.frame import Call, at_option, command, group
 from remit.adapters.cli.inputs import text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
@@ -43,7 +43,7 @@ def run(call: Call, name: str | None, task: str | None, fork: str | None, dry_ru
         return
     with interrupted() as stop, screen.progress(f"Running {name or 'the fork'}"):
         run_id = commands.run(call.app, call.caller, name, task, fork, stop)
-    answer_run(call, trees.result_of(call.app, run_id))
+    _answer_run(call, trees.result_of(call.app, run_id))
 
 
 @command()
@@ -55,6 +55,33 @@ def lineage(call: Call, run_id: str | None, at: At) -> None:
         call.answer(trees.latest(call.app, call.caller, at), lambda latest: _render_trees(latest.runs))
     else:
         call.answer(trees.lineage(call.app, call.caller, run_id, at), lambda tree: _render_trees([tree]))
+
+
+@group()
+def peer() -> None:
+    """During a run, see who could take a task, and hand it over."""
+
+
+@peer.command("list")
+def list_(call: Call) -> None:
+    """List the peers that this run may ask."""
+
+    def render(listed: plans.PeerList) -> None:
+        _render_peers(listed.peers)
+        _render_referrals(listed.referrals)
+
+    call.answer(plans.list_peers(call.app, call.caller), render)
+
+
+@peer.command()
+@click.argument("name")
+@click.argument("task")
+def ask(call: Call, name: str, task: str) -> None:
+    """Hand a task to a peer, and wait for its answer."""
+    task = text_argument(task, "task")
+    with interrupted() as stop:
+        returned = commands.ask_peer(call.app, call.caller, name, task, stop)
+    _answer_run(call, trees.result_of(call.app, returned.run_id, returned.commit, returned.adopted))
 
 
 @contextmanager
@@ -71,7 +98,7 @@ def interrupted() -> Iterator[Stop]:
             signal.signal(number, handler)
 
 
-def answer_run(call: Call, result: RunResult) -> None:
+def _answer_run(call: Call, result: RunResult) -> None:
     """Print a run's answer to standard output, and all else to standard error, so that it can be piped."""
     if result.status is RunStatus.SUCCESS:
         call.answer(result, _render_result)
@@ -81,7 +108,7 @@ def answer_run(call: Call, result: RunResult) -> None:
     click.get_current_context().exit(1)
 
 
-def render_peers(peers: Iterable[Peer]) -> None:
+def _render_peers(peers: Iterable[Peer]) -> None:
     rows = [
         (
             Toned(peer.name, Tone.NAME),
@@ -95,7 +122,7 @@ def render_peers(peers: Iterable[Peer]) -> None:
         screen.hint("There is no peer to hand off to.")
 
 
-def render_referrals(referrals: Iterable[Referral]) -> None:
+def _render_referrals(referrals: Iterable[Referral]) -> None:
     for each in referrals:
         record = f"{percent(each.success_rate)} of {counted(each.total_runs, 'run')}" if each.total_runs else "no runs"
         about = f"{each.harness} ({record}) {each.description}".strip() if each.harness else "There is no peer."
@@ -110,7 +137,7 @@ def _render_result(result: RunResult) -> None:
     if result.commit:
         fate = "is merged into this worktree" if result.adopted else "was not merged"
         screen.say(f"The peer's commit {result.commit} {fate}.", err=True)
-    render_referrals(result.referrals)
+    _render_referrals(result.referrals)
     handed = f", of which peers {dollars(result.delegated_cost_usd)}" if result.delegated_cost_usd != 0 else ""
     facts = f"{result.run_id}, cost {dollars(result.cost_usd)}{handed}"
     screen.say(_status(result.status), Toned(facts, Tone.QUIET), err=True)
@@ -127,7 +154,7 @@ def _render_dry_run(plan: plans.DryRun) -> None:
     when = f"{', '.join(policy.when)}, to depth {policy.max_depth}"
     screen.fields([*facts, ("a peer's cap", dollars(plan.child_cap_usd)), ("hand-offs", when), ("floors", floors)])
     screen.say()
-    render_peers(plan.peers)
+    _render_peers(plan.peers)
 
 
 def _render_trees(roots: list[RunNode]) -> None:

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from remit.domain.instants import DAY, Instant, elapsed
 from remit.domain.memory import events, verification
-from remit.domain.memory.distillate import Lesson
-from remit.domain.memory.events import ClaimEvent, Feedback, Pin, Subject
+from remit.domain.memory.events import ClaimEvent, Feedback, Lesson, Pin, Subject
 from remit.domain.memory.lessons import contradicted, facts_of
 from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import DEFAULT_CONFIDENCE, Claim, claim_id_of, evolve, statement_of, union

@@ -9,7 +9,7 @@ from remit.domain.delegation.state import Delegation
 from remit.domain.gates import GateResult, GateRun
 from remit.domain.instants import elapsed
 from remit.domain.limits import tokens
-from remit.domain.memory.distillate import Distillate, Lesson, MissionOutcome, SpecQuality
+from remit.domain.memory.events import Distillate, Lesson, MissionOutcome, SpecQuality
 from remit.domain.missions.events import GateRan, LetterPosted, MissionEvent, MissionOpened
 from remit.domain.missions.letters import Decision, Letter, Phase, Reason
 from remit.domain.missions.state import Mission

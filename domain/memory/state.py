@@ -32,7 +32,7 @@ MEDULLA = "medulla"
 """The shelf of promoted claims. Every other shelf is named by its brain's id."""
 
 
-class Taking(Value, frozen=True):
+class FirstUse(Value, frozen=True):
     """The first time that another brain was served a claim of the medulla."""
 
     brain_id: str
@@ -63,7 +63,7 @@ class Claim(Value, frozen=True):
     """The copies and merges that repeat its words, and so fall with it."""
     voices: tuple[str | None, ...] = ()
     """Whoever has stated it. None of them can prove it."""
-    takings: tuple[Taking, ...] = ()
+    takings: tuple[FirstUse, ...] = ()
 
     @property
     def shelf(self) -> str:

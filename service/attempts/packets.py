@@ -16,8 +16,7 @@ from remit.service.app import App
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
-from remit.service.memory.isolation import screened
-from remit.service.memory.reader import sight_from
+from remit.service.memory.isolation import screened_prompt
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 
@@ -76,7 +75,7 @@ def recompose_packet(
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
     """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
-        prompt = screened(view, sight_from(view, mission.brain_id), packet).prompt_markdown
+        prompt = screened_prompt(view, mission.brain_id, packet)
     else:
         preface = preface_of(_own_packet(view, mission))
         prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"

@@ -40,11 +40,10 @@ def add(
     binding = bind(app, caller)
     brain_id = binding.brain.brain_id
     pins = tuple(dict.fromkeys(_pin(app, caller, binding, typed) for typed in evidence))
+    said = Statement(text, caller.agent, kind, evidence=pins, confidence=confidence)
     with app.log.transaction() as log:
         before = log.of(Claims).count(brain_id, kind)
-        claim_id = author_claim(
-            log, brain_id, Statement(text, caller.agent, kind, evidence=pins, confidence=confidence)
-        )
+        claim_id = author_claim(log, brain_id, said)
         return claim_id, log.of(Claims).count(brain_id, kind) == before
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.delegation.state import delegation_of
 from remit.domain.memory import decide, verification
-from remit.domain.memory.distillate import Distillate
-from remit.domain.memory.events import Distilled, Subject, memory_stream
+from remit.domain.memory.events import Distillate, Distilled, Subject, memory_stream
 from remit.domain.memory.matching import facets
 from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import Claim
@@ -16,14 +15,13 @@ from remit.domain.notes import ClaimKind
 from remit.projections.blocks import Blocks
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
-from remit.service.app import App
-from remit.service.memory.reader import sight_from
+from remit.service.memory.isolation import sight_from
 from remit.service.ports.log import Transaction, View
 
 _PAGES = 2
 
 
-def distil(app: App, log: Transaction, mission: Mission) -> None:
+def distil(log: Transaction, mission: Mission) -> None:
     """Record what a mission leaves. It shares the final letter's transaction, so no mission ends without it."""
     if not distillate_of(log, mission.mission_id):
         record, claims = _record(log, mission), log.of(Claims)

@@ -1,14 +1,24 @@
-"""Taking out of an earlier packet what has been isolated since."""
+"""Keeps an isolated brain's claims from other brains' agents, even in a packet that was made earlier."""
 
 from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.delegation.packet import Context, Packet
 from remit.domain.notes import Note
+from remit.projections.brains import Brains
 from remit.projections.claims import Claims
 from remit.service.ports.log import View
 
 WITHHELD = "A note is withheld, since a brain has been isolated."
+
+
+def sight_from(view: View, brain_id: str) -> Sight:
+    """What an agent of this brain may be given."""
+    return Sight(brain_id, view.present.of(Brains).isolated(), confined=True)
+
+
+def screened_prompt(view: View, brain_id: str, packet: Packet) -> str:
+    return screened(view, sight_from(view, brain_id), packet).prompt_markdown
 
 
 def screened(view: View, sight: Sight, packet: Packet) -> Packet:

@@ -26,7 +26,7 @@ class ClaimReader(RecordedClaims):
     def __init__(self, app: App, view: View, sight: Sight, root: str | None = None) -> None:
         super().__init__(view.of(Claims), view.present.of(Brains), sight, view.now)
         self._app = app
-        self._view = view
+        self.view = view
         self._root = root
         self._digests: dict[tuple[str, str], str | None] = {}
 
@@ -62,7 +62,7 @@ class ClaimReader(RecordedClaims):
 
     def evidence_state(self, pin: Pin) -> EvidenceState:
         """Compare a cited file with its pin. Files are as they are today, so a view of the past cannot."""
-        root = self._root_of(pin.brain_id) if self._view.present is self._view else None
+        root = self._root_of(pin.brain_id) if self.view.present is self.view else None
         if root is None:
             return EvidenceState.UNVERIFIABLE
         return EvidenceState.UNCHANGED if self._digest(root, pin.path) == pin.digest else EvidenceState.CHANGED
@@ -86,8 +86,3 @@ class ClaimReader(RecordedClaims):
         if (root, path) not in self._digests:
             self._digests[root, path] = self._app.places.digest(root, path)
         return self._digests[root, path]
-
-
-def sight_from(view: View, brain_id: str) -> Sight:
-    """What an agent of this brain may be given."""
-    return Sight(brain_id, view.present.of(Brains).isolated(), confined=True)

@@ -61,4 +61,4 @@ def _record_end(app: App, log: Transaction, mission: Mission) -> None:
 
     if mission.delegation_id:
         log.append(*withdraw_unstarted(log.of(Delegations).rows[mission.delegation_id], log.now))
-    distil(app, log, mission)
+    distil(log, mission)

@@ -1,13 +1,13 @@
 """Finding, listing and showing claims. By default a brain sees only its own and the medulla."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from heapq import merge
 from itertools import islice
 
 from msgspec.structs import asdict
 
-from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
@@ -22,7 +22,7 @@ from remit.projections.claims import Claims
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight
 from remit.service.memory.reader import ClaimReader
-from remit.service.ports.log import At, View
+from remit.service.ports.log import At
 
 RECALLED = 10
 LISTED = 50
@@ -73,10 +73,8 @@ def recall(
 ) -> Recall:
     """Find the claims that fit a query, best first. A refuted one shows last, so that nobody learns it again."""
     within("query", len(query.encode()), MAX_TEXT_BYTES)
-    root = worktree_of(app, caller, required=reach in (None, Reach.PROJECT))
-    with app.log.read(at) as view:
-        reader = ClaimReader(app, view, sight(app, view, caller), root)
-        shelves, excluded = _shelves(view, reader.sight, reach)
+    with open_reader(app, caller, at, needs_brain=reach in (None, Reach.PROJECT)) as reader:
+        shelves, excluded = _shelves(reader, reach)
         if terms := terms_of_question(query):
             found: Iterable[Claim] = reader.search(shelves, list(ClaimKind), terms, depth=_PAGES, strict=False)
         else:  # A sign or a stop word is in no index.
@@ -87,7 +85,7 @@ def recall(
         shown = [claim_view(reader, claim) for claim in best[:limit]]
         own = reader.sight.own
         taken = [claim.claim_id for claim in best[:limit] if claim.stands and claim.is_foreign_to(own)]
-        news = own and at is None and decide.serve(reader.claims, taken, own, caller.agent, view.now)
+        news = own and at is None and decide.serve(reader.claims, taken, own, caller.agent, reader.now)
     if own and news:
         with app.log.transaction() as log:
             log.append(*decide.serve(log.of(Claims), taken, own, caller.agent, log.now))
@@ -96,10 +94,8 @@ def recall(
 
 def list_claims(app: App, caller: Caller, reach: Reach | None = None, limit: int = LISTED, at: At = None) -> Recall:
     """List the latest claims, with the merges that wait. Browsing is no reuse, so it appends nothing."""
-    root = worktree_of(app, caller, required=reach in (None, Reach.PROJECT))
-    with app.log.read(at) as view:
-        reader = ClaimReader(app, view, sight(app, view, caller), root)
-        shelves, excluded = _shelves(view, reader.sight, reach)
+    with open_reader(app, caller, at, needs_brain=reach in (None, Reach.PROJECT)) as reader:
+        shelves, excluded = _shelves(reader, reach)
         return claims_on(reader, shelves, limit, excluded)
 
 
@@ -110,9 +106,7 @@ def claims_on(reader: ClaimReader, shelves: Iterable[str], limit: int = LISTED, 
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> ClaimView:
-    root = worktree_of(app, caller, required=False)
-    with app.log.read(at) as view:
-        reader = ClaimReader(app, view, sight(app, view, caller), root)
+    with open_reader(app, caller, at) as reader:
         return claim_view(reader, reader.find(typed))
 
 
@@ -136,16 +130,20 @@ def claim_view(reader: ClaimReader, claim: Claim) -> ClaimView:
     )
 
 
-def worktree_of(app: App, caller: Caller, *, required: bool) -> str | None:
-    """Find the caller's worktree, whose brain is registered if this is its first use."""
-    return bind(app, caller).checkout.root if required or app.places.locate(caller.cwd) else None
+@contextmanager
+def open_reader(app: App, caller: Caller, at: At, *, needs_brain: bool = False) -> Iterator[ClaimReader]:
+    """Read claims from the caller's worktree, whose brain is registered if this is its first use."""
+    root = bind(app, caller).checkout.root if needs_brain or app.places.locate(caller.cwd) else None
+    with app.log.read(at) as view:
+        yield ClaimReader(app, view, sight(app, view, caller), root)
 
 
-def _shelves(view: View, seen: Sight, reach: Reach | None) -> tuple[list[str], int]:
+def _shelves(reader: ClaimReader, reach: Reach | None) -> tuple[list[str], int]:
+    seen = reader.sight
     own = [seen.own] if seen.own else []
     if reach is Reach.PROJECT:
         return own, 0
-    others = [brain.brain_id for brain in view.of(Brains).all() if brain.brain_id != seen.own]
+    others = [brain.brain_id for brain in reader.view.of(Brains).all() if brain.brain_id != seen.own]
     if reach is Reach.ALL_BRAINS:
         visible = [brain_id for brain_id in others if seen.sees(brain_id)]
         return [*own, MEDULLA, *visible], len(others) - len(visible)

@@ -12,7 +12,7 @@ from remit.domain.callers import Caller
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
-from remit.domain.memory.distillate import Distillate
+from remit.domain.memory.events import Distillate
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission

@@ -17,8 +17,7 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
 from remit.service.delegation.lookup import load_delegation
-from remit.service.memory.isolation import screened
-from remit.service.memory.reader import sight_from
+from remit.service.memory.isolation import screened_prompt
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.runners.trust import find_runner
@@ -76,6 +75,4 @@ def _task_again(view: View, run: Run) -> str:
     if not (name and run.setting.brain_id and view.of(Delegations).rows.get(name)):
         return task
     packet = load_delegation(view, name).packet
-    return task.replace(
-        packet.prompt_markdown, screened(view, sight_from(view, run.setting.brain_id), packet).prompt_markdown
-    )
+    return task.replace(packet.prompt_markdown, screened_prompt(view, run.setting.brain_id, packet))
