@@ -21,7 +21,7 @@ from remit.projections.board import Board
 from remit.projections.runners import Runners
 from remit.service import blocks
 from remit.service.app import App
-from remit.service.attempts import finish, queue
+from remit.service.attempts import queue
 from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.brains.binding import locate
@@ -120,7 +120,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
 
     base, green = checker.base, checker.green
     proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
-    kept = finish.close_worktree(app, attempt)
+    kept = queue.close_worktree(app, attempt)
     with app.log.transaction() as log:
         attempt, mission = queue.with_mission(log, attempt.attempt_id)
         if green and may_go_on(attempt, mission):
@@ -130,7 +130,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
         elif attempt.running:
-            finish.fail(app, log, attempt, tries.reason_of(ending), mask(ending.remark), kept)
+            queue.fail(app, log, attempt, tries.reason_of(ending), mask(ending.remark), kept)
     return None
 
 
@@ -162,7 +162,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
 
 def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     app.programs.note(attempt.mission_id, f"{hold.code}: {hold.message}\n{hold.output_tail}")
-    kept = finish.close_worktree(app, attempt)
+    kept = queue.close_worktree(app, attempt)
     with app.log.transaction() as log:
         log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, kept, log.now))
 

@@ -1,24 +1,21 @@
-"""The queue: each attempt is claimed exactly once, under the cap on attempts and the ceiling on spend."""
+"""An attempt's way through the queue: it is claimed exactly once, under the cap and the ceiling, and then ended."""
 
 from remit.domain.attempts import decide
-from remit.domain.attempts.capacity import Capacity, capacity_of
 from remit.domain.attempts.events import Order
 from remit.domain.attempts.plan import Start
-from remit.domain.attempts.state import Attempt, AttemptState
+from remit.domain.attempts.state import Attempt, AttemptState, branch_of
+from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
-from remit.projections.attempts import Attempts, Opinions
+from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
-from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.home import is_paused
-from remit.service.ports.log import View
-
-
-def capacity(app: App, view: View) -> Capacity:
-    spent_usd = view.of(Runs).spent_on(view.now, lambda _: True).automatic_usd
-    return capacity_of(view.of(Runners).limits(), view.of(Attempts).open(), app.host, spent_usd, paused=is_paused(view))
+from remit.service.brains.proof import target_of
+from remit.service.delegation.lifecycle import withdraw
+from remit.service.missions.lifecycle import append_letter
+from remit.service.ports.log import Transaction, View
+from remit.service.queries.runner_work import capacity, opinion_on
 
 
 def with_mission(view: View, attempt_id: str) -> tuple[Attempt, Mission]:
@@ -33,11 +30,10 @@ def queued(app: App, view: View) -> list[tuple[Attempt, Mission]]:
 
 
 def judge_order(view: View, mission: Mission, *, automatic: bool) -> Order | None:
-    name, candidate = view.of(Brains)[mission.brain_id].settings.judge, mission.candidate
-    if not name or candidate is None:
+    if not (name := view.of(Brains)[mission.brain_id].settings.judge):
         return None
-    opinion = view.of(Opinions).on(mission.mission_id, candidate.commit)
-    return decide.judge_order(mission, name, view.of(Runners).named(name), opinion, automatic=automatic)
+    runner, opinion = view.of(Runners).named(name), opinion_on(view, mission)
+    return decide.judge_order(mission, name, runner, opinion, automatic=automatic)
 
 
 def start(app: App, step: Start) -> bool:
@@ -60,3 +56,27 @@ def start(app: App, step: Start) -> bool:
         with app.log.transaction() as log:
             log.append(*decide.pass_claim(log.of(Attempts)[attempt_id], worker, log.now))
     return True
+
+
+def close_worktree(app: App, attempt: Attempt) -> str | None:
+    """Close its worktree, and give the folder if it had to stay. A branch that the mission never got goes too."""
+    with app.log.read() as view:
+        brain, mission = view.of(Brains)[attempt.brain_id], view.of(Board)[attempt.mission_id]
+    if (clone := brain.primary(app.host)) is None:
+        return None
+    if kept := app.workspaces.close(attempt.attempt_id, clone.root, attempt.order.runner):
+        app.programs.note(attempt.mission_id, f"Kept {kept}: not all in it is on the mission's branch.")
+    branch = branch_of(attempt.mission_id)
+    if mission.branch != branch and (target := target_of(app, brain, clone.root)):
+        app.workspaces.drop_branch(clone.root, branch, f"refs/heads/{target}")
+    return kept
+
+
+def fail(app: App, log: Transaction, attempt: Attempt, reason: Reason, note: str, kept: str | None) -> None:
+    """End a builder's attempt that made no candidate, withdraw its packet, and fail its mission."""
+    log.append(*decide.end(attempt, kept, log.now))
+    mission = log.of(Board)[attempt.mission_id]
+    if mission.delegation_id:
+        withdraw(log, mission.delegation_id)
+    if letter := decide.failure_letter(attempt, mission, reason, note, kept):
+        append_letter(app, log, mission.mission_id, letter)

@@ -20,8 +20,9 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.attempts import finish, queue
+from remit.service.attempts import queue
 from remit.service.ports.log import View
+from remit.service.queries.runner_work import capacity
 from remit.service.runners.arming import arming_status
 
 POLL_S = 0.25
@@ -43,7 +44,7 @@ def plan_start(
     `reaped` and `closed` are what the same sweep will have ended by then.
     """
     requests = (each for each in _requests(app, view) if each.mission not in closed)
-    return plan.plan_start(queue.capacity(app, view), queue.queued(app, view), requests, reaped)
+    return plan.plan_start(capacity(app, view), queue.queued(app, view), requests, reaped)
 
 
 def carry_out(app: App, step: AttemptStep) -> bool:
@@ -73,7 +74,7 @@ def reap(app: App) -> None:
 def drain(app: App) -> None:
     """Start the queued attempts that have room. It plans again after a step that was overtaken, so no slot idles."""
     with app.log.read() as view:
-        steps = plan.plan_start(queue.capacity(app, view), queue.queued(app, view))
+        steps = plan.plan_start(capacity(app, view), queue.queued(app, view))
     if not all(carry_out(app, step) for step in steps):
         drain(app)
 
@@ -86,8 +87,8 @@ def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
         with app.log.read() as view:
             here = (each for each in view.of(Attempts).open() if each.host == app.host)
             own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
-            capacity = queue.capacity(app, view)
-        if not any(each.running or capacity.allows(each.order) for each in own):
+            left = capacity(app, view)
+        if not any(each.running or left.allows(each.order) for each in own):
             return
         app.programs.sleep(POLL_S)
 
@@ -109,13 +110,13 @@ def _abandon(app: App, attempt: Attempt) -> bool:
     with app.log.read() as view:
         if view.of(Attempts)[attempt.attempt_id] != attempt:
             return False
-    kept = finish.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
+    kept = queue.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
     with app.log.transaction() as log:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         if current != attempt:
             return False
         if attempt.order.role is Role.BUILD:
-            finish.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
+            queue.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
         else:
             opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
             log.append(*decide.give_opinion(attempt, mission, opinion, log.now))

@@ -1,8 +1,8 @@
-"""What the tray and the Hall show of runners at work."""
+"""Runners at work: the room and the money that are left, what waits, and what the judge said."""
 
 from collections.abc import Iterable
 
-from remit.domain.attempts.capacity import Wait, reserved, wait_of
+from remit.domain.attempts.capacity import Capacity, Wait, capacity_of, reserved, wait_of
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt, Due, Held
 from remit.domain.brains.sight import Sight
@@ -15,7 +15,7 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.attempts.queue import capacity
+from remit.service.home import is_paused
 from remit.service.ports.log import View
 from remit.service.runners.arming import arming_status
 
@@ -38,6 +38,11 @@ class Spend(Value, frozen=True):
     """What counts against the ceiling, where an unknown cost is the run's cap."""
     reserved_usd: float
     ceiling_usd: float
+
+
+def capacity(app: App, view: View) -> Capacity:
+    spent_usd = view.of(Runs).spent_on(view.now, lambda _: True).automatic_usd
+    return capacity_of(view.of(Runners).limits(), view.of(Attempts).open(), app.host, spent_usd, paused=is_paused(view))
 
 
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
