@@ -10,7 +10,7 @@ from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.values import Value
 from remit.projections.projection import Projection
-from remit.projections.rows import Row, Rows, Table, add, key
+from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
@@ -39,14 +39,15 @@ class Attempts(Projection):
             self.checks.put(event.key, event)
         elif isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
             self._index(evolve(self.attempts.get(event.attempt_id), event))
-        _keep(self.holds, mission_id, evolve_held(self.holds.get(mission_id), event))
+        self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
         had_builder = self.builders.get(mission_id) is not None
-        _keep(self.due, mission_id, evolve_due(self.due.get(mission_id), event, position, had_builder=had_builder))
+        due = evolve_due(self.due.get(mission_id), event, position, had_builder=had_builder)
+        self.due.put_or_delete(mission_id, due)
 
     def _index(self, attempt: Attempt) -> None:
         attempt_id = attempt.attempt_id
         self.attempts.put(attempt_id, attempt)
-        _keep(self.queue, attempt_id, None if attempt.state is AttemptState.ENDED else attempt_id)
+        self.queue.put_or_delete(attempt_id, None if attempt.state is AttemptState.ENDED else attempt_id)
         if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.BUILD:
             self.builders.put(attempt.mission_id, attempt_id)
 
@@ -67,13 +68,6 @@ class Attempts(Projection):
         """The last attempt to build that the owner ordered."""
         built = (each for each in reversed(self.of_mission(mission_id)) if each.order.role is Role.BUILD)
         return next((each for each in built if not each.order.automatic), None)
-
-
-def _keep(rows: Rows[Row], row_key: str, row: Row | None) -> None:
-    if row is None:
-        rows.delete(row_key)
-    else:
-        rows.put(row_key, row)
 
 
 class JudgeRecord(Value, frozen=True):

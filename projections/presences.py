@@ -20,10 +20,8 @@ class Roster(Projection):
     presences = Table(Presence, order=live_until)
 
     def apply(self, event: Beat | PresenceLeft, position: int) -> None:
-        if presence := evolve(None, event):  # Neither event depends on the stored row, so it is not read.
-            self.presences.put(event.stream, presence)
-        else:
-            self.presences.delete(event.stream)
+        # Neither event depends on the stored row, so it is not read.
+        self.presences.put_or_delete(event.stream, evolve(None, event))
 
     def find(self, brain_id: str, agent: str) -> Presence | None:
         """An agent's presence at its last beat, live or not. None if it has left."""

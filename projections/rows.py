@@ -103,6 +103,13 @@ class Rows(Generic[Row]):
         else:
             self.changed.pop(row_key, None)
 
+    def put_or_delete(self, row_key: str, row: Row | None) -> None:
+        """Store what an `evolve` returned, where None means that the row is gone."""
+        if row is None:
+            self.delete(row_key)
+        else:
+            self.put(row_key, row)
+
     def range(self, start: str = "", stop: str = LAST, *, reverse: bool = False, limit: int | None = None) -> list[Row]:
         """Rows with `start <= order < stop`. It is for reading: a fold that ranges would be quadratic."""
         ordered = ((self.table.order(k, row), k, row) for k, row in self.changed.items() if row is not None)

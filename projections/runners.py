@@ -16,17 +16,11 @@ class Runners(Projection):
     def apply(self, event: object, position: int) -> None:
         match event:
             case RunnerTrusted() | RunnerRemoved():
-                if runner := trust.evolve(self.runners.get(event.stream), event):
-                    self.runners.put(event.stream, runner)
-                else:
-                    self.runners.delete(event.stream)
+                self.runners.put_or_delete(event.stream, trust.evolve(self.runners.get(event.stream), event))
             case LimitsSet():
                 self.settings.put("limits", event.limits)
             case ArmingEvent() | BrainConfigured():
-                if armed := arming.evolve(self.armed.get(event.brain_id), event):
-                    self.armed.put(event.brain_id, armed)
-                else:
-                    self.armed.delete(event.brain_id)
+                self.armed.put_or_delete(event.brain_id, arming.evolve(self.armed.get(event.brain_id), event))
 
     def all(self) -> list[Runner]:
         return self.runners.range()

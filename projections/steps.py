@@ -22,10 +22,8 @@ class Steps(Projection):
             case TargetSeen():
                 self.targets.put(event.brain_id, event)
             case NoticeLeft(brain_id=brain_id, agent=agent) | NoticesGiven(brain_id=brain_id, agent=agent):
-                if waiting := evolve(self.waiting(brain_id, agent), event):
-                    self.notices.put(key(brain_id, agent), waiting)
-                else:
-                    self.notices.delete(key(brain_id, agent))
+                waiting = evolve(self.waiting(brain_id, agent), event)
+                self.notices.put_or_delete(key(brain_id, agent), waiting or None)
 
     def last_edit_of(self, editor: Presence, path: str) -> EditSeen | None:
         return self.edits.get(key(editor.worktree, path, editor.agent_id))

@@ -11,7 +11,4 @@ class Tunings(Projection):
     adopted = Table(Parameters)
 
     def apply(self, event: Tuned | TuningReset, position: int) -> None:
-        if adopted := evolve(self.adopted.get(event.brain_id), event):
-            self.adopted.put(event.brain_id, adopted)
-        else:
-            self.adopted.delete(event.brain_id)
+        self.adopted.put_or_delete(event.brain_id, evolve(self.adopted.get(event.brain_id), event))
