@@ -15,11 +15,10 @@ from remit.domain.ids import ID_DIGITS
 if TYPE_CHECKING:
     from remit.adapters.store.log import StoredLog
     from remit.service.ports.codemap import CodeMap
-    from remit.service.ports.gates import Gates
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
-    from remit.service.ports.repositories import Changes, Repositories
+    from remit.service.ports.repositories import Changes, Gates, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces

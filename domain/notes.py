@@ -1,4 +1,4 @@
-"""A claim as it rides a packet."""
+"""A claim as a packet quotes it."""
 
 import json
 from enum import StrEnum

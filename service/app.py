@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from remit.service.ports.codemap import CodeMap
-    from remit.service.ports.gates import Gates
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.log import Log
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
-    from remit.service.ports.repositories import Changes, Places, Repositories
+    from remit.service.ports.repositories import Changes, Gates, Places, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
     from remit.service.ports.traces import Traces

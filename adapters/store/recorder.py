@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice, starmap
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
 import msgspec
@@ -107,14 +108,13 @@ class ChainRecorder(ApplicationRecorder):
         *,
         inclusive_of_start: bool = True,
     ) -> list[Any]:
-        """The log's events in order, read a page of positions at a time. The inner query reads only an index."""
+        """The log's events in order, a page of positions at a time. Sorting in SQL would copy every payload."""
         after, stop = (start or 0) - inclusive_of_start, min(BEYOND if stop is None else stop, self.head.position)
-        wanted = "rowid > ? AND rowid <= ?"
-        if topics:
-            wanted = f"rowid IN (SELECT rowid FROM remit_events WHERE {topic_among(topics)} AND {wanted})"
-        query = f"{_NOTIFICATIONS} WHERE {wanted} ORDER BY rowid"
-        pages = (self.session.execute(query, (*topics, at, min(at + PAGE, stop))) for at in range(after, stop, PAGE))
-        return list(starmap(EventRow, islice(chain.from_iterable(pages), limit)))
+        wanted = topic_among(topics) if topics else "TRUE"
+        query = f"{_NOTIFICATIONS} WHERE {wanted} AND rowid > ? AND rowid <= ?"
+        found = (self.session.execute(query, (*topics, at, min(at + PAGE, stop))) for at in range(after, stop, PAGE))
+        pages = (sorted(starmap(EventRow, rows), key=attrgetter("id")) for rows in found)
+        return list(islice(chain.from_iterable(pages), limit))
 
     def max_notification_id(self) -> int | None:
         return self.head.position or None

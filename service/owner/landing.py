@@ -44,12 +44,11 @@ class _Facts(Value, frozen=True):
 def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop = None) -> Receipt:
     """Land the candidate that `subject` names as the page showed it. With no `merge`, it stays on its branch."""
     with app.log.read() as view:
-        brain_id = _mission_named(view, subject).brain_id
-    with app.landings.lock(brain_id):
-        landing_recovery.recover_brain(app, brain_id)
+        mission = _mission_named(view, subject)
+    with app.landings.lock(mission.brain_id):
+        landing_recovery.recover_brain(app, mission.brain_id)
         with app.log.read() as view:
-            landing = view.of(Receipts).landing(_mission_named(view, subject).mission_id)
-            if receipt := decide.earlier_receipt(landing, subject, merge=merge):
+            if receipt := decide.earlier_receipt(view.of(Receipts).landing(mission.mission_id), subject, merge=merge):
                 return receipt
             facts = _gather(app, view, subject, stamp)
         commit = facts.candidate.commit

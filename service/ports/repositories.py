@@ -1,12 +1,13 @@
-"""What Remit reads from a repository and its worktrees."""
+"""What Remit reads from a repository and its worktrees, and how it runs a gate there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from remit.domain.brains.events import Clone
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import Baseline, Observation
 from remit.domain.delegation.grades import Check
+from remit.domain.gates import Gate, GateRun
 
 
 class Places(Protocol):
@@ -68,3 +69,11 @@ class Changes(Protocol):
 
     def verify(self, checkout: Checkout, command: str) -> Check:
         """Run a shell command at the worktree's root. One that cannot run is refused, not failed."""
+
+
+class Gates(Protocol):
+    def run(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None) -> GateRun:
+        """Run it on `commit` of the repository at `root`, in a throw-away worktree with an environment of its own.
+
+        Once `stop` says so, it is ended, and is unrunnable.
+        """
