@@ -20,8 +20,11 @@ class Roster(Projection):
     presences = Table(Presence, order=live_until)
 
     def apply(self, event: Beat | PresenceLeft, position: int) -> None:
-        # Neither event depends on the stored row, so it is not read.
-        self.presences.put_or_delete(event.stream, evolve(None, event))
+        # Most events are beats, so this makes the fewest calls. Neither event depends on the stored row.
+        if presence := evolve(None, event):
+            self.presences.put(presence.presence_id, presence)
+        else:
+            self.presences.delete(event.stream)
 
     def find(self, brain_id: str, agent: str) -> Presence | None:
         """An agent's presence at its last beat, live or not. None if it has left."""
