@@ -6,9 +6,10 @@ import shutil
 import pytest
 
 from remit.domain.delegation import grading
+from remit.domain.delegation.decide import add_evidence
 from remit.domain.delegation.grades import Check, Outcome
-from remit.service.delegation import lifecycle
 from remit.service.delegation.debriefs import DebriefRequest, debrief
+from remit.service.delegation.lookup import load_delegation
 from tests.support.repository import Repository
 
 TASK = "Round the discount to whole cents"
@@ -150,7 +151,8 @@ def test_what_only_other_agents_edited_is_not_charged(app, caller, repo, name):
 def test_a_later_gate_amends_the_outcome_and_makes_no_second_row(app, caller, remit, repo, name):
     def after(check):
         with app.log.transaction() as log:
-            assert lifecycle.add_gate_evidence(log, name, check)
+            [added] = add_evidence(load_delegation(log, name), check, log.now)
+            log.append(added)
         counted = remit("calibration")
         return remit("delegations")["delegations"][0]["outcome"], counted["rows"], counted["trusted"]["rows"]
 
