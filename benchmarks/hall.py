@@ -62,11 +62,11 @@ def fill(app: Remit, root: Path, missions: int) -> str:
             opening = Draft(Phase.EXECUTING, f"agent-{number % 24}", title=f"Mend fault {number}")
             name = start_mission(app, log, binding.brain.brain_id, Opener.AGENT, opening).mission_id
             if ending in (Phase.MERGE_WAIT, Phase.LANDED):
-                append_letter(app, log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
+                append_letter(log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
             if ending is Phase.LANDED:
-                append_letter(app, log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
+                append_letter(log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
             elif ending is Phase.FAILED:
-                append_letter(app, log, name, Draft(ending, reason=Reason.AGENT_FAILED))
+                append_letter(log, name, Draft(ending, reason=Reason.AGENT_FAILED))
             elif ending is Phase.MERGE_WAIT:
                 waiting = name
     app.log.catch_up()

@@ -13,7 +13,6 @@ from remit.domain.memory.events import Feedback
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
 from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
 from remit.domain.wording import counted, duration, percent
-from remit.projections.portfolio import Portfolio
 from remit.service.memory import commands
 from remit.service.ports.log import At
 from remit.service.queries import claims
@@ -161,7 +160,7 @@ def _render_notes(notes: list[Note]) -> None:
     )
 
 
-def _render_portfolio(shown: Portfolio) -> None:
+def _render_portfolio(shown: portfolios.Portfolio) -> None:
     screen.table(
         ("Brain", *(state.capitalize() for state in _COLUMNS), "Fresh", "Gave", "Reused", "Took"),
         [

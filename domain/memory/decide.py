@@ -1,16 +1,14 @@
-"""What follows from writing a claim, trying it, serving it, and from the end of a mission."""
+"""What follows from writing a claim, trying it, ruling on it and serving it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from remit.domain.instants import DAY, Instant, elapsed
-from remit.domain.memory import events, verification
-from remit.domain.memory.events import ClaimEvent, Feedback, Lesson, Pin, Subject
-from remit.domain.memory.lessons import contradicted, facts_of
-from remit.domain.memory.mission_record import MissionRecord
-from remit.domain.memory.state import DEFAULT_CONFIDENCE, Claim, claim_id_of, evolve, statement_of, union
+from remit.domain.memory import events
+from remit.domain.memory.events import ClaimEvent, Feedback, Pin, Subject
+from remit.domain.memory.state import DEFAULT_CONFIDENCE, Claim, claim_id_of, statement_of, union
 from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_required
@@ -90,42 +88,6 @@ def serve(
     return [
         events.ClaimServed(name, brain_id, agent, at=at) for name in claim_ids if not claims.was_served(brain_id, name)
     ]
-
-
-def distil(
-    claims: KnownClaims,
-    record: MissionRecord,
-    helpful: Iterable[tuple[str, Claim]],
-    nearby: Iterable[Claim],
-    at: Instant,
-) -> Sequence[ClaimEvent | events.Distilled]:
-    """Decide what an ended mission proves, disproves and teaches, and sum it up in its one distillate.
-
-    `helpful` has each claim that one of its agents marked, with that agent. `nearby` are the lessons of its paths.
-    """
-    mission, decided, lessons = record.mission, list[ClaimEvent](), []
-
-    def current(claim: Claim) -> Claim:
-        for event in decided:
-            claim = evolve(claim, event) if event.claim_id == claim.claim_id else claim
-        return claim
-
-    for agent, marked in helpful:
-        decided += verification.helped(current(marked), record, agent, at)
-    for disproved in filter(None, map(claims.get, contradicted(record, nearby))):
-        decided += verification.disproved(current(disproved), record, at)
-    for fact in facts_of(record):
-        if claim := claims.get(fact.claim_id):
-            decided += verification.observed_again(current(claim), record, at)
-            lessons.append(Lesson(claim.claim_id, claim.text))
-        else:
-            text = admit_required(fact.text, "claim").strip()
-            said = Statement(text, record.worker, ClaimKind.PROCESS, fact.subject, mission.mission_id)
-            claim_id, authored = author(claims, mission.brain_id, said, at, fact.claim_id)
-            decided += authored
-            lessons.append(Lesson(claim_id, claim.text if (claim := claims.get(claim_id)) else text))
-    distillate = record.distillate(tuple(lessons))
-    return [*decided, events.Distilled(mission.mission_id, mission.brain_id, distillate, record.hands, at=at)]
 
 
 def _require_in_effect(claim: Claim) -> None:

@@ -72,7 +72,7 @@ class TryChecker:
         mission_id = self.base.mission.mission_id
         with self.app.log.transaction() as log:
             if letter := tries.next_try_letter(log.of(Board)[mission_id], self.base.runner.name):
-                append_letter(self.app, log, mission_id, letter)
+                append_letter(log, mission_id, letter)
 
     def _gate(self, examined: ExaminedCommit) -> RunEnding | None:
         app, base, mission_id = self.app, self.base, self.base.mission.mission_id
@@ -130,7 +130,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
         elif attempt.running:
-            queue.fail(app, log, attempt, tries.reason_of(ending), mask(ending.remark), kept)
+            queue.fail(log, attempt, tries.reason_of(ending), mask(ending.remark), kept)
     return None
 
 
@@ -150,7 +150,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             app.programs.note(mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
         with app.log.transaction() as log:
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
-            append_letter(app, log, mission_id, letter)
+            append_letter(log, mission_id, letter)
             task = prompt_for(log, mission, packet, base.gate.command)
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)

@@ -50,7 +50,7 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
     """Fail the mission, and return once its worker has seen that and ended the process tree."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        append_letter(app, log, mission.mission_id, decide.cancel_letter(caller))
+        append_letter(log, mission.mission_id, decide.cancel_letter(caller))
         if mission.delegation_id:
             withdraw(log, mission.delegation_id)
     tick.wait(app, [mission.mission_id])

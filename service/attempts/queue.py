@@ -72,11 +72,11 @@ def close_worktree(app: App, attempt: Attempt) -> str | None:
     return kept
 
 
-def fail(app: App, log: Transaction, attempt: Attempt, reason: Reason, note: str, kept: str | None) -> None:
+def fail(log: Transaction, attempt: Attempt, reason: Reason, note: str, kept: str | None) -> None:
     """End a builder's attempt that made no candidate, withdraw its packet, and fail its mission."""
     log.append(*decide.end(attempt, kept, log.now))
     mission = log.of(Board)[attempt.mission_id]
     if mission.delegation_id:
         withdraw(log, mission.delegation_id)
     if letter := decide.failure_letter(attempt, mission, reason, note, kept):
-        append_letter(app, log, mission.mission_id, letter)
+        append_letter(log, mission.mission_id, letter)

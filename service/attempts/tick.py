@@ -116,7 +116,7 @@ def _abandon(app: App, attempt: Attempt) -> bool:
         if current != attempt:
             return False
         if attempt.order.role is Role.BUILD:
-            queue.fail(app, log, attempt, Reason.ABANDONED, _DIED, kept)
+            queue.fail(log, attempt, Reason.ABANDONED, _DIED, kept)
         else:
             opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
             log.append(*decide.give_opinion(attempt, mission, opinion, log.now))

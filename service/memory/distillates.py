@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.delegation.state import delegation_of
-from remit.domain.memory import decide, verification
+from remit.domain.memory import mission_end
 from remit.domain.memory.events import Distillate, Distilled, Subject, memory_stream
 from remit.domain.memory.matching import facets
 from remit.domain.memory.mission_record import MissionRecord
@@ -25,7 +25,7 @@ def distil(log: Transaction, mission: Mission) -> None:
     """Record what a mission leaves. It shares the final letter's transaction, so no mission ends without it."""
     if not distillate_of(log, mission.mission_id):
         record, claims = _record(log, mission), log.of(Claims)
-        log.append(*decide.distil(claims, record, _found_helpful(log, record), _nearby(claims, mission), log.now))
+        log.append(*mission_end.distil(claims, record, _found_helpful(log, record), _nearby(claims, mission), log.now))
 
 
 def distillate_of(view: View, mission_id: str) -> Distillate | None:
@@ -46,7 +46,7 @@ def _found_helpful(view: View, record: MissionRecord) -> Iterator[tuple[str, Cla
     brain_id = record.mission.brain_id
     sight = sight_from(view, brain_id)
     for agent in record.hands:
-        since = verification.working_since(record, view.of(Distillates).last_ended(brain_id, agent))
+        since = mission_end.working_since(record, view.of(Distillates).last_ended(brain_id, agent))
         marked = view.of(Claims).found_helpful(brain_id, agent, since)
         yield from ((agent, claim) for claim in marked if claim.open_to(sight))
 

@@ -62,7 +62,7 @@ def open_mission(
         holder = log.of(Board).on_branch(brain_id, branch)
         mission_id = holder.mission_id if holder else app.new_id("msn")
         events = decide.open_or_amend(holder, mission_id, brain_id, draft, log.now, block_declared=block is not None)
-        return replace(Posted.of(append_events(app, log, mission_id, *events)), existing=holder is not None)
+        return replace(Posted.of(append_events(log, mission_id, *events)), existing=holder is not None)
 
 
 def post(
@@ -74,13 +74,13 @@ def post(
         if prev and (repeated := decide.posted_before(letters_of(log, mission.mission_id), draft, prev)):
             return Posted.of(mission, repeated)
         posted = decide.post_by_hand(mission, draft, prev, log.now)
-        return Posted.of(append_events(app, log, mission.mission_id, posted))
+        return Posted.of(append_events(log, mission.mission_id, posted))
 
 
 def archive(app: App, caller: Caller, typed: str) -> Mission:
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        return append_events(app, log, mission.mission_id, *decide.archive(mission, caller.agent, log.now))
+        return append_events(log, mission.mission_id, *decide.archive(mission, caller.agent, log.now))
 
 
 def _with_block(

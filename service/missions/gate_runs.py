@@ -69,7 +69,7 @@ def record_gate(
 ) -> Mission:
     """Append a gate's run, and the letter that follows from it."""
     events = candidates.record_gate(log.of(Board)[mission_id], examined, run, by, red_first, log.now)
-    return append_events(app, log, mission_id, *events)
+    return append_events(log, mission_id, *events)
 
 
 def examine_commit(

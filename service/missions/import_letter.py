@@ -88,7 +88,7 @@ def post_foreign(app: App, caller: Caller, text: str) -> Posted:
         mission = log.of(Board).missions.get(mission_id)
         known_ids = {each.letter_id for each in letters_of(log, mission_id)}
         events = decide.import_letter(mission, known_ids, mission_id, binding.brain.brain_id, letter, log.now)
-        return Posted.of(append_events(app, log, mission_id, *events), repeated=None if events else letter)
+        return Posted.of(append_events(log, mission_id, *events), repeated=None if events else letter)
 
 
 def parse(text: str) -> tuple[ForeignLetter, str]:

@@ -13,7 +13,7 @@ from remit.service.app import App
 from remit.service.ports.log import Transaction
 
 
-def append_events(app: App, log: Transaction, mission_id: str, *events: Event) -> Mission:
+def append_events(log: Transaction, mission_id: str, *events: Event) -> Mission:
     """Append what a decider returned, and give the mission as it then stands.
 
     Every letter enters the log here, so that each claims its branch, and each final one ends its mission.
@@ -23,10 +23,10 @@ def append_events(app: App, log: Transaction, mission_id: str, *events: Event) -
             log.append(event)
             continue
         if holder := log.of(Board).on_branch(event.brain_id, event.letter.branch):
-            append_events(app, log, holder.mission_id, *decide.claim_branch(holder, event))
+            append_events(log, holder.mission_id, *decide.claim_branch(holder, event))
         log.append(event)
         if event.letter.phase.final:
-            _record_end(app, log, log.of(Board)[event.mission_id])
+            _record_end(log, log.of(Board)[event.mission_id])
     return log.of(Board)[mission_id]
 
 
@@ -45,15 +45,15 @@ def start_mission(
     """Open a mission with its first letter. A draft names a branch only if it is not the target."""
     opened = decide.open_mission(mission_id or app.new_id("msn"), brain_id, origin, draft, log.now)
     opened = replace(opened, block_declared=block_declared, report_id=report_id, retry_of=retry_of)
-    return append_events(app, log, opened.mission_id, opened)
+    return append_events(log, opened.mission_id, opened)
 
 
-def append_letter(app: App, log: Transaction, mission_id: str, draft: Draft, *, stamp: Stamp | None = None) -> Mission:
+def append_letter(log: Transaction, mission_id: str, draft: Draft, *, stamp: Stamp | None = None) -> Mission:
     """Add a letter after the mission's last one."""
-    return append_events(app, log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now, stamp=stamp))
+    return append_events(log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now, stamp=stamp))
 
 
-def _record_end(app: App, log: Transaction, mission: Mission) -> None:
+def _record_end(log: Transaction, mission: Mission) -> None:
     # A hook opens missions, and cannot afford these imports.
     from remit.domain.delegation.decide import withdraw_unstarted
     from remit.projections.delegations import Delegations

@@ -72,7 +72,7 @@ def _decline(app: App, subject: str, draft: Draft, stamp: Stamp) -> Mission:
     with app.log.transaction() as log:
         mission = _mission_named(log, subject)
         posted = decide.decline(mission, log.of(Receipts).landing(mission.mission_id), subject, draft, stamp, log.now)
-        return append_events(app, log, mission.mission_id, posted)
+        return append_events(log, mission.mission_id, posted)
 
 
 def _mission_named(view: View, subject: str) -> Mission:
@@ -112,7 +112,7 @@ def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | 
     with app.log.transaction() as log:
         mission, _ = _stampable(log, facts.subject, facts.stamp)
         events = decide.put_stamp(mission, receipt, facts.stamp, app.host, tip, log.now)
-        append_events(app, log, mission.mission_id, *events)
+        append_events(log, mission.mission_id, *events)
         unfinished = log.of(Receipts).unfinished.get(mission.mission_id)
     return landing_recovery.finish(app, unfinished) if unfinished else receipt
 

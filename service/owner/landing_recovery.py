@@ -67,7 +67,7 @@ def finish(app: App, unfinished: UnfinishedLanding, *, crashed: bool = False) ->
     receipt = replace(receipt, landed_commit=landed)
     with app.log.transaction() as log:
         events = decide.import_receipt(log.of(Board)[stamped.mission_id], receipt, stamped.stamp, log.now)
-        append_events(app, log, stamped.mission_id, *events)
+        append_events(log, stamped.mission_id, *events)
     return receipt
 
 

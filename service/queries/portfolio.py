@@ -8,6 +8,8 @@ from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import At, View
 from remit.service.queries.claims import open_reader
 
+__all__ = ["Portfolio", "portfolio", "portfolio_of"]
+
 
 def portfolio(app: App, caller: Caller, at: At = None) -> Portfolio:
     with open_reader(app, caller, at) as reader:

@@ -47,10 +47,10 @@ def _delegate(app: App, caller: Caller, asked: Spawned, task: str, in_time: InTi
     draft = compose_packet(app, caller, DelegateRequest(task, with_task=False))
     with app.log.transaction() as log:
         session = session_of(log.events(asked.session_id))
-        assigned = decide.assign_packet(session, asked.spawn_id, draft.packet.delegation_id, in_time(), log.now)
-        if not assigned:
+        if asked.spawn_id not in session.spawns:
             return None
         packet = record_packet(log, draft)
+        assigned = decide.assign_packet(session, asked.spawn_id, packet.delegation_id, in_time(), log.now)
         log.append(*assigned)
         bind_packets(log, asked.session_id)
     return packet.prompt_markdown if assigned[0].delivered else None

@@ -46,7 +46,7 @@ def close(app: App, step: Close) -> Iterator[Close]:
     with app.log.transaction() as log:
         has_attempt = bool(log.of(Attempts).open_for(mission_id))
         if letter := decide.closing_letter(log.of(Board)[mission_id], step, has_attempt=has_attempt):
-            append_letter(app, log, mission_id, letter)
+            append_letter(log, mission_id, letter)
     if letter:
         yield step
 

@@ -121,7 +121,7 @@ def test_a_file_that_was_also_needed_is_outdated_by_work_that_lands_without_it(r
 def test_a_timeout_is_a_lesson_for_that_runner_until_it_finishes_there(remit, repo, app, caller, trip):
     def letter(mission_id, draft):
         with app.log.transaction() as log:
-            append_letter(app, log, mission_id, draft)
+            append_letter(log, mission_id, draft)
 
     running = Draft(Phase.EXECUTING, "fixer", runner_id="rnr_1", capability=Capability.BUILD)
     mission_id = remit("mission", "open", TASK, "--block", "shop")["mission_id"]
@@ -215,7 +215,7 @@ def test_a_holdout_leaves_lessons_out_by_id_and_metrics_compare_once_there_are_e
                 assert (len(found.memory), len(found.process)) == (1, 0 if is_held_out(mission_id, 0.5) else 1)
                 record_served(log, found, found.process, None)
                 start_mission(app, log, brain.brain_id, Opener.IMMUNE, Draft(Phase.JUDGING), mission_id=mission_id)
-                append_letter(app, log, mission_id, Draft(Phase.FAILED, reason=Reason.ABANDONED))
+                append_letter(log, mission_id, Draft(Phase.FAILED, reason=Reason.ABANDONED))
             return memory_metrics(log, [brain.brain_id])
 
     early, late = run(range(ENOUGH)), run(range(ENOUGH, 4 * ENOUGH))

@@ -29,7 +29,7 @@ def test_a_stamp_is_made_in_one_place():
 
     folders = ("adapters", "domain", "projections", "scheduler", "service")
     sources = (file for folder in folders for file in (ROOT / folder).rglob("*.py") if "Stamp(" in file.read_text())
-    assert [file.relative_to(ROOT).as_posix() for file in sources if makes_one(file)] == ["service/owner/stamping.py"]
+    assert [file.relative_to(ROOT).as_posix() for file in sources if makes_one(file)] == ["domain/passkeys/decide.py"]
 
 
 def test_no_command_flag_or_tool_offers_it():

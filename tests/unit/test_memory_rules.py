@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from remit.domain.brains.state import Brain
 from remit.domain.chain import EMPTY
 from remit.domain.instants import DAY, plus
-from remit.domain.memory import decide, events, holdout, merges, promotion, verification
+from remit.domain.memory import decide, events, holdout, merges, mission_end, promotion
 from remit.domain.memory.decide import Statement
 from remit.domain.memory.events import Feedback, Pin, Proof, Subject
 from remit.domain.memory.mission_record import MissionRecord
@@ -202,7 +202,7 @@ def ending(phase, worker="bob", helpful=(), **facts):
     record = MissionRecord(mission, (LetterPosted("msn", "shop", letter, at=NOW),), None, None)
 
     def decision(claims):
-        *decided, last = decide.distil(claims, record, [(worker, claims[name]) for name in helpful], [], NOW)
+        *decided, last = mission_end.distil(claims, record, [(worker, claims[name]) for name in helpful], [], NOW)
         taught = [lesson.claim_id for lesson in last.distillate.lessons]
         assert taught == [TIMEOUT_LESSON] * (mission.reason is Reason.TIMEOUT)
         assert last == events.Distilled("msn", "shop", record.distillate(last.distillate.lessons), (worker,), at=NOW)
@@ -284,5 +284,5 @@ def test_a_merge_of_copies_stays_in_the_medulla_with_every_origin():
 
 def test_an_agents_marks_count_from_an_hour_before_its_mission_unless_its_last_one_ended_since():
     record = MissionRecord(Mission("msn", "shop", Opener.AGENT, NOW, NOW, None, False, None, None), (), None, None)
-    since = [verification.working_since(record, ended) for ended in (None, plus(NOW, -DAY), plus(NOW, -60), TOMORROW)]
+    since = [mission_end.working_since(record, ended) for ended in (None, plus(NOW, -DAY), plus(NOW, -60), TOMORROW)]
     assert since == [plus(NOW, -3600), plus(NOW, -3600), plus(NOW, -60), NOW]

@@ -1,14 +1,55 @@
-"""The only ways in which a claim becomes verified: the owner's word, or another agent's mission."""
+"""What an ended mission does to claims. Besides the owner's word, only another agent's mission verifies one."""
+
+from collections.abc import Iterable, Sequence
 
 from remit.domain.instants import HOUR, Instant, plus
-from remit.domain.memory.events import ClaimEvent, ClaimMeasured, ClaimRestated, Proof
+from remit.domain.memory.decide import KnownClaims, Statement, author
+from remit.domain.memory.events import ClaimEvent, ClaimMeasured, ClaimRestated, Distilled, Lesson, Proof
+from remit.domain.memory.lessons import contradicted, facts_of
 from remit.domain.memory.mission_record import MissionRecord
-from remit.domain.memory.state import Claim
+from remit.domain.memory.state import Claim, evolve
 from remit.domain.missions.letters import Phase
-from remit.domain.notes import ClaimState
+from remit.domain.notes import ClaimKind, ClaimState
+from remit.domain.secrets import admit_required
 
 LEAD_IN_S = HOUR
 """An agent reads its notes before its first edit opens the mission."""
+
+
+def distil(
+    claims: KnownClaims,
+    record: MissionRecord,
+    helpful: Iterable[tuple[str, Claim]],
+    nearby: Iterable[Claim],
+    at: Instant,
+) -> Sequence[ClaimEvent | Distilled]:
+    """Decide what an ended mission proves, disproves and teaches, and sum it up in its one distillate.
+
+    `helpful` has each claim that one of its agents marked, with that agent. `nearby` are the lessons of its paths.
+    """
+    mission, decided, lessons = record.mission, list[ClaimEvent](), []
+
+    def current(claim: Claim) -> Claim:
+        for event in decided:
+            claim = evolve(claim, event) if event.claim_id == claim.claim_id else claim
+        return claim
+
+    for agent, marked in helpful:
+        decided += helped(current(marked), record, agent, at)
+    for lesson in filter(None, map(claims.get, contradicted(record, nearby))):
+        decided += disproved(current(lesson), record, at)
+    for fact in facts_of(record):
+        if claim := claims.get(fact.claim_id):
+            decided += observed_again(current(claim), record, at)
+            lessons.append(Lesson(claim.claim_id, claim.text))
+        else:
+            text = admit_required(fact.text, "claim").strip()
+            said = Statement(text, record.worker, ClaimKind.PROCESS, fact.subject, mission.mission_id)
+            claim_id, authored = author(claims, mission.brain_id, said, at, fact.claim_id)
+            decided += authored
+            lessons.append(Lesson(claim_id, claim.text if (claim := claims.get(claim_id)) else text))
+    distillate = record.distillate(tuple(lessons))
+    return [*decided, Distilled(mission.mission_id, mission.brain_id, distillate, record.hands, at=at)]
 
 
 def observed_again(claim: Claim, record: MissionRecord, at: Instant) -> list[ClaimEvent]:
