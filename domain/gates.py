@@ -1,24 +1,15 @@
 """The gate: the command that proves a change."""
 
-import re
-from collections.abc import Callable, Iterable
 from enum import StrEnum
-
-import msgspec
 
 from remit.domain.blocks.state import Block
 from remit.domain.brains.events import Settings
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
+from remit.domain.toolchains import ListFolder, ReadFile, evident_gate
 from remit.domain.values import Value
 
 REFUSAL_TAIL_CHARACTERS = 4_000
-PYTEST = "python3 -m pytest"
-"""Run as a module, it imports the code of the folder that it runs in."""
-
-ReadFile = Callable[[str], str | None]
-"""Gives None for a missing file."""
-ListFolder = Callable[[str], Iterable[str]]
 
 
 class Gate(Value, frozen=True):
@@ -69,37 +60,7 @@ def gate_refusal(run: GateRun, **evidence: object) -> Refusal:
     )
 
 
-class _Package(Value, frozen=True):
-    scripts: dict[str, str] = msgspec.field(default_factory=dict)
-
-
 def choose_gate(block: Block | None, settings: Settings, read: ReadFile, names: ListFolder) -> Gate | None:
     """Choose the ratified block's gate, else the brain's, else the test command that is evident from the files."""
     command = (block.shape.gate if block and block.ratified else None) or settings.gate or evident_gate(read, names)
     return Gate(command, settings.setup, settings.search_path) if command else None
-
-
-def evident_gate(read: ReadFile, names: ListFolder) -> str | None:
-    """Find the test command that the files at a repository's root declare."""
-    configured = any("pytest" in (read(name) or "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
-    if configured or read("pytest.ini") is not None or read("conftest.py") is not None:
-        return PYTEST
-    if _has_npm_test(read("package.json")):
-        return "npm test"
-    if read("Cargo.toml") is not None:
-        return "cargo test"
-    if read("go.mod") is not None:
-        return "go test ./..."
-    for target in ("test", "check"):
-        if any(re.search(rf"^{target}\s*:(?!=)", read(name) or "", re.M) for name in ("Makefile", "makefile")):
-            return f"make {target}"
-    found = (name for folder in (".", "tests", "test") for name in names(folder))
-    return PYTEST if any(re.fullmatch(r"test_.*\.py|.*_test\.py|conftest\.py", name) for name in found) else None
-
-
-def _has_npm_test(package: str | None) -> bool:
-    try:
-        script = msgspec.json.decode(package or "{}", type=_Package).scripts.get("test", "")
-    except msgspec.DecodeError:
-        return False
-    return bool(script) and "no test specified" not in script  # `npm init` writes that placeholder.

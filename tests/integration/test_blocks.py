@@ -1,7 +1,7 @@
 import pytest
 
-from remit.domain.gates import PYTEST
 from remit.domain.paths import covering
+from remit.domain.toolchains import PYTEST
 from tests.support.owner import Owner
 from tests.support.repository import SHOP
 

@@ -3,7 +3,8 @@ import pytest
 from remit.domain.blocks.events import Shape
 from remit.domain.blocks.state import Block, BlockState
 from remit.domain.brains.events import Settings
-from remit.domain.gates import PYTEST, Gate, choose_gate, evident_gate
+from remit.domain.gates import Gate, choose_gate
+from remit.domain.toolchains import PYTEST, evident_gate
 
 
 @pytest.mark.parametrize(
