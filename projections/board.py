@@ -5,7 +5,7 @@ from enum import StrEnum
 from heapq import merge
 from itertools import islice
 
-from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened
+from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, WorkKept
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission, evolve
 from remit.domain.values import checked, each
@@ -33,7 +33,8 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    folds = (MissionOpened, LetterPosted, MissionArchived)
+    version = 2
+    folds = (MissionOpened, LetterPosted, MissionArchived, WorkKept)
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     ids = Table(str)
     branches = Table(str)

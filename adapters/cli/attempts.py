@@ -7,12 +7,13 @@ from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.attempts.events import Role
 from remit.domain.attempts.state import Attempt
-from remit.domain.missions.letters import Phase
+from remit.domain.missions.letters import Candidate, Phase
+from remit.domain.missions.warnings import described
 from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
 from remit.service.queries.mission import MissionView, show
 
-_PROGRESS = ("phase", "reason", "branch", "candidate", "opinion", "cost_usd", "run_ids", "waits", "retry_of")
+_PROGRESS = ("phase", "reason", "branch", "candidate", "opinion", "cost_usd", "run_ids", "waits", "retry_of", "kept")
 
 
 @command()
@@ -85,6 +86,10 @@ def cancel(call: Call, mission_id: str) -> None:
 COMMANDS = (spawn, logs, retry, cancel)
 
 
+def warning_fields(candidate: Candidate | None) -> list[tuple[str, Toned]]:
+    return [("warning", Toned(described(each), Tone.WARN)) for each in (candidate.warnings if candidate else ())]
+
+
 def _progress(mission: MissionView) -> dict[str, object]:
     """Pick from a mission's view the fields with which these commands answer in JSON."""
     attempt = _last_build(mission)
@@ -116,6 +121,8 @@ def _render(mission: MissionView) -> None:
     facts = [
         ("branch", mission.branch),
         ("red first", candidate and candidate.red_first),
+        *warning_fields(candidate),
+        *(("work kept in", folder) for folder in mission.kept),
         ("judge", mission.opinion and f"{mission.opinion.decision}: {mission.opinion.gist}"),
         ("cost", mission.run_ids and dollars(mission.cost_usd)),
     ]

@@ -32,8 +32,18 @@ def phase_of(mission: Mission) -> Toned:
 def render_missions(missions: Sequence[queries.MissionSummary], now: Instant) -> None:
     screen.table(
         ("Mission", "Brain", "Phase", "Updated", "Title"),
-        [(Toned(m.mission_id, Tone.NAME), m.brain, phase_of(m), ago(m.updated_at, now), m.title) for m in missions],
+        [(Toned(m.mission_id, Tone.NAME), m.brain, phase_of(m), ago(m.updated_at, now), _title(m)) for m in missions],
     )
+
+
+def _title(mission: Mission) -> str:
+    return f"{mission.title} ({', '.join(marks)})" if (marks := marks_of(mission)) else mission.title
+
+
+def marks_of(mission: Mission) -> list[str]:
+    """Say in a few words what its candidate warns of, and where its work was kept."""
+    kinds = dict.fromkeys(each.kind for each in mission.candidate.warnings) if mission.candidate else {}
+    return [*([f"warns: {', '.join(kinds)}"] if kinds else []), *(f"work kept in {folder}" for folder in mission.kept)]
 
 
 def _render(shown: queries.BoardView) -> None:

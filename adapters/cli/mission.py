@@ -61,6 +61,8 @@ def gate(call: Call, mission_id: str) -> None:
     def render(result: gate_runs.Gated) -> None:
         _render_posted(result)
         screen.say(Toned("The gate is green.", Tone.GOOD), "The candidate waits for the owner, in `remit hall`.")
+        for _, warned in attempts.warning_fields(result.candidate):
+            screen.say(warned)
 
     call.answer(gated, render)
 
@@ -104,6 +106,8 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
+        *attempts.warning_fields(shown.candidate),
+        *(("work kept in", folder) for folder in shown.kept),
         ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and phrases.wait(shown.waits)),

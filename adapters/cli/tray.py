@@ -4,7 +4,7 @@ from collections.abc import Sized
 
 from remit.adapters import phrases
 from remit.adapters.cli import screen
-from remit.adapters.cli.board import render_missions
+from remit.adapters.cli.board import marks_of, render_missions
 from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.presence import render_roster
@@ -76,6 +76,7 @@ def _title(mission: MissionSummary, shown: Tray) -> str:
         marks.append("gate only reported")
     if mission.candidate and mission.candidate.red_first:
         marks.append(f"red first: {mission.candidate.red_first}")
+    marks += marks_of(mission)
     return f"{mission.title} ({', '.join(marks)})" if marks else mission.title
 
 

@@ -14,6 +14,7 @@ from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, MissionEvent
 from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, Work
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
@@ -24,6 +25,7 @@ class ExaminedCommit(Value, frozen=True):
     work: Work
     block: Block | None
     gate: Gate | None
+    warnings: tuple[CandidateWarning, ...] = ()
 
 
 def check_gateable(mission: Mission, dirty_paths: Collection[str]) -> None:
@@ -53,7 +55,8 @@ def record_gate(
     phase = Phase.EXECUTING if mission.phase is Phase.REVIEW else Phase.GATE
     draft = Draft(phase, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
     if run.result is GateResult.GREEN:
-        draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate_of(examined.work, evidence, red_first))
+        candidate = replace(candidate_of(examined.work, evidence, red_first), warnings=examined.warnings)
+        draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate)
     elif run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
         return [ran]
     return [ran, post(mission, draft, at)]

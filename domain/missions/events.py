@@ -57,6 +57,15 @@ class GateRan(MissionEvent, frozen=True):
     by: str | None
 
 
+class WorkKept(MissionEvent, frozen=True):
+    """A runner's worktree stays, since it holds work that is not on the mission's branch."""
+
+    topic = "mission.work_kept"
+    folder: str
+    paths: tuple[str, ...] = ()
+    """The first few of the files that only it has."""
+
+
 class MissionArchived(MissionEvent, frozen=True):
     """A mission was taken off the board. Its letters stay."""
 

@@ -3,9 +3,12 @@
 from enum import StrEnum
 from hashlib import sha256
 
+from msgspec import field
+
 from remit.domain.blocks.state import BlockVersion
 from remit.domain.ids import ID_DIGITS
 from remit.domain.instants import Instant
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.values import Value
 
 
@@ -94,8 +97,8 @@ class Work(Value, frozen=True):
     block_versions: tuple[BlockVersion, ...]
 
 
-class Candidate(Work, frozen=True):
-    """A commit that passed its gate."""
+class Candidate(Work, frozen=True, omit_defaults=True):
+    """A commit that passed its gate. A stamp holds its digest, so a field at its default is not encoded."""
 
     command: str
     exit_status: int
@@ -103,7 +106,9 @@ class Candidate(Work, frozen=True):
     started_at: Instant
     finished_at: Instant
     reported: bool
-    red_first: RedFirst | None = None
+    red_first: RedFirst | None = field(default_factory=lambda: None)
+    """Format 1 always encodes it, and a factory keeps it from being omitted."""
+    warnings: tuple[CandidateWarning, ...] = ()
 
 
 class Draft(Value, frozen=True):

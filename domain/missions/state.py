@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
-from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, Opener
+from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, Opener, WorkKept
 from remit.domain.missions.letters import Candidate, Capability, Letter, Phase, Reason
 from remit.domain.values import Value
 
@@ -38,6 +38,8 @@ class Mission(Value, frozen=True):
     reason: Reason | None = None
     synthetic: bool = False
     archived: bool = False
+    kept: tuple[str, ...] = ()
+    """The folders that hold work of its runners which is not on its branch."""
 
 
 def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
@@ -49,6 +51,8 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     assert mission is not None
     if isinstance(event, LetterPosted):
         return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
+    if isinstance(event, WorkKept):
+        return replace(mission, kept=(*mission.kept, event.folder))
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Opinion
@@ -69,8 +69,10 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
 
     name, block = mission.mission_id, view.of(Blocks).get(mission.block_id)
     stamped = view.of(Receipts).by_mission.get(name)
+    attempts = read("the attempts", lambda: view.of(Attempts).of_mission(name)) or []
+    kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
     return MissionView(
-        **asdict(mission),
+        **asdict(replace(mission, kept=tuple(dict.fromkeys(kept)))),
         brain=view.of(Brains)[mission.brain_id].name,
         letters=letters_of(view, name),
         gate_runs=[event.run for event in view.events(name) if isinstance(event, GateRan)],
@@ -79,7 +81,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.stamp.origin, at=stamped.at)
         if stamped
         else None,
-        attempts=read("the attempts", lambda: view.of(Attempts).of_mission(name)) or [],
+        attempts=attempts,
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),

@@ -1,0 +1,76 @@
+"""What the owner should know of a candidate that its green gate does not say."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from remit.domain.limits import clip
+from remit.domain.values import Value
+
+MAX_NAMED_PATHS = 20
+MAX_PATH_BYTES = 300
+MAX_TEXT_CHARACTERS = 2_000
+
+
+class WarningKind(StrEnum):
+    SECRET_COMMITTED = "secret_committed"
+    BULK_COMMITTED = "bulk_committed"
+    """Installed packages, a virtual environment, or huge output."""
+    CONFLICT_MARKERS = "conflict_markers"
+    PRE_COMMIT_REFUSED = "pre_commit_refused"
+    PRE_COMMIT_UNRUNNABLE = "pre_commit_unrunnable"
+    SECRET_LEFT_OUT = "secret_left_out"
+    BULK_LEFT_OUT = "bulk_left_out"
+    IGNORED_LEFT_OUT = "ignored_left_out"
+    REPOSITORY_LEFT_OUT = "repository_left_out"
+    SUBMODULE_COMMIT = "submodule_commit"
+    STASH_TAKEN = "stash_taken"
+    STASH_LEFT = "stash_left"
+    TARGET_CHANGED = "target_changed"
+    CHECKOUT_CHANGED = "checkout_changed"
+
+
+class CandidateWarning(Value, frozen=True):
+    kind: WarningKind
+    paths: tuple[str, ...] = ()
+    """The first few. A folder ends in a slash."""
+    more: int = 0
+    """How many paths are not named."""
+    text: str = ""
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.kind]
+
+
+_HEADLINES = {
+    WarningKind.SECRET_COMMITTED: "Its commits hold what looks like a secret",
+    WarningKind.BULK_COMMITTED: "Its commits hold installed packages, build output or a huge file",
+    WarningKind.CONFLICT_MARKERS: "It adds conflict markers",
+    WarningKind.PRE_COMMIT_REFUSED: "The repository's pre-commit hook refuses it",
+    WarningKind.PRE_COMMIT_UNRUNNABLE: "The repository's pre-commit hook could not run",
+    WarningKind.SECRET_LEFT_OUT: "Left out of the commit, as it looks like a secret",
+    WarningKind.BULK_LEFT_OUT: "Left out of the commit, as installed packages, build output or a huge file",
+    WarningKind.IGNORED_LEFT_OUT: "Left out of the commit, as git ignores it",
+    WarningKind.REPOSITORY_LEFT_OUT: "Left out of the commit, as a repository of its own",
+    WarningKind.SUBMODULE_COMMIT: "It names a new commit in a submodule, which must be pushed before the target is",
+    WarningKind.STASH_TAKEN: "The runner used the owner's stash, so its work may hold the owner's changes",
+    WarningKind.STASH_LEFT: "The runner left work in the stash",
+    WarningKind.TARGET_CHANGED: "The runner committed on the target itself",
+    WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",
+}
+
+
+def warning(kind: WarningKind, paths: Iterable[str] = (), text: str = "") -> CandidateWarning:
+    """Make a warning of bounded size. Of a long text the end is kept, which is where a program says what failed."""
+    found = sorted(set(paths))
+    named = tuple(
+        path if len(path) <= MAX_PATH_BYTES else clip(path, MAX_PATH_BYTES) for path in found[:MAX_NAMED_PATHS]
+    )
+    return CandidateWarning(kind, named, len(found) - len(named), text.strip()[-MAX_TEXT_CHARACTERS:])
+
+
+def described(warned: CandidateWarning) -> str:
+    """Say a warning in plain text, the same to the owner and to an agent."""
+    more = f" and {warned.more:,} more" if warned.more else ""
+    paths = f": {', '.join(warned.paths)}{more}" if warned.paths else ""
+    return f"{warned.headline}{paths}. {warned.text}".rstrip()
