@@ -7,9 +7,10 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git import targets
+from remit.adapters.git.commits import Author, make_commit
 from remit.adapters.git.previews import merge_tree
 
-_FALLBACK_IDENTITY = {"NAME": "Remit", "EMAIL": "remit@localhost"}
+_AUTHOR = ("rev-list", "-1", "--no-commit-header", "--format=%ae%x00%an")
 # It copies objects from a folder of this machine, and makes or moves no ref.
 _FETCH = (
     *("-c", "protocol.file.allow=always", "-c", "protocol.version=2", "fetch", "--quiet", "--no-tags"),
@@ -39,17 +40,8 @@ class GitLandings:
         return tree
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
-        identity: dict[str, str] = {}
-        for role in ("AUTHOR", "COMMITTER"):
-            if git.lookup(root, "var", f"GIT_{role}_IDENT") is None:
-                identity |= {f"GIT_{role}_{part}": value for part, value in _FALLBACK_IDENTITY.items()}
-        if author_of:
-            author = git.text(root, "rev-list", "-1", "--no-commit-header", "--format=%ae%x00%an", author_of)
-            email, _, name = author.partition("\0")
-            identity |= {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email} if name else {}
-        lineage = (word for parent in parents for word in ("-p", parent))
-        command = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree, *lineage)
-        return git.text(root, *command, stdin=message.encode(), env=identity)
+        email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
+        return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
     def check(self, root: str, target: str, old: str, new: str) -> None:
         targets.rehearse(root, target, old, new, self._scratch_dir)

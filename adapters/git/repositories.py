@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git import upstreams
 from remit.domain.checkouts import Checkout
+from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
@@ -42,9 +44,11 @@ class GitRepositories:
     def tree(self, root: str, commit: str) -> str:
         return git.text(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
 
+    def target_tips(self, root: str, branch: str) -> TargetTips:
+        return upstreams.tips(root, branch)
+
     def fork_point(self, root: str, branch: str, commit: str) -> str | None:
-        tip = self.commit(root, f"refs/heads/{branch}") or self.commit(root, f"refs/remotes/origin/{branch}")
-        return git.lookup(root, "merge-base", tip, commit) if tip else None
+        return upstreams.fork_point(root, upstreams.tips(root, branch), commit)
 
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         return git.text(root, "rev-list", f"{base}..{commit}", "--").split()

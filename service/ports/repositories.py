@@ -8,6 +8,7 @@ from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import Baseline, Observation
 from remit.domain.delegation.grades import Check
 from remit.domain.gates import Gate, GateRun
+from remit.domain.landing.upstream import TargetTips
 
 
 class Places(Protocol):
@@ -47,8 +48,11 @@ class Repositories(Protocol):
 
     def tree(self, root: str, commit: str) -> str: ...
 
+    def target_tips(self, root: str, branch: str) -> TargetTips:
+        """A branch and its upstream, as last fetched."""
+
     def fork_point(self, root: str, branch: str, commit: str) -> str | None:
-        """Where `commit` left `branch`, or its remote twin in a clone that has no such branch."""
+        """Where `commit` left `branch` and its fetched upstream, so that what follows is its own work."""
 
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         """Those that `commit` has and `base` lacks."""
