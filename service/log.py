@@ -118,9 +118,9 @@ def _verify_entries(entries: Iterable[Entry], witness: Head | None, in_git: Sequ
     for last in stamps.watch(checked(entries, [*in_git, witness or EMPTY])):
         if last.topic in known:
             continue
-        if last.position == 1:
+        if last.topic == LogCreated.topic:
             understood(last)
-        if last.topic != ERASED:
+        elif last.topic != ERASED:
             topics.decoder(last.topic)
             known.add(last.topic)
         elif isinstance(event := understood(last), Erased):

@@ -25,6 +25,12 @@ class Database(Protocol):
     def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
         """A transaction that takes the write lock first, or refuses `store_busy` after `wait_s`."""
 
+    def format(self, session: Session) -> int:
+        """The format of the log's newest events, as `mark_format` left it, or 0. Once it is ours, asking is free."""
+
+    def mark_format(self, session: Session, number: int) -> None:
+        """Keep the format beside the events, where every Remit looks before it reads one."""
+
     def check(self, session: Session) -> None:
         """Refuse `log_damaged` if the database's own structure is unsound."""
 

@@ -39,7 +39,7 @@ class StoredLog:
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         with self._database.writing() as session:
-            transaction = LiveTransaction(ChainRecorder(session), self._max_tail)
+            transaction = LiveTransaction(ChainRecorder(session), self._database, self._max_tail)
             yield transaction
             for fold in transaction.unsaved():
                 fold.save(session)
@@ -71,6 +71,8 @@ class StoredLog:
             remaining = iter(entries)
             while batch := list(islice(remaining, _IMPORT_BATCH)):
                 recorder.insert_entries(batch)
+            if declared := recorder.last_declaration():
+                self._database.mark_format(session, declared.format)
             forget_projections(session)
             for kind in _every_projection():
                 fold = Fold(kind)

@@ -63,6 +63,7 @@ class PostgresDatabase:
         self._idle: list[psycopg.Connection[Any]] = []
         self._wait_s = wait_s
         self._ready = False
+        self._format = 0
         given = _parameters(url)
         self._password = str(given.get("password") or "")
         timeout = {"connect_timeout": min(int(wait_s) + 1, MAX_CONNECT_S)}
@@ -77,6 +78,15 @@ class PostgresDatabase:
     def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
         self._prepare()
         return self._session(_begin_writing(self._wait_s if wait_s is None else wait_s))
+
+    def format(self, session: Session) -> int:
+        if self._format != FORMAT:
+            self._format = session.execute("SELECT coalesce(max(format), 0) FROM remit_format").fetchone()[0]
+        return self._format
+
+    def mark_format(self, session: Session, number: int) -> None:
+        session.execute("DELETE FROM remit_format")
+        session.execute("INSERT INTO remit_format VALUES (?)", (number,))
 
     def check(self, session: Session) -> None:
         """The server checks each page as it reads it."""
@@ -121,7 +131,7 @@ class PostgresDatabase:
         query = "SELECT relname::text FROM pg_class WHERE relname = ANY(?) AND pg_table_is_visible(oid)"
         found = {name for (name,) in session.execute(query, (list(_SCHEMA),))}
         if "remit_format" in found:
-            require_known_format(session.execute("SELECT coalesce(max(format), 0) FROM remit_format").fetchone()[0])
+            require_known_format(self.format(session))
             if "remit_events" not in found:
                 raise unsound(self.name, "its table of events is gone")
         return _SCHEMA.keys() - found
@@ -135,7 +145,6 @@ class PostgresDatabase:
             session.execute(_SCHEMA[name])
         if "remit_rows" in missing:
             session.execute("DELETE FROM remit_tracking")
-        session.execute("INSERT INTO remit_format VALUES (?) ON CONFLICT DO NOTHING", (FORMAT,))
 
     def _take(self, begin: str) -> psycopg.Connection[Any]:
         """Run `begin` on a kept or a new connection. If a kept one has outlived its server, the next is tried."""

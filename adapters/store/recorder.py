@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice, starmap
 from operator import attrgetter
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, cast
 
 import msgspec
 from eventsourcing.application import LocalNotificationLog
@@ -14,6 +14,7 @@ from remit.adapters.store.database import PAYLOAD, Session
 from remit.domain import topics
 from remit.domain.chain import EMPTY, Entry, Head, broken, digest_of, follows, link
 from remit.domain.events import Event
+from remit.domain.log.events import LogCreated
 
 PAGE = 2_000
 """Positions read with one query, which bounds the memory of a pass over the whole log."""
@@ -160,6 +161,12 @@ class ChainRecorder(ApplicationRecorder):
         for entry in self.select("WHERE rowid = ?", (position,)):
             return entry
         raise broken(position, "the event is missing")
+
+    def last_declaration(self) -> LogCreated | None:
+        """The event that gives the format of the log's end, unless the log is empty."""
+        for entry in self.select("WHERE topic = ? ORDER BY rowid DESC LIMIT 1", (LogCreated.topic,)):
+            return cast(LogCreated, topics.decode(entry.position, entry.topic, entry.payload))
+        return None
 
     def next_version(self, stream: str) -> int:
         query = "SELECT max(originator_version) FROM remit_events WHERE originator_id = ?"

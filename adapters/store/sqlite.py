@@ -42,6 +42,7 @@ class SQLiteDatabase:
         self._lock_file = str(home / "log.lock")
         self._wait_s = wait_s
         self._idle: list[sqlite3.Connection] = []
+        self._format = 0
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -69,6 +70,14 @@ class SQLiteDatabase:
             if turn is not None:
                 os.close(turn)
             self._give_back(connection)
+
+    def format(self, session: Session) -> int:
+        if self._format != FORMAT:
+            self._format = session.execute("PRAGMA user_version").fetchone()[0]
+        return self._format
+
+    def mark_format(self, session: Session, number: int) -> None:
+        session.execute(f"PRAGMA user_version = {number}")
 
     def check(self, session: Session) -> None:
         if (finding := session.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -127,7 +136,8 @@ class SQLiteDatabase:
     def _prepare(self, connection: sqlite3.Connection) -> sqlite3.Connection:
         """Refuse what is no log of ours, and make again whatever can be derived from one."""
         try:
-            require_known_format(connection.execute("PRAGMA user_version").fetchone()[0])
+            self._format = connection.execute("PRAGMA user_version").fetchone()[0]
+            require_known_format(self._format)
             missing = _SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             if "remit_events" in missing:
                 raise unsound(str(self._file), "the file has no table of events")
@@ -167,7 +177,6 @@ class SQLiteDatabase:
                 connection.execute(statement)
             if forget:
                 connection.execute("DELETE FROM remit_tracking")
-            connection.execute(f"PRAGMA user_version = {FORMAT}")
 
     def _wait_for_turn(self, wait_s: float) -> int:
         if (descriptor := lock.acquire(self._lock_file, wait_s)) is None:

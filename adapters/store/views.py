@@ -9,13 +9,14 @@ from typing import Any, cast
 import msgspec
 from eventsourcing.persistence import EventStore
 
+from remit.adapters.store.database import Database
 from remit.adapters.store.folds import Fold, forget_projections, require_whole
 from remit.adapters.store.recorder import ChainRecorder, EventMapper, VersionedEvent, head_of
 from remit.domain import topics
 from remit.domain.chain import Entry, Head, broken
 from remit.domain.events import Event
 from remit.domain.instants import Instant, from_epoch, plus
-from remit.domain.log.events import Erased, with_creation
+from remit.domain.log.events import FORMAT, Erased, declare_format
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import P, Projection
 
@@ -96,12 +97,18 @@ class PastView(LiveView):
 
 
 class LiveTransaction(LiveView):
-    def __init__(self, recorder: ChainRecorder, max_tail: int | None = None) -> None:
+    def __init__(self, recorder: ChainRecorder, database: Database, max_tail: int | None = None) -> None:
         super().__init__(recorder, recorder.checked_last(), max_tail)
         require_whole(recorder.session, recorder.head.position)
+        self._database = database
+        self._declared = self.head.position > 0 and database.format(recorder.session) == FORMAT
 
     def append(self, *events: Event) -> None:
-        for event in with_creation(self.head, events, _new_log_id, self.now):
+        if events and not self._declared:  # A command that appends nothing neither creates nor upgrades a log.
+            events = (*declare_format(self._recorder.last_declaration(), _new_log_id, self.now), *events)
+            self._database.mark_format(self._recorder.session, FORMAT)
+            self._declared = True
+        for event in events:
             if event.at != self.now:
                 raise ValueError(f"{event.topic} must be stamped with its transaction's time")
             versioned: Any = VersionedEvent(event.stream, self._recorder.next_version(event.stream), event)

@@ -1,14 +1,14 @@
 """What the log records about itself."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
-from remit.domain.chain import EMPTY, ERASED, Blanked, Head, digest_of
+from remit.domain.chain import ERASED, Blanked, digest_of
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 
-FORMAT = 1
+FORMAT = 2
 """Raised whenever an older Remit could not read what this one stores."""
 STREAM = "log"
 
@@ -20,11 +20,18 @@ class LogEvent(Event, frozen=True):
 
 
 class LogCreated(LogEvent, frozen=True):
-    """The first event of every log. It makes an export say which format it has."""
+    """Says which format a log has from here on. It is the first event, and comes again with each upgrade."""
 
     topic = "log.created"
     log_id: str
     format: int
+
+
+class LogUpgraded(LogEvent, frozen=True):
+    """A newer Remit began to write to a log of the `previous` format."""
+
+    topic = "log.upgraded"
+    previous: int
 
 
 class Erased(LogEvent, frozen=True):
@@ -39,9 +46,18 @@ class Erased(LogEvent, frozen=True):
         return subject_of(self.blanked, self.stamp.seen.position)
 
 
-def with_creation(head: Head, events: Sequence[Event], new_id: Callable[[], str], at: Instant) -> Sequence[Event]:
-    """Put `LogCreated` before the first events of a log. A command that appends nothing creates no log."""
-    return (LogCreated(new_id(), FORMAT, at=at), *events) if events and head == EMPTY else events
+def declare_format(last: LogCreated | None, new_id: Callable[[], str], at: Instant) -> list[LogEvent]:
+    """The events that must come before any that this Remit writes, given the log's `last` word on its format.
+
+    An older Remit drops the fields that it does not know, so it must be stopped. It reads the format in each
+    `log.created` of an export that it imports, but only the topics of one that it verifies: hence two events.
+    """
+    if last is None:
+        return [LogCreated(new_id(), FORMAT, at=at)]
+    require_known_format(last.format)
+    if last.format == FORMAT:
+        return []
+    return [LogCreated(last.log_id, FORMAT, at=at), LogUpgraded(last.format, at=at)]
 
 
 def subject_of(blanked: Iterable[Blanked], seen: int) -> str:

@@ -1,6 +1,7 @@
 """`remit log`, on every database."""
 
 import codecs
+import json
 
 import pytest
 
@@ -141,10 +142,13 @@ def test_an_audit_names_drifted_rows_and_changes_nothing_and_a_rebuild_mends_the
 
 def test_a_newer_format_is_refused_by_name(export, database, remit, elsewhere):
     first, *rest = lines_of(export)
-    newer = text_of(rechained([first | {"payload": first["payload"].replace('"format":1', '"format":99')}, *rest]))
+    declared = first | {"payload": json.dumps(json.loads(first["payload"]) | {"format": 99})}
+    upgraded = declared | {"position": len(rest) + 2, "version": 2}
+    newer = [text_of(rechained(lines)) for lines in ([declared, *rest], [first, *rest, upgraded])]
     database.set_format(99)
     refusals = [remit.refused("board"), remit.refused("mission", "open", "More"), remit.refused("log", "verify")]
-    refusals += [elsewhere.refused("log", *command, "-", stdin=newer) for command in (["import"], ["verify", "--file"])]
+    for command in (["import"], ["verify", "--file"]):
+        refusals += [elsewhere.refused("log", *command, "-", stdin=text) for text in newer]
     assert {(refused["refused"], refused["evidence"]["format"]) for refused in refusals} == {("newer_format", 99)}
 
 

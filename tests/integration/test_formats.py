@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,24 @@ def test_a_log_of_each_format_opens_with_its_head_and_can_go_on(database, remit,
     assert remit.run("log", "export").stdout_bytes.splitlines() == lines
     remit("mission", "open", "More work in shop")
     assert remit("log", "audit")["events"] > len(lines)
+
+
+def test_an_older_log_is_upgraded_once_by_the_first_event_that_is_stored(database, app, remit):
+    head = remit("log", "import", FIXTURES / "format-1.jsonl")["position"]
+    remit("board", "--all-brains")
+    remit("log", "rebuild")
+    with suppress(InterruptedError), app.log.transaction() as log:
+        log.append(domain.PresenceLeft("prs_1", at=log.now))
+        raise InterruptedError
+    assert database.format() == 1
+
+    for _ in range(2):
+        with app.log.transaction() as log:
+            log.append(domain.PresenceLeft("prs_1", at=log.now))
+    first, *_, again, upgraded = remit("log", "show", "--stream", "log")["events"]
+    assert (again["position"], again["topic"], upgraded["topic"]) == (head + 1, "log.created", "log.upgraded")
+    assert again["payload"] == first["payload"] | {"format": FORMAT, "at": again["payload"]["at"]}
+    assert (database.format(), remit("log", "audit")["stamps"]["signed"]) == (FORMAT, 3)
 
 
 def test_every_event_that_can_be_appended_is_found_again_by_its_topic():

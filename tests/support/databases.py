@@ -66,6 +66,9 @@ class Postgres:
             cursor = connection.execute(statement.replace("?", "%s").replace("rowid", "notification_id"), parameters)
             return cursor.fetchall() if cursor.description else []
 
+    def format(self):
+        return self.sql("SELECT max(format) FROM remit_format")[0][0]
+
     def set_format(self, number):
         self.sql("UPDATE remit_format SET format = ?", number)
 
@@ -78,6 +81,9 @@ class SQLite:
     def sql(self, statement, *parameters):
         with closing(sqlite3.connect(self.file, isolation_level=None)) as connection:
             return connection.execute(statement, parameters).fetchall()
+
+    def format(self):
+        return self.sql("PRAGMA user_version")[0][0]
 
     def set_format(self, number):
         self.sql(f"PRAGMA user_version = {number}")

@@ -13,9 +13,10 @@ from remit.domain.log.events import (
     FORMAT,
     Erased,
     LogCreated,
+    LogUpgraded,
+    declare_format,
     require_known_format,
     require_no_later_erasure,
-    with_creation,
 )
 from remit.domain.log.secret import Secret
 from remit.domain.presences.events import Beat, Presence
@@ -69,11 +70,11 @@ LOG = chained(beat(), beat(f"use {SECRET}"), beat())
 HEADS = [Head(entry.position, entry.hash) for entry in LOG]
 
 
-def test_a_log_is_created_with_its_first_event_and_only_then():
-    created = LogCreated("log_1", FORMAT, at=AT)
-    assert list(with_creation(EMPTY, [beat()], lambda: "log_1", AT)) == [created, beat()]
-    assert with_creation(EMPTY, [], lambda: "log_1", AT) == []
-    assert with_creation(HEADS[0], [beat()], lambda: "log_1", AT) == [beat()]
+def test_a_format_is_declared_in_a_new_log_and_again_in_an_older_one():
+    ours, older = LogCreated("log_1", FORMAT, at=AT), LogCreated("log_1", 1, at=AT)
+    assert declare_format(None, lambda: "log_1", AT) == [ours]
+    assert declare_format(ours, lambda: "log_2", AT) == []
+    assert declare_format(older, lambda: "log_2", AT) == [ours, LogUpgraded(1, at=AT)]
 
 
 def test_a_log_of_a_newer_format_is_refused():
