@@ -76,7 +76,7 @@ def fill(app: Remit, root: Path, missions: int) -> str:
 def visitor(stack: ExitStack, folder: Path, missions: int) -> Callable[[str], None]:
     app = stack.enter_context(closing(Remit({"REMIT_HOME": str(folder / f"home-{missions}")})))
     waiting, hall = fill(app, folder / f"shop-{missions}", missions), Hall(app, 7364)
-    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.auth.site)))
+    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.auth.site + hall.auth.root)))
     client.get(hall.auth.link())
 
     def visit(path: str) -> None:

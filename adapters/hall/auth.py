@@ -28,6 +28,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_NOT_SIGNED_IN = "Open the link that `remit hall` printed. Enter in its terminal prints another."
 
 
 class Auth:
@@ -36,7 +37,10 @@ class Auth:
     def __init__(self, port: int) -> None:
         self.host = f"{RELYING_PARTY}:{port}"
         self.site = f"http://{self.host}"
-        self.cookie = f"remit-hall-{port}"
+        self.root = f"/{secrets.token_hex(16)}"
+        """The path that every page is under. A cookie goes to all ports of a host, but only to its own path."""
+        self.cookie = f"remit-hall-{secrets.token_hex(8)}"
+        """Its name is random too, so that another local server cannot set one that hides it."""
         self.csrf = secrets.token_urlsafe(32)
         self._session = secrets.token_urlsafe(32)
         self._link: tuple[str, str] | None = None
@@ -44,12 +48,12 @@ class Auth:
     def link(self, page: str = "/") -> str:
         """Make a sign-in link that works once. It replaces any that is still unused."""
         self._link = (secrets.token_urlsafe(32), page)
-        return f"{self.site}{SIGN_IN}?token={self._link[0]}"
+        return f"{self.site}{self.root}{SIGN_IN}?token={self._link[0]}"
 
     def sign_in(self, request: Request) -> Response | None:
         if self._link and _same(request.query_params.get("token"), self._link[0]):
             response, self._link = RedirectResponse(self._link[1], 303), None
-            response.set_cookie(self.cookie, self._session, httponly=True, samesite="strict")
+            response.set_cookie(self.cookie, self._session, path=self.root, httponly=True, samesite="strict")
             return response
         return RedirectResponse("/", 303) if self.is_signed_in(request) else None
 
@@ -58,7 +62,10 @@ class Auth:
 
 
 class Guard:
-    """Refuses requests that are not the owner's. It wraps all the routes, so that none can forget it."""
+    """Refuses requests that are not the owner's. It wraps all the routes, so that none can forget it.
+
+    Routes and their redirects name pages as if the Hall were at `/`. The guard puts both under the random root.
+    """
 
     def __init__(self, app: ASGIApp, auth: Auth) -> None:
         self._app, self._auth = app, auth
@@ -69,9 +76,12 @@ class Guard:
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                (headers := MutableHeaders(scope=message)).update(HEADERS)
+                if headers.get("location", "").startswith("/"):
+                    headers["location"] = self._auth.root + headers["location"]
             await send(message)
 
+        scope = {**scope, "root_path": self._auth.root}
         answer = await self._intercept(Request(scope, receive))
         await (answer or self._app)(scope, receive, send_guarded)
 
@@ -84,12 +94,16 @@ class Guard:
             return _refused("The request did not come from the Hall's own page.")
         if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not _is_navigation(request):
             return _refused("The request did not come from the Hall's own page.")
-        if request.scope["path"] == SIGN_IN and request.method == "GET":
+        if not _same("/".join(request.scope["path"].split("/")[:2]), auth.root):
+            return _refused(_NOT_SIGNED_IN)
+        if request.scope["path"] == auth.root + SIGN_IN and request.method == "GET":
             return auth.sign_in(request) or _refused(
                 "This link is spent. Press Enter in the Hall's terminal for another."
             )
         if not auth.is_signed_in(request):
-            return _refused("Open the link that `remit hall` printed. Enter in its terminal prints another.")
+            return _refused(_NOT_SIGNED_IN)
+        if "service-worker" in request.headers:  # One would outlive this Hall, and see the next one's requests.
+            return _refused("The Hall has no service worker.")
         if reading:
             return None
         if (form := await _form_of(request)) is None:

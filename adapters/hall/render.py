@@ -27,6 +27,7 @@ class Visit:
 
     def __init__(self, hall: Hall, request: Request, view: View) -> None:
         self.hall, self.app, self.request, self.view = hall, hall.app, request, view
+        self.path = request.scope["path"].removeprefix(hall.auth.root)
         self.past = view is not view.present
         self.sections = Sections()
         self.every_brain = home_status.brains(view)
@@ -45,12 +46,21 @@ class Visit:
         given = self.request.query_params.get(name, "")
         return int(given) if given.isdecimal() and len(given) < 19 else 0
 
+    def address(self, path: str) -> str:
+        """Give the address of one of the Hall's paths. Every link, form and script of a page goes through here."""
+        return self.hall.auth.root + path
+
     def link(self, path: str, **query: object) -> str:
         """Give the address of another page, with the choice of brain kept."""
-        return _url(path, {"brain": self.chosen and self.chosen.name, **query})
+        return self.address(_url(path, {"brain": self.chosen and self.chosen.name, **query}))
 
     def here(self, **changes: object) -> str:
-        return _url(quote(self.request.scope["path"]), {**self.request.query_params, **changes})
+        """Give the address of this page, with some of its query changed."""
+        return self.address(self.page(**changes))
+
+    def page(self, **changes: object) -> str:
+        """Give this page's path and query, as a form names the page to return to."""
+        return _url(quote(self.path), {**self.request.query_params, **changes})
 
 
 def render(

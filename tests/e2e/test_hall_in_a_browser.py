@@ -78,7 +78,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
 
     third, _ = offer(remit, repo, "third", {"shop/third.txt": "3\n"})
     set_verified(False)
-    page.goto(urljoin(page.url, "/"))
+    page.get_by_role("link", name="Tray").click()
     button(page, "Land").click()
     page.get_by_text("The passkey did not answer").wait_for()
     assert remit("mission", "show", third)["phase"] == "merge_wait"
@@ -89,7 +89,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
 def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its_reader(sign_in, remit, repo):
     mission, work = offer(remit, repo, "work", {"shop/new.txt": "first try\n"})
     page = sign_in()
-    page.goto(urljoin(page.url, f"/missions/{mission}"))
+    page.goto(urljoin(page.url, f"missions/{mission}"))
     page.get_by_label("Note").fill("Half a thou")
 
     repo.commit("Meanwhile", {"other.txt": ""})
@@ -110,7 +110,7 @@ def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(s
     offer(remit, repo, "work", {"shop/new.txt": ""})
     page = sign_in(java_script_enabled=False, viewport={"width": 360, "height": 740}, color_scheme="dark")
     pages = [link.get_attribute("href") for link in page.get_by_label("Pages").get_by_role("link").all()]
-    for path in (*pages, f"/missions/{returned}"):
+    for path in (*pages, f"missions/{returned}"):
         page.goto(urljoin(page.url, path))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 

@@ -51,11 +51,10 @@ def test_closing_the_hall_ends_a_landings_gate_and_lands_nothing(remit, repo, tm
     remit("brain", "set", "--gate", f"echo $$ > {told}; sleep 100")
     with open_hall(remit) as terminal, httpx.Client(trust_env=False, follow_redirects=True) as owner:
         tray = owner.get(terminal.link())
-        form, site = Page(tray).form("Land"), str(tray.url).rstrip("/")
+        form, root = Page(tray).form("Land"), str(tray.url).rstrip("/")
+        origin = {"Origin": root.rpartition("/")[0]}
         with pytest.raises(httpx.ReadTimeout):
-            owner.post(
-                site + form.action, data=form.fields, headers={"Origin": site}, timeout=httpx.Timeout(9, read=0.2)
-            )
+            owner.post(root + form.action, data=form.fields, headers=origin, timeout=httpx.Timeout(9, read=0.2))
         gate = int(told.read_text())
     assert (psutil.pid_exists(gate), remit("board")["bell"]) == (False, 1)
 

@@ -28,7 +28,7 @@ def every_route(owner):
 def test_every_route_refuses_whatever_is_not_the_owners(owner, remit, app):
     fields, site = owner.open("/").form("Land").fields, owner.hall.auth.site
     stranger, forger = owner.stranger(), owner.stranger()
-    forger.cookies.set(owner.hall.auth.cookie, dict(Visitor(app).client.cookies)[owner.hall.auth.cookie])
+    forger.cookies.set(owner.hall.auth.cookie, *Visitor(app).client.cookies.values())
     own = {"Origin": site}
     never = {
         "no cookie": (stranger, own, fields),
@@ -80,7 +80,7 @@ def test_a_request_cannot_name_its_origin_a_head_of_another_log_or_a_way_out(own
     for seen in (f"1:{'0' * 64}", f"999999:{'0' * 64}"):
         assert "stale_head" in owner.submit(form, seen=seen).text
     answer = owner.post(form.action, form.fields | {"origin": "human-passkey", "back": "//example.invalid"})
-    assert answer.history[0].headers["location"] == "/"
+    assert answer.history[0].headers["location"] == f"{owner.hall.auth.root}/"
     assert remit("log", "show", "--topic", "landing")["events"][0]["payload"]["stamp"]["origin"] == "human-ui"
 
 

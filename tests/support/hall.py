@@ -18,19 +18,24 @@ class Form:
 
 
 class Page(HTMLParser):
-    """`text` is what a person reads, with its spacing collapsed."""
+    """`text` is what a person reads, with its spacing collapsed. An address outside the Hall's root fails."""
 
     def __init__(self, response):
         super().__init__()
         self.status, self.html, self.forms, self.tags, self._words = response.status_code, response.text, [], [], []
         self._in_form = self._in_button = False
+        self._root, self.links = "/" + response.url.path.split("/")[1], []
         self.feed(self.html)
         self.text = " ".join("".join(self._words).split())
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, attributes := dict(attributes)))
+        for name in attributes.keys() & {"href", "src", "action", "formaction"}:
+            assert attributes[name].startswith((f"{self._root}/", "#", "https://")), f"Use `visit.link`: {attributes}"
+            if name in ("href", "src") and attributes[name].startswith("/"):
+                self.links.append(attributes[name].removeprefix(self._root))
         if tag == "form":
-            self.forms.append(Form(attributes["action"]))
+            self.forms.append(Form(attributes["action"].removeprefix(self._root)))
             self._in_form = True
         elif tag == "input" and self._in_form:
             self.forms[-1].fields[attributes["name"]] = attributes.get("value", "")
@@ -63,7 +68,7 @@ class Visitor:
         self.passkey = None
 
     def stranger(self):
-        return TestClient(site(self.hall), base_url=self.hall.auth.site)
+        return TestClient(site(self.hall), base_url=self.hall.auth.site + self.hall.auth.root)
 
     def open(self, path):
         return Page(self.client.get(path))

@@ -1,13 +1,14 @@
 // Pressing one of the owner's buttons: sign it with a passkey where one is enrolled, then submit the plain form.
+import { address } from "./address.js";
 import { alarm } from "./alarms.js";
 
 const toBytes = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
 const toText = (bytes) =>
   btoa(String.fromCharCode(...new Uint8Array(bytes))).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 
-async function post(address, fields) {
+async function post(url, fields) {
   const request = { method: "POST", headers: { Accept: "application/json" }, body: new URLSearchParams(fields) };
-  const response = await fetch(address, request);
+  const response = await fetch(url, request);
   if (response.ok) return response.json();
   if (!response.headers.get("Content-Type").includes("json")) throw new Error(await response.text());
   const { refused, message } = await response.json();
@@ -16,13 +17,13 @@ async function post(address, fields) {
 
 // Returns the new passkey's subject. Enrolling it is then an act like any other.
 async function makePasskey(csrf) {
-  const { nonce, options } = await post("/passkeys/challenge", { csrf });
+  const { nonce, options } = await post(address("/passkeys/challenge"), { csrf });
   const user = { ...options.user, id: toBytes(options.user.id) };
   const publicKey = { ...options, user, challenge: toBytes(options.challenge) };
   const { id, type, response } = await navigator.credentials.create({ publicKey });
   const made = { clientDataJSON: toText(response.clientDataJSON), attestationObject: toText(response.attestationObject) };
   const credential = JSON.stringify({ id, rawId: id, type, response: made });
-  return (await post("/passkeys/made", { csrf, nonce, credential })).subject;
+  return (await post(address("/passkeys/made"), { csrf, nonce, credential })).subject;
 }
 
 async function signatureFor(form) {

@@ -1,4 +1,5 @@
 // Keep the page up to date, and ring for each new candidate.
+import { address } from "./address.js";
 import { alarm } from "./alarms.js";
 import { morph } from "./morph.js";
 
@@ -13,7 +14,7 @@ async function beat() {
   if (asking) return;
   asking = true;
   try {
-    const poll = await (await get("/poll", { Accept: "application/json" })).json();
+    const poll = await (await get(address("/poll"), { Accept: "application/json" })).json();
     ring(poll);
     if ("live" in document.body.dataset && !document.hidden && poll.version !== shownVersion && (await refresh())) {
       shownVersion = poll.version;
@@ -27,8 +28,8 @@ async function beat() {
   }
 }
 
-async function get(address, headers) {
-  const response = await fetch(address, { headers });
+async function get(url, headers) {
+  const response = await fetch(url, { headers });
   if (response.status === 403) throw new Error("The Hall was started anew: sign in with its link.");
   if (!response.ok) throw new Error("The Hall cannot answer: reload to see why.");
   return response;
@@ -70,7 +71,7 @@ function ring({ bell, waiting }) {
     // The tag makes one notification of those from several tabs.
     new Notification(`A candidate waits in ${brain}`, { body: title, tag: `${id} ${at}` }).onclick = () => {
       window.focus();
-      location.assign(`/missions/${id}`);
+      location.assign(address(`/missions/${id}`));
     };
   }
 }
@@ -81,5 +82,5 @@ document.addEventListener("click", async ({ target }) => {
   document.documentElement.classList.toggle("can-ring", Notification.permission === "default");
 });
 document.addEventListener("visibilitychange", beat);
-new Worker("/static/clock.js").onmessage = beat;
+new Worker(address("/static/clock.js")).onmessage = beat;
 beat();
