@@ -24,9 +24,9 @@ def test_a_log_of_each_format_opens_with_its_head_and_can_go_on(database, remit,
     assert remit("log", "audit")["events"] > len(lines)
 
 
-def test_an_older_log_is_upgraded_once_by_the_first_event_that_is_stored(database, app, remit):
+def test_an_older_log_is_upgraded_once_by_the_first_event_that_is_stored(database, app, remit, tmp_path):
     head = remit("log", "import", FIXTURES / "format-1.jsonl")["position"]
-    remit("board", "--all-brains")
+    remit.at(tmp_path)("board", "--all-brains")
     remit("log", "rebuild")
     with suppress(InterruptedError), app.log.transaction() as log:
         log.append(domain.PresenceLeft("prs_1", at=log.now))
