@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from remit.adapters.git.places import GitPlaces
 from remit.adapters.machine import host_of
 from remit.domain.ids import ID_DIGITS
+from remit.domain.secrets import mask_values_of
 
 if TYPE_CHECKING:
     from remit.adapters.store.log import StoredLog
@@ -37,6 +38,7 @@ class Remit:
         self._named_host = environment.get("REMIT_HOST")
         self._wait_s = wait_s
         self._max_tail = max_tail
+        mask_values_of(environment)
 
     def new_id(self, kind: str) -> str:
         return f"{kind}_{os.urandom(ID_DIGITS // 2).hex()}"

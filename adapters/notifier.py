@@ -11,10 +11,13 @@ import msgspec
 
 from remit.domain.home import Notification
 from remit.domain.limits import clip
+from remit.domain.secrets import mask
 from remit.domain.text import printable_line
 from remit.service.ports.notifier import Notice
 
 _OUTPUT_BYTES = 300
+_READ_BYTES = 32 * 1024
+"""More is masked than is kept, so that a secret is whole when it is looked for."""
 
 
 class ShellNotifier:
@@ -47,7 +50,7 @@ def _start(notification: Notification, notice: Notice) -> Future[str | None]:
         with output:
             status = process.wait()
             output.seek(0)
-            said = clip(output.read(4 * _OUTPUT_BYTES).decode(errors="replace"), _OUTPUT_BYTES)
+            said = clip(mask(output.read(_READ_BYTES).decode(errors="replace")), _OUTPUT_BYTES)
         failure = f"The notification command exited with {status}" + (f": {said}" if said else ".")
         outcome.set_result(failure if status else None)
 

@@ -4,12 +4,14 @@ import hashlib
 import os
 import selectors
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
 from remit.adapters.process import trees
+from remit.adapters.process.masking import MaskedStream, masked, secrets_given
 from remit.domain.secrets import mask
+from remit.domain.secrets.known import KnownSecrets
 
 MAX_STDOUT_BYTES = 8 * 1024 * 1024
 """A result is one line, and is of use only if it is whole."""
@@ -23,6 +25,8 @@ NOT_EXECUTABLE, NOT_FOUND = 126, 127
 
 @dataclass(frozen=True)
 class Ended:
+    """How a program ended. The values of the secrets that it was given are masked in all its output."""
+
     status: int | None
     """None if it was ended from outside. A signal is 128 and its number, as in a shell."""
     timed_out: bool
@@ -44,9 +48,11 @@ def tail_of(printed: bytes, characters: int) -> str:
 
 
 class _Output:
-    def __init__(self, sink: Callable[[bytes], None] | None) -> None:
+    def __init__(self, secrets: KnownSecrets, sink: Callable[[bytes], None] | None) -> None:
         self.stdout, self.stderr, self.printed = bytearray(), bytearray(), bytearray()
-        self.digest, self.sink = hashlib.sha256(), sink
+        self.digest, self.secrets = hashlib.sha256(), secrets
+        # One for each stream, so that a line of one does not part a secret in the other.
+        self.sinks = [MaskedStream(secrets, sink) for _ in range(2)] if sink else []
 
     def add(self, chunk: bytes, is_stdout: bool) -> None:
         self.digest.update(chunk)
@@ -54,13 +60,17 @@ class _Output:
         for kept, limit in (own, (self.printed, _TAIL_BYTES)):
             kept += chunk
             del kept[:-limit]
-        if self.sink:
-            self.sink(chunk)
+        if self.sinks:
+            self.sinks[is_stdout].write(chunk)
 
     def ended(self, status: int | None, timed_out: bool = False) -> Ended:
         status = 128 - status if status and status < 0 else status
-        streams = (bytes(self.stdout), bytes(self.stderr), bytes(self.printed))
-        return Ended(status, timed_out, *streams, self.digest.hexdigest())
+        for sink in self.sinks:
+            sink.close()
+        stdout, stderr, printed = (
+            masked(bytes(kept), self.secrets) for kept in (self.stdout, self.stderr, self.printed)
+        )
+        return Ended(status, timed_out, stdout, stderr, printed, self.digest.hexdigest())
 
 
 def supervise(
@@ -73,9 +83,13 @@ def supervise(
     apart: bool = False,
     sink: Callable[[bytes], None] | None = None,
     stop: Callable[[], bool] | None = None,
+    included: Iterable[str] = (),
 ) -> Ended:
-    """Run a command to its end. `apart` keeps standard error out of `stdout`. `stop` is asked five times a second."""
-    output, mark = _Output(sink), os.urandom(8).hex()
+    """Run a command to its end. `apart` keeps standard error out of `stdout`. `stop` is asked five times a second.
+
+    `included` names the files that were copied in for it, from `cwd`, so that their secrets are masked too.
+    """
+    output, mark = _Output(secrets_given(environment, cwd, included), sink), os.urandom(8).hex()
     with TemporaryFile() as given, trees.if_killed(trees.__name__, [mark]), selectors.DefaultSelector() as pipes:
         given.write(stdin)
         given.seek(0)

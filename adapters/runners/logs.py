@@ -10,31 +10,16 @@ from pathlib import Path
 from remit.domain.secrets import mask
 
 MAX_FILE_BYTES = 1024 * 1024
-_MAX_HELD_BYTES = 64 * 1024
 _FOLLOW_S = 0.1
 
 
 class LogWriter:
-    """Writes a masked log. It holds back an unfinished line or private key, so that a secret is masked whole."""
+    """Appends whole lines to a log, masked."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._held = b""
 
-    def write(self, chunk: bytes) -> None:
-        self._held += chunk
-        whole = self._held.rfind(b"\n") + 1
-        if (key := self._held.rfind(b"-----BEGIN")) > self._held.rfind(b"-----END", 0, whole):
-            whole = min(whole, key)
-        if len(self._held) - whole > _MAX_HELD_BYTES:
-            whole = len(self._held)
-        ready, self._held = self._held[:whole], self._held[whole:]
-        self._append(ready)
-
-    def close(self) -> None:
-        self._append(self._held + b"\n" if self._held else b"")
-
-    def _append(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
         """Append to the file, ignoring errors: a log that cannot be written is no reason to stop the work."""
         if data:
             with suppress(OSError):

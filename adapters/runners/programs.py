@@ -6,7 +6,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -36,10 +35,8 @@ class HostPrograms:
         own = {"REMIT_RUN": launch.run_id, "REMIT_AGENT": launch.agent, "REMIT_BUDGET_USD": budget}
         variables |= {name: value for name, value in own.items() if value}
         variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}
-        with (
-            NamedTemporaryFile(dir=self._log_folder, prefix=f"{launch.log}.", suffix=".packet") as packet,
-            closing(logs.LogWriter(self._file(launch.log))) as log,
-        ):
+        log = logs.LogWriter(self._file(launch.log))
+        with NamedTemporaryFile(dir=self._log_folder, prefix=f"{launch.log}.", suffix=".packet") as packet:
             packet.write(given)
             packet.flush()
             values = {"packet_file": packet.name, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}

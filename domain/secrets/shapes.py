@@ -1,11 +1,8 @@
-"""Masking secrets once, as text comes in."""
+"""Finding secrets by their shape."""
 
 import re
 
-from remit.domain.limits import MAX_TEXT_BYTES, within
-from remit.domain.refusals import Code, Refusal
-
-MASK = "[masked]"
+from remit.domain.secrets.spans import Span
 
 # A shape that could end an ordinary word must start one, so that `task-runner` and `risk-free` are left alone.
 _TOKENS = (
@@ -37,36 +34,10 @@ _SIGNS = (
 )
 
 
-def mask(text: str) -> str:
-    """Replace private keys, well-known token shapes and passwords in URLs."""
+def spans(text: str) -> list[Span]:
     if not any(sign in text for sign in _SIGNS):
-        return text
-    for pattern in (_KEY, "|".join(_TOKENS)):
-        text = re.sub(pattern, MASK, text)
-    for pattern in (_URL_PASSWORD, _BEARER):
-        text = re.sub(pattern, rf"\g<1>{MASK}", text)
-    return text
-
-
-def admit(text: str, what: str) -> str:
-    """Check free text against the limit and mask it, before it enters the log."""
-    within(what, len(text.encode()), MAX_TEXT_BYTES)
-    return mask(text)
-
-
-def admit_required(text: str, what: str) -> str:
-    if not text.strip():
-        raise Refusal(Code.INVALID_INPUT, f"The {what} is empty.", f"Give the {what} in words.")
-    return admit(text, what)
-
-
-def admit_command(command: str) -> str:
-    """Refuse a command that holds a secret. Masked, it would run as another command."""
-    if admit(command, "command") != command:
-        raise Refusal(
-            Code.HOLDS_SECRET,
-            "The command holds a secret, and commands are stored in the log.",
-            "Have the command read the secret from an environment variable or a file.",
-            command=mask(command),
-        )
-    return command
+        return []
+    found = [match.span() for pattern in (_KEY, "|".join(_TOKENS)) for match in re.finditer(pattern, text)]
+    return found + [
+        (match.end(1), match.end()) for each in (_URL_PASSWORD, _BEARER) for match in re.finditer(each, text)
+    ]

@@ -1,0 +1,68 @@
+"""Masking secrets once, as text comes in: by their shape, and by value where Remit knows the value."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from remit.domain.limits import MAX_TEXT_BYTES, within
+from remit.domain.refusals import Code, Refusal
+
+# The rest of the package is imported on first use, since most hooks and views take in no text.
+if TYPE_CHECKING:
+    from remit.domain.secrets.known import KnownSecrets
+
+MASK = "[masked]"
+
+_own_variables: dict[str, str] = {}
+
+
+def mask_values_of(variables: Mapping[str, str]) -> None:
+    """Have `mask` also find the secrets among these variables, which are the process's own.
+
+    Whoever calls Remit can quote their own environment in any text, so it is named once, as the application is built.
+    """
+    _own_variables.clear()
+    _own_variables.update(variables)
+    _own_secrets.cache_clear()
+
+
+@cache
+def _own_secrets() -> "KnownSecrets":
+    from remit.domain.secrets.known import KnownSecrets
+
+    return KnownSecrets.given(_own_variables)
+
+
+def mask(text: str) -> str:
+    """Replace what has the shape of a secret, and the values of the secrets in this process's environment."""
+    from remit.domain.secrets import shapes, spans
+
+    return spans.replaced(text, [*shapes.spans(text), *_own_secrets().spans(text)], MASK)
+
+
+def holds_secret(text: str) -> bool:
+    return mask(text) != text
+
+
+def admit(text: str, what: str) -> str:
+    """Check free text against the limit and mask it, before it enters the log."""
+    within(what, len(text.encode()), MAX_TEXT_BYTES)
+    return mask(text)
+
+
+def admit_required(text: str, what: str) -> str:
+    if not text.strip():
+        raise Refusal(Code.INVALID_INPUT, f"The {what} is empty.", f"Give the {what} in words.")
+    return admit(text, what)
+
+
+def admit_command(command: str) -> str:
+    """Refuse a command that holds a secret. Masked, it would run as another command."""
+    if admit(command, "command") != command:
+        raise Refusal(
+            Code.HOLDS_SECRET,
+            "The command holds a secret, and commands are stored in the log.",
+            "Have the command read the secret from an environment variable or a file.",
+            command=mask(command),
+        )
+    return command
