@@ -16,6 +16,8 @@ class Gate(Value, frozen=True):
     command: str
     setup: str | None = None
     search_path: str | None = None
+    target: str | None = None
+    """The branch whose `.worktreeinclude` counts, if it is not the default one."""
 
 
 class GateResult(StrEnum):
@@ -63,4 +65,4 @@ def gate_refusal(run: GateRun, **evidence: object) -> Refusal:
 def choose_gate(block: Block | None, settings: Settings, read: ReadFile, names: ListFolder) -> Gate | None:
     """Choose the ratified block's gate, else the brain's, else the test command that is evident from the files."""
     command = (block.shape.gate if block and block.ratified else None) or settings.gate or evident_gate(read, names)
-    return Gate(command, settings.setup, settings.search_path) if command else None
+    return Gate(command, settings.setup, settings.search_path, settings.target) if command else None

@@ -34,8 +34,8 @@ class WorktreeGates:
                 arguments = environment.shell(command)
                 return supervise(arguments, str(worktree), environment.variables, self._timeout_s, stop=stop)
 
-            if gate.setup and (ended := shell(gate.setup)).status != 0:
-                result, remark = GateResult.UNRUNNABLE, f"\nThe set-up failed: {gate.setup}\n"
+            if environment.setup and (ended := shell(environment.setup)).status != 0:
+                result, remark = GateResult.UNRUNNABLE, f"\nThe set-up failed: {environment.setup}\n"
             else:
                 ended = shell(gate.command)
                 result, remark = result_of(ended), ""

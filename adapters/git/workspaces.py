@@ -38,8 +38,8 @@ class GitWorkspaces:
         variables = environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"}
         if git.lookup(workspace.root, "var", "GIT_COMMITTER_IDENT") is None:
             variables |= identity("Remit runner")
-        if gate.setup:
-            ended = supervise(environment.shell(gate.setup), workspace.root, variables, TIMEOUT_S, stop=stop)
+        if environment.setup:
+            ended = supervise(environment.shell(environment.setup), workspace.root, variables, TIMEOUT_S, stop=stop)
             if ended.status != 0:
                 next_move = "Mend it with `remit brain set --setup CMD`."
                 raise Refusal(

@@ -1,0 +1,63 @@
+"""Copying the ignored files that `.worktreeinclude` names into a worktree."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from remit.adapters.git import program as git
+from remit.domain.refusals import Code, Refusal
+
+LIST = ".worktreeinclude"
+
+
+def to_include(owners: Path, worktree: Path, target: str) -> list[str]:
+    """List the owner's files that the target's list names, that both sides ignore, and that the worktree lacks."""
+    patterns = git.run(str(owners), "cat-file", "blob", f"refs/heads/{target}:{LIST}", ok=(0, 128)).stdout
+    if not patterns:
+        return []
+    with NamedTemporaryFile(dir=worktree.parent) as file:
+        file.write(patterns)
+        file.flush()
+        named = git.run(str(owners), "ls-files", "-z", "--others", "--ignored", f"--exclude-from={file.name}").stdout
+    # A nested repository, such as an agent's worktree, is listed as a folder.
+    paths = (path for path in os.fsdecode(named).split("\0")[:-1] if not path.endswith("/"))
+    return missing_from(worktree, owners, paths)
+
+
+def missing_from(worktree: Path, owners: Path, paths: Iterable[str]) -> list[str]:
+    """Keep the paths of files that only the owner has, and that git ignores in both places."""
+    wanted = [path for path in paths if (owners / path).is_file() and is_vacant(worktree, path)]
+    return ignored(worktree, ignored(owners, wanted))
+
+
+def is_vacant(worktree: Path, path: str) -> bool:
+    """Whether something can be put at `path`. A branch may have a link on the way there, which leads anywhere."""
+    above = (worktree / parent for parent in Path(path).parents)
+    blocked = any(folder.is_symlink() or folder.is_file() or _is_submodule(folder, worktree) for folder in above)
+    return not blocked and not os.path.lexists(worktree / path)
+
+
+def ignored(checkout: Path, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
+    listed = b"".join(b"./%b\0" % os.fsencode(path) for path in paths)  # So that no name is read as pathspec magic.
+    asked = ("check-ignore", "--no-index", "-z", "--stdin")
+    found = git.run(str(checkout), *asked, stdin=listed, env={"GIT_LITERAL_PATHSPECS": "0"}, ok=(0, 1)).stdout
+    return [path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]]
+
+
+def copy_files(owners: Path, worktree: Path, paths: Iterable[str]) -> None:
+    """Copy content, never a link, through which a test would write to the owner's file."""
+    for path in paths:
+        try:
+            (worktree / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(owners / path, worktree / path)
+        except OSError as error:
+            message = f"{path} could not be copied into a worktree: {error.strerror}."
+            raise Refusal(Code.GATE_UNRUNNABLE, message, f"Make it readable, or take it out of {LIST}.") from None
+
+
+def _is_submodule(folder: Path, worktree: Path) -> bool:
+    return folder != worktree and (folder / ".git").exists()
