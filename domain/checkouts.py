@@ -14,7 +14,7 @@ class Checkout(Value, frozen=True):
     """None on a detached head."""
 
 
-class Snapshot(Value, frozen=True):
+class Snapshot(Value, frozen=True, omit_defaults=True):
     """A worktree at one moment: enough to tell later what has changed, without storing any content."""
 
     head: str | None
@@ -23,3 +23,5 @@ class Snapshot(Value, frozen=True):
     """The size in bytes of this worktree's reflog."""
     dirty: dict[str, str | None]
     """The blob id of each path that differs from the head, untracked ones included; None where it is deleted."""
+    kept: str | None = None
+    """The file in the home that holds its whole baseline, which was too long for the log. `dirty` is then partial."""

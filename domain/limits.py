@@ -1,5 +1,7 @@
 """How much input Remit takes, and how it counts tokens."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from remit.domain.refusals import Code, Refusal
@@ -32,6 +34,16 @@ def json_tokens(view: object) -> int:
     import json  # An edit hook never gets here.
 
     return tokens(json.dumps(msgspec.to_builtins(view)))
+
+
+def first_within(texts: Iterable[str], max_bytes: int) -> tuple[str, ...]:
+    """The first of the texts that fit in `max_bytes` as a list in JSON."""
+    fitting = []
+    for text in texts:
+        if (max_bytes := max_bytes - len(msgspec.json.encode(text)) - 1) < 0:
+            break
+        fitting.append(text)
+    return tuple(fitting)
 
 
 def clip(text: str, max_bytes: int) -> str:

@@ -6,26 +6,28 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from remit.adapters.git import private_index, program
-from remit.adapters.git.snapshots import content_id, path_name
+from remit.adapters.git.snapshots import Identify, path_name
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import ChangeStatus, status_of
-from remit.domain.delegation.reflog import MoveKind, Step
+from remit.domain.delegation.reflog import Step
 
 _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
 
 
-def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Snapshot) -> dict[str, ChangeStatus]:
+def differences(
+    checkout: Checkout, scratch_dir: Path, identify: Identify, start: Snapshot, now: Snapshot
+) -> dict[str, ChangeStatus]:
     """Every path whose content is not what it was at `start`, whoever changed it."""
     root = os.fsencode(checkout.root)
     base = start.head or program.text(checkout.root, "hash-object", "-t", "tree", "--stdin")  # The empty tree.
-    raw = private_index.read(checkout, scratch_dir, *_DIFF, base, "--").split(b"\0")
+    raw = private_index.read(checkout, scratch_dir, *_DIFF, base, "--").stdout.split(b"\0")
     found = {path: ChangeStatus.ADDED for path, content in now.dirty.items() if content}
     listed = set()
     for summary, name in zip(raw[0:-1:2], raw[1::2], strict=True):
         _, _, old_blob, _, letter = summary.decode().split()
         path = path_name(name)
         listed.add(path)
-        if letter == "D" and content_id(root, name, start.head) == old_blob:  # Only out of the index.
+        if letter == "D" and identify(name, start.head) == old_blob:  # Only out of the index.
             found.pop(path, None)
         else:
             found[path] = status_of(existed=letter != "A", exists=letter != "D" or path in found)
@@ -34,7 +36,7 @@ def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Sna
     for path in unlisted & _tracked(checkout, start.head) if unlisted else ():
         del found[path]
     for path, before in start.dirty.items():
-        after = content_id(root, name_on_disk(root, path), start.head)
+        after = identify(name_on_disk(root, path), start.head)
         found.pop(path, None)
         if after != before:
             found[path] = status_of(existed=before is not None, exists=after is not None)
@@ -43,11 +45,7 @@ def differences(checkout: Checkout, scratch_dir: Path, start: Snapshot, now: Sna
 
 def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
     """The paths that these movements of the head changed, asked of one git process."""
-    questions = [
-        f"{step.new} {step.old}" if step.old and step.kind is not MoveKind.MERGE_COMMIT else step.new
-        for step in steps
-        if step.new and step.new != step.old
-    ]
+    questions = [step.question for step in steps if step.new and step.new != step.old]
     if not questions:
         return set()
     flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-only", "--no-renames", "--no-commit-id")

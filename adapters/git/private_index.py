@@ -1,6 +1,7 @@
 """Reading a worktree through a copy of its index, because `git status` and `git diff` rewrite the one they use."""
 
 import os
+import subprocess
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -23,8 +24,8 @@ _SETTINGS = {
 }
 
 
-def read(checkout: Checkout, scratch_dir: Path, *args: str) -> bytes:
-    """What a git command prints when it may refresh only Remit's copy of the index."""
+def read(checkout: Checkout, scratch_dir: Path, *args: str) -> subprocess.CompletedProcess[bytes]:
+    """Run a git command that may refresh only Remit's copy of the index."""
     copy = _current_copy(checkout, scratch_dir / "indexes")
     with suppress(Refusal):
         output = _run(checkout, copy, args)
@@ -35,10 +36,10 @@ def read(checkout: Checkout, scratch_dir: Path, *args: str) -> bytes:
     return _run(checkout, _current_copy(checkout, scratch_dir / "indexes"), args)
 
 
-def _run(checkout: Checkout, copy: Path | None, args: tuple[str, ...]) -> bytes:
+def _run(checkout: Checkout, copy: Path | None, args: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
     # The refreshed copy is kept, since a stale index makes git read every file again.
     env = _SETTINGS | ({"GIT_INDEX_FILE": str(copy), "GIT_OPTIONAL_LOCKS": "1"} if copy else {})
-    return program.run(checkout.root, *args, env=env).stdout
+    return program.run(checkout.root, *args, env=env)
 
 
 def _current_copy(checkout: Checkout, folder: Path) -> Path | None:

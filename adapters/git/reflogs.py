@@ -36,8 +36,23 @@ def history(checkout: Checkout) -> list[Dated]:
     return entries
 
 
+def is_missing(checkout: Checkout, start: Snapshot | None, taken: float) -> bool:
+    """Whether the head may have moved without a trace: no reflog is kept, or what a snapshot measured was wiped."""
+    if start and steps_after(checkout, start) is not None:
+        return False
+    steps = history(checkout)
+    if start and start.reflog_length:
+        return not any(step.new == start.head and second <= taken for second, step in steps)
+    return not steps and not Path(checkout.git_dir, "logs", "HEAD").exists()
+
+
+def stashes(checkout: Checkout) -> list[Dated]:
+    """The entries of the stash, oldest first."""
+    return _entries(_read(Path(checkout.common_dir, "logs", "refs", "stash")))
+
+
 def newest_stash(checkout: Checkout) -> str | None:
-    entries = _entries(_read(Path(checkout.common_dir, "logs", "refs", "stash")))
+    entries = stashes(checkout)
     return entries[-1][1].new if entries else None
 
 

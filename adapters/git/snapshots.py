@@ -2,27 +2,43 @@
 
 import hashlib
 import os
+import re
 import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from remit.adapters.git import private_index, program
 from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.values import Value
 
 # A larger file is known by its size and time, so that an untracked data set does not slow every packet.
 MAX_HASHED_BYTES = 16 * 1024 * 1024
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--no-renames")
+# Git cuts a long warning short, so it need not close its quote.
+_UNREADABLE = re.compile(
+    rb"^(?:warning: could not open directory '(.*?)(?:': [^']*)?|(?!warning: )(.*): Permission denied)$", re.M
+)
+
+Identify = Callable[[bytes, str | None], str | None]
+"""Gives the `content_id` of a path in one worktree, in the hash that a head is written in."""
 
 
-def read_status(checkout: Checkout, scratch_dir: Path, *, ignored: bool = False) -> tuple[Snapshot, list[bytes]]:
-    """The head and all that differs from it and, on request, the ignored files and folders.
+class Status(Value, frozen=True):
+    snapshot: Snapshot
+    ignored: list[bytes]
+    """Files and folders, if they were asked for. A folder ends in a slash."""
+    repositories: list[bytes]
+    """The folders that git does not look into, since each is another repository."""
+    unreadable: list[str]
 
-    A dirty path may be a symlink or a submodule as well as a file. A folder ends in a slash.
-    """
+
+def read_status(checkout: Checkout, scratch_dir: Path, identify: Identify, *, ignored: bool = False) -> Status:
+    """Read the head and all that differs from it. A dirty path may be a symlink or a submodule as well as a file."""
     reflog_length = _size(os.path.join(checkout.git_dir, "logs", "HEAD"))
     flags = ("--ignore-submodules=dirty", f"--ignored={'matching' if ignored else 'no'}")
-    records = private_index.read(checkout, scratch_dir, *_STATUS, *flags).split(b"\0")
-    root = os.fsencode(checkout.root)
+    printed = private_index.read(checkout, scratch_dir, *_STATUS, *flags)
+    records = printed.stdout.split(b"\0")
     head: str | None = None
     dirty: dict[str, str | None] = {}
     committed: dict[str, str | None] = {}
@@ -32,15 +48,20 @@ def read_status(checkout: Checkout, scratch_dir: Path, *, ignored: bool = False)
         elif record.startswith(b"1 "):
             _, _, _, head_mode, _, mode, head_blob, _, path = record.split(b" ", 8)
             name = path_name(path)
-            dirty[name] = content_id(root, path, head)
+            dirty[name] = identify(path, head)
             if mode == head_mode or not int(mode) or not int(head_mode):  # A change of mode alone is a change.
                 committed[name] = head_blob.decode() if int(head_mode) else None
-        elif record.startswith((b"u ", b"? ")) and not record.endswith(b"/"):  # A folder is a nested repository.
+        elif record.startswith((b"u ", b"? ")) and not record.endswith(b"/"):
             path = record.split(b" ", 10 if record.startswith(b"u") else 1)[-1]
-            dirty[path_name(path)] = content_id(root, path, head)
+            dirty[path_name(path)] = identify(path, head)
     # What was staged and then undone on disk, or only taken out of the index, does not differ from the head.
     differing = {name: blob for name, blob in sorted(dirty.items()) if committed.get(name, "") != blob}
-    return Snapshot(head, reflog_length, differing), [record[2:] for record in records if record.startswith(b"! ")]
+    return Status(
+        Snapshot(head, reflog_length, differing),
+        ignored=[record[2:] for record in records if record.startswith(b"! ")],
+        repositories=[record[2:-1] for record in records if record.startswith(b"? ") and record.endswith(b"/")],
+        unreadable=[path_name(folder or file).rstrip("/") for folder, file in _UNREADABLE.findall(printed.stderr)],
+    )
 
 
 def path_name(path: bytes) -> str:

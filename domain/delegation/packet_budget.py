@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from remit.domain.checkouts import Snapshot
 from remit.domain.delegation.packet import Context, Packet, Scope, Staleness
 from remit.domain.delegation.prompt import Section, Shown, closing_claims, render, sizes
-from remit.domain.limits import BYTES_PER_TOKEN
+from remit.domain.limits import BYTES_PER_TOKEN, first_within
 from remit.domain.paths import covering
 from remit.domain.ranking.survey import Query, Survey
 from remit.domain.refusals import Code, Refusal
 
 MAX_CHANGED_LISTED = 50
+MAX_CHANGED_BYTES = 5_000
 MAX_SHOWN = 200
 
 # What gives way, in order, and how far. The fences go last; they hold whether or not the prompt lists them.
@@ -30,7 +31,8 @@ def scope_of(query: Query, survey: Survey) -> Scope:
 
 def staleness_of(snapshot: Snapshot, survey: Survey) -> Staleness:
     changed = sorted(snapshot.dirty)
-    return Staleness(snapshot.head, survey.fingerprint, tuple(changed[:MAX_CHANGED_LISTED]), len(changed))
+    listed = first_within(changed[:MAX_CHANGED_LISTED], MAX_CHANGED_BYTES)
+    return Staleness(snapshot.head, survey.fingerprint, listed, len(changed))
 
 
 def fit(whole: Packet, *, with_task: bool = True) -> Packet:

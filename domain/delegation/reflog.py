@@ -51,6 +51,11 @@ class Step(Value, frozen=True):
         return next((kind for kind, opening in _KINDS if re.match(opening, self.message)), MoveKind.UNKNOWN)
 
     @property
+    def question(self) -> str:
+        """The commits that `git diff-tree` compares to tell what the step changed."""
+        return f"{self.new} {self.old}" if self.old and self.kind is not MoveKind.MERGE_COMMIT else self.new or ""
+
+    @property
     def authored(self) -> bool:
         """Whether the agent wrote it. An unexplained step counts, so that a breach cannot hide in one."""
         return self.old != self.new and self.kind in _AUTHORED

@@ -69,8 +69,8 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
     subagent = None if request.subagent is None else admit_name(request.subagent)
     binding, query = _query(app, caller, request)
     brain, checkout = binding.brain, binding.checkout
-    baseline = app.changes.baseline(checkout, query.fences)
-    survey = app.codemap.survey(checkout, baseline.snapshot, query)
+    snapshot, baseline = app.changes.snapshot_and_baseline(checkout, query.fences)
+    survey = app.codemap.survey(checkout, snapshot, query)
     with app.log.read() as view:
         now = view.now
         block = blocks.main_block(view, brain.brain_id, survey.expected_change)
@@ -96,7 +96,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         created_at=now,
         expires_at=None,
         binding=packets.Binding(brain.name, brain.brain_id, checkout.root),
-        staleness=staleness_of(baseline.snapshot, survey),
+        staleness=staleness_of(snapshot, survey),
         anchors=survey.anchors,
         scope=scope_of(query, survey),
         expected_change=survey.expected_change,

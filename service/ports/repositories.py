@@ -1,6 +1,6 @@
 """What Remit reads from a repository and its worktrees, and how it runs a gate there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from remit.domain.brains.events import Clone
@@ -66,7 +66,13 @@ class Changes(Protocol):
     def snapshot(self, checkout: Checkout) -> Snapshot: ...
 
     def baseline(self, checkout: Checkout, fences: Sequence[str]) -> Baseline:
-        """The worktree as it is now, with the fenced files that git ignores."""
+        """The worktree as it is now, with the fenced files that git ignores. It is small enough for an event."""
+
+    def snapshot_and_baseline(self, checkout: Checkout, fences: Sequence[str]) -> tuple[Snapshot, Baseline]:
+        """Both, from one reading. A baseline's own snapshot need not list every dirty file."""
+
+    def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
+        """Those of the files that were written after a baseline was taken, which may be another worktree's."""
 
     def since(self, checkout: Checkout, baseline: Baseline, fences: Sequence[str], mapped: Snapshot) -> Observation:
         """What has changed since a baseline, which may be another worktree's. `mapped` is what the packet saw."""

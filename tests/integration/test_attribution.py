@@ -164,7 +164,7 @@ def test_a_submodule_is_charged_when_its_commit_moves(repo, clone):
     repo.commit("Add the library")
     assert certain(since()) == {}
     Repository(repo.root / "library").commit("Work", {CART: "agent\n"})
-    assert certain(since()) == {"library": "modified"}
+    assert certain(since()) == {"library": "modified", f"library/{CART}": "modified"}
 
 
 def test_an_older_worktree_that_was_not_measured_is_uncertain(repo):

@@ -24,7 +24,7 @@ def a_packet(**fields):
 
 
 def a_baseline(root="/shop"):
-    return Baseline(root, "", Snapshot(None, 0, {}), {}, None, 0)
+    return Baseline(root, "", Snapshot(None, 0, {}), {}, None, taken=0)
 
 
 def changed(*paths):

@@ -12,7 +12,9 @@ FIXED = """
     capability chain changed_since_head child children circumstances claims client_data command commit common_dir
     digest dirty drifted exclude expected_change expected_untouched file file_digest filed_from fingerprint
     first_commit folder gate gate_command git_dir git_head grader grounds guarded hands harness hash head host judge
-    kept_worktree key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
+    kept_worktree
+    fenced kept
+    key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip origin output_hash outside_scope overlap packet_of packet_ref parent path
     paths pattern peer promoted_by public_key retry_of root rule ruled_out runner search_path settings setup
     siblings signature since source stash subagent subjects supersedes target task_digest taught tests thresholds
