@@ -89,7 +89,7 @@ class Remit:
     def gates(self) -> Gates:
         from remit.adapters.git.gates import WorktreeGates
 
-        return WorktreeGates(self.folder("gates"))
+        return WorktreeGates(self.folder("gates"), host=self.host)
 
     @cached_property
     def processes(self) -> Processes:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from remit.domain.missions.events import *
     from remit.domain.passkeys.events import *
     from remit.domain.presences.events import *
+    from remit.domain.proofs.events import *
     from remit.domain.ranking.events import *
     from remit.domain.refusals import Refusal as Refusal
     from remit.domain.reports.events import *

@@ -51,6 +51,7 @@ class Code(StrEnum):
     WORKTREE_DIRTY = "worktree_dirty"
     GATE_FAILED = "gate_failed"
     GATE_UNRUNNABLE = "gate_unrunnable"
+    GATE_INTERRUPTED = "gate_interrupted"
     GATE_BLIND = "gate_blind"
     BASE_RED = "base_red"
     # Landing

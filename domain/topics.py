@@ -21,6 +21,7 @@ FAMILIES = {
     "mission": "remit.domain.missions.events",
     "passkey": "remit.domain.passkeys.events",
     "presence": "remit.domain.presences.events",
+    "proof": "remit.domain.proofs.events",
     "ranking": "remit.domain.ranking.events",
     "report": "remit.domain.reports.events",
     "run": "remit.domain.runs.events",

@@ -14,13 +14,12 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 2
+    version = 3
     folds = (
         AttemptQueued,
         AttemptClaimed,
         AttemptEnded,
         events.MissionHeld,
-        events.GateChecked,
         MissionOpened,
         LetterPosted,
     )
@@ -31,13 +30,10 @@ class Attempts(Projection):
     """The id of each mission's last attempt to build."""
     due = Table(Due, order=lambda due: key(due.position))
     holds = Table(Held)
-    checks = Table(events.GateChecked)
 
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
-        if isinstance(event, events.GateChecked):
-            self.checks.put(event.key, event)
-        elif isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
+        if isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
             self._index(evolve(self.attempts.get(event.attempt_id), event))
         self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
         had_builder = self.builders.get(mission_id) is not None

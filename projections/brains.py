@@ -8,6 +8,7 @@ from remit.projections.rows import Table, key
 
 
 class Brains(Projection):
+    version = 2
     folds = (BrainRegistered, CloneJoined, CloneLeft, BrainConfigured, BrainIsolated, events.IsolationLifted)
     brains = Table(Brain, order=lambda brain: brain.name.casefold())
     owners = Table(str)

@@ -9,6 +9,7 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.brains.decide import SettingsChange
+from remit.domain.proofs.environment import EnvironmentChange
 from remit.service.brains import commands
 from remit.service.ports.log import At
 from remit.service.queries.brains import BrainList, BrainSummary, list_brains
@@ -36,14 +37,18 @@ def link(call: Call, name: str) -> None:
 @brain.command("set")
 @click.option("--gate", metavar="CMD", help="The command that proves a change.")
 @click.option("--setup", metavar="CMD", help="What a fresh worktree needs before the gate can run.")
+@click.option("--env", metavar="NAME", multiple=True, help="A variable that the gate gets from whoever runs it.")
+@click.option("--no-env", metavar="NAME", multiple=True, help="Stop giving the gate this variable.")
+@click.option("--record-env", is_flag=True, help="Give the gate this shell's PATH, HOME and other listed variables.")
 @click.option("--target", metavar="BRANCH", help="The branch that work lands on.")
 @click.option("--squash/--no-squash", default=None, help="Land as one squashed commit, not a merge.")
 @click.option("--judge", metavar="RUNNER", help="A review-runner that gives an opinion on each candidate.")
 @click.option("--process-holdout", type=click.FloatRange(0, 1), help="The share of missions that get no lessons.")
-def set_(call: Call, **options: Any) -> None:
+def set_(call: Call, env: tuple[str, ...], no_env: tuple[str, ...], record_env: bool, **options: Any) -> None:
     """Change this brain's settings. An empty value clears one."""
     change = SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
-    changed = commands.configure(call.app, call.caller, change, os.environ.get("PATH"))
+    variables = EnvironmentChange(env, no_env, record_env)
+    changed = commands.configure(call.app, call.caller, change, os.environ.get("PATH"), variables)
     call.answer(BrainSummary.of(changed, call.app.host), _render)
 
 
@@ -65,6 +70,7 @@ def _render(summary: BrainSummary) -> None:
             ("checkout", summary.root),
             ("gate", chosen.gate or "the repository's evident test command"),
             ("set-up", chosen.setup or "none"),
+            ("variables", ", ".join(chosen.env) or "only the listed ones"),
             ("target", chosen.target or "the default branch"),
             ("lands as", "a squashed commit" if chosen.squash else "a merge commit"),
             ("judge", chosen.judge or "none"),

@@ -8,17 +8,9 @@ from remit.adapters.git.baselines import measure
 from remit.adapters.git.content_ids import ContentIds
 from remit.adapters.git.fences import Fences
 from remit.adapters.git.kept_baselines import KeptBaselines
-from remit.adapters.git.program import unbound_environment
 from remit.adapters.git.snapshots import read_status
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import Baseline, Observation
-from remit.domain.delegation.grades import Check
-from remit.domain.instants import HOUR
-from remit.domain.refusals import Code, Refusal
-
-VERIFY_TIMEOUT_S = HOUR
-TAIL_CHARACTERS = 2_000
-_UNRUNNABLE = {126: "is not executable", 127: "names a program that was not found", None: "did not end within an hour"}
 
 
 class GitChanges:
@@ -51,20 +43,3 @@ class GitChanges:
 
         there = (path for path in paths if os.path.lexists(os.path.join(root, path)))
         return [path for path in there if not untouched_since(root, path, baseline.taken)]
-
-    def verify(self, checkout: Checkout, command: str) -> Check:
-        """Run a grader's command, and refuse if it cannot run: that says nothing of the work, so it is no outcome."""
-        from remit.adapters.process.supervision import supervise
-
-        ended = supervise(["/bin/sh", "-c", command], checkout.root, unbound_environment(), VERIFY_TIMEOUT_S)
-        status, tail = ended.status, ended.tail(TAIL_CHARACTERS)
-        if status is None or status in _UNRUNNABLE:
-            raise Refusal(
-                Code.GATE_UNRUNNABLE,
-                f"The command to verify with {_UNRUNNABLE[status]}.",
-                "Mend the command and debrief again; nothing was recorded.",
-                command=command,
-                exit_status=status,
-                output_tail=tail,
-            )
-        return Check(command, status, ended.digest, tail)

@@ -1,59 +1,108 @@
 """Running a gate in a throw-away worktree."""
 
-import re
+import hashlib
+import hmac
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from remit.adapters.git import program as git
+from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment
-from remit.adapters.git.worktrees import throwaway
-from remit.adapters.process.supervision import NOT_EXECUTABLE, NOT_FOUND, Ended, supervise
+from remit.adapters.git.workspace import commit_tree
+from remit.adapters.git.worktrees import held, throwaway
+from remit.adapters.process.supervision import Ended, supervise
+from remit.adapters.process.turns import turn
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.instants import HOUR, from_epoch
+from remit.domain.proofs import decide
+from remit.domain.proofs.environment import environment_of, withheld_in
+from remit.domain.proofs.output import Reading, lacks_variables, of_setup, read_ending
+from remit.domain.refusals import Refusal
+from remit.domain.secrets import mask
 
 TIMEOUT_S = HOUR
-TIMED_OUT = 124
 TAIL_CHARACTERS = 16_000
-# The last words of a launcher that found nothing to launch, and did not say so with its status.
-_NOTHING_TO_RUN = re.compile(r"\S*python[\d.]*: No module named \S+|g?make(\[\d+\])?: \*\*\* \[.*\] Error 127")
+_READ_CHARACTERS = 64_000
+NO_STATUS = 124
+"""Stands for the exit status of a command that never gave one, as with `timeout`."""
+_NOTHING = Ended(None, False, b"", b"", b"", hashlib.sha256().hexdigest())
 
 
 class WorktreeGates:
-    def __init__(self, folder: Path, timeout_s: float = TIMEOUT_S) -> None:
+    def __init__(self, folder: Path, timeout_s: float = TIMEOUT_S, host: str = "") -> None:
         self._folder = folder
+        self._shared = folder.with_name("proofs")
+        self._shared.mkdir(exist_ok=True)
         self._timeout_s = timeout_s
+        self._host = host
 
-    def run(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None) -> GateRun:
+    def offered(self) -> Mapping[str, str]:
+        return os.environ
+
+    def conditions(self, gate: Gate) -> str:
+        """Make the digest with a key that stays on this host, so that no password can be guessed from the log."""
+        variables = sorted(environment_of(gate, os.environ).deciding.items())
+        with held(self._shared):
+            if not (key := self._shared / "key").exists():
+                key.write_bytes(os.urandom(32))
+        facts = ascii((self._host, gate.command, gate.setup, variables))
+        return hmac.new(key.read_bytes(), facts.encode(), "sha256").hexdigest()[:32]
+
+    def run(
+        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None, *, uncommitted: bool = False
+    ) -> GateRun:
+        stop = stop or (lambda: False)
+        if uncommitted and git.lookup(root, "rev-parse", "--verify", "--quiet", commit) is None:
+            commit = commit_tree(root, git.text(root, "mktree"), [], "Remit", "Before the first commit")
+        with turn(self._shared, stop) as overlapped:
+            run = self._run_once(root, commit, gate, stop, uncommitted)
+            if not decide.must_repeat(run, overlapped=overlapped()):
+                return run
+        with turn(self._shared, stop, alone=True):
+            return decide.repeated(self._run_once(root, commit, gate, stop, uncommitted))
+
+    def _run_once(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool], uncommitted: bool) -> GateRun:
         commit, tree = git.text(root, "rev-parse", f"{commit}^{{commit}}", f"{commit}^{{tree}}").split()
-        started_at = from_epoch(time.time())
+        started_at, ended, reading = from_epoch(time.time()), _NOTHING, Reading(GateResult.INTERRUPTED)
+        if missing := environment_of(gate, os.environ).missing:
+            reading = lacks_variables(missing)
+        elif not stop():
+            try:
+                ended, reading = self._execute(root, commit, gate, stop, uncommitted)
+            except Refusal as refusal:  # No worktree could be made. Ctrl-C ends git too.
+                if not stop():
+                    reading = Reading(GateResult.UNRUNNABLE, refusal.next_move, remark=f"{mask(refusal.message)}\n")
+        status, tail = NO_STATUS if ended.status is None else ended.status, ended.tail(TAIL_CHARACTERS) + reading.remark
+        times = started_at, from_epoch(time.time())
+        return replace(
+            GateRun(gate.command, commit, tree, reading.result, status, ended.digest, tail, *times),
+            conditions=None if uncommitted else self.conditions(gate),
+            symptoms=reading.symptoms,
+            next_move=reading.remedy,
+            withheld=() if status == 0 else withheld_in(tail, gate, os.environ),
+        )
+
+    def _execute(
+        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool], uncommitted: bool
+    ) -> tuple[Ended, Reading]:
         with throwaway(self._folder, root, commit) as worktree:
+            if uncommitted:
+                copy_edits(Path(root), worktree)
             environment = own_environment(worktree, root, gate)
 
             def shell(command: str) -> Ended:
-                arguments = environment.shell(command)
-                return supervise(arguments, str(worktree), environment.variables, self._timeout_s, stop=stop)
+                program = environment.shell(command), str(worktree), environment.variables, self._timeout_s
+                return supervise(*program, stop=stop, included=environment.included)
 
-            if environment.setup and (ended := shell(environment.setup)).status != 0:
-                result, remark = GateResult.UNRUNNABLE, f"\nThe set-up failed: {environment.setup}\n"
-            else:
+            setup = environment.setup
+            failed_setup = setup if setup and (ended := shell(setup)).status != 0 else None
+            if not failed_setup:
                 ended = shell(gate.command)
-                result, remark = result_of(ended), ""
-        if ended.timed_out:
-            remark += f"\nIt did not end within {self._timeout_s:g} s.\n"
-        status = TIMED_OUT if ended.status is None else ended.status
-        tail = ended.tail(TAIL_CHARACTERS) + remark
-        return GateRun(
-            gate.command, commit, tree, result, status, ended.digest, tail, started_at, from_epoch(time.time())
-        )
-
-
-def result_of(ended: Ended) -> GateResult:
-    """Class how a gate ended. A hang is red, since a change can cause one; being stopped says nothing of it."""
-    if ended.status == 0:
-        return GateResult.GREEN
-    if ended.timed_out:
-        return GateResult.RED
-    last_line = ended.tail(1_000).strip().rpartition("\n")[2]
-    unrunnable = ended.status in (None, NOT_EXECUTABLE, NOT_FOUND) or _NOTHING_TO_RUN.fullmatch(last_line)
-    return GateResult.UNRUNNABLE if unrunnable else GateResult.RED
+        # Each run has a folder of its own, which must not make two failures differ.
+        output = ended.tail(_READ_CHARACTERS).replace(f"{worktree}/", "").replace(str(worktree.parent), "")
+        reading = read_ending(ended.status, output, self._timeout_s if ended.timed_out else None)
+        return ended, of_setup(reading, failed_setup, is_owners=failed_setup == gate.setup) if failed_setup else reading

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.adapters.git import worktrees
-from remit.adapters.git.environments import own_environment
+from remit.adapters.git.environments import for_agent, own_environment
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
 from remit.adapters.git.snapshots import path_name
 from remit.adapters.git.workspace import Workspace, commit_tree, identity
@@ -35,11 +35,15 @@ class GitWorkspaces:
         worktrees.add_worktree(root, Path(workspace.root), branch)
         environment = own_environment(Path(workspace.root), root, gate)
         # Compiled files would count as the agent's work, in a repository that does not ignore them.
-        variables = environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"}
+        variables = for_agent(environment) | {"PYTHONDONTWRITEBYTECODE": "1"}
         if git.lookup(workspace.root, "var", "GIT_COMMITTER_IDENT") is None:
             variables |= identity("Remit runner")
         if environment.setup:
-            ended = supervise(environment.shell(environment.setup), workspace.root, variables, TIMEOUT_S, stop=stop)
+            command, given = (
+                environment.shell(environment.setup),
+                environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"},
+            )
+            ended = supervise(command, workspace.root, given, TIMEOUT_S, stop=stop, included=environment.included)
             if ended.status != 0:
                 next_move = "Mend it with `remit brain set --setup CMD`."
                 raise Refusal(
@@ -74,7 +78,7 @@ class GitWorkspaces:
     @contextmanager
     def reading(self, root: str, commit: str) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
-            yield Workplace(str(tree), own_environment(tree, root, Gate("")).variables)
+            yield Workplace(str(tree), for_agent(own_environment(tree, root, Gate(""))))
 
     def branch(self, root: str, branch: str, commit: str) -> None:
         if git.lookup(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") is None:

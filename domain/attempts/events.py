@@ -101,7 +101,7 @@ class MissionHeld(AttemptEvent, frozen=True):
 
 
 class GateChecked(AttemptEvent, frozen=True):
-    """A gate was run before an attempt, to learn whether it works on the base."""
+    """A gate was run before an attempt, to learn whether it works on the base. Format 2 has `GateTried` for that."""
 
     topic = "attempt.gate_checked"
     key: str

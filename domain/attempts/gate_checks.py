@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 
-from remit.domain.attempts.events import GateChecked, Hold
+from remit.domain.attempts.events import Hold
 from remit.domain.attempts.state import RECHECK_S
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
-from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, env_hint, gate_refusal, remedy_for
 from remit.domain.instants import Instant, elapsed
 from remit.domain.missions.letters import RedFirst
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering
+from remit.domain.proofs.decide import Known
 from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.refusals import Code
 from remit.domain.runners.events import Runner
@@ -44,18 +45,25 @@ class AttemptBase(Value, frozen=True):
         return digest((self.fork_point, self.gate, self.block and self.block.shape))
 
 
-def gate_hold(base: AttemptBase, unchanged: GateChecked, with_broken: Callable[[Block], GateChecked]) -> Hold | None:
+def gate_hold(base: AttemptBase, unchanged: GateRun, with_broken: Callable[[Block], GateRun]) -> Hold | None:
     """Hold a mission unless its gate runs, passes and, for a charter, fails when the block's sources are broken."""
 
-    def hold(code: Code, message: str, next_move: str, check: GateChecked) -> Hold:
-        return Hold(code, f"The gate `{base.gate.command}` {message}", next_move, check.output_tail, base.grounds)
+    def hold(code: Code, message: str, next_move: str, run: GateRun) -> Hold:
+        tail = run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
+        return Hold(code, f"The gate `{base.gate.command}` {message}", next_move, tail, base.grounds)
 
+    if unchanged.result is GateResult.INTERRUPTED:
+        return Hold.of(gate_refusal(unchanged))
     if unchanged.result is GateResult.UNRUNNABLE:
-        next_move = "A gate runs in a fresh worktree. Give it what it needs with `remit brain set --setup CMD`."
-        return hold(Code.GATE_UNRUNNABLE, "could not run.", next_move, unchanged)
+        return hold(Code.GATE_UNRUNNABLE, "could not run.", remedy_for(unchanged), unchanged)
     if unchanged.result is GateResult.RED:
-        return hold(Code.BASE_RED, "is red before any change.", "Make it green on the target.", unchanged)
-    if base.mission.report_id and base.block and (broken := with_broken(base.block)).result is GateResult.GREEN:
+        next_move = f"Make it green on the target. {env_hint(unchanged)}"
+        return hold(Code.BASE_RED, "is red before any change.", next_move, unchanged)
+    if not (base.mission.report_id and base.block):
+        return None
+    if (broken := with_broken(base.block)).result is GateResult.INTERRUPTED:
+        return Hold.of(gate_refusal(broken))
+    if broken.result is GateResult.GREEN:
         message = f"stays green when the sources of {base.block.name} are broken."
         return hold(Code.GATE_BLIND, message, "Give that block a test, or a gate that runs its tests.", broken)
     return None
@@ -68,21 +76,11 @@ def files_to_break(block: Block, tracked: Sequence[str]) -> list[str]:
     return sources or [path for path in paths if kind_of(path) is not FileKind.TEST] or paths
 
 
-def is_reusable(known: GateChecked, now: Instant, *, broken_on_purpose: bool, afresh: bool) -> bool:
+def is_reusable(known: Known, now: Instant, *, broken_on_purpose: bool, afresh: bool) -> bool:
     """Whether a tree's last check still counts. A failure may be the machine's fault, so it counts only for a while."""
-    if known.result is GateResult.GREEN or broken_on_purpose:
+    if known.run.result is GateResult.GREEN or (broken_on_purpose and known.run.result is GateResult.RED):
         return True
     return not afresh and elapsed(known.at, now) < RECHECK_S
-
-
-def checked(mission: Mission, key: str, run: GateRun, at: Instant) -> GateChecked:
-    tail = "" if run.result is GateResult.GREEN else run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
-    return GateChecked(mission.mission_id, mission.brain_id, key, run.result, tail, at=at)
-
-
-def remember(check: GateChecked, *, stopped: bool) -> list[GateChecked]:
-    """Record a check, unless it was stopped, which says nothing of the tree."""
-    return [] if stopped else [check]
 
 
 def red_first(

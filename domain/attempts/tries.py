@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
+from remit.domain.attempts.events import Hold
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.delegation.state import Delegation, DelegationStatus
-from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Draft, Phase, Reason, Work
 from remit.domain.missions.state import Mission
@@ -33,11 +36,21 @@ def no_change(runner: str, mission: Mission, work: Work, start_tree: str) -> Run
 
 
 def gate_failure(run: GateRun) -> RunEnding | None:
-    """Fail a try whose gate is not green, with the output that the agent needs for its next."""
+    """Fail a try whose gate is red, with the output for its next. With no verdict, the run ends and nobody failed."""
     if run.result is GateResult.GREEN:
         return None
     remark = f"The gate `{run.command}` is {run.result}.\n{run.output_tail[-REFUSAL_TAIL_CHARACTERS:]}"
+    if not run.result.is_verdict:
+        return RunEnding(RunStatus.CANCELLED, remark=remark)
     return RunEnding(RunStatus.VERIFY_FAILED, remark=remark, reason=Reason.GATE_FAILED)
+
+
+def gate_hold(mission_id: str, run: GateRun) -> Hold | None:
+    """Hold a mission whose gate gave no verdict on a try. Its work waits on its branch."""
+    if run.result.is_verdict:
+        return None
+    hold = Hold.of(gate_refusal(run))
+    return replace(hold, next_move=f"{hold.next_move} The work is kept: `remit mission gate {mission_id}` gates it.")
 
 
 def next_try_letter(mission: Mission, runner: str) -> Draft | None:

@@ -29,6 +29,7 @@ class SettingsChange(Value, frozen=True):
     squash: bool | UnsetType = UNSET
     judge: str | UnsetType | None = UNSET
     process_holdout: float | UnsetType = UNSET
+    env: tuple[str, ...] | UnsetType = UNSET
 
 
 def register(

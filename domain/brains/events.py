@@ -29,6 +29,8 @@ class Settings(Value, frozen=True):
     squash: bool = False
     judge: str | None = None
     process_holdout: float = 0.0
+    env: tuple[str, ...] = ()
+    """The names of the variables that a gate gets from its caller."""
 
 
 class BrainEvent(Event, frozen=True):

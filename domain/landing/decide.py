@@ -98,7 +98,7 @@ def receipt_for(candidate: Candidate, way: Way, target: str | None, tree: str, r
         where = "the candidate" if tree == candidate.tree else f"the candidate merged with {target}"
         message = f"The gate is red on {where}. Nothing was landed."
         raise Refusal(Code.GATE_FAILED, message, "Send it back, or reject it.", **gate_refusal(run).evidence)
-    if run and run.result is GateResult.UNRUNNABLE:
+    if run and not run.result.is_verdict:
         raise gate_refusal(run)
     proof = run or candidate
     return Receipt(candidate.commit, way, target, tree, proof.command, proof.output_hash, candidate.block_versions)
@@ -154,9 +154,10 @@ def incomplete(message: str, **evidence: object) -> Refusal:
     return Refusal(Code.INCOMPLETE_EVIDENCE, message, _REGATE, **evidence)
 
 
-def proves(candidate: Candidate, tree: str, gate: Gate | None) -> bool:
-    """Whether the candidate's own run is enough: Remit ran it, on this very tree, with the gate that holds today."""
-    return not candidate.reported and candidate.tree == tree and (gate is None or gate.command == candidate.command)
+def proves(candidate: Candidate, tree: str, gate: Gate | None, *, known_green: bool) -> bool:
+    """Whether the candidate's own run is enough: Remit ran it, on this very tree, just as it would run today."""
+    holds_today = gate is None or (gate.command == candidate.command and known_green)
+    return not candidate.reported and candidate.tree == tree and holds_today
 
 
 def freshness(block: Block, stamped: BlockVersion | None) -> Freshness:

@@ -29,7 +29,7 @@ class MissionRecord(Value, frozen=True):
     def gate_runs(self) -> list[GateRun]:
         """The gates that Remit ran to a result. A gate that a letter reports is no measurement."""
         runs = (event.run for event in self.events if isinstance(event, GateRan))
-        return [run for run in runs if run.result is not GateResult.UNRUNNABLE]
+        return [run for run in runs if run.result.is_verdict]
 
     @property
     def letters(self) -> list[Letter]:
@@ -93,7 +93,7 @@ class MissionRecord(Value, frozen=True):
         """How often the work went on after a red gate, or after the owner sent it back."""
         retries, set_back = 0, False
         for event in self.events:
-            if isinstance(event, GateRan):
+            if isinstance(event, GateRan) and event.run.result.is_verdict:
                 retries, set_back = retries + set_back, event.run.result is GateResult.RED
             elif isinstance(event, LetterPosted) and event.letter.phase is Phase.EXECUTING and not event.letter.gate:
                 retries, set_back = retries + (set_back and not event.stamp), event.stamp is not None
@@ -103,7 +103,7 @@ class MissionRecord(Value, frozen=True):
         """Collect what went wrong: red output, objections, and the notes of a failed mission or after a setback."""
         troubled = self.mission.phase is Phase.FAILED
         for event in self.events:
-            if isinstance(event, GateRan) and event.run.result is not GateResult.GREEN:
+            if isinstance(event, GateRan) and event.run.result is GateResult.RED:
                 troubled = True
                 yield event.run.output_tail.strip()[-FRICTION_CHARACTERS:]
             elif isinstance(event, MissionOpened | LetterPosted):

@@ -8,7 +8,7 @@ from remit.domain.blocks.state import Block, BlockVersion, blocks_of
 from remit.domain.delegation.events import Debriefed
 from remit.domain.delegation.grades import Check
 from remit.domain.delegation.state import DelegationState
-from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
 from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, MissionEvent
@@ -57,7 +57,7 @@ def record_gate(
     if run.result is GateResult.GREEN:
         candidate = replace(candidate_of(examined.work, evidence, red_first), warnings=examined.warnings)
         draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate)
-    elif run.result is GateResult.UNRUNNABLE or mission.phase is Phase.MERGE_WAIT:
+    elif not run.result.is_verdict or mission.phase is Phase.MERGE_WAIT:
         return [ran]
     return [ran, post(mission, draft, at)]
 
@@ -73,12 +73,22 @@ def delegations_checked(
 ) -> list[str]:
     """Name the delegations for which a run is evidence: the mission's own, and those graded on the commit's line."""
     held = (each.delegation_id for each in debriefs if each and each.seen.head in ancestors)
-    return [] if run.result is GateResult.UNRUNNABLE else sorted(filter(None, {mission.delegation_id, *held}))
+    return sorted(filter(None, {mission.delegation_id, *held})) if run.result.is_verdict else []
 
 
 def check_of(run: GateRun) -> Check:
     """Turn a gate's run into evidence for a delegation's outcome."""
     return Check(run.command, run.exit_status, run.output_hash, run.output_tail[-REFUSAL_TAIL_CHARACTERS:])
+
+
+def verified(run: GateRun) -> Check:
+    """Turn the run of a `--verify` into evidence. One with no verdict says nothing of the work, and is refused."""
+    if run.result.is_verdict:
+        return check_of(run)
+    refusal = gate_refusal(run)
+    how = "could not run" if run.result is GateResult.UNRUNNABLE else "was interrupted"
+    message = f"The command to verify with {how}, so nothing was recorded."
+    raise Refusal(refusal.code, message, refusal.next_move, **refusal.evidence)
 
 
 def evidence_of(run: GateRun) -> GateEvidence:

@@ -86,6 +86,12 @@ def after_try(status: RunStatus, retried: int, retries: int) -> NextStep:
     return NextStep.HAND_OFF if retried and status is RunStatus.BUDGET else NextStep.END
 
 
+def ending_for(error: Refusal | OSError) -> RunEnding:
+    """End a run that an error cut short. A set-up that could not run does not count against its runner."""
+    unrunnable = isinstance(error, Refusal) and error.code is Code.GATE_UNRUNNABLE
+    return RunEnding(RunStatus.CANCELLED if unrunnable else RunStatus.FAILURE, remark=str(error))
+
+
 def finish(
     run: Run, parent: Run | None, ending: RunEnding, peers: Sequence[Peer] | None, at: Instant
 ) -> list[RunEvent]:

@@ -30,6 +30,7 @@ from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.gate_runs import examine_commit, record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.runners import Stop
+from remit.service.proofs import prove
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run
 from remit.service.runs.loop import perform
@@ -48,6 +49,8 @@ class TryChecker:
     stop: Stop
     checks: list[Check] = field(default_factory=list)
     green: tuple[ExaminedCommit, GateRun] | None = None
+    hold: Hold | None = None
+    """Why the gate gave no verdict on the last try."""
 
     def check(self) -> RunEnding | None:
         """Say what is wrong with the try that has just ended, if anything."""
@@ -77,11 +80,13 @@ class TryChecker:
     def _gate(self, examined: ExaminedCommit) -> RunEnding | None:
         app, base, mission_id = self.app, self.base, self.base.mission.mission_id
         gate = base.runner.with_search_path(examined.gate) if examined.gate else base.gate
-        run = app.gates.run(base.root, examined.work.commit, gate, self.stop)
+        work = examined.work
+        run = prove(app, base.brain.brain_id, base.root, work.commit, gate, base=work.base, stop=self.stop)
         if self.stop():
             return STOPPED
         app.programs.note(mission_id, f"The gate `{run.command}` is {run.result} on {run.commit[:12]}.")
         self.checks.append(check_of(run))
+        self.hold = tries.gate_hold(mission_id, run)
         if (failure := tries.gate_failure(run)) is None:
             self.green = ExaminedCommit(examined.work, examined.block, gate), run
             return None
@@ -116,6 +121,8 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     job, checker = prepared
     ending = perform(app, job, checker.packet.expected_change[:MAX_WORKING_SET] if checker.packet else ())
     ending = tries.last_ending(ending, vanished=vanished())
+    if checker.hold:
+        return _give_up(app, attempt, checker.hold)
     _debrief(app, job, checker, ending)
 
     base, green = checker.base, checker.green

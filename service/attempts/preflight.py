@@ -1,21 +1,20 @@
 """Trying the gate before any money is spent, and proving afterwards that a fix's test was red first."""
 
 from remit.domain.attempts import gate_checks
-from remit.domain.attempts.events import GateChecked, Hold
+from remit.domain.attempts.events import Hold
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.attempts.state import branch_of
 from remit.domain.blocks.state import Block
-from remit.domain.gates import Gate, require_gate
+from remit.domain.gates import Gate, GateResult, GateRun, require_gate
 from remit.domain.missions.letters import RedFirst, Work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.arming import require_target
 from remit.domain.runners.events import Runner
 from remit.domain.runners.trust import require_usable
-from remit.domain.stamps import digest
-from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.service import proofs
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
@@ -30,6 +29,7 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     runner = require_usable(runner, brain, app.specs.digest, name)
     root = primary_root(app, brain)
     gate = runner.with_search_path(require_gate(gate_of(app, brain, block, root)))
+    gate = proofs.with_environment(app, view, brain.brain_id, gate)
     target = require_target(target_of(app, brain, root))
     offered = [letter.candidate.commit for letter in letters_of(view, mission.mission_id) if letter.candidate]
     starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:], f"refs/heads/{target}")
@@ -43,10 +43,10 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
 def check_gate(app: App, base: AttemptBase, stop: Stop, *, automatic: bool) -> Hold | None:
     """Try the gate before any spend. A person who spawns may have just mended it, so for them a failure runs again."""
 
-    def with_broken(block: Block) -> GateChecked:
+    def with_broken(block: Block) -> GateRun:
         files = gate_checks.files_to_break(block, app.workspaces.paths(base.root, base.fork_point))
         broken = app.workspaces.variant(base.root, base.fork_point, dict.fromkeys(files, gate_checks.BROKEN))
-        return _check(app, base, base.gate, broken, stop)
+        return _check(app, base, base.gate, broken, stop, broken=True)
 
     unchanged = _check(app, base, base.gate, base.fork_point, stop, afresh=not automatic)
     return gate_checks.gate_hold(base, unchanged, with_broken)
@@ -54,24 +54,27 @@ def check_gate(app: App, base: AttemptBase, stop: Stop, *, automatic: bool) -> H
 
 def red_first(app: App, base: AttemptBase, gate: Gate, work: Work, stop: Stop) -> RedFirst | None:
     root, before, workspaces = base.root, work.base or base.fork_point, app.workspaces
+
+    def with_only(tests: list[str]) -> GateResult:
+        mixture = workspaces.mixture(root, before, work.commit, tests)
+        return proofs.prove(app, base.brain.brain_id, root, mixture, gate, base=before, stop=stop).result
+
     return gate_checks.red_first(
         base.mission,
         work.paths,
         lambda: workspaces.diff(root, before, work.commit),
         lambda: _check(app, base, gate, before, stop).result,
-        lambda tests: app.gates.run(root, workspaces.mixture(root, before, work.commit, tests), gate, stop).result,
+        with_only,
     )
 
 
-def _check(app: App, base: AttemptBase, gate: Gate, commit: str, stop: Stop, *, afresh: bool = False) -> GateChecked:
+def _check(
+    app: App, base: AttemptBase, gate: Gate, commit: str, stop: Stop, *, broken: bool = False, afresh: bool = False
+) -> GateRun:
     """Run the gate on a commit, unless what it made of that tree is known."""
-    key = digest((app.host, base.mission.brain_id, app.repositories.tree(base.root, commit), gate))
+    brain_id, tree = base.brain.brain_id, app.repositories.tree(base.root, commit)
     with app.log.read() as view:
-        known, now = view.of(Attempts).checks.get(key), view.now
-    if known and gate_checks.is_reusable(known, now, broken_on_purpose=commit != base.fork_point, afresh=afresh):
-        return known
-    run, stopped = app.gates.run(base.root, commit, gate, stop), stop()
-    with app.log.transaction() as log:
-        check = gate_checks.checked(base.mission, key, run, log.now)
-        log.append(*gate_checks.remember(check, stopped=stopped))
-    return check
+        known, now = proofs.known_of(app, view, brain_id, gate, tree), view.now
+    if known and gate_checks.is_reusable(known, now, broken_on_purpose=broken, afresh=afresh):
+        return known.run
+    return proofs.try_gate(app, brain_id, base.root, commit, gate, stop)

@@ -5,10 +5,13 @@ from msgspec.structs import replace
 from remit.domain.brains import decide
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
+from remit.domain.proofs.environment import EnvironmentChange, names_after, records
 from remit.projections.brains import Brains
+from remit.projections.proofs import Proofs
 from remit.service.app import App
 from remit.service.brains.binding import bind, locate, sight
 from remit.service.brains.registration import origin_of
+from remit.service.proofs import record_environment
 
 
 def link(app: App, caller: Caller, name: str) -> Brain:
@@ -23,7 +26,13 @@ def link(app: App, caller: Caller, name: str) -> Brain:
         return brains[brain.brain_id]
 
 
-def configure(app: App, caller: Caller, change: decide.SettingsChange, search_path: str | None) -> Brain:
+def configure(
+    app: App,
+    caller: Caller,
+    change: decide.SettingsChange,
+    search_path: str | None,
+    variables: EnvironmentChange = EnvironmentChange(),  # noqa: B008
+) -> Brain:
     decide.check_change(change, caller)
     binding = bind(app, caller)
     if change.judge:
@@ -36,7 +45,11 @@ def configure(app: App, caller: Caller, change: decide.SettingsChange, search_pa
     target = change.target and app.repositories.commit(binding.checkout.root, f"refs/heads/{change.target}")
     with app.log.transaction() as log:
         brain_id = binding.brain.brain_id
-        log.append(*decide.configure(log.of(Brains)[brain_id], change, search_path, bool(target), log.now))
+        brain, is_recorded = log.of(Brains)[brain_id], log.of(Proofs).recorded(brain_id, app.host) is not None
+        change = replace(change, env=names_after(brain.settings.env, variables))
+        log.append(*decide.configure(brain, change, search_path, bool(target), log.now))
+        if records(variables, sets_command=bool(change.gate or change.setup), is_recorded=is_recorded):
+            record_environment(app, log, brain_id)
         return log.of(Brains)[brain_id]
 
 

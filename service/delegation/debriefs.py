@@ -121,8 +121,13 @@ def _observe(
     mapped, fences = delegation.delegated.baseline.snapshot, delegation.packet.scope.must_not_touch
     found = app.changes.since(checkout, delegation.baseline, fences, mapped)
     seen = charge(replace(seen, worktree=checkout.root), found, request.edited_by_others)
-    # Run last, so that what it leaves behind is not charged to the agent.
-    return replace(seen, checks=(*seen.checks, app.changes.verify(checkout, command))) if command else seen
+    return replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command))) if command else seen
+
+
+def _verify(app: App, delegation: Delegation, checkout: Checkout, command: str) -> Check:
+    from remit.service.proofs import verify  # A hook's debrief runs no command.
+
+    return verify(app, delegation.delegated.brain_id, checkout.root, command, delegation.baseline.snapshot.head)
 
 
 def _command(command: str) -> str:

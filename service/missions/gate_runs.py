@@ -24,6 +24,7 @@ from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import own_mission
 from remit.service.ports.log import Transaction
+from remit.service.proofs import prove
 
 _RECENT_DEBRIEFS = 50
 
@@ -42,7 +43,7 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
     examined = examine_commit(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
     work = examined.work
     check_replacement(mission, work)
-    run = app.gates.run(checkout.root, work.commit, require_gate(examined.gate))
+    run = prove(app, mission.brain_id, checkout.root, work.commit, require_gate(examined.gate), base=work.base)
     ancestors = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)} if work.base else set()
     with app.log.read() as view:
         recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)

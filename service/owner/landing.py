@@ -16,6 +16,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
+from remit.service import proofs
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
@@ -106,7 +107,7 @@ def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | 
         assert tip is not None
         commit = app.landings.commit(root, app.landings.merge_tree(root, tip, commit), (tip, commit), "A trial merge\n")
         app.landings.check(root, target, tip, commit)  # Before the gate, which can take long.
-    receipt = _prove(app, facts, commit, way, stop)
+    receipt = _prove(app, facts, commit, tip, way, stop)
     if way.moves_target and _tip(app, facts) != tip:
         return None
     with app.log.transaction() as log:
@@ -121,11 +122,16 @@ def _tip(app: App, facts: _Facts) -> str | None:
     return app.repositories.commit(facts.root, f"refs/heads/{facts.target}") if facts.target else None
 
 
-def _prove(app: App, facts: _Facts, commit: str, way: Way, stop: Stop) -> Receipt:
+def _prove(app: App, facts: _Facts, commit: str, base: str | None, way: Way, stop: Stop) -> Receipt:
     """Make a receipt for the tree of `commit`. Any run is of the brain's own gate, never of a letter's command."""
     tree, run = app.repositories.tree(facts.root, commit), None
-    if not decide.proves(facts.candidate, tree, facts.gate):
-        run = app.gates.run(facts.root, commit, require_gate(facts.gate), stop)
+    brain_id = facts.brain.brain_id
+    with app.log.read() as view:
+        known_green = proofs.is_green(app, view, brain_id, facts.gate, tree)
+    if not decide.proves(facts.candidate, tree, facts.gate, known_green=known_green):
+        gate = require_gate(facts.gate)
+        run = proofs.prove(app, brain_id, facts.root, commit, gate, base=base, stop=stop)
         with app.log.transaction() as log:
             log.append(decide.record_gate(facts.mission, run, log.now))
+            proofs.adopt_environment(app, log, brain_id, gate, run)
     return decide.receipt_for(facts.candidate, way, facts.target, tree, run)

@@ -1,12 +1,11 @@
 """What Remit reads from a repository and its worktrees, and how it runs a gate there."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from remit.domain.brains.events import Clone
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import Baseline, Observation
-from remit.domain.delegation.grades import Check
 from remit.domain.gates import Gate, GateRun
 from remit.domain.landing.upstream import TargetTips
 
@@ -61,7 +60,7 @@ class Repositories(Protocol):
 
 
 class Changes(Protocol):
-    """Reads what changed in a worktree. Only a command given to `verify` can write to the repository."""
+    """Reads what changed in a worktree, without writing to the repository."""
 
     def snapshot(self, checkout: Checkout) -> Snapshot: ...
 
@@ -77,13 +76,18 @@ class Changes(Protocol):
     def since(self, checkout: Checkout, baseline: Baseline, fences: Sequence[str], mapped: Snapshot) -> Observation:
         """What has changed since a baseline, which may be another worktree's. `mapped` is what the packet saw."""
 
-    def verify(self, checkout: Checkout, command: str) -> Check:
-        """Run a shell command at the worktree's root. One that cannot run is refused, not failed."""
-
 
 class Gates(Protocol):
-    def run(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None) -> GateRun:
-        """Run it on `commit` of the repository at `root`, in a throw-away worktree with an environment of its own.
+    def run(
+        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None, *, uncommitted: bool = False
+    ) -> GateRun:
+        """Run it on `commit` of the repository at `root`, in a throw-away worktree. Call it through `prove`.
 
-        Once `stop` says so, it is ended, and is unrunnable.
+        Its result is what its own output says. Once `stop` says so, it is interrupted.
         """
+
+    def offered(self) -> Mapping[str, str]:
+        """This process's environment."""
+
+    def conditions(self, gate: Gate) -> str:
+        """What a run from this process would have as its `conditions`."""

@@ -24,6 +24,7 @@ from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.ports.log import View
+from remit.service.proofs import is_green
 from remit.service.queries.runner_work import mission_cost, opinion_on
 
 MAX_RIVALS_SOUGHT = 100
@@ -146,6 +147,8 @@ class LandingPreviews:
             onto, commit = (f"{landed}^", landed) if (landed := done.receipt.landed_commit) else (onto, commit)
         files = app.previews.diff(root, clones, onto, commit) if onto else []
         gate = gate_of(app, brain, blocks.get(mission.block_id), root)
+        merged = merge.tree if merge and merge.tree else candidate.tree
+        green = is_green(app, self.view, brain.brain_id, gate, candidate.tree)
         fenced = fences(blocks.of_brain(brain.brain_id))
         return replace(
             preview,
@@ -155,6 +158,6 @@ class LandingPreviews:
             concerns=tuple(concerns(files, gate or Gate(candidate.command)).items()),
             fenced=tuple(file.path for file in files if covering(fenced, file.path)),
             gate=gate.command if gate else None,
-            gates_on_land=not rules.proves(candidate, merge.tree if merge and merge.tree else candidate.tree, gate),
-            gates_on_stamp=not rules.proves(candidate, candidate.tree, gate),
+            gates_on_land=not rules.proves(candidate, merged, gate, known_green=green),
+            gates_on_stamp=not rules.proves(candidate, candidate.tree, gate, known_green=green),
         )

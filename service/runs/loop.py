@@ -8,7 +8,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode
 from remit.domain.runs import hand_offs
-from remit.domain.runs.decide import NextStep, after_try
+from remit.domain.runs.decide import NextStep, after_try, ending_for
 from remit.domain.runs.events import Purpose, RunStatus, SkipReason
 from remit.domain.runs.prompts import retry_prompt, selection_prompt
 from remit.domain.runs.state import STOPPED, Run, RunEnding
@@ -20,6 +20,7 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
+from remit.service.proofs import with_environment
 from remit.service.runs.calls import Job, call, check
 from remit.service.runs.hand_offs import peers_of, record_hand_off
 from remit.service.runs.lifecycle import close_workspace, finish_run
@@ -73,13 +74,15 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
             else app.workspaces.start_of(own)
         )
         gate = runner.with_search_path(gate_of(app, brain, None, root) or Gate("", brain.settings.setup))
+        with app.log.read() as view:
+            gate = with_environment(app, view, brain.brain_id, gate)
         place = app.workspaces.open(theirs, root, branch, start, gate, stopped)
         ending = perform(app, Job(child, runner, task, place, stopped))
         commit = app.workspaces.commit(theirs, child.runner, f"Work of {child.runner}, for {parent.runner}")
         succeeded = ending.status is RunStatus.SUCCESS
         adopted = succeeded and app.workspaces.adopt(own, commit, parent.runner, replacing=not midway)
     except (Refusal, OSError) as error:
-        ending, commit, adopted = RunEnding(RunStatus.FAILURE, remark=str(error)), None, False
+        ending, commit, adopted = ending_for(error), None, False
         finish_run(app, child.run_id, ending)
     close_workspace(app, child)
     if kept_by := app.repositories.commit(parent.setting.folder):

@@ -4,14 +4,15 @@ import pytest
 from msgspec.structs import replace
 
 from remit.domain.attempts import gate_checks, opinions, tries
-from remit.domain.attempts.events import GateChecked, Hold, Opinion
+from remit.domain.attempts.events import Hold, Opinion
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.blocks.events import Shape
 from remit.domain.blocks.state import Block, BlockState
 from remit.domain.delegation.packet import PACKET_HEADING
 from remit.domain.delegation.state import delegation_of
-from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun
+from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.missions.letters import Decision, Draft, Phase, Reason
+from remit.domain.proofs.decide import Known
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
@@ -35,7 +36,7 @@ BASE = AttemptBase(CHARTER, FIXER, None, BLOCK, "/shop", Gate("make test"), "sta
 
 
 def check(result):
-    return GateChecked("msn_1", "brn_1", "key", GateResult(result), f"It was {result}.", at=NOW)
+    return gate_run(result, f"It was {result}.")
 
 
 def gate_run(result, output="1 failed"):
@@ -99,26 +100,28 @@ def test_a_blocks_sources_are_broken_and_its_tests_only_if_it_has_nothing_else(t
     [
         ("green", AN_HOUR_ON, False, True, True),
         ("red", AN_HOUR_ON, True, True, True),
+        ("unrunnable", AN_HOUR_ON, True, False, False),
         ("red", ALMOST_AN_HOUR_ON, False, False, True),
         ("red", AN_HOUR_ON, False, False, False),
         ("red", NOW, False, True, False),
     ],
 )
 def test_a_failure_that_may_be_the_machines_fault_is_remembered_for_an_hour(result, now, on_purpose, afresh, reused):
-    assert gate_checks.is_reusable(check(result), now, broken_on_purpose=on_purpose, afresh=afresh) == reused
+    known = Known(check(result), NOW, ())
+    assert gate_checks.is_reusable(known, now, broken_on_purpose=on_purpose, afresh=afresh) == reused
 
 
-def test_a_check_keeps_the_end_of_a_failures_output_and_none_of_a_passes():
-    end = "e" * REFUSAL_TAIL_CHARACTERS
-    red = replace(check("red"), output_tail=end)
-    assert gate_checks.checked(CHARTER, "key", gate_run("red", "start" + end), NOW) == red
-    assert gate_checks.checked(CHARTER, "key", gate_run("green"), NOW).output_tail == ""
+@pytest.mark.parametrize("results", [["interrupted"], ["green", "interrupted"]])
+def test_an_interrupted_check_starts_nothing_and_is_no_ground_to_wait(results):
+    hold = hold_when(*results)
+    assert (hold.code, hold.grounds) == ("gate_interrupted", None)
 
 
-def test_a_check_that_was_stopped_is_not_remembered():
-    checked = GateChecked("msn_1", "brn_1", "key", GateResult.RED, "It was red.", at=NOW)
-    assert gate_checks.remember(check("red"), stopped=False) == [checked]
-    assert gate_checks.remember(check("red"), stopped=True) == []
+@pytest.mark.parametrize("result", ["unrunnable", "interrupted"])
+def test_a_gate_with_no_verdict_on_a_try_holds_the_mission_and_fails_nobody(result):
+    ending, hold = tries.gate_failure(gate_run(result)), tries.gate_hold("msn_1", gate_run(result))
+    assert (ending.status, tries.outcome_of(ending), hold.code) == ("cancelled", None, f"gate_{result}")
+    assert tries.gate_hold("msn_1", gate_run("red")) is None
 
 
 def test_a_runner_gets_its_missions_own_packet_until_that_is_graded_or_expires():

@@ -181,7 +181,11 @@ def test_work_does_not_land_on_a_conflict_or_a_missing_target():
     ],
 )
 def test_the_gate_runs_again_unless_remit_ran_todays_gate_on_this_tree(reported, tree, gate, enough):
-    assert decide.proves(candidate(reported=reported), tree, gate) is enough
+    assert decide.proves(candidate(reported=reported), tree, gate, known_green=True) is enough
+
+
+def test_the_gate_runs_again_where_the_candidates_run_had_another_set_up_or_environment():
+    assert not decide.proves(candidate(), "t", Gate("true"), known_green=False)
 
 
 def test_a_landings_run_is_recorded_against_the_candidate():

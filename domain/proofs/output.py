@@ -1,0 +1,154 @@
+"""What the output of a failed command says about whose fault that is."""
+
+import re
+from collections.abc import Iterator
+
+from remit.domain.gates import GateResult
+from remit.domain.secrets import mask
+from remit.domain.stamps import digest
+from remit.domain.values import Value
+
+_MAX_LINE = 400
+_MAX_SYMPTOMS = 20
+_ENDED_BY_A_PERSON = (129, 130, 143)
+"""SIGHUP, SIGINT and SIGTERM."""
+_COLOUR = r"\x1b\[[0-?]*[ -/]*[@-~]"
+_SCRIPT = r"\.[cm]?[jt]sx?"
+
+# A suite that could not be loaded is counted as a failure too, by unittest, node, Jest, Vitest and Go. It is no test.
+_TEST_FAILED = (
+    r"^(?! *Test (?:Suites|Files)\b).*\b[1-9]\d* (?:failed|failing|failures?)\b",
+    r"^FAILED \S+::",  # pytest
+    r"^ERROR: (?!setUp(?:Class|Module) )\w+ \((?!unittest\.loader\.)[\w.]+\)",  # unittest
+    r"^ *(?:--- )?FAIL(?:ED)?: ",  # unittest, Go, Automake
+    rf"^ *(?:not ok \d+ - |✖ (?=.*ms\)$))(?!.*{_SCRIPT}(?: \([\d.]+ms\))?$)",  # TAP, node
+    r"^test \S+ \.\.\. FAILED$",  # cargo
+    r"Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])",  # Maven
+    r"\d+ assertions, 0 failures, [1-9]\d* errors",  # Minitest
+    r"\bAssertion(?:Failed)?Error\b",
+)
+_CODE_IS_WRONG = (
+    r"\b(?:Syntax|Indentation|Tab)Error\b",
+    r"\berror(?: TS\d+:|\[E\d+\])|^error: could not compile|COMPILATION ERROR|Compilation failed",
+    r"^\S+\.\w+:\d+:(?:\d+:| error)",
+)
+_MACHINE_FAILED = {
+    "It could not reach the network. Fetch the project's dependencies in the primary checkout, or mend the proxy.": (
+        r"[Cc]ould(?: not|n't) (?:resolve (?:host|proxy)|transfer artifact|GET '|fetch specs|reach host)",
+        r"Temporary failure in name resolution|Network is unreachable|\b(?:ENOTFOUND|EAI_AGAIN|ENOTCACHED)\b",
+        r'Get "https?://\S+": (?:dial tcp|proxyconnect)|module lookup disabled by GOPROXY=off',
+        r"^error: failed to (?:download|get `)|you're using offline mode|in offline mode",
+    ),
+    "The disk is full. Free some space.": ("No space left on device|Disk quota exceeded",),
+}
+_INSTALL = "Install the project's dependencies in the primary checkout, or set `remit brain set --setup CMD`."
+_LACKS = {
+    (
+        "The program {} was not found, or cannot be run. Install it, and run `remit brain set --record-env` in a "
+        "shell that finds it; or have `remit brain set --setup CMD` install it."
+    ): (
+        r"(?:^|: )([^\s:]+): (?:command )?not found$",
+        r"command not found: (\S+)",
+        r"^(?:\S*sh: (?:(?:line )?\d+: )?|g?make\S*: |\S*env: )['\u2018]?([^\s:]+?)['\u2019]?: "
+        r"(?:Permission denied|No such file|Command not found)",
+        r"no such command: `(\S+)`|linker `(\S+)` not found|(rustup) could not choose|toolchain '(\S+)' is not inst",
+        r"(JAVA_HOME) (?:is not set|is set to an invalid|environment variable is not defined)",
+        r'exec: "(\S+)": executable file not found',
+    ),
+    f"The package {{}} is missing. {_INSTALL}": (
+        r"No module named '?([\w.]+)",
+        r"Cannot find (?:module|package|type definition file for) '([^']+)'",
+        r"Failed to (?:resolve import|load url) \"?([^\s\"]+)",
+        r"no matching package named `(\S+)`|can't find crate for `(\S+)`",
+        r"(?:no required module provides|missing go\.sum entry for module providing|cannot find) package \"?([\w./-]+)",
+        r"Could not find (?:artifact |gem ')?([\w.-]+(?:[:-]\d|:[\w.-]+:|(?<=\w)(?=[' ].* in locally installed)))",
+        r"cannot load such file -- (\S+)|Could not find or load main class (\S+)",
+    ),
+    (
+        "The file {} is missing. A gate runs in a fresh worktree: name an ignored file in `.worktreeinclude`, "
+        "or have `remit brain set --setup CMD` make it."
+    ): (
+        r"[Nn]o such file or directory(?::|, \w+| @ \w+ -) '?([^'\s]+)",
+        r"([^\s:'\"]+)['\"]?: (?:\[Errno 2\] )?[Nn]o such file",
+        r"No rule to make target .([^']+)'",
+    ),
+}
+# What make and npm print around any script, whatever it does.
+_WRAPPING = r"^(?:g?make(?:\[\d+\])?: .*|npm (?:error|ERR!|warn|notice).*|> .*)$"
+_VARYING = r"0x[0-9a-f]+|\d+|\btmp[\w.-]+"
+_SAME_ON_BASE = "It fails in the same way without the work. See what it lacks with `remit doctor --gate`."
+
+
+class Reading(Value, frozen=True):
+    """How a command ended, as far as its status and output can tell."""
+
+    result: GateResult
+    remedy: str | None = None
+    """What to do if the work is not at fault."""
+    symptoms: tuple[str, ...] = ()
+    """Digests of what went wrong, to compare with the base. There are none where the output settles it."""
+    remark: str = ""
+    """What Remit adds to the output."""
+
+
+def lacks_variables(names: tuple[str, ...]) -> Reading:
+    """A gate that lacks a named variable is not started: its tests might be skipped, or use another database."""
+    listed = ", ".join(names)
+    remedy = f"Set {listed} where Remit runs, in cron's line too, or undo `--env` with `remit brain set --no-env NAME`."
+    return Reading(GateResult.UNRUNNABLE, remedy, remark=f"The gate needs {listed}, which is not set.\n")
+
+
+def read_ending(status: int | None, output: str, timeout_s: float | None = None) -> Reading:
+    """Class how a command ended. `timeout_s` is the limit that it ran into: a change can cause a hang, so it is red."""
+    if status == 0:
+        return Reading(GateResult.GREEN)
+    if timeout_s is not None:
+        return Reading(GateResult.RED, remark=f"\nIt did not end within {timeout_s:g} s.\n")
+    if status is None or (status in _ENDED_BY_A_PERSON and not _has(_TEST_FAILED, output)):
+        return Reading(GateResult.INTERRUPTED)
+    return _read_failure(output, status)
+
+
+def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
+    """A failed set-up is unrunnable. The work can break the owner's own, so that one is compared with the base."""
+    if found.result is GateResult.INTERRUPTED:
+        return found
+    unrunnable = found.result is GateResult.UNRUNNABLE
+    is_the_machine = found.remark or (unrunnable and not found.symptoms)
+    symptoms = (digest(setup),) if is_owners and not is_the_machine else ()
+    remedy = found.remedy if unrunnable else "Mend the set-up, or set another with `remit brain set --setup CMD`."
+    return Reading(GateResult.UNRUNNABLE, remedy, symptoms, f"\nThe set-up failed: {setup}\n{found.remark}")
+
+
+def _read_failure(output: str, exit_status: int) -> Reading:
+    """Tell why a command failed. The first that fits wins, so a failed test is red whatever else it printed."""
+    text = "\n".join(line[:_MAX_LINE].rstrip() for line in re.sub(_COLOUR, "", output).splitlines())
+    if _has(_TEST_FAILED, text):
+        return Reading(GateResult.RED)
+    lacking, wrong = dict(_lacking(text)), _has(_CODE_IS_WRONG, text)
+    remedy = next((remedy for remedy, signs in _MACHINE_FAILED.items() if _has(signs, text)), None)
+    if remedy and (lacking or not wrong):
+        return Reading(GateResult.UNRUNNABLE, remedy)
+    if lacking:  # The work may be what removed it, or what asks for it.
+        name, remedy = next(iter(lacking.items()))
+        symptoms = tuple(map(digest, sorted(lacking)[:_MAX_SYMPTOMS]))
+        return Reading(GateResult.UNRUNNABLE, remedy.format(f"`{mask(name)}`"), symptoms)
+    if exit_status in (126, 127):  # The shell's own, in whatever language it speaks.
+        return Reading(GateResult.UNRUNNABLE, next(iter(_LACKS)).format("that it names"), (digest(exit_status),))
+    said = re.sub(_VARYING, "", re.sub(_WRAPPING, "", text, flags=re.M)).split()
+    if wrong or not said:  # A check that fails in silence, as `grep -q` does, has given its answer.
+        return Reading(GateResult.RED)
+    return Reading(GateResult.RED, _SAME_ON_BASE, (digest((exit_status, sorted(said))),))
+
+
+def _has(signs: tuple[str, ...], text: str) -> bool:
+    return any(re.search(sign, text, re.M) for sign in signs)
+
+
+def _lacking(text: str) -> Iterator[tuple[str, str]]:
+    """Name what was not found, each with its remedy. A line names one thing."""
+    for line in dict.fromkeys(text.splitlines()):
+        if re.search(r"(?i)\bno |not |n't |denied|failed to|invalid|missing", line):
+            matches = ((re.search(sign, line), remedy) for remedy, signs in _LACKS.items() for sign in signs)
+            if first := next(((found[found.lastindex or 0], remedy) for found, remedy in matches if found), None):
+                yield first

@@ -1,0 +1,93 @@
+"""The one proof, which a gate, a `--verify`, the checks before a spend and a landing all make."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from remit.domain.delegation.grades import Check
+from remit.domain.gates import Gate, GateResult, GateRun, as_gate
+from remit.domain.missions.candidates import verified
+from remit.domain.proofs import decide
+from remit.domain.proofs.decide import Known
+from remit.projections.brains import Brains
+from remit.projections.proofs import Proofs
+from remit.service.app import App
+from remit.service.ports.log import Transaction, View
+
+Stop = Callable[[], bool] | None
+
+
+def prove(
+    app: App,
+    brain_id: str,
+    root: str,
+    commit: str,
+    gate: Gate,
+    *,
+    base: str | None = None,
+    uncommitted: bool = False,
+    stop: Stop = None,
+) -> GateRun:
+    """Run a gate on a commit, in the brain's environment. It records nothing, and needs no lock.
+
+    `base` is the commit without the work, which is tried where a failure's output cannot say whose fault it is.
+    With `uncommitted`, what is not yet committed in the worktree at `root` is proven too.
+    """
+    with app.log.read() as view:
+        gate = with_environment(app, view, brain_id, gate)
+    run = app.gates.run(root, commit, gate, stop, uncommitted=uncommitted)
+    if base:
+        run = decide.blame(run, lambda: app.gates.run(root, base, gate, stop))
+    with app.log.read() as view:
+        known = view.of(Proofs).known(brain_id, run.conditions, run.tree) if run.conditions else None
+    return decide.with_flakiness(run, known)
+
+
+def verify(app: App, brain_id: str, root: str, command: str, base: str | None) -> Check:
+    """Prove a worktree as it is now with a grader's command, in the gate's set-up and environment."""
+    with app.log.read() as view:
+        settings = view.of(Brains)[brain_id].settings
+    gate, base = as_gate(command, settings), base and app.repositories.commit(root, base)
+    return verified(prove(app, brain_id, root, "HEAD", gate, base=base, uncommitted=True))
+
+
+def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: Stop = None) -> GateRun:
+    """Prove a commit that is nobody's work, and record the run, so that it need not be made again."""
+    run = prove(app, brain_id, root, commit, gate, stop=stop)
+    with app.log.transaction() as log:
+        log.append(*decide.record_trial(brain_id, run, log.now))
+    return run
+
+
+def known_of(app: App, view: View, brain_id: str, gate: Gate, tree: str) -> Known | None:
+    """Find what this very command, set-up and environment have made of a tree."""
+    return view.of(Proofs).known(brain_id, conditions_of(app, view, brain_id, gate), tree)
+
+
+def is_green(app: App, view: View, brain_id: str, gate: Gate | None, tree: str) -> bool:
+    """Whether the gate's last run on a tree was green, and was made just as one would be made now."""
+    known = known_of(app, view, brain_id, gate, tree) if gate else None
+    return known is not None and known.run.result is GateResult.GREEN
+
+
+def conditions_of(app: App, view: View, brain_id: str, gate: Gate) -> str:
+    return app.gates.conditions(with_environment(app, view, brain_id, gate))
+
+
+def with_environment(app: App, view: View, brain_id: str, gate: Gate) -> Gate:
+    """Give a gate the values that the owner recorded on this host, and the names of the variables that they added."""
+    recorded, named = view.of(Proofs).recorded(brain_id, app.host), view.of(Brains)[brain_id].settings.env
+    return replace(gate, search_path=(recorded or {}).get("PATH", gate.search_path), recorded=recorded, named=named)
+
+
+def record_environment(app: App, log: Transaction, brain_id: str) -> None:
+    """Record this process's listed variables as the owner's, unless it is an agent's."""
+    recorded = log.of(Proofs).recorded(brain_id, app.host)
+    log.append(*decide.record_environment(brain_id, app.host, recorded, app.gates.offered(), log.now))
+
+
+def adopt_environment(app: App, log: Transaction, brain_id: str, gate: Gate, run: GateRun) -> None:
+    """Record the environment in which the owner has just seen a gate pass, if none is recorded yet."""
+    if run.result is GateResult.GREEN and log.of(Proofs).recorded(brain_id, app.host) is None:
+        offered = {**app.gates.offered(), **({"PATH": gate.search_path} if gate.search_path else {})}
+        log.append(*decide.record_environment(brain_id, app.host, None, offered, log.now))
