@@ -59,6 +59,11 @@ def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: 
     return run
 
 
+def last_word_on(app: App, view: View, brain_id: str, gate: Gate) -> GateRun | None:
+    """Find the last run, on any tree, that showed whether the gate can run and pass as it would be run now."""
+    return view.of(Proofs).last_word_on(brain_id, conditions_of(app, view, brain_id, gate))
+
+
 def known_of(app: App, view: View, brain_id: str, gate: Gate, tree: str) -> Known | None:
     """Find what this very command, set-up and environment have made of a tree."""
     return view.of(Proofs).known(brain_id, conditions_of(app, view, brain_id, gate), tree)

@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.cli.signals import interrupted
 from remit.adapters.install.checks import Diagnosis, Health, diagnose
 from remit.domain.refusals import Code, Refusal
 
@@ -13,9 +14,14 @@ _TONES = {Health.OK: Tone.GOOD, Health.WARN: Tone.WARN, Health.FAIL: Tone.BAD}
 
 
 @command(beats=False)
-def doctor(call: Call) -> None:
+@click.option("--gate", is_flag=True, help="Run the gate on the target too.")
+def doctor(call: Call, gate: bool) -> None:
     """Check the whole set-up, and say how to mend it."""
-    found = diagnose(call.caller)
+    if gate:
+        with interrupted() as stop, screen.progress("Running the gate"):
+            found = diagnose(call.caller, stop)
+    else:
+        found = diagnose(call.caller)
     if found.ok:
         call.answer(found, _render)
         return
@@ -27,6 +33,9 @@ def doctor(call: Call) -> None:
 
 def _render(found: Diagnosis) -> None:
     screen.table((), [(Toned(c.status, _TONES[c.status]), c.name, _with(c.detail, c.next_move)) for c in found.checks])
+    for output in filter(None, (check.output_tail for check in found.checks)):
+        screen.say()
+        screen.say(output.rstrip())
     if found.dropped:
         screen.say()
         rows = [

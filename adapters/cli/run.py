@@ -1,9 +1,6 @@
 """`remit run`, `remit lineage` and `remit peer`."""
 
-import signal
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 import click
 from msgspec.structs import asdict
@@ -12,6 +9,7 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command, group
 from remit.adapters.cli.inputs import text_argument
 from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.cli.signals import interrupted
 from remit.domain.limits import clip
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.events import Referral, RunStatus
@@ -19,7 +17,6 @@ from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.prompts import record_of
 from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
-from remit.service.ports.runners import Stop
 from remit.service.queries import peers as plans
 from remit.service.queries import runs as trees
 from remit.service.queries.runs import RunNode, RunResult
@@ -82,20 +79,6 @@ def ask(call: Call, name: str, task: str) -> None:
     with interrupted() as stop:
         returned = commands.ask_peer(call.app, call.caller, name, task, stop)
     _answer_run(call, trees.result_of(call.app, returned.run_id, returned.commit, returned.adopted))
-
-
-@contextmanager
-def interrupted() -> Iterator[Stop]:
-    """Turn signals into a request to stop, so that a cancelled run ends its children and is recorded."""
-    asked = threading.Event()
-    main = threading.current_thread() is threading.main_thread()
-    numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) is not signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda *_: asked.set()) for number in (signal.SIGINT, *numbers) if main}
-    try:
-        yield asked.is_set
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _answer_run(call: Call, result: RunResult) -> None:

@@ -1,5 +1,6 @@
 """Running a gate in a throw-away worktree."""
 
+import dataclasses
 import hashlib
 import hmac
 import os
@@ -14,6 +15,7 @@ from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment
 from remit.adapters.git.workspace import commit_tree
 from remit.adapters.git.worktrees import held, throwaway
+from remit.adapters.process.masking import masked
 from remit.adapters.process.supervision import Ended, supervise
 from remit.adapters.process.turns import turn
 from remit.domain.gates import Gate, GateResult, GateRun
@@ -23,6 +25,7 @@ from remit.domain.proofs.environment import environment_of, withheld_in
 from remit.domain.proofs.output import Reading, lacks_variables, of_setup, read_ending
 from remit.domain.refusals import Refusal
 from remit.domain.secrets import mask
+from remit.domain.secrets.known import KnownSecrets
 
 TIMEOUT_S = HOUR
 TAIL_CHARACTERS = 16_000
@@ -102,7 +105,12 @@ class WorktreeGates:
             failed_setup = setup if setup and (ended := shell(setup)).status != 0 else None
             if not failed_setup:
                 ended = shell(gate.command)
+        # A named variable may be a secret whatever it is called, so no value of one is kept.
+        named = KnownSecrets(os.environ[name] for name in gate.named)
+        ended = dataclasses.replace(ended, printed=masked(ended.printed, named))
         # Each run has a folder of its own, which must not make two failures differ.
         output = ended.tail(_READ_CHARACTERS).replace(f"{worktree}/", "").replace(str(worktree.parent), "")
-        reading = read_ending(ended.status, output, self._timeout_s if ended.timed_out else None)
+        reading = read_ending(
+            failed_setup or gate.command, ended.status, output, self._timeout_s if ended.timed_out else None
+        )
         return ended, of_setup(reading, failed_setup, is_owners=failed_setup == gate.setup) if failed_setup else reading

@@ -15,6 +15,7 @@ _REPOSITORY_VARIABLES = frozenset(
         *("REPLACE_REF_BASE", "SHALLOW_FILE", "WORK_TREE"),
     )
 )
+_DATABASE_VARIABLES = ("REMIT_DATABASE_URL", "PGPASSWORD")
 _SETTINGS = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -32,7 +33,9 @@ def unbound_environment() -> dict[str, str]:
 
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
-    return unbound_environment() | _SETTINGS | dict(extra or {})
+    """Git's own environment. It runs a repository's filters, which have no business with Remit's database."""
+    inherited = {name: value for name, value in unbound_environment().items() if name not in _DATABASE_VARIABLES}
+    return inherited | _SETTINGS | dict(extra or {})
 
 
 def run(

@@ -1,4 +1,4 @@
-"""What `remit doctor` looks at. It changes nothing, and a check that cannot run stops no other."""
+"""What `remit doctor` looks at. Only trying the gate is recorded, and a check that cannot run stops no other."""
 
 import os
 import re
@@ -14,16 +14,21 @@ from remit.adapters.git import program as git
 from remit.adapters.hooks import drops
 from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable
 from remit.adapters.install.programs import Program, places
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
+from remit.domain.gates import Gate, GateResult, GateRun, env_hint, gate_refusal, remedy_for
 from remit.domain.instants import DAY, Instant, from_epoch
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.domain.wording import counted
-from remit.service.brains.binding import brain_holding
+from remit.service import proofs
+from remit.service.brains.binding import bind, brain_holding
+from remit.service.brains.gate_trial import try_on_target
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log import verify
+from remit.service.proofs import Stop
 from remit.service.queries.runners import list_runners
 
 OLDEST_GIT = (2, 38)
@@ -42,6 +47,8 @@ class Check(Value, frozen=True):
     status: Health
     detail: str
     next_move: str | None = None
+    output_tail: str | None = None
+    """The end of what a gate printed, if it was run and did not pass."""
 
 
 class Dropped(Value, frozen=True):
@@ -62,17 +69,18 @@ class Diagnosis(Value, frozen=True):
     dropped: list[Dropped]
 
 
-def diagnose(caller: Caller) -> Diagnosis:
+def diagnose(caller: Caller, try_gate_until: Stop = None) -> Diagnosis:
+    """Check everything. With `try_gate_until`, the gate is run on the target too, unless that says to stop."""
     dropped = _dropped(caller)
-    with closing(Remit(wait_s=LOCK_WAIT_S)) as app:
+    with closing(Remit() if try_gate_until else Remit(wait_s=LOCK_WAIT_S)) as app:
         log = list(_or_failure("log", _log(app)))  # First, since opening it makes a new user's home.
         checks = [
             *_or_failure("git", _git()),
             *_or_failure("home", _home(app)),
             *log,
-            *_or_failure("brain", _brain(app, caller)),
+            *_or_failure("brain", _brain(app, caller, try_gate_until)),
             *_or_failure("runner", _runners(app, caller)),
-            *_agents(app, caller),
+            *_agents(app, caller, if_none=Health.WARN if try_gate_until else Health.FAIL),
         ]
     if total := sum(each.count for each in dropped):
         checks.append(Check("hooks", Health.WARN, f"Hooks dropped {counted(total, 'event')} in the last week."))
@@ -117,11 +125,12 @@ def _log(app: Remit) -> Iterator[Check]:
     yield Check("log", Health.OK, f"{counted(events, 'event')}; the chain holds, and it can be written.")
 
 
-def _brain(app: Remit, caller: Caller) -> Iterator[Check]:
+def _brain(app: Remit, caller: Caller, stop: Stop) -> Iterator[Check]:
     if (checkout := app.places.locate(caller.cwd)) is None:
-        yield Check("brain", Health.WARN, "This folder is not in a git worktree.", "Run it in one, to check that too.")
+        health = Health.FAIL if stop else Health.WARN
+        yield Check("brain", health, "This folder is not in a git worktree.", "Run it in one, to check that too.")
         return
-    if (brain := brain_holding(app, checkout)) is None:
+    if (brain := bind(app, caller).brain if stop else brain_holding(app, checkout)) is None:
         yield Check("brain", Health.OK, "This repository becomes a brain at its first use.")
         return
     yield Check("brain", Health.OK, brain.name)
@@ -129,10 +138,39 @@ def _brain(app: Remit, caller: Caller) -> Iterator[Check]:
         yield Check("target", Health.OK, target)
     else:
         yield Check("target", Health.WARN, "No default branch is evident.", "Run `remit brain set --target BRANCH`.")
-    if gate := gate_of(app, brain, None, checkout.root):
-        yield Check("gate", Health.OK, gate.command)
+    if (gate := gate_of(app, brain, None, checkout.root)) is None:
+        health = Health.FAIL if stop else Health.WARN
+        yield Check("gate", health, "No test command is evident.", "Run `remit brain set --gate CMD`.")
+    elif stop:
+        yield _tried(try_on_target(app, brain, checkout.root, gate, stop))
     else:
-        yield Check("gate", Health.WARN, "No test command is evident.", "Run `remit brain set --gate CMD`.")
+        yield _as_last_seen(app, brain, gate)
+
+
+def _tried(run: GateRun) -> Check:
+    """Report the run that `--gate` has just made on the target."""
+    if run.result is GateResult.GREEN:
+        health, flaky = (Health.WARN, " It is flaky: it has been red there too.") if run.flaky else (Health.OK, "")
+        return Check("gate", health, f"`{run.command}` passed on {run.commit[:12]}.{flaky}")
+    refusal = gate_refusal(run)
+    said, next_move = {
+        GateResult.RED: ("is red on the target.", f"Make it green there, or set another gate. {env_hint(run)}"),
+        GateResult.UNRUNNABLE: ("could not run.", refusal.next_move),
+        GateResult.INTERRUPTED: ("was interrupted.", refusal.next_move),
+    }[run.result]
+    return Check("gate", Health.FAIL, f"`{run.command}` {said}", next_move, str(refusal.evidence["output_tail"]))
+
+
+def _as_last_seen(app: Remit, brain: Brain, gate: Gate) -> Check:
+    with app.log.read() as view:
+        last = proofs.last_word_on(app, view, brain.brain_id, gate)
+    if last is None:
+        detail = f"`{gate.command}` has not been seen to pass in this environment."
+        return Check("gate", Health.WARN, detail, "Run `remit doctor --gate`.")
+    if last.result is GateResult.UNRUNNABLE:
+        next_move = f"{remedy_for(last)} Then run `remit doctor --gate`."
+        return Check("gate", Health.WARN, f"`{gate.command}` could not run when it was last tried.", next_move)
+    return Check("gate", Health.OK, gate.command)
 
 
 def _runners(app: Remit, caller: Caller) -> Iterator[Check]:
@@ -142,14 +180,14 @@ def _runners(app: Remit, caller: Caller) -> Iterator[Check]:
             yield Check("runner", Health.WARN, f"The spec of {runner.name} is {runner.state}.", next_move)
 
 
-def _agents(app: Remit, caller: Caller) -> list[Check]:
+def _agents(app: Remit, caller: Caller, if_none: Health) -> list[Check]:
     checkout = app.places.locate(caller.cwd)
     checks: list[Check] = []
     for program in Program:
         for scope in (checkout, None) if checkout and program.has_project_settings else (None,):
             checks += _or_failure(program, _installation(program, scope))
     next_move = f"Run `remit install {'|'.join(Program)}`."
-    return checks or [Check("agents", Health.FAIL, "No agent program here has Remit installed.", next_move)]
+    return checks or [Check("agents", if_none, "No agent program here has Remit installed.", next_move)]
 
 
 def _installation(program: Program, checkout: Checkout | None) -> Iterator[Check]:

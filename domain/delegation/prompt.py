@@ -32,6 +32,7 @@ class Section(StrEnum):
 Shown = dict[Section, int]
 """How many entries of each section a prompt has; for symbols and reasons, how many of each anchor's."""
 
+PROVE_WITH = "Prove the change with"
 _CHANGED_NAMED = 5
 _NAMED_WHEN_EMPTY = (Section.DEPENDENTS, Section.TESTS, Section.GATE, Section.MEMORY, Section.PROCESS)
 
@@ -125,7 +126,7 @@ def _scope(packet: Packet, shown: Shown) -> Iterator[str]:
     yield from listed("Must not touch", Section.FENCES, packet.scope.must_not_touch)
     yield from listed("Known dependents", Section.DEPENDENTS, packet.known_static_dependents)
     yield from listed("Tests that cover it", Section.TESTS, packet.tests)
-    yield from listed("Prove the change with", Section.GATE, [packet.gate or ""])
+    yield from listed(PROVE_WITH, Section.GATE, [packet.gate or ""])
 
 
 def _notes(notes: Sequence[Note]) -> Iterator[str]:

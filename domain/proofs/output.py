@@ -75,6 +75,7 @@ _LACKS = {
 }
 # What make and npm print around any script, whatever it does.
 _WRAPPING = r"^(?:g?make(?:\[\d+\])?: .*|npm (?:error|ERR!|warn|notice).*|> .*)$"
+_TROUBLE = r"(?i)\bno\b|not\b|n't\b|denied|refused|failed to|invalid|missing|unable|unavailable|error|requires?\b"
 _VARYING = r"0x[0-9a-f]+|\d+|\btmp[\w.-]+"
 _SAME_ON_BASE = "It fails in the same way without the work. See what it lacks with `remit doctor --gate`."
 
@@ -98,7 +99,7 @@ def lacks_variables(names: tuple[str, ...]) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, remark=f"The gate needs {listed}, which is not set.\n")
 
 
-def read_ending(status: int | None, output: str, timeout_s: float | None = None) -> Reading:
+def read_ending(command: str, status: int | None, output: str, timeout_s: float | None = None) -> Reading:
     """Class how a command ended. `timeout_s` is the limit that it ran into: a change can cause a hang, so it is red."""
     if status == 0:
         return Reading(GateResult.GREEN)
@@ -106,7 +107,7 @@ def read_ending(status: int | None, output: str, timeout_s: float | None = None)
         return Reading(GateResult.RED, remark=f"\nIt did not end within {timeout_s:g} s.\n")
     if status is None or (status in _ENDED_BY_A_PERSON and not _has(_TEST_FAILED, output)):
         return Reading(GateResult.INTERRUPTED)
-    return _read_failure(output, status)
+    return _read_failure(command, output, status)
 
 
 def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
@@ -120,7 +121,7 @@ def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, symptoms, f"\nThe set-up failed: {setup}\n{found.remark}")
 
 
-def _read_failure(output: str, exit_status: int) -> Reading:
+def _read_failure(command: str, output: str, exit_status: int) -> Reading:
     """Tell why a command failed. The first that fits wins, so a failed test is red whatever else it printed."""
     text = "\n".join(line[:_MAX_LINE].rstrip() for line in re.sub(_COLOUR, "", output).splitlines())
     if _has(_TEST_FAILED, text):
@@ -136,7 +137,9 @@ def _read_failure(output: str, exit_status: int) -> Reading:
     if exit_status in (126, 127):  # The shell's own, in whatever language it speaks.
         return Reading(GateResult.UNRUNNABLE, next(iter(_LACKS)).format("that it names"), (digest(exit_status),))
     said = re.sub(_VARYING, "", re.sub(_WRAPPING, "", text, flags=re.M)).split()
-    if wrong or not said:  # A check that fails in silence, as `grep -q` does, has given its answer.
+    # A check has given its answer if it fails in silence, as `grep -q` does, or in its own words.
+    is_an_answer = all(word in command for word in said) and not re.search(_TROUBLE, " ".join(said))
+    if wrong or is_an_answer:
         return Reading(GateResult.RED)
     return Reading(GateResult.RED, _SAME_ON_BASE, (digest((exit_status, sorted(said))),))
 
@@ -148,7 +151,7 @@ def _has(signs: tuple[str, ...], text: str) -> bool:
 def _lacking(text: str) -> Iterator[tuple[str, str]]:
     """Name what was not found, each with its remedy. A line names one thing."""
     for line in dict.fromkeys(text.splitlines()):
-        if re.search(r"(?i)\bno |not |n't |denied|failed to|invalid|missing", line):
+        if re.search(_TROUBLE, line):
             matches = ((re.search(sign, line), remedy) for remedy, signs in _LACKS.items() for sign in signs)
             if first := next(((found[found.lastindex or 0], remedy) for found, remedy in matches if found), None):
                 yield first

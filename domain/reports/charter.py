@@ -18,6 +18,7 @@ TEST_FILES = (
     *(f"**/{folder}/**" for folder in ("test", "tests", "spec", "__tests__", "testdata")),
     *("test_*", "*_test.*", "*_spec.*", "*.test.*", "*.spec.*", "*Test.*", "*Tests.*"),
 )
+MAKE_IT_PASS = "3. Make the gate pass: "
 MAX_BLOCK_PATHS = 200
 MIN_PACKET_TOKENS = 1_000
 
@@ -55,7 +56,7 @@ def preamble(report: Report, gate: str) -> str:
         "## Your task",
         "1. Write the failing test first: one that shows this fault. Run it, and see it fail.",
         "2. Mend the cause, with the smallest change that does so. Weaken no existing test.",
-        f"3. Make the gate pass: {inline_code(gate)}",
+        f"{MAKE_IT_PASS}{inline_code(gate)}",
         "",
         "Remit will run the gate on your test without your fix, and expects red. "
         "If the fault is not there, change nothing and say so.",

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.gate_lines import naming_gate, telling_gate
 from remit.domain.attempts.state import is_sent_back
 from remit.domain.attempts.tries import preface_of, serves_a_runner
 from remit.domain.callers import Caller
@@ -12,7 +13,10 @@ from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.prompts import followed_by
+from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
 from remit.service.app import App
+from remit.service.brains.proof import gate_of
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
@@ -51,7 +55,8 @@ def recompose_packet(
     """Compose a new packet for the mission's task. None where the code map abstains: the runner gets the task alone."""
     with app.log.read() as view:
         task, old = task_of(view, mission), _own_packet(view, mission)
-    preface = preface_of(old)
+        gate = gate_of_mission(app, view, mission, caller.cwd)
+    preface = naming_gate(preface_of(old), gate) if gate else preface_of(old)
     request = DelegateRequest(
         task,
         with_task=not preface,
@@ -61,6 +66,7 @@ def recompose_packet(
         mission_id=mission_id,
         block_id=mission.block_id,
         runner_id=runner_id,
+        gate=gate,
     )
     try:
         draft = compose_packet(app, caller, request)
@@ -73,12 +79,13 @@ def recompose_packet(
 
 
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
-    """The packet, then how the last mission failed, and all that the owner said on sending this one back."""
+    """The packet with today's gate, then how the last mission failed, and all that the owner said since."""
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
         prompt = screened_prompt(view, mission.brain_id, packet)
     else:
         preface = preface_of(_own_packet(view, mission))
-        prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n\nProve the change with `{gate}`.\n"
+        prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n"
+    prompt = telling_gate(prompt, gate)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
@@ -88,6 +95,12 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
             lead = "The work so far is in this worktree. The owner said:"
             prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
     return prompt
+
+
+def gate_of_mission(app: App, view: View, mission: Mission, root: str) -> str | None:
+    """The command that would prove the mission today."""
+    gate = gate_of(app, view.of(Brains)[mission.brain_id], view.of(Blocks).get(mission.block_id), root)
+    return gate.command if gate else None
 
 
 def _own_packet(view: View, mission: Mission) -> Packet | None:

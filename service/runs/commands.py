@@ -1,5 +1,6 @@
 """Starts a run in the current folder, or a peer's run for an agent that asks."""
 
+from remit.domain.attempts.gate_lines import naming_gate
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import packet_id_in
@@ -10,12 +11,15 @@ from remit.domain.runs.events import Lineage, RunSetting
 from remit.domain.runs.hand_offs import ask, refusal
 from remit.domain.runs.state import Run
 from remit.domain.secrets import admit_required
+from remit.projections.blocks import Blocks
+from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.delegations import Delegations
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight, sight_by_id
+from remit.service.brains.proof import gate_of
 from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.isolation import screened_prompt
 from remit.service.ports.log import View
@@ -34,7 +38,7 @@ def run(app: App, caller: Caller, name: str | None, task: str, fork_of: str | No
     run_id = app.new_id("run")
     with app.log.transaction() as log:
         runner, lineage = resolve(app, log, caller, brain, name, fork_of)
-        task = _task_again(log, log.of(Runs)[lineage.parent_run_id]) if lineage else task
+        task = _task_again(app, log, log.of(Runs)[lineage.parent_run_id], caller.cwd) if lineage else task
         task, setting = admit_required(task, "task"), RunSetting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)
     perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
@@ -68,11 +72,19 @@ def resolve(
     return require_usable(runner, brain, app.specs.digest, forked.runner), lineage
 
 
-def _task_again(view: View, run: Run) -> str:
-    """A run's task with its packet screened again, as it may quote a brain that has been isolated since."""
+def _task_again(app: App, view: View, run: Run, folder: str) -> str:
+    """A run's task with today's gate, and its packet screened again, as it may quote a brain that is now isolated."""
     task = task_of(view, run.run_id)
     name = packet_id_in(task)
     if not (name and run.setting.brain_id and view.of(Delegations).rows.get(name)):
         return task
     packet = load_delegation(view, name).packet
-    return task.replace(packet.prompt_markdown, screened_prompt(view, run.setting.brain_id, packet))
+    brain = view.of(Brains)[run.setting.brain_id]
+    mission = view.of(Board).missions.get(run.setting.mission_id or "")
+    today = gate_of(app, brain, view.of(Blocks).get(mission.block_id if mission else None), folder)
+    gate = today.command if today else packet.gate or ""
+    task, stored, screened = (
+        naming_gate(text, gate)
+        for text in (task, packet.prompt_markdown, screened_prompt(view, brain.brain_id, packet))
+    )
+    return task.replace(stored, screened)
