@@ -1,13 +1,14 @@
 """Each brain's blocks."""
 
-from remit.domain.blocks.events import BlockEvent, BlockProposed, BlockRatified
+from remit.domain.blocks.events import BlockEvent, BlockInherited, BlockProposed, BlockRatified
 from remit.domain.blocks.state import Block, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 
 
 class Blocks(Projection):
-    folds = (BlockProposed, BlockRatified)
+    version = 2
+    folds = (BlockProposed, BlockRatified, BlockInherited)
     blocks = Table(Block, order=lambda block: key(block.brain_id, block.name))
 
     def apply(self, event: BlockEvent, position: int) -> None:

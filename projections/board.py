@@ -5,7 +5,14 @@ from enum import StrEnum
 from heapq import merge
 from itertools import islice
 
-from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, WorkKept
+from remit.domain.missions.events import (
+    LetterPosted,
+    MissionArchived,
+    MissionEvent,
+    MissionMoved,
+    MissionOpened,
+    WorkKept,
+)
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission, evolve
 from remit.domain.values import checked, each
@@ -33,8 +40,8 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 2
-    folds = (MissionOpened, LetterPosted, MissionArchived, WorkKept)
+    version = 3
+    folds = (MissionOpened, LetterPosted, MissionArchived, MissionMoved, WorkKept)
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     ids = Table(str)
     branches = Table(str)
@@ -48,11 +55,12 @@ class Board(Projection):
             self.ids.put(after.mission_id, after.mission_id)
         else:
             add(self.counts, key(before.brain_id, group_of(before)), -1)
-            if before.branch and not before.phase.final:
+            if before.branch and self.branches.get(key(before.brain_id, before.branch)) == before.mission_id:
                 self.branches.delete(key(before.brain_id, before.branch))
         add(self.counts, key(after.brain_id, group_of(after)))
         add(self.counts, key(after.brain_id, "letters"), after.mission_seq - (before.mission_seq if before else 0))
-        if after.branch and not after.phase.final:
+        # Two brains that join can each have an open mission on a branch of one name.
+        if after.branch and not after.phase.final and not self.branches.get(key(after.brain_id, after.branch)):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
 
     def __getitem__(self, mission_id: str) -> Mission:

@@ -8,8 +8,11 @@ from remit.projections.rows import Table, key
 
 
 class Brains(Projection):
-    version = 2
-    folds = (BrainRegistered, CloneJoined, CloneLeft, BrainConfigured, BrainIsolated, events.IsolationLifted)
+    version = 3
+    folds = (
+        *(BrainRegistered, CloneJoined, CloneLeft, events.OriginsSeen),
+        *(BrainConfigured, BrainIsolated, events.IsolationLifted),
+    )
     brains = Table(Brain, order=lambda brain: brain.name.casefold())
     owners = Table(str)
 

@@ -12,6 +12,7 @@ from remit.domain.memory.events import (
     ClaimDemoted,
     ClaimEvent,
     ClaimMeasured,
+    ClaimMoved,
     ClaimPromoted,
     ClaimRestated,
     ClaimRuled,
@@ -52,8 +53,9 @@ class Mark(Value, frozen=True):
 
 
 class Claims(Projection):
+    version = 2
     folds = (
-        *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled),
+        *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled, ClaimMoved),
         *(ClaimPromoted, ClaimDemoted, MergeProposed, MergeApproved, ClaimServed),
     )
     claims = Table(Claim, order=lambda claim: key(claim.shelf, claim.confirmed_at))
@@ -75,6 +77,8 @@ class Claims(Projection):
                 self._shelve(merged([self[child] for child in children], event), *children)
             case ClaimServed():
                 self._serve(self[event.claim_id], event)
+            case ClaimMoved():
+                self._move(self[event.claim_id], event)
             case _:
                 self._change(self[event.claim_id], event)
 
@@ -90,13 +94,25 @@ class Claims(Projection):
             claim = replace(claim, derived=before.derived, takings=before.takings)
         else:
             self.ids.put(name, name)
-            add(self.counts, key(claim.shelf, claim.kind))
-            said = key(claim.shelf, statement_of(claim.text))
-            self.statements.put(said, (*(self.statements.get(said) or ()), name))
-            self._index(claim, terms_of_claim(claim))
+            self._enter(claim)
         self._put(claim)
         for parent in map(self.__getitem__, parents):
             self._put(replace(parent, derived=tuple(dict.fromkeys((*parent.derived, name)))))
+
+    def _enter(self, claim: Claim) -> None:
+        add(self.counts, key(claim.shelf, claim.kind))
+        said = key(claim.shelf, statement_of(claim.text))
+        self.statements.put(said, (*(self.statements.get(said) or ()), claim.claim_id))
+        self._index(claim, terms_of_claim(claim))
+
+    def _move(self, before: Claim, event: ClaimMoved) -> None:
+        """Put a claim on another shelf. The pages of the old one keep its id, which `postings` then passes over."""
+        add(self.counts, key(before.shelf, before.kind), -1)
+        add(self.counts, key(before.shelf, "moved out"))
+        said = key(before.shelf, statement_of(before.text))
+        self.statements.put(said, tuple(name for name in self.statements[said] if name != before.claim_id))
+        self._put(claim := evolve(before, event))
+        self._enter(claim)
 
     def _index(self, claim: Claim, terms: Iterable[str]) -> None:
         index = key(claim.shelf, claim.kind)
@@ -170,12 +186,16 @@ class Claims(Projection):
     def postings(self, shelf: str, kind: ClaimKind, terms: Iterable[str], depth: int) -> Iterator[ClaimPostings]:
         """For each term, the claims on its last `depth` pages."""
         shelved, index = self.count(shelf, kind), key(shelf, kind)
+        has_lost_any = self.counts.get(key(shelf, "moved out"))
         for term in terms if shelved else ():
             last = index + key(term)
             if page := self.pages.get(last):
                 earlier = range(page.total - len(page.claim_ids), 0, -PAGE)[: depth - 1]
                 older = (name for total in earlier for name in self.pages[last + key(total)].claim_ids)
-                yield ClaimPostings(term, (*page.claim_ids, *older), page.total, max(shelved, page.total))
+                names = (*page.claim_ids, *older)
+                if has_lost_any:
+                    names = tuple(name for name in dict.fromkeys(names) if self[name].shelf == shelf)
+                yield ClaimPostings(term, names, page.total, max(shelved, page.total))
 
     def found_helpful(self, brain_id: str, agent: str, since: Instant) -> list[Claim]:
         marks = self.marks.range(key(brain_id, agent, since), key(brain_id, agent) + LAST)

@@ -4,7 +4,15 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from remit.domain.delegation.events import Debriefed, Delegated, DelegationEvent, EvidenceAdded, Rebound, Withdrawn
+from remit.domain.delegation.events import (
+    Debriefed,
+    Delegated,
+    DelegationEvent,
+    DelegationMoved,
+    EvidenceAdded,
+    Rebound,
+    Withdrawn,
+)
 from remit.domain.delegation.state import DelegationState, evolve
 from remit.domain.instants import Instant
 from remit.domain.values import require
@@ -29,8 +37,8 @@ class DelegationRow(DelegationState, frozen=True, kw_only=True):
 class Delegations(Projection):
     """Every delegation of each brain, in brief: the latest, the live and the graded."""
 
-    version = 2
-    folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded)
+    version = 3
+    folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded, DelegationMoved)
 
     rows = Table(DelegationRow, order=lambda row: key(row.brain_id, row.position))
     ids = Table(str)
@@ -42,14 +50,18 @@ class Delegations(Projection):
         before = None if isinstance(event, Delegated) else self.rows[name]
         fields: dict[str, Any] = dict.fromkeys(_POSITIONS.get(type(event), ()), position)
         self.rows.put(name, row := DelegationRow(**asdict(evolve(before, event)) | fields))
-        if before is None:
+        moved = isinstance(event, DelegationMoved)
+        if before and moved:
+            self.ids.delete(key(before.brain_id) + name)
+            self.graded.delete(key(before.brain_id, before.debriefed_position))
+        if before is None or moved:
             self.ids.put(key(row.brain_id) + name, name)
-        elif before.verdict is None:
+        if before and before.verdict is None:
             self.ungraded.delete(_by_expiry(before))
         if row.verdict is None:
             self.ungraded.put(_by_expiry(row), name)
-        elif isinstance(event, Debriefed):
-            self.graded.put(key(row.brain_id, position), name)
+        elif moved or isinstance(event, Debriefed):
+            self.graded.put(key(row.brain_id, row.debriefed_position), name)
 
     def starting_with(self, brain_id: str, prefix: str, limit: int = 11) -> list[str]:
         return self.ids.under(key(brain_id) + prefix, limit=limit)

@@ -7,7 +7,14 @@ from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.refusals import Code
 from remit.domain.reports import state
 from remit.domain.reports.composer import ELIGIBLE
-from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportEvent, ReportFiled, ReportRefused
+from remit.domain.reports.events import (
+    ReportChartered,
+    ReportDismissed,
+    ReportEvent,
+    ReportFiled,
+    ReportMoved,
+    ReportRefused,
+)
 from remit.domain.reports.state import Queue, ReportState
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
@@ -16,8 +23,8 @@ FILED, ELIGIBLE_FILED, CHARTERED = "filed", "eligible", "chartered"
 
 
 class Reports(Projection):
-    version = 2
-    folds = (ReportFiled, ReportRefused, ReportChartered, ReportDismissed, MissionOpened, LetterPosted)
+    version = 3
+    folds = (ReportFiled, ReportRefused, ReportChartered, ReportDismissed, ReportMoved, MissionOpened, LetterPosted)
 
     rows = Table(ReportState, order=lambda report: key(report.written_at, report.position))
     ids = Table(str)

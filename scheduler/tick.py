@@ -18,7 +18,7 @@ from remit.projections.home import Home
 from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.attempts import tick as attempts
-from remit.service.brains.binding import sight
+from remit.service.brains.binding import follow_origins, sight
 from remit.service.presences import live
 from remit.service.reports import intake
 from remit.service.reports.charters import FaultLocator
@@ -131,6 +131,7 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
     if not options.dry_run:
         with done.try_step("catch up"):
             app.log.catch_up(from_zero=options.rebuild)
+        follow_origins(app)  # If this fails, no step may take it that each brain is one repository.
     with app.log.read() as view:  # If this cannot be read, no step may take it that Remit is not paused.
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT

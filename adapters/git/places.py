@@ -1,6 +1,7 @@
 """Finding a worktree by reading git's own files, which costs a hook far less than starting git."""
 
 import os
+import re
 from hashlib import file_digest
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from remit.domain.paths import is_glob
 from remit.domain.refusals import Code, Refusal
 
 _BRANCH = "ref: refs/heads/"
+_ORIGIN_URL = r'(?ims)^\s*\[remote[ .]+"?origin"?\](?:(?!^\s*\[).)*?^\s*url\s*=[ \t]*([^\n]*)'
 
 
 class GitPlaces:
@@ -29,10 +31,17 @@ class GitPlaces:
     def clone(self, checkout: Checkout) -> Clone:
         """Describe a worktree's clone. Its root is the main worktree or, in a bare repository, the one in use."""
         parent, name = os.path.split(checkout.common_dir)
-        # git writes this file when it makes the repository, and never again.
-        description = os.path.join(checkout.common_dir, "description")
-        birthmark = str(os.stat(description).st_mtime_ns) if os.path.exists(description) else ""
-        return Clone(self._host, checkout.common_dir, parent if name == ".git" else checkout.root, birthmark)
+        root = parent if name == ".git" else checkout.root
+        return Clone(self._host, checkout.common_dir, root, _birthmark(checkout.common_dir))
+
+    def is_there(self, clone: Clone) -> bool:
+        readable = os.access(os.path.join(clone.common_dir, "config"), os.R_OK)
+        return readable and _birthmark(clone.common_dir) == clone.birthmark
+
+    def written_origin(self, clone: Clone) -> str | None:
+        with open(os.path.join(clone.common_dir, "config"), encoding="utf-8", errors="replace") as file:
+            found = re.search(_ORIGIN_URL, file.read())
+        return found[1].strip().strip('"') if found else None
 
     def exists(self, path: str) -> bool:
         return os.path.exists(path)
@@ -66,6 +75,12 @@ class GitPlaces:
                 return path
         message = f"{typed!r} is outside the repository."
         raise Refusal(Code.INVALID_INPUT, message, "Give a path relative to its root.", path=typed)
+
+
+def _birthmark(common_dir: str) -> str:
+    # git writes this file when it makes the repository, and never again.
+    description = os.path.join(common_dir, "description")
+    return str(os.stat(description).st_mtime_ns) if os.path.exists(description) else ""
 
 
 def _git_dir(root: str) -> str | None:

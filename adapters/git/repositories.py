@@ -14,7 +14,10 @@ _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 class GitRepositories:
     def origin(self, checkout: Checkout) -> str | None:
-        url = git.lookup(checkout.root, "config", "--get", "remote.origin.url")
+        # git fetches from the first URL. Any more are mirrors to push to.
+        url = (git.lookup(checkout.root, "config", "--get-all", "remote.origin.url") or "").partition("\n")[0]
+        if ":" in url and "." not in url.partition(":")[0] and "://" not in url:  # It may be an `insteadOf` shorthand.
+            url = git.lookup(checkout.root, "ls-remote", "--get-url", "origin") or url
         if url and ":" not in url.split("/")[0]:
             return os.path.realpath(os.path.join(checkout.root, url))
         return url or None

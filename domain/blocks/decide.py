@@ -6,8 +6,8 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from remit.domain.blocks import proposal
-from remit.domain.blocks.events import BlockProposed, BlockRatified, Shape
-from remit.domain.blocks.state import Block, block_subject
+from remit.domain.blocks.events import BlockEvent, BlockInherited, BlockProposed, BlockRatified, Shape
+from remit.domain.blocks.state import Block, block_subject, fences
 from remit.domain.instants import Instant
 from remit.domain.paths import matches, with_folders
 from remit.domain.refusals import Code, Refusal
@@ -69,6 +69,29 @@ def ratify(block: Block | None, subject: str, stamp: Stamp, at: Instant) -> list
         return []
     message = f"The block {block.name} was changed after the page showed it."
     raise Refusal(Code.STALE_SCOPE, message, "Read the map again, then decide.", block_id=block.block_id)
+
+
+def inherit(
+    blocks: Iterable[Block], own: Sequence[Block], brain_id: str, new_id: Callable[[str], str], at: Instant
+) -> list[BlockEvent]:
+    """Give a brain the human-only blocks of one that its clone has left: ratified if they were, and else proposed.
+
+    No other block follows, since ratifying one lets the sweep charter in it.
+    """
+    named, fenced = {block.name: block for block in own}, set(fences(own))
+    events: list[BlockEvent] = []
+    for block in blocks:
+        namesake = named.get(block.name)
+        if block.ratified and block.shape.human_only and not fenced.issuperset(block.shape.paths):
+            block_id, name = new_id("sb"), block.name
+            if namesake and namesake.ratified:
+                name = f"{name}-{block_id[-4:]}"
+            elif namesake:
+                block_id = namesake.block_id
+            events.append(BlockInherited(block_id, brain_id, name, block.shape, block.block_id, at=at))
+        elif block.latest.human_only and namesake is None and not fenced.issuperset(block.latest.paths):
+            events.append(BlockProposed(new_id("sb"), brain_id, block.name, block.latest, None, at=at))
+    return events
 
 
 def _with_versions(block: Block, wanted: Shape) -> Shape:

@@ -39,3 +39,13 @@ class BlockRatified(BlockEvent, frozen=True):
     topic = "block.ratified"
     shape: Shape
     stamp: Stamp
+
+
+class BlockInherited(BlockEvent, frozen=True):
+    """A human-only block followed a clone into another brain. It only fences, so it needs no second stamp."""
+
+    topic = "block.inherited"
+    name: str
+    shape: Shape
+    source_id: str
+    """The block that the owner ratified."""

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from remit.domain.blocks.events import BlockEvent, BlockProposed, BlockRatified, Shape
+from remit.domain.blocks.events import BlockEvent, BlockInherited, BlockProposed, BlockRatified, Shape
 from remit.domain.paths import matches
 from remit.domain.stamps import digest
 from remit.domain.values import Value
@@ -59,6 +59,8 @@ def evolve(block: Block | None, event: BlockEvent) -> Block:
     if isinstance(event, BlockRatified):
         assert block is not None
         return replace(block, state=BlockState.RATIFIED, shape=event.shape, pending=None)
+    if isinstance(event, BlockInherited):
+        return Block(event.block_id, event.brain_id, event.name, BlockState.RATIFIED, event.shape)
     assert isinstance(event, BlockProposed)
     if block and block.ratified:
         return replace(block, pending=None if event.shape == block.shape else event.shape)

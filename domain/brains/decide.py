@@ -48,7 +48,7 @@ def register(
         primary = clone.shares_folder(brain.primary(clone.host))
         joined = events.CloneJoined(brain.brain_id, clone, brain.origin or origin, primary, at=at)
         return [*_leave_others(brains, brain.brain_id, clone, at), joined]
-    registered = events.BrainRegistered(new_id, _free_name(brains, clone), origin, first_commit, clone, at=at)
+    registered = events.BrainRegistered(new_id, free_name(brains, clone), origin, first_commit, clone, at=at)
     return [*_leave_others(brains, new_id, clone, at), registered]
 
 
@@ -115,7 +115,7 @@ def _leave_others(brains: Sequence[Brain], brain_id: str, clone: Clone, at: Inst
     return [events.CloneLeft(holder.brain_id, clone, at=at) for holder in holders if holder.brain_id != brain_id]
 
 
-def _free_name(brains: Sequence[Brain], clone: Clone) -> str:
+def free_name(brains: Sequence[Brain], clone: Clone) -> str:
     """Name a brain `shop` for `shop/.git`, `shop.git`, `shop/.bare` or a submodule at `shop`; a second is `shop-2`."""
     parent, name = posixpath.split(clone.common_dir)
     folder = posixpath.basename(parent) if name.startswith(".") else name.removesuffix(".git")

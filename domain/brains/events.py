@@ -1,5 +1,7 @@
 """What happens to a brain."""
 
+from hashlib import sha256
+
 from remit.domain.events import Event
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -14,8 +16,23 @@ class Clone(Value, frozen=True):
     birthmark: str
     """Tells this clone from another that is made later in the same folder."""
 
+    @property
+    def clone_id(self) -> str:
+        """Names its host and folder, in the records that are made in it."""
+        return sha256(f"{self.host}\n{self.common_dir}".encode(errors="replace")).hexdigest()[:12]
+
     def shares_folder(self, other: "Clone | None") -> bool:
         return other is not None and (other.host, other.common_dir) == (self.host, self.common_dir)
+
+
+class CloneOrigin(Value, frozen=True):
+    """Where a clone's `origin` pointed when it was last seen, in normal form."""
+
+    clone_id: str
+    origin: str | None
+    """As git gave it, or the last that it had."""
+    written: str | None
+    """As its configuration file spelled it, which can be read again without git."""
 
 
 class Settings(Value, frozen=True):
@@ -50,6 +67,8 @@ class BrainRegistered(BrainEvent, frozen=True):
     first_commit: str | None
     """The head at registration, by which the repository is known again."""
     clone: Clone
+    family_id: str | None = None
+    """If the clone has left another brain: the first brain from which that one, or its forebears, came."""
 
 
 class CloneJoined(BrainEvent, frozen=True):
@@ -66,6 +85,14 @@ class CloneLeft(BrainEvent, frozen=True):
 
     topic = "brain.clone_left"
     clone: Clone
+
+
+class OriginsSeen(BrainEvent, frozen=True):
+    """The brain's origin, and what is known of its clones', were replaced by these."""
+
+    topic = "brain.origins_seen"
+    origin: str | None
+    origins: tuple[CloneOrigin, ...]
 
 
 class BrainConfigured(BrainEvent, frozen=True):

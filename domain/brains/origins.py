@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 
+_SECOND_HOSTS = ("www.", "ssh.", "altssh.")
+"""Forges serve the same repositories under these, as GitHub does for SSH on port 443."""
+
 
 def with_same_origin(brains: Iterable[Brain], origin: str | None, clone: Clone) -> Brain | None:
     """The brain with the same origin, or with a checkout that is this clone's origin, or the reverse."""
     names = {origin, normal_origin(clone.common_dir)} - {None}
     for brain in brains:
-        if names & {brain.origin, *(normal_origin(known.common_dir) for known in brain.clones_beside(clone))}:
+        folders = (normal_origin(known.common_dir) for known in brain.clones_beside(clone))
+        if not brain.rejoined and names & {brain.origin, *(known.origin for known in brain.origins), *folders}:
             return brain
     return None
 
@@ -27,7 +31,12 @@ def normal_origin(url: str) -> str:
     else:
         authority, _, path = scheme.partition(":")
         host = authority.rpartition("@")[2]
-    return f"{host}/{_bare(path.partition('?')[0]).lstrip('/')}".lower()
+    address = f"{host}/{_bare(path.partition('?')[0]).lstrip('/')}".lower()
+    if address.startswith(_SECOND_HOSTS):
+        address = address.partition(".")[2]
+    if address.startswith("dev.azure.com/"):
+        return address.replace("/v3/", "/", 1).replace("/_git/", "/", 1)
+    return address
 
 
 def _bare(path: str) -> str:

@@ -43,6 +43,12 @@ class Withdrawn(DelegationEvent, frozen=True):
     topic = "delegation.withdrawn"
 
 
+class DelegationMoved(DelegationEvent, frozen=True):
+    """It followed its clone into this brain."""
+
+    topic = "delegation.moved"
+
+
 class Debriefed(DelegationEvent, frozen=True):
     """The work was graded. It holds what was seen, the grade, and what the agent reported."""
 

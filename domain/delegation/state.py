@@ -8,7 +8,15 @@ from functools import reduce
 from msgspec.structs import asdict, replace
 
 from remit.domain.delegation.changes import Baseline
-from remit.domain.delegation.events import Debriefed, Delegated, DelegationEvent, EvidenceAdded, Rebound, Withdrawn
+from remit.domain.delegation.events import (
+    Debriefed,
+    Delegated,
+    DelegationEvent,
+    DelegationMoved,
+    EvidenceAdded,
+    Rebound,
+    Withdrawn,
+)
 from remit.domain.delegation.grades import Caveat, Outcome, Verdict
 from remit.domain.delegation.packet import Packet
 from remit.domain.events import Event
@@ -75,6 +83,8 @@ def evolve(state: DelegationState | None, event: Event) -> DelegationState:
     match event:
         case Rebound():
             return replace(state, worktree=event.baseline.root, expires_at=event.expires_at, bound_at=event.at)
+        case DelegationMoved():
+            return replace(state, brain_id=event.brain_id)
         case Withdrawn():
             return replace(state, expires_at=event.at)
         case Debriefed(grade=grade):

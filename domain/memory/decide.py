@@ -29,6 +29,7 @@ class Statement(Value, frozen=True):
     """The mission or delegation that left it."""
     evidence: tuple[Pin, ...] = ()
     confidence: float = DEFAULT_CONFIDENCE
+    clone_id: str | None = None
 
 
 class KnownClaims(Protocol):
@@ -52,11 +53,13 @@ def author(
     if not 0 <= said.confidence <= 1:
         raise Refusal(Code.INVALID_INPUT, "A confidence is a number from 0 to 1.", "Give one such as 0.7.")
     claim_id = claim_id or claim_id_of(brain_id, statement_of(text))
+    while (taken := claims.get(claim_id)) and taken.brain_id != brain_id:  # It has moved to another brain.
+        claim_id = claim_id_of(claim_id)
     same_words = (claim for claim in claims.stating(brain_id, text) if not claim.children)
     if known := claims.get(claim_id) or next(same_words, None):
         return known.claim_id, _restate(known, said.author, said.evidence, at)
     subject = replace(said.subject, paths=said.subject.paths[:MAX_SUBJECT_PATHS])
-    content = (text, said.kind, said.author, said.confidence, said.evidence, subject, said.source)
+    content = (text, said.kind, said.author, said.confidence, said.evidence, subject, said.source, said.clone_id)
     return claim_id, [events.ClaimAuthored(claim_id, brain_id, *content, at=at)]
 
 

@@ -57,6 +57,14 @@ class ClaimAuthored(ClaimEvent, frozen=True):
     subject: Subject
     source: str | None
     """The mission or delegation that left it."""
+    clone_id: str | None = None
+    """Where it was written by hand."""
+
+
+class ClaimMoved(ClaimEvent, frozen=True):
+    """A claim followed its clone into this brain."""
+
+    topic = "claim.moved"
 
 
 class ClaimRestated(ClaimEvent, frozen=True):

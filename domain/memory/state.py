@@ -14,6 +14,7 @@ from remit.domain.memory.events import (
     ClaimDemoted,
     ClaimEvent,
     ClaimMeasured,
+    ClaimMoved,
     ClaimRestated,
     ClaimRuled,
     ClaimTried,
@@ -146,6 +147,11 @@ def evolve(claim: Claim, event: ClaimEvent) -> Claim:
             return replace(
                 claim, state=ClaimState.VERIFIED, proof=Proof.OWNER, evidence=evidence, confirmed_at=event.at
             )
+        case ClaimMoved(brain_id=brain_id):
+            pins = (
+                replace(pin, brain_id=brain_id) if pin.brain_id == claim.brain_id else pin for pin in claim.evidence
+            )
+            return replace(claim, brain_id=brain_id, evidence=tuple(pins), merged_into=None)
         case ClaimDemoted():
             return replace(claim, state=ClaimState.DEMOTED)
         case MergeApproved():

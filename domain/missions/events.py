@@ -37,6 +37,8 @@ class MissionOpened(MissionEvent, frozen=True):
     """If not, the diff decides the block at the gate."""
     report_id: str | None = None
     retry_of: str | None = None
+    clone_id: str | None = None
+    """Where it was opened by hand."""
 
 
 class LetterPosted(MissionEvent, frozen=True):
@@ -64,6 +66,13 @@ class WorkKept(MissionEvent, frozen=True):
     folder: str
     paths: tuple[str, ...] = ()
     """The first few of the files that only it has."""
+
+
+class MissionMoved(MissionEvent, frozen=True):
+    """A mission followed its clone into this brain."""
+
+    topic = "mission.moved"
+    block_id: str | None
 
 
 class MissionArchived(MissionEvent, frozen=True):

@@ -4,7 +4,15 @@ from msgspec.structs import replace
 
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
-from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, Opener, WorkKept
+from remit.domain.missions.events import (
+    LetterPosted,
+    MissionArchived,
+    MissionEvent,
+    MissionMoved,
+    MissionOpened,
+    Opener,
+    WorkKept,
+)
 from remit.domain.missions.letters import Candidate, Capability, Letter, Phase, Reason
 from remit.domain.values import Value
 
@@ -51,6 +59,8 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     assert mission is not None
     if isinstance(event, LetterPosted):
         return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
+    if isinstance(event, MissionMoved):
+        return replace(mission, brain_id=event.brain_id, block_id=event.block_id)
     if isinstance(event, WorkKept):
         return replace(mission, kept=(*mission.kept, event.folder))
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission

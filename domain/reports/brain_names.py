@@ -22,7 +22,7 @@ def named(brains: Sequence[Brain], repo: str) -> list[Brain]:
 
     `shop` fits both `shop` and `shop-2`, since the author knew only the folder.
     """
-    wanted = repo.rstrip("/").casefold()
+    wanted, brains = repo.rstrip("/").casefold(), [brain for brain in brains if not brain.rejoined]
     if found := [brain for brain in brains if wanted in _names(brain)]:
         return found
     tail = normal_origin(wanted) if ":" in wanted else wanted.removesuffix(".git")

@@ -21,7 +21,13 @@ _ISOLATED = "A report neither enters nor leaves an isolated brain."
 
 
 def file(
-    known: ReportState | None, report: Report, about: Sequence[str], seen: Sight, filed_from: str | None, at: Instant
+    known: ReportState | None,
+    report: Report,
+    about: Sequence[str],
+    seen: Sight,
+    filed_from: str | None,
+    at: Instant,
+    clone_id: str | None = None,
 ) -> list[ReportFiled]:
     """File a report, once. `about` holds the brains that its `repo` can mean; of several, none is guessed."""
     if not may_file(seen, about):
@@ -30,7 +36,7 @@ def file(
         return []
     report = replace(report, written_at=min(report.written_at, at))  # One from the future would never grow old.
     brain_id = about[0] if len(about) == 1 else None
-    return [ReportFiled(report.report_id, report, signature(report), brain_id, filed_from, at=at)]
+    return [ReportFiled(report.report_id, report, signature(report), brain_id, filed_from, clone_id, at=at)]
 
 
 def charter(

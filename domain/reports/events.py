@@ -24,6 +24,16 @@ class ReportFiled(ReportEvent, frozen=True):
     """None if it names no brain, or several."""
     filed_from: str | None
     """The brain in which it was filed. If that is ever isolated, the report stays inside it."""
+    clone_id: str | None = None
+    """The clone in which it was filed."""
+
+
+class ReportMoved(ReportEvent, frozen=True):
+    """A report followed its clone into another brain. With no brain, only the owner can say which it is about."""
+
+    topic = "report.moved"
+    brain_id: str | None
+    filed_from: str | None
 
 
 class ReportRefused(ReportEvent, frozen=True):

@@ -11,7 +11,7 @@ from remit.domain.limits import clip
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.refusals import Code
-from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportFiled, ReportRefused
+from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportFiled, ReportMoved, ReportRefused
 from remit.domain.text import printable_line
 from remit.domain.values import Value
 
@@ -121,6 +121,11 @@ def evolve(report: ReportState | None, event: Event, position: int = 0) -> Repor
             return replace(report, code=code, brain_id=brain_id, path=path, block_id=block_id)
         case ReportChartered(brain_id=brain_id, mission_id=mission_id, path=path, block_id=block_id):
             return replace(_in_flight(report, mission_id), brain_id=brain_id, path=path, block_id=block_id)
+        case ReportMoved(brain_id=brain_id, filed_from=filed_from) if brain_id != report.brain_id:
+            repo = report.repo if brain_id else None  # Or the sweep would place it by that name again.
+            return replace(report, brain_id=brain_id, filed_from=filed_from, repo=repo, code=None, block_id=None)
+        case ReportMoved(filed_from=filed_from):
+            return replace(report, filed_from=filed_from)
         case ReportDismissed():
             return replace(report, dismissed=True)
         case MissionOpened(retry_of=str()):

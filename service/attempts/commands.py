@@ -14,7 +14,7 @@ from remit.service.app import App
 from remit.service.attempts import tick
 from remit.service.attempts.packets import recompose_packet, task_of
 from remit.service.attempts.preflight import attempt_base
-from remit.service.brains.binding import primary_root
+from remit.service.brains.binding import follow_origins, primary_root
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
@@ -23,6 +23,7 @@ from remit.service.missions.lookup import own_mission
 
 def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> str:
     require_owner(caller, "spawn a mission")
+    follow_origins(app)
     with app.log.read() as view:
         mission = own_mission(app, view, caller, typed)
     order_attempt(app, mission, runner)
@@ -33,8 +34,10 @@ def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = Fal
 
 def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = None) -> Attempt:
     """Queue an attempt by the named runner, and start it if there is room."""
+    follow_origins(app)
     tick.reap(app)
     with app.log.read() as view:
+        mission = view.of(Board)[mission.mission_id]
         # What can be refused at once is.
         runner = attempt_base(app, view, mission, view.of(Runners).named(name), name).runner
     attempt_id = app.new_id("att")
@@ -59,6 +62,7 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
 
 def retry(app: App, caller: Caller, typed: str) -> str:
     """Open a new mission for a failed one, on a branch of its own that begins where the failed one's ends."""
+    follow_origins(app)
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
         root = primary_root(app, view.of(Brains)[failed.brain_id])

@@ -1,5 +1,6 @@
 """Which brain a caller stands in, and what it may see from there."""
 
+from remit.domain.brains.events import Clone
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
@@ -8,12 +9,14 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.service.app import App
+from remit.service.brains.origins import as_of_today, is_repointed
 from remit.service.ports.log import View
 
 
 class Binding(Value, frozen=True):
     brain: Brain
     checkout: Checkout
+    clone_id: str
 
 
 def bind(app: App, caller: Caller) -> Binding:
@@ -23,8 +26,36 @@ def bind(app: App, caller: Caller) -> Binding:
     if brain is None or not brain.has(clone):
         from remit.service.brains.registration import register  # Needed once for each clone.
 
+        follow_origins(app)
         brain = register(app, checkout, clone)
-    return Binding(brain, checkout)
+    if is_repointed(app, brain):
+        brain = _settled(app, brain, checkout, clone)
+    return Binding(brain, checkout, clone.clone_id)
+
+
+def follow_origins(app: App) -> None:
+    """Split or move each brain whose clones have been pointed elsewhere, though no command has run in them since."""
+    with app.log.read() as view:
+        brains = view.of(Brains).all()
+    for brain in brains:
+        if is_repointed(app, brain):
+            from remit.service.brains.splitting import settle  # Needed once for each change of an origin.
+
+            settle(app, brain.brain_id)
+
+
+def _settled(app: App, brain: Brain, checkout: Checkout, clone: Clone) -> Brain:
+    """The clone's brain once all origins are followed. A clone that stays can do without that in a read-only home."""
+    try:
+        follow_origins(app)
+    except Refusal as refusal:
+        if refusal.code is not Code.STORE_UNAVAILABLE or _is_leaving(app, brain, clone):
+            raise
+    return brain_holding(app, checkout) or brain
+
+
+def _is_leaving(app: App, brain: Brain, clone: Clone) -> bool:
+    return brain.has(clone) and not as_of_today(app, brain).has(clone)
 
 
 def brain_holding(app: App, checkout: Checkout) -> Brain | None:
@@ -44,10 +75,14 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
     """What the caller may see. `owners_view` is for the tray and the log, which show a person everything."""
     brains = view.present.of(Brains)
     checkout = app.places.locate(caller.cwd)
-    own = checkout and _brain_of(app, brains, checkout)
+    own, isolated = checkout and _brain_of(app, brains, checkout), brains.isolated()
+    if own and checkout and _is_leaving(app, own, app.places.clone(checkout)):
+        # It is in a brain that is not registered yet, and that is as closed as the one that it leaves.
+        isolated = frozenset(each.brain_id for each in brains.all()) if own.isolated else isolated
+        own = None
     return Sight(
         own=own.brain_id if own else None,
-        isolated=brains.isolated(),
+        isolated=isolated,
         confined=caller.confined,
         owner=owners_view and caller.marker is None,
     )
@@ -74,6 +109,18 @@ def require_own_brain(app: App, caller: Caller, directory: str) -> None:
     if checkout is None or checkout.common_dir not in {clone.common_dir for clone in own.clones}:
         message = f"That folder is no worktree of the brain {own.name}."
         raise Refusal(Code.BRAIN_MISMATCH, message, "Name one of its worktrees, or none.", directory=directory)
+
+
+def follow_brain(app: App, brain_id: str) -> None:
+    """Ask git itself which repository each of a brain's folders holds now. It is for a step that cannot be undone."""
+    from remit.service.brains.splitting import settle
+
+    with app.log.read() as view:
+        clones = view.of(Brains)[brain_id].clones
+    for clone in (each for each in clones if each.host == app.host and not app.places.is_there(each)):
+        if (checkout := app.places.locate(clone.root)) and checkout.common_dir == clone.common_dir:
+            bind(app, Caller(clone.root))
+    settle(app, brain_id)
 
 
 def primary_root(app: App, brain: Brain) -> str:

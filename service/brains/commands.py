@@ -9,20 +9,26 @@ from remit.domain.proofs.environment import EnvironmentChange, names_after, reco
 from remit.projections.brains import Brains
 from remit.projections.proofs import Proofs
 from remit.service.app import App
-from remit.service.brains.binding import bind, locate, sight
-from remit.service.brains.registration import origin_of
+from remit.service.brains.binding import bind, follow_origins, locate, sight
+from remit.service.brains.origins import origin_of
 from remit.service.proofs import record_environment
 
 
 def link(app: App, caller: Caller, name: str) -> Brain:
     """Make the caller's checkout that of the named brain, as after a move."""
     checkout = locate(app, caller)
+    follow_origins(app)
     clone, origin = app.places.clone(checkout), origin_of(app, checkout)
     with app.log.transaction() as log:
         brains = log.of(Brains)
         brain = decide.linkable(brains.named(name), name, caller, sight(app, log, caller, owners_view=True))
         gone = [known for known in brain.clones if known.host == app.host and not app.places.exists(known.common_dir)]
+        left = brains.holding(clone.host, clone.common_dir)
         log.append(*decide.link(brains.all(), brain, clone, origin, gone, log.now))
+        if left and left.family == brain.family and brains[left.brain_id].rejoined:
+            from remit.service.brains.splitting import take_back
+
+            take_back(app, log, left, brain)
         return brains[brain.brain_id]
 
 

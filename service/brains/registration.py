@@ -3,11 +3,12 @@
 from remit.domain.blocks.decide import propose
 from remit.domain.brains import decide
 from remit.domain.brains.events import Clone
-from remit.domain.brains.origins import normal_origin, with_same_origin
+from remit.domain.brains.origins import with_same_origin
 from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
 from remit.projections.brains import Brains
 from remit.service.app import App
+from remit.service.brains.origins import as_of_today, origin_of
 
 
 def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
@@ -33,23 +34,4 @@ def recognise(app: App, brains: Brains, checkout: Checkout, clone: Clone) -> Bra
     earlier = brains.holding(clone.host, clone.common_dir)
     if earlier and earlier.first_commit and app.repositories.commit(checkout.root, earlier.first_commit):
         return earlier
-    origin = origin_of(app, checkout)
-    recorded = with_same_origin(brains.all(), origin, clone)
-    return recorded or (_with_origin_today(app, brains, origin, clone) if origin else None)
-
-
-def origin_of(app: App, checkout: Checkout) -> str | None:
-    """The checkout's origin in normal form. A local origin that is a worktree stands for its whole repository."""
-    url = app.repositories.origin(checkout)
-    source = app.places.locate(url) if url and url.startswith("/") else None
-    return normal_origin(source.common_dir if source and source.root == url else url) if url else None
-
-
-def _with_origin_today(app: App, brains: Brains, origin: str, clone: Clone) -> Brain | None:
-    """Ask git which brain has this origin now, since a repository often gets one long after its first use."""
-    for brain in brains.all():
-        for known in brain.clones_beside(clone):
-            checkout = app.places.locate(known.root)
-            if checkout and brain.has(app.places.clone(checkout)) and origin_of(app, checkout) == origin:
-                return brain
-    return None
+    return with_same_origin((as_of_today(app, each) for each in brains.all()), origin_of(app, checkout), clone)

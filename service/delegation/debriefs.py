@@ -127,7 +127,7 @@ def _observe(
 def _verify(app: App, delegation: Delegation, checkout: Checkout, command: str) -> Check:
     from remit.service.proofs import verify  # A hook's debrief runs no command.
 
-    return verify(app, delegation.delegated.brain_id, checkout.root, command, delegation.baseline.snapshot.head)
+    return verify(app, delegation.brain_id, checkout.root, command, delegation.baseline.snapshot.head)
 
 
 def _command(command: str) -> str:

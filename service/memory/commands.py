@@ -40,7 +40,7 @@ def add(
     binding = bind(app, caller)
     brain_id = binding.brain.brain_id
     pins = tuple(dict.fromkeys(_pin(app, caller, binding, typed) for typed in evidence))
-    said = Statement(text, caller.agent, kind, evidence=pins, confidence=confidence)
+    said = Statement(text, caller.agent, kind, evidence=pins, confidence=confidence, clone_id=binding.clone_id)
     with app.log.transaction() as log:
         before = log.of(Claims).count(brain_id, kind)
         claim_id = author_claim(log, brain_id, said)

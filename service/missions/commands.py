@@ -8,6 +8,7 @@ from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
 from remit.domain.delegation.decide import require_same_brain
 from remit.domain.missions import decide
+from remit.domain.missions.events import MissionOpened
 from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.ranking.survey import Query
@@ -62,6 +63,9 @@ def open_mission(
         holder = log.of(Board).on_branch(brain_id, branch)
         mission_id = holder.mission_id if holder else app.new_id("msn")
         events = decide.open_or_amend(holder, mission_id, brain_id, draft, log.now, block_declared=block is not None)
+        events = [
+            replace(each, clone_id=binding.clone_id) if isinstance(each, MissionOpened) else each for each in events
+        ]
         return replace(Posted.of(append_events(log, mission_id, *events)), existing=holder is not None)
 
 

@@ -18,6 +18,12 @@ class Places(Protocol):
 
     def clone(self, checkout: Checkout) -> Clone: ...
 
+    def is_there(self, clone: Clone) -> bool:
+        """Whether this very clone is still in its folder."""
+
+    def written_origin(self, clone: Clone) -> str | None:
+        """The URL of `origin` as the clone's own configuration file spells it."""
+
     def exists(self, path: str) -> bool: ...
 
     def names(self, folder: str) -> list[str]:

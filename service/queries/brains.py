@@ -1,5 +1,7 @@
 """The brains that a caller may see, and the blocks of its own."""
 
+from contextlib import suppress
+
 from msgspec.structs import asdict
 
 from remit.domain.blocks.events import Shape
@@ -7,11 +9,12 @@ from remit.domain.blocks.state import Block, BlockState
 from remit.domain.brains.events import Settings
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
+from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.brains.binding import bind, sight_by_id
+from remit.service.brains.binding import bind, follow_origins, sight_by_id
 from remit.service.ports.log import At
 
 
@@ -38,8 +41,10 @@ class BrainList(Value, frozen=True):
 
 
 def list_brains(app: App, caller: Caller, at: At = None) -> BrainList:
+    with suppress(Refusal):  # A home that cannot be written is listed as it stands.
+        follow_origins(app)
     with app.log.read(at) as view:
-        brains, seen = view.of(Brains).all(), sight_by_id(app, view, caller)
+        brains, seen = [each for each in view.of(Brains).all() if not each.rejoined], sight_by_id(app, view, caller)
     shown = [BrainSummary.of(brain, app.host) for brain in brains if seen.sees(brain.brain_id)]
     return BrainList(shown, len(brains) - len(shown))
 

@@ -68,7 +68,8 @@ class Batch(msgspec.Struct):
 
 
 def add(app: App, caller: Caller, request: ReportRequest) -> Filed:
-    own = bind(app, caller).brain if app.places.locate(caller.cwd) else None
+    binding = bind(app, caller) if app.places.locate(caller.cwd) else None
+    own, clone_id = (binding.brain, binding.clone_id) if binding else (None, None)
     repo = (request.repo or "").strip() or None
     if repo and repo.split("/")[0] in (".", ".."):
         repo = posixpath.normpath(posixpath.join(caller.cwd, repo))
@@ -81,7 +82,7 @@ def add(app: App, caller: Caller, request: ReportRequest) -> Filed:
         report = replace(report, written_at=log.now)
         report = replace(report, report_id=report_id(msgspec.json.encode((filed_from, report))))
         known = log.of(Reports).rows.get(report.report_id)
-        log.append(*decide.file(known, report, about, sight_by_id(app, log, caller), filed_from, log.now))
+        log.append(*decide.file(known, report, about, sight_by_id(app, log, caller), filed_from, log.now, clone_id))
         filed = log.of(Reports)[report.report_id]
     return Filed(filed.report_id, fate_of(filed), directory.brains[filed.brain_id].name if filed.brain_id else None)
 

@@ -1,0 +1,122 @@
+"""Moving clones to another brain, with the records that were made in them."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.blocks.state import Block
+from remit.domain.brains import events
+from remit.domain.brains.decide import free_name
+from remit.domain.brains.events import BrainEvent, Clone, CloneOrigin, Settings
+from remit.domain.brains.state import Brain
+from remit.domain.delegation.events import DelegationMoved
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.memory.events import ClaimMoved
+from remit.domain.missions import decide as missions
+from remit.domain.missions.events import LetterPosted, MissionMoved
+from remit.domain.missions.letters import Draft, Phase, Reason
+from remit.domain.missions.state import Mission
+from remit.domain.refusals import Code, Refusal
+from remit.domain.reports.brain_names import without_remark
+from remit.domain.reports.events import ReportFiled, ReportMoved
+from remit.domain.reports.state import ReportState
+from remit.domain.values import Value
+
+CANCELLED = "Its brain came apart, since the origins of its checkouts differ. Retry it where it belongs."
+
+
+class Records(Value, frozen=True):
+    """What goes with some clones."""
+
+    reports: Sequence[ReportState] = ()
+    missions: Sequence[Mission] = ()
+    delegation_ids: Collection[str] = ()
+    claim_ids: Collection[str] = ()
+
+
+def found_brain(
+    brains: Sequence[Brain], source: Brain, clone: Clone, origin: str, new_id: str, at: Instant
+) -> list[BrainEvent]:
+    """Make a brain for a clone that leaves `source`. It has the same settings, but no judge and no arming."""
+    name, settings = free_name(brains, clone), replace(source.settings, judge=None)
+    return [
+        events.CloneLeft(source.brain_id, clone, at=at),
+        events.BrainRegistered(new_id, name, origin, source.first_commit, clone, source.family, at=at),
+        *([] if settings == Settings() else [events.BrainConfigured(new_id, settings, at=at)]),
+    ]
+
+
+def move_clones(
+    source: Brain, to: Brain, clones: Sequence[Clone], known: Iterable[CloneOrigin], at: Instant
+) -> list[BrainEvent]:
+    """Move clones, with what is `known` of their origins. No clone leaves an isolation that way."""
+    moved: list[BrainEvent] = []
+    for clone in (clone for clone in clones if not to.has(clone)):
+        moved.append(events.CloneLeft(source.brain_id, clone, at=at))
+        moved.append(events.CloneJoined(to.brain_id, clone, None, False, at=at))
+    names = {clone.clone_id for clone in clones}
+    kept = (each for each in to.origins if each.clone_id not in names)
+    origins = (*kept, *(each for each in known if each.clone_id in names))
+    moved.append(events.OriginsSeen(to.brain_id, to.origin, origins, at=at))
+    if source.isolated and not to.isolated:
+        moved.append(events.BrainIsolated(to.brain_id, None, at=at))
+    return moved
+
+
+def move_records(
+    records: Records, source: Brain, to: Brain, blocks: Mapping[str, Block | None], at: Instant
+) -> list[Event]:
+    """Move records. `blocks` gives, for each block of `source`, the one that has its name in `to`."""
+
+    def moved(brain_id: str | None) -> str | None:
+        return to.brain_id if brain_id == source.brain_id else brain_id
+
+    def block_id(mission: Mission) -> str | None:
+        block = blocks.get(mission.block_id or "")
+        return block.block_id if block else None
+
+    return [
+        *(ReportMoved(each.report_id, moved(each.brain_id), moved(each.filed_from), at=at) for each in records.reports),
+        *(MissionMoved(each.mission_id, to.brain_id, block_id(each), at=at) for each in records.missions),
+        *(DelegationMoved(name, to.brain_id, at=at) for name in records.delegation_ids),
+        *(ClaimMoved(name, to.brain_id, at=at) for name in records.claim_ids),
+    ]
+
+
+def require_one_repository(shown_in: str, mission: Mission, holder: Brain | None) -> None:
+    """Refuse to land a candidate anywhere but in the brain that the page showed, and that now holds its clone."""
+    if mission.brain_id != shown_in:
+        message = "The candidate's checkout has another origin now, so it is another brain's. Nothing was landed."
+        raise Refusal(Code.BRAIN_MISMATCH, message, "Reload the page, and see where it would land.")
+    if holder and holder.brain_id != mission.brain_id:
+        message = "The candidate was made in a checkout that is now another brain's. Nothing was landed."
+        raise Refusal(Code.BRAIN_MISMATCH, message, "Send it back, to be made again in this brain.")
+
+
+def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
+    """Whether a report of `brain` was filed in one of these clones, or names one's folder.
+
+    The brain's name is its first folder's too, and is filled in when a report names none, so it says nothing.
+    """
+    repo = without_remark(filed.report.repo or "").rstrip("/")
+    folder = None if repo.casefold() == brain.name.casefold() else repo.casefold()
+    return any(
+        filed.clone_id == clone.clone_id
+        or f"{repo}/".startswith(f"{clone.root}/")
+        or folder == posixpath.basename(clone.root).casefold()
+        for clone in clones
+    )
+
+
+def unplace(report: ReportState, at: Instant) -> ReportMoved:
+    """Leave it to the owner to say which half a report is about, where nothing tells."""
+    return ReportMoved(report.report_id, None, report.filed_from, at=at)
+
+
+def cancel(mission: Mission, at: Instant) -> list[LetterPosted]:
+    """End a mission whose runner works, or would work, in the wrong repository. A candidate stays the owner's."""
+    if mission.phase.final or mission.phase is Phase.MERGE_WAIT:
+        return []
+    return [missions.post(mission, Draft(Phase.FAILED, note=CANCELLED, reason=Reason.CANCELLED), at)]

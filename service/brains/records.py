@@ -1,0 +1,125 @@
+"""Finding which of a brain's records were made in some of its clones."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from remit.domain.brains import splits
+from remit.domain.brains.events import Clone
+from remit.domain.brains.splits import Records
+from remit.domain.brains.state import Brain
+from remit.domain.delegation.events import Delegated
+from remit.domain.memory.events import ClaimAuthored
+from remit.domain.memory.state import Claim
+from remit.domain.missions.events import LetterPosted, MissionOpened
+from remit.domain.missions.letters import Phase
+from remit.domain.missions.state import Mission
+from remit.domain.reports.events import ReportFiled
+from remit.domain.reports.state import ReportState, queue_of
+from remit.projections.attempts import Attempts
+from remit.projections.board import Board, BoardGroup
+from remit.projections.claims import Claims
+from remit.projections.delegations import DelegationRow, Delegations
+from remit.projections.reports import Reports
+from remit.service.app import App
+from remit.service.ports.log import View
+
+
+def all_records(view: View, brain: Brain) -> Records:
+    delegation_ids = [row.delegation_id for row in view.of(Delegations).latest(brain.brain_id)]
+    claim_ids = [claim.claim_id for claim in view.of(Claims).descending(brain.brain_id)]
+    return Records(_reports(view, brain), _missions(view, brain), delegation_ids, claim_ids)
+
+
+def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> Records:
+    """The records that bear any trace of these clones. Work that has landed stays where it landed."""
+    traces = _Traces(app, view, clones, [clone for clone in brain.clones if clone not in clones])
+    reports = [
+        report
+        for report in _reports(view, brain)
+        if not report.fixed_at and splits.is_about(_filing(view, report), brain, clones)
+    ]
+    rows = view.of(Delegations).latest(brain.brain_id)
+    ids = {report.report_id for report in reports} | {row.delegation_id for row in rows if traces.in_delegation(row)}
+    missions = [
+        mission
+        for mission in _missions(view, brain)
+        if mission.phase is not Phase.LANDED
+        and (not ids.isdisjoint((mission.report_id, mission.delegation_id)) or traces.in_mission(mission))
+    ]
+    ids.update(mission.mission_id for mission in missions)
+    delegation_ids = [row.delegation_id for row in rows if not ids.isdisjoint((row.delegation_id, row.mission_id))]
+    ids.update(delegation_ids)
+    claims = view.of(Claims).descending(brain.brain_id)
+    claim_ids = [claim.claim_id for claim in claims if claim.source in ids or traces.in_claim(claim)]
+    return Records(reports, missions, delegation_ids, claim_ids)
+
+
+def unplaced_reports(view: View, brain: Brain) -> list[ReportState]:
+    """The reports that a runner may yet be given, and that bear no trace of any clone."""
+    return [
+        report
+        for report in _reports(view, brain)
+        if report.brain_id == brain.brain_id
+        and (queue_of(report) or report.in_flight)
+        and not splits.is_about(_filing(view, report), brain, brain.clones)
+    ]
+
+
+def for_runners(view: View, taken: Records, unplaced: Iterable[ReportState]) -> Iterator[Mission]:
+    """The missions among these that a runner has, or that the sweep would give to one."""
+    attempts = view.of(Attempts)
+    yield from (each for each in taken.missions if each.report_id or attempts.open_for(each.mission_id))
+    yield from (view.of(Board)[report.mission_id] for report in unplaced if report.mission_id)
+
+
+class _Traces:
+    """Says whether a record was made in the `leaving` clones. Format 1 does not name the clone, but often shows it."""
+
+    def __init__(self, app: App, view: View, leaving: Sequence[Clone], staying: Sequence[Clone]) -> None:
+        self._app, self._view, self._leaving = app, view, leaving
+        self._staying = [clone for clone in staying if clone.host == app.host and app.places.is_there(clone)]
+        self._clone_ids: Collection[str | None] = {clone.clone_id for clone in leaving}
+
+    def in_delegation(self, row: DelegationRow) -> bool:
+        event = self._view.event(row.position)
+        assert isinstance(event, Delegated)
+        git_dir = event.baseline.git_dir
+        return any(clone.common_dir in (git_dir, git_dir.rpartition("/worktrees/")[0]) for clone in self._leaving)
+
+    def in_mission(self, mission: Mission) -> bool:
+        opened, *later = self._view.events(mission.mission_id)
+        assert isinstance(opened, MissionOpened)
+        letters = (opened.letter, *(event.letter for event in later if isinstance(event, LetterPosted)))
+        places = {(each.candidate.host, each.candidate.common_dir) for each in letters if each.candidate}
+        if opened.clone_id in self._clone_ids or any((each.host, each.common_dir) in places for each in self._leaving):
+            return True
+        if places or opened.clone_id or not mission.branch:
+            return False
+        branch, commit = f"refs/heads/{mission.branch}", self._app.repositories.commit
+        return any(commit(each.common_dir, branch) for each in self._leaving) and not any(
+            commit(each.common_dir, branch) for each in self._staying
+        )
+
+    def in_claim(self, claim: Claim) -> bool:
+        first = self._view.events(claim.claim_id)[0]
+        if isinstance(first, ClaimAuthored) and first.clone_id:
+            return first.clone_id in self._clone_ids
+        return self._pins_in(claim, self._leaving) > self._pins_in(claim, self._staying)
+
+    def _pins_in(self, claim: Claim, clones: Sequence[Clone]) -> tuple[int, int]:
+        """Count the cited files that are unchanged in these clones, and then those that are there at all."""
+        found = [({self._app.places.digest(each.root, pin.path) for each in clones}, pin) for pin in claim.evidence]
+        return sum(pin.digest in digests for digests, pin in found), sum(any(digests) for digests, _ in found)
+
+
+def _missions(view: View, brain: Brain) -> list[Mission]:
+    return [mission for group in BoardGroup for mission in view.of(Board).in_group([brain.brain_id], group)]
+
+
+def _reports(view: View, brain: Brain) -> list[ReportState]:
+    return [each for each in view.of(Reports).rows.range() if brain.brain_id in (each.brain_id, each.filed_from)]
+
+
+def _filing(view: View, report: ReportState) -> ReportFiled:
+    event = view.event(report.position)
+    assert isinstance(event, ReportFiled)
+    return event

@@ -1,0 +1,85 @@
+"""Splitting a brain whose clones' origins have come to differ, and joining it again when they agree."""
+
+from remit.domain.blocks import decide as blocks
+from remit.domain.brains import splits
+from remit.domain.brains.addresses import Regrouping, regroup, relative_at
+from remit.domain.brains.events import Clone
+from remit.domain.brains.splits import Records
+from remit.domain.brains.state import Brain
+from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.brains.origins import origins_today
+from remit.service.ports.log import Transaction
+
+# A project that only moved needs none of the modules that move records, so each function imports those.
+
+
+def settle(app: App, brain_id: str) -> None:
+    """Bring a brain into line with its clones' origins. Call it with no lock."""
+    while True:
+        with app.log.read() as view:
+            brain = view.of(Brains)[brain_id]
+        regrouping = regroup(brain, origins_today(app, brain))
+        if regrouping.applied_to(brain) == brain:
+            return
+        files = {origin: _files(app, clones[0]) for origin, clones in regrouping.leaving.items()}
+        with app.log.transaction() as log:
+            if log.of(Brains)[brain_id] == brain:  # Or else another process was quicker.
+                log.append(regrouping.record(brain, log.now))
+                for origin in regrouping.leaving:
+                    _split(app, log, brain_id, regrouping, origin, files[origin])
+                _join_relative(app, log, log.of(Brains)[brain_id])
+                return
+
+
+def take_back(app: App, log: Transaction, source: Brain, to: Brain) -> None:
+    """Move every record of a brain that has lost its last clone to the relative that has that clone now."""
+    from remit.service.brains.records import all_records
+
+    _inherit_blocks(app, log, source, to)
+    _move_records(log, all_records(log, source), source, to)
+
+
+def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, origin: str, files: list[str]) -> None:
+    from remit.service.brains import records
+    from remit.service.missions.lifecycle import append_events
+
+    brains, clones = log.of(Brains), regrouping.leaving[origin]
+    source = brains[brain_id]
+    taken, unplaced = records.made_in(app, log, source, clones), records.unplaced_reports(log, source)
+    for mission in records.for_runners(log, taken, unplaced):
+        append_events(log, mission.mission_id, *splits.cancel(mission, log.now))
+
+    if (to := relative_at(brains.all(), source, origin)) is None:
+        new_id = app.new_id("brn")
+        log.append(*splits.found_brain(brains.all(), source, clones[0], origin, new_id, log.now))
+        to = brains[new_id]
+    log.append(*splits.move_clones(source, to, clones, regrouping.found, log.now))
+    _inherit_blocks(app, log, source, to)
+    log.append(*blocks.propose(log.of(Blocks).of_brain(to.brain_id), to.brain_id, files, app.new_id, log.now))
+    _move_records(log, taken, source, to)
+    log.append(*(splits.unplace(report, log.now) for report in unplaced))
+
+
+def _join_relative(app: App, log: Transaction, brain: Brain) -> None:
+    if relative := relative_at(log.of(Brains).all(), brain, brain.origin):
+        source, to = (relative, brain) if brain.brain_id == brain.family else (brain, relative)
+        log.append(*splits.move_clones(source, to, source.clones, source.origins, log.now))
+        take_back(app, log, source, to)
+
+
+def _inherit_blocks(app: App, log: Transaction, source: Brain, to: Brain) -> None:
+    of_brain = log.of(Blocks).of_brain
+    log.append(*blocks.inherit(of_brain(source.brain_id), of_brain(to.brain_id), to.brain_id, app.new_id, log.now))
+
+
+def _move_records(log: Transaction, records: Records, source: Brain, to: Brain) -> None:
+    known = log.of(Blocks)
+    namesakes = {block.block_id: known.named(to.brain_id, block.name) for block in known.of_brain(source.brain_id)}
+    log.append(*splits.move_records(records, source, to, namesakes, log.now))
+
+
+def _files(app: App, clone: Clone) -> list[str]:
+    checkout = app.places.locate(clone.root)
+    return app.repositories.files(checkout) if checkout and checkout.common_dir == clone.common_dir else []

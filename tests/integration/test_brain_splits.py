@@ -1,0 +1,237 @@
+"""Checkouts whose origins have come to differ are different brains, and a project that only moved is one."""
+
+import shutil
+import subprocess
+from itertools import permutations
+
+import pytest
+from msgspec.structs import replace
+
+from remit.domain.refusals import Code, Refusal
+from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
+from remit.service.brains import binding
+from tests.support.owner import Owner, offer
+from tests.support.repository import Repository
+
+TEMPLATE, NEW_HOME = "https://example.org/starters/shop", "https://example.org/moved/shop"
+
+
+def clone(source, name, origin=None):
+    source.git("clone", "-q", source.root, source.root.with_name(name))
+    copy = Repository(source.root.with_name(name))
+    return point(copy, origin) if origin else copy
+
+
+def point(checkout, origin=None):
+    checkout.git("remote", "set-url", "origin", origin or f"git@example.org:{checkout.root.name}/shop.git")
+    return checkout
+
+
+@pytest.fixture
+def pair(remit, repo):
+    """Two clones of one template, which are one brain."""
+    pair = clone(repo, "acme", TEMPLATE), clone(repo, "bolt", TEMPLATE)
+    assert [brain_at(remit, each) for each in pair] == ["acme", "acme"]
+    remit.at(pair[0])("brain", "set", "--gate", "true")
+    return pair
+
+
+def brain_at(remit, place):
+    return remit.at(place)("north")["binding"]["brain"]
+
+
+def brains(remit):
+    return [brain["name"] for brain in remit("brain", "list")["brains"]]
+
+
+def work(remit, word):
+    remit("mission", "open", f"Mend the {word} discount")
+    remit("memory", "add", f"The discount is {word}")
+    remit("delegate", f"Round the {word} discount")
+    remit("report", "add", "--class", "bug", "--what", f"The discount in shop/prices.py is {word}")
+
+
+def words(remit, *sought):
+    """For each kind of record in the brain, the words that it holds."""
+    own = remit("north")["binding"]["brain_id"]
+    reports = [each for each in remit("report", "list")["reports"] if each["brain_id"] == own]
+    views = [remit("board")["missions"], remit("memory", "recall", "discount"), remit("delegations"), reports]
+    return [[word for word in sought if word in str(view)] for view in views]
+
+
+@pytest.mark.parametrize("used_between", [False, True])
+@pytest.mark.parametrize("order", [(0,), (1,), (0, 1), (1, 0)])
+def test_clones_that_are_pointed_apart_each_keep_their_own_records(remit, pair, order, used_between):
+    acme, bolt = map(remit.at, pair)
+    work(acme, "walrus")
+    work(bolt, "quokka")
+    for number in order:
+        point(pair[number])
+        if used_between:
+            brain_at(remit, pair[number])
+    assert words(bolt, "walrus", "quokka") == [["quokka"]] * 4
+    assert words(acme, "walrus", "quokka") == [["walrus"]] * 4
+    assert brains(remit) == ["acme", "bolt"]
+    assert acme("memory", "add", "The discount is quokka")["deduped"] is False
+    assert bolt("debrief", "--outcome", "success")["delegation_id"]
+    assert remit("log", "audit")["ok"]
+
+
+@pytest.mark.parametrize("order", permutations(range(2)))
+def test_a_project_that_moves_one_clone_after_the_other_keeps_all_its_history(remit, pair, order):
+    first, second = (pair[number] for number in order)
+    work(remit.at(first), "walrus")
+    work(remit.at(point(first, NEW_HOME)), "quokka")
+    work(remit.at(second), "numbat")
+    point(second, "git@example.org:moved/shop.git")
+    everything = ["walrus", "quokka", "numbat"]
+    assert [words(remit.at(each), *everything) for each in pair] == [[everything] * 4] * 2
+    assert [(each["name"], each["origin"]) for each in remit("brain", "list")["brains"]] == [
+        ("acme", "example.org/moved/shop")
+    ]
+    assert remit("log", "audit")["ok"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("remote", "remove", "origin"),
+        ("remote", "rename", "origin", "upstream"),
+        ("remote", "set-url", "origin", "ssh://git@ssh.example.org:443/Starters/shop.git/"),
+        ("remote", "set-url", "origin", "ex:starters/shop"),
+        ("remote", "set-url", "--add", "origin", "https://example.org/a/mirror"),
+        ("remote", "set-url", "--push", "origin", "https://example.org/a/fork"),
+    ],
+)
+def test_no_other_address_is_no_other_brain(remit, pair, change):
+    pair[1].git("config", "url.https://example.org/.insteadOf", "ex:")
+    pair[1].git(*change)
+    assert [brain_at(remit, each) for each in pair[::-1]] == ["acme", "acme"]
+
+
+def test_a_local_clone_follows_its_source(remit, pair):
+    copies = [clone(each, f"{each.root.name}-copy") for each in pair]
+    assert [brain_at(remit, each) for each in copies] == ["acme", "acme"]
+    for each in pair:
+        point(each)
+    assert [brain_at(remit, each) for each in (*copies, *pair)] == ["acme", "bolt", "acme", "bolt"]
+
+
+@pytest.mark.parametrize("template_is_used", [False, True])
+def test_clones_of_a_template_on_this_disk_come_apart_too(remit, repo, template_is_used):
+    pair = clone(repo, "acme"), clone(repo, "bolt")
+    assert len({brain_at(remit, each) for each in ([repo] * template_is_used + [*pair])}) == 1
+    assert [brain_at(remit, point(each)) for each in pair] == ["acme", "bolt"]
+    assert brain_at(remit, repo) == "shop"
+
+
+def test_a_new_clone_of_the_template_is_not_the_brain_that_has_moved_away(remit, repo):
+    acme = clone(repo, "acme", TEMPLATE)
+    remit.at(acme)("delegate", "Round the discount")
+    point(acme)
+    bolt = clone(repo, "bolt", TEMPLATE)
+    assert remit.at(bolt)("delegations")["delegations"] == []
+    assert [brain_at(remit, bolt), brain_at(remit, acme)] == ["bolt", "acme"]
+
+
+def test_a_clone_that_is_away_while_the_project_moves_is_decided_when_it_is_back(remit, pair, tmp_path):
+    acme, bolt = pair
+    remit.at(acme)("brain", "isolate")
+    bolt.root.rename(tmp_path / "away")
+    assert (brain_at(remit, point(acme)), brains(remit.at(acme))) == ("acme", ["acme"])
+    (tmp_path / "away").rename(bolt.root)
+    assert [(each["name"], each["isolated"]) for each in remit.at(bolt)("brain", "list")["brains"]] == [("bolt", True)]
+
+
+def test_a_clone_on_another_host_is_decided_there(remit, repo):
+    here, there = remit.at(clone(repo, "acme", TEMPLATE)), remit.with_env(REMIT_HOST="there")
+    bolt = clone(repo, "bolt", TEMPLATE)
+    assert [brain_at(remit, here.cwd), brain_at(there, bolt)] == ["acme", "acme"]
+    point(Repository(here.cwd), NEW_HOME)
+    assert (brains(here), brain_at(there, bolt)) == (["acme"], "bolt")
+    assert brain_at(there, point(bolt, NEW_HOME)) == "acme"
+
+
+def test_a_clone_that_is_linked_back_stays_with_its_own_origin(remit, pair):
+    acme, bolt = remit.at(pair[0]), remit.at(point(pair[1]))
+    work(bolt, "quokka")
+    bolt("brain", "link", "acme")
+    assert [brain_at(remit, each) for each in (clone(pair[1], "copy"), *pair)] == ["acme"] * 3
+    assert (words(acme, "quokka"), brains(acme)) == ([["quokka"]] * 4, ["acme"])
+
+
+def test_both_halves_keep_isolation_and_fences_and_nothing_else_is_ratified(app, remit, repo, pair):
+    acme, bolt = map(remit.at, pair)
+    remit("delegate", "Round the discount")
+    acme("block", "set", "billing", "--human-only")
+    Owner(app).ratify()
+    acme("delegate", "Round the discount")
+    acme("brain", "isolate")
+    point(pair[1])
+    assert bolt("delegations")["delegations"] == []
+    assert bolt("delegate", "Round the discount")["scope"]["must_not_touch"] == ["billing"]
+    assert acme("delegate", "Round the discount")["scope"]["must_not_touch"] == ["billing"]
+    with app.log.read() as view:
+        old, new = map(view.of(Brains).named, ("acme", "bolt"))
+        assert (old.isolated, new.isolated, new.settings.gate) == (True, True, "true")
+        assert [block.name for block in view.of(Blocks).of_brain(new.brain_id) if block.ratified] == ["billing"]
+    assert remit("log", "audit")["ok"]
+
+
+@pytest.mark.parametrize("how", ["re-pointed", "restored", "included"])
+def test_land_never_merges_into_the_other_half_though_no_command_has_run_since(app, remit, pair, how):
+    acme, bolt = pair
+    mission_id, _ = offer(remit, bolt, "fix", {"bolt.txt": "Theirs\n"})
+    before = acme.head
+    if how == "included":
+        bolt.git("remote", "remove", "origin")
+        bolt.git("config", "include.path", "remotes.conf")
+        brain_at(remit, bolt)
+        bolt.write({".git/remotes.conf": '[remote "origin"]\nurl = https://example.org/bolt/shop\n'})
+    else:
+        point(bolt)
+    if how == "restored":
+        (bolt.root / ".git/description").touch()
+    with pytest.raises(Refusal) as raised:
+        Owner(app).land(mission_id)
+    assert raised.value.code is Code.BRAIN_MISMATCH
+    Owner(app).land(mission_id)
+    assert (acme.head, (bolt.root / "bolt.txt").exists()) == (before, True)
+
+
+def test_the_sweep_charters_no_report_in_the_other_half(app, remit, pair):
+    Owner(app).ratify()
+    report = ("report", "add", "--class", "bug", "--what")
+    remit.at(pair[1])(*report, "The discount in shop/prices.py is wrong")
+    (charter,) = remit("sweep")["charters"]
+    remit.at(pair[1])(*report, "The total in shop/cart.py is wrong")
+    remit.at(pair[0].root.parent)(*report, "The upload in shop/uploader.py fails", "--repo", "starters/shop")
+    point(pair[1])
+    assert remit("sweep")["charters"] == []
+    assert remit.at(pair[0])("board")["missions"] == []
+    assert remit.at(pair[1])("mission", "show", charter["mission_id"])["reason"] == "cancelled"
+    assert sorted(each["fate"] for each in remit("report", "list")["reports"]) == ["failed", "pending", "refused"]
+
+
+def test_format_1_records_go_where_their_branches_and_evidence_are(remit, pair, monkeypatch):
+    monkeypatch.setattr(binding, "Binding", lambda *found, made=binding.Binding: replace(made(*found), clone_id=None))
+    for checkout, word in zip(pair, ("walrus", "quokka"), strict=True):
+        checkout.commit("Differ", {"README.md": word})
+        there = remit.at(checkout.worktree(word))
+        there("mission", "open", f"Mend the {word} discount")
+        there("memory", "add", f"The discount is {word}", "--evidence", "README.md")
+        there("delegate", f"Round the {word} discount")
+        there("report", "add", "--class", "bug", "--what", f"The discount is {word}")
+    point(pair[1])
+    found = [words(remit.at(each), "walrus", "quokka") for each in pair]
+    assert found == [[["walrus"]] * 3 + [[]], [["quokka"]] * 3 + [[]]]
+
+
+def test_binding_starts_no_git_once_an_origin_has_been_seen(app, remit, caller, pair, monkeypatch):
+    pair[1].git("config", "url.https://example.org/.insteadOf", "ex:")
+    for checkout in (point(pair[1], "ex:bolt/shop"), clone(pair[0], "copy"), clone(pair[0], "gone")):
+        brain_at(remit, checkout)
+    shutil.rmtree(checkout.root)
+    monkeypatch.setattr(subprocess, "Popen", None)
+    assert [binding.bind(app, replace(caller, cwd=str(each.root))).brain.name for each in pair] == ["acme", "bolt"]
