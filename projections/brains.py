@@ -15,10 +15,14 @@ class Brains(Projection):
     )
     brains = Table(Brain, order=lambda brain: brain.name.casefold())
     owners = Table(str)
+    split_off = Table(tuple[str, ...])
+    """The brains that came from each first one."""
 
     def apply(self, event: events.BrainEvent, position: int) -> None:
         before = None if isinstance(event, BrainRegistered) else self.brains[event.brain_id]
         self.brains.put(event.brain_id, evolve(before, event))
+        if isinstance(event, BrainRegistered) and event.family_id:
+            self.split_off.put(event.family_id, (*(self.split_off.get(event.family_id) or ()), event.brain_id))
         if isinstance(event, BrainRegistered | CloneJoined):
             self.owners.put(key(event.clone.host, event.clone.common_dir), event.brain_id)
         elif isinstance(event, CloneLeft):
@@ -36,6 +40,11 @@ class Brains(Projection):
     def holding(self, host: str, common_dir: str) -> Brain | None:
         brain_id = self.owners.get(key(host, common_dir))
         return self.brains[brain_id] if brain_id else None
+
+    def relatives(self, brain: Brain) -> list[Brain]:
+        """The others that were once one brain with it, the first one first."""
+        names = (brain.family, *(self.split_off.get(brain.family) or ()))
+        return [self.brains[name] for name in names if name != brain.brain_id]
 
     def named(self, name: str) -> Brain | None:
         """Find a brain by its name in any case, or by its id."""

@@ -1,6 +1,7 @@
 """Rendering a page: one view of the log, the brains that the owner chose, and the frame that all pages share."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from urllib.parse import quote, urlencode
 
 from starlette.requests import Request
@@ -12,6 +13,7 @@ from remit.adapters.hall.template_filters import TEMPLATES
 from remit.adapters.moments import parse_moment
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.refusals import Code, Refusal
+from remit.service.brains.binding import follow_origins
 from remit.service.home import is_paused
 from remit.service.ports.log import At, View
 from remit.service.queries import board, home_status
@@ -66,6 +68,8 @@ class Visit:
 def render(
     hall: Hall, request: Request, template: str, gather: Callable[[Visit], Context], *, live: bool = True
 ) -> Response:
+    with suppress(Refusal):  # A log that cannot be written is still shown. Land asks again.
+        follow_origins(hall.app)
     with hall.app.log.read(_moment(request)) as view:
         visit = Visit(hall, request, view)
         frame = {

@@ -65,13 +65,6 @@ def regroup(brain: Brain, found: Iterable[CloneOrigin]) -> Regrouping:
     return Regrouping(origin, staying, {to: tuple(clones) for to, clones in leaving.items()}, tuple(here.values()))
 
 
-def relative_at(brains: Iterable[Brain], brain: Brain, origin: str | None) -> Brain | None:
-    """Another brain with this origin that was once one with `brain`. The one that they came from is preferred."""
-    relatives = (each for each in brains if each.family == brain.family and each.brain_id != brain.brain_id)
-    fitting = (each for each in relatives if origin and each.origin == origin and each.clones)
-    return min(fitting, key=lambda each: each.brain_id != each.family, default=None)
-
-
 def _addresses(brain: Brain, origins: Mapping[str, CloneOrigin], sources: set[str | None]) -> dict[str, str]:
     """Each clone's address. One with no origin has none, unless it is among the others' `sources`."""
     folders = {(clone.host, normal_origin(clone.common_dir)): clone for clone in brain.clones}

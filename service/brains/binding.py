@@ -22,13 +22,16 @@ class Binding(Value, frozen=True):
 def bind(app: App, caller: Caller) -> Binding:
     """The brain that holds the caller's directory, registered now if this is its first use. Call it with no lock."""
     checkout = locate(app, caller)
-    clone, brain = app.places.clone(checkout), brain_holding(app, checkout)
+    clone = app.places.clone(checkout)
+    with app.log.read() as view:
+        brain = view.of(Brains).holding(app.host, checkout.common_dir)
+        relatives = view.of(Brains).relatives(brain) if brain else []
     if brain is None or not brain.has(clone):
         from remit.service.brains.registration import register  # Needed once for each clone.
 
         follow_origins(app)
         brain = register(app, checkout, clone)
-    if is_repointed(app, brain):
+    if any(is_repointed(app, each) for each in (brain, *relatives)):
         brain = _settled(app, brain, checkout, clone)
     return Binding(brain, checkout, clone.clone_id)
 

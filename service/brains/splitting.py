@@ -2,14 +2,14 @@
 
 from remit.domain.blocks import decide as blocks
 from remit.domain.brains import splits
-from remit.domain.brains.addresses import Regrouping, regroup, relative_at
+from remit.domain.brains.addresses import Regrouping, regroup
 from remit.domain.brains.events import Clone
 from remit.domain.brains.splits import Records
 from remit.domain.brains.state import Brain
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.brains.origins import origins_today
+from remit.service.brains.origins import is_repointed, origins_today
 from remit.service.ports.log import Transaction
 
 # A project that only moved needs none of the modules that move records, so each function imports those.
@@ -51,7 +51,7 @@ def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, or
     for mission in records.for_runners(log, taken, unplaced):
         append_events(log, mission.mission_id, *splits.cancel(mission, log.now))
 
-    if (to := relative_at(brains.all(), source, origin)) is None:
+    if (to := _relative_at(app, log, source, origin)) is None:
         new_id = app.new_id("brn")
         log.append(*splits.found_brain(brains.all(), source, clones[0], origin, new_id, log.now))
         to = brains[new_id]
@@ -63,10 +63,16 @@ def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, or
 
 
 def _join_relative(app: App, log: Transaction, brain: Brain) -> None:
-    if relative := relative_at(log.of(Brains).all(), brain, brain.origin):
+    if relative := _relative_at(app, log, brain, brain.origin):
         source, to = (relative, brain) if brain.brain_id == brain.family else (brain, relative)
         log.append(*splits.move_clones(source, to, source.clones, source.origins, log.now))
         take_back(app, log, source, to)
+
+
+def _relative_at(app: App, log: Transaction, brain: Brain, origin: str | None) -> Brain | None:
+    """A relative with this origin. One that has been pointed elsewhere since looks for `brain` in its own turn."""
+    relatives = (each for each in log.of(Brains).relatives(brain) if each.clones and not is_repointed(app, each))
+    return next((each for each in relatives if origin and each.origin == origin), None)
 
 
 def _inherit_blocks(app: App, log: Transaction, source: Brain, to: Brain) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from remit.domain.brains.splits import require_one_repository
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, require_gate
 from remit.domain.landing import decide
@@ -18,7 +19,7 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service import proofs
 from remit.service.app import App
-from remit.service.brains.binding import primary_root
+from remit.service.brains.binding import follow_brain, primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.missions.lifecycle import append_events
 from remit.service.owner import landing_recovery
@@ -47,6 +48,7 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
     with app.log.read() as view:
         mission = _mission_named(view, subject)
     with app.landings.lock(mission.brain_id):
+        _require_one_repository(app, mission)
         landing_recovery.recover_brain(app, mission.brain_id)
         with app.log.read() as view:
             if receipt := decide.earlier_receipt(view.of(Receipts).landing(mission.mission_id), subject, merge=merge):
@@ -83,6 +85,15 @@ def _mission_named(view: View, subject: str) -> Mission:
     return mission
 
 
+def _require_one_repository(app: App, shown: Mission) -> None:
+    follow_brain(app, shown.brain_id)
+    with app.log.read() as view:
+        mission = view.of(Board)[shown.mission_id]
+        made = mission.candidate
+        holder = view.of(Brains).holding(made.host, made.common_dir) if made else None
+    require_one_repository(shown.brain_id, mission, holder)
+
+
 def _gather(app: App, view: View, subject: str, stamp: Stamp) -> _Facts:
     mission, candidate = _stampable(view, subject, stamp)
     brain = view.of(Brains)[mission.brain_id]
@@ -110,6 +121,7 @@ def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | 
     receipt = _prove(app, facts, commit, tip, way, stop)
     if way.moves_target and _tip(app, facts) != tip:
         return None
+    _require_one_repository(app, facts.mission)  # The gate may have taken long.
     with app.log.transaction() as log:
         mission, _ = _stampable(log, facts.subject, facts.stamp)
         events = decide.put_stamp(mission, receipt, facts.stamp, app.host, tip, log.now)

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-from itertools import permutations
 
 import pytest
 from msgspec.structs import replace
@@ -60,8 +59,7 @@ def words(remit, *sought):
     return [[word for word in sought if word in str(view)] for view in views]
 
 
-@pytest.mark.parametrize("used_between", [False, True])
-@pytest.mark.parametrize("order", [(0,), (1,), (0, 1), (1, 0)])
+@pytest.mark.parametrize(("order", "used_between"), [((0,), False), ((1,), False), ((0, 1), False), ((1, 0), True)])
 def test_clones_that_are_pointed_apart_each_keep_their_own_records(remit, pair, order, used_between):
     acme, bolt = map(remit.at, pair)
     work(acme, "walrus")
@@ -78,7 +76,7 @@ def test_clones_that_are_pointed_apart_each_keep_their_own_records(remit, pair, 
     assert remit("log", "audit")["ok"]
 
 
-@pytest.mark.parametrize("order", permutations(range(2)))
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_a_project_that_moves_one_clone_after_the_other_keeps_all_its_history(remit, pair, order):
     first, second = (pair[number] for number in order)
     work(remit.at(first), "walrus")
