@@ -88,6 +88,8 @@ def is_sent_back(event: LetterPosted) -> bool:
 
 def is_wanted(attempt: Attempt, mission: Mission) -> bool:
     """Whether the mission still needs the attempt. It can move on while its attempt waits or works."""
+    if attempt.brain_id != mission.brain_id:  # The mission has followed its clone out of this repository.
+        return False
     if attempt.order.role is Role.BUILD:
         return not mission.phase.final if attempt.running else needs_work(mission)
     candidate = mission.candidate if mission.phase is Phase.MERGE_WAIT else None

@@ -13,8 +13,10 @@ from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.prompts import followed_by
+from remit.domain.splits import require_placed
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.proof import gate_of
 from remit.service.delegation.lifecycle import rebind, withdraw
@@ -27,7 +29,13 @@ from remit.service.ports.log import View
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
 
 
+def require_workable(view: View, mission: Mission) -> None:
+    """Refuse to give a runner a mission whose words may be another repository's."""
+    require_placed(view.of(Reports)[mission.report_id] if mission.report_id else None)
+
+
 def task_of(view: View, mission: Mission) -> str:
+    require_workable(view, mission)
     if packet := _own_packet(view, mission):
         return packet.task
     letters = letters_of(view, mission.mission_id)

@@ -1,10 +1,9 @@
 """Finding which of a brain's records were made in some of its clones."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
-from remit.domain.brains import splits
+from remit.domain import splits
 from remit.domain.brains.events import Clone
-from remit.domain.brains.splits import Records
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import Delegated
 from remit.domain.memory.events import ClaimAuthored
@@ -14,7 +13,7 @@ from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.state import ReportState, queue_of
-from remit.projections.attempts import Attempts
+from remit.domain.splits import Records
 from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.delegations import DelegationRow, Delegations
@@ -62,13 +61,6 @@ def unplaced_reports(view: View, brain: Brain) -> list[ReportState]:
         and (queue_of(report) or report.in_flight)
         and not splits.is_about(_filing(view, report), brain, brain.clones)
     ]
-
-
-def for_runners(view: View, taken: Records, unplaced: Iterable[ReportState]) -> Iterator[Mission]:
-    """The missions among these that a runner has, or that the sweep would give to one."""
-    attempts = view.of(Attempts)
-    yield from (each for each in taken.missions if each.report_id or attempts.open_for(each.mission_id))
-    yield from (view.of(Board)[report.mission_id] for report in unplaced if report.mission_id)
 
 
 class _Traces:

@@ -1,18 +1,19 @@
 """Splitting a brain whose clones' origins have come to differ, and joining it again when they agree."""
 
+from remit.domain import splits
 from remit.domain.blocks import decide as blocks
-from remit.domain.brains import splits
 from remit.domain.brains.addresses import Regrouping, regroup
 from remit.domain.brains.events import Clone
-from remit.domain.brains.splits import Records
 from remit.domain.brains.state import Brain
+from remit.domain.delegation.decide import withdraw_unstarted
+from remit.domain.splits import Records
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.projections.delegations import Delegations
 from remit.service.app import App
+from remit.service.brains import records
 from remit.service.brains.origins import is_repointed, origins_today
 from remit.service.ports.log import Transaction
-
-# A project that only moved needs none of the modules that move records, so each function imports those.
 
 
 def settle(app: App, brain_id: str) -> None:
@@ -35,21 +36,16 @@ def settle(app: App, brain_id: str) -> None:
 
 def take_back(app: App, log: Transaction, source: Brain, to: Brain) -> None:
     """Move every record of a brain that has lost its last clone to the relative that has that clone now."""
-    from remit.service.brains.records import all_records
-
     _inherit_blocks(app, log, source, to)
-    _move_records(log, all_records(log, source), source, to)
+    _move_records(log, records.all_records(log, source), source, to)
 
 
 def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, origin: str, files: list[str]) -> None:
-    from remit.service.brains import records
-    from remit.service.missions.lifecycle import append_events
-
     brains, clones = log.of(Brains), regrouping.leaving[origin]
     source = brains[brain_id]
     taken, unplaced = records.made_in(app, log, source, clones), records.unplaced_reports(log, source)
-    for mission in records.for_runners(log, taken, unplaced):
-        append_events(log, mission.mission_id, *splits.cancel(mission, log.now))
+    for name in taken.delegation_ids:  # A packet that waits for a runner was mapped from the other half's code.
+        log.append(*withdraw_unstarted(log.of(Delegations).rows[name], log.now))
 
     if (to := _relative_at(app, log, source, origin)) is None:
         new_id = app.new_id("brn")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from remit.domain.brains.splits import require_one_repository
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, require_gate
 from remit.domain.landing import decide
@@ -11,6 +10,7 @@ from remit.domain.missions.letters import Candidate, Draft
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
+from remit.domain.splits import require_one_repository
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks

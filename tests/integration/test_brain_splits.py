@@ -208,8 +208,8 @@ def test_the_sweep_charters_no_report_in_the_other_half(app, remit, pair):
     point(pair[1])
     assert remit("sweep")["charters"] == []
     assert remit.at(pair[0])("board")["missions"] == []
-    assert remit.at(pair[1])("mission", "show", charter["mission_id"])["reason"] == "cancelled"
-    assert sorted(each["fate"] for each in remit("report", "list")["reports"]) == ["failed", "pending", "refused"]
+    assert remit.at(pair[1])("mission", "show", charter["mission_id"])["brain"] == "bolt"
+    assert sorted(each["fate"] for each in remit("report", "list")["reports"]) == ["in_flight", "pending", "refused"]
 
 
 def test_format_1_records_go_where_their_branches_and_evidence_are(remit, pair, monkeypatch):

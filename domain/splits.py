@@ -14,17 +14,13 @@ from remit.domain.delegation.events import DelegationMoved
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.memory.events import ClaimMoved
-from remit.domain.missions import decide as missions
-from remit.domain.missions.events import LetterPosted, MissionMoved
-from remit.domain.missions.letters import Draft, Phase, Reason
+from remit.domain.missions.events import MissionMoved
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.brain_names import without_remark
 from remit.domain.reports.events import ReportFiled, ReportMoved
 from remit.domain.reports.state import ReportState
 from remit.domain.values import Value
-
-CANCELLED = "Its brain came apart, since the origins of its checkouts differ. Retry it where it belongs."
 
 
 class Records(Value, frozen=True):
@@ -95,6 +91,13 @@ def require_one_repository(shown_in: str, mission: Mission, holder: Brain | None
         raise Refusal(Code.BRAIN_MISMATCH, message, "Send it back, to be made again in this brain.")
 
 
+def require_placed(report: ReportState | None) -> None:
+    """Refuse a runner for a charter whose report may have come from the other half of a brain."""
+    if report and report.brain_id is None:
+        message = "The brain has come apart since this was chartered, and nothing tells which half the report is about."
+        raise Refusal(Code.FOREIGN_BRAIN, message, "Archive the mission, and charter the report again in the Hall.")
+
+
 def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
     """Whether a report of `brain` was filed in one of these clones, or names one's folder.
 
@@ -113,10 +116,3 @@ def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
 def unplace(report: ReportState, at: Instant) -> ReportMoved:
     """Leave it to the owner to say which half a report is about, where nothing tells."""
     return ReportMoved(report.report_id, None, report.filed_from, at=at)
-
-
-def cancel(mission: Mission, at: Instant) -> list[LetterPosted]:
-    """End a mission whose runner works, or would work, in the wrong repository. A candidate stays the owner's."""
-    if mission.phase.final or mission.phase is Phase.MERGE_WAIT:
-        return []
-    return [missions.post(mission, Draft(Phase.FAILED, note=CANCELLED, reason=Reason.CANCELLED), at)]
