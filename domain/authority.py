@@ -7,6 +7,7 @@ from remit.domain.blocks.state import block_subject
 from remit.domain.events import Event
 from remit.domain.missions.letters import Phase
 from remit.domain.passkeys.keyring import passkey_subject
+from remit.domain.stamp_choices import follows_choices
 from remit.domain.stamps import Act, Verb, digest
 
 if TYPE_CHECKING:
@@ -53,4 +54,6 @@ def wanted_by(event: Event) -> Wanted:
 
 def covers(act: Act | None, event: Event) -> bool:
     verbs, subject = wanted_by(event)
-    return act is not None and act.verb in verbs and any(f"{each}:".startswith(f"{subject}:") for each in act.subjects)
+    if act is None or act.verb not in verbs:
+        return False
+    return any(f"{each}:".startswith(f"{subject}:") for each in act.subjects) and follows_choices(act, event)

@@ -38,12 +38,14 @@ class Verb(StrEnum):
     FORGET_PASSKEYS = "forget-passkeys"
 
 
-class Act(Value, frozen=True):
+class Act(Value, frozen=True, omit_defaults=True):
     """What the owner asked for."""
 
     verb: Verb
     subjects: tuple[str, ...]
     """What it applies to. Each is ids and digests joined by colons, so that erasing a secret breaks no signature."""
+    choices: tuple[tuple[str, str], ...] = ()
+    """What was chosen beside the button: each field's name, and its ids."""
 
 
 class Signature(Value, frozen=True):
@@ -72,6 +74,8 @@ class Stamp(Value, frozen=True):
 
 def challenge(act: Act, seen: Head, nonce: str) -> bytes:
     """What a passkey signs."""
+    if act.choices:  # As more lines, a choice could be passed off as a subject.
+        return sha256(msgspec.json.encode(("remit-stamp-2", nonce, seen, act))).digest()
     lines = ("remit-stamp-1", nonce, f"{seen.position}:{seen.hash}", act.verb, *act.subjects)
     return sha256("\n".join(lines).encode()).digest()
 

@@ -7,6 +7,7 @@ from remit.projections.rows import Table
 
 
 class Passkeys(Projection):
+    version = 2
     folds = (PasskeyAdded, PasskeyRemoved, PasskeysForgotten)
     keyrings = Table(Keyring)
 

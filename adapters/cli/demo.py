@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import signal
 import sys
 import tempfile
 from contextlib import closing
@@ -58,8 +57,6 @@ def _open_hall(call: Call, stage: Stage, mission_id: str, *, open_browser: bool)
         screen.say("\n".join(f"   {line}".rstrip() for line in text.split("\n")))
         sys.stdout.flush()
 
-    for ending in (signal.SIGHUP, signal.SIGTERM):  # Closing the terminal removes the scratch folder too.
-        signal.signal(ending, signal.default_int_handler)
     os.environ.clear()  # Whatever the Hall starts must find the scratch home too.
     os.environ.update(stage.environment)
     with closing(Remit()) as app:

@@ -8,29 +8,29 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from remit.adapters.hall.acts import ACTS, ActRequest
+from remit.adapters.hall.forms import read_form
 from remit.adapters.hall.jobs import Job
 from remit.adapters.hall.render import refusal_page, render
 from remit.adapters.hall.state import Hall
-from remit.domain.chain import Head
-from remit.domain.refusals import Code, Refusal
-from remit.domain.stamps import Act, Signature, Verb, challenge
+from remit.domain.passkeys.keyring import Passkey
+from remit.domain.refusals import Refusal
+from remit.domain.stamps import Signature, Verb, challenge
 from remit.service.owner.passkeys import make_stamp
 from remit.service.queries.home_status import keyring
 
 PATIENCE_S = 20
 """How long a request waits for its act, before it hands over to a page that does."""
-MAX_SUBJECTS = 1_000
 
 
 def perform(verb: Verb, hall: Hall, request: Request) -> Response:
-    form: Mapping[str, str] = request.state.form
-    act, seen = _act_in(verb, form)
+    fields: Mapping[str, str] = request.state.form
+    form = read_form(verb, fields)
     signature, nonce = None, ""
-    if form.get("signature"):
-        hall.challenges.spend(nonce := form.get("nonce", ""))
-        signature = Signature(*(form.get(field, "") for field in Signature.__struct_fields__))
-    proven = ActRequest(hall, make_stamp(hall.app, act, seen, nonce, signature, hall.auth.site), form)
-    job = hall.jobs.start(act, return_page(form), lambda: ACTS[verb](proven))
+    if fields.get("signature"):
+        hall.challenges.spend(nonce := fields.get("nonce", ""), form.typed)
+        signature = Signature(*(fields.get(field, "") for field in Signature.__struct_fields__))
+    proven = ActRequest(hall, make_stamp(hall.app, form.act, form.seen, nonce, signature, hall.auth.site), form.typed)
+    job = hall.jobs.start(form.act, return_page(fields), lambda: ACTS[verb](proven))
     if job.ended.wait(PATIENCE_S):
         return _show_outcome(hall, request, job)
     return RedirectResponse(f"/outcomes/{job.number}", 303)
@@ -49,18 +49,16 @@ def outcome(hall: Hall, request: Request) -> Response:
 
 def signing_options(verb: Verb, hall: Hall, request: Request) -> Response:
     """Tell the browser what it must sign for this form: nothing, if no passkey is enrolled."""
-    act, seen = _act_in(verb, request.state.form)
-    with hall.app.log.read() as view:
-        passkeys = keyring(view).passkeys
+    form, passkeys = read_form(verb, request.state.form), _passkeys(hall)
     if not passkeys or verb is Verb.FORGET_PASSKEYS:
         return JSONResponse(None)
-    nonce = hall.challenges.nonce()
-    return _options(nonce, hall.challenges.signing_options(challenge(act, seen, nonce), passkeys))
+    nonce = hall.challenges.nonce(form.typed)
+    return _options(nonce, hall.challenges.signing_options(challenge(form.act, form.seen, nonce), passkeys))
 
 
 def registration_options(hall: Hall, request: Request) -> Response:
     nonce = hall.challenges.nonce()
-    return _options(nonce, hall.challenges.registration_options(nonce))
+    return _options(nonce, hall.challenges.registration_options(nonce, _passkeys(hall)))
 
 
 def register_passkey(hall: Hall, request: Request) -> Response:
@@ -74,13 +72,9 @@ def return_page(form: Mapping[str, str]) -> str:
     return back if re.fullmatch(r"/(?![/\\])[!-~]{0,2000}", back) else "/"
 
 
-def _act_in(verb: Verb, form: Mapping[str, str]) -> tuple[Act, Head]:
-    subjects = tuple(dict.fromkeys(form.get("subjects", "").split()))
-    seen = re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", form.get("seen", ""))
-    named = all(re.fullmatch(r"[0-9a-z_:]{1,300}", subject) for subject in subjects)
-    if not (seen and named and 1 <= len(subjects) <= MAX_SUBJECTS):
-        raise Refusal(Code.INVALID_INPUT, "The form does not say what the page showed.", "Reload the page.")
-    return Act(verb, subjects), Head(int(seen[1]), seen[2])
+def _passkeys(hall: Hall) -> tuple[Passkey, ...]:
+    with hall.app.log.read() as view:
+        return keyring(view).passkeys
 
 
 def _show_outcome(hall: Hall, request: Request, job: Job) -> Response:

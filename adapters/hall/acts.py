@@ -19,8 +19,8 @@ from remit.service.owner import arming, erasure, landing, passkeys, rulings
 class ActRequest:
     hall: Hall
     stamp: Stamp
-    fields: Mapping[str, str]
-    """What was typed or chosen beside the button. No signature covers it."""
+    typed: Mapping[str, str]
+    """The form's free text."""
 
     @property
     def app(self) -> App:
@@ -31,6 +31,10 @@ class ActRequest:
         if len(self.stamp.subjects) != 1:
             raise Refusal(Code.INVALID_INPUT, "This act takes one subject.", "Reload the page.")
         return self.stamp.subjects[0]
+
+    def choice(self, name: str) -> str:
+        """Give what was chosen beside the button, from the stamp itself, so that no choice goes unsigned."""
+        return dict(self.stamp.act.choices if self.stamp.act else ()).get(name, "")
 
     def parts(self, count: int) -> list[str]:
         if len(parts := self.subject.split(":")) != count:
@@ -57,7 +61,7 @@ def stamp(request: ActRequest) -> Notice:
 
 
 def send_back(request: ActRequest) -> Notice:
-    landing.send_back(request.app, request.subject, request.fields.get("note", ""), request.stamp)
+    landing.send_back(request.app, request.subject, request.typed["note"], request.stamp)
     return Notice("Sent back. Its branch is kept for the next attempt.")
 
 
@@ -88,7 +92,7 @@ def spawn(request: ActRequest) -> Notice:
 
 
 def charter(request: ActRequest) -> Notice:
-    brain_id, _, block_id = request.fields.get("place", "").partition(":")
+    brain_id, _, block_id = request.choice("place").partition(":")
     place = {"brain_id": brain_id or None, "block_id": block_id or None}
     mission = rulings.charter(request.app, request.subject, request.stamp, **place)
     return Notice(f"Chartered as {mission.mission_id}.")
@@ -110,14 +114,14 @@ def lift_isolation(request: ActRequest) -> Notice:
 
 
 def erase(request: ActRequest) -> Notice:
-    erased = erasure.erase(request.app, request.fields.get("text", ""), request.subject, request.stamp)
+    erased = erasure.erase(request.app, request.typed["text"], request.subject, request.stamp)
     kept = (f"Kept in event {place.position}: {place.field} is not free text." for place in erased.kept)
     text = f"Erased from {counted(erased.events, 'event')} and {counted(len(erased.files), 'file')}. Out of reach:"
     return Notice(text, (*erased.unreached, *kept))
 
 
 def add_passkey(request: ActRequest) -> Notice:
-    passkeys.add(request.app, *request.hall.challenges.made(request.subject), request.stamp)
+    passkeys.add(request.app, *request.hall.challenges.made(request.subject), request.typed["title"], request.stamp)
     return Notice("The passkey is enrolled. Every act now needs a passkey.")
 
 

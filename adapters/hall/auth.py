@@ -1,6 +1,7 @@
 """Signs the owner in, and refuses every request that is not theirs."""
 
 import secrets
+from collections.abc import Callable
 from urllib.parse import parse_qsl
 
 from starlette.datastructures import FormData, MutableHeaders
@@ -44,6 +45,7 @@ class Auth:
         self.csrf = secrets.token_urlsafe(32)
         self._session = secrets.token_urlsafe(32)
         self._link: tuple[str, str] | None = None
+        self.on_sign_in: Callable[[], object] = lambda: None
 
     def link(self, page: str = "/") -> str:
         """Make a sign-in link that works once. It replaces any that is still unused."""
@@ -52,13 +54,20 @@ class Auth:
 
     def sign_in(self, request: Request) -> Response | None:
         if self._link and _same(request.query_params.get("token"), self._link[0]):
-            response, self._link = RedirectResponse(self._link[1], 303), None
+            response, self._link = self._onward(request, self._link[1]), None
+            self.on_sign_in()
             response.set_cookie(self.cookie, self._session, path=self.root, httponly=True, samesite="strict")
             return response
         return RedirectResponse("/", 303) if self.is_signed_in(request) else None
 
     def is_signed_in(self, request: Request) -> bool:
         return _same(request.cookies.get(self.cookie), self._session)
+
+    def _onward(self, request: Request, page: str) -> Response:
+        """Lead on to `page`. After a start in a file or on another site, a redirect would go without the cookie."""
+        if request.headers.get("sec-fetch-site") == "cross-site":
+            return PlainTextResponse("Signed in.\n", headers={"Refresh": f"0; url={self.root}{page}"})
+        return RedirectResponse(page, 303)
 
 
 class Guard:

@@ -6,9 +6,8 @@ import signal
 import socket
 import sys
 import threading
-import webbrowser
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
@@ -40,10 +39,15 @@ def serve(
         raise Refusal(Code.HUMAN_GESTURE_REQUIRED, message, next_move, marker=caller.marker)
     sockets = listen(port)
     # These take most of a second, which a refusal need not wait for.
+    from remit.adapters.hall.link_file import LinkFile
     from remit.adapters.hall.server import HallServer, sweep_in_background
     from remit.adapters.hall.state import Hall
 
     hall = Hall(app, sockets[0].getsockname()[1], passkey_lost=passkey_lost)
+    link_file = LinkFile()
+    hall.auth.on_sign_in = link_file.close
+    for ending in (signal.SIGHUP, signal.SIGTERM):  # Closing the terminal tidies up as Ctrl-C does.
+        signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
 
     def tell(link: str) -> None:
         say(f"The Hall is open. Sign in with this link, which works once:\n\n  {link}\n")
@@ -51,12 +55,12 @@ def serve(
 
     def on_open() -> None:
         (announce or tell)(link := hall.auth.link(page))
-        if open_browser:
-            threading.Thread(target=_open_window, args=(link,), daemon=True).start()
+        if open_browser and _has_display():
+            link_file.open_in_browser(link)
         if announce is None:
             threading.Thread(target=_on_enter, args=(lambda: say(f"  {hall.auth.link(page)}"),), daemon=True).start()
 
-    with suppress(KeyboardInterrupt), sweep_in_background(hall):
+    with suppress(KeyboardInterrupt), closing(link_file), sweep_in_background(hall):
         HallServer(hall, on_open).run(sockets)
 
 
@@ -79,10 +83,9 @@ def listen(port: int) -> list[socket.socket]:
     raise Refusal(Code.SYSTEM_ERROR, f"The port {port} is in use.", next_move, port=port)
 
 
-def _open_window(link: str) -> None:
-    """Open a browser, if there is a display. With none, `webbrowser` would run a text browser in this terminal."""
-    if sys.platform == "darwin" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")):
-        webbrowser.open(link)
+def _has_display() -> bool:
+    """Say whether a browser can be opened. With no display, `webbrowser` would run a text browser in this terminal."""
+    return sys.platform == "darwin" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
 
 
 def _on_enter(act: Callable[[], object]) -> None:

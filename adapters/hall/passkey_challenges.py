@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from webauthn import generate_authentication_options, generate_registration_options, verify_registration_response
 from webauthn.helpers import base64url_to_bytes, bytes_to_base64url, options_to_json, structs
@@ -18,28 +18,31 @@ _VERIFY_USER = structs.UserVerificationRequirement.REQUIRED
 class PasskeyChallenges:
     def __init__(self, site: str) -> None:
         self._site = site
-        self._nonces: deque[str] = deque(maxlen=MAX_OPEN)
+        self._nonces: deque[tuple[str, Mapping[str, str] | None]] = deque(maxlen=MAX_OPEN)
         self._made: deque[tuple[str, str]] = deque(maxlen=MAX_OPEN)
 
-    def nonce(self) -> str:
-        self._nonces.append(nonce := secrets.token_hex(16))
+    def nonce(self, typed: Mapping[str, str] | None = None) -> str:
+        """Open a challenge that is good only with this free text, which the signature then holds for too."""
+        nonce = secrets.token_hex(16)
+        self._nonces.append((nonce, typed))
         return nonce
 
-    def spend(self, nonce: str) -> None:
+    def spend(self, nonce: str, typed: Mapping[str, str] | None = None) -> None:
         """Use up a challenge. Signatures stand in the log for anyone to read, so each is taken only once."""
         try:
-            self._nonces.remove(nonce)
+            self._nonces.remove((nonce, typed))
         except ValueError:
-            raise _failed("The passkey's answer is not to an open challenge of this Hall.") from None
+            raise _failed("The passkey's answer is not to an open challenge for this form.") from None
 
     def signing_options(self, challenge: bytes, passkeys: Iterable[Passkey]) -> str:
-        allowed = [structs.PublicKeyCredentialDescriptor(base64url_to_bytes(key.credential_id)) for key in passkeys]
+        allowed = _descriptors(passkeys)
         options = generate_authentication_options(
             rp_id=RELYING_PARTY, challenge=challenge, allow_credentials=allowed, user_verification=_VERIFY_USER
         )
         return options_to_json(options)
 
-    def registration_options(self, nonce: str) -> str:
+    def registration_options(self, nonce: str, enrolled: Iterable[Passkey]) -> str:
+        """Ask for a new passkey, from an authenticator that holds none of those `enrolled`."""
         selection = structs.AuthenticatorSelectionCriteria(
             resident_key=structs.ResidentKeyRequirement.PREFERRED, user_verification=_VERIFY_USER
         )
@@ -49,6 +52,7 @@ class PasskeyChallenges:
             user_name="Remit's owner",
             challenge=nonce.encode(),
             authenticator_selection=selection,
+            exclude_credentials=_descriptors(enrolled),
         )
         return options_to_json(options)
 
@@ -76,6 +80,10 @@ class PasskeyChallenges:
             if passkey_subject(*key) == subject:
                 return key
         raise _failed("No such passkey was made here. Making one needs JavaScript.")
+
+
+def _descriptors(passkeys: Iterable[Passkey]) -> list[structs.PublicKeyCredentialDescriptor]:
+    return [structs.PublicKeyCredentialDescriptor(base64url_to_bytes(key.credential_id)) for key in passkeys]
 
 
 def _failed(message: str) -> Refusal:

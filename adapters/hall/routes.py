@@ -66,6 +66,11 @@ def routes(hall: Hall) -> list[Route]:
         route("GET", "/poll", poll),
         route("POST", "/passkeys/challenge", act_endpoints.registration_options),
         route("POST", "/passkeys/made", act_endpoints.register_passkey),
+        route(
+            "POST",
+            "/security/last-passkey",
+            partial(render, template="last_passkey.html", gather=record.security, live=False),
+        ),
         # A search for a secret is posted, to keep the secret out of the address and the browser's history.
         route("POST", "/erasure", partial(render, template="erasure.html", gather=record.erasure, live=False)),
     ]

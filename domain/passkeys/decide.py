@@ -2,13 +2,16 @@
 
 from remit.domain.chain import Head
 from remit.domain.instants import Instant
+from remit.domain.limits import clip
 from remit.domain.passkeys.events import PasskeyAdded, PasskeyRemoved, PasskeysForgotten
 from remit.domain.passkeys.keyring import MAX_SEEN_LAG, Keyring, flaw_in
 from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import admit
 from remit.domain.stamps import Act, Signature, Stamp, StampOrigin, Verb
 
 HEADROOM = MAX_SEEN_LAG // 2
 """Events that may still come between the owner's click and its first event."""
+MAX_TITLE_CHARACTERS = 60
 
 
 def accept(
@@ -40,18 +43,26 @@ def stale_page() -> Refusal:
 
 
 def add(
-    keyring: Keyring, credential_id: str, public_key: str, stamp: Stamp, landing: bool, at: Instant
+    keyring: Keyring, credential_id: str, public_key: str, title: str, stamp: Stamp, landing: bool, at: Instant
 ) -> list[PasskeyAdded]:
     _require_no_landing(landing)
     require_signed(keyring, stamp)
-    enrolled = any(key.credential_id == credential_id for key in keyring.passkeys)
-    return [] if enrolled else [PasskeyAdded(stamp, credential_id, public_key, at=at)]
+    for key in keyring.passkeys:
+        if credential_id == key.credential_id or public_key == key.public_key:
+            message = f"That authenticator is enrolled already, as {key.name}."
+            raise Refusal(Code.INVALID_TRANSITION, message, "A spare must be on another device.")
+    title = clip(" ".join(admit(title, "name").split()), MAX_TITLE_CHARACTERS)
+    return [PasskeyAdded(stamp, credential_id, public_key, title, at=at)]
 
 
 def remove(keyring: Keyring, subject: str, stamp: Stamp, landing: bool, at: Instant) -> list[PasskeyRemoved]:
     _require_no_landing(landing)
     require_signed(keyring, stamp)
-    return [PasskeyRemoved(stamp, key.credential_id, at=at) for key in keyring.passkeys if key.subject == subject]
+    if [key.subject for key in keyring.passkeys] == [subject]:
+        message = "That is now the last passkey, and without it no act is signed."
+        raise Refusal(Code.STALE_HEAD, message, "Reload the page, which asks before it removes the last one.")
+    named = (key for key in keyring.passkeys if subject in (key.subject, key.last_subject))
+    return [PasskeyRemoved(stamp, key.credential_id, at=at) for key in named]
 
 
 def forget_all(keyring: Keyring, stamp: Stamp, landing: bool, at: Instant) -> list[PasskeysForgotten]:

@@ -19,6 +19,8 @@ class PasskeyAdded(PasskeyEvent, frozen=True):
     credential_id: str
     public_key: str
     """A COSE key, in base64url."""
+    title: str = ""
+    """What the owner calls it."""
 
 
 class PasskeyRemoved(PasskeyEvent, frozen=True):

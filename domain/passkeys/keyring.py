@@ -19,10 +19,20 @@ class Passkey(Value, frozen=True):
     credential_id: str
     public_key: str
     added_at: Instant
+    title: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.title or f"Passkey {self.credential_id[:6]}"
 
     @property
     def subject(self) -> str:
         return passkey_subject(self.credential_id, self.public_key)
+
+    @property
+    def last_subject(self) -> str:
+        """Its subject once the owner has been told that no other is left."""
+        return f"{self.subject}:last"
 
 
 class Loss(Value, frozen=True):
@@ -47,7 +57,8 @@ def passkey_subject(credential_id: str, public_key: str) -> str:
 
 def evolve(keyring: Keyring, event: PasskeyEvent, position: int) -> Keyring:
     if isinstance(event, PasskeyAdded):
-        return Keyring((*keyring.passkeys, Passkey(event.credential_id, event.public_key, event.at)), keyring.losses)
+        added = Passkey(event.credential_id, event.public_key, event.at, event.title)
+        return Keyring((*keyring.passkeys, added), keyring.losses)
     if isinstance(event, PasskeyRemoved):
         kept = tuple(key for key in keyring.passkeys if key.credential_id != event.credential_id)
         return Keyring(kept, keyring.losses)

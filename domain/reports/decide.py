@@ -14,6 +14,7 @@ from remit.domain.reports.events import ReportChartered, ReportDismissed, Report
 from remit.domain.reports.isolation import may_file, may_reach
 from remit.domain.reports.report import Report, signature
 from remit.domain.reports.state import ReportState
+from remit.domain.stamp_choices import require_as_chosen
 from remit.domain.stamps import Stamp
 
 # It names no brain, since the name of an isolated one is its own.
@@ -45,7 +46,9 @@ def charter(
     """Charter a report. The owner's stamp outranks its class and age, a duplicate, an unratified block and the caps."""
     brain_id, lead = require_reachable(report, charter.brain_id, brains), charter.lead
     gate = require_workable(lead)
-    return ReportChartered(report.report_id, brain_id, charter.mission_id, lead.block_id, gate, lead.path, stamp, at=at)
+    facts = (report.report_id, brain_id, charter.mission_id, lead.block_id, gate, lead.path)
+    require_as_chosen(stamp, chartered := ReportChartered(*facts, stamp, at=at))
+    return chartered
 
 
 def dismiss(report: ReportState, stamp: Stamp, at: Instant) -> list[ReportDismissed]:

@@ -24,9 +24,10 @@ def require_current(view: View, stamp: Stamp) -> None:
     decide.require_signed(view.of(Passkeys).keyring(), stamp)
 
 
-def add(app: App, credential_id: str, public_key: str, stamp: Stamp) -> None:
+def add(app: App, credential_id: str, public_key: str, title: str, stamp: Stamp) -> None:
     with app.log.transaction() as log:
-        log.append(*decide.add(log.of(Passkeys).keyring(), credential_id, public_key, stamp, _is_landing(log), log.now))
+        keyring = log.of(Passkeys).keyring()
+        log.append(*decide.add(keyring, credential_id, public_key, title, stamp, _is_landing(log), log.now))
 
 
 def remove(app: App, subject: str, stamp: Stamp) -> None:

@@ -1,8 +1,10 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urljoin
 
 import pytest
 
-from tests.support.browser import chromium, open_hall, plug_in_authenticator
+from tests.support.browser import Terminal, chromium, open_hall, plug_in_authenticator, recording_browser
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
 from tests.support.runners import eventually
@@ -84,6 +86,89 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     assert remit("mission", "show", third)["phase"] == "merge_wait"
     verified = remit("log", "verify")
     assert (verified["git_witnesses"], verified["stamps"]["signed"]) == (2, verified["stamps"]["stamped_events"] - 1)
+
+
+def test_a_passkey_is_named_enrolled_once_signs_a_chosen_place_and_asks_before_it_goes(sign_in, remit):
+    remit("block", "set", "cart", "--path", "shop")
+    remit("report", "add", "--class", "bug", "--what", "It is slow")
+    page = sign_in()
+    plug_in_authenticator(page)
+    page.get_by_role("link", name="Security").click()
+    page.get_by_label("Name").fill("Laptop")
+    button(page, "Add a passkey").click()
+    page.get_by_text("Laptop", exact=True).wait_for()
+    button(page, "Add a passkey").click()
+    page.get_by_text("That authenticator is enrolled already").wait_for()
+
+    page.get_by_role("link", name="Reports").click()
+    page.get_by_label("Where it belongs").select_option(label="shop: cart")
+    button(page, "Charter").click()
+    page.get_by_text("Chartered as").wait_for()
+    [chartered] = remit("log", "show", "--topic", "report.chartered")["events"]
+    place = "{brain_id}:{block_id}".format(**chartered["payload"])
+    assert chartered["payload"]["stamp"]["act"]["choices"] == [["place", place]]
+
+    page.get_by_role("link", name="Security").click()
+    button(page, "Remove").click()
+    page.get_by_text("Removing it turns signatures off").wait_for()
+    button(page, "Remove the last passkey").click()
+    page.get_by_text("None is enrolled").wait_for()
+    assert remit("log", "verify")["stamps"]["signed"] == 2
+
+
+@pytest.fixture
+def neighbour():
+    """Another local server, which keeps every request that it gets."""
+    heard = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(f"{self.path}\n{self.headers}")
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<p>A neighbour")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"http://localhost:{server.server_port}/", heard
+        server.shutdown()
+
+
+def test_another_local_server_learns_neither_the_cookie_nor_the_path(sign_in, neighbour):
+    (address, heard), page = neighbour, sign_in()
+    [cookie], site = page.context.cookies(), urljoin(page.url, "/")
+    with page.expect_popup() as popup:
+        page.evaluate("(address) => void open(address)", address)
+    page.evaluate("(address) => location.assign(address)", address)
+    for visited in (popup.value, page):
+        visited.get_by_text("A neighbour").wait_for()
+        assert visited.evaluate("[document.referrer, document.cookie, opener]") == ["", "", None]
+    assert len(heard) >= 2
+    assert not any(secret in "".join(heard) for secret in (cookie["value"], cookie["path"], "Cookie"))
+
+    for path in ("", "poll", "sign-in", "static/acts.js"):
+        page.goto(address)
+        with page.expect_response(site + path) as answer:
+            page.evaluate("(address) => location.assign(address)", site + path)
+        page.get_by_text("human_gesture_required").wait_for()
+        assert (answer.value.status, cookie["path"] in page.url + page.content()) == (403, False)
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_the_links_file_signs_the_browser_in_and_is_then_gone(browser, remit, tmp_path, scripts):
+    (user := tmp_path / "a user").mkdir()
+    program, arguments = recording_browser(tmp_path)
+    hall = Terminal(remit.with_env(HOME=user, BROWSER=program), "hall", "--port", "0", "--lost-passkey")
+    with hall, browser.new_context(java_script_enabled=scripts) as context:
+        page = context.new_page()
+        page.goto(arguments(), wait_until="commit")
+        page.get_by_role("heading", name="Security").wait_for()
+        assert list(user.iterdir()) == []
+        assert page.reload().status == 200
 
 
 def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its_reader(sign_in, remit, repo):

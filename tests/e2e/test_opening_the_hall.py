@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 from urllib.parse import urlsplit
 
@@ -7,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.browser import Terminal, open_hall
+from tests.support.browser import Terminal, open_hall, recording_browser
 from tests.support.hall import Page
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -63,6 +64,23 @@ def test_ctrl_c_closes_the_hall_from_the_moment_that_it_shows_its_link(remit):
     with open_hall(remit) as terminal:
         terminal.link()
     assert terminal.process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "ending"), [("hall", signal.SIGINT), ("hall", signal.SIGTERM), ("demo", signal.SIGHUP)]
+)
+def test_the_browser_gets_its_link_in_a_private_file_that_goes_with_the_hall(remit, tmp_path, command, ending):
+    (user := tmp_path / "a user é").mkdir()
+    (stale := user / "remit-sign-in-12345678.html").touch()
+    os.utime(stale, (0, 0))
+    program, arguments = recording_browser(tmp_path)
+    flags = ("--port", "0") if command == "hall" else ()
+    with Terminal(remit.with_env(HOME=user, BROWSER=program), command, *flags) as terminal:
+        link, given = terminal.link(), arguments()
+        [file] = user.glob("remit-*")
+        assert (given, file.stat().st_mode & 0o777, link in file.read_text()) == (file.as_uri(), 0o600, True)
+        terminal.process.send_signal(ending)
+        assert (terminal.process.wait(60), list(user.glob("remit-*"))) == (0, [])
 
 
 def test_a_port_that_is_taken_is_named(remit):

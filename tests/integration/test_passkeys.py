@@ -80,14 +80,75 @@ def test_a_signature_is_good_for_its_own_act_only_and_once(owner, remit, repo):
 
 def test_adding_and_removing_a_passkey_need_one(owner, app):
     key, owner.passkey = owner.passkey, None
-    assert owner.add_passkey().status == owner.press("/security", "Remove").status == 403
+    removal = owner.press("/security", "Remove").form("Remove the last passkey")
+    assert owner.add_passkey().status == owner.submit(removal).status == 403
     owner.passkey = Passkey()
-    assert owner.press("/security", "Remove").status == 403
+    assert owner.submit(removal).status == 403
 
     owner.passkey = key
     assert owner.add_passkey().buttons.count("Remove") == 2
     assert owner.press("/security", "Remove").buttons.count("Remove") == 1
     assert owner.press("/map", "Ratify all").status == 403
+
+
+def test_removing_the_last_passkey_asks_first_and_says_what_it_turns_off(owner, remit):
+    both = owner.add_passkey("<b>Spare</b>")
+    assert "<b>Spare</b>" in both.text
+    first, spare = (form for form in both.forms if form.button == "Remove")
+    owner.submit(spare)
+    assert "now the last passkey" in owner.submit(first).text
+
+    before, asked = remit("log", "head"), owner.press("/security", "Remove")
+    assert ("cookie alone will land" in asked.text, remit("log", "head")) == (True, before)
+    assert "None is enrolled" in owner.submit(asked.form("Remove the last passkey")).text
+    assert remit("log", "verify")["stamps"]["signed"] == 3
+
+
+def test_an_authenticator_that_ignores_the_list_of_enrolled_ones_is_refused(owner):
+    assert "enrolled already" in owner.add_passkey(new=owner.passkey).text
+
+
+@pytest.fixture
+def places(app, remit):
+    """Two places for a report that points at no file."""
+    remit("report", "add", "--class", "bug", "--what", "It is slow")
+    for name in ("one", "two"):
+        remit("block", "set", name, "--path", name)
+    brain_id = remit("brain", "list")["brains"][0]["brain_id"]
+    return [f"{brain_id}:{block['block_id']}" for block in remit("block", "list")["blocks"]][-2:]
+
+
+def test_a_signature_covers_the_place_beside_charter(owner, places, app, remit):
+    form = owner.open("/reports").form("Charter")
+    form.fields["place"] = places[0]
+    for other in (places[1], places[0].partition(":")[0], ""):
+        assert owner.post(form.action, form.fields | owner.signature(form) | {"place": other}).status_code == 403
+    assert "Chartered as" in owner.submit(form).text
+    chartered = last(app, "report.chartered")
+    assert (f"{chartered.brain_id}:{chartered.block_id}", remit("log", "verify")["ok"]) == (places[0], True)
+
+
+def test_a_choice_that_does_not_apply_is_refused_and_not_passed_over(owner, places):
+    elsewhere = f"brn_0:{places[0].partition(':')[2]}"
+    assert "no longer applies" in owner.press("/reports", "Charter", place=elsewhere).text
+
+
+@pytest.mark.parametrize(("forgery", "flaw"), [("event", "something else"), ("stamp", "does not cover")])
+def test_verification_catches_a_charter_in_another_place_than_was_signed(owner, places, app, remit, forgery, flaw):
+    owner.press("/reports", "Charter", place=places[0])
+    moved = replace(last(app, "report.chartered"), block_id=places[1].partition(":")[2])
+    unchosen = replace(moved.stamp, act=replace(moved.stamp.act, choices=()))
+    append(app, replace(moved, stamp=unchosen) if forgery == "stamp" else moved)
+    assert flaw in remit.refused("log", "verify")["message"]
+
+
+def test_a_signature_holds_only_with_the_note_that_was_typed_and_keeps_nothing_of_it(owner, app, remit, repo):
+    mission, _ = offer(remit, repo, "work", {"new.txt": ""})
+    form = owner.open(f"/missions/{mission}").form("Send back")
+    form.fields["note"] = "Add a test"
+    assert owner.post(form.action, form.fields | owner.signature(form) | {"note": "Drop it"}).status_code == 403
+    assert "Sent back" in owner.submit(form).text
+    assert last(app, "mission.letter_posted").stamp.act == Act(Verb.SEND_BACK, (form.fields["subjects"],))
 
 
 def test_the_way_back_from_a_lost_passkey_leaves_a_mark_for_ever(owner, app, remit):

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.runners import eventually
+
 PATIENCE_S = 60
 
 
@@ -49,6 +51,19 @@ class Terminal:
 
 def open_hall(remit, *flags):
     return Terminal(remit, "hall", "--port", "0", "--no-open", *flags)
+
+
+def recording_browser(folder):
+    """A program for $BROWSER, and a function that waits for the arguments that it was started with."""
+    program, told = folder / "browser", folder / "arguments"
+    program.write_text(f'#!/bin/sh\necho "$@" > "{told}.new" && mv "{told}.new" "{told}"\n')
+    program.chmod(0o755)
+
+    def arguments():
+        eventually(told.exists)
+        return told.read_text().strip()
+
+    return program, arguments
 
 
 @contextmanager

@@ -5,9 +5,13 @@ from html.parser import HTMLParser
 
 from starlette.testclient import TestClient
 
+from remit.adapters.hall.forms import TYPED
 from remit.adapters.hall.routes import site
 from remit.adapters.hall.state import Hall
+from remit.domain.stamp_choices import CHOICES
 from tests.support.authenticator import Passkey
+
+FRAME = ("csrf", "seen", "subjects", "back")
 
 
 @dataclass
@@ -37,8 +41,11 @@ class Page(HTMLParser):
         if tag == "form":
             self.forms.append(Form(attributes["action"].removeprefix(self._root)))
             self._in_form = True
-        elif tag == "input" and self._in_form:
-            self.forms[-1].fields[attributes["name"]] = attributes.get("value", "")
+        elif "name" in attributes and self._in_form:
+            form, name = self.forms[-1], attributes["name"]
+            form.fields[name] = attributes.get("value", "")
+            if (verb := form.action.removeprefix("/acts/")) != form.action:
+                assert name in (*FRAME, *TYPED, *CHOICES.get(verb, ())), f"{name} is not signed: name it in CHOICES"
         self._in_button = self._in_form and tag == "button"
 
     def handle_endtag(self, tag):
@@ -80,8 +87,9 @@ class Visitor:
         return self.submit(self.open(path).form(button, about), **typed)
 
     def submit(self, form, **typed):
+        form = Form(form.action, form.fields | typed)
         signed = self.signature(form) if self.passkey and form.action.startswith("/acts/") else {}
-        return Page(self.post(form.action, form.fields | signed | typed))
+        return Page(self.post(form.action, form.fields | signed))
 
     def signature(self, form, **flaws):
         asked = self.post(f"{form.action}/challenge", form.fields).json()
@@ -91,11 +99,11 @@ class Visitor:
             else {}
         )
 
-    def add_passkey(self):
-        form, new = self.open("/security").form("Add a passkey"), Passkey()
+    def add_passkey(self, title="", new=None):
+        form, new = self.open("/security").form("Add a passkey"), new or Passkey()
         asked = self.post("/passkeys/challenge", form.fields).json()
         made = {"nonce": asked["nonce"], "credential": new.make(asked["options"], self.hall.auth.site)}
         form.fields["subjects"] = self.post("/passkeys/made", form.fields | made).json()["subject"]
-        page = self.submit(form)
+        page = self.submit(form, title=title)
         self.passkey = self.passkey or (new if page.status == 200 else None)
         return page

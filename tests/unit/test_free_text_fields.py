@@ -14,6 +14,7 @@ FIXED = """
     first_commit folder gate gate_command git_dir git_head grader grounds guarded hands harness hash head host judge
     kept_worktree
     fenced kept
+    choices
     conditions env symptoms variables withheld
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip origin output_hash outside_scope overlap packet_of packet_ref parent path

@@ -40,8 +40,9 @@ def accepting(signature=None, act=ACT, lag=0, site=SITE):
     return lambda keyring: decide.accept(keyring, Head(10 + lag, "cd"), act, SEEN, "nonce", signature, site)
 
 
-def adding(credential_id, stamp, landing=False):
-    return lambda keyring: decide.add(keyring, credential_id, PUBLIC, stamp, landing, AT)
+def adding(credential_id, stamp, landing=False, key=None, title=""):
+    key = key or (PUBLIC if credential_id == ID else "other")
+    return lambda keyring: decide.add(keyring, credential_id, key, title, stamp, landing, AT)
 
 
 def removing(stamp, landing=False):
@@ -82,12 +83,32 @@ def test_an_accepted_stamp_has_as_many_events_again_to_be_used():
 def test_the_first_passkey_needs_a_click_and_the_next_a_signature():
     given().when(adding(ID, UNSIGNED)).then(ADDED)
     given(ADDED).when(adding("second", UNSIGNED)).refuses(Code.PASSKEY_REQUIRED)
-    given(ADDED).when(adding("second", SIGNED)).then(PasskeyAdded(SIGNED, "second", PUBLIC, at=AT))
-    given(ADDED).when(adding(ID, SIGNED)).then()
+    given(ADDED).when(adding("second", SIGNED)).then(PasskeyAdded(SIGNED, "second", "other", at=AT))
+
+
+def test_an_authenticator_is_enrolled_once():
+    given(ADDED).when(adding(ID, SIGNED, key="other")).refuses(Code.INVALID_TRANSITION)
+    given(ADDED).when(adding("second", SIGNED, key=PUBLIC)).refuses(Code.INVALID_TRANSITION)
+
+
+def test_a_passkey_has_a_name_of_one_line():
+    given().when(adding(ID, UNSIGNED, title=" Blue\n key ")).then(replace(ADDED, title="Blue key"))
+    assert given(ADDED).state.passkeys[0].name == f"Passkey {ID[:6]}"
+
+
+def test_the_last_passkey_goes_only_once_the_owner_knows_that_it_is_the_last():
+    given(ADDED).when(removing(SIGNED)).refuses(Code.STALE_HEAD)
+    [key] = given(ADDED).state.passkeys
+    given(ADDED).when(lambda keyring: decide.remove(keyring, key.last_subject, SIGNED, False, AT)).leaves(passkeys=())
+
+
+def test_a_choice_changes_the_challenge_and_cannot_pass_for_a_subject():
+    acts = [ACT, replace(ACT, subjects=("sb_1", "place=a")), *(replace(ACT, choices=(("place", it),)) for it in "ab")]
+    assert len({challenge(act, SEEN, "nonce") for act in acts}) == len(acts)
 
 
 def test_only_a_passkey_removes_a_passkey():
-    second = PasskeyAdded(SIGNED, "second", PUBLIC, at=AT)
+    second = PasskeyAdded(SIGNED, "second", "other", at=AT)
     given(ADDED).when(removing(UNSIGNED)).refuses(Code.PASSKEY_REQUIRED)
     given(ADDED, second).when(removing(SIGNED)).then(PasskeyRemoved(SIGNED, ID, at=AT))
     given(ADDED, second).when(removing(SIGNED)).leaves(passkeys=given(second).state.passkeys, losses=())

@@ -2,6 +2,7 @@
 
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.passkeys.decide import MAX_TITLE_CHARACTERS
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES
 from remit.service.owner.erasure import OUT_OF_REACH, preview
@@ -31,7 +32,7 @@ def metrics(visit: Visit) -> Context:
 
 
 def security(visit: Visit) -> Context:
-    return {"passkey_lost": visit.hall.passkey_lost}
+    return {"passkey_lost": visit.hall.passkey_lost, "most_characters": MAX_TITLE_CHARACTERS}
 
 
 def erasure(visit: Visit) -> Context:

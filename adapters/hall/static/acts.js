@@ -5,6 +5,11 @@ import { alarm } from "./alarms.js";
 const toBytes = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
 const toText = (bytes) =>
   btoa(String.fromCharCode(...new Uint8Array(bytes))).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+const withIdsAsBytes = (keys) => keys.map((key) => ({ ...key, id: toBytes(key.id) }));
+const EXPLAINED = {
+  NotAllowedError: "passkey_required: The passkey did not answer, so nothing was done.",
+  InvalidStateError: "invalid_transition: That authenticator is enrolled already. A spare must be on another device.",
+};
 
 async function post(url, fields) {
   const request = { method: "POST", headers: { Accept: "application/json" }, body: new URLSearchParams(fields) };
@@ -19,7 +24,8 @@ async function post(url, fields) {
 async function makePasskey(csrf) {
   const { nonce, options } = await post(address("/passkeys/challenge"), { csrf });
   const user = { ...options.user, id: toBytes(options.user.id) };
-  const publicKey = { ...options, user, challenge: toBytes(options.challenge) };
+  const excludeCredentials = withIdsAsBytes(options.excludeCredentials);
+  const publicKey = { ...options, user, excludeCredentials, challenge: toBytes(options.challenge) };
   const { id, type, response } = await navigator.credentials.create({ publicKey });
   const made = { clientDataJSON: toText(response.clientDataJSON), attestationObject: toText(response.attestationObject) };
   const credential = JSON.stringify({ id, rawId: id, type, response: made });
@@ -27,10 +33,9 @@ async function makePasskey(csrf) {
 }
 
 async function signatureFor(form) {
-  const { csrf, seen, subjects } = Object.fromEntries(new FormData(form));
-  const asked = await post(`${form.action}/challenge`, { csrf, seen, subjects });
+  const asked = await post(`${form.action}/challenge`, new FormData(form));
   if (!asked) return {};
-  const allowCredentials = asked.options.allowCredentials.map((key) => ({ ...key, id: toBytes(key.id) }));
+  const allowCredentials = withIdsAsBytes(asked.options.allowCredentials);
   const publicKey = { ...asked.options, allowCredentials, challenge: toBytes(asked.options.challenge) };
   const { id, response } = await navigator.credentials.get({ publicKey });
   return {
@@ -52,8 +57,7 @@ async function press(form) {
     form.submit();
   } catch (error) {
     form.ariaBusy = null;
-    const declined = "passkey_required: The passkey did not answer, so nothing was done.";
-    alarm("act", error.name === "NotAllowedError" ? declined : error.message);
+    alarm("act", EXPLAINED[error.name] ?? error.message);
   }
 }
 

@@ -1,0 +1,32 @@
+"""Reading an act's form. Nothing reaches an act but what is read here, and a signature holds for all of that."""
+
+import re
+from collections.abc import Mapping
+
+from remit.domain.chain import Head
+from remit.domain.refusals import Code, Refusal
+from remit.domain.stamp_choices import CHOICES
+from remit.domain.stamps import Act, Verb
+from remit.domain.values import Value
+
+MAX_SUBJECTS = 1_000
+TYPED = ("note", "text", "title")
+"""The fields of free text. They may hold a secret, so a stamp keeps nothing of them, not even a hash."""
+_IDS = re.compile(r"[0-9a-z_:]{1,300}")
+
+
+class ActForm(Value, frozen=True):
+    act: Act
+    seen: Head
+    typed: dict[str, str]
+
+
+def read_form(verb: Verb, fields: Mapping[str, str]) -> ActForm:
+    subjects = tuple(dict.fromkeys(fields.get("subjects", "").split()))
+    choices = {name: fields[name] for name in CHOICES.get(verb, ()) if name in fields}
+    seen = re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", fields.get("seen", ""))
+    named = all(map(_IDS.fullmatch, (*subjects, *choices.values())))
+    if not (seen and named and 1 <= len(subjects) <= MAX_SUBJECTS):
+        raise Refusal(Code.INVALID_INPUT, "The form does not say what the page showed.", "Reload the page.")
+    typed = {name: fields.get(name, "") for name in TYPED}
+    return ActForm(Act(verb, subjects, tuple(choices.items())), Head(int(seen[1]), seen[2]), typed)

@@ -1,0 +1,24 @@
+"""What the owner may choose beside a button, and which fact of the resulting event must bear each choice out."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from remit.domain.events import Event
+from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Act, Stamp, Verb
+
+CHOICES: Mapping[Verb, Mapping[str, Callable[[Any], str]]] = {
+    Verb.CHARTER: {"place": lambda chartered: f"{chartered.brain_id}:{chartered.block_id}"},
+}
+"""A choice reaches an act only if it is named here, which has it signed. Its value is the fact, or the start of it."""
+
+
+def follows_choices(act: Act, event: Event) -> bool:
+    facts = CHOICES.get(act.verb, {})
+    return all(name in facts and f"{facts[name](event)}:".startswith(f"{value}:") for name, value in act.choices)
+
+
+def require_as_chosen(stamp: Stamp | None, event: Event) -> None:
+    """Refuse an event that departs from what the owner chose, as when the log moved on behind the page."""
+    if stamp and stamp.act and not follows_choices(stamp.act, event):
+        raise Refusal(Code.STALE_HEAD, "What you chose no longer applies.", "Reload the page.")
