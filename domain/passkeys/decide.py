@@ -4,14 +4,13 @@ from remit.domain.chain import Head
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.passkeys.events import PasskeyAdded, PasskeyRemoved, PasskeysForgotten
-from remit.domain.passkeys.keyring import MAX_SEEN_LAG, Keyring, flaw_in
+from remit.domain.passkeys.keyring import MAX_SEEN_LAG, MAX_TITLE_CHARACTERS, Keyring, flaw_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.domain.stamps import Act, Signature, Stamp, StampOrigin, Verb
 
 HEADROOM = MAX_SEEN_LAG // 2
 """Events that may still come between the owner's click and its first event."""
-MAX_TITLE_CHARACTERS = 60
 
 
 def accept(

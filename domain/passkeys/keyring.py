@@ -13,6 +13,7 @@ RELYING_PARTY = "localhost"
 """WebAuthn takes a host name, and never an address."""
 MAX_SEEN_LAG = 50_000
 """How many events a page may be behind its stamp. Verification keeps that many hashes, and so can stream."""
+MAX_TITLE_CHARACTERS = 60
 
 
 class Passkey(Value, frozen=True):

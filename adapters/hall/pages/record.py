@@ -2,7 +2,7 @@
 
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.passkeys.decide import MAX_TITLE_CHARACTERS
+from remit.domain.passkeys.keyring import MAX_TITLE_CHARACTERS
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES
 from remit.service.owner.erasure import OUT_OF_REACH, preview
