@@ -47,10 +47,16 @@ def wait(waits: Wait) -> str:
 def whereabouts(receipt: Receipt) -> str:
     """Say where stamped work is."""
     if receipt.landed_commit:
-        return f"It was {receipt.way} into {receipt.target} as {receipt.landed_commit[:12]}."
+        return f"It was {receipt.way} into {receipt.target} as {receipt.landed_commit[:12]}{where_landed(receipt)}."
     if receipt.way == "arrived":
-        return f"It had reached {receipt.target} some other way."
+        return f"It had reached {receipt.upstream or receipt.target} some other way."
     return "It is left on its branch, for a pull request."
+
+
+def where_landed(receipt: Receipt) -> str:
+    """Give the end of a sentence on a landing: on top of what, and in which checkout."""
+    on_top = f", on top of {receipt.upstream}" if receipt.upstream else ""
+    return on_top + (f", in {receipt.worktree}" if receipt.worktree else "")
 
 
 def gate_exit(gate: GateEvidence) -> str:

@@ -60,6 +60,9 @@ class Code(StrEnum):
     MERGE_CONFLICT = "merge_conflict"
     TARGET_DIRTY = "target_dirty"
     TARGET_BUSY = "target_busy"
+    TARGET_DIVERGED = "target_diverged"
+    CHECKOUT_FAILED = "checkout_failed"
+    CONTENT_MISSING = "content_missing"
     UNKNOWN_TARGET = "unknown_target"
     # Reports and charters
     UNKNOWN_REPORT = "unknown_report"

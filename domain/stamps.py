@@ -21,6 +21,7 @@ class Verb(StrEnum):
 
     LAND = "land"
     STAMP = "stamp"
+    GATE = "gate"
     SEND_BACK = "send-back"
     REJECT = "reject"
     RATIFY = "ratify"

@@ -13,7 +13,7 @@ from remit.domain.missions.events import (
     MissionOpened,
     WorkKept,
 )
-from remit.domain.missions.letters import Phase
+from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import Mission, evolve
 from remit.domain.values import checked, each
 from remit.projections.projection import Projection
@@ -40,12 +40,13 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 3
+    version = 4
     folds = (MissionOpened, LetterPosted, MissionArchived, MissionMoved, WorkKept)
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     ids = Table(str)
     branches = Table(str)
     counts = Table(int)
+    rejected = Table(str)
 
     def apply(self, event: MissionEvent, position: int) -> None:
         before = None if isinstance(event, MissionOpened) else self.missions[event.mission_id]
@@ -62,6 +63,9 @@ class Board(Projection):
         # Two brains that join can each have an open mission on a branch of one name.
         if after.branch and not after.phase.final and not self.branches.get(key(after.brain_id, after.branch)):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
+        if before and after.reason is Reason.REJECTED:
+            self.rejected.delete(key(before.brain_id, before.updated_at, before.mission_id))
+            self.rejected.put(key(after.brain_id, after.updated_at, after.mission_id), after.mission_id)
 
     def __getitem__(self, mission_id: str) -> Mission:
         return self.missions[mission_id]
@@ -81,6 +85,10 @@ class Board(Projection):
         prefixes = [key(brain_id, checked(group, BoardGroup)) for brain_id in each(brain_ids, str)]
         found = [self.missions.under(prefix, reverse=newest_first, limit=limit) for prefix in prefixes]
         return list(islice(merge(*found, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
+
+    def rejected_in(self, brain_id: str, limit: int | None = None) -> list[Mission]:
+        """The missions that the owner rejected, archived or not, the newest first."""
+        return [self.missions[name] for name in self.rejected.under(key(brain_id), reverse=True, limit=limit)]
 
     def count(self, brain_ids: Iterable[str], *groups: BoardGroup) -> int:
         wanted = [checked(group, BoardGroup) for group in groups]

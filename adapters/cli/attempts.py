@@ -8,7 +8,7 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.attempts.events import Role
 from remit.domain.attempts.state import Attempt
 from remit.domain.missions.letters import Candidate, Phase
-from remit.domain.missions.warnings import described
+from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
 from remit.service.queries.mission import MissionView, show
@@ -86,8 +86,9 @@ def cancel(call: Call, mission_id: str) -> None:
 COMMANDS = (spawn, logs, retry, cancel)
 
 
-def warning_fields(candidate: Candidate | None) -> list[tuple[str, Toned]]:
-    return [("warning", Toned(described(each), Tone.WARN)) for each in (candidate.warnings if candidate else ())]
+def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> list[tuple[str, Toned]]:
+    warnings = (*others, *(candidate.warnings if candidate else ()))
+    return [("warning", Toned(described(each), Tone.WARN)) for each in warnings]
 
 
 def _progress(mission: MissionView) -> dict[str, object]:

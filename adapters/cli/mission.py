@@ -106,7 +106,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("branch", shown.branch),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
-        *attempts.warning_fields(shown.candidate),
+        *attempts.warning_fields(shown.candidate, *shown.warnings, *(receipt.warnings if receipt else ())),
         *(("work kept in", folder) for folder in shown.kept),
         ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),

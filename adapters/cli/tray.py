@@ -10,6 +10,7 @@ from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
+from remit.domain.missions.warnings import described
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as queries
@@ -63,6 +64,9 @@ def _render_waiting(shown: Tray) -> None:
     screen.heading(f"{counted(shown.bell or len(shown.waiting), 'candidate')} waiting: land in `remit hall`")
     rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, now), _title(m, shown)) for m in shown.waiting]
     screen.table(("Mission", "Brain", "Gated", "Title"), rows)
+    for mission_id, warnings in shown.warnings.items():
+        for each in warnings:
+            screen.say(Toned(mission_id, Tone.NAME), Toned(described(each), Tone.WARN))
     if shown.bell and shown.bell > len(shown.waiting):
         screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
 

@@ -14,6 +14,7 @@ from remit.adapters.git import program as git
 SIGNING_TIMEOUT_S = 10.0
 """A signer that takes longer is waiting for a person, such as for a touch on a hardware key."""
 _COMMIT_TREE = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree")
+_ROLES = ("AUTHOR", "COMMITTER")
 _GNUPG = {"gpg", "gpg2", "gpgsm"}
 _WAYS_TO_PROMPT = {"GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY", "SSH_ASKPASS"}
 
@@ -34,7 +35,7 @@ def make_commit(root: str, tree: str, parents: Sequence[str], message: str, auth
 
     The committer is git's configured user, since that is whose key signs, or Remit where there is none.
     """
-    nobody = [role for role in ("AUTHOR", "COMMITTER") if git.lookup(root, "var", f"GIT_{role}_IDENT") is None]
+    nobody = [role for role in _ROLES if git.lookup(root, "var", f"GIT_{role}_IDENT") is None]
     env = _REMIT.variables(*nobody) | (author.variables("AUTHOR") if author else {})
     arguments = _arguments(tree, parents)
     signed = _signed(root, arguments, message, env) if wants_signatures(root) else None
@@ -43,9 +44,9 @@ def make_commit(root: str, tree: str, parents: Sequence[str], message: str, auth
 
 def scratch_commit(root: str, tree: str, parents: Sequence[str], env: Mapping[str, str] | None = None) -> str:
     """Make a commit to gate or compare with, which no branch will hold. The same tree and parents give the same one."""
-    fixed = _REMIT.variables("AUTHOR", "COMMITTER") | {
-        f"GIT_{role}_DATE": "@1 +0000" for role in ("AUTHOR", "COMMITTER")
-    }
+    # git walks history by date, and is slow or wrong about a commit that is older than its parents.
+    newest = git.text(root, "rev-list", "-1", "--timestamp", *parents, "--", env=env).split()[0]
+    fixed = _REMIT.variables(*_ROLES) | {f"GIT_{role}_DATE": f"@{int(newest) + 1} +0000" for role in _ROLES}
     return git.text(root, *_arguments(tree, parents), "--no-gpg-sign", "-m", "Scratch", env={**(env or {}), **fixed})
 
 

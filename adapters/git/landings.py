@@ -2,20 +2,16 @@
 
 import fcntl
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from remit.adapters.git import lfs_objects, submodule_pointers, targets
 from remit.adapters.git import program as git
-from remit.adapters.git import targets
-from remit.adapters.git.commits import Author, make_commit
-from remit.adapters.git.previews import merge_tree
+from remit.adapters.git.commits import Author, make_commit, scratch_commit
+from remit.adapters.git.merges import Merger
+from remit.domain.refusals import Code, Refusal
 
 _AUTHOR = ("rev-list", "-1", "--no-commit-header", "--format=%ae%x00%an")
-# It copies objects from a folder of this machine, and makes or moves no ref.
-_FETCH = (
-    *("-c", "protocol.file.allow=always", "-c", "protocol.version=2", "fetch", "--quiet", "--no-tags"),
-    *("--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"),
-)
 
 
 class GitLandings:
@@ -28,23 +24,35 @@ class GitLandings:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def copy_commit(self, root: str, clone: str, commit: str) -> bool:
-        def held() -> bool:
-            return git.lookup(root, "cat-file", "-e", f"{commit}^{{commit}}") is not None
+    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
+        if not Merger(root).has(commit):
+            git.lookup(root, *submodule_pointers.FETCH, "--", clone, commit)
+        if (held := Merger(root).has(commit)) and Path(clone).is_dir():
+            lfs_objects.copy(root, clone, commit, since)
+        return held
 
-        return held() or (git.lookup(root, *_FETCH, "--", clone, commit) is not None and held())
-
-    def merge_tree(self, root: str, tip: str, commit: str) -> str:
-        tree = merge_tree(root, tip, commit).tree
-        assert tree is not None
-        return tree
+    def trial_merge(self, root: str, tip: str, commit: str, base: str | None) -> str:
+        tree = Merger(root).candidate(tip, commit, base).tree
+        if tree is None:
+            raise Refusal(Code.MERGE_CONFLICT, f"The candidate does not merge in {root}.", "Gate it again, then land.")
+        return scratch_commit(root, tree, (tip, commit))
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
         email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
         return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
-    def check(self, root: str, target: str, old: str, new: str) -> None:
+    def checkout(self, root: str, target: str) -> str:
+        return targets.checkout_of(root, target)
+
+    def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
+        lfs_objects.require(root, old, onto, new, self._scratch_dir)
+        submodule_pointers.require(root, self.checkout(root, target), clone, onto, new)
         targets.rehearse(root, target, old, new, self._scratch_dir)
 
     def advance(self, root: str, target: str, old: str, new: str) -> None:
         targets.advance(root, target, old, new)
+        with suppress(Refusal):  # The target has moved, so the landing stands.
+            submodule_pointers.keep(root, self.checkout(root, target), old, new)
+
+    def settle(self, root: str) -> None:
+        targets.settle(root)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git import upstreams
+from remit.adapters.git.commits import wants_signatures
 from remit.domain.checkouts import Checkout
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
@@ -46,6 +47,13 @@ class GitRepositories:
 
     def tree(self, root: str, commit: str) -> str:
         return git.text(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+
+    def branches(self, root: str) -> dict[str, str]:
+        listed = git.lookup(root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads") or ""
+        return {name: commit for commit, _, name in (line.partition(" ") for line in listed.splitlines())}
+
+    def wants_signatures(self, root: str) -> bool:
+        return wants_signatures(root)
 
     def target_tips(self, root: str, branch: str) -> TargetTips:
         return upstreams.tips(root, branch)

@@ -7,55 +7,109 @@ whichever branch is checked out by then, and can leave a checkout half updated w
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
+from remit.adapters.git.checkout_updates import Journal
+from remit.adapters.git.tree_changes import filtered_changes, index_of, tree_changes
 from remit.domain.refusals import Code, Refusal
 
 _REBASING = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name")
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-apply": "am"}
 _MAX_PATHS_NAMED = 20
+_MAY_HOLD_BOTH = "They may hold the candidate's lines beside yours: see `git diff`."
+_READ_TREE = ("read-tree", "-m", "-u", "--no-recurse-submodules")
+
+
+def checkout_of(root: str, target: str) -> str:
+    """Name the worktree whose files a landing changes or, if the target is checked out in none, the primary one."""
+    return next(iter(_holders(root, target)), root)
 
 
 def rehearse(root: str, target: str, old: str, new: str, scratch_dir: Path) -> None:
-    """Refuse as `advance` would, working on a copy of the index."""
+    """Find what would stop `advance`, without touching the checkout."""
+    settle(root)
     if (worktree := _holder(root, target)) is None:
         return
-    with TemporaryDirectory(dir=scratch_dir) as folder:
+    with TemporaryDirectory(dir=scratch_dir.absolute()) as folder:
         with suppress(FileNotFoundError):
             shutil.copy2(_git_dir(worktree) / "index", folder)
-        _update_files(worktree, old, new, "--dry-run", env={"GIT_INDEX_FILE": os.path.join(folder, "index")})
+        _check_files(worktree, old, new, Path(folder, "index"))
+        with index_of(worktree, new, scratch_dir) as index:
+            if filtered := b"".join(
+                os.fsencode(each.path) + b"\0" for each in filtered_changes(worktree, old, new, index)
+            ):
+                writing = ("checkout-index", "--force", f"--prefix={folder}/files/", "-z", "--stdin")
+                if said := _failure(worktree, Path(index["GIT_INDEX_FILE"]), *writing, stdin=filtered):
+                    raise _unwritten(worktree, said)
 
 
 def advance(root: str, target: str, old: str, new: str) -> None:
+    """Move the target and its checkout. If anything fails before the ref has moved, the checkout is put back."""
     worktree = _holder(root, target)
-    with _locked(worktree or root, target, old, new) as commit:
-        if _holder(root, target) != worktree:
-            raise _busy(f"{target} was checked out or left during the landing.", "Land it again.")
-        if worktree:
-            _update_files(worktree, old, new)
-        commit()
+    if worktree is None:
+        with _locked(root, target, old, new, None) as commit:
+            return commit()
+    journal = Journal(_git_dir(worktree))
+    try:
+        with journal.opened() as lock, _locked(root, target, old, new, worktree, lock) as commit:
+            if not journal.lock_index():
+                raise _held(str(journal.index_lock))
+            journal.save(worktree, old, new)
+            _update_files(worktree, old, new, journal.index, lock)
+            commit()
+    except OSError as error:
+        raise _undone(journal, _unwritten(worktree, str(error))) from error
+    except Refusal as refusal:
+        raise _undone(journal, refusal) from None
+    finally:
+        journal.settle()
+
+
+def settle(root: str) -> None:
+    """Complete or undo what a crashed landing left in any worktree of the repository."""
+    for git_dir in _git_dirs(root):
+        if edited := Journal(git_dir).settle():
+            message = "A landing was cut short, and has been undone, but for files that were edited since."
+            raise Refusal(Code.TARGET_DIRTY, message, _MAY_HOLD_BOTH, paths=edited[:_MAX_PATHS_NAMED])
+
+
+def _undone(journal: Journal, refusal: Refusal) -> Refusal:
+    if edited := journal.settle():
+        message = f"The landing failed and was undone, but for files that were edited meanwhile. {_MAY_HOLD_BOTH}"
+        evidence = refusal.evidence | {"paths": edited[:_MAX_PATHS_NAMED]}
+        return Refusal(refusal.code, message, "Then land again.", **evidence)
+    return refusal
+
+
+def _git_dirs(root: str) -> list[Path]:
+    """The repository's common directory, and then each linked worktree's own."""
+    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    return [common_dir, *common_dir.glob("worktrees/*")]
+
+
+def _holders(root: str, target: str) -> list[str]:
+    listing = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
+    records = (record.split("\0") for record in listing.split("\0\0"))
+    folders = (lines[0].removeprefix("worktree ") for lines in records if f"branch refs/heads/{target}" in lines)
+    # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that directory.
+    holders = [root if Path(folder) == _git_dirs(root)[0] else folder for folder in folders]
+    return [folder for folder in holders if os.path.exists(os.path.join(folder, ".git"))]
 
 
 def _holder(root: str, target: str) -> str | None:
-    """The worktree that has the target checked out."""
+    """Find the worktree that has the target checked out, and refuse if git is at work there."""
     ref = f"refs/heads/{target}"
-    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
     # A worktree in a rebase lists as detached, and `rebase --abort` would undo the landing.
-    for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
+    for git_dir in _git_dirs(root):
         if any(
             os.fsencode(ref) in file.read_bytes().split() for name in _REBASING if (file := git_dir / name).exists()
         ):
             raise _busy(f"{target} is being rebased.", "Finish or abort the rebase, then land.")
-    listing = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
-    records = (record.split("\0") for record in listing.split("\0\0"))
-    folders = (lines[0].removeprefix("worktree ") for lines in records if f"branch {ref}" in lines)
-    # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that directory.
-    holders = [root if Path(folder) == common_dir else folder for folder in folders]
-    holders = [folder for folder in holders if os.path.exists(os.path.join(folder, ".git"))]
+    holders = _holders(root, target)
     if len(holders) > 1:
         raise _busy(f"{target} is checked out in more than one worktree.", "Leave it in one.", worktrees=holders)
     for worktree in holders:
@@ -69,13 +123,22 @@ def _holder(root: str, target: str) -> str | None:
 
 
 @contextmanager
-def _locked(cwd: str, target: str, old: str, new: str) -> Iterator[Callable[[], None]]:
+def _locked(
+    root: str, target: str, old: str, new: str, worktree: str | None, *locks: int
+) -> Iterator[Callable[[], None]]:
     """Hold git's own locks on the ref and on HEAD. Unless it is told to commit, git lets go and moves nothing."""
-    command = [*git.PROGRAM, "-C", cwd, "update-ref", "-m", "remit: land", "--stdin"]
+    command = [*git.PROGRAM, "-C", worktree or root, "update-ref", "-m", "remit: land", "--stdin"]
     pipe = subprocess.PIPE
     # In a session of its own, git outlives a signal to the Hall, and so never leaves its locks behind.
     with subprocess.Popen(
-        command, env=git.environment(), stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+        command,
+        env=git.environment(),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        bufsize=0,
+        start_new_session=True,
+        pass_fds=locks,
     ) as process:
 
         def send(*lines: str) -> None:
@@ -90,23 +153,39 @@ def _locked(cwd: str, target: str, old: str, new: str) -> Iterator[Callable[[], 
                 raise _busy(f"{target} could not be moved: {said}", "Land it again.")
 
         send("start", f"update refs/heads/{target} {new} {old}", "prepare")
+        if _holder(root, target) != worktree:
+            raise _busy(f"{target} was checked out or left during the landing.", "Land it again.")
         yield lambda: send("commit")
 
 
-def _update_files(worktree: str, old: str, new: str, *flags: str, env: Mapping[str, str] | None = None) -> None:
+def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) -> None:
+    """Refuse if the update would touch the owner's work, or a folder that cannot be written. It refreshes `index`."""
     if in_the_way := _in_the_way(worktree, old, new):
         raise _dirty("The landing would overwrite files that git does not track.", worktree, paths=in_the_way)
-    for arguments in (
-        ("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"),
-        ("read-tree", "-m", "-u", "--no-recurse-submodules", *flags, old, new),
-    ):
-        command = [*git.PROGRAM, "-C", worktree, *arguments]
-        done = subprocess.run(command, env=git.environment(env), capture_output=True, start_new_session=True)
-        if done.returncode:
-            if (lock := _git_dir(worktree) / "index.lock").exists():
-                raise _held(str(lock))
-            said = done.stderr.decode(errors="replace").strip()
-            raise _dirty("The landing would touch uncommitted work.", worktree, git_said=said)
+    for folder in sorted({Path(worktree, change.path).parent for change in tree_changes(worktree, old, new)}):
+        nearest = next(each for each in (folder, *folder.parents) if os.path.isdir(each))
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise _unwritten(worktree, f"The folder {nearest} cannot be written to.")
+    refresh = ("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
+    if said := _failure(worktree, index, *refresh, locks=locks):
+        raise _unwritten(worktree, said)
+    if said := _failure(worktree, index, *_READ_TREE, "--dry-run", old, new, locks=locks):
+        raise _dirty("The landing would touch uncommitted work.", worktree, git_said=said)
+
+
+def _update_files(worktree: str, old: str, new: str, index: Path, lock: int) -> None:
+    _check_files(worktree, old, new, index, lock)
+    if said := _failure(worktree, index, *_READ_TREE, old, new, locks=[lock]):
+        raise _unwritten(worktree, said)
+
+
+def _failure(worktree: str, index: Path, *arguments: str, stdin: bytes = b"", locks: Sequence[int] = ()) -> str | None:
+    """Run git on a private index, and give its words if it failed. It only warns of a file that it cannot delete."""
+    command = [*git.PROGRAM, "-c", "core.splitIndex=false", "-C", worktree, *arguments]
+    env = git.environment({"GIT_INDEX_FILE": str(index)})
+    done = subprocess.run(command, input=stdin, env=env, capture_output=True, start_new_session=True, pass_fds=locks)
+    said = done.stderr.decode(errors="replace").strip() or f"git exited with {done.returncode}."
+    return said if done.returncode or "unable to unlink" in said else None
 
 
 def _in_the_way(worktree: str, old: str, new: str) -> list[str]:
@@ -122,7 +201,7 @@ def _in_the_way(worktree: str, old: str, new: str) -> list[str]:
             return os.lstat(os.path.join(root, path)).st_ino
         return None
 
-    # A path that is already staged as it will land is what a crashed landing left, and git checks it.
+    # git itself checks a path that is already staged as it will land.
     unstaged = git.run(worktree, "diff-index", "--cached", "-z", "--name-only", "--no-renames", new, "--").stdout
     # By inode, since a file system that ignores case finds a renamed file under its new name too.
     leaving = {inode(path) for path in changed("D")}
@@ -152,6 +231,14 @@ def _git_dir(worktree: str) -> Path:
 def _dirty(message: str, worktree: str, **evidence: object) -> Refusal:
     next_move = "Commit that work or move it aside, then land. Nothing was changed."
     return Refusal(Code.TARGET_DIRTY, message, next_move, worktree=worktree, **evidence)
+
+
+def _unwritten(worktree: str, said: str) -> Refusal:
+    message, next_move = (
+        f"The files of {worktree} cannot be updated. Nothing was changed.",
+        "Mend the cause, then land.",
+    )
+    return Refusal(Code.CHECKOUT_FAILED, message, next_move, worktree=worktree, git_said=said[-2_000:])
 
 
 def _busy(message: str, next_move: str, **evidence: object) -> Refusal:

@@ -6,8 +6,9 @@ from functools import partial
 
 from remit.adapters.hall.jobs import Notice
 from remit.adapters.hall.state import Hall
-from remit.adapters.phrases import refusal_line, whereabouts
+from remit.adapters.phrases import refusal_line, where_landed, whereabouts
 from remit.domain.landing.events import Receipt
+from remit.domain.missions.warnings import described
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
@@ -43,7 +44,8 @@ class ActRequest:
 
 
 def land(request: ActRequest) -> Notice:
-    return Notice(_landing_notice(_land(request, request.subject, merge=True)))
+    receipt = _land(request, request.subject, merge=True)
+    return Notice(_landing_notice(receipt), tuple(map(described, receipt.warnings)))
 
 
 def stamp(request: ActRequest) -> Notice:
@@ -57,7 +59,13 @@ def stamp(request: ActRequest) -> Notice:
     if not receipts:
         raise refusals[0]
     text = _landing_notice(receipts[0]) if len(receipts) == 1 else f"Stamped {len(receipts)} candidates."
-    return Notice(text, tuple(f"One was refused, {refusal_line(each)}" for each in refusals), good=not refusals)
+    warned = dict.fromkeys(described(each) for receipt in receipts for each in receipt.warnings)
+    return Notice(text, (*warned, *(f"One was refused, {refusal_line(each)}" for each in refusals)), good=not refusals)
+
+
+def gate(request: ActRequest) -> Notice:
+    candidate = landing.gate_newest(request.app, request.subject, request.hall.jobs.closing.is_set)
+    return Notice(f"The gate is green on {candidate.commit[:8]}, which is now the candidate.")
 
 
 def send_back(request: ActRequest) -> Notice:
@@ -142,6 +150,7 @@ def forget_passkeys(request: ActRequest) -> Notice:
 ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND: land,
     Verb.STAMP: stamp,
+    Verb.GATE: gate,
     Verb.SEND_BACK: send_back,
     Verb.REJECT: reject,
     Verb.RATIFY: ratify,
@@ -166,5 +175,5 @@ def _land(request: ActRequest, subject: str, *, merge: bool) -> Receipt:
 
 def _landing_notice(receipt: Receipt) -> str:
     if receipt.landed_commit:
-        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}. Nothing was pushed."
+        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}{where_landed(receipt)}. Nothing was pushed."
     return f"Stamped {receipt.commit[:8]}. {whereabouts(receipt)}"

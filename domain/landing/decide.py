@@ -1,7 +1,9 @@
 """What follows when the owner lands, stamps, sends back or rejects a candidate, and when a landing crashed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
+
+from msgspec.structs import replace
 
 from remit.domain.authority import covers
 from remit.domain.blocks.state import Block, BlockVersion
@@ -11,10 +13,12 @@ from remit.domain.instants import MINUTE, Instant, plus
 from remit.domain.landing.events import LandingGated, LandingStamped, LandingVoided, Receipt, ReceiptImported, Way
 from remit.domain.landing.review import Merge
 from remit.domain.landing.state import Landing
+from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Candidate, Draft, Phase, Reason, Seat
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.passkeys.keyring import Keyring, flaw_in
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, digest
@@ -24,6 +28,7 @@ MAX_MERGES = 3
 CLOCK_SKEW_S = 5 * MINUTE
 """Another host's clock may be this far ahead."""
 REJECTED = Draft(Phase.FAILED, seat=Seat.ORACLE, reason=Reason.REJECTED)
+_LEFT_BEHIND = "They stay on the branch. Open a new mission there to land them."
 _REGATE = "Have the agent run `remit mission gate` again, or send it back."
 
 
@@ -80,7 +85,17 @@ def way_of(preview: Merge | None, target: str | None, *, merge: bool, squash: bo
     if preview is None:
         message = f"The primary checkout has no branch {target}." if target else "This brain has no target branch."
         raise Refusal(Code.UNKNOWN_TARGET, message, "Name one with `remit brain set --target BRANCH`.")
+    if preview.needs_pull:
+        message = f"{target} has diverged from its upstream, whose commits this candidate depends on."
+        raise Refusal(Code.TARGET_DIVERGED, f"{message} Nothing was landed.", f"Pull into {target}, then land.")
+    if preview.conflicts and preview.reverted:
+        message = (
+            f"This work was reverted, and {preview.upstream or target} has changed there since. Nothing was landed."
+        )
+        next_move = "Send it back to be applied again on the newest target."
+        raise Refusal(Code.MERGE_CONFLICT, message, next_move, paths=preview.conflicts)
     if preview.conflicts:
+        target = preview.upstream or target
         message, next_move = f"The candidate conflicts with {target}.", f"Send it back to be merged with {target}."
         raise Refusal(Code.MERGE_CONFLICT, f"{message} Nothing was landed.", next_move, paths=preview.conflicts)
     return Way.SQUASHED if squash else Way.MERGED
@@ -104,10 +119,25 @@ def receipt_for(candidate: Candidate, way: Way, target: str | None, tree: str, r
     return Receipt(candidate.commit, way, target, tree, proof.command, proof.output_hash, candidate.block_versions)
 
 
-def put_stamp(mission: Mission, receipt: Receipt, stamp: Stamp, host: str, tip: str | None, at: Instant) -> list[Event]:
-    """Import the receipt at once or, if the target must move from `tip`, first record only the intent to move it."""
-    if tip and receipt.way.moves_target:
-        return [LandingStamped(mission.mission_id, mission.brain_id, receipt, host, tip, stamp, at=at)]
+def located(
+    receipt: Receipt, preview: Merge | None, checkout: str | None, warnings: Sequence[CandidateWarning]
+) -> Receipt:
+    """Add to a receipt where the work goes, and the warnings that outlast the landing."""
+    # The mission ends here, so it cannot gate its newer commits any more.
+    lasting = [warning(each.kind, text=_LEFT_BEHIND) for each in warnings if each.kind is WarningKind.NEWER_COMMITS]
+    if receipt.way is Way.LEFT or preview is None:
+        return replace(receipt, warnings=tuple(lasting))
+    lasting += (each for each in warnings if each.kind is WarningKind.TARGET_DIVERGED)
+    return replace(receipt, worktree=checkout, upstream=preview.upstream, warnings=tuple(lasting))
+
+
+def put_stamp(
+    mission: Mission, receipt: Receipt, stamp: Stamp, host: str, tips: TargetTips | None, at: Instant
+) -> list[Event]:
+    """Import the receipt at once or, if the target must move, first record only the intent to move it."""
+    if tips and tips.local and receipt.way.moves_target:
+        onto = tips.newest if tips.newest != tips.local else None
+        return [LandingStamped(mission.mission_id, mission.brain_id, receipt, host, tips.local, stamp, onto, at=at)]
     return import_receipt(mission, receipt, stamp, at)
 
 
@@ -130,7 +160,7 @@ def void_if_forged(stamped: LandingStamped, keyring: Keyring, at: Instant) -> li
 def void_if_refused(stamped: LandingStamped, refusal: Refusal, at: Instant, *, crashed: bool) -> list[LandingVoided]:
     """Void a stamp whose target could not be moved.
 
-    Behind a lock that a crash left, the files may already have changed. That stamp must wait, not lapse.
+    A lock that the crash left says nothing against the landing. That stamp waits until the owner has removed it.
     """
     waits = crashed and "lock" in refusal.evidence
     return [] if waits else [LandingVoided(stamped.mission_id, stamped.brain_id, refusal.code, at=at)]
@@ -152,6 +182,14 @@ def obstacle(candidate: Candidate, blocks: Iterable[Block], now: Instant) -> Ref
 
 def incomplete(message: str, **evidence: object) -> Refusal:
     return Refusal(Code.INCOMPLETE_EVIDENCE, message, _REGATE, **evidence)
+
+
+def commit_gone(candidate: Candidate, host: str) -> Refusal:
+    """Say that no clone of this host has a candidate's commit."""
+    where = "is no longer in its repository" if candidate.host == host else f"is on another machine, {candidate.host}"
+    message = f"The candidate's commit {candidate.commit[:12]} {where}."
+    next_move = "Fetch it into the primary checkout, gate the work again, or reject it."
+    return Refusal(Code.INCOMPLETE_EVIDENCE, message, next_move, commit=candidate.commit)
 
 
 def proves(candidate: Candidate, tree: str, gate: Gate | None, *, known_green: bool) -> bool:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from remit.domain.blocks.state import BlockVersion
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Code
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -36,6 +37,12 @@ class Receipt(Value, frozen=True):
     block_versions: tuple[BlockVersion, ...]
     landed_commit: str | None = None
     """The merge commit, or the squashed one."""
+    worktree: str | None = None
+    """The checkout in which the target moved."""
+    upstream: str | None = None
+    """The target's upstream, where the merge was onto its newer tip, or only it held the work."""
+    warnings: tuple[CandidateWarning, ...] = ()
+    """What the landing has to say, such as what is unsigned or was left on the branch."""
 
 
 class LandingEvent(Event, frozen=True):
@@ -63,6 +70,8 @@ class LandingStamped(LandingEvent, frozen=True):
     host: str
     old_tip: str
     stamp: Stamp
+    onto: str | None = None
+    """The upstream's tip, where the target is behind it and the merge is onto that."""
 
 
 class LandingVoided(LandingEvent, frozen=True):

@@ -1,8 +1,10 @@
 """A candidate's merge and diff, and what in them deserves a second look."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
+
+from msgspec.structs import replace
 
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.gates import Gate
@@ -28,7 +30,18 @@ class Merge(Value, frozen=True):
     """None if there are conflicts, or nothing to merge."""
     conflicts: tuple[str, ...] = ()
     arrived: bool = False
-    """The target already holds the work, merged or squashed."""
+    """The target or its upstream already holds the work, merged or squashed."""
+    reverted: bool = False
+    """It held the work, which was then reverted. `tree` brings it back."""
+    upstream: str | None = None
+    """The upstream's name, where only it holds the work, or the merge is onto its tip."""
+    needs_pull: bool = False
+    """The target has diverged from its upstream, and the candidate is entangled with the upstream's side."""
+
+
+class CommitFacts(Value, frozen=True):
+    commit: str
+    signed: bool
 
 
 class FileDiff(Value, frozen=True):
@@ -41,6 +54,11 @@ class FileDiff(Value, frozen=True):
     """Its hunks. None where they are too long to show."""
     modes: tuple[str, str] | None = None
     """Before and after, where the file is or was anything other than a plain one."""
+    renamed_from: str | None = None
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.renamed_from, self.path) if self.renamed_from else (self.path,)
 
 
 class Concern(StrEnum):
@@ -48,6 +66,7 @@ class Concern(StrEnum):
     EDITS_TESTS = "edits_tests"
     EXTENDS_TESTS = "extends_tests"
     """As most fixes do. It is told, but calmly, so that a real warning still stands out."""
+    RENAMES_TESTS = "renames_tests"
     CHANGES_GATE = "changes_gate"
 
 
@@ -56,9 +75,37 @@ def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{gate.command} {gate.setup or ''}")}
     found: dict[Concern, list[str]] = {}
     for file in files:
-        for concern in _concerns(file, named):
-            found.setdefault(concern, []).append(file.path)
+        for side in _sides(file):
+            for concern in _concerns(side, named):
+                found.setdefault(concern, []).append(side.path)
     return found
+
+
+def shared_conflicts(conflicts: Collection[str], one: Iterable[str], other: Iterable[str]) -> tuple[str, ...]:
+    """Name a conflict between two candidates by files that both changed. git names a renamed one by its new path."""
+    shared = set(one) & set(other)
+    return tuple(sorted(shared.intersection(conflicts) or shared)) if conflicts else ()
+
+
+def _sides(file: FileDiff) -> list[FileDiff]:
+    """Split a rename into a deletion and an addition, unless it takes a test to where it is still run as one."""
+    if (old := file.renamed_from) is None:
+        return [file]
+    if _stays_a_test(old, file.path):
+        return [file]
+    return [
+        replace(file, path=old, status=ChangeStatus.DELETED),
+        replace(file, status=ChangeStatus.ADDED, renamed_from=None),
+    ]
+
+
+def _stays_a_test(old: str, new: str) -> bool:
+    """A test is switched off as well by a name such as `cart_old.py` or `test_cart.py.bak` as by deleting it."""
+    was, now = (path.rpartition("/")[2].lower() for path in (old, new))
+    if {kind_of(old), kind_of(new)} != {FileKind.TEST} or _GATE_FILES.fullmatch(was) or _GATE_FILES.fullmatch(now):
+        return False
+    same_language = was.rpartition(".")[2] == now.rpartition(".")[2]
+    return same_language and bool(_TEST_CASES.search(now) or not _TEST_CASES.search(was))
 
 
 def _concerns(file: FileDiff, named: set[str]) -> Iterator[Concern]:
@@ -70,6 +117,8 @@ def _concerns(file: FileDiff, named: set[str]) -> Iterator[Concern]:
         yield Concern.CHANGES_GATE
     if is_test and file.status is ChangeStatus.DELETED:
         yield Concern.DELETES_TESTS
+    elif is_test and file.renamed_from and (file.added, file.removed, file.modes) == (0, 0, None):
+        yield Concern.RENAMES_TESTS
     elif is_test and file.status is not ChangeStatus.ADDED:
         yield Concern.EXTENDS_TESTS if _only_extends(file) else Concern.EDITS_TESTS
 

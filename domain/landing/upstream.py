@@ -1,5 +1,10 @@
 """How the target stands to its upstream, as last fetched. Remit never fetches."""
 
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from remit.domain.landing.review import Merge
 from remit.domain.values import Value
 
 
@@ -25,3 +30,28 @@ class TargetTips(Value, frozen=True):
     def newest(self) -> str | None:
         """The commit that work starts from and lands on. Where neither holds the other, it is the owner's own."""
         return self.fetched if self.local is None or (self.behind and not self.ahead) else self.local
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The tips whose commits are no candidate's own."""
+        return tuple(dict.fromkeys(filter(None, (self.local, self.fetched))))
+
+
+def merge_with(tips: TargetTips, onto: Callable[[str], Merge], carries_upstream: Callable[[], bool]) -> Merge | None:
+    """Work out a candidate's merge, from its merge `onto` either tip. None where there is no target to move.
+
+    A candidate that carries commits which only a diverged upstream has would land a colleague's work as its own.
+    """
+    if tips.local is None:
+        return None
+    if not tips.behind or tips.fetched is None:
+        return onto(tips.local)
+    theirs = onto(tips.fetched)
+    if not tips.diverged:
+        return theirs if theirs.arrived and onto(tips.local).arrived else replace(theirs, upstream=tips.upstream)
+    ours = onto(tips.local)
+    if ours.arrived:
+        return Merge(None, reverted=True, needs_pull=True) if theirs.reverted else ours
+    if theirs.arrived and not ours.reverted:
+        return replace(theirs, upstream=tips.upstream)
+    return replace(ours, needs_pull=carries_upstream())

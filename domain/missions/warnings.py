@@ -27,6 +27,14 @@ class WarningKind(StrEnum):
     STASH_LEFT = "stash_left"
     TARGET_CHANGED = "target_changed"
     CHECKOUT_CHANGED = "checkout_changed"
+    # These are read from git when a candidate is shown or landed.
+    NEWER_COMMITS = "newer_commits"
+    REJECTED_WORK = "rejected_work"
+    REVERTED = "reverted"
+    TARGET_DIVERGED = "target_diverged"
+    UNSIGNED = "unsigned"
+    COMMIT_GONE = "commit_gone"
+    UNREADABLE = "unreadable"
 
 
 class CandidateWarning(Value, frozen=True):
@@ -57,6 +65,13 @@ _HEADLINES = {
     WarningKind.STASH_LEFT: "The runner left work in the stash",
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",
     WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",
+    WarningKind.NEWER_COMMITS: "Its branch has newer commits, which are not part of it",
+    WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
+    WarningKind.REVERTED: "This work was merged once, and then reverted",
+    WarningKind.TARGET_DIVERGED: "The target has diverged from its upstream",
+    WarningKind.UNSIGNED: "The repository asks for signed commits, and some are not",
+    WarningKind.COMMIT_GONE: "Its commit is gone",
+    WarningKind.UNREADABLE: "Its diff cannot be read",
 }
 
 

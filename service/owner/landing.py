@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from remit.domain.brains.state import Brain
+from remit.domain.callers import Caller
 from remit.domain.gates import Gate, require_gate
 from remit.domain.landing import decide
 from remit.domain.landing.events import Receipt, Way
@@ -21,10 +22,12 @@ from remit.service import proofs
 from remit.service.app import App
 from remit.service.brains.binding import follow_brain, primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
+from remit.service.missions import gate_runs
 from remit.service.missions.lifecycle import append_events
 from remit.service.owner import landing_recovery
 from remit.service.owner.passkeys import require_current
 from remit.service.ports.log import View
+from remit.service.queries.candidate_standing import Standings
 
 Stop = Callable[[], bool] | None
 """Once it says so, a running gate is ended, and nothing lands."""
@@ -39,6 +42,8 @@ class _Facts(Value, frozen=True):
     candidate: Candidate
     brain: Brain
     root: str
+    clone: str
+    """The git directory in which the candidate was made."""
     target: str | None
     gate: Gate | None
 
@@ -54,13 +59,25 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
             if receipt := decide.earlier_receipt(view.of(Receipts).landing(mission.mission_id), subject, merge=merge):
                 return receipt
             facts = _gather(app, view, subject, stamp)
-        commit = facts.candidate.commit
-        if not app.landings.copy_commit(facts.root, clones_of(app, facts.brain, facts.candidate)[-1], commit):
-            raise decide.incomplete("The candidate's commit is in no clone here.", commit=commit)
+        candidate = facts.candidate
+        since = app.repositories.commit(facts.root, f"refs/heads/{facts.target}") if facts.target else None
+        if not app.landings.copy_commit(facts.root, facts.clone, candidate.commit, since):
+            raise decide.commit_gone(candidate, app.host)
         for _ in range(decide.MAX_MERGES):
             if receipt := _try_to_land(app, facts, merge, stop):
                 return receipt
     raise Refusal(Code.TARGET_BUSY, f"{facts.target} moved each time that the gate ran.", "Land it again.")
+
+
+def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
+    """Gate the newest commit of a mission's branch, in the clone that made its candidate."""
+    with app.log.read() as view:
+        mission = _mission_named(view, mission_id)
+        brain, made = view.of(Brains)[mission.brain_id], mission.candidate
+    roots = (each.root for each in brain.clones if made and (each.host, each.common_dir) == (app.host, made.common_dir))
+    gated = gate_runs.gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id)
+    assert gated.candidate is not None
+    return gated.candidate
 
 
 def send_back(app: App, subject: str, note: str, stamp: Stamp) -> Mission:
@@ -99,7 +116,8 @@ def _gather(app: App, view: View, subject: str, stamp: Stamp) -> _Facts:
     brain = view.of(Brains)[mission.brain_id]
     root = primary_root(app, brain)
     gate = gate_of(app, brain, view.of(Blocks).get(mission.block_id), root)
-    return _Facts(subject, stamp, mission, candidate, brain, root, target_of(app, brain, root), gate)
+    clone = clones_of(app, brain, candidate)[-1]
+    return _Facts(subject, stamp, mission, candidate, brain, root, clone, target_of(app, brain, root), gate)
 
 
 def _stampable(view: View, subject: str, stamp: Stamp) -> tuple[Mission, Candidate]:
@@ -109,29 +127,28 @@ def _stampable(view: View, subject: str, stamp: Stamp) -> tuple[Mission, Candida
 
 
 def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | None:
-    """Prove what would land, and stamp it. None if the target moved while the gate ran."""
-    root, target, commit, tip = facts.root, facts.target, facts.candidate.commit, _tip(app, facts)
-    preview = app.previews.merge(root, clones_of(app, facts.brain, facts.candidate), tip, commit) if tip else None
-    way = decide.way_of(preview, target, merge=merge, squash=facts.brain.settings.squash)
-    if way.moves_target:
-        assert target is not None
-        assert tip is not None
-        commit = app.landings.commit(root, app.landings.merge_tree(root, tip, commit), (tip, commit), "A trial merge\n")
-        app.landings.check(root, target, tip, commit)  # Before the gate, which can take long.
-    receipt = _prove(app, facts, commit, tip, way, stop)
-    if way.moves_target and _tip(app, facts) != tip:
+    """Prove what would land, and stamp it. None if the target or its upstream moved while the gate ran."""
+    root, candidate, standings = facts.root, facts.candidate, Standings(app)
+    tips, preview = standings.target(facts.brain).tips, standings.merge(facts.brain, candidate)
+    way = decide.way_of(preview, facts.target, merge=merge, squash=facts.brain.settings.squash)
+    commit, onto, checkout = candidate.commit, tips.newest if tips else None, None
+    if way.moves_target and tips and tips.local and onto:
+        commit = app.landings.trial_merge(root, onto, commit, candidate.base)
+        app.landings.check(root, facts.clone, tips.branch, tips.local, onto, commit)  # The gate can take long.
+        checkout = app.landings.checkout(root, tips.branch)
+    receipt = _prove(app, facts, commit, onto, way, stop)
+    standings = Standings(app)
+    if way.moves_target and standings.target(facts.brain).tips != tips:
         return None
+    with app.log.read() as view:
+        receipt = decide.located(receipt, preview, checkout, standings.warnings(view, facts.mission))
     _require_one_repository(app, facts.mission)  # The gate may have taken long.
     with app.log.transaction() as log:
         mission, _ = _stampable(log, facts.subject, facts.stamp)
-        events = decide.put_stamp(mission, receipt, facts.stamp, app.host, tip, log.now)
+        events = decide.put_stamp(mission, receipt, facts.stamp, app.host, tips, log.now)
         append_events(log, mission.mission_id, *events)
         unfinished = log.of(Receipts).unfinished.get(mission.mission_id)
     return landing_recovery.finish(app, unfinished) if unfinished else receipt
-
-
-def _tip(app: App, facts: _Facts) -> str | None:
-    return app.repositories.commit(facts.root, f"refs/heads/{facts.target}") if facts.target else None
 
 
 def _prove(app: App, facts: _Facts, commit: str, base: str | None, way: Way, stop: Stop) -> Receipt:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from remit.domain.landing import decide, trailers
+from remit.domain.landing import decide, trailers, warnings
 from remit.domain.landing.events import Receipt, Way
 from remit.domain.log.events import LogCreated
 from remit.domain.refusals import Refusal
@@ -12,6 +12,7 @@ from remit.projections.passkeys import Passkeys
 from remit.projections.receipts import Receipts, UnfinishedLanding
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
+from remit.service.brains.proof import clones_of
 from remit.service.missions.lifecycle import append_events
 
 
@@ -30,6 +31,9 @@ def recover_landings(app: App) -> list[Refusal]:
 def recover_brain(app: App, brain_id: str) -> None:
     """Finish or void a brain's landings. Call it under the brain's lock: any that is unfinished then has crashed."""
     for unfinished in _unfinished(app, brain_id):
+        with app.log.read() as view:
+            brain = view.of(Brains)[brain_id]
+        app.landings.settle(primary_root(app, brain))  # First, so that a stamp that is voided leaves nothing changed.
         with app.log.transaction() as log:
             if voided := decide.void_if_forged(unfinished.stamped, log.of(Passkeys).keyring(), log.now):
                 log.append(*voided)
@@ -48,14 +52,15 @@ def finish(app: App, unfinished: UnfinishedLanding, *, crashed: bool = False) ->
     with app.log.read(unfinished.position) as then:
         head, first = then.head, then.event(1)
         title = then.present.of(Board)[stamped.mission_id].title
-        root = primary_root(app, then.present.of(Brains)[stamped.brain_id])
+        brain = then.present.of(Brains)[stamped.brain_id]
+    root, clones = primary_root(app, brain), clones_of(app, brain)
     assert isinstance(first, LogCreated)
 
     found = app.previews.bodies(root, trailers.log_trailer(first.log_id, head), receipt.target) if crashed else {}
-    landed = next(reversed(found), None)
+    landed, onto = next(reversed(found), None), stamped.onto or stamped.old_tip
     if landed is None:
         squash = receipt.way is Way.SQUASHED
-        parents = (stamped.old_tip,) if squash else (stamped.old_tip, receipt.commit)
+        parents = (onto,) if squash else (onto, receipt.commit)
         message = trailers.commit_message(title, stamped.mission_id, first.log_id, head)
         try:
             landed = app.landings.commit(root, receipt.tree, parents, message, receipt.commit if squash else None)
@@ -64,7 +69,8 @@ def finish(app: App, unfinished: UnfinishedLanding, *, crashed: bool = False) ->
             with app.log.transaction() as log:
                 log.append(*decide.void_if_refused(stamped, refusal, log.now, crashed=crashed))
             raise
-    receipt = replace(receipt, landed_commit=landed)
+    added = app.previews.commits(root, clones, landed, onto) if app.repositories.wants_signatures(root) else ()
+    receipt = replace(receipt, landed_commit=landed, warnings=(*receipt.warnings, *warnings.unsigned(added)))
     with app.log.transaction() as log:
         events = decide.import_receipt(log.of(Board)[stamped.mission_id], receipt, stamped.stamp, log.now)
         append_events(log, stamped.mission_id, *events)

@@ -4,18 +4,28 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from remit.domain.landing.review import FileDiff, Merge
+from remit.domain.landing.review import CommitFacts, FileDiff, Merge
 
 
 class Previews(Protocol):
     """Questions that write nothing to any repository. `clones` are the git directories that may hold the commits."""
 
-    def merge(self, root: str, clones: Sequence[str], tip: str, commit: str) -> Merge: ...
+    def has(self, root: str, clones: Sequence[str], commit: str) -> bool: ...
 
-    def conflicts(self, root: str, clones: Sequence[str], one: str, other: str) -> tuple[str, ...]: ...
+    def merge(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None) -> Merge:
+        """What merging the work between `base` and `commit` onto `tip` would come to."""
 
-    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str) -> list[FileDiff]:
+    def conflicts(self, root: str, clones: Sequence[str], tip: str, one: str, other: str) -> tuple[str, ...]:
+        """Where the second of two commits would conflict with the first, once that has landed on `tip`."""
+
+    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None = None) -> list[FileDiff]:
         """What merging `commit` would change in `tip`; where they conflict, what it changed since they parted."""
+
+    def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
+        """Those that `commit` has and none of `excluded` has, the newest first."""
+
+    def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
+        """For the same commits, hashes of their changes, which a rebase or a cherry-pick keeps."""
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         """By commit, the message bodies that hold a text: on one branch, or on all."""
@@ -25,17 +35,26 @@ class Landings(Protocol):
     def lock(self, brain_id: str) -> AbstractContextManager[None]:
         """Wait until no other process of this host is landing in the brain, and keep them out."""
 
-    def copy_commit(self, root: str, clone: str, commit: str) -> bool:
-        """Make sure that the repository holds `commit`, copying it from `clone`. False if neither has it."""
+    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
+        """Copy `commit` from `clone`, with the large files that are new `since` a tip. False if neither has it."""
 
-    def merge_tree(self, root: str, tip: str, commit: str) -> str:
-        """Write the tree of a clean merge."""
+    def trial_merge(self, root: str, tip: str, commit: str, base: str | None) -> str:
+        """Make a commit on no branch, with the tree of a clean merge."""
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
-        """Make a commit that no branch holds yet."""
+        """Make a commit that no branch holds yet, signed if the repository asks for that and it can be."""
 
-    def check(self, root: str, target: str, old: str, new: str) -> None:
-        """Refuse if `advance` would refuse now, and change nothing."""
+    def checkout(self, root: str, target: str) -> str:
+        """The worktree that has the target checked out, or else `root`."""
+
+    def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
+        """Refuse if `advance` would refuse now, or `new` names content that is missing. It may only add objects.
+
+        `new` is a merge onto `onto`, of a candidate from `clone`.
+        """
 
     def advance(self, root: str, target: str, old: str, new: str) -> None:
-        """Move the target, and the worktree that has it checked out, or refuse and move neither."""
+        """Move the target, and the worktree that has it checked out, or refuse and leave both as they were."""
+
+    def settle(self, root: str) -> None:
+        """Complete or undo the update of a checkout that a crash cut short."""

@@ -53,6 +53,11 @@ class Repositories(Protocol):
 
     def tree(self, root: str, commit: str) -> str: ...
 
+    def branches(self, root: str) -> dict[str, str]:
+        """By name, each branch's commit. There are none where the repository has gone."""
+
+    def wants_signatures(self, root: str) -> bool: ...
+
     def target_tips(self, root: str, branch: str) -> TargetTips:
         """A branch and its upstream, as last fetched."""
 

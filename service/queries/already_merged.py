@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from remit.domain.brains.state import Brain
 from remit.domain.landing.decide import obstacle
+from remit.domain.landing.upstream import TargetTips
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup
-from remit.service.brains.proof import clones_of
 from remit.service.queries.landing_preview import LandingPreviews
 
 MAX_ASKED = 50
@@ -16,9 +16,9 @@ MAX_ASKED = 50
 
 
 class _Search(Value, frozen=True):
-    tip: str | None
-    in_target: dict[str, bool]
-    """By commit, whether the tip holds its work."""
+    tips: TargetTips | None
+    holders: dict[str, str | None]
+    """By commit, the branch that holds its work, if either does."""
     covers: tuple[int, int] | None
     """The counts of letters and of waiting missions when it was made. None until it has reached them all."""
     mission_ids: list[str]
@@ -38,30 +38,34 @@ class MergedWorkFinder:
         if view is not view.present or not (waiting := board.count(brain_ids, BoardGroup.WAITING)):
             return {}
         try:
-            target = previews.target(brain)
+            tips = previews.standings.target(brain).tips
         except Refusal:
             return {}  # Each candidate's preview says why it cannot be read.
         counts, search = (board.letters(brain_ids), waiting), self._searches.get(brain.brain_id)
-        if search is None or (search.tip, search.covers) != (target.tip, counts):
-            known = search.in_target if search and search.tip == target.tip else {}
+        if search is None or (search.tips, search.covers) != (tips, counts):
+            known = search.holders if search and search.tips == tips else {}
             search = self._searches[brain.brain_id] = _search(previews, brain, known, counts)
-        blocks = view.of(Blocks).of_brain(brain.brain_id)
-        candidates = ((name, board[name].candidate) for name in search.mission_ids)
-        return {name: target.branch for name, each in candidates if each and not obstacle(each, blocks, view.now)}
+        blocks, found = view.of(Blocks).of_brain(brain.brain_id), {}
+        for name in search.mission_ids:
+            if (candidate := board[name].candidate) and not obstacle(candidate, blocks, view.now):
+                with suppress(Refusal):
+                    if not previews.standings.newer_commits(brain, candidate):
+                        found[name] = search.holders[candidate.commit]
+        return found
 
 
-def _search(previews: LandingPreviews, brain: Brain, known: dict[str, bool], counts: tuple[int, int]) -> _Search:
-    app, (root, _, tip) = previews.app, previews.target(brain)
-    in_target, found = dict(known), list[str]()
+def _search(previews: LandingPreviews, brain: Brain, known: dict[str, str | None], counts: tuple[int, int]) -> _Search:
+    tips, holders, found = previews.standings.target(brain).tips, dict(known), list[str]()
     for mission in previews.view.of(Board).in_group([brain.brain_id], BoardGroup.WAITING, newest_first=False):
-        if tip is None or (candidate := mission.candidate) is None or mission.synthetic:
+        if tips is None or (candidate := mission.candidate) is None or mission.synthetic:
             continue
-        if (commit := candidate.commit) not in in_target:
-            if len(in_target) - len(known) == MAX_ASKED:
-                return _Search(tip, in_target, None, found)
-            in_target[commit] = False
+        if (commit := candidate.commit) not in holders:
+            if len(holders) - len(known) == MAX_ASKED:
+                return _Search(tips, holders, None, found)
+            holders[commit] = None
             with suppress(Refusal):
-                in_target[commit] = app.previews.merge(root, clones_of(app, brain, candidate), tip, commit).arrived
-        if in_target[commit]:
+                if (merge := previews.standings.merge(brain, candidate)) and merge.arrived:
+                    holders[commit] = merge.upstream or tips.branch
+        if holders[commit]:
             found.append(mission.mission_id)
-    return _Search(tip, in_target, counts, found)
+    return _Search(tips, holders, counts, found)

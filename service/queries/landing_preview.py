@@ -1,5 +1,7 @@
 """A preview of landing a candidate: what would land, what would run first, and what stands in the way."""
 
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,9 +12,10 @@ from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.landing import decide as rules
 from remit.domain.landing.events import LandingGated
-from remit.domain.landing.review import Concern, FileDiff, Merge, concerns
+from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.paths import covering
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
@@ -21,10 +24,10 @@ from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
-from remit.service.brains.binding import primary_root
-from remit.service.brains.proof import clones_of, gate_of, target_of
+from remit.service.brains.proof import clones_of, gate_of
 from remit.service.ports.log import View
 from remit.service.proofs import is_green
+from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.runner_work import mission_cost, opinion_on
 
 MAX_RIVALS_SOUGHT = 100
@@ -42,7 +45,11 @@ class LandingPreview(Value, frozen=True):
     """The gate at the last stamp, where this one's differs."""
     failed_run: GateRun | None
     """The last run that a landing made on this candidate, unless it was green."""
+    warnings: tuple[CandidateWarning, ...]
+    """Those of today, and then those from when it was gated."""
     target: str | None = None
+    checkout: str | None = None
+    """Where Land would move the target."""
     merge: Merge | None = None
     """None where git was not asked, or could not tell."""
     files: tuple[FileDiff, ...] | None = None
@@ -52,6 +59,9 @@ class LandingPreview(Value, frozen=True):
     gates_on_land: bool = False
     gates_on_stamp: bool = False
     unreadable: str | None = None
+
+    def warns(self, *kinds: str) -> bool:
+        return any(each.kind in kinds for each in self.warnings)
 
 
 class CandidateCard(NamedTuple):
@@ -67,13 +77,6 @@ class Rival(Value, frozen=True):
     paths: tuple[str, ...]
 
 
-class Target(NamedTuple):
-    root: str
-    """The primary checkout."""
-    branch: str | None
-    tip: str | None
-
-
 def landing_runs(view: View, mission_id: str, commit: str | None = None) -> list[GateRun]:
     """List the runs of the gate that landings made, on any of the mission's candidates or on one commit."""
     events = view.events(f"landing:{mission_id}")
@@ -85,7 +88,7 @@ class LandingPreviews:
 
     def __init__(self, app: App, view: View) -> None:
         self.app, self.view = app, view
-        self._targets: dict[str, Target] = {}
+        self.standings, self._checkout = Standings(app), cache(app.landings.checkout)
 
     def of(self, mission: Mission) -> LandingPreview:
         view, candidate = self.view, mission.candidate
@@ -99,64 +102,72 @@ class LandingPreviews:
             subject=rules.subject_of(mission),
             obstacle=rules.obstacle(candidate, view.of(Blocks).of_brain(mission.brain_id), view.now),
             earlier_command=last if last != candidate.command else None,
+            warnings=(*self.standings.warnings(view, mission), *candidate.warnings),
             failed_run=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
         )
         try:
             return self._with_git(preview) if view is view.present else preview
         except Refusal as refusal:
-            return replace(preview, unreadable=refusal.message)
+            return replace(preview, unreadable=self._why_unreadable(preview, refusal))
 
     def card(self, mission: Mission) -> CandidateCard:
         cost_usd = mission_cost(self.view, mission.mission_id)
         return CandidateCard(self.of(mission), opinion_on(self.view, mission), cost_usd)
 
-    def target(self, brain: Brain) -> Target:
-        if brain.brain_id not in self._targets:
-            root = primary_root(self.app, brain)
-            branch = target_of(self.app, brain, root)
-            tip = self.app.repositories.commit(root, f"refs/heads/{branch}") if branch else None
-            self._targets[brain.brain_id] = Target(root, branch, tip)
-        return self._targets[brain.brain_id]
-
     def rivals(self, preview: LandingPreview) -> list[Rival]:
         if preview.merge is None or preview.merge.arrived:
             return []
-        own, root = preview.candidate, self.target(preview.brain).root
+        own, (root, tips) = preview.candidate, self.standings.target(preview.brain)
+        if tips is None or tips.newest is None:
+            return []
         paths, found = set(own.paths), []
         waiting = self.view.of(Board).in_group([preview.brain.brain_id], BoardGroup.WAITING, MAX_RIVALS_SOUGHT)
         near = [(m, c) for m in waiting if (c := m.candidate) and c.commit != own.commit and paths & set(c.paths)]
         for mission, other in near[:MAX_RIVALS_MERGED]:
             clones = clones_of(self.app, preview.brain, own, other)
             try:
-                conflicts = self.app.previews.conflicts(root, clones, own.commit, other.commit)
+                conflicts = self.app.previews.conflicts(root, clones, tips.newest, own.commit, other.commit)
             except Refusal:
                 continue  # Its own page says why it cannot be read.
-            if conflicts:
-                found.append(Rival(mission, conflicts))
+            if shared := shared_conflicts(conflicts, own.paths, other.paths):
+                found.append(Rival(mission, shared))
         return found
+
+    def _why_unreadable(self, preview: LandingPreview, refusal: Refusal) -> str:
+        with suppress(Refusal):
+            if self.standings.is_gone(preview.brain, preview.candidate):
+                return rules.commit_gone(preview.candidate, self.app.host).message
+        return refusal.message
+
+    def _files(self, preview: LandingPreview, merge: Merge | None) -> list[FileDiff]:
+        """Compare with the primary's own tip, since the candidate's clone may hold commits that would come along."""
+        (root, tips), candidate = self.standings.target(preview.brain), preview.candidate
+        clones, diff = clones_of(self.app, preview.brain, candidate), self.app.previews.diff
+        if merge and tips and tips.newest and not (merge.arrived or merge.needs_pull):
+            return diff(root, clones, tips.newest, candidate.commit, candidate.base)
+        done = self.view.of(Receipts).by_mission.get(preview.mission.mission_id)
+        if preview.mission.phase is not Phase.MERGE_WAIT and done and (landed := done.receipt.landed_commit):
+            return diff(root, clones, f"{landed}^", landed)
+        return diff(root, clones, candidate.base, candidate.commit) if candidate.base else []
 
     def _with_git(self, preview: LandingPreview) -> LandingPreview:
         app, blocks = self.app, self.view.of(Blocks)
         mission, candidate, brain = preview.mission, preview.candidate, preview.brain
-        root, target, tip = self.target(brain)
-        clones, waiting = clones_of(app, brain, candidate), mission.phase is Phase.MERGE_WAIT
-        merge = app.previews.merge(root, clones, tip, candidate.commit) if tip and waiting else None
-        # Against the primary's own tip, since the candidate's clone may hold commits that would come along.
-        onto, commit = (tip if merge and not merge.arrived else candidate.base), candidate.commit
-        if not waiting and (done := self.view.of(Receipts).by_mission.get(mission.mission_id)):
-            onto, commit = (f"{landed}^", landed) if (landed := done.receipt.landed_commit) else (onto, commit)
-        files = app.previews.diff(root, clones, onto, commit) if onto else []
+        root, tips = self.standings.target(brain)
+        merge = self.standings.merge(brain, candidate) if mission.phase is Phase.MERGE_WAIT else None
+        files = self._files(preview, merge)
         gate = gate_of(app, brain, blocks.get(mission.block_id), root)
         merged = merge.tree if merge and merge.tree else candidate.tree
         green = is_green(app, self.view, brain.brain_id, gate, candidate.tree)
         fenced = fences(blocks.of_brain(brain.brain_id))
         return replace(
             preview,
-            target=target,
+            target=tips.branch if tips else None,
+            checkout=self._checkout(root, tips.branch) if tips and merge else None,
             merge=merge,
             files=tuple(files),
             concerns=tuple(concerns(files, gate or Gate(candidate.command)).items()),
-            fenced=tuple(file.path for file in files if covering(fenced, file.path)),
+            fenced=tuple(path for file in files for path in file.paths if covering(fenced, path)),
             gate=gate.command if gate else None,
             gates_on_land=not rules.proves(candidate, merged, gate, known_green=green),
             gates_on_stamp=not rules.proves(candidate, candidate.tree, gate, known_green=green),

@@ -16,6 +16,7 @@ from remit.domain.memory.events import Distillate
 from remit.domain.missions.events import GateRan
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.stamps import StampOrigin
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
@@ -29,6 +30,7 @@ from remit.service.missions.lookup import find_mission, letters_of
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
 from remit.service.queries.board import MissionSummary
+from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.sections import Sections
 
 T = TypeVar("T")
@@ -53,6 +55,8 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     cost_usd: float | None
     opinion: Opinion | None
     waits: Wait | None
+    warnings: list[CandidateWarning]
+    """What git shows of its waiting candidate today."""
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
@@ -86,6 +90,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
+        warnings=read("the branch", lambda: Standings(app).warnings(view, mission)) or [],
     )
 
 

@@ -78,7 +78,9 @@ def _classed(view: View, mission: Mission, diffs: tuple[FileDiff, ...], packet: 
     blocks, files = view.of(Blocks).of_brain(mission.brain_id), []
     for diff in diffs:
         block = block_of(blocks, diff.path)
-        path_class = classify(Change(diff.path, diff.status), packet).path_class if packet else None
+        classes = [classify(Change(path, diff.status), packet).path_class for path in diff.paths] if packet else []
+        # A renamed file is the one that the packet knew by its old path, unless it was moved into a fence.
+        path_class = PathClass.BREACH if PathClass.BREACH in classes else next(iter(classes), None)
         files.append(ClassedFile(diff, block.name if block else None, path_class))
     return files
 

@@ -6,6 +6,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.instants import DAY, Instant, plus
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
@@ -45,6 +46,8 @@ class Tray(Value, frozen=True):
     """Those that need a decision, and then those that are already merged. Of each, the longest waiting first."""
     already_merged: dict[str, str | None]
     """By mission, the branch that holds its work though it has no stamp."""
+    warnings: dict[str, list[CandidateWarning]]
+    """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
     recurrences: list[ListedReport] | None
     held: list[runner_work.Waiting] | None
     """Missions whose runner will not start by itself, and why."""
@@ -96,10 +99,14 @@ def tray_of(
     in_collision = {agent for collision in colliding or () for agent in collision.agents}
     recurred = read("recurrences", lambda: recurrences(app, view, seen))
     bad_grades = read("grades", lambda: _badly_graded(view, names))
+    waiting = read("candidates", lambda: _waiting(view, names, merged, limits))
+    undecided = (mission for mission in waiting or () if mission.mission_id not in merged)
+    warned = ((mission.mission_id, previews.standings.warnings(view, mission)) for mission in undecided)
     return Tray(
         bell=read("the bell", lambda: board.bell(view, names)),
-        waiting=read("candidates", lambda: _waiting(view, names, merged, limits)),
+        waiting=waiting,
         already_merged=merged,
+        warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
         held=read("charters", lambda: _held(app, view, names)),
         failures=failed.count if failed else None,

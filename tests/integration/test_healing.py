@@ -21,7 +21,7 @@ def die(*args, **options):
     os.kill(os.getpid(), signal.SIGKILL)
 
 def then_die(step):
-    return lambda *args, **options: step(*args, **options) if "--dry-run" in args else die(step(*args, **options))
+    return lambda *args, **options: die(step(*args, **options))
 
 subject, moment = sys.argv[1:]
 if moment == "stamped":
@@ -45,8 +45,9 @@ def crash(app, remit, repo):
     def crash(moment):
         killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, Owner(app).subject(mission), moment])
         assert killed.returncode == -9
-        # git lets go of its locks by itself, a moment later.
-        subprocess.run(["sh", "-c", "while ls .git/HEAD.lock; do sleep 0.01; done"], cwd=repo.root, timeout=20)
+        # git lets go of its locks, and the checkout is put in order, a moment later.
+        waiting = "while test -e .git/HEAD.lock -o -e .git/remit-landing; do sleep 0.01; done"
+        subprocess.run(["sh", "-c", waiting], cwd=repo.root, timeout=60)
         return mission, work
 
     return crash

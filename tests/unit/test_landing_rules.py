@@ -19,6 +19,7 @@ from remit.domain.landing.events import (
     Way,
 )
 from remit.domain.landing.review import Merge
+from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions import state as missions
 from remit.domain.passkeys.keyring import Keyring, Passkey
 from remit.domain.refusals import Code, Refusal
@@ -217,7 +218,7 @@ def test_a_red_gate_says_whether_the_merge_is_to_blame(tree, where):
 
 
 def putting_stamp(way):
-    return lambda state: decide.put_stamp(state.mission, receipt(way), STAMP, "host", "tip", NOW)
+    return lambda state: decide.put_stamp(state.mission, receipt(way), STAMP, "host", TargetTips("main", "tip"), NOW)
 
 
 def importing(state):

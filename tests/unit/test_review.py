@@ -2,7 +2,7 @@ import pytest
 
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.gates import Gate
-from remit.domain.landing.review import FileDiff, concerns
+from remit.domain.landing.review import FileDiff, concerns, shared_conflicts
 
 GATE = Gate("./run_tests.sh && python check.py tests/test_named.py", "sh scripts/prepare.sh")
 
@@ -27,3 +27,22 @@ def test_a_diff_that_could_weaken_the_gate_is_pointed_out(path, status, lines, p
     added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
     found = concerns([FileDiff(path, status, added, removed, "\n".join(lines))], GATE)
     assert found == {concern: [path] for concern in pointed_out}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "removed", "found"),
+    [
+        ("tests/test_a.py", "tests/unit/test_b.py", 0, {"renames_tests": ["tests/unit/test_b.py"]}),
+        ("tests/test_a.py", "tests/test_b.py", 2, {"edits_tests": ["tests/test_b.py"]}),
+        ("tests/test_a.py", "tests/old_a.py", 0, {"deletes_tests": ["tests/test_a.py"]}),
+        ("tests/test_a.py", "tests/test_a.py.bak", 0, {"deletes_tests": ["tests/test_a.py"]}),
+        ("tests/conftest.py", "tests/fixtures.py", 0, {"changes_gate": ["tests/conftest.py"]}),
+        ("shop/a.py", "shop/b.py", 0, {}),
+    ],
+)
+def test_a_renamed_test_is_deleted_only_if_it_would_no_longer_run(old, new, removed, found):
+    assert concerns([FileDiff(new, ChangeStatus.MODIFIED, 0, removed, "", renamed_from=old)], GATE) == found
+
+
+def test_a_conflict_over_a_renamed_file_is_named_by_the_path_that_both_changed():
+    assert shared_conflicts(["new.py"], ["old.py", "new.py"], ["old.py", "other.py"]) == ("old.py",)

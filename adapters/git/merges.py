@@ -1,0 +1,114 @@
+"""Merging a candidate onto a tip, and telling whether the tip holds its work, or held it until a revert."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from remit.adapters.git import program as git
+from remit.adapters.git.commits import scratch_commit
+from remit.domain.landing.review import Merge
+
+MAX_COMMITS_TRIED = 20
+"""How many commits of the target are searched for a squash of the work, and how many for its revert."""
+MAX_PATHS_FOLLOWED = 200
+_REVERTS = ("--regexp-ignore-case", "--grep=revert")
+
+
+class MergedTree(NamedTuple):
+    tree: str
+    """Where the two conflict, its files hold the markers."""
+    clean: bool
+    conflicts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Merger:
+    root: str
+    env: Mapping[str, str] | None = None
+
+    def candidate(self, tip: str, commit: str, base: str | None) -> Merge:
+        """Merge the work that lies between `base` and `commit` onto `tip`.
+
+        To git, work that was merged and then reverted is still merged. It is applied again, from its own base.
+        """
+        merged, met = self.merge(tip, commit), self._text("merge-base", tip, commit)
+        arrived = self._changes_nothing(merged, tip)
+        if base is None or not self.has(base):
+            return _merge_of(merged, arrived=arrived)
+        if met != base and self._commits(met, f"^{base}", most=1) and self._was_reverted(tip, met, base, met):
+            merged = self.apply(tip, base, commit)
+            return _merge_of(merged, arrived=self._changes_nothing(merged, tip), reverted=True)
+        if arrived or met == tip:
+            return _merge_of(merged, arrived=arrived)
+        # A squash or rebase whose lines were edited since conflicts with its own candidate, so look in the past.
+        since = (tip, f"^{commit}", "--", *self._paths(met, commit))
+        if not merged.clean or self._commits(*_REVERTS, *since, most=1):
+            past = self._commits("--reverse", *since)[:MAX_COMMITS_TRIED]
+            if copy := next((then for then in past if self._changes_nothing(self.merge(then, commit), then)), None):
+                reverted = self._was_reverted(tip, copy, met, commit)
+                return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
+        return _merge_of(merged)
+
+    def merge(self, one: str, other: str) -> MergedTree:
+        flags = ("--write-tree", "--name-only", "--no-messages", "-z")
+        ends = (f"{one}^{{commit}}", f"{other}^{{commit}}")
+        done = git.run(self.root, "merge-tree", *flags, *ends, env=self.env, ok=(0, 1))
+        if not done.stdout:  # git exits 1 for a missing commit too.
+            self._text("rev-parse", *ends)
+        tree, *conflicts = git.fields(done.stdout)
+        return MergedTree(tree, done.returncode == 0, tuple(filter(None, conflicts)))
+
+    def apply(self, onto: str, before: str, after: str) -> MergedTree:
+        """Make in `onto` the change from `before` to `after`. git before 2.40 cannot be told a merge's base."""
+        return self.merge(
+            *(scratch_commit(self.root, f"{side}^{{tree}}", [before], self.env) for side in (onto, after))
+        )
+
+    def has(self, commit: str) -> bool:
+        return not git.run(self.root, "cat-file", "-e", f"{commit}^{{commit}}", env=self.env, ok=(0, 1, 128)).returncode
+
+    def _was_reverted(self, tip: str, arrival: str, base: str, commit: str) -> bool:
+        """Whether work that reached the target with `arrival` was taken out again, and not only edited further.
+
+        The newest commit that holds all of the work, holds none of it, or says that it reverts a part, decides.
+        """
+        if not (paths := self._paths(base, commit)):
+            return False
+        since = ("--ancestry-path", "--topo-order", tip, f"^{arrival}", "--", *paths)
+        later = self._commits(*since)
+        if not later:
+            return False
+        named = set(self._commits(*_REVERTS, *since, most=MAX_COMMITS_TRIED))
+        tried = named | {*later[: MAX_COMMITS_TRIED // 2], *later[-MAX_COMMITS_TRIED // 2 :]}
+        for then in filter(tried.__contains__, later):
+            if self._changes_nothing(self.apply(then, base, commit), then):
+                return False
+            if self._changes_nothing(self.apply(then, commit, base), then):
+                return True
+            if then in named and self._reverted_by(then) & {arrival, *self._commits(commit, f"^{base}")}:
+                return True
+        return False
+
+    def _reverted_by(self, commit: str) -> set[str]:
+        message = self._text("rev-list", "-1", "--format=%B", commit, "--")
+        return set(re.findall(r"^This reverts commit ([0-9a-f]{40,64})", message, re.M))
+
+    def _changes_nothing(self, merged: MergedTree, onto: str) -> bool:
+        return merged.clean and merged.tree == self._text("rev-parse", f"{onto}^{{tree}}")
+
+    def _paths(self, before: str, after: str) -> Sequence[str]:
+        listing = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after)
+        return git.fields(git.run(self.root, *listing, env=self.env).stdout)[:MAX_PATHS_FOLLOWED]
+
+    def _commits(self, *search: str, most: int = -1) -> list[str]:
+        return self._text("rev-list", f"--max-count={most}", *search).split()
+
+    def _text(self, *arguments: str) -> str:
+        return git.text(self.root, *arguments, env=self.env)
+
+
+def _merge_of(merged: MergedTree, *, arrived: bool = False, reverted: bool = False) -> Merge:
+    if arrived:
+        return Merge(None, arrived=True)
+    return Merge(merged.tree if merged.clean else None, merged.conflicts, reverted=reverted)

@@ -1,0 +1,55 @@
+"""Warnings that follow from how a candidate stands in git today, where its own were fixed when it was gated."""
+
+from collections.abc import Iterable, Sequence
+
+from remit.domain.landing.review import CommitFacts, Merge
+from remit.domain.landing.upstream import TargetTips
+from remit.domain.missions.letters import Candidate
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
+from remit.domain.wording import counted
+
+MAX_NAMED = 5
+
+
+def newer_commits(mission_id: str, candidate: Candidate, newer: Sequence[CommitFacts]) -> list[CandidateWarning]:
+    """Warn of what the branch has gained since the gate, by a commit, an amend or a rebase."""
+    if not newer:
+        return []
+    commits = counted(len(newer), "commit")
+    text = f"{candidate.branch} has {commits} beyond {candidate.commit[:8]}, up to {newer[0].commit[:8]}."
+    return [warning(WarningKind.NEWER_COMMITS, text=f"{text} Gate the newest with `remit mission gate {mission_id}`.")]
+
+
+def rejected_work(mission_ids: Sequence[str]) -> list[CandidateWarning]:
+    return [warning(WarningKind.REJECTED_WORK, text=f"See {_some(mission_ids)}.")] if mission_ids else []
+
+
+def of_target(tips: TargetTips, merge: Merge) -> list[CandidateWarning]:
+    """Warn of a revert, and of a target that a landing will leave diverged from its upstream."""
+    found = []
+    if merge.reverted:
+        can = merge.tree and not merge.needs_pull
+        found.append(warning(WarningKind.REVERTED, text="Landing brings it back." if can else ""))
+    if tips.diverged and not merge.arrived:
+        text = (
+            f"{tips.branch} was {tips.ahead:,} ahead of {tips.upstream} and {tips.behind:,} behind at the last fetch."
+        )
+        when = "before this can land" if merge.needs_pull else "before you push"
+        found.append(warning(WarningKind.TARGET_DIVERGED, text=f"{text} Pull {when}."))
+    return found
+
+
+def built_on_reverted(earlier: Candidate) -> CandidateWarning:
+    """Warn of an earlier candidate that was merged and reverted. git counts it as the target's, and not this one's."""
+    text = f"Landing adds only what follows {earlier.commit[:8]}."
+    return warning(WarningKind.REVERTED, text=f"{text} To bring back the rest, merge the target and revert the revert.")
+
+
+def unsigned(commits: Iterable[CommitFacts]) -> list[CandidateWarning]:
+    """Name the unsigned ones of the commits that land in a repository that asks for signatures."""
+    names = [each.commit[:8] for each in commits if not each.signed]
+    return [warning(WarningKind.UNSIGNED, text=f"Unsigned: {_some(names)}.")] if names else []
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:MAX_NAMED]) + (f" and {len(names) - MAX_NAMED:,} more" if names[MAX_NAMED:] else "")

@@ -1,0 +1,122 @@
+"""How a candidate stands in git today: to the target, its upstream, its own branch, and work that was rejected."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from remit.domain.brains.state import Brain
+from remit.domain.landing import decide, warnings
+from remit.domain.landing.review import CommitFacts, Merge
+from remit.domain.landing.upstream import TargetTips, merge_with
+from remit.domain.missions.letters import Candidate, Phase
+from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
+from remit.domain.refusals import Refusal
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.service.app import App
+from remit.service.brains.binding import primary_root
+from remit.service.brains.proof import clones_of, target_of
+from remit.service.missions.lookup import letters_of
+from remit.service.ports.log import View
+
+MAX_REJECTED_SOUGHT = 500
+
+
+class Target(NamedTuple):
+    root: str
+    """The primary checkout."""
+    tips: TargetTips | None
+    """None if the brain has no target."""
+
+
+class Standings:
+    """It reads each brain's target and each clone's branches once, so it serves one view or one try at landing."""
+
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self._targets: dict[str, Target] = {}
+        self._branches = cache(app.repositories.branches)
+        self._wants_signatures = cache(app.repositories.wants_signatures)
+
+    def target(self, brain: Brain) -> Target:
+        if brain.brain_id not in self._targets:
+            root = primary_root(self.app, brain)
+            branch = target_of(self.app, brain, root)
+            tips = self.app.repositories.target_tips(root, branch) if branch else None
+            self._targets[brain.brain_id] = Target(root, tips)
+        return self._targets[brain.brain_id]
+
+    def merge(self, brain: Brain, candidate: Candidate, commit: str | None = None) -> Merge | None:
+        """Work out the merge of a candidate, or of another `commit` of its branch. None where there is no target."""
+        (root, tips), previews = self.target(brain), self.app.previews
+        clones, merged = clones_of(self.app, brain, candidate), commit or candidate.commit
+        if tips is None:
+            return None
+
+        def carries_upstream() -> bool:
+            unlanded = previews.commits(root, clones, merged, *tips.known[:1])
+            return unlanded != previews.commits(root, clones, merged, *tips.known)
+
+        return merge_with(tips, lambda tip: previews.merge(root, clones, tip, merged, candidate.base), carries_upstream)
+
+    def newer_commits(self, brain: Brain, candidate: Candidate) -> tuple[CommitFacts, ...]:
+        """List the commits of a candidate's branch that it lacks, unless their work is in the target already."""
+        here = candidate.branch and candidate.host == self.app.host
+        newest = self._branches(candidate.common_dir).get(candidate.branch or "") if here else None
+        if newest is None or newest == candidate.commit:
+            return ()
+        if (merge := self.merge(brain, candidate, newest)) and merge.arrived:
+            return ()
+        (root, tips), clones = self.target(brain), clones_of(self.app, brain, candidate)
+        return self.app.previews.commits(root, clones, newest, candidate.commit, *(tips.known if tips else ()))
+
+    def is_gone(self, brain: Brain, candidate: Candidate) -> bool:
+        root, clones = self.target(brain).root, clones_of(self.app, brain, candidate)
+        return not self.app.previews.has(root, clones, candidate.commit)
+
+    def warnings(self, view: View, mission: Mission) -> list[CandidateWarning]:
+        """Warn of how a waiting candidate stands now. git is asked nothing about the past."""
+        if view is not view.present or mission.phase is not Phase.MERGE_WAIT or mission.synthetic:
+            return []
+        brain, candidate = view.of(Brains)[mission.brain_id], mission.candidate
+        assert candidate is not None
+        try:
+            return list(self._warnings(view, brain, mission, candidate))
+        except Refusal as refusal:
+            cause, kind = refusal, WarningKind.UNREADABLE
+            with suppress(Refusal):
+                if self.is_gone(brain, candidate):
+                    cause, kind = decide.commit_gone(candidate, self.app.host), WarningKind.COMMIT_GONE
+            return [warning(kind, text=f"{cause.message} {cause.next_move}")]
+
+    def _warnings(self, view: View, brain: Brain, mission: Mission, own: Candidate) -> Iterator[CandidateWarning]:
+        (root, tips), merge = self.target(brain), self.merge(brain, own)
+        yield from warnings.newer_commits(mission.mission_id, own, self.newer_commits(brain, own))
+        if tips is None or merge is None or merge.arrived:
+            return
+        yield from warnings.rejected_work(list(self._rejected_within(view, brain, own, tips)))
+        yield from warnings.of_target(tips, merge)
+        for earlier in (letter.candidate for letter in letters_of(view, mission.mission_id)):
+            if earlier and earlier.commit == own.base and (then := self.merge(brain, earlier)) and then.reverted:
+                yield warnings.built_on_reverted(earlier)
+                break
+        if not brain.settings.squash and self._wants_signatures(root):
+            clones = clones_of(self.app, brain, own)
+            yield from warnings.unsigned(self.app.previews.commits(root, clones, own.commit, *tips.known))
+
+    def _rejected_within(self, view: View, brain: Brain, own: Candidate, tips: TargetTips) -> Iterator[str]:
+        """Name the rejected missions of which a candidate would land a commit, or a rebased or picked copy of one."""
+        root, previews, paths = self.target(brain).root, self.app.previews, set(own.paths)
+        clones = clones_of(self.app, brain, own)
+        for rejected in view.of(Board).rejected_in(brain.brain_id, MAX_REJECTED_SOUGHT):
+            if (other := rejected.candidate) is None:
+                continue
+            if any(each.commit == other.commit for each in previews.commits(root, clones, own.commit, *tips.known)):
+                yield rejected.mission_id
+            elif other.base and paths.intersection(other.paths):
+                with suppress(Refusal):  # Its commits may have been pruned since.
+                    theirs = previews.patch_ids(root, clones_of(self.app, brain, other), other.commit, other.base)
+                    if theirs & previews.patch_ids(root, clones, own.commit, *tips.known):
+                        yield rejected.mission_id
