@@ -1,7 +1,9 @@
 """How far each brain's packets have deserved trust: now, day by day, and stated against observed probability."""
 
+from msgspec.structs import replace
+
 from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums, Tally, paths_tally, row_sums
-from remit.domain.delegation.events import Debriefed, EvidenceAdded
+from remit.domain.delegation.events import Amended, Debriefed, EvidenceAdded, Graded
 from remit.domain.delegation.grades import Offer
 from remit.domain.values import Value
 from remit.projections.projection import Projection
@@ -16,47 +18,58 @@ class Day(Value, frozen=True):
 
 
 class Contribution(Value, frozen=True):
-    """What one delegation has added, kept so that later evidence can take it back."""
+    """What one delegation has added, kept so that later evidence or a correction can take it back."""
 
+    brain_id: str
     day: str
     tally: Tally
     sums: Sums
+    offers: tuple[Offer, ...]
 
 
 class Calibrations(Projection):
     """How well each brain's packets have predicted the real changes: in all, by day, and by stated probability."""
 
-    folds = (Debriefed, EvidenceAdded)
+    version = 2
+    folds = (Debriefed, EvidenceAdded, Amended)
 
     totals = Table(Sums)
     days = Table(Day)
     bins = Table(AnchorBin)
     counted = Table(Contribution)
 
-    def apply(self, event: Debriefed | EvidenceAdded, position: int) -> None:
-        if isinstance(event, Debriefed):
-            before = Contribution(event.at[:10], paths_tally(event.grade), Sums())
-            sums = row_sums(before.tally, event.grade.outcome, event.grade.caveats)
-            if event.grade.paths:  # An agent that changed nothing has tested no anchor.
-                for offer in event.grade.map_grade.anchors:
-                    self._bin(event.brain_id, offer)
+    def apply(self, event: Graded | EvidenceAdded, position: int) -> None:
+        """Count an outcome, on the day of its debrief even if it is corrected later."""
+        before = None if isinstance(event, Debriefed) else self.counted[event.delegation_id]
+        if isinstance(event, Graded):
+            grade, tally = event.grade, paths_tally(event.grade)
+            offers = grade.map_grade.anchors if grade.paths else ()  # An agent that changed nothing has tested none.
+            day = before.day if before else event.at[:10]
+            after = Contribution(event.brain_id, day, tally, row_sums(tally, grade.outcome, grade.caveats), offers)
         else:
-            before = self.counted[event.delegation_id]
-            sums = row_sums(before.tally, event.outcome, event.caveats)
-        change, day = sums.plus(before.sums, -1), key(event.brain_id, before.day)
-        self.counted.put(event.delegation_id, Contribution(before.day, before.tally, sums))
-        self.totals.put(event.brain_id, self.sums(event.brain_id).plus(change))
-        self.days.put(day, Day(before.day, (self.days.get(day) or Day(before.day, Sums())).sums.plus(change)))
+            assert before is not None
+            after = replace(before, sums=row_sums(before.tally, event.outcome, event.caveats))
+        if before:
+            self._count(before, -1)
+        self._count(after, 1)
+        self.counted.put(event.delegation_id, after)
 
-    def _bin(self, brain_id: str, offer: Offer) -> None:
+    def _count(self, counted: Contribution, sign: int) -> None:
+        brain_id, day = counted.brain_id, key(counted.brain_id, counted.day)
+        self.totals.put(brain_id, self.sums(brain_id).plus(counted.sums, sign))
+        sums = (self.days.get(day) or Day(counted.day, Sums())).sums.plus(counted.sums, sign)
+        self.days.put_or_delete(day, Day(counted.day, sums) if sums.every.rows else None)
+        for offer in counted.offers:
+            self._bin(brain_id, offer, sign)
+
+    def _bin(self, brain_id: str, offer: Offer, sign: int) -> None:
         if offer.probability is None:
             return
         index = min(int(offer.probability * BINS), BINS - 1)
         old = self.bins.get(key(brain_id, index)) or AnchorBin(index / BINS, (index + 1) / BINS)
-        new = AnchorBin(
-            old.low, old.high, old.offered + 1, old.touched + offer.touched, old.probability_sum + offer.probability
-        )
-        self.bins.put(key(brain_id, index), new)
+        touched, stated = old.touched + sign * offer.touched, old.probability_sum + sign * offer.probability
+        new = AnchorBin(old.low, old.high, old.offered + sign, touched, stated)
+        self.bins.put_or_delete(key(brain_id, index), new if new.offered else None)
 
     def of(self, brain_id: str) -> Calibration:
         """A brain's counts and ratios, as `remit calibration` gives them."""

@@ -9,6 +9,7 @@ from remit.domain.instants import Instant, elapsed
 from remit.domain.limits import clip
 from remit.domain.memory.events import (
     ClaimAuthored,
+    ClaimCorrected,
     ClaimDemoted,
     ClaimEvent,
     ClaimMeasured,
@@ -55,7 +56,7 @@ class Mark(Value, frozen=True):
 class Claims(Projection):
     version = 2
     folds = (
-        *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled, ClaimMoved),
+        *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled, ClaimCorrected, ClaimMoved),
         *(ClaimPromoted, ClaimDemoted, MergeProposed, MergeApproved, ClaimServed),
     )
     claims = Table(Claim, order=lambda claim: key(claim.shelf, claim.confirmed_at))
@@ -126,7 +127,7 @@ class Claims(Projection):
 
     def _change(self, before: Claim, event: ClaimEvent) -> None:
         self._put(claim := evolve(before, event))
-        if claim.evidence != before.evidence:
+        if (claim.evidence, claim.subject) != (before.evidence, before.subject):
             self._index(claim, terms_of_claim(claim) - terms_of_claim(before))
         if isinstance(event, MergeApproved):
             self._supersede(claim.children, claim)

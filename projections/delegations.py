@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from remit.domain.delegation.events import (
+    Amended,
     Debriefed,
     Delegated,
     DelegationEvent,
@@ -37,8 +38,8 @@ class DelegationRow(DelegationState, frozen=True, kw_only=True):
 class Delegations(Projection):
     """Every delegation of each brain, in brief: the latest, the live and the graded."""
 
-    version = 3
-    folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded, DelegationMoved)
+    version = 4
+    folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     rows = Table(DelegationRow, order=lambda row: key(row.brain_id, row.position))
     ids = Table(str)

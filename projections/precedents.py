@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded
+from remit.domain.delegation.events import Amended, Debriefed, Delegated, EvidenceAdded, Graded
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.learned_paths import missed_paths, needed_paths, weight_of
 from remit.domain.limits import clip
@@ -24,43 +24,49 @@ DELEGATIONS_PER_KEYWORD = 8
 class IndexedPrecedent(Value, frozen=True):
     keywords: tuple[str, ...]
     precedent: Precedent
+    posted_in: str | None = None
+    """The brain under whose keywords it stands, once it teaches something."""
 
 
 class Precedents(Projection):
     """For each graded task, the files that it needed, indexed by its keywords."""
 
-    version = 2
-    folds = (Delegated, Debriefed, EvidenceAdded)
+    version = 3
+    folds = (Delegated, Debriefed, EvidenceAdded, Amended)
 
     entries = Table(IndexedPrecedent)
     postings = Table(tuple[str, ...])
     """The latest delegations with each keyword, newest first."""
 
-    def apply(self, event: Delegated | Debriefed | EvidenceAdded, position: int) -> None:
+    def apply(self, event: Delegated | Graded | EvidenceAdded, position: int) -> None:
         name = event.delegation_id
         if isinstance(event, Delegated):
             task = event.packet.task
             self.entries.put(
                 name, IndexedPrecedent(_keywords(task), Precedent(clip(task, MAX_TASK_BYTES), (), (), 0.0))
             )
-        elif isinstance(event, Debriefed):
+        elif isinstance(event, Graded):
             self._teach(event)
-        elif entry := self.entries.get(name):
+        elif (entry := self.entries[name]).posted_in:
             weighed = replace(entry.precedent, weight=weight_of(event.outcome, event.caveats))
             self.entries.put(name, replace(entry, precedent=weighed))
 
-    def _teach(self, event: Debriefed) -> None:
+    def _teach(self, event: Graded) -> None:
+        """Index what a grade teaches. One that teaches nothing keeps its task, since it may be corrected."""
         name, grade = event.delegation_id, event.grade
         entry = self.entries[name]
         # A success that a check refuted is kept, with no weight, since a later gate can bear it out.
-        if not (paths := needed_paths(grade)) or event.seen.claimed is Outcome.FAILURE:
-            self.entries.delete(name)
-            return
-        precedent = Precedent(entry.precedent.task, paths, missed_paths(grade), weight_of(grade.outcome, grade.caveats))
-        self.entries.put(name, replace(entry, precedent=precedent))
-        for keyword in entry.keywords:
-            earlier = self.postings.get(key(event.brain_id, keyword)) or ()
-            self.postings.put(key(event.brain_id, keyword), (name, *earlier)[:DELEGATIONS_PER_KEYWORD])
+        paths = () if event.seen.claimed is Outcome.FAILURE else needed_paths(grade)
+        missed, weight = (missed_paths(grade), weight_of(grade.outcome, grade.caveats)) if paths else ((), 0.0)
+        precedent, brain_id = Precedent(entry.precedent.task, paths, missed, weight), event.brain_id if paths else None
+        self.entries.put(name, IndexedPrecedent(entry.keywords, precedent, brain_id))
+        for keyword in entry.keywords if brain_id != entry.posted_in else ():
+            if entry.posted_in:
+                others = tuple(each for each in self.postings.get(key(entry.posted_in, keyword)) or () if each != name)
+                self.postings.put_or_delete(key(entry.posted_in, keyword), others or None)
+            if brain_id:
+                earlier = self.postings.get(key(brain_id, keyword)) or ()
+                self.postings.put(key(brain_id, keyword), (name, *earlier)[:DELEGATIONS_PER_KEYWORD])
 
     def like(self, brain_id: str, task: str) -> tuple[Precedent, ...]:
         """Precedents that share keywords with a task. How alike they really are is for the ranker to weigh."""

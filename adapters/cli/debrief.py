@@ -28,6 +28,8 @@ _OUTCOMES = click.Choice([outcome.value for outcome in Outcome], case_sensitive=
 @click.option("--worktree", metavar="DIR", help="Where the work was done. Default: here.")
 @click.option("--diff", metavar="FILE", help="Grade this unified diff in place of the worktree.")
 @click.option("--touched", multiple=True, metavar="P", help="Grade these paths in place of the worktree.")
+@click.option("--amend", is_flag=True, help="Correct a recorded grade. What is not given stays. Owner only.")
+@click.option("--reason", metavar="TEXT", help="Why the grade was wrong; needed with --amend.")
 def debrief(
     call: Call,
     outcome: str | None,
@@ -35,6 +37,8 @@ def debrief(
     worktree: str | None,
     diff: str | None,
     touched: tuple[str, ...],
+    amend: bool,
+    reason: str | None,
     **words: Any,
 ) -> None:
     """Grade what an agent changed against its packet.
@@ -45,6 +49,8 @@ def debrief(
         raise click.UsageError("Give --diff or --touched, not both.")
     if diff == report == "-":
         raise click.UsageError("Only one of --diff and --report can be standard input.")
+    if amend != (reason is not None) or (amend and words["delegation_id"] is None):
+        raise click.UsageError("A correction is `remit debrief ID --amend --reason TEXT`, with the corrected facts.")
     cwd = call.caller.cwd
     request = debriefs.DebriefRequest(
         outcome=Outcome(outcome) if outcome else None,
@@ -55,7 +61,17 @@ def debrief(
         touched=touched or None,
         **words,
     )
-    call.answer(debriefs.debrief(call.app, call.caller, request), _render)
+    if reason is None:
+        call.answer(debriefs.debrief(call.app, call.caller, request), _render)
+    else:
+        from remit.service.delegation import amendments  # It alone needs missions and their lessons.
+
+        call.answer(amendments.amend(call.app, call.caller, words["delegation_id"], reason, request), _render_amended)
+
+
+def _render_amended(result: debriefs.Debrief) -> None:
+    render_grade(result.delegation_id, result, result.seen, result.deviations, result.findings)
+    screen.hint(f"This grade now stands. `remit replay {result.delegation_id}` shows the earlier one too.")
 
 
 def _render(result: debriefs.Debrief) -> None:

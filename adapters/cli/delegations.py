@@ -80,7 +80,12 @@ def _render_replay(replayed: Replay) -> None:
     if replayed.seen is None or replayed.recorded is None:
         screen.hint("It has not been debriefed.")
         return
-    screen.heading("The grade, as recorded")
+    for each in replayed.amendments:
+        screen.heading(f"The grade before the owner's correction at {each.at}")
+        render_grade(replayed.delegation_id, each.earlier_grade, each.earlier_seen, (), ())
+        screen.say()
+        screen.say(Toned("Amended:", Tone.WARN), clip(each.reason, 2_000))
+    screen.heading("The grade, as amended" if replayed.amendments else "The grade, as recorded")
     render_grade(replayed.delegation_id, replayed.recorded, replayed.seen, replayed.deviations, replayed.findings)
     screen.say()
     if replayed.differences:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from remit.adapters.cli import screen
 from remit.adapters.cli.screen import Tone, Toned, toned
 from remit.domain.delegation.grades import Grade, GradedPath, PathClass, Seen
-from remit.domain.delegation.grading import meaning_of
+from remit.domain.delegation.grading import meaning_of, remarks_on
 from remit.domain.limits import clip
 from remit.domain.wording import counted
 
@@ -24,13 +24,14 @@ def render_grade(
     offers = grade.map_grade.anchors
     named = len(grade.paths) - len(grade.map_grade.missed)
     rows: list[tuple[str, object]] = [
-        ("map", f"named {named} of {counted(len(grade.paths), 'changed path')}"),
+        ("map", f"named {named} of {counted(grade.changed_count, 'changed path')}"),
         ("anchors", f"{sum(offer.touched for offer in offers)} of {len(offers)} touched"),
         *(("ruled out", f"{path}, which the task seemed to forbid") for path in grade.conformance.ruled_out),
         *(("check", f"{check.command} (exit {check.exit_status})") for check in seen.checks),
         *(("evidence", clip(evidence, 400)) for evidence in [seen.evidence] if evidence),
         *(("deviation", clip(deviation, 400)) for deviation in deviations),
         *(("finding", clip(finding, 400)) for finding in findings),
+        *(("note", remark) for remark in remarks_on(seen)),
         *(("caveat", Toned(f"{caveat}: {meaning_of(caveat, seen)}", Tone.WARN)) for caveat in grade.caveats),
     ]
     screen.say()

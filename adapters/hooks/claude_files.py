@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from remit.adapters.hooks.payload import EDIT_TOOLS, Payload, storable, text_in
+from remit.domain.delegation.read_only import is_read_only_kind
 from remit.domain.limits import MAX_TEXT_BYTES
 
-_READ_ONLY = ("explore", "plan", "claude-code-guide", "statusline-setup")
 _MAX_LINE_BYTES = 8 * MAX_TEXT_BYTES
 
 
@@ -35,7 +35,7 @@ def is_read_only(kind: str, root: str) -> bool:
         if fields.get("name") == re.findall(r"[\w*-]+", kind):
             tools, denied = fields.get("tools") or ["*"], set(fields.get("disallowedTools", ()))
             return not ({"Edit", "Write"} if "*" in tools else set(tools) & set(EDIT_TOOLS)) - denied
-    return kind.casefold() in _READ_ONLY
+    return is_read_only_kind(kind)
 
 
 def _front_matter(file: Path) -> dict[str, list[str]]:

@@ -8,9 +8,7 @@ from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass, Ve
 from remit.domain.values import Value
 
 CALIBRATED_FROM = 30
-_UNTRUSTED = frozenset(
-    {Caveat.OUTCOME_UNVERIFIED, Caveat.SIBLING_OVERLAP, Caveat.ATTRIBUTION_UNCERTAIN, Caveat.EMPTY_DIFF}
-)
+_UNTRUSTED = frozenset({Caveat.OUTCOME_UNVERIFIED, Caveat.SIBLING_OVERLAP, Caveat.ATTRIBUTION_UNCERTAIN})
 
 
 class Tally(Value, frozen=True):
@@ -92,18 +90,19 @@ class Sums(Value, frozen=True):
 
 
 def paths_tally(grade: Grade) -> Tally:
-    """Count one graded delegation's paths and anchors, which no later evidence can change."""
-    offers = grade.map_grade.anchors
+    """Count one graded delegation's paths and anchors, which no gate's evidence can change."""
+    only_read = not grade.changed_count and Caveat.EMPTY_DIFF not in grade.caveats
+    offers = () if only_read else grade.map_grade.anchors
     contact = grade.counts[PathClass.DEPENDENT_CONTACT] > 0
     stated = Caveat.OUTCOME_UNSTATED not in grade.caveats
     return Tally(
         rows=1,
-        touched=len(grade.paths),
+        touched=grade.changed_count,
         **{kind.value: count for kind, count in grade.counts.items()},
         anchors_offered=len(offers),
         anchors_touched=sum(offer.touched for offer in offers),
         contact_rows=int(stated and contact),
-        stayed_rows=int(stated and not contact and grade.verdict is Verdict.STAYED),
+        stayed_rows=int(stated and not (contact or only_read) and grade.verdict is Verdict.STAYED),
     )
 
 
@@ -111,7 +110,7 @@ def row_sums(tally: Tally, outcome: Outcome, caveats: Sequence[Caveat]) -> Sums:
     """What one delegation adds. `partial` is not a failure."""
     if outcome is Outcome.FAILURE:
         tally = replace(tally, contact_failures=tally.contact_rows, stayed_failures=tally.stayed_rows)
-    return Sums(tally, tally if _UNTRUSTED.isdisjoint(caveats) else Tally())
+    return Sums(tally, tally if tally.touched and _UNTRUSTED.isdisjoint(caveats) else Tally())
 
 
 def _metrics(tally: Tally) -> Metrics:

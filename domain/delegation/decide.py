@@ -1,21 +1,26 @@
 """Which events follow when a task is delegated, started, withdrawn, debriefed or gated."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from remit.domain.delegation.changes import Baseline
-from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded, Rebound, Withdrawn
-from remit.domain.delegation.grades import Check, Seen
+from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded, Graded, Rebound, Withdrawn
+from remit.domain.delegation.grades import Check, Grade, Seen
 from remit.domain.delegation.grading import caveats_of, grade, outcome_of
 from remit.domain.delegation.last_message import LastMessage
 from remit.domain.delegation.learned_paths import Learned, lesson_of, missed_paths, needed_paths, weight_of
 from remit.domain.delegation.packet import LIFETIME_S, Packet
+from remit.domain.delegation.read_only import is_read_only_kind
+from remit.domain.delegation.recorded_paths import for_the_log
 from remit.domain.delegation.state import Delegation, DelegationState, DelegationStatus
 from remit.domain.instants import Instant, plus
 from remit.domain.notes import ClaimKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+
+G = TypeVar("G", bound=Graded)
 
 UNNAMED_GRADER = "grader"
 
@@ -64,15 +69,23 @@ def debrief(
 ) -> Debriefed:
     """Grade the work, once. The event cites no claims until `cite_claims` has added them."""
     require_ungraded(delegation)
-    seen = replace(seen, expired=delegation.expired(at))
+    seen = replace(seen, expired=delegation.expired(at), read_only=delegation.packet.read_only)
+    return Debriefed(*graded_fields(delegation, seen, said, subagent or delegation.subagent, grader), at=at)
+
+
+def graded_fields(
+    delegation: Delegation, seen: Seen, said: LastMessage, subagent: str | None, grader: str | None
+) -> tuple[str, str, Seen, Grade, str | None, str | None, tuple[str, ...], tuple[str, ...], Learned]:
+    """The fields that a debrief and an amendment share, in order."""
+    seen = for_the_log(delegation.packet, replace(seen, read_only=seen.read_only or is_read_only_kind(subagent)))
     graded = grade(delegation.packet, seen)
     findings = tuple(dict.fromkeys(filter(None, map(str.strip, said.findings))))
     learned = Learned(taught=missed_paths(graded) if weight_of(graded.outcome, graded.caveats) else ())
-    name, brain_id, subagent = delegation.delegation_id, delegation.brain_id, subagent or delegation.subagent
-    return Debriefed(name, brain_id, seen, graded, subagent, grader, said.deviations, findings, learned, at=at)
+    name, brain_id = delegation.delegation_id, delegation.brain_id
+    return name, brain_id, seen, graded, subagent, grader, said.deviations, findings, learned
 
 
-def claims_left(packet: Packet, event: Debriefed) -> list[LeftClaim]:
+def claims_left(packet: Packet, event: Graded) -> list[LeftClaim]:
     """The findings, under the sub-agent's name, and the lesson of any unpredicted paths, under the grader's."""
     about = needed_paths(event.grade) or packet.expected_change
     claims = [LeftClaim(finding, event.subagent, ClaimKind.CODE, about) for finding in event.findings]
@@ -82,7 +95,7 @@ def claims_left(packet: Packet, event: Debriefed) -> list[LeftClaim]:
     return claims
 
 
-def cite_claims(event: Debriefed, claim_ids: Mapping[LeftClaim, str]) -> Debriefed:
+def cite_claims(event: G, claim_ids: Mapping[LeftClaim, str]) -> G:
     """Add to a debrief the ids under which its claims were stored."""
     findings = dict.fromkeys(name for claim, name in claim_ids.items() if claim.kind is ClaimKind.CODE)
     lesson = next((name for claim, name in claim_ids.items() if claim.kind is ClaimKind.PROCESS), None)
@@ -115,7 +128,8 @@ def require_ungraded(state: DelegationState) -> None:
         raise Refusal(
             Code.ALREADY_DEBRIEFED,
             f"{state.delegation_id} was debriefed at {state.debriefed_at}, and a delegation has one outcome.",
-            f"See that grade with `remit replay {state.delegation_id}`, or delegate again for more work.",
+            f"See that grade with `remit replay {state.delegation_id}`, or delegate again for more work."
+            " The owner corrects a wrong one with --amend.",
             delegation_id=state.delegation_id,
             debriefed_at=state.debriefed_at,
             verdict=state.verdict,

@@ -1,8 +1,9 @@
 """The paths that a unified diff changes."""
 
 import codecs
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from remit.domain.delegation.changes import Change, ChangeStatus, status_of
 from remit.domain.refusals import Code, Refusal
@@ -16,6 +17,11 @@ _HEADERS = (
     *("diff --git ", "diff --cc ", "--- ", "+++ ", "Binary files "),
     *("new file mode ", "deleted file mode ", "rename from ", "rename to ", "copy to "),
 )
+_MAIL = re.compile(r"^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001\r?$", re.M)
+_COVER_LETTER = re.compile(r"\s*(?:.+\n){0,20}?Subject: \[[^]\n]*\b0+/\d+\]")
+_DIFFSTAT = re.compile(
+    r"^ \d+ files? changed.*\n(?: (?:create|delete|rename|copy|mode|rewrite) .*\n)*\r?\n(?=diff --git )", re.M
+)
 _MAX_HEADER_LENGTH = 4 * 4096 * 2  # Two of the longest paths, each byte escaped.
 
 
@@ -24,7 +30,7 @@ def changes_in(diff: str) -> tuple[Change, ...]:
     require(diff, str)
     existed: dict[str, bool] = {}
     exists: dict[str, bool] = {}
-    for section in _sections(diff.removeprefix("\ufeff")):
+    for section in (each for part in _without_messages(diff.removeprefix("\ufeff")) for each in _sections(part)):
         for change in _changes_of(section):
             existed.setdefault(change.path, change.status is not ChangeStatus.ADDED)
             exists[change.path] = change.status is not ChangeStatus.DELETED
@@ -42,6 +48,58 @@ def changes_in(diff: str) -> tuple[Change, ...]:
         for path in sorted(exists)
         if existed[path] or exists[path]
     )
+
+
+def from_root(
+    changes: Sequence[Change], here: str, changed: Set[str], exists: Callable[[str], bool]
+) -> tuple[Change, ...]:
+    """Spell a diff's paths from the root, since one made with `--relative` does not say from which folder it is.
+
+    It is from the root, from `here` where it is given, or from a folder in which all of its paths have `changed`. The
+    one that finds most of them changed, then existing, then in an existing folder, is taken.
+    """
+    paths = [change.path for change in changes]
+    if not paths or any(map(posixpath.isabs, paths)):
+        return tuple(changes)
+    hinted = (path.removesuffix(f"/{paths[0]}") for path in changed if path.endswith(f"/{paths[0]}"))
+    elsewhere = sorted(folder for folder in hinted if all(f"{folder}/{path}" in changed for path in paths))
+    if not here and not elsewhere:
+        return tuple(changes)
+
+    def fit(folder: str) -> tuple[int, int, int]:
+        whole = [posixpath.join(folder, path) for path in paths]
+        housed = (path for path in whole if "/" in path.removeprefix(f"{folder}/") and exists(posixpath.dirname(path)))
+        return sum(path in changed for path in whole), sum(map(exists, whole)), len(list(housed))
+
+    fits = {folder: fit(folder) for folder in dict.fromkeys((here, "", *elsewhere))}
+    top = max(fits.values())
+    best = [folder for folder, score in fits.items() if score == top]
+    plain = [folder for folder in best if folder in (here, "")] or best
+    if len(plain) > 1 and any(top):
+        message = f"The diff's paths fit {' and '.join(repr(folder or '.') for folder in plain[:2])} equally well."
+        raise Refusal(Code.INVALID_INPUT, message, "Make it without --relative, and debrief at the repository's root.")
+    folder = plain[0] if any(top) else ""
+    return tuple(Change(posixpath.join(folder, change.path), change.status) for change in changes)
+
+
+def _without_messages(diff: str) -> Iterator[str]:
+    """The diff of each mail of `git format-patch`, whose message is not indented and can quote any header."""
+    before, *mails = _MAIL.split(diff)
+    yield before
+    for mail in mails:
+        if not _COVER_LETTER.match(mail):
+            after_stats = [found.end() for found in _DIFFSTAT.finditer(mail)]
+            yield mail[after_stats[-1] if after_stats else _last_run(mail) :]
+
+
+def _last_run(mail: str) -> int:
+    """Where a diff with no diffstat starts: it has no blank line between files, but after a binary patch."""
+    start = previous = 0
+    for found in re.finditer(r"^(\r?\n)?diff --git ", mail, re.M):
+        if found[1] and mail.find("\nGIT binary patch", previous, found.start()) < 0:
+            start = found.end(1)
+        previous = found.start()
+    return start
 
 
 def _sections(diff: str) -> Iterator[dict[str, str]]:

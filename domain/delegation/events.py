@@ -49,10 +49,9 @@ class DelegationMoved(DelegationEvent, frozen=True):
     topic = "delegation.moved"
 
 
-class Debriefed(DelegationEvent, frozen=True):
-    """The work was graded. It holds what was seen, the grade, and what the agent reported."""
+class Graded(DelegationEvent, frozen=True):
+    """What was seen, the grade, and what the agent reported."""
 
-    topic = "delegation.debriefed"
     seen: Seen
     grade: Grade
     subagent: str | None
@@ -60,6 +59,20 @@ class Debriefed(DelegationEvent, frozen=True):
     deviations: tuple[str, ...]
     findings: tuple[str, ...]
     learned: Learned
+
+
+class Debriefed(Graded, frozen=True):
+    """The work was graded. It holds what was seen, the grade, and what the agent reported."""
+
+    topic = "delegation.debriefed"
+
+
+class Amended(Graded, frozen=True):
+    """The owner corrected the grade. This one takes its place, whole, and is no second outcome."""
+
+    topic = "delegation.amended"
+    reason: str
+    by: str | None
 
 
 class EvidenceAdded(DelegationEvent, frozen=True):

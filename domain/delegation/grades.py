@@ -39,6 +39,7 @@ class Caveat(StrEnum):
     SIBLING_OVERLAP = "sibling_overlap"
     ATTRIBUTION_UNCERTAIN = "attribution_uncertain"
     EXPIRED = "expired"
+    WROTE_OUTSIDE_WORKTREE = "wrote_outside_worktree"
 
 
 class Source(StrEnum):
@@ -76,6 +77,14 @@ class Seen(Checked, frozen=True):
     siblings: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     expired: bool = False
+    set_aside: tuple[str, ...] = ()
+    """Changed paths that are only in a stash, or in a commit that the worktree's head has left."""
+    written_outside: tuple[str, ...] = ()
+    """Changed paths that an agent with its own worktree wrote in the primary checkout, or in its parent's."""
+    read_only: bool = False
+    """Whether the agent was told only to read."""
+    unlisted: dict[PathClass, int] = field(default_factory=dict)
+    """How many more paths of each class changed, for which the event had no room."""
 
 
 class GradedPath(Value, frozen=True):
@@ -126,6 +135,11 @@ class Grade(Checked, frozen=True):
     conformance: Conformance
     map_grade: MapGrade
     caveats: tuple[Caveat, ...]
+
+    @property
+    def changed_count(self) -> int:
+        """How many paths changed, listed or not."""
+        return sum(self.counts.values())
 
     def classed(self, *classes: PathClass) -> tuple[str, ...]:
         """The paths of these classes."""

@@ -1,11 +1,11 @@
 """Grading a change against its packet. Replay runs these same rules on the recorded facts."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from msgspec.structs import replace
 
 from remit.domain.delegation import grades
-from remit.domain.delegation.changes import Change, Observation
+from remit.domain.delegation.changes import Change, ChangeStatus, Observation
 from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
@@ -28,12 +28,35 @@ class _ScopeAlone(Value, frozen=True):
 def charge(seen: Seen, found: Observation, edited_by_others: Set[str]) -> Seen:
     """Add what git found in the worktree, and charge the agent with every change but those of other agents."""
     if seen.source is Source.WORKTREE:
-        seen = replace(seen, changes=found.changes, doubts=found.doubts)
+        seen = replace(seen, changes=found.changes, doubts=found.doubts, set_aside=found.set_aside)
     within("change", len(seen.changes), MAX_FILES, "files")
     charged = tuple(change for change in seen.changes if change.path not in edited_by_others)
     uncharged = tuple(change.path for change in seen.changes if change.path in edited_by_others)
     drifted = sorted(set(found.unlike_packet) - {change.path for change in charged})[:MAX_DRIFTED_LISTED]
     return replace(seen, changes=charged, uncharged=uncharged, drifted=tuple(drifted), head=found.head)
+
+
+def charge_outside(packet: Packet, seen: Seen, written: Iterable[str], unexplained: Iterable[str]) -> Seen:
+    """Charge an agent that has its own worktree with the files that it was seen to write in the primary checkout.
+
+    What changed there by an unseen hand may be the owner's. It raises a doubt only if it looks like this agent's work:
+    the packet names or fences it, or the agent has nothing else to show.
+    """
+    own, outside = {change.path: change for change in seen.changes}, tuple(sorted(written))
+    changes = {path: Change(path, ChangeStatus.TOUCHED) for path in outside} | own
+    is_idle = not changes and not packet.read_only
+
+    def looks_like_its_work(path: str) -> bool:
+        return is_idle or classify(Change(path, ChangeStatus.TOUCHED), packet).rule is not None
+
+    suspect = clip(", ".join(filter(looks_like_its_work, sorted(set(unexplained) - changes.keys()))), 300)
+    doubt = f"These changed meanwhile in the primary checkout, and no hook saw by whom: {suspect}."
+    return replace(
+        seen,
+        changes=tuple(changes[path] for path in sorted(changes)),
+        written_outside=outside,
+        doubts=(*seen.doubts, doubt) if suspect else seen.doubts,
+    )
 
 
 def grade(packet: Packet | Scope, seen: Seen) -> Grade:
@@ -44,7 +67,9 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
     rechecked(given.scope)
     rechecked(seen)
     paths = tuple(classify(change, given) for change in seen.changes)
-    counts = {kind: sum(graded.path_class is kind for graded in paths) for kind in PathClass}
+    counts = {
+        kind: sum(graded.path_class is kind for graded in paths) + seen.unlisted.get(kind, 0) for kind in PathClass
+    }
     verdict = _verdict(counts)
     return Grade(
         outcome=outcome_of(seen),
@@ -52,7 +77,7 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
         paths=paths,
         counts=counts,
         conformance=_conformance(given, paths, verdict),
-        map_grade=_map_grade(given, [change.path for change in seen.changes]),
+        map_grade=_map_grade(given, [change.path for change in seen.changes], sum(seen.unlisted.values())),
         caveats=caveats_of(seen),
     )
 
@@ -87,11 +112,12 @@ def caveats_of(seen: Seen) -> tuple[Caveat, ...]:
         Caveat.OUTCOME_UNSTATED: seen.claimed is None,
         Caveat.OUTCOME_UNVERIFIED: seen.evidence is None and not seen.checks,
         Caveat.CLAIM_CONTRADICTED: _contradicted(seen),
-        Caveat.EMPTY_DIFF: not seen.changes,
+        Caveat.EMPTY_DIFF: not (seen.changes or seen.unlisted or seen.read_only),
         Caveat.GRAPH_DRIFTED: bool(seen.drifted),
         Caveat.SIBLING_OVERLAP: bool(seen.siblings),
         Caveat.ATTRIBUTION_UNCERTAIN: bool(seen.doubts),
         Caveat.EXPIRED: seen.expired,
+        Caveat.WROTE_OUTSIDE_WORKTREE: bool(seen.written_outside),
     }
     return tuple(caveat for caveat, held in holds.items() if held)
 
@@ -107,7 +133,21 @@ def meaning_of(caveat: Caveat, seen: Seen) -> str:
         Caveat.SIBLING_OVERLAP: f"the worktree was shared with {clip(', '.join(seen.siblings), 200)}",
         Caveat.ATTRIBUTION_UNCERTAIN: " ".join(seen.doubts),
         Caveat.EXPIRED: "the packet had expired",
+        Caveat.WROTE_OUTSIDE_WORKTREE: (
+            f"it wrote in the primary checkout, not in its own worktree: {clip(', '.join(seen.written_outside), 200)}"
+        ),
     }[caveat]
+
+
+def remarks_on(seen: Seen) -> Iterator[str]:
+    """What a reader of the changed paths must know, though it is no caveat."""
+    if seen.set_aside:
+        yield f"Committed or stashed, and no longer in the worktree: {clip(', '.join(seen.set_aside), 300)}."
+    if seen.read_only and not seen.changes:
+        yield "The agent was told only to read."
+    if seen.unlisted:
+        counts = ", ".join(f"{seen.unlisted[kind]:,} {kind}" for kind in PathClass if kind in seen.unlisted)
+        yield f"The log counts more paths than it lists, and replay takes their classes as recorded: {counts}."
 
 
 def non_claims_of(seen: Seen) -> Iterator[str]:
@@ -153,7 +193,7 @@ def _conformance(packet: Packet | _ScopeAlone, paths: tuple[GradedPath, ...], ve
     )
 
 
-def _map_grade(packet: Packet | _ScopeAlone, paths: list[str]) -> grades.MapGrade:
+def _map_grade(packet: Packet | _ScopeAlone, paths: list[str], unlisted: int) -> grades.MapGrade:
     """Grade the predictions by the files that they named. A declared scope earns them nothing."""
     touched = set(paths)
     offers = tuple(grades.Offer(anchor.path, anchor.probability, anchor.path in touched) for anchor in packet.anchors)
@@ -161,7 +201,7 @@ def _map_grade(packet: Packet | _ScopeAlone, paths: list[str]) -> grades.MapGrad
     return grades.MapGrade(
         anchors=offers,
         anchor_precision=sum(offer.touched for offer in offers) / len(offers) if offers else None,
-        recall=len(touched & named) / len(touched) if touched else None,
+        recall=len(touched & named) / (len(touched) + unlisted) if touched else None,
         missed=tuple(path for path in paths if path not in named),
         expected_untouched=tuple(path for path in packet.expected_change if path not in touched),
     )

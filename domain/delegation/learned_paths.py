@@ -28,7 +28,7 @@ class Learned(Value, frozen=True):
 
 def needed_paths(grade: Grade) -> tuple[str, ...]:
     """The files that the task turned out to need. Only what was touched is named, so nothing is ever punished."""
-    if grade.verdict is Verdict.BREACH or len(grade.paths) > MAX_TAUGHT_PATHS:
+    if grade.verdict is Verdict.BREACH or not len(grade.paths) == grade.changed_count <= MAX_TAUGHT_PATHS:
         return ()
     forbidden = grade.conformance.ruled_out
     return tuple(p.path for p in grade.paths if p.status is not ChangeStatus.DELETED and p.path not in forbidden)
@@ -53,7 +53,8 @@ def lesson_of(task: str, grade: Grade) -> str | None:
     if not unpredicted:
         return None
     named = unpredicted[:_LESSON_PATHS]
-    more = f" and {len(unpredicted) - len(named)} more" if unpredicted != named else ""
+    rest = grade.counts[PathClass.UNPREDICTED] - len(named)
+    more = f" and {rest} more" if rest else ""
     work = "Failed work" if grade.outcome is Outcome.FAILURE else "Work"
     title = clip(task, _LESSON_TASK_BYTES)
     return f"{work} on “{title}” also changed {', '.join(named)}{more}, which its packet had not predicted."

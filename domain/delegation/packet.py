@@ -86,6 +86,8 @@ class Packet(Checked, frozen=True):
     budget: Budget
     non_claims: tuple[str, ...] = ()
     prompt_markdown: str = ""
+    read_only: bool = False
+    """Whether the agent is told only to read, so that changing nothing is no fault."""
 
 
 PACKET_HEADING = "# Remit packet"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from remit.domain.delegation.grades import Grade, Seen
 from remit.domain.delegation.grading import grade
 from remit.domain.delegation.packet import Packet
-from remit.domain.delegation.state import Delegation
+from remit.domain.delegation.state import Amendment, Delegation
 from remit.domain.values import Value, require
 
 
@@ -30,6 +30,8 @@ class Replay(Value, frozen=True):
     differences: tuple[Difference, ...] = ()
     deviations: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
+    amendments: tuple[Amendment, ...] = ()
+    """The owner's corrections, oldest first, each with the grade that it replaced. `recorded` is the last."""
 
 
 def replay(delegation: Delegation) -> Replay:
@@ -40,7 +42,7 @@ def replay(delegation: Delegation) -> Replay:
         return Replay(packet.delegation_id, packet)
     today = grade(packet, record.seen)
     differences = tuple(found for found in _compared(record.grade, today) if found.recorded != found.today)
-    said = record.deviations, record.findings
+    said = record.deviations, record.findings, delegation.amendments
     return Replay(packet.delegation_id, packet, record.seen, record.grade, today, bool(differences), differences, *said)
 
 

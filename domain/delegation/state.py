@@ -9,15 +9,17 @@ from msgspec.structs import asdict, replace
 
 from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.events import (
+    Amended,
     Debriefed,
     Delegated,
     DelegationEvent,
     DelegationMoved,
     EvidenceAdded,
+    Graded,
     Rebound,
     Withdrawn,
 )
-from remit.domain.delegation.grades import Caveat, Outcome, Verdict
+from remit.domain.delegation.grades import Caveat, Grade, Outcome, Seen, Verdict
 from remit.domain.delegation.packet import Packet
 from remit.domain.events import Event
 from remit.domain.instants import Instant
@@ -54,6 +56,9 @@ class DelegationState(Value, frozen=True):
     outcome: Outcome | None = None
     caveats: tuple[Caveat, ...] = ()
     touched: tuple[str, ...] | None = None
+    unlisted: int = 0
+    """How many more paths changed than `touched` lists."""
+    amended_at: Instant | None = None
 
     def expired(self, now: Instant) -> bool:
         """Whether its time had run out by `now`. No event records that."""
@@ -87,20 +92,32 @@ def evolve(state: DelegationState | None, event: Event) -> DelegationState:
             return replace(state, brain_id=event.brain_id)
         case Withdrawn():
             return replace(state, expires_at=event.at)
-        case Debriefed(grade=grade):
+        case Graded(grade=grade):
             return replace(
                 state,
                 subagent=event.subagent,
                 worktree=event.seen.worktree or state.worktree,
-                debriefed_at=event.at,
+                debriefed_at=state.debriefed_at or event.at,
+                amended_at=event.at if isinstance(event, Amended) else None,
                 verdict=grade.verdict,
                 outcome=grade.outcome,
                 caveats=grade.caveats,
                 touched=tuple(graded.path for graded in grade.paths),
+                unlisted=grade.changed_count - len(grade.paths),
             )
         case EvidenceAdded():
             return replace(state, outcome=event.outcome, caveats=event.caveats)
     return state
+
+
+class Amendment(Value, frozen=True):
+    """One correction by the owner, with the grade that it replaced and what that rested on."""
+
+    reason: str
+    by: str | None
+    at: Instant
+    earlier_seen: Seen
+    earlier_grade: Grade
 
 
 class Delegation(DelegationState, frozen=True, kw_only=True):
@@ -111,7 +128,8 @@ class Delegation(DelegationState, frozen=True, kw_only=True):
     """The worktree as the agent found it."""
     rebound: bool
     debriefed: Debriefed | None
-    """The one outcome, with all the evidence that was added to it since."""
+    """The one outcome, with all the evidence that was added to it since, and as the owner last corrected it."""
+    amendments: tuple[Amendment, ...] = ()
 
     @property
     def packet(self) -> Packet:
@@ -131,14 +149,32 @@ def delegation_of(events: Iterable[Event]) -> Delegation:
         raise Refusal(Code.INVALID_INPUT, message, "Give all of a delegation's events, once and in order.")
     state = reduce(evolve, stream[1:], evolve(None, first))
     baselines = [event.baseline for event in stream if isinstance(event, Delegated | Rebound)]
-    debriefed = next((event for event in stream if isinstance(event, Debriefed)), None)
-    if debriefed and (later := tuple(event.check for event in stream if isinstance(event, EvidenceAdded))):
-        seen = replace(debriefed.seen, checks=debriefed.seen.checks + later)
-        grade = replace(debriefed.grade, outcome=state.outcome, caveats=state.caveats)
-        debriefed = replace(debriefed, seen=seen, grade=grade)
+    debriefed, amendments = _outcome_of(stream)
     return Delegation(
-        **asdict(state), delegated=first, baseline=baselines[-1], rebound=len(baselines) > 1, debriefed=debriefed
+        **asdict(state),
+        delegated=first,
+        baseline=baselines[-1],
+        rebound=len(baselines) > 1,
+        debriefed=debriefed,
+        amendments=amendments,
     )
+
+
+def _outcome_of(stream: Iterable[Event]) -> tuple[Debriefed | None, tuple[Amendment, ...]]:
+    outcome, amendments = None, []
+    for event in stream:
+        if isinstance(event, Debriefed):
+            outcome = event
+        elif outcome and isinstance(event, EvidenceAdded):
+            seen = replace(outcome.seen, checks=(*outcome.seen.checks, event.check))
+            grade = replace(outcome.grade, outcome=event.outcome, caveats=event.caveats)
+            outcome = replace(outcome, seen=seen, grade=grade)
+        elif outcome and isinstance(event, Amended):
+            amendments.append(Amendment(event.reason, event.by, event.at, outcome.seen, outcome.grade))
+            outcome = replace(
+                outcome, **{name: getattr(event, name) for name in Graded.__struct_fields__ if name != "at"}
+            )
+    return outcome, tuple(amendments)
 
 
 def delegations_in(events: Iterable[Event]) -> list[Delegation]:

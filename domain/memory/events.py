@@ -92,6 +92,15 @@ class ClaimMeasured(ClaimEvent, frozen=True):
     proof: Proof | None
 
 
+class ClaimCorrected(ClaimEvent, frozen=True):
+    """The grade that left the claim was amended. It no longer holds, or it does with this author and subject."""
+
+    topic = "claim.corrected"
+    holds: bool
+    author: str | None
+    subject: Subject
+
+
 class ClaimRuled(ClaimEvent, frozen=True):
     """The owner's word, on the evidence as it then stood."""
 

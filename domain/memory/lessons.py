@@ -45,7 +45,7 @@ def contradicted(record: MissionRecord, nearby: Iterable[Claim]) -> Iterator[str
         return
     if mission.runner_id and mission.reason is not Reason.TIMEOUT:
         yield _timeout_id(record)
-    if mission.phase is Phase.LANDED:
+    if mission.phase is Phase.LANDED and not mission.candidate.unlisted:
         changed = set(mission.candidate.paths)
         for claim in nearby:
             pair = claim.subject.paths

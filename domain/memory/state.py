@@ -11,6 +11,7 @@ from remit.domain.ids import ID_DIGITS
 from remit.domain.instants import DAY, Instant, elapsed
 from remit.domain.memory.events import (
     ClaimAuthored,
+    ClaimCorrected,
     ClaimDemoted,
     ClaimEvent,
     ClaimMeasured,
@@ -138,7 +139,9 @@ def evolve(claim: Claim, event: ClaimEvent) -> Claim:
             return replace(claim, confirmed_at=event.at) if claim.stands else claim
         case ClaimTried() | ClaimRuled(holds=False):
             return replace(claim, state=ClaimState.WRONG, proof=None)
-        case ClaimMeasured(proof=None):
+        case ClaimCorrected(holds=True, author=author):
+            return replace(claim, state=ClaimState.AUTHORED, author=author, voices=(author,), subject=event.subject)
+        case ClaimMeasured(proof=None) | ClaimCorrected():
             return replace(claim, state=ClaimState.OUTDATED, proof=None)
         case ClaimMeasured(proof=proof):
             strongest = Proof.OWNER if claim.proof is Proof.OWNER else proof

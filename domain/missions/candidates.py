@@ -10,13 +10,17 @@ from remit.domain.delegation.grades import Check
 from remit.domain.delegation.state import DelegationState
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
+from remit.domain.limits import first_within
 from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, MissionEvent
 from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, Work
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
+from remit.domain.paths import with_folders
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+
+MAX_PATHS_BYTES = 24_000
 
 
 class ExaminedCommit(Value, frozen=True):
@@ -65,7 +69,11 @@ def record_gate(
 def graded_within(work: Work, worktree: str, recent: Iterable[DelegationState]) -> list[str]:
     """Name the delegations whose work a commit may hold: those graded in its worktree, and only on its paths."""
     paths, here = set(work.paths), (each for each in recent if each.worktree == worktree)
-    return [each.delegation_id for each in here if each.touched and paths >= set(each.touched)]
+
+    def is_held(path: str) -> bool:
+        return not paths.isdisjoint(with_folders(path))  # A commit names a submodule, and none of its files.
+
+    return [each.delegation_id for each in here if each.touched and all(map(is_held, each.touched))]
 
 
 def delegations_checked(
@@ -96,4 +104,6 @@ def evidence_of(run: GateRun) -> GateEvidence:
 
 
 def candidate_of(work: Work, gate: GateEvidence, red_first: RedFirst | None = None) -> Candidate:
-    return Candidate(**asdict(work), **asdict(gate), red_first=red_first)
+    listed = replace(work, paths=first_within(work.paths, MAX_PATHS_BYTES))
+    unlisted = len(work.paths) - len(listed.paths)
+    return Candidate(**asdict(listed), **asdict(gate), red_first=red_first, unlisted=unlisted)

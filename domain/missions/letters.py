@@ -109,6 +109,8 @@ class Candidate(Work, frozen=True, omit_defaults=True):
     red_first: RedFirst | None = field(default_factory=lambda: None)
     """Format 1 always encodes it, and a factory keeps it from being omitted."""
     warnings: tuple[CandidateWarning, ...] = ()
+    unlisted: int = 0
+    """How many more paths it changes than its event had room for. Git has them all."""
 
 
 class Draft(Value, frozen=True):

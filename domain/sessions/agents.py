@@ -6,15 +6,18 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from remit.domain.checkouts import Checkout
 from remit.domain.instants import DAY, Instant, elapsed, plus
+from remit.domain.limits import clip
 from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
-from remit.domain.sessions.steps import EditSeen, NoticesGiven, TargetSeen
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, TargetSeen
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
+MAX_NAMED_BYTES = 500
 TARGET_KEPT_S = DAY
 MAX_NOTICE_CHARACTERS = 6_000
 """At one step. With the warnings, that stays under the 10,000 at which an agent program cuts a hook's words."""
@@ -83,6 +86,25 @@ def note_edit(
     if last_of_path and last_of_path.at >= since and not _is_first_edit(editor, last):
         return []
     return [EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, editor.branch, at=editor.last_beat)]
+
+
+def warn_outside(
+    editor: Presence, own: Checkout | None, edited: Checkout, path: str, parent: Presence | None
+) -> list[NoticeLeft]:
+    """Warn a sub-agent that stands in a linked worktree as it edits the primary checkout, or its parent's worktree."""
+    if own is None or own.git_dir == own.common_dir or f"{edited.root}/".startswith(f"{own.root}/"):
+        return []
+    in_primary = edited.git_dir == edited.common_dir and f"{edited.git_dir}/".startswith(f"{own.common_dir}/")
+    in_parents = parent and parent.worktree == edited.root and edited.common_dir == own.common_dir
+    if not (in_primary or in_parents):
+        return []
+    text = (
+        f"Remit sees you edit {clip(f'{edited.root}/{path}', MAX_NAMED_BYTES)!r}, which is in "
+        f"{'the primary checkout' if in_primary else 'the worktree of your parent'} and outside your own worktree, "
+        f"{clip(own.root, MAX_NAMED_BYTES)!r}. Nothing is blocked, but your grade will say so. Make the change in your "
+        "worktree, and take back only what you wrote there."
+    )
+    return [NoticeLeft(editor.brain_id, editor.agent_id, text, at=editor.last_beat)]
 
 
 def may_need_mission(

@@ -20,7 +20,7 @@ from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import ChildMeasured, ChildSettled, Clue, PacketAssigned, Spawned
 from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise, task_digest
 from remit.domain.sessions.state import Session, evolve
-from remit.domain.sessions.steps import EditSeen, NoticeLeft
+from remit.domain.sessions.steps import NoticeLeft
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 120
@@ -171,12 +171,6 @@ def end(session: Session, session_id: str, at: Instant) -> Settlement:
     )
 
 
-def split_edits(edits: Sequence[EditSeen], child: str) -> tuple[set[str], frozenset[str]]:
-    """The paths that a sub-agent edited, and those that only others did, with which it is not charged."""
-    own = {edit.path for edit in edits if edit.agent == child}
-    return own, frozenset(edit.path for edit in edits) - own
-
-
 def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, at: Instant) -> list[NoticeLeft]:
     """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention."""
     faults = []
@@ -184,6 +178,8 @@ def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, a
         faults.append(f"It changed fenced paths: {_listed(breached)}.")
     if unpredicted := grade.classed(PathClass.UNPREDICTED):
         faults.append(f"It changed paths that its packet did not predict: {_listed(unpredicted)}.")
+    if seen.written_outside:
+        faults.append(f"It wrote in the primary checkout, outside its own worktree: {_listed(seen.written_outside)}.")
     if grade.outcome is Outcome.FAILURE:
         faults.append("Its outcome is failure.")
     if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats:

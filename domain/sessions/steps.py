@@ -1,5 +1,7 @@
 """The events that an ordinary step reads or appends. They stand apart so that an edit imports no others."""
 
+from collections.abc import Sequence
+
 from remit.domain.events import Event
 
 
@@ -45,6 +47,12 @@ class NoticesGiven(StepEvent, frozen=True):
     agent: str
     count: int
     """How many of the oldest."""
+
+
+def split_edits(edits: Sequence[EditSeen], child: str | None) -> tuple[set[str], frozenset[str]]:
+    """The paths that a sub-agent edited, and those that only others did, with which it is not charged."""
+    own = {edit.path for edit in edits if edit.agent == child}
+    return own, frozenset(edit.path for edit in edits) - own
 
 
 def evolve(waiting: list[NoticeLeft], event: Event) -> list[NoticeLeft]:

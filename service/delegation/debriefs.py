@@ -5,24 +5,24 @@ from msgspec.structs import asdict, replace
 from remit.domain.callers import Caller, admit_name
 from remit.domain.checkouts import Checkout
 from remit.domain.delegation import decide
-from remit.domain.delegation.changes import Change, ChangeStatus
-from remit.domain.delegation.diffs import changes_in
+from remit.domain.delegation.events import Graded
 from remit.domain.delegation.grades import Check, Grade, Outcome, Seen, Source
-from remit.domain.delegation.grading import charge, non_claims_of
+from remit.domain.delegation.grading import charge, grade, non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
+from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.state import Delegation
-from remit.domain.limits import MAX_DIFF_BYTES, within
 from remit.domain.memory.decide import Statement
 from remit.domain.memory.events import Subject
-from remit.domain.paths import EVERYTHING
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_command
 from remit.domain.values import Value
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
+from remit.service.delegation import given_changes
 from remit.service.delegation.lookup import find_delegation, load_delegation
+from remit.service.delegation.primary_checkout import with_writes_outside
 from remit.service.memory.commands import author_claim
 
 
@@ -61,40 +61,49 @@ class Debrief(Grade, frozen=True):
     non_claims: tuple[str, ...]
     seen: Seen
 
+    @classmethod
+    def of(cls, packet: Packet, event: Graded, whole: Seen) -> "Debrief":
+        """The answer lists every path that was seen, even where the event has no room for them."""
+        seen = replace(event.seen, changes=whole.changes, unlisted=whole.unlisted, uncharged=whole.uncharged)
+        return cls(
+            **asdict(grade(packet, seen) if event.seen.unlisted else event.grade),
+            delegation_id=event.delegation_id,
+            subagent=event.subagent,
+            deviations=event.deviations,
+            findings=event.findings,
+            learned=event.learned,
+            non_claims=tuple(non_claims_of(seen)),
+            seen=seen,
+        )
+
 
 def debrief(app: App, caller: Caller, request: DebriefRequest) -> Debrief:
     said = read_last_message(admit(request.report or "", "report"))
     said = replace(said, findings=(*said.findings, *(admit(finding, "finding") for finding in request.findings)))
-    delegation = _find(app, caller, said.delegation_id if request.delegation_id is None else request.delegation_id)
+    delegation = find(app, caller, said.delegation_id if request.delegation_id is None else request.delegation_id)
     if not request.id_is_certain:
         decide.require_own_report(delegation, said)
     decide.require_ungraded(delegation)  # Checked again under the lock; this spares a second run of --verify.
     name = delegation.delegation_id
     subagent = None if request.subagent is None else admit_name(request.subagent)
-    seen = _observe(app, caller, delegation, request, request.outcome or said.outcome)
+    seen = observe(app, caller, delegation, request, request.outcome or said.outcome, subagent)
     with app.log.transaction() as log:
         delegation = load_delegation(log, name)
         seen = replace(seen, siblings=log.of(Delegations).siblings(name, seen.worktree or delegation.baseline.root))
         event = decide.debrief(delegation, seen, said, subagent, caller.agent, log.now)
         claim_ids = {}
         for new in decide.claims_left(delegation.packet, event):
-            statement = Statement(new.text, new.author, new.kind, Subject(new.paths), name)
-            claim_ids[new] = author_claim(log, event.brain_id, statement)
+            claim_ids[new] = author_claim(log, event.brain_id, statement_of(new, name))
         event = decide.cite_claims(event, claim_ids)
         log.append(event)
-    return Debrief(
-        **asdict(event.grade),
-        delegation_id=name,
-        subagent=event.subagent,
-        deviations=event.deviations,
-        findings=event.findings,
-        learned=event.learned,
-        non_claims=tuple(non_claims_of(event.seen)),
-        seen=event.seen,
-    )
+    return Debrief.of(delegation.packet, event, seen)
 
 
-def _find(app: App, caller: Caller, typed: str | None) -> Delegation:
+def statement_of(claim: decide.LeftClaim, delegation_id: str) -> Statement:
+    return Statement(claim.text, claim.author, claim.kind, Subject(claim.paths), delegation_id)
+
+
+def find(app: App, caller: Caller, typed: str | None) -> Delegation:
     if typed is None:
         binding = bind(app, caller)
         with app.log.read() as view:
@@ -103,8 +112,13 @@ def _find(app: App, caller: Caller, typed: str | None) -> Delegation:
         return find_delegation(view, sight_by_id(app, view, caller), typed)
 
 
-def _observe(
-    app: App, caller: Caller, delegation: Delegation, request: DebriefRequest, claimed: Outcome | None
+def observe(
+    app: App,
+    caller: Caller,
+    delegation: Delegation,
+    request: DebriefRequest,
+    claimed: Outcome | None,
+    subagent: str | None,
 ) -> Seen:
     """Gather what the agent did. This is the slow part of a debrief, so it takes no lock."""
     if request.diff is not None and request.touched is not None:
@@ -112,16 +126,26 @@ def _observe(
     evidence = admit(request.evidence or "", "evidence").strip() or None
     command = None if request.verify is None else _command(request.verify)
     checkout = _worktree(app, caller, delegation, request)
-    source, changes = _given_changes(app, caller, checkout, delegation, request)
-    seen = Seen(changes, claimed, source, evidence, request.checks)
-    if checkout is None:
-        if source is Source.WORKTREE or command:
-            raise _gone(request.worktree or delegation.baseline.root)
-        return seen
+    if checkout is None and (command or (request.diff is None and request.touched is None)):
+        raise _gone(request.worktree or delegation.baseline.root)
     mapped, fences = delegation.delegated.baseline.snapshot, delegation.packet.scope.must_not_touch
-    found = app.changes.since(checkout, delegation.baseline, fences, mapped)
-    seen = charge(replace(seen, worktree=checkout.root), found, request.edited_by_others)
-    return replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command))) if command else seen
+    found = app.changes.since(checkout, delegation.baseline, fences, mapped) if checkout else None
+    place = checkout or Checkout(delegation.baseline.root, "", "", None)
+    seen = Seen((), claimed, Source.WORKTREE, evidence, request.checks)
+    if request.diff is not None:
+        changed = {*found.unlike_packet, *(change.path for change in found.changes)} if found else set()
+        changes = given_changes.in_diff(app, place, caller.cwd, request.diff, changed)
+        seen = replace(seen, source=Source.DIFF, changes=changes)
+    elif request.touched is not None:
+        changes = given_changes.touched(app, place, caller.cwd, request.touched)
+        seen = replace(seen, source=Source.TOUCHED, changes=changes)
+    if found:
+        seen = charge(replace(seen, worktree=place.root), found, request.edited_by_others)
+    if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.
+        seen = with_writes_outside(app, delegation, seen, seen.worktree or request.worktree or place.root, subagent)
+    if checkout and command:  # Last, so that what it leaves behind is not charged to the agent.
+        seen = replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command)))
+    return seen
 
 
 def _verify(app: App, delegation: Delegation, checkout: Checkout, command: str) -> Check:
@@ -149,38 +173,6 @@ def _worktree(app: App, caller: Caller, delegation: Delegation, request: Debrief
     binding = bind(app, replace(caller, cwd=folder))
     decide.require_same_brain(delegation, binding.brain.brain_id, binding.checkout.root)
     return binding.checkout
-
-
-def _given_changes(
-    app: App, caller: Caller, checkout: Checkout | None, delegation: Delegation, request: DebriefRequest
-) -> tuple[Source, tuple[Change, ...]]:
-    checkout = checkout or Checkout(delegation.baseline.root, "", "", None)
-    if request.diff is not None:
-        within("diff", len(request.diff), MAX_DIFF_BYTES)
-        return Source.DIFF, tuple(_rooted(app, checkout, change) for change in changes_in(request.diff))
-    if request.touched is None:
-        return Source.WORKTREE, ()
-    inside = f"{caller.cwd}/".startswith(f"{checkout.root}/")
-    cwd = caller.cwd if inside else checkout.root
-    paths = {app.places.repository_path(checkout, cwd, admit(path, "path")) for path in request.touched}
-    for path in paths:
-        _require_file(app, checkout, path)
-    return Source.TOUCHED, tuple(Change(path, ChangeStatus.TOUCHED) for path in sorted(paths))
-
-
-def _require_file(app: App, checkout: Checkout, path: str) -> None:
-    """Refuse a folder: classed as one path, it would hide a fenced file in it. A submodule really is one path."""
-    inside = app.places.names(f"{checkout.root}/{path}")
-    if path == EVERYTHING or (inside and ".git" not in inside):
-        message = f"{path!r} is a folder, and only files are graded."
-        raise Refusal(Code.INVALID_INPUT, message, "Give --touched once for each file.", path=path)
-
-
-def _rooted(app: App, checkout: Checkout, change: Change) -> Change:
-    """Spell a path from the root. `diff -u` names files as they were typed, which could miss a fence."""
-    if {"", ".", ".."}.isdisjoint(change.path.split("/")):
-        return change
-    return replace(change, path=app.places.repository_path(checkout, checkout.root, change.path))
 
 
 def _gone(worktree: str) -> Refusal:

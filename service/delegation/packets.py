@@ -12,6 +12,7 @@ from remit.domain.delegation.events import Delegated
 from remit.domain.delegation.packet import Budget, Context, Packet
 from remit.domain.delegation.packet_budget import fit, scope_of, staleness_of
 from remit.domain.delegation.prompt import render_anchors
+from remit.domain.delegation.read_only import told_only_to_read
 from remit.domain.limits import clip, within
 from remit.domain.paths import is_glob
 from remit.domain.ranking.survey import Query
@@ -109,6 +110,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         calibration=calibration,
         parameters=survey.parameters,
         budget=request.budget,
+        read_only=request.mission_id is None and told_only_to_read(query.task, subagent),
     )
     packet = fit(whole, with_task=request.with_task)
     return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), claims)

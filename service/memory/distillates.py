@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
-from remit.domain.delegation.state import delegation_of
-from remit.domain.memory import mission_end
+from remit.domain.delegation.state import Delegation, delegation_of
+from remit.domain.memory import corrections, mission_end
 from remit.domain.memory.events import Distillate, Distilled, Subject, memory_stream
 from remit.domain.memory.matching import facets
 from remit.domain.memory.mission_record import MissionRecord
@@ -13,12 +15,14 @@ from remit.domain.missions.events import MissionEvent
 from remit.domain.missions.state import Mission
 from remit.domain.notes import ClaimKind
 from remit.projections.blocks import Blocks
+from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
 from remit.service.memory.isolation import sight_from
 from remit.service.ports.log import Transaction, View
 
 _PAGES = 2
+_ENDED = (BoardGroup.LANDED, BoardGroup.FAILED, BoardGroup.ARCHIVED)
 
 
 def distil(log: Transaction, mission: Mission) -> None:
@@ -26,6 +30,16 @@ def distil(log: Transaction, mission: Mission) -> None:
     if not distillate_of(log, mission.mission_id):
         record, claims = _record(log, mission), log.of(Claims)
         log.append(*mission_end.distil(claims, record, _found_helpful(log, record), _nearby(claims, mission), log.now))
+
+
+def correct_lessons(log: Transaction, before: Delegation) -> None:
+    """Make the lessons of a delegation's ended mission follow its amended grade. `before` has the earlier one."""
+    board = log.of(Board)
+    ended = (board.in_group([before.brain_id], group) for group in _ENDED)
+    for mission in (each for group in ended for each in group if each.delegation_id == before.delegation_id):
+        if distillate_of(log, mission.mission_id):
+            record = _record(log, mission)
+            log.append(*corrections.relearn(log.of(Claims), replace(record, delegation=before), record, log.now))
 
 
 def distillate_of(view: View, mission_id: str) -> Distillate | None:

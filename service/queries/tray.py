@@ -140,7 +140,7 @@ def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:
 
 
 def _badly_graded(view: View, names: BrainNames) -> list[Listed]:
-    """List the recent delegations that failed or left their packets, breaches first."""
+    """List the recent delegations that failed or crossed a fence, breaches first."""
     since = plus(view.now, -BAD_GRADES_S)
     rows = (row for brain_id in names for row in view.of(Delegations).graded_after(brain_id, limit=_GRADES_READ))
     bad = [row for row in rows if (row.debriefed_at or "") >= since and _is_bad(row)]
@@ -149,9 +149,8 @@ def _badly_graded(view: View, names: BrainNames) -> list[Listed]:
 
 
 def _is_bad(row: DelegationRow) -> bool:
-    """Say whether a grade needs the owner's eye.
+    """Say whether the owner should act on a grade. A contradicted claim is a failure.
 
-    Unpredicted files do not in a mission: a fix brings a new test, and the mission's page shows each file's class.
+    An unpredicted path is the packet's miss, which calibration counts.
     """
-    strayed = row.verdict is Verdict.UNPREDICTED and row.mission_id is None
-    return strayed or row.verdict is Verdict.BREACH or row.outcome is Outcome.FAILURE
+    return row.verdict is Verdict.BREACH or row.outcome is Outcome.FAILURE

@@ -33,6 +33,7 @@ def record_step(
     With no `in_time`, the step is one at which the agent cannot be told anything.
     """
     binding, path = _locate(app, caller, step.file)
+    standing = app.places.locate(caller.cwd) if agent.parent and path else None
     brain_id, alive = binding.brain.brain_id, app.processes.alive
     with app.log.transaction() as log:
         steps = log.of(Steps)
@@ -42,7 +43,11 @@ def record_step(
         log.append(*decide.beat(before, presence))
         present = log.of(Roster).live(log.now, brain_id, alive)
         if path is not None:
-            log.append(*agents.note_edit(presence, path, last_edit, steps.last_edit_of(presence, path), present))
+            last_of_path = steps.last_edit_of(presence, path)
+            log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present))
+            if agent.parent and last_of_path is None:
+                parent = next((each for each in present if each.agent_id == agent.parent), None)
+                log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
         news = _warn(log, presence, present) + _give(log, brain_id, agent.name) if in_time and in_time() else []
         seen_target = steps.targets.get(brain_id)
     is_new = agents.may_need_mission(presence, last_edit, binding.brain.settings.target, seen_target)

@@ -10,7 +10,7 @@ from remit.domain.sessions import decide
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
 from remit.domain.sessions.state import session_of
-from remit.projections.steps import Steps
+from remit.domain.sessions.steps import split_edits
 from remit.service.app import App
 from remit.service.blocks import fences
 from remit.service.brains.binding import bind
@@ -82,14 +82,16 @@ def bind_packets(log: Transaction, session_id: str) -> dict[str, SpawnMatch]:
 def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
     """Debrief a sub-agent that has stopped, and leave its parent a notice if the grade is bad."""
     from remit.service.delegation.debriefs import DebriefRequest, debrief  # Most events leave nothing to grade.
+    from remit.service.delegation.primary_checkout import edits_in
 
     child, asked, delegation_id = known.child, known.spawn.asked, known.spawn.delegation_id
     if delegation_id is None or child.worktree is None:
         return
     with app.log.read() as view:
-        measured_at = child.started_at if load_delegation(view, delegation_id).rebound else None
-        edits = view.of(Steps).edits_in(child.worktree, measured_at or asked.at)
-    own, by_others = decide.split_edits(edits, child.name)
+        delegation = load_delegation(view, delegation_id)
+        measured_at = child.started_at if delegation.rebound else None
+        edits = edits_in(view, child.worktree, delegation.baseline.nested, measured_at or asked.at)
+    own, by_others = split_edits(edits, child.name)
     checkout = app.places.locate(child.worktree)
     is_gone = checkout is None or checkout.root != child.worktree  # Then the edits that were seen are all we know.
     request = DebriefRequest(

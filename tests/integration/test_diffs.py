@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from remit.domain.delegation.diffs import changes_in
+from remit.domain.delegation.changes import Change
+from remit.domain.delegation.diffs import changes_in, from_root
 from remit.domain.refusals import Refusal
 
 EXPECTED = {
@@ -69,6 +70,50 @@ def test_a_file_added_and_removed_within_a_series_is_no_change(repo):
     repo.commit("Add", {"scrap.py": "1\n", "kept.py": "1\n"})
     repo.commit("Remove", {"scrap.py": None, "kept.py": "2\n"})
     assert read(repo.git("format-patch", "-2", "--stdout")) == {"kept.py": "added"}
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-stat",), ("--cover-letter",)])
+def test_a_message_that_quotes_a_diff_names_no_path(repo, flags):
+    quoted = "diff --git a/decoy.py b/decoy.py\n--- a/decoy.py\n+++ b/decoy.py\n@@ -1,40 +1,40 @@\n-old\n+new"
+    (repo.root / "logo.png").write_bytes(b"\0\1")
+    repo.commit(f"First\n\nAs in:\n\n{quoted}\n\n---\n\n{quoted}", {"shop/cart.py": "1\n"})
+    repo.commit(f"Second\n\n--- a/other.py\n+++ b/other.py\n\n{quoted}", {"notes.md": f"{quoted}\n"})
+    patch = repo.git("format-patch", "-2", "--stdout", *flags).replace("*** BLURB HERE ***", quoted)
+    expected = {"logo.png": "added", "shop/cart.py": "modified", "notes.md": "added"}
+    assert read(patch) == read(patch.replace("\n", "\r\n")) == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "here", "changed", "existing", "expected"),
+    [
+        ("a.py", "sub", {"sub/a.py"}, {"a.py", "sub/a.py"}, "sub/a.py"),
+        ("a.py", "sub", {"a.py"}, {"a.py", "sub/a.py"}, "a.py"),
+        ("a.py", "sub", set(), {"sub/a.py"}, "sub/a.py"),
+        ("sub/a.py", "sub", set(), {"sub/a.py"}, "sub/a.py"),
+        ("deep/new.py", "sub", set(), {"sub/deep"}, "sub/deep/new.py"),
+        ("a.py", "", {"sub/a.py"}, {"sub/a.py"}, "sub/a.py"),
+        ("a.py", "", {"a.py", "sub/a.py"}, {"a.py", "sub/a.py"}, "a.py"),
+        ("new.py", "sub", set(), set(), "new.py"),
+    ],
+)
+def test_a_relative_diff_is_read_from_the_folder_that_it_fits(given, here, changed, existing, expected):
+    assert from_root([Change(given, "modified")], here, changed, existing.__contains__) == (
+        Change(expected, "modified"),
+    )
+
+
+def test_a_diff_that_fits_two_folders_is_refused():
+    with pytest.raises(Refusal, match="equally well"):
+        from_root([Change("a.py", "modified")], "sub", {"a.py", "sub/a.py"}, lambda path: True)
+
+
+@pytest.mark.parametrize("folder", ["billing", "."])
+def test_a_relative_diff_cannot_hide_a_breach(repo, remit, folder):
+    remit("delegate", "Round the discount", "--fence", "billing")
+    repo.write({"billing/invoice.py": None})
+    diff = repo.git("-C", "billing", "diff", "--relative")
+    result = remit.at(repo.root / folder)("debrief", "--diff", "-", stdin=diff)
+    assert result["conformance"]["breached"] == ["billing/invoice.py"]
 
 
 def test_text_that_is_no_diff_is_refused_and_an_empty_one_is_not():

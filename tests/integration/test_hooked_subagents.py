@@ -1,5 +1,7 @@
 """A sub-agent gets its packet and its grade through hooks alone."""
 
+import time
+
 import pytest
 
 from remit.adapters.hooks import drops
@@ -240,3 +242,49 @@ def test_a_secret_in_a_prompt_or_a_last_message_stays_out_of_the_log(claude, rem
     exported = remit.text("log", "export")
     assert "I used [masked]" in exported
     assert secret[:12] not in exported
+
+
+def test_a_sub_agent_that_was_told_only_to_read_is_not_at_fault_for_changing_nothing(claude, remit):
+    for name, task, caveats in (("a", "Explain how the uploader sends a file", []), ("b", RETRIES, ["empty_diff"])):
+        call, child = claude.spawn(task), claude.child(name)
+        child.start()
+        child.stop("OUTCOME: success")
+        assert remit("replay", call.delegation_id)["recorded"]["caveats"] == ["outcome_unverified", *caveats]
+        assert ("claims success" in claude.send("UserPromptSubmit").context) == bool(caveats)
+        assert bool(remit("calibration")["counts"]["anchors_offered"]) == bool(caveats)
+    assert remit("tray")["badly_graded"] == []
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_sub_agent_that_writes_in_the_primary_checkout_is_warned_and_its_grade_says_so(
+    repo, claude, remit, is_removed
+):
+    time.sleep(0.02)  # Files are dated by a coarse clock.
+    call = claude.spawn(remit("delegate", RETRIES, "--fence", "billing")["prompt_markdown"])
+    child = claude.child("a", own_worktree(repo, "a"))
+    child.start()
+    assert child.edit(UPLOADER).context == ""
+    assert "primary checkout" in child.edit(repo.root / INVOICE).context
+    assert child.edit(repo.root / INVOICE).context == ""
+    assert "primary checkout" in child.about_to_edit(repo.root / "README.md").context  # And then it is denied.
+    assert "primary checkout" not in claude.edit("shop/prices.py").context
+    if is_removed:
+        repo.git("worktree", "remove", "--force", child.cwd)
+    claude.returned(call, child, "OUTCOME: success")
+    replayed = remit("replay", call.delegation_id)
+    assert (replayed["seen"]["written_outside"], replayed["recorded"]["verdict"]) == ([INVOICE], "breach")
+    assert replayed["recorded"]["caveats"] == ["outcome_unverified", "wrote_outside_worktree"]
+
+
+@pytest.mark.parametrize(("path", "is_doubted"), [(UPLOADER, True), ("notes.txt", False)])
+def test_a_change_in_the_primary_checkout_by_an_unseen_hand_is_a_doubt_if_the_packet_names_it(
+    repo, claude, remit, path, is_doubted
+):
+    call, child = claude.spawn(), claude.child("a", own_worktree(repo, "a"))
+    child.start()
+    child.edit("README.md")
+    child.write(repo.root / path)
+    child.stop("OUTCOME: success")
+    [row] = remit("delegations")["delegations"]
+    assert (row["touched"], "attribution_uncertain" in row["caveats"]) == (["README.md"], is_doubted)
+    assert call.delegation_id not in remit.text("tray")

@@ -16,7 +16,7 @@ COMMANDS = {
     "hall": [("--no-open", "--port", "0")],
     "board": [(), ("--all-brains",)],
     "delegate": [(TOPIC,)],
-    "debrief": [("{delegation}", "--outcome", "success")],
+    "debrief": [("{delegation}", "--outcome", "success"), ("{delegation}", "--amend", "--reason", "Wrong")],
     "delegations": [()],
     "ingest": [()],
     "backtest": [()],

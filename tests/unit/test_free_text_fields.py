@@ -13,8 +13,8 @@ FIXED = """
     digest dirty drifted exclude expected_change expected_untouched file file_digest filed_from fingerprint
     first_commit folder gate gate_command git_dir git_head grader grounds guarded hands harness hash head host judge
     kept_worktree
-    fenced kept
     choices
+    fenced kept set_aside written_outside
     conditions env symptoms variables withheld
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip onto origin output_hash outside_scope overlap packet_of packet_ref parent path

@@ -26,7 +26,7 @@ from remit.domain.sessions.events import (
 )
 from remit.domain.sessions.match_spawn import matches, task_digest
 from remit.domain.sessions.state import Session, evolve, session_of
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, TargetSeen
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, TargetSeen, split_edits
 from tests.support.delegations import a_baseline, debriefed, delegated
 from tests.support.given import Given
 from tests.support.presences import NOON, after
@@ -273,7 +273,7 @@ def test_at_the_end_a_packet_that_was_brought_or_may_have_run_stays_live():
 def test_a_path_that_a_sub_agent_edited_is_its_own_though_another_edited_it_too():
     edited = [(ONE, "own"), (ONE, "both"), (TWO, "both"), (TWO, "sibling"), ("ada", "parent")]
     steps = [EditSeen("brain", agent, "/own", path, at=NOON) for agent, path in edited]
-    assert decide.split_edits(steps, ONE) == ({"own", "both"}, {"sibling", "parent"})
+    assert split_edits(steps, ONE) == ({"own", "both"}, {"sibling", "parent"})
 
 
 def told(*paths, claimed="success"):

@@ -4,7 +4,7 @@ from remit.adapters.hall import charts
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.delegation.calibration import CALIBRATED_FROM
-from remit.domain.delegation.grading import meaning_of
+from remit.domain.delegation.grading import meaning_of, remarks_on
 from remit.service.queries.delegations import calibration_by_brain, latest_delegations, replay_of
 
 DELEGATIONS = 40
@@ -19,7 +19,8 @@ def delegations(visit: Visit) -> Context:
 def delegation(visit: Visit) -> Context:
     state, replay = replay_of(visit.view, OWNERS_SIGHT, visit.request.path_params["id"])
     caveats = [f"{caveat}: {meaning_of(caveat, replay.seen)}" for caveat in state.caveats if replay.seen]
-    return {"row": state, "replay": replay, "caveats": caveats}
+    remarks = list(remarks_on(replay.seen)) if replay.seen else []
+    return {"row": state, "replay": replay, "caveats": caveats, "remarks": remarks}
 
 
 def calibration(visit: Visit) -> Context:
