@@ -143,4 +143,4 @@ class Remit:
     def workspaces(self) -> Workspaces:
         from remit.adapters.git.workspaces import GitWorkspaces
 
-        return GitWorkspaces(self.folder("worktrees"), self.folder("gates"), self.folder("scratch"))
+        return GitWorkspaces(self.folder("worktrees"), self.folder("gates"), self.folder("scratch"), self.home / "kept")

@@ -13,7 +13,19 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.wording import dollars
 from remit.service.queries.mission import MissionView, show
 
-_PROGRESS = ("phase", "reason", "branch", "candidate", "opinion", "cost_usd", "run_ids", "waits", "retry_of", "kept")
+_PROGRESS = (
+    "phase",
+    "reason",
+    "branch",
+    "candidate",
+    "opinion",
+    "cost_usd",
+    "run_ids",
+    "waits",
+    "retry_of",
+    "kept",
+    "warnings",
+)
 
 
 @command()
@@ -119,11 +131,12 @@ def _render(mission: MissionView) -> None:
         screen.say(name, f"is {attempt.state}, with {attempt.order.runner}." if attempt else f"is in {mission.phase}.")
         screen.hint(f"Follow it with `remit mission logs {mission.mission_id} -f`.")
         return
+    said = mission.letters[-1].note or ""  # A failure's note has them, but that of a cancellation came before.
     facts = [
         ("branch", mission.branch),
         ("red first", candidate and candidate.red_first),
-        *warning_fields(candidate),
-        *(("work kept in", folder) for folder in mission.kept),
+        *warning_fields(candidate, *(each for each in mission.warnings if each.headline not in said)),
+        *(("work kept in", folder) for folder in mission.kept if folder not in said),
         ("judge", mission.opinion and f"{mission.opinion.decision}: {mission.opinion.gist}"),
         ("cost", mission.run_ids and dollars(mission.cost_usd)),
     ]

@@ -11,9 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from remit.adapters.git import program as git
+from remit.adapters.git.commits import scratch_commit
 from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment
-from remit.adapters.git.workspace import commit_tree
 from remit.adapters.git.worktrees import held, throwaway
 from remit.adapters.process.masking import masked
 from remit.adapters.process.supervision import Ended, supervise
@@ -60,7 +60,7 @@ class WorktreeGates:
     ) -> GateRun:
         stop = stop or (lambda: False)
         if uncommitted and git.lookup(root, "rev-parse", "--verify", "--quiet", commit) is None:
-            commit = commit_tree(root, git.text(root, "mktree"), [], "Remit", "Before the first commit")
+            commit = scratch_commit(root, git.text(root, "mktree"), [])
         with turn(self._shared, stop) as overlapped:
             run = self._run_once(root, commit, gate, stop, uncommitted)
             if not decide.must_repeat(run, overlapped=overlapped()):

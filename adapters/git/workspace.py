@@ -1,16 +1,25 @@
-"""One worktree in which a runner works, and keeping all its work on its branch."""
+"""One worktree in which a runner works, and keeping all its work: on its branch, or in a folder that is named."""
 
-import os
 import re
-from collections.abc import Sequence
+import shutil
 from pathlib import Path
 
 import msgspec
 
+from remit.adapters.git import file_versions, submodule_work
 from remit.adapters.git import program as git
-from remit.adapters.git.snapshots import content_id, path_name
+from remit.adapters.git.commits import Author, make_commit
+from remit.adapters.git.submodule_work import KEPT_REFS, SubmoduleWork
+from remit.adapters.git.uncommitted import FileState, Uncommitted
+from remit.adapters.git.unfinished import require_finished
 from remit.adapters.git.worktrees import TREE
+from remit.domain.attempts.leftovers import Leftovers
+from remit.domain.missions.warnings import WarningKind, warning
+from remit.domain.refusals import Refusal
 from remit.domain.values import Value
+
+RUNNER = Author("Remit runner", "runner@remit.invalid")
+_MAKES_COMMIT = re.compile(r"(commit|revert|cherry-pick|am)\b|merge .*: Merge made|(rebase|pull).*\((pick|continue)\)")
 
 
 class Opened(Value, frozen=True):
@@ -18,8 +27,8 @@ class Opened(Value, frozen=True):
 
     branch: str
     start: str
-    set_up: dict[str, str | None]
-    """What the set-up left, by content. It is not the agent's work."""
+    untouched: dict[str, FileState] = msgspec.field(default_factory=dict)
+    """What the set-up left. It is not the agent's work."""
 
 
 class Workspace:
@@ -34,34 +43,41 @@ class Workspace:
 
     def hand_over(self, branch: str) -> None:
         """Note that all that changes from now on is the agent's."""
-        left = {path_name(path): self._content(path) for path in self._dirty()}
-        (new := self.note.with_suffix(".new")).write_bytes(msgspec.json.encode(Opened(branch, self._head(), left)))
+        left = Uncommitted(self.root, {})
+        opened = Opened(branch, self._head(), {path: left.state(path) for path in left.paths})
+        (new := self.note.with_suffix(".new")).write_bytes(msgspec.json.encode(opened))
         new.replace(self.note)
 
+    def uncommitted(self) -> Uncommitted:
+        return Uncommitted(self.root, self.opened.untouched)
+
     def commit(self, author: str, message: str) -> str:
-        """Commit what the agent left, dropping no commit, though it has left its branch or is merging."""
-        ref, head = f"refs/heads/{self.opened.branch}", self._head()
-        if paths := [path for path in self._work() if not path.endswith(b"/")]:
-            listed = b"\0".join(paths) + b"\0"
-            git.run(self.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        """Commit the agent's work, dropping no commit, though it has left its branch. It refuses in mid-merge."""
+        ref, head, left = f"refs/heads/{self.opened.branch}", self._head(), self.uncommitted()
+        concluded = require_finished(left)
+        left.stage(file_versions.entries(self.root, self.opened.start))
         tree, tip = git.text(self.root, "write-tree"), git.lookup(self.root, "rev-parse", "-q", "--verify", ref)
-        parents = [head, tip] if tip and not self.holds(head, tip) else [head]
+        parents = [head, *left.merging]
+        if tip and not any(self.holds(parent, tip) for parent in parents):
+            parents.append(tip)
         if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
-            head = commit_tree(self.root, tree, parents, author, message)
+            head = make_commit(self.root, tree, parents, message, RUNNER._replace(name=author))
         if git.lookup(self.root, "symbolic-ref", "-q", "HEAD") != ref:
             git.run(self.root, "symbolic-ref", "HEAD", ref)
         if head != tip:
-            self._move(head)
+            self._move(head, "commit (merge)" if left.merging else "commit")
+        if concluded:
+            git.run(self.root, concluded, "--quit")
         return head
 
     def adopt(self, commit: str, author: str, *, replacing: bool) -> bool:
-        own = self.commit(author, "Keep the work from before a hand-off")
+        own, by = self.commit(author, "Keep the work from before a hand-off"), RUNNER._replace(name=author)
         if self.holds(commit, own):
             adopted = commit
         elif replacing:
-            adopted = commit_tree(self.root, f"{commit}^{{tree}}", [own, commit], author, "Take a peer's work instead")
+            adopted = make_commit(self.root, f"{commit}^{{tree}}", [own, commit], "Take a peer's work instead", by)
         elif tree := git.lookup(self.root, "merge-tree", "--write-tree", own, commit):
-            adopted = commit_tree(self.root, tree, [own, commit], author, "Merge a peer's work")
+            adopted = make_commit(self.root, tree, [own, commit], "Merge a peer's work", by)
         else:
             return False
         git.run(self.root, "update-index", "-q", "--refresh", ok=(0, 1))
@@ -70,11 +86,51 @@ class Workspace:
         self._move(adopted)
         return True
 
-    def all_on_branch(self) -> bool:
-        """Whether the branch holds all the work. No commit here holds a nested repository, or work in a submodule."""
-        moved = git.text(self.root, "diff-tree", "-r", self.opened.start, "HEAD")
-        in_submodule = any(line.split()[1] == "160000" for line in moved.splitlines())
-        return not (self._work() or in_submodule or self._left_behind())
+    def begin_merge(self, commit: str) -> list[str]:
+        flags = ("--quiet", "--no-commit", "--no-ff", "--no-autostash", "--no-verify-signatures", "--no-squash")
+        git.run(self.root, "merge", *flags, commit, env=RUNNER.variables("AUTHOR", "COMMITTER"), ok=(0, 1))
+        return git.fields(git.run(self.root, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout)
+
+    def put_away(self, author: str, checkout: str, kept: Path) -> Leftovers:
+        """Commit what is left, and move to `kept` the files that must stay out. If that is not all, the worktree stays.
+
+        Where git fails, or a merge is unfinished, nothing is known to be safe, so it stays just as it is.
+        """
+        try:
+            if not Path(self.root, ".git").is_file():
+                return Leftovers(self.root)
+            head = self.commit(author, "Keep what the runner left uncommitted")
+            left, submodules = self.uncommitted(), self._share_submodules(checkout)
+            warnings, stranded = left.warnings(), [each.path for each in submodules if each.stranded]
+            if copied := [each.path for each in submodules if each.copied]:
+                warnings.append(
+                    warning(WarningKind.SUBMODULE_COMMIT, copied, f"Your copy has it, under `{KEPT_REFS}/`.")
+                )
+            if stranded:
+                warnings.append(warning(WarningKind.SUBMODULE_LEFT_OUT, stranded))
+            if stranded or left.repositories or self._left_behind():
+                git.run(self.root, "update-ref", "--no-deref", "HEAD", head)  # The next attempt needs the branch.
+                return Leftovers(self.root, warnings=tuple(warnings))
+            for path in left.to_keep:
+                (moved := kept / left.on_disk(path).relative_to(self.root)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(left.on_disk(path), moved)
+            return Leftovers(warnings=tuple(warnings))
+        except (Refusal, OSError):
+            return Leftovers(self.root)
+
+    def _share_submodules(self, checkout: str) -> list[SubmoduleWork]:
+        git_dir = git.text(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        return list(submodule_work.copy_to_owner(self.root, self.opened.start, checkout, git_dir))
+
+    def own_commits(self) -> set[str]:
+        """The commits that were made in this worktree."""
+        lines = (git.lookup(self.root, "reflog", "show", "--format=%H %gs", "HEAD", "--") or "").split("\n")
+        return {commit for commit, _, action in (line.partition(" ") for line in lines) if _MAKES_COMMIT.match(action)}
+
+    def touched(self) -> list[str]:
+        """The paths that differ from where it began."""
+        listed = git.run(self.root, "diff", "-z", "--name-only", "--no-renames", self.opened.start, "--", ok=(0, 128))
+        return git.fields(listed.stdout)
 
     def holds(self, commit: str, ancestor: str) -> bool:
         return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
@@ -85,35 +141,9 @@ class Workspace:
         left = re.findall(r"^checkout: moving from ([0-9a-f]{40,64}) to ", steps, re.M)
         return bool(left and git.text(self.root, "rev-list", "-1", *set(left), "--not", "--glob=refs/*", "--"))
 
-    def _move(self, commit: str) -> None:
+    def _move(self, commit: str, action: str = "commit") -> None:
         """Move the head, with a message that makes a debrief read the step as the agent's own."""
-        git.run(self.root, "update-ref", "-m", "commit: kept by Remit", "HEAD", commit)
+        git.run(self.root, "update-ref", "-m", f"{action}: kept by Remit", "HEAD", commit)
 
     def _head(self) -> str:
         return git.text(self.root, "rev-parse", "HEAD")
-
-    def _work(self) -> list[bytes]:
-        set_up = self.opened.set_up
-        return [
-            path
-            for path in self._dirty()
-            if path_name(path) not in set_up or set_up[path_name(path)] != self._content(path)
-        ]
-
-    def _dirty(self) -> list[bytes]:
-        status = git.run(self.root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
-        return [record[3:] for record in status.stdout.split(b"\0")[:-1]]
-
-    def _content(self, path: bytes) -> str | None:
-        return content_id(os.fsencode(self.root), path, None)
-
-
-def identity(name: str) -> dict[str, str]:
-    """Give git an author, so that a commit can be made where no user is configured."""
-    facts = {"NAME": name, "EMAIL": "runner@remit.invalid"}
-    return {f"GIT_{role}_{fact}": value for role in ("AUTHOR", "COMMITTER") for fact, value in facts.items()}
-
-
-def commit_tree(root: str, tree: str, parents: Sequence[str], author: str, message: str) -> str:
-    flags = (part for parent in parents for part in ("-p", parent))
-    return git.text(root, "commit-tree", "--no-gpg-sign", *flags, tree, stdin=message.encode(), env=identity(author))

@@ -5,14 +5,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
+from remit.adapters.git import hooks, worktrees
 from remit.adapters.git import program as git
-from remit.adapters.git import worktrees
+from remit.adapters.git.commits import make_commit, scratch_commit
 from remit.adapters.git.environments import for_agent, own_environment
+from remit.adapters.git.file_versions import committed_warnings, entries
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
-from remit.adapters.git.snapshots import path_name
-from remit.adapters.git.workspace import Workspace, commit_tree, identity
+from remit.adapters.git.preparation import remove_placed
+from remit.adapters.git.runner_watch import RunnerWatch
+from remit.adapters.git.workspace import RUNNER, Workspace
 from remit.adapters.process.supervision import supervise
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.gates import Gate
+from remit.domain.missions.pre_commit import PreCommitHook
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Code, Refusal
 from remit.service.ports.runners import Stop, Workplace
 
@@ -20,10 +28,11 @@ MAX_DIFF_BYTES = 1024 * 1024
 
 
 class GitWorkspaces:
-    def __init__(self, folder: Path, throwaways: Path, scratch: Path) -> None:
+    def __init__(self, folder: Path, throwaways: Path, scratch: Path, kept: Path) -> None:
         self._folder = folder.resolve()
         self._throwaways = throwaways
         self._scratch = scratch
+        self._kept = kept
 
     def folder(self, name: str) -> str:
         return self._named(name).root
@@ -31,13 +40,14 @@ class GitWorkspaces:
     def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Workplace:
         workspace = self._named(name)
         workspace.place.mkdir()
-        self.branch(root, branch, start)
+        if git.lookup(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") is None:
+            git.run(root, "update-ref", "-m", "remit: start a branch", f"refs/heads/{branch}", start, "")
         worktrees.add_worktree(root, Path(workspace.root), branch)
         environment = own_environment(Path(workspace.root), root, gate)
         # Compiled files would count as the agent's work, in a repository that does not ignore them.
         variables = for_agent(environment) | {"PYTHONDONTWRITEBYTECODE": "1"}
         if git.lookup(workspace.root, "var", "GIT_COMMITTER_IDENT") is None:
-            variables |= identity("Remit runner")
+            variables |= RUNNER.variables("AUTHOR", "COMMITTER")
         if environment.setup:
             command, given = (
                 environment.shell(environment.setup),
@@ -50,7 +60,7 @@ class GitWorkspaces:
                     Code.GATE_UNRUNNABLE, "The set-up failed.", next_move, output_tail=ended.tail(TAIL_CHARACTERS)
                 )
         workspace.hand_over(branch)
-        return Workplace(workspace.root, variables)
+        return Workplace(workspace.root, RunnerWatch(workspace, root).start(variables))
 
     def start_of(self, name: str) -> str:
         return self._named(name).opened.start
@@ -63,26 +73,51 @@ class GitWorkspaces:
         with worktrees.held((workspace := self._named(name)).place):
             return workspace.adopt(commit, author, replacing=replacing)
 
-    def close(self, name: str, root: str, author: str) -> str | None:
-        workspace = self._named(name)
+    def left_out(self, name: str) -> list[CandidateWarning]:
+        return self._named(name).uncommitted().warnings()
+
+    def begin_merge(self, name: str, commit: str) -> list[str]:
+        return self._named(name).begin_merge(commit)
+
+    def close(self, name: str, root: str, author: str, target: str | None = None) -> Leftovers:
+        workspace, kept, left = self._named(name), self._kept / name, Leftovers()
         worktrees.discard_leftovers(self._throwaways)
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
-            if workspace.note.exists() and Path(workspace.root).exists() and not _kept_on_branch(workspace, author):
-                return workspace.root
+            if workspace.note.exists():
+                left = workspace.put_away(author, root, kept) if Path(workspace.root).exists() else left
+                left = replace(left, warnings=(*left.warnings, *RunnerWatch(workspace, root).finish(target)))
+            if left.worktree:
+                remove_placed(Path(left.worktree))
+                return left
             workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
             worktrees.discard(workspace.place)
         # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
         git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
-        return None
+        return replace(left, files=str(kept) if kept.exists() else None)
 
     @contextmanager
     def reading(self, root: str, commit: str) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
             yield Workplace(str(tree), for_agent(own_environment(tree, root, Gate(""))))
 
-    def branch(self, root: str, branch: str, commit: str) -> None:
-        if git.lookup(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") is None:
-            git.run(root, "update-ref", "-m", "remit: start a branch", f"refs/heads/{branch}", commit, "")
+    def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:
+        ref = f"refs/heads/{branch}"
+        if git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref):  # Someone is working on it.
+            return True
+        joined = git.text(root, "merge-base", "--independent", tip, work)
+        if "\n" in joined:
+            if (tree := git.lookup(root, "merge-tree", "--write-tree", tip, work)) is None:
+                return False
+            joined = make_commit(root, tree, [tip, work], message)
+        was = work if git.lookup(root, "rev-parse", "-q", "--verify", ref) else ""
+        git.run(root, "update-ref", "-m", "remit: begin a retry", ref, joined, was)
+        return True
+
+    def committed_warnings(self, root: str, base: str, commit: str) -> list[CandidateWarning]:
+        return committed_warnings(root, base, commit)
+
+    def pre_commit(self, root: str, folder: str | None = None) -> PreCommitHook | None:
+        return hooks.pre_commit(root, folder)
 
     def drop_branch(self, root: str, branch: str, kept_by: str) -> None:
         ref = f"refs/heads/{branch}"
@@ -91,17 +126,17 @@ class GitWorkspaces:
             git.lookup(root, "update-ref", "-d", ref)
 
     def paths(self, root: str, commit: str) -> list[str]:
-        return list(_entries(root, commit))
+        return list(entries(root, commit))
 
     def variant(self, root: str, base: str, files: Mapping[str, bytes]) -> str:
         """Make a commit in which these files have other content. Links and submodules stay as they are."""
         texts = set(files.values())
         blobs = {text: git.text(root, "hash-object", "-w", "--stdin", stdin=text).encode() for text in texts}
-        found = ((entry, files[path]) for path, entry in _entries(root, base).items() if path in files)
+        found = ((entry, files[path]) for path, entry in entries(root, base).items() if path in files)
         return self._changed(root, base, [(mode, blobs[text], name) for (mode, _, name), text in found if mode < b"12"])
 
     def mixture(self, root: str, base: str, commit: str, paths: Sequence[str]) -> str:
-        before, after = _entries(root, base), _entries(root, commit)
+        before, after = entries(root, base), entries(root, commit)
         gone = [(b"0", *before[path][1:]) for path in paths if path not in after]
         return self._changed(root, base, gone + [after[path] for path in paths if path in after])
 
@@ -116,24 +151,7 @@ class GitWorkspaces:
             git.run(root, "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", base, env=index)
             listed = b"".join(b"%b %b\t%b\0" % change for change in changes)
             git.run(root, "-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=listed, env=index)
-            return commit_tree(root, git.text(root, "write-tree", env=index), [base], "Remit", "A variant for the gate")
+            return scratch_commit(root, git.text(root, "write-tree", env=index), [base])
 
     def _named(self, name: str) -> Workspace:
         return Workspace(self._folder / name)
-
-
-def _kept_on_branch(workspace: Workspace, author: str) -> bool:
-    """Commit what is left, and say whether the branch holds it all. Where git fails, nothing is known to be safe."""
-    try:
-        if not Path(workspace.root, ".git").is_file():
-            return False
-        workspace.commit(author, "Keep what the runner left uncommitted")
-        return workspace.all_on_branch()
-    except Refusal:
-        return False
-
-
-def _entries(root: str, commit: str) -> dict[str, tuple[bytes, bytes, bytes]]:
-    """The mode, object and raw name of each path."""
-    records = (record.partition(b"\t") for record in git.run(root, "ls-tree", "-r", "-z", commit).stdout.split(b"\0"))
-    return {path_name(name): (facts.split()[0], facts.split()[2], name) for facts, _, name in records if name}

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from remit.domain.attempts import events
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Role
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import HoldBack, Start, is_news
 from remit.domain.attempts.state import Attempt, AttemptState, Held, branch_of, is_wanted, needs_work
 from remit.domain.callers import Caller, require_owner
@@ -154,11 +155,13 @@ def first_try_letter(attempt: Attempt, runner: Runner, delegation_id: str | None
     )
 
 
-def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str, kept: str | None) -> Draft | None:
+def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str, left: Leftovers) -> Draft | None:
     """Fail a builder's mission. One that has ended stays as it is, and so does a candidate that its agent gated."""
     if not needs_work(mission):
         return None
-    note += f"\nIts worktree was kept: {kept}" if kept else ""
+    if reason is Reason.NO_CHANGE and left.warnings:  # It did change something, in some other place.
+        note = f"{attempt.order.runner} left no change on the mission's branch."
+    note = "\n".join([note, *left.described()])
     return Draft(Phase.FAILED, attempt.order.runner, note, runner_id=attempt.order.runner_id, reason=reason)
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from remit.domain.events import Event
 from remit.domain.gates import GateResult
 from remit.domain.missions.letters import Decision
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
@@ -91,6 +92,13 @@ class AttemptEnded(AttemptEvent, frozen=True):
     attempt_id: str
     kept_worktree: str | None = None
     """Its worktree, if that had to stay since it holds something that is not on the mission's branch."""
+
+
+class WorkWarned(AttemptEvent, frozen=True):
+    """A runner left something out of its commits, or acted outside its worktree. Later candidates say so."""
+
+    topic = "attempt.warned"
+    warnings: tuple[CandidateWarning, ...]
 
 
 class MissionHeld(AttemptEvent, frozen=True):

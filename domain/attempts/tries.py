@@ -12,12 +12,18 @@ from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun, gat
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Draft, Phase, Reason, Work
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import MAX_NAMED_PATHS, CandidateWarning, WarningKind, described
 from remit.domain.paths import covering
+from remit.domain.refusals import Refusal
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 
-MAX_NAMED_PATHS = 20
 _REASONS = {RunStatus.TIMEOUT: Reason.TIMEOUT, RunStatus.CANCELLED: Reason.CANCELLED, RunStatus.BUDGET: Reason.BUDGET}
+
+
+def to_catch_up_from(mission: Mission) -> str | None:
+    """Name the mission that this one retries, if nobody has begun on it: the target may have moved while it waited."""
+    return mission.retry_of if mission.phase is Phase.JUDGING else None
 
 
 def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnding | None:
@@ -33,6 +39,27 @@ def no_change(runner: str, mission: Mission, work: Work, start_tree: str) -> Run
     if work.paths and (work.tree != start_tree or mission.phase is Phase.JUDGING):
         return None
     return RunEnding(RunStatus.FAILURE, remark=f"{runner} changed nothing.", reason=Reason.NO_CHANGE)
+
+
+def unfinished(refusal: Refusal) -> RunEnding:
+    """Fail a try that Remit declined to commit, with what the agent must do in its next."""
+    return RunEnding(
+        RunStatus.VERIFY_FAILED, remark=f"{refusal.message} {refusal.next_move}", reason=Reason.AGENT_FAILED
+    )
+
+
+def hook_failure(warnings: Iterable[CandidateWarning]) -> RunEnding | None:
+    """Fail a try that the pre-commit hook refuses, as a red gate would."""
+    if refused := next((each for each in warnings if each.kind is WarningKind.PRE_COMMIT_REFUSED), None):
+        return RunEnding(
+            RunStatus.VERIFY_FAILED, remark=f"{refused.headline}.\n{refused.text}", reason=Reason.GATE_FAILED
+        )
+    return None
+
+
+def with_left_out(failure: RunEnding, left_out: Iterable[CandidateWarning]) -> RunEnding:
+    """Tell the agent what the commit lacks, since the same check may pass in its own worktree."""
+    return replace(failure, remark="\n".join([failure.remark, *map(described, left_out)]))
 
 
 def gate_failure(run: GateRun) -> RunEnding | None:

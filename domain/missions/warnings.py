@@ -17,11 +17,12 @@ class WarningKind(StrEnum):
     """Installed packages, a virtual environment, or huge output."""
     CONFLICT_MARKERS = "conflict_markers"
     PRE_COMMIT_REFUSED = "pre_commit_refused"
-    PRE_COMMIT_UNRUNNABLE = "pre_commit_unrunnable"
+    PRE_COMMIT_UNDECIDED = "pre_commit_undecided"
     SECRET_LEFT_OUT = "secret_left_out"
     BULK_LEFT_OUT = "bulk_left_out"
     IGNORED_LEFT_OUT = "ignored_left_out"
     REPOSITORY_LEFT_OUT = "repository_left_out"
+    SUBMODULE_LEFT_OUT = "submodule_left_out"
     SUBMODULE_COMMIT = "submodule_commit"
     STASH_TAKEN = "stash_taken"
     STASH_LEFT = "stash_left"
@@ -52,16 +53,17 @@ class CandidateWarning(Value, frozen=True):
 
 _HEADLINES = {
     WarningKind.SECRET_COMMITTED: "Its commits hold what looks like a secret",
-    WarningKind.BULK_COMMITTED: "Its commits hold installed packages, build output or a huge file",
+    WarningKind.BULK_COMMITTED: "Its commits hold installed packages, a cache, build output or a huge file",
     WarningKind.CONFLICT_MARKERS: "It adds conflict markers",
     WarningKind.PRE_COMMIT_REFUSED: "The repository's pre-commit hook refuses it",
-    WarningKind.PRE_COMMIT_UNRUNNABLE: "The repository's pre-commit hook could not run",
+    WarningKind.PRE_COMMIT_UNDECIDED: "The repository's pre-commit hook gave no verdict on it",
     WarningKind.SECRET_LEFT_OUT: "Left out of the commit, as it looks like a secret",
-    WarningKind.BULK_LEFT_OUT: "Left out of the commit, as installed packages, build output or a huge file",
+    WarningKind.BULK_LEFT_OUT: "Left out of the commit, as installed packages, a cache, build output or a huge file",
     WarningKind.IGNORED_LEFT_OUT: "Left out of the commit, as git ignores it",
     WarningKind.REPOSITORY_LEFT_OUT: "Left out of the commit, as a repository of its own",
-    WarningKind.SUBMODULE_COMMIT: "It names a new commit in a submodule, which must be pushed before the target is",
-    WarningKind.STASH_TAKEN: "The runner used the owner's stash, so its work may hold the owner's changes",
+    WarningKind.SUBMODULE_LEFT_OUT: "Left out of the commit, as work inside a submodule",
+    WarningKind.SUBMODULE_COMMIT: "The runner committed inside a submodule, which must be pushed before the target is",
+    WarningKind.STASH_TAKEN: "The runner took from the owner's stash, so its work may hold the owner's changes",
     WarningKind.STASH_LEFT: "The runner left work in the stash",
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",
     WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",

@@ -40,3 +40,8 @@ def selection_prompt(spec: Spec, task: str, offered: Iterable[Peer], *, failed: 
             f"The first line of your reply must be exactly one peer's name, or {NO_PEER}.\n",
         )
     )
+
+
+def conflict_prompt(task: str, paths: Iterable[str]) -> str:
+    lead = "A merge with the target is under way here. First resolve it in these files, and `git add` them."
+    return followed_by(task, "The earlier work conflicts with the target", lead, "\n".join(paths))

@@ -14,6 +14,7 @@ from remit.service.app import App
 from remit.service.attempts import tick
 from remit.service.attempts.packets import recompose_packet, task_of
 from remit.service.attempts.preflight import attempt_base
+from remit.service.attempts.retries import catch_up
 from remit.service.brains.binding import follow_origins, primary_root
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
@@ -61,7 +62,7 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
 
 
 def retry(app: App, caller: Caller, typed: str) -> str:
-    """Open a new mission for a failed one, on a branch of its own that begins where the failed one's ends."""
+    """Open a new mission for a failed one, which begins at today's target with the failed one's work merged in."""
     follow_origins(app)
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
@@ -70,9 +71,8 @@ def retry(app: App, caller: Caller, typed: str) -> str:
     mission_id = app.new_id("msn")
     branch = branch_of(mission_id)
     packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
-    tip = app.repositories.commit(root, f"refs/heads/{failed.branch}") if failed.branch else None
-    if tip:
-        app.workspaces.branch(root, branch, tip)
+    catch_up(app, mission_id, failed.mission_id)
+    tip = app.repositories.commit(root, f"refs/heads/{branch}")
     with app.log.transaction() as log:
         delegation_id = record_packet(log, packet).delegation_id if packet else None
         draft = decide.retry_letter(failed, caller, task_of(log, failed), branch if tip else None, delegation_id)

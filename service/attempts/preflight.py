@@ -32,8 +32,9 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     gate = proofs.with_environment(app, view, brain.brain_id, gate)
     target = require_target(target_of(app, brain, root))
     offered = [letter.candidate.commit for letter in letters_of(view, mission.mission_id) if letter.candidate]
-    starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:], f"refs/heads/{target}")
-    start = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)
+    starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:])
+    earlier = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)
+    start = earlier or app.repositories.target_tips(root, target).newest
     if start is None:
         raise Refusal(Code.UNKNOWN_TARGET, f"The target {target} has no commit here.", "Commit to it, or set another.")
     fork_point = app.repositories.fork_point(root, target, start) or start

@@ -2,6 +2,7 @@
 
 from remit.domain.attempts import decide
 from remit.domain.attempts.events import Order
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import Start
 from remit.domain.attempts.state import Attempt, AttemptState, branch_of
 from remit.domain.missions.letters import Reason
@@ -14,6 +15,7 @@ from remit.service.app import App
 from remit.service.brains.proof import target_of
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.workspaces import close_workspace
 from remit.service.ports.log import Transaction, View
 from remit.service.queries.runner_work import capacity, opinion_on
 
@@ -58,25 +60,24 @@ def start(app: App, step: Start) -> bool:
     return True
 
 
-def close_worktree(app: App, attempt: Attempt) -> str | None:
-    """Close its worktree, and give the folder if it had to stay. A branch that the mission never got goes too."""
+def close_worktree(app: App, attempt: Attempt) -> Leftovers:
+    """Close its worktree, and record what was left. A branch that the mission never got goes too."""
+    left = close_workspace(app, attempt.attempt_id, attempt.mission_id, attempt.order.runner)
     with app.log.read() as view:
         brain, mission = view.of(Brains)[attempt.brain_id], view.of(Board)[attempt.mission_id]
     if (clone := brain.primary(app.host)) is None:
-        return None
-    if kept := app.workspaces.close(attempt.attempt_id, clone.root, attempt.order.runner):
-        app.programs.note(attempt.mission_id, f"Kept {kept}: not all in it is on the mission's branch.")
+        return left
     branch = branch_of(attempt.mission_id)
     if mission.branch != branch and (target := target_of(app, brain, clone.root)):
         app.workspaces.drop_branch(clone.root, branch, f"refs/heads/{target}")
-    return kept
+    return left
 
 
-def fail(log: Transaction, attempt: Attempt, reason: Reason, note: str, kept: str | None) -> None:
+def fail(log: Transaction, attempt: Attempt, reason: Reason, note: str, left: Leftovers) -> None:
     """End a builder's attempt that made no candidate, withdraw its packet, and fail its mission."""
-    log.append(*decide.end(attempt, kept, log.now))
+    log.append(*decide.end(attempt, left.worktree, log.now))
     mission = log.of(Board)[attempt.mission_id]
     if mission.delegation_id:
         withdraw(log, mission.delegation_id)
-    if letter := decide.failure_letter(attempt, mission, reason, note, kept):
+    if letter := decide.failure_letter(attempt, mission, reason, note, left):
         append_letter(log, mission.mission_id, letter)

@@ -5,6 +5,7 @@ from functools import cache
 
 from remit.domain.attempts import decide, plan
 from remit.domain.attempts.events import Hold, Order, Role
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.opinions import abstention
 from remit.domain.attempts.plan import Abandon, AttemptStep, Drop, EndDeadRun, HoldBack, Start, StartRequest
 from remit.domain.attempts.state import Attempt, Due, is_busy
@@ -51,11 +52,11 @@ def carry_out(app: App, step: AttemptStep) -> bool:
     """Take one step. False if it no longer applies, as when another sweep was quicker."""
     match step:
         case EndDeadRun(run):
-            from remit.service.runs.lifecycle import close_workspace, finish_run  # An idle sweep needs neither.
+            from remit.service.runs.lifecycle import close_peers_workspace, finish_run  # An idle sweep needs neither.
 
             finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
             if run.delegator:
-                close_workspace(app, run)
+                close_peers_workspace(app, run)
             return True
         case Abandon(attempt):
             return _abandon(app, attempt)
@@ -110,13 +111,13 @@ def _abandon(app: App, attempt: Attempt) -> bool:
     with app.log.read() as view:
         if view.of(Attempts)[attempt.attempt_id] != attempt:
             return False
-    kept = queue.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else None
+    left = queue.close_worktree(app, attempt) if attempt.order.role is Role.BUILD else Leftovers()
     with app.log.transaction() as log:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         if current != attempt:
             return False
         if attempt.order.role is Role.BUILD:
-            queue.fail(log, attempt, Reason.ABANDONED, _DIED, kept)
+            queue.fail(log, attempt, Reason.ABANDONED, _DIED, left)
         else:
             opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
             log.append(*decide.give_opinion(attempt, mission, opinion, log.now))

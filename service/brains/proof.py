@@ -11,13 +11,13 @@ from remit.service.app import App
 
 def gate_of(app: App, brain: Brain, block: Block | None, root: str) -> Gate | None:
     """Find the gate, reading the primary checkout where there is one, so that a branch cannot choose its own."""
-    root, places = _primary_or(app, brain, root), app.places
+    root, places = primary_or(app, brain, root), app.places
     return choose_gate(block, brain.settings, partial(places.read, root), lambda name: places.names(f"{root}/{name}"))
 
 
 def target_of(app: App, brain: Brain, root: str) -> str | None:
     """The branch that work lands on. The primary checkout's default decides, so that all clones agree."""
-    return brain.settings.target or app.repositories.default_branch(_primary_or(app, brain, root))
+    return brain.settings.target or app.repositories.default_branch(primary_or(app, brain, root))
 
 
 def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
@@ -26,6 +26,6 @@ def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
     return [place.common_dir for place in (primary, *candidates) if place and place.host == app.host]
 
 
-def _primary_or(app: App, brain: Brain, root: str) -> str:
+def primary_or(app: App, brain: Brain, root: str) -> str:
     primary = brain.primary(app.host)
     return primary.root if primary and app.places.exists(primary.root) else root

@@ -1,6 +1,6 @@
 """Examining a commit, running its gate, and recording the result."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
@@ -20,9 +20,11 @@ from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.delegation.lookup import load_delegation
+from remit.service.missions import warnings
 from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import own_mission
+from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import Transaction
 from remit.service.proofs import prove
 
@@ -44,6 +46,9 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
     work = examined.work
     check_replacement(mission, work)
     run = prove(app, mission.brain_id, checkout.root, work.commit, require_gate(examined.gate), base=work.base)
+    if run.result is GateResult.GREEN:
+        found = warnings.of_gated(app, binding.brain, checkout.root, work, require_gate(examined.gate))
+        examined = replace(examined, warnings=found)
     ancestors = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)} if work.base else set()
     with app.log.read() as view:
         recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
@@ -69,7 +74,9 @@ def record_gate(
     red_first: RedFirst | None = None,
 ) -> Mission:
     """Append a gate's run, and the letter that follows from it."""
-    events = candidates.record_gate(log.of(Board)[mission_id], examined, run, by, red_first, log.now)
+    mission = log.of(Board)[mission_id]
+    examined = replace(examined, warnings=(*examined.warnings, *warnings_left(log, mission, examined.work.paths)))
+    events = candidates.record_gate(mission, examined, run, by, red_first, log.now)
     return append_events(log, mission_id, *events)
 
 

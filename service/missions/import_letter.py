@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
+from msgspec.structs import replace
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
 from remit.domain.callers import Caller, admit_name
@@ -20,6 +21,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
+from remit.service.missions import warnings
 from remit.service.missions.commands import Posted
 from remit.service.missions.gate_runs import examine_commit
 from remit.service.missions.lifecycle import append_events
@@ -149,7 +151,8 @@ def _translate(app: App, caller: Caller, binding: Binding, letter: ForeignLetter
     if gate and letter.phase is Phase.MERGE_WAIT:
         revision = mask(str((letter.receipt_candidate or {}).get("commit") or "HEAD").replace("\0", ""))
         examined = examine_commit(app, binding.brain, binding.checkout, block_id, declared=True, revision=revision)
-        candidate = candidate_of(examined.work, gate)
+        warned = warnings.of_reported(app, binding.brain, binding.checkout.root, examined.work)
+        candidate = replace(candidate_of(examined.work, gate), warnings=warned)
     title = (verdict and verdict.gist) or f"{letter.capability} on {block.name if block else 'no block'}"
     return Letter(
         letter.phase,

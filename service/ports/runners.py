@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.gates import Gate
+from remit.domain.missions.pre_commit import PreCommitHook
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.processes import Exited, Process
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
@@ -90,22 +93,40 @@ class Workspaces(Protocol):
         ...
 
     def commit(self, name: str, author: str, message: str) -> str:
-        """Put all that is there on its branch, but for what the set-up left, and give the commit."""
+        """Put the agent's work on its branch, and give the commit. An unfinished merge is `merge_conflict`."""
+        ...
+
+    def left_out(self, name: str) -> list[CandidateWarning]:
+        """What is there, and stays out of its commits."""
+        ...
+
+    def begin_merge(self, name: str, commit: str) -> list[str]:
+        """Merge `commit` in without committing, and give the paths in conflict, which the agent is to resolve."""
         ...
 
     def adopt(self, name: str, commit: str, author: str, *, replacing: bool) -> bool:
         """Merge `commit` in, or take its tree and keep both histories. False, with nothing changed, on a conflict."""
         ...
 
-    def close(self, name: str, root: str, author: str) -> str | None:
-        """Commit what is left and remove it. If its branch cannot hold all of it, it stays, and this is its folder."""
+    def close(self, name: str, root: str, author: str, target: str | None = None) -> Leftovers:
+        """Commit what is left, keep what its branch cannot hold, repair the stash, and remove it."""
         ...
 
     def reading(self, root: str, commit: str) -> AbstractContextManager[Workplace]:
         """Check a commit out in a throw-away worktree."""
         ...
 
-    def branch(self, root: str, branch: str, commit: str) -> None: ...
+    def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:
+        """Have a branch that is new, or is at `work`, hold both commits. False, with nothing changed, on a conflict."""
+        ...
+
+    def committed_warnings(self, root: str, base: str, commit: str) -> list[CandidateWarning]:
+        """What the commits after `base` hold that a careful person would not have committed."""
+        ...
+
+    def pre_commit(self, root: str, folder: str | None = None) -> PreCommitHook | None:
+        """The hook that a commit at `root` would run, or the one in `folder`."""
+        ...
 
     def drop_branch(self, root: str, branch: str, kept_by: str) -> None:
         """Delete a branch of Remit's own, if every commit on it is in `kept_by`."""

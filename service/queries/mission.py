@@ -27,6 +27,7 @@ from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.memory.distillates import distillate_of
 from remit.service.missions.lookup import find_mission, letters_of
+from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
 from remit.service.queries.board import MissionSummary
@@ -56,7 +57,7 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     opinion: Opinion | None
     waits: Wait | None
     warnings: list[CandidateWarning]
-    """What git shows of its waiting candidate today."""
+    """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
@@ -90,7 +91,12 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
-        warnings=read("the branch", lambda: Standings(app).warnings(view, mission)) or [],
+        warnings=(
+            read("the branch", lambda: Standings(app).warnings(view, mission))
+            if mission.candidate
+            else read("the attempts", lambda: warnings_left(view, mission))
+        )
+        or [],
     )
 
 

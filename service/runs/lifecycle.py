@@ -9,10 +9,10 @@ from remit.domain.runs import decide
 from remit.domain.runs.events import Lineage, RunSetting, RunStarted, RunStatus
 from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.state import Run, RunEnding
-from remit.projections.brains import Brains
 from remit.projections.presences import Roster
 from remit.projections.runs import Runs
 from remit.service.app import App
+from remit.service.missions.workspaces import close_workspace
 from remit.service.ports.log import Transaction, View
 from remit.service.presences import record_leave
 
@@ -51,15 +51,12 @@ def end_children(app: App, run_id: str) -> None:
         children = [runs[each.child_run_id] for each in runs[run_id].hand_offs if each.status is RunStatus.RUNNING]
     for child in children:
         finish_run(app, child.run_id, STOPPED_WITH_PARENT)
-        close_workspace(app, child)
+        close_peers_workspace(app, child)
 
 
-def close_workspace(app: App, run: Run) -> None:
-    if run.setting.workspace and run.setting.brain_id:
-        with app.log.read() as view:
-            clone = view.of(Brains)[run.setting.brain_id].primary(app.host)
-        if clone and (kept := app.workspaces.close(run.setting.workspace, clone.root, run.runner)):
-            app.programs.note(run.setting.log, f"Kept {kept}: not all in it is on its branch.")
+def close_peers_workspace(app: App, run: Run) -> None:
+    if run.setting.workspace and run.setting.mission_id:
+        close_workspace(app, run.setting.workspace, run.setting.mission_id, run.runner)
 
 
 def task_of(view: View, run_id: str) -> str:

@@ -23,7 +23,7 @@ from remit.service.presences import record_beat
 from remit.service.proofs import with_environment
 from remit.service.runs.calls import Job, call, check
 from remit.service.runs.hand_offs import peers_of, record_hand_off
-from remit.service.runs.lifecycle import close_workspace, finish_run
+from remit.service.runs.lifecycle import close_peers_workspace, finish_run
 
 
 class PeerResult(Value, frozen=True):
@@ -84,7 +84,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
     except (Refusal, OSError) as error:
         ending, commit, adopted = ending_for(error), None, False
         finish_run(app, child.run_id, ending)
-    close_workspace(app, child)
+    close_peers_workspace(app, child)
     if kept_by := app.repositories.commit(parent.setting.folder):
         app.workspaces.drop_branch(root, branch, kept_by)
     if app.repositories.commit(root, f"refs/heads/{branch}"):

@@ -12,6 +12,7 @@ from remit.domain.attempts.events import (
     MissionHeld,
     Opinion,
 )
+from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import HoldBack, Start
 from remit.domain.attempts.state import Attempt, Due, Held, evolve, evolve_due, evolve_held, is_busy, may_go_on
 from remit.domain.callers import Caller
@@ -279,15 +280,17 @@ def test_a_builder_takes_its_mission_to_executing_on_the_missions_own_branch():
     assert decide.first_try_letter(attempt(queued()), FIXER, "dlg_1") == Draft(Phase.EXECUTING, "fixer", **named)
 
 
-@pytest.mark.parametrize(("kept", "note"), [(None, "Too slow."), ("/kept", "Too slow.\nIts worktree was kept: /kept")])
+@pytest.mark.parametrize(
+    ("kept", "note"), [(None, "Too slow."), ("/kept", "Too slow.\nWork that is not on its branch was kept in /kept")]
+)
 def test_a_failure_names_its_reason_and_any_worktree_that_was_kept(kept, note):
-    failure = decide.failure_letter(attempt(queued()), mission("gate"), Reason.TIMEOUT, "Too slow.", kept)
+    failure = decide.failure_letter(attempt(queued()), mission("gate"), Reason.TIMEOUT, "Too slow.", Leftovers(kept))
     assert failure == Draft(Phase.FAILED, "fixer", note, runner_id="rnr_1", reason=Reason.TIMEOUT)
 
 
 @pytest.mark.parametrize("phase", ["merge_wait", "failed"])
 def test_a_failure_spares_a_waiting_candidate_and_a_mission_that_has_ended(phase):
-    assert decide.failure_letter(attempt(queued()), mission(phase), Reason.TIMEOUT, "", None) is None
+    assert decide.failure_letter(attempt(queued()), mission(phase), Reason.TIMEOUT, "", Leftovers()) is None
 
 
 def test_only_a_failed_mission_is_retried():

@@ -1,0 +1,28 @@
+"""Finding the pre-commit hook of the owner's checkout."""
+
+import os
+from pathlib import Path
+
+from remit.adapters.git import program as git
+from remit.domain.missions.pre_commit import PreCommitHook
+
+_BESIDE = (".husky/pre-commit", ".pre-commit-config.yaml", "lefthook.yml")
+
+
+def pre_commit(root: str, folder: str | None = None) -> PreCommitHook | None:
+    """Read the hook that git would run at `root`, or the one in `folder`."""
+    script = Path(folder := folder or _folder(root), "pre-commit")
+    if not (script.is_file() and os.access(script, os.X_OK)):
+        return None
+    files = (script, *(Path(root, name) for name in _BESIDE))
+    return PreCommitHook(folder, "\n".join(file.read_text(errors="replace") for file in files if file.is_file()))
+
+
+def _folder(root: str) -> str:
+    said = git.fields(
+        git.run(root, "config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath").stdout
+    )
+    # Remit's own command line turns hooks off.
+    if configured := [path for scope, path in zip(said[::2], said[1::2], strict=True) if scope != "command"]:
+        return os.path.join(root, configured[-1])
+    return os.path.join(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"), "hooks")

@@ -1,0 +1,56 @@
+"""What a runner's worktree held beside its commits, and how that goes on the record."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from remit.domain.attempts.events import WorkWarned
+from remit.domain.events import Event
+from remit.domain.instants import Instant
+from remit.domain.missions.events import WorkKept
+from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, described
+from remit.domain.values import Value
+
+MAX_STANDING = 12
+_LEFT_OUT = frozenset(kind for kind in WarningKind if kind.endswith("_left_out"))
+
+
+class Leftovers(Value, frozen=True):
+    """What remains to be said once a runner's worktree is closed."""
+
+    worktree: str | None = None
+    """The worktree itself, if it had to stay."""
+    files: str | None = None
+    """The folder to which the files that stayed out of the commit were moved."""
+    warnings: tuple[CandidateWarning, ...] = ()
+
+    @property
+    def kept(self) -> str | None:
+        return self.worktree or self.files
+
+    def described(self) -> list[str]:
+        where = [f"Work that is not on its branch was kept in {self.kept}"] if self.kept else []
+        return [*map(described, self.warnings), *where]
+
+
+def record(mission: Mission, left: Leftovers, at: Instant) -> list[Event]:
+    """Record what one of a mission's runners left, whether or not the mission has ended."""
+    ids, events = (mission.mission_id, mission.brain_id), list[Event]()
+    if left.warnings:
+        events.append(WorkWarned(*ids, left.warnings, at=at))
+    if left.kept and left.kept not in mission.kept:
+        events.append(WorkKept(*ids, left.kept, at=at))
+    return events
+
+
+def standing(recorded: Iterable[CandidateWarning], paths: Collection[str]) -> list[CandidateWarning]:
+    """Choose what earlier work's warnings still say of a commit. A file that it now holds is no longer left out."""
+    found = []
+    for each in dict.fromkeys(recorded):
+        lacking = tuple(path for path in each.paths if path not in paths)
+        if each.kind not in _LEFT_OUT:
+            found.append(each)
+        elif lacking or each.more:
+            found.append(replace(each, paths=lacking))
+    return found[-MAX_STANDING:]
