@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +38,7 @@ class Remit:
         self._named_host = environment.get("REMIT_HOST")
         self._wait_s = wait_s
         self._max_tail = max_tail
+        self._path_sources: set[Callable[[], list[str]]] = set()
         mask_values_of(environment)
 
     def new_id(self, kind: str) -> str:
@@ -52,6 +53,7 @@ class Remit:
     def close(self) -> None:
         if "log" in vars(self):
             self.log.close()
+        self._path_sources.discard(self._saved_paths)
 
     @cached_property
     def host(self) -> str:
@@ -71,12 +73,14 @@ class Remit:
     def repositories(self) -> Repositories:
         from remit.adapters.git.repositories import GitRepositories
 
+        self._give_git_the_saved_paths()
         return GitRepositories()
 
     @cached_property
     def changes(self) -> Changes:
         from remit.adapters.git.changes import GitChanges
 
+        self._give_git_the_saved_paths()
         return GitChanges(self.folder("scratch"))
 
     @cached_property
@@ -89,6 +93,7 @@ class Remit:
     def gates(self) -> Gates:
         from remit.adapters.git.gates import WorktreeGates
 
+        self._give_git_the_saved_paths()
         return WorktreeGates(self.folder("gates"), host=self.host)
 
     @cached_property
@@ -101,12 +106,14 @@ class Remit:
     def landings(self) -> Landings:
         from remit.adapters.git.landings import GitLandings
 
+        self._give_git_the_saved_paths()
         return GitLandings(self.folder("scratch"))
 
     @cached_property
     def previews(self) -> Previews:
         from remit.adapters.git.previews import GitPreviews
 
+        self._give_git_the_saved_paths()
         return GitPreviews()
 
     @cached_property
@@ -143,4 +150,17 @@ class Remit:
     def workspaces(self) -> Workspaces:
         from remit.adapters.git.workspaces import GitWorkspaces
 
+        self._give_git_the_saved_paths()
         return GitWorkspaces(self.folder("worktrees"), self.folder("gates"), self.folder("scratch"), self.home / "kept")
+
+    def _give_git_the_saved_paths(self) -> None:
+        from remit.adapters.git.program import PATH_SOURCES
+
+        self._path_sources = PATH_SOURCES
+        PATH_SOURCES.add(self._saved_paths)
+
+    def _saved_paths(self) -> list[str]:
+        from remit.service.saved_paths import saved_paths
+
+        with self.log.read() as view:
+            return saved_paths(view, self.host)

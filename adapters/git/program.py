@@ -1,8 +1,9 @@
 """Running git so that the caller's environment cannot redirect it."""
 
 import os
+import re
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from remit.domain.refusals import Code, Refusal
 
@@ -25,6 +26,11 @@ _SETTINGS = {
 }
 # Remit runs none of a repository's hooks or monitors, and reaches no network, even for a partial clone.
 PROGRAM = ("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+_WRITES_THROUGH_FILTERS = frozenset({"read-tree", "checkout", "checkout-index", "add", "--add"})
+_PROGRAM_NOT_FOUND = re.compile(rb"external filter|filter '.*' failed|: (?:command )?not found|cannot run ")
+
+PATH_SOURCES: set[Callable[[], list[str]]] = set()
+"""Each open home's way to read the PATHs that its owner saved. Cron's own lacks a filter such as git-lfs."""
 
 
 def unbound_environment() -> dict[str, str]:
@@ -32,9 +38,13 @@ def unbound_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+def environment(extra: Mapping[str, str] | None = None, *, with_saved_paths: bool = True) -> dict[str, str]:
     """Git's own environment. It runs a repository's filters, which have no business with Remit's database."""
     inherited = {name: value for name, value in unbound_environment().items() if name not in _DATABASE_VARIABLES}
+    if with_saved_paths and (paths := [path for read in tuple(PATH_SOURCES) for path in read()]):
+        # A relative folder would be looked for in an agent's worktree.
+        saved = (folder for path in paths for folder in path.split(os.pathsep) if os.path.isabs(folder))
+        inherited["PATH"] = os.pathsep.join(dict.fromkeys((*os.get_exec_path(), *saved)))
     return inherited | _SETTINGS | dict(extra or {})
 
 
@@ -42,9 +52,17 @@ def run(
     cwd: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Collection[int] = (0,)
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git in `cwd`, and refuse unless it exits with a status in `ok`."""
-    command = [*PROGRAM, "-C", cwd, *args]
+
+    def attempt(with_saved_paths: bool) -> subprocess.CompletedProcess[bytes]:
+        command, variables = [*PROGRAM, "-C", cwd, *args], environment(env, with_saved_paths=with_saved_paths)
+        return subprocess.run(command, input=stdin, env=variables, capture_output=True, check=False)
+
+    # The saved paths are in the log, so a command that can be repeated gets them only once it has missed a program.
+    writes = not _WRITES_THROUGH_FILTERS.isdisjoint(args)
     try:
-        done = subprocess.run(command, input=stdin, env=environment(env), capture_output=True, check=False)
+        done = attempt(with_saved_paths=writes)
+        if not writes and _PROGRAM_NOT_FOUND.search(done.stderr):
+            done = attempt(with_saved_paths=True)
     except FileNotFoundError:
         raise Refusal(Code.GIT_FAILED, "git is not on the PATH.", "Install git 2.38 or later.") from None
     if done.returncode not in ok:
