@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -12,7 +12,7 @@ from remit.domain.refusals import Code, Refusal
 LIST = ".worktreeinclude"
 
 
-def to_include(owners: Path, worktree: Path, target: str) -> list[str]:
+def to_include(owners: Path, worktree: Path, target: str, taken: Iterable[str]) -> list[str]:
     """List the owner's files that the target's list names, that both sides ignore, and that the worktree lacks."""
     patterns = git.run(str(owners), "cat-file", "blob", f"refs/heads/{target}:{LIST}", ok=(0, 128)).stdout
     if not patterns:
@@ -22,13 +22,16 @@ def to_include(owners: Path, worktree: Path, target: str) -> list[str]:
         file.flush()
         named = git.run(str(owners), "ls-files", "-z", "--others", "--ignored", f"--exclude-from={file.name}").stdout
     # A nested repository, such as an agent's worktree, is listed as a folder.
-    paths = (path for path in os.fsdecode(named).split("\0")[:-1] if not path.endswith("/"))
+    folders = tuple(f"{path}/" for path in taken)
+    paths = (
+        path for path in os.fsdecode(named).split("\0")[:-1] if not (path.endswith("/") or path.startswith(folders))
+    )
     return missing_from(worktree, owners, paths)
 
 
 def missing_from(worktree: Path, owners: Path, paths: Iterable[str]) -> list[str]:
     """Keep the paths of files that only the owner has, and that git ignores in both places."""
-    wanted = [path for path in paths if (owners / path).is_file() and is_vacant(worktree, path)]
+    wanted = [path for path in paths if _is_copyable(owners / path) and is_vacant(worktree, path)]
     return ignored(worktree, ignored(owners, wanted))
 
 
@@ -48,15 +51,28 @@ def ignored(checkout: Path, paths: list[str]) -> list[str]:
     return [path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]]
 
 
-def copy_files(owners: Path, worktree: Path, paths: Iterable[str]) -> None:
-    """Copy content, never a link, through which a test would write to the owner's file."""
+def copy_files(owners: Path, worktree: Path, paths: Collection[str]) -> None:
+    """Copy files. A link to a file becomes a copy, so that no test writes through it to the owner's."""
     for path in paths:
+        source, copy = owners / path, worktree / path
         try:
-            (worktree / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(owners / path, worktree / path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if (target := source.resolve()).is_relative_to(owners) and source.is_symlink():
+                inside = target.relative_to(owners)
+                if target.is_dir() or str(inside) in paths or (worktree / inside).exists():
+                    copy.symlink_to(worktree / inside)
+                    continue
+            if target.is_dir():
+                copy.symlink_to(target)
+            else:
+                shutil.copy(source, copy)
         except OSError as error:
             message = f"{path} could not be copied into a worktree: {error.strerror}."
             raise Refusal(Code.GATE_UNRUNNABLE, message, f"Make it readable, or take it out of {LIST}.") from None
+
+
+def _is_copyable(path: Path) -> bool:
+    return path.is_file() or (path.is_symlink() and path.is_dir())
 
 
 def _is_submodule(folder: Path, worktree: Path) -> bool:

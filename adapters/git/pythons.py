@@ -12,6 +12,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from remit.domain.packages.python import MANIFESTS
+
 # Run by the owner's interpreter, which may be older than Remit's.
 _MAKE = """
 import json, site, sys, sysconfig, venv
@@ -23,13 +25,14 @@ print(json.dumps([
     sys.executable,
 ]))
 """
-_PYTHON_SCRIPT = re.compile(rb"#!(?:/bin/sh\n'''exec' ['\"]?)?(/[^\n]*?)/python[\d.]*\b[^\n]*\n(?:' '''\n)?")
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+PYTHON_SCRIPT = re.compile(rb"#!(?:/bin/sh\n'''exec' ['\"]?)?(/[^\n]*?)/python[\d.]*\b[^\n]*\n(?:' '''\n)?")
+_MAX_SHEBANG = 127
+_NO_BYTECODE = "import sys; sys.dont_write_bytecode = True"  # It would be written among the owner's packages.
 
 
 def import_roots(worktree: Path) -> list[Path]:
     """Where an installable project keeps its packages, unless putting that first would hide the standard library."""
-    if not any((worktree / name).exists() for name in _MANIFESTS):
+    if not any((worktree / name).exists() for name in MANIFESTS):
         return []
     source = worktree / "src"
     roots = [source, worktree] if source.is_dir() and not (source / "__init__.py").exists() else [worktree]
@@ -39,7 +42,7 @@ def import_roots(worktree: Path) -> list[Path]:
 def lay_over(python: str, overlay: Path, worktree: Path, checkouts: Sequence[str], environment: dict[str, str]) -> bool:
     """Make `overlay`, in which whatever pointed into one of `checkouts` points into `worktree`."""
     made = subprocess.run(
-        [python, "-I", "-c", _MAKE, overlay], cwd=worktree, env=environment, capture_output=True, check=False
+        [python, "-IB", "-c", _MAKE, overlay], cwd=worktree, env=environment, capture_output=True, check=False
     )
     if made.returncode:
         return False
@@ -54,6 +57,14 @@ def lay_over(python: str, overlay: Path, worktree: Path, checkouts: Sequence[str
             line = shlex.join([pip, "--python", str(overlay / "bin/python")])
             _write_program(overlay / "bin" / name, f'#!/bin/sh\nexec {line} "$@"\n'.encode())
     return True
+
+
+def launcher(programs: Path) -> bytes:
+    """The start of a script that the Python in `programs` runs. A shebang takes no space, and no long path."""
+    python = str(programs / "python")
+    if shlex.quote(python) == python and len(python) + 3 <= _MAX_SHEBANG:
+        return f"#!{python}\n".encode()
+    return f"#!/bin/sh\n'''exec' {shlex.quote(python)} \"$0\" \"$@\"\n' '''\n".encode()
 
 
 def _modules(folder: Path) -> set[str]:
@@ -81,23 +92,22 @@ def _link_packages(sites: list[Path], own_site: Path, worktree: Path, checkouts:
             if not (own_site / finder.name).exists():
                 (own_site / finder.name).write_text(redirected(finder.read_text("utf-8", "replace")), "utf-8")
     paths.sort(key=lambda path: not Path(path).is_relative_to(worktree))
-    (own_site / "remit.pth").write_text("\n".join([*paths, *imports, ""]), "utf-8")
+    (own_site / "remit.pth").write_text("\n".join([_NO_BYTECODE, *paths, *imports, ""]), "utf-8")
 
 
 def _link_scripts(folder: Path, interpreters: Path, own: Path) -> None:
     """Copy scripts such as `pytest` with the overlay's interpreter, since their own would leave the overlay."""
-    launcher = f"#!/bin/sh\n'''exec' {shlex.quote(str(own / 'python'))} \"$0\" \"$@\"\n' '''\n".encode()
     in_environment = (folder.parent / "pyvenv.cfg").exists()
     for script in folder.glob("*"):
         if (own / script.name).exists() or not script.is_file():
             continue
         try:
             with script.open("rb") as file:
-                found = _PYTHON_SCRIPT.match(file.read(1024))
+                found = PYTHON_SCRIPT.match(file.read(1024))
         except PermissionError:
             continue
         if found and Path(found[1].decode(errors="replace")).resolve() in (interpreters.resolve(), folder.resolve()):
-            _write_program(own / script.name, launcher + script.read_bytes()[found.end() :])
+            _write_program(own / script.name, launcher(own) + script.read_bytes()[found.end() :])
         elif in_environment:
             (own / script.name).symlink_to(script)
 

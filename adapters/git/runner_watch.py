@@ -16,10 +16,11 @@ import msgspec
 
 from remit.adapters.git import program as git
 from remit.adapters.git import stashes, upstreams
+from remit.adapters.git.folders import remove_folder
 from remit.adapters.git.snapshots import path_name
 from remit.adapters.git.uncommitted import FileState, file_state
 from remit.adapters.git.workspace import Workspace
-from remit.adapters.git.worktrees import checkouts_of, remove_folder
+from remit.adapters.git.worktrees import checkouts_of
 from remit.domain.attempts import stash
 from remit.domain.attempts.stash import Stash, StashUse
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning

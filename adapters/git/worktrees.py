@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git.folders import remove_folder
+from remit.adapters.git.spares import give_back
 from remit.adapters.process import trees
 
 TREE = "tree"
@@ -29,6 +31,7 @@ def add_worktree(root: str, path: Path, *how: str) -> None:
     with held(common_dir):  # git fails on another worktree's half-written note.
         git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
         others = checkouts_of(root)
+    _share_keys(common_dir, path)
     git.run(str(path), "read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", "HEAD")
     _add_submodules(path, common_dir, others)
 
@@ -39,22 +42,13 @@ def discard(place: Path) -> None:
     `worktree prune` would also forget the user's own on an unplugged disk.
     """
     path = place / TREE
+    give_back(place)
     with suppress(OSError):
         note = path / (path / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
         if (note / (note / "gitdir").read_text("utf-8").strip()).resolve() == (path / ".git").resolve():
             with held(note.parent.parent):
                 shutil.rmtree(note)
     remove_folder(place)
-
-
-def remove_folder(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    for parent, folders, _ in os.walk(path):  # Go's module cache, for one, is read-only.
-        for folder in (Path(parent, name) for name in folders):
-            with suppress(OSError):
-                if not folder.is_symlink():
-                    folder.chmod(0o700)
-    shutil.rmtree(path, ignore_errors=True)
 
 
 @contextmanager
@@ -90,6 +84,12 @@ def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
         yield
     finally:
         os.close(lock)
+
+
+def _share_keys(git_dir: Path, worktree: Path) -> None:
+    """Unlock git-crypt where the owner has: it looks for its keys in each worktree's own git directory."""
+    if (keys := git_dir / "git-crypt").is_dir():
+        shutil.copytree(keys, Path(git.text(str(worktree), "rev-parse", "--absolute-git-dir"), keys.name))
 
 
 def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> None:

@@ -1,0 +1,1 @@
+"""Each toolchain's part in preparing a worktree."""

@@ -1,0 +1,105 @@
+"""Folders that one worktree hands on to the next: copies of installed packages, and build output.
+
+Copying and deleting packages takes seconds. Renaming a used copy, and repairing what differs, takes a fraction of one.
+"""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from remit.adapters.git.folders import copy_into, remove
+from remit.domain.instants import DAY
+
+FOLDER = "spares"
+MAX_IDLE_S = 14 * DAY
+_LOANS = "loans"
+_MAX_REPAIRS = 200
+"""Each folder with a repair costs a process, so past this many it is quicker to copy everything."""
+_CACHE = ".cache"
+
+
+def spares_of(place: Path, source: Path) -> Path:
+    """The folder for the spares made from `source`. It is beside the one that holds the worktree's `place`."""
+    folder = place.parent.parent / FOLDER / hashlib.sha256(bytes(source)).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def copy_folder(place: Path, source: Path, copy: Path) -> None:
+    """Make `copy` equal to `source`, from a spare if one is free. It becomes a spare when `place` is discarded."""
+    spares = spares_of(place, source)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if not _repair_a_spare(spares, source, copy):
+        copy.mkdir()
+        copy_into(copy, [entry.path for entry in os.scandir(source) if entry.name != _CACHE])
+    os.utime(copy)  # The file system's own clock, which is coarser than ours.
+    lend(place, copy, spares / f"{copy.stat().st_mtime_ns}.{os.urandom(4).hex()}")
+
+
+def lend(place: Path, folder: Path, spare: Path) -> None:
+    """Note that `folder` is to be renamed to `spare` when its worktree is done with."""
+    (place / _LOANS).mkdir(exist_ok=True)
+    (place / _LOANS / spare.name).write_bytes(b"%b\0%b" % (bytes(folder), bytes(spare)))
+
+
+def give_back(place: Path) -> None:
+    """Turn what a worktree was lent into spares again, and delete the spares that nothing has used for long."""
+    loans = list(place.glob(f"{_LOANS}/*"))
+    for loan in loans:
+        with suppress(OSError, ValueError):
+            folder, spare = (Path(os.fsdecode(path)) for path in loan.read_bytes().split(b"\0"))
+            loan.unlink()
+            # A link may have been put in its way, which can lead to the owner's own folder.
+            if folder.resolve() == folder and folder.is_relative_to(place) and folder.is_dir():
+                os.utime(folder)
+                folder.rename(spare)
+    for spare in place.parent.parent.glob(f"{FOLDER}/*/*") if loans else ():
+        with suppress(OSError):
+            if time.time() - spare.stat().st_mtime > MAX_IDLE_S:
+                remove(spare.rename(place / spare.name))
+
+
+def _repair_a_spare(spares: Path, source: Path, copy: Path) -> bool:
+    for spare in sorted(spares.glob("[0-9]*.*"), reverse=True):
+        try:
+            spare.rename(copy)
+        except OSError:  # Another worktree took it.
+            continue
+        with suppress(OSError):
+            repairs = list(_strip(str(source), str(copy), int(spare.stem), skipping=_CACHE))
+            if len(repairs) <= _MAX_REPAIRS:
+                for folder, missing in repairs:
+                    copy_into(Path(folder), missing)
+                return True
+        remove(copy)
+        break
+    return False
+
+
+def _strip(source: str, copy: str, equal_at: int, skipping: str = "") -> Iterator[tuple[str, list[str]]]:
+    """Delete from `copy` all that is not as in `source`. Give each folder that then lacks something, and what."""
+    originals = {entry.name: entry for entry in os.scandir(source) if entry.name != skipping}
+    for entry in list(os.scandir(copy)):
+        original = originals.get(entry.name)
+        if original and _is_same(original, entry, equal_at):
+            del originals[entry.name]
+            if entry.is_dir(follow_symlinks=False):
+                yield from _strip(original.path, entry.path, equal_at)
+        else:
+            remove(Path(entry.path))
+    if originals:
+        yield copy, [entry.path for entry in originals.values()]
+
+
+def _is_same(original: os.DirEntry[str], copy: os.DirEntry[str], equal_at: int) -> bool:
+    """A program can set a file's size and date back, but not its ctime, which so tells whether either was written."""
+    theirs, ours = original.stat(follow_symlinks=False), copy.stat(follow_symlinks=False)
+    if theirs.st_mode != ours.st_mode:
+        return False
+    if copy.is_symlink():
+        return os.readlink(original) == os.readlink(copy)
+    alike = (theirs.st_size, theirs.st_mtime_ns) == (ours.st_size, ours.st_mtime_ns)
+    return copy.is_dir() or (alike and theirs.st_ctime_ns < ours.st_ctime_ns < equal_at)
