@@ -27,6 +27,7 @@ KEPT = {BASE: 3, PATCH: 32, HISTORY: 32, POINTER: 256, ".part": 8}
 def build(layout: Layout, checkout: Checkout, snapshot: Snapshot, progress: Progress) -> tuple[Path, int]:
     """Write whatever is missing. Gives the tree's shelf, and how many files had to be read."""
     layout.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    layout.drop_older_versions()
     with open(layout.folder / "lock", "w") as lock, closing(Memo(layout.memo)) as memo, ThreadPoolExecutor(1) as thread:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Only to save work: agents that start together wait for one reading.
         history = layout.history(snapshot)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +16,7 @@ from remit.adapters.codemap.languages import registry
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.limits import MAX_FILES
 
-VERSION = 3
+VERSION = 4
 """Raised whenever the same content would be read or stored in another way."""
 
 BASE = ".base"
@@ -38,6 +39,12 @@ class Layout:
         self._common_dir = checkout.common_dir
         self.memo = versioned / "memo.sqlite"
         self.folder = versioned / _digest(os.fsencode(checkout.common_dir))
+
+    def drop_older_versions(self) -> None:
+        """Delete what an older Remit cached. Nothing reads it, and before version 4 it held the words of `.env`."""
+        for folder in self.memo.parent.parent.glob("v*.*"):
+            if (version := folder.name[1:].partition(".")[0]).isdecimal() and int(version) < VERSION:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def pointer(self, snapshot: Snapshot) -> Path:
         """The file that names this state's shelf."""

@@ -9,12 +9,17 @@ from remit.adapters.codemap.readings import MAX_FILE_BYTES
 from remit.adapters.git import program
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.limits import MAX_FILES, within
+from remit.domain.secrets.names import is_secret_file
 
 NO_CONTENT = "-"
-"""Stands for the blob id of a symlink, or of a file that cannot be read."""
+"""Stands for the blob id of a symlink, a file of secrets, or a file that cannot be read."""
 BATCH_BYTES = 16 * 1024 * 1024
 
 _SYMLINK = "120000"
+
+
+def _unless_secret(path: str, blob: str) -> str:
+    return NO_CONTENT if is_secret_file(path) else blob
 
 
 class Contents:
@@ -29,14 +34,14 @@ class Contents:
             for entry in program.fields(program.run(self._root, "ls-tree", "-r", "-z", snapshot.head).stdout):
                 about, _, path = entry.partition("\t")
                 if about[7] == "b":
-                    self.listing[path] = NO_CONTENT if about.startswith(_SYMLINK) else about[12:]
+                    self.listing[path] = NO_CONTENT if about.startswith(_SYMLINK) else _unless_secret(path, about[12:])
         within("repository", len(self.listing.keys() | snapshot.dirty.keys()), MAX_FILES, "files")
         for path, blob in snapshot.dirty.items():
             mode, _ = self._mode_and_size(path)
             if blob is None or stat.S_ISDIR(mode):
                 self.listing.pop(path, None)
             else:
-                self.listing[path] = blob if stat.S_ISREG(mode) else NO_CONTENT
+                self.listing[path] = _unless_secret(path, blob) if stat.S_ISREG(mode) else NO_CONTENT
 
     def read(self, path: str) -> bytes | None:
         return next((content for batch in self.batches([path]) for _, content in batch), None)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from remit.domain.secrets.known import KnownSecrets
 
 MASK = "[masked]"
+_SURE_LENGTH = 12
 
 _own_variables: dict[str, str] = {}
 
@@ -41,7 +42,11 @@ def mask(text: str) -> str:
 
 
 def holds_secret(text: str) -> bool:
-    return mask(text) != text
+    """Whether a file's text holds a secret beyond doubt. A test's `password="hunter2"` is masked, but is none."""
+    from remit.domain.secrets import looks, shapes
+
+    found = (text[start:stop] for start, stop in shapes.spans(text))
+    return any(len(each) >= _SURE_LENGTH and looks.is_drawn(each) for each in found) or bool(_own_secrets().spans(text))
 
 
 def admit(text: str, what: str) -> str:
@@ -62,7 +67,7 @@ def admit_command(command: str) -> str:
         raise Refusal(
             Code.HOLDS_SECRET,
             "The command holds a secret, and commands are stored in the log.",
-            "Have the command read the secret from an environment variable or a file.",
+            "Have it read a variable or a file. `remit brain set --env NAME` passes a variable on to gates.",
             command=mask(command),
         )
     return command

@@ -15,6 +15,8 @@ _STRIDE = MIN_CHARACTERS - _GRAM + 1
 """Looking this often meets every piece of `MIN_CHARACTERS`."""
 _RANDOM_PIECE, _ANY_PIECE = 8, 20
 """A piece of a value is masked from this length if it looks random, and from that one whatever it looks like."""
+_ANY_VALUE = 12
+"""From this length even a value of everyday words is not met by chance."""
 _CUT = r"\.\.\.|…|\[\d{1,9} chars\]|\A|\Z"
 _SETTING = (
     r"""(?<![\w.-])([\w.-]{1,80}+)["']?[ \t]*+[=:][ \t]*+"""
@@ -125,7 +127,7 @@ def _with_whole_escapes(text: str, start: int, stop: int) -> Span:
 
 
 def _is_worth_masking(value: str) -> bool:
-    return len(value) >= MIN_CHARACTERS and not is_stand_in(value)
+    return len(value) >= MIN_CHARACTERS and (len(value) >= _ANY_VALUE or not is_stand_in(value))
 
 
 def _forms(value: str) -> set[str]:

@@ -1,6 +1,7 @@
 """What a value looks like: something that a machine drew, words, or a stand-in for a secret."""
 
-from itertools import groupby
+import re
+from itertools import groupby, pairwise
 
 from remit.domain.secrets.names import words_of
 
@@ -15,9 +16,46 @@ _STAND_INS = frozenset(
     | {"null", "old", "optional", "pass", "passwd", "password", "postgres", "postgresql", "production", "pw", "pwd"}
     | {"rabbitmq", "real", "redis", "required", "root", "secret", "some", "string", "test", "testing", "testpass"}
     | {"testpassword", "the", "todo", "token", "true", "undefined", "unset", "unused", "user", "value", "wrong"}
-    | {"abc", "xyz", "very", "super", "for", "only", "in", "insecure", "strong"}
+    | {"abc", "xyz", "for", "only", "in", "insecure", "config", "username"}
 )
+# The letters that commonly follow each letter in English. A third of all pairs are here.
+_FOLLOWERS = {
+    "a": "bcdfgiklmnprstuvwxy",
+    "b": "aeilorsuy",
+    "c": "acehiklortu",
+    "d": "adeilorsuy",
+    "e": "abcdefglmnpqrstvwxy",
+    "f": "aefilortuy",
+    "g": "aeghilnorsu",
+    "h": "aeiotu",
+    "i": "abcdefglmnoprstvxz",
+    "j": "aeosu",
+    "k": "aeisu",
+    "l": "adeilostuy",
+    "m": "abeimopsuy",
+    "n": "acdefgiknostuvy",
+    "o": "abcdfgiklmnoprstuvwx",
+    "p": "aehiloprstu",
+    "q": "u",
+    "r": "acdegiklmnorstuvy",
+    "s": "acehiklopstuwy",
+    "t": "acehiloprstuy",
+    "u": "abcdefgilmnprst",
+    "v": "aeio",
+    "w": "aehinor",
+    "x": "acept",
+    "y": "elnopst",
+    "z": "ae",
+}
 _SURE_STAND_INS = frozenset({"dummy", "erased", "fake", "masked", "placeholder", "redacted", "your", "example"})
+_REFERENCE = (
+    r"\\?\$(?:env:)?(?:[A-Z_][A-Z\d_]++(?![\w!#%^*+=~$])|[a-z_]{3}\w*+(?![!#%^*+=~$])|\w{1,2}$|[({]\w++$)"
+    r"""|[#%]?\{[\w.:\[\]'"()]*+\}$|<[\w .-]*+>?$|%\(?\w++[%)]s?$|%[sv]$"""
+)
+_INTERPOLATION = (
+    r"\{\{(?:[ .$]|$)|\{\{\w++\}\}|[$#]\{[A-Za-z_][\w.]*+[}:]|\$\([a-z]{2}|\{[a-z_.]{3,}+\}|\.\.\.|…"
+    r"|\[(?:masked|erased)\]|\[\^?(?:A-Z|a-z|0-9)"
+)
 
 
 def is_stand_in(value: str) -> bool:
@@ -32,6 +70,30 @@ def is_stand_in(value: str) -> bool:
     return is_plain and _STAND_INS.issuperset(words) and digits in "01234567890"
 
 
+def has_common_word(value: str) -> bool:
+    """Whether it reads as a message about a secret, and not as a passphrase."""
+    words = words_of(value)
+    return len(words) < 3 or any(len(word) < 3 or word in _STAND_INS for word in words)
+
+
+def is_reference(value: str) -> bool:
+    """Whether it says where a secret comes from: `$TOKEN`, `${{ secrets.X }}`, `$(cat f)`, `{password}`, `<token>`."""
+    if not any(mark in value for mark in "${<%[…."):
+        return False
+    found = re.match(_REFERENCE, value) or re.search(_INTERPOLATION, value)
+    return bool(found) and not is_drawn(found[0] if found else "")
+
+
+def is_drawn(value: str) -> bool:
+    """Whether it is random beyond doubt, which abbreviations in code, such as `cfg.db_pwd`, are not."""
+    if not is_random(value):
+        return False
+    kinds = [kind for kind, _ in groupby((each.isdigit(), each.isupper()) for each in value if each.isalnum())]
+    longest = max(len(list(run)) for is_word, run in groupby(value, str.isalnum) if is_word)
+    has_digit = any(is_digit for is_digit, _ in kinds)
+    return len(kinds) >= (4 if has_digit else 6) or longest >= 16 or (has_digit and longest >= 12)
+
+
 def is_random(value: str) -> bool:
     """Whether letters stand in it, and less than three fifths of its letters and digits can be read as words."""
     words = words_of(value)
@@ -40,6 +102,5 @@ def is_random(value: str) -> bool:
 
 
 def _can_be_read(word: str) -> bool:
-    runs = [(vowels, len(list(run))) for vowels, run in groupby(word, "aeiouy".__contains__)]
-    is_hex = len(word) < 6 and not word.strip("abcdef")
-    return len(word) > 2 and len(runs) > 1 and not is_hex and all(size <= 4 - vowels for vowels, size in runs)
+    rare = sum(second not in _FOLLOWERS.get(first, second) for first, second in pairwise(word))
+    return len(word) > 2 and rare <= len(word) // 7 and bool(word.strip("abcdef"))

@@ -14,8 +14,21 @@ class Secrecy(IntEnum):
 
 
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret")
-_TOKENS = ("token", "apikey", "accesskey", "secretkey", "privatekey", "credential", "credentials", "authorization")
-_KEYS = frozenset({"key", "auth", "cookie", "pat", "salt", "pepper", "creds", "sig", "signature", "sessionid"})
+_JOINED_PASSWORDS = frozenset(f"{start}pass" for start in ("admin", "db", "key", "require", "ssh", "store", "user"))
+_TOKENS = (
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "credential",
+    "credentials",
+    "authorization",
+    "bearer",
+)
+_KEYS = frozenset(
+    {"key", "auth", "cookie", "pat", "salt", "pepper", "creds", "sig", "signature", "appid", "sessionid", "session"}
+)
 _SECRET_KEYS = frozenset(
     {"api", "access", "account", "app", "auth", "client", "deploy", "encryption", "hmac", "license", "master"}
     | {"private", "session", "shared", "signing", "subscription"}
@@ -30,7 +43,7 @@ _ABOUT = frozenset(
     | {"expires", "expiry", "field", "file", "fingerprint", "format", "hash", "header", "helper", "hint", "host", "id"}
     | {"label", "len", "length", "limit", "method", "mode", "name", "path", "pattern", "policy", "prefix", "prompt"}
     | {"provider", "ref", "regex", "reset", "sock", "size", "store", "timeout", "ttl", "type", "uri", "url", "user"}
-    | {"username", "var", "version", "message", "text", "re", "chars", "index", "kind", "class"}
+    | {"username", "var", "version", "message", "text", "re", "chars", "index", "kind", "class", "in"}
 )
 
 
@@ -41,7 +54,7 @@ def secrecy(name: str) -> Secrecy:
     for before, word in zip(["", *words], words, strict=False):
         if word in _ABOUT or (before in _PUBLIC_KEYS and word in ("key", "token")):
             found = Secrecy.NONE
-        elif word.endswith(_PASSWORDS) or word in ("sshpass", "dbpass") or (before and word in ("pass", "pwd", "pw")):
+        elif word.endswith(_PASSWORDS) or word in _JOINED_PASSWORDS or (before and word in ("pass", "pwd", "pw")):
             found = Secrecy.PASSWORD
         elif word.endswith(_TOKENS) or (word == "key" and before in _SECRET_KEYS) or word in ("pass", "pwd"):
             found = max(found, Secrecy.TOKEN)
@@ -62,9 +75,12 @@ def words_of(name: str) -> list[str]:
 _SAMPLES = frozenset({"default", "defaults", "dist", "example", "sample", "schema", "template", "tmpl", "tpl", "pub"})
 _CODE = frozenset({"c", "cs", "go", "h", "java", "js", "jsx", "md", "mjs", "py", "rb", "rs", "sh", "ts", "tsx"})
 _SECRET_FILES = frozenset(
-    {".envrc", ".dockercfg", ".git-credentials", ".htpasswd", ".my.cnf", ".netrc", "_netrc", ".pgpass", ".pypirc"}
+    {".env", ".envrc", ".dockercfg", ".git-credentials", ".htpasswd", ".my.cnf", ".netrc", "_netrc", ".pgpass"}
+    | {".pypirc"}
     | {".s3cfg", ".vault-token", ".vault_pass", ".dev.vars", "kubeconfig", "auth.json", "local.settings.json"}
 )
+_SECRET_STARTS = (".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_ACCOUNT_STEMS = ("client_secret", "service-account", "service_account", "serviceaccount")
 _SECRET_PATHS = ("/.docker/config.json", "/.kube/config")
 _KEY_EXTENSIONS = frozenset(
     {"env", "jks", "kdbx", "key", "keystore", "keytab", "p12", "p8", "pem", "pfx", "ppk", "secret", "tfstate", "token"}
@@ -80,12 +96,13 @@ def is_secret_file(path: str) -> bool:
     name = path.lower().rpartition("/")[2]
     stem, *extensions = name.lstrip(".").split(".")
     extension = extensions[-1] if extensions else ""
-    if _SAMPLES.intersection(words_of(name)) or extension in _CODE:
-        return False
-    if name in _SECRET_FILES or f"/{path}".endswith(_SECRET_PATHS) or extension in _KEY_EXTENSIONS:
-        return True
-    if name.startswith((".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")) or name == ".env":
-        return True
-    is_account = stem.startswith(("client_secret", "service-account", "service_account", "serviceaccount"))
-    is_named = stem.endswith(_SECRET_STEMS) and extension in _DATA_EXTENSIONS
-    return is_named or (is_account and extension == "json") or "tfstate" in extensions
+    says_so = extension not in _CODE and (
+        name in _SECRET_FILES
+        or name.startswith(_SECRET_STARTS)
+        or f"/{path}".endswith(_SECRET_PATHS)
+        or extension in _KEY_EXTENSIONS
+        or "tfstate" in extensions
+        or (stem.endswith(_SECRET_STEMS) and extension in _DATA_EXTENSIONS)
+        or (stem.startswith(_ACCOUNT_STEMS) and extension == "json")
+    )
+    return says_so and _SAMPLES.isdisjoint(words_of(name))

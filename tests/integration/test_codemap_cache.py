@@ -45,6 +45,18 @@ def test_a_new_worktree_and_another_clone_start_warm(survey, repo, tmp_path):
     assert survey.ingest(worktree).read == survey.ingest(Repository(tmp_path / "clone")).read == 0
 
 
+def test_a_file_of_secrets_is_known_by_its_path_only_and_an_older_index_goes(survey, repo, tmp_path):
+    (older := tmp_path / "cache" / "v3.1").mkdir(parents=True)
+    (older / "memo.sqlite").write_text("quokka")
+    repo.write({"deploy/server.key": "quokka", ".env.example": "wombat"})
+    repo.commit("Deploy")
+    repo.write({".env.local": "MAIL=quokka"})
+    assert survey.ingest(repo).read == len(SHOP) + 1
+    assert graph(survey, repo).keys() >= {"deploy/server.key", ".env.local"}
+    cached = b"".join(file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    assert (b"wombat" in cached, b"quokka" in cached) == (True, False)
+
+
 def test_untracked_files_are_seen_and_ignored_or_deleted_ones_are_not(survey, repo):
     survey.ingest(repo)
     repo.write({"shop/coupon.py": "def coupon(discount): ...\n", ".env": "coupon discount", "shop/prices.py": None})

@@ -63,7 +63,7 @@ def test_the_words_of_a_password_are_still_words():
 @pytest.mark.parametrize(
     "variable",
     [
-        *("USE_TOKEN=true", "SECRET=1", "DB_PASSWORD=test", "PGPASSWORD=postgres", "SECRET_KEY=test-secret-key"),
+        *("USE_TOKEN=true", "SECRET=1", "DB_PASSWORD=test", "PGPASSWORD=postgres", "SECRET_KEY=test-key"),
         *("PWD=/tmp/x8k2q/zz91", "TOKEN_FILE=/run/tokens/a1", "MAX_TOKENS=128000", "GIT_CONFIG_KEY_0=safe.directory"),
         *("SSH_AUTH_SOCK=/tmp/ssh-Xk2p9/agent.1", "GOOGLE_APPLICATION_CREDENTIALS=/home/ada/account.json"),
         "DATABASE_URL=postgres://postgres:postgres@localhost/test",

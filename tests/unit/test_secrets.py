@@ -1,21 +1,42 @@
+import re
+import subprocess
+import sys
+from re import _parser
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.masking import shapes
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.refusals import Refusal
-from remit.domain.secrets import admit, admit_command, mask
+from remit.domain.secrets import admit, admit_command, holds_secret, mask, mask_values_of
 
 BODY = "A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8"
+DRAWN = "".join(["Zx81k", "QpLm3", "9vTTa7"])
 PREFIXES = ["ghp_", "gho_", "github_pat_", "glpat-", "sk-", "sk-ant-api03-", "sk_live_", "xoxb-", "npm_", "hf_", "AIza"]
 BEGIN, END = (f"-----{edge} OPENSSH PRIVATE KEY-----" for edge in ("BEGIN", "END"))
 
 
+def test_each_shape_is_masked_once_and_the_text_around_it_stays():
+    for shape in shapes.TUNED:
+        results = [(secret, mask(text)) for text, secret in shapes.samples(shape, 10)]
+        assert sum(shapes.is_caught(*result) for result in results) >= 9, shape
+        for _, masked in results:
+            assert (masked[:15], masked[-13:], mask(masked)) == ("It failed with\n", "\nand stopped.", masked)
+
+
 @pytest.mark.parametrize(
-    "secret", [*(prefix + BODY[:35] for prefix in PREFIXES), "AKIA" + "Q" * 16, f"eyJ{BODY}.eyJ{BODY}.{BODY}"]
+    "place",
+    [
+        *("PGPASSWORD={} make test", "use ghp_{}.", "(token={})", "db?password={}&ssl=1", '{{"key":"{}","n":1}}'),
+        *('-H "Authorization: Bearer {}" url', "Password={};Encrypt=true", "a\\nAPI_KEY={}\\nb", "`secret: {}`,"),
+        '{{"url":"postgres://app:{}@db","owner":"a@b.c"}}',
+        "https://ci:{}@registry.example.com/@shop/cart?by=a@b.c",
+    ],
 )
-def test_a_well_known_token_is_masked(secret):
-    assert mask(f"KEY={secret}, then push") == "KEY=[masked], then push"
+def test_only_the_secret_is_masked(place):
+    assert mask(place.format(BODY)) == place.format("[masked]").replace("ghp_", "")
 
 
 @pytest.mark.parametrize(
@@ -25,35 +46,97 @@ def test_a_private_key_is_masked_even_without_its_last_line(key):
     assert mask(f"Here: {key}\nFix the login.") == "Here: [masked]\nFix the login."
 
 
-@pytest.mark.parametrize("password", ["hunter2", "p@ss:word"])
-def test_a_password_in_a_url_is_masked(password):
+@pytest.mark.parametrize("password", ["hunter2", "p@ss:word", "a/b?c#d", "12ab/x", "$3k%2F'q\"", "pä55", "7#kQ!2"])
+def test_a_password_in_a_url_is_masked_whatever_its_characters(password):
     assert mask(f"postgres://app:{password}@db/shop") == "postgres://app:[masked]@db/shop"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "the task-runner-with-a-very-long-name-indeed",
-        "sk-learn and risk-assessment-for-the-whole-quarter",
-        "http://localhost:8000/users/@me",
-        "https://ci:$TOKEN@host/repo",
-        "the bearer of bad_news_about_the_release_candidate",
+        *("the task-runner-with-a-very-long-name-indeed", "sk-learn and risk-assessment-for-the-whole-quarter"),
+        *("http://localhost:8000/users/@me", "https://ci:$TOKEN@host/repo", "http://localhost:${PORT}/a@b"),
+        *("http://localhost:3000?email=bob@example.com", '{"url":"http://db:5432","owner":"a@b.c"}'),
+        *("highs_SolverOptionsConfiguration", "the bearer of bad_news_about_the_release_candidate"),
+        *("password = get_password()", "token: str", "token: Optional[str] = None", "password=self.password"),
+        *('api_key = os.environ["API_KEY"]', "login(user=name, password=entered)", "secret: Vec<u8>,"),
+        *("TOKEN=${{ secrets.GITHUB_TOKEN }}", 'f"password={password}"', "API_KEY=<your key>", "max_tokens=128000"),
+        *('{"key": "user_profile_2024"}', "auth: refresh the session", "PASSWORD_FILE=/run/secrets/db", "PWD=/srv/a1"),
+        *('"password": "Enter your password"', "sorted(rows, key=itemgetter(1))", "the password is incorrect"),
+        *("--- PASS: TestLogin2FA (0.01s)", "tests/test_token.py::test_expiry2 PASSED", "src/token.py:120: in parse"),
+        *("KeyError: 'AWS_SECRET_ACCESS_KEY'", "password_hash: sha256", "if password == other1:", "mkdir -p build/x86"),
+        f"if line == '{BEGIN}' or line == '{END}':",
+        "https://github.com/acme/webhook/commit/3fce3b5bb0236da2df6d99672afb8a719642eca7",
     ],
 )
-def test_ordinary_words_are_left_alone(text):
+def test_ordinary_text_is_left_alone(text):
     assert mask(text) == text
 
 
-@given(st.lists(st.sampled_from([*PREFIXES, BODY, BEGIN, END, "://a:", "@", " ", "\\n"])).map("".join))
+@given(st.lists(st.sampled_from([*PREFIXES, BODY, BEGIN, END, "://a:", "@", " ", "\\n", "key=", '"'])).map("".join))
 def test_a_distinctive_token_is_masked_whatever_stands_before_it(text):
     assert f"ghp_{BODY}" not in mask(f"{text}ghp_{BODY}")
 
 
-def test_a_command_that_holds_a_secret_is_refused_without_repeating_it():
+def test_no_pattern_that_reads_a_whole_text_can_go_back_without_bound(monkeypatch):
+    def endless(part):
+        if not isinstance(part, list | tuple | _parser.SubPattern):
+            return False
+        repeats = len(part) == 2 and (part[0] is _parser.MAX_REPEAT or part[0] is _parser.MIN_REPEAT)
+        return (repeats and part[1][1] is _parser.MAXREPEAT) or any(map(endless, part))
+
+    text, used, finditer = "\n".join(next(shapes.samples(shape, 1))[0] for shape in shapes.TUNED), set(), re.finditer
+    monkeypatch.setattr(re, "finditer", lambda pattern, text: used.add(pattern) or finditer(pattern, text))
+    mask(text)
+    assert len(used) > 20
+    assert endless(_parser.parse("(a|b+)c"))
+    assert [pattern for pattern in used if endless(_parser.parse(pattern))] == []
+
+
+def test_text_with_no_sign_of_a_secret_compiles_no_pattern():
+    program = f"""
+import re
+from remit.domain.secrets import known, mask, mask_values_of
+mask_values_of({{"HOME": "/home/ada", "PWD": "/srv/shop", "SHOP_API_KEY": "{BODY}"}})
+re._compile = None
+mask("Round the discount in shop/prices.py,\\nand add a test.")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_text_that_quotes_the_callers_own_environment_is_masked():
+    mask_values_of({"DB_PASSWORD": DRAWN})
+    try:
+        assert admit(f"Log in with {DRAWN}", "task") == "Log in with [masked]"
+    finally:
+        mask_values_of({})
+
+
+def test_a_file_holds_a_secret_only_beyond_doubt():
+    assert holds_secret(f'password = "{DRAWN}"')
+    assert not holds_secret('login(password="hunter2")')
+
+
+@pytest.mark.parametrize("command", ["PGPASSWORD={} make test", "psql postgres://app:{}@localhost", "t --token {}"])
+def test_a_command_that_holds_a_secret_is_refused_without_repeating_it(command):
     with pytest.raises(Refusal) as raised:
-        admit_command(f"TOKEN=ghp_{BODY} make test")
-    assert raised.value.code == "holds_secret"
-    assert BODY not in str(raised.value.document())
+        admit_command(command.format(DRAWN))
+    assert (raised.value.code, "--env" in raised.value.next_move) == ("holds_secret", True)
+    assert DRAWN not in str(raised.value.document())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "DATABASE_URL=postgres://postgres:postgres@localhost/test make test",
+        "DATABASE_URL=mysql://shop:shop@db/shop REDIS=redis://:sesame@127.0.0.1 make test",
+        "PGPASSWORD=postgres SECRET_KEY=test-secret-key API_TOKEN=dummy pytest -k test_password_reset",
+        'PGPASSWORD="$(cat ~/.pw)" TOKEN=$CI_TOKEN SECRET="${SECRET:-x}" docker run -p 5432:5432 --env PASSWORD db',
+        "pytest tests/test_token.py tests/auth2/test_keys.py -p no:cacheprovider",
+    ],
+)
+def test_a_placeholder_or_a_reference_passes(command):
+    assert admit_command(command) == command
 
 
 def test_text_is_admitted_up_to_the_limit_in_bytes():

@@ -1,0 +1,1 @@
+"""How many secrets masking catches, and how much ordinary text it changes."""
