@@ -27,7 +27,7 @@ _TOKENS = (
     "bearer",
 )
 _KEYS = frozenset(
-    {"key", "auth", "cookie", "pat", "salt", "pepper", "creds", "sig", "signature", "appid", "sessionid", "session"}
+    {"appid", "auth", "cookie", "creds", "key", "pat", "pepper", "salt", "session", "sessionid", "sig", "signature"}
 )
 _SECRET_KEYS = frozenset(
     {"api", "access", "account", "app", "auth", "client", "deploy", "encryption", "hmac", "license", "master"}

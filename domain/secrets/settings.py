@@ -11,7 +11,7 @@ SIGNS = (
     *("pass", "pwd", "_pw", "secret", "token", "key", "auth", "cred", "bearer"),
     *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid"),
 )
-PROGRAM_SIGNS = ("curl", "mysql", "mariadb", "sshpass", "login", "redis-cli", "mongo", "identified by")
+PROGRAM_SIGNS = ("curl", "mysql", "mariadb", "sshpass", "login", "redis-cli", "mongo", "identified by", "auth")
 
 _ALWAYS_JUDGED = 24
 _QUOTE = r"""\\{0,3}["'`]"""
@@ -21,7 +21,7 @@ _BETWEEN = (
     rf"(?P<assigns>(?:{_QUOTE}\]?|\*\*)?(?:: ?&?\w{{1,20}}+(?= =))?[ \t]{{0,40}}+(?:=>|[:?]?=(?!=)|:(?!:))(?:\*\*)?)",
     # `name: NAME` over `value: `, and `key="name" value=`
     rf"(?:{_QUOTE})?,?\s{{1,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[=:]",
-    r">(?=[^<>\s]{1,200}+</)",
+    r"[\"']?>(?=[^<>\s]{1,200}+</)",
     # `("name", ` and `Name(`, before a quoted value
     rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?: (?:is|was|to|is now):?)?(?=[ \t]))",
 )
@@ -46,6 +46,7 @@ _OPTIONS = (
     r"\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{0,80}+:",
     r"\b(?:mysql|mariadb)[a-z]{0,8}+ (?:[^\n]{0,300}? )?-p",
     r"\b(?:sshpass|login|mongo[a-z]{0,8}+) (?:[^\n]{0,300}? )?-p ?",
+    r"\b(?:login|[A-Za-z]{0,20}Auth|auth ?= ?)\([^\n(),]{1,80}+, ?(?=[\"'])",
     r"\bredis-cli (?:[^\n]{0,300}? )?-a ",
     r"(?i:\bidentified by )(?=[\"'])",
 )
@@ -84,14 +85,14 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
     """Judge a value. The less its name and its place say, the more random it must look."""
     if len(value) < MIN_CHARACTERS or is_reference(value) or is_stand_in(value) or _is_place(value):
         return False
-    is_option = match["name"].startswith("--")
+    is_option = match["name"].startswith("-")
     is_literal = bool(match["quote"] or match["scheme"]) or is_option or _is_plain_setting(match)
     if not is_literal and _is_code(value):
         return kind is Secrecy.PASSWORD and _is_lone_word(value, match)
     if match["loose"] is not None and not (is_option and kind is Secrecy.PASSWORD and _is_mixed(value)):
         is_chosen = kind is Secrecy.PASSWORD and " " not in value and re.search(r"[A-Za-z]\d|\d[!@#$%^&*]", value)
         is_long = len(value) >= (8 if kind is Secrecy.PASSWORD else 16)
-        is_said = match["quote"] or match["loose"].strip() in ("is", "is:", "was", "is now")
+        is_said = match["quote"] or "is" in match["loose"] or re.fullmatch(r"[A-Za-z]{4,}\d{2,}[!@#$%^&*]*", value)
         return kind > Secrecy.KEY and ((is_long and is_drawn(value)) or bool(is_said and is_chosen))
     if " " in value:
         return kind is Secrecy.PASSWORD and (is_drawn(value) or (value.islower() and not has_common_word(value)))
@@ -147,7 +148,7 @@ def _names_a_secret(value: str) -> bool:
 
 
 def program_options(text: str) -> Iterator[Span]:
-    """Find the passwords that well-known programs take after a letter, as in `curl -u` and `mysql -p`."""
+    """Find passwords that are given after a letter, as in `mysql -p`, or after the user's name."""
     for match in re.finditer(_OPTION, text):
         value = match[group := match.lastindex or 0]
         is_real = len(value) >= MIN_CHARACTERS and not is_reference(value) and not is_stand_in(value)

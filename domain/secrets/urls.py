@@ -51,6 +51,6 @@ def webhooks(text: str) -> Iterator[Span]:
     for match in re.finditer(_WEBHOOK, text) if "://" in text else ():
         parts = match[1].split("/")
         is_address = re.search(r"://\S*$", text[max(match.start() - 200, 0) : match.start()])
-        is_secret = any(len(part) >= 16 and is_drawn(part) for part in parts) or "zapier" in match[0]
+        is_secret = any(len(part) >= 16 and is_drawn(part) for part in parts) or re.search(r"zapier.*\d", match[0])
         if is_address and is_secret and not {"commit", "blob", "tree", "compare"}.intersection(parts):
             yield match.span(1)
