@@ -7,7 +7,10 @@ from remit.domain.secrets import mask
 from remit.domain.values import Value
 
 # `CLAUDECODE` is not among them: a person's own IDE terminal has it too.
-AGENT_MARKERS = ("AI_AGENT", "CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "REMIT_RUN")
+AGENT_MARKERS = (
+    *("AI_AGENT", "CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "OPENCODE"),
+    *("REMIT_RUN", "AGENT"),
+)
 MAX_NAME_LENGTH = 120
 
 
@@ -24,7 +27,9 @@ class Caller(Value, frozen=True):
 
 def caller_in(environment: Mapping[str, str], cwd: str, agent: str | None = None) -> Caller:
     name = agent or environment.get("REMIT_AGENT")
-    marker = next((marker for marker in AGENT_MARKERS if environment.get(marker)), None)
+    # `AGENT` is a common word, so it counts only as OpenCode sets it.
+    found = (marker for marker in AGENT_MARKERS if environment.get(marker))
+    marker = next((marker for marker in found if marker != "AGENT" or environment[marker] == "1"), None)
     return Caller(cwd, admit_name(name) if name else None, marker, environment.get("REMIT_RUN") or None)
 
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from remit.domain.brains.sight import Sight
+from remit.domain.events import Event
 from remit.domain.instants import Instant, elapsed
+from remit.domain.memory.events import ClaimAuthored, ClaimPromoted, MergeProposed
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.refusals import Code
 from remit.domain.reports import state
@@ -15,6 +18,7 @@ from remit.domain.reports.events import (
     ReportMoved,
     ReportRefused,
 )
+from remit.domain.reports.isolation import derivation
 from remit.domain.reports.state import Queue, ReportState
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
@@ -23,8 +27,11 @@ FILED, ELIGIBLE_FILED, CHARTERED = "filed", "eligible", "chartered"
 
 
 class Reports(Projection):
-    version = 3
-    folds = (ReportFiled, ReportRefused, ReportChartered, ReportDismissed, ReportMoved, MissionOpened, LetterPosted)
+    version = 4
+    folds = (
+        *(ReportFiled, ReportRefused, ReportChartered, ReportDismissed, ReportMoved),
+        *(MissionOpened, LetterPosted, ClaimAuthored, ClaimPromoted, MergeProposed),
+    )
 
     rows = Table(ReportState, order=lambda report: key(report.written_at, report.position))
     ids = Table(str)
@@ -40,14 +47,29 @@ class Reports(Projection):
     """For each fixed report, the latest that says it again, until the owner acts on that."""
     fix_times = Table(float)
     counts = Table(int)
+    derived = Table(tuple[str, tuple[str, ...]])
+    """Each record that comes from a report which was filed in another brain, with the ids of those reports."""
 
-    def apply(self, event: ReportEvent | MissionOpened | LetterPosted, position: int) -> None:
+    def apply(self, event: Event, position: int) -> None:
+        self._trace(event)
+        if not isinstance(event, ReportEvent | MissionOpened | LetterPosted):
+            return
         if isinstance(event, ReportFiled):
             self.ids.put(event.report_id, event.report_id)
             self._put(None, state.evolve(None, event, position))
         elif report_id := event.report_id if isinstance(event, ReportEvent) else self._index_mission(event):
             before = self.rows[report_id]
             self._put(before, state.evolve(before, event))
+
+    def _trace(self, event: Event) -> None:
+        """Follow a report's words into its charter, and from each record that holds them into the next."""
+        if isinstance(event, ReportChartered) and self.rows[event.report_id].filed_from not in (None, event.brain_id):
+            self.derived.put(event.mission_id, (event.mission_id, (event.report_id,)))
+        records, sources = derivation(event)
+        found = (self.derived.get(name) for name in sources if name)
+        if reports := tuple(dict.fromkeys(report_id for row in found if row for report_id in row[1])):
+            for name in filter(None, records):
+                self.derived.put(name, (name, reports))
 
     def _index_mission(self, event: MissionOpened | LetterPosted) -> str | None:
         """Note that a charter, or a retry of one, has opened or ended, and return the id of its report."""
@@ -100,6 +122,11 @@ class Reports(Projection):
 
     def any_queued(self, queue: Queue, brain_id: str | None = None) -> bool:
         return bool(self.queues.under(_queue_key(queue, brain_id), limit=1))
+
+    def withheld_from(self, seen: Sight) -> frozenset[str]:
+        """The ids of the records that come from a report of a brain that is closed to the caller."""
+        sources = ((name, self.rows[each].filed_from) for name, reports in self.derived.range() for each in reports)
+        return frozenset(name for name, source in sources if source and not seen.open_to(source))
 
     def open_charters(self) -> dict[str, str]:
         """Map the mission of each open charter to its brain."""

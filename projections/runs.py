@@ -85,8 +85,13 @@ class Runs(Projection):
     def find(self, seen: Sight, typed: str) -> Run:
         """The one run in sight whose id starts as typed."""
         starting = self.runs.under(ids.id_prefix("run", typed), limit=100)
-        found = (run.run_id for run in starting if sees(seen, run.setting.brain_id or NO_BRAIN))
+        found = (run.run_id for run in starting if self.shows(seen, run))
         return self.runs[ids.only(found, typed, Code.UNKNOWN_RUN, "remit lineage")]
+
+    def shows(self, seen: Sight, run: Run) -> bool:
+        """Whether a run is in sight. A fork or a peer has the task of the run that it came from."""
+        own = sees(seen, run.setting.brain_id or NO_BRAIN) and seen.shows(run.setting.mission_id)
+        return own and not (seen.withheld and run.lineage and not self.shows(seen, self[run.lineage.parent_run_id]))
 
     def delegators(self, run: Run) -> list[Run]:
         """The run, then each one that handed the task down to it."""

@@ -206,7 +206,7 @@ def _withhold(app: App, done: Tick, seen: Sight) -> None:
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
         for missions in (done.closed, done.started, done.notified):
-            missions[:] = [mission_id for mission_id in missions if seen.sees(board[mission_id].brain_id)]
+            missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
     withheld = "The cause is withheld, since a brain is isolated."
     done.rejected = [Rejected(each.line, withheld) for each in done.rejected]
     done.complaints = [withheld for _ in done.complaints]

@@ -14,6 +14,8 @@ class Sight(Value, frozen=True):
     """Over MCP, a caller sees the work of its own brain alone."""
     owner: bool = False
     """The owner's own views see everything."""
+    withheld: frozenset[str] = frozenset()
+    """The missions, delegations and claims that come from a report which isolation keeps from the caller."""
 
     def open_to(self, brain_id: str) -> bool:
         """Whether anything at all may pass from `brain_id` to the caller."""
@@ -22,6 +24,10 @@ class Sight(Value, frozen=True):
     def sees(self, brain_id: str) -> bool:
         """Whether the caller may see that brain's work: its missions, delegations, presences and reports."""
         return self.open_to(brain_id) and (brain_id == self.own or not self.confined)
+
+    def shows(self, *ids: str | None) -> bool:
+        """Whether none of these records is withheld. One that is, is as unknown as one of a brain out of sight."""
+        return self.withheld.isdisjoint(ids)
 
 
 OWNERS_SIGHT = Sight(own=None, isolated=frozenset(), owner=True)

@@ -12,6 +12,7 @@ from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.domain.reports.isolation import require_shown
 from remit.domain.runs.prompts import followed_by
 from remit.domain.splits import require_placed
 from remit.projections.blocks import Blocks
@@ -22,7 +23,7 @@ from remit.service.brains.proof import gate_of
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
-from remit.service.memory.isolation import screened_prompt
+from remit.service.memory.isolation import screened_prompt, sight_from
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 
@@ -31,6 +32,7 @@ _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Cod
 
 def require_workable(view: View, mission: Mission) -> None:
     """Refuse to give a runner a mission whose words may be another repository's."""
+    require_shown(sight_from(view, mission.brain_id), mission.mission_id)
     require_placed(view.of(Reports)[mission.report_id] if mission.report_id else None)
 
 
@@ -88,6 +90,7 @@ def recompose_packet(
 
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
     """The packet with today's gate, then how the last mission failed, and all that the owner said since."""
+    require_workable(view, mission)
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
         prompt = screened_prompt(view, mission.brain_id, packet)
     else:

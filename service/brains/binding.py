@@ -1,5 +1,7 @@
 """Which brain a caller stands in, and what it may see from there."""
 
+from msgspec.structs import replace
+
 from remit.domain.brains.events import Clone
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
@@ -83,12 +85,17 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
         # It is in a brain that is not registered yet, and that is as closed as the one that it leaves.
         isolated = frozenset(each.brain_id for each in brains.all()) if own.isolated else isolated
         own = None
-    return Sight(
-        own=own.brain_id if own else None,
-        isolated=isolated,
-        confined=caller.confined,
-        owner=owners_view and caller.marker is None,
-    )
+    owner = owners_view and caller.marker is None
+    return with_withheld(view, Sight(own.brain_id if own else None, isolated, caller.confined, owner))
+
+
+def with_withheld(view: View, seen: Sight) -> Sight:
+    """Add the records that isolation withholds from a sight, as of today."""
+    if seen.owner or not seen.isolated:
+        return seen
+    from remit.projections.reports import Reports  # Most homes isolate nothing.
+
+    return replace(seen, withheld=view.present.of(Reports).withheld_from(seen))
 
 
 def _brain_of(app: App, brains: Brains, checkout: Checkout) -> Brain | None:

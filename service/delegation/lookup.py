@@ -13,7 +13,7 @@ def find_delegation(view: View, sight: Sight, typed: str) -> Delegation:
     """Find a delegation by the start of its id. One that the caller may not see is unknown, and never a match."""
     prefix, delegations = id_prefix("dlg", typed), view.of(Delegations)
     visible = (brain.brain_id for brain in view.of(Brains).all() if sight.sees(brain.brain_id))
-    found = (name for brain_id in visible for name in delegations.starting_with(brain_id, prefix))
+    found = (name for brain_id in visible for name in delegations.starting_with(brain_id, prefix) if sight.shows(name))
     return load_delegation(view, only(found, typed, Code.UNKNOWN_DELEGATION, "remit delegations"))
 
 

@@ -1,4 +1,4 @@
-"""Keeps an isolated brain's claims from other brains' agents, even in a packet that was made earlier."""
+"""Keeps an isolated brain's claims and reports from other brains' agents, even in a packet that was made earlier."""
 
 from msgspec.structs import replace
 
@@ -7,25 +7,28 @@ from remit.domain.delegation.packet import Context, Packet
 from remit.domain.notes import Note
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
+from remit.service.brains.binding import with_withheld
 from remit.service.ports.log import View
 
 WITHHELD = "A note is withheld, since a brain has been isolated."
+PACKET_WITHHELD = "The packet is withheld, since a brain has been isolated."
 
 
 def sight_from(view: View, brain_id: str) -> Sight:
     """What an agent of this brain may be given."""
-    return Sight(brain_id, view.present.of(Brains).isolated(), confined=True)
+    return with_withheld(view, Sight(brain_id, view.present.of(Brains).isolated(), confined=True))
 
 
 def screened_prompt(view: View, brain_id: str, packet: Packet) -> str:
-    return screened(view, sight_from(view, brain_id), packet).prompt_markdown
+    sight = sight_from(view, brain_id)
+    return screened(view, sight, packet).prompt_markdown if sight.shows(packet.delegation_id) else PACKET_WITHHELD
 
 
 def screened(view: View, sight: Sight, packet: Packet) -> Packet:
     """Withhold the notes that isolation now hides. Every stored packet passes through this on its way to an agent."""
     context, prompt = packet.context, packet.prompt_markdown
-    crossed = [note for note in context.memory + context.process if note.crossed and sight.isolated]
-    hidden = [note for note in crossed if not view.present.of(Claims)[note.claim_id].open_to(sight)]
+    notes = context.memory + context.process if sight.isolated else ()
+    hidden = [note for note in notes if not view.present.of(Claims)[note.claim_id].open_to(sight)]
     if not hidden:
         return packet
 

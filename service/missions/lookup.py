@@ -16,9 +16,8 @@ from remit.service.ports.log import View
 def find_mission(view: View, seen: Sight, typed: str) -> Mission:
     """Find a mission by the start of its id. One that the caller may not see is as unknown as one that is not there."""
     board = view.of(Board)
-    found = (
-        mission.mission_id for mission in board.starting(ids.id_prefix("msn", typed)) if seen.sees(mission.brain_id)
-    )
+    starting = board.starting(ids.id_prefix("msn", typed))
+    found = (each.mission_id for each in starting if seen.sees(each.brain_id) and seen.shows(each.mission_id))
     return board[ids.only(found, typed, Code.UNKNOWN_MISSION, "remit board")]
 
 

@@ -50,7 +50,7 @@ class BoardView(Value, frozen=True):
     bell: int
     archived: int
     left_out: int
-    """Missions beyond the limit."""
+    """Missions beyond the limit, or withheld by isolation."""
     excluded_count: int
     """Brains left out by isolation."""
     now: Instant
@@ -62,7 +62,8 @@ def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = GR
     here = None if all_brains and not app.places.locate(caller.cwd) else bind(app, caller).brain.brain_id
     own = None if all_brains else here
     with app.log.read(at) as view:
-        names, excluded = brains_in_sight(view, sight(app, view, caller), own)
+        seen = sight(app, view, caller)
+        names, excluded = brains_in_sight(view, seen, own)
         delegations, recent = view.of(Delegations), min(limit, RECENT)
         limits = {
             BoardGroup.WAITING: limit,
@@ -74,12 +75,14 @@ def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = GR
         live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
         graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
         rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[:recent]
+        missions = [mission for each in columns for mission in each.missions if seen.shows(mission.mission_id)]
+        rows = [row for row in rows if seen.shows(row.delegation_id)]
         return BoardView(
-            missions=[mission for each in columns for mission in each.missions],
+            missions=missions,
             delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
             bell=columns[0].count,
             archived=archived(view, names),
-            left_out=sum(each.count - len(each.missions) for each in columns),
+            left_out=sum(each.count for each in columns) - len(missions),
             excluded_count=excluded,
             now=view.now,
         )

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Verdict
 from remit.domain.memory.state import MEDULLA
@@ -35,7 +36,7 @@ def cockpit(app: App, caller: Caller, opened: str | None = None, at: At = None) 
     slots = [slot_named(opened)] if opened else list(Slot)
     binding, sections = bind(app, caller), Sections()
     with app.log.read(at) as view:
-        sources = SlotSources(app, caller, binding, view)
+        sources = SlotSources(app, sight(app, view, caller), binding, view)
         panels = {slot: sections.read(slot, partial(SLOTS[slot], sources)) for slot in slots}
         panel = panels[slots[0]] if opened else None
         lines = (
@@ -48,7 +49,7 @@ def cockpit(app: App, caller: Caller, opened: str | None = None, at: At = None) 
 
 class SlotSources(NamedTuple):
     app: App
-    caller: Caller
+    seen: Sight
     binding: Binding
     view: View
 
@@ -58,10 +59,11 @@ class SlotSources(NamedTuple):
 
     def group(self, group: BoardGroup) -> tuple[list[Mission], int]:
         board = self.view.of(Board)
-        return board.in_group([self.brain_id], group, MAX_LINES), board.count([self.brain_id], group)
+        shown = [each for each in board.in_group([self.brain_id], group, MAX_LINES) if self.seen.shows(each.mission_id)]
+        return shown, board.count([self.brain_id], group)
 
     def reader(self) -> ClaimReader:
-        return ClaimReader(self.app, self.view, sight(self.app, self.view, self.caller), self.binding.checkout.root)
+        return ClaimReader(self.app, self.view, self.seen, self.binding.checkout.root)
 
 
 def _tray(sources: SlotSources) -> Panel:
@@ -101,6 +103,7 @@ def _drift(sources: SlotSources) -> Panel:
     """List the blocks that are about to change, and the recent diffs that left their packets."""
     pending = [block for block in sources.view.of(Blocks).of_brain(sources.brain_id) if block.pending]
     recent = sources.view.of(Delegations).graded_after(sources.brain_id, limit=MAX_LINES)
+    recent = [row for row in recent if sources.seen.shows(row.delegation_id)]
     strayed = [
         (row.delegation_id, row.verdict, row.task) for row in recent if row.verdict not in (None, Verdict.STAYED)
     ]

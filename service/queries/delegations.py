@@ -61,8 +61,10 @@ class BrainCalibration(Value, frozen=True):
 
 def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:
     with app.log.read(at) as view:
-        brains, excluded = _in_view(app, view, caller)
-        return DelegationList(tuple(reversed(latest_delegations(view, brains))), view.now, excluded)
+        seen = sight_by_id(app, view, caller)
+        brains, excluded = _in_view(app, view, caller, seen)
+        shown = (row for row in reversed(latest_delegations(view, brains)) if seen.shows(row.delegation_id))
+        return DelegationList(tuple(shown), view.now, excluded)
 
 
 def latest_delegations(view: View, brains: Iterable[Brain], limit: int | None = None) -> list[Listed]:
@@ -85,7 +87,7 @@ def calibration_by_brain(view: View, brains: Iterable[Brain]) -> list[BrainCalib
 def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
     with app.log.read(at) as view:
         sums = Sums()
-        for brain in _in_view(app, view, caller)[0]:
+        for brain in _in_view(app, view, caller, sight_by_id(app, view, caller))[0]:
             sums = sums.plus(view.of(Calibrations).sums(brain.brain_id))
         return sums.calibration()
 
@@ -103,16 +105,18 @@ def replay_of(view: View, sight: Sight, typed: str) -> tuple[DelegationState, Re
 
 def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
     with app.log.read(at) as view:
-        brains, excluded = _in_view(app, view, caller)
-        names = [row.delegation_id for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id)]
+        seen = sight_by_id(app, view, caller)
+        brains, excluded = _in_view(app, view, caller, seen)
+        rows = (row for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id))
+        names = [row.delegation_id for row in rows if seen.shows(row.delegation_id)]
         replays = (replay(load_delegation(view, name)) for name in names)
         changes = tuple(ChangedGrade(each.delegation_id, each.differences) for each in replays if each.differences)
         return ReplayOfAll(len(names), len(changes), changes, excluded)
 
 
-def _in_view(app: App, view: View, caller: Caller) -> tuple[list[Brain], int]:
+def _in_view(app: App, view: View, caller: Caller, sight: Sight) -> tuple[list[Brain], int]:
     """The caller's brain; from outside any repository, all that it may see, and how many it may not."""
-    sight, brains = sight_by_id(app, view, caller), view.of(Brains).all()
+    brains = view.of(Brains).all()
     if app.places.locate(caller.cwd):
         return [brain for brain in brains if brain.brain_id == sight.own], 0
     visible = [brain for brain in brains if sight.sees(brain.brain_id)]

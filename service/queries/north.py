@@ -14,6 +14,7 @@ from remit.projections.board import Board, BoardGroup
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.memory import packet_claims
+from remit.service.memory.isolation import sight_from
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries.sections import Sections
@@ -77,7 +78,8 @@ def _anchors(app: App, binding: Binding, task: str) -> tuple[tuple[Anchor, ...],
 
 def _mission(view: View, binding: Binding) -> OwnMission | None:
     mission = view.of(Board).on_branch(binding.brain.brain_id, binding.checkout.branch)
-    return OwnMission(mission.mission_id, mission.phase, mission.title) if mission else None
+    shown = mission and sight_from(view, mission.brain_id).shows(mission.mission_id)
+    return OwnMission(mission.mission_id, mission.phase, mission.title) if mission and shown else None
 
 
 def _collisions(present: list[Presence], agent: str | None) -> tuple[list[Collision], int]:

@@ -1,6 +1,7 @@
 """Reports and their fates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from msgspec.structs import asdict
 
@@ -67,20 +68,26 @@ def reports_of(app: App, view: View, seen: Sight, *, fate: Fate | None = None, l
         if fate in (None, fate_of(report)) and present.shows(seen, report):
             if more := len(shown) == limit:
                 break
-            shown.append(_listed(view, directory, report))
+            shown.append(_listed(view, directory, report, partial(present.shows, seen)))
     return ReportList(shown[::-1], more, sum(not seen.open_to(brain_id) for brain_id in directory.brains), view.now)
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> ListedReport:
     with app.log.read(at) as view:
-        return _listed(view, BrainDirectory(app, view), find_report(app, view, sight_by_id(app, view, caller), typed))
+        seen = sight_by_id(app, view, caller)
+        shows = partial(BrainDirectory(app, view.present).shows, seen)
+        return _listed(view, BrainDirectory(app, view), find_report(app, view, seen, typed), shows)
 
 
 def recurrences(app: App, view: View, seen: Sight) -> list[ListedReport]:
     """Reports of a fault that was thought fixed, newest first, until the owner charters or dismisses them."""
     reports, directory, present = view.of(Reports), BrainDirectory(app, view), BrainDirectory(app, view.present)
     found = sorted((reports[name] for name in reports.recurrences.range()), key=lambda report: -report.position)
-    return [_listed(view, directory, report) for report in found if present.shows(seen, report)]
+    return [
+        _listed(view, directory, report, partial(present.shows, seen))
+        for report in found
+        if present.shows(seen, report)
+    ]
 
 
 def blocks_to_choose(view: View, brain_ids: Iterable[str]) -> dict[str, list[Block]]:
@@ -102,7 +109,12 @@ def _newest_first(view: View) -> Iterator[ReportState]:
         stop = key(page[-1].written_at, page[-1].position)
 
 
-def _listed(view: View, directory: BrainDirectory, report: ReportState) -> ListedReport:
+def _listed(
+    view: View, directory: BrainDirectory, report: ReportState, shows: Callable[[ReportState], bool]
+) -> ListedReport:
+    def if_shown(report_id: str | None) -> str | None:
+        return report_id if report_id and shows(view.of(Reports)[report_id]) else None
+
     block = view.of(Blocks).get(report.block_id)
     return ListedReport(
         **asdict(text_of(view, report)),
@@ -115,7 +127,7 @@ def _listed(view: View, directory: BrainDirectory, report: ReportState) -> Liste
         block=block.name if block else None,
         mission_id=report.mission_id,
         fixed_at=report.fixed_at,
-        duplicate_of=report.duplicate_of,
-        recurrence_of=report.recurrence_of,
-        recurred_as=report.recurred_as,
+        duplicate_of=if_shown(report.duplicate_of),
+        recurrence_of=if_shown(report.recurrence_of),
+        recurred_as=if_shown(report.recurred_as),
     )

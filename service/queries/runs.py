@@ -97,7 +97,8 @@ def latest(app: App, caller: Caller, at: At = None) -> Trees:
 
 def latest_runs(view: View, seen: Sight, limit: int) -> list[RunNode]:
     places = (NO_BRAIN, *(brain.brain_id for brain in view.of(Brains).all()))
-    return [tree_of(view, run.run_id) for run in view.of(Runs).latest((p for p in places if sees(seen, p)), limit)]
+    roots = view.of(Runs).latest((place for place in places if sees(seen, place)), limit)
+    return [tree_of(view, run.run_id) for run in roots if seen.shows(run.setting.mission_id)]
 
 
 def tree_of(view: View, run_id: str) -> RunNode:

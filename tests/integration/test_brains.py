@@ -116,7 +116,7 @@ def test_an_agent_cannot_change_what_counts_as_proof(remit, marker):
 
 
 def test_a_person_in_an_ide_terminal_sets_and_clears_a_setting(remit):
-    person = remit.with_env(CLAUDECODE="1")
+    person = remit.with_env(CLAUDECODE="1", AGENT="curl/8")
     person("brain", "set", "--gate", "make check", "--setup", "make")
     settings = person("brain", "set", "--setup", "")["settings"]
     assert (settings["gate"], settings["setup"]) == ("make check", None)

@@ -15,11 +15,13 @@ from remit.adapters.mcp.catalogue import TOOLS
 from remit.adapters.mcp.peers import ListPeers
 from remit.adapters.mcp.server import ToolServer
 from remit.domain.callers import Caller
+from remit.domain.memory.promotion import copy_id_of
 from tests.support import probes
 from tests.support.command import Command
 from tests.support.marked import MarkedBrain
 from tests.support.mcp import Session
-from tests.support.memory import owner_lifts
+from tests.support.memory import owner_lifts, owner_rules
+from tests.support.owner import Owner
 
 ORDERS = ["isolate promote", "promote share isolate", "isolate lift promote isolate promote"]
 
@@ -44,6 +46,38 @@ class World:
     def share(self):
         self.vault.take_from(self.plaza)
         self.plaza.take_from(self.vault)
+
+    def report(self):
+        """The vault reports a fault of the plaza's, where it becomes missions, packets, runs and claims."""
+        vault, plaza, marker = self.vault, self.plaza, self.vault.marker
+        with closing(Remit()) as app:
+            Owner(app).ratify()
+        for brain in (vault, plaza):
+            brain.owner("brain", "set", "--gate", "true")
+        what = f"{probes.TOPIC} in shop/uploader.py: upload loses the files of {marker}"
+        report = vault.agent("report", "add", "--class", "bug", "--what", what, "--repo", plaza.marker)["report_id"]
+        while not (failed := plaza.owner("report", "show", report)["mission_id"]):
+            assert plaza.owner("sweep")["charters"]
+        plaza.agent("report", "add", "--class", "bug", "--what", what.replace(marker, plaza.marker))
+        delegation = plaza.owner("mission", "show", failed)["delegation_id"]
+        found = ("--touched", "shop/cart.py", "--finding", f"Found: {probes.TOPIC} for {marker}")
+        plaza.agent("debrief", delegation, "--outcome", "success", *found)
+        (claim,) = (c["claim_id"] for c in plaza.agent("memory", "list")["claims"] if marker in c["text"])
+        owner_rules(claim)
+        plaza.agent("memory", "promote", claim, "--reason", plaza.said)
+        merge = plaza.agent("memory", "consolidate", claim, plaza.ids["claim"])["claim_id"]
+        plaza.prober("memory", "approve", merge)
+        plaza.ids["delegation"] = plaza.delegate()
+        plaza.owner.run("mission", "spawn", failed, "--runner", plaza.marker, "--wait")
+        run = plaza.owner("mission", "show", failed)["run_ids"][0]
+        plaza.owner("run", "--fork", run)
+        mission = plaza.owner("mission", "retry", failed)["mission_id"]
+        waiting = plaza.owner("mission", "retry", failed)["mission_id"]
+        (tree := plaza.repo.worktree("mend")).commit("Mend", {"shop/uploader.py": "retries = 3\n"})
+        plaza.agent.at(tree)("mission", "gate", waiting)
+        self.tree, vault.ids["waiting"] = tree, waiting
+        vault.ids |= {"report": report, "failed": failed, "mission": mission, "delegation": delegation, "run": run}
+        vault.ids |= {"claim": claim, "copy": copy_id_of(claim)}
 
     def isolate(self):
         self.before = self.nowhere("log", "head")["position"]
@@ -180,6 +214,43 @@ def test_a_packet_that_waited_reaches_its_runner_without_what_was_isolated_meanw
     told = plaza.prober.text("mission", "logs", mission_id)
     assert plaza.ids["delegation"] in told
     assert world.vault.leaked_in(told, []) == []
+
+
+@pytest.mark.parametrize("isolated", ["vault", "plaza"])
+def test_nothing_that_was_made_from_a_report_outlives_the_isolation_of_either_brain(world, isolated):
+    world.play("report")
+    vault, plaza = world.vault, world.plaza
+    before = world.nowhere("log", "head")["position"]
+    views = [("board",), ("delegations",), ("lineage",), ("tray",), ("cockpit", "missions"), ("north", probes.TOPIC)]
+    views += [("mission", "logs", vault.ids["failed"]), ("replay", plaza.ids["delegation"]), ("memory", "list")]
+    assert [view for view in views if vault.marker not in plaza.prober.text(*view)] == []
+
+    getattr(world, isolated).agent("brain", "isolate")
+    leaks = [*leaks_of_hooks(plaza, vault), *leaks_of_tools(plaza, vault)]
+    leaks += leaks_of_commands(plaza.prober, plaza, vault, before)
+    assert not leaks, "\n".join(map(str, leaks))
+    assert vault.marker not in plaza.prober.at(world.tree).text("north")
+    assert vault.marker in plaza.owner.text("tray")
+
+
+def test_no_runner_judge_or_notification_is_given_a_report_that_was_isolated_meanwhile(world, tmp_path):
+    world.play("report isolate")
+    vault, plaza, outside = world.vault, world.plaza, world.nowhere
+    runs = outside("lineage")["runs"]
+    refusals = [
+        outside.refused("mission", "retry", vault.ids["failed"]),
+        outside.refused("mission", "spawn", vault.ids["mission"], "--runner", plaza.marker, "--wait"),
+    ]
+    assert ({each["refused"] for each in refusals}, outside("lineage")["runs"]) == ({"isolated_brain"}, runs)
+
+    outside("notify", "set", f"cat >> {tmp_path}/told")
+    plaza.repo.git("-C", world.tree.root, "commit", "--allow-empty", "-qm", "More")
+    world.lift()
+    plaza.agent.at(world.tree)("mission", "gate", vault.ids["waiting"])
+    world.isolate()
+    assert vault.ids["waiting"] in outside("sweep", "--wait")["notified"]
+    (told,) = (line for line in (tmp_path / "told").read_text().splitlines() if vault.ids["waiting"] in line)
+    assert vault.marker not in told
 
 
 def test_views_count_what_they_leave_out_and_the_owner_sees_it_all(world):
