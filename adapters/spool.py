@@ -5,10 +5,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
+from remit.domain.refusals import Code, Refusal
 from remit.domain.sweep.events import Bookmark
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
 
 SPOOL_NAME = "field-reports.jsonl"
+MAX_SKIPPED_BYTES = 64 * 1024 * 1024
+"""An import skips a line that is too long to be a report. Past this, it takes the line to have no end."""
 _FINGERPRINT_BYTES = 4096
 
 
@@ -32,6 +35,8 @@ class FileSpool:
     def after(self, bookmark: Bookmark) -> Iterator[Line]:
         if not self._path.exists():
             return
+        if not self._path.is_file():  # A device may never end, and a pipe never begin.
+            raise Refusal(Code.INVALID_INPUT, f"The spool {self._path} is not a plain file.", "Remove it.")
         with self._path.open("rb") as file:
             if _fingerprint(file, bookmark.offset) != bookmark.fingerprint:
                 bookmark = Bookmark()

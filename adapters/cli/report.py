@@ -2,11 +2,12 @@
 
 import click
 
+from remit.adapters.cli.inputs import opened_lines
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, opened, text_argument
 from remit.adapters.cli.screen import Tone, Toned
-from remit.adapters.spool import lines_of
+from remit.adapters.spool import MAX_SKIPPED_BYTES, lines_of
 from remit.domain.limits import clip
 from remit.domain.reports.composer import MEANINGS
 from remit.domain.reports.report import ReportClass
@@ -44,7 +45,7 @@ def add(call: Call, kind: ReportClass, what: str, expected: str | None, snippet:
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
     """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
-    with opened(call.caller.cwd, file) as spool:
+    with opened_lines(call.caller.cwd, file, MAX_SKIPPED_BYTES) as spool:
         call.answer(intake.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
 
 

@@ -1,6 +1,8 @@
 """Serving the tools over stdio."""
 
+import io
 import os
+import sys
 from contextlib import suppress
 from importlib.metadata import version
 from inspect import cleandoc
@@ -13,6 +15,7 @@ from mcp.server import MCPServer
 from msgspec.structs import replace
 from pydantic import ValidationError
 
+from remit.adapters.bounded_lines import MAX_EVENT_BYTES, bounded_lines
 from remit.adapters.failures import refusing
 from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.tool import Tool, input_schema
@@ -98,7 +101,14 @@ class ToolServer(MCPServer[Any]):
 
 def serve(app: App, caller: Caller) -> None:
     server = ToolServer(app, caller)
+    # The library would read a line of any length. As it does itself, no child is left a way to the client's input.
+    requests = bounded_lines(os.fdopen(os.dup(0), "rb"), MAX_EVENT_BYTES)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    sys.stdin = io.TextIOWrapper(requests, "utf-8")
     try:
         server.run("stdio")
+    except* Refusal as refused:
+        raise refused.exceptions[0] from None
     finally:
         server.leave()

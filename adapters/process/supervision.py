@@ -84,13 +84,16 @@ def supervise(
     sink: Callable[[bytes], None] | None = None,
     stop: Callable[[], bool] | None = None,
     included: Iterable[str] = (),
+    temporary: Iterable[str] = (),
 ) -> Ended:
     """Run a command to its end. `apart` keeps standard error out of `stdout`. `stop` is asked five times a second.
 
     `included` names the files that were copied in for it, from `cwd`, so that their secrets are masked too.
+    `temporary` names files that the caller removes afterwards, so that they go even if it is killed.
     """
     output, mark = _Output(secrets_given(environment, cwd, included), sink), os.urandom(8).hex()
-    with TemporaryFile() as given, trees.if_killed(trees.__name__, [mark]), selectors.DefaultSelector() as pipes:
+    warden = trees.if_killed(trees.__name__, [mark, *temporary])
+    with TemporaryFile() as given, warden, selectors.DefaultSelector() as pipes:
         given.write(stdin)
         given.seek(0)
         try:
@@ -102,6 +105,7 @@ def supervise(
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if apart else subprocess.STDOUT,
                 start_new_session=True,
+                preexec_fn=trees.limit_marker(mark),  # noqa: PLW1509 - It is one system call, and takes no lock.
             )
         except OSError as error:
             output.add(f"{error.filename or command[0]}: {error.strerror}\n".encode(errors="replace"), False)

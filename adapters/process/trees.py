@@ -1,23 +1,34 @@
 """Ends a process with all that it started, even if Remit itself is killed first."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import psutil
 
 MARKS = "REMIT_TREES"
 """Names each tree that a process belongs to. It is inherited, so it finds one that left its parent and its session."""
 _WARDEN = "warden"
+_RLIMIT_LOCKS = 10
+"""Linux no longer enforces this limit, but every child inherits it, even one that clears its environment."""
 GRACE_S = 1.0
 
 
 def marked(environment: dict[str, str], mark: str) -> dict[str, str]:
     return environment | {MARKS: f"{os.environ.get(MARKS, '')} {mark}".strip()}
+
+
+def limit_marker(mark: str) -> Callable[[], None] | None:
+    """A call for a new child to make before its program starts, which writes the mark into its resource limits."""
+    if sys.platform != "linux" or resource.getrlimit(_RLIMIT_LOCKS)[1] != resource.RLIM_INFINITY:
+        return None
+    return partial(resource.setrlimit, _RLIMIT_LOCKS, (_as_limit(mark), resource.RLIM_INFINITY))
 
 
 def end_tree(mark: str, group: int | None = None) -> None:
@@ -61,11 +72,11 @@ def _members(mark: str, group: int | None) -> list[psutil.Process]:
     members: set[int] = set()
     children: dict[int, list[int]] = {}
     for pid, found in processes.items():
+        if (marks := _marks_of(found)) == [_WARDEN]:
+            continue
         with suppress(psutil.Error, OSError):
-            marks = found.environ().get(MARKS, "").split()
-            if marks != [_WARDEN]:
-                children.setdefault(found.ppid(), []).append(pid)
-            if mark in marks or os.getpgid(pid) == group:
+            children.setdefault(found.ppid(), []).append(pid)
+            if mark in marks or os.getpgid(pid) == group or _has_limit(pid, mark):
                 members.add(pid)
     unvisited = list(members)
     while unvisited:
@@ -73,6 +84,21 @@ def _members(mark: str, group: int | None) -> list[psutil.Process]:
         members |= new
         unvisited += new
     return [processes[pid] for pid in members if _lives(processes[pid])]
+
+
+def _marks_of(process: psutil.Process) -> list[str]:
+    try:
+        return process.environ().get(MARKS, "").split()
+    except (psutil.Error, OSError):  # Some, such as ssh-agent, forbid reading their environment.
+        return []
+
+
+def _has_limit(pid: int, mark: str) -> bool:
+    return sys.platform == "linux" and resource.prlimit(pid, _RLIMIT_LOCKS)[0] == _as_limit(mark)
+
+
+def _as_limit(mark: str) -> int:
+    return int(mark, 16) >> 2 | 1 << 62
 
 
 def _lives(process: psutil.Process) -> bool:
@@ -89,4 +115,7 @@ def _send(members: Sequence[psutil.Process], number: int) -> None:
 
 
 if __name__ == "__main__":
+    for file in sys.argv[2:]:
+        with suppress(OSError):
+            os.unlink(file)
     end_tree(sys.argv[1])

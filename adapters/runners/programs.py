@@ -11,7 +11,7 @@ from tempfile import NamedTemporaryFile
 
 from remit.adapters.git.environments import agents_variables
 from remit.adapters.process.supervision import elapsed, supervise, tail_of
-from remit.adapters.runners import logs
+from remit.adapters.runners import logs, packet_files
 from remit.domain.processes import Exited, Process
 from remit.domain.runners.spec import filled
 from remit.service.ports.processes import Processes
@@ -36,13 +36,11 @@ class HostPrograms:
         variables |= {name: value for name, value in own.items() if value}
         variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}
         log = logs.LogWriter(self._file(launch.log))
-        with NamedTemporaryFile(dir=self._log_folder, prefix=f"{launch.log}.", suffix=".packet") as packet:
-            packet.write(given)
-            packet.flush()
-            values = {"packet_file": packet.name, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
+        with packet_files.packet_file(self._log_folder, launch.log, given) as packet:
+            values = {"packet_file": packet, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
             command, limit_s = filled(launch.command, values), launch.runner.spec.timeout_s
             ended = supervise(
-                command, launch.place.folder, variables, limit_s, stdin=given, apart=True, sink=log.write, stop=stop
+                command, launch.place.folder, variables, limit_s, stdin=given, apart=True, sink=log.write, stop=stop, temporary=[packet]
             )
         tails = (ended.tail(TAIL_CHARACTERS), tail_of(ended.stderr, TAIL_CHARACTERS))
         return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails)
@@ -61,6 +59,9 @@ class HostPrograms:
             )
         threading.Thread(target=worker.wait, daemon=True).start()  # The Hall lives on, and would gather zombies.
         return self._processes.identify(worker.pid)
+
+    def tidy(self) -> None:
+        packet_files.remove_abandoned(self._log_folder)
 
     def this_process(self) -> Process:
         process = self._processes.identify(os.getpid())

@@ -62,6 +62,9 @@ class Programs(Protocol):
         """Start a process that outlives this one, and carries the attempt out. None if it has ended already."""
         ...
 
+    def tidy(self) -> None:
+        """Remove the packet files of runs whose process has died."""
+
     def this_process(self) -> Process: ...
 
     def clock(self) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec.structs import replace
 
+from remit.domain.limits import within
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
@@ -26,6 +27,8 @@ from remit.service.ports.log import View
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
 from remit.service.reports.lookup import BrainDirectory
 
+MAX_REJECTED_IN_A_ROW = 20_000
+"""After so many, the input is no spool, and may never end."""
 BATCH_LINES = 200
 BATCH_BYTES = 4 * 1024 * 1024
 """One transaction takes no more than these, so that a long spool keeps no other writer waiting."""
@@ -91,7 +94,7 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
     own = bind(app, caller).brain if app.places.locate(caller.cwd) else None
     # A person who brings in a spool of many brains only happens to stand in one.
     filed_from = own.brain_id if own and (caller.marker or own.isolated) else None
-    result = Imported()
+    result, in_a_row = Imported(), 0
     for batch in _batches(lines):
         with app.log.transaction() as log:
             new, barred = filings(app, log, batch.reports, sight_by_id(app, log, caller), filed_from)
@@ -100,6 +103,8 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
         result.known += len(batch.reports) - len(new) - len(barred)
         result.rejected += sorted(batch.rejected + barred, key=lambda each: each.line)
         result.unfinished = batch.unfinished
+        in_a_row = 0 if batch.reports else in_a_row + len(batch.rejected)
+        within("run of lines that are no reports", in_a_row, MAX_REJECTED_IN_A_ROW, "lines")
     return result
 
 
@@ -110,8 +115,10 @@ def unread(app: App, view: View) -> list[ReadSpool]:
     earlier: set[str] = set()
     size = 0
     for batch in _batches(app.spool.after(start)):
-        if batch.last is None or size >= TICK_BYTES:
+        if size >= TICK_BYTES:
             break
+        if batch.last is None:
+            continue
         filed, _ = filings(app, view, {n: r for n, r in batch.reports.items() if r.report_id not in earlier})
         earlier.update(event.report_id for event in filed)
         steps.append(ReadSpool(start, app.spool.bookmark(batch.last), filed, tuple(batch.rejected)))
@@ -138,12 +145,16 @@ def filings(
 
 def _batches(lines: Iterable[Line]) -> Iterator[Batch]:
     batch = Batch({}, [])
-    for line in lines:
-        _take(batch, line)
-        batch.size += len(line.data)
-        if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES:
-            yield batch
-            batch = Batch({}, [])
+    try:
+        for line in lines:
+            _take(batch, line)
+            batch.size += len(line.data)
+            if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES:
+                yield batch
+                batch = Batch({}, [])
+    except Refusal:  # A pipe cannot be read again, so the reports before an endless line are still filed.
+        yield batch
+        raise
     if batch.size:
         yield batch
 
