@@ -5,8 +5,6 @@ from typing import Any
 
 from remit.domain.limits import within
 
-MAX_EVENT_BYTES = 256 * 1024 * 1024
-"""For a line of an export or of MCP. One can list every file of the largest repository, or hold the largest diff."""
 _BUFFER_BYTES = 256 * 1024
 
 

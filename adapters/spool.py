@@ -10,8 +10,6 @@ from remit.domain.sweep.events import Bookmark
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
 
 SPOOL_NAME = "field-reports.jsonl"
-MAX_SKIPPED_BYTES = 64 * 1024 * 1024
-"""An import skips a line that is too long to be a report. Past this, it takes the line to have no end."""
 _FINGERPRINT_BYTES = 4096
 
 

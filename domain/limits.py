@@ -8,6 +8,10 @@ from remit.domain.refusals import Code, Refusal
 
 MAX_TEXT_BYTES = 256 * 1024
 MAX_DIFF_BYTES = 64 * 1024 * 1024
+ENDLESS_LINE_BYTES = 64 * 1024 * 1024
+"""Past this, a line of a spool or of MCP is taken to have no end."""
+MAX_EXPORTED_BYTES = 4 * ENDLESS_LINE_BYTES
+"""The same for an export, in which one event can list every file of the largest repository."""
 MAX_FILES = 200_000
 BYTES_PER_TOKEN = 4
 

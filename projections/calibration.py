@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums, Tally, paths_tally, row_sums
-from remit.domain.delegation.events import Amended, Debriefed, EvidenceAdded, Graded
+from remit.domain.delegation.events import Amended, Debriefed, DelegationMoved, EvidenceAdded, Graded
 from remit.domain.delegation.grades import Offer
 from remit.domain.values import Value
 from remit.projections.projection import Projection
@@ -30,24 +30,27 @@ class Contribution(Value, frozen=True):
 class Calibrations(Projection):
     """How well each brain's packets have predicted the real changes: in all, by day, and by stated probability."""
 
-    version = 2
-    folds = (Debriefed, EvidenceAdded, Amended)
+    version = 3
+    folds = (Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     totals = Table(Sums)
     days = Table(Day)
     bins = Table(AnchorBin)
     counted = Table(Contribution)
 
-    def apply(self, event: Graded | EvidenceAdded, position: int) -> None:
+    def apply(self, event: Graded | EvidenceAdded | DelegationMoved, position: int) -> None:
         """Count an outcome, on the day of its debrief even if it is corrected later."""
-        before = None if isinstance(event, Debriefed) else self.counted[event.delegation_id]
+        before = None if isinstance(event, Debriefed) else self.counted.get(event.delegation_id)
         if isinstance(event, Graded):
             grade, tally = event.grade, paths_tally(event.grade)
             offers = grade.map_grade.anchors if grade.paths else ()  # An agent that changed nothing has tested none.
             day = before.day if before else event.at[:10]
             after = Contribution(event.brain_id, day, tally, row_sums(tally, grade.outcome, grade.caveats), offers)
+        elif before is None:  # It moved before it was graded.
+            return
+        elif isinstance(event, DelegationMoved):
+            after = replace(before, brain_id=event.brain_id)
         else:
-            assert before is not None
             after = replace(before, sums=row_sums(before.tally, event.outcome, event.caveats))
         if before:
             self._count(before, -1)

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from hashlib import sha256
 
 from msgspec.structs import replace
 
-from remit.domain.delegation.events import Amended, Debriefed, Delegated, EvidenceAdded, Graded
+from remit.domain.delegation.events import Amended, Debriefed, Delegated, DelegationMoved, EvidenceAdded, Graded
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.learned_paths import missed_paths, needed_paths, weight_of
 from remit.domain.limits import clip
@@ -31,14 +32,14 @@ class IndexedPrecedent(Value, frozen=True):
 class Precedents(Projection):
     """For each graded task, the files that it needed, indexed by its keywords."""
 
-    version = 3
-    folds = (Delegated, Debriefed, EvidenceAdded, Amended)
+    version = 4
+    folds = (Delegated, Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     entries = Table(IndexedPrecedent)
     postings = Table(tuple[str, ...])
     """The latest delegations with each keyword, newest first."""
 
-    def apply(self, event: Delegated | Graded | EvidenceAdded, position: int) -> None:
+    def apply(self, event: Delegated | Graded | EvidenceAdded | DelegationMoved, position: int) -> None:
         name = event.delegation_id
         if isinstance(event, Delegated):
             task = event.packet.task
@@ -47,6 +48,9 @@ class Precedents(Projection):
             )
         elif isinstance(event, Graded):
             self._teach(event)
+        elif isinstance(event, DelegationMoved):
+            if (entry := self.entries[name]).posted_in:
+                self._post(name, entry, entry.precedent, event.brain_id)
         elif (entry := self.entries[name]).posted_in:
             weighed = replace(entry.precedent, weight=weight_of(event.outcome, event.caveats))
             self.entries.put(name, replace(entry, precedent=weighed))
@@ -58,7 +62,11 @@ class Precedents(Projection):
         # A success that a check refuted is kept, with no weight, since a later gate can bear it out.
         paths = () if event.seen.claimed is Outcome.FAILURE else needed_paths(grade)
         missed, weight = (missed_paths(grade), weight_of(grade.outcome, grade.caveats)) if paths else ((), 0.0)
-        precedent, brain_id = Precedent(entry.precedent.task, paths, missed, weight), event.brain_id if paths else None
+        self._post(
+            name, entry, Precedent(entry.precedent.task, paths, missed, weight), event.brain_id if paths else None
+        )
+
+    def _post(self, name: str, entry: IndexedPrecedent, precedent: Precedent, brain_id: str | None) -> None:
         self.entries.put(name, IndexedPrecedent(entry.keywords, precedent, brain_id))
         for keyword in entry.keywords if brain_id != entry.posted_in else ():
             if entry.posted_in:
@@ -68,14 +76,14 @@ class Precedents(Projection):
                 earlier = self.postings.get(key(brain_id, keyword)) or ()
                 self.postings.put(key(brain_id, keyword), (name, *earlier)[:DELEGATIONS_PER_KEYWORD])
 
-    def like(self, brain_id: str, task: str) -> tuple[Precedent, ...]:
+    def like(self, brain_id: str, task: str, withheld: Collection[str] = ()) -> tuple[Precedent, ...]:
         """Precedents that share keywords with a task. How alike they really are is for the ranker to weigh."""
         keywords = _keywords(task)
         votes: Counter[str] = Counter()
         for keyword in keywords:
             found = self.postings.get(key(brain_id, keyword)) or ()
             votes.update(dict.fromkeys(found, len(keywords) if keyword == keywords[0] else 1))
-        entries = (self.entries[name] for name, _ in votes.most_common(MAX_PRECEDENTS))
+        entries = (self.entries[name] for name, _ in votes.most_common(MAX_PRECEDENTS) if name not in withheld)
         return tuple(
             # A long task is stored clipped, and must still be known as itself.
             replace(entry.precedent, task=task) if entry.keywords[0] == keywords[0] else entry.precedent

@@ -6,14 +6,12 @@ import sys
 import click
 import msgspec
 
-from remit.adapters.bounded_lines import MAX_EVENT_BYTES
-from remit.adapters.cli.inputs import opened_lines
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
-from remit.adapters.cli.inputs import opened
+from remit.adapters.cli.inputs import opened_lines
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.chain import Head
-from remit.domain.limits import clip
+from remit.domain.limits import MAX_EXPORTED_BYTES, clip
 from remit.domain.wording import counted
 from remit.service import log as commands
 from remit.service.ports.log import At
@@ -61,7 +59,7 @@ def verify(call: Call, witness: Head | None, file: str | None) -> None:
         if file is None:
             verified = commands.verify(call.app, witness)
         else:
-            with opened_lines(call.caller.cwd, file, MAX_EVENT_BYTES) as lines:
+            with opened_lines(call.caller.cwd, file, MAX_EXPORTED_BYTES) as lines:
                 verified = commands.verify_export(lines, witness)
     call.answer(verified, _render_verified)
 
@@ -84,7 +82,7 @@ def export(call: Call, at: At) -> None:
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
     """Restore an export into an empty home, all or nothing."""
-    with screen.progress("Importing"), opened_lines(call.caller.cwd, file, MAX_EVENT_BYTES) as lines:
+    with screen.progress("Importing"), opened_lines(call.caller.cwd, file, MAX_EXPORTED_BYTES) as lines:
         restored = commands.restore(call.app, lines)
     call.answer(restored, lambda r: screen.say(f"Imported {counted(r.events, 'event')}. Head: {r.position}:{r.hash}"))
 

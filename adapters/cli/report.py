@@ -2,13 +2,12 @@
 
 import click
 
-from remit.adapters.cli.inputs import opened_lines
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
-from remit.adapters.cli.inputs import Choice, opened, text_argument
+from remit.adapters.cli.inputs import Choice, opened_lines, text_argument
 from remit.adapters.cli.screen import Tone, Toned
-from remit.adapters.spool import MAX_SKIPPED_BYTES, lines_of
-from remit.domain.limits import clip
+from remit.adapters.spool import lines_of
+from remit.domain.limits import ENDLESS_LINE_BYTES, clip
 from remit.domain.reports.composer import MEANINGS
 from remit.domain.reports.report import ReportClass
 from remit.domain.reports.state import Fate
@@ -45,7 +44,7 @@ def add(call: Call, kind: ReportClass, what: str, expected: str | None, snippet:
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
     """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
-    with opened_lines(call.caller.cwd, file, MAX_SKIPPED_BYTES) as spool:
+    with opened_lines(call.caller.cwd, file, ENDLESS_LINE_BYTES) as spool:
         call.answer(intake.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
 
 

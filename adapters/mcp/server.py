@@ -15,13 +15,13 @@ from mcp.server import MCPServer
 from msgspec.structs import replace
 from pydantic import ValidationError
 
-from remit.adapters.bounded_lines import MAX_EVENT_BYTES, bounded_lines
+from remit.adapters.bounded_lines import bounded_lines
 from remit.adapters.failures import refusing
 from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.tool import Tool, input_schema
 from remit.adapters.process.host_processes import agent_process
 from remit.domain.callers import Caller, admit_name
-from remit.domain.limits import clip
+from remit.domain.limits import ENDLESS_LINE_BYTES, clip
 from remit.domain.refusals import Code, Refusal
 from remit.domain.text import printable_line
 from remit.service import presences
@@ -102,7 +102,7 @@ class ToolServer(MCPServer[Any]):
 def serve(app: App, caller: Caller) -> None:
     server = ToolServer(app, caller)
     # The library would read a line of any length. As it does itself, no child is left a way to the client's input.
-    requests = bounded_lines(os.fdopen(os.dup(0), "rb"), MAX_EVENT_BYTES)
+    requests = bounded_lines(os.fdopen(os.dup(0), "rb"), ENDLESS_LINE_BYTES)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     sys.stdin = io.TextIOWrapper(requests, "utf-8")

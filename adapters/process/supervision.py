@@ -105,7 +105,7 @@ def supervise(
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if apart else subprocess.STDOUT,
                 start_new_session=True,
-                preexec_fn=trees.limit_marker(mark),  # noqa: PLW1509 - It is one system call, and takes no lock.
+                preexec_fn=trees.limit_marker(mark),
             )
         except OSError as error:
             output.add(f"{error.filename or command[0]}: {error.strerror}\n".encode(errors="replace"), False)

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from remit.adapters.git.environments import agents_variables
 from remit.adapters.process.supervision import elapsed, supervise, tail_of
@@ -40,7 +39,15 @@ class HostPrograms:
             values = {"packet_file": packet, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
             command, limit_s = filled(launch.command, values), launch.runner.spec.timeout_s
             ended = supervise(
-                command, launch.place.folder, variables, limit_s, stdin=given, apart=True, sink=log.write, stop=stop, temporary=[packet]
+                command,
+                launch.place.folder,
+                variables,
+                limit_s,
+                stdin=given,
+                apart=True,
+                sink=log.write,
+                stop=stop,
+                temporary=[packet],
             )
         tails = (ended.tail(TAIL_CHARACTERS), tail_of(ended.stderr, TAIL_CHARACTERS))
         return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails)

@@ -87,7 +87,7 @@ class Claim(Value, frozen=True):
 
     def open_to(self, sight: Sight) -> bool:
         """Whether it may be shown. One isolated brain among those that had a hand in it hides all of it."""
-        return all(map(sight.open_to, (self.brain_id, *self.givers)))
+        return all(map(sight.open_to, (self.brain_id, *self.givers))) and sight.shows(self.claim_id)
 
     def is_foreign_to(self, brain_id: str | None) -> bool:
         """Whether it stands in the medulla with words that another brain gave."""

@@ -16,6 +16,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service import proofs
 from remit.service.app import App
+from remit.service.attempts.packets import require_workable
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.missions.lookup import letters_of
@@ -26,6 +27,7 @@ from remit.service.ports.runners import Stop
 def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, name: str) -> AttemptBase:
     """Find what an attempt would start from. It refuses if the runner, the gate or the target cannot be used."""
     brain, block = view.of(Brains)[mission.brain_id], view.of(Blocks).get(mission.block_id)
+    require_workable(view, mission)
     runner = require_usable(runner, brain, app.specs.digest, name)
     root = primary_root(app, brain)
     gate = runner.with_search_path(require_gate(gate_of(app, brain, block, root)))

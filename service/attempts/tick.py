@@ -55,6 +55,7 @@ def carry_out(app: App, step: AttemptStep) -> bool:
             from remit.service.runs.lifecycle import close_peers_workspace, finish_run  # An idle sweep needs neither.
 
             finish_run(app, run.run_id, RunEnding(RunStatus.CANCELLED, remark=_DIED))
+            app.programs.tidy()
             if run.delegator:
                 close_peers_workspace(app, run)
             return True

@@ -24,6 +24,7 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
+from remit.service.memory.isolation import sight_from
 from remit.service.memory.packet_claims import FittingClaims, claims_for, record_served
 from remit.service.ports.log import Transaction, View
 from remit.service.ranking import parameters_of
@@ -136,7 +137,7 @@ def with_brain_context(view: View, brain_id: str, query: Query) -> Query:
     return replace(
         query,
         fences=tuple(dict.fromkeys((*query.fences, *blocks.fences(view, brain_id)))),
-        precedents=view.of(Precedents).like(brain_id, query.task),
+        precedents=view.of(Precedents).like(brain_id, query.task, sight_from(view, brain_id).withheld),
         parameters=parameters_of(view, brain_id),
     )
 

@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
@@ -82,7 +84,16 @@ class Tray(Value, frozen=True):
 def tray(app: App, caller: Caller, at: At = None) -> Tray:
     with app.log.read(at) as view:
         seen = sight(app, view, caller, owners_view=True)
-        return tray_of(LandingPreviews(app, view), MergedWorkFinder(), seen, TrayLimits())
+        found = tray_of(LandingPreviews(app, view), MergedWorkFinder(), seen, TrayLimits())
+    return replace(
+        found,
+        waiting=found.waiting and [each for each in found.waiting if seen.shows(each.mission_id)],
+        already_merged={name: branch for name, branch in found.already_merged.items() if seen.shows(name)},
+        warnings={name: each for name, each in found.warnings.items() if seen.shows(name)},
+        held=found.held and [each for each in found.held if seen.shows(each.mission_id)],
+        failed=found.failed and [each for each in found.failed if seen.shows(each.mission_id)],
+        badly_graded=found.badly_graded and [each for each in found.badly_graded if seen.shows(each.delegation_id)],
+    )
 
 
 def tray_of(

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec.structs import replace
 
-from remit.domain.limits import within
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 from remit.domain.reports import decide
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.report import Report, ReportClass, admitted, report_id
@@ -104,7 +103,9 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
         result.rejected += sorted(batch.rejected + barred, key=lambda each: each.line)
         result.unfinished = batch.unfinished
         in_a_row = 0 if batch.reports else in_a_row + len(batch.rejected)
-        within("run of lines that are no reports", in_a_row, MAX_REJECTED_IN_A_ROW, "lines")
+        if in_a_row > MAX_REJECTED_IN_A_ROW:
+            message = f"Over {MAX_REJECTED_IN_A_ROW:,} lines in a row are no reports. Those before them were imported."
+            raise Refusal(Code.TOO_LARGE, message, "Give a spool in JSON Lines.", limit=MAX_REJECTED_IN_A_ROW)
     return result
 
 

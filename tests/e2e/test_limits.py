@@ -7,8 +7,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support.runners import runners  # noqa: F401
-from tests.support.watching import eventually, gone
+from tests.support.runners import eventually, gone, runners  # noqa: F401
 
 REPORT = json.dumps({"ts": "2026-03-01T09:30:00Z", "class": "bug", "what": "The discount is wrong"})
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows another process's limits.")

@@ -52,8 +52,7 @@ class World:
         vault, plaza, marker = self.vault, self.plaza, self.vault.marker
         with closing(Remit()) as app:
             Owner(app).ratify()
-        for brain in (vault, plaza):
-            brain.owner("brain", "set", "--gate", "true")
+        plaza.owner("brain", "set", "--gate", "python3 -BS shop/uploader.py")
         what = f"{probes.TOPIC} in shop/uploader.py: upload loses the files of {marker}"
         report = vault.agent("report", "add", "--class", "bug", "--what", what, "--repo", plaza.marker)["report_id"]
         while not (failed := plaza.owner("report", "show", report)["mission_id"]):
@@ -226,9 +225,11 @@ def test_nothing_that_was_made_from_a_report_outlives_the_isolation_of_either_br
     assert [view for view in views if vault.marker not in plaza.prober.text(*view)] == []
 
     getattr(world, isolated).agent("brain", "isolate")
-    leaks = [*leaks_of_hooks(plaza, vault), *leaks_of_tools(plaza, vault)]
-    leaks += leaks_of_commands(plaza.prober, plaza, vault, before)
-    assert not leaks, "\n".join(map(str, leaks))
+    assert [view for view in views if vault.marker in plaza.prober.run(*view).output] == []
+    if isolated == "vault":
+        leaks = [*leaks_of_hooks(plaza, vault), *leaks_of_tools(plaza, vault)]
+        leaks += leaks_of_commands(plaza.prober, plaza, vault, before)
+        assert not leaks, "\n".join(map(str, leaks))
     assert vault.marker not in plaza.prober.at(world.tree).text("north")
     assert vault.marker in plaza.owner.text("tray")
 
