@@ -21,10 +21,10 @@ _WORDS_BY_TONE = {
     "good": "landed fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
     "trusted armed",
     "warn": "merge_wait waiting pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
-    "isolated expired",
+    "isolated expired flaky",
     "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
     "live": "executing gate review in_flight running live mutate",
-    "quiet": "dismissed cancelled",
+    "quiet": "dismissed cancelled interrupted",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
 """The tone of each phase, verdict, fate and status that has one."""

@@ -43,12 +43,12 @@ def prove(
     return decide.with_flakiness(run, known)
 
 
-def verify(app: App, brain_id: str, root: str, command: str, base: str | None) -> Check:
+def verify(app: App, brain_id: str, root: str, command: str, base: str | None, stop: Stop = None) -> Check:
     """Prove a worktree as it is now with a grader's command, in the gate's set-up and environment."""
     with app.log.read() as view:
         settings = view.of(Brains)[brain_id].settings
     gate, base = as_gate(command, settings), base and app.repositories.commit(root, base)
-    return verified(prove(app, brain_id, root, "HEAD", gate, base=base, uncommitted=True))
+    return verified(prove(app, brain_id, root, "HEAD", gate, base=base, uncommitted=True, stop=stop))
 
 
 def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: Stop = None) -> GateRun:
@@ -91,8 +91,9 @@ def record_environment(app: App, log: Transaction, brain_id: str) -> None:
     log.append(*decide.record_environment(brain_id, app.host, recorded, app.gates.offered(), log.now))
 
 
-def adopt_environment(app: App, log: Transaction, brain_id: str, gate: Gate, run: GateRun) -> None:
-    """Record the environment in which the owner has just seen a gate pass, if none is recorded yet."""
-    if run.result is GateResult.GREEN and log.of(Proofs).recorded(brain_id, app.host) is None:
-        offered = {**app.gates.offered(), **({"PATH": gate.search_path} if gate.search_path else {})}
+def adopt_environment(app: App, log: Transaction, brain_id: str) -> None:
+    """Record this process's listed variables only if none are recorded yet. A `PATH` that format 1 kept stays."""
+    if log.of(Proofs).recorded(brain_id, app.host) is None:
+        path = log.of(Brains)[brain_id].settings.search_path
+        offered = {**app.gates.offered(), **({"PATH": path} if path else {})}
         log.append(*decide.record_environment(brain_id, app.host, None, offered, log.now))

@@ -1,6 +1,5 @@
 """`remit brain`."""
 
-import os
 from typing import Any
 
 import click
@@ -48,7 +47,7 @@ def set_(call: Call, env: tuple[str, ...], no_env: tuple[str, ...], record_env: 
     """Change this brain's settings. An empty value clears one."""
     change = SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
     variables = EnvironmentChange(env, no_env, record_env)
-    changed = commands.configure(call.app, call.caller, change, os.environ.get("PATH"), variables)
+    changed = commands.configure(call.app, call.caller, change, variables)
     call.answer(BrainSummary.of(changed, call.app.host), _render)
 
 

@@ -1,14 +1,17 @@
 """`remit debrief`."""
 
 import os
+from contextlib import nullcontext
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.grades import render_grade
 from remit.adapters.cli.inputs import read_bytes, read_text
+from remit.adapters.cli.signals import interrupted
 from remit.domain.delegation.grades import Outcome
 from remit.domain.limits import MAX_DIFF_BYTES, clip
 from remit.domain.wording import counted
@@ -23,7 +26,7 @@ _OUTCOMES = click.Choice([outcome.value for outcome in Outcome], case_sensitive=
 @click.option("--report", metavar="FILE", help="The agent's last message, or - for standard input.")
 @click.option("--finding", "findings", multiple=True, metavar="TEXT", help="Something that later agents should know.")
 @click.option("--evidence", metavar="TEXT", help="What shows that the outcome is true.")
-@click.option("--verify", metavar="COMMAND", help="A command that must pass, run at the worktree's root.")
+@click.option("--verify", metavar="COMMAND", help="A command that must pass on the worktree's code.")
 @click.option("--subagent", metavar="NAME", help="Who did the work.")
 @click.option("--worktree", metavar="DIR", help="Where the work was done. Default: here.")
 @click.option("--diff", metavar="FILE", help="Grade this unified diff in place of the worktree.")
@@ -61,12 +64,14 @@ def debrief(
         touched=touched or None,
         **words,
     )
-    if reason is None:
-        call.answer(debriefs.debrief(call.app, call.caller, request), _render)
-    else:
-        from remit.service.delegation import amendments  # It alone needs missions and their lessons.
+    with interrupted() if request.verify else nullcontext() as stop:
+        request = replace(request, stop=stop)
+        if reason is None:
+            call.answer(debriefs.debrief(call.app, call.caller, request), _render)
+        else:
+            from remit.service.delegation.amendments import amend as correct  # It alone needs missions and lessons.
 
-        call.answer(amendments.amend(call.app, call.caller, words["delegation_id"], reason, request), _render_amended)
+            call.answer(correct(call.app, call.caller, words["delegation_id"], reason, request), _render_amended)
 
 
 def _render_amended(result: debriefs.Debrief) -> None:

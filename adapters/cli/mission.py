@@ -8,6 +8,7 @@ from remit.adapters.cli.board import phase_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.cli.signals import interrupted
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted, dollars
 from remit.service.missions import commands, gate_runs
@@ -54,9 +55,9 @@ def post(
 @mission.command()
 @click.argument("mission_id", metavar="ID")
 def gate(call: Call, mission_id: str) -> None:
-    """Run the gate on this worktree's committed head. Green makes a candidate."""
-    with screen.progress("Running the gate"):
-        gated = gate_runs.gate(call.app, call.caller, mission_id)
+    """Run the gate on the head of the mission's branch. Green makes a candidate."""
+    with interrupted() as stop, screen.progress("Running the gate"):
+        gated = gate_runs.gate(call.app, call.caller, mission_id, stop)
 
     def render(result: gate_runs.Gated) -> None:
         _render_posted(result)

@@ -45,7 +45,7 @@ def make_commit(root: str, tree: str, parents: Sequence[str], message: str, auth
 def scratch_commit(root: str, tree: str, parents: Sequence[str], env: Mapping[str, str] | None = None) -> str:
     """Make a commit to gate or compare with, which no branch will hold. The same tree and parents give the same one."""
     # git walks history by date, and is slow or wrong about a commit that is older than its parents.
-    newest = git.text(root, "rev-list", "-1", "--timestamp", *parents, "--", env=env).split()[0]
+    newest = git.text(root, "rev-list", "-1", "--timestamp", *parents, "--", env=env).split()[0] if parents else "0"
     fixed = _REMIT.variables(*_ROLES) | {f"GIT_{role}_DATE": f"@{int(newest) + 1} +0000" for role in _ROLES}
     return git.text(root, *_arguments(tree, parents), "--no-gpg-sign", "-m", "Scratch", env={**(env or {}), **fixed})
 

@@ -1,12 +1,17 @@
 """The environment in which an agent's code is run."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git.preparation import Prepared, prepare
+from remit.adapters.process.masking import masked
+from remit.adapters.process.supervision import Ended, supervise
 from remit.domain.gates import Gate
 from remit.domain.proofs.environment import LISTED, environment_of
+from remit.domain.secrets.known import KnownSecrets
 
 # Each would lead back to the caller's checkout, environment or run.
 _CALLERS = ("VIRTUAL_ENV", "PYTHONPATH", "PYTHONHOME", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "NODE_PATH")
@@ -25,6 +30,15 @@ def own_environment(worktree: Path, root: str, gate: Gate) -> Prepared:
     if not os.path.isdir(variables.get("TMPDIR", "")):  # A recorded one may have ended with its shell.
         variables.pop("TMPDIR", None)
     return prepare(worktree, root, gate, variables)
+
+
+def run_in(
+    worktree: Path, prepared: Prepared, gate: Gate, command: str, timeout_s: float, stop: Callable[[], bool]
+) -> Ended:
+    """Run a gate's command or set-up in a prepared worktree, and mask the private values that it was given."""
+    program = prepared.shell(command), str(worktree), prepared.variables, timeout_s
+    ended = supervise(*program, stop=stop, included=prepared.included)
+    return replace(ended, printed=masked(ended.printed, KnownSecrets(environment_of(gate, os.environ).private)))
 
 
 def for_agent(prepared: Prepared) -> dict[str, str]:

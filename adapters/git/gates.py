@@ -1,11 +1,11 @@
 """Running a gate in a throw-away worktree."""
 
-import dataclasses
 import hashlib
 import hmac
 import os
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit
 from remit.adapters.git.edits import copy_edits
-from remit.adapters.git.environments import own_environment
+from remit.adapters.git.environments import own_environment, run_in
 from remit.adapters.git.worktrees import held, throwaway
-from remit.adapters.process.masking import masked
-from remit.adapters.process.supervision import Ended, supervise
+from remit.adapters.process.supervision import Ended
 from remit.adapters.process.turns import turn
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.instants import HOUR, from_epoch
@@ -25,13 +24,13 @@ from remit.domain.proofs.environment import environment_of, withheld_in
 from remit.domain.proofs.output import Reading, lacks_variables, of_setup, read_ending
 from remit.domain.refusals import Refusal
 from remit.domain.secrets import mask
-from remit.domain.secrets.known import KnownSecrets
 
 TIMEOUT_S = HOUR
 TAIL_CHARACTERS = 16_000
 _READ_CHARACTERS = 64_000
 NO_STATUS = 124
 """Stands for the exit status of a command that never gave one, as with `timeout`."""
+_SCRIPT_FILES = ("Makefile", "makefile", "GNUmakefile", "package.json")
 _NOTHING = Ended(None, False, b"", b"", b"", hashlib.sha256().hexdigest())
 
 
@@ -95,22 +94,15 @@ class WorktreeGates:
         with throwaway(self._folder, root, commit) as worktree:
             if uncommitted:
                 copy_edits(Path(root), worktree)
-            environment = own_environment(worktree, root, gate)
-
-            def shell(command: str) -> Ended:
-                program = environment.shell(command), str(worktree), environment.variables, self._timeout_s
-                return supervise(*program, stop=stop, included=environment.included)
-
-            setup = environment.setup
+            prepared = own_environment(worktree, root, gate)
+            shell = partial(run_in, worktree, prepared, gate, timeout_s=self._timeout_s, stop=stop)
+            setup = prepared.setup
             failed_setup = setup if setup and (ended := shell(setup)).status != 0 else None
             if not failed_setup:
                 ended = shell(gate.command)
-        # A named variable may be a secret whatever it is called, so no value of one is kept.
-        named = KnownSecrets(os.environ[name] for name in gate.named)
-        ended = dataclasses.replace(ended, printed=masked(ended.printed, named))
+            files = (worktree / name for name in _SCRIPT_FILES if (worktree / name).is_file())
+            script = "\n".join([failed_setup or gate.command, *(file.read_text("utf-8", "replace") for file in files)])
         # Each run has a folder of its own, which must not make two failures differ.
         output = ended.tail(_READ_CHARACTERS).replace(f"{worktree}/", "").replace(str(worktree.parent), "")
-        reading = read_ending(
-            failed_setup or gate.command, ended.status, output, self._timeout_s if ended.timed_out else None
-        )
+        reading = read_ending(script, ended.status, output, self._timeout_s if ended.timed_out else None)
         return ended, of_setup(reading, failed_setup, is_owners=failed_setup == gate.setup) if failed_setup else reading

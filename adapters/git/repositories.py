@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from remit.adapters.git import branch_history, upstreams
 from remit.adapters.git import program as git
-from remit.adapters.git import upstreams
 from remit.adapters.git.commits import wants_signatures
 from remit.domain.checkouts import Checkout
 from remit.domain.landing.upstream import TargetTips
@@ -63,6 +63,15 @@ class GitRepositories:
 
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         return git.text(root, "rev-list", f"{base}..{commit}", "--").split()
+
+    def worktree_of(self, root: str, branch: str) -> str | None:
+        return branch_history.worktree_of(root, branch)
+
+    def commits_made_on(self, root: str, branch: str) -> list[str]:
+        return branch_history.commits_made_on(root, branch)
+
+    def previous_branch(self, root: str, branch: str) -> str | None:
+        return branch_history.previous_branch(root, branch)
 
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
         return git.fields(git.run(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit).stdout)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from remit.adapters.mcp.tool import Tool
+from remit.adapters.mcp.tool import Tool, is_cancelled
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Phase
 from remit.domain.presences.decide import Declaration
@@ -44,13 +44,13 @@ class MissionPost(Tool):
 
 
 class MissionGate(Tool):
-    """Run the owner's tests on your committed work. Green makes a candidate, which waits for the owner."""
+    """Run the owner's tests on the mission's committed work. Green makes a candidate, which waits for the owner."""
 
     name = "mission_gate"
     mission_id: str
 
     def run(self, app: App, caller: Caller) -> object:
-        return gate_runs.gate(app, caller, self.mission_id)
+        return gate_runs.gate(app, caller, self.mission_id, is_cancelled)
 
 
 class Board(Tool):

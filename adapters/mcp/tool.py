@@ -1,8 +1,10 @@
 """A tool is a model of its arguments, described by its docstring, with one call to a use case."""
 
 from abc import abstractmethod
+from asyncio import CancelledError
 from typing import Any, ClassVar
 
+from anyio import from_thread
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
@@ -20,6 +22,15 @@ class Tool(BaseModel):
 
     @abstractmethod
     def run(self, app: App, caller: Caller) -> object: ...
+
+
+def is_cancelled() -> bool:
+    """Whether the client has cancelled the call that this thread serves, or has gone."""
+    try:
+        from_thread.check_cancelled()
+    except CancelledError:
+        return True
+    return False
 
 
 class _Terse(GenerateJsonSchema):

@@ -84,16 +84,14 @@ def check_change(change: SettingsChange, caller: Caller) -> None:
             admit_command(command)
 
 
-def configure(
-    brain: Brain, change: SettingsChange, search_path: str | None, target_exists: bool, at: Instant
-) -> list[BrainEvent]:
-    """Change the settings that are given. A new gate or set-up also keeps the `PATH` in which it is found."""
+def configure(brain: Brain, change: SettingsChange, target_exists: bool, at: Instant) -> list[BrainEvent]:
+    """Change the settings that are given."""
     if change.target and not target_exists:
         message = f"This repository has no branch {change.target!r}."
         raise Refusal(Code.UNKNOWN_TARGET, message, "Name a local branch.", target=change.target)
     settings = replace(brain.settings, **{name: value for name, value in asdict(change).items() if value is not UNSET})
     if change.gate or change.setup:
-        settings = replace(settings, search_path=search_path)
+        settings = replace(settings, search_path=None)
     return [] if settings == brain.settings else [events.BrainConfigured(brain.brain_id, settings, at=at)]
 
 

@@ -42,7 +42,7 @@ class Settings(Value, frozen=True):
     setup: str | None = None
     target: str | None = None
     search_path: str | None = None
-    """`PATH` when the gate or set-up was set, since cron's own is too short to find them."""
+    """`PATH` when the gate or set-up was set in format 1. It holds until a host's environment is recorded."""
     squash: bool = False
     judge: str | None = None
     process_holdout: float = 0.0

@@ -15,7 +15,7 @@ from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, MissionEvent
 from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, Work
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import CandidateWarning
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.paths import with_folders
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
@@ -32,11 +32,10 @@ class ExaminedCommit(Value, frozen=True):
     warnings: tuple[CandidateWarning, ...] = ()
 
 
-def check_gateable(mission: Mission, dirty_paths: Collection[str]) -> None:
-    """Refuse to gate a mission that has ended, or a worktree whose work is not all committed."""
-    check_transition(mission, Phase.MERGE_WAIT)
+def check_committed(worktree: str, dirty_paths: Collection[str]) -> None:
+    """Refuse to gate a branch whose worktree has work that is not committed."""
     if dirty_paths:
-        message = "The worktree has uncommitted changes, and the gate proves a commit."
+        message = f"The worktree {worktree} has uncommitted changes, and the gate proves a commit."
         raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=sorted(dirty_paths)[:20])
 
 
@@ -59,11 +58,20 @@ def record_gate(
     phase = Phase.EXECUTING if mission.phase is Phase.REVIEW else Phase.GATE
     draft = Draft(phase, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
     if run.result is GateResult.GREEN:
-        candidate = replace(candidate_of(examined.work, evidence, red_first), warnings=examined.warnings)
+        warnings = (*examined.warnings, *flaky_warnings(None, [run]))
+        candidate = replace(candidate_of(examined.work, evidence, red_first), warnings=warnings)
         draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate)
     elif not run.result.is_verdict or mission.phase is Phase.MERGE_WAIT:
         return [ran]
     return [ran, post(mission, draft, at)]
+
+
+def flaky_warnings(candidate: Candidate | None, runs: Iterable[GateRun]) -> list[CandidateWarning]:
+    """Warn of a tree that was both red and green. If that was known when a candidate was made, it says so itself."""
+    if candidate and any(each.kind is WarningKind.FLAKY for each in candidate.warnings):
+        return []
+    flaky = [run for run in runs if run.flaky and (candidate is None or run.tree == candidate.tree)]
+    return [warning(WarningKind.FLAKY, text=f"It was both red and green on {run.commit[:8]}.") for run in flaky[-1:]]
 
 
 def graded_within(work: Work, worktree: str, recent: Iterable[DelegationState]) -> list[str]:

@@ -37,6 +37,8 @@ class MissionOpened(MissionEvent, frozen=True):
     """If not, the diff decides the block at the gate."""
     report_id: str | None = None
     retry_of: str | None = None
+    head: str | None = None
+    """The commit that was checked out where an agent opened it. Its work comes after that."""
     clone_id: str | None = None
     """Where it was opened by hand."""
 

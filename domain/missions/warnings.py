@@ -28,6 +28,7 @@ class WarningKind(StrEnum):
     STASH_LEFT = "stash_left"
     TARGET_CHANGED = "target_changed"
     CHECKOUT_CHANGED = "checkout_changed"
+    FLAKY = "flaky"
     # These are read from git when a candidate is shown or landed.
     NEWER_COMMITS = "newer_commits"
     REJECTED_WORK = "rejected_work"
@@ -67,6 +68,7 @@ _HEADLINES = {
     WarningKind.STASH_LEFT: "The runner left work in the stash",
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",
     WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",
+    WarningKind.FLAKY: "The gate is flaky",
     WarningKind.NEWER_COMMITS: "Its branch has newer commits, which are not part of it",
     WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
     WarningKind.REVERTED: "This work was merged once, and then reverted",

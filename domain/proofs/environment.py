@@ -27,6 +27,7 @@ LISTED = _ADDRESSES | {
     *("GEM_HOME", "GEM_PATH", "RBENV_ROOT", "ASDF_DATA_DIR", "MISE_DATA_DIR"),
 }
 _SET_BY_THE_SHELL = frozenset({"PWD", "OLDPWD", "SHELL", "SHLVL", "TERM"})
+_LOGIN = r"^(\w+://)?(.*)@"
 _MAX_NAMES_SHOWN = 5
 
 
@@ -37,6 +38,8 @@ class GateEnvironment(Value, frozen=True):
     """The same without a proxy's password, which does not change a result."""
     missing: tuple[str, ...]
     """The named variables that the caller lacks."""
+    private: tuple[str, ...]
+    """What must not be kept of its output: each login, and each named value, whatever its variable is called."""
 
 
 class EnvironmentChange(Value, frozen=True):
@@ -57,13 +60,15 @@ def environment_of(gate: Gate, offered: Mapping[str, str]) -> GateEnvironment:
     # A password is never recorded, so it is the caller's, and only for the recorded address.
     logins = {name: offered[name] for name, value in recordable(offered).items() if listed.get(name) == value}
     missing = tuple(name for name in gate.named if name not in offered)
-    return GateEnvironment(deciding | logins | {"AI_AGENT": "remit"}, deciding, missing)
+    users = (found[2] for name in _ADDRESSES & logins.keys() if (found := re.match(_LOGIN, logins[name])))
+    private = (*(user.split(":", 1)[-1] for user in users), *(offered.get(name, "") for name in gate.named))
+    return GateEnvironment(deciding | logins | {"AI_AGENT": "remit"}, deciding, missing, private)
 
 
 def recordable(offered: Mapping[str, str]) -> dict[str, str]:
     """Pick the listed variables, with the user and password cut out of each address."""
     return {
-        name: mask(re.sub(r"^(\w+://)?.*@", r"\1", value)) if name in _ADDRESSES else value
+        name: mask(re.sub(_LOGIN, r"\1", value)) if name in _ADDRESSES else value
         for name, value in sorted(offered.items())
         if name in LISTED and value.isprintable()
     }
@@ -85,10 +90,10 @@ def names_after(named: Iterable[str], change: EnvironmentChange) -> tuple[str, .
     return tuple(sorted(names - removed))
 
 
-def records(change: EnvironmentChange, *, sets_command: bool, is_recorded: bool) -> bool:
+def records_anew(change: EnvironmentChange, *, sets_command: bool) -> bool:
     """Whether a change of settings records the owner's values. Not every one does, since any shell will do for most."""
     names_a_listed_one = not LISTED.isdisjoint(name.strip() for name in change.added)
-    return change.record or sets_command or names_a_listed_one or (bool(change.added) and not is_recorded)
+    return change.record or sets_command or names_a_listed_one
 
 
 def _admit_name(typed: str) -> str:

@@ -37,7 +37,7 @@ _MACHINE_FAILED = {
         r"[Cc]ould(?: not|n't) (?:resolve (?:host|proxy)|transfer artifact|GET '|fetch specs|reach host)",
         r"Temporary failure in name resolution|Network is unreachable|\b(?:ENOTFOUND|EAI_AGAIN|ENOTCACHED)\b",
         r'Get "https?://\S+": (?:dial tcp|proxyconnect)|module lookup disabled by GOPROXY=off',
-        r"^error: failed to (?:download|get `)|you're using offline mode|in offline mode",
+        r"^error: failed to (?:download|get `)|you're using offline mode|(?:in|for) offline mode",
     ),
     "The disk is full. Free some space.": ("No space left on device|Disk quota exceeded",),
 }
@@ -60,7 +60,7 @@ _LACKS = {
         r"Cannot find (?:module|package|type definition file for) '([^']+)'",
         r"Failed to (?:resolve import|load url) \"?([^\s\"]+)",
         r"no matching package named `(\S+)`|can't find crate for `(\S+)`",
-        r"(?:no required module provides|missing go\.sum entry for module providing|cannot find) package \"?([\w./-]+)",
+        r"(?:no required module provides|module providing|cannot find) package \"?([\w./-]+)",
         r"Could not find (?:artifact |gem ')?([\w.-]+(?:[:-]\d|:[\w.-]+:|(?<=\w)(?=[' ].* in locally installed)))",
         r"cannot load such file -- (\S+)|Could not find or load main class (\S+)",
     ),
@@ -99,15 +99,18 @@ def lacks_variables(names: tuple[str, ...]) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, remark=f"The gate needs {listed}, which is not set.\n")
 
 
-def read_ending(command: str, status: int | None, output: str, timeout_s: float | None = None) -> Reading:
-    """Class how a command ended. `timeout_s` is the limit that it ran into: a change can cause a hang, so it is red."""
+def read_ending(script: str, status: int | None, output: str, timeout_s: float | None = None) -> Reading:
+    """Class how a command ended. `script` is the command with the recipes that it may call.
+
+    `timeout_s` is the limit that it ran into. A change can cause a hang, so that is red.
+    """
     if status == 0:
         return Reading(GateResult.GREEN)
     if timeout_s is not None:
         return Reading(GateResult.RED, remark=f"\nIt did not end within {timeout_s:g} s.\n")
     if status is None or (status in _ENDED_BY_A_PERSON and not _has(_TEST_FAILED, output)):
         return Reading(GateResult.INTERRUPTED)
-    return _read_failure(command, output, status)
+    return _read_failure(script, output, status)
 
 
 def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
@@ -121,7 +124,7 @@ def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, symptoms, f"\nThe set-up failed: {setup}\n{found.remark}")
 
 
-def _read_failure(command: str, output: str, exit_status: int) -> Reading:
+def _read_failure(script: str, output: str, exit_status: int) -> Reading:
     """Tell why a command failed. The first that fits wins, so a failed test is red whatever else it printed."""
     text = "\n".join(line[:_MAX_LINE].rstrip() for line in re.sub(_COLOUR, "", output).splitlines())
     if _has(_TEST_FAILED, text):
@@ -138,7 +141,8 @@ def _read_failure(command: str, output: str, exit_status: int) -> Reading:
         return Reading(GateResult.UNRUNNABLE, next(iter(_LACKS)).format("that it names"), (digest(exit_status),))
     said = re.sub(_VARYING, "", re.sub(_WRAPPING, "", text, flags=re.M)).split()
     # A check has given its answer if it fails in silence, as `grep -q` does, or in its own words.
-    is_an_answer = all(word in command for word in said) and not re.search(_TROUBLE, " ".join(said))
+    words = {word for word in said if not re.search(r"\w[./]\w", word)}  # It may fill in a file's name.
+    is_an_answer = all(word in script for word in words) and not re.search(_TROUBLE, " ".join(said))
     if wrong or is_an_answer:
         return Reading(GateResult.RED)
     return Reading(GateResult.RED, _SAME_ON_BASE, (digest((exit_status, sorted(said))),))

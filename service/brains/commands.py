@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from remit.domain.brains import decide
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
-from remit.domain.proofs.environment import EnvironmentChange, names_after, records
+from remit.domain.proofs.environment import EnvironmentChange, names_after, records_anew
 from remit.projections.brains import Brains
-from remit.projections.proofs import Proofs
 from remit.service.app import App
 from remit.service.brains.binding import bind, follow_origins, locate, sight
 from remit.service.brains.origins import origin_of
-from remit.service.proofs import record_environment
+from remit.service.proofs import adopt_environment, record_environment
 
 
 def link(app: App, caller: Caller, name: str) -> Brain:
@@ -32,13 +31,7 @@ def link(app: App, caller: Caller, name: str) -> Brain:
         return brains[brain.brain_id]
 
 
-def configure(
-    app: App,
-    caller: Caller,
-    change: decide.SettingsChange,
-    search_path: str | None,
-    variables: EnvironmentChange = EnvironmentChange(),  # noqa: B008
-) -> Brain:
+def configure(app: App, caller: Caller, change: decide.SettingsChange, variables: EnvironmentChange) -> Brain:
     decide.check_change(change, caller)
     binding = bind(app, caller)
     if change.judge:
@@ -51,11 +44,13 @@ def configure(
     target = change.target and app.repositories.commit(binding.checkout.root, f"refs/heads/{change.target}")
     with app.log.transaction() as log:
         brain_id = binding.brain.brain_id
-        brain, is_recorded = log.of(Brains)[brain_id], log.of(Proofs).recorded(brain_id, app.host) is not None
-        change = replace(change, env=names_after(brain.settings.env, variables))
-        log.append(*decide.configure(brain, change, search_path, bool(target), log.now))
-        if records(variables, sets_command=bool(change.gate or change.setup), is_recorded=is_recorded):
+        before = log.of(Brains)[brain_id]
+        change = replace(change, env=names_after(before.settings.env, variables))
+        log.append(*decide.configure(before, change, bool(target), log.now))
+        if records_anew(variables, sets_command=bool(change.gate or change.setup)):
             record_environment(app, log, brain_id)
+        elif variables.added:
+            adopt_environment(app, log, brain_id)
         return log.of(Brains)[brain_id]
 
 

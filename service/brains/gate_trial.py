@@ -1,7 +1,7 @@
 """Trying a brain's gate, as `remit doctor --gate` does."""
 
 from remit.domain.brains.state import Brain
-from remit.domain.gates import Gate, GateRun
+from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
 from remit.service.brains.proof import target_of
@@ -16,6 +16,7 @@ def try_on_target(app: App, brain: Brain, root: str, gate: Gate, stop: Stop) -> 
         next_move = "Commit to it, or name another with `remit brain set --target BRANCH`."
         raise Refusal(Code.UNKNOWN_TARGET, "The target has no commit here to run the gate on.", next_move)
     run = try_gate(app, brain.brain_id, root, tip, gate, stop)
-    with app.log.transaction() as log:
-        adopt_environment(app, log, brain.brain_id, gate, run)
+    if run.result is GateResult.GREEN:
+        with app.log.transaction() as log:
+            adopt_environment(app, log, brain.brain_id)
     return run

@@ -1,5 +1,7 @@
 """Gathering what an agent did, and grading it exactly once."""
 
+from collections.abc import Callable
+
 from msgspec.structs import asdict, replace
 
 from remit.domain.callers import Caller, admit_name
@@ -36,7 +38,9 @@ class DebriefRequest(Value, frozen=True):
     findings: tuple[str, ...] = ()
     evidence: str | None = None
     verify: str | None = None
-    """A shell command to run in the worktree."""
+    """A shell command to prove the worktree's code with."""
+    stop: Callable[[], bool] | None = None
+    """Once it says so, that command is interrupted."""
     checks: tuple[Check, ...] = ()
     """Gates that have already run on this work."""
     subagent: str | None = None
@@ -144,14 +148,16 @@ def observe(
     if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.
         seen = with_writes_outside(app, delegation, seen, seen.worktree or request.worktree or place.root, subagent)
     if checkout and command:  # Last, so that what it leaves behind is not charged to the agent.
-        seen = replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command)))
+        seen = replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command, request.stop)))
     return seen
 
 
-def _verify(app: App, delegation: Delegation, checkout: Checkout, command: str) -> Check:
+def _verify(
+    app: App, delegation: Delegation, checkout: Checkout, command: str, stop: Callable[[], bool] | None
+) -> Check:
     from remit.service.proofs import verify  # A hook's debrief runs no command.
 
-    return verify(app, delegation.brain_id, checkout.root, command, delegation.baseline.snapshot.head)
+    return verify(app, delegation.brain_id, checkout.root, command, delegation.baseline.snapshot.head, stop)
 
 
 def _command(command: str) -> str:

@@ -58,13 +58,15 @@ def open_mission(
     branch = None if checkout.branch == target_of(app, binding.brain, checkout.root) else checkout.branch
     draft = Draft(Phase.JUDGING, caller.agent, title=title, branch=branch)
     draft = _with_block(app, caller, binding, draft, block, delegation)
+    head = app.repositories.commit(checkout.root)
 
     with app.log.transaction() as log:
         holder = log.of(Board).on_branch(brain_id, branch)
         mission_id = holder.mission_id if holder else app.new_id("msn")
         events = decide.open_or_amend(holder, mission_id, brain_id, draft, log.now, block_declared=block is not None)
         events = [
-            replace(each, clone_id=binding.clone_id) if isinstance(each, MissionOpened) else each for each in events
+            replace(each, clone_id=binding.clone_id, head=head) if isinstance(each, MissionOpened) else each
+            for each in events
         ]
         return replace(Posted.of(append_events(log, mission_id, *events)), existing=holder is not None)
 

@@ -1,5 +1,7 @@
 """Examining a commit, running its gate, and recording the result."""
 
+from functools import partial
+
 from msgspec.structs import asdict, replace
 
 from remit.domain.brains.state import Brain
@@ -9,8 +11,9 @@ from remit.domain.delegation.decide import add_evidence
 from remit.domain.gates import GateResult, GateRun, gate_refusal, require_gate
 from remit.domain.missions import candidates
 from remit.domain.missions.candidates import ExaminedCommit
-from remit.domain.missions.decide import check_replacement
-from remit.domain.missions.letters import Candidate, RedFirst, Work
+from remit.domain.missions.decide import check_replacement, check_transition
+from remit.domain.missions.letters import Candidate, Phase, RedFirst, Work
+from remit.domain.missions.own_work import require_work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.projections.blocks import Blocks
@@ -20,13 +23,13 @@ from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.delegation.lookup import load_delegation
-from remit.service.missions import warnings
+from remit.service.missions import own_work, warnings
 from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import own_mission
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import Transaction
-from remit.service.proofs import prove
+from remit.service.proofs import Stop, prove
 
 _RECENT_DEBRIEFS = 50
 
@@ -35,20 +38,21 @@ class Gated(Posted, frozen=True, kw_only=True):
     candidate: Candidate | None
 
 
-def gate(app: App, caller: Caller, typed: str) -> Gated:
-    """Run the gate on the worktree's committed head. Unless it is green, record that and refuse."""
+def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
+    """Run the gate on the head of the mission's branch. Unless it is green, record that and refuse."""
     binding = bind(app, caller)
-    checkout = binding.checkout
     with app.log.read() as view:
         mission = own_mission(app, view, caller, typed)
-    candidates.check_gateable(mission, app.changes.snapshot(checkout).dirty)
-    examined = examine_commit(app, binding.brain, checkout, mission.block_id, declared=mission.block_declared)
-    work = examined.work
-    check_replacement(mission, work)
-    run = prove(app, mission.brain_id, checkout.root, work.commit, require_gate(examined.gate), base=work.base)
+    check_transition(mission, Phase.MERGE_WAIT)
+    place = own_work.place_of(app, binding, mission)
+    checkout, examined = place.checkout, _examine_own(app, binding.brain, mission, place)
+    work, chosen = examined.work, require_gate(examined.gate)
+    run = prove(app, mission.brain_id, checkout.root, work.commit, chosen, base=work.base, stop=stop)
     if run.result is GateResult.GREEN:
-        found = warnings.of_gated(app, binding.brain, checkout.root, work, require_gate(examined.gate))
-        examined = replace(examined, warnings=found)
+        require_work(mission, work)
+        examined = replace(examined, warnings=warnings.of_gated(app, binding.brain, checkout.root, work, chosen, stop))
+    if stop and stop():
+        run = replace(run, result=GateResult.INTERRUPTED)
     ancestors = {work.base, *app.repositories.commits(checkout.root, work.base, work.commit)} if work.base else set()
     with app.log.read() as view:
         recent = view.of(Delegations).graded_after(mission.brain_id, limit=_RECENT_DEBRIEFS)
@@ -62,6 +66,18 @@ def gate(app: App, caller: Caller, typed: str) -> Gated:
     if run.result is not GateResult.GREEN:
         raise gate_refusal(run, mission_id=mission.mission_id)
     return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
+
+
+def _examine_own(app: App, brain: Brain, mission: Mission, place: own_work.WorkPlace) -> ExaminedCommit:
+    checkout = place.checkout
+    if place.is_checked_out:
+        candidates.check_committed(checkout.root, app.changes.snapshot(checkout).dirty)
+    examine = partial(examine_commit, app, brain, checkout, mission.block_id, declared=mission.block_declared)
+    examined = examine(revision=place.revision)
+    work = examined.work
+    check_replacement(mission, work)
+    base = own_work.arrived_base(app, mission, checkout, work) if work.commit == work.base else None
+    return examine(revision=work.commit, base=base) if base else examined
 
 
 def record_gate(
@@ -81,9 +97,16 @@ def record_gate(
 
 
 def examine_commit(
-    app: App, brain: Brain, checkout: Checkout, block_id: str | None, *, declared: bool, revision: str = "HEAD"
+    app: App,
+    brain: Brain,
+    checkout: Checkout,
+    block_id: str | None,
+    *,
+    declared: bool,
+    revision: str = "HEAD",
+    base: str | None = None,
 ) -> ExaminedCommit:
-    """Find what a commit changed, and its block and gate.
+    """Find what a commit changed since `base`, or else since it left the target, and its block and gate.
 
     Call it before the gate runs, so that a block that changes meanwhile makes the candidate stale.
     """
@@ -91,7 +114,7 @@ def examine_commit(
     if commit is None:
         raise Refusal(Code.INVALID_PHASE, "There is no such commit to gate.", "Commit the work.", revision=revision)
     target = target_of(app, brain, checkout.root)
-    base = app.repositories.fork_point(checkout.root, target, commit) if target else None
+    base = base or (app.repositories.fork_point(checkout.root, target, commit) if target else None)
     paths = tuple(app.repositories.changed_paths(checkout.root, base, commit)) if base else ()
     with app.log.read() as view:
         blocks = view.of(Blocks).of_brain(brain.brain_id)

@@ -18,10 +18,12 @@ def in_commits(app: App, root: str, work: Work) -> list[CandidateWarning]:
     return app.workspaces.committed_warnings(root, work.base, work.commit) if work.base else []
 
 
-def of_gated(app: App, brain: Brain, root: str, work: Work, gate: Gate) -> tuple[CandidateWarning, ...]:
+def of_gated(
+    app: App, brain: Brain, root: str, work: Work, gate: Gate, stop: Callable[[], bool] | None = None
+) -> tuple[CandidateWarning, ...]:
     """Warn of work that a person or their own agent committed, perhaps with `--no-verify`."""
     hook = app.workspaces.pre_commit(primary_or(app, brain, root))
-    return (*in_commits(app, root, work), *(from_hook(app, brain, root, work, gate, hook) if hook else ()))
+    return (*in_commits(app, root, work), *(from_hook(app, brain, root, work, gate, hook, stop) if hook else ()))
 
 
 def of_reported(app: App, brain: Brain, root: str, work: Work) -> tuple[CandidateWarning, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
-from remit.domain.gates import Gate, require_gate
+from remit.domain.gates import Gate, GateResult, require_gate
 from remit.domain.landing import decide
 from remit.domain.landing.events import Receipt, Way
 from remit.domain.missions.letters import Candidate, Draft
@@ -75,7 +75,7 @@ def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
         mission = _mission_named(view, mission_id)
         brain, made = view.of(Brains)[mission.brain_id], mission.candidate
     roots = (each.root for each in brain.clones if made and (each.host, each.common_dir) == (app.host, made.common_dir))
-    gated = gate_runs.gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id)
+    gated = gate_runs.gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id, stop)
     assert gated.candidate is not None
     return gated.candidate
 
@@ -162,5 +162,6 @@ def _prove(app: App, facts: _Facts, commit: str, base: str | None, way: Way, sto
         run = proofs.prove(app, brain_id, facts.root, commit, gate, base=base, stop=stop)
         with app.log.transaction() as log:
             log.append(decide.record_gate(facts.mission, run, log.now))
-            proofs.adopt_environment(app, log, brain_id, gate, run)
+            if run.result is GateResult.GREEN:
+                proofs.adopt_environment(app, log, brain_id)
     return decide.receipt_for(facts.candidate, way, facts.target, tree, run)

@@ -67,6 +67,15 @@ class Repositories(Protocol):
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         """Those that `commit` has and `base` lacks."""
 
+    def worktree_of(self, root: str, branch: str) -> str | None:
+        """The folder in which a branch is checked out."""
+
+    def commits_made_on(self, root: str, branch: str) -> list[str]:
+        """Those that its reflog shows were committed on it, and not merged or pulled, oldest first."""
+
+    def previous_branch(self, root: str, branch: str) -> str | None:
+        """The branch that the worktree had before it switched to `branch`, or before that was renamed."""
+
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]: ...
 
 

@@ -11,8 +11,8 @@ from remit.domain.blocks.state import fences
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.landing import decide as rules
-from remit.domain.landing.events import LandingGated
 from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
+from remit.domain.missions.candidates import flaky_warnings
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
@@ -25,6 +25,7 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import clones_of, gate_of
+from remit.service.missions.runs import gate_runs, landing_runs
 from remit.service.ports.log import View
 from remit.service.proofs import is_green
 from remit.service.queries.candidate_standing import Standings
@@ -77,12 +78,6 @@ class Rival(Value, frozen=True):
     paths: tuple[str, ...]
 
 
-def landing_runs(view: View, mission_id: str, commit: str | None = None) -> list[GateRun]:
-    """List the runs of the gate that landings made, on any of the mission's candidates or on one commit."""
-    events = view.events(f"landing:{mission_id}")
-    return [event.run for event in events if isinstance(event, LandingGated) and commit in (None, event.commit)]
-
-
 class LandingPreviews:
     """Makes the previews of one view. It asks git for each brain's target once, and nothing about the past."""
 
@@ -95,6 +90,7 @@ class LandingPreviews:
         assert candidate is not None
         last = view.of(Receipts).last_command(mission.brain_id, mission.block_id)
         runs = landing_runs(view, mission.mission_id, candidate.commit)
+        flaky = flaky_warnings(candidate, [*gate_runs(view, mission.mission_id), *runs])
         preview = LandingPreview(
             mission=mission,
             candidate=candidate,
@@ -102,7 +98,7 @@ class LandingPreviews:
             subject=rules.subject_of(mission),
             obstacle=rules.obstacle(candidate, view.of(Blocks).of_brain(mission.brain_id), view.now),
             earlier_command=last if last != candidate.command else None,
-            warnings=(*self.standings.warnings(view, mission), *candidate.warnings),
+            warnings=(*self.standings.warnings(view, mission), *candidate.warnings, *flaky),
             failed_run=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
         )
         try:

@@ -13,7 +13,7 @@ from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
 from remit.domain.memory.events import Distillate
-from remit.domain.missions.events import GateRan
+from remit.domain.missions.candidates import flaky_warnings
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
@@ -27,6 +27,7 @@ from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.memory.distillates import distillate_of
 from remit.service.missions.lookup import find_mission, letters_of
+from remit.service.missions.runs import gate_runs, landing_runs
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
@@ -47,6 +48,8 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
 
     letters: list[Letter]
     gate_runs: list[GateRun]
+    flaky: bool
+    """The gate was both red and green on one of its trees."""
     distillate: Distillate | None
     block: str | None
     """The block's name."""
@@ -76,11 +79,19 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
     stamped = view.of(Receipts).by_mission.get(name)
     attempts = read("the attempts", lambda: view.of(Attempts).of_mission(name)) or []
     kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
+    own_runs = gate_runs(view, name)
+    runs = own_runs + landing_runs(view, name)
+    standing = (
+        read("the branch", lambda: Standings(app).warnings(view, mission))
+        if mission.candidate
+        else read("the attempts", lambda: warnings_left(view, mission))
+    )
     return MissionView(
         **asdict(replace(mission, kept=tuple(dict.fromkeys(kept)))),
         brain=view.of(Brains)[mission.brain_id].name,
         letters=letters_of(view, name),
-        gate_runs=[event.run for event in view.events(name) if isinstance(event, GateRan)],
+        gate_runs=own_runs,
+        flaky=any(run.flaky for run in runs),
         distillate=read("the distillate", lambda: distillate_of(view, name)),
         block=block.name if block else None,
         receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.stamp.origin, at=stamped.at)
@@ -91,12 +102,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
-        warnings=(
-            read("the branch", lambda: Standings(app).warnings(view, mission))
-            if mission.candidate
-            else read("the attempts", lambda: warnings_left(view, mission))
-        )
-        or [],
+        warnings=[*(standing or ()), *flaky_warnings(mission.candidate, runs)],
     )
 
 

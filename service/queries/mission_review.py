@@ -20,8 +20,9 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.lookup import find_mission
+from remit.service.missions.runs import landing_runs
 from remit.service.ports.log import View
-from remit.service.queries.landing_preview import LandingPreview, LandingPreviews, Rival, landing_runs
+from remit.service.queries.landing_preview import LandingPreview, LandingPreviews, Rival
 from remit.service.queries.mission import MissionView, mission_view
 from remit.service.queries.runs import RunNode, tree_of
 from remit.service.queries.sections import Sections

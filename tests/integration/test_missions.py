@@ -123,7 +123,8 @@ def test_a_candidate_is_not_replaced_by_a_commit_that_holds_no_work(remit, repo,
     remit("brain", "set", "--gate", "true")
     commit = branch.commit("Fix", FIX)
     agent("mission", "gate", mission)
-    assert agent.at(repo).refused("mission", "gate", mission)["refused"] == "invalid_transition"
+    branch.git("reset", "-q", "--hard", repo.head)
+    assert agent.refused("mission", "gate", mission)["refused"] == "invalid_transition"
     assert agent("mission", "show", mission)["candidate"]["commit"] == commit
 
 

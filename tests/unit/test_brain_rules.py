@@ -52,7 +52,7 @@ def linking(new, missing=(), others=()):
 
 
 def setting(target_exists=True, **given):
-    return lambda brain: decide.configure(brain, SettingsChange(**given), "/bin", target_exists, AT)
+    return lambda brain: decide.configure(brain, SettingsChange(**given), target_exists, AT)
 
 
 def test_a_first_use_registers_a_brain():
@@ -174,9 +174,9 @@ def test_a_holdout_may_be_none_or_all(share):
 
 
 @pytest.mark.parametrize("name", ["gate", "setup"])
-def test_a_command_is_kept_with_the_path_in_which_it_was_found(name):
-    settings = Settings(**{name: "make"}, search_path="/bin")
-    shop().when(setting(**{name: "make"})).then(BrainConfigured("brn_1", settings, at=AT))
+def test_a_new_command_drops_the_path_that_format_1_kept_with_the_old(name):
+    old = shop(BrainConfigured("brn_1", Settings(search_path="/bin"), at=AT))
+    old.when(setting(**{name: "make"})).then(BrainConfigured("brn_1", Settings(**{name: "make"}), at=AT))
 
 
 def test_a_setting_that_is_not_given_stays_and_none_clears_one():

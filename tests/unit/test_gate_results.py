@@ -57,13 +57,12 @@ def test_a_gate_is_not_recorded_on_a_mission_that_ended_meanwhile():
     mission_in("failed").when(gating("unrunnable")).refuses("invalid_transition")
 
 
-def test_only_committed_work_of_an_open_mission_is_gated():
+def test_only_committed_work_is_gated():
     dirty = [f"{number:02}.py" for number in range(30)]
-    mission_in("merge_wait").when(lambda mission: candidates.check_gateable(mission, []) or []).then()
-    mission_in("gate").when(lambda mission: candidates.check_gateable(mission, set(dirty))).refuses(
+    mission_in("gate").when(lambda _: candidates.check_committed("/x", []) or []).then()
+    mission_in("gate").when(lambda _: candidates.check_committed("/x", set(dirty))).refuses(
         "worktree_dirty", paths=dirty[:20]
     )
-    mission_in("failed").when(lambda mission: candidates.check_gateable(mission, dirty)).refuses("invalid_transition")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,16 @@
+"""The runs of a mission's gate."""
+
+from remit.domain.gates import GateRun
+from remit.domain.landing.events import LandingGated
+from remit.domain.missions.events import GateRan
+from remit.service.ports.log import View
+
+
+def gate_runs(view: View, mission_id: str) -> list[GateRun]:
+    return [event.run for event in view.events(mission_id) if isinstance(event, GateRan)]
+
+
+def landing_runs(view: View, mission_id: str, commit: str | None = None) -> list[GateRun]:
+    """List the runs of the gate that landings made, on any of the mission's candidates or on one commit."""
+    events = view.events(f"landing:{mission_id}")
+    return [event.run for event in events if isinstance(event, LandingGated) and commit in (None, event.commit)]
