@@ -71,24 +71,33 @@ class Merger:
     def _was_reverted(self, tip: str, arrival: str, base: str, commit: str) -> bool:
         """Whether work that reached the target with `arrival` was taken out again, and not only edited further.
 
-        The newest commit that holds all of the work, holds none of it, or says that it reverts a part, decides.
+        Trying a commit takes a merge, so only likely ones are tried: the newest that touches its files, those that
+        speak of a revert, and the first that puts a file back as it was.
         """
-        if not (paths := self._paths(base, commit)):
-            return False
+        paths = self._paths(base, commit)
         since = ("--ancestry-path", "--topo-order", tip, f"^{arrival}", "--", *paths)
-        later = self._commits(*since)
-        if not later:
+        if not paths or not (later := self._commits(*since)):
             return False
-        named = set(self._commits(*_REVERTS, *since, most=MAX_COMMITS_TRIED))
-        tried = named | {*later[: MAX_COMMITS_TRIED // 2], *later[-MAX_COMMITS_TRIED // 2 :]}
-        for then in filter(tried.__contains__, later):
-            if self._changes_nothing(self.apply(then, base, commit), then):
-                return False
-            if self._changes_nothing(self.apply(then, commit, base), then):
-                return True
+        named = self._commits(*_REVERTS, *since, most=MAX_COMMITS_TRIED)
+
+        def undoes(then: str) -> bool:
             if then in named and self._reverted_by(then) & {arrival, *self._commits(commit, f"^{base}")}:
                 return True
-        return False
+            return self._changes_nothing(self.apply(then, commit, base), then)
+
+        likely = {later[0], *named, *self._having(later, base, paths[0])[-1:]}
+        if (undone := next((then for then in later if then in likely and undoes(then)), None)) is None:
+            return False
+        after = later[: later.index(undone)]
+        restoring = {*named, *after[:1], *self._having(after, commit, paths[0])[-1:]}.intersection(after)
+        return not any(self._changes_nothing(self.apply(then, base, commit), then) for then in restoring)
+
+    def _having(self, commits: Sequence[str], model: str, path: str) -> list[str]:
+        """Those of the commits in which a path is just as it is in `model`, or is absent as there."""
+        asked = "".join(f"{commit}:{path}\0" for commit in (model, *commits)).encode()
+        found = git.text(self.root, "cat-file", "-z", "--batch-check=%(objectname) found", stdin=asked, env=self.env)
+        wanted, *blobs = re.findall(r"(?:^(\w+) found| missing)$", found, re.M)
+        return [commit for commit, blob in zip(commits, blobs, strict=False) if blob == wanted]
 
     def _reverted_by(self, commit: str) -> set[str]:
         message = self._text("rev-list", "-1", "--format=%B", commit, "--")

@@ -131,7 +131,7 @@ def test_reverted_work_is_not_in_the_target_and_landing_brings_it_back(owner, re
     assert (repo.root / "later.txt").exists()
 
 
-@pytest.mark.parametrize("how", ["merge", "squash"])
+@pytest.mark.parametrize("how", ["merge", "squash", "by hand"])
 def test_reverted_work_whose_lines_have_changed_since_says_why_it_cannot_land(owner, repo, mission, how):
     play(repo, *TAKE_AND_REVERT[how])
     repo.commit("Later", {"README.md": "later\n"})
