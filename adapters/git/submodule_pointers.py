@@ -9,6 +9,7 @@ from remit.adapters.git import program as git
 from remit.adapters.git.tree_changes import GITLINK, tree_changes
 from remit.domain.refusals import Code, Refusal
 
+KEPT_REFS = "refs/remit/kept"
 FETCH = (
     *("-c", "protocol.file.allow=always", "-c", "protocol.version=2", "fetch", "--quiet", "--no-tags"),
     *("--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"),
@@ -47,7 +48,7 @@ def keep(root: str, checkout: str, old: str, new: str) -> None:
     """Give each landed commit a ref if it has none, or git would in time prune it."""
     for pointer in _pointers(root, old, new, _git_dirs(checkout, root), [], checkout):
         if pointer.own and _has(pointer.own, pointer.commit) and not _is_held_by(pointer.own, pointer.commit):
-            _ask(pointer.own, "update-ref", f"refs/remit/kept/{pointer.commit}", pointer.commit)
+            ask(pointer.own, "update-ref", f"{KEPT_REFS}/{pointer.commit}", pointer.commit)
 
 
 def _pointers(
@@ -88,13 +89,14 @@ def _git_dirs_of_clone(common_dir: str) -> list[str]:
 
 def _has(git_dir: str, commit: str, fetching_from: str | None = None) -> bool:
     if fetching_from:
-        _ask(git_dir, *FETCH, "--", fetching_from, commit)
-    return _ask(git_dir, "cat-file", "-e", f"{commit}^{{commit}}") is not None
+        ask(git_dir, *FETCH, "--", fetching_from, commit)
+    return ask(git_dir, "cat-file", "-e", f"{commit}^{{commit}}") is not None
 
 
 def _is_held_by(git_dir: str, commit: str, refs: str = "refs") -> bool:
-    return bool(_ask(git_dir, "for-each-ref", "--count=1", "--contains", commit, refs))
+    return bool(ask(git_dir, "for-each-ref", "--count=1", "--contains", commit, refs))
 
 
-def _ask(git_dir: str, *arguments: str) -> str | None:
+def ask(git_dir: str, *arguments: str) -> str | None:
+    """Ask a repository whose worktree may not be there."""
     return git.lookup("/", f"--git-dir={git_dir}", "--work-tree=/", *arguments)

@@ -1,20 +1,15 @@
 """Work inside the submodules of a runner's worktree, which are clones that go when the worktree does."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import GITLINK, entries
+from remit.adapters.git.submodule_pointers import FETCH, KEPT_REFS, ask
 from remit.domain.missions.committable import is_tools_folder
-
-KEPT_REFS = "refs/remit/kept"
-# It copies objects from a folder of this machine, and moves no branch.
-_FETCH = (
-    *("-c", "protocol.file.allow=always", "-c", "protocol.version=2", "fetch", "--quiet", "--no-tags"),
-    *("--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance"),
-)
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 
 
 class SubmoduleWork(NamedTuple):
@@ -46,14 +41,21 @@ def copy_to_owner(worktree: str, start: str, checkout: str, git_dir: str) -> Ite
             continue
         first = began[path].blob.decode() if path in began and began[path].mode == GITLINK else None
         places = (f"{checkout}/{path}/.git", f"{git_dir}/modules/{names.get(path, path)}")
-        owners = next(filter(None, (_in(place, "rev-parse", "--absolute-git-dir") for place in places)), None)
+        owners = next(filter(None, (ask(place, "rev-parse", "--absolute-git-dir") for place in places)), None)
         new = [commit for commit in _tips(worktree, start, path) if commit != first and not _is_held(owners, commit)]
         refspecs = (f"{commit}:{KEPT_REFS}/{commit}" for commit in new)
-        copied = bool(new and owners and _in(owners, *_FETCH, "--", folder, *refspecs) is not None)
+        copied = bool(new and owners and ask(owners, *FETCH, "--", folder, *refspecs) is not None)
         yield SubmoduleWork(path, copied, stranded=bool(new and not copied) or _is_dirty(folder))
         if first and git.lookup(folder, "cat-file", "-e", first) is not None:
             for inner in copy_to_owner(folder, first, f"{checkout}/{path}", owners or places[1]):
                 yield inner._replace(path=f"{path}/{inner.path}")
+
+
+def warnings_of(submodules: Sequence[SubmoduleWork]) -> Iterator[CandidateWarning]:
+    if copied := [each.path for each in submodules if each.copied]:
+        yield warning(WarningKind.SUBMODULE_COMMIT, copied, f"Your copy has it, under `{KEPT_REFS}/`.")
+    if stranded := [each.path for each in submodules if each.stranded]:
+        yield warning(WarningKind.SUBMODULE_LEFT_OUT, stranded)
 
 
 def _tips(worktree: str, start: str, path: str) -> set[str]:
@@ -69,15 +71,10 @@ def _tips(worktree: str, start: str, path: str) -> set[str]:
 def _is_held(git_dir: str | None, commit: str) -> bool:
     """Whether a branch, a tag or the head holds the commit. One that only Remit's ref does is still the runner's."""
     held = ("rev-list", "-1", commit, "--not", f"--exclude={KEPT_REFS}/*", "--all", "--")
-    return git_dir is not None and _in(git_dir, *held) == ""
+    return git_dir is not None and ask(git_dir, *held) == ""
 
 
 def _is_dirty(folder: str) -> bool:
     flags = ("--porcelain", "-z", "-uall", "--no-renames", "--ignored=matching", "--ignore-submodules=dirty")
     paths = (Path(record[3:]) for record in git.fields(git.run(folder, "status", *flags).stdout))
     return not all(any(map(is_tools_folder, path.parts)) for path in paths)
-
-
-def _in(git_dir: str, *args: str) -> str | None:
-    """Ask a repository whose worktree may not be there."""
-    return git.lookup("/", f"--git-dir={git_dir}", "--work-tree=/", *args)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -154,7 +154,9 @@ class Uncommitted:
             return
         if self._is_placed(path_name(path)):
             return
-        children: Collection[os.DirEntry[bytes]] = list(os.scandir(os.path.join(os.fsencode(self.root), path)))
+        if not os.access(folder := os.path.join(os.fsencode(self.root), path), os.R_OK | os.X_OK):
+            return  # Such as a container's database, which Remit can neither move nor delete.
+        children = list(os.scandir(folder))
         if not committable.is_tools_folder(path_name(path).split("/")[-2], [path_name(each.name) for each in children]):
             for each in children:
                 yield from self._files_in(path + each.name + b"/" * each.is_dir(follow_symlinks=False))

@@ -9,12 +9,11 @@ import msgspec
 from remit.adapters.git import file_versions, submodule_work
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit
-from remit.adapters.git.submodule_work import KEPT_REFS, SubmoduleWork
+from remit.adapters.git.submodule_work import SubmoduleWork
 from remit.adapters.git.uncommitted import FileState, Uncommitted
 from remit.adapters.git.unfinished import require_finished
 from remit.adapters.git.worktrees import TREE
-from remit.domain.attempts.leftovers import Leftovers
-from remit.domain.missions.warnings import WarningKind, warning
+from remit.domain.attempts.leftovers import Leftovers, commits_aside
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 
@@ -58,7 +57,7 @@ class Workspace:
         left.stage(file_versions.entries(self.root, self.opened.start))
         tree, tip = git.text(self.root, "write-tree"), git.lookup(self.root, "rev-parse", "-q", "--verify", ref)
         parents = [head, *left.merging]
-        if tip and not any(self.holds(parent, tip) for parent in parents):
+        if tip and not any(self._holds(parent, tip) for parent in parents):
             parents.append(tip)
         if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
             head = make_commit(self.root, tree, parents, message, RUNNER._replace(name=author))
@@ -72,7 +71,7 @@ class Workspace:
 
     def adopt(self, commit: str, author: str, *, replacing: bool) -> bool:
         own, by = self.commit(author, "Keep the work from before a hand-off"), RUNNER._replace(name=author)
-        if self.holds(commit, own):
+        if self._holds(commit, own):
             adopted = commit
         elif replacing:
             adopted = make_commit(self.root, f"{commit}^{{tree}}", [own, commit], "Take a peer's work instead", by)
@@ -91,8 +90,8 @@ class Workspace:
         git.run(self.root, "merge", *flags, commit, env=RUNNER.variables("AUTHOR", "COMMITTER"), ok=(0, 1))
         return git.fields(git.run(self.root, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout)
 
-    def put_away(self, author: str, checkout: str, kept: Path) -> Leftovers:
-        """Commit what is left, and move to `kept` the files that must stay out. If that is not all, the worktree stays.
+    def put_away(self, author: str, checkout: str, target: str | None, kept: Path) -> Leftovers:
+        """Commit what is left, and move to `kept` the files that must stay out. If more remains, the worktree stays.
 
         Where git fails, or a merge is unfinished, nothing is known to be safe, so it stays just as it is.
         """
@@ -100,27 +99,18 @@ class Workspace:
             if not Path(self.root, ".git").is_file():
                 return Leftovers(self.root)
             head = self.commit(author, "Keep what the runner left uncommitted")
-            left, submodules = self.uncommitted(), self._share_submodules(checkout)
-            warnings, stranded = left.warnings(), [each.path for each in submodules if each.stranded]
-            if copied := [each.path for each in submodules if each.copied]:
-                warnings.append(
-                    warning(WarningKind.SUBMODULE_COMMIT, copied, f"Your copy has it, under `{KEPT_REFS}/`.")
-                )
-            if stranded:
-                warnings.append(warning(WarningKind.SUBMODULE_LEFT_OUT, stranded))
-            if stranded or left.repositories or self._left_behind():
+            left, submodules, detached = self.uncommitted(), self._share_submodules(checkout), self._left_behind()
+            aside = [*self._side_branches(target), *(commit[:12] for commit in detached)]
+            warnings = (*left.warnings(), *submodule_work.warnings_of(submodules), *commits_aside(aside))
+            if detached or left.repositories or any(each.stranded for each in submodules):
                 git.run(self.root, "update-ref", "--no-deref", "HEAD", head)  # The next attempt needs the branch.
-                return Leftovers(self.root, warnings=tuple(warnings))
+                return Leftovers(self.root, warnings=warnings)
             for path in left.to_keep:
                 (moved := kept / left.on_disk(path).relative_to(self.root)).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(left.on_disk(path), moved)
-            return Leftovers(warnings=tuple(warnings))
+            return Leftovers(warnings=warnings)
         except (Refusal, OSError):
             return Leftovers(self.root)
-
-    def _share_submodules(self, checkout: str) -> list[SubmoduleWork]:
-        git_dir = git.text(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
-        return list(submodule_work.copy_to_owner(self.root, self.opened.start, checkout, git_dir))
 
     def own_commits(self) -> set[str]:
         """The commits that were made in this worktree."""
@@ -132,14 +122,25 @@ class Workspace:
         listed = git.run(self.root, "diff", "-z", "--name-only", "--no-renames", self.opened.start, "--", ok=(0, 128))
         return git.fields(listed.stdout)
 
-    def holds(self, commit: str, ancestor: str) -> bool:
+    def _holds(self, commit: str, ancestor: str) -> bool:
         return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 
-    def _left_behind(self) -> bool:
-        """Whether the agent walked away from a commit on no branch. Only this worktree's reflog knows of it."""
+    def _share_submodules(self, checkout: str) -> list[SubmoduleWork]:
+        git_dir = git.text(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        return list(submodule_work.copy_to_owner(self.root, self.opened.start, checkout, git_dir))
+
+    def _left_behind(self) -> list[str]:
+        """The commits on no branch that the agent walked away from. Only this worktree's reflog knows of them."""
         steps = git.text(self.root, "reflog", "show", "--format=%gs", "HEAD", "--")
-        left = re.findall(r"^checkout: moving from ([0-9a-f]{40,64}) to ", steps, re.M)
-        return bool(left and git.text(self.root, "rev-list", "-1", *set(left), "--not", "--glob=refs/*", "--"))
+        left = dict.fromkeys(re.findall(r"^checkout: moving from ([0-9a-f]{40,64}) to ", steps, re.M))
+        unheld = git.text(self.root, "rev-list", *left, "--not", "--glob=refs/*", "--").split() if left else ()
+        return [commit for commit in left if commit in unheld]
+
+    def _side_branches(self, target: str | None) -> list[str]:
+        """The other branches that end in a commit of the agent's which its own lacks."""
+        asked = ("for-each-ref", "--no-merged=HEAD", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+        tips, own = (line.split() for line in git.text(self.root, *asked).splitlines()), self.own_commits()
+        return [branch for commit, branch in tips if commit in own and branch != target]
 
     def _move(self, commit: str, action: str = "commit") -> None:
         """Move the head, with a message that makes a debrief read the step as the agent's own."""

@@ -84,7 +84,7 @@ class GitWorkspaces:
         worktrees.discard_leftovers(self._throwaways)
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
             if workspace.note.exists():
-                left = workspace.put_away(author, root, kept) if Path(workspace.root).exists() else left
+                left = workspace.put_away(author, root, target, kept) if Path(workspace.root).exists() else left
                 left = replace(left, warnings=(*left.warnings, *RunnerWatch(workspace, root).finish(target)))
             if left.worktree:
                 remove_placed(Path(left.worktree))

@@ -1,6 +1,6 @@
 """What a runner's worktree held beside its commits, and how that goes on the record."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.missions.events import WorkKept
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import CandidateWarning, WarningKind, described
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, described, warning
 from remit.domain.values import Value
 
 MAX_STANDING = 12
@@ -32,6 +32,13 @@ class Leftovers(Value, frozen=True):
     def described(self) -> list[str]:
         where = [f"Work that is not on its branch was kept in {self.kept}"] if self.kept else []
         return [*map(described, self.warnings), *where]
+
+
+def commits_aside(names: Sequence[str]) -> list[CandidateWarning]:
+    """Warn of the branches and commits on which a runner worked, and then left."""
+    return (
+        [warning(WarningKind.COMMITS_ASIDE, text=f"See {', '.join(f'`{name}`' for name in names)}.")] if names else []
+    )
 
 
 def record(mission: Mission, left: Leftovers, at: Instant) -> list[Event]:

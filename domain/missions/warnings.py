@@ -24,6 +24,7 @@ class WarningKind(StrEnum):
     REPOSITORY_LEFT_OUT = "repository_left_out"
     SUBMODULE_LEFT_OUT = "submodule_left_out"
     SUBMODULE_COMMIT = "submodule_commit"
+    COMMITS_ASIDE = "commits_aside"
     STASH_TAKEN = "stash_taken"
     STASH_LEFT = "stash_left"
     TARGET_CHANGED = "target_changed"
@@ -64,6 +65,7 @@ _HEADLINES = {
     WarningKind.REPOSITORY_LEFT_OUT: "Left out of the commit, as a repository of its own",
     WarningKind.SUBMODULE_LEFT_OUT: "Left out of the commit, as work inside a submodule",
     WarningKind.SUBMODULE_COMMIT: "The runner committed inside a submodule, which must be pushed before the target is",
+    WarningKind.COMMITS_ASIDE: "The runner made commits that are not on the mission's branch",
     WarningKind.STASH_TAKEN: "The runner took from the owner's stash, so its work may hold the owner's changes",
     WarningKind.STASH_LEFT: "The runner left work in the stash",
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",

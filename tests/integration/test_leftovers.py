@@ -156,3 +156,8 @@ def test_work_is_committed_where_it_cannot_be_signed(agent, repo):
         None,
         ["notes.md"],
     )
+
+
+def test_commits_that_the_agent_left_on_another_branch_are_named(agent):
+    (warned,) = agent.runs(f"git checkout -qb fix; {OURS}; git checkout -q remit/one").close().warnings
+    assert (warned.kind, warned.text) == ("commits_aside", "See `fix`.")

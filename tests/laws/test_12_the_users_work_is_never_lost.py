@@ -127,9 +127,9 @@ def lines_found(repo, kept):
         repo,
         *(Repository(Path(folder)) for folder in (repo.root / "cart", *kept) if Path(folder, ".git").exists()),
     ):
-        reflog = ["HEAD", "--walk-reflogs"] if str(each.root) in kept else ["--all"]
+        commits = each.git("rev-list", "--walk-reflogs", "HEAD").split() if str(each.root) in kept else ["--all"]
         stashes = each.git("stash", "list", "--format=%H").split()
-        texts += [each.git("log", "--textconv", "-p", "-m", *revisions) for revisions in (reflog, stashes)]
+        texts += [each.git("log", "--textconv", "-p", "-m", *revisions) for revisions in (commits, stashes)]
     texts += [file.read_text() for file in (repo.root / ".git/lfs/objects").rglob("*") if file.is_file()]
     return set(re.findall(r"line-[\w-]+", "\n".join(texts)))
 
