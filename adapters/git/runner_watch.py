@@ -38,7 +38,7 @@ for word; do
 done
 exec {git} "$@"
 """
-_REMOVES_STASH = re.compile(r"\bstash (pop|drop|clear|branch)\b|\b(update-ref|reflog (delete|expire))\b.*(stash|--all)")
+_REMOVES_STASH = re.compile(r"\bstash (pop|clear|branch)\b|\b(update-ref|reflog (delete|expire))\b.*(stash|--all)")
 _MOVES_HEAD = frozenset({"commit", "merge", "cherry-pick", "revert", "am", "rebase", "reset", "pull"})
 _STASH_NAME = re.compile(r"(\d+)|(?:refs/)?stash@\{(\d+)\}")
 
@@ -85,12 +85,12 @@ class RunnerWatch:
         if not (noted := self._folder / "before.json").exists() or not os.path.isdir(self._root):
             return []
         before, root = msgspec.json.decode(noted.read_bytes(), type=_Before), self._root
-        workspace = self._workspace
-        checkouts = {os.path.realpath(each) for each in (*checkouts_of(root), workspace.root)}
-        commands = [each for each in self._commands() if os.path.realpath(each.worktree) in checkouts]
-        unseen = any(each.name != "commit" and _REMOVES_STASH.search(each.line) for each in commands)
-        now = stashes.read(root)
-        repair = stash.repair(before.stash, self._stash_uses(now), now, workspace.opened.branch, removed_unseen=unseen)
+        workspace, now = self._workspace, stashes.read(root)
+        checkouts = {os.path.realpath(each) for each in checkouts_of(root)}
+        commands = [each for each in self._commands() if each.worktree in {*checkouts, workspace.root}]
+        uses, unseen = self._stash_uses(now), _removed_unseen(commands)
+        elsewhere = {_branch_of(each) for each in checkouts - {workspace.root}} if uses else ()
+        repair = stash.repair(before.stash, uses, now, workspace.opened.branch, elsewhere, removed_unseen=unseen)
         found = [
             *stashes.carry_out(root, repair, f"refs/remit/stash/{workspace.place.name}", workspace.touched()),
             *(
@@ -173,3 +173,14 @@ class RunnerWatch:
         flags = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
         paths = (record[3:] for record in git.run(self._root, "status", *flags, ok=(0, 128)).stdout.split(b"\0")[:-1])
         return {path_name(path): file_state(self._root, path) for path in paths if not path.endswith(b"/")}
+
+
+def _removed_unseen(commands: Collection[_Command]) -> bool:
+    """Whether git removed a stash entry past the wrapper. A hook such as lint-staged stores one, and drops it again."""
+    lines = [each.line for each in commands if each.name in ("stash", "update-ref", "reflog")]
+    drops, stores = (sum(verb in line for line in lines) for verb in (" stash drop", " stash store"))
+    return drops > stores or any(map(_REMOVES_STASH.search, lines))
+
+
+def _branch_of(checkout: str) -> str:
+    return git.lookup(checkout, "branch", "--show-current") or stash.DETACHED

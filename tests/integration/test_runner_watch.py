@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.workspaces import Agent, paths_by_kind, repo
+from tests.support.workspaces import Agent, install_hook, paths_by_kind, repo
 
 __all__ = ["repo"]
 
@@ -60,8 +60,15 @@ def test_a_runner_that_pops_its_own_entry_is_not_blamed_for_the_owners_drop(agen
     assert (stashed(repo), agent.changed()) == (["middle", "oldest"], ["other.txt"])
 
 
+def test_a_hooks_own_backup_in_the_stash_is_no_loss(agent, repo):
+    install_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\ngit stash store $(git stash create) && git stash drop\n")
+    repo.git("stash", "drop")
+    assert agent.runs("echo two > other.txt; git commit -qam Own").close().warnings == ()
+    assert stashed(repo) == ["middle", "oldest"]
+
+
 def test_an_entry_that_the_runner_left_moves_to_a_ref_that_is_named(agent, repo):
-    (warned,) = agent.runs("echo draft > draft.txt; git stash -u").close().warnings
+    (warned,) = agent.runs("git checkout -qb fix; echo draft > draft.txt; git stash -u").close().warnings
     ref = warned.text.split("`")[1].split()[-1]
     assert (warned.kind, warned.paths, repo.git("show", f"{ref}^3:draft.txt")) == (
         "stash_left",

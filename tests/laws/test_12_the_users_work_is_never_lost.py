@@ -129,8 +129,10 @@ def lines_found(repo, kept):
     ):
         commits = each.git("rev-list", "--walk-reflogs", "HEAD").split() if str(each.root) in kept else ["--all"]
         stashes = each.git("stash", "list", "--format=%H").split()
-        texts += [each.git("log", "--textconv", "-p", "-m", *revisions) for revisions in (commits, stashes)]
-    texts += [file.read_text() for file in (repo.root / ".git/lfs/objects").rglob("*") if file.is_file()]
+        texts += [each.git("log", "--no-textconv", "-p", "-m", *revisions) for revisions in (commits, stashes)]
+    for branch in repo.git("branch", "--list", "--format=%(refname)", "remit/*").split():
+        filtered = repo.git("ls-tree", "--name-only", branch, "new.bin", "vault/secrets.txt").split()
+        texts += [repo.git("cat-file", "--filters", f"{branch}:{path}") for path in filtered]
     return set(re.findall(r"line-[\w-]+", "\n".join(texts)))
 
 
