@@ -65,14 +65,9 @@ def attribute(
 
     left, is_on_a_branch = set_aside.left_behind(checkout, steps, now.head)
     new_stashes = set_aside.stashed(checkout, steps, now.head, taken) if today.stash != baseline.stash else []
-    gone = {
-        version.path: version.status
-        for version in (*left, *new_stashes)
-        # What was dirty at the start is the owner's work, wherever the agent put it.
-        if version.path not in changes and version.blob != start.snapshot.dirty.get(version.path, "")
-    }
-    gone = {path: status for path, status in gone.items() if not untouched_since(checkout.root, path, taken)}
-    fenced = {path: status for path, status in gone.items() if fences.cover(path)}
+    gone = _written_by_agent(checkout, [*left, *new_stashes], start.snapshot, taken)
+    fenced = {path: status for path, status in gone.items() if path not in changes and fences.cover(path)}
+    uncharged = (gone.keys() - fenced.keys() - changes.keys()) & {version.path for version in left}
 
     arrivals = [step for step in steps if not step.authored]
     resets = [step for step in steps if step.kind is MoveKind.RESET]
@@ -82,7 +77,7 @@ def attribute(
         _RESET: (differing.keys() - own) & paths_moved_by(checkout, resets),
         **_unlogged_signs(checkout, steps, taken),
         _STASH: today.stash != baseline.stash and checkout.git_dir == baseline.git_dir,
-        _ON_ANOTHER_BRANCH: is_on_a_branch and (gone.keys() - fenced.keys()) & {version.path for version in left},
+        _ON_ANOTHER_BRANCH: is_on_a_branch and uncharged,
         _NO_REFLOG: now.head and reflogs.is_missing(checkout, baseline.snapshot if is_same else None, taken),
         _UNMEASURED: not start.measured,
         _LOST: is_lost,
@@ -96,6 +91,14 @@ def attribute(
         head=now.head,
         set_aside=tuple(sorted(fenced)),
     )
+
+
+def _written_by_agent(
+    checkout: Checkout, versions: list[set_aside.Version], start: Snapshot, taken: float
+) -> dict[str, ChangeStatus]:
+    """Leave out what was dirty at the start, which is the owner's work wherever the agent put it."""
+    new = (version for version in versions if version.blob != start.dirty.get(version.path, ""))
+    return {each.path: each.status for each in new if not untouched_since(checkout.root, each.path, taken)}
 
 
 def _unlike(checkout: Checkout, scratch_dir: Path, ids: ContentIds, mapped: Snapshot, now: Snapshot) -> Collection[str]:

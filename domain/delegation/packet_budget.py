@@ -11,7 +11,7 @@ from remit.domain.ranking.survey import Query, Survey
 from remit.domain.refusals import Code, Refusal
 
 MAX_CHANGED_LISTED = 50
-MAX_CHANGED_BYTES = 5_000
+MAX_LIST_BYTES = 5_000
 MAX_SHOWN = 200
 
 # What gives way, in order, and how far. The fences go last; they hold whether or not the prompt lists them.
@@ -26,12 +26,13 @@ _CUTS = (
 
 def scope_of(query: Query, survey: Survey) -> Scope:
     anchors = tuple(anchor.path for anchor in survey.anchors if not covering(query.fences, anchor.path))
-    return Scope(query.scope or anchors, query.fences, declared=bool(query.scope), ruled_out=survey.forbidden)
+    ruled_out = first_within(survey.forbidden, MAX_LIST_BYTES)  # One name can stand for any number of files.
+    return Scope(query.scope or anchors, query.fences, declared=bool(query.scope), ruled_out=ruled_out)
 
 
 def staleness_of(snapshot: Snapshot, survey: Survey) -> Staleness:
     changed = sorted(snapshot.dirty)
-    listed = first_within(changed[:MAX_CHANGED_LISTED], MAX_CHANGED_BYTES)
+    listed = first_within(changed[:MAX_CHANGED_LISTED], MAX_LIST_BYTES)
     return Staleness(snapshot.head, survey.fingerprint, listed, len(changed))
 
 

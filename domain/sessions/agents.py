@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from remit.domain.checkouts import Checkout
 from remit.domain.instants import DAY, Instant, elapsed, plus
-from remit.domain.limits import clip
+from remit.domain.limits import clip, first_within
 from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
@@ -18,6 +18,7 @@ from remit.domain.values import Value
 
 TAG_LENGTH = 8
 MAX_NAMED_BYTES = 500
+MAX_WORKING_SET_BYTES = 32_000
 TARGET_KEPT_S = DAY
 MAX_NOTICE_CHARACTERS = 6_000
 """At one step. With the warnings, that stays under the 10,000 at which an agent program cuts a hook's words."""
@@ -65,7 +66,8 @@ def after_step(
     if before and before.worktree == presence.worktree and before.branch != presence.branch:
         presence = replace(presence, intent=Intent.READ, working_set=())
     if path:
-        paths = tuple(dict.fromkeys((*presence.working_set, path)))[-MAX_WORKING_SET:]
+        newest_first = tuple(dict.fromkeys((*presence.working_set, path)))[::-1]
+        paths = first_within(newest_first[:MAX_WORKING_SET], MAX_WORKING_SET_BYTES)[::-1]
         presence = replace(presence, intent=Intent.MUTATE, working_set=paths)
     elif before and presence.working_set:
         presence = replace(presence, worktree=before.worktree, branch=before.branch)

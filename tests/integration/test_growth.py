@@ -54,6 +54,15 @@ def test_a_lost_baseline_gives_the_same_paths_with_a_caveat(remit, repo, home, l
     assert ([each["path"] for each in result["paths"]], result["caveats"]) == ([PRICES], ["attribution_uncertain"])
 
 
+def test_a_working_set_of_long_paths_fits_an_event(remit, repo):
+    claude = Claude(repo.root)
+    paths = [f"{('f' * 240 + '/') * 12}{number}.py" for number in range(20)]
+    for path in paths:
+        claude.about_to_edit(path)
+    assert max(map(len, remit.text("log", "export").encode().splitlines())) < 50_000
+    assert remit("presence", "list")["presences"][0]["working_set"][-1] == paths[-1]
+
+
 def test_kept_files_are_pruned_by_age_and_by_size(tmp_path, monkeypatch):
     monkeypatch.setattr(scratch_files, "MAX_FOLDER_BYTES", 2_500)
     folder = tmp_path / "kept"
