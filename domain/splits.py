@@ -114,5 +114,7 @@ def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
 
 
 def unplace(report: ReportState, at: Instant) -> ReportMoved:
-    """Leave it to the owner to say which half a report is about, where nothing tells."""
-    return ReportMoved(report.report_id, None, report.filed_from, at=at)
+    """Leave it to the owner to say which half a report is from and about, where nothing tells."""
+    return ReportMoved(
+        report.report_id, None, None if report.filed_from == report.brain_id else report.filed_from, at=at
+    )

@@ -1,16 +1,22 @@
 """Finding which of a brain's records were made in some of its clones."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
 
 from remit.domain import splits
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import Delegated
+from remit.domain.instants import Instant, elapsed
 from remit.domain.memory.events import ClaimAuthored
 from remit.domain.memory.state import Claim
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.presences.events import DEFAULT_TTL_S, Beat
+from remit.domain.presences.state import presence_id
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.state import ReportState, queue_of
 from remit.domain.splits import Records
@@ -28,13 +34,20 @@ def all_records(view: View, brain: Brain) -> Records:
     return Records(_reports(view, brain), _missions(view, brain), delegation_ids, claim_ids)
 
 
-def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> Records:
-    """The records that bear any trace of these clones. Work that has landed stays where it landed."""
-    traces = _Traces(app, view, clones, [clone for clone in brain.clones if clone not in clones])
-    reports = [
+def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tuple[Records, list[ReportState]]:
+    """The records that bear any trace of these clones, and the open reports that bear none of any clone.
+
+    Work that has landed stays where it landed.
+    """
+    traces = _Traces(app, view, brain, clones)
+    filings = [(report, traces.filing(report)) for report in _reports(view, brain) if not report.fixed_at]
+    reports = [report for report, filed in filings if splits.is_about(filed, brain, clones)]
+    unplaced = [
         report
-        for report in _reports(view, brain)
-        if not report.fixed_at and splits.is_about(_filing(view, report), brain, clones)
+        for report, filed in filings
+        if report.brain_id == brain.brain_id
+        and (queue_of(report) or report.in_flight)
+        and not splits.is_about(filed, brain, brain.clones)
     ]
     rows = view.of(Delegations).latest(brain.brain_id)
     ids = {report.report_id for report in reports} | {row.delegation_id for row in rows if traces.in_delegation(row)}
@@ -49,27 +62,25 @@ def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> Reco
     ids.update(delegation_ids)
     claims = view.of(Claims).descending(brain.brain_id)
     claim_ids = [claim.claim_id for claim in claims if claim.source in ids or traces.in_claim(claim)]
-    return Records(reports, missions, delegation_ids, claim_ids)
-
-
-def unplaced_reports(view: View, brain: Brain) -> list[ReportState]:
-    """The reports that a runner may yet be given, and that bear no trace of any clone."""
-    return [
-        report
-        for report in _reports(view, brain)
-        if report.brain_id == brain.brain_id
-        and (queue_of(report) or report.in_flight)
-        and not splits.is_about(_filing(view, report), brain, brain.clones)
-    ]
+    return Records(reports, missions, delegation_ids, claim_ids), unplaced
 
 
 class _Traces:
     """Says whether a record was made in the `leaving` clones. Format 1 does not name the clone, but often shows it."""
 
-    def __init__(self, app: App, view: View, leaving: Sequence[Clone], staying: Sequence[Clone]) -> None:
-        self._app, self._view, self._leaving = app, view, leaving
-        self._staying = [clone for clone in staying if clone.host == app.host and app.places.is_there(clone)]
+    def __init__(self, app: App, view: View, brain: Brain, leaving: Sequence[Clone]) -> None:
+        self._app, self._view, self._brain, self._leaving = app, view, brain, leaving
+        self._here = [clone for clone in brain.clones if clone.host == app.host and app.places.is_there(clone)]
+        self._staying = [clone for clone in self._here if clone not in leaving]
         self._clone_ids: Collection[str | None] = {clone.clone_id for clone in leaving}
+        self._beats: dict[str, list[Beat]] = {}
+
+    def filing(self, report: ReportState) -> ReportFiled:
+        filed = self._view.event(report.position)
+        assert isinstance(filed, ReportFiled)
+        if filed.clone_id or not filed.filed_from:
+            return filed
+        return replace(filed, clone_id=self._clone_of(filed.report.agent, filed.at))
 
     def in_delegation(self, row: DelegationRow) -> bool:
         event = self._view.event(row.position)
@@ -82,9 +93,10 @@ class _Traces:
         assert isinstance(opened, MissionOpened)
         letters = (opened.letter, *(event.letter for event in later if isinstance(event, LetterPosted)))
         places = {(each.candidate.host, each.candidate.common_dir) for each in letters if each.candidate}
-        if opened.clone_id in self._clone_ids or any((each.host, each.common_dir) in places for each in self._leaving):
+        clone_id = opened.clone_id or self._clone_of(mission.opened_by, mission.opened_at)
+        if clone_id in self._clone_ids or any((each.host, each.common_dir) in places for each in self._leaving):
             return True
-        if places or opened.clone_id or not mission.branch:
+        if places or clone_id or not mission.branch:
             return False
         branch, commit = f"refs/heads/{mission.branch}", self._app.repositories.commit
         return any(commit(each.common_dir, branch) for each in self._leaving) and not any(
@@ -93,9 +105,25 @@ class _Traces:
 
     def in_claim(self, claim: Claim) -> bool:
         first = self._view.events(claim.claim_id)[0]
-        if isinstance(first, ClaimAuthored) and first.clone_id:
-            return first.clone_id in self._clone_ids
+        if isinstance(first, ClaimAuthored) and (clone_id := first.clone_id or self._clone_of(first.author, first.at)):
+            return clone_id in self._clone_ids
         return self._pins_in(claim, self._leaving) > self._pins_in(claim, self._staying)
+
+    def _clone_of(self, agent: str | None, at: Instant) -> str | None:
+        """Find the clone in which a named agent ran a command, by the beat that came just before it."""
+        if agent is None:
+            return None
+        if agent not in self._beats:
+            events = self._view.events(presence_id(self._brain.brain_id, agent))
+            self._beats[agent] = [event for event in events if isinstance(event, Beat)]
+        beats = self._beats[agent]
+        count = bisect_right(beats, at, key=lambda beat: beat.at)
+        if not count or elapsed(beats[count - 1].at, at) > DEFAULT_TTL_S:
+            return None
+        presence = beats[count - 1].presence
+        checkout = self._app.places.locate(presence.worktree)
+        place = checkout and (presence.host, checkout.common_dir)
+        return next((each.clone_id for each in self._here if (each.host, each.common_dir) == place), None)
 
     def _pins_in(self, claim: Claim, clones: Sequence[Clone]) -> tuple[int, int]:
         """Count the cited files that are unchanged in these clones, and then those that are there at all."""
@@ -109,9 +137,3 @@ def _missions(view: View, brain: Brain) -> list[Mission]:
 
 def _reports(view: View, brain: Brain) -> list[ReportState]:
     return [each for each in view.of(Reports).rows.range() if brain.brain_id in (each.brain_id, each.filed_from)]
-
-
-def _filing(view: View, report: ReportState) -> ReportFiled:
-    event = view.event(report.position)
-    assert isinstance(event, ReportFiled)
-    return event

@@ -43,7 +43,7 @@ def take_back(app: App, log: Transaction, source: Brain, to: Brain) -> None:
 def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, origin: str, files: list[str]) -> None:
     brains, clones = log.of(Brains), regrouping.leaving[origin]
     source = brains[brain_id]
-    taken, unplaced = records.made_in(app, log, source, clones), records.unplaced_reports(log, source)
+    taken, unplaced = records.made_in(app, log, source, clones)
     for name in taken.delegation_ids:  # A packet that waits for a runner was mapped from the other half's code.
         log.append(*withdraw_unstarted(log.of(Delegations).rows[name], log.now))
 

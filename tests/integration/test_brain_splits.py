@@ -12,6 +12,7 @@ from remit.projections.brains import Brains
 from remit.service.brains import binding
 from tests.support.owner import Owner, offer
 from tests.support.repository import Repository
+from tests.support.runners import arm, runners  # noqa: F401
 
 TEMPLATE, NEW_HOME = "https://example.org/starters/shop", "https://example.org/moved/shop"
 
@@ -212,8 +213,50 @@ def test_the_sweep_charters_no_report_in_the_other_half(app, remit, pair):
     assert sorted(each["fate"] for each in remit("report", "list")["reports"]) == ["in_flight", "pending", "refused"]
 
 
-def test_format_1_records_go_where_their_branches_and_evidence_are(remit, pair, monkeypatch):
+@pytest.fixture
+def as_in_format_1(monkeypatch):
+    """No record names the clone in which it was made."""
     monkeypatch.setattr(binding, "Binding", lambda *found, made=binding.Binding: replace(made(*found), clone_id=None))
+
+
+def test_format_1_records_go_where_their_named_author_stood(remit, pair, as_in_format_1):
+    for checkout, word in zip(pair, ("walrus", "quokka"), strict=True):
+        work(remit.at(checkout).as_agent("ada"), word)
+    point(pair[1])
+    assert [words(remit.at(each), "walrus", "quokka") for each in pair] == [[["walrus"]] * 4, [["quokka"]] * 4]
+
+
+def test_a_charter_that_nothing_places_gets_no_runner(app, remit, pair, runners, as_in_format_1):
+    Owner(app).ratify()
+    runners.add("fixer", brains=["acme"])
+    remit.at(pair[1])("report", "add", "--class", "bug", "--what", "The discount in shop/prices.py is wrong")
+    (charter,) = remit("sweep")["charters"]
+    arm(Owner(app), "fixer", "acme")
+    point(pair[1])
+    assert remit("sweep", "--wait")["started"] == []
+    assert [(each["mission_id"], each["wait"]["code"]) for each in remit("tray")["held"]] == [
+        (charter["mission_id"], "foreign_brain")
+    ]
+
+
+@pytest.mark.parametrize("meanwhile", [False, True])
+def test_what_a_runner_builds_in_one_half_for_the_other_never_lands(app, remit, pair, runners, meanwhile):
+    acme, bolt = pair
+    repoint = f"git -C {bolt.root} remote set-url origin {NEW_HOME}; remit -C {bolt.root} north"
+    runners.add(
+        "fixer", f"echo x > new.txt; {repoint if meanwhile else ''}", brains=["acme"], capability="build-runner"
+    )
+    mission_id = remit.at(bolt)("mission", "open", "Add a file")["mission_id"]
+    remit.at(bolt).run("mission", "spawn", mission_id, "--runner", "fixer", "--wait")
+    shown = remit.at(point(bolt, NEW_HOME))("board")["missions"]
+    assert [(each["brain"], each["phase"]) for each in shown] == [("bolt", "failed" if meanwhile else "merge_wait")]
+    if not meanwhile:
+        with pytest.raises(Refusal, match="made in a checkout that is now another brain's"):
+            Owner(app).land(mission_id)
+    assert (runners.calls("fixer"), acme.head) == (["work"], bolt.head)
+
+
+def test_format_1_records_go_where_their_branches_and_evidence_are(remit, pair, as_in_format_1):
     for checkout, word in zip(pair, ("walrus", "quokka"), strict=True):
         checkout.commit("Differ", {"README.md": word})
         there = remit.at(checkout.worktree(word))
