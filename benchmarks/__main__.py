@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -26,6 +26,10 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import append  # Only now, since a child's peak memory starts at its parent's.
 
         yield append.measure(folder)
+    if "gate" in parts:
+        from benchmarks import gate
+
+        yield from gate.figures(folder)
 
 
 def main() -> int:

@@ -45,4 +45,6 @@ def for_agent(prepared: Prepared) -> dict[str, str]:
     """An agent program needs its own keys and settings, so it keeps this process's variables beside the gate's."""
     inherited = {name: value for name, value in agents_variables().items() if name not in _CALLERS}
     worktrees_own = {name: value for name, value in prepared.variables.items() if name == "PATH" or name not in LISTED}
-    return prepared.variables | inherited | worktrees_own
+    # An agent may add a dependency, which uv must then install.
+    variables = prepared.variables | inherited | worktrees_own
+    return {name: value for name, value in variables.items() if name != "UV_NO_SYNC"}

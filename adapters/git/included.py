@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from remit.adapters.git import program as git
-from remit.domain.refusals import Code, Refusal
 
 LIST = ".worktreeinclude"
 
@@ -55,20 +54,15 @@ def copy_files(owners: Path, worktree: Path, paths: Collection[str]) -> None:
     """Copy files. A link to a file becomes a copy, so that no test writes through it to the owner's."""
     for path in paths:
         source, copy = owners / path, worktree / path
-        try:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            if (target := source.resolve()).is_relative_to(owners) and source.is_symlink():
-                inside = target.relative_to(owners)
-                if target.is_dir() or str(inside) in paths or (worktree / inside).exists():
-                    copy.symlink_to(worktree / inside)
-                    continue
-            if target.is_dir():
-                copy.symlink_to(target)
-            else:
-                shutil.copy(source, copy)
-        except OSError as error:
-            message = f"{path} could not be copied into a worktree: {error.strerror}."
-            raise Refusal(Code.GATE_UNRUNNABLE, message, f"Make it readable, or take it out of {LIST}.") from None
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        target = source.resolve()
+        inside = target.relative_to(owners) if source.is_symlink() and target.is_relative_to(owners) else None
+        if inside and (target.is_dir() or str(inside) in paths or (worktree / inside).exists()):
+            copy.symlink_to(worktree / inside)
+        elif target.is_dir():
+            copy.symlink_to(target)
+        else:
+            shutil.copy(source, copy)
 
 
 def _is_copyable(path: Path) -> bool:

@@ -14,6 +14,7 @@ from remit.adapters.git.repositories import GitRepositories
 from remit.adapters.git.spares import give_back
 from remit.adapters.git.worktrees import checkouts_of
 from remit.domain.gates import Gate
+from remit.domain.refusals import Code, Refusal
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,19 @@ def prepare(worktree: Path, root: str, gate: Gate, variables: Mapping[str, str])
     # A bare repository has no checkout of its own, and then there is nothing to take.
     owners = next((Path(path) for path in (checkouts[0], root) if Path(path, ".git").exists()), worktree)
     site = Site(worktree, owners.resolve(), checkouts, gate.command, dict(variables))
-    if not gate.setup:
-        node.prepare(site)
-        bundler.prepare(site)
-    cargo.prepare(site)
-    moved = python.prepare(site, gate.setup)
     target = gate.target or GitRepositories().default_branch(root)
-    included = to_include(site.owners, worktree, target, site.placed) if target else []
-    site.copy_files(included)
-    site.variables["PATH"] = os.pathsep.join(
-        _followed(site, entry) for entry in site.variables["PATH"].split(os.pathsep)
-    )
+    try:
+        if not gate.setup:
+            node.prepare(site)
+            bundler.prepare(site)
+        cargo.prepare(site)
+        moved = python.prepare(site, gate.setup)
+        site.copy_files(included := to_include(site.owners, worktree, target, site.placed) if target else [])
+    except OSError as error:
+        next_move = "Mend what it names, or wait for an install in the primary checkout to end. Then try again."
+        raise Refusal(Code.GATE_UNRUNNABLE, f"The worktree could not be prepared: {error}", next_move) from error
+    folders = site.variables["PATH"].split(os.pathsep)
+    site.variables["PATH"] = os.pathsep.join(_in_worktree(site, folder) for folder in folders)
     return Prepared(site.variables, gate.setup or " && ".join(site.installs) or None, tuple(included), moved)
 
 
@@ -66,7 +69,7 @@ def remove_placed(worktree: Path) -> None:
             remove(path)
 
 
-def _followed(site: Site, folder: str) -> str:
+def _in_worktree(site: Site, folder: str) -> str:
     """Turn a folder of programs in the owner's checkout, which direnv may have put on the PATH, into the worktree's."""
     if Path(folder).is_relative_to(site.owners) and not Path(folder).is_relative_to(site.worktree.parent):
         inside = Path(folder).relative_to(site.owners)

@@ -51,12 +51,16 @@ def lay_over(python: str, overlay: Path, worktree: Path, checkouts: Sequence[str
     _link_packages([Path(site) for site in sites if Path(site).is_dir()], own_site, worktree, checkouts)
     for folder in map(Path, scripts):
         _link_scripts(folder, Path(executable).parent, overlay / "bin")
-    for name in ("pip", "pip3"):
-        # An environment may have no pip of its own. The next one on the PATH would install into its own Python.
-        if not (overlay / "bin" / name).exists() and (pip := shutil.which(name, path=environment.get("PATH"))):
-            line = shlex.join([pip, "--python", str(overlay / "bin/python")])
-            _write_program(overlay / "bin" / name, f'#!/bin/sh\nexec {line} "$@"\n'.encode())
+    add_pip(overlay, environment.get("PATH"))
     return True
+
+
+def add_pip(environment: Path, search_path: str | None) -> None:
+    """Give an environment a `pip` if it has none, since the next on the PATH would install into its own Python."""
+    for name in ("pip", "pip3"):
+        if not (environment / "bin" / name).exists() and (pip := shutil.which(name, path=search_path)):
+            line = shlex.join([pip, "--python", str(environment / "bin/python")])
+            _write_program(environment / "bin" / name, f'#!/bin/sh\nexec {line} "$@"\n'.encode())
 
 
 def launcher(programs: Path) -> bytes:

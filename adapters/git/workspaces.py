@@ -96,9 +96,9 @@ class GitWorkspaces:
         return replace(left, files=str(kept) if kept.exists() else None)
 
     @contextmanager
-    def reading(self, root: str, commit: str) -> Iterator[Workplace]:
+    def reading(self, root: str, commit: str, target: str | None) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
-            yield Workplace(str(tree), for_agent(own_environment(tree, root, Gate(""))))
+            yield Workplace(str(tree), for_agent(own_environment(tree, root, Gate("", target=target))))
 
     def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:
         ref = f"refs/heads/{branch}"

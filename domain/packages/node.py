@@ -14,6 +14,8 @@ _SETTINGS = ("pnpm-workspace.yaml", ".yarnrc.yml")
 _PATCHES = ("patches/", ".yarn/patches/")
 _LOCAL = ("file:", "link:", "portal:", "workspace:")
 _ARCHIVES = (".tgz", ".tar.gz", ".tar")
+# husky, lefthook and their like install git hooks, which all worktrees share with the owner's checkout.
+_WITHOUT_GIT_HOOKS = "CI=true HUSKY=0 SKIP_INSTALL_SIMPLE_GIT_HOOKS=1"
 # pnpm and bun would hard-link each file to a store that the owner's packages are linked to as well.
 _INSTALL = {
     NodeManager.NPM: "npm install --prefer-offline --no-audit --no-fund",
@@ -128,13 +130,14 @@ def version_in(package_json: str | None) -> str | None:
 def install_command(manager: NodeManager, paths: Collection[str], read: ReadFile) -> str:
     """Make the command that installs a project's packages, exactly as locked if its lock file is tracked."""
     locked = any(lock in paths for lock, writer in NODE_LOCKS.items() if writer is manager)
+    command = _INSTALL[manager]
     if manager is NodeManager.YARN and (read(".yarnrc.yml") is not None or "__metadata:" in (read("yarn.lock") or "")):
-        return "YARN_NM_MODE=classic yarn install" + " --immutable" * locked
-    if not locked:
-        return _INSTALL[manager]
-    if manager is NodeManager.NPM:
-        return _INSTALL[manager].replace("install", "ci")
-    return f"{_INSTALL[manager]} --frozen-lockfile"
+        command = f"YARN_NM_MODE=classic yarn install --{'' if locked else 'no-'}immutable"
+    elif locked:
+        command = command.replace("install", "ci") if manager is NodeManager.NPM else f"{command} --frozen-lockfile"
+    elif manager is NodeManager.PNPM:
+        command += " --no-frozen-lockfile"
+    return f"{_WITHOUT_GIT_HOOKS} {command}"
 
 
 def _inside(folder: str) -> str:

@@ -44,7 +44,7 @@ def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opini
     repository = candidate.common_dir
     diff = app.workspaces.diff(repository, candidate.base, commit) if candidate.base else ""
     prompt = judge_prompt(task, candidate, mask(diff))
-    with app.workspaces.reading(repository, commit) as place:
+    with app.workspaces.reading(repository, commit, brain.settings.target) as place:
         with app.log.transaction() as log:
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             # File contents are not stored, so the record has the prompt without the diff. No peer may judge for it.

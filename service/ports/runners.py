@@ -115,8 +115,8 @@ class Workspaces(Protocol):
         """Commit what is left, keep what its branch cannot hold, repair the stash, and remove it."""
         ...
 
-    def reading(self, root: str, commit: str) -> AbstractContextManager[Workplace]:
-        """Check a commit out in a throw-away worktree."""
+    def reading(self, root: str, commit: str, target: str | None) -> AbstractContextManager[Workplace]:
+        """Check a commit out in a throw-away worktree. `target` is the brain's, if it is not the default branch."""
         ...
 
     def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:

@@ -149,6 +149,15 @@ def test_the_projects_own_environment_is_used_though_nobody_activated_it(tmp_pat
     assert contents(repo.root) == owners
 
 
+def test_a_package_of_the_project_that_was_installed_as_a_copy_is_taken_from_the_worktree(tmp_path):
+    repo = Repository.create(tmp_path / "shop", {"libs/prices/setup.py": "", "libs/prices/prices.py": "print('new')"})
+    venv.create(repo.root / ".venv", symlinks=True)
+    origin = json.dumps({"url": (repo.root / "libs/prices").as_uri(), "dir_info": {}})
+    packages = Repository(next(repo.root.glob(".venv/lib/*/site-packages")))
+    packages.write({"prices.py": "print('old')", "prices-1.dist-info/direct_url.json": origin})
+    assert gate(repo, "python3 -c 'import prices'").output_tail == "new\n"
+
+
 def uv_files(*dependencies, version=1):
     project = f'[project]\nname = "shop"\nversion = "1"\ndependencies = {json.dumps(dependencies)}\n'
     return {"pyproject.toml": project, "check.py": PYTHON_TEST % version}
@@ -162,12 +171,15 @@ def test_uv_installs_what_a_change_asks_for_into_a_copy_and_takes_out_what_it_dr
     repo.commit("Lock")
     owners, branch = contents(repo.root), repo.worktree("work")
     ends(gate(branch, "uv run python3 check.py"), GREEN)
-    for files, result in ((uv_files(wheel(tmp_path, "tool", 2), version=2), GREEN), (uv_files(), None)):
+
+    def gate_with(files):
         branch.write(files)
         shell(branch, "uv lock")
         branch.commit("Change the dependencies")
-        run = gate(branch, "uv run python3 check.py")
-        assert run.result is result or (not result and "No module named 'tool'" in run.output_tail), run.output_tail
+        return gate(branch, "uv run python3 check.py")
+
+    ends(gate_with(uv_files(wheel(tmp_path, "tool", 2), version=2)), GREEN)
+    assert "No module named 'tool'" in gate_with(uv_files()).output_tail
     assert contents(repo.root) == owners
 
 

@@ -7,9 +7,10 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from posixpath import basename, dirname, join
+from urllib.parse import unquote
 
 from remit.adapters.git.packages.site import Site, read, rewrite
-from remit.adapters.git.pythons import PYTHON_SCRIPT, import_roots, launcher, lay_over
+from remit.adapters.git.pythons import PYTHON_SCRIPT, add_pip, import_roots, launcher, lay_over
 from remit.domain.packages.python import MANIFESTS, Installer, install_command, installer_of, normalized
 from remit.domain.toolchains import VIRTUAL_ENVIRONMENTS
 
@@ -24,8 +25,7 @@ def prepare(site: Site, setup: str | None) -> tuple[str, str] | None:
     """Return the folder of the owner's programs that the commands name, and the one that stands in for it."""
     if not any(path.endswith(".py") for path in site.tracked):
         return None
-    if roots := import_roots(site.worktree):
-        site.variables["PYTHONPATH"] = ":".join(map(str, roots))
+    _import_first(site, site.worktree)
     # uv would hard-link files that the owner's packages share, and Poetry leave an environment for each worktree.
     site.variables |= {"UV_LINK_MODE": "copy", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
     prefixes = _NAMED_PROGRAM.findall(f"{site.command}\n{setup or ''}")
@@ -78,14 +78,7 @@ def _copy(site: Site, folder: str, source: Path) -> Path | None:
             return None
     else:
         site.copy_folder(source, copy := site.worktree.parent / "python")
-    pointers = (file for files in _WITH_PATHS for file in copy.glob(f"{_PACKAGES}/{files}"))
-    site.redirect((*copy.glob("bin/*"), *pointers), (str(source), copy), (str(source.resolve()), copy))
-    for script in (path for path in copy.glob("bin/*") if path.is_file() and path.resolve() == path):
-        with script.open("rb") as file:
-            found = PYTHON_SCRIPT.match(file.read(1024))
-        if found:
-            rewrite(script, launcher(copy / "bin") + script.read_bytes()[found.end() :])
-
+    _point_at_worktree(site, source, copy)
     settings, (theirs, owners) = read(source / _SETTINGS) or "", site.readers(folder)
     installer = installer_of(theirs, settings)
     installed = _installed(source, settings)
@@ -96,10 +89,37 @@ def _copy(site: Site, folder: str, source: Path) -> Path | None:
     if command := install_command(installer, site.tracked_in(folder), theirs, owners, installed):
         there = shlex.quote(str(copy))
         site.install(folder, f'(export VIRTUAL_ENV={there} PATH={there}/bin:"$PATH"; {command})')
-    site.variables["UV_NO_SYNC"] = "1"  # `uv run` would build the project again, for which it may need the network.
+    # `uv run` would build the project again, for which it may need the network. With options it may need more packages.
+    if not re.search(r"\buv run +-", site.command):
+        site.variables["UV_NO_SYNC"] = "1"
     if not folder and copy.name != ".venv":
         site.variables["UV_PROJECT_ENVIRONMENT"] = str(copy)
     return copy
+
+
+def _point_at_worktree(site: Site, source: Path, copy: Path) -> None:
+    pointers = (file for files in _WITH_PATHS for file in copy.glob(f"{_PACKAGES}/{files}"))
+    site.redirect((*copy.glob("bin/*"), *pointers), (str(source), copy), (str(source.resolve()), copy))
+    for script in (path for path in copy.glob("bin/*") if path.is_file() and path.resolve() == path):
+        with script.open("rb") as file:
+            found = PYTHON_SCRIPT.match(file.read(1024))
+        if found:
+            rewrite(script, launcher(copy / "bin") + script.read_bytes()[found.end() :])
+    add_pip(copy, site.variables["PATH"])
+    # A package of the project's own that was not installed editable is a copy of the owner's code.
+    for origin in (read(file) or "" for file in source.glob(f"{_PACKAGES}/*.dist-info/direct_url.json")):
+        url = re.search(r'"url": *"file://([^"]+)"', origin)
+        if (
+            url
+            and not re.search(r'"editable": *true', origin)
+            and (at := Path(unquote(url[1]))).is_relative_to(site.owners)
+        ):
+            _import_first(site, site.worktree / at.relative_to(site.owners))
+
+
+def _import_first(site: Site, project: Path) -> None:
+    if roots := [*map(str, import_roots(project)), *filter(None, site.variables.get("PYTHONPATH", "").split(":"))]:
+        site.variables["PYTHONPATH"] = ":".join(dict.fromkeys(roots))
 
 
 def _installed(environment: Path, settings: str) -> dict[str, str | None]:
