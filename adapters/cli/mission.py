@@ -126,7 +126,8 @@ def _render_mission(shown: queries.MissionView) -> None:
 
 def _candidate(candidate: Candidate) -> str:
     red_first = f"; red first: {candidate.red_first}" if candidate.red_first else ""
-    said = f"{candidate.commit[:12]}, {counted(len(candidate.paths), 'file')}; `{candidate.command}` green{red_first}"
+    files = counted(len(candidate.paths) + candidate.unlisted, "file")
+    said = f"{candidate.commit[:12]}, {files}; `{candidate.command}` green{red_first}"
     return f"{said}. {phrases.GATE_ONLY_REPORTED}" if candidate.reported else said
 
 

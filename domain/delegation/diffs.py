@@ -18,7 +18,7 @@ _HEADERS = (
     *("new file mode ", "deleted file mode ", "rename from ", "rename to ", "copy to "),
 )
 _MAIL = re.compile(r"^From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001\r?$", re.M)
-_COVER_LETTER = re.compile(r"\s*(?:.+\n){0,20}?Subject: \[[^]\n]*\b0+/\d+\]")
+_COVER_LETTER = re.compile(r"\s*+(?:.+\n){0,20}?Subject: \[[^]\n]*\b0+/\d+\]")
 _DIFFSTAT = re.compile(
     r"^ \d+ files? changed.*\n(?: (?:create|delete|rename|copy|mode|rewrite) .*\n)*\r?\n(?=diff --git )", re.M
 )
