@@ -14,6 +14,7 @@ from remit.domain.ids import ID_DIGITS
 from remit.domain.secrets import mask_values_of
 
 if TYPE_CHECKING:
+    from remit.adapters.store.location import Location
     from remit.adapters.store.log import StoredLog
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
@@ -57,17 +58,27 @@ class Remit:
 
     @cached_property
     def host(self) -> str:
-        return self._named_host or host_of(self.home, shared=bool(self._database_url))
+        return self._named_host or host_of(self.home, shared=bool(self.location.url))
 
     @cached_property
     def places(self) -> GitPlaces:
         return GitPlaces(self.host)
 
     @cached_property
+    def location(self) -> Location:
+        from remit.adapters.store.location import Location
+
+        return Location(self.home, self._database_url, self._wait_s)
+
+    @cached_property
     def log(self) -> StoredLog:
+        if self.location.url:
+            from remit.adapters.store.server_log import ServerLog
+
+            return ServerLog(self.location, self._max_tail)
         from remit.adapters.store.log import StoredLog
 
-        return StoredLog(self.home, self._database_url, self._wait_s, self._max_tail)
+        return StoredLog(self.location, self._max_tail)
 
     @cached_property
     def repositories(self) -> Repositories:

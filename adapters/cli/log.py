@@ -82,9 +82,12 @@ def export(call: Call, at: At) -> None:
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
     """Restore an export into an empty home, all or nothing."""
+    was_on_server = call.app.location.url
     with screen.progress("Importing"), opened_lines(call.caller.cwd, file, MAX_EXPORTED_BYTES) as lines:
         restored = commands.restore(call.app, lines)
     call.answer(restored, lambda r: screen.say(f"Imported {counted(r.events, 'event')}. Head: {r.position}:{r.hash}"))
+    if was_on_server and not call.app.location.url:
+        screen.say("This home has left PostgreSQL, and keeps its log in SQLite.", err=True)
 
 
 @log.command(beats=False)

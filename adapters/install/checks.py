@@ -14,6 +14,7 @@ from remit.adapters.git import program as git
 from remit.adapters.hooks import drops
 from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable
 from remit.adapters.install.programs import Program, places
+from remit.adapters.store.moves import stray_log
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
@@ -78,6 +79,7 @@ def diagnose(caller: Caller, try_gate_until: Stop = None) -> Diagnosis:
             *_or_failure("git", _git()),
             *_or_failure("home", _home(app)),
             *log,
+            *_or_failure("stray log", _stray_log(app)),
             *_or_failure("brain", _brain(app, caller, try_gate_until)),
             *_or_failure("runner", _runners(app, caller)),
             *_agents(app, caller, if_none=Health.WARN if try_gate_until else Health.FAIL),
@@ -123,6 +125,16 @@ def _log(app: Remit) -> Iterator[Check]:
     with app.log.transaction():  # It takes the lock, as a hook would, and appends nothing.
         pass
     yield Check("log", Health.OK, f"{counted(events, 'event')}; the chain holds, and it can be written.")
+
+
+def _stray_log(app: Remit) -> Iterator[Check]:
+    if stray := stray_log(app.location):
+        if stray.copied:
+            detail, next_move = f"PostgreSQL has all of {stray.file}, which is no longer used.", "Delete it."
+        else:
+            detail = f"{stray.file} is a second log, with events that PostgreSQL lacks ({stray.events} in all)."
+            next_move = "Two logs cannot be merged. Move it to a new folder, and read it with REMIT_HOME set to that."
+        yield Check("stray log", Health.WARN, detail, next_move)
 
 
 def _brain(app: Remit, caller: Caller, stop: Stop) -> Iterator[Check]:

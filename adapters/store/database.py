@@ -5,9 +5,34 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
 
+LOG_FILE = "log.sqlite"
 PAYLOAD = "CAST(state AS BLOB)"
 """Reads a payload as bytes, even if another program has stored it as text."""
+
+
+class Outage(Refusal):
+    """The server cannot be reached, or the connection to it was lost. Waiting may mend that."""
+
+
+class Identity(Value, frozen=True):
+    """How to reach a server's log, and how to know it again. SQLite's has every field empty."""
+
+    url: str = ""
+    """With no password."""
+    name: str = ""
+    table_id: str = ""
+    """The same under every name of one database, such as its pooler's."""
+    first_hash: str = ""
+    """Empty until the log has an event."""
+
+    def is_continued_by(self, found: "Identity") -> bool:
+        """Say whether `found` is this log: the same table, or one restored in its place. A copy elsewhere is not."""
+        if bool(self.url) != bool(found.url):
+            return False
+        in_place = self.table_id == found.table_id or self.name == found.name
+        return not self.first_hash or (in_place and self.first_hash == found.first_hash)
 
 
 class Session(Protocol):
@@ -24,6 +49,8 @@ class Database(Protocol):
 
     def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
         """A transaction that takes the write lock first, or refuses `store_busy` after `wait_s`."""
+
+    def identity(self) -> Identity: ...
 
     def format(self, session: Session) -> int:
         """The format of the log's newest events, as `mark_format` left it, or 0. Once it is ours, asking is free."""

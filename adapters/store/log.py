@@ -1,13 +1,12 @@
 """The `Log` port, on SQLite or PostgreSQL."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
-from remit.adapters.store.database import Database
-from remit.adapters.store.folds import Fold, drift_of, forget_projections, require_whole, tracked_position
+from remit.adapters.store.database import LOG_FILE, Session
+from remit.adapters.store.folds import Fold, drift_of, require_whole, tracked_position
+from remit.adapters.store.location import Location
 from remit.adapters.store.recorder import BEYOND, ChainRecorder, head_of, topic_among
 from remit.adapters.store.views import LiveTransaction, LiveView, PastView
 from remit.domain import topics
@@ -16,18 +15,16 @@ from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
 from remit.service.ports.log import At, Drift, Transaction, View
 
-_IMPORT_BATCH = 500
-
 
 class StoredLog:
-    def __init__(self, home: Path, database_url: str | None, wait_s: float, max_tail: int | None = None) -> None:
+    def __init__(self, location: Location, max_tail: int | None = None) -> None:
         """`max_tail` bounds the events that one projection may fold to catch up, for a caller that cannot wait."""
-        self._database = _open_database(home, database_url, wait_s)
+        self._location = location
         self._max_tail = max_tail
 
     @contextmanager
     def read(self, at: At = None) -> Iterator[View]:
-        with self._database.reading() as session:
+        with self._reading() as session:
             recorder = ChainRecorder(session)
             view = LiveView(recorder, recorder.last(), self._max_tail)
             yield view if at is None else PastView(view, at)
@@ -38,14 +35,21 @@ class StoredLog:
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        with self._database.writing() as session:
-            transaction = LiveTransaction(ChainRecorder(session), self._database, self._max_tail)
+        with self._writing() as session, self._transaction_in(session) as transaction:
             yield transaction
-            for fold in transaction.unsaved():
-                fold.save(session)
+
+    def patiently(self, give_up: Callable[[], bool] = lambda: False) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def watch(self, question: Callable[[View], bool]) -> Callable[[], bool]:
+        def holds() -> bool:
+            with self.read() as view:
+                return question(view)
+
+        return holds
 
     def entries(self, through: int | None = None, *, after: int = -BEYOND) -> Iterator[Entry]:
-        with self._database.reading() as session:
+        with self._reading() as session:
             yield from ChainRecorder(session).between(after, BEYOND if through is None else through)
 
     def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
@@ -59,25 +63,13 @@ class StoredLog:
             conditions.append("originator_id = ?")
             parameters.append(stream)
         clauses = f"WHERE {' AND '.join(conditions)} ORDER BY rowid DESC LIMIT ?"
-        with self._database.reading() as session:
+        with self._reading() as session:
             return list(ChainRecorder(session).select(clauses, (*parameters, limit)))[::-1]
 
     def restore(self, entries: Iterable[Entry]) -> None:
-        with self._database.writing() as session:
-            recorder = ChainRecorder(session)
-            if last := recorder.last():
-                next_move = "Set REMIT_HOME to a new folder, or REMIT_DATABASE_URL to a new database, and import there."
-                raise Refusal(Code.LOG_NOT_EMPTY, "This home already has a log.", next_move, events=last.position)
-            remaining = iter(entries)
-            while batch := list(islice(remaining, _IMPORT_BATCH)):
-                recorder.insert_entries(batch)
-            if declared := recorder.last_declaration():
-                self._database.mark_format(session, declared.format)
-            forget_projections(session)
-            for kind in _every_projection():
-                fold = Fold(kind)
-                fold.advance(recorder.notification_log(), recorder.head.position)
-                fold.save(session)
+        from remit.adapters.store import moves
+
+        moves.restore(self._location, entries)
 
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         kinds = _every_projection()
@@ -89,19 +81,35 @@ class StoredLog:
         return [kind.__name__ for kind in kinds]
 
     def drift(self) -> list[Drift]:
-        with self._database.reading() as session:
-            self._database.check(session)
+        with self._reading() as session:
+            self._location.database().check(session)
             return [drift for kind in _every_projection() for drift in drift_of(kind, ChainRecorder(session))]
 
     def scrub(self) -> list[str]:
-        return self._database.scrub()
+        unreached = self._location.database().scrub()
+        if self._location.url and (self._location.home / LOG_FILE).exists():
+            unreached.append("The SQLite log that is left in the home. `remit doctor` says whether it can go.")
+        return unreached
 
     def close(self) -> None:
-        self._database.close()
+        self._location.close()
+
+    def _reading(self) -> AbstractContextManager[Session]:
+        return self._location.database().reading()
+
+    def _writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
+        return self._location.database(to_write=True).writing(wait_s)
+
+    @contextmanager
+    def _transaction_in(self, session: Session) -> Iterator[LiveTransaction]:
+        transaction = LiveTransaction(ChainRecorder(session), self._location.opened, self._max_tail)
+        yield transaction
+        for fold in transaction.unsaved():
+            fold.save(session)
 
     def _prepare_rebuild(self) -> None:
         """Refuse a topic that no fold knows, which a rebuild must not pass over, and accept a log cut short."""
-        with self._database.writing() as session:
+        with self._writing() as session:
             for topic in ChainRecorder(session).topics():
                 topics.decoder(topic)
             head = head_of(ChainRecorder(session).checked_last()).position
@@ -109,7 +117,7 @@ class StoredLog:
 
     def _catch_up(self, kind: type[Projection], from_zero: bool) -> bool:
         """Fold one projection with no lock, and save it. A damaged one is made anew, since nobody watches a sweep."""
-        with self._database.reading() as session:
+        with self._reading() as session:
             recorder = ChainRecorder(session)
             log, head = recorder.notification_log(), recorder.head.position
             fold = Fold(kind) if from_zero else Fold.resume(kind, session, head)
@@ -124,7 +132,7 @@ class StoredLog:
 
     def _save(self, folds: Sequence[Fold[Any]], wait_s: float | None = None) -> bool:
         """Take the lock, fold the events that came meanwhile, and store the rows. False if the work is void."""
-        with self._database.writing(wait_s) as session:
+        with self._writing(wait_s) as session:
             head = head_of(ChainRecorder(session).checked_last()).position
             require_whole(session, head)
             erasures = "SELECT 1 FROM remit_events WHERE topic = ? AND rowid > ? LIMIT 1"
@@ -138,21 +146,6 @@ class StoredLog:
                 fold.advance(ChainRecorder(session).notification_log(), head)
                 fold.save(session)
         return True
-
-
-def _open_database(home: Path, url: str | None, wait_s: float) -> Database:
-    """Choose the database. A named server never falls back to SQLite: two logs would each hold half of the truth."""
-    if not url:
-        from remit.adapters.store.sqlite import SQLiteDatabase
-
-        return SQLiteDatabase(home, wait_s)
-    try:
-        from remit.adapters.store.postgres import PostgresDatabase
-    except ImportError as error:
-        message = "REMIT_DATABASE_URL is set, but Remit was installed without its `postgres` extra."
-        next_move = "In Remit's clone run `pipx install --force '.[postgres]'`, or unset REMIT_DATABASE_URL."
-        raise Refusal(Code.STORE_UNAVAILABLE, message, next_move, missing=error.name) from None
-    return PostgresDatabase(url, wait_s)
 
 
 def _every_projection() -> list[type[Projection]]:

@@ -1,15 +1,15 @@
 """The log on the owner's own PostgreSQL server."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from remit.adapters.store.database import PAYLOAD, Session, busy, unsound
+from remit.adapters.store.database import PAYLOAD, Identity, Outage, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import MASK
@@ -38,17 +38,31 @@ MAX_IDLE_WRITER_S = 30
 # log for each page of it.
 _PLANS = "SET LOCAL enable_bitmapscan = off"
 _BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_PLANS}"
+_IDENTITY = (
+    "SELECT oid::text || '.' || 'remit_events'::regclass::oid::text, (SELECT hash FROM remit_events WHERE rowid = 1)"
+    " FROM pg_database WHERE datname = current_database()"
+)
+_FROM_ENVIRONMENT = ("host", "port", "options", "sslmode", "sslrootcert", "sslcert", "sslkey")
+_SECRET_ENDINGS = ("password", "_secret", "_key")
+_GOING_AWAY = ("08", "57P")
+"""The classes of SQLSTATE with which a server or a pooler ends a connection."""
 
 
 class _Session:
-    def __init__(self, connection: psycopg.Connection[Any]) -> None:
-        self._connection = connection
+    def __init__(self, connection: psycopg.Connection[Any], explained: Callable[..., Refusal]) -> None:
+        self.connection, self._explained = connection, explained
 
     def execute(self, statement: str, parameters: Sequence[Any] = (), /) -> Any:
-        return self._connection.cursor(binary=True).execute(_in_dialect(statement), parameters)
+        return self._run(self.connection.cursor(binary=True).execute, statement, parameters)
 
     def executemany(self, statement: str, rows: Iterable[Sequence[Any]], /) -> None:
-        self._connection.cursor().executemany(_in_dialect(statement), rows)
+        self._run(self.connection.cursor().executemany, statement, rows)
+
+    def _run(self, method: Callable[[bytes, Any], Any], statement: str, given: object) -> Any:
+        try:
+            return method(_in_dialect(statement), given)
+        except psycopg.Error as error:
+            raise self._explained(error, self.connection) from None
 
 
 @cache
@@ -59,17 +73,18 @@ def _in_dialect(statement: str) -> bytes:
 class PostgresDatabase:
     """Connections to the server. eventsourcing's pool reports a wrong password or a stopped server as a timeout."""
 
-    def __init__(self, url: str, wait_s: float) -> None:
+    def __init__(self, url: str, wait_s: float, *, remembered: bool = False) -> None:
+        """A `remembered` URL is the home's, and so has no password."""
+        self._remembered = remembered
         self._idle: list[psycopg.Connection[Any]] = []
         self._wait_s = wait_s
         self._ready = False
         self._format = 0
-        given = _parameters(url)
+        self._given = given = _parameters(url)
         self._password = str(given.get("password") or "")
         timeout = {"connect_timeout": min(int(wait_s) + 1, MAX_CONNECT_S)}
         self._parameters: dict[str, Any] = _DEFAULTS | timeout | given | {"client_encoding": "UTF8"}
-        host, port, database = (given.get(name) for name in ("host", "port", "dbname"))
-        self.name = f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
+        self.name = _name(given)
 
     def reading(self) -> AbstractContextManager[Session]:
         self._prepare()
@@ -78,6 +93,16 @@ class PostgresDatabase:
     def writing(self, wait_s: float | None = None) -> AbstractContextManager[Session]:
         self._prepare()
         return self._session(_begin_writing(self._wait_s if wait_s is None else wait_s))
+
+    def identity(self) -> Identity:
+        with self.reading() as session:
+            table_id, first_hash = session.execute(_IDENTITY).fetchone()
+            # What the environment added is kept too, since cron's has none of it.
+            info = cast(_Session, session).connection.info
+            used = {name: value for name, value in info.get_parameters().items() if name in _FROM_ENVIRONMENT}
+            known = {"dbname": info.dbname, "user": info.user} | used | self._given
+        kept = {name: value for name, value in known.items() if not name.endswith(_SECRET_ENDINGS)}
+        return Identity(make_conninfo("", **kept), _name(kept), table_id, first_hash or "")
 
     def format(self, session: Session) -> int:
         if self._format != FORMAT:
@@ -106,11 +131,11 @@ class PostgresDatabase:
         connection, committing = None, False
         try:
             connection = self._take(begin)
-            yield _Session(connection)
+            yield _Session(connection, self._explained)
             committing = True
             connection.commit()
         except psycopg.Error as error:
-            raise self._explained(error, lost=connection is not None and connection.broken, unsure=committing) from None
+            raise self._explained(error, connection, unsure=committing) from None
         finally:
             if connection is not None:
                 self._give_back(connection)
@@ -152,9 +177,10 @@ class PostgresDatabase:
             try:
                 connection, kept = self._idle.pop(), True
             except IndexError:
-                connection, kept = psycopg.connect(autocommit=True, **self._parameters), False
+                # A pooler gives each transaction any of its connections, so none may keep a prepared statement.
+                connection, kept = psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters), False
             try:
-                connection.execute(begin.encode(), prepare=False)
+                connection.execute(begin.encode())
             except BaseException:
                 stale = kept and connection.broken
                 self._give_back(connection)
@@ -171,7 +197,10 @@ class PostgresDatabase:
         else:
             self._idle.append(connection)
 
-    def _explained(self, error: psycopg.Error, *, lost: bool, unsure: bool) -> Refusal:
+    def _explained(
+        self, error: psycopg.Error, connection: psycopg.Connection[Any] | None, *, unsure: bool = False
+    ) -> Refusal:
+        """Give the refusal for an error. There is no `connection` if no transaction could begin."""
         cause = " ".join(str(error.diag.message_primary or error).partition("\n")[0].split()).rstrip(".")
         if self._password:
             cause = cause.replace(self._password, MASK)
@@ -179,11 +208,22 @@ class PostgresDatabase:
             return busy(self.name)
         if isinstance(error, errors.DataCorrupted | errors.IndexCorrupted | errors.IntegrityError):
             return unsound(self.name, cause)
+        if connection and (error.sqlstate or "").startswith(_GOING_AWAY):
+            connection.close()
+        lost = connection is not None and connection.closed
         message = f"The connection to PostgreSQL was lost: {cause}." if lost else f"PostgreSQL cannot be used: {cause}."
         outcome = "The last step was stored whole or not at all: see `remit log show`." if unsure else "Then try again."
-        return Refusal(
-            Code.STORE_UNAVAILABLE, message, f"Check the server and REMIT_DATABASE_URL. {outcome}", store=self.name
-        )
+        check = "Check the server and REMIT_DATABASE_URL."
+        if self._remembered:
+            message = f"This home's log is in {self.name}, and REMIT_DATABASE_URL is not set. {message}"
+            check = "Check the server. If it needs a password, set REMIT_DATABASE_URL or put that in ~/.pgpass."
+        kind = Outage if lost or (connection is None and isinstance(error, psycopg.OperationalError)) else Refusal
+        return kind(Code.STORE_UNAVAILABLE, message, f"{check} {outcome}", store=self.name)
+
+
+def _name(parameters: dict[str, Any]) -> str:
+    host, port, database = (parameters.get(name) for name in ("host", "port", "dbname"))
+    return f"postgresql://{host or ''}{f':{port}' if port else ''}/{database or ''}"
 
 
 def _parameters(url: str) -> dict[str, Any]:

@@ -162,6 +162,10 @@ class ChainRecorder(ApplicationRecorder):
             return entry
         raise broken(position, "the event is missing")
 
+    def has(self, head: Head) -> bool:
+        """Say whether the log once ended at `head`."""
+        return head == head_of(next(self.select("WHERE rowid = ?", (head.position,)), None))
+
     def last_declaration(self) -> LogCreated | None:
         """The event that gives the format of the log's end, unless the log is empty."""
         for entry in self.select("WHERE topic = ? ORDER BY rowid DESC LIMIT 1", (LogCreated.topic,)):

@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from remit.adapters.store import lock
-from remit.adapters.store.database import Session, busy, unsound
+from remit.adapters.store.database import LOG_FILE, Identity, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 
-_SCHEMA = {
+SCHEMA = {
     "remit_events": "CREATE TABLE IF NOT EXISTS remit_events (rowid INTEGER PRIMARY KEY, originator_id TEXT NOT NULL,"
     " originator_version INTEGER NOT NULL, topic TEXT NOT NULL, state BLOB NOT NULL, hash TEXT NOT NULL, digest TEXT,"
     " UNIQUE (originator_id, originator_version))",
@@ -37,8 +37,8 @@ class SQLiteDatabase:
     """
 
     def __init__(self, home: Path, wait_s: float) -> None:
-        self._file = home / "log.sqlite"
-        self._wal = home / "log.sqlite-wal"
+        self._file = home / LOG_FILE
+        self._wal = home / f"{LOG_FILE}-wal"
         self._lock_file = str(home / "log.lock")
         self._wait_s = wait_s
         self._idle: list[sqlite3.Connection] = []
@@ -70,6 +70,9 @@ class SQLiteDatabase:
             if turn is not None:
                 os.close(turn)
             self._give_back(connection)
+
+    def identity(self) -> Identity:
+        return Identity()
 
     def format(self, session: Session) -> int:
         if self._format != FORMAT:
@@ -138,7 +141,7 @@ class SQLiteDatabase:
         try:
             self._format = connection.execute("PRAGMA user_version").fetchone()[0]
             require_known_format(self._format)
-            missing = _SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            missing = SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             if "remit_events" in missing:
                 raise unsound(str(self._file), "the file has no table of events")
             connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")
@@ -173,7 +176,7 @@ class SQLiteDatabase:
     def _create_tables(self, connection: sqlite3.Connection, *, forget: bool) -> None:
         connection.execute("BEGIN IMMEDIATE")
         with connection:
-            for statement in _SCHEMA.values():
+            for statement in SCHEMA.values():
                 connection.execute(statement)
             if forget:
                 connection.execute("DELETE FROM remit_tracking")

@@ -102,8 +102,11 @@ class LiveTransaction(LiveView):
         require_whole(recorder.session, recorder.head.position)
         self._database = database
         self._declared = self.head.position > 0 and database.format(recorder.session) == FORMAT
+        self._began = self.head
+        self.appended: list[Event] = []
 
     def append(self, *events: Event) -> None:
+        self.appended += events
         if events and not self._declared:  # A command that appends nothing neither creates nor upgrades a log.
             events = (*declare_format(self._recorder.last_declaration(), _new_log_id, self.now), *events)
             self._database.mark_format(self._recorder.session, FORMAT)
@@ -120,6 +123,20 @@ class LiveTransaction(LiveView):
                     fold.projection.apply(read_back, stored.id)
                     fold.applied += 1
                 fold.position = stored.id
+
+    def make_good(self, lost: "LiveTransaction") -> None:
+        """Append the events of a transaction that lost its connection, unless its commit went through.
+
+        It no longer holds the lock, so its decision stands only if none of its streams has moved on.
+        """
+        if self._recorder.has(lost.head):
+            return
+        streams = {event.stream for event in lost.appended}
+        since = self._recorder.between(lost._began.position, self.head.position)
+        if not self._recorder.has(lost._began) or any(entry.stream in streams for entry in since):
+            message = "The connection to PostgreSQL was lost, and what this step rested on has changed since."
+            raise Refusal(Code.STORE_UNAVAILABLE, message, "Nothing of the step was stored. Try again.")
+        self.append(*(msgspec.structs.replace(event, at=self.now) for event in lost.appended))
 
     def overwrite(self, payloads: Mapping[int, bytes], erased: Erased) -> None:
         for position, payload in payloads.items():

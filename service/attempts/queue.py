@@ -55,7 +55,8 @@ def start(app: App, step: Start) -> bool:
     try:
         worker = app.programs.start_worker(attempt_id, step.mission.mission_id)
     finally:
-        with app.log.transaction() as log:
+        # A claim that stayed with this process would have the worker's attempt abandoned once it ends.
+        with app.log.patiently(), app.log.transaction() as log:
             log.append(*decide.pass_claim(log.of(Attempts)[attempt_id], worker, log.now))
     return True
 

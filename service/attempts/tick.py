@@ -83,16 +83,17 @@ def drain(app: App) -> None:
 
 def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
     """Return once none of these missions' attempts runs here, or waits for a slot."""
-    while True:
-        reap(app)
-        drain(app)
-        with app.log.read() as view:
-            here = (each for each in view.of(Attempts).open() if each.host == app.host)
-            own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
-            left = capacity(app, view)
-        if not any(each.running or left.allows(each.order) for each in own):
-            return
-        app.programs.sleep(POLL_S)
+    with app.log.patiently():
+        while True:
+            reap(app)
+            drain(app)
+            with app.log.read() as view:
+                here = (each for each in view.of(Attempts).open() if each.host == app.host)
+                own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
+                left = capacity(app, view)
+            if not any(each.running or left.allows(each.order) for each in own):
+                return
+            app.programs.sleep(POLL_S)
 
 
 def _record(app: App, step: Drop | HoldBack) -> bool:

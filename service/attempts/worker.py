@@ -11,13 +11,10 @@ from remit.service.attempts.judge import judge
 
 def work(app: App, attempt_id: str) -> None:
     """Build or judge, then start what is queued. After an error, the next tick finds the attempt abandoned."""
-
-    def unwanted() -> bool:
+    unwanted = app.log.watch(lambda view: not may_go_on(*queue.with_mission(view, attempt_id)))
+    with app.log.patiently():
         with app.log.read() as view:
-            return not may_go_on(*queue.with_mission(view, attempt_id))
-
-    with app.log.read() as view:
-        attempt = view.of(Attempts)[attempt_id]
-    if attempt.running:
-        (judge if attempt.order.role is Role.JUDGE else build)(app, attempt, unwanted)
-    tick.drain(app)
+            attempt = view.of(Attempts)[attempt_id]
+        if attempt.running:
+            (judge if attempt.order.role is Role.JUDGE else build)(app, attempt, unwanted)
+        tick.drain(app)

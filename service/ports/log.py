@@ -1,6 +1,6 @@
 """The one log, and the views of it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -62,6 +62,12 @@ class Log(Protocol):
     def transaction(self) -> AbstractContextManager[Transaction]:
         """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
 
+    def patiently(self, give_up: Callable[[], bool] = ...) -> AbstractContextManager[None]:
+        """Inside, reads and transactions wait out an outage of the server, and each is stored once."""
+
+    def watch(self, question: Callable[[View], bool]) -> Callable[[], bool]:
+        """Give a poll that asks `question` of the present. It never waits out an outage, during which it says no."""
+
     def entries(self, through: int | None = None, *, after: int = ...) -> Iterator[Entry]:
         """The log in order, in constant memory."""
 
@@ -69,7 +75,7 @@ class Log(Protocol):
         """The last entries that match, oldest first. A family such as `mission` matches all of its topics."""
 
     def restore(self, entries: Iterable[Entry]) -> None:
-        """Fill an empty log, all or nothing."""
+        """Fill the empty log that the environment names, all or nothing. The home uses that one from then on."""
 
     def catch_up(self, *, from_zero: bool = False) -> Sequence[str]:
         """Bring every stored projection to the head while writers go on, and name them."""

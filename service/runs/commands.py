@@ -41,7 +41,8 @@ def run(app: App, caller: Caller, name: str | None, task: str, fork_of: str | No
         task = _task_again(app, log, log.of(Runs)[lineage.parent_run_id], caller.cwd) if lineage else task
         task, setting = admit_required(task, "task"), RunSetting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)
-    perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
+    with app.log.patiently(stop):
+        perform(app, Job(started, runner, task, Workplace(caller.cwd), stop))
     return run_id
 
 
@@ -55,7 +56,8 @@ def ask_peer(app: App, caller: Caller, name: str, task: str, stop: Stop) -> Peer
     if started is None:  # Outside the transaction, so that the skip stays on the record.
         raise refusal(parent, peers, name)
     child, runner = started
-    return hand_over(app, parent, child, runner, task, Workplace(parent.setting.folder), stop)
+    with app.log.patiently(stop):
+        return hand_over(app, parent, child, runner, task, Workplace(parent.setting.folder), stop)
 
 
 def resolve(

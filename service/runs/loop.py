@@ -53,10 +53,10 @@ def perform(app: App, job: Job, working_set: tuple[str, ...] = ()) -> RunEnding:
 
 def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, place: Workplace, stop: Stop) -> PeerResult:
     """Run an admitted child. In a mission it has a worktree of its own, and its parent adopts what it committed."""
+    ended = app.log.watch(lambda view: not view.of(Runs)[child.run_id].running)
 
     def stopped() -> bool:
-        with app.log.read() as view:
-            return not view.of(Runs)[child.run_id].running or stop()
+        return ended() or stop()
 
     own, theirs = parent.setting.workspace, child.setting.workspace
     if not (own and theirs and parent.setting.brain_id):

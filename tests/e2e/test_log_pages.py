@@ -27,8 +27,9 @@ def shell(script, cwd, **variables):
 def test_the_page_moves_a_log_to_postgresql_with_its_head(postgres, remit, repo):
     local = remit.with_env(REMIT_DATABASE_URL="")
     a_days_work(local)
+    head = local("log", "head")
     shell(re.sub(r"postgresql://\S+", postgres.url, blocks("log.md", "sh")), repo.root, REMIT_DATABASE_URL="")
-    assert remit("log", "head") == local("log", "head")
+    assert remit("log", "head") == head
 
 
 def test_the_sample_verifier_agrees_with_remit(remit, app):

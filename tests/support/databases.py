@@ -5,13 +5,15 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+
+from tests.support.runners import eventually
 
 PASSWORD = "c0rrect-h0rse"
 _NUMBERS = count()
@@ -46,6 +48,31 @@ class PostgresServer:
 
     def stop(self):
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def pooled(self, database):
+        """The database's URL through pgbouncer, in transaction mode and otherwise as it comes."""
+        if (program := shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")) is None:
+            _lacking("pgbouncer is not installed")
+        (self.folder / "users").write_text(f'"owner" "{PASSWORD}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host={self.folder}\n"
+            f"[pgbouncer]\nunix_socket_dir = {self.folder}\nauth_file = users\npool_mode = transaction\n"
+        )
+        with subprocess.Popen([program, "-q", "pgbouncer.ini"], cwd=self.folder, user=self._user) as pooler:
+            try:
+                eventually((self.folder / ".s.PGSQL.6432").exists)
+                yield database.url.replace(":5432", ":6432")
+            finally:
+                pooler.terminate()
 
     def _run(self, program, *arguments):
         environment = {"LC_ALL": "C", "PATH": os.defpath}
@@ -89,6 +116,10 @@ class SQLite:
         self.sql(f"PRAGMA user_version = {number}")
 
 
+def _lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def _programs():
     """Debian keeps the server's programs off the PATH."""
     found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)]
@@ -97,13 +128,12 @@ def _programs():
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    lacking = pytest.fail if os.environ.get("CI") else pytest.skip
     try:
         import psycopg  # noqa: F401
     except ImportError:
-        lacking("PostgreSQL: the `postgres` extra is not installed")
+        _lacking("PostgreSQL: the `postgres` extra is not installed")
     if (programs := _programs()) is None:
-        lacking("PostgreSQL: no server is installed (initdb was not found)")
+        _lacking("PostgreSQL: no server is installed (initdb was not found)")
     server = PostgresServer(programs)
     yield server
     server.stop()

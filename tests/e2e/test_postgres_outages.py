@@ -1,0 +1,143 @@
+"""Work goes on through a server's restart, wherever that falls, and through a pooler."""
+
+from random import Random
+
+import psycopg
+import pytest
+
+from remit.adapters.store import outages
+from remit.domain.presences.events import Beat
+from remit.domain.refusals import Refusal
+from remit.projections.presences import Roster
+from tests.support.chains import beat, beats
+from tests.support.runners import ADD_TEST, FAULT, MEND, eventually, gone, repo, runners, till, workers_inline  # noqa: F401
+
+END_IT = "SELECT pg_terminate_backend(pg_backend_pid())"
+
+
+def drop_connections(postgres):
+    ours = "datname = current_database() AND application_name = 'remit'"
+    postgres.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {ours}")
+
+
+def streams(app):
+    return [entry.stream for entry in app.log.entries() if entry.topic == Beat.topic]
+
+
+def present(view):
+    return [presence.presence_id.removeprefix("prs_") for presence in view.of(Roster).presences.range()]
+
+
+def test_a_read_that_loses_its_connection_keeps_its_snapshot(postgres, app, remit):
+    beats(app, "ada")
+    app.log.catch_up()
+    with app.log.patiently(), app.log.read() as view:
+        view.of(Roster)
+        drop_connections(postgres)
+        beats(app, "bob")
+        app.log.catch_up()
+        assert present(view) == ["ada"]
+
+
+def test_a_write_that_loses_its_connection_is_stored_once_after_what_came_meanwhile(postgres, app, remit):
+    beats(app, "ada")
+    with app.log.patiently(), app.log.transaction() as log:
+        beat(log, "bob")
+        drop_connections(postgres)
+        beats(app, "cy")
+        beat(log, "di")
+        assert sorted(present(log)) == ["ada", "bob", "di"]
+    assert streams(app) == ["prs_ada", "prs_cy", "prs_bob", "prs_di"]
+    assert remit("log", "audit")["ok"]
+
+
+def test_a_lost_write_is_refused_if_its_stream_has_moved_on(postgres, app):
+    beats(app, "ada")
+    with pytest.raises(Refusal, match="has changed since"), app.log.patiently(), app.log.transaction() as log:  # noqa: PT012
+        beat(log, "bob")
+        drop_connections(postgres)
+        beats(app, "cy", "bob")
+    assert streams(app) == ["prs_ada", "prs_cy", "prs_bob"]
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stored):
+    beats(app, "ada")
+    commit = psycopg.Connection.commit
+
+    def unanswered(connection):
+        monkeypatch.setattr(psycopg.Connection, "commit", commit)
+        if stored:
+            commit(connection)
+        connection.execute(END_IT)
+
+    with app.log.patiently(), app.log.transaction() as log:
+        beat(log, "bob")
+        monkeypatch.setattr(psycopg.Connection, "commit", unanswered)
+    assert streams(app) == ["prs_ada", "prs_bob"]
+
+
+def test_patience_ends_and_a_poll_never_waits(postgres_server, postgres, app, monkeypatch):
+    beats(app, "ada")
+    monkeypatch.setattr(outages, "MAX_OUTAGE_S", 0)
+    anyone = app.log.watch(lambda view: bool(present(view)))
+    with postgres_server.stopped(), app.log.patiently():
+        assert anyone() is False
+        with pytest.raises(Refusal, match="cannot be used"):
+            beats(app, "bob")
+    eventually(anyone)
+
+
+def test_an_attempt_records_the_same_when_its_transactions_are_cut_short_at_random(
+    postgres, till, remit, runners, workers_inline, monkeypatch
+):
+    def attempt():
+        start = remit("log", "head")["position"]
+        mission = remit("mission", "open", FAULT)["mission_id"]
+        remit("mission", "spawn", mission, "--runner", "mender")
+        assert remit("mission", "show", mission)["phase"] == "merge_wait"
+        return [entry.topic for entry in till.app.log.entries(after=start) if not entry.topic.startswith("claim.")]
+
+    runners.add("mender", f"{MEND}; {ADD_TEST}")
+    attempt()  # It also checks the gate, once for all. Claims differ too, since each attempt teaches the next.
+    undisturbed, run, dice, cuts = attempt(), outages.SteadySession._run, Random(1), []
+
+    def cut_short(session, step, writes):
+        if not session.lost and dice.random() < 0.03:
+            cuts.append(writes)
+            drop_connections(postgres)
+        return run(session, step, writes)
+
+    monkeypatch.setattr(outages.SteadySession, "_run", cut_short)
+    assert attempt() == undisturbed
+    assert (set(cuts), remit("log", "audit")["ok"]) == ({True, False}, True)
+
+
+def test_a_worker_whose_agent_ends_during_an_outage_offers_its_candidate(
+    postgres_server, postgres, till, remit, runners, home
+):
+    wait = 'echo $$ > "$D/pid"; until test -e "$D/go"; do sleep 0.02; done'
+    runners.add("mender", f"{wait}; head -c 300000 /dev/zero | tr '\\0' '\\n'; {MEND}; {ADD_TEST}")
+    mission = remit("mission", "open", FAULT)["mission_id"]
+    remit("mission", "spawn", mission, "--runner", "mender")
+    agent = runners.pid()
+    with postgres_server.stopped():
+        (runners.folder / "go").touch()
+        eventually(lambda: gone(agent))
+    eventually(lambda: remit("log", "show", "--topic", "attempt.ended")["events"])
+    assert (remit("mission", "show", mission)["phase"], runners.calls("mender")) == ("merge_wait", ["work"])
+    assert not any("Traceback" in file.read_text() for file in (home / "logs").iterdir())
+
+
+def test_it_works_behind_pgbouncer_in_transaction_mode(postgres_server, postgres, remit, tmp_path):
+    local = remit.with_env(REMIT_DATABASE_URL="", REMIT_HOME=tmp_path / "local")
+    for number in range(8):
+        local("mission", "open", f"Mission {number}")
+    with postgres_server.pooled(postgres) as url:
+        pooled = remit.with_env(REMIT_DATABASE_URL=url)
+        pooled("log", "import", "-", stdin=local.text("log", "export"))
+        for _ in range(2):
+            pooled("log", "rebuild")
+            pooled("mission", "open", "More")
+        assert pooled("log", "audit")["ok"]
+    assert len(remit("board")["missions"]) == 10
