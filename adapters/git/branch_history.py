@@ -1,5 +1,6 @@
 """Where a branch is checked out, and what its reflog says was done on it."""
 
+import os
 import re
 
 from remit.adapters.git import program as git
@@ -7,10 +8,15 @@ from remit.adapters.git import program as git
 _MAKES_A_COMMIT = re.compile(r"commit(?: \(amend\))?:|cherry-pick:|revert:|am:")
 
 
-def worktree_of(root: str, branch: str) -> str | None:
-    listed = git.lookup(root, "for-each-ref", "--format=%(refname)%00%(worktreepath)", f"refs/heads/{branch}")
-    places = dict(line.partition("\0")[::2] for line in (listed or "").splitlines())
-    return places.get(f"refs/heads/{branch}") or None
+def worktrees_on(root: str, branch: str) -> list[str]:
+    """The worktrees that have a branch checked out, and still exist."""
+    listing = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
+    records = (record.split("\0") for record in listing.split("\0\0"))
+    folders = [lines[0].removeprefix("worktree ") for lines in records if f"branch refs/heads/{branch}" in lines]
+    # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that directory.
+    git_dir = git.text(root, "rev-parse", "--absolute-git-dir")
+    folders = [root if folder == git_dir else folder for folder in folders]
+    return [folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))]
 
 
 def commits_made_on(root: str, branch: str) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from remit.adapters.git import lfs_objects, submodule_pointers, targets
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import worktrees_on
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
 from remit.domain.refusals import Code, Refusal
@@ -41,18 +42,19 @@ class GitLandings:
         email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
         return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
-    def checkout(self, root: str, target: str) -> str:
-        return targets.checkout_of(root, target)
-
     def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         lfs_objects.require(root, old, onto, new, self._scratch_dir)
-        submodule_pointers.require(root, self.checkout(root, target), clone, onto, new)
+        submodule_pointers.require(root, _checkout(root, target), clone, onto, new)
         targets.rehearse(root, target, old, new, self._scratch_dir)
 
     def advance(self, root: str, target: str, old: str, new: str) -> None:
         targets.advance(root, target, old, new)
         with suppress(Refusal):  # The target has moved, so the landing stands.
-            submodule_pointers.keep(root, self.checkout(root, target), old, new)
+            submodule_pointers.keep(root, _checkout(root, target), old, new)
 
     def settle(self, root: str) -> None:
         targets.settle(root)
+
+
+def _checkout(root: str, target: str) -> str:
+    return next(iter(worktrees_on(root, target)), root)

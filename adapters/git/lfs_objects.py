@@ -8,11 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
+from remit.adapters.git.file_versions import contents, sizes
 from remit.adapters.git.tree_changes import filtered_changes, index_of
 from remit.domain.refusals import Code, Refusal
 
 _MAX_POINTER_BYTES = 1024
-_POINTER = re.compile(rb"^(\w+) blob \d+\nversion https://\S+\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})$", re.M)
+_POINTER = re.compile(rb"version https://\S+\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\n")
 _MAX_PATHS_NAMED = 20
 
 
@@ -55,8 +56,6 @@ def _store(repository: str) -> Path:
 
 def _objects_named(root: str, ids: Iterable[str]) -> dict[str, Path]:
     """Of these git objects, the pointers, each with the place of its content in a store."""
-    listed = git.text(root, "cat-file", "--batch-check", stdin="".join(f"{each}\n" for each in ids).encode())
-    facts = (line.split() for line in listed.splitlines())
-    small = "".join(f"{each[0]}\n" for each in facts if each[1] == "blob" and int(each[2]) < _MAX_POINTER_BYTES)
-    found = _POINTER.findall(git.run(root, "cat-file", "--batch", stdin=small.encode()).stdout)
-    return {blob.decode(): Path(oid[:2].decode(), oid[2:4].decode(), oid.decode()) for blob, oid in found}
+    small = {blob: size for blob, size in sizes(root, map(str.encode, ids)).items() if size < _MAX_POINTER_BYTES}
+    named = {blob: found[1].decode() for blob, text in contents(root, small).items() if (found := _POINTER.match(text))}
+    return {blob.decode(): Path(oid[:2], oid[2:4], oid) for blob, oid in named.items()}

@@ -65,7 +65,7 @@ class GitRepositories:
         return git.text(root, "rev-list", f"{base}..{commit}", "--").split()
 
     def worktree_of(self, root: str, branch: str) -> str | None:
-        return branch_history.worktree_of(root, branch)
+        return next(iter(branch_history.worktrees_on(root, branch)), None)
 
     def commits_made_on(self, root: str, branch: str) -> list[str]:
         return branch_history.commits_made_on(root, branch)

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import worktrees_on
 from remit.adapters.git.checkout_updates import Journal
 from remit.adapters.git.tree_changes import filtered_changes, index_of, tree_changes
 from remit.domain.refusals import Code, Refusal
@@ -22,11 +23,6 @@ _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT
 _MAX_PATHS_NAMED = 20
 _MAY_HOLD_BOTH = "They may hold the candidate's lines beside yours: see `git diff`."
 _READ_TREE = ("read-tree", "-m", "-u", "--no-recurse-submodules")
-
-
-def checkout_of(root: str, target: str) -> str:
-    """Name the worktree whose files a landing changes or, if the target is checked out in none, the primary one."""
-    return next(iter(_holders(root, target)), root)
 
 
 def rehearse(root: str, target: str, old: str, new: str, scratch_dir: Path) -> None:
@@ -91,15 +87,6 @@ def _git_dirs(root: str) -> list[Path]:
     return [common_dir, *common_dir.glob("worktrees/*")]
 
 
-def _holders(root: str, target: str) -> list[str]:
-    listing = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
-    records = (record.split("\0") for record in listing.split("\0\0"))
-    folders = (lines[0].removeprefix("worktree ") for lines in records if f"branch refs/heads/{target}" in lines)
-    # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that directory.
-    holders = [root if Path(folder) == _git_dirs(root)[0] else folder for folder in folders]
-    return [folder for folder in holders if os.path.exists(os.path.join(folder, ".git"))]
-
-
 def _holder(root: str, target: str) -> str | None:
     """Find the worktree that has the target checked out, and refuse if git is at work there."""
     ref = f"refs/heads/{target}"
@@ -109,7 +96,7 @@ def _holder(root: str, target: str) -> str | None:
             os.fsencode(ref) in file.read_bytes().split() for name in _REBASING if (file := git_dir / name).exists()
         ):
             raise _busy(f"{target} is being rebased.", "Finish or abort the rebase, then land.")
-    holders = _holders(root, target)
+    holders = worktrees_on(root, target)
     if len(holders) > 1:
         raise _busy(f"{target} is checked out in more than one worktree.", "Leave it in one.", worktrees=holders)
     for worktree in holders:

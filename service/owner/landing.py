@@ -135,7 +135,7 @@ def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | 
     if way.moves_target and tips and tips.local and onto:
         commit = app.landings.trial_merge(root, onto, commit, candidate.base)
         app.landings.check(root, facts.clone, tips.branch, tips.local, onto, commit)  # The gate can take long.
-        checkout = app.landings.checkout(root, tips.branch)
+        checkout = app.repositories.worktree_of(root, tips.branch) or root
     receipt = _prove(app, facts, commit, onto, way, stop)
     standings = Standings(app)
     if way.moves_target and standings.target(facts.brain).tips != tips:

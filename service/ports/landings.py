@@ -44,9 +44,6 @@ class Landings(Protocol):
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
         """Make a commit that no branch holds yet, signed if the repository asks for that and it can be."""
 
-    def checkout(self, root: str, target: str) -> str:
-        """The worktree that has the target checked out, or else `root`."""
-
     def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         """Refuse if `advance` would refuse now, or `new` names content that is missing. It may only add objects.
 

@@ -83,7 +83,7 @@ class LandingPreviews:
 
     def __init__(self, app: App, view: View) -> None:
         self.app, self.view = app, view
-        self.standings, self._checkout = Standings(app), cache(app.landings.checkout)
+        self.standings, self._worktree_of = Standings(app), cache(app.repositories.worktree_of)
 
     def of(self, mission: Mission) -> LandingPreview:
         view, candidate = self.view, mission.candidate
@@ -159,7 +159,7 @@ class LandingPreviews:
         return replace(
             preview,
             target=tips.branch if tips else None,
-            checkout=self._checkout(root, tips.branch) if tips and merge else None,
+            checkout=(self._worktree_of(root, tips.branch) or root) if tips and merge else None,
             merge=merge,
             files=tuple(files),
             concerns=tuple(concerns(files, gate or Gate(candidate.command)).items()),

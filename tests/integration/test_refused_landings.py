@@ -1,7 +1,6 @@
 """Whatever stops a landing, and whenever, the owner's checkout is left as it was."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,12 +14,14 @@ from remit.service.owner.landing_recovery import recover_landings
 from tests.support.checkouts import snapshot
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
+from tests.support.programs import require
 from tests.support.repository import Repository
 
 LANDING = """
 import os, sys
 from remit.adapters.bootstrap import Remit
 from remit.domain.refusals import Refusal
+from tests.support.programs import require
 from tests.support.owner import Owner
 open(sys.argv[2], "w").write(str(os.getpid()))
 try:
@@ -152,8 +153,7 @@ def second_clone(repo, tmp_path):
 
 @pytest.fixture
 def lfs(repo):
-    if not shutil.which("git-lfs"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("git-lfs is not installed")
+    require("git-lfs")
     repo.git("lfs", "install", "--skip-repo")
     repo.commit("Track", {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"})
 

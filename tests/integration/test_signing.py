@@ -1,7 +1,5 @@
 """Commits that Remit makes, in a repository that asks for signatures."""
 
-import os
-import shutil
 import subprocess
 import tempfile
 
@@ -11,11 +9,11 @@ from remit.adapters.git import commits
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
+from tests.support.programs import require
 
 
 def run(*command):
-    if not shutil.which(command[0]):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{command[0]} is not installed")
+    require(command[0])
     subprocess.run(command, check=True, capture_output=True)
 
 
