@@ -15,7 +15,7 @@ from remit.adapters.git.commits import scratch_commit
 from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment, run_in
 from remit.adapters.git.worktrees import held, throwaway
-from remit.adapters.process.supervision import Ended
+from remit.adapters.process.supervision import NOT_EXECUTABLE, Ended
 from remit.adapters.process.turns import turn
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.instants import HOUR, from_epoch
@@ -28,10 +28,12 @@ from remit.domain.secrets import mask
 TIMEOUT_S = HOUR
 TAIL_CHARACTERS = 16_000
 _READ_CHARACTERS = 64_000
-NO_STATUS = 124
+ENDED_BY_REMIT = 124
 """Stands for the exit status of a command that never gave one, as with `timeout`."""
 _SCRIPT_FILES = ("Makefile", "makefile", "GNUmakefile", "package.json")
-_NOTHING = Ended(None, False, b"", b"", b"", hashlib.sha256().hexdigest())
+_GIT_SETTINGS_FROM = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_ATTR_SOURCE")
+"""git checks the tree out with the caller's own settings, and a filter among those can change any file."""
+_NOT_STARTED = Ended(NOT_EXECUTABLE, False, b"", b"", b"", hashlib.sha256().hexdigest())
 
 
 class WorktreeGates:
@@ -51,7 +53,7 @@ class WorktreeGates:
         with held(self._shared):
             if not (key := self._shared / "key").exists():
                 key.write_bytes(os.urandom(32))
-        facts = ascii((self._host, gate.command, gate.setup, variables))
+        facts = ascii((self._host, gate.command, gate.setup, variables, [*map(os.environ.get, _GIT_SETTINGS_FROM)]))
         return hmac.new(key.read_bytes(), facts.encode(), "sha256").hexdigest()[:32]
 
     def run(
@@ -69,7 +71,7 @@ class WorktreeGates:
 
     def _run_once(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool], uncommitted: bool) -> GateRun:
         commit, tree = git.text(root, "rev-parse", f"{commit}^{{commit}}", f"{commit}^{{tree}}").split()
-        started_at, ended, reading = from_epoch(time.time()), _NOTHING, Reading(GateResult.INTERRUPTED)
+        started_at, ended, reading = from_epoch(time.time()), _NOT_STARTED, Reading(GateResult.INTERRUPTED)
         if missing := environment_of(gate, os.environ).missing:
             reading = lacks_variables(missing)
         elif not stop():
@@ -78,7 +80,8 @@ class WorktreeGates:
             except Refusal as refusal:  # No worktree could be made. Ctrl-C ends git too.
                 if not stop():
                     reading = Reading(GateResult.UNRUNNABLE, refusal.next_move, remark=f"{mask(refusal.message)}\n")
-        status, tail = NO_STATUS if ended.status is None else ended.status, ended.tail(TAIL_CHARACTERS) + reading.remark
+        status = ENDED_BY_REMIT if ended.status is None else ended.status
+        tail = ended.tail(TAIL_CHARACTERS) + reading.remark
         times = started_at, from_epoch(time.time())
         return replace(
             GateRun(gate.command, commit, tree, reading.result, status, ended.digest, tail, *times),

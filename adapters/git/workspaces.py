@@ -1,5 +1,6 @@
 """The `Workspaces` port, on real worktrees under the home."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,13 +11,12 @@ from msgspec.structs import replace
 from remit.adapters.git import hooks, worktrees
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import make_commit, scratch_commit
-from remit.adapters.git.environments import for_agent, own_environment
+from remit.adapters.git.environments import for_agent, own_environment, run_in
 from remit.adapters.git.file_versions import committed_warnings, entries
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
 from remit.adapters.git.preparation import remove_placed
 from remit.adapters.git.runner_watch import RunnerWatch
 from remit.adapters.git.workspace import RUNNER, Workspace
-from remit.adapters.process.supervision import supervise
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.gates import Gate
 from remit.domain.missions.pre_commit import PreCommitHook
@@ -49,11 +49,8 @@ class GitWorkspaces:
         if git.lookup(workspace.root, "var", "GIT_COMMITTER_IDENT") is None:
             variables |= RUNNER.variables("AUTHOR", "COMMITTER")
         if environment.setup:
-            command, given = (
-                environment.shell(environment.setup),
-                environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"},
-            )
-            ended = supervise(command, workspace.root, given, TIMEOUT_S, stop=stop, included=environment.included)
+            given = dataclasses.replace(environment, variables=environment.variables | {"PYTHONDONTWRITEBYTECODE": "1"})
+            ended = run_in(Path(workspace.root), given, gate, environment.setup, TIMEOUT_S, stop)
             if ended.status != 0:
                 next_move = "Mend it with `remit brain set --setup CMD`."
                 raise Refusal(

@@ -72,9 +72,9 @@ def _timed_out(record: MissionRecord) -> Iterator[Fact]:
 
 
 def _flaky_gate(record: MissionRecord) -> Iterator[Fact]:
-    first: dict[tuple[str, str], GateResult] = {}
+    first: dict[tuple[str, str | None, str], GateResult] = {}
     for run in record.gate_runs:
-        if first.setdefault((run.command, run.tree), run.result) is not run.result:
+        if first.setdefault((run.command, run.conditions, run.tree), run.result) is not run.result:
             order = "failed and then passed" if run.result is GateResult.GREEN else "passed and then failed"
             text = f"The gate `{_phrase(run.command)}` is flaky: it {order} on the same tree, during {_work(record)}."
             yield Fact(claim_id_of(record.mission.brain_id, "flaky", run.command), text, _place(record))

@@ -184,3 +184,29 @@ def test_the_sweep_has_any_candidate_of_an_armed_brain_judged_once(remit, repo, 
     for _ in range(2):
         remit("sweep", "--wait")
     assert (shown(remit, mission_id)["opinion"]["decision"], runners.calls("critic")) == ("APPROVE", ["work"])
+
+
+def test_a_charter_is_told_the_gate_of_the_day_on_which_it_starts(remit, runners, till):
+    runners.add("fixer", f'cat > "$D/packet"; {ADD_TEST}; {MEND}')
+    mission_id = charter(remit)
+    remit("brain", "set", "--gate", "cat tests/*.sh | sh -e")
+    arm(till, "fixer")
+    remit("sweep", "--wait")
+    assert (runners.left("packet").count("| sh -e`"), GATE in runners.left("packet")) == (2, False)
+    fork = remit.run("run", "--fork", shown(remit, mission_id)["run_ids"][0])
+    assert (fork.exit_code, GATE in runners.left("packet")) == (0, False)
+
+
+def test_a_gate_that_can_no_longer_run_holds_the_work_and_counts_against_nobody(remit, runners, till):
+    (tool := runners.folder / "tool").symlink_to("/bin/true")
+    remit("brain", "set", "--gate", f"{tool} && {GATE}")
+    runners.add("fixer", f"{ADD_TEST}; {MEND}; rm {tool}")
+    arm(till, "fixer")
+    mission = shown(remit, mission_id := charter(remit))
+    assert (mission["phase"], mission["waits"]["code"]) == ("executing", "gate_unrunnable")
+    assert (runners.calls("fixer"), remit("calibration")["rows"]) == (["work"], 0)
+    assert remit("runner", "list")["runners"][0]["runs"] == 0
+    assert [held["mission_id"] for held in remit("tray")["held"]] == [mission_id]
+    tool.symlink_to("/bin/true")
+    assert remit("mission", "gate", mission_id)["phase"] == "merge_wait"
+    assert shown(remit, mission_id)["waits"] is None

@@ -4,11 +4,21 @@ import json
 import os
 import signal
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from freezegun import freeze_time
+from msgspec.structs import replace
 
+from remit.domain.attempts.gate_checks import AttemptBase
+from remit.domain.gates import Gate
+from remit.domain.missions.letters import Work
 from remit.domain.refusals import Refusal
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.service.attempts.preflight import red_first
 from remit.service.owner import landing
+from tests.support.mcp import connected
 from tests.support.owner import Owner, offer
 from tests.support.repository import Repository
 from tests.support.runners import eventually
@@ -70,11 +80,12 @@ def test_a_landing_repeats_a_proof_that_was_made_with_another_home(app, remit, r
         Owner(app).land(mission_id)
 
 
-@pytest.mark.parametrize(("change", "runs"), [("nothing", 1), ("value", 2), ("set-up", 2)])
+@pytest.mark.parametrize(("change", "runs"), [("nothing", 1), ("value", 2), ("set-up", 2), ("git", 2)])
 def test_a_landing_reuses_a_proof_only_if_all_is_the_same(app, remit, repo, tmp_path, monkeypatch, change, runs):
     monkeypatch.setenv("SHOP_MODE", "strict")
     remit("brain", "set", "--gate", f"echo run >> {tmp_path}/runs", "--env", "SHOP_MODE")
-    mission_id, _ = offer(remit.with_env(SHOP_MODE="lax" if change == "value" else "strict"), repo, "fix", WORK)
+    prefix = {"value": {"SHOP_MODE": "lax"}, "git": {"GIT_CONFIG_GLOBAL": os.devnull}}.get(change, {})
+    mission_id, _ = offer(remit.with_env(**prefix), repo, "fix", WORK)
     if change == "set-up":
         remit("brain", "set", "--setup", "true")
     Owner(app).land(mission_id)
@@ -237,3 +248,30 @@ def test_doctor_calls_a_gate_ok_only_once_it_has_passed(remit, repo, tmp_path):
     assert "environment_recorded" in exported(remit)
     remit("brain", "set", "--gate", "make check")
     assert gate_check(remit)["next_move"] == "Run `remit doctor --gate`."
+
+
+def test_a_red_on_a_base_that_has_moved_is_not_remembered_for_good(app, remit, repo, tmp_path):
+    (outage := tmp_path / "outage").touch()
+    remit("brain", "set", "--gate", f"test ! -e {outage} && test ! -e tests/test_new.py")
+    mission_id, start = remit("mission", "open", "Mend it")["mission_id"], repo.head
+    moved, commit = repo.commit("Move on", WORK), repo.commit("Fix", {"shop/cart.py": "", "tests/test_new.py": ""})
+    with app.log.read() as view:
+        mission = replace(view.of(Board)[mission_id], report_id="rep_1")
+        brain = view.of(Brains)[mission.brain_id]
+    base = AttemptBase(mission, None, brain, None, str(repo.root), Gate(brain.settings.gate), start, start)
+    work = Work(commit, "", moved, None, "", "", ("shop/cart.py", "tests/test_new.py"), ())
+    assert red_first(app, base, base.gate, work, lambda: False) == "not_proven"
+    outage.unlink()
+    with freeze_time(datetime.now(UTC) + timedelta(hours=2), tick=True):
+        assert red_first(app, base, base.gate, work, lambda: False) == "proven"
+
+
+def test_a_gate_whose_call_is_cancelled_over_mcp_is_interrupted(remit, repo, tmp_path):
+    remit("brain", "set", "--gate", f"touch {tmp_path}/started; sleep 60")
+    mission_id, _ = mission_with(remit, repo)
+    with connected(repo.root) as session:
+        call = session.portal.start_task_soon(session.client.call_tool, "mission_gate", {"mission_id": mission_id})
+        eventually((tmp_path / "started").exists)
+        call.cancel()
+        eventually(lambda: remit("mission", "show", mission_id)["gate_runs"])
+    assert remit("mission", "show", mission_id)["gate_runs"][0]["result"] == "interrupted"

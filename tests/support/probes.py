@@ -69,7 +69,7 @@ COMMANDS = {
     "lineage": [(), ("{run}",)],
     "metrics": [()],
     "install": [("claude",)],
-    "doctor": [()],
+    "doctor": [(), ("--gate",)],
     "uninstall": [("claude",)],
     "brain list": [()],
     "brain link": [("{brain}",), ("nowhere",)],
