@@ -21,11 +21,7 @@ _STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignored=ma
 
 
 def file_state(root: str, path: bytes) -> FileState:
-    try:
-        found = os.lstat(os.path.join(os.fsencode(root), path))
-    except OSError:
-        return None
-    return found.st_size, found.st_mtime_ns
+    return _state(_lstat(root, path))
 
 
 def merge_heads(root: str) -> list[str]:
@@ -51,13 +47,13 @@ class Uncommitted:
                     self.ignored.add(name)
                 elif record[:1] not in b" ?":
                     self._staged.add(name)
-        self.paths = [
-            path for path in self._raw if not self._is_placed(path) and set_up.get(path, ()) != self.state(path)
-        ]
+        found = {path: _lstat(root, raw) for path, raw in self._raw.items() if not self._is_placed(path)}
+        self._found = {path: each for path, each in found.items() if set_up.get(path, ()) != _state(each)}
+        self.paths = self._found.keys()
         """All that the agent changed. A repository inside the worktree ends in a slash."""
 
-    def state(self, path: str) -> FileState:
-        return file_state(self.root, self._raw[path])
+    def states(self) -> dict[str, FileState]:
+        return {path: _state(found) for path, found in self._found.items()}
 
     def on_disk(self, path: str) -> Path:
         return Path(self.root, os.fsdecode(self._raw[path]))
@@ -75,24 +71,23 @@ class Uncommitted:
     def repositories(self) -> list[str]:
         """The repositories inside the worktree that are no submodule, of which a commit could hold only the name."""
         declared = submodule_work.declared(self.root)
-        new = (path for path in self.paths if path not in self.tracked and path.rstrip("/") not in declared)
-        inner = (path for path in new if _is_folder(self.on_disk(path)) and (self.on_disk(path) / ".git").exists())
+        folders = (path for path, found in self._found.items() if found and stat.S_ISDIR(found.st_mode))
+        new = (path for path in folders if path not in self.tracked and path.rstrip("/") not in declared)
+        inner = (path for path in new if (self.on_disk(path) / ".git").exists())
         return [path for path in inner if not any(map(committable.is_tools_folder, path.split("/")))]
 
     @cached_property
     def left_out(self) -> dict[str, Objection]:
-        present = [path for path in self.paths if self.state(path) and not _is_folder(self.on_disk(path))]
-        stored = file_versions.storage_of(self.root, [self._raw[path] for path in present])
+        # Taking a merged file back to one side's version would drop the other side's changes.
+        sizes = {
+            path: found.st_size
+            for path, found in self._found.items()
+            if found and not stat.S_ISDIR(found.st_mode) and not self._is_merged(path)
+        }
+        stored = file_versions.storage_of(self.root, [self._raw[path] for path in sizes])
         files = [
-            ChangedFile(
-                path,
-                self.on_disk(path).lstat().st_size,
-                path in self.ignored,
-                stored.get(self._raw[path], Storage.PLAIN),
-            )
-            for path in present
-            # Taking a merged file back to one side's version would drop the other side's changes.
-            if not (self.merging and path in self.tracked)
+            ChangedFile(path, size, path in self.ignored, stored.get(self._raw[path], Storage.PLAIN))
+            for path, size in sizes.items()
         ]
         return committable.to_leave_out(files, self.tracked, self.added_text)
 
@@ -107,25 +102,18 @@ class Uncommitted:
 
     def added_text(self, path: str) -> str:
         """The lines that a file on disk has, and no parent's version of it."""
-        try:
-            found = self.on_disk(path).lstat()
-        except OSError:
-            return ""
-        if not stat.S_ISREG(found.st_mode) or found.st_size > HUGE_FILE_BYTES:
+        found = self._found[path]
+        if not found or not stat.S_ISREG(found.st_mode) or found.st_size > HUGE_FILE_BYTES:
             return ""
         earlier = [self._earlier.get(parent[path].blob, b"") for parent in self.parents if path in parent]
         return committable.added_lines(text_of(self.on_disk(path).read_bytes()), map(text_of, earlier))
 
     def stage(self, start: Mapping[str, Entry]) -> None:
         """Make the index hold the agent's work and nothing else, whatever the agent has staged."""
-        out = {*self.left_out, *self.repositories, *(self._raw.keys() - set(self.paths))}
+        out = {*self.left_out, *self.repositories, *(self._raw.keys() - self.paths)}
         head, nothing = self.parents[0], b"0" * len(git.text(self.root, "rev-parse", "HEAD"))
         # A tracked file that git now ignores, and that was taken out of the index, stays out of it.
-        undone = (
-            path
-            for path in out & self._staged
-            if path not in self.ignored and not (self.merging and path in self.tracked)
-        )
+        undone = (path for path in (out & self._staged) - self.ignored if not self._is_merged(path))
         reset = b"".join(b"%b %b\t%b\0" % head.get(path, (b"0", nothing, self._raw[path])) for path in undone)
         git.run(self.root, "update-index", "-z", "--index-info", stdin=reset)
         work = (path for path in self.paths if path not in out and path not in self.ignored and not path.endswith("/"))
@@ -142,6 +130,9 @@ class Uncommitted:
         if path not in start or start[path].mode != GITLINK or not (self.on_disk(path) / ".git").exists():
             return False
         return git.lookup(str(self.on_disk(path)), "rev-parse", "HEAD") == start[path].blob.decode()
+
+    def _is_merged(self, path: str) -> bool:
+        return bool(self.merging) and path in self.tracked
 
     def _is_placed(self, path: str) -> bool:
         parts = path.split("/")
@@ -162,5 +153,12 @@ class Uncommitted:
                 yield from self._files_in(path + each.name + b"/" * each.is_dir(follow_symlinks=False))
 
 
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
+def _lstat(root: str, path: bytes) -> os.stat_result | None:
+    try:
+        return os.lstat(b"%b/%b" % (os.fsencode(root), path))
+    except OSError:
+        return None
+
+
+def _state(found: os.stat_result | None) -> FileState:
+    return (found.st_size, found.st_mtime_ns) if found else None

@@ -42,8 +42,7 @@ class Workspace:
 
     def hand_over(self, branch: str) -> None:
         """Note that all that changes from now on is the agent's."""
-        left = Uncommitted(self.root, {})
-        opened = Opened(branch, self._head(), {path: left.state(path) for path in left.paths})
+        opened = Opened(branch, self._head(), Uncommitted(self.root, {}).states())
         (new := self.note.with_suffix(".new")).write_bytes(msgspec.json.encode(opened))
         new.replace(self.note)
 

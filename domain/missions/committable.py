@@ -28,9 +28,10 @@ _FOLDER_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt")
 _OUTPUT = listed("build _build dist out target obj coverage _site")
 _IGNORED_OUTPUT = _OUTPUT | listed("vendor deps Pods")
 _IGNORED_OUTPUT_ENDINGS = (".o", ".a", ".so", ".dylib", ".dll", ".pdb", ".class", ".log", "coverage.xml", "lcov.info")
+_COMPILED_ENDINGS = (".js", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts")
 _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|setup\.py|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt|mix\.exs"
-    r"|Gemfile|Podfile|composer\.json|.*\.csproj"
+    r"|Gemfile|Podfile|Makefile|conf\.py|composer\.json|.*\.csproj"
 )
 # Git always labels these two. The `=======` between them is also how many documents underline a heading.
 _CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,}) \S", re.M)
@@ -159,6 +160,7 @@ class _NewFolders:
                 self._sizes[folder] += file.size
                 if file.path[len(folder) :].partition("/")[0] in _FOLDER_MARKS:
                     self._marked.add(folder)
+        self._tracked_names = {path.rpartition("/")[2] for path in tracked}
         places = (path.rpartition("/") for path in (*tracked, *(file.path for file in new)))
         self._projects = {folder for folder, _, name in places if _MANIFEST.fullmatch(name)}
 
@@ -175,16 +177,18 @@ class _NewFolders:
             return Unfit.BY_PRODUCT
         if name in _INSTALLED or folder in self._marked:  # A few files may be a test's fixture.
             return Unfit.BY_PRODUCT if many or file.ignored else Unfit.BULK
-        is_built = parent in self._projects and not _is_written_by_hand(file.path[len(folder) :])
+        is_built = parent in self._projects and not self._may_be_written_by_hand(file.path[len(folder) :], many)
         if file.ignored:
             return Unfit.BY_PRODUCT if name in _IGNORED_OUTPUT and is_built else None
         return Unfit.BULK if name in _OUTPUT and (is_built or many or self._sizes[folder] > MUCH_OUTPUT_BYTES) else None
 
-
-def _is_written_by_hand(path: str) -> bool:
-    """Whether a path inside an output folder is such as `release.sh`, which no build would put there."""
-    is_compiled = path.endswith((".js", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts"))
-    return "/" not in path and not is_compiled and kind_of(path) in (FileKind.SOURCE, FileKind.TEST, FileKind.DOC)
+    def _may_be_written_by_hand(self, path: str, among_many: bool) -> bool:
+        """Whether a path inside an output folder is such as `release.sh`: source, and not compiled or a copy."""
+        name = path.rpartition("/")[2]
+        if name.endswith(_COMPILED_ENDINGS) or (name != path and (among_many or name in self._tracked_names)):
+            return False
+        is_script_or_setting = name == path and ("." not in name or name.endswith((".yml", ".yaml", ".toml")))
+        return is_script_or_setting or kind_of(name) in (FileKind.SOURCE, FileKind.TEST, FileKind.DOC)
 
 
 def _is_cache(name: str) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.hall import Visitor
 from tests.support.owner import offer, offer_by_letter
 from tests.support.runners import ADD_TEST, FAULT, MEND, repo, runners, till, workers_inline
 from tests.support.workspaces import advance_upstream, install_hook
@@ -132,3 +133,11 @@ def test_a_hook_that_cannot_run_or_was_not_run_blames_nobody_and_is_flagged(remi
     install_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\nno-such-linter\n")
     assert kinds(remit.at(own)("mission", "gate", by_hand)["candidate"]) == ["pre_commit_undecided"]
     assert kinds(remit("mission", "show", offer_by_letter(remit, worktree))) == ["pre_commit_undecided"]
+
+
+def test_what_a_peer_leaves_is_on_the_candidate_and_in_the_hall(app, remit, runners):
+    runners.add("expert", f"{MEND}; echo A=b > '<b>.env'")
+    runners.add("fixer", ask="echo expert", delegation={"enabled": True, "when": ["on_start"]})
+    mission, owner = spawned(remit), Visitor(app)
+    for page in ("/", f"/missions/{mission['mission_id']}"):
+        assert all(said in owner.open(page).text for said in ("looks like a secret: <b>.env", mission["kept"][0]))

@@ -161,3 +161,15 @@ def test_work_is_committed_where_it_cannot_be_signed(agent, repo):
 def test_commits_that_the_agent_left_on_another_branch_are_named(agent):
     (warned,) = agent.runs(f"git checkout -qb fix; {OURS}; git checkout -q remit/one").close().warnings
     assert (warned.kind, warned.text) == ("commits_aside", "See `fix`.")
+
+
+def test_a_commit_in_a_submodules_submodule_reaches_the_owners_copy_too(app, repo):
+    wheels = add_submodule(add_submodule(repo, "cart", {"cart.txt": "one\n"}), "wheels", {"count": "3\n"})
+    repo.commit("Add wheels")
+    left = (
+        Agent(app, repo)
+        .runs("cd cart/wheels; echo 4 > count; git commit -qam Four; cd ..; git commit -qam Four")
+        .close()
+    )
+    assert (left.kept, paths_by_kind(left.warnings)) == (None, {"submodule_commit": ["cart", "cart/wheels"]})
+    assert wheels.git("for-each-ref", "--format=%(subject)", "refs/remit/kept") == "Four"

@@ -39,6 +39,8 @@ def objections(*files, text=""):
         (ChangedFile("shop/build/steps.py", 9, ignored=True), "ignored"),
         (ChangedFile("build/release.sh", 9, ignored=True), "ignored"),
         (ChangedFile("dist/bundle.js", 9, ignored=True), "by_product"),
+        (ChangedFile("build/scripts/release.py", 9, ignored=True), "ignored"),
+        (ChangedFile("build/lib/app.py", 9, ignored=True), "by_product"),
         (ChangedFile("src/main.o", 9, ignored=True), "by_product"),
     ],
 )
