@@ -8,8 +8,9 @@ from enum import StrEnum
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.ranking.vocabulary import listed
-from remit.domain.secrets import holds_secret
+from remit.domain.secrets import MASK, holds_secret, shapes
 from remit.domain.secrets.names import is_secret_file
+from remit.domain.secrets.spans import replaced
 from remit.domain.values import Value
 
 HUGE_FILE_BYTES = 5 * 1024 * 1024
@@ -90,6 +91,19 @@ def has_conflict_markers(text: str) -> bool:
     return _CONFLICT_MARKER.search(text) is not None
 
 
+def adds_secret(path: str, text: str) -> bool:
+    """Whether a file's new lines hold a secret. In code, what follows `password =` is one only if it is in quotes."""
+    if not holds_secret(text):
+        return False
+    if kind_of(path) not in (FileKind.SOURCE, FileKind.TEST) or path.endswith((".sh", ".bash", ".zsh")):
+        return True
+    found = shapes.spans(text)
+    is_literal = (text[start - 1 : start] in ("'", '"', "`") or text[end : end + 1] == "@" for start, end in found)
+    # What is secret by its own look, such as a provider's token, or by being a value of Remit's environment.
+    alone = (*(text[start:end] for start, end in found), replaced(text, found, MASK))
+    return any(is_literal) or any(map(holds_secret, alone))
+
+
 def is_tools_folder(name: str, children: Collection[str] = ()) -> bool:
     """Whether a folder holds only installed packages or a cache, so that nobody need look inside."""
     return name in _INSTALLED or _is_cache(name) or any(mark in children for mark in _FOLDER_MARKS)
@@ -126,7 +140,7 @@ def _objections(files: Sequence[ChangedFile], tracked: Collection[str], added: A
     folders, found = _NewFolders(new, tracked), {}
     for file in files:
         objection = None if file.path in tracked else folders.objection(file) or _objection(file)
-        if objection is None and file.storage is Storage.PLAIN and holds_secret(added(file.path)):
+        if objection is None and file.storage is Storage.PLAIN and adds_secret(file.path, added(file.path)):
             objection = Objection(Unfit.SECRET, file.path)
         if objection:
             found[file.path] = objection

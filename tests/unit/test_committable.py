@@ -65,6 +65,21 @@ def test_a_file_that_gains_a_secret_stays_out_unless_it_is_a_test_which_is_only_
 
 
 @pytest.mark.parametrize(
+    ("path", "text", "secret"),
+    [
+        ("auth.go", "Password: b64Pwd,", False),
+        ("auth.py", "API_KEY = 'Zx81kQpLm39vTTa7'", True),
+        ("auth.py", f"# Try it with {TOKEN}", True),
+        ("auth.py", "connect('postgres://shop:Zx81kQpLm39vTTa7@db.example/shop')", True),
+        ("deploy.sh", "export DB_PASSWORD=Zx81kQpLm39vTTa7", True),
+        ("settings.yml", "password: Zx81kQpLm39vTTa7", True),
+    ],
+)
+def test_a_name_in_code_is_no_secret(path, text, secret):
+    assert committable.adds_secret(path, text) == secret
+
+
+@pytest.mark.parametrize(
     ("text", "earlier", "marked"),
     [
         ("<<<<<<< HEAD\r\na\r\n=======\r\nb\r\n>>>>>>> trunk\r\n", "a\r\n", True),
