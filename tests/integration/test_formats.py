@@ -65,3 +65,16 @@ def test_format_1_still_says_what_it_said(remit, tmp_path):
         "fixed",
         "refused",
     ]
+
+
+def test_format_2_still_says_what_it_said(remit, tmp_path):
+    outside = remit.at(tmp_path)
+    outside("log", "import", FIXTURES / "format-2.jsonl")
+    assert outside("log", "verify")["stamps"]["signed"] == 11
+    missions = [each for each in outside("board", "--all-brains")["missions"] if each["brain"] != "shop"]
+    assert [(each["brain"], each["phase"], len(each["kept"])) for each in missions] == [
+        ("kiosk", "judging", 0),
+        ("till", "landed", 1),
+    ]
+    (moved,) = (each for each in outside("delegations")["delegations"] if each["brain"] == "kiosk")
+    assert (moved["outcome"], moved["touched"]) == ("failure", ["README.md"])
