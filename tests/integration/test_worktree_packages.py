@@ -158,6 +158,15 @@ def test_a_package_of_the_project_that_was_installed_as_a_copy_is_taken_from_the
     assert gate(repo, "python3 -c 'import prices'").output_tail == "new\n"
 
 
+def test_uninstalling_what_is_recorded_by_whole_paths_leaves_the_owners_files(tmp_path):
+    repo = Repository.create(tmp_path / "shop", {"shop.py": ""})
+    venv.create(repo.root / ".venv", symlinks=True)
+    packages = Repository(next(repo.root.glob(".venv/lib/*/site-packages")))
+    packages.write({"shop.pth": "", "shop-1.dist-info/RECORD": f"{packages.root}/shop.pth,,\n"})
+    ends(gate(repo, "rm $(cut -d, -f1 .venv/lib/*/site-packages/shop-1.dist-info/RECORD)"), GREEN)
+    assert (packages.root / "shop.pth").exists()
+
+
 def uv_files(*dependencies, version=1):
     project = f'[project]\nname = "shop"\nversion = "1"\ndependencies = {json.dumps(dependencies)}\n'
     return {"pyproject.toml": project, "check.py": PYTHON_TEST % version}

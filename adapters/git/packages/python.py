@@ -17,8 +17,8 @@ from remit.domain.toolchains import VIRTUAL_ENVIRONMENTS
 _NAMED_PROGRAM = re.compile(r"""(?:^|(?<=[\s'"=;&|(]))(/[^\s'";&|]*)/bin/""")
 _SETTINGS = "pyvenv.cfg"
 _PACKAGES = "lib/*/site-packages"
-# Where an editable install says where its code is.
-_WITH_PATHS = ("*.pth", "*.egg-link", "_*editable*.py", "*.dist-info/direct_url.json")
+# Where an editable install says where its code is. Poetry's RECORD names by whole paths what an uninstall deletes.
+_WITH_PATHS = ("*.pth", "*.egg-link", "_*editable*.py", "*.dist-info/direct_url.json", "*.dist-info/RECORD")
 
 
 def prepare(site: Site, setup: str | None) -> tuple[str, str] | None:
