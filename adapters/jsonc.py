@@ -7,7 +7,7 @@ from typing import Any
 
 MAX_DEPTH = 100
 
-_TRIVIA = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_TRIVIA = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/|(?!))*+", re.DOTALL)
 _SCALARS = json.JSONDecoder()
 _CLOSERS = {"{": "}", "[": "]"}
 

@@ -30,7 +30,7 @@ class TomlText:
 
     def remove(self, pointer: Pointer, kept: Mapping[str, str]) -> None:
         name = r"\.".join(f'"?{re.escape(str(step))}"?' for step in pointer)
-        table = rf"(?:\n\n?|\A)[ \t]*\[{name}(?:\.\w+)*\].*(?:(?:\n[ \t]*(?:#.*)?(?=\n))*+\n[ \t]*[^\s\[#].*)*"
+        table = rf"(?:\n\n?|\A)[ \t]*\[{name}(?:\.\w+)*\].*(?:(?:\n[ \t]*(?:#.*)?(?=\n)|(?!))*+\n[ \t]*[^\s\[#].*)*"
         without = re.sub(table, "", self.text)
         self._edit(without.removeprefix("\n") if re.match(rf"\[{name}\]", self.text) else without, pointer, None)
 

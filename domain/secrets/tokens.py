@@ -43,7 +43,7 @@ _BASE64_LINE = "[A-Za-z0-9+/=]{16,}+"
 # A key that was pasted without its last line is masked as far as its base64 goes.
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-    rf"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{{0,60}}-----|(?:(?:\s|\\[rn])*+{_BASE64_LINE})*+)"
+    rf"(?:(?:[^-]|-(?!----)|(?!))*+-----END [A-Z ]{{0,60}}-----|(?:(?:\s|\\[rn]|(?!))*+{_BASE64_LINE}|(?!))*+)"
 )
 
 

@@ -31,7 +31,7 @@ _CONTAINERS = {
     "preproc_else",
     "preproc_elif",
 }
-_MENTION = syntax.outside_comments(rb"(\.?[A-Z]\w*+(?:\.[A-Z]\w*+)*+)|\w++", strings=rb'@"(?:[^"]|"")*+"?')
+_MENTION = syntax.outside_comments(rb"(\.?[A-Z]\w*+(?:\.[A-Z]\w*+|(?!))*+)|\w++", strings=rb'@"(?:[^"]|""|(?!))*+"?')
 _PROJECT_USING = re.compile(r'<Using\s+Include="([\w.]+)"')
 _Index = dict[str, dict[str, list[str]]]
 """Files by the name that they define, and then by namespace."""

@@ -24,7 +24,7 @@ _CONTAINERS = {
     *("type_declaration", "const_declaration", "var_declaration", "var_spec_list"),
     *("import_declaration", "import_spec_list", "package_clause"),
 }
-_MENTION = syntax.outside_comments(rb"\.\.\.|(\.?[A-Za-z_]\w*+(?:\.\w++)*+(?: :=)?)", strings=rb"`[^`]*+`?")
+_MENTION = syntax.outside_comments(rb"\.\.\.|(\.?[A-Za-z_]\w*+(?:\.\w++|(?!))*+(?: :=)?)", strings=rb"`[^`]*+`?")
 _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]")
 

@@ -13,7 +13,7 @@ from remit.domain.values import Value
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VERSION = 4
+VERSION = 5
 """Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000

@@ -26,7 +26,7 @@ _CONTAINERS = {
 _LOADERS = ("require", "require_relative", "require_dependency", "load", "autoload")
 _LOADER = re.compile(rb"(?:require\w{0,11}|load)[ (]")
 _BESIDE = re.compile(r"""File\.expand_path\(?\s*["']([^"']+)["'],\s*__(dir|FILE)__""")
-_MENTION = re.compile(rb"""\#(?!\{).*+|'[^'\n]*+'|"[^"\#\n]*+"|([A-Z]\w*+(?:::[A-Z]\w*+)*+)|\w++""")
+_MENTION = re.compile(rb"""\#(?!\{).*+|'[^'\n]*+'|"[^"\#\n]*+"|([A-Z]\w*+(?:::[A-Z]\w*+|(?!))*+)|\w++""")
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LOAD_PATH = ("lib", "test", "spec", "")
 

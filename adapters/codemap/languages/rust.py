@@ -28,10 +28,11 @@ _BLOCKS = {"declaration_list", "foreign_mod_item"}
 _USE = re.compile(rb"use\s")
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _MENTION = syntax.outside_comments(
-    rb"use\s[^;]*+|(\w++(?:(?:::\w++)++|!(?!=)))|\w++", strings=rb'r\#+"[\s\S]*?(?:"\#|\Z)|"(?:[^"\\]|\\[\s\S])*+"?'
+    rb"use\s[^;]*+|(\w++(?:(?:::\w++|(?!))++|!(?!=)))|\w++",
+    strings=rb'r\#+"[\s\S]*?(?:"\#|\Z)|"(?:[^"\\]|\\[\s\S]|(?!))*+"?',
 )
 _MACRO_AROUND_ITEMS = re.compile(
-    rb"^[ \t]*+[\w:]++! ?\{(?=(?:\s++|//.*+|#!?\[.*+){0,200}+"
+    rb"^[ \t]*+[\w:]++! ?\{(?=(?:\s++|//.*+|#!?\[.*+|(?!)){0,200}+"
     rb"(?:pub|mod|use|impl|fn|struct|enum|trait|type|const|unsafe|async fn|macro_rules|cfg_\w+)\b)",
     re.MULTILINE,
 )

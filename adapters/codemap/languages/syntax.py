@@ -89,7 +89,7 @@ def members(source: bytes, owner: str) -> tuple[str, ...]:
 
 def outside_comments(pattern: bytes, strings: bytes) -> re.Pattern[bytes]:
     """Make a pattern for `mentions` that skips C's comments and strings, and the other kinds that `strings` matches."""
-    skipped = rb"""//.*+|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^'\\])'"""
+    skipped = rb"""//.*+|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.|(?!))*+"?|'(?:\\.|[^'\\])'"""
     return re.compile(b"|".join((strings, skipped, pattern)))
 
 
