@@ -11,7 +11,7 @@ import msgspec
 
 from remit.domain.home import Notification
 from remit.domain.limits import clip
-from remit.domain.secrets import mask
+from remit.domain.secrets import is_erased, mask
 from remit.domain.text import printable_line
 from remit.service.ports.notifier import Notice
 
@@ -22,6 +22,8 @@ _READ_BYTES = 32 * 1024
 
 class ShellNotifier:
     def send(self, notification: Notification, notices: Sequence[Notice], patience_s: float) -> list[str]:
+        if notices and is_erased(notification.command):
+            return ["A secret was erased from the notification command, so it is not run. Set it again."]
         outcomes = [_start(notification, notice) for notice in notices]
         wait(outcomes, patience_s)
         return [failure for outcome in outcomes if outcome.done() and (failure := outcome.result())]

@@ -46,14 +46,19 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "runner.disarmed": lambda e: ((Verb.DISARM,), e.brain_id),
 }
 STAMPED_TOPICS = frozenset(_WANTED)
+_DIGEST_COMMANDS = frozenset({"block.ratified", "runner.armed"})
+"""Their subjects end in the digest of a record that holds commands."""
 
 
 def wanted_by(event: Event) -> Wanted:
     return _WANTED[event.topic](event)
 
 
-def covers(act: Act | None, event: Event) -> bool:
+def covers(act: Act | None, event: Event, *, erased: bool = False) -> bool:
+    """Whether an act was signed for this event. Once a command in it is `erased`, only its ids can be compared."""
     verbs, subject = wanted_by(event)
+    if erased and event.topic in _DIGEST_COMMANDS:
+        subject = subject.rpartition(":")[0]
     if act is None or act.verb not in verbs:
         return False
     return any(f"{each}:".startswith(f"{subject}:") for each in act.subjects) and follows_choices(act, event)

@@ -123,7 +123,7 @@ def lift_isolation(request: ActRequest) -> Notice:
 
 def erase(request: ActRequest) -> Notice:
     erased = erasure.erase(request.app, request.typed["text"], request.subject, request.stamp)
-    kept = (f"Kept in event {place.position}: {place.field} is not free text." for place in erased.kept)
+    kept = (f"Kept in event {place.position}: {place.field} is neither text nor a command." for place in erased.kept)
     text = f"Erased from {counted(erased.events, 'event')} and {counted(len(erased.files), 'file')}. Out of reach:"
     return Notice(text, (*erased.unreached, *kept))
 

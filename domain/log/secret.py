@@ -6,23 +6,22 @@ from collections.abc import Iterator
 
 from remit.domain.limits import within
 from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets.known import KnownSecrets
+from remit.domain.secrets.looks import MIN_CHARACTERS, is_random
+from remit.domain.secrets.spans import COLOUR_CODE, Span, Stripped, joined, may_be_coloured
 
-MIN_CHARACTERS = 6
-"""A shorter text, or a shorter part of one, stands in too many innocent words."""
 MAX_BYTES = 16 * 1024
 MIN_LINE = 16
 """A line of this length is a secret by itself, since a quotation puts marks between the lines."""
-MIN_WORD = 4
 CUT = "…"
-
-Span = tuple[int, int]
 
 
 class Secret:
-    """Found in any letter case, with its white space folded, escaped as in JSON, or cut off at either end."""
+    """Found in any letter case, with its white space folded, escaped, encoded, coloured, or in pieces."""
 
     def __init__(self, text: str) -> None:
         within("text", len(text.encode(errors="replace")), MAX_BYTES)
+        text = _uncoloured(text).text
         self._line = " ".join(text.split())
         if len(self._line) < MIN_CHARACTERS:
             message = f"A text to erase has at least {MIN_CHARACTERS} characters."
@@ -31,6 +30,7 @@ class Secret:
         escaped = [json.dumps(form, ensure_ascii=ascii_only)[1:-1] for form in plain for ascii_only in (False, True)]
         forms = sorted({" ".join(form.split()) for form in plain + escaped}, key=len, reverse=True)
         self._whole = re.compile("|".join(r"\s+".join(map(re.escape, form.split())) for form in forms), re.IGNORECASE)
+        self._known = KnownSecrets([text])
         self._start = re.compile(re.escape(self._line[:MIN_CHARACTERS]), re.IGNORECASE)
         self._end = re.compile(re.escape(self._line[-MIN_CHARACTERS:]), re.IGNORECASE)
         edges = {self._line[-MIN_CHARACTERS:], *(form[:MIN_CHARACTERS] for form in forms)}
@@ -41,25 +41,33 @@ class Secret:
     def may_be_in(self, data: bytes) -> bool:
         """A quick test on encoded text, which is never wrong when it says no."""
         lowered = data.lower()
-        return any(sign in lowered for sign in self._signs)
+        return any(sign in lowered for sign in self._signs) or self._known.may_be_in(data.decode(errors="replace"))
 
-    def stands_in(self, text: str) -> bool:
-        return self._whole.search(text) is not None
+    def has(self, piece: str) -> bool:
+        return piece.lower() in self._line.lower()
+
+    def whole_spans(self, text: str) -> list[Span]:
+        plain = _uncoloured(text)
+        return [plain.original(match.span()) for match in self._whole.finditer(plain.text)]
 
     def spans(self, text: str, *, is_tail: bool = False) -> list[Span]:
         """Where it stands, in order. A tail is the end of a longer text, so it was cut at its start with no mark."""
-        found = [match.span() for match in self._whole.finditer(text)]
-        offset, pieces = 0, text.split(CUT)
+        plain, found = _uncoloured(text), self.whole_spans(text)
+        offset, pieces = 0, plain.text.split(CUT)
         for number, piece in enumerate(pieces):
             cut = self._cut_in(piece, at_start=number > 0 or is_tail, at_end=number < len(pieces) - 1)
-            found += [(offset + start, offset + stop) for start, stop in cut]
+            found += [plain.original((offset + start, offset + stop)) for start, stop in cut]
             offset += len(piece) + len(CUT)
-        return _joined(found)
+        # The owner may paste a whole line, whose plain words are no secret where they stand without the rest.
+        found += [span for span in self._known.spans(text) if not self._is_plain_words(text[slice(*span)])]
+        return joined(found)
 
-    def words_in(self, text: str) -> set[str]:
-        """The words of `text` that splitting or stemming the secret could have given."""
-        lowered = self._line.lower()
-        return {word for word in re.findall(r"[^\W_]+", text.lower()) if len(word) >= MIN_WORD and word in lowered}
+    def spans_in_file(self, text: str) -> list[Span]:
+        """Where it stands in a log, which may have been rotated in the middle of it, at either end."""
+        return [(start - len(CUT), stop - len(CUT)) for start, stop in self.spans(CUT + text + CUT)]
+
+    def _is_plain_words(self, piece: str) -> bool:
+        return " " in piece and self.has(piece) and not any(map(is_random, re.findall(r"\S{6,}", piece)))
 
     def _cut_in(self, piece: str, *, at_start: bool, at_end: bool) -> Iterator[Span]:
         lowered, reach = self._line.lower(), len(self._line)
@@ -71,11 +79,5 @@ class Secret:
                 yield 0, match.end()
 
 
-def _joined(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, stop in sorted(spans):
-        if joined and start < joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(stop, joined[-1][1]))
-        else:
-            joined.append((start, stop))
-    return joined
+def _uncoloured(text: str) -> Stripped:
+    return Stripped(text, COLOUR_CODE if may_be_coloured(text) else None)

@@ -12,6 +12,7 @@ from remit.domain.instants import Instant
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Arming, ArmingEvent, BrainArmed, BrainDisarmed, Runner
+from remit.domain.secrets import is_erased
 from remit.domain.stamps import Stamp, digest
 from remit.domain.values import Value
 
@@ -71,6 +72,8 @@ def offer(brain: Brain, runner: Runner, gate: Gate | None, blocks: Iterable[Bloc
 
 def status(armed: Armed, offered: Arming) -> ArmingStatus:
     """Whether an arming still holds, given what arming with the same runner would ratify now."""
+    if is_erased(armed.arming.gate, armed.arming.setup, *armed.arming.command):
+        return ArmingStatus(lapsed="A secret was erased from a command that it was armed with.")
     changed = [word for field, word in _RATIFIED.items() if getattr(armed.arming, field) != getattr(offered, field)]
     if changed or armed.lapsed:
         return ArmingStatus(lapsed=f"Its {' and '.join(changed or ['settings'])} changed after it was armed.")
@@ -82,6 +85,9 @@ def arm(armed: Armed | None, brain: Brain, offered: Arming, shown: str, stamp: S
     if digest(offered) != shown:
         message = "The gate, set-up, target or runner has changed since the page was drawn."
         raise Refusal(Code.STALE_SCOPE, message, "Look at the map again.", brain=brain.name)
+    if is_erased(offered.gate, offered.setup):
+        message = "A secret was erased from the gate or its set-up."
+        raise Refusal(Code.GATE_UNRUNNABLE, message, "Set it again with `remit brain set`.", brain=brain.name)
     holds = armed and status(armed, offered).armed == offered
     return [] if holds else [BrainArmed(brain.brain_id, offered, stamp, at=at)]
 

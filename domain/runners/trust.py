@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from enum import StrEnum
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from remit.domain.limits import clip
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Limits, LimitsSet, Runner, RunnerRemoved, RunnerTrusted
+from remit.domain.secrets import is_erased
 
 DigestOf = Callable[[str], str | None]
 """Gives the digest of a file as it is now, or None if it cannot be read."""
@@ -58,8 +60,10 @@ def set_limits(
 
 
 def trust_of(runner: Runner, digest_of: DigestOf) -> Trust:
-    digest = digest_of(runner.file)
-    return Trust.TRUSTED if digest == runner.file_digest else Trust.CHANGED if digest else Trust.MISSING
+    """A runner from whose commands a secret was erased counts as changed: the record is no longer its file."""
+    digest, spec = digest_of(runner.file), runner.spec
+    is_whole = not is_erased(*chain(spec.command, spec.ask or (), *spec.verify))
+    return Trust.TRUSTED if digest == runner.file_digest and is_whole else Trust.CHANGED if digest else Trust.MISSING
 
 
 def usable(runners: Iterable[Runner], brain: Brain | None, digest_of: DigestOf) -> list[Runner]:

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from remit.domain.secrets.known import KnownSecrets
 
 MASK = "[masked]"
+BLANK = "[erased]"
+"""Stands where the owner erased a secret that masking missed."""
 _SURE_LENGTH = 12
+_USE_A_VARIABLE = "Have it read a variable or a file. `remit brain set --env NAME` passes a variable on to gates."
 
 _own_variables: dict[str, str] = {}
 
@@ -61,13 +64,21 @@ def admit_required(text: str, what: str) -> str:
     return admit(text, what)
 
 
+def is_erased(*commands: str | None) -> bool:
+    """Whether a secret was erased from any of these stored commands. What is left of one must never be run."""
+    return any(BLANK in command for command in commands if command)
+
+
 def admit_command(command: str) -> str:
     """Refuse a command that holds a secret. Masked, it would run as another command."""
+    if is_erased(command):
+        message = f"The command holds {BLANK}, where a secret was erased from it."
+        raise Refusal(Code.INVALID_INPUT, message, _USE_A_VARIABLE)
     if admit(command, "command") != command:
         raise Refusal(
             Code.HOLDS_SECRET,
             "The command holds a secret, and commands are stored in the log.",
-            "Have it read a variable or a file. `remit brain set --env NAME` passes a variable on to gates.",
+            _USE_A_VARIABLE,
             command=mask(command),
         )
     return command

@@ -50,8 +50,13 @@ class KnownSecrets:
     def __bool__(self) -> bool:
         return bool(self._forms)
 
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which needs no pattern."""
+        is_cut = "..." in text or "…" in text or " chars]" in text
+        return bool(self) and (is_cut or may_be_coloured(text) or any(self._runs(text)))
+
     def spans(self, text: str) -> list[Span]:
-        if not self or not (may_be_coloured(text) or any(self._runs(text))):
+        if not self.may_be_in(text):
             return []
         plain = Stripped(text, f"{COLOUR_CODE}|{LINE_BREAK}")
         found = [span for run in self._runs(plain.text) for span in self._secrets_in(plain.text, *run)]

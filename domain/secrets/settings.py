@@ -20,7 +20,7 @@ _BETWEEN = (
     # `name = `, `"name": `, `["name"] = `, `'name' => `, `name: str = `
     rf"(?P<assigns>(?:{_QUOTE}\]?|\*\*)?(?:: ?&?\w{{1,20}}+(?= =))?[ \t]{{0,40}}+(?:=>|[:?]?=(?!=)|:(?!:))(?:\*\*)?)",
     # `name: NAME` over `value: `, and `key="name" value=`
-    rf"(?:{_QUOTE})?,?\s{{1,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[=:]",
+    rf"(?:{_QUOTE})?,?\s{{0,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[=:]",
     r"[\"']?>(?=[^<>\s]{1,200}+</)",
     # `("name", ` and `Name(`, before a quoted value
     rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?: (?:is|was|to|is now):?)?(?=[ \t]))",

@@ -1,20 +1,25 @@
 """Erasing a secret that masking missed."""
 
 from collections.abc import Callable
+from functools import partial
 
 from remit.domain.chain import Head, checked
-from remit.domain.log.erasure import Occurrence, SecretSearch
+from remit.domain.log.blanking import COMMANDS
+from remit.domain.log.erasure import SecretSearch
+from remit.domain.log.places import Place
 from remit.domain.log.secret import Secret
 from remit.domain.refusals import Refusal
+from remit.domain.stamp_audit import StampAudit
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
+from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.queries.log import head
 
 OUT_OF_REACH = (
     "Worktrees, branches and commit messages: Remit changes nothing in a repository.",
     "Exports and backups of the log, and the homes of other hosts.",
-    "Spools of reports, even the one in the home. Delete the lines that hold it, and change none.",
+    "Runners' files and spools outside the home. In a spool, delete the lines that hold it, and change none.",
     "What agents were told, and their own transcripts. Revoke the secret as well.",
 )
 
@@ -24,9 +29,14 @@ class Preview(Value, frozen=True):
     subject: str
     """The digest of what would change, for the owner to stamp."""
     events: int
-    places: list[Occurrence]
-    kept: list[Occurrence]
-    """Where the text stands in a field that is not free text."""
+    files: int
+    count: int
+    """All places, in events and in files."""
+    places: list[Place]
+    unlisted: int
+    kept: list[Place]
+    """Where the text stands in an id, a name or a path, which cannot be changed."""
+    stops_a_command: bool
 
 
 class Erasure(Value, frozen=True):
@@ -34,13 +44,19 @@ class Erasure(Value, frozen=True):
     """None if no event held the text."""
     events: int
     files: list[str]
-    kept: list[Occurrence]
+    kept: list[Place]
     unreached: list[str]
 
 
 def preview(app: App, text: str) -> Preview:
     seen, found = _search(app, Secret(text))
-    return Preview(seen, found.subject(seen.position), len(found.payloads), found.places, found.kept)
+    places, files = found.places, 0
+    for file, held, spans in app.traces.find(found.secret):
+        places.add(file, None, held, spans)
+        files += 1
+    counts, listed = (len(found.payloads), files, places.count), (places.listed, places.unlisted, found.kept.listed)
+    in_a_command = any(place.field in COMMANDS for place in places.listed)
+    return Preview(seen, found.subject(seen.position), *counts, *listed, in_a_command)
 
 
 def erase(app: App, text: str, subject: str, stamp: Stamp) -> Erasure:
@@ -51,13 +67,14 @@ def erase(app: App, text: str, subject: str, stamp: Stamp) -> Erasure:
             log.overwrite(found.payloads, erased)
         position = log.head.position if erased else None
     files, unreached = _clear(app, found.secret)
-    return Erasure(position, len(found.payloads), files, found.kept, [*unreached, *OUT_OF_REACH])
+    return Erasure(position, len(found.payloads), files, found.kept.listed, [*unreached, *OUT_OF_REACH])
 
 
 def _search(app: App, secret: Secret) -> tuple[Head, SecretSearch]:
-    """Search the whole log, checking its chain, or an erasure would stamp a forged payload as the owner's."""
+    """Search the whole log, checking its chain and stamps, or an erasure would vouch for a forged payload."""
     last, found = head(app), SecretSearch(secret)
-    return last, found.through(entry for entry in checked(app.log.entries()) if entry.position <= last.position)
+    entries = StampAudit().watch(checked(app.log.entries()))
+    return last, found.through(entry for entry in entries if entry.position <= last.position)
 
 
 def _clear(app: App, secret: Secret) -> tuple[list[str], list[str]]:
@@ -65,7 +82,7 @@ def _clear(app: App, secret: Secret) -> tuple[list[str], list[str]]:
     files: list[str] = []
     unreached: list[str] = []
     steps: dict[str, Callable[[], object]] = {
-        "Run logs": lambda: files.extend(app.traces.blank(secret)),
+        "Files of the home": lambda: files.extend(app.traces.blank(secret, partial(_is_filed, app))),
         "Projections": app.log.catch_up,
         "Free pages and the WAL": lambda: unreached.extend(app.log.scrub()),
     }
@@ -75,3 +92,8 @@ def _clear(app: App, secret: Secret) -> tuple[list[str], list[str]]:
         except (Refusal, OSError) as error:
             unreached.append(f"{place}: {str(error).rstrip('.')}. Mend that, and erase the text again.")
     return files, unreached
+
+
+def _is_filed(app: App, report_id: str) -> bool:
+    with app.log.read() as view:
+        return view.of(Reports).rows.get(report_id) is not None

@@ -116,13 +116,12 @@ def test_any_other_change_is_still_caught(app, remit):
         assert (refused["refused"], refused["evidence"]["position"]) == ("chain_broken", position)
 
 
-def test_ids_enums_paths_and_commands_are_never_blanked_and_are_named(app, remit):
+def test_ids_enums_and_paths_are_never_blanked_and_are_named(app, remit):
     mission_id = remit("mission", "open", "Work in shop")["mission_id"]
     remit("mission", "post", mission_id, "--phase", "failed", "--note", f"{mission_id} has agent_failed")
-    remit("brain", "set", "--gate", "check --key hunter2hunter2")
-    kept = {text: {place.field for place in erased(app, text).kept} for text in (mission_id, "agent_failed", "hunter2")}
+    kept = {text: {place.field for place in erased(app, text).kept} for text in (mission_id, "agent_failed")}
     assert kept[mission_id] >= {"mission_id"}
-    assert (kept["agent_failed"], kept["hunter2"]) == ({"reason"}, {"gate"})
+    assert kept["agent_failed"] == {"reason"}
     shown = remit("mission", "show", mission_id)
     assert (shown["reason"], shown["letters"][-1]["note"]) == ("agent_failed", "[erased] has [erased]")
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from remit.domain.chain import EMPTY, Blanked, Entry, Head, checked, digest_of, link
 from remit.domain.events import Event
-from remit.domain.log.erasure import Occurrence, SecretSearch
+from remit.domain.log.erasure import SecretSearch
 from remit.domain.log.events import (
     FORMAT,
     Erased,
@@ -182,11 +182,5 @@ def test_an_export_may_end_before_an_erasure_only_if_it_holds_no_event_that_was_
 
 def test_a_secret_outside_free_text_is_named_and_kept():
     search = SecretSearch(Secret(SECRET)).through(chained(beat(branch=SECRET)))
-    assert (search.places, search.kept) == ([], [Occurrence(1, "presence.beat", "branch")])
+    assert (search.places.count, [(place.position, place.field) for place in search.kept.listed]) == (0, [(1, "branch")])
     assert search.erase([], search.subject(1), stamp(1), AT) is None
-
-
-def test_a_preview_names_the_first_fifty_places():
-    search = SecretSearch(Secret(SECRET)).through(chained(*[beat(SECRET)] * 51))
-    assert search.places == [Occurrence(position, "presence.beat", "theme") for position in range(1, 51)]
-    assert (len(search.payloads), search.kept) == (51, [])

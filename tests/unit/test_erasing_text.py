@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from remit.adapters.store.traces import HomeTraces
 from remit.domain.events import Event
 from remit.domain.limits import clip
-from remit.domain.log.erasure import without
+from remit.domain.log.blanking import Blanking
+from remit.domain.log.places import MAX_LISTED, Place, Places
 from remit.domain.log.secret import MAX_BYTES, Secret
 from remit.domain.refusals import Refusal
 
@@ -24,7 +25,7 @@ class Said(Event, frozen=True):
 
 
 def blanked(secret, **fields):
-    return without(Secret(secret), Said(at="", **fields))
+    return Blanking(Secret(secret), Said(at="", **fields)).result()
 
 
 @pytest.mark.parametrize(
@@ -36,8 +37,13 @@ def blanked(secret, **fields):
         ('pass"wörd\\1', json.dumps('x pass"wörd\\1'), '"x [erased]"'),
         ("a.c(d)*+?", "abc(d) a.c(d)*+?", "abc(d) [erased]"),
         ("ПАРОЛЬ-42", "мой пароль-42", "мой [erased]"),
-        (f"{KEY}\n{KEY[::-1]}", f"> {KEY}\n> {KEY[::-1]}", "> [erased]\n> [erased]"),
+        (f"{KEY}\n{KEY[::-1]}", f"1: {KEY}\n2: {KEY[::-1]}", "1: [erased]\n2: [erased]"),
         (KEY, f"“use {KEY[:9]}…” and …{KEY[-7:]} too", "“use [erased]…” and …[erased] too"),
+        (KEY, f"\x1b[1m{KEY[:3]}\x1b[0m{KEY[3:]} failed", "\x1b[1m[erased] failed"),
+        (f"{KEY[:3]}\x1b[0m{KEY[3:]}", f"use {KEY}", "use [erased]"),
+        (KEY, f"'{KEY[:5]}[9 chars]{KEY[-5:]}' has {KEY[4:15]}", "'[erased][9 chars][erased]' has [erased]"),
+        ("p@ss/w0rd!x", "db://a:p%40ss%2Fw0rd%21x@h", "db://a:[erased]@h"),
+        (f"PW={KEY} make test integration", "Run make test integration", "Run make test integration"),
         ("password-1234", "password rules, -1234 and pass…", "password rules, -1234 and pass…"),
     ],
 )
@@ -60,12 +66,29 @@ def test_the_words_that_a_packet_quotes_of_its_task_go_with_it():
     assert blanked(KEY, task="Another task", honest_gaps=(gap,)).honest_gaps == (gap,)
 
 
+@pytest.mark.parametrize("task", ["Round with myHx7!kQ2#mV9$pL4% in the cart", "Round with my[erased] in the cart"])
+def test_short_pieces_go_too_even_those_that_an_earlier_erasure_left(task):
+    gap = "Named in the task, but found nowhere: kQ2, cartTotal, mV9, pL…."
+    said = blanked("Hx7!kQ2#mV9$pL4%", task=task, honest_gaps=(gap,), prompt_markdown=f"In mV9.py\n- {gap}")
+    left = "Named in the task, but found nowhere: [erased], cartTotal, [erased], [erased]…."
+    assert (said.honest_gaps, said.prompt_markdown) == ((left,), f"In mV9.py\n- {left}")
+
+
+def test_places_are_counted_as_they_are_listed():
+    places = Places()
+    for position in range(1, MAX_LISTED + 4):
+        places.add("presence.beat", "theme", f"a\nuse {KEY} now\nb", [(6, 6 + len(KEY))], position)
+        places.add("mission.opened", "title", f"{KEY}{position}", [(0, len(KEY))], position)
+    assert places.listed[0] == Place("presence.beat", "theme", "use ", KEY, " now", 1, MAX_LISTED + 3)
+    assert (len(places.listed), places.unlisted, places.count) == (MAX_LISTED, 4, 2 * (MAX_LISTED + 3))
+
+
 @given(st.text('xyXY_- \n"\\é界', min_size=6, max_size=30).map("q{}z".format), st.integers(3, 60))
 def test_however_it_was_clipped_no_six_characters_of_its_start_remain(text, size):
     line = " ".join(text.split())
     if len(line) >= 6:
         secret, title = Secret(text), clip(f"Use {text} here", size)
-        assert line[:6] not in without(secret, Said(title, at="")).task
+        assert line[:6] not in blanked(text, task=title).task
         assert line[:6] not in title or secret.may_be_in(json.dumps(title, ensure_ascii=False).encode())
 
 
@@ -82,6 +105,6 @@ def test_a_log_that_was_rotated_inside_the_secret_is_cleared_and_the_owners_file
     (tmp_path / "logs").mkdir()
     for name, data in (files | {"backup.jsonl": KEY.encode()}).items():
         (tmp_path / name).write_bytes(data)
-    assert HomeTraces(tmp_path).blank(Secret(KEY)) == sorted(files)
+    assert HomeTraces(tmp_path).blank(Secret(KEY), bool) == sorted(files)
     assert [(tmp_path / name).read_bytes() for name in files] == [b"\xff\xc3\xa9 " + b"*" * 9, b"*" * 10 + b"\n"]
     assert (tmp_path / "backup.jsonl").read_text() == KEY

@@ -2,25 +2,25 @@
 
 from msgspec import inspect
 
-from remit.domain.log.erasure import FREE_TEXT
+from remit.domain.log.blanking import COMMANDS, FREE_TEXT
 from remit.domain.topics import FAMILIES, events_of
 
-# Ids, digests, times, names, paths and commands, beside those that end in `_id` or `_at`.
+# Ids, digests, times, names and paths, beside those that end in `_id` or `_at`.
 FIXED = """
     at
-    agent agents ask authenticator_data author base birthmark blocks brain brains branch breached brought by
-    capability chain changed_since_head child children circumstances claims client_data command commit common_dir
+    agent agents authenticator_data author base birthmark blocks brain brains branch breached brought by
+    capability chain changed_since_head child children circumstances claims client_data commit common_dir
     digest dirty drifted exclude expected_change expected_untouched file file_digest filed_from fingerprint
-    first_commit folder gate gate_command git_dir git_head grader grounds guarded hands harness hash head host judge
+    first_commit folder git_dir git_head grader grounds guarded hands harness hash head host judge
     kept_worktree
     choices
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip onto origin output_hash outside_scope overlap packet_of packet_ref parent path
-    paths pattern peer promoted_by public_key retry_of root rule ruled_out runner search_path settings setup
+    paths pattern peer promoted_by public_key retry_of root rule ruled_out runner search_path settings
     siblings signature since source stash subagent subjects supersedes target task_digest taught tests thresholds
-    tree uncharged upstream verify weights working_set workspace workspace_root worktree written
+    tree uncharged upstream weights working_set workspace workspace_root worktree written
 """
 
 
@@ -39,4 +39,4 @@ def text_fields(kind, name=""):
 def test_a_new_text_field_is_named_in_free_text_or_here():
     events = [inspect.type_info(kind) for family in FAMILIES for kind in events_of(family).values()]
     names = {name for event in events for name in text_fields(event) if not name.endswith(("_id", "_at"))}
-    assert names - set(FIXED.split()) == FREE_TEXT
+    assert names - set(FIXED.split()) == FREE_TEXT | COMMANDS
