@@ -17,7 +17,7 @@ from remit.service.app import App
 from remit.service.queries.log import head
 
 OUT_OF_REACH = (
-    "Worktrees, branches and commit messages: Remit changes nothing in a repository.",
+    "Worktrees, kept files, branches and commit messages: Remit changes nobody's work.",
     "Exports and backups of the log, and the homes of other hosts.",
     "Runners' files and spools outside the home. In a spool, delete the lines that hold it, and change none.",
     "What agents were told, and their own transcripts. Revoke the secret as well.",

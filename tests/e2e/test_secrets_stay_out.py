@@ -38,7 +38,7 @@ class Environment(unittest.TestCase):
 """
 
 
-def test_no_planted_secret_is_in_any_file_of_the_home_or_in_an_export(app, remit, repo, runners, home, tmp_path, monkeypatch):
+def test_no_planted_secret_is_in_the_home_or_an_export(app, remit, repo, runners, home, tmp_path, monkeypatch):
     variables = {name: PLANTED[name] for name in ("AWS_SECRET_ACCESS_KEY", "DB_PASSWORD")}
     variables["DATABASE_URL"] = f"postgres://shop:{PLANTED['url']}@db/shop"
     for name, value in variables.items():

@@ -43,13 +43,13 @@ def test_it_goes_from_every_command_and_the_signed_stamps_still_verify(owner, re
     offer(remit, repo, "first", {"shop/a.py": ""})
     owner.press("/", "Land")
     waiting, worktree = offer(remit, repo, "second", {"shop/b.py": ""})
-    signed, ran = remit("log", "audit")["signed"], (tmp_path / "ran").read_text()
+    signed, ran = remit("log", "verify")["stamps"]["signed"], (tmp_path / "ran").read_text()
 
     shown, _ = erase(owner)
 
     assert "is not run until you set it again" in shown.text
     assert SECRET not in remit.text("log", "export")
-    assert remit("log", "audit")["signed"] == signed + 1 >= 5
+    assert remit("log", "verify")["stamps"]["signed"] == signed + 1 >= 5
     assert "A secret was erased from a command that it was armed with" in owner.open("/map").text
     assert remit.refused("mission", "spawn", waiting, "--runner", "fixer")["refused"] == "untrusted_runner"
     refused = remit.at(worktree).refused("mission", "gate", waiting)
@@ -76,7 +76,7 @@ def test_an_erasure_cannot_be_stretched_over_a_ratification_that_it_was_not_sign
     erasure["payload"] = json.dumps(payload)
     place = (erasure[name] for name in ("position", "stream", "version", "topic"))
     erasure["hash"] = link(lines[-1]["hash"], *place, sha256(erasure["payload"].encode()).hexdigest())
-    refused = remit.refused("log", "audit", "--file", "-", stdin=text_of([*lines, erasure]))
+    refused = remit.refused("log", "verify", "--file", "-", stdin=text_of([*lines, erasure]))
     assert "a stamped command that it was not signed for" in refused["message"]
 
 

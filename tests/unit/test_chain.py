@@ -182,5 +182,8 @@ def test_an_export_may_end_before_an_erasure_only_if_it_holds_no_event_that_was_
 
 def test_a_secret_outside_free_text_is_named_and_kept():
     search = SecretSearch(Secret(SECRET)).through(chained(beat(branch=SECRET)))
-    assert (search.places.count, [(place.position, place.field) for place in search.kept.listed]) == (0, [(1, "branch")])
+    assert (search.places.count, [(each.position, each.field) for each in search.kept.listed]) == (
+        0,
+        [(1, "branch")],
+    )
     assert search.erase([], search.subject(1), stamp(1), AT) is None
