@@ -50,13 +50,21 @@ def test_it_goes_from_every_command_and_the_signed_stamps_still_verify(owner, re
     assert "is not run until you set it again" in shown.text
     assert SECRET not in remit.text("log", "export")
     assert remit("log", "verify")["stamps"]["signed"] == signed + 1 >= 5
-    assert "A secret was erased from a command that it was armed with" in owner.open("/map").text
     assert remit.refused("mission", "spawn", waiting, "--runner", "fixer")["refused"] == "untrusted_runner"
     refused = remit.at(worktree).refused("mission", "gate", waiting)
     assert (refused["refused"], "was erased" in refused["evidence"]["output_tail"]) == ("gate_unrunnable", True)
     assert "erased from the notification command" in json.dumps(remit("sweep"))
     assert (tmp_path / "ran").read_text() == ran
     assert "[erased]" in remit.refused("brain", "set", "--gate", "echo [erased]")["message"]
+
+
+def test_an_arming_lapses_when_its_gate_is_erased_and_cannot_be_renewed_as_it_is(owner, remit, runners):
+    remit("brain", "set", "--gate", f"echo {SECRET}")
+    runners.add("fixer")
+    owner.press("/map", "Arm")
+    erase(owner)
+    assert "A secret was erased from a command that it was armed with" in owner.open("/map").text
+    assert "Set it again" in owner.press("/map", "Arm").text
 
 
 def test_an_erasure_cannot_be_stretched_over_a_ratification_that_it_was_not_signed_for(owner, remit):
