@@ -6,6 +6,7 @@ from remit.domain.brains.addresses import Regrouping, regroup
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.decide import withdraw_unstarted
+from remit.domain.refusals import Refusal
 from remit.domain.splits import Records
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
@@ -83,5 +84,9 @@ def _move_records(log: Transaction, records: Records, source: Brain, to: Brain) 
 
 
 def _files(app: App, clone: Clone) -> list[str]:
+    """The files from which a new brain's blocks are proposed. A clone that cannot list them must still leave."""
     checkout = app.places.locate(clone.root)
-    return app.repositories.files(checkout) if checkout and checkout.common_dir == clone.common_dir else []
+    try:
+        return app.repositories.files(checkout) if checkout and checkout.common_dir == clone.common_dir else []
+    except Refusal:
+        return []

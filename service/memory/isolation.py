@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.delegation.packet import Context, Packet
+from remit.domain.missions.state import Mission
 from remit.domain.notes import Note
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
@@ -17,6 +18,11 @@ PACKET_WITHHELD = "The packet is withheld, since a brain has been isolated."
 def sight_from(view: View, brain_id: str) -> Sight:
     """What an agent of this brain may be given."""
     return with_withheld(view, Sight(brain_id, view.present.of(Brains).isolated(), confined=True))
+
+
+def title_of(view: View, mission: Mission) -> str:
+    """A mission's title for use outside the log: its id, if the title is a report that isolation now withholds."""
+    return mission.title if sight_from(view, mission.brain_id).shows(mission.mission_id) else mission.mission_id
 
 
 def screened_prompt(view: View, brain_id: str, packet: Packet) -> str:

@@ -13,6 +13,7 @@ from remit.projections.receipts import Receipts, UnfinishedLanding
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of
+from remit.service.memory.isolation import title_of
 from remit.service.missions.lifecycle import append_events
 
 
@@ -51,7 +52,7 @@ def finish(app: App, unfinished: UnfinishedLanding, *, crashed: bool = False) ->
     assert receipt.target is not None
     with app.log.read(unfinished.position) as then:
         head, first = then.head, then.event(1)
-        title = then.present.of(Board)[stamped.mission_id].title
+        title = title_of(then.present, then.present.of(Board)[stamped.mission_id])
         brain = then.present.of(Brains)[stamped.brain_id]
     root, clones = primary_root(app, brain), clones_of(app, brain)
     assert isinstance(first, LogCreated)

@@ -91,21 +91,18 @@ def notify(app: App, patience_s: float) -> Notify:
     with app.log.read() as view:
         if not decide.notify(view.of(Home).settings(), untold(view), view.now):
             return Notify([])
+    from remit.service.memory.isolation import title_of  # An idle tick does not get this far.
+
     with app.log.transaction() as log:
         home, board = log.of(Home).settings(), log.of(Board)
         claimed = decide.notify(home, untold(log), log.now)
         log.append(*claimed)
         told = [(board[each.mission_id], each.commit) for each in claimed]
-        notices = [Notice(m.mission_id, log.of(Brains)[m.brain_id].name, _title(log, m), commit) for m, commit in told]
+        notices = [
+            Notice(m.mission_id, log.of(Brains)[m.brain_id].name, title_of(log, m), commit) for m, commit in told
+        ]
     complaints = app.notifier.send(home.notification, notices, patience_s) if home.notification else []
     return Notify([notice.mission_id for notice in notices], list(map(mask, complaints)))
-
-
-def _title(view: View, mission: Mission) -> str:
-    """A mission's title for the notification command, unless it is another brain's report, and that is isolated."""
-    from remit.service.memory.isolation import sight_from
-
-    return mission.title if sight_from(view, mission.brain_id).shows(mission.mission_id) else mission.mission_id
 
 
 def _charter(app: App, case: composer.ReportFacts, locator: charters.FaultLocator) -> str | None:

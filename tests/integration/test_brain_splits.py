@@ -109,6 +109,11 @@ def test_no_other_address_is_no_other_brain(remit, pair, change):
     assert [brain_at(remit, each) for each in pair[::-1]] == ["acme", "acme"]
 
 
+def test_a_clone_that_git_cannot_list_still_leaves(remit, pair):
+    point(pair[1]).write({".git/index": "damaged"})
+    assert brains(remit.at(pair[0])) == ["acme", "bolt"]
+
+
 def test_a_local_clone_follows_its_source(remit, pair):
     copies = [clone(each, f"{each.root.name}-copy") for each in pair]
     assert [brain_at(remit, each) for each in copies] == ["acme", "acme"]

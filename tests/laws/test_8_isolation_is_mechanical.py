@@ -234,7 +234,7 @@ def test_nothing_that_was_made_from_a_report_outlives_the_isolation_of_either_br
     assert vault.marker in plaza.owner.text("tray")
 
 
-def test_no_runner_judge_or_notification_is_given_a_report_that_was_isolated_meanwhile(world, tmp_path):
+def test_no_runner_notification_or_commit_is_given_a_report_that_was_isolated_meanwhile(world, tmp_path):
     world.play("report isolate")
     vault, plaza, outside = world.vault, world.plaza, world.nowhere
     runs = outside("lineage")["runs"]
@@ -251,7 +251,9 @@ def test_no_runner_judge_or_notification_is_given_a_report_that_was_isolated_mea
     world.isolate()
     assert vault.ids["waiting"] in outside("sweep", "--wait")["notified"]
     (told,) = (line for line in (tmp_path / "told").read_text().splitlines() if vault.ids["waiting"] in line)
-    assert vault.marker not in told
+    with closing(Remit()) as app:
+        Owner(app).land(vault.ids["waiting"])
+    assert vault.marker not in told + plaza.repo.git("log", "-1")
 
 
 def test_views_count_what_they_leave_out_and_the_owner_sees_it_all(world):
