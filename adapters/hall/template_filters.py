@@ -14,6 +14,7 @@ from remit.adapters import phrases
 from remit.domain import wording
 from remit.domain.instants import elapsed
 from remit.domain.limits import clip
+from remit.domain.passkeys.keyring import MAX_TITLE_CHARACTERS
 from remit.domain.presences.collisions import describe
 from remit.domain.text import escaped, uncoloured
 
@@ -75,6 +76,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals["phrases"] = phrases
+TEMPLATES.globals["most_title_characters"] = MAX_TITLE_CHARACTERS
 TEMPLATES.filters |= {
     "ago": wording.ago,
     "clip": clip,

@@ -2,7 +2,6 @@
 
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
-from remit.domain.passkeys.keyring import MAX_TITLE_CHARACTERS
 from remit.domain.refusals import Refusal
 from remit.domain.topics import FAMILIES
 from remit.service.owner.erasure import OUT_OF_REACH, preview
@@ -32,7 +31,7 @@ def metrics(visit: Visit) -> Context:
 
 
 def security(visit: Visit) -> Context:
-    return {"passkey_lost": visit.hall.passkey_lost, "most_characters": MAX_TITLE_CHARACTERS}
+    return {"passkey_lost": visit.hall.passkey_lost}
 
 
 def erasure(visit: Visit) -> Context:
