@@ -1,7 +1,6 @@
 """A home that uses PostgreSQL reaches that log or refuses, whatever its environment says."""
 
 import json
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -46,7 +45,7 @@ def test_without_the_variable_or_a_password_a_command_refuses_and_starts_no_log(
 def test_without_the_variable_a_hook_starts_no_log_and_doctor_tells_of_it(postgres, remit, cron, repo, home):
     remit("mission", "open", "One")
     event = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.root), "source": "startup"}
-    hook = cron.start("hook", stdin=subprocess.PIPE)
+    hook = cron.start("hook", "claude")
     hook.communicate(json.dumps(event), timeout=60)
     assert (hook.returncode, list(home.glob("log.*"))) == (0, [])
     assert [each["code"] for each in json.loads(remit.run("doctor", "--json").stdout)["dropped"]] == [

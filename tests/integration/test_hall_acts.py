@@ -42,7 +42,7 @@ def test_a_report_waits_until_arm_then_becomes_a_proven_fix_and_a_recurrence_sho
     wait(app)
     assert "Red first, proven" in owner.open("/").text
     assert "fixer success" in owner.open("/runs").text
-    run = next(a["href"] for tag, a in owner.open("/runs").tags if tag == "a" and a["href"].startswith("/runs/"))
+    run = next(link for link in owner.open("/runs").links if link.startswith("/runs/"))
     assert "goes negative" in owner.open(run).text
     assert "fixer success" in owner.open(f"/missions/{remit('board')['missions'][0]['mission_id']}").text
 
@@ -120,7 +120,7 @@ def test_the_owner_verifies_a_claim_sees_where_it_crossed_from_and_lifts_isolati
 def test_a_secret_is_erased_from_a_signed_note_and_every_signature_still_holds(owner, remit, repo):
     secret = 'hunter2 & "sons"'
     mission, _ = offer(remit, repo, "work", {"new.py": ""})
-    owner.press(f"/missions/{mission}", "Send back", note=f"The password is {secret}.")
+    owner.press(f"/missions/{mission}", "Send back", note=f"Log in with {secret}.")
     found = owner.press("/security", "Erase…", text=secret)
     assert "mission.letter_posted" in found.text
     assert "Erased from 1 event" in owner.submit(found.form("Erase")).text
