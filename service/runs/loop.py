@@ -73,7 +73,9 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
             if midway
             else app.workspaces.start_of(own)
         )
-        gate = runner.with_search_path(gate_of(app, brain, None, root) or Gate("", brain.settings.setup))
+        gate = runner.with_search_path(
+            gate_of(app, brain, None, root) or Gate("", brain.settings.setup, target=brain.settings.target)
+        )
         with app.log.read() as view:
             gate = with_environment(app, view, brain.brain_id, gate)
         place = app.workspaces.open(theirs, root, branch, start, gate, stopped)

@@ -15,6 +15,7 @@ from remit.domain.packages.python import MANIFESTS, Installer, install_command, 
 from remit.domain.toolchains import VIRTUAL_ENVIRONMENTS
 
 _NAMED_PROGRAM = re.compile(r"""(?:^|(?<=[\s'"=;&|(]))(/[^\s'";&|]*)/bin/""")
+_NAME_AND_VERSION = re.compile(r"([\w.]+?)(?:-([^-+]+?)(?:[-+].*)?)?(?:\.(?:py|dist-info|egg-info|egg-link))?")
 _SETTINGS = "pyvenv.cfg"
 _PACKAGES = "lib/*/site-packages"
 # Where an editable install says where its code is. Poetry's RECORD names by whole paths what an uninstall deletes.
@@ -108,13 +109,10 @@ def _point_at_worktree(site: Site, source: Path, copy: Path) -> None:
     add_pip(copy, site.variables["PATH"])
     # A package of the project's own that was not installed editable is a copy of the owner's code.
     for origin in (read(file) or "" for file in source.glob(f"{_PACKAGES}/*.dist-info/direct_url.json")):
-        url = re.search(r'"url": *"file://([^"]+)"', origin)
-        if (
-            url
-            and not re.search(r'"editable": *true', origin)
-            and (at := Path(unquote(url[1]))).is_relative_to(site.owners)
-        ):
-            _import_first(site, site.worktree / at.relative_to(site.owners))
+        if (url := re.search(r'"url": *"file://([^"]+)"', origin)) and not re.search(r'"editable": *true', origin):
+            project = Path(unquote(url[1]))
+            if project.is_relative_to(site.owners):
+                _import_first(site, site.worktree / project.relative_to(site.owners))
 
 
 def _import_first(site: Site, project: Path) -> None:
@@ -129,10 +127,7 @@ def _installed(environment: Path, settings: str) -> dict[str, str | None]:
         base = (environment / "bin/python3").resolve().parent.parent
         folders += [*base.glob("lib/python3*/*-packages"), *base.glob("local/lib/python3*/*-packages")]
     names = sorted((path.name for folder in folders for path in folder.iterdir()), key=lambda name: "-" in name)
-    found = (
-        re.match(r"([\w.]+?)(?:-([^-+]+?)(?:[-+].*)?)?(?:\.(?:py|dist-info|egg-info|egg-link))?$", n) for n in names
-    )
-    return {normalized(match[1]): match[2] for match in found if match}
+    return {normalized(found[1]): found[2] for found in map(_NAME_AND_VERSION.fullmatch, names) if found}
 
 
 def _install_anew(site: Site) -> Path | None:
