@@ -55,7 +55,7 @@ def if_killed(module: str, arguments: Sequence[str]) -> Iterator[None]:
     with subprocess.Popen(
         ["/bin/sh", "-c", script, "sh", sys.executable, "-P", "-m", module, *arguments],
         cwd="/",
-        env=os.environ | {MARKS: _WARDEN},
+        env=os.environ | {MARKS: _WARDEN, "REMIT_DATABASE_URL": "", "PGPASSWORD": ""},  # It opens no log.
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -12,7 +12,6 @@ from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.landing import decide as rules
 from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
-from remit.domain.missions.candidates import flaky_warnings
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
@@ -25,7 +24,7 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import clones_of, gate_of
-from remit.service.missions.runs import gate_runs, landing_runs
+from remit.service.missions.runs import flakiness, landing_runs
 from remit.service.ports.log import View
 from remit.service.proofs import is_green
 from remit.service.queries.candidate_standing import Standings
@@ -90,7 +89,6 @@ class LandingPreviews:
         assert candidate is not None
         last = view.of(Receipts).last_command(mission.brain_id, mission.block_id)
         runs = landing_runs(view, mission.mission_id, candidate.commit)
-        flaky = flaky_warnings(candidate, [*gate_runs(view, mission.mission_id), *runs])
         preview = LandingPreview(
             mission=mission,
             candidate=candidate,
@@ -98,7 +96,7 @@ class LandingPreviews:
             subject=rules.subject_of(mission),
             obstacle=rules.obstacle(candidate, view.of(Blocks).of_brain(mission.brain_id), view.now),
             earlier_command=last if last != candidate.command else None,
-            warnings=(*self.standings.warnings(view, mission), *candidate.warnings, *flaky),
+            warnings=(*self.standings.warnings(view, mission), *candidate.warnings, *flakiness(view, mission)),
             failed_run=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
         )
         try:

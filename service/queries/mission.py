@@ -13,7 +13,6 @@ from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
 from remit.domain.memory.events import Distillate
-from remit.domain.missions.candidates import flaky_warnings
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
@@ -27,7 +26,7 @@ from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.memory.distillates import distillate_of
 from remit.service.missions.lookup import find_mission, letters_of
-from remit.service.missions.runs import gate_runs, landing_runs
+from remit.service.missions.runs import flakiness, gate_runs, landing_runs
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
@@ -80,7 +79,6 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
     attempts = read("the attempts", lambda: view.of(Attempts).of_mission(name)) or []
     kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
     own_runs = gate_runs(view, name)
-    runs = own_runs + landing_runs(view, name)
     standing = (
         read("the branch", lambda: Standings(app).warnings(view, mission))
         if mission.candidate
@@ -91,7 +89,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         brain=view.of(Brains)[mission.brain_id].name,
         letters=letters_of(view, name),
         gate_runs=own_runs,
-        flaky=any(run.flaky for run in runs),
+        flaky=any(run.flaky for run in (*own_runs, *landing_runs(view, name))),
         distillate=read("the distillate", lambda: distillate_of(view, name)),
         block=block.name if block else None,
         receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.stamp.origin, at=stamped.at)
@@ -102,7 +100,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
-        warnings=[*(standing or ()), *flaky_warnings(mission.candidate, runs)],
+        warnings=[*(standing or ()), *flakiness(view, mission)],
     )
 
 

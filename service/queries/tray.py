@@ -18,6 +18,7 @@ from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.home import is_paused
+from remit.service.missions.runs import flakiness
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries import board, runner_work
@@ -112,7 +113,7 @@ def tray_of(
     bad_grades = read("grades", lambda: _badly_graded(view, names))
     waiting = read("candidates", lambda: _waiting(view, names, merged, limits))
     undecided = (mission for mission in waiting or () if mission.mission_id not in merged)
-    warned = ((mission.mission_id, previews.standings.warnings(view, mission)) for mission in undecided)
+    warned = ((each.mission_id, previews.standings.warnings(view, each) + flakiness(view, each)) for each in undecided)
     return Tray(
         bell=read("the bell", lambda: board.bell(view, names)),
         waiting=waiting,

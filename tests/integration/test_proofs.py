@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 from datetime import UTC, datetime, timedelta
@@ -160,11 +161,12 @@ def test_a_tree_that_was_both_red_and_green_is_shown_as_flaky(remit, repo, tmp_p
     for red in (first == "red", first != "red"):
         assert not remit("mission", "show", mission_id)["flaky"]
         flag.touch() if red else flag.unlink(missing_ok=True)
-        assert "flaky" not in remit.text("mission", "show", mission_id)
+        assert "is flaky" not in remit.text("mission", "show", mission_id)
         answer = remit.at(tree).run("mission", "gate", mission_id).output
     assert remit("mission", "show", mission_id)["flaky"]
-    assert "flaky" in answer
-    assert "flaky" in remit.text("mission", "show", mission_id)
+    assert re.search("(is|and) flaky", answer)
+    assert "gate is flaky" in remit.text("tray")
+    assert "is flaky" in remit.text("mission", "show", mission_id)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
