@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Callable, Collection, Mapping
 
 from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
 
 # What `git rev-parse --local-env-vars` lists. Inside one of git's own hooks these point at another repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -66,7 +67,7 @@ def run(
     except FileNotFoundError:
         raise Refusal(Code.GIT_FAILED, "git is not on the PATH.", "Install git 2.38 or later.") from None
     if done.returncode not in ok:
-        said = done.stderr.decode(errors="replace").strip()
+        said = mask(done.stderr.decode(errors="replace").strip())  # A filter or a remote may say anything.
         raise Refusal(
             Code.GIT_FAILED, f"git {args[0]} failed: {said}", "Mend what git names, then try again.", directory=cwd
         )

@@ -57,7 +57,7 @@ class GitWorkspaces:
                     Code.GATE_UNRUNNABLE, "The set-up failed.", next_move, output_tail=ended.tail(TAIL_CHARACTERS)
                 )
         workspace.hand_over(branch)
-        return Workplace(workspace.root, RunnerWatch(workspace, root).start(variables))
+        return Workplace(workspace.root, RunnerWatch(workspace, root).start(variables), tuple(environment.included))
 
     def start_of(self, name: str) -> str:
         return self._named(name).opened.start
@@ -95,7 +95,8 @@ class GitWorkspaces:
     @contextmanager
     def reading(self, root: str, commit: str, target: str | None) -> Iterator[Workplace]:
         with worktrees.throwaway(self._throwaways, root, commit) as tree:
-            yield Workplace(str(tree), for_agent(own_environment(tree, root, Gate("", target=target))))
+            environment = own_environment(tree, root, Gate("", target=target))
+            yield Workplace(str(tree), for_agent(environment), tuple(environment.included))
 
     def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:
         ref = f"refs/heads/{branch}"

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from remit.adapters.process import trees
 from remit.adapters.process.masking import MaskedStream, masked, secrets_given
-from remit.domain.secrets import is_erased, mask
+from remit.domain.secrets import NOT_RUN, is_erased, mask
 from remit.domain.secrets.known import KnownSecrets
 
 MAX_STDOUT_BYTES = 8 * 1024 * 1024
@@ -94,7 +94,7 @@ def supervise(
     output, mark = _Output(secrets_given(environment, cwd, included), sink), os.urandom(8).hex()
     warden = trees.if_killed(trees.__name__, [mark, *temporary])
     if is_erased(*command):
-        output.add(b"A secret was erased from this command, so it is not run. The owner must set it again.\n", False)
+        output.add(f"{NOT_RUN}\n".encode(), False)
         return output.ended(NOT_EXECUTABLE)
     with TemporaryFile() as given, warden, selectors.DefaultSelector() as pipes:
         given.write(stdin)

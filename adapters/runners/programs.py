@@ -46,6 +46,7 @@ class HostPrograms:
                 stdin=given,
                 apart=True,
                 sink=log.write,
+                included=launch.place.included,
                 stop=stop,
                 temporary=[packet],
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from remit.domain.gates import GateResult
-from remit.domain.secrets import mask
+from remit.domain.secrets import NOT_RUN, mask
 from remit.domain.stamps import digest
 from remit.domain.values import Value
 
@@ -106,6 +106,9 @@ def read_ending(script: str, status: int | None, output: str, timeout_s: float |
     """
     if status == 0:
         return Reading(GateResult.GREEN)
+    if output.startswith(NOT_RUN):
+        remedy = "Have the owner set it again and name its variable with `remit brain set --env NAME`."
+        return Reading(GateResult.UNRUNNABLE, remedy)
     if timeout_s is not None:
         return Reading(GateResult.RED, remark=f"\nIt did not end within {timeout_s:g} s.\n")
     if status is None or (status in _ENDED_BY_A_PERSON and not _has(_TEST_FAILED, output)):

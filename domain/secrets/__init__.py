@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MASK = "[masked]"
 BLANK = "[erased]"
 """Stands where the owner erased a secret that masking missed."""
+NOT_RUN = "A secret was erased from this command, so it is not run. The owner must set it again."
 _SURE_LENGTH = 12
 _USE_A_VARIABLE = "Have it read a variable or a file. `remit brain set --env NAME` passes a variable on to gates."
 

@@ -41,6 +41,8 @@ _BEYOND = (
     r"""[&;,][A-Za-z_][A-Za-z_-]{1,40}+=|\\[nr]|,\\?"\w{1,40}+\\?":|\\?["'`][,:]\\?["']|</"""
     r"""|(?:\\?["'`,;.)\]}>]|(?!)){1,8}+$"""
 )
+_SOURCE_FILE = r"\.(?:[ch](?:pp)?|cs|go|java|[cm]?[jt]sx?|kt|md|php|py|r[bs]|sh|swift)$"
+"""As in a compiler's `password.py:120:5: error`."""
 _CODE = r"[&*!@:(\[{<-]{0,3}+([A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+|(?!))*+)(!?[(\[<{,;)|].*|[?!:]?)"
 _OPTIONS = (
     r"\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{0,80}+:",
@@ -84,6 +86,8 @@ def nearby_values(text: str) -> Iterator[Span]:
 def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
     """Judge a value. The less its name and its place say, the more random it must look."""
     if len(value) < MIN_CHARACTERS or is_reference(value) or is_stand_in(value) or _is_place(value):
+        return False
+    if match["assigns"] == ":" and re.search(_SOURCE_FILE, match["name"]):
         return False
     is_option = match["name"].startswith("-")
     is_literal = bool(match["quote"] or match["scheme"]) or is_option or _is_plain_setting(match)

@@ -10,7 +10,8 @@ _USER = r"""://([^\s:/"'\[\]?#,]{0,200}+):(?=(\S{1,300}+))"""
 _PORT = r"""\d{1,5}+(?![\w@!$%^*+=~-])(?:[/"'`,;)\]>\\]|[?#][\w/-]{0,40}+[=/])|port\b|\$\{?\w{1,40}+\}?/|[/*]\W"""
 # What follows an address in JSON, a list or Markdown, and the start of its query.
 _BEYOND = r"""["'`][,:;)}\]]{1,3}+(?:\\?["'{\[]|$)|://|[?&][a-z_]{2,40}+=|\]\("""
-_LOCAL_HOST = r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0)(?![\w.-])"
+_LOCAL_HOST = r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|host\.docker\.internal)(?![\w.-])"
+_NOBODY = ("user", "username", "login", "foo")
 _TOKEN_AS_USER = r"://([\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@"
 _GO_ADDRESS = r"(?<![\w.-])[\w.-]{1,64}+:(\S{1,100}?)@(?:tcp|unix)\("
 _WEBHOOK = (
@@ -38,8 +39,13 @@ def _password_length(user: str, rest: str) -> int:
     # A later `@` that starts a part of the path, or names a version, is not the one before the host.
     ends[1:] = [end for end in ends[1:] if not re.search(r"@[\w.-]++(?::\d++)?/(?:[a-z\d._/-]*+)$", address[:end])]
     password = address[: ends[-1]] if ends else ""
-    is_local_word = password.isalpha() and not is_random(password) and re.match(_LOCAL_HOST, rest[len(password) + 1 :])
-    return len(password) if _is_real(password) and password != user and not is_local_word else 0
+    host = rest[len(password) + 1 :]
+    if re.match(_LOCAL_HOST, host) and password.isalpha() and not is_random(password):
+        return 0
+    # On a real server even `secret` is a real password.
+    is_remote = re.match(r"[\w-]++\.\w", host) and not re.match(_LOCAL_HOST, host) and user not in _NOBODY
+    is_weak = is_remote and password.isalnum() and len(set(password)) > 2
+    return len(password) if is_weak or (_is_real(password) and password != user) else 0
 
 
 def _is_real(password: str) -> bool:

@@ -41,6 +41,8 @@ class Workplace(Value, frozen=True):
     folder: str
     variables: dict[str, str] | None = None
     """None for the caller's own environment."""
+    included: tuple[str, ...] = ()
+    """The ignored files that were copied in, whose secrets are masked in what it prints."""
 
 
 class Launch(Value, frozen=True):

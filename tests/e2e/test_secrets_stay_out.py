@@ -9,7 +9,7 @@ from tests.support.runners import FAULT, GATE, MEND, arm, eventually, repo, runn
 
 __all__ = ["repo", "runners"]
 
-# The first four have no shape, and are known only by their values.
+# The first five have no shape, and are known only by their values.
 PLANTED = {
     name: "".join(pieces)
     for name, pieces in {
@@ -17,12 +17,14 @@ PLANTED = {
         "DB_PASSWORD": ("Hx7!kQ2#", "mV9$pL4%"),
         "url": ("Wn5tRb8y", "Gc2vZk6j"),
         "included": ("Jd4sYh7f", "Np3xQw9m"),
+        "nested": ("Bg2kWy8c", "Hm6zRt3v"),
         "task": ("Ub6eKz1r", "Fm8cTy4d"),
         "report": ("Pv3gXa9n", "Ls5hDq2w", "Ek7jMz4c", "Ry1tBo6f", "Ui8x"),
         "gate": ("Zc9mHs2k", "Vf6pAe3y"),
         "answer": ("Tq8wLn4b", "Xr1dGj5s", "Ko7zCv2h"),
     }.items()
 }
+INCLUDED = ".env\nlib/local.ini\n"
 FAILING_TEST = """
 import os, unittest
 
@@ -44,8 +46,9 @@ def test_no_planted_secret_is_in_the_home_or_an_export(app, remit, repo, runners
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     owner = Owner(app)
-    repo.commit("Configure", {".gitignore": ".env\n", ".worktreeinclude": ".env\n", "check.py": FAILING_TEST})
+    repo.commit("Configure", {".gitignore": INCLUDED, ".worktreeinclude": INCLUDED, "check.py": FAILING_TEST})
     repo.write({".env": f"MAIL_PASSWORD={PLANTED['included']}\n", ".env.local": f"MAIL={PLANTED['included']}\n"})
+    repo.write({"lib/local.ini": f"password={PLANTED['nested']}\n"})
     (tmp_path / "header").write_text(f"X-Api-Key: \x1b[1m{PLANTED['gate'][:5]}\x1b[0m{PLANTED['gate'][5:]}\n")
     noisy = f"cat {tmp_path}/header; {sys.executable} -B -m unittest check"
     remit("brain", "set", "--gate", f"{noisy}; {GATE}", *(f"--env={name}" for name in variables))
@@ -58,7 +61,7 @@ def test_no_planted_secret_is_in_the_home_or_an_export(app, remit, repo, runners
     assert "'DB_PASSWORD': '[masked]'" in str(graded) + remit.text("log", "export")
 
     (tmp_path / "answer").write_text(subprocess.getoutput(says(f"Mended, with sk-{PLANTED['answer']}", 0.1)))
-    runners.add("fixer", f"env >&2; cut -d= -f2 .env >&2; {MEND}; cat {tmp_path}/answer", output="json")
+    runners.add("fixer", f"env >&2; cut -d= -f2 .env lib/local.ini >&2; {MEND}; cat {tmp_path}/answer", output="json")
     arm(owner, "fixer")
     add(remit, FAULT, "--snippet", f"git push https://ghp_{PLANTED['report']}@example.com/shop")
     (charter,) = remit("sweep")["charters"]

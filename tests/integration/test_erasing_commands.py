@@ -52,7 +52,7 @@ def test_it_goes_from_every_command_and_the_signed_stamps_still_verify(owner, re
     assert remit("log", "verify")["stamps"]["signed"] == signed + 1 >= 5
     assert remit.refused("mission", "spawn", waiting, "--runner", "fixer")["refused"] == "untrusted_runner"
     refused = remit.at(worktree).refused("mission", "gate", waiting)
-    assert (refused["refused"], "was erased" in refused["evidence"]["output_tail"]) == ("gate_unrunnable", True)
+    assert (refused["refused"], "set it again" in refused["next_move"]) == ("gate_unrunnable", True)
     assert "erased from the notification command" in json.dumps(remit("sweep"))
     assert (tmp_path / "ran").read_text() == ran
     assert "[erased]" in remit.refused("brain", "set", "--gate", "echo [erased]")["message"]

@@ -53,6 +53,10 @@ def test_a_password_in_a_url_is_masked_whatever_its_characters(password):
     assert mask(f"postgres://app:{password}@db/shop") == "postgres://app:[masked]@db/shop"
 
 
+def test_an_everyday_password_is_a_real_one_on_a_remote_server():
+    assert mask("mysql://app:secret@db.example.com/a") == "mysql://app:[masked]@db.example.com/a"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -67,6 +71,7 @@ def test_a_password_in_a_url_is_masked_whatever_its_characters(password):
         *('"password": "Enter your password"', "sorted(rows, key=itemgetter(1))", "the password is incorrect"),
         *("--- PASS: TestLogin2FA (0.01s)", "tests/test_token.py::test_expiry2 PASSED", "src/token.py:120: in parse"),
         *("KeyError: 'AWS_SECRET_ACCESS_KEY'", "password_hash: sha256", "if password == other1:", "mkdir -p build/x86"),
+        *("src/password.py:120:5: E501", "secret.ts:1204:17 - error", "https://user:password@proxy.example.com"),
         f"if line == '{BEGIN}' or line == '{END}':",
         "https://github.com/acme/webhook/commit/3fce3b5bb0236da2df6d99672afb8a719642eca7",
     ],
