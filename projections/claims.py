@@ -54,7 +54,7 @@ class Mark(Value, frozen=True):
 
 
 class Claims(Projection):
-    version = 2
+    version = 3
     folds = (
         *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled, ClaimCorrected, ClaimMoved),
         *(ClaimPromoted, ClaimDemoted, MergeProposed, MergeApproved, ClaimServed),
@@ -63,6 +63,8 @@ class Claims(Projection):
     ids = Table(str)
     statements = Table(tuple[str, ...])
     pages = Table(Page)
+    lost = Table(tuple[str, ...])
+    """The claims that a term's pages still hold, though they no longer have it. A page is never rewritten."""
     counts = Table(int)
     marks = Table(Mark, order=lambda mark: key(mark.brain_id, mark.agent, mark.at))
     served = Table(Instant)
@@ -107,9 +109,9 @@ class Claims(Projection):
         self._index(claim, terms_of_claim(claim))
 
     def _move(self, before: Claim, event: ClaimMoved) -> None:
-        """Put a claim on another shelf. The pages of the old one keep its id, which `postings` then passes over."""
+        """Put a claim on another shelf."""
         add(self.counts, key(before.shelf, before.kind), -1)
-        add(self.counts, key(before.shelf, "moved out"))
+        self._unindex(before, terms_of_claim(before))
         said = key(before.shelf, statement_of(before.text))
         self.statements.put(said, tuple(name for name in self.statements[said] if name != before.claim_id))
         self._put(claim := evolve(before, event))
@@ -119,16 +121,26 @@ class Claims(Projection):
         index = key(claim.shelf, claim.kind)
         for term in terms:
             last = index + key(term)
+            if claim.claim_id in (lost := self.lost.get(last) or ()):
+                self.lost.put_or_delete(last, tuple(name for name in lost if name != claim.claim_id) or None)
+                continue
             page = self.pages.get(last) or Page(0, ())
             if len(page.claim_ids) == PAGE:
                 self.pages.put(last + key(page.total), page)
                 page = Page(page.total, ())
             self.pages.put(last, Page(page.total + 1, (*page.claim_ids, claim.claim_id)))
 
+    def _unindex(self, claim: Claim, terms: Iterable[str]) -> None:
+        for term in terms:
+            last = key(claim.shelf, claim.kind) + key(term)
+            self.lost.put(last, (*(self.lost.get(last) or ()), claim.claim_id))
+
     def _change(self, before: Claim, event: ClaimEvent) -> None:
         self._put(claim := evolve(before, event))
         if (claim.evidence, claim.subject) != (before.evidence, before.subject):
-            self._index(claim, terms_of_claim(claim) - terms_of_claim(before))
+            earlier, terms = terms_of_claim(before), terms_of_claim(claim)
+            self._index(claim, terms - earlier)
+            self._unindex(claim, earlier - terms)
         if isinstance(event, MergeApproved):
             self._supersede(claim.children, claim)
         elif isinstance(event, ClaimTried) and event.feedback is Feedback.HELPED and event.by:
@@ -187,15 +199,14 @@ class Claims(Projection):
     def postings(self, shelf: str, kind: ClaimKind, terms: Iterable[str], depth: int) -> Iterator[ClaimPostings]:
         """For each term, the claims on its last `depth` pages."""
         shelved, index = self.count(shelf, kind), key(shelf, kind)
-        has_lost_any = self.counts.get(key(shelf, "moved out"))
         for term in terms if shelved else ():
             last = index + key(term)
             if page := self.pages.get(last):
                 earlier = range(page.total - len(page.claim_ids), 0, -PAGE)[: depth - 1]
                 older = (name for total in earlier for name in self.pages[last + key(total)].claim_ids)
                 names = (*page.claim_ids, *older)
-                if has_lost_any:
-                    names = tuple(name for name in dict.fromkeys(names) if self[name].shelf == shelf)
+                if lost := set(self.lost.get(last) or ()):
+                    names = tuple(name for name in names if name not in lost)
                 yield ClaimPostings(term, names, page.total, max(shelved, page.total))
 
     def found_helpful(self, brain_id: str, agent: str, since: Instant) -> list[Claim]:

@@ -117,3 +117,14 @@ def test_only_the_owner_amends_and_only_a_grade_and_with_a_reason(remit, name):
     for partial in ((name, "--amend"), (name, "--reason", "Why"), WHY):
         assert remit.run("debrief", *partial).exit_code == 2
     assert remit("replay", name)["amendments"] == []
+
+
+def test_a_finding_is_offered_only_for_the_paths_of_its_latest_grade(remit, name):
+    def found_by():
+        return [path for path in (PRICES, UPLOADER) if finding in remit.text("memory", "recall", path)]
+
+    finding = "Cents are floats"
+    remit("debrief", name, "--touched", UPLOADER, "--finding", finding)
+    for path in (PRICES, UPLOADER, PRICES):
+        remit("debrief", name, *WHY, "--touched", path)
+        assert found_by() == [path]
