@@ -2,15 +2,24 @@
 
 from remit.domain.instants import Instant
 from remit.domain.presences.events import Presence
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, StepEvent, TargetSeen, evolve
+from remit.domain.sessions.steps import (
+    EditSeen,
+    NoticeLeft,
+    NoticesGiven,
+    ShellSeenOutside,
+    StepEvent,
+    TargetSeen,
+    evolve,
+)
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    folds = (EditSeen, TargetSeen, NoticeLeft, NoticesGiven)
+    folds = (EditSeen, ShellSeenOutside, TargetSeen, NoticeLeft, NoticesGiven)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
+    shells_outside = Table(ShellSeenOutside)
     targets = Table(TargetSeen)
     notices = Table(list[NoticeLeft])
 
@@ -19,6 +28,8 @@ class Steps(Projection):
             case EditSeen():
                 self.edits.put(key(event.worktree, event.path, event.agent), event)
                 self.last_edits.put(key(event.brain_id, event.agent), event)
+            case ShellSeenOutside():
+                self.shells_outside.put(key(event.worktree, event.agent), event)
             case TargetSeen():
                 self.targets.put(event.brain_id, event)
             case NoticeLeft(brain_id=brain_id, agent=agent) | NoticesGiven(brain_id=brain_id, agent=agent):
@@ -33,6 +44,9 @@ class Steps(Projection):
 
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)
+
+    def shell_in(self, worktree: str, agent: str) -> ShellSeenOutside | None:
+        return self.shells_outside.get(key(worktree, agent))
 
     def waiting(self, brain_id: str, agent: str) -> list[NoticeLeft]:
         """The notices that an agent has yet to hear, oldest first."""

@@ -12,7 +12,7 @@ from remit.domain.callers import caller_in
 from remit.domain.sessions.agents import AgentStep, top_level
 from remit.service.brains.binding import locate
 from remit.service.home import is_paused
-from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_step
+from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_command, record_step
 
 STEP_WAIT_S = 1.0
 """For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
@@ -65,6 +65,11 @@ def _start_session(hook: Hook) -> None:
 
 def _step(hook: Hook) -> None:
     payload = hook.payload
+    if hook.agent.parent and payload.tool_name == "Bash" and payload.hook_event_name == "PreToolUse":
+        from remit.adapters.hooks.shell import read_command
+
+        command = (text_in(payload.tool_input, "command") or "").replace("\0", "")
+        record_command(hook.app, hook.caller, hook.agent, read_command(command, payload.cwd))
     typed = text_in(payload.tool_input, "file_path", "notebook_path") if payload.tool_name in EDIT_TOOLS else None
     file = typed and storable(os.path.realpath(os.path.join(payload.cwd, typed)))
     news, new_branch = record_step(hook.app, hook.caller, hook.agent, AgentStep(file), hook.in_time)

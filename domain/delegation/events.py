@@ -1,7 +1,7 @@
 """What happens to a delegation."""
 
 from remit.domain.delegation.changes import Baseline
-from remit.domain.delegation.grades import Caveat, Check, Grade, Outcome, Seen
+from remit.domain.delegation.grades import Caveat, Check, Grade, GradedPath, Outcome, Seen
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
 from remit.domain.events import Event
@@ -73,6 +73,13 @@ class Amended(Graded, frozen=True):
     topic = "delegation.amended"
     reason: str
     by: str | None
+
+
+class BreachesListed(DelegationEvent, frozen=True):
+    """More fenced paths of the grade just before, whose own event had room only to count them."""
+
+    topic = "delegation.breaches_listed"
+    paths: tuple[GradedPath, ...]
 
 
 class EvidenceAdded(DelegationEvent, frozen=True):

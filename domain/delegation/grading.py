@@ -36,18 +36,20 @@ def charge(seen: Seen, found: Observation, edited_by_others: Set[str]) -> Seen:
     return replace(seen, changes=charged, uncharged=uncharged, drifted=tuple(drifted), head=found.head)
 
 
-def charge_outside(packet: Packet, seen: Seen, written: Iterable[str], unexplained: Iterable[str]) -> Seen:
+def charge_outside(
+    packet: Packet, seen: Seen, written: Iterable[str], unexplained: Iterable[str], worked_there: bool
+) -> Seen:
     """Charge an agent that has its own worktree with the files that it was seen to write in the primary checkout.
 
     What changed there by an unseen hand may be the owner's. It raises a doubt only if it looks like this agent's work:
-    the packet names or fences it, or the agent has nothing else to show.
+    the agent ran a program there, the packet names or fences it, or the agent has nothing else to show.
     """
-    own, outside = {change.path: change for change in seen.changes}, tuple(sorted(written))
+    own, outside = {change.path: change for change in seen.changes}, tuple(sorted(set(written)))
     changes = {path: Change(path, ChangeStatus.TOUCHED) for path in outside} | own
     is_idle = not changes and not packet.read_only
 
     def looks_like_its_work(path: str) -> bool:
-        return is_idle or classify(Change(path, ChangeStatus.TOUCHED), packet).rule is not None
+        return worked_there or is_idle or classify(Change(path, ChangeStatus.TOUCHED), packet).rule is not None
 
     suspect = clip(", ".join(filter(looks_like_its_work, sorted(set(unexplained) - changes.keys()))), 300)
     doubt = f"These changed meanwhile in the primary checkout, and no hook saw by whom: {suspect}."
@@ -66,7 +68,11 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
     given = rechecked(packet) if isinstance(packet, Packet) else _scope_alone(rechecked(packet))
     rechecked(given.scope)
     rechecked(seen)
-    paths = tuple(classify(change, given) for change in seen.changes)
+    return grade_of_paths(given, seen, tuple(classify(change, given) for change in seen.changes))
+
+
+def grade_of_paths(packet: Packet | _ScopeAlone, seen: Seen, paths: tuple[GradedPath, ...]) -> Grade:
+    """Grade a change whose paths have their classes."""
     counts = {
         kind: sum(graded.path_class is kind for graded in paths) + seen.unlisted.get(kind, 0) for kind in PathClass
     }
@@ -76,8 +82,8 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
         verdict=verdict,
         paths=paths,
         counts=counts,
-        conformance=_conformance(given, paths, verdict),
-        map_grade=_map_grade(given, [change.path for change in seen.changes], sum(seen.unlisted.values())),
+        conformance=_conformance(packet, paths, verdict),
+        map_grade=_map_grade(packet, [change.path for change in seen.changes], sum(seen.unlisted.values())),
         caveats=caveats_of(seen),
     )
 

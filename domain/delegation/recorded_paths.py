@@ -1,12 +1,18 @@
-"""Which of a large change's paths its event lists. The rest are counted by class, so the grade stays exact."""
+"""Which of a large change's paths the log lists. The rest are counted by class, so the grade stays exact.
+
+Every breach is listed: those that the grade's event has no room for follow it in events of their own.
+"""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import json
 from msgspec.structs import replace
 
+from remit.domain.delegation.changes import Change
+from remit.domain.delegation.events import BreachesListed, Debriefed, Graded
 from remit.domain.delegation.grades import GradedPath, PathClass, Seen
-from remit.domain.delegation.grading import classify
+from remit.domain.delegation.grading import classify, grade_of_paths
 from remit.domain.delegation.packet import Packet
 from remit.domain.limits import first_within
 from remit.domain.paths import covering
@@ -39,6 +45,31 @@ def for_the_log(packet: Packet, seen: Seen) -> Seen:
         doubts=doubts if doubts == seen.doubts else (*doubts, _MORE_DOUBTS),
         **{name: _first(getattr(seen, name)) for name in _LISTS},
     )
+
+
+def list_breaches(packet: Packet, event: Graded, changes: Sequence[Change]) -> list[BreachesListed]:
+    """The events that follow a grade of `changes`, with the breaches that it left out."""
+    listed = {graded.path for graded in event.grade.paths}
+    left_out = (classify(change, packet) for change in changes if change.path not in listed)
+    pages: list[list[GradedPath]] = []
+    room = 0
+    for graded in (each for each in left_out if each.path_class is PathClass.BREACH):
+        if (size := len(json.encode(graded)) + 1) > room:
+            pages.append([])
+            room = MAX_PATHS_BYTES
+        pages[-1].append(graded)
+        room -= size
+    return [BreachesListed(event.delegation_id, event.brain_id, tuple(page), at=event.at) for page in pages]
+
+
+def with_breaches(packet: Packet, outcome: Debriefed, breaches: Sequence[GradedPath]) -> Debriefed:
+    """Put back into a recorded grade the breaches that were listed after it."""
+    paths = tuple(sorted((*outcome.grade.paths, *breaches), key=lambda graded: graded.path))
+    unlisted = {kind: count for kind, count in outcome.seen.unlisted.items() if kind is not PathClass.BREACH}
+    seen = replace(outcome.seen, changes=tuple(Change(each.path, each.status) for each in paths), unlisted=unlisted)
+    whole = grade_of_paths(packet, seen, paths)
+    grade = replace(outcome.grade, paths=paths, conformance=whole.conformance, map_grade=whole.map_grade)
+    return replace(outcome, seen=seen, grade=grade)
 
 
 def _first(texts: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,15 +1,17 @@
 """The state of a delegation, folded from its events."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import reduce
+from itertools import groupby
 
 from msgspec.structs import asdict, replace
 
 from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.events import (
     Amended,
+    BreachesListed,
     Debriefed,
     Delegated,
     DelegationEvent,
@@ -21,6 +23,7 @@ from remit.domain.delegation.events import (
 )
 from remit.domain.delegation.grades import Caveat, Grade, Outcome, Seen, Verdict
 from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.recorded_paths import with_breaches
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
@@ -149,7 +152,7 @@ def delegation_of(events: Iterable[Event]) -> Delegation:
         raise Refusal(Code.INVALID_INPUT, message, "Give all of a delegation's events, once and in order.")
     state = reduce(evolve, stream[1:], evolve(None, first))
     baselines = [event.baseline for event in stream if isinstance(event, Delegated | Rebound)]
-    debriefed, amendments = _outcome_of(stream)
+    debriefed, amendments = _outcome_of(first.packet, stream)
     return Delegation(
         **asdict(state),
         delegated=first,
@@ -160,11 +163,13 @@ def delegation_of(events: Iterable[Event]) -> Delegation:
     )
 
 
-def _outcome_of(stream: Iterable[Event]) -> tuple[Debriefed | None, tuple[Amendment, ...]]:
+def _outcome_of(packet: Packet, stream: Iterable[Event]) -> tuple[Debriefed | None, tuple[Amendment, ...]]:
     outcome, amendments = None, []
-    for event in stream:
+    for event in _with_lists_joined(stream):
         if isinstance(event, Debriefed):
             outcome = event
+        elif outcome and isinstance(event, BreachesListed):
+            outcome = with_breaches(packet, outcome, event.paths)
         elif outcome and isinstance(event, EvidenceAdded):
             seen = replace(outcome.seen, checks=(*outcome.seen.checks, event.check))
             grade = replace(outcome.grade, outcome=event.outcome, caveats=event.caveats)
@@ -175,6 +180,16 @@ def _outcome_of(stream: Iterable[Event]) -> tuple[Debriefed | None, tuple[Amendm
                 outcome, **{name: getattr(event, name) for name in Graded.__struct_fields__ if name != "at"}
             )
     return outcome, tuple(amendments)
+
+
+def _with_lists_joined(stream: Iterable[Event]) -> Iterator[Event]:
+    """Make one event of each run of `BreachesListed`, so that a grade is put together once, however many there are."""
+    for kind, run in groupby(stream, type):
+        if kind is BreachesListed:
+            lists = [event for event in run if isinstance(event, BreachesListed)]
+            yield replace(lists[0], paths=tuple(graded for event in lists for graded in event.paths))
+        else:
+            yield from run
 
 
 def delegations_in(events: Iterable[Event]) -> list[Delegation]:

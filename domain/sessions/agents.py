@@ -13,7 +13,7 @@ from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, TargetSeen
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, ShellSeenOutside, TargetSeen
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
@@ -44,6 +44,14 @@ class AgentStep(Value, frozen=True):
     busy: bool | None = True
     kind: AgentKind | None = None
     theme: str | None = None
+
+
+class ShellCommand(Value, frozen=True):
+    """What a command's words show, as absolute paths with symlinks resolved."""
+
+    written: tuple[str, ...]
+    reached: tuple[str, ...]
+    """Where a program that may write runs, or what it is pointed at."""
 
 
 def top_level(program: str, given_id: str, name: str | None, process: Process | None) -> Agent:
@@ -107,6 +115,24 @@ def warn_outside(
         "worktree, and take back only what you wrote there."
     )
     return [NoticeLeft(editor.brain_id, editor.agent_id, text, at=editor.last_beat)]
+
+
+def outside(own: Checkout, primary: str, paths: Sequence[str]) -> list[str]:
+    """The paths that are in the primary checkout and not in the agent's own worktree, which may lie inside it."""
+    inside = (path for path in paths if f"{path}/".startswith(f"{primary}/"))
+    return [path for path in inside if not f"{path}/".startswith((f"{own.root}/", f"{own.common_dir}/"))]
+
+
+def warn_shell_outside(
+    brain_id: str, agent: str, own: Checkout, primary: str, last: ShellSeenOutside | None, at: Instant
+) -> list[ShellSeenOutside | NoticeLeft]:
+    """Record that a sub-agent runs a program in the primary checkout, and warn it. Once is enough."""
+    text = (
+        f"Remit sees your shell work in the primary checkout, {clip(primary, MAX_NAMED_BYTES)!r}, outside your own "
+        f"worktree, {clip(own.root, MAX_NAMED_BYTES)!r}. Nothing is blocked, but if files change there your grade will "
+        "say so. Make your changes in your worktree."
+    )
+    return [] if last else [ShellSeenOutside(brain_id, agent, primary, at=at), NoticeLeft(brain_id, agent, text, at=at)]
 
 
 def may_need_mission(

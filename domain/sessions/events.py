@@ -8,6 +8,7 @@ from remit.domain.refusals import Code
 from remit.domain.sessions.steps import EditSeen as EditSeen
 from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
 from remit.domain.sessions.steps import NoticesGiven as NoticesGiven
+from remit.domain.sessions.steps import ShellSeenOutside as ShellSeenOutside
 from remit.domain.sessions.steps import TargetSeen as TargetSeen
 
 

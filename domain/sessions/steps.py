@@ -23,6 +23,15 @@ class EditSeen(StepEvent, frozen=True):
     branch: str | None = None
 
 
+class ShellSeenOutside(StepEvent, frozen=True):
+    """A sub-agent with its own worktree runs a program in the primary checkout, where no hook sees what it writes."""
+
+    topic = "session.shell_seen_outside"
+    agent: str
+    worktree: str
+    """The primary checkout."""
+
+
 class TargetSeen(StepEvent, frozen=True):
     """A hook found the repository's default branch. It is kept so that an edit need not ask git."""
 

@@ -7,6 +7,7 @@ from remit.domain.delegation import amendments, decide
 from remit.domain.delegation.amendments import Correction
 from remit.domain.delegation.events import Amended
 from remit.domain.delegation.last_message import read_last_message
+from remit.domain.delegation.recorded_paths import list_breaches
 from remit.domain.delegation.state import Delegation
 from remit.domain.memory import corrections
 from remit.domain.secrets import admit, admit_required
@@ -33,9 +34,10 @@ def amend(app: App, caller: Caller, typed: str, reason: str, request: DebriefReq
             siblings = log.of(Delegations).siblings(name, change.worktree)
             correction = replace(correction, change=replace(change, siblings=siblings))
         event = _with_claims(log, delegation, amendments.amend(delegation, correction, caller.agent, log.now))
-        log.append(event)
+        whole = correction.change or amendments.require_graded(delegation).seen
+        log.append(event, *list_breaches(delegation.packet, event, whole.changes))
         correct_lessons(log, delegation)
-    return Debrief.of(delegation.packet, event, correction.change or event.seen)
+    return Debrief.of(delegation.packet, event, whole)
 
 
 def _gather(app: App, caller: Caller, delegation: Delegation, reason: str, request: DebriefRequest) -> Correction:

@@ -13,6 +13,7 @@ from remit.domain.delegation.grading import charge, grade, non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.recorded_paths import list_breaches
 from remit.domain.delegation.state import Delegation
 from remit.domain.memory.decide import Statement
 from remit.domain.memory.events import Subject
@@ -99,7 +100,7 @@ def debrief(app: App, caller: Caller, request: DebriefRequest) -> Debrief:
         for new in decide.claims_left(delegation.packet, event):
             claim_ids[new] = author_claim(log, event.brain_id, statement_of(new, name))
         event = decide.cite_claims(event, claim_ids)
-        log.append(event)
+        log.append(event, *list_breaches(delegation.packet, event, seen.changes))
     return Debrief.of(delegation.packet, event, seen)
 
 

@@ -25,9 +25,11 @@ def with_writes_outside(app: App, delegation: Delegation, seen: Seen, worktree: 
     primary = app.places.clone(made_in).root
     written: list[str] = []
     unexplained: set[str] = set()
+    worked_there = False
     for root in () if worktree == primary else {primary, origin.root} - {worktree}:
         with app.log.read() as view:
             own, by_others = split_edits(edits_in(view, root, origin.nested, delegation.created_at), subagent)
+            worked_there |= bool(subagent and view.of(Steps).shell_in(root, subagent))
         written += app.changes.written_since(root, own, origin)  # A hook also sees an edit that is then denied.
         if root == origin.root:
             try:
@@ -36,7 +38,8 @@ def with_writes_outside(app: App, delegation: Delegation, seen: Seen, worktree: 
                 seen = replace(seen, doubts=(*seen.doubts, f"{root} could not be read: {refusal.message}"))
                 continue
             unexplained = {change.path for change in found.changes} - by_others
-    return charge_outside(delegation.packet, seen, written, unexplained)
+            written += own & unexplained  # What it deleted has no time to go by.
+    return charge_outside(delegation.packet, seen, written, unexplained, worked_there)
 
 
 def edits_in(view: View, root: str, nested: Iterable[str], since: Instant) -> list[EditSeen]:

@@ -10,7 +10,7 @@ from remit.domain.presences import decide
 from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Presence
 from remit.domain.sessions import agents
-from remit.domain.sessions.agents import Agent, AgentStep
+from remit.domain.sessions.agents import Agent, AgentStep, ShellCommand
 from remit.domain.sessions.steps import NoticeLeft
 from remit.projections.presences import Collisions, Roster
 from remit.projections.steps import Steps
@@ -52,6 +52,20 @@ def record_step(
         seen_target = steps.targets.get(brain_id)
     is_new = agents.may_need_mission(presence, last_edit, binding.brain.settings.target, seen_target)
     return news, binding if path is not None and is_new else None
+
+
+def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand) -> None:
+    """Record what the shell of a sub-agent with its own worktree is about to do in the primary checkout."""
+    own = app.places.locate(caller.cwd)
+    if own is None or (primary := app.places.clone(own).root) == own.root:
+        return
+    for file in agents.outside(own, primary, command.written):
+        record_step(app, caller, agent, AgentStep(file), None)
+    if agents.outside(own, primary, command.reached):
+        brain_id = bind(app, caller).brain.brain_id
+        with app.log.transaction() as log:
+            last = log.of(Steps).shell_in(primary, agent.name)
+            log.append(*agents.warn_shell_outside(brain_id, agent.name, own, primary, last, log.now))
 
 
 def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:

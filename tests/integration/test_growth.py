@@ -39,6 +39,12 @@ def test_no_event_passes_50_kb_and_replay_needs_neither_repository_nor_kept_file
     replayed = remit("replay", packet["delegation_id"])
     assert (replayed["changed"], replayed["today"]["counts"]) == (False, result["counts"])
     assert replayed["today"]["map_grade"]["recall"] == result["map_grade"]["recall"]
+    for grade in (replayed["recorded"], replayed["today"]):
+        assert grade["conformance"]["breached"] == result["conformance"]["breached"]
+    assert (replayed["recorded"], list(replayed["seen"]["unlisted"])) == (replayed["today"], ["unpredicted"])
+    amended = remit("debrief", packet["delegation_id"], "--amend", "--reason", "It failed", "--outcome", "failure")
+    for grade in (amended, remit("replay", packet["delegation_id"])["recorded"]):
+        assert (grade["counts"], len(grade["conformance"]["breached"])) == (result["counts"], 890)
     assert remit("calibration")["counts"]["touched"] == 1591
 
 

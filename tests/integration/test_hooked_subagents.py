@@ -288,3 +288,48 @@ def test_a_change_in_the_primary_checkout_by_an_unseen_hand_is_a_doubt_if_the_pa
     [row] = remit("delegations")["delegations"]
     assert (row["touched"], "attribution_uncertain" in row["caveats"]) == (["README.md"], is_doubted)
     assert call.delegation_id not in remit.text("tray")
+
+
+def after_a_command(repo, claude, remit, command):
+    """What a sub-agent with its own worktree hears as it runs a command, while the owner works too, and its replay."""
+    time.sleep(0.02)  # Files are dated by a coarse clock.
+    call, child = claude.spawn(), claude.child("a", own_worktree(repo, "a"))
+    child.start()
+    child.edit(UPLOADER)
+    heard = child.run(command.format(root=repo.root)).context
+    repo.write({"owners-notes.txt": "mine\n"})
+    child.stop("OUTCOME: success")
+    return heard, remit("replay", call.delegation_id)
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("cat > {root}/notes.txt <<'END'\nIt's > here\nEND", ["notes.txt"]),
+        ("cd {root} && sed -i.bak -e 's/a/b/' billing/invo*.py; rm billing/*.bak", [INVOICE]),
+        ("cp README.md ../../../billing && rm {root}/README.md", ["README.md", "billing/README.md"]),
+        ("rm -r {root}/billing/invoice.py; mkdir {root}/new; touch '{root}/new/a b'", [INVOICE, "new/a b"]),
+    ],
+)
+def test_a_shell_command_that_writes_in_the_primary_checkout_is_warned_of_and_charged(
+    repo, claude, remit, command, written
+):
+    heard, replayed = after_a_command(repo, claude, remit, command)
+    assert ("primary checkout" in heard, replayed["seen"]["written_outside"]) == (True, written)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_doubted"),
+    [
+        ("cd {root} && python3 -c \"open('made.txt', 'w')\"", True),
+        ("python3 -c \"open('{root}/made.txt', 'w')\"", True),
+        ("cat {root}/README.md > copy.md; grep -r def {root}/billing 2>/dev/null", False),
+        ("cd {root}/.claude/worktrees/a && python3 -c pass && echo > {root}/.claude/worktrees/a/own.txt", False),
+    ],
+)
+def test_any_change_in_the_primary_checkout_is_a_doubt_once_a_program_of_the_agent_worked_there(
+    repo, claude, remit, command, is_doubted
+):
+    heard, replayed = after_a_command(repo, claude, remit, command)
+    assert ("primary checkout" in heard, replayed["seen"]["written_outside"]) == (is_doubted, [])
+    assert replayed["recorded"]["caveats"] == ["outcome_unverified", *["attribution_uncertain"] * is_doubted]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -82,6 +83,11 @@ class Claude:
         """As through the shell, where no hook sees a path."""
         with (self.cwd / path).open("a") as file:
             file.write("# changed\n")
+
+    def run(self, command):
+        heard = self.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        subprocess.run(["bash", "-c", command], cwd=self.cwd, check=True, capture_output=True)
+        return heard
 
     def spawning(self, prompt=RETRIES, kind="general-purpose"):
         given = {"description": prompt[:20], "prompt": prompt, "subagent_type": kind}
