@@ -12,6 +12,8 @@ AGENT_MARKERS = (
     *("REMIT_RUN", "AGENT"),
 )
 MAX_NAME_LENGTH = 120
+_SHORTEST_TOKEN = 15
+"""A shorter name is not masked, which spares every call by a named agent the import of the rules."""
 
 
 class Caller(Value, frozen=True):
@@ -38,7 +40,7 @@ def admit_name(name: str) -> str:
     if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
         message = f"A name is one line of 1 to {MAX_NAME_LENGTH} printable characters."
         raise Refusal(Code.INVALID_INPUT, message, "Choose a plainer name.")
-    return mask(name.strip())
+    return mask(name.strip()) if len(name) >= _SHORTEST_TOKEN else name.strip()
 
 
 def require_owner(caller: Caller, act: str) -> None:
