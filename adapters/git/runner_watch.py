@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from remit.adapters.git import hooks, stashes, upstreams
 from remit.adapters.git import program as git
-from remit.adapters.git import stashes, upstreams
 from remit.adapters.git.folders import remove_folder
 from remit.adapters.git.snapshots import path_name
 from remit.adapters.git.uncommitted import FileState, file_state
@@ -23,6 +23,8 @@ from remit.adapters.git.workspace import Workspace
 from remit.adapters.git.worktrees import checkouts_of
 from remit.domain.attempts import stash
 from remit.domain.attempts.stash import Stash, StashUse
+from remit.domain.missions import pre_commit
+from remit.domain.missions.pre_commit import PreCommitHook
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.values import Value
 
@@ -48,6 +50,7 @@ class _Before(Value, frozen=True):
     branches: dict[str, str]
     head: str | None
     dirty: dict[str, FileState]
+    hook: PreCommitHook | None
 
 
 class _Command(NamedTuple):
@@ -74,7 +77,7 @@ class RunnerWatch:
         (programs / "git").chmod(0o700)
         listed = git.text(root, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
         branches = dict(line.split() for line in listed.splitlines())
-        before = _Before(stashes.read(root), branches, self._head(), self._dirty())
+        before = _Before(stashes.read(root), branches, self._head(), self._dirty(), hooks.pre_commit(root))
         (self._folder / "new").write_bytes(msgspec.json.encode(before))
         (self._folder / "new").replace(self._folder / "before.json")
         trace = {"GIT_TRACE2": str(self._folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
@@ -99,6 +102,7 @@ class RunnerWatch:
                 else ()
             ),
             *self._in_checkout(before),
+            *([pre_commit.changed(before.hook)] if before.hook and before.hook != hooks.pre_commit(root) else ()),
         ]
         remove_folder(self._folder)  # The trace holds whatever stood on a command line.
         return found

@@ -20,7 +20,7 @@ _RUN_AS_SCRIPT = re.compile(
 )
 
 NOT_RUN = warning(WarningKind.PRE_COMMIT_UNDECIDED, text="A letter brought it. `remit mission gate` runs the hook.")
-CHANGED = warning(WarningKind.PRE_COMMIT_UNDECIDED, text="It was changed while the runner worked, so it was not run.")
+NOT_TRUSTED = warning(WarningKind.PRE_COMMIT_UNDECIDED, text="It was not run, as the runner may have edited it.")
 
 
 class PreCommitHook(Value, frozen=True):
@@ -41,6 +41,13 @@ def parts_of(hook: PreCommitHook, paths: Iterable[str]) -> list[str]:
     """Choose the files that are part of the hook. The owner's versions are run, so that work cannot pass itself."""
     scripts = set(_RUN_AS_SCRIPT.findall(hook.text))
     return [path for path in paths if path in scripts or SETTINGS_FILES.fullmatch(path)]
+
+
+def changed(hook: PreCommitHook) -> CandidateWarning:
+    """Warn that the owner's next commit will run another hook, or none. Hooks and settings are shared by worktrees."""
+    return warning(
+        WarningKind.PRE_COMMIT_CHANGED, text=f"If that was not you, check `core.hooksPath` and {hook.folder}."
+    )
 
 
 def warnings_of(run: GateRun) -> list[CandidateWarning]:

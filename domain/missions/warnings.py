@@ -18,6 +18,7 @@ class WarningKind(StrEnum):
     CONFLICT_MARKERS = "conflict_markers"
     PRE_COMMIT_REFUSED = "pre_commit_refused"
     PRE_COMMIT_UNDECIDED = "pre_commit_undecided"
+    PRE_COMMIT_CHANGED = "pre_commit_changed"
     SECRET_LEFT_OUT = "secret_left_out"
     BULK_LEFT_OUT = "bulk_left_out"
     IGNORED_LEFT_OUT = "ignored_left_out"
@@ -59,6 +60,7 @@ _HEADLINES = {
     WarningKind.CONFLICT_MARKERS: "It adds conflict markers",
     WarningKind.PRE_COMMIT_REFUSED: "The repository's pre-commit hook refuses it",
     WarningKind.PRE_COMMIT_UNDECIDED: "The repository's pre-commit hook gave no verdict on it",
+    WarningKind.PRE_COMMIT_CHANGED: "The repository's pre-commit hook changed while the runner worked",
     WarningKind.SECRET_LEFT_OUT: "Left out of the commit, as it looks like a secret",
     WarningKind.BULK_LEFT_OUT: "Left out of the commit, as installed packages, a cache, build output or a huge file",
     WarningKind.IGNORED_LEFT_OUT: "Left out of the commit, as git ignores it",

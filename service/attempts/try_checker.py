@@ -91,7 +91,7 @@ class TryChecker:
         if self.hook is None:
             return []
         if app.workspaces.pre_commit(base.root, self.hook.folder) != self.hook:
-            return [pre_commit.CHANGED]
+            return [pre_commit.NOT_TRUSTED]
         return warnings.from_hook(app, base.brain, base.root, work, gate, self.hook, self.stop)
 
     def _gate(self, examined: ExaminedCommit, gate: Gate) -> RunEnding | None:

@@ -97,8 +97,11 @@ def test_what_the_pre_commit_hook_refuses_goes_back_to_the_agent(remit, repo, ru
 @pytest.mark.parametrize(
     ("script", "outcome"),
     [
-        ("git config core.hooksPath /dev/null", ("gate_failed", [])),
-        ('echo true > "$(git rev-parse --git-path hooks)/pre-commit"', (None, ["pre_commit_undecided"])),
+        ("git config core.hooksPath /dev/null", ("gate_failed", ["pre_commit_changed"])),
+        (
+            'echo true > "$(git rev-parse --git-path hooks)/pre-commit"',
+            (None, ["pre_commit_undecided", "pre_commit_changed"]),
+        ),
     ],
 )
 def test_a_runner_cannot_switch_the_hook_off(remit, repo, runners, script, outcome):
