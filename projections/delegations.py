@@ -25,6 +25,7 @@ _POSITIONS = {
     Rebound: ("bound_position",),
     Debriefed: ("debriefed_position",),
 }
+PAGE = 50
 
 
 class DelegationRow(DelegationState, frozen=True, kw_only=True):
@@ -81,6 +82,15 @@ class Delegations(Projection):
         """Those debriefed after a position of the log, the last first."""
         found = self.graded.range(key(brain_id, position + 1), key(brain_id) + LAST, reverse=True, limit=limit)
         return [self.rows[name] for name in found]
+
+    def graded_since(self, brain_id: str, moment: Instant) -> list[DelegationRow]:
+        """Those debriefed at a moment or later, the last first. It reads about as many as it gives."""
+        limit = PAGE
+        while True:
+            rows = self.graded_after(brain_id, limit=limit)
+            if len(recent := [row for row in rows if (row.debriefed_at or "") >= moment]) < limit:
+                return recent
+            limit *= 4
 
     def siblings(self, delegation_id: str, worktree: str) -> tuple[str, ...]:
         """The others that were live in this worktree at any time since this one was bound, even if graded by now."""

@@ -6,6 +6,7 @@ from remit.domain.callers import Caller, admit_name, require_owner
 from remit.domain.delegation import amendments, decide
 from remit.domain.delegation.amendments import Correction
 from remit.domain.delegation.events import Amended
+from remit.domain.delegation.grades import Source
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.recorded_paths import list_breaches
 from remit.domain.delegation.state import Delegation
@@ -22,7 +23,7 @@ from remit.service.ports.log import Transaction
 
 
 def amend(app: App, caller: Caller, typed: str, reason: str, request: DebriefRequest) -> Debrief:
-    """Grade again with the facts that the request gives. The worktree is read again only if it names one."""
+    """Grade again with the request's facts. The worktree is read again if it names one, or gives no fact at all."""
     require_owner(caller, "amend a grade")
     reason = admit_required(reason, "reason").strip()
     delegation = debriefs.find(app, caller, typed)
@@ -55,7 +56,9 @@ def _gather(app: App, caller: Caller, delegation: Delegation, reason: str, reque
     )
     gives_change = (request.worktree, request.diff, request.touched) != (None, None, None)
     if not gives_change and request.verify is None:
-        return correction
+        if correction != Correction(reason) or before.source is not Source.WORKTREE:
+            return correction
+        request, gives_change = replace(request, worktree=before.worktree), True
     request = replace(
         request,
         worktree=request.worktree or before.worktree,

@@ -31,7 +31,6 @@ from remit.service.queries.sections import Sections
 
 BAD_GRADES_S = 3 * DAY
 """How long a bad grade stays: long enough that Friday's show on Monday."""
-_GRADES_READ = 200
 
 
 class TrayLimits(Value, frozen=True):
@@ -154,8 +153,8 @@ def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:
 def _badly_graded(view: View, names: BrainNames) -> list[Listed]:
     """List the recent delegations that failed or crossed a fence, breaches first."""
     since = plus(view.now, -BAD_GRADES_S)
-    rows = (row for brain_id in names for row in view.of(Delegations).graded_after(brain_id, limit=_GRADES_READ))
-    bad = [row for row in rows if (row.debriefed_at or "") >= since and _is_bad(row)]
+    rows = (row for brain_id in names for row in view.of(Delegations).graded_since(brain_id, since))
+    bad = [row for row in rows if _is_bad(row)]
     bad.sort(key=lambda row: (row.verdict is Verdict.BREACH, row.position), reverse=True)
     return [Listed.of(row, names[row.brain_id], view.now) for row in bad]
 

@@ -6,6 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from remit.adapters.bootstrap import Remit
+from remit.projections import delegations
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import Precedents
 from tests.support.hall import Visitor
@@ -128,3 +129,19 @@ def test_a_finding_is_offered_only_for_the_paths_of_its_latest_grade(remit, name
     for path in (PRICES, UPLOADER, PRICES):
         remit("debrief", name, *WHY, "--touched", path)
         assert found_by() == [path]
+
+
+def test_an_amendment_that_gives_no_fact_reads_the_worktree_again(remit, repo, name):
+    repo.write({PRICES: "agent\n", INVOICE: "owner\n"})
+    remit("debrief", name, "--outcome", "success")
+    repo.git("checkout", "--", INVOICE)
+    result = remit("debrief", name, *WHY)
+    assert ([each["path"] for each in result["paths"]], result["outcome"]) == ([PRICES], "success")
+
+
+def test_a_breach_stays_in_the_tray_however_many_good_grades_follow(remit, name, monkeypatch):
+    monkeypatch.setattr(delegations, "PAGE", 1)
+    remit("debrief", name, "--touched", INVOICE)
+    for _ in range(2):
+        remit("debrief", remit("delegate", TASK)["delegation_id"], "--touched", PRICES)
+    assert [row["delegation_id"] for row in remit("tray")["badly_graded"]] == [name]
