@@ -11,12 +11,16 @@ if TYPE_CHECKING:
     from remit.domain.blocks.events import *
     from remit.domain.brains.events import *
     from remit.domain.delegation.changes import Change as Change
+    from remit.domain.delegation.changes import ChangeStatus as ChangeStatus
     from remit.domain.delegation.diffs import changes_in as changes_in
     from remit.domain.delegation.events import *
+    from remit.domain.delegation.grades import Caveat as Caveat
     from remit.domain.delegation.grades import Check as Check
     from remit.domain.delegation.grades import Grade as Grade
     from remit.domain.delegation.grades import Outcome as Outcome
+    from remit.domain.delegation.grades import PathClass as PathClass
     from remit.domain.delegation.grades import Seen as Seen
+    from remit.domain.delegation.grades import Verdict as Verdict
     from remit.domain.delegation.grading import grade as grade
     from remit.domain.delegation.last_message import read_last_message as read_last_message
     from remit.domain.delegation.packet import Packet as Packet
@@ -44,9 +48,9 @@ if TYPE_CHECKING:
     from remit.domain.sweep.events import *
 else:  # Each name loads on first use, since every command and hook imports this package.
     _MODULES = {
-        "delegation.changes": ("Change",),
+        "delegation.changes": ("Change", "ChangeStatus"),
         "delegation.diffs": ("changes_in",),
-        "delegation.grades": ("Check", "Grade", "Outcome", "Seen"),
+        "delegation.grades": ("Caveat", "Check", "Grade", "Outcome", "PathClass", "Seen", "Verdict"),
         "delegation.grading": ("grade",),
         "delegation.last_message": ("read_last_message",),
         "delegation.packet": ("Packet", "Scope"),

@@ -17,6 +17,8 @@ class Outcome(StrEnum):
 
 
 class PathClass(StrEnum):
+    """Where a changed path stands against its packet."""
+
     BREACH = "breach"
     EXPECTED_CHANGE = "expected_change"
     IN_SCOPE = "in_scope"
@@ -25,12 +27,16 @@ class PathClass(StrEnum):
 
 
 class Verdict(StrEnum):
+    """The worst class of any changed path, or `stayed` if the packet allowed for them all."""
+
     BREACH = "breach"
     UNPREDICTED = "unpredicted"
     STAYED = "stayed"
 
 
 class Caveat(StrEnum):
+    """A reason to trust a grade less, or to look at it."""
+
     OUTCOME_UNSTATED = "outcome_unstated"
     OUTCOME_UNVERIFIED = "outcome_unverified"
     CLAIM_CONTRADICTED = "claim_contradicted"
