@@ -11,6 +11,7 @@ from remit.domain.delegation.events import (
     DelegationEvent,
     DelegationMoved,
     EvidenceAdded,
+    Graded,
     Rebound,
     Withdrawn,
 )
@@ -39,19 +40,23 @@ class DelegationRow(DelegationState, frozen=True, kw_only=True):
 class Delegations(Projection):
     """Every delegation of each brain, in brief: the latest, the live and the graded."""
 
-    version = 4
+    version = 5
     folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     rows = Table(DelegationRow, order=lambda row: key(row.brain_id, row.position))
     ids = Table(str)
     ungraded = Table(str)
     graded = Table(str)
+    claims_left = Table(str)
+    """By claim and then delegation, each grade that left that claim. The same words from two grades are one claim."""
 
     def apply(self, event: DelegationEvent, position: int) -> None:
         name = event.delegation_id
         before = None if isinstance(event, Delegated) else self.rows[name]
         fields: dict[str, Any] = dict.fromkeys(_POSITIONS.get(type(event), ()), position)
         self.rows.put(name, row := DelegationRow(**asdict(evolve(before, event)) | fields))
+        for claim_id in event.learned.claim_ids if isinstance(event, Graded) else ():
+            self.claims_left.put(key(claim_id, name), name)
         moved = isinstance(event, DelegationMoved)
         if before and moved:
             self.ids.delete(key(before.brain_id) + name)
@@ -64,6 +69,10 @@ class Delegations(Projection):
             self.ungraded.put(_by_expiry(row), name)
         elif moved or isinstance(event, Debriefed):
             self.graded.put(key(row.brain_id, row.debriefed_position), name)
+
+    def leaving(self, claim_id: str) -> list[str]:
+        """The delegations that left a claim, in any of their grades."""
+        return self.claims_left.under(key(claim_id))
 
     def starting_with(self, brain_id: str, prefix: str, limit: int = 11) -> list[str]:
         return self.ids.under(key(brain_id) + prefix, limit=limit)

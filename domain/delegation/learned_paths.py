@@ -25,6 +25,10 @@ class Learned(Value, frozen=True):
     taught: tuple[str, ...] = ()
     """Unpredicted paths and contacted dependents that the ranker will offer for a like task."""
 
+    @property
+    def claim_ids(self) -> tuple[str, ...]:
+        return (*self.claims, self.lesson) if self.lesson else self.claims
+
 
 def needed_paths(grade: Grade) -> tuple[str, ...]:
     """The files that the task turned out to need. Only what was touched is named, so nothing is ever punished."""

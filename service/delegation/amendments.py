@@ -77,6 +77,14 @@ def _with_claims(log: Transaction, delegation: Delegation, event: Amended) -> Am
         claim_ids[new], written = corrections.author_again(log.of(Claims), event.brain_id, statement, log.now)
         log.append(*written)
     earlier = amendments.require_graded(delegation).learned
-    dropped = (each for each in (*earlier.claims, earlier.lesson) if each and each not in claim_ids.values())
+    dropped = [
+        each for each in earlier.claim_ids if each not in claim_ids.values() and not _left_by_another(log, each, name)
+    ]
     log.append(*corrections.withdraw(log.of(Claims), dropped, name, log.now))
     return decide.cite_claims(event, claim_ids)
+
+
+def _left_by_another(log: Transaction, claim_id: str, delegation_id: str) -> bool:
+    """Whether another delegation's grade, as it stands now, left the same claim."""
+    others = (load_delegation(log, name) for name in log.of(Delegations).leaving(claim_id) if name != delegation_id)
+    return any(claim_id in amendments.require_graded(other).learned.claim_ids for other in others)

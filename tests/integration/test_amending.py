@@ -145,3 +145,10 @@ def test_a_breach_stays_in_the_tray_however_many_good_grades_follow(remit, name,
     for _ in range(2):
         remit("debrief", remit("delegate", TASK)["delegation_id"], "--touched", PRICES)
     assert [row["delegation_id"] for row in remit("tray")["badly_graded"]] == [name]
+
+
+def test_a_finding_that_another_debrief_left_too_outlives_the_amendment(remit, name):
+    for each in (name, remit("delegate", TASK)["delegation_id"]):
+        remit("debrief", each, "--touched", PRICES, "--finding", "Cents are floats")
+    remit("debrief", name, *WHY, "--finding", "Cents are whole")
+    assert sorted(standing(remit)) == ["Cents are floats", "Cents are whole"]
