@@ -14,6 +14,7 @@ MAX_WRITTEN = 20
 
 _PUNCTUATION = "();<>|&\n"
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-?[ \t]*['\"]?(\w+)['\"]?([^\n]*)\n(.*?)(?:^\t*\1$|\Z)", re.DOTALL | re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _PATH = re.compile(r"(?<![\w./~-])(?:~|\.\.)?/[^\s'\"`;:,()<>|&]*")
 _PREFIXES = ("sudo", "env", "command", "time", "if", "then", "else", "do", "{", "}", "done", "fi", "!")
 _WRITERS = ("tee", "touch", "rm", "truncate")
@@ -31,7 +32,8 @@ def read_command(command: str, cwd: str) -> ShellCommand:
     scripts = [found[3] for found in _HERE_DOCUMENT.finditer(command)]
     written: list[str] = []
     reached: list[str] = []
-    for words, targets in _simple_commands(_HERE_DOCUMENT.sub(r"\2", command)):
+    outer: list[str] = []
+    for words, targets, end in _simple_commands(_COMMENT.sub("", _HERE_DOCUMENT.sub(r"\2", command))):
         program, *arguments = [*dropwhile(lambda word: word in _PREFIXES or "=" in word, words)] or [""]
         program, operands = os.path.basename(program), [word for word in arguments if not word.startswith("-")]
         written += _files(cwd, targets)
@@ -49,13 +51,18 @@ def read_command(command: str, cwd: str) -> ShellCommand:
             named = (path for text in (*arguments, *scripts) for path in _PATH.findall(text))
             reached += (cwd, *(_resolved(cwd, path) for path in (*operands, *named)))
             scripts = []
+        for mark in end:  # A subshell's `cd` ends with it.
+            if mark == "(":
+                outer.append(cwd)
+            elif mark == ")" and outer:
+                cwd = outer.pop()
     files = [path for path in dict.fromkeys(written) if not os.path.isdir(path)]
     # A folder, and each file past the limit, is only a place where something may change.
     return ShellCommand(tuple(files[:MAX_WRITTEN]), (*reached, *sorted(set(written) - set(files[:MAX_WRITTEN]))))
 
 
-def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str]]]:
-    """Each command's words, and the files that its output is redirected to. It ends at a quote that is not closed."""
+def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str], str]]:
+    """Each command's words, the files that its output goes to, and the punctuation after it. An open quote ends it."""
     lexer = shlex.shlex(command.replace("\\\n", ""), posix=True, punctuation_chars=_PUNCTUATION)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     words: list[str] = []
@@ -67,13 +74,13 @@ def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str]]]:
                 target = next(lexer, "")
                 targets += [] if token in ("<", "<<<", ">&") else [target]
             elif token and not token.strip(_PUNCTUATION):
-                yield words, targets
+                yield words, targets, token
                 words, targets = [], []
             else:
                 words.append(token)
     except ValueError:
         pass
-    yield words, targets
+    yield words, targets, ""
 
 
 def _files(cwd: str, words: list[str]) -> list[str]:

@@ -323,6 +323,8 @@ def test_a_shell_command_that_writes_in_the_primary_checkout_is_warned_of_and_ch
     [
         ("cd {root} && python3 -c \"open('made.txt', 'w')\"", True),
         ("python3 -c \"open('{root}/made.txt', 'w')\"", True),
+        ("# Let's go\ncd {root}; python3 -c pass", True),
+        ("(cd {root} && git log -1); python3 -c pass", False),
         ("cat {root}/README.md > copy.md; grep -r def {root}/billing 2>/dev/null", False),
         ("cd {root}/.claude/worktrees/a && python3 -c pass && echo > {root}/.claude/worktrees/a/own.txt", False),
     ],
