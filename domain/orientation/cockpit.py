@@ -33,7 +33,7 @@ MENU_SIG = sha256(" ".join(Slot).encode()).hexdigest()[:8]
 """Changes only when the slots do, so an agent that has seen it may go on using their numbers."""
 
 
-class Reading(Value, frozen=True):
+class SlotSummary(Value, frozen=True):
     slot: int
     name: Slot
     summary: str | None
@@ -43,7 +43,7 @@ class Reading(Value, frozen=True):
 class Cockpit(Value, frozen=True):
     brain: str
     menu_sig: str
-    slots: tuple[Reading, ...]
+    slots: tuple[SlotSummary, ...]
     """All nine, or the one that was opened."""
     lines: tuple[str, ...] = ()
     left_out: int = 0

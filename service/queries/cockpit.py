@@ -12,7 +12,7 @@ from remit.domain.memory.state import MEDULLA
 from remit.domain.missions.state import Mission
 from remit.domain.notes import ClaimKind
 from remit.domain.orientation import panels
-from remit.domain.orientation.cockpit import MAX_LINES, MENU_SIG, NUMBERS, Cockpit, Reading, Slot, fit, slot_named
+from remit.domain.orientation.cockpit import MAX_LINES, MENU_SIG, NUMBERS, Cockpit, Slot, SlotSummary, fit, slot_named
 from remit.domain.orientation.panels import Panel
 from remit.domain.presences.collisions import first_collisions
 from remit.projections.blocks import Blocks
@@ -42,7 +42,7 @@ def cockpit(app: App, caller: Caller, opened: str | None = None, at: At = None) 
         lines = (
             panel and sections.read(f"the list of {slots[0]}", lambda: tuple(islice(panel.lines, MAX_LINES)))
         ) or ()
-    readings = tuple(Reading(NUMBERS[slot], slot, each.summary if each else None) for slot, each in panels.items())
+    readings = tuple(SlotSummary(NUMBERS[slot], slot, each.summary if each else None) for slot, each in panels.items())
     left_out = panel.total - len(lines) if panel else 0
     return fit(Cockpit(binding.brain.name, MENU_SIG, readings, lines, left_out, tuple(sections.dropped)))
 
