@@ -32,6 +32,12 @@ def text_of(content: bytes) -> str:
     return "" if b"\0" in content[:8000] else content.decode(errors="replace")
 
 
+def changed_lines(root: str, command: str, *commits: str) -> set[bytes]:
+    """The lines that `diff-tree` or `diff-index` adds and removes, with their signs and their files' headings."""
+    patch = git.run(root, command, "-p", "-U0", "--no-renames", *commits, "--", ok=(0, 128)).stdout
+    return {line for line in patch.splitlines() if line.startswith((b"+", b"-"))}
+
+
 def sizes(root: str, blobs: Iterable[bytes]) -> dict[bytes, int]:
     """The size of each blob that this clone has."""
     asked = b"".join(blob + b"\n" for blob in set(blobs))

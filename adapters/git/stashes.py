@@ -1,8 +1,11 @@
 """Reading the stash, and putting right what a runner did to it."""
 
+import re
 from collections.abc import Collection, Iterable
 from itertools import takewhile
+from pathlib import Path
 
+from remit.adapters.git import file_versions
 from remit.adapters.git import program as git
 from remit.domain.attempts.stash import Stash, StashEntry, StashRepair
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
@@ -10,6 +13,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.secrets import mask
 
 LIST = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/stash", "--")
+_MADE_BY_HAND = re.compile(r"(?:WIP on|On) [^:]+: (?!autostash$)")
 
 
 def read(root: str) -> Stash:
@@ -19,6 +23,23 @@ def read(root: str) -> Stash:
 def parse(listed: str) -> Stash:
     lines = (line.partition(" ") for line in reversed(listed.split("\n")) if line)
     return tuple(StashEntry(commit, message.strip()) for commit, _, message in lines)
+
+
+def made_since(root: str, moment: float) -> Stash:
+    """Find the entries made since a moment, also those that have left the stash. Git keeps each as a loose object."""
+    objects = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-path", "objects"))
+    folders = (folder for folder in objects.glob("??") if _written_since(folder, moment))
+    files = (file for folder in folders for file in folder.glob("[0-9a-f]*") if _written_since(file, moment))
+    names = "".join(f"{file.parent.name}{file.name}\n" for file in files).encode()
+    flags = ("--no-walk", "--ignore-missing", "--min-parents=2", "--no-commit-header", "--format=%H %s", "--stdin")
+    listed = git.text(root, "rev-list", *flags, stdin=names) if names else ""
+    return tuple(entry for entry in parse(listed) if _MADE_BY_HAND.match(entry.message))
+
+
+def changed_lines(root: str, entry: StashEntry) -> set[bytes]:
+    """The lines that an entry adds and removes, with those of its untracked files."""
+    untracked = file_versions.changed_lines(root, "diff-tree", "--root", f"{entry.commit}^3")
+    return file_versions.changed_lines(root, "diff-tree", f"{entry.commit}^", entry.commit) | untracked
 
 
 def carry_out(root: str, repair: StashRepair, refs: str, touched: Collection[str]) -> list[CandidateWarning]:
@@ -42,11 +63,19 @@ def carry_out(root: str, repair: StashRepair, refs: str, touched: Collection[str
         fates = (
             f"`{each.message}` is {'back' if each in repair.restored else 'still'} in the stash." for each in taken
         )
-        found.append(warning(WarningKind.STASH_TAKEN, _paths(root, taken), mask(" ".join(fates))))
+        doubt = " Remit could not see which it removed: drop again any that you dropped." if repair.is_unsure else ""
+        found.append(warning(WarningKind.STASH_TAKEN, _paths(root, taken), mask(" ".join(fates)) + doubt))
     if kept:
         ways = ", ".join(f"`git stash apply {ref}`" for ref in kept)
         found.append(warning(WarningKind.STASH_LEFT, _paths(root, repair.own), f"Get it with {ways}."))
     return found
+
+
+def _written_since(path: Path, moment: float) -> bool:
+    try:
+        return path.stat().st_mtime >= moment
+    except FileNotFoundError:  # Git has just packed it.
+        return False
 
 
 def _restore(root: str, repair: StashRepair) -> None:

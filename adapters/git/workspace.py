@@ -121,6 +121,15 @@ class Workspace:
         listed = git.run(self.root, "diff", "-z", "--name-only", "--no-renames", self.opened.start, "--", ok=(0, 128))
         return git.fields(listed.stdout)
 
+    def changed_lines(self, target_tip: str | None) -> set[bytes]:
+        """The lines that it adds and removes, less those that it has merged in from the target."""
+        base = git.lookup(self.root, "merge-base", "HEAD", self.opened.start, *filter(None, [target_tip]))
+        return file_versions.changed_lines(self.root, "diff-index", base or self.opened.start)
+
+    def branches_visited(self) -> set[str]:
+        steps = git.lookup(self.root, "reflog", "show", "--format=%gs", "HEAD", "--") or ""
+        return {self.opened.branch, *re.findall(r"^checkout: moving from \S+ to (\S+)", steps, re.M)}
+
     def _holds(self, commit: str, ancestor: str) -> bool:
         return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 

@@ -8,6 +8,8 @@ from tests.support.workspaces import Agent, install_hook, paths_by_kind, repo
 
 __all__ = ["repo"]
 
+PAST_THE_WRAPPER = f'git() {{ {shutil.which("git")} "$@"; }}; '
+
 
 def stash(repo, name):
     repo.write({"notes.md": f"{name}\n"})
@@ -37,6 +39,10 @@ def agent(app, repo):
         "git -c alias.undo='stash pop' undo",
         f"{shutil.which('git')} stash clear",
         "git update-ref -d refs/stash",
+        f"{PAST_THE_WRAPPER} git stash; git stash pop",
+        f"{PAST_THE_WRAPPER} git stash apply",
+        f"{PAST_THE_WRAPPER} echo two > other.txt; git stash; git stash drop 1; git stash pop",
+        f"env -i {shutil.which('git')} stash pop",
     ],
 )
 def test_the_owners_entries_come_back_in_order(agent, repo, script):
@@ -54,10 +60,43 @@ def test_what_the_owner_stashes_and_drops_meanwhile_is_respected(agent, repo):
     assert stashed(repo) == ["last", "later", "newest", "middle"]
 
 
-def test_a_runner_that_pops_its_own_entry_is_not_blamed_for_the_owners_drop(agent, repo):
+@pytest.mark.parametrize("how", ["", PAST_THE_WRAPPER])
+def test_a_runner_that_pops_its_own_entry_is_not_blamed_for_the_owners_drop(agent, repo, how):
     repo.git("stash", "drop")
-    assert agent.runs("echo two > other.txt; git stash -q; git stash pop; git stash list").close().warnings == ()
+    assert agent.runs(f"{how} echo two > other.txt; git stash -q; git stash pop; git stash list").close().warnings == ()
     assert (stashed(repo), agent.changed()) == (["middle", "oldest"], ["other.txt"])
+
+
+@pytest.mark.parametrize("first", ["true", "echo two > other.txt; git stash"])
+def test_an_entry_that_was_made_during_the_run_and_dropped_past_the_wrapper_comes_back(agent, repo, first):
+    agent.runs(PAST_THE_WRAPPER + first)
+    stash(repo, "later")
+    assert paths_by_kind(agent.runs(f"{PAST_THE_WRAPPER} git stash drop").close().warnings)["stash_taken"]
+    assert stashed(repo) == ["later", "newest", "middle", "oldest"]
+
+
+def test_an_entry_that_was_dropped_before_the_run_stays_dropped(app, repo):
+    for name in ("kept", "dropped"):
+        stash(repo, name)
+    repo.git("stash", "drop")
+    Agent(app, repo).runs(f"{PAST_THE_WRAPPER} git stash drop").close()
+    assert stashed(repo) == ["kept"]
+
+
+def test_the_warning_says_when_an_entry_that_came_back_may_be_one_that_the_owner_dropped(agent, repo):
+    repo.git("stash", "drop")
+    (warned,) = agent.runs(f"{PAST_THE_WRAPPER} git stash drop").close().warnings
+    assert ("drop again" in warned.text, stashed(repo)) == (True, ["newest", "middle", "oldest"])
+
+
+def test_the_wrapper_changes_nothing_else_and_no_trace_is_left(agent, repo):
+    script = 'echo 1 > stash; git add stash; echo "a  b" | git commit -qF - stash; git stash show 9; echo $? >> stash'
+    agent.runs(script).close()
+    assert (repo.git("log", "-1", "--format=%s", "remit/one~"), repo.git("show", "remit/one:stash")) == (
+        "a  b",
+        "1\n128",
+    )
+    assert list(repo.root.glob(".git/remit-*")) == []
 
 
 def test_a_hooks_own_backup_in_the_stash_is_no_loss(agent, repo):
