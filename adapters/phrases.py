@@ -21,7 +21,7 @@ _WORDS_BY_TONE = {
     "good": "landed fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
     "trusted armed",
     "warn": "merge_wait waiting pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
-    "isolated expired flaky",
+    "isolated expired flaky unplaced",
     "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
     "live": "executing gate review in_flight running live mutate",
     "quiet": "dismissed cancelled interrupted",

@@ -29,10 +29,13 @@ class Caller(Value, frozen=True):
 
 def caller_in(environment: Mapping[str, str], cwd: str, agent: str | None = None) -> Caller:
     name = agent or environment.get("REMIT_AGENT")
-    # `AGENT` is a common word, so it counts only as OpenCode sets it.
+    return Caller(cwd, admit_name(name) if name else None, marker_in(environment), environment.get("REMIT_RUN") or None)
+
+
+def marker_in(environment: Mapping[str, str]) -> str | None:
+    """The variable that shows an agent's environment. `AGENT` is a common word, so only OpenCode's value counts."""
     found = (marker for marker in AGENT_MARKERS if environment.get(marker))
-    marker = next((marker for marker in found if marker != "AGENT" or environment[marker] == "1"), None)
-    return Caller(cwd, admit_name(name) if name else None, marker, environment.get("REMIT_RUN") or None)
+    return next((marker for marker in found if marker != "AGENT" or environment[marker] == "1"), None)
 
 
 def admit_name(name: str) -> str:

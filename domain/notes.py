@@ -32,6 +32,8 @@ class ClaimState(StrEnum):
     PROPOSED = "proposed"
     """A merge that waits for another agent."""
     DEMOTED = "demoted"
+    UNPLACED = "unplaced"
+    """Its brain was split, and nothing tells in which half it was written."""
 
 
 class EvidenceState(StrEnum):

@@ -7,15 +7,17 @@ from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.brains import events
-from remit.domain.brains.decide import free_name
-from remit.domain.brains.events import BrainEvent, Clone, CloneOrigin, Settings
+from remit.domain.brains.decide import free_name, isolate
+from remit.domain.brains.events import BrainEvent, Clone, CloneOrigin, Parting, Settings
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import DelegationMoved
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.memory.events import ClaimMoved
+from remit.domain.memory.state import Claim
 from remit.domain.missions.events import MissionMoved
 from remit.domain.missions.state import Mission
+from remit.domain.notes import ClaimState
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.brain_names import without_remark
 from remit.domain.reports.events import ReportFiled, ReportMoved
@@ -32,14 +34,21 @@ class Records(Value, frozen=True):
     claim_ids: Collection[str] = ()
 
 
+class Untraced(Value, frozen=True):
+    """What shows no sign of the clone in which it was made."""
+
+    reports: Sequence[ReportState]
+    claims: Sequence[Claim]
+
+
 def found_brain(
-    brains: Sequence[Brain], source: Brain, clone: Clone, origin: str, new_id: str, at: Instant
+    brains: Sequence[Brain], source: Brain, clone: Clone, origin: str, new_id: str, parting: Parting
 ) -> list[BrainEvent]:
     """Make a brain for a clone that leaves `source`. It has the same settings, but no judge and no arming."""
-    name, settings = free_name(brains, clone), replace(source.settings, judge=None)
+    name, settings, at = free_name(brains, clone), replace(source.settings, judge=None), parting.at
     return [
         events.CloneLeft(source.brain_id, clone, at=at),
-        events.BrainRegistered(new_id, name, origin, source.first_commit, clone, source.family, at=at),
+        events.BrainRegistered(new_id, name, origin, source.first_commit, clone, source.family, parting, at=at),
         *([] if settings == Settings() else [events.BrainConfigured(new_id, settings, at=at)]),
     ]
 
@@ -47,7 +56,7 @@ def found_brain(
 def move_clones(
     source: Brain, to: Brain, clones: Sequence[Clone], known: Iterable[CloneOrigin], at: Instant
 ) -> list[BrainEvent]:
-    """Move clones, with what is `known` of their origins. No clone leaves an isolation that way."""
+    """Move clones, with what is `known` of their origins."""
     moved: list[BrainEvent] = []
     for clone in (clone for clone in clones if not to.has(clone)):
         moved.append(events.CloneLeft(source.brain_id, clone, at=at))
@@ -56,9 +65,12 @@ def move_clones(
     kept = (each for each in to.origins if each.clone_id not in names)
     origins = (*kept, *(each for each in known if each.clone_id in names))
     moved.append(events.OriginsSeen(to.brain_id, to.origin, origins, at=at))
-    if source.isolated and not to.isolated:
-        moved.append(events.BrainIsolated(to.brain_id, None, at=at))
     return moved
+
+
+def pass_on_isolation(source: Brain, to: Brain, at: Instant) -> list[BrainEvent]:
+    """Isolate a brain that takes clones or records from an isolated one, since only the owner lifts an isolation."""
+    return isolate(to, None, at) if source.isolated else []
 
 
 def move_records(
@@ -113,7 +125,19 @@ def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
     )
 
 
-def unplace(report: ReportState, at: Instant) -> ReportMoved:
+def unplace_claims(claims: Iterable[Claim], at: Instant) -> list[ClaimMoved]:
+    """Keep claims out of packets, where nothing tells in which half they were written."""
+    return [ClaimMoved(each.claim_id, each.brain_id, unplaced=True, at=at) for each in claims if each.stands]
+
+
+def place_claims(claims: Iterable[Claim], relatives: Iterable[Brain], at: Instant) -> list[ClaimMoved]:
+    """Let a brain's unplaced claims ride again, once all that was split off it has come back."""
+    if any(each.clones for each in relatives):
+        return []
+    return [ClaimMoved(each.claim_id, each.brain_id, at=at) for each in claims if each.state is ClaimState.UNPLACED]
+
+
+def unplace_report(report: ReportState, at: Instant) -> ReportMoved:
     """Leave it to the owner to say which half a report is from and about, where nothing tells."""
     return ReportMoved(
         report.report_id, None, None if report.filed_from == report.brain_id else report.filed_from, at=at

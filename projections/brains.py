@@ -8,7 +8,7 @@ from remit.projections.rows import Table, key
 
 
 class Brains(Projection):
-    version = 3
+    version = 4
     folds = (
         *(BrainRegistered, CloneJoined, CloneLeft, events.OriginsSeen),
         *(BrainConfigured, BrainIsolated, events.IsolationLifted),

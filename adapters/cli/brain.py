@@ -1,5 +1,6 @@
 """`remit brain`."""
 
+from itertools import combinations
 from typing import Any
 
 import click
@@ -89,4 +90,10 @@ def _render_list(listed: BrainList) -> None:
             for b in listed.brains
         ],
     )
+    for one, other in combinations(listed.brains, 2):
+        if one.origin and one.origin == other.origin:
+            screen.hint(
+                f"{one.name} and {other.name} have the same origin. If they are one project, run "
+                "`remit brain link NAME` in the checkouts of one, with the name of the other."
+            )
     screen.excluded(listed.excluded_count)

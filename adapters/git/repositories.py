@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from remit.adapters.git import branch_history, upstreams
+from remit.adapters.git import branch_history, ssh_aliases, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import wants_signatures
 from remit.domain.checkouts import Checkout
@@ -21,7 +21,7 @@ class GitRepositories:
             url = git.lookup(checkout.root, "ls-remote", "--get-url", "origin") or url
         if url and ":" not in url.split("/")[0]:
             return os.path.realpath(os.path.join(checkout.root, url))
-        return url or None
+        return ssh_aliases.without_alias(url) or None
 
     def commit(self, root: str, revision: str = "HEAD") -> str | None:
         return git.lookup(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")

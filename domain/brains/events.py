@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 from remit.domain.events import Event
+from remit.domain.instants import Instant
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
@@ -33,6 +34,13 @@ class CloneOrigin(Value, frozen=True):
     """As git gave it, or the last that it had."""
     written: str | None
     """As its configuration file spelled it, which can be read again without git."""
+
+
+class Parting(Value, frozen=True):
+    """When a brain was split off another, and the origin that the two shared until then."""
+
+    origin: str | None
+    at: Instant
 
 
 class Settings(Value, frozen=True):
@@ -69,6 +77,7 @@ class BrainRegistered(BrainEvent, frozen=True):
     clone: Clone
     family_id: str | None = None
     """If the clone has left another brain: the first brain from which that one, or its forebears, came."""
+    parting: Parting | None = None
 
 
 class CloneJoined(BrainEvent, frozen=True):

@@ -10,9 +10,14 @@ _SECOND_HOSTS = ("www.", "ssh.", "altssh.")
 """Forges serve the same repositories under these, as GitHub does for SSH on port 443."""
 
 
-def with_same_origin(brains: Iterable[Brain], origin: str | None, clone: Clone) -> Brain | None:
-    """The brain with the same origin, or with a checkout that is this clone's origin, or the reverse."""
-    names = {origin, normal_origin(clone.common_dir)} - {None}
+def with_same_origin(
+    brains: Iterable[Brain], origin: str | None, clone: Clone, written: str | None = None
+) -> Brain | None:
+    """The brain with the same origin, or with a checkout that is this clone's origin, or the reverse.
+
+    An origin that is `written` as a shorthand or an alias may be on the record in that spelling alone.
+    """
+    names = {origin, written, normal_origin(clone.common_dir)} - {None}
     for brain in brains:
         folders = (normal_origin(known.common_dir) for known in brain.clones_beside(clone))
         if not brain.rejoined and names & {brain.origin, *(known.origin for known in brain.origins), *folders}:

@@ -5,7 +5,7 @@ from itertools import filterfalse
 from msgspec.structs import replace
 
 from remit.domain.brains import events
-from remit.domain.brains.events import BrainEvent, Clone, CloneOrigin, Settings
+from remit.domain.brains.events import BrainEvent, Clone, CloneOrigin, Parting, Settings
 from remit.domain.values import Value
 
 
@@ -19,6 +19,7 @@ class Brain(Value, frozen=True):
     isolated: bool = False
     origins: tuple[CloneOrigin, ...] = ()
     family_id: str | None = None
+    parting: Parting | None = None
 
     @property
     def family(self) -> str:
@@ -46,7 +47,7 @@ class Brain(Value, frozen=True):
 def evolve(brain: Brain | None, event: BrainEvent) -> Brain:
     if isinstance(event, events.BrainRegistered):
         brain = Brain(event.brain_id, event.name, event.origin, event.first_commit, (event.clone,))
-        return replace(brain, origins=(_origin_in(event),), family_id=event.family_id)
+        return replace(brain, origins=(_origin_in(event),), family_id=event.family_id, parting=event.parting)
     assert brain is not None
     match event:
         case events.CloneJoined(clone=clone, primary=primary):

@@ -68,7 +68,7 @@ def _restate(claim: Claim, by: str | None, evidence: tuple[Pin, ...], at: Instan
     cited = {pin.path for pin in evidence}
     pins = union((pin for pin in claim.evidence if pin.path not in cited), evidence)
     news = set(pins) != set(claim.evidence) or elapsed(claim.confirmed_at, at) >= DAY
-    renewed = news and claim.state is ClaimState.AUTHORED
+    renewed = claim.state is ClaimState.UNPLACED or (news and claim.state is ClaimState.AUTHORED)
     return [events.ClaimRestated(claim.claim_id, claim.brain_id, by, pins, at=at)] if renewed else []
 
 

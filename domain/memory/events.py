@@ -62,9 +62,10 @@ class ClaimAuthored(ClaimEvent, frozen=True):
 
 
 class ClaimMoved(ClaimEvent, frozen=True):
-    """A claim followed its clone into this brain."""
+    """A claim followed its clone into this brain or, if that clone is unknown, stays here `unplaced`."""
 
     topic = "claim.moved"
+    unplaced: bool = False
 
 
 class ClaimRestated(ClaimEvent, frozen=True):

@@ -134,7 +134,8 @@ def evolve(claim: Claim, event: ClaimEvent) -> Claim:
     match event:
         case ClaimRestated(by=by, evidence=evidence):
             voices = tuple(dict.fromkeys((*claim.voices, by)))
-            return replace(claim, state=ClaimState.AUTHORED, evidence=evidence, confirmed_at=event.at, voices=voices)
+            renewed = replace(claim, evidence=evidence, confirmed_at=event.at, voices=voices)
+            return replace(renewed, state=ClaimState.AUTHORED, proof=None)
         case ClaimTried(feedback=Feedback.HELPED):
             return replace(claim, confirmed_at=event.at) if claim.stands else claim
         case ClaimTried() | ClaimRuled(holds=False):
@@ -150,16 +151,24 @@ def evolve(claim: Claim, event: ClaimEvent) -> Claim:
             return replace(
                 claim, state=ClaimState.VERIFIED, proof=Proof.OWNER, evidence=evidence, confirmed_at=event.at
             )
+        case ClaimMoved(unplaced=True):
+            return replace(claim, state=ClaimState.UNPLACED)
         case ClaimMoved(brain_id=brain_id):
-            pins = (
-                replace(pin, brain_id=brain_id) if pin.brain_id == claim.brain_id else pin for pin in claim.evidence
-            )
-            return replace(claim, brain_id=brain_id, evidence=tuple(pins), merged_into=None)
+            return _placed(claim, brain_id)
         case ClaimDemoted():
             return replace(claim, state=ClaimState.DEMOTED)
         case MergeApproved():
             return replace(claim, state=ClaimState.AUTHORED)
     return claim
+
+
+def _placed(claim: Claim, brain_id: str) -> Claim:
+    if claim.state is ClaimState.UNPLACED:
+        claim = replace(claim, state=ClaimState.VERIFIED if claim.proof else ClaimState.AUTHORED)
+    if brain_id == claim.brain_id:
+        return claim
+    pins = (replace(pin, brain_id=brain_id) if pin.brain_id == claim.brain_id else pin for pin in claim.evidence)
+    return replace(claim, brain_id=brain_id, evidence=tuple(pins), merged_into=None)
 
 
 def fallen(derived: Claim, state: ClaimState) -> Claim | None:

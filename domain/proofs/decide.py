@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
-from remit.domain.callers import AGENT_MARKERS
+from remit.domain.callers import marker_in
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
 from remit.domain.instants import Instant
 from remit.domain.proofs.environment import recordable
@@ -65,7 +65,7 @@ def record_environment(
 ) -> list[EnvironmentRecorded]:
     """Record the listed variables of a person's environment, and never an agent's."""
     variables = recordable(offered)
-    if variables == recorded or any(map(offered.get, AGENT_MARKERS)):
+    if variables == recorded or marker_in(offered):
         return []
     return [EnvironmentRecorded(brain_id, host, variables, at=at)]
 

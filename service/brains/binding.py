@@ -54,8 +54,12 @@ def _settled(app: App, brain: Brain, checkout: Checkout, clone: Clone) -> Brain:
     try:
         follow_origins(app)
     except Refusal as refusal:
-        if refusal.code is not Code.STORE_UNAVAILABLE or _is_leaving(app, brain, clone):
+        if refusal.code is not Code.STORE_UNAVAILABLE:
             raise
+        if _is_leaving(app, brain, clone):  # To answer from its old brain would show it another repository's records.
+            message = f"This checkout needs a brain of its own, since its origin differs now. {refusal.message}"
+            next_move = "Run `remit brain list` once where the log can be written, such as outside a sandbox."
+            raise Refusal(Code.STORE_UNAVAILABLE, message, next_move, **refusal.evidence) from refusal
     return brain_holding(app, checkout) or brain
 
 

@@ -40,7 +40,12 @@ def origin_of(app: App, checkout: Checkout) -> str | None:
     return normal_origin(source.common_dir if source and source.root == url else url) if url else None
 
 
+def written_origin(app: App, clone: Clone) -> str | None:
+    """The clone's origin as its configuration file spells it, in normal form."""
+    url = app.places.written_origin(clone)
+    return normal_origin(url) if url else None
+
+
 def _written(app: App, brain: Brain) -> dict[str, tuple[Clone, str | None]]:
     here = (clone for clone in brain.clones if clone.host == app.host and app.places.is_there(clone))
-    urls = ((clone, app.places.written_origin(clone)) for clone in here)
-    return {clone.clone_id: (clone, normal_origin(url) if url else None) for clone, url in urls}
+    return {clone.clone_id: (clone, written_origin(app, clone)) for clone in here}

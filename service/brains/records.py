@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from remit.domain import splits
-from remit.domain.brains.events import Clone
+from remit.domain.brains.events import BrainRegistered, Clone, CloneJoined
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import Delegated
 from remit.domain.instants import Instant, elapsed
@@ -19,7 +19,7 @@ from remit.domain.presences.events import DEFAULT_TTL_S, Beat
 from remit.domain.presences.state import presence_id
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.state import ReportState, queue_of
-from remit.domain.splits import Records
+from remit.domain.splits import Records, Untraced
 from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.delegations import DelegationRow, Delegations
@@ -34,8 +34,8 @@ def all_records(view: View, brain: Brain) -> Records:
     return Records(_reports(view, brain), _missions(view, brain), delegation_ids, claim_ids)
 
 
-def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tuple[Records, list[ReportState]]:
-    """The records that bear any trace of these clones, and the open reports that bear none of any clone.
+def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tuple[Records, Untraced]:
+    """The records that bear any trace of these clones, and the claims and open reports that bear none of any clone.
 
     Work that has landed stays where it landed.
     """
@@ -60,9 +60,12 @@ def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tupl
     ids.update(mission.mission_id for mission in missions)
     delegation_ids = [row.delegation_id for row in rows if not ids.isdisjoint((row.delegation_id, row.mission_id))]
     ids.update(delegation_ids)
-    claims = view.of(Claims).descending(brain.brain_id)
-    claim_ids = [claim.claim_id for claim in claims if claim.source in ids or traces.in_claim(claim)]
-    return Records(reports, missions, delegation_ids, claim_ids), unplaced
+    claims = [
+        (each, each.source in ids or traces.in_claim(each)) for each in view.of(Claims).descending(brain.brain_id)
+    ]
+    claim_ids = [claim.claim_id for claim, leaves in claims if leaves]
+    untraced = [claim for claim, leaves in claims if leaves is None]
+    return Records(reports, missions, delegation_ids, claim_ids), Untraced(unplaced, untraced)
 
 
 class _Traces:
@@ -74,6 +77,8 @@ class _Traces:
         self._staying = [clone for clone in self._here if clone not in leaving]
         self._clone_ids: Collection[str | None] = {clone.clone_id for clone in leaving}
         self._beats: dict[str, list[Beat]] = {}
+        joinings = (each for each in view.events(brain.family) if isinstance(each, BrainRegistered | CloneJoined))
+        self._first_used = next((each.at for each in joinings if each.clone.clone_id in self._clone_ids), "")
 
     def filing(self, report: ReportState) -> ReportFiled:
         filed = self._view.event(report.position)
@@ -103,11 +108,15 @@ class _Traces:
             commit(each.common_dir, branch) for each in self._staying
         )
 
-    def in_claim(self, claim: Claim) -> bool:
+    def in_claim(self, claim: Claim) -> bool | None:
+        """None if nothing tells."""
         first = self._view.events(claim.claim_id)[0]
         if isinstance(first, ClaimAuthored) and (clone_id := first.clone_id or self._clone_of(first.author, first.at)):
             return clone_id in self._clone_ids
-        return self._pins_in(claim, self._leaving) > self._pins_in(claim, self._staying)
+        if claim.created_at < self._first_used:
+            return False
+        there, here = self._pins_in(claim, self._leaving), self._pins_in(claim, self._staying)
+        return there > here if there != here or claim.source else None
 
     def _clone_of(self, agent: str | None, at: Instant) -> str | None:
         """Find the clone in which a named agent ran a command, by the beat that came just before it."""

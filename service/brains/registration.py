@@ -8,7 +8,7 @@ from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.brains.origins import as_of_today, origin_of
+from remit.service.brains.origins import as_of_today, origin_of, written_origin
 
 
 def register(app: App, checkout: Checkout, clone: Clone) -> Brain:
@@ -34,4 +34,5 @@ def recognise(app: App, brains: Brains, checkout: Checkout, clone: Clone) -> Bra
     earlier = brains.holding(clone.host, clone.common_dir)
     if earlier and earlier.first_commit and app.repositories.commit(checkout.root, earlier.first_commit):
         return earlier
-    return with_same_origin((as_of_today(app, each) for each in brains.all()), origin_of(app, checkout), clone)
+    today = (as_of_today(app, each) for each in brains.all())
+    return with_same_origin(today, origin_of(app, checkout), clone, written_origin(app, clone))

@@ -3,17 +3,19 @@
 from remit.domain import splits
 from remit.domain.blocks import decide as blocks
 from remit.domain.brains.addresses import Regrouping, regroup
-from remit.domain.brains.events import Clone
+from remit.domain.brains.events import Clone, Parting
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.decide import withdraw_unstarted
 from remit.domain.refusals import Refusal
 from remit.domain.splits import Records
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.projections.claims import Claims
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains import records
-from remit.service.brains.origins import is_repointed, origins_today
+from remit.service.brains.origins import origins_today
+from remit.service.brains.reunion import relative_to_join
 from remit.service.ports.log import Transaction
 
 
@@ -30,49 +32,50 @@ def settle(app: App, brain_id: str) -> None:
             if log.of(Brains)[brain_id] == brain:  # Or else another process was quicker.
                 log.append(regrouping.record(brain, log.now))
                 for origin in regrouping.leaving:
-                    _split(app, log, brain_id, regrouping, origin, files[origin])
-                _join_relative(app, log, log.of(Brains)[brain_id])
+                    _split(app, log, brain, regrouping, origin, files[origin])
+                _join_relative(app, log, log.of(Brains)[brain_id], brain.origin)
                 return
 
 
 def take_back(app: App, log: Transaction, source: Brain, to: Brain) -> None:
     """Move every record of a brain that has lost its last clone to the relative that has that clone now."""
-    _inherit_blocks(app, log, source, to)
+    _inherit_limits(app, log, source, to)
     _move_records(log, records.all_records(log, source), source, to)
+    log.append(*splits.place_claims(log.of(Claims).descending(to.brain_id), log.of(Brains).relatives(to), log.now))
 
 
-def _split(app: App, log: Transaction, brain_id: str, regrouping: Regrouping, origin: str, files: list[str]) -> None:
+def _split(app: App, log: Transaction, before: Brain, regrouping: Regrouping, origin: str, files: list[str]) -> None:
     brains, clones = log.of(Brains), regrouping.leaving[origin]
-    source = brains[brain_id]
-    taken, unplaced = records.made_in(app, log, source, clones)
+    source = brains[before.brain_id]
+    taken, untraced = records.made_in(app, log, source, clones)
     for name in taken.delegation_ids:  # A packet that waits for a runner was mapped from the other half's code.
         log.append(*withdraw_unstarted(log.of(Delegations).rows[name], log.now))
 
-    if (to := _relative_at(app, log, source, origin)) is None:
+    if (to := relative_to_join(app, log, source, clones[0], before.origin, origin)) is None:
         new_id = app.new_id("brn")
-        log.append(*splits.found_brain(brains.all(), source, clones[0], origin, new_id, log.now))
+        log.append(
+            *splits.found_brain(brains.all(), source, clones[0], origin, new_id, Parting(before.origin, log.now))
+        )
         to = brains[new_id]
     log.append(*splits.move_clones(source, to, clones, regrouping.found, log.now))
-    _inherit_blocks(app, log, source, to)
+    _inherit_limits(app, log, source, to)
     log.append(*blocks.propose(log.of(Blocks).of_brain(to.brain_id), to.brain_id, files, app.new_id, log.now))
     _move_records(log, taken, source, to)
-    log.append(*(splits.unplace(report, log.now) for report in unplaced))
+    log.append(*(splits.unplace_report(report, log.now) for report in untraced.reports))
+    log.append(*splits.unplace_claims(untraced.claims, log.now))
 
 
-def _join_relative(app: App, log: Transaction, brain: Brain) -> None:
-    if relative := _relative_at(app, log, brain, brain.origin):
+def _join_relative(app: App, log: Transaction, brain: Brain, was: str | None) -> None:
+    clone = brain.primary(app.host)
+    if clone and brain.origin and (relative := relative_to_join(app, log, brain, clone, was, brain.origin)):
         source, to = (relative, brain) if brain.brain_id == brain.family else (brain, relative)
         log.append(*splits.move_clones(source, to, source.clones, source.origins, log.now))
         take_back(app, log, source, to)
 
 
-def _relative_at(app: App, log: Transaction, brain: Brain, origin: str | None) -> Brain | None:
-    """A relative with this origin. One that has been pointed elsewhere since looks for `brain` in its own turn."""
-    relatives = (each for each in log.of(Brains).relatives(brain) if each.clones and not is_repointed(app, each))
-    return next((each for each in relatives if origin and each.origin == origin), None)
-
-
-def _inherit_blocks(app: App, log: Transaction, source: Brain, to: Brain) -> None:
+def _inherit_limits(app: App, log: Transaction, source: Brain, to: Brain) -> None:
+    """Give `to` the isolation and the human-only blocks of `source`."""
+    log.append(*splits.pass_on_isolation(source, to, log.now))
     of_brain = log.of(Blocks).of_brain
     log.append(*blocks.inherit(of_brain(source.brain_id), of_brain(to.brain_id), to.brain_id, app.new_id, log.now))
 

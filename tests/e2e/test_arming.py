@@ -13,6 +13,7 @@ from remit.projections.brains import Brains
 from remit.service.owner import arming
 from remit.service.queries.runners import arming_of
 from tests.support.owner import offer
+from tests.support.repository import Repository
 from tests.support.runners import ADD_TEST, FAULT, GATE, MEND, arm, repo, runners, till, workers_inline
 
 __all__ = ["repo", "runners", "till", "workers_inline"]
@@ -162,6 +163,23 @@ def test_a_judge_that_waits_on_the_ceiling_shows_in_the_tray_until_it_has_read(r
     remit("runner", "limits", "--daily-usd", 30)
     remit("sweep", "--wait")
     assert (remit("tray")["held"], runners.calls("critic")) == ([], ["work", "work"])
+
+
+def test_the_judge_is_not_given_a_report_whose_brain_has_been_isolated(remit, runners, till, tmp_path):
+    vault = remit.at(Repository.create(tmp_path / "vault", {"README.md": ""}))
+    vault("north")
+    vault("report", "add", "--class", "bug", "--what", FAULT, "--repo", "shop")
+    runners.add("fixer", f"{ADD_TEST}; {MEND}")
+    runners.add("critic", "echo APPROVE", capability="review-runner")
+    arm(till, "fixer")
+    assert remit("sweep", "--wait")["charters"]
+    remit("brain", "set", "--judge", "critic")
+    vault("brain", "isolate")
+    remit("sweep", "--wait")
+    assert (runners.calls("fixer"), runners.calls("critic")) == (["work"], [])
+    with till.app.log.read() as view:
+        (opinion,) = view.of(Opinions).opinions.range()
+    assert (opinion.abstained, "isolated" in opinion.gist) == (True, True)
 
 
 def test_a_judge_does_not_review_its_own_work(remit, runners):

@@ -47,6 +47,23 @@ def test_a_read_only_home_can_be_read_and_refuses_writes(remit, home):
         home.chmod(0o700)
 
 
+def test_a_clone_that_must_leave_its_brain_says_so_in_a_read_only_home(remit, repo, home):
+    other = repo.root.with_name("other")
+    repo.git("clone", "-q", repo.root, other)
+    assert remit("north")["binding"]["brain"] == remit.at(other)("north")["binding"]["brain"]
+    repo.git("-C", other, "remote", "set-url", "origin", "https://example.org/other/shop")
+    for path in (*home.glob("log.*"), home):
+        path.chmod(0o500)
+    try:
+        staying, leaving = (
+            each.start("--json", "board", preexec_fn=heeding_permissions) for each in (remit, remit.at(other))
+        )
+        assert answer(staying, 0)["missions"] == []
+        assert "its origin differs" in answer(leaving, 1)["message"]
+    finally:
+        home.chmod(0o700)
+
+
 DAMAGE = {
     "not a database": lambda data: b"notes\n" * 1000,
     "emptied": lambda data: b"",

@@ -2,8 +2,11 @@
 
 import shutil
 import subprocess
+from datetime import UTC, datetime, timedelta
+from itertools import permutations
 
 import pytest
+from freezegun import freeze_time
 from msgspec.structs import replace
 
 from remit.domain.refusals import Code, Refusal
@@ -92,6 +95,54 @@ def test_a_project_that_moves_one_clone_after_the_other_keeps_all_its_history(re
     assert remit("log", "audit")["ok"]
 
 
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_three_clones_that_move_one_after_the_other_end_as_one_brain(remit, repo, pair, order):
+    clones = (*pair, clone(repo, "cove", TEMPLATE))
+    brain_at(remit, clones[2])
+    for number in order:
+        brain_at(remit, point(clones[number], NEW_HOME))
+    assert [brain_at(remit, each) for each in clones] == ["acme"] * 3
+
+
+@pytest.mark.parametrize("mistaken", [0, 1, 2])
+def test_one_mistyped_origin_does_not_mix_two_clients(remit, repo, pair, mistaken):
+    clones = (*map(point, pair), clone(repo, "copy", "https://example.org/acme/shop"))
+    for checkout, word in zip(clones, ("walrus", "quokka", "numbat"), strict=True):
+        work(remit.at(checkout), word)
+    right, wrong = ("bolt", "acme") if mistaken == 1 else ("acme", "bolt")
+    point(clones[mistaken], f"git@example.org:{wrong}/shop.git")
+    assert words(remit.at(clones[1]), "walrus", "quokka", "numbat") == [["quokka"]] * 4
+    assert [words(remit.at(each), "quokka") for each in clones[::2]] == [[[]] * 4] * 2
+    assert "have the same origin" in remit.text("brain", "list")
+
+    point(clones[mistaken], f"git@example.org:{right}/shop.git")
+    assert [brain_at(remit, each) for each in clones] == ["acme", "bolt", "acme"]
+    assert words(remit.at(clones[0]), "walrus", "quokka", "numbat") == [["walrus", "numbat"]] * 4
+
+
+@pytest.mark.parametrize("since", ["a day", "commits", "one isolation", "two isolations", "an arming", "armed work"])
+def test_halves_that_have_gone_their_own_ways_join_only_by_hand(app, remit, pair, runners, since):
+    acme, bolt = map(remit.at, pair)
+    runners.add("fixer", brains=["acme", "bolt"])
+    if since == "armed work":
+        arm(Owner(app), "fixer", "acme")
+    assert brain_at(remit, point(pair[1])) == "bolt"
+    match since:
+        case "commits":
+            for each in pair:
+                each.commit("Begin", {"client.txt": each.root.name})
+        case "one isolation" | "two isolations":
+            for each in (bolt,) if since == "one isolation" else (acme, bolt):
+                each("brain", "isolate")
+        case "an arming":
+            arm(Owner(app), "fixer", "bolt")
+        case "armed work":
+            work(bolt, "quokka")
+    with freeze_time(datetime.now(UTC) + timedelta(hours=25 * (since == "a day")), tick=True):
+        assert brain_at(remit, point(pair[1], TEMPLATE)) == "bolt"
+        assert bolt("brain", "link", "acme")["isolated"] == ("isolation" in since)
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -107,6 +158,26 @@ def test_no_other_address_is_no_other_brain(remit, pair, change):
     pair[1].git("config", "url.https://example.org/.insteadOf", "ex:")
     pair[1].git(*change)
     assert [brain_at(remit, each) for each in pair[::-1]] == ["acme", "acme"]
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="Only ssh reads its own configuration.")
+@pytest.mark.parametrize(
+    ("alias", "host_name", "brain"),
+    [("work", "example.org", "acme"), ("example.org-work", "example.org", "acme"), ("work", "example.net", "bolt")],
+)
+def test_a_host_alias_of_ssh_stands_for_its_host(remit, pair, tmp_path, monkeypatch, alias, host_name, brain):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".ssh").mkdir()
+    (tmp_path / ".ssh/config").write_text(f"Host {alias}\n  HostName {host_name}\n  User git\n")
+    assert brain_at(remit, point(pair[1], f"{alias}:starters/shop.git")) == brain
+
+
+def test_a_new_clone_joins_a_brain_whose_origin_was_recorded_as_a_shorthand(remit, repo):
+    acme, bolt = (clone(repo, name, "ex:starters/shop") for name in ("acme", "bolt"))
+    remit.at(acme)("brain", "isolate")
+    for each in (acme, bolt):
+        each.git("config", "url.https://example.org/.insteadOf", "ex:")
+    assert [brain_at(remit, each) for each in (bolt, acme)] == ["acme", "acme"]
 
 
 def test_a_clone_that_git_cannot_list_still_leaves(remit, pair):
@@ -229,6 +300,27 @@ def test_format_1_records_go_where_their_named_author_stood(remit, pair, as_in_f
         work(remit.at(checkout).as_agent("ada"), word)
     point(pair[1])
     assert [words(remit.at(each), "walrus", "quokka") for each in pair] == [[["walrus"]] * 4, [["quokka"]] * 4]
+
+
+@pytest.mark.parametrize("placed_by", ["a move", "its words"])
+def test_a_claim_that_nothing_places_rides_in_neither_half(remit, repo, as_in_format_1, placed_by):
+    def riding(checkout):
+        return sorted(note["text"] for note in remit.at(checkout)("delegate", task)["context"]["memory"])
+
+    acme, bolt = (clone(repo, name, TEMPLATE) for name in ("acme", "bolt"))
+    task, early, late = "Round the discount price", "The discount price is walrus", "The discount price is quokka"
+    remit.at(acme)("memory", "add", early)
+    brain_at(remit, bolt)
+    claim_id = remit.at(bolt)("memory", "add", late)["claim_id"]
+    point(acme, NEW_HOME)
+    assert (riding(acme), riding(bolt)) == ([early], [])
+    assert remit.at(acme)("memory", "show", claim_id)["state"] == "unplaced"
+    if placed_by == "a move":
+        point(bolt, NEW_HOME)
+    else:
+        remit.at(acme)("memory", "add", late)
+    assert riding(acme) == [late, early]
+    assert remit("log", "audit")["ok"]
 
 
 def test_a_charter_that_nothing_places_gets_no_runner(app, remit, pair, runners, as_in_format_1):

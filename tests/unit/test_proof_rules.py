@@ -100,6 +100,8 @@ def test_a_proxys_password_is_the_callers_and_only_for_the_recorded_address(addr
 
 def test_an_agents_environment_is_never_recorded():
     assert decide.record_environment("brn_1", "host", None, {"HOME": "/x", "AI_AGENT": "1"}, NOW) == []
+    (persons,) = decide.record_environment("brn_1", "host", None, {"HOME": "/x", "AGENT": "curl/8"}, NOW)
+    assert persons.variables == {"HOME": "/x"}
 
 
 @pytest.mark.parametrize("typed", ["DSN=hunter2", "A,B", "", "REMIT_HOME", "AI_AGENT"])
