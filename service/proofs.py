@@ -54,8 +54,7 @@ def verify(app: App, brain_id: str, root: str, command: str, base: str | None, s
 def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: Stop = None) -> GateRun:
     """Prove a commit that is nobody's work, and record the run, so that it need not be made again."""
     run = prove(app, brain_id, root, commit, gate, stop=stop)
-    with app.log.transaction() as log:
-        log.append(*decide.record_trial(brain_id, run, log.now))
+    app.log.transact(lambda log: log.append(*decide.record_trial(brain_id, run, log.now)))
     return run
 
 

@@ -13,7 +13,7 @@ from remit.domain import topics
 from remit.domain.chain import ERASED, Entry
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
-from remit.service.ports.log import At, Drift, Transaction, View
+from remit.service.ports.log import At, Drift, T, Transaction, View
 
 
 class StoredLog:
@@ -37,6 +37,10 @@ class StoredLog:
     def transaction(self) -> Iterator[Transaction]:
         with self._writing() as session, self._transaction_in(session) as transaction:
             yield transaction
+
+    def transact(self, step: Callable[[Transaction], T]) -> T:
+        with self.transaction() as transaction:
+            return step(transaction)
 
     def patiently(self, give_up: Callable[[], bool] = lambda: False) -> AbstractContextManager[None]:
         return nullcontext()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from remit.adapters.store.database import Outage, Session
 from remit.adapters.store.log import StoredLog
 from remit.domain.refusals import Refusal
-from remit.service.ports.log import Transaction, View
+from remit.service.ports.log import T, Transaction, View
 
 if TYPE_CHECKING:  # A hook is never patient, and need not import this.
     from remit.adapters.store.outages import Patience, SteadySession
@@ -65,6 +65,18 @@ class ServerLog(StoredLog):
                 yield plain
         with suppress(Refusal):  # If those were the log's first events, the home now learns which log it is.
             self._location.database()
+
+    def transact(self, step: Callable[[Transaction], T]) -> T:
+        if not (patience := _PATIENCE.get()):
+            return super().transact(step)
+        unsure = None
+        while True:
+            with self._steady(self._writing, patience) as session, self._transaction_in(session) as transaction:
+                if not (unsure and transaction.has_stored(unsure)):
+                    result = step(transaction)
+            if not (session.lost and transaction.appended):
+                return result
+            unsure = transaction
 
     def _reading(self) -> AbstractContextManager[Session]:
         patience = _PATIENCE.get()

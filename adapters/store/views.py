@@ -124,12 +124,16 @@ class LiveTransaction(LiveView):
                     fold.applied += 1
                 fold.position = stored.id
 
+    def has_stored(self, lost: "LiveTransaction") -> bool:
+        """Say whether the commit of a transaction that lost its connection went through."""
+        return self._recorder.has(lost.head)
+
     def make_good(self, lost: "LiveTransaction") -> None:
         """Append the events of a transaction that lost its connection, unless its commit went through.
 
         It no longer holds the lock, so its decision stands only if none of its streams has moved on.
         """
-        if self._recorder.has(lost.head):
+        if self.has_stored(lost):
             return
         streams = {event.stream for event in lost.appended}
         since = self._recorder.between(lost._began.position, self.head.position)

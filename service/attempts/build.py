@@ -7,7 +7,7 @@ from remit.domain.callers import Caller
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
 from remit.domain.runs.prompts import conflict_prompt
-from remit.domain.runs.state import RunEnding
+from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
@@ -21,6 +21,7 @@ from remit.service.attempts.try_checker import TryChecker
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
+from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run
@@ -48,8 +49,10 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     base, green = checker.base, checker.green
     proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
     left = queue.close_worktree(app, attempt)
-    with app.log.transaction() as log:
-        attempt, mission = queue.with_mission(log, attempt.attempt_id)
+    attempt_id = attempt.attempt_id
+
+    def end(log: Transaction) -> None:
+        attempt, mission = queue.with_mission(log, attempt_id)
         if green and may_go_on(attempt, mission):
             mission = record_gate(app, log, mission.mission_id, *green, job.runner.name, proven)
             log.append(*decide.end(attempt, left.worktree, log.now))
@@ -58,7 +61,8 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
         elif attempt.running:
             queue.fail(log, attempt, tries.reason_of(ending), mask(ending.remark), left)
-    return None
+
+    return app.log.transact(end)
 
 
 def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, TryChecker] | Hold:
@@ -80,13 +84,17 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
         if packet is None:
             app.programs.note(mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
-        with app.log.transaction() as log:
+        command = base.gate.command
+
+        def begin(log: Transaction) -> tuple[Run, str]:
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
-            task = prompt_for(log, mission, packet, base.gate.command)
+            task = prompt_for(log, mission, packet, command)
             task = conflict_prompt(task, conflicts) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
-            run = start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd)
+            return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task
+
+        run, task = app.log.transact(begin)
     except Refusal as refusal:
         return Hold.of(refusal, base.grounds if base else None)
     checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook)

@@ -45,11 +45,12 @@ def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opini
     diff = app.workspaces.diff(repository, candidate.base, commit) if candidate.base else ""
     prompt = judge_prompt(task, candidate, mask(diff))
     with app.workspaces.reading(repository, commit, brain.settings.target) as place:
-        with app.log.transaction() as log:
-            setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
-            # File contents are not stored, so the record has the prompt without the diff. No peer may judge for it.
-            recorded = judge_prompt(task, candidate, "")
-            run = start_run(app, log, app.new_id("run"), runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
+        setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
+        # File contents are not stored, so the record has the prompt without the diff. No peer may judge for it.
+        run_id, recorded = app.new_id("run"), judge_prompt(task, candidate, "")
+        run = app.log.transact(
+            lambda log: start_run(app, log, run_id, runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
+        )
         ending = perform(app, Job(run, runner, prompt, place, unwanted))
     return opinion_of(commit, runner.name, RunEnding(ending.status, mask(ending.output), mask(ending.remark)))
 

@@ -25,7 +25,7 @@ from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
 from remit.service.memory.isolation import screened_prompt, sight_from
 from remit.service.missions.lookup import letters_of
-from remit.service.ports.log import View
+from remit.service.ports.log import Transaction, View
 
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
 
@@ -53,10 +53,13 @@ def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Pa
         rebind(app, caller, own.delegation_id)
         return own.packet
     draft = recompose_packet(app, caller, mission, mission.mission_id, runner_id)
-    with app.log.transaction() as log:
+
+    def record(log: Transaction) -> Packet | None:
         if own and draft:
             withdraw(log, own.delegation_id)
         return record_packet(log, draft) if draft else None
+
+    return app.log.transact(record)
 
 
 def recompose_packet(

@@ -41,7 +41,8 @@ def judge_order(view: View, mission: Mission, *, automatic: bool) -> Order | Non
 def start(app: App, step: Start) -> bool:
     """Claim the attempt if it may still start, and pass the claim to a new worker."""
     attempt_id, process = step.attempt_id or app.new_id("att"), app.programs.this_process()
-    with app.log.transaction() as log:
+
+    def claim(log: Transaction) -> bool:
         if step.attempt_id:
             claimed = decide.claim(*with_mission(log, attempt_id), capacity(app, log), process, log.now)
         else:
@@ -49,7 +50,9 @@ def start(app: App, step: Start) -> bool:
             others, judge = log.of(Attempts).open_for(mission.mission_id), judge_order(log, mission, automatic=True)
             claimed = decide.start_new(others, mission, step, judge, capacity(app, log), attempt_id, process, log.now)
         log.append(*claimed)
-    if not claimed:
+        return bool(claimed)
+
+    if not app.log.transact(claim):
         return False
     worker = None
     try:

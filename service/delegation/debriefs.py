@@ -27,6 +27,7 @@ from remit.service.delegation import given_changes
 from remit.service.delegation.lookup import find_delegation, load_delegation
 from remit.service.delegation.primary_checkout import with_writes_outside
 from remit.service.memory.commands import author_claim
+from remit.service.ports.log import Transaction
 
 
 class DebriefRequest(Value, frozen=True):
@@ -91,17 +92,21 @@ def debrief(app: App, caller: Caller, request: DebriefRequest) -> Debrief:
     decide.require_ungraded(delegation)  # Checked again under the lock; this spares a second run of --verify.
     name = delegation.delegation_id
     subagent = None if request.subagent is None else admit_name(request.subagent)
-    seen = observe(app, caller, delegation, request, request.outcome or said.outcome, subagent)
-    with app.log.transaction() as log:
+    observed = observe(app, caller, delegation, request, request.outcome or said.outcome, subagent)
+
+    def record(log: Transaction) -> Debrief:
         delegation = load_delegation(log, name)
-        seen = replace(seen, siblings=log.of(Delegations).siblings(name, seen.worktree or delegation.baseline.root))
+        siblings = log.of(Delegations).siblings(name, observed.worktree or delegation.baseline.root)
+        seen = replace(observed, siblings=siblings)
         event = decide.debrief(delegation, seen, said, subagent, caller.agent, log.now)
         claim_ids = {}
         for new in decide.claims_left(delegation.packet, event):
             claim_ids[new] = author_claim(log, event.brain_id, statement_of(new, name))
         event = decide.cite_claims(event, claim_ids)
         log.append(event, *list_breaches(delegation.packet, event, seen.changes))
-    return Debrief.of(delegation.packet, event, seen)
+        return Debrief.of(delegation.packet, event, seen)
+
+    return app.log.transact(record)
 
 
 def statement_of(claim: decide.LeftClaim, delegation_id: str) -> Statement:

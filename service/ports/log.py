@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from remit.domain.chain import Entry, Head
 from remit.domain.events import Event
@@ -11,6 +11,7 @@ from remit.domain.log.events import Erased
 from remit.domain.values import Value
 from remit.projections.projection import P
 
+T = TypeVar("T")
 At = int | Instant | None
 """A position, a time, or None for the present."""
 
@@ -61,6 +62,12 @@ class Log(Protocol):
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
+
+    def transact(self, step: Callable[[Transaction], T]) -> T:
+        """Run `step` in a transaction. A patient one that loses its connection runs it again, so it must only decide.
+
+        It is for a worker's step that reads or writes what others share, such as a cap or a claim.
+        """
 
     def patiently(self, give_up: Callable[[], bool] = ...) -> AbstractContextManager[None]:
         """Inside, reads and transactions wait out an outage of the server, and each is stored once."""

@@ -40,8 +40,7 @@ def start_run(
 
 def finish_run(app: App, run_id: str, ending: RunEnding, peers: Sequence[Peer] | None = None) -> None:
     end_children(app, run_id)
-    with app.log.transaction() as log:
-        _finish(log, run_id, ending, peers)
+    app.log.transact(lambda log: _finish(log, run_id, ending, peers))
 
 
 def end_children(app: App, run_id: str) -> None:

@@ -18,6 +18,7 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
+from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
 from remit.service.proofs import with_environment
@@ -123,10 +124,13 @@ def _select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | 
         if reply.status is RunStatus.CANCELLED:
             return reply
         choice = hand_offs.chosen(reply, offered)
-    with app.log.transaction() as log:
+
+    def record(log: Transaction) -> tuple[Run, Runner] | None:
         run, peers = log.of(Runs)[job.run.run_id], peers_of(app, log, job.run.run_id)  # Choosing has cost money.
         decided = hand_offs.select(run, mode, peers, choice, app.new_id("run"), log.now)
         return record_hand_off(app, log, run, decided, job.task)
+
+    return app.log.transact(record)
 
 
 def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:

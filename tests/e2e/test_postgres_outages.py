@@ -1,14 +1,20 @@
 """Work goes on through a server's restart, wherever that falls, and through a pooler."""
 
+from contextvars import Context
 from random import Random
 
 import psycopg
 import pytest
 
+from remit.adapters.runners.programs import HostPrograms
 from remit.adapters.store import outages
+from remit.domain.attempts import decide
+from remit.domain.attempts.plan import Start
 from remit.domain.presences.events import Beat
 from remit.domain.refusals import Refusal
+from remit.projections.attempts import Attempts
 from remit.projections.presences import Roster
+from remit.service.attempts import queue
 from tests.support.chains import beat, beats
 from tests.support.runners import ADD_TEST, FAULT, MEND, eventually, gone, repo, runners, till, workers_inline  # noqa: F401
 
@@ -60,8 +66,50 @@ def test_a_lost_write_is_refused_if_its_stream_has_moved_on(postgres, app):
     assert streams(app) == ["prs_ada", "prs_cy", "prs_bob"]
 
 
+def test_a_claim_that_loses_its_connection_does_not_pass_the_cap(postgres, till, remit, runners, monkeypatch):
+    app, claim = till.app, decide.claim
+    runners.add("mender", MEND)
+    remit("runner", "limits", "--concurrent", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(queue, "start", lambda *_: True)
+        for _ in range(2):
+            remit("mission", "spawn", remit("mission", "open", FAULT)["mission_id"], "--runner", "mender")
+    with app.log.read() as view:
+        ours, theirs = (
+            Start(mission, attempt.order, attempt.attempt_id) for attempt, mission in queue.queued(app, view)
+        )
+
+    def overtaken(*facts):
+        monkeypatch.setattr(decide, "claim", claim)
+        drop_connections(postgres)
+        assert Context().run(queue.start, app, theirs)
+        return claim(*facts)
+
+    monkeypatch.setattr(decide, "claim", overtaken)
+    monkeypatch.setattr(HostPrograms, "start_worker", lambda programs, *_: programs.this_process())
+    with app.log.patiently():
+        assert not queue.start(app, ours)
+    with app.log.read() as view:
+        assert [each.attempt_id for each in view.of(Attempts).open() if each.running] == [theirs.attempt_id]
+
+
+def test_a_step_that_loses_its_connection_is_decided_again_on_what_came_meanwhile(postgres, app):
+    def step(log):
+        if (seen := present(log)) == ["ada"]:
+            drop_connections(postgres)
+            beats(app, "bob")
+        beat(log, "bob")
+        return sorted(seen)
+
+    beats(app, "ada")
+    with app.log.patiently():
+        assert app.log.transact(step) == ["ada", "bob"]
+    assert streams(app) == ["prs_ada", "prs_bob", "prs_bob"]
+
+
+@pytest.mark.parametrize("repeatable", [True, False])
 @pytest.mark.parametrize("stored", [True, False])
-def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stored):
+def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stored, repeatable):
     beats(app, "ada")
     commit = psycopg.Connection.commit
 
@@ -71,9 +119,18 @@ def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stor
             commit(connection)
         connection.execute(END_IT)
 
-    with app.log.patiently(), app.log.transaction() as log:
+    def step(log):
         beat(log, "bob")
-        monkeypatch.setattr(psycopg.Connection, "commit", unanswered)
+        if cuts:
+            monkeypatch.setattr(psycopg.Connection, "commit", cuts.pop())
+
+    cuts = [unanswered]
+    with app.log.patiently():
+        if repeatable:
+            app.log.transact(step)
+        else:
+            with app.log.transaction() as log:
+                step(log)
     assert streams(app) == ["prs_ada", "prs_bob"]
 
 
