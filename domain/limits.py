@@ -12,6 +12,8 @@ ENDLESS_LINE_BYTES = 64 * 1024 * 1024
 """Past this, a line of a spool or of MCP is taken to have no end."""
 MAX_EXPORTED_BYTES = 4 * ENDLESS_LINE_BYTES
 """The same for an export, in which one event can list every file of the largest repository."""
+MAX_SKIPPED_LINES = 20_000
+"""Past this many in a row, lines that hold nothing to read are taken to have no end."""
 MAX_FILES = 200_000
 BYTES_PER_TOKEN = 4
 

@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 import click
 
-from remit.adapters.bounded_lines import bounded_lines
 from remit.adapters.moments import parse_moment
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
@@ -24,13 +23,6 @@ def opened(cwd: str, name: str) -> Iterator[BinaryIO]:
     else:
         with open(os.path.join(cwd, os.path.expanduser(name)), "rb") as file:
             yield file
-
-
-@contextmanager
-def opened_lines(cwd: str, name: str, limit: int) -> Iterator[BinaryIO]:
-    """The same, to be read by lines of at most `limit` bytes."""
-    with opened(cwd, name) as file:
-        yield bounded_lines(file, limit)
 
 
 def read_bytes(cwd: str, name: str, what: str, limit: int = MAX_TEXT_BYTES) -> bytes:

@@ -8,10 +8,10 @@ import msgspec
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
-from remit.adapters.cli.inputs import opened_lines
+from remit.adapters.cli.inputs import opened
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.chain import Head
-from remit.domain.limits import MAX_EXPORTED_BYTES, clip
+from remit.domain.limits import clip
 from remit.domain.wording import counted
 from remit.service import log as commands
 from remit.service.ports.log import At
@@ -59,7 +59,7 @@ def verify(call: Call, witness: Head | None, file: str | None) -> None:
         if file is None:
             verified = commands.verify(call.app, witness)
         else:
-            with opened_lines(call.caller.cwd, file, MAX_EXPORTED_BYTES) as lines:
+            with opened(call.caller.cwd, file) as lines:
                 verified = commands.verify_export(lines, witness)
     call.answer(verified, _render_verified)
 
@@ -83,7 +83,7 @@ def export(call: Call, at: At) -> None:
 def import_(call: Call, file: str) -> None:
     """Restore an export into an empty home, all or nothing."""
     was_on_server = call.app.location.url
-    with screen.progress("Importing"), opened_lines(call.caller.cwd, file, MAX_EXPORTED_BYTES) as lines:
+    with screen.progress("Importing"), opened(call.caller.cwd, file) as lines:
         restored = commands.restore(call.app, lines)
     call.answer(restored, lambda r: screen.say(f"Imported {counted(r.events, 'event')}. Head: {r.position}:{r.hash}"))
     if was_on_server and not call.app.location.url:

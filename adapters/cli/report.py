@@ -2,9 +2,10 @@
 
 import click
 
+from remit.adapters.bounded_lines import bounded_lines
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
-from remit.adapters.cli.inputs import Choice, opened_lines, text_argument
+from remit.adapters.cli.inputs import Choice, opened, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.spool import lines_of
 from remit.domain.limits import ENDLESS_LINE_BYTES, clip
@@ -44,8 +45,11 @@ def add(call: Call, kind: ReportClass, what: str, expected: str | None, snippet:
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
     """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
-    with opened_lines(call.caller.cwd, file, ENDLESS_LINE_BYTES) as spool:
-        call.answer(intake.import_lines(call.app, call.caller, lines_of(spool)), _render_imported)
+    with opened(call.caller.cwd, file) as spool:
+        call.answer(
+            intake.import_lines(call.app, call.caller, lines_of(bounded_lines(spool, ENDLESS_LINE_BYTES))),
+            _render_imported,
+        )
 
 
 @report.command("list")

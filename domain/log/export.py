@@ -1,6 +1,7 @@
 """The log as JSON Lines."""
 
 import codecs
+import io
 from collections.abc import Iterable, Iterator
 from typing import Protocol, runtime_checkable
 
@@ -9,6 +10,7 @@ import msgspec
 from remit.domain import topics
 from remit.domain.chain import Entry, broken, checked
 from remit.domain.events import Event
+from remit.domain.limits import MAX_EXPORTED_BYTES, MAX_SKIPPED_LINES, within
 from remit.domain.log.events import LogCreated, require_known_format
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value, require
@@ -40,12 +42,13 @@ def to_line(entry: Entry) -> bytes:
     return msgspec.json.encode(line)
 
 
-def from_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
-    position = 0
-    for number, raw in enumerate(lines, 1):
+def from_lines(lines: Iterable[str] | Iterable[bytes]) -> Iterator[Entry]:
+    position = last_read = 0
+    for number, raw in enumerate(_bounded(lines), 1):
         if not (data := raw.removeprefix(codecs.BOM_UTF8).strip()):
+            within("run of blank lines", number - last_read, MAX_SKIPPED_LINES, "lines")
             continue
-        position += 1
+        position, last_read = position + 1, number
         try:
             line = _LINE.decode(data)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -67,17 +70,23 @@ def understood(entry: Entry) -> Event:
 def read_export(source: str | FilePath | Iterable[str] | Iterable[bytes]) -> Iterator[Event]:
     """The events of an export, given its path or an open file. Each is verified against the chain as it is read."""
     require(source, str, FilePath, Iterable)
-    return map(understood, checked(from_lines(_lines_of(source))))
+    return map(understood, checked(_from_file(source) if isinstance(source, str | FilePath) else from_lines(source)))
 
 
-def _lines_of(source: str | FilePath | Iterable[str] | Iterable[bytes]) -> Iterator[bytes]:
-    if isinstance(source, str | FilePath):
-        with open(source, "rb") as file:
-            yield from file
-        return
+def _from_file(path: str | FilePath) -> Iterator[Entry]:
+    with open(path, "rb") as file:
+        yield from from_lines(file)
+
+
+def _bounded(source: Iterable[str] | Iterable[bytes]) -> Iterator[bytes]:
+    """Give each line as bytes. A file is read only a little past the limit, since its line may never end."""
+    lines: Iterable[str | bytes] = source
+    if isinstance(source, io.IOBase):
+        lines = iter(lambda: source.readline(MAX_EXPORTED_BYTES + 1) or None, None)
     try:
-        for line in source:
+        for line in lines:
             require(line, str, bytes)
+            within("line", len(line), MAX_EXPORTED_BYTES)
             yield line.encode(errors="replace") if isinstance(line, str) else line
     except UnicodeDecodeError as error:
         message = f"The file cannot be read as text in {error.encoding}."

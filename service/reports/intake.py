@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
+from remit.domain.limits import MAX_SKIPPED_LINES
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports import decide
 from remit.domain.reports.events import ReportFiled
@@ -26,8 +27,6 @@ from remit.service.ports.log import View
 from remit.service.ports.spools import MAX_LINE_BYTES, Line
 from remit.service.reports.lookup import BrainDirectory
 
-MAX_REJECTED_IN_A_ROW = 20_000
-"""After so many, the input is no spool, and may never end."""
 BATCH_LINES = 200
 BATCH_BYTES = 4 * 1024 * 1024
 """One transaction takes no more than these, so that a long spool keeps no other writer waiting."""
@@ -65,6 +64,7 @@ class Batch(msgspec.Struct):
     """By line."""
     rejected: list[Rejected]
     size: int = 0
+    blank: int = 0
     last: Line | None = None
     unfinished: int | None = None
 
@@ -102,10 +102,10 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
         result.known += len(batch.reports) - len(new) - len(barred)
         result.rejected += sorted(batch.rejected + barred, key=lambda each: each.line)
         result.unfinished = batch.unfinished
-        in_a_row = 0 if batch.reports else in_a_row + len(batch.rejected)
-        if in_a_row > MAX_REJECTED_IN_A_ROW:
-            message = f"Over {MAX_REJECTED_IN_A_ROW:,} lines in a row are no reports. Those before them were imported."
-            raise Refusal(Code.TOO_LARGE, message, "Give a spool in JSON Lines.", limit=MAX_REJECTED_IN_A_ROW)
+        in_a_row = 0 if batch.reports else in_a_row + len(batch.rejected) + batch.blank
+        if in_a_row > MAX_SKIPPED_LINES:
+            message = f"Over {MAX_SKIPPED_LINES:,} lines in a row are no reports. Those before them were imported."
+            raise Refusal(Code.TOO_LARGE, message, "Give a spool in JSON Lines.", limit=MAX_SKIPPED_LINES)
     return result
 
 
@@ -150,7 +150,8 @@ def _batches(lines: Iterable[Line]) -> Iterator[Batch]:
         for line in lines:
             _take(batch, line)
             batch.size += len(line.data)
-            if len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES:
+            full = len(batch.reports) + len(batch.rejected) >= BATCH_LINES or batch.size >= BATCH_BYTES
+            if full or batch.blank > MAX_SKIPPED_LINES:
                 yield batch
                 batch = Batch({}, [])
     except Refusal:  # A pipe cannot be read again, so the reports before an endless line are still filed.
@@ -166,6 +167,8 @@ def _take(batch: Batch, line: Line) -> None:
     try:
         if text := line.data.removeprefix(BOM_UTF8).strip():
             batch.reports[line.number] = parse_line(text)
+        else:
+            batch.blank += 1
     except Refusal as refusal:
         if isinstance(refusal, CutShort) and not line.ended and len(line.data) < MAX_LINE_BYTES:
             batch.unfinished = line.number

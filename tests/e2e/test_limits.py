@@ -1,12 +1,16 @@
 """Input that never ends is refused, and a run leaves no process and no packet file."""
 
+import itertools
 import json
 import os
+import subprocess
 import sys
 
 import psutil
 import pytest
 
+from remit.domain.log import export
+from remit.domain.refusals import Refusal
 from tests.support.runners import eventually, gone, runners  # noqa: F401
 
 REPORT = json.dumps({"ts": "2026-03-01T09:30:00Z", "class": "bug", "what": "The discount is wrong"})
@@ -26,6 +30,25 @@ only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux s
 )
 def test_an_endless_line_is_refused(remit, command):
     assert remit.refused(*command, "/dev/zero")["refused"] == "too_large"
+
+
+@pytest.mark.parametrize(
+    "command", [("report", "import"), ("log", "import"), ("log", "verify", "--file")], ids=" ".join
+)
+def test_endless_blank_lines_are_refused(remit, command):
+    with subprocess.Popen(["yes", ""], stdout=subprocess.PIPE) as blank:
+        with remit.start("--json", *command, "-", stdin=blank.stdout) as reader:
+            assert json.loads(reader.communicate()[0])["refused"] == "too_large"
+        blank.kill()
+
+
+def test_the_library_refuses_an_endless_export(monkeypatch):
+    monkeypatch.setattr(export, "MAX_EXPORTED_BYTES", 1000)
+    with open("/dev/zero", "rb") as binary, open("/dev/zero") as text:
+        for source in ("/dev/zero", binary, text, itertools.repeat("\n")):
+            with pytest.raises(Refusal) as refused:
+                list(export.read_export(source))
+            assert refused.value.code == "too_large"
 
 
 def test_an_endless_request_ends_the_mcp_server(remit):
