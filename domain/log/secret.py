@@ -14,10 +14,12 @@ MAX_BYTES = 16 * 1024
 MIN_LINE = 16
 """A line of this length is a secret by itself, since a quotation puts marks between the lines."""
 CUT = "…"
+_QUOTING = r"""\\\n|["'\\]"""
+"""What a shell takes out of a word, so that `'ab'"cd"` is `abcd`."""
 
 
 class Secret:
-    """Found in any letter case, with its white space folded, escaped, encoded, coloured, or in pieces."""
+    """Found in any letter case, with its white space folded, escaped, quoted, encoded, coloured, or in pieces."""
 
     def __init__(self, text: str) -> None:
         within("text", len(text.encode(errors="replace")), MAX_BYTES)
@@ -30,6 +32,7 @@ class Secret:
         escaped = [json.dumps(form, ensure_ascii=ascii_only)[1:-1] for form in plain for ascii_only in (False, True)]
         forms = sorted({" ".join(form.split()) for form in plain + escaped}, key=len, reverse=True)
         self._whole = re.compile("|".join(r"\s+".join(map(re.escape, form.split())) for form in forms), re.IGNORECASE)
+        self._unquoted = re.sub(_QUOTING, "", self._line)
         self._known = KnownSecrets([text])
         self._start = re.compile(re.escape(self._line[:MIN_CHARACTERS]), re.IGNORECASE)
         self._end = re.compile(re.escape(self._line[-MIN_CHARACTERS:]), re.IGNORECASE)
@@ -40,7 +43,7 @@ class Secret:
 
     def may_be_in(self, data: bytes) -> bool:
         """A quick test on encoded text, which is never wrong when it says no."""
-        lowered = data.lower()
+        lowered = data.lower().replace(rb"\\\n", b"").replace(b"\\\n", b"").translate(None, b"\"'\\")
         return any(sign in lowered for sign in self._signs) or self._known.may_be_in(data.decode(errors="replace"))
 
     def has(self, piece: str) -> bool:
@@ -48,7 +51,14 @@ class Secret:
 
     def whole_spans(self, text: str) -> list[Span]:
         plain = _uncoloured(text)
-        return [plain.original(match.span()) for match in self._whole.finditer(plain.text)]
+        found = [match.span() for match in self._whole.finditer(plain.text)]
+        return joined(map(plain.original, [*found, *self._split_by_quoting(plain.text)]))
+
+    def _split_by_quoting(self, text: str) -> Iterator[Span]:
+        if len(self._unquoted) >= MIN_CHARACTERS:
+            bare = Stripped(text, _QUOTING)
+            for match in re.finditer(re.escape(self._unquoted), bare.text):
+                yield bare.original(match.span())
 
     def spans(self, text: str, *, is_tail: bool = False) -> list[Span]:
         """Where it stands, in order. A tail is the end of a longer text, so it was cut at its start with no mark."""

@@ -1,5 +1,6 @@
 """Masking secrets once, as text comes in: by their shape, and by value where Remit knows the value."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING
@@ -75,11 +76,13 @@ def admit_command(command: str) -> str:
     if is_erased(command):
         message = f"The command holds {BLANK}, where a secret was erased from it."
         raise Refusal(Code.INVALID_INPUT, message, _USE_A_VARIABLE)
-    if admit(command, "command") != command:
+    within("command", len(command.encode()), MAX_TEXT_BYTES)
+    joined = re.sub(r"""(?<=\w)["']+(?=\w)""", "", command)  # As the shell reads `'ab'"cd"`.
+    if held := next((form for form in (joined, command) if mask(form) != form), None):
         raise Refusal(
             Code.HOLDS_SECRET,
             "The command holds a secret, and commands are stored in the log.",
             _USE_A_VARIABLE,
-            command=mask(command),
+            command=mask(held),
         )
     return command

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from remit.domain.secrets import shapes
-from remit.domain.secrets.looks import MIN_CHARACTERS, is_random, is_stand_in
+from remit.domain.secrets.looks import MIN_CHARACTERS, is_drawn, is_everyday, is_random, is_stand_in
 from remit.domain.secrets.names import Secrecy, is_secret_file, secrecy
 from remit.domain.secrets.spans import COLOUR_CODE, LINE_BREAK, Span, Stripped, joined, may_be_coloured
 
@@ -17,6 +17,7 @@ _RANDOM_PIECE, _ANY_PIECE = 8, 20
 """A piece of a value is masked from this length if it looks random, and from that one whatever it looks like."""
 _ANY_VALUE = 12
 """From this length even a value of everyday words is not met by chance."""
+_FILE_ENDINGS = (".json", ".key", ".pem", ".txt", ".yaml", ".yml")
 _CUT = r"\.\.\.|…|\[\d{1,9} chars\]|\A|\Z"
 _SETTING = (
     r"""(?<![\w.-])([\w.-]{1,80}+)["']?[ \t]*+[=:][ \t]*+"""
@@ -24,18 +25,21 @@ _SETTING = (
 )
 # The last field of a line of `.pgpass`, the password of `.netrc`, a file of one word, and any long word.
 _BARE_VALUE = r"(?m:^(?:[^:\s]++:){4}(\S++))|\bpassword[ \t]++(\S++)|\A\s*+([^\s=]++=*+)\s*+\Z"
+_AS_A_VALUE = r"""(?m)["']({0})\\?["']|(?:^|=|: )({0})(?=\r?$|[,;&]|\\n)|=({0}) |:({0})@"""
 _LONG_WORD = r"[\w+/-]{20,}+"
 
 
 class KnownSecrets:
     """Values that are found whole or in pieces, escaped, encoded, coloured, or wrapped over lines.
 
-    Its cost does not grow with the number of values: it looks up short stretches of the text in one set.
+    Its cost hardly grows with the number of values: it looks up short stretches of the text in one set.
     """
 
     def __init__(self, values: Iterable[str] = ()) -> None:
         kept = {value[:MAX_VALUE_CHARACTERS] for value in map(str.strip, values) if _is_worth_masking(value)}
         self._forms = {form for value in kept for form in _forms(value) if len(form) >= MIN_CHARACTERS}
+        self._words = set(filter(is_everyday, kept))
+        self._forms -= self._words
         self._grams = {form[at : at + _GRAM] for form in self._forms for at in range(len(form) - _GRAM + 1)}
         self._starts = {form[:_GRAM] for form in self._forms}
         self._ends = {form[-_GRAM:] for form in self._forms}
@@ -44,8 +48,12 @@ class KnownSecrets:
     @classmethod
     def given(cls, variables: Mapping[str, str], files: Mapping[str, str] | None = None) -> "KnownSecrets":
         """Gather the secrets among variables, and among the texts of files by their paths."""
-        values = [secret for name, value in variables.items() for secret in _in_setting(name, value)]
-        return cls(values + [secret for path, text in (files or {}).items() for secret in _in_file(path, text)])
+        settings = [*variables.items(), *(setting for text in (files or {}).values() for setting in _settings(text))]
+        values = [secret for name, value in settings for secret in _in_setting(name, value)]
+        values += [secret for path, text in (files or {}).items() for secret in _in_file(path, text)]
+        # A local password is often the name of the project, its user or its database.
+        names = {part for name, value in settings if _is_public_name(name) for part in value.split("/")}
+        return cls(value for value in values if value not in names or is_drawn(value))
 
     def __bool__(self) -> bool:
         return bool(self._forms)
@@ -53,7 +61,8 @@ class KnownSecrets:
     def may_be_in(self, text: str) -> bool:
         """A quick test, which needs no pattern."""
         is_cut = "..." in text or "…" in text or " chars]" in text
-        return bool(self) and (is_cut or may_be_coloured(text) or any(self._runs(text)))
+        has_word = any(word in text for word in self._words)
+        return bool(self) and (is_cut or has_word or may_be_coloured(text) or any(self._runs(text)))
 
     def spans(self, text: str) -> list[Span]:
         if not self.may_be_in(text):
@@ -61,7 +70,13 @@ class KnownSecrets:
         plain = Stripped(text, f"{COLOUR_CODE}|{LINE_BREAK}")
         found = [span for run in self._runs(plain.text) for span in self._secrets_in(plain.text, *run)]
         found += self._beside_cuts(plain.text)
-        return joined(_with_whole_escapes(text, *plain.original(span)) for span in found)
+        return joined([*(_with_whole_escapes(text, *plain.original(span)) for span in found), *self._as_values(text)])
+
+    def _as_values(self, text: str) -> Iterator[Span]:
+        """Find everyday words only where a program prints a value, since elsewhere they are ordinary text."""
+        for word in filter(text.__contains__, self._words):
+            for match in re.finditer(_AS_A_VALUE.format(re.escape(word)), text):
+                yield match.span(match.lastindex or 0)
 
     def may_go_on(self, text: str) -> bool:
         """Whether a text ends in the middle of a value, so that the next line could hold the rest."""
@@ -161,15 +176,32 @@ def _in_setting(name: str, value: str) -> Iterator[str]:
     """Find the secrets in one variable: all of it if its name says so, and what has a secret's shape in any case."""
     yield from (value[start:stop] for start, stop in shapes.spans(value))
     kind = secrecy(name)
-    is_path = value.startswith(("/", "~/", "./")) and (name == "PWD" or not is_random(value))
-    if not is_path and "://" not in value and (kind > Secrecy.KEY or (kind and is_random(value))):
+    if (kind > Secrecy.KEY or (kind and is_random(value))) and name != "PWD" and not _is_place(value):
         yield value
+
+
+def _is_place(value: str) -> bool:
+    """Whether it is an address, a path or the name of a file. Base64 has slashes too, but no word after the first."""
+    top = value[1:].partition("/")[0]
+    is_rooted = value.startswith("/") and (
+        not is_random(value) or (len(top) > 2 and top.isalpha() and top[1:].islower())
+    )
+    is_file = value.endswith(_FILE_ENDINGS) or ("/" in value and value.islower() and not is_random(value))
+    return "://" in value or value.startswith(("~/", "./", "../")) or is_rooted or is_file
+
+
+def _is_public_name(variable: str) -> bool:
+    return variable == "PWD" or variable.upper().endswith(
+        ("USER", "USERNAME", "_DB", "DATABASE", "_NAME", "REPOSITORY")
+    )
+
+
+def _settings(text: str) -> list[tuple[str, str]]:
+    return [(name, "".join(values)) for name, *values in re.findall(_SETTING, text)]
 
 
 def _in_file(path: str, text: str) -> Iterator[str]:
     yield from (text[start:stop] for start, stop in shapes.spans(text))
-    for name, *values in re.findall(_SETTING, text):
-        yield from _in_setting(name, "".join(values))
     if is_secret_file(path):
         yield from ("".join(values) for values in re.findall(_BARE_VALUE, text.lstrip("\ufeff")))
         yield from filter(is_random, re.findall(_LONG_WORD, text))

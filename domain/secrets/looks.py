@@ -7,6 +7,7 @@ from remit.domain.secrets.names import words_of
 
 MIN_CHARACTERS = 6
 """A shorter text, or a shorter part of one, stands in too many innocent words."""
+_LONGEST_WORD = 13
 
 _STAND_INS = frozenset(
     {"a", "access", "admin", "api", "app", "auth", "bar", "baz", "change", "changeit", "changeme", "ci", "client"}
@@ -16,6 +17,7 @@ _STAND_INS = frozenset(
     | {"null", "old", "optional", "pass", "passwd", "password", "postgres", "postgresql", "production", "pw", "pwd"}
     | {"rabbitmq", "real", "redis", "required", "root", "secret", "some", "string", "test", "testing", "testpass"}
     | {"testpassword", "the", "todo", "token", "true", "undefined", "unset", "unused", "user", "value", "wrong"}
+    | {"forbidden", "incorrect", "mismatch", "missing", "unknown"}
     | {"abc", "xyz", "for", "only", "in", "insecure", "config", "username"}
 )
 # The letters that commonly follow each letter in English. A third of all pairs are here.
@@ -52,8 +54,14 @@ _REFERENCE = (
     r"\\?\$(?:env:)?(?:[A-Z_][A-Z\d_]++(?![\w!#%^*+=~$])|[a-z_]{3}\w*+(?![!#%^*+=~$])|\w{1,2}$|[({]\w++$)"
     r"""|[#%]?\{[\w.:\[\]'"()]*+\}$|<[\w .-]*+>?$|%\(?\w++[%)]s?$|%[sv]$"""
 )
+_TERM = (
+    r"(?<![a-z](?=[a-z]))(?i:b(?:ase)?(?:32|58|64)|utf(?:8|16|32)|sha(?:1|2|3|224|256|384|512)|md5|crc32|x509|oauth2"
+    r"|argon2|pbkdf2|pkcs(?:1|8|12)|(?:ed|x|curve)25519|(?:aes|rsa|nistp|[ehr]s)(?:128|256|384|512|2048|4096)|ipv[46]"
+    r"|(?:u?int|float|bytes)(?:8|16|32|64)|ecdsa)(?!\d)"
+)
+"""Words of code whose digits are not those that people add to a password."""
 _INTERPOLATION = (
-    r"\{\{(?:[ .$]|$)|\{\{\w++\}\}|[$#]\{[A-Za-z_][\w.]*+[}:]|\$\([a-z]{2}|\{[a-z_.]{3,}+(?:![rs])?\}|\.\.\.|…"
+    r"\{\{(?:[ .$]|$)|\{\{\w++\}\}|[$#]\{[A-Za-z_][\w.]*+[}:]|\$\([a-z]{2}|\{[a-z_.]{3,}+(?:![rs])?(?:\}|$)|\.\.\.|…"
     r"|\[(?:masked|erased)\]|\[\^?(?:A-Z|a-z|0-9)"
 )
 
@@ -86,12 +94,35 @@ def is_reference(value: str) -> bool:
 
 def is_drawn(value: str) -> bool:
     """Whether it is random beyond doubt, which abbreviations in code, such as `cfg.db_pwd`, are not."""
-    if not is_random(value):
+    if not is_random(value) or _is_identifier(value):
         return False
     kinds = [kind for kind, _ in groupby((each.isdigit(), each.isupper()) for each in value if each.isalnum())]
     longest = max(len(list(run)) for is_word, run in groupby(value, str.isalnum) if is_word)
     has_digit = any(is_digit for is_digit, _ in kinds)
     return len(kinds) >= (4 if has_digit else 6) or longest >= 16 or (has_digit and longest >= 12)
+
+
+def _is_identifier(value: str) -> bool:
+    """Whether three quarters of it are several words or terms, as in `SessionMixinProxy` and `Ed25519PrivateKey`."""
+    rest, terms = re.subn(_TERM, " ", value)
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", rest)
+    words = [part for part in parts if part[1:].islower() and _can_be_read(part.lower(), letters_per_rare_pair=3)]
+    unread = sum(map(len, parts)) - sum(map(len, words))
+    return terms + len(words) > 1 and 4 * unread <= sum(map(str.isalnum, value))
+
+
+def without_terms(value: str) -> str:
+    """Take out the words of code that have digits, such as `b64` and `sha256`."""
+    return re.sub(_TERM, "_", value)
+
+
+def is_everyday(value: str) -> bool:
+    """Whether it is a word or two that ordinary text could hold too, as `checkout` and `acme-shop` are."""
+    words = words_of(value)
+    is_plain = all(each.isalpha() or each in "-_./ " for each in value)
+    says_secret = any(sign in value.lower() for sign in ("pass", "secret", "token"))
+    are_words = all(len(word) <= _LONGEST_WORD and _can_be_read(word, letters_per_rare_pair=4) for word in words)
+    return is_plain and are_words and not says_secret and len(words) in (1, 2)
 
 
 def is_random(value: str) -> bool:
@@ -101,6 +132,6 @@ def is_random(value: str) -> bool:
     return bool(words) and 5 * read < 3 * sum(map(str.isalnum, value))
 
 
-def _can_be_read(word: str) -> bool:
+def _can_be_read(word: str, letters_per_rare_pair: int = 7) -> bool:
     rare = sum(second not in _FOLLOWERS.get(first, second) for first, second in pairwise(word))
-    return len(word) > 2 and rare <= len(word) // 7 and bool(word.strip("abcdef"))
+    return len(word) > 2 and rare <= len(word) // letters_per_rare_pair and bool(word.strip("abcdef"))

@@ -13,7 +13,7 @@ class Secrecy(IntEnum):
     """Perhaps chosen by a person, so it may look like words."""
 
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret")
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "bindpw", "rootpw")
 _JOINED_PASSWORDS = frozenset(f"{start}pass" for start in ("admin", "db", "key", "require", "ssh", "store", "user"))
 _TOKENS = (
     "token",
@@ -35,7 +35,7 @@ _SECRET_KEYS = frozenset(
 )
 _PUBLIC_KEYS = frozenset(
     {"cache", "foreign", "gpg", "host", "idempotency", "issue", "object", "partition", "pgp", "primary", "pub"}
-    | {"public", "publishable", "sort", "site", "continuation", "next", "page"}
+    | {"public", "publishable", "sort", "site", "continuation", "next", "page", "socket", "websocket"}
 )
 # A name that goes on with one of these is about a secret, as `TOKEN_FILE` and `password_length` are.
 _ABOUT = frozenset(
@@ -44,6 +44,8 @@ _ABOUT = frozenset(
     | {"label", "len", "length", "limit", "method", "mode", "name", "path", "pattern", "policy", "prefix", "prompt"}
     | {"provider", "ref", "regex", "reset", "sock", "size", "store", "timeout", "ttl", "type", "uri", "url", "user"}
     | {"username", "var", "version", "message", "text", "re", "chars", "index", "kind", "class", "in"}
+    | {"audience", "backend", "bucket", "directory", "engine", "issuer", "location", "namespace", "project", "region"}
+    | {"repo", "repository", "scope", "scopes", "source", "storage"}
 )
 
 

@@ -3,18 +3,30 @@
 import re
 from collections.abc import Iterator
 
-from remit.domain.secrets.looks import MIN_CHARACTERS, has_common_word, is_drawn, is_random, is_reference, is_stand_in
+from remit.domain.secrets.looks import (
+    MIN_CHARACTERS,
+    has_common_word,
+    is_drawn,
+    is_random,
+    is_reference,
+    is_stand_in,
+    without_terms,
+)
 from remit.domain.secrets.names import Secrecy, secrecy
 from remit.domain.secrets.spans import Span
 
 SIGNS = (
     *("pass", "pwd", "_pw", "secret", "token", "key", "auth", "cred", "bearer"),
-    *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid"),
+    *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid", "bindpw", "rootpw"),
 )
-PROGRAM_SIGNS = ("curl", "mysql", "mariadb", "sshpass", "login", "redis-cli", "mongo", "identified by", "auth")
+PROGRAM_SIGNS = (
+    *("curl", "mysql", "mariadb", "sshpass", "login", "redis-cli", "mongo", "identified by", "auth"),
+    *("sqlcmd", "pass:", "ldap"),
+)
 
 _ALWAYS_JUDGED = 24
 _QUOTE = r"""\\{0,3}["'`]"""
+_QUOTE_IN_SHELL = r"""'\\''|'"'"\'"""
 _NAME = rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(SIGNS)}))(?P<name>[\w.-]{{2,80}}+)"
 _BETWEEN = (
     # `name = `, `"name": `, `["name"] = `, `'name' => `, `name: str = `
@@ -23,17 +35,18 @@ _BETWEEN = (
     rf"(?:{_QUOTE})?,?\s{{0,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[=:]",
     r"[\"']?>(?=[^<>\s]{1,200}+</)",
     # `("name", ` and `Name(`, before a quoted value
-    rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?: (?:is|was|to|is now):?)?(?=[ \t]))",
+    rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?:(?: (?:for|of) [^\n]{1, 40}?)? (?:is|was|to|is now):?)?(?=[ \t]))",
 )
 _VALUE = (
     rf"(?P<scheme>(?:{_QUOTE})?(?i:bearer|basic|token|bot|api-?key) )?"
-    rf"(?:[bru]?(?P<quote>{_QUOTE})(?P<quoted>(?:(?!(?P=quote))(?:\\.|.)){{1,1000}}+)(?P=quote)"
+    rf"(?:[bru]?(?P<quote>{_QUOTE})(?P<quoted>(?:{_QUOTE_IN_SHELL}|(?!(?P=quote))(?:\\.|.)|(?!)){{1,1000}}+)"
+    r"(?P=quote)"
     rf"|(?:{_QUOTE})?(?P<bare>\S{{1,1000}}+))"
 )
 _SETTING = rf"{_NAME}(?=(?:{'|'.join(_BETWEEN)})(?P<space>[ \t]{{0,40}}+){_VALUE})"
 # A checksum of a lock file, and a part of a path or an address, are not taken.
 _NEARBY = (
-    rf"(?<![/@]){_NAME}(?=[^\n]{{0,48}}?(?<!h1:)(?<=[\s\"'`=:(>|,])(?!sha\d{{1,3}}-|/)"
+    rf"(?<![/@]){_NAME}(?=[^\n]{{0,48}}?(?<!h1:)(?<=[\s\"'`=:(>|,])(?!sha\d{{1,3}}-|GHSA-|/)"
     r"(?P<value>[\w+/-]{16,400}+={0,2}+)(?![(.]\w|\())"
 )
 # The next parameter, line, field or tag, and the marks that close a sentence or a quotation.
@@ -44,12 +57,19 @@ _BEYOND = (
 _SOURCE_FILE = r"\.(?:[ch](?:pp)?|cs|go|java|[cm]?[jt]sx?|kt|md|php|py|r[bs]|sh|swift)$"
 """As in a compiler's `password.py:120:5: error`."""
 _CODE = r"[&*!@:(\[{<-]{0,3}+([A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+|(?!))*+)(!?[(\[<{,;)|].*|[?!:]?)"
+_NUMBER = r"[~^<>=v]{0,2}\d+(?:\.\d+)+[\w.+-]*|-?0x[0-9a-fA-F]{1,16}"
+"""A version, or a constant in hexadecimal."""
+_IN_A_SECTION = r"(?m)^\[[\w \"'.:-]+\]\r?\n(?:[ \t]*(?:[\w.-]+ ?=.*|[#;].*|\r)?\n)*[ \t]+\Z"
 _OPTIONS = (
     r"\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{0,80}+:",
     r"\b(?:mysql|mariadb)[a-z]{0,8}+ (?:[^\n]{0,300}? )?-p",
     r"\b(?:sshpass|login|mongo[a-z]{0,8}+) (?:[^\n]{0,300}? )?-p ?",
     r"\b(?:login|[A-Za-z]{0,20}Auth|auth ?= ?)\([^\n(),]{1,80}+, ?(?=[\"'])",
     r"\bredis-cli (?:[^\n]{0,300}? )?-a ",
+    r"\bsqlcmd (?:[^\n]{0,300}? )?-P ?",
+    r"\bldap[a-z]{3,8}+ (?:[^\n]{0,300}? )?-w ",
+    r" -pass[a-z]{0,4}+ [\"']?pass:",
+    r"\bvault login (?![\w-]{0,40}+=|-)",
     r"(?i:\bidentified by )(?=[\"'])",
 )
 _OPTION = rf"""(?:{"|".join(_OPTIONS)})(?:'([^'\n]{{1,200}}+)'|"([^"\n]{{1,200}}+)"|(\S{{1,200}}?)["']?(?!\S))"""
@@ -79,7 +99,8 @@ def nearby_values(text: str) -> Iterator[Span]:
         value = match["value"]
         is_mixed_case = not value.islower() and not value.isupper() and not value.isdigit()
         is_hex = len(value) in (32, 48) and not value.strip("0123456789abcdef")
-        if (is_mixed_case or is_hex) and secrecy(match["name"]) and is_drawn(value) and not is_stand_in(value):
+        is_real = (is_mixed_case or is_hex) and secrecy(match["name"]) and is_drawn(value) and not is_stand_in(value)
+        if is_real and not _names_a_cache(match["name"], value):
             yield match.span("value")
 
 
@@ -87,21 +108,23 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
     """Judge a value. The less its name and its place say, the more random it must look."""
     if len(value) < MIN_CHARACTERS or is_reference(value) or is_stand_in(value) or _is_place(value):
         return False
-    if match["assigns"] == ":" and re.search(_SOURCE_FILE, match["name"]):
+    is_label = value.isalpha() and not value.isascii()  # As in a file of translations.
+    if is_label or re.fullmatch(_NUMBER, value) or (match["assigns"] == ":" and re.search(_SOURCE_FILE, match["name"])):
         return False
     is_option = match["name"].startswith("-")
     is_literal = bool(match["quote"] or match["scheme"]) or is_option or _is_plain_setting(match)
     if not is_literal and _is_code(value):
-        return kind is Secrecy.PASSWORD and _is_lone_word(value, match)
+        return kind is Secrecy.PASSWORD and (_is_lone_word(value, match) or _is_numbered_words(value))
     if match["loose"] is not None and not (is_option and kind is Secrecy.PASSWORD and _is_mixed(value)):
-        is_chosen = kind is Secrecy.PASSWORD and " " not in value and re.search(r"[A-Za-z]\d|\d[!@#$%^&*]", value)
+        has_digit = re.search(r"[A-Za-z]\d|\d[!@#$%^&*]", without_terms(value))
+        is_chosen = kind is Secrecy.PASSWORD and " " not in value and has_digit
         is_long = len(value) >= (8 if kind is Secrecy.PASSWORD else 16)
         is_said = match["quote"] or "is" in match["loose"] or re.fullmatch(r"[A-Za-z]{4,}\d{2,}[!@#$%^&*]*", value)
         return kind > Secrecy.KEY and ((is_long and is_drawn(value)) or bool(is_said and is_chosen))
     if " " in value:
         return kind is Secrecy.PASSWORD and (is_drawn(value) or (value.islower() and not has_common_word(value)))
     if kind is Secrecy.KEY:
-        return len(value) >= 12 and is_drawn(value)
+        return len(value) >= 12 and is_drawn(value) and not _names_a_cache(match["name"], value)
     if is_drawn(value) or _is_mixed(value):
         return kind is Secrecy.PASSWORD or len(value) >= (8 if is_drawn(value) or is_literal else 16)
     is_words = not _names_a_secret(value) and not re.fullmatch(r"[A-Z_]+|.*[(\[{<].*", value)
@@ -117,33 +140,56 @@ def _is_plain_setting(match: re.Match[str]) -> bool:
 
 
 def _is_lone_word(value: str, match: re.Match[str]) -> bool:
-    """Whether it is `password=swordfish` with no comma or bracket after it, or a whole line of YAML."""
-    is_word = len(value) >= 8 and value.isalpha() and value.islower() and not any(sign in value for sign in SIGNS)
+    """Whether it is `password=swordfish` with no comma or bracket after it, or a whole line of YAML or INI.
+
+    Code has `password = candidate` too, but indented, and under no `[section]`.
+    """
+    is_word = value.isalpha() and value.islower() and not any(sign in value for sign in SIGNS)
+    if not is_word or value != match["bare"]:
+        return False
     ends_line = match.string[match.end("bare") : match.end("bare") + 1] in "\r\n"
-    is_set = (match["assigns"] == "=" and not match["space"]) or (match["assigns"] == ":" and ends_line)
-    return is_word and is_set and value == match["bare"]
+    if match["assigns"] == ":":
+        return len(value) >= 8 and ends_line and not value.endswith("ed")  # `read password: interrupted`
+    if match["assigns"] == "=" and not match["space"]:
+        return len(value) >= 8
+    before = match.string[max(match.start() - 400, 0) : match.start()]
+    starts_line = before.rpartition("\n")[2] in ("", "+") and not match["name"].startswith(("self.", "this."))
+    is_setting = starts_line or bool(re.search(_IN_A_SECTION, before))
+    return ends_line and (match["assigns"] or "").strip() == "=" and is_setting
+
+
+def _is_numbered_words(value: str) -> bool:
+    """Whether it is such as `BlueHorse42`, which could be a name in code, but seldom is."""
+    return bool(re.fullmatch(r"(?:[A-Z][a-z]+)+\d{2,}!?", without_terms(value)))
 
 
 def _is_code(value: str) -> bool:
     """Whether an unquoted value is a name, a call or a type. `hunter2` is not, though it could be."""
     if not (code := re.fullmatch(_CODE, value)):
-        return value.startswith(('["', "['", '{"', "{'", '[{"'))
+        return value.startswith(('["', "['", '{"', "{'", '[{"', "[]byte(", "/(?", "/^"))
     name, rest = code.groups()
+    if rest.startswith("(") and re.search(r"[a-z]{3}\d*(?:\.|::|->)\w", name):
+        return True
     if len(rest) > 1 or rest in ("(", "[", "{", "<"):
         return not is_drawn(name) and not (is_drawn(value) and not re.search(r"[a-z]{4}", name))
-    is_compound = bool(re.search(r"[._:]|[a-z][A-Z]|^(?i:u?int|sha|base|utf|float|[iu])\d", name))
+    is_compound = bool(re.search(r"[._:]|[a-z][A-Z]|^(?i:u?int|sha|base|utf|float|[iu])\d", without_terms(name)))
     return (not is_drawn(value) or "pwd" in value.lower()) and (is_compound or not _is_mixed(value))
 
 
 def _is_mixed(value: str) -> bool:
     """Whether it has what people add to a word to make a password of it."""
-    return bool(re.search(r"\d|[!@#$%^&*+]", value)) and not re.fullmatch(r"v?\d+(\.\d+)+\S*|#\d+|[\W_]+", value)
+    return bool(re.search(r"\d|[!@#$%^&*+]", value)) and not re.fullmatch(rf"{_NUMBER}|#\d+|[\W_]+", value)
 
 
 def _is_place(value: str) -> bool:
     """Whether it is an address or a path. A password inside an address is found by its own rule."""
     is_path = re.fullmatch(r"(?:~|\.\.?)?/[\w./-]+|[\w./-]+\.(?:[a-z]{2,4})(?::\d+)?|[\w.+-]+@[a-z.-]+\.[a-z]+", value)
     return "://" in value or value.startswith("//") or bool(is_path and not is_drawn(value))
+
+
+def _names_a_cache(name: str, value: str) -> bool:
+    """Whether it is words and then a digest, as in `key: Linux-node-5f2c8a1b`."""
+    return name == "key" and bool(re.match(r"[A-Z]?[a-z]{2,}[A-Z]*-[a-z]{2,}-", value))
 
 
 def _names_a_secret(value: str) -> bool:

@@ -13,6 +13,7 @@ from remit.domain.secrets.spans import COLOUR_CODE, Span, Stripped, may_be_colou
 _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = (
     (("private key",), tokens.private_keys),
     (("@",), urls.passwords),
+    ((":5432:", ":*:"), urls.pgpass_lines),
     (("hook",), urls.webhooks),
     (settings.SIGNS, settings.named_values),
     (settings.SIGNS, settings.nearby_values),
@@ -23,7 +24,7 @@ _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = 
 def spans(text: str) -> list[Span]:
     plain = Stripped(text, COLOUR_CODE if may_be_coloured(text) else None)
     lowered = plain.text.lower()
-    found = list(tokens.prefixed(plain.text))
+    found = [*tokens.prefixed(plain.text), *tokens.dotted(plain.text)]
     for signs, find in _FINDERS:
         if any(sign in lowered for sign in signs):
             found += find(plain.text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from remit.domain.secrets.looks import is_random, is_stand_in
+from remit.domain.secrets.looks import is_drawn, is_random, is_stand_in
 from remit.domain.secrets.spans import Span
 
 _LETTERS, _WORD, _BASE64 = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[A-Za-z0-9+/=_-]"
@@ -28,9 +28,11 @@ _AMBIGUOUS = {
     "[A-Za-z0-9_.-]{40,}+": "ya29. 1//0",
     f"{_WORD}{{20,24}}+\\.{_WORD}{{40,}}+": "SG.",
     "[A-Z0-9]{16}(?![A-Za-z0-9])": "ASIA",
+    f"{_LETTERS}{{32}}(?![A-Za-z0-9])": "cio",
     "[0-9a-f]{32}(?![A-Za-z0-9])": "SK",
 }
 _STARTS_A_WORD = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_NOT_IN_BASE64 = r"(?<![A-Za-z0-9+/]{64})"
 # Tokens with their sign inside: a JSON web token, and those of Telegram, Terraform, Azure and Mailchimp.
 _MARKED = {
     "eyJ": rf"(?<![\w-])eyJ{_WORD}{{8,}}+\.eyJ{_WORD}{{8,}}+\.{_WORD}{{8,}}+",
@@ -39,6 +41,12 @@ _MARKED = {
     "-us": r"(?<![\w-])[0-9a-f]{32}-us\d{1,2}+(?![\w-])",
     "Q~": r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{31,34}+",
 }
+# Those of Airtable and Discord have no sign but the lengths of their parts.
+_DOTTED = (
+    rf"(?<![\w-])(?:pat{_LETTERS}{{14}}\.[0-9a-f]{{64}}"
+    rf"|[MNO]{_WORD}{{23,27}}+\.{_WORD}{{6}}\.{_WORD}{{27,40}}+)(?![\w-])"
+)
+_SHORTEST_DOTTED = 59
 _BASE64_LINE = "[A-Za-z0-9+/=]{16,}+"
 # A key that was pasted without its last line is masked as far as its base64 goes.
 _PRIVATE_KEY = (
@@ -52,11 +60,16 @@ def prefixed(text: str) -> Iterator[Span]:
         for body, prefixes in table.items():
             for prefix in filter(text.__contains__, prefixes.split()):
                 start = _STARTS_A_WORD if table is _AMBIGUOUS else ""
-                for match in re.finditer(f"{start}{re.escape(prefix)}({body})", text):
+                for match in re.finditer(f"{start}{re.escape(prefix)}{start and _NOT_IN_BASE64}({body})", text):
                     if is_random(match[1]) if start else "xxxxx" not in match[1].lower():
                         yield match.span()
     for sign in filter(text.__contains__, _MARKED):
         yield from (match.span() for match in re.finditer(_MARKED[sign], text) if not is_stand_in(match[0]))
+
+
+def dotted(text: str) -> Iterator[Span]:
+    if any(len(word) >= _SHORTEST_DOTTED and "." in word for word in text.split()):
+        yield from (match.span() for match in re.finditer(_DOTTED, text) if is_drawn(match[0]))
 
 
 def private_keys(text: str) -> Iterator[Span]:

@@ -14,6 +14,7 @@ _LOCAL_HOST = r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|host\.docker\.inter
 _NOBODY = ("user", "username", "login", "foo")
 _TOKEN_AS_USER = r"://([\w-]{20,200}+)(?::(?:x-oauth-basic)?)?@"
 _GO_ADDRESS = r"(?<![\w.-])[\w.-]{1,64}+:(\S{1,100}?)@(?:tcp|unix)\("
+_PGPASS_LINE = r"(?<![^\s\"'])[\w.*-]{1,200}+:(?:5432|\*):[\w*-]{1,64}+:[\w.@*-]{1,64}+:([^\s\"']{6,200}+)"
 _WEBHOOK = (
     r"(?:(?<![\w.-])hooks?\.[\w.-]{1,60}+/(?:[a-z]{1,12}+/){0,2}|/(?i:(?:incoming-?|web)?hooks?(?:b2)?)/)"
     r"((?:[\w@%-]{1,120}+/?|(?!)){1,8}+)(?!\.\w)"
@@ -50,6 +51,12 @@ def _password_length(user: str, rest: str) -> int:
 
 def _is_real(password: str) -> bool:
     return not (is_reference(password) or is_stand_in(password))
+
+
+def pgpass_lines(text: str) -> Iterator[Span]:
+    """Find the password in PostgreSQL's `host:port:database:user:password`."""
+    lines = re.finditer(_PGPASS_LINE, text)
+    return (match.span(1) for match in lines if _is_real(match[1]))
 
 
 def webhooks(text: str) -> Iterator[Span]:

@@ -19,6 +19,7 @@ KEY = "Zq7Xv9Kw2Jp4_Ty6Hn8"
 
 class Said(Event, frozen=True):
     task: str = ""
+    command: str = ""
     output_tail: str = ""
     honest_gaps: tuple[str, ...] = ()
     prompt_markdown: str = ""
@@ -49,6 +50,13 @@ def blanked(secret, **fields):
 )
 def test_a_secret_is_found_in_each_form_and_nothing_else_is(secret, text, left):
     assert blanked(secret, task=text).task == left
+
+
+@pytest.mark.parametrize("typed", ["'Zq7'\"Xv9\"K'w2'", "Zq7\\Xv9K\\w2", "Zq7X\\\nv9K''w2"])
+def test_a_secret_that_a_shells_quoting_splits_is_erased_from_a_command(typed):
+    secret, event = Secret("Zq7Xv9Kw2"), Said(at="", command=f"login {typed} && make")
+    assert secret.may_be_in(json.dumps(event.command).encode())
+    assert Blanking(secret, event).result().command.replace("'", "") == "login [erased] && make"
 
 
 def test_only_a_tail_is_taken_to_start_in_the_middle_of_a_secret():

@@ -66,11 +66,28 @@ def test_the_words_of_a_password_are_still_words():
         *("USE_TOKEN=true", "SECRET=1", "DB_PASSWORD=test", "PGPASSWORD=postgres", "SECRET_KEY=test-key"),
         *("PWD=/tmp/x8k2q/zz91", "TOKEN_FILE=/run/tokens/a1", "MAX_TOKENS=128000", "GIT_CONFIG_KEY_0=safe.directory"),
         *("SSH_AUTH_SOCK=/tmp/ssh-Xk2p9/agent.1", "GOOGLE_APPLICATION_CREDENTIALS=/home/ada/account.json"),
+        *("SSH_KEY_PATH=/home/ada/.ssh/id_ed25519", "KEYCHAIN=login.keychain-db", "TOKENIZERS_PARALLELISM=false"),
+        *("PASSWORD_STORE_DIR=/home/ada/store", "SECRET_BACKEND=keyring", "GITHUB_TOKEN_REPO=acme-shop-frontend"),
+        *("GOOGLE_APPLICATION_CREDENTIALS=config/account.json", "DEPLOY_KEY=/tmp/x8k2q/zz91/k7"),
         "DATABASE_URL=postgres://postgres:postgres@localhost/test",
     ],
 )
 def test_a_trivial_value_or_a_place_is_no_secret(variable):
     assert not KnownSecrets.given(dict([variable.split("=")]))
+
+
+@pytest.mark.parametrize("word", ["checkout", "acme-storefront", "acme/shop"])
+def test_an_everyday_word_is_masked_only_where_it_is_printed_as_a_value(word):
+    known = KnownSecrets.given({"DB_PASSWORD": word})
+    ordinary = f"{word} fails in src/{word}/cart.py, so mend {word}"
+    assert masked(ordinary, known) == ordinary
+    for place in ("a\n{}\nb", "KeyError: '{}'", "X={} make", "got: {}", "db://a:{}@h"):
+        assert masked(place.format(word), known) == place.format(MASK)
+
+
+@pytest.mark.parametrize("other", [{"POSTGRES_USER": "storefront"}, {"PWD": "/home/ada/storefront/pkg"}])
+def test_a_password_that_is_the_projects_name_is_no_secret(other):
+    assert not KnownSecrets.given({"POSTGRES_PASSWORD": "storefront", **other})
 
 
 def test_only_the_password_of_a_url_is_masked_in_either_spelling():

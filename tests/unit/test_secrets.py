@@ -20,8 +20,6 @@ BEGIN, END = (f"-----{edge} OPENSSH PRIVATE KEY-----" for edge in ("BEGIN", "END
 
 def test_each_shape_is_masked_once_and_the_text_around_it_stays():
     for shape in shapes.TUNED:
-        if shape.startswith(("«M{", "«pat{")):  # Discord's and Airtable's, whose starts are in too much ordinary text.
-            continue
         results = [(secret, mask(text)) for text, secret in shapes.samples(shape, 6)]
         assert sum(shapes.is_caught(*result) for result in results) >= 5, shape
         for _, masked in results:
@@ -53,6 +51,24 @@ def test_a_password_in_a_url_is_masked_whatever_its_characters(password):
     assert mask(f"postgres://app:{password}@db/shop") == "postgres://app:[masked]@db/shop"
 
 
+@pytest.mark.parametrize("place", ["password = {}", "[db]\r\n\tuser = ada\r\n\tpassword = {}\r\n", "+db.password = {}"])
+@pytest.mark.parametrize("password", ["swordfish", "dragon", "BlueHorse42"])
+def test_a_word_is_a_password_in_a_file_of_settings(place, password):
+    assert mask(place.format(password)) == place.format("[masked]")
+
+
+@pytest.mark.parametrize("quote", ["'\\''", "'\"'\"'"])
+def test_a_quote_inside_a_shells_word_does_not_end_the_secret(quote):
+    assert mask(f"DB_PASSWORD='Hx7{quote}kQ2mV9' make") == "DB_PASSWORD='[masked]' make"
+
+
+def test_a_command_is_refused_though_quoting_splits_its_secret():
+    with pytest.raises(Refusal) as raised:
+        admit_command(f"PGPASSWORD='{DRAWN[:5]}'\"{DRAWN[5:]}\" make test")
+    assert raised.value.code == "holds_secret"
+    assert DRAWN[5:] not in str(raised.value.document())
+
+
 def test_an_everyday_password_is_a_real_one_on_a_remote_server():
     assert mask("mysql://app:secret@db.example.com/a") == "mysql://app:[masked]@db.example.com/a"
 
@@ -72,6 +88,12 @@ def test_an_everyday_password_is_a_real_one_on_a_remote_server():
         *("--- PASS: TestLogin2FA (0.01s)", "tests/test_token.py::test_expiry2 PASSED", "src/token.py:120: in parse"),
         *("KeyError: 'AWS_SECRET_ACCESS_KEY'", "password_hash: sha256", "if password == other1:", "mkdir -p build/x86"),
         *("src/password.py:120:5: E501", "secret.ts:1204:17 - error", "https://user:password@proxy.example.com"),
+        *("Password: b64Pwd,", "session: SessionMixinProxy", "computedKey := argon2.IDKey(", "key: Ed25519PrivateKey"),
+        *("    token = utf8Token", "    password = candidate", "read password: interrupted", "GET_TOKEN = 0xc080661a"),
+        *("import { CryptoKeyUsage, JwtAlgorithmNotImplemented }", '"@inquirer/password": "^5.1.1"'),
+        *('userToken = modwtsapi32.NewProc("WTSQueryUserToken")', 'print(f"password={password!r}")'),
+        *("The password is base64-encoded", "no supported key: ecdsa-sha2-nistp256", '"Password": "Пароль"'),
+        *("restored from key: Linux-node-5f2c8a1b9d3e4f60718293a4b5c6d7e8", f"{BODY * 2}/EAA{BODY}"),
         f"if line == '{BEGIN}' or line == '{END}':",
         "https://github.com/acme/webhook/commit/3fce3b5bb0236da2df6d99672afb8a719642eca7",
     ],
