@@ -15,7 +15,13 @@ from remit.domain.instants import DAY
 
 FOLDER = "spares"
 MAX_IDLE_S = 14 * DAY
+MAX_SPARES = 4
+"""Of one folder of the owner's. All but the newest serve only worktrees that exist at the same time."""
+MAX_EXTRA_IDLE_S = DAY
+FREE = ".free"
+"""Ends the name of a token that stands for the folder beside it, where that must keep its path."""
 _LOANS = "loans"
+_NAME_LENGTH = 16
 _MAX_REPAIRS = 200
 """Each folder with a repair costs a process, so past this many it is quicker to copy everything."""
 _CACHE = ".cache"
@@ -23,7 +29,7 @@ _CACHE = ".cache"
 
 def spares_of(place: Path, source: Path) -> Path:
     """The folder for the spares made from `source`. It is beside the one that holds the worktree's `place`."""
-    folder = place.parent.parent / FOLDER / hashlib.sha256(bytes(source)).hexdigest()[:16]
+    folder = place.parent.parent / FOLDER / hashlib.sha256(bytes(source)).hexdigest()[:_NAME_LENGTH]
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -46,9 +52,8 @@ def lend(place: Path, folder: Path, spare: Path) -> None:
 
 
 def give_back(place: Path) -> None:
-    """Turn what a worktree was lent into spares again, and delete the spares that nothing has used for long."""
-    loans = list(place.glob(f"{_LOANS}/*"))
-    for loan in loans:
+    """Turn what a worktree was lent into spares again, and delete the spares that are too many or too old."""
+    for loan in list(place.glob(f"{_LOANS}/*")):
         with suppress(OSError, ValueError):
             folder, spare = (Path(os.fsdecode(path)) for path in loan.read_bytes().split(b"\0"))
             loan.unlink()
@@ -56,10 +61,21 @@ def give_back(place: Path) -> None:
             if folder.resolve() == folder and folder.is_relative_to(place) and folder.is_dir():
                 os.utime(folder)
                 folder.rename(spare)
-    for spare in place.parent.parent.glob(f"{FOLDER}/*/*") if loans else ():
-        with suppress(OSError):
-            if time.time() - spare.stat().st_mtime > MAX_IDLE_S:
-                remove(spare.rename(place / spare.name))
+    for spares in place.parent.parent.glob(f"{FOLDER}/{'[0-9a-f]' * _NAME_LENGTH}"):
+        with suppress(OSError):  # Another worktree took one meanwhile, and will prune in its turn.
+            _prune(spares, place)
+
+
+def _prune(spares: Path, place: Path) -> None:
+    """Delete spares. Each is first moved into `place`, so that no other worktree can take it half deleted."""
+    idle = {path: time.time() - path.stat().st_mtime for path in spares.iterdir()}
+    free = sorted((path for path in idle if path.suffix), key=idle.__getitem__)
+    extra = [*(path for path in free[1:MAX_SPARES] if idle[path] > MAX_EXTRA_IDLE_S), *free[MAX_SPARES:]]
+    for spare in (path for path in (*free, *idle) if path in extra or idle[path] > MAX_IDLE_S):
+        if spare.exists():
+            remove(spare.rename(place / spare.name))
+            if spare.suffix == FREE:
+                remove(spare.with_suffix(""))
 
 
 def _repair_a_spare(spares: Path, source: Path, copy: Path) -> bool:
@@ -69,6 +85,7 @@ def _repair_a_spare(spares: Path, source: Path, copy: Path) -> bool:
         except OSError:  # Another worktree took it.
             continue
         with suppress(OSError):
+            copy.chmod(source.stat().st_mode | 0o700)
             repairs = list(_strip(str(source), str(copy), int(spare.stem), skipping=_CACHE))
             if len(repairs) <= _MAX_REPAIRS:
                 for folder, missing in repairs:

@@ -2,9 +2,12 @@ import json
 import os
 import pwd
 import venv
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from freezegun import freeze_time
 
+from remit.adapters.git.spares import MAX_SPARES
 from remit.domain.gates import GateResult
 from tests.support.programs import require
 from tests.support.projects import contents, gate, shell, tarball, wheel
@@ -114,6 +117,21 @@ def test_a_copy_serves_the_next_gate_and_follows_what_the_owner_changes(installe
     shell(installed, "cd node_modules; touch -r old tool/index.js; rm old")
     assert gate(installed, "ls node_modules; cat node_modules/tool/index.js").output_tail == "other\ntool\ntwo"
     assert gate(installed, "ls -i node_modules/other/index.js").output_tail.split()[0] in first
+
+
+def test_spares_are_few_and_go_when_nothing_uses_them(installed, tmp_path):
+    other = Repository.create(tmp_path / "other", {"a": ""})
+    gate(installed, "true")
+    [spare] = tmp_path.glob("**/spares/*/*")
+    for number in range(3):
+        for name in (f"{number}.a", f"tmp{number}", f"tmp{number}.free"):
+            (spare.parent / name).mkdir()
+    for days, left in ((0, MAX_SPARES), (2, 1), (15, 0)):
+        with freeze_time(datetime.now(UTC) + timedelta(days=days), tick=True):
+            gate(other, "true")
+        names = set(os.listdir(spare.parent))
+        assert len([name for name in names if "." in name]) == left
+        assert all(f"{name}.free" in names for name in names if "." not in name)
 
 
 def test_links_among_the_packages_lead_into_the_worktree_or_still_out_of_the_project(installed, tmp_path):

@@ -14,9 +14,7 @@ from posixpath import basename, dirname, join
 from remit.adapters.git.folders import remove
 from remit.adapters.git.included import ignored, is_vacant
 from remit.adapters.git.packages.site import Site, read
-from remit.adapters.git.spares import lend, spares_of
-
-_FREE = ".free"
+from remit.adapters.git.spares import FREE, lend, spares_of
 
 
 def prepare(site: Site) -> None:
@@ -40,7 +38,7 @@ def _take_folder(site: Site) -> Path:
     place = site.worktree.parent
     spares, token = spares_of(place, site.owners / "target"), place / "cargo"
     checked_out_at = (site.worktree / ".git").stat().st_mtime_ns
-    for free in spares.glob(f"*{_FREE}"):
+    for free in spares.glob(f"*{FREE}"):
         with suppress(OSError):
             if free.stat().st_mtime_ns < checked_out_at:
                 free.rename(token)
@@ -52,12 +50,13 @@ def _take_folder(site: Site) -> Path:
     else:
         output = Path(tempfile.mkdtemp(dir=spares))
         token.mkdir(exist_ok=True)
-    lend(place, token, output.with_suffix(_FREE))
+    lend(place, token, output.with_suffix(FREE))
     return output
 
 
 def _forget(output: Path, packages: set[str]) -> None:
     """Delete the programs and generated files of the project's own packages, which this tree may no longer make."""
+    remove(output / "tmp")  # Tests keep their own files there.
     for profile in (cache.parent for pattern in ("*", "*/*") for cache in output.glob(f"{pattern}/.fingerprint")):
         built = (path for part in (".fingerprint", "build") for path in profile.glob(f"{part}/*"))
         programs = (path for path in (*profile.iterdir(), *profile.glob("examples/*")) if path.is_file())
