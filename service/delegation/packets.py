@@ -16,7 +16,7 @@ from remit.domain.delegation.read_only import told_only_to_read
 from remit.domain.limits import clip, within
 from remit.domain.paths import is_glob
 from remit.domain.ranking.survey import Query
-from remit.domain.secrets import admit, admit_required
+from remit.domain.secrets import admit, admit_required, is_erased
 from remit.domain.values import Value
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import Precedents
@@ -77,6 +77,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         now = view.now
         block = blocks.main_block(view, brain.brain_id, survey.expected_change)
         gate = gate_of(app, brain, block, checkout.root)
+        command = request.gate or (gate.command if gate else None)
         likeliest = tuple(dict.fromkeys((*survey.expected_change, *(anchor.path for anchor in survey.anchors))))
         claims = claims_for(
             app,
@@ -104,7 +105,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         expected_change=survey.expected_change,
         known_static_dependents=survey.dependents,
         tests=survey.tests,
-        gate=request.gate or (gate.command if gate else None),
+        gate=None if is_erased(command) else command,
         context=Context(claims.memory, claims.process),
         sufficiency=survey.sufficiency,
         honest_gaps=(*survey.gaps, *_unmatched_fences(app, checkout, query.fences)),

@@ -55,6 +55,7 @@ def test_it_goes_from_every_command_and_the_signed_stamps_still_verify(owner, re
     assert (refused["refused"], "set it again" in refused["next_move"]) == ("gate_unrunnable", True)
     assert "erased from the notification command" in json.dumps(remit("sweep"))
     assert (tmp_path / "ran").read_text() == ran
+    assert "[erased]" not in remit.text("delegate", "Round the discount", "--path", "shop/prices.py")
     assert "[erased]" in remit.refused("brain", "set", "--gate", "echo [erased]")["message"]
 
 
