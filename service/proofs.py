@@ -31,13 +31,13 @@ def prove(
     """Run a gate on a commit, in the brain's environment. It records nothing, and needs no lock.
 
     `base` is the commit without the work, which is tried where a failure's output cannot say whose fault it is.
-    With `uncommitted`, what is not yet committed in the worktree at `root` is proven too.
+    With `uncommitted`, what is not yet committed in the worktree at `root` is proven too, beside its ignored files.
     """
     with app.log.read() as view:
         gate = with_environment(app, view, brain_id, gate)
-    run = app.gates.run(root, commit, gate, stop, uncommitted=uncommitted)
+    run = app.gates.run(root, commit, gate, stop, uncommitted=uncommitted, ignored=uncommitted)
     if base:
-        run = decide.blame(run, lambda: app.gates.run(root, base, gate, stop))
+        run = decide.blame(run, lambda: app.gates.run(root, base, gate, stop, ignored=uncommitted))
     with app.log.read() as view:
         known = view.of(Proofs).known(brain_id, run.conditions, run.tree) if run.conditions else None
     return decide.with_flakiness(run, known)

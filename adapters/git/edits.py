@@ -42,7 +42,7 @@ def _remove(path: Path) -> None:
 def _copy(source: Path, copy: Path) -> None:
     if source.is_symlink() or source.is_file():
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(source, copy, follow_symlinks=False)
+        shutil.copy(source, copy, follow_symlinks=False)  # Dated now, so that what was built from it is built again.
     elif _is_inner_repository(source):
         listed = git.run(str(source), "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
         for name in map(os.fsdecode, filter(None, listed.stdout.split(b"\0"))):

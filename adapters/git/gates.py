@@ -1,5 +1,6 @@
 """Running a gate in a throw-away worktree."""
 
+import dataclasses
 import hashlib
 import hmac
 import os
@@ -14,7 +15,10 @@ from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit
 from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment, run_in
-from remit.adapters.git.worktrees import held, throwaway
+from remit.adapters.git.ignored_files import copy_ignored, lacking_in
+from remit.adapters.git.preparation import Prepared
+from remit.adapters.git.worktrees import checkouts_of, held, throwaway
+from remit.adapters.process import trees
 from remit.adapters.process.supervision import NOT_EXECUTABLE, Ended
 from remit.adapters.process.turns import turn
 from remit.domain.gates import Gate, GateResult, GateRun
@@ -22,7 +26,7 @@ from remit.domain.instants import HOUR, from_epoch
 from remit.domain.proofs import decide
 from remit.domain.proofs.environment import environment_of, withheld_in
 from remit.domain.proofs.output import Reading, lacks_variables, of_setup, read_ending
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 
 TIMEOUT_S = HOUR
@@ -36,11 +40,21 @@ _GIT_SETTINGS_FROM = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFI
 _NOT_STARTED = Ended(NOT_EXECUTABLE, False, b"", b"", b"", hashlib.sha256().hexdigest())
 
 
+@dataclasses.dataclass(frozen=True)
+class _Source:
+    """The checkout that a run is asked from, and what it takes from there beside the commit."""
+
+    root: str
+    uncommitted: bool
+    ignored: bool
+
+
 class WorktreeGates:
     def __init__(self, folder: Path, timeout_s: float = TIMEOUT_S, host: str = "") -> None:
         self._folder = folder
         self._shared = folder.with_name("proofs")
         self._shared.mkdir(exist_ok=True)
+        self._mark = hashlib.sha256(bytes(self._shared.resolve())).hexdigest()[:16]
         self._timeout_s = timeout_s
         self._host = host
 
@@ -57,26 +71,36 @@ class WorktreeGates:
         return hmac.new(key.read_bytes(), facts.encode(), "sha256").hexdigest()[:32]
 
     def run(
-        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None, *, uncommitted: bool = False
+        self,
+        root: str,
+        commit: str,
+        gate: Gate,
+        stop: Callable[[], bool] | None = None,
+        *,
+        uncommitted: bool = False,
+        ignored: bool = False,
     ) -> GateRun:
         stop = stop or (lambda: False)
         if uncommitted and git.lookup(root, "rev-parse", "--verify", "--quiet", commit) is None:
             commit = scratch_commit(root, git.text(root, "mktree"), [])
+        run_once = partial(self._run_once, _Source(root, uncommitted, ignored), commit, gate, stop)
+        if trees.is_within(self._mark):  # The gate that runs this one holds a turn, and would wait for it for ever.
+            return run_once()
         with turn(self._shared, stop) as overlapped:
-            run = self._run_once(root, commit, gate, stop, uncommitted)
+            run = run_once()
             if not decide.must_repeat(run, overlapped=overlapped()):
                 return run
         with turn(self._shared, stop, alone=True):
-            return decide.repeated(self._run_once(root, commit, gate, stop, uncommitted))
+            return decide.repeated(run, run_once())
 
-    def _run_once(self, root: str, commit: str, gate: Gate, stop: Callable[[], bool], uncommitted: bool) -> GateRun:
-        commit, tree = git.text(root, "rev-parse", f"{commit}^{{commit}}", f"{commit}^{{tree}}").split()
+    def _run_once(self, source: _Source, commit: str, gate: Gate, stop: Callable[[], bool]) -> GateRun:
+        commit, tree = git.text(source.root, "rev-parse", f"{commit}^{{commit}}", f"{commit}^{{tree}}").split()
         started_at, ended, reading = from_epoch(time.time()), _NOT_STARTED, Reading(GateResult.INTERRUPTED)
         if missing := environment_of(gate, os.environ).missing:
             reading = lacks_variables(missing)
         elif not stop():
             try:
-                ended, reading = self._execute(root, commit, gate, stop, uncommitted)
+                ended, reading = self._execute(source, commit, gate, stop)
             except Refusal as refusal:  # No worktree could be made. Ctrl-C ends git too.
                 if not stop():
                     reading = Reading(GateResult.UNRUNNABLE, refusal.next_move, remark=f"{mask(refusal.message)}\n")
@@ -85,19 +109,15 @@ class WorktreeGates:
         times = started_at, from_epoch(time.time())
         return replace(
             GateRun(gate.command, commit, tree, reading.result, status, ended.digest, tail, *times),
-            conditions=None if uncommitted else self.conditions(gate),
+            conditions=None if source.uncommitted or source.ignored else self.conditions(gate),
             symptoms=reading.symptoms,
             next_move=reading.remedy,
             withheld=() if status == 0 else withheld_in(tail, gate, os.environ),
         )
 
-    def _execute(
-        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool], uncommitted: bool
-    ) -> tuple[Ended, Reading]:
-        with throwaway(self._folder, root, commit) as worktree:
-            if uncommitted:
-                copy_edits(Path(root), worktree)
-            prepared = own_environment(worktree, root, gate)
+    def _execute(self, source: _Source, commit: str, gate: Gate, stop: Callable[[], bool]) -> tuple[Ended, Reading]:
+        with throwaway(self._folder, source.root, commit) as worktree:
+            prepared = self._fill(worktree, source, gate)
             shell = partial(run_in, worktree, prepared, gate, timeout_s=self._timeout_s, stop=stop)
             setup = prepared.setup
             failed_setup = setup if setup and (ended := shell(setup)).status != 0 else None
@@ -105,7 +125,23 @@ class WorktreeGates:
                 ended = shell(gate.command)
             files = (worktree / name for name in _SCRIPT_FILES if (worktree / name).is_file())
             script = "\n".join([failed_setup or gate.command, *(file.read_text("utf-8", "replace") for file in files)])
+            checkouts = dict.fromkeys([source.root, checkouts_of(source.root)[0]]) if ended.status else ()
+            absent = [path for each in checkouts if os.path.isdir(each) for path in lacking_in(worktree, Path(each))]
         # Each run has a folder of its own, which must not make two failures differ.
         output = ended.tail(_READ_CHARACTERS).replace(f"{worktree}/", "").replace(str(worktree.parent), "")
-        reading = read_ending(script, ended.status, output, self._timeout_s if ended.timed_out else None)
+        reading = read_ending(script, ended.status, output, self._timeout_s if ended.timed_out else None, absent)
         return ended, of_setup(reading, failed_setup, is_owners=failed_setup == gate.setup) if failed_setup else reading
+
+    def _fill(self, worktree: Path, source: _Source, gate: Gate) -> Prepared:
+        """Give a fresh worktree its packages and environment, and what it takes from the checkout."""
+        try:
+            if source.uncommitted:
+                copy_edits(Path(source.root), worktree)
+            # Before the owner's included files, since the graded worktree may have its own version of one.
+            settings = copy_ignored(Path(source.root), worktree) if source.ignored else []
+        except OSError as error:
+            message = f"The worktree could not be copied: {error}"
+            raise Refusal(Code.GATE_UNRUNNABLE, message, "Mend what it names, and try again.") from error
+        prepared = own_environment(worktree, source.root, gate)
+        variables = trees.marked(prepared.variables, self._mark)
+        return dataclasses.replace(prepared, variables=variables, included=(*prepared.included, *settings))

@@ -62,7 +62,7 @@ def copy_files(owners: Path, worktree: Path, paths: Collection[str]) -> None:
         elif target.is_dir():
             copy.symlink_to(target)
         else:
-            shutil.copy(source, copy)
+            shutil.copy2(source, copy)  # With today's date, stale build output would pass for fresh.
 
 
 def _is_copyable(path: Path) -> bool:

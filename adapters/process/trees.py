@@ -21,7 +21,13 @@ GRACE_S = 1.0
 
 
 def marked(environment: dict[str, str], mark: str) -> dict[str, str]:
-    return environment | {MARKS: f"{os.environ.get(MARKS, '')} {mark}".strip()}
+    marks = f"{os.environ.get(MARKS, '')} {environment.get(MARKS, '')} {mark}".split()
+    return environment | {MARKS: " ".join(dict.fromkeys(marks))}
+
+
+def is_within(mark: str) -> bool:
+    """Whether this process descends from one whose environment was given this mark."""
+    return mark in os.environ.get(MARKS, "").split()
 
 
 def limit_marker(mark: str) -> Callable[[], None] | None:

@@ -9,6 +9,7 @@ from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
 from remit.domain.instants import Instant
 from remit.domain.proofs.environment import recordable
 from remit.domain.proofs.events import EnvironmentRecorded, GateTried
+from remit.domain.proofs.output import tells_of_a_clash
 from remit.domain.values import Value
 
 
@@ -31,9 +32,9 @@ def must_repeat(run: GateRun, *, overlapped: bool) -> bool:
     return overlapped and run.result is GateResult.RED
 
 
-def repeated(run: GateRun) -> GateRun:
-    """The run that was made alone stands. If it is green, its tree has been both."""
-    return replace(run, flaky=run.result is GateResult.GREEN)
+def repeated(first: GateRun, alone: GateRun) -> GateRun:
+    """The run made alone stands. If it is green its tree is flaky, unless the first lost a port or a lock."""
+    return replace(alone, flaky=alone.result is GateResult.GREEN and not tells_of_a_clash(first.output_tail))
 
 
 def blame(run: GateRun, on_base: Callable[[], GateRun]) -> GateRun:

@@ -27,6 +27,8 @@ LISTED = _ADDRESSES | {
     *("GEM_HOME", "GEM_PATH", "RBENV_ROOT", "ASDF_DATA_DIR", "MISE_DATA_DIR"),
 }
 _SET_BY_THE_SHELL = frozenset({"PWD", "OLDPWD", "SHELL", "SHLVL", "TERM"})
+_ONLY_FOR_SHOW = frozenset({"RUST_BACKTRACE", "RUST_LOG", "NO_COLOR", "FORCE_COLOR", "CLICOLOR", "COLUMNS", "PAGER"})
+"""Tools mention these when they fail, though they change only what is printed."""
 _LOGIN = r"^(\w+://)?(.*)@"
 _MAX_NAMES_SHOWN = 5
 
@@ -77,7 +79,7 @@ def recordable(offered: Mapping[str, str]) -> dict[str, str]:
 def withheld_in(output: str, gate: Gate, offered: Mapping[str, str]) -> tuple[str, ...]:
     """Name the caller's variables that a gate did not get, and that its command or its output mentions."""
     words = set(re.findall(r"\b[A-Z][A-Z0-9_]{2,}\b", f"{gate.command}\n{output}"))
-    names = words.intersection(offered) - LISTED - _SET_BY_THE_SHELL - set(gate.named)
+    names = words.intersection(offered) - LISTED - _SET_BY_THE_SHELL - _ONLY_FOR_SHOW - set(gate.named)
     return tuple(sorted(name for name in names if not _is_remits(name))[:_MAX_NAMES_SHOWN])
 
 

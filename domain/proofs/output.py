@@ -1,9 +1,11 @@
 """What the output of a failed command says about whose fault that is."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from remit.domain.gates import GateResult
+from remit.domain.paths import with_folders
 from remit.domain.secrets import NOT_RUN, mask
 from remit.domain.stamps import digest
 from remit.domain.values import Value
@@ -76,6 +78,23 @@ _LACKS = {
 # What make and npm print around any script, whatever it does.
 _WRAPPING = r"^(?:g?make(?:\[\d+\])?: .*|npm (?:error|ERR!|warn|notice).*|> .*)$"
 _TROUBLE = r"(?i)\bno\b|not\b|n't\b|denied|refused|failed to|invalid|missing|unable|unavailable|error|requires?\b"
+_ASSERTION_FAILED = r"(?i)Assertion(?:Failed)?Error|assertion .*failed"
+_NOT_OPENED = r"(?i)no such file|ENOENT"
+_NOT_THERE = rf"{_NOT_OPENED}|not found|n(?:o|')t (?:exist|find|open)|No module named|No rule to make"
+_IGNORED = (
+    "It lacks `{}`, which git ignores. A gate runs in a fresh worktree: name that in `.worktreeinclude`, "
+    "or have `remit brain set --setup CMD` make it."
+)
+# A script that asks for a program or a variable, or throws its errors away, may fail quietly for want of one.
+_PROBES = (
+    r"\b(?:command -v|which|type -[pP]) \w|/dev/null +2>&1|[2&]> */dev/null"
+    r'|(?:\[|\btest) +(?:-[nz] +)?"?\$+\{?[A-Z]'
+)
+_FILE_TESTS = r"(?:(?:\[|(?<!! )\btest) +-[defrsx]|\bgrep|\bcmp|\bdiff) [^;&|\n]+"
+_CLASH = (
+    r"(?i)address (?:is )?already in use|EADDRINUSE|AddrInUse|\bport\b.*\b(?:in use|already allocated)"
+    r"|database is locked|is being accessed by other users"
+)
 _VARYING = r"0x[0-9a-f]+|\d+|\btmp[\w.-]+"
 _SAME_ON_BASE = "It fails in the same way without the work. See what it lacks with `remit doctor --gate`."
 
@@ -99,10 +118,18 @@ def lacks_variables(names: tuple[str, ...]) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, remark=f"The gate needs {listed}, which is not set.\n")
 
 
-def read_ending(script: str, status: int | None, output: str, timeout_s: float | None = None) -> Reading:
+def tells_of_a_clash(output: str) -> bool:
+    """Whether a failure says that something else held its port or its database."""
+    return bool(re.search(_CLASH, output))
+
+
+def read_ending(
+    script: str, status: int | None, output: str, timeout_s: float | None = None, absent: Sequence[str] = ()
+) -> Reading:
     """Class how a command ended. `script` is the command with the recipes that it may call.
 
     `timeout_s` is the limit that it ran into. A change can cause a hang, so that is red.
+    `absent` has the owner's ignored files and folders that the worktree lacked.
     """
     if status == 0:
         return Reading(GateResult.GREEN)
@@ -113,7 +140,7 @@ def read_ending(script: str, status: int | None, output: str, timeout_s: float |
         return Reading(GateResult.RED, remark=f"\nIt did not end within {timeout_s:g} s.\n")
     if status is None or (status in _ENDED_BY_A_PERSON and not _has(_TEST_FAILED, output)):
         return Reading(GateResult.INTERRUPTED)
-    return _read_failure(script, output, status)
+    return _read_failure(script, output, status, absent)
 
 
 def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
@@ -127,11 +154,14 @@ def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
     return Reading(GateResult.UNRUNNABLE, remedy, symptoms, f"\nThe set-up failed: {setup}\n{found.remark}")
 
 
-def _read_failure(script: str, output: str, exit_status: int) -> Reading:
-    """Tell why a command failed. The first that fits wins, so a failed test is red whatever else it printed."""
+def _read_failure(script: str, output: str, exit_status: int, absent: Sequence[str]) -> Reading:
+    """Tell why a command failed. The first that fits wins, so a failed assertion is red whatever else it printed."""
     text = "\n".join(line[:_MAX_LINE].rstrip() for line in re.sub(_COLOUR, "", output).splitlines())
     if _has(_TEST_FAILED, text):
-        return Reading(GateResult.RED)
+        not_opened = "" if re.search(_ASSERTION_FAILED, text) else _lines_with(_NOT_OPENED, text)
+        return _wanted(absent, not_opened) or Reading(GateResult.RED)
+    if wanted := _wanted(absent, _lines_with(_NOT_THERE, text)):
+        return wanted
     lacking, wrong = dict(_lacking(text)), _has(_CODE_IS_WRONG, text)
     remedy = next((remedy for remedy, signs in _MACHINE_FAILED.items() if _has(signs, text)), None)
     if remedy and (lacking or not wrong):
@@ -146,9 +176,25 @@ def _read_failure(script: str, output: str, exit_status: int) -> Reading:
     # A check has given its answer if it fails in silence, as `grep -q` does, or in its own words.
     words = {word for word in said if not re.search(r"\w[./]\w", word)}  # It may fill in a file's name.
     is_an_answer = all(word in script for word in words) and not re.search(_TROUBLE, " ".join(said))
-    if wrong or is_an_answer:
+    if wrong:
         return Reading(GateResult.RED)
+    if is_an_answer and not re.search(_PROBES, script):
+        return _wanted(absent, "\n".join(re.findall(_FILE_TESTS, script))) or Reading(GateResult.RED)
     return Reading(GateResult.RED, _SAME_ON_BASE, (digest((exit_status, sorted(said))),))
+
+
+def _wanted(absent: Sequence[str], text: str) -> Reading | None:
+    """Find an ignored file that `text` names, by its path or as a Python module."""
+    names = {posixpath.normpath(word.rstrip(".")) for word in re.findall(r"[\w./@+-]+", text)}
+    names |= {f"{module.replace('.', '/')}.py" for module in re.findall(r"No module named '([\w.]+)", text)}
+    # A folder counts only by a path inside it, since its bare name, such as `build`, is also an ordinary word.
+    names |= {f"{folder}/" for name in names for folder in with_folders(name)[:-1]}
+    path = next((path for path in absent if path in names), None)
+    return Reading(GateResult.UNRUNNABLE, _IGNORED.format(mask(path)), (digest(path),)) if path else None
+
+
+def _lines_with(sign: str, text: str) -> str:
+    return "\n".join(line for line in text.splitlines() if re.search(sign, line))
 
 
 def _has(signs: tuple[str, ...], text: str) -> bool:

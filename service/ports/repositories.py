@@ -99,11 +99,19 @@ class Changes(Protocol):
 
 class Gates(Protocol):
     def run(
-        self, root: str, commit: str, gate: Gate, stop: Callable[[], bool] | None = None, *, uncommitted: bool = False
+        self,
+        root: str,
+        commit: str,
+        gate: Gate,
+        stop: Callable[[], bool] | None = None,
+        *,
+        uncommitted: bool = False,
+        ignored: bool = False,
     ) -> GateRun:
         """Run it on `commit` of the repository at `root`, in a throw-away worktree. Call it through `prove`.
 
         Its result is what its own output says. Once `stop` says so, it is interrupted.
+        `uncommitted` brings along the edits at `root`, and `ignored` its ignored files.
         """
 
     def offered(self) -> Mapping[str, str]:

@@ -11,6 +11,7 @@ import pytest
 from freezegun import freeze_time
 from msgspec.structs import replace
 
+from remit.adapters.git.gates import WorktreeGates
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.gates import Gate
 from remit.domain.missions.letters import Work
@@ -277,3 +278,13 @@ def test_a_gate_whose_call_is_cancelled_over_mcp_is_interrupted(remit, repo, tmp
         call.cancel()
         eventually(lambda: remit("mission", "show", mission_id)["gate_runs"])
     assert remit("mission", "show", mission_id)["gate_runs"][0]["result"] == "interrupted"
+
+
+def test_a_red_gate_within_a_gate_does_not_wait_for_the_one_that_runs_it(tmp_path, repo):
+    (folder := tmp_path / "gates").mkdir()
+    run = f"WorktreeGates(Path({str(folder)!r})).run({str(repo.root)!r}, 'HEAD', Gate('false'))"
+    (tmp_path / "inner.py").write_text(f"from remit.adapters.git.gates import *\nprint({run}.result)")
+    outer = WorktreeGates(folder, timeout_s=30).run(
+        str(repo.root), "HEAD", Gate(f"{sys.executable} {tmp_path}/inner.py")
+    )
+    assert outer.output_tail == "red\n"

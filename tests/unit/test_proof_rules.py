@@ -45,6 +45,27 @@ def test_a_checks_own_words_are_its_answer_unless_they_tell_of_trouble(said, set
     assert (read_ending(f"check || echo {said}", 1, said).symptoms == ()) == settled
 
 
+@pytest.mark.parametrize(
+    ("script", "settled"),
+    [
+        ("grep -q mended cart.py", True),
+        ("command -v docker >/dev/null && make", False),
+        ('[ -n "$DATABASE_URL" ] || exit 1', False),
+        ("python3 -m pytest >/dev/null 2>&1", False),
+    ],
+)
+def test_silence_is_compared_with_the_base_if_the_script_depends_on_the_machine(script, settled):
+    assert (read_ending(script, 1, "").symptoms == ()) == settled
+
+
+@pytest.mark.parametrize(
+    ("output", "flaky"),
+    [("OSError: [Errno 98] Address already in use", False), ("Error: listen EADDRINUSE", False), ("1 failed", True)],
+)
+def test_a_tree_that_only_lost_its_port_to_another_gate_is_not_flaky(output, flaky):
+    assert decide.repeated(replace(gate_run("red"), output_tail=output), gate_run("green")).flaky == flaky
+
+
 def failed(result, *symptoms):
     return replace(gate_run(result), symptoms=symptoms)
 
@@ -116,8 +137,8 @@ def test_a_listed_variable_cannot_be_handed_to_the_caller():
 
 
 def test_a_failing_gate_names_the_variable_that_it_was_not_given():
-    offered = {"DATABASE_URL": "x", "HOME": "/", "OTHER": "y"}
-    withheld = environment.withheld_in("KeyError: 'DATABASE_URL' in HOME", Gate("make"), offered)
+    offered = {"DATABASE_URL": "x", "HOME": "/", "OTHER": "y", "RUST_BACKTRACE": "1"}
+    withheld = environment.withheld_in("KeyError: 'DATABASE_URL' in HOME. Try RUST_BACKTRACE=1", Gate("make"), offered)
     assert "`remit brain set --env DATABASE_URL`" in gate_refusal(replace(gate_run("red"), withheld=withheld)).next_move
 
 
