@@ -15,7 +15,7 @@ class Sight(Value, frozen=True):
     owner: bool = False
     """The owner's own views see everything."""
     withheld: frozenset[str] = frozenset()
-    """The missions, delegations and claims that come from a report which isolation keeps from the caller."""
+    """What isolation keeps from the caller in a brain that it sees: all made from a report, or left by a split."""
 
     def open_to(self, brain_id: str) -> bool:
         """Whether anything at all may pass from `brain_id` to the caller."""

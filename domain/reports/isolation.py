@@ -25,6 +25,8 @@ def may_reach(report: ReportState, brain_id: str, brains: Mapping[str, Brain]) -
 
 def may_see(seen: Sight, report: ReportState, about: Sequence[str]) -> bool:
     """Whether the caller may know of it. Isolation holds for every brain that it came from, or may be about."""
+    if not seen.shows(report.report_id):
+        return False
     if report.filed_from is None:
         return all(map(seen.sees, about)) if about else sees_strays(seen)
     holders = (report.filed_from, report.brain_id or report.filed_from)

@@ -90,16 +90,22 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
         isolated = frozenset(each.brain_id for each in brains.all()) if own.isolated else isolated
         own = None
     owner = owners_view and caller.marker is None
-    return with_withheld(view, Sight(own.brain_id if own else None, isolated, caller.confined, owner))
+    seen = Sight(own.brain_id if own else None, isolated, caller.confined, owner)
+    return with_withheld(view, seen, for_agent=caller.confined or caller.marker is not None)
 
 
-def with_withheld(view: View, seen: Sight) -> Sight:
+def with_withheld(view: View, seen: Sight, *, for_agent: bool = True) -> Sight:
     """Add the records that isolation withholds from a sight, as of today."""
     if seen.owner or not seen.isolated:
         return seen
     from remit.projections.reports import Reports  # Most homes isolate nothing.
 
-    return replace(seen, withheld=view.present.of(Reports).withheld_from(seen))
+    withheld = view.present.of(Reports).withheld_from(seen)
+    if any(each.family_id for each in view.present.of(Brains).all()):
+        from remit.service.brains.records import of_closed_halves  # Fewer still have split a brain.
+
+        withheld |= of_closed_halves(view, seen, for_agent=for_agent)
+    return replace(seen, withheld=withheld)
 
 
 def _brain_of(app: App, brains: Brains, checkout: Checkout) -> Brain | None:

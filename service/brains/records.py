@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from remit.domain import splits
 from remit.domain.brains.events import BrainRegistered, Clone, CloneJoined
+from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import Delegated
 from remit.domain.instants import Instant, elapsed
@@ -15,12 +16,14 @@ from remit.domain.memory.state import Claim
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.notes import ClaimState
 from remit.domain.presences.events import DEFAULT_TTL_S, Beat
 from remit.domain.presences.state import presence_id
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.state import ReportState, queue_of
 from remit.domain.splits import Records, Untraced
 from remit.projections.board import Board, BoardGroup
+from remit.projections.brains import Brains
 from remit.projections.claims import Claims
 from remit.projections.delegations import DelegationRow, Delegations
 from remit.projections.reports import Reports
@@ -32,6 +35,27 @@ def all_records(view: View, brain: Brain) -> Records:
     delegation_ids = [row.delegation_id for row in view.of(Delegations).latest(brain.brain_id)]
     claim_ids = [claim.claim_id for claim in view.of(Claims).descending(brain.brain_id)]
     return Records(_reports(view, brain), _missions(view, brain), delegation_ids, claim_ids)
+
+
+def of_closed_halves(view: View, seen: Sight, *, for_agent: bool) -> set[str]:
+    """The ids of records that a brain in sight holds or once held, and that may be those of a relative out of sight.
+
+    A person still sees the claims that nothing places, since only a person can say whose they are.
+    """
+    present, ids = view.present, set[str]()
+    brains = present.of(Brains)
+    for brain in brains.all():
+        is_open = seen.open_to(brain.brain_id)
+        if all(seen.open_to(each.brain_id) == is_open for each in brains.relatives(brain) if each.clones):
+            continue
+        if is_open and for_agent:
+            claims = present.of(Claims).descending(brain.brain_id)
+            ids.update(claim.claim_id for claim in claims if claim.state is ClaimState.UNPLACED)
+        elif not is_open and view is not present:
+            held = all_records(present, brain)
+            ids.update(held.delegation_ids, held.claim_ids)
+            ids.update((each.mission_id for each in held.missions), (each.report_id for each in held.reports))
+    return ids
 
 
 def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tuple[Records, Untraced]:

@@ -254,6 +254,17 @@ def test_both_halves_keep_isolation_and_fences_and_nothing_else_is_ratified(app,
     assert remit("log", "audit")["ok"]
 
 
+def test_a_view_of_the_past_shows_nothing_that_has_left_for_an_isolated_half(remit, pair):
+    acme, bolt = map(remit.at, pair)
+    work(acme, "walrus")
+    work(bolt, "quokka")
+    before = remit("log", "head")["position"]
+    remit.at(point(pair[1]))("brain", "isolate")
+    for view in ("board", "north", "delegations", "memory list", "report list", "cockpit missions"):
+        shown = str(acme(*view.split(), "--at", before))
+        assert (view, "walrus" in shown, "quokka" in shown) == (view, True, False)
+
+
 @pytest.mark.parametrize("how", ["re-pointed", "restored", "included"])
 def test_land_never_merges_into_the_other_half_though_no_command_has_run_since(app, remit, pair, how):
     acme, bolt = pair
@@ -321,6 +332,14 @@ def test_a_claim_that_nothing_places_rides_in_neither_half(remit, repo, as_in_fo
         remit.at(acme)("memory", "add", late)
     assert riding(acme) == [late, early]
     assert remit("log", "audit")["ok"]
+
+
+def test_no_agent_reads_a_claim_that_may_be_an_isolated_halfs(remit, pair, as_in_format_1):
+    remit.at(pair[1])("memory", "add", "The discount is quokka")
+    remit.at(point(pair[1]))("brain", "isolate")
+    person = remit.at(pair[0])
+    found = [len(each("memory", "recall", "discount")["claims"]) for each in (person, person.with_env(AI_AGENT="1"))]
+    assert found == [1, 0]
 
 
 def test_a_charter_that_nothing_places_gets_no_runner(app, remit, pair, runners, as_in_format_1):
