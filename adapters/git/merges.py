@@ -34,7 +34,7 @@ class Merger:
         """
         merged, met = self.merge(tip, commit), self._text("merge-base", tip, commit)
         arrived = self._changes_nothing(merged, tip)
-        if base is None or not self.has(base):
+        if base is None or (base != met and not self.has(base)):
             return _merge_of(merged, arrived=arrived)
         if met != base and self._commits(met, f"^{base}", most=1) and self._was_reverted(tip, met, base, met):
             merged = self.apply(tip, base, commit)

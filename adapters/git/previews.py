@@ -12,6 +12,7 @@ from remit.adapters.git.merges import Merger
 from remit.domain.landing.review import CommitFacts, FileDiff, Merge
 
 MAX_PATCHES_COMPARED = 200
+MAX_COMMITS_READ = 500
 
 
 class GitPreviews:
@@ -32,6 +33,9 @@ class GitPreviews:
 
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         return _commits(root, tuple(clones), commit, excluded)
+
+    def paths_touched(self, root: str, clones: Sequence[str], base: str, *tips: str) -> frozenset[str] | None:
+        return _paths_touched(root, tuple(clones), base, tips)
 
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
@@ -71,9 +75,10 @@ def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: st
 @lru_cache(maxsize=64)
 def _diff(root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None) -> tuple[FileDiff, ...]:
     with _shared_objects(clones) as env:
-        merge = Merger(root, env).candidate(tip, commit, base)
-        if merge.tree:
-            return tuple(file_diffs(root, tip, merge.tree, env))
+        merge, merger = _merge(root, clones, tip, commit, base), Merger(root, env)
+        if merge.tree:  # Its objects went with that merge's scratch folder, so they are made again.
+            tree = (merger.candidate(tip, commit, base) if merge.reverted else merger.merge(tip, commit)).tree
+            return tuple(file_diffs(root, tip, tree or merge.tree, env))
         parted = base if merge.reverted and base else git.text(root, "merge-base", tip, commit, env=env)
         return tuple(file_diffs(root, parted, commit, env))
 
@@ -84,6 +89,18 @@ def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[st
         listed = git.run(root, "rev-list", "--header", commit, "--not", *excluded, "--", env=env).stdout
     headers = (record.partition("\n\n")[0] for record in git.fields(listed))
     return tuple(CommitFacts(header.partition("\n")[0], signed="\ngpgsig" in header) for header in headers)
+
+
+@lru_cache(maxsize=64)
+def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[str, ...]) -> frozenset[str] | None:
+    if tips == (base,):
+        return frozenset()
+    naming = ("--stdin", "-r", "-c", "-z", "--name-only", "--no-renames", "--no-commit-id", "--ignore-submodules=none")
+    with _shared_objects(clones) as env:
+        commits = git.run(root, "rev-list", f"--max-count={MAX_COMMITS_READ}", *tips, f"^{base}", "--", env=env).stdout
+        if commits.count(b"\n") == MAX_COMMITS_READ:
+            return None
+        return frozenset(git.fields(git.run(root, "diff-tree", *naming, stdin=commits, env=env).stdout))
 
 
 @lru_cache(maxsize=2048)

@@ -24,6 +24,9 @@ class Previews(Protocol):
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         """Those that `commit` has and none of `excluded` has, the newest first."""
 
+    def paths_touched(self, root: str, clones: Sequence[str], base: str, *tips: str) -> frozenset[str] | None:
+        """The paths that any commit of `tips` has changed since `base`. None if there are too many commits to read."""
+
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         """For the same commits, hashes of their changes, which a rebase or a cherry-pick keeps."""
 

@@ -64,7 +64,7 @@ def _search(previews: LandingPreviews, brain: Brain, known: dict[str, str | None
                 return _Search(tips, holders, None, found)
             holders[commit] = None
             with suppress(Refusal):
-                if (merge := previews.standings.merge(brain, candidate)) and merge.arrived:
+                if (merge := previews.standings.outline(brain, candidate)) and merge.arrived:
                     holders[commit] = merge.upstream or tips.branch
         if holders[commit]:
             found.append(mission.mission_id)

@@ -52,19 +52,32 @@ class Standings:
         """Work out the merge of a candidate, or of another `commit` of its branch. None where there is no target."""
         (root, tips), previews = self.target(brain), self.app.previews
         clones, merged = clones_of(self.app, brain, candidate), commit or candidate.commit
-        if tips is None:
-            return None
+        return tips and merge_with(
+            tips,
+            lambda tip: previews.merge(root, clones, tip, merged, candidate.base),
+            lambda: self._carries_upstream(root, clones, tips, merged),
+        )
 
-        def carries_upstream() -> bool:
-            unlanded = previews.commits(root, clones, merged, *tips.known[:1])
-            return unlanded != previews.commits(root, clones, merged, *tips.known)
+    def outline(self, brain: Brain, candidate: Candidate) -> Merge | None:
+        """Work out a candidate's merge as far as a list needs it, which may be without its tree.
 
-        return merge_with(tips, lambda tip: previews.merge(root, clones, tip, merged, candidate.base), carries_upstream)
+        Work whose files neither tip has touched since its base has not arrived and was not reverted. That is most
+        work, and one reading of the history answers for all that shares a base, where a merge takes several for each.
+        """
+        (root, tips), clones, base = self.target(brain), clones_of(self.app, brain, candidate), candidate.base
+        is_whole = candidate.paths and not candidate.unlisted and self._branch_tip(candidate) == candidate.commit
+        if tips and tips.local and base and is_whole:
+            with suppress(Refusal):  # The base may have been pruned.
+                touched = self.app.previews.paths_touched(root, clones, base, *tips.known)
+                if touched is not None and touched.isdisjoint(candidate.paths):
+                    return merge_with(
+                        tips, lambda _: Merge(None), lambda: self._carries_upstream(root, clones, tips, base)
+                    )
+        return self.merge(brain, candidate)
 
     def newer_commits(self, brain: Brain, candidate: Candidate) -> tuple[CommitFacts, ...]:
         """List the commits of a candidate's branch that it lacks, unless their work is in the target already."""
-        here = candidate.branch and candidate.host == self.app.host
-        newest = self._branches(candidate.common_dir).get(candidate.branch or "") if here else None
+        newest = self._branch_tip(candidate)
         if newest is None or newest == candidate.commit:
             return ()
         if (merge := self.merge(brain, candidate, newest)) and merge.arrived:
@@ -91,8 +104,17 @@ class Standings:
                     cause, kind = decide.commit_gone(candidate, self.app.host), WarningKind.COMMIT_GONE
             return [warning(kind, text=f"{cause.message} {cause.next_move}")]
 
+    def _branch_tip(self, candidate: Candidate) -> str | None:
+        if candidate.branch is None or candidate.host != self.app.host:
+            return None
+        return self._branches(candidate.common_dir).get(candidate.branch)
+
+    def _carries_upstream(self, root: str, clones: list[str], tips: TargetTips, commit: str) -> bool:
+        commits = self.app.previews.commits
+        return commits(root, clones, commit, *tips.known[:1]) != commits(root, clones, commit, *tips.known)
+
     def _warnings(self, view: View, brain: Brain, mission: Mission, own: Candidate) -> Iterator[CandidateWarning]:
-        (root, tips), merge = self.target(brain), self.merge(brain, own)
+        (root, tips), merge = self.target(brain), self.outline(brain, own)
         yield from warnings.newer_commits(mission.mission_id, own, self.newer_commits(brain, own))
         if tips is None or merge is None or merge.arrived:
             return
