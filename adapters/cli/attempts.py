@@ -100,7 +100,8 @@ COMMANDS = (spawn, logs, retry, cancel)
 
 def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> list[tuple[str, Toned]]:
     warnings = (*others, *(candidate.warnings if candidate else ()))
-    return [("warning", Toned(described(each), Tone.WARN)) for each in warnings]
+    gravest_first = sorted(warnings, key=lambda each: not each.is_grave)
+    return [("warning", Toned(described(each), Tone.BAD if each.is_grave else Tone.WARN)) for each in gravest_first]
 
 
 def _progress(mission: MissionView) -> dict[str, object]:

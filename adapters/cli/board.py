@@ -37,10 +37,10 @@ def render_missions(missions: Sequence[queries.MissionSummary], now: Instant) ->
 
 
 def _title(mission: Mission) -> str:
-    return f"{mission.title} ({', '.join(marks)})" if (marks := marks_of(mission)) else mission.title
+    return f"{mission.title} ({', '.join(marks)})" if (marks := _marks_of(mission)) else mission.title
 
 
-def marks_of(mission: Mission) -> list[str]:
+def _marks_of(mission: Mission) -> list[str]:
     """Say in a few words what its candidate warns of, and where its work was kept."""
     kinds = dict.fromkeys(each.kind for each in mission.candidate.warnings) if mission.candidate else {}
     return [*([f"warns: {', '.join(kinds)}"] if kinds else []), *(f"work kept in {folder}" for folder in mission.kept)]

@@ -2,15 +2,17 @@
 
 from collections.abc import Sized
 
+from msgspec.structs import replace
+
 from remit.adapters import phrases
 from remit.adapters.cli import screen
-from remit.adapters.cli.board import marks_of, render_missions
+from remit.adapters.cli.board import render_missions
 from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
-from remit.domain.missions.warnings import described
+from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as queries
@@ -64,11 +66,29 @@ def _render_waiting(shown: Tray) -> None:
     screen.heading(f"{counted(shown.bell or len(shown.waiting), 'candidate')} waiting: land in `remit hall`")
     rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, now), _title(m, shown)) for m in shown.waiting]
     screen.table(("Mission", "Brain", "Gated", "Title"), rows)
-    for mission_id, warnings in shown.warnings.items():
-        for each in warnings:
-            screen.say(Toned(mission_id, Tone.NAME), Toned(described(each), Tone.WARN))
+    _render_warnings(shown)
     if shown.bell and shown.bell > len(shown.waiting):
         screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
+
+
+def _render_warnings(shown: Tray) -> None:
+    rows = [(shown.brains[brain_id], each) for brain_id, each in shown.target_warnings]
+    for mission in shown.waiting or ():
+        warnings = (
+            *shown.warnings.get(mission.mission_id, ()),
+            *(mission.candidate.warnings if mission.candidate else ()),
+        )
+        gravest_first = sorted(warnings, key=lambda each: not each.is_grave)
+        rows += [(mission.mission_id, each) for each in gravest_first if not each.is_about_target]
+    if rows:
+        screen.say()
+        screen.table((), [(Toned(name, Tone.NAME), _one_line(each)) for name, each in rows])
+
+
+def _one_line(warning: CandidateWarning) -> Toned:
+    """Say a warning without a program's output, which `remit mission show` gives."""
+    short = replace(warning, text="") if "\n" in warning.text else warning
+    return Toned(described(short), Tone.BAD if warning.is_grave else Tone.WARN)
 
 
 def _title(mission: MissionSummary, shown: Tray) -> str:
@@ -80,7 +100,7 @@ def _title(mission: MissionSummary, shown: Tray) -> str:
         marks.append("gate only reported")
     if mission.candidate and mission.candidate.red_first:
         marks.append(f"red first: {mission.candidate.red_first}")
-    marks += marks_of(mission)
+    marks += (f"work kept in {folder}" for folder in mission.kept)
     return f"{mission.title} ({', '.join(marks)})" if marks else mission.title
 
 

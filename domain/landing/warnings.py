@@ -30,12 +30,12 @@ def of_target(tips: TargetTips, merge: Merge) -> list[CandidateWarning]:
     if merge.reverted:
         can = merge.tree and not merge.needs_pull
         found.append(warning(WarningKind.REVERTED, text="Landing brings it back." if can else ""))
+    if merge.needs_pull:
+        found.append(warning(WarningKind.NEEDS_PULL, text=f"Pull into {tips.branch}, then land."))
     if tips.diverged and not merge.arrived:
-        text = (
-            f"{tips.branch} was {tips.ahead:,} ahead of {tips.upstream} and {tips.behind:,} behind at the last fetch."
-        )
-        when = "before this can land" if merge.needs_pull else "before you push"
-        found.append(warning(WarningKind.TARGET_DIVERGED, text=f"{text} Pull {when}."))
+        counts = f"{tips.ahead:,} ahead of {tips.upstream} and {tips.behind:,} behind"
+        text = f"{tips.branch} was {counts} at the last fetch. Pull before you push."
+        found.append(warning(WarningKind.TARGET_DIVERGED, text=text))
     return found
 
 

@@ -36,6 +36,7 @@ class WarningKind(StrEnum):
     REJECTED_WORK = "rejected_work"
     REVERTED = "reverted"
     TARGET_DIVERGED = "target_diverged"
+    NEEDS_PULL = "needs_pull"
     UNSIGNED = "unsigned"
     COMMIT_GONE = "commit_gone"
     UNREADABLE = "unreadable"
@@ -53,7 +54,25 @@ class CandidateWarning(Value, frozen=True):
     def headline(self) -> str:
         return _HEADLINES[self.kind]
 
+    @property
+    def is_grave(self) -> bool:
+        """Whether the candidate cannot land as it is, or hardly ever should."""
+        return self.kind in _GRAVE
 
+    @property
+    def is_about_target(self) -> bool:
+        """Whether it is the same for all of a brain's candidates, so that a list of them says it once."""
+        return self.kind is WarningKind.TARGET_DIVERGED
+
+
+_GRAVE = {
+    WarningKind.SECRET_COMMITTED,
+    WarningKind.CONFLICT_MARKERS,
+    WarningKind.PRE_COMMIT_REFUSED,
+    WarningKind.NEEDS_PULL,
+    WarningKind.COMMIT_GONE,
+    WarningKind.UNREADABLE,
+}
 _HEADLINES = {
     WarningKind.SECRET_COMMITTED: "Its commits hold what looks like a secret",
     WarningKind.BULK_COMMITTED: "Its commits hold installed packages, a cache, build output or a huge file",
@@ -77,8 +96,9 @@ _HEADLINES = {
     WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
     WarningKind.REVERTED: "This work was merged once, and then reverted",
     WarningKind.TARGET_DIVERGED: "The target has diverged from its upstream",
-    WarningKind.UNSIGNED: "The repository asks for signed commits, and some are not",
-    WarningKind.COMMIT_GONE: "Its commit is gone",
+    WarningKind.NEEDS_PULL: "It depends on commits that only the upstream has",
+    WarningKind.UNSIGNED: "The repository asks for signed commits",
+    WarningKind.COMMIT_GONE: "It can be neither read nor landed",
     WarningKind.UNREADABLE: "Its diff cannot be read",
 }
 

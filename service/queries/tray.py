@@ -77,6 +77,12 @@ class Tray(Value, frozen=True):
         return [each for each in self.waiting or () if each.mission_id in self.already_merged]
 
     @property
+    def target_warnings(self) -> list[tuple[str, CandidateWarning]]:
+        """What the candidates' warnings say of a target, once for each brain, with the brain's id."""
+        found = ((m.brain_id, each) for m in self.undecided for each in self.warnings.get(m.mission_id, ()))
+        return list(dict.fromkeys((brain_id, each) for brain_id, each in found if each.is_about_target))
+
+    @property
     def undecided_left_out(self) -> int:
         return max(0, (self.bell or 0) - len(self.already_merged) - len(self.undecided))
 

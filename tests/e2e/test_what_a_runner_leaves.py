@@ -75,7 +75,7 @@ def test_warnings_outlast_sending_back(remit, repo, runners, till):
     remit("sweep", "--wait")
     candidate = remit("mission", "show", mission_id)["candidate"]
     assert (len(candidate["paths"]), kinds(candidate)) == (2, ["repository_left_out"])
-    assert "warns: repository_left_out" in remit.text("tray")
+    assert "as a repository of its own" in remit.text("tray")
 
 
 def test_a_runner_that_commits_on_the_target_has_not_changed_nothing(remit, repo, runners):

@@ -28,12 +28,33 @@ def test_a_branch_with_newer_commits_says_so_and_offers_to_gate_them(hall, remit
     work.write({"b": "b"})
     work.git("add", "b")
     work.git("commit", "-m", "More", *(["--amend"] if where == "amended" else []))
-    for shown in everywhere(hall, remit, mission):
-        assert ("work has 1 commit beyond" in shown, f"remit mission gate {mission}" in shown) == (True, True)
+    screens = everywhere(hall, remit, mission)
+    assert [(each.count("work has 1 commit beyond"), each.count("Gate the newest")) for each in screens] == [(1, 1)] * 4
+    assert [f"remit mission gate {mission}" in each for each in screens] == [False, False, True, True]
 
     assert "Gate the newest" not in hall.press("/", "Gate the newest").buttons
     hall.press("/", "Land")
     assert (repo.root / "b").exists()
+
+
+def test_the_gravest_warning_comes_first_and_land_is_not_urged(hall, remit, repo):
+    mission, _ = offer(remit, repo, "work", {"node_modules/a/a.js": "a", "a.md": "<<<<<<< a\na\n=======\n>>>>>>> b\n"})
+    for shown in everywhere(hall, remit, mission):
+        assert shown.index("It adds conflict markers") < shown.index("Its commits hold installed packages")
+    assert ("button", "primary") not in [(tag, each.get("class")) for tag, each in hall.open("/").tags]
+
+
+def test_the_tray_merges_only_the_candidates_whose_files_the_target_has_touched(hall, remit, repo, tmp_path):
+    squashed, *_ = (offer(remit, repo, name, {name: name})[0] for name in "abc")
+    repo.commit("Squashed", {"a": "a"})
+    assert remit.with_env(GIT_TRACE=tmp_path / "trace")("tray")["already_merged"] == {squashed: "trunk"}
+    assert (tmp_path / "trace").read_text().count("git merge-tree") == 1
+
+
+def test_land_does_not_promise_a_merge_that_conflicts(hall, remit, repo):
+    offer(remit, repo, "work", {"README.md": "work\n"})
+    repo.commit("Mine", {"README.md": "mine\n"})
+    assert "Land Is refused until the conflict is resolved." in hall.open("/").text
 
 
 def test_newer_commits_are_not_left_behind_without_a_word(hall, remit, repo):

@@ -74,7 +74,10 @@ def test_a_diverged_target_is_pointed_out_and_never_takes_a_colleagues_commits(o
     work.git("rebase", "origin/trunk")
     remit.at(work)("mission", "gate", rebased)
     mine, hall = repo.commit("Mine", {"mine.txt": "mine\n"}), Visitor(app)
-    assert "trunk was 1 ahead of origin/trunk and 1 behind" in hall.open("/").text
+    for shown in (hall.open("/").text, remit.text("tray"), hall.open(f"/missions/{plain}").text):
+        assert shown.count("trunk was 1 ahead of origin/trunk and 1 behind") == 1
+    warned = {name: [each["kind"] for each in found] for name, found in remit("tray")["warnings"].items()}
+    assert warned == {plain: ["target_diverged"], rebased: ["needs_pull", "target_diverged"]}
     assert "theirs.txt" not in hall.open(f"/missions/{rebased}").text
 
     assert (refusal(owner, rebased).code, repo.head) == ("target_diverged", mine)
