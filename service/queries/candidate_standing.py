@@ -52,7 +52,9 @@ class Standings:
         """Work out the merge of a candidate, or of another `commit` of its branch. None where there is no target."""
         (root, tips), previews = self.target(brain), self.app.previews
         clones, merged = clones_of(self.app, brain, candidate), commit or candidate.commit
-        return tips and merge_with(
+        if tips is None:
+            return None
+        return merge_with(
             tips,
             lambda tip: previews.merge(root, clones, tip, merged, candidate.base),
             lambda: self._carries_upstream(root, clones, tips, merged),
