@@ -19,11 +19,12 @@ from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.projections.reports import Reports
 from remit.service.app import App
+from remit.service.brains.binding import sight_from
 from remit.service.brains.proof import gate_of
 from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
-from remit.service.memory.isolation import screened_prompt, sight_from
+from remit.service.memory.isolation import screened_prompt
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import Transaction, View
 

@@ -91,10 +91,15 @@ def sight(app: App, view: View, caller: Caller, *, owners_view: bool = False) ->
         own = None
     owner = owners_view and caller.marker is None
     seen = Sight(own.brain_id if own else None, isolated, caller.confined, owner)
-    return with_withheld(view, seen, for_agent=caller.confined or caller.marker is not None)
+    return _with_withheld(view, seen, for_agent=caller.confined or caller.marker is not None)
 
 
-def with_withheld(view: View, seen: Sight, *, for_agent: bool = True) -> Sight:
+def sight_from(view: View, brain_id: str) -> Sight:
+    """What an agent of this brain may be given."""
+    return _with_withheld(view, Sight(brain_id, view.present.of(Brains).isolated(), confined=True), for_agent=True)
+
+
+def _with_withheld(view: View, seen: Sight, *, for_agent: bool) -> Sight:
     """Add the records that isolation withholds from a sight, as of today."""
     if seen.owner or not seen.isolated:
         return seen

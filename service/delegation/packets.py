@@ -22,9 +22,8 @@ from remit.projections.calibration import Calibrations
 from remit.projections.precedents import Precedents
 from remit.service import blocks
 from remit.service.app import App
-from remit.service.brains.binding import Binding, bind
+from remit.service.brains.binding import Binding, bind, sight_from
 from remit.service.brains.proof import gate_of
-from remit.service.memory.isolation import sight_from
 from remit.service.memory.packet_claims import FittingClaims, claims_for, record_served
 from remit.service.ports.log import Transaction, View
 from remit.service.ranking import parameters_of

@@ -18,7 +18,7 @@ from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
-from remit.service.memory.isolation import sight_from
+from remit.service.brains.binding import sight_from
 from remit.service.ports.log import Transaction, View
 
 _PAGES = 2

@@ -6,18 +6,12 @@ from remit.domain.brains.sight import Sight
 from remit.domain.delegation.packet import Context, Packet
 from remit.domain.missions.state import Mission
 from remit.domain.notes import Note
-from remit.projections.brains import Brains
 from remit.projections.claims import Claims
-from remit.service.brains.binding import with_withheld
+from remit.service.brains.binding import sight_from
 from remit.service.ports.log import View
 
 WITHHELD = "A note is withheld, since a brain has been isolated."
 PACKET_WITHHELD = "The packet is withheld, since a brain has been isolated."
-
-
-def sight_from(view: View, brain_id: str) -> Sight:
-    """What an agent of this brain may be given."""
-    return with_withheld(view, Sight(brain_id, view.present.of(Brains).isolated(), confined=True))
 
 
 def title_of(view: View, mission: Mission) -> str:

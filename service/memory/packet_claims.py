@@ -12,7 +12,7 @@ from remit.domain.notes import ClaimKind, ClaimState, Note
 from remit.domain.values import Value
 from remit.projections.claims import Claims
 from remit.service.app import App
-from remit.service.memory.isolation import sight_from
+from remit.service.brains.binding import sight_from
 from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import Transaction, View
 

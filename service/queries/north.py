@@ -12,9 +12,8 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.projections.board import Board, BoardGroup
 from remit.service.app import App
-from remit.service.brains.binding import Binding, bind
+from remit.service.brains.binding import Binding, bind, sight_from
 from remit.service.memory import packet_claims
-from remit.service.memory.isolation import sight_from
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries.sections import Sections
@@ -25,7 +24,7 @@ _NOT_PROOF = "Letters, presences and notes are state. Only a receipt proves work
 
 def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, record: bool = True) -> North:
     """Compose north, and record the claims that it serves. `record=False` is for measuring its size."""
-    task, binding, sections = admit(task or "", "task").strip(), bind(app, caller), Sections()
+    task, binding, sections = admit(task, "task").strip() if task else "", bind(app, caller), Sections()
     brain, checkout = binding.brain, binding.checkout
     anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
     with app.log.read(at) as view:
