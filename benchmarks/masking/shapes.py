@@ -19,6 +19,9 @@ _ALPHABETS = {
     "w": string.ascii_letters + string.digits + "-_",
 }
 _WORDS = ("amber", "falcon", "river", "maple", "tiger", "winter", "copper", "lantern", "meadow", "orbit")
+_LONG_WORDS = ("swordfish", "sunshine", "marigold", "blueberry", "trombone", "wolverine", "pineapple", "kangaroo")
+_SHARE_DRAWN = 0.6
+"""Of passwords, so many come from a generator, and the rest from a person."""
 
 
 def _read(name: str) -> list[str]:
@@ -30,7 +33,7 @@ def _read(name: str) -> list[str]:
 
 TUNED = _read("tuned.txt")
 HELD_OUT = _read("held_out.txt")
-"""Written after the rules were finished. Once the rules are changed for one of them, it belongs with the others."""
+"""Never tuned on. Once the rules are changed for one of them, it belongs with the others."""
 
 
 def samples(shape: str, count: int) -> Iterator[tuple[str, str]]:
@@ -47,7 +50,9 @@ def is_caught(secret: str, masked: str) -> bool:
 
 
 def _filled(part: str, chance: random.Random) -> str:
-    return re.sub(r"\{([a-z]\d+|uuid|chosen|phrase|basic|key)\}", lambda found: _draw(found[1], chance), part)
+    return re.sub(
+        r"\{([a-z]\d+|uuid|word|plain|password|chosen|phrase|basic|key)\}", lambda found: _draw(found[1], chance), part
+    )
 
 
 def _draw(kind: str, chance: random.Random) -> str:
@@ -59,6 +64,13 @@ def _draw(kind: str, chance: random.Random) -> str:
         case "chosen":
             word = chance.choice(_WORDS)
             return chance.choice([word, word.title()]) + str(chance.randrange(10, 2030)) + chance.choice(["", "!", "#"])
+        case "word":
+            return chance.choice(_LONG_WORDS)
+        case "plain" | "password" if chance.random() < _SHARE_DRAWN:
+            return _draw(f"{'a' if kind == 'plain' else 'p'}{chance.randrange(12, 25)}", chance)
+        case "plain" | "password":
+            word = chance.choice([str, str.title])(chance.choice(_LONG_WORDS))
+            return word + str(chance.randrange(10, 2030)) + ("" if kind == "plain" else chance.choice("!#$@"))
         case "phrase":
             return "-".join(chance.sample(_WORDS, 4))
         case "basic":

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from remit.domain.secrets import shapes
-from remit.domain.secrets.looks import MIN_CHARACTERS, is_drawn, is_everyday, is_random, is_stand_in
+from remit.domain.secrets.looks import MIN_CHARACTERS, is_absolute_path, is_drawn, is_everyday, is_random, is_stand_in
 from remit.domain.secrets.names import Secrecy, is_secret_file, secrecy
 from remit.domain.secrets.spans import COLOUR_CODE, LINE_BREAK, Span, Stripped, joined, may_be_coloured
 
@@ -181,13 +181,9 @@ def _in_setting(name: str, value: str) -> Iterator[str]:
 
 
 def _is_place(value: str) -> bool:
-    """Whether it is an address, a path or the name of a file. Base64 has slashes too, but no word after the first."""
-    top = value[1:].partition("/")[0]
-    is_rooted = value.startswith("/") and (
-        not is_random(value) or (len(top) > 2 and top.isalpha() and top[1:].islower())
-    )
+    """Whether it is an address, a path or the name of a file."""
     is_file = value.endswith(_FILE_ENDINGS) or ("/" in value and value.islower() and not is_random(value))
-    return "://" in value or value.startswith(("~/", "./", "../")) or is_rooted or is_file
+    return "://" in value or value.startswith(("~/", "./", "../")) or is_absolute_path(value) or is_file
 
 
 def _is_public_name(variable: str) -> bool:

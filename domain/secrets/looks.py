@@ -62,7 +62,7 @@ _TERM = (
 """Words of code whose digits are not those that people add to a password."""
 _INTERPOLATION = (
     r"\{\{(?:[ .$]|$)|\{\{\w++\}\}|[$#]\{[A-Za-z_][\w.]*+[}:]|\$\([a-z]{2}|\{[a-z_.]{3,}+(?:![rs])?(?:\}|$)|\.\.\.|…"
-    r"|\[(?:masked|erased)\]|\[\^?(?:A-Z|a-z|0-9)"
+    r"|\[(?:masked|erased)\]|\[\^?(?:A-Z|a-z|0-9)|a-zA-Z|%d\W%d"
 )
 
 
@@ -111,9 +111,25 @@ def _is_identifier(value: str) -> bool:
     return terms + len(words) > 1 and 4 * unread <= sum(map(str.isalnum, value))
 
 
+def is_mixed(value: str) -> bool:
+    """Whether it has what people add to a word to make a password of it."""
+    return bool(re.search(r"\d|[!@#$%^&*+]", value)) and not re.fullmatch(r"#\d+|[\W_]+", value)
+
+
+def is_number(value: str) -> bool:
+    """Whether it is a version, or a constant in hexadecimal."""
+    return bool(re.fullmatch(r"[~^<>=v]{0,2}\d+\.\d[\w.+-]*|-?0x[0-9a-fA-F]{1,16}", value))
+
+
 def without_terms(value: str) -> str:
     """Take out the words of code that have digits, such as `b64` and `sha256`."""
     return re.sub(_TERM, "_", value)
+
+
+def is_absolute_path(value: str) -> bool:
+    """Base64 can start with a slash too, but no word follows it."""
+    top = value[1:].partition("/")[0]
+    return value.startswith("/") and ((len(top) > 2 and top.isalpha() and top[1:].islower()) or not is_random(value))
 
 
 def is_everyday(value: str) -> bool:

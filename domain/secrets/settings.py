@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from remit.domain.secrets.looks import (
     MIN_CHARACTERS,
     has_common_word,
+    is_absolute_path,
     is_drawn,
-    is_random,
+    is_mixed,
+    is_number,
     is_reference,
     is_stand_in,
     without_terms,
@@ -18,10 +20,6 @@ from remit.domain.secrets.spans import Span
 SIGNS = (
     *("pass", "pwd", "_pw", "secret", "token", "key", "auth", "cred", "bearer"),
     *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid", "bindpw", "rootpw"),
-)
-PROGRAM_SIGNS = (
-    *("curl", "mysql", "mariadb", "sshpass", "login", "redis-cli", "mongo", "identified by", "auth"),
-    *("sqlcmd", "pass:", "ldap"),
 )
 
 _ALWAYS_JUDGED = 24
@@ -35,7 +33,7 @@ _BETWEEN = (
     rf"(?:{_QUOTE})?,?\s{{0,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[=:]",
     r"[\"']?>(?=[^<>\s]{1,200}+</)",
     # `("name", ` and `Name(`, before a quoted value
-    rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?:(?: (?:for|of) [^\n]{1, 40}?)? (?:is|was|to|is now):?)?(?=[ \t]))",
+    rf"(?P<loose>(?:{_QUOTE},|\()(?= ?{_QUOTE})|(?:(?: (?:for|of) [^\n]{{1,40}}?)? (?:is|was|to|is now):?)?(?=[ \t]))",
 )
 _VALUE = (
     rf"(?P<scheme>(?:{_QUOTE})?(?i:bearer|basic|token|bot|api-?key) )?"
@@ -57,22 +55,8 @@ _BEYOND = (
 _SOURCE_FILE = r"\.(?:[ch](?:pp)?|cs|go|java|[cm]?[jt]sx?|kt|md|php|py|r[bs]|sh|swift)$"
 """As in a compiler's `password.py:120:5: error`."""
 _CODE = r"[&*!@:(\[{<-]{0,3}+([A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+|(?!))*+)(!?[(\[<{,;)|].*|[?!:]?)"
-_NUMBER = r"[~^<>=v]{0,2}\d+(?:\.\d+)+[\w.+-]*|-?0x[0-9a-fA-F]{1,16}"
-"""A version, or a constant in hexadecimal."""
+_TYPE_ENDINGS = ("Key", "Token")
 _IN_A_SECTION = r"(?m)^\[[\w \"'.:-]+\]\r?\n(?:[ \t]*(?:[\w.-]+ ?=.*|[#;].*|\r)?\n)*[ \t]+\Z"
-_OPTIONS = (
-    r"\bcurl\b[^\n]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{0,80}+:",
-    r"\b(?:mysql|mariadb)[a-z]{0,8}+ (?:[^\n]{0,300}? )?-p",
-    r"\b(?:sshpass|login|mongo[a-z]{0,8}+) (?:[^\n]{0,300}? )?-p ?",
-    r"\b(?:login|[A-Za-z]{0,20}Auth|auth ?= ?)\([^\n(),]{1,80}+, ?(?=[\"'])",
-    r"\bredis-cli (?:[^\n]{0,300}? )?-a ",
-    r"\bsqlcmd (?:[^\n]{0,300}? )?-P ?",
-    r"\bldap[a-z]{3,8}+ (?:[^\n]{0,300}? )?-w ",
-    r" -pass[a-z]{0,4}+ [\"']?pass:",
-    r"\bvault login (?![\w-]{0,40}+=|-)",
-    r"(?i:\bidentified by )(?=[\"'])",
-)
-_OPTION = rf"""(?:{"|".join(_OPTIONS)})(?:'([^'\n]{{1,200}}+)'|"([^"\n]{{1,200}}+)"|(\S{{1,200}}?)["']?(?!\S))"""
 
 
 def named_values(text: str) -> Iterator[Span]:
@@ -100,7 +84,7 @@ def nearby_values(text: str) -> Iterator[Span]:
         is_mixed_case = not value.islower() and not value.isupper() and not value.isdigit()
         is_hex = len(value) in (32, 48) and not value.strip("0123456789abcdef")
         is_real = (is_mixed_case or is_hex) and secrecy(match["name"]) and is_drawn(value) and not is_stand_in(value)
-        if is_real and not _names_a_cache(match["name"], value):
+        if is_real and not value.endswith(_TYPE_ENDINGS) and not _names_a_cache(match["name"], value):
             yield match.span("value")
 
 
@@ -108,14 +92,16 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
     """Judge a value. The less its name and its place say, the more random it must look."""
     if len(value) < MIN_CHARACTERS or is_reference(value) or is_stand_in(value) or _is_place(value):
         return False
-    is_label = value.isalpha() and not value.isascii()  # As in a file of translations.
-    if is_label or re.fullmatch(_NUMBER, value) or (match["assigns"] == ":" and re.search(_SOURCE_FILE, match["name"])):
+    is_label = match["assigns"] == '":' and value.isalpha() and not value.isascii()  # As in a file of translations.
+    if is_label or is_number(value) or (match["assigns"] == ":" and re.search(_SOURCE_FILE, match["name"])):
+        return False
+    if match["loose"] == "(" and not secrecy(match["name"].rpartition(".")[2]):  # `password.encode("latin1")`
         return False
     is_option = match["name"].startswith("-")
     is_literal = bool(match["quote"] or match["scheme"]) or is_option or _is_plain_setting(match)
     if not is_literal and _is_code(value):
         return kind is Secrecy.PASSWORD and (_is_lone_word(value, match) or _is_numbered_words(value))
-    if match["loose"] is not None and not (is_option and kind is Secrecy.PASSWORD and _is_mixed(value)):
+    if match["loose"] is not None and not (is_option and kind is Secrecy.PASSWORD and is_mixed(value)):
         has_digit = re.search(r"[A-Za-z]\d|\d[!@#$%^&*]", without_terms(value))
         is_chosen = kind is Secrecy.PASSWORD and " " not in value and has_digit
         is_long = len(value) >= (8 if kind is Secrecy.PASSWORD else 16)
@@ -125,7 +111,7 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
         return kind is Secrecy.PASSWORD and (is_drawn(value) or (value.islower() and not has_common_word(value)))
     if kind is Secrecy.KEY:
         return len(value) >= 12 and is_drawn(value) and not _names_a_cache(match["name"], value)
-    if is_drawn(value) or _is_mixed(value):
+    if is_drawn(value) or is_mixed(value):
         return kind is Secrecy.PASSWORD or len(value) >= (8 if is_drawn(value) or is_literal else 16)
     is_words = not _names_a_secret(value) and not re.fullmatch(r"[A-Z_]+|.*[(\[{<].*", value)
     if kind is Secrecy.TOKEN:
@@ -168,23 +154,21 @@ def _is_code(value: str) -> bool:
     if not (code := re.fullmatch(_CODE, value)):
         return value.startswith(('["', "['", '{"', "{'", '[{"', "[]byte(", "/(?", "/^"))
     name, rest = code.groups()
-    if rest.startswith("(") and re.search(r"[a-z]{3}\d*(?:\.|::|->)\w", name):
+    is_call = rest.startswith("(") and re.search(r"[A-Za-z]{3}\d*(?:\.|::|->)\w|^_[A-Z]+$", name)
+    if is_call or rest.startswith("()") or name.endswith(_TYPE_ENDINGS):
         return True
     if len(rest) > 1 or rest in ("(", "[", "{", "<"):
         return not is_drawn(name) and not (is_drawn(value) and not re.search(r"[a-z]{4}", name))
     is_compound = bool(re.search(r"[._:]|[a-z][A-Z]|^(?i:u?int|sha|base|utf|float|[iu])\d", without_terms(name)))
-    return (not is_drawn(value) or "pwd" in value.lower()) and (is_compound or not _is_mixed(value))
-
-
-def _is_mixed(value: str) -> bool:
-    """Whether it has what people add to a word to make a password of it."""
-    return bool(re.search(r"\d|[!@#$%^&*+]", value)) and not re.fullmatch(rf"{_NUMBER}|#\d+|[\W_]+", value)
+    return (not is_drawn(value) or "pwd" in value.lower()) and (is_compound or not is_mixed(value))
 
 
 def _is_place(value: str) -> bool:
     """Whether it is an address or a path. A password inside an address is found by its own rule."""
     is_path = re.fullmatch(r"(?:~|\.\.?)?/[\w./-]+|[\w./-]+\.(?:[a-z]{2,4})(?::\d+)?|[\w.+-]+@[a-z.-]+\.[a-z]+", value)
-    return "://" in value or value.startswith("//") or bool(is_path and not is_drawn(value))
+    return (
+        "://" in value or value.startswith("//") or bool(is_path and (is_absolute_path(value) or not is_drawn(value)))
+    )
 
 
 def _names_a_cache(name: str, value: str) -> bool:
@@ -195,12 +179,3 @@ def _names_a_cache(name: str, value: str) -> bool:
 def _names_a_secret(value: str) -> bool:
     """Whether it is itself the name of a field or a variable, as in `PASSWORD_KEY = "db.password"`."""
     return any(sign in value.lower() for sign in ("pass", "secret", "token")) and not value.isalpha()
-
-
-def program_options(text: str) -> Iterator[Span]:
-    """Find passwords that are given after a letter, as in `mysql -p`, or after the user's name."""
-    for match in re.finditer(_OPTION, text):
-        value = match[group := match.lastindex or 0]
-        is_real = len(value) >= MIN_CHARACTERS and not is_reference(value) and not is_stand_in(value)
-        if is_real and (is_random(value) or _is_mixed(value)) and not re.fullmatch(r"[\d:.]+", value):
-            yield match.span(group)

@@ -7,7 +7,7 @@ time is linear.
 
 from collections.abc import Callable, Iterator
 
-from remit.domain.secrets import settings, tokens, urls
+from remit.domain.secrets import options, settings, tokens, urls
 from remit.domain.secrets.spans import COLOUR_CODE, Span, Stripped, may_be_coloured
 
 _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = (
@@ -17,7 +17,7 @@ _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = 
     (("hook",), urls.webhooks),
     (settings.SIGNS, settings.named_values),
     (settings.SIGNS, settings.nearby_values),
-    (settings.PROGRAM_SIGNS, settings.program_options),
+    (options.SIGNS, options.passwords),
 )
 
 

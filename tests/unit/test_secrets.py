@@ -94,6 +94,8 @@ def test_an_everyday_password_is_a_real_one_on_a_remote_server():
         *('userToken = modwtsapi32.NewProc("WTSQueryUserToken")', 'print(f"password={password!r}")'),
         *("The password is base64-encoded", "no supported key: ecdsa-sha2-nistp256", '"Password": "Пароль"'),
         *("restored from key: Linux-node-5f2c8a1b9d3e4f60718293a4b5c6d7e8", f"{BODY * 2}/EAA{BODY}"),
+        *('password = password.encode("latin1")', "private_key: MLDSA44PrivateKey,", "key = toJS.toJS(pair2, ctx)"),
+        "{'PWD': '/tmp/h/.remit/gates/2a1649ecb4b690f2/tmptw3lnx53'}",
         f"if line == '{BEGIN}' or line == '{END}':",
         "https://github.com/acme/webhook/commit/3fce3b5bb0236da2df6d99672afb8a719642eca7",
     ],
