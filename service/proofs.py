@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from remit.domain.brains.state import Brain
 from remit.domain.delegation.grades import Check
 from remit.domain.gates import Gate, GateResult, GateRun, as_gate
 from remit.domain.missions.candidates import verified
@@ -88,6 +89,13 @@ def record_environment(app: App, log: Transaction, brain_id: str) -> None:
     """Record this process's listed variables as the owner's, unless it is an agent's."""
     recorded = log.of(Proofs).recorded(brain_id, app.host)
     log.append(*decide.record_environment(brain_id, app.host, recorded, app.gates.offered(), log.now))
+
+
+def inherit_environments(log: Transaction, source: Brain, to: Brain) -> None:
+    """Hand on what was recorded on each host, so that a brain that splits off keeps the owner's values."""
+    for host in sorted({clone.host for clone in (*source.clones, *to.clones)}):
+        own, relatives = (log.of(Proofs).recorded(each.brain_id, host) for each in (to, source))
+        log.append(*decide.inherit_environment(to.brain_id, host, own, relatives, log.now))
 
 
 def adopt_environment(app: App, log: Transaction, brain_id: str) -> None:

@@ -71,6 +71,13 @@ def record_environment(
     return [EnvironmentRecorded(brain_id, host, variables, at=at)]
 
 
+def inherit_environment(
+    brain_id: str, host: str, own: Mapping[str, str] | None, relatives: dict[str, str] | None, at: Instant
+) -> list[EnvironmentRecorded]:
+    """Give a brain the environment of the relative whose clones it takes, unless it has one of its own."""
+    return [EnvironmentRecorded(brain_id, host, relatives, at=at)] if own is None and relatives is not None else []
+
+
 def _results(known: Known | None, run: GateRun) -> set[GateResult]:
     red_at_first = [GateResult.RED] if run.flaky else []
     return {*(known.results if known else ()), *red_at_first, run.result}

@@ -17,6 +17,7 @@ from remit.service.brains import records
 from remit.service.brains.origins import origins_today
 from remit.service.brains.reunion import relative_to_join
 from remit.service.ports.log import Transaction
+from remit.service.proofs import inherit_environments
 
 
 def settle(app: App, brain_id: str) -> None:
@@ -74,7 +75,8 @@ def _join_relative(app: App, log: Transaction, brain: Brain, was: str | None) ->
 
 
 def _inherit_limits(app: App, log: Transaction, source: Brain, to: Brain) -> None:
-    """Give `to` the isolation and the human-only blocks of `source`."""
+    """Give `to` the isolation, the gate's environment and the human-only blocks of `source`."""
+    inherit_environments(log, source, to)
     log.append(*splits.pass_on_isolation(source, to, log.now))
     of_brain = log.of(Blocks).of_brain
     log.append(*blocks.inherit(of_brain(source.brain_id), of_brain(to.brain_id), to.brain_id, app.new_id, log.now))

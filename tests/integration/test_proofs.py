@@ -74,10 +74,12 @@ def test_a_gate_gets_the_owners_recorded_values_on_the_host_where_they_were_reco
     assert (tmp_path / "seen").read_text() == f"UTC {tmp_path} remit\n"
 
 
-def test_a_landing_repeats_a_proof_that_was_made_with_another_home(app, remit, repo, tmp_path):
-    repo.commit("Test", {"Makefile": "test:\n\t@test ! -e notes.txt || test -e $$HOME/lenient\n"})
-    (tmp_path / "lenient").touch()
-    mission_id, _ = offer(remit.with_env(HOME=tmp_path), repo, "fix", WORK)
+@pytest.mark.parametrize("name", ["HOME", "PATH"])
+def test_a_landing_repeats_a_proof_that_was_made_with_another_home_or_path(app, remit, repo, tmp_path, name):
+    repo.commit("Test", {"Makefile": "test:\n\t@test ! -e notes.txt || test -e $$HOME/make\n"})
+    (tmp_path / "make").symlink_to("/bin/true")
+    value = tmp_path if name == "HOME" else f"{tmp_path}:{os.environ['PATH']}"
+    mission_id, _ = offer(remit.with_env(**{name: value}), repo, "fix", WORK)
     with pytest.raises(Refusal, match="red"):
         Owner(app).land(mission_id)
 
@@ -288,3 +290,15 @@ def test_a_red_gate_within_a_gate_does_not_wait_for_the_one_that_runs_it(tmp_pat
         str(repo.root), "HEAD", Gate(f"{sys.executable} {tmp_path}/inner.py")
     )
     assert outer.output_tail == "red\n"
+
+
+def test_a_brain_that_splits_off_keeps_the_owners_recorded_environment(remit, repo, tmp_path):
+    for name in ("acme", "bolt"):
+        repo.git("clone", "-q", repo.root, tmp_path / name)
+        (clone := Repository(tmp_path / name)).git("remote", "set-url", "origin", "https://example.org/starters/shop")
+        remit.at(clone).with_env(TZ="Asia/Tokyo")("brain", "set", "--gate", 'test "$TZ" = Asia/Tokyo')
+    assert remit.at(clone)("north")["binding"]["brain"] == "acme"
+    clone.git("remote", "set-url", "origin", "https://example.org/bolt/shop")
+    assert remit.at(clone)("north")["binding"]["brain"] == "bolt"
+    mission_id, tree = mission_with(remit, clone)
+    assert remit.at(tree).with_env(TZ="UTC")("mission", "gate", mission_id)["phase"] == "merge_wait"

@@ -222,9 +222,11 @@ def test_cargo_compiles_a_dependency_once_and_the_project_every_time(tmp_path, m
     )
     branch = repo.worktree("work")
     branch.commit("Break", {"src/main.rs": source % "false"})
-    first, broken = (gate(checkout, "cargo build --offline && target/debug/shop") for checkout in (repo, branch))
+    command = "cargo build --offline && mkdir -p $CARGO_TARGET_DIR/tmp && mkdir $CARGO_TARGET_DIR/tmp/kept"
+    first, broken = (gate(checkout, f"{command} && target/debug/shop") for checkout in (repo, branch))
     assert (first.result, broken.result) == (GREEN, RED), first.output_tail
     assert "Compiling tool" in first.output_tail
     assert "Compiling tool" not in broken.output_tail
     ends(gate(repo, "test ! -e target/debug/shop"), GREEN)
     assert not (repo.root / "target").exists()
+    assert "panicked" in broken.output_tail
