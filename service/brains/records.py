@@ -12,7 +12,7 @@ from remit.domain.brains.state import Brain
 from remit.domain.delegation.events import Delegated
 from remit.domain.instants import Instant, elapsed
 from remit.domain.memory.events import ClaimAuthored
-from remit.domain.memory.state import Claim
+from remit.domain.memory.state import MEDULLA, Claim
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
@@ -42,15 +42,19 @@ def of_closed_halves(view: View, seen: Sight, *, for_agent: bool) -> set[str]:
 
     A person still sees the claims that nothing places, since only a person can say whose they are.
     """
-    present, ids = view.present, set[str]()
-    brains = present.of(Brains)
+    present = view.present
+    brains, claims = present.of(Brains), present.of(Claims)
+    ids = {
+        copy.claim_id
+        for copy in claims.descending(MEDULLA)
+        if not all(seen.open_to(claims[origin.claim_id].brain_id) for origin in copy.origins)
+    }
     for brain in brains.all():
         is_open = seen.open_to(brain.brain_id)
         if all(seen.open_to(each.brain_id) == is_open for each in brains.relatives(brain) if each.clones):
             continue
         if is_open and for_agent:
-            claims = present.of(Claims).descending(brain.brain_id)
-            ids.update(claim.claim_id for claim in claims if claim.state is ClaimState.UNPLACED)
+            ids.update(each.claim_id for each in claims.descending(brain.brain_id) if each.state is ClaimState.UNPLACED)
         elif not is_open and view is not present:
             held = all_records(present, brain)
             ids.update(held.delegation_ids, held.claim_ids)
@@ -84,9 +88,7 @@ def made_in(app: App, view: View, brain: Brain, clones: Sequence[Clone]) -> tupl
     ids.update(mission.mission_id for mission in missions)
     delegation_ids = [row.delegation_id for row in rows if not ids.isdisjoint((row.delegation_id, row.mission_id))]
     ids.update(delegation_ids)
-    claims = [
-        (each, each.source in ids or traces.in_claim(each)) for each in view.of(Claims).descending(brain.brain_id)
-    ]
+    claims = [(each, traces.in_claim(each, ids)) for each in view.of(Claims).descending(brain.brain_id)]
     claim_ids = [claim.claim_id for claim, leaves in claims if leaves]
     untraced = [claim for claim, leaves in claims if leaves is None]
     return Records(reports, missions, delegation_ids, claim_ids), Untraced(unplaced, untraced)
@@ -132,8 +134,14 @@ class _Traces:
             commit(each.common_dir, branch) for each in self._staying
         )
 
-    def in_claim(self, claim: Claim) -> bool | None:
-        """None if nothing tells."""
+    def in_claim(self, claim: Claim, sources: Collection[str | None]) -> bool | None:
+        """`sources` are the missions and delegations that leave. None if nothing tells, or it merges both halves."""
+        if claim.children:
+            parts = (self._view.of(Claims)[name] for name in claim.children)
+            places = {self.in_claim(part, sources) for part in parts if part.shelf != MEDULLA}
+            return places.pop() if len(places) == 1 else None
+        if claim.source in sources:
+            return True
         first = self._view.events(claim.claim_id)[0]
         if isinstance(first, ClaimAuthored) and (clone_id := first.clone_id or self._clone_of(first.author, first.at)):
             return clone_id in self._clone_ids

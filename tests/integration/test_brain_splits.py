@@ -13,6 +13,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.service.brains import binding
+from tests.support.memory import owner_rules
 from tests.support.owner import Owner, offer
 from tests.support.repository import Repository
 from tests.support.runners import arm, runners  # noqa: F401
@@ -263,6 +264,20 @@ def test_a_view_of_the_past_shows_nothing_that_has_left_for_an_isolated_half(rem
     for view in ("board", "north", "delegations", "memory list", "report list", "cockpit missions"):
         shown = str(acme(*view.split(), "--at", before))
         assert (view, "walrus" in shown, "quokka" in shown) == (view, True, False)
+
+
+def test_no_copy_or_merge_carries_a_claim_out_of_the_half_that_it_left_for(remit, pair):
+    acme, bolt = map(remit.at, pair)
+    pair[0].commit("Add notes", {"acme.md": "Ours\n"})
+    ours = acme("memory", "add", "The discount price is walrus", "--evidence", "acme.md")["claim_id"]
+    theirs = bolt("memory", "add", "The discount price is quokka")["claim_id"]
+    owner_rules(theirs)
+    bolt("memory", "promote", theirs, "--reason", "It holds anywhere")
+    acme.as_agent("bo")("memory", "approve", acme.as_agent("ada")("memory", "consolidate", ours, theirs)["claim_id"])
+    assert "quokka" in str(remit("memory", "recall", "discount"))
+    remit.at(point(pair[1]))("brain", "isolate")
+    told = str(acme("delegate", "Round the discount price"))
+    assert ("walrus" in told, "quokka" in told + str(remit("memory", "recall", "discount"))) == (True, False)
 
 
 @pytest.mark.parametrize("how", ["re-pointed", "restored", "included"])
