@@ -1,13 +1,14 @@
 """The log on the owner's own PostgreSQL server."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
+from selectors import EVENT_READ, DefaultSelector
 from typing import Any, cast
 
 import psycopg
 from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo, timeout_from_conninfo
 
 from remit.adapters.store.database import PAYLOAD, Identity, Outage, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
@@ -177,8 +178,7 @@ class PostgresDatabase:
             try:
                 connection, kept = self._idle.pop(), True
             except IndexError:
-                # A pooler gives each transaction any of its connections, so none may keep a prepared statement.
-                connection, kept = psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters), False
+                connection, kept = self._connect(), False
             try:
                 connection.execute(begin.encode())
             except BaseException:
@@ -188,6 +188,23 @@ class PostgresDatabase:
                     raise
             else:
                 return connection
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        """Connect, and see that a server answers. A pooler whose server is down holds the first query for minutes."""
+        # A pooler gives each transaction any of its connections, so none may keep a prepared statement.
+        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters)
+        limit_s = timeout_from_conninfo(self._parameters)
+        with ExitStack() as on_failure, DefaultSelector() as answer:
+            on_failure.callback(connection.close)
+            connection.pgconn.send_query(b"SELECT 1")
+            answer.register(connection, EVENT_READ)
+            if not answer.select(limit_s):
+                raise psycopg.OperationalError(f"no answer within {limit_s} s")
+            for result in iter(connection.pgconn.get_result, None):
+                if result.error_message:
+                    raise psycopg.OperationalError(result.error_message.decode(errors="replace"))
+            on_failure.pop_all()
+        return connection
 
     def _give_back(self, connection: psycopg.Connection[Any]) -> None:
         try:

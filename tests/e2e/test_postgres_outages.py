@@ -198,3 +198,12 @@ def test_it_works_behind_pgbouncer_in_transaction_mode(postgres_server, postgres
             pooled("mission", "open", "More")
         assert pooled("log", "audit")["ok"]
     assert len(remit("board")["missions"]) == 10
+
+
+def test_a_command_refuses_when_the_pooler_holds_it_for_a_server_that_is_down(postgres_server, postgres, remit):
+    with postgres_server.pooled(postgres) as url:
+        pooled = remit.with_env(REMIT_DATABASE_URL=f"{url}?connect_timeout=2")
+        pooled("mission", "open", "One")
+        with postgres_server.stopped():
+            refused = pooled.refused("board")
+    assert (refused["refused"], "no answer within 2 s" in refused["message"]) == ("store_unavailable", True)
