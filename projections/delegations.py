@@ -101,12 +101,17 @@ class Delegations(Projection):
                 return recent
             limit *= 4
 
-    def siblings(self, delegation_id: str, worktree: str) -> tuple[str, ...]:
-        """The others that were live in this worktree at any time since this one was bound, even if graded by now."""
+    def contemporaries(self, delegation_id: str) -> list[DelegationRow]:
+        """The others that were live at any time since this one was bound, even if graded by now."""
         own = self.rows[delegation_id]
         others = self.live(own.brain_id, own.bound_at) + self.graded_after(own.brain_id, own.bound_position)
-        shared = (row for row in others if row.worktree == worktree and not row.expired(own.bound_at))
-        return tuple(sorted(row.delegation_id for row in shared if row.delegation_id != delegation_id))
+        return [row for row in others if row.delegation_id != delegation_id and not row.expired(own.bound_at)]
+
+    def siblings(self, delegation_id: str, worktree: str) -> tuple[str, ...]:
+        """Those of its contemporaries that were in this worktree."""
+        return tuple(
+            sorted(row.delegation_id for row in self.contemporaries(delegation_id) if row.worktree == worktree)
+        )
 
 
 def _by_expiry(row: DelegationRow) -> str:

@@ -10,7 +10,7 @@ from remit.adapters.git.fences import Fences
 from remit.adapters.git.kept_baselines import KeptBaselines
 from remit.adapters.git.snapshots import read_status
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.delegation.changes import Baseline, Observation
+from remit.domain.delegation.changes import Baseline, CommittedElsewhere, Observation
 
 
 class GitChanges:
@@ -37,6 +37,13 @@ class GitChanges:
         fenced, whole = Fences(tuple(fences)), self._kept.restore(baseline)
         mapped = whole.snapshot if mapped == baseline.snapshot else self._kept.restore_snapshot(mapped)
         return observe(checkout, self._scratch_dir, fenced, whole, measure(checkout, self._scratch_dir, fenced), mapped)
+
+    def fenced_elsewhere(
+        self, checkout: Checkout, baseline: Baseline, fences: Sequence[str]
+    ) -> list[CommittedElsewhere]:
+        from remit.adapters.git.other_worktrees import fenced_commits
+
+        return list(fenced_commits(checkout, Fences(tuple(fences)), baseline.taken)) if fences else []
 
     def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
         from remit.adapters.git.file_times import untouched_since

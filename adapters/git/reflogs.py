@@ -48,7 +48,11 @@ def is_missing(checkout: Checkout, start: Snapshot | None, taken: float) -> bool
 
 def stashes(checkout: Checkout) -> list[Dated]:
     """The entries of the stash, oldest first."""
-    return _entries(_read(Path(checkout.common_dir, "logs", "refs", "stash")))
+    return entries_of(Path(checkout.common_dir, "logs", "refs", "stash"))
+
+
+def entries_of(log: Path) -> list[Dated]:
+    return _entries(_read(log))
 
 
 def newest_stash(checkout: Checkout) -> str | None:

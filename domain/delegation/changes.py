@@ -80,6 +80,14 @@ class Observation(Value, frozen=True):
     """The fenced paths among the changes that are only in a stash, or in a commit that the head has left."""
 
 
+class CommittedElsewhere(Value, frozen=True):
+    """Fenced files that someone committed in a worktree which is newer than the baseline."""
+
+    place: str
+    """The worktree or, if that is gone, its branch."""
+    paths: tuple[str, ...]
+
+
 def unread_doubts(unread: Mapping[str, Obstacle]) -> Iterator[str]:
     """Say where Remit could not look, and why."""
     reasons = {

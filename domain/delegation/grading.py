@@ -1,11 +1,11 @@
 """Grading a change against its packet. Replay runs these same rules on the recorded facts."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 
 from msgspec.structs import replace
 
 from remit.domain.delegation import grades
-from remit.domain.delegation.changes import Change, ChangeStatus, Observation
+from remit.domain.delegation.changes import Change, ChangeStatus, CommittedElsewhere, Observation
 from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
@@ -59,6 +59,25 @@ def charge_outside(
         written_outside=outside,
         doubts=(*seen.doubts, doubt) if suspect else seen.doubts,
     )
+
+
+def doubt_elsewhere(
+    seen: Seen, found: Iterable[CommittedElsewhere], others: Collection[tuple[str | None, Collection[str]]]
+) -> Seen:
+    """Doubt a grade if a fenced file was committed in a new worktree. It is not charged: git does not say by whom.
+
+    `others` has the worktree and the charged paths of each other delegation of that time, which explain such a commit.
+    """
+    worktrees = {worktree for worktree, _ in others}
+    explained = {change.path for change in seen.changes}.union(*(paths for _, paths in others))
+    left = ((each.place, [path for path in each.paths if path not in explained]) for each in found)
+    doubts = (
+        f"Fenced files were committed meanwhile in {clip(place, 300)}, where this agent may have worked too: "
+        f"{clip(', '.join(paths), 300)}."
+        for place, paths in left
+        if paths and place not in worktrees
+    )
+    return replace(seen, doubts=(*seen.doubts, *doubts))
 
 
 def grade(packet: Packet | Scope, seen: Seen) -> Grade:

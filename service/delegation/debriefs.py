@@ -9,7 +9,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.delegation import decide
 from remit.domain.delegation.events import Graded
 from remit.domain.delegation.grades import Check, Grade, Outcome, Seen, Source
-from remit.domain.delegation.grading import charge, grade, non_claims_of
+from remit.domain.delegation.grading import charge, doubt_elsewhere, grade, non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
@@ -153,6 +153,10 @@ def observe(
         seen = charge(replace(seen, worktree=place.root), found, request.edited_by_others)
     if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.
         seen = with_writes_outside(app, delegation, seen, seen.worktree or request.worktree or place.root, subagent)
+        if checkout and (elsewhere := app.changes.fenced_elsewhere(checkout, delegation.baseline, fences)):
+            with app.log.read() as view:
+                others = view.of(Delegations).contemporaries(delegation.packet.delegation_id)
+            seen = doubt_elsewhere(seen, elsewhere, [(each.worktree, each.touched or ()) for each in others])
     if checkout and command:  # Last, so that what it leaves behind is not charged to the agent.
         seen = replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command, request.stop)))
     return seen

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from remit.domain.brains.events import Clone
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.delegation.changes import Baseline, Observation
+from remit.domain.delegation.changes import Baseline, CommittedElsewhere, Observation
 from remit.domain.gates import Gate, GateRun
 from remit.domain.landing.upstream import TargetTips
 
@@ -89,6 +89,11 @@ class Changes(Protocol):
 
     def snapshot_and_baseline(self, checkout: Checkout, fences: Sequence[str]) -> tuple[Snapshot, Baseline]:
         """Both, from one reading. A baseline's own snapshot need not list every dirty file."""
+
+    def fenced_elsewhere(
+        self, checkout: Checkout, baseline: Baseline, fences: Sequence[str]
+    ) -> list[CommittedElsewhere]:
+        """The fenced files that were committed in other worktrees which were made since a baseline."""
 
     def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
         """Those of the files that were written after a baseline was taken, which may be another worktree's."""

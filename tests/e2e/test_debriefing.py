@@ -42,6 +42,30 @@ def test_each_path_gets_the_first_class_that_fits_and_the_worst_is_the_verdict(r
     assert remit("delegations")["delegations"][0]["touched"] == sorted(expected)
 
 
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_fenced_commit_in_a_worktree_that_was_made_meanwhile_is_a_doubt(remit, repo, name, removed):
+    further = repo.worktree("further")
+    further.commit("Loosen", {"tests/test_cart.py": "changed\n", "free.txt": "new\n"})
+    if removed:
+        repo.git("worktree", "remove", further.root)
+    repo.write({PRICES: "changed\n"})
+    result = remit("debrief", name, "--outcome", "success")
+    (doubt,) = result["seen"]["doubts"]
+    assert (result["verdict"], "attribution_uncertain" in result["caveats"]) == ("stayed", True)
+    assert "further" in doubt
+    assert doubt.endswith(": tests/test_cart.py.")
+
+
+def test_another_delegations_or_a_missions_commit_is_no_doubt(remit, repo, name):
+    sibling = repo.worktree("sibling")
+    remit.at(sibling)("delegate", "Test the cart", "--path", "tests")
+    sibling.commit("Test", {"tests/test_cart.py": "changed\n"})
+    repo.git("worktree", "add", "-b", "remit/msn_1", runners := repo.root.parent / "runners")
+    Repository(runners).commit("Test", {"tests/test_more.py": "new\n"})
+    repo.write({PRICES: "changed\n"})
+    assert remit("debrief", name, "--outcome", "success")["caveats"] == ["outcome_unverified"]
+
+
 def test_a_clean_verified_run_has_no_caveat_and_stores_no_claim(remit, repo, name):
     repo.write({PRICES: "changed\n"})
     result = remit("debrief", "--outcome", "success", "--verify", f"grep changed {PRICES} > left-behind")
