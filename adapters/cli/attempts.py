@@ -98,10 +98,13 @@ def cancel(call: Call, mission_id: str) -> None:
 COMMANDS = (spawn, logs, retry, cancel)
 
 
-def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> list[tuple[str, Toned]]:
+def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> list[tuple[str, Toned | str]]:
     warnings = (*others, *(candidate.warnings if candidate else ()))
-    gravest_first = sorted(warnings, key=lambda each: not each.is_grave)
-    return [("warning", Toned(described(each), Tone.BAD if each.is_grave else Tone.WARN)) for each in gravest_first]
+    gravest_first = sorted((each for each in warnings if not each.is_note), key=lambda each: not each.is_grave)
+    return [
+        *(("warning", Toned(described(each), Tone.BAD if each.is_grave else Tone.WARN)) for each in gravest_first),
+        *(("note", described(each)) for each in warnings if each.is_note),
+    ]
 
 
 def _progress(mission: MissionView) -> dict[str, object]:

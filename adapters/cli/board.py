@@ -42,7 +42,8 @@ def _title(mission: Mission) -> str:
 
 def _marks_of(mission: Mission) -> list[str]:
     """Say in a few words what its candidate warns of, and where its work was kept."""
-    kinds = dict.fromkeys(each.kind for each in mission.candidate.warnings) if mission.candidate else {}
+    warnings = mission.candidate.warnings if mission.candidate else ()
+    kinds = dict.fromkeys(each.kind for each in warnings if not each.is_note)
     return [*([f"warns: {', '.join(kinds)}"] if kinds else []), *(f"work kept in {folder}" for folder in mission.kept)]
 
 

@@ -1,12 +1,13 @@
 """Finding the pre-commit hook of the owner's checkout."""
 
 import os
+import re
 from pathlib import Path
 
 from remit.adapters.git import program as git
-from remit.domain.missions.pre_commit import PreCommitHook
+from remit.domain.missions.pre_commit import SETTINGS_FILES, PreCommitHook
 
-_BESIDE = (".husky/pre-commit", ".pre-commit-config.yaml", "lefthook.yml")
+_LINT_STAGED = re.compile(r'"lint-staged"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*')
 
 
 def pre_commit(root: str, folder: str | None = None) -> PreCommitHook | None:
@@ -14,8 +15,12 @@ def pre_commit(root: str, folder: str | None = None) -> PreCommitHook | None:
     script = Path(folder := folder or _folder(root), "pre-commit")
     if not (script.is_file() and os.access(script, os.X_OK)):
         return None
-    files = (script, *(Path(root, name) for name in _BESIDE))
-    return PreCommitHook(folder, "\n".join(file.read_text(errors="replace") for file in files if file.is_file()))
+    settings = sorted(name for name in os.listdir(root) if SETTINGS_FILES.fullmatch(name))
+    files = (script, *(Path(root, name) for name in (".husky/pre-commit", *settings)))
+    texts = [file.read_text(errors="replace") for file in files if file.is_file()]
+    if (package := Path(root, "package.json")).is_file():
+        texts += _LINT_STAGED.findall(package.read_text(errors="replace"))
+    return PreCommitHook(folder, "\n".join(texts))
 
 
 def _folder(root: str) -> str:

@@ -39,7 +39,7 @@ class _Before(Value, frozen=True):
 class RunnerWatch:
     def __init__(self, workspace: Workspace, root: str) -> None:
         self._workspace = workspace
-        self._folder = workspace.place / "watch"
+        self._folder = workspace.watch
         self._root = root
 
     def start(self, variables: Mapping[str, str]) -> dict[str, str]:
@@ -94,7 +94,7 @@ class RunnerWatch:
         if not uses and not unlisted and set(start) <= set(now):
             return []
         meanwhile = stashes.made_since(root, workspace.note.stat().st_mtime) if unlisted else ()
-        own_lines = workspace.changed_lines(upstreams.tips(root, target).newest if target else None)
+        own_lines = workspace.changed_lines(target)
         in_work = frozenset(
             each for each in {*start, *meanwhile, *now} if set() < stashes.changed_lines(root, each) <= own_lines
         )

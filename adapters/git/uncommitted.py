@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -95,9 +95,9 @@ class Uncommitted:
     def to_keep(self) -> list[str]:
         return [path for path, objection in self.left_out.items() if objection.unfit is not Unfit.BY_PRODUCT]
 
-    def warnings(self) -> list[CandidateWarning]:
+    def warnings(self, partly_committed: Collection[str] = ()) -> list[CandidateWarning]:
         inner = [f"{path.rstrip('/')}/" for path in self.repositories]
-        found = committable.left_out_warnings(self.left_out, self.ignored)
+        found = committable.left_out_warnings(self.left_out, self.ignored, partly_committed)
         return [*found, warning(WarningKind.REPOSITORY_LEFT_OUT, inner)] if inner else found
 
     def added_text(self, path: str) -> str:

@@ -1,19 +1,23 @@
 """One worktree in which a runner works, and keeping all its work: on its branch, or in a folder that is named."""
 
+import os
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
-from remit.adapters.git import file_versions, submodule_work
+from remit.adapters.git import file_versions, submodule_work, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit
+from remit.adapters.git.packages.bundler import GEMS
 from remit.adapters.git.submodule_work import SubmoduleWork
-from remit.adapters.git.uncommitted import FileState, Uncommitted
+from remit.adapters.git.uncommitted import FileState, Uncommitted, file_state
 from remit.adapters.git.unfinished import require_finished
 from remit.adapters.git.worktrees import TREE
 from remit.domain.attempts.leftovers import Leftovers, commits_aside
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 
@@ -28,6 +32,8 @@ class Opened(Value, frozen=True):
     start: str
     untouched: dict[str, FileState] = msgspec.field(default_factory=dict)
     """What the set-up left. It is not the agent's work."""
+    beside: tuple[str, ...] = ()
+    """What Remit had put beside the worktree."""
 
 
 class Workspace:
@@ -35,6 +41,7 @@ class Workspace:
         self.place = place
         self.root = str(place / TREE)
         self.note = place / "opened.json"  # While it exists, what changes in the worktree is the agent's.
+        self.watch = place / "watch"
 
     @property
     def opened(self) -> Opened:
@@ -42,12 +49,12 @@ class Workspace:
 
     def hand_over(self, branch: str) -> None:
         """Note that all that changes from now on is the agent's."""
-        opened = Opened(branch, self._head(), Uncommitted(self.root, {}).states())
+        opened = Opened(branch, self._head(), self._look({}).states(), tuple(os.listdir(self.place)))
         (new := self.note.with_suffix(".new")).write_bytes(msgspec.json.encode(opened))
         new.replace(self.note)
 
     def uncommitted(self) -> Uncommitted:
-        return Uncommitted(self.root, self.opened.untouched)
+        return self._look(self.opened.untouched)
 
     def commit(self, author: str, message: str) -> str:
         """Commit the agent's work, dropping no commit, though it has left its branch. It refuses in mid-merge."""
@@ -100,7 +107,8 @@ class Workspace:
             head = self.commit(author, "Keep what the runner left uncommitted")
             left, submodules, detached = self.uncommitted(), self._share_submodules(checkout), self._left_behind()
             aside = [*self._side_branches(target), *(commit[:12] for commit in detached)]
-            warnings = (*left.warnings(), *submodule_work.warnings_of(submodules), *commits_aside(aside))
+            lacking = left.warnings(self._committed_paths(target) if left.left_out else ())
+            warnings = (*lacking, *submodule_work.warnings_of(submodules), *commits_aside(aside))
             if detached or left.repositories or any(each.stranded for each in submodules):
                 git.run(self.root, "update-ref", "--no-deref", "HEAD", head)  # The next attempt needs the branch.
                 return Leftovers(self.root, warnings=warnings)
@@ -110,6 +118,18 @@ class Workspace:
             return Leftovers(warnings=warnings)
         except (Refusal, OSError):
             return Leftovers(self.root)
+
+    def keep_neighbours(self, root: str, kept: Path) -> list[CandidateWarning]:
+        """Move to `kept` what the agent made beside its worktree, such as by `git worktree add ../other`."""
+        if not self.opened.beside:  # An earlier version opened it.
+            return []
+        own, moved = {*self.opened.beside, self.note.name, self.watch.name, GEMS}, []
+        for path in (each for each in list(self.place.iterdir()) if each.name not in own):
+            (folder := kept / "beside-the-worktree").mkdir(parents=True, exist_ok=True)
+            moved.append(str(shutil.move(path, folder / path.name)))
+            if (folder / path.name / ".git").is_file():
+                git.lookup(root, "worktree", "repair", moved[-1])
+        return [warning(WarningKind.FILES_BESIDE, moved)] if moved else []
 
     def own_commits(self) -> set[str]:
         """The commits that were made in this worktree."""
@@ -121,14 +141,33 @@ class Workspace:
         listed = git.run(self.root, "diff", "-z", "--name-only", "--no-renames", self.opened.start, "--", ok=(0, 128))
         return git.fields(listed.stdout)
 
-    def changed_lines(self, target_tip: str | None) -> set[bytes]:
-        """The lines that it adds and removes, less those that it has merged in from the target."""
-        base = git.lookup(self.root, "merge-base", "HEAD", self.opened.start, *filter(None, [target_tip]))
-        return file_versions.changed_lines(self.root, "diff-index", base or self.opened.start)
+    def changed_lines(self, target: str | None) -> set[bytes]:
+        """The lines that its branch adds and removes."""
+        return file_versions.changed_lines(self.root, "diff-index", self._fork_point(target))
 
     def branches_visited(self) -> set[str]:
         steps = git.lookup(self.root, "reflog", "show", "--format=%gs", "HEAD", "--") or ""
         return {self.opened.branch, *re.findall(r"^checkout: moving from \S+ to (\S+)", steps, re.M)}
+
+    def _look(self, set_up: Mapping[str, FileState]) -> Uncommitted:
+        """Read what is uncommitted, also in files marked assume-unchanged or skip-worktree, which git hides."""
+        records = git.run(self.root, "ls-files", "-z", "-v").stdout.split(b"\0")
+        assumed = [record[2:] for record in records if record[:1] in (b"h", b"s")]
+        skipped = [record[2:] for record in records if record[:1] in (b"s", b"S") and file_state(self.root, record[2:])]
+        for flag, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
+            if paths:
+                git.run(self.root, "update-index", flag, "-z", "--stdin", stdin=b"\0".join([*paths, b""]))
+        return Uncommitted(self.root, set_up)
+
+    def _committed_paths(self, target: str | None) -> list[str]:
+        return git.fields(
+            git.run(self.root, "diff-tree", "-r", "-z", "--name-only", self._fork_point(target), "HEAD").stdout
+        )
+
+    def _fork_point(self, target: str | None) -> str:
+        """Where its branch leaves the target, so that what it has merged in from there is not its work."""
+        tip = upstreams.tips(self.root, target).newest if target else None
+        return (tip and git.lookup(self.root, "merge-base", "HEAD", tip)) or self.opened.start
 
     def _holds(self, commit: str, ancestor: str) -> bool:
         return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None

@@ -82,15 +82,27 @@ class GitWorkspaces:
         with suppress(FileNotFoundError), worktrees.held(workspace.place):
             if workspace.note.exists():
                 left = workspace.put_away(author, root, target, kept) if Path(workspace.root).exists() else left
-                left = replace(left, warnings=(*left.warnings, *RunnerWatch(workspace, root).finish(target)))
+                outside = (*RunnerWatch(workspace, root).finish(target), *workspace.keep_neighbours(root, kept))
+                left = replace(left, warnings=(*left.warnings, *outside))
             if left.worktree:
                 remove_placed(Path(left.worktree))
                 return left
             workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
             worktrees.discard(workspace.place)
+        if left.worktree:  # A file vanished midway.
+            return left
         # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
         git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
         return replace(left, files=str(kept) if kept.exists() else None)
+
+    def kept(self) -> list[str]:
+        closed = (
+            each for each in map(Workspace, self._folder.iterdir()) if each.note.exists() and not each.watch.exists()
+        )
+        return [
+            *map(str, sorted(self._kept.glob("*"))),
+            *sorted(each.root for each in closed if Path(each.root).exists()),
+        ]
 
     @contextmanager
     def reading(self, root: str, commit: str, target: str | None) -> Iterator[Workplace]:

@@ -34,6 +34,7 @@ from remit.service.queries.runners import list_runners
 
 OLDEST_GIT = (2, 38)
 LOCK_WAIT_S = 2.0
+KEPT_SHOWN = 10
 DROPS_SHOWN_S = 7 * DAY
 
 
@@ -82,6 +83,7 @@ def diagnose(caller: Caller, try_gate_until: Stop = None) -> Diagnosis:
             *_or_failure("stray log", _stray_log(app)),
             *_or_failure("brain", _brain(app, caller, try_gate_until)),
             *_or_failure("runner", _runners(app, caller)),
+            *_or_failure("kept", _kept(app)),
             *_agents(app, caller, if_none=Health.WARN if try_gate_until else Health.FAIL),
         ]
     if total := sum(each.count for each in dropped):
@@ -190,6 +192,16 @@ def _runners(app: Remit, caller: Caller) -> Iterator[Check]:
         if not runner.trusted:
             next_move = f"Read its file, then run `remit runner trust {runner.name}`."
             yield Check("runner", Health.WARN, f"The spec of {runner.name} is {runner.state}.", next_move)
+
+
+def _kept(app: Remit) -> Iterator[Check]:
+    if folders := app.workspaces.kept():
+        more = f"\nand {len(folders) - KEPT_SHOWN:,} more" if len(folders) > KEPT_SHOWN else ""
+        detail = (
+            "\n".join([f"What runners left is in {counted(len(folders), 'folder')}:", *folders[-KEPT_SHOWN:]]) + more
+        )
+        next_move = "Take what you need and delete the folder, or a worktree with `git worktree remove --force FOLDER`."
+        yield Check("kept", Health.OK, detail, next_move)
 
 
 def _agents(app: Remit, caller: Caller, if_none: Health) -> list[Check]:

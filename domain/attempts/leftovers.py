@@ -13,7 +13,7 @@ from remit.domain.missions.warnings import CandidateWarning, WarningKind, descri
 from remit.domain.values import Value
 
 MAX_STANDING = 12
-_LEFT_OUT = frozenset(kind for kind in WarningKind if kind.endswith("_left_out"))
+_LEFT_OUT = frozenset(kind for kind in WarningKind if kind.endswith("_left_out")) - {WarningKind.EDIT_LEFT_OUT}
 
 
 class Leftovers(Value, frozen=True):
@@ -60,4 +60,8 @@ def standing(recorded: Iterable[CandidateWarning], paths: Collection[str]) -> li
             found.append(each)
         elif lacking or each.more:
             found.append(replace(each, paths=lacking))
-    return found[-MAX_STANDING:]
+    warned, notes = ([each for each in found if each.is_note is wanted] for wanted in (False, True))
+    if notes:  # As one, since every attempt of a busy owner has one.
+        merged = warning(notes[-1].kind, (path for each in notes for path in each.paths), notes[-1].text)
+        notes = [replace(merged, more=merged.more + max(each.more for each in notes))]
+    return [*warned[-MAX_STANDING:], *notes]

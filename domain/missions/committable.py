@@ -36,6 +36,10 @@ _MANIFEST = re.compile(
 )
 # Git always labels these two. The `=======` between them is also how many documents underline a heading.
 _CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,}) \S", re.M)
+_TEXTS = {
+    WarningKind.SECRET_LEFT_OUT: "Each is left out with all its changes, and the gate ran without them.",
+    WarningKind.EDIT_LEFT_OUT: "The gate ran on an earlier version of each.",
+}
 
 
 class Storage(StrEnum):
@@ -99,9 +103,13 @@ def adds_secret(path: str, text: str) -> bool:
         return True
     found = shapes.spans(text)
     is_literal = (text[start - 1 : start] in ("'", '"', "`") or text[end : end + 1] == "@" for start, end in found)
-    # What is secret by its own look, such as a provider's token, or by being a value of Remit's environment.
-    alone = (*(text[start:end] for start, end in found), replaced(text, found, MASK))
-    return any(is_literal) or any(map(holds_secret, alone))
+    return any(is_literal) or _holds_evident_secret(text)
+
+
+def _holds_evident_secret(text: str) -> bool:
+    """Whether something is secret whatever it is called: a provider's token, or a value of Remit's environment."""
+    found = shapes.spans(text)
+    return any(map(holds_secret, (*(text[start:end] for start, end in found), replaced(text, found, MASK))))
 
 
 def is_tools_folder(name: str, children: Collection[str] = ()) -> bool:
@@ -110,15 +118,37 @@ def is_tools_folder(name: str, children: Collection[str] = ()) -> bool:
 
 
 def to_leave_out(files: Sequence[ChangedFile], tracked: Collection[str], added: AddedText) -> dict[str, Objection]:
-    """Choose the uncommitted files that stay out of Remit's commit. A test's secret is most often made up."""
-    return _objections(files, tracked, lambda path: "" if kind_of(path) is FileKind.TEST else added(path))
+    """Choose the uncommitted files that stay out of Remit's commit.
+
+    A test's secret is most often made up, and so is a manual's unless it is evident. Those are committed and warned of.
+    """
+
+    def suspect_text(path: str) -> str:
+        kind = kind_of(path)
+        if kind is FileKind.TEST:
+            return ""
+        is_manual = kind in (FileKind.DOC, FileKind.EXAMPLE) and not path.endswith(".txt")
+        return "" if is_manual and not _holds_evident_secret(added(path)) else added(path)
+
+    return _objections(files, tracked, suspect_text)
 
 
-def left_out_warnings(left_out: Mapping[str, Objection], ignored: Collection[str]) -> list[CandidateWarning]:
+def left_out_warnings(
+    left_out: Mapping[str, Objection], ignored: Collection[str], partly_committed: Collection[str]
+) -> list[CandidateWarning]:
     """Name what stayed out, but for the by-products that git was told to ignore."""
     kinds = {Unfit.SECRET: WarningKind.SECRET_LEFT_OUT, Unfit.IGNORED: WarningKind.IGNORED_LEFT_OUT}
-    named = (each for path, each in left_out.items() if each.unfit is not Unfit.BY_PRODUCT or path not in ignored)
-    return _grouped((kinds.get(each.unfit, WarningKind.BULK_LEFT_OUT), each.name) for each in named)
+    named = (
+        (
+            WarningKind.EDIT_LEFT_OUT
+            if each.unfit is Unfit.SECRET and path in partly_committed
+            else kinds.get(each.unfit, WarningKind.BULK_LEFT_OUT),
+            each.name,
+        )
+        for path, each in left_out.items()
+        if each.unfit is not Unfit.BY_PRODUCT or path not in ignored
+    )
+    return _grouped(named)
 
 
 def committed_warnings(
@@ -149,7 +179,9 @@ def _objections(files: Sequence[ChangedFile], tracked: Collection[str], added: A
 
 def _objection(file: ChangedFile) -> Objection | None:
     name = file.path.rpartition("/")[2]
-    if is_tools_folder(name) or (file.ignored and name.endswith(_IGNORED_OUTPUT_ENDINGS)):  # It may be a link to one.
+    is_sample = name.endswith(".log") and kind_of(file.path) in (FileKind.TEST, FileKind.EXAMPLE, FileKind.DOC)
+    is_output = file.ignored and name.endswith(_IGNORED_OUTPUT_ENDINGS) and not is_sample
+    if is_output or is_tools_folder(name):  # It may be a link to one.
         return Objection(Unfit.BY_PRODUCT, file.path)
     if file.ignored:
         return Objection(Unfit.IGNORED, file.path)
@@ -188,7 +220,8 @@ class _NewFolders:
         parent, _, name = folder[:-1].rpartition("/")
         many = self._counts[folder] >= MANY_FILES
         if _is_cache(name):
-            return Unfit.BY_PRODUCT
+            is_written = not (many or file.ignored) and self._may_be_written_by_hand(file.path[len(folder) :], many)
+            return Unfit.BULK if is_written else Unfit.BY_PRODUCT
         if name in _INSTALLED or folder in self._marked:  # A few files may be a test's fixture.
             return Unfit.BY_PRODUCT if many or file.ignored else Unfit.BULK
         is_built = parent in self._projects and not self._may_be_written_by_hand(file.path[len(folder) :], many)
@@ -218,4 +251,4 @@ def _grouped(found: Iterable[tuple[WarningKind, str]]) -> list[CandidateWarning]
     names: dict[WarningKind, set[str]] = {}
     for kind, name in found:
         names.setdefault(kind, set()).add(name)
-    return [warning(kind, names[kind]) for kind in WarningKind if kind in names]
+    return [warning(kind, names[kind], _TEXTS.get(kind, "")) for kind in WarningKind if kind in names]

@@ -14,7 +14,7 @@ SETTINGS_FILES = re.compile(
 )
 """What the usual managers of hooks read from the worktree that they run in."""
 _RUN_AS_SCRIPT = re.compile(
-    r"""(?:^|[;&|]|\b(?:exec|then|if|source|entry:|run:|(?:ba)?sh|python3?|node)[ \t]|[!.][ \t])[ \t]*"?"""
+    r"""(?:^|[;&|]|\b(?:exec|then|if|source|entry:|run:|(?:ba)?sh|python3?|node)[ \t]|[!.][ \t]|["']:[ \t])[ \t]*"?"""
     r"""(?:\./|\$\(git rev-parse --show-toplevel\)"?/|\$\{?\w+\}?"?/)?(?=([\w./-]+))""",
     re.M,
 )

@@ -20,12 +20,15 @@ class WarningKind(StrEnum):
     PRE_COMMIT_UNDECIDED = "pre_commit_undecided"
     PRE_COMMIT_CHANGED = "pre_commit_changed"
     SECRET_LEFT_OUT = "secret_left_out"
+    EDIT_LEFT_OUT = "edit_left_out"
+    """As the last, of a file whose earlier changes the branch holds."""
     BULK_LEFT_OUT = "bulk_left_out"
     IGNORED_LEFT_OUT = "ignored_left_out"
     REPOSITORY_LEFT_OUT = "repository_left_out"
     SUBMODULE_LEFT_OUT = "submodule_left_out"
     SUBMODULE_COMMIT = "submodule_commit"
     COMMITS_ASIDE = "commits_aside"
+    FILES_BESIDE = "files_beside"
     STASH_TAKEN = "stash_taken"
     STASH_LEFT = "stash_left"
     TARGET_CHANGED = "target_changed"
@@ -60,6 +63,11 @@ class CandidateWarning(Value, frozen=True):
         return self.kind in _GRAVE
 
     @property
+    def is_note(self) -> bool:
+        """Whether it is most often the owner's own doing, and so is shown without alarm."""
+        return self.kind is WarningKind.CHECKOUT_CHANGED
+
+    @property
     def is_about_target(self) -> bool:
         """Whether it is the same for all of a brain's candidates, so that a list of them says it once."""
         return self.kind is WarningKind.TARGET_DIVERGED
@@ -81,12 +89,14 @@ _HEADLINES = {
     WarningKind.PRE_COMMIT_UNDECIDED: "The repository's pre-commit hook gave no verdict on it",
     WarningKind.PRE_COMMIT_CHANGED: "The repository's pre-commit hook changed while the runner worked",
     WarningKind.SECRET_LEFT_OUT: "Left out of the commit, as it looks like a secret",
+    WarningKind.EDIT_LEFT_OUT: "The runner's last changes to these were left out, as they add what looks like a secret",
     WarningKind.BULK_LEFT_OUT: "Left out of the commit, as installed packages, a cache, build output or a huge file",
     WarningKind.IGNORED_LEFT_OUT: "Left out of the commit, as git ignores it",
     WarningKind.REPOSITORY_LEFT_OUT: "Left out of the commit, as a repository of its own",
     WarningKind.SUBMODULE_LEFT_OUT: "Left out of the commit, as work inside a submodule",
     WarningKind.SUBMODULE_COMMIT: "The runner committed inside a submodule, which must be pushed before the target is",
     WarningKind.COMMITS_ASIDE: "The runner made commits that are not on the mission's branch",
+    WarningKind.FILES_BESIDE: "The runner wrote beside its worktree, and that was moved to",
     WarningKind.STASH_TAKEN: "The runner took from the owner's stash, so its work may hold the owner's changes",
     WarningKind.STASH_LEFT: "The runner left work in the stash",
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",

@@ -22,9 +22,13 @@ def close_workspace(app: App, name: str, mission_id: str, runner: str) -> Leftov
     left = app.workspaces.close(name, clone.root, runner, target_of(app, brain, clone.root))
     for line in left.described():
         app.programs.note(mission_id, line)
+    record_left(app, mission_id, left)
+    return left
+
+
+def record_left(app: App, mission_id: str, left: Leftovers) -> None:
     with app.log.transaction() as log:
         log.append(*leftovers.record(log.of(Board)[mission_id], left, log.now))
-    return left
 
 
 def retried_before(view: View, mission: Mission) -> list[Mission]:

@@ -117,6 +117,10 @@ class Workspaces(Protocol):
         """Commit what is left, keep what its branch cannot hold, repair the stash, and remove it."""
         ...
 
+    def kept(self) -> list[str]:
+        """List the folders and worktrees that closing has kept, and that the owner has not deleted."""
+        ...
+
     def reading(self, root: str, commit: str, target: str | None) -> AbstractContextManager[Workplace]:
         """Check a commit out in a throw-away worktree. `target` is the brain's, if it is not the default branch."""
         ...

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.leftovers import Leftovers, commits_aside
 from remit.domain.gates import Gate
 from remit.domain.presences.events import AgentKind, Intent, Presence
 from remit.domain.refusals import Refusal
@@ -18,6 +19,7 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
+from remit.service.missions.workspaces import record_left
 from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop, Workplace
 from remit.service.presences import record_beat
@@ -93,6 +95,8 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
     if app.repositories.commit(root, f"refs/heads/{branch}"):
         app.programs.note(child.setting.log, stays := f"The work of {child.runner} stays on the branch {branch}.")
         ending = replace(ending, remark=f"{ending.remark.rstrip()}\n{stays}")
+        if parent.setting.mission_id:
+            record_left(app, parent.setting.mission_id, Leftovers(warnings=tuple(commits_aside([branch]))))
     return PeerResult(child.run_id, ending, commit, adopted)
 
 

@@ -1,9 +1,12 @@
 """From a runner's worktree to its candidate: the upstream, retries, unfinished merges and the pre-commit hook."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from remit.domain.missions.pre_commit import parts_of
+from tests.support.command import PROGRAM
 from tests.support.hall import Visitor
 from tests.support.owner import offer, offer_by_letter
 from tests.support.runners import ADD_TEST, FAULT, MEND, repo, runners, till, workers_inline
@@ -65,6 +68,7 @@ def test_the_agent_is_told_of_an_ignored_file_and_the_mission_names_where_it_is(
     assert (mission["reason"], kinds(mission)) == ("gate_failed", ["ignored_left_out"])
     assert "as git ignores it: money/cents.sh" in runners.left("packet")
     assert Path(kept := mission["kept"][0], "money/cents.sh").read_text() == "cents=1\n"
+    assert kept in remit.run("doctor").output
     assert all(kept in remit.text(*view) for view in (["board"], ["tray"], ["mission", "show", mission["mission_id"]]))
 
 
@@ -144,3 +148,30 @@ def test_what_a_peer_leaves_is_on_the_candidate_and_in_the_hall(app, remit, runn
     mission, owner = spawned(remit), Visitor(app)
     for page in ("/", f"/missions/{mission['mission_id']}"):
         assert all(said in owner.open(page).text for said in ("looks like a secret: <b>.env", mission["kept"][0]))
+
+
+def test_a_peers_work_that_was_not_adopted_is_named_on_the_candidate_and_its_stash_is_not_the_owners(
+    remit, repo, runners
+):
+    runners.add("expert", "echo aside > README.md; git stash; echo draft > draft.txt; exit 1", retries=0)
+    runners.add("fixer", f"{PROGRAM} peer ask expert mend; {MEND}", delegation={"enabled": True})
+    mission = spawned(remit)
+    assert (kinds(mission), repo.git("stash", "list")) == (["stash_left", "commits_aside"], "")
+    assert repo.git("show", f"{mission['candidate']['warnings'][1]['text'].split('`')[1]}:draft.txt") == "draft"
+
+
+def test_a_change_in_the_primary_checkout_is_a_note_that_stays_off_the_board(remit, repo, runners):
+    runners.add("fixer", f"{MEND}; echo mine > '{repo.root}/README.md'")
+    mission = spawned(remit)
+    assert (kinds(mission), "warns" in remit.text("board")) == (["checkout_changed"], False)
+    assert re.search("^note .* README.md", remit.text("mission", "show", mission["mission_id"]), re.M)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{".lintstagedrc.json": '{"*": "sh ci/check"}'}, {"package.json": '{"lint-staged": {"*.{a,b}": "./ci/check"}}'}],
+)
+def test_a_script_that_lint_staged_names_is_part_of_the_hook(app, repo, settings):
+    install_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\nnpx lint-staged\n")
+    repo.write(settings)
+    assert parts_of(app.workspaces.pre_commit(str(repo.root)), ["ci/check", "lib/total.sh"]) == ["ci/check"]

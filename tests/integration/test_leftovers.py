@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from remit.domain.attempts.leftovers import standing
 from remit.domain.refusals import Refusal
 from tests.support.workspaces import Agent, add_submodule, paths_by_kind, repo
 
@@ -96,6 +97,25 @@ def test_an_ignored_file_is_kept_unless_it_is_a_by_product_or_the_set_ups(app, r
         ["lib/wanted"],
     )
     assert [file.name for file in Path(left.files).rglob("*") if file.is_file()] == ["money.py"]
+
+
+def test_a_secret_in_a_file_that_the_branch_has_changed_is_still_named_on_the_candidate(agent):
+    left = agent.runs(f"echo two > other.txt; git commit -qam Two; echo {TOKEN} >> other.txt").close()
+    assert paths_by_kind(standing(left.warnings, agent.changed())) == {"edit_left_out": ["other.txt"]}
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_committed(agent, flag):
+    agent.runs(f"git update-index {flag} notes.md; echo two > notes.md").close()
+    assert agent.changed() == ["notes.md"]
+
+
+def test_what_the_agent_made_beside_its_worktree_is_kept_until_the_owner_deletes_it(app, agent, repo):
+    assert app.workspaces.kept() == []
+    left = agent.runs("git worktree add -q ../other; echo two > ../other/notes.md; echo plan > ../plan.md").close()
+    other, plan = paths_by_kind(left.warnings)["files_beside"]
+    assert (repo.git("-C", other, "diff", "--name-only"), Path(plan).read_text()) == ("notes.md", "plan\n")
+    assert (other in repo.git("worktree", "list"), app.workspaces.kept()) == (True, [left.kept])
 
 
 def test_a_name_that_is_not_utf_8_is_committed_or_kept(agent):

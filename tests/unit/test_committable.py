@@ -42,6 +42,9 @@ def objections(*files, text=""):
         (ChangedFile("build/scripts/release.py", 9, ignored=True), "ignored"),
         (ChangedFile("build/lib/app.py", 9, ignored=True), "by_product"),
         (ChangedFile("src/main.o", 9, ignored=True), "by_product"),
+        (ChangedFile("run.log", 9, ignored=True), "by_product"),
+        (ChangedFile("tests/fixtures/access.log", 9, ignored=True), "ignored"),
+        (ChangedFile(".cache/plan.md", 9), "bulk"),
     ],
 )
 def test_what_stays_out_of_a_commit(file, unfit):
@@ -91,6 +94,20 @@ def test_a_name_in_code_is_no_secret(path, text, secret):
 )
 def test_only_markers_that_a_file_has_gained_count(text, earlier, marked):
     assert committable.has_conflict_markers(committable.added_lines(text, [earlier])) == marked
+
+
+def test_a_manuals_example_key_is_committed_unless_it_is_a_providers_token():
+    files = (ChangedFile("docs/api.md", 9), ChangedFile("examples/login.py", 9), ChangedFile("notes.txt", 9))
+    assert objections(*files, text="API_KEY='Zx81kQpLm39vTTa7'") == {("secret", "notes.txt")}
+    assert objections(*files, text=TOKEN) == {("secret", file.path) for file in files}
+
+
+def test_the_owners_edits_in_many_attempts_are_one_note_that_hides_no_warning():
+    taken, notes = (
+        warning(WarningKind.STASH_TAKEN),
+        [warning(WarningKind.CHECKOUT_CHANGED, [n]) for n in "abcdefghijklm"],
+    )
+    assert standing([taken, *notes], []) == [taken, warning(WarningKind.CHECKOUT_CHANGED, "abcdefghijklm")]
 
 
 def test_a_file_is_left_out_only_until_a_commit_holds_it():
