@@ -51,6 +51,11 @@ def record(mission: Mission, left: Leftovers, at: Instant) -> list[Event]:
     return events
 
 
+def inherited(retry: Mission, failed: Mission, at: Instant) -> list[Event]:
+    """Have a retry name the folders that the failed mission kept, since its branch lacks that work too."""
+    return [WorkKept(retry.mission_id, retry.brain_id, folder, at=at) for folder in failed.kept]
+
+
 def standing(recorded: Iterable[CandidateWarning], paths: Collection[str]) -> list[CandidateWarning]:
     """Choose what earlier work's warnings still say of a commit. A file that it now holds is no longer left out."""
     found = []

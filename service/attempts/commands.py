@@ -1,6 +1,6 @@
 """What a person does about a mission's attempts: spawn, cancel and retry."""
 
-from remit.domain.attempts import decide
+from remit.domain.attempts import decide, leftovers
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
 from remit.domain.missions.events import Opener
@@ -87,4 +87,5 @@ def retry(app: App, caller: Caller, typed: str) -> str:
             report_id=failed.report_id,
             retry_of=failed.mission_id,
         )
+        log.append(*leftovers.inherited(log.of(Board)[mission_id], failed, log.now))
     return mission_id

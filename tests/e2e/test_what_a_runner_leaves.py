@@ -70,6 +70,7 @@ def test_the_agent_is_told_of_an_ignored_file_and_the_mission_names_where_it_is(
     assert Path(kept := mission["kept"][0], "money/cents.sh").read_text() == "cents=1\n"
     assert kept in remit.run("doctor").output
     assert all(kept in remit.text(*view) for view in (["board"], ["tray"], ["mission", "show", mission["mission_id"]]))
+    assert remit("mission", "show", remit("mission", "retry", mission["mission_id"])["mission_id"])["kept"] == [kept]
 
 
 def test_warnings_outlast_sending_back(remit, repo, runners, till):
