@@ -95,17 +95,6 @@ def has_conflict_markers(text: str) -> bool:
     return _CONFLICT_MARKER.search(text) is not None
 
 
-def adds_secret(path: str, text: str) -> bool:
-    """Whether a file's new lines hold a secret. In code, what follows `password =` is one only if it is in quotes."""
-    if not holds_secret(text):
-        return False
-    if kind_of(path) not in (FileKind.SOURCE, FileKind.TEST) or path.endswith((".sh", ".bash", ".zsh")):
-        return True
-    found = shapes.spans(text)
-    is_literal = (text[start - 1 : start] in ("'", '"', "`") or text[end : end + 1] == "@" for start, end in found)
-    return any(is_literal) or _holds_evident_secret(text)
-
-
 def _holds_evident_secret(text: str) -> bool:
     """Whether something is secret whatever it is called: a provider's token, or a value of Remit's environment."""
     found = shapes.spans(text)
@@ -170,7 +159,7 @@ def _objections(files: Sequence[ChangedFile], tracked: Collection[str], added: A
     folders, found = _NewFolders(new, tracked), {}
     for file in files:
         objection = None if file.path in tracked else folders.objection(file) or _objection(file)
-        if objection is None and file.storage is Storage.PLAIN and adds_secret(file.path, added(file.path)):
+        if objection is None and file.storage is Storage.PLAIN and holds_secret(added(file.path)):
             objection = Objection(Unfit.SECRET, file.path)
         if objection:
             found[file.path] = objection

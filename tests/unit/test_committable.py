@@ -71,6 +71,8 @@ def test_a_file_that_gains_a_secret_stays_out_unless_it_is_a_test_which_is_only_
     ("path", "text", "secret"),
     [
         ("auth.go", "Password: b64Pwd,", False),
+        ("auth.go", "computedKey := argon2.IDKey(", False),
+        ("auth.py", "# password: Zx81kQpLm39vTTa7", True),
         ("auth.py", "API_KEY = 'Zx81kQpLm39vTTa7'", True),
         ("auth.py", f"# Try it with {TOKEN}", True),
         ("auth.py", "connect('postgres://shop:Zx81kQpLm39vTTa7@db.example/shop')", True),
@@ -79,7 +81,7 @@ def test_a_file_that_gains_a_secret_stays_out_unless_it_is_a_test_which_is_only_
     ],
 )
 def test_a_name_in_code_is_no_secret(path, text, secret):
-    assert committable.adds_secret(path, text) == secret
+    assert objections(ChangedFile(path, 9), text=text) == ({("secret", path)} if secret else set())
 
 
 @pytest.mark.parametrize(
