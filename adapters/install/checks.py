@@ -86,6 +86,8 @@ def diagnose(caller: Caller, try_gate_until: Stop = None) -> Diagnosis:
             *_or_failure("kept", _kept(app)),
             *_agents(app, caller, if_none=Health.WARN if try_gate_until else Health.FAIL),
         ]
+    # Every check that reads the log fails as the log's own did.
+    checks = [check for check in checks if check in log or check.detail != log[-1].detail]
     if total := sum(each.count for each in dropped):
         checks.append(Check("hooks", Health.WARN, f"Hooks dropped {counted(total, 'event')} in the last week."))
     return Diagnosis(all(check.status is not Health.FAIL for check in checks), checks, dropped)

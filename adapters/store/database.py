@@ -16,6 +16,10 @@ class Outage(Refusal):
     """The server cannot be reached, or the connection to it was lost. Waiting may mend that."""
 
 
+class PasswordNeeded(Outage):
+    """The server is there, and asks for a password that this process was not given."""
+
+
 class Identity(Value, frozen=True):
     """How to reach a server's log, and how to know it again. SQLite's has every field empty."""
 

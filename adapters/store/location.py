@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from remit.adapters.store.database import Database, Identity
+from remit.domain.chain import EMPTY, Head
 from remit.domain.refusals import Code, Refusal
 
 FILE = "database.json"
@@ -20,6 +21,7 @@ class Location:
     def __init__(self, home: Path, named_url: str, wait_s: float) -> None:
         self.home, self.named_url, self._wait_s = home, named_url, wait_s
         self._file = home / FILE
+        self._last_write = home / "last-write.json"
         self._identity: Identity | None = None
 
     @cached_property
@@ -54,6 +56,7 @@ class Location:
             yield target, remembered if remembered and not remembered.is_continued_by(before) else None
             if remembered or self.named_url:
                 self._remember(target.identity())
+            self._last_write.unlink(missing_ok=True)
         self.close()
         self.url, self._identity = self.named_url, None
 
@@ -66,6 +69,17 @@ class Location:
             message = f"{self._file} says which database holds the log, and is damaged."
             next_move = "Delete it, and run a command with REMIT_DATABASE_URL set if the log is in PostgreSQL."
             raise Refusal(Code.STORE_UNAVAILABLE, message, next_move) from None
+
+    def note_write(self, head: Head) -> None:
+        """Note how far this home has written on the server, for a move back that cannot ask it."""
+        with suppress(OSError):
+            self._last_write.write_bytes(msgspec.json.encode(head))
+
+    def last_write(self) -> Head:
+        try:
+            return msgspec.json.decode(self._last_write.read_bytes(), type=Head)
+        except (OSError, msgspec.DecodeError):
+            return EMPTY
 
     def open(self, url: str) -> Database:
         if not url:

@@ -5,11 +5,11 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from remit.adapters.store.database import LOG_FILE, Database, Identity, Outage
+from remit.adapters.store.database import LOG_FILE, Database, Identity, Outage, PasswordNeeded
 from remit.adapters.store.folds import Fold, forget_projections
 from remit.adapters.store.location import FILE, Location
 from remit.adapters.store.recorder import ChainRecorder, head_of
-from remit.domain.chain import Entry, Head
+from remit.domain.chain import EMPTY, Entry, Head
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.projections.registry import every_projection
@@ -63,12 +63,14 @@ def stray_log(location: Location) -> StrayLog | None:
 
 
 def _require_all_of(leaving: Identity, imported: ChainRecorder, location: Location) -> None:
-    """Refuse to leave a server for an export of another log, or for an old one. A server that is gone is not asked."""
+    """Refuse to leave a server for an export of another log, or for an old one. An old one will do if it is gone."""
     try:
-        whole = imported.has(Head(1, leaving.first_hash)) and imported.has(_head_of(location.open(leaving.url)))
+        end = _head_of(location.open(leaving.url))
+    except PasswordNeeded:  # The password was in the variable, which a move back unsets.
+        end = location.last_write()
     except Outage:
-        return
-    if leaving.first_hash and not whole:
+        end = EMPTY
+    if leaving.first_hash and not (imported.has(Head(1, leaving.first_hash)) and imported.has(end)):
         message = f"This home's log is in {leaving.name}, and the export does not hold all of it."
         next_move = f"Export it anew. To leave that log behind, delete {location.home / FILE}."
         raise Refusal(Code.LOG_NOT_EMPTY, message, next_move, store=leaving.name)

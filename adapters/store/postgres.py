@@ -10,7 +10,7 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict, make_conninfo, timeout_from_conninfo
 
-from remit.adapters.store.database import PAYLOAD, Identity, Outage, Session, busy, unsound
+from remit.adapters.store.database import PAYLOAD, Identity, Outage, PasswordNeeded, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import MASK
@@ -45,6 +45,8 @@ _IDENTITY = (
 )
 _FROM_ENVIRONMENT = ("host", "port", "options", "sslmode", "sslrootcert", "sslcert", "sslkey")
 _SECRET_ENDINGS = ("password", "_secret", "_key")
+_NO_PASSWORD = "fe_sendauth: no password supplied"
+"""libpq never translates this, since programs look for it."""
 _GOING_AWAY = ("08", "57P")
 """The classes of SQLSTATE with which a server or a pooler ends a connection."""
 
@@ -235,6 +237,8 @@ class PostgresDatabase:
             message = f"This home's log is in {self.name}, and REMIT_DATABASE_URL is not set. {message}"
             check = "Check the server. If it needs a password, set REMIT_DATABASE_URL or put that in ~/.pgpass."
         kind = Outage if lost or (connection is None and isinstance(error, psycopg.OperationalError)) else Refusal
+        if _NO_PASSWORD in str(error):
+            kind = PasswordNeeded
         return kind(Code.STORE_UNAVAILABLE, message, f"{check} {outcome}", store=self.name)
 
 

@@ -60,11 +60,11 @@ class ServerLog(StoredLog):
             while session.lost and (lost := transaction).appended:
                 with self._steady(self._writing, patience) as session, self._transaction_in(session) as transaction:
                     transaction.make_good(lost)
+            self._committed(transaction)
         else:
             with super().transaction() as plain:
                 yield plain
-        with suppress(Refusal):  # If those were the log's first events, the home now learns which log it is.
-            self._location.database()
+            self._committed(plain)
 
     def transact(self, step: Callable[[Transaction], T]) -> T:
         if not (patience := _PATIENCE.get()):
@@ -75,8 +75,14 @@ class ServerLog(StoredLog):
                 if not (unsure and transaction.has_stored(unsure)):
                     result = step(transaction)
             if not (session.lost and transaction.appended):
+                self._committed(transaction)
                 return result
             unsure = transaction
+
+    def _committed(self, transaction: Transaction) -> None:
+        self._location.note_write(transaction.head)
+        with suppress(Refusal):  # If those were the log's first events, the home now learns which log it is.
+            self._location.database()
 
     def _reading(self) -> AbstractContextManager[Session]:
         patience = _PATIENCE.get()

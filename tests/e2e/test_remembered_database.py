@@ -112,6 +112,31 @@ def test_moving_back_loses_no_event_of_either_log(postgres, pgpass, remit, cron,
     assert titles(cron) == ["One", "Two"]
 
 
+def test_an_old_export_is_refused_where_the_server_needs_the_password_that_was_unset(postgres, remit, cron):
+    remit("mission", "open", "One")
+    old = remit.text("log", "export")
+    remit("mission", "open", "Two")
+    assert "does not hold all" in cron.refused("log", "import", "-", stdin=old)["message"]
+    cron("log", "import", "-", stdin=remit.text("log", "export"))
+    assert titles(cron) == ["One", "Two"]
+
+
+def test_an_old_export_is_the_way_back_from_a_server_that_is_gone(postgres_server, postgres, remit, cron):
+    remit("mission", "open", "One")
+    old = remit.text("log", "export")
+    remit("mission", "open", "Two")
+    with postgres_server.stopped():
+        cron("log", "import", "-", stdin=old)
+    assert titles(cron) == ["One"]
+
+
+def test_doctor_tells_once_of_a_server_that_it_cannot_reach(postgres, remit, cron):
+    cron("mission", "open", "Stray")
+    remit("mission", "open", "One")
+    checks = json.loads(cron.run("doctor", "--json").stdout)["checks"]
+    assert [check["name"] for check in checks if "store_unavailable" in check["detail"]] == ["log"]
+
+
 def test_a_process_from_before_a_move_writes_no_more_to_the_old_log(postgres, remit, cron, home):
     with closing(Remit({"REMIT_HOME": str(home)})) as server:
         beats(server, "ada")
