@@ -168,7 +168,7 @@ def test_a_tree_that_was_both_red_and_green_is_shown_as_flaky(remit, repo, tmp_p
         answer = remit.at(tree).run("mission", "gate", mission_id).output
     assert remit("mission", "show", mission_id)["flaky"]
     assert re.search("(is|and) flaky", answer)
-    assert re.search("(is|warns:) flaky", remit.text("tray"))
+    assert "The gate is flaky" in remit.text("tray")
     assert "is flaky" in remit.text("mission", "show", mission_id)
 
 
