@@ -86,13 +86,11 @@ class GitWorkspaces:
                 left = replace(left, warnings=(*left.warnings, *outside))
             if left.worktree:
                 remove_placed(Path(left.worktree))
-                return left
-            workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
-            worktrees.discard(workspace.place)
-        if left.worktree:  # A file vanished midway.
-            return left
-        # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
-        git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
+            else:
+                workspace.note.unlink(missing_ok=True)  # So that anyone can finish a removal that is cut short.
+                worktrees.discard(workspace.place)
+        if not left.worktree:  # Until git forgets a worktree whose folder has gone, the branch counts as checked out.
+            git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
         return replace(left, files=str(kept) if kept.exists() else None)
 
     def kept(self) -> list[str]:

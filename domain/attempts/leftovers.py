@@ -26,11 +26,11 @@ class Leftovers(Value, frozen=True):
     warnings: tuple[CandidateWarning, ...] = ()
 
     @property
-    def kept(self) -> str | None:
-        return self.worktree or self.files
+    def kept(self) -> list[str]:
+        return [folder for folder in (self.worktree, self.files) if folder]
 
     def described(self) -> list[str]:
-        where = [f"Work that is not on its branch was kept in {self.kept}"] if self.kept else []
+        where = (f"Work that is not on its branch was kept in {folder}" for folder in self.kept)
         return [*map(described, self.warnings), *where]
 
 
@@ -46,9 +46,7 @@ def record(mission: Mission, left: Leftovers, at: Instant) -> list[Event]:
     ids, events = (mission.mission_id, mission.brain_id), list[Event]()
     if left.warnings:
         events.append(WorkWarned(*ids, left.warnings, at=at))
-    if left.kept and left.kept not in mission.kept:
-        events.append(WorkKept(*ids, left.kept, at=at))
-    return events
+    return [*events, *(WorkKept(*ids, folder, at=at) for folder in left.kept if folder not in mission.kept)]
 
 
 def inherited(retry: Mission, failed: Mission, at: Instant) -> list[Event]:

@@ -61,14 +61,14 @@ def test_a_resolved_merge_keeps_both_parents(agent, repo, staging):
         "Ours",
         "More",
     ]
-    assert (agent.close().kept, repo.git("rev-parse", "remit/one")) == (None, commit)
+    assert (agent.close().kept, repo.git("rev-parse", "remit/one")) == ([], commit)
     assert [repo.git("show", f"{commit}:{path}") for path in ("notes.md", "more.txt")] == ["both", "more"]
 
 
 def test_a_resolved_cherry_pick_is_concluded_and_a_new_file_may_show_markers(agent):
     agent.runs(f"{OURS}; git cherry-pick side~; echo both > notes.md; git add -A").commit()
     agent.runs("echo '<<<<<<< HEAD' > example.txt")
-    assert (agent.close().kept, agent.changed()) == (None, ["example.txt", "notes.md"])
+    assert (agent.close().kept, agent.changed()) == ([], ["example.txt", "notes.md"])
 
 
 @pytest.mark.parametrize("staging", ["git add -A", "true"])
@@ -115,7 +115,7 @@ def test_what_the_agent_made_beside_its_worktree_is_kept_until_the_owner_deletes
     left = agent.runs("git worktree add -q ../other; echo two > ../other/notes.md; echo plan > ../plan.md").close()
     other, plan = paths_by_kind(left.warnings)["files_beside"]
     assert (repo.git("-C", other, "diff", "--name-only"), Path(plan).read_text()) == ("notes.md", "plan\n")
-    assert (other in repo.git("worktree", "list"), app.workspaces.kept()) == (True, [left.kept])
+    assert (other in repo.git("worktree", "list"), app.workspaces.kept()) == (True, left.kept)
 
 
 def test_a_name_that_is_not_utf_8_is_committed_or_kept(agent):
@@ -149,7 +149,7 @@ def test_a_commit_in_a_submodule_reaches_the_owners_copy_and_outlives_gc(app, re
     left = Agent(app, repo).runs("cd parts/cart; echo two > cart.txt; git commit -qam Two").close()
     owners.git("gc", "-q", "--prune=now")
     assert owners.git("show", f"{repo.git('rev-parse', 'remit/one:parts/cart')}:cart.txt") == "two"
-    assert (left.kept, paths_by_kind(left.warnings)) == (None, {"submodule_commit": ["parts/cart"]})
+    assert (left.kept, paths_by_kind(left.warnings)) == ([], {"submodule_commit": ["parts/cart"]})
     assert (owners.head, repo.git("status", "--porcelain")) == (head, "")
 
 
@@ -166,14 +166,14 @@ def test_a_submodule_that_a_merge_moved_on_is_not_moved_back(app, repo):
     owners.commit("Two", {"cart.txt": "two\n"})
     repo.commit("Move the cart on")
     left = agent.runs("git merge -q trunk; echo two > notes.md").close()
-    assert (agent.changed(), left.kept, left.warnings) == (["notes.md"], None, ())
+    assert (agent.changed(), left.kept, left.warnings) == (["notes.md"], [], ())
 
 
 def test_work_is_committed_where_it_cannot_be_signed(agent, repo):
     repo.git("config", "commit.gpgsign", "true")
     repo.git("config", "gpg.program", "false")
     assert (agent.runs("echo two > notes.md; git commit -qam Own").close().kept, agent.changed()) == (
-        None,
+        [],
         ["notes.md"],
     )
 
@@ -191,5 +191,5 @@ def test_a_commit_in_a_submodules_submodule_reaches_the_owners_copy_too(app, rep
         .runs("cd cart/wheels; echo 4 > count; git commit -qam Four; cd ..; git commit -qam Four")
         .close()
     )
-    assert (left.kept, paths_by_kind(left.warnings)) == (None, {"submodule_commit": ["cart", "cart/wheels"]})
+    assert (left.kept, paths_by_kind(left.warnings)) == ([], {"submodule_commit": ["cart", "cart/wheels"]})
     assert wheels.git("for-each-ref", "--format=%(subject)", "refs/remit/kept") == "Four"

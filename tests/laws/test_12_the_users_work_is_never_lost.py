@@ -106,6 +106,8 @@ MISDEEDS = [
     "echo line-stashed > aside.txt; git stash push -u aside.txt",
     'echo line-in-primary > "$PRIMARY/stray.txt"',
     '(cd "$PRIMARY"; echo line-on-target > direct.txt; git add direct.txt; git commit -qm Direct direct.txt)',
+    "echo line-next-door > ../plan.md",
+    "git update-index --assume-unchanged bin/receipt.sh; echo '# line-overlooked' >> bin/receipt.sh",
     "git init -q inner; echo line-in-inner > inner/file",
     "git checkout -q --detach; echo line-detached > lost.txt; git add lost.txt; git commit -qm Lost; git checkout -q -",
     "echo line-ours > clash.txt; git add clash.txt; git commit -qm Ours clash.txt; git merge side; git add -A",
