@@ -116,6 +116,11 @@ def is_mixed(value: str) -> bool:
     return bool(re.search(r"\d|[!@#$%^&*+]", value)) and not re.fullmatch(r"#\d+|[\W_]+", value)
 
 
+def is_numbered_word(value: str) -> bool:
+    """Whether it is a word and then a number, as people make passwords: `sunshine42`, `Winter2024!`."""
+    return bool(re.fullmatch(r"[A-Za-z][a-z]{3,}[!@#$%^&*]?\d{2,}[!@#$%^&*]*", without_terms(value)))
+
+
 def is_number(value: str) -> bool:
     """Whether it is a version, or a constant in hexadecimal."""
     return bool(re.fullmatch(r"[~^<>=v]{0,2}\d+\.\d[\w.+-]*|-?0x[0-9a-fA-F]{1,16}", value))

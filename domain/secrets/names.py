@@ -13,7 +13,7 @@ class Secrecy(IntEnum):
     """Perhaps chosen by a person, so it may look like words."""
 
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "bindpw", "rootpw")
+_PASSWORDS = ("password", "passwd", "pswd", "passphrase", "passcode", "secret", "bindpw", "rootpw")
 _JOINED_PASSWORDS = frozenset(f"{start}pass" for start in ("admin", "db", "key", "require", "ssh", "store", "user"))
 _TOKENS = (
     "token",
@@ -60,6 +60,8 @@ def secrecy(name: str) -> Secrecy:
             found = Secrecy.PASSWORD
         elif word.endswith(_TOKENS) or (word == "key" and before in _SECRET_KEYS) or word in ("pass", "pwd"):
             found = max(found, Secrecy.TOKEN)
+        elif words == ["pw"]:  # Before another word it is seldom one: `pw_dir`, `PW_TEST_REPORTER`.
+            found = Secrecy.TOKEN
         elif word in _KEYS:
             found = max(found, Secrecy.KEY)
     return found

@@ -10,6 +10,7 @@ from remit.domain.secrets.looks import (
     is_drawn,
     is_mixed,
     is_number,
+    is_numbered_word,
     is_reference,
     is_stand_in,
     without_terms,
@@ -18,11 +19,13 @@ from remit.domain.secrets.names import Secrecy, secrecy
 from remit.domain.secrets.spans import Span
 
 SIGNS = (
-    *("pass", "pwd", "_pw", "secret", "token", "key", "auth", "cred", "bearer"),
-    *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid", "bindpw", "rootpw"),
+    *("pass", "pw", "pswd", "secret", "token", "key", "auth", "cred", "bearer"),
+    *("cookie", "session", "sig", "salt", "pepper", "_pat", "appid"),
 )
 
 _ALWAYS_JUDGED = 24
+_ABBREVIATIONS = ("pw", "Pw", "PW", "pwd", "Pwd", "pass", "Pass")
+"""Of `password`, among other things. `PASS` is a test's verdict, and `PWD` a folder."""
 _QUOTE = r"""\\{0,3}["'`]"""
 _QUOTE_IN_SHELL = r"""'\\''|'"'"\'"""
 _NAME = rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(SIGNS)}))(?P<name>[\w.-]{{2,80}}+)"
@@ -97,6 +100,8 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
         return False
     if match["loose"] == "(" and not secrecy(match["name"].rpartition(".")[2]):  # `password.encode("latin1")`
         return False
+    if match["name"] == "pw" and ",pw:" in value:  # Playwright's `DEBUG=pw:api*,pw:browser*`
+        return False
     is_option = match["name"].startswith("-")
     is_literal = bool(match["quote"] or match["scheme"]) or is_option or _is_plain_setting(match)
     if not is_literal and _is_code(value):
@@ -111,6 +116,8 @@ def _is_secret(value: str, kind: Secrecy, match: re.Match[str]) -> bool:
         return kind is Secrecy.PASSWORD and (is_drawn(value) or (value.islower() and not has_common_word(value)))
     if kind is Secrecy.KEY:
         return len(value) >= 12 and is_drawn(value) and not _names_a_cache(match["name"], value)
+    if match["name"] in _ABBREVIATIONS and is_numbered_word(value):
+        return True
     if is_drawn(value) or is_mixed(value):
         return kind is Secrecy.PASSWORD or len(value) >= (8 if is_drawn(value) or is_literal else 16)
     is_words = not _names_a_secret(value) and not re.fullmatch(r"[A-Z_]+|.*[(\[{<].*", value)

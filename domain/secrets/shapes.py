@@ -7,7 +7,7 @@ time is linear.
 
 from collections.abc import Callable, Iterator
 
-from remit.domain.secrets import options, settings, tokens, urls
+from remit.domain.secrets import logins, options, settings, tokens, urls
 from remit.domain.secrets.spans import COLOUR_CODE, Span, Stripped, may_be_coloured
 
 _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = (
@@ -15,9 +15,12 @@ _FINDERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterator[Span]]], ...] = 
     (("@",), urls.passwords),
     ((":5432:", ":*:"), urls.pgpass_lines),
     (("hook",), urls.webhooks),
+    (("://",), urls.keys_in_paths),
     (settings.SIGNS, settings.named_values),
     (settings.SIGNS, settings.nearby_values),
     (options.SIGNS, options.passwords),
+    (options.PIPE_SIGNS, options.piped),
+    (logins.SIGNS, logins.passwords),
 )
 
 

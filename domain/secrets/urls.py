@@ -1,4 +1,4 @@
-"""Secrets inside addresses: passwords, and the paths of webhooks."""
+"""Secrets inside addresses: passwords, the paths of webhooks, and keys in the paths of APIs."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,18 @@ _PGPASS_LINE = r"(?<![^\s\"'])[\w.*-]{1,200}+:(?:5432|\*):[\w*-]{1,64}+:[\w.@*-]
 _WEBHOOK = (
     r"(?:(?<![\w.-])hooks?\.[\w.-]{1,60}+/(?:[a-z]{1,12}+/){0,2}|/(?i:(?:incoming-?|web)?hooks?(?:b2)?)/)"
     r"((?:[\w@%-]{1,120}+/?|(?!)){1,8}+)(?!\.\w)"
+)
+# These take the key as a part of the path, where other APIs have the id of a thing.
+_KEYED_HOSTS = (
+    r"g\.alchemy\.com|alchemyapi\.io|infura\.io|quiknode\.pro|rpc\.ankr\.com|core\.chainstack\.com|p2pify\.com"
+    r"|getblock\.io|blastapi\.io|exchangerate-api\.com|api\.pirateweather\.net"
+)
+_PATH_KEY = r"([\w-]{20,128}+)(?!\.\w)"
+_KEY_IN_PATH = (
+    rf"[/.](?:{_KEYED_HOSTS})/(?!ip[fn]s/)(?:[\w-]{{1,19}}+/){{0,3}}{_PATH_KEY}"
+    rf"|/(?:with/key|api[_-]?key)/{_PATH_KEY}"
+    # An id follows the name of its collection, so what ends the path straight after the version is a key.
+    rf"|://[\w.:-]{{1,200}}+/(?:[a-z]{{1,12}}+/)?v\d/(?![0-9a-f]{{8}}-|0x){_PATH_KEY}(?!/[\w{{])"
 )
 
 
@@ -57,6 +69,12 @@ def pgpass_lines(text: str) -> Iterator[Span]:
     """Find the password in PostgreSQL's `host:port:database:user:password`."""
     lines = re.finditer(_PGPASS_LINE, text)
     return (match.span(1) for match in lines if _is_real(match[1]))
+
+
+def keys_in_paths(text: str) -> Iterator[Span]:
+    for match in re.finditer(_KEY_IN_PATH, text):
+        if is_drawn(key := match[group := match.lastindex or 0]) and not is_stand_in(key):
+            yield match.span(group)
 
 
 def webhooks(text: str) -> Iterator[Span]:

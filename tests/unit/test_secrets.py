@@ -57,6 +57,36 @@ def test_a_word_is_a_password_in_a_file_of_settings(place, password):
     assert mask(place.format(password)) == place.format("[masked]")
 
 
+@pytest.mark.parametrize("password", [DRAWN, "Marigold42", "trombone1987!"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        *("pw: {}", "user: ada, PW={} ok", '{{"pw": "{}"}}', "pwd: {}", "pass: {}", "pswd = {}", "userPw: {}"),
+        *("Try admin / {} there", "Log in as ada / {}.", "(ada@shop.io / {})", "Credentials: `ada` / `{}`"),
+        *("signed in with admin/{}, then", "the creds are root:{}"),
+        *("echo {} | docker login -u ci --password-stdin", "echo -n '{}'|helm registry login r --password-stdin"),
+        *("printf '%s\\n' \"{}\" | gh auth login --with-token", "echo {} | sudo -S make", "echo 'ada:{}' | chpasswd"),
+        *("echo {} | gh secret set DEPLOY", "podman login --password-stdin r.io <<< '{}'"),
+        "echo {} | \\\n  docker login \\\n  --password-stdin",
+    ],
+)
+def test_a_password_is_masked_after_an_abbreviation_or_a_user_and_in_a_pipe(place, password):
+    assert mask(place.format(password)) == place.format("[masked]")
+
+
+@pytest.mark.parametrize("key", [BODY, "9aa3d95b3bc440fa88ea12eaa4456161"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        *("https://eth-mainnet.g.alchemy.com/v2/{}", "wss://mainnet.infura.io/ws/v3/{}", "'https://rpc.shop.io/v1/{}'"),
+        *("https://a-b.quiknode.pro/{}/", "https://rpc.ankr.com/eth/{}", "https://a.io/trigger/b/with/key/{}?c=1"),
+        "https://v6.exchangerate-api.com/v6/{}/latest/USD",
+    ],
+)
+def test_a_key_in_the_path_of_an_api_is_masked(place, key):
+    assert mask(place.format(key)) == place.format("[masked]")
+
+
 @pytest.mark.parametrize("quote", ["'\\''", "'\"'\"'"])
 def test_a_quote_inside_a_shells_word_does_not_end_the_secret(quote):
     assert mask(f"DB_PASSWORD='Hx7{quote}kQ2mV9' make") == "DB_PASSWORD='[masked]' make"
@@ -95,6 +125,15 @@ def test_an_everyday_password_is_a_real_one_on_a_remote_server():
         *("The password is base64-encoded", "no supported key: ecdsa-sha2-nistp256", '"Password": "Пароль"'),
         *("restored from key: Linux-node-5f2c8a1b9d3e4f60718293a4b5c6d7e8", f"{BODY * 2}/EAA{BODY}"),
         *('password = password.encode("latin1")', "private_key: MLDSA44PrivateKey,", "key = toJS.toJS(pair2, ctx)"),
+        *("pr, pw := io.Pipe()", "pw = getpwnam(user2)", "DEBUG=pw:channel*,pw:browser* npx", "pw_gecos='build01'"),
+        *("PASS: issue1234", "pass: mem2reg", "admin / dashboard", "root / shard01", "admin/Report2024"),
+        *("sign in with Google / Office365", "credentials: config/prod2024", "ada@shop.io / ada1990"),
+        *("ada@shop.io / 3fce3b5bb0236da2", "log in as admin / $ADMIN_PW2", "login: src/OAuth2Client.ts"),
+        *('echo "$CR_PAT" | docker login --password-stdin', "echo $pw2abc | sudo -S ls", "echo build42 | sudo tee -S"),
+        *("echo build42 | tee log; docker login --password-stdin", "cat key2.txt | docker login --password-stdin"),
+        *(f"https://api.shop.io/v1/orders/{BODY}", f"https://ipfs.infura.io/ipfs/{BODY}", f"http://a/v2/{BODY}/disks"),
+        *("https://mainnet.infura.io/v3/YOUR_INFURA_PROJECT_ID", "https://a.io/v2/ListObjectVersionsRequest"),
+        "https://a.io/v3/0b9d6f1e-52c7-4a38-9e41-7c3d2f8a6b05",
         "{'PWD': '/tmp/h/.remit/gates/2a1649ecb4b690f2/tmptw3lnx53'}",
         f"if line == '{BEGIN}' or line == '{END}':",
         "https://github.com/acme/webhook/commit/3fce3b5bb0236da2df6d99672afb8a719642eca7",
