@@ -11,6 +11,7 @@ from pathlib import Path
 _ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "b": string.ascii_letters + string.digits + "+/",
+    "c": string.ascii_lowercase,
     "d": string.digits,
     "h": "0123456789abcdef",
     "l": string.ascii_lowercase + string.digits,
