@@ -17,6 +17,8 @@ from remit.service.ports.log import Drift
 
 MAX_LAG = 1_000
 """A projection that folded nothing is still saved once it has skipped this many events."""
+DENSE_PAGE = 400
+"""Positions read at once where a fold wants most of them. A larger page falls out of the processor's cache."""
 
 
 @cache
@@ -76,8 +78,10 @@ class Fold(Generic[P]):
     def advance(self, log: LocalNotificationLog, through: int, max_events: int | None = None) -> None:
         """Fold the events up to position `through`, or refuse if there are more than `max_events`."""
         apply, decoder, size = self.projection.apply, topics.decoder, log.section_size
-        for start in range(self.position + 1, through + 1, size):
-            page = log.select(start, size, min(start + size - 1, through), [kind.topic for kind in self.kind.folds])
+        start, wanted = self.position + 1, [kind.topic for kind in self.kind.folds]
+        while start <= through:
+            page = log.select(start, size, min(start + size - 1, through), wanted)
+            start, size = start + size, DENSE_PAGE if len(page) > size // 2 else log.section_size
             self.applied += len(page)
             if max_events is not None and self.applied > max_events:
                 name = self.kind.__name__
