@@ -109,7 +109,7 @@ def test_a_worktree_stays_while_it_alone_knows_a_commit_that_was_left_on_no_bran
     place = app.workspaces.open("one", str(repo.root), "remit/one", repo.head, Gate(""), lambda: False)
     script = f"git checkout -q --detach && {leaving} && git checkout -q -"
     subprocess.run(script, shell=True, cwd=place.folder, env=place.variables, check=True)
-    assert app.workspaces.close("one", str(repo.root), "fixer").kept == (place.folder if kept else None)
+    assert app.workspaces.close("one", str(repo.root), "fixer").kept == ([place.folder] if kept else [])
 
 
 @inline
@@ -230,4 +230,4 @@ def test_a_removal_that_was_cut_short_is_finished_and_not_taken_for_work(app, re
         killed.setattr("remit.adapters.git.worktrees.remove_folder", lambda path: sys.exit())
         with pytest.raises(SystemExit):
             app.workspaces.close("one", str(repo.root), "fixer")
-    assert (app.workspaces.close("one", str(repo.root), "fixer").kept, os.path.exists(place.folder)) == (None, False)
+    assert (app.workspaces.close("one", str(repo.root), "fixer").kept, os.path.exists(place.folder)) == ([], False)

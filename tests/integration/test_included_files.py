@@ -42,11 +42,11 @@ def test_a_branch_can_neither_redirect_a_copy_nor_have_it_committed(repo, tmp_pa
 
 
 def test_a_gate_cannot_write_to_the_owners_file_through_an_included_link(repo, tmp_path):
-    (tmp_path / "secrets").write_text("outside\n")
+    (tmp_path / "secrets").write_text("PORT=80\n")
     (repo.root / ".env.outside").symlink_to(tmp_path / "secrets")
     (repo.root / ".env.inside").symlink_to(repo.root / ".env")
-    assert gate(repo, "echo new | tee -a .env.*side >/dev/null; cat .env.outside").output_tail == "outside\nnew\n"
-    assert ((tmp_path / "secrets").read_text(), (repo.root / ".env").read_text()) == ("outside\n", "mine\n")
+    assert gate(repo, "echo new | tee -a .env.*side >/dev/null; cat .env.outside").output_tail == "PORT=80\nnew\n"
+    assert ((tmp_path / "secrets").read_text(), (repo.root / ".env").read_text()) == ("PORT=80\n", "mine\n")
 
 
 def test_all_that_was_put_into_a_worktree_is_named_and_can_be_taken_out(repo, tmp_path):

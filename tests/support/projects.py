@@ -24,7 +24,9 @@ def gate(repo, command=None, setup=None, target=None):
 
 
 def shell(repo, command):
-    done = subprocess.run(command, shell=True, cwd=repo.root, capture_output=True, text=True)
+    """Run a command as a developer would. With `CI` set, package managers refuse to change a lock file."""
+    variables = {name: value for name, value in os.environ.items() if name != "CI"}
+    done = subprocess.run(command, shell=True, cwd=repo.root, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
