@@ -81,7 +81,7 @@ class Fold(Generic[P]):
         start, wanted = self.position + 1, [kind.topic for kind in self.kind.folds]
         while start <= through:
             page = log.select(start, size, min(start + size - 1, through), wanted)
-            start, size = start + size, DENSE_PAGE if len(page) > size // 2 else log.section_size
+            start, size = start + size, min(size, DENSE_PAGE) if len(page) > size // 2 else log.section_size
             self.applied += len(page)
             if max_events is not None and self.applied > max_events:
                 name = self.kind.__name__
