@@ -13,6 +13,7 @@ from remit.domain.missions.state import Mission
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
 from remit.service.queries import board as queries
+from remit.service.queries.mission_states import MissionSummary
 
 
 @command()
@@ -29,7 +30,7 @@ def phase_of(mission: Mission) -> Toned:
     return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), screen.toned(mission.phase).tone)
 
 
-def render_missions(missions: Sequence[queries.MissionSummary], now: Instant) -> None:
+def render_missions(missions: Sequence[MissionSummary], now: Instant) -> None:
     screen.table(
         ("Mission", "Brain", "Phase", "Updated", "Title"),
         [(Toned(m.mission_id, Tone.NAME), m.brain, phase_of(m), ago(m.updated_at, now), _title(m)) for m in missions],

@@ -100,6 +100,7 @@ def _render_mission(shown: queries.MissionView) -> None:
     receipt = shown.receipt
     facts = [
         ("mission", shown.mission_id),
+        ("state", screen.toned(shown.state)),
         ("phase", phase_of(shown)),
         ("brain", shown.brain),
         ("origin", shown.origin),

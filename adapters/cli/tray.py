@@ -16,7 +16,7 @@ from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as queries
-from remit.service.queries.board import MissionSummary
+from remit.service.queries.mission_states import MissionSummary
 from remit.service.queries.runner_work import Spend
 from remit.service.queries.tray import Tray
 

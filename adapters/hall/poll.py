@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 from remit.adapters.hall.state import Hall
 from remit.domain.brains.state import Brain
 from remit.service.presences import live
-from remit.service.queries import home_status
+from remit.service.queries import board, home_status
 
 MAX_ANNOUNCED = 10
 _TO_TEN_SECONDS = len("2026-03-01T09:30:0")
@@ -19,11 +19,13 @@ _TO_TEN_SECONDS = len("2026-03-01T09:30:0")
 def poll(hall: Hall, request: Request) -> Response:
     with hall.app.log.read() as view:
         brains, newest = home_status.brains(view), home_status.newest_candidates(view, MAX_ANNOUNCED)
+        names = {brain.brain_id: brain.name for brain in brains}
+        ringing = board.bell(view, names)
         # Presences lapse, branches move and ages grow with no event to say so.
         unlogged = (len(live(hall.app, view)), *_branch_changes(brains, hall.app.host), view.now[:_TO_TEN_SECONDS])
         state = (view.head.hash, *unlogged, *hall.jobs.busy_with(), type(hall.verifier.result).__name__)
-    waiting = [{"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": m.brain} for m in newest.missions]
-    return JSONResponse({"version": str(hash(state)), "bell": newest.count, "waiting": waiting})
+    waiting = [{"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": names[m.brain_id]} for m in newest]
+    return JSONResponse({"version": str(hash(state)), "bell": ringing, "waiting": waiting})
 
 
 def _branch_changes(brains: list[Brain], host: str) -> Iterator[int]:

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from msgspec.structs import asdict
-
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
-from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
@@ -16,6 +13,7 @@ from remit.service.app import App
 from remit.service.brains.binding import bind, sight
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
+from remit.service.queries.mission_states import MissionStates, MissionSummary
 
 GROUP_LIMIT = 200
 RECENT = 20
@@ -23,16 +21,6 @@ RECENT = 20
 
 BrainNames = Mapping[str, str]
 """The brains that a view covers: the name of each, by its id."""
-
-
-class MissionSummary(Mission, frozen=True, kw_only=True):
-    """A mission as every list shows it."""
-
-    brain: str
-
-    @staticmethod
-    def of(mission: Mission, names: BrainNames) -> "MissionSummary":
-        return MissionSummary(**asdict(mission), brain=names[mission.brain_id])
 
 
 class Column(Value, frozen=True):
@@ -71,7 +59,8 @@ def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = GR
             BoardGroup.FAILED: limit,
             BoardGroup.LANDED: recent,
         }
-        columns = [column(view, names, group, most) for group, most in limits.items()]
+        states = MissionStates(app, view)
+        columns = [column(states, names, group, most) for group, most in limits.items()]
         live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
         graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
         rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[:recent]
@@ -95,14 +84,15 @@ def brains_in_sight(view: View, seen: Sight, only: str | None = None) -> tuple[d
     return names, len(wanted) - len(names)
 
 
-def column(view: View, names: BrainNames, group: BoardGroup, limit: int) -> Column:
-    missions = view.of(Board).in_group(names, group, limit)
-    return Column(group, [MissionSummary.of(each, names) for each in missions], view.of(Board).count(names, group))
+def column(states: MissionStates, names: BrainNames, group: BoardGroup, limit: int) -> Column:
+    missions = states.view.of(Board)
+    latest = [states.summary(each) for each in missions.in_group(names, group, limit)]
+    return Column(group, latest, missions.count(names, group))
 
 
-def other_columns(view: View, names: BrainNames, limit: int) -> list[Column]:
+def other_columns(states: MissionStates, names: BrainNames, limit: int) -> list[Column]:
     """Give the columns of missions that do not wait for the owner's stamp."""
-    return [column(view, names, group, limit) for group in (BoardGroup.OPEN, BoardGroup.FAILED, BoardGroup.LANDED)]
+    return [column(states, names, group, limit) for group in (BoardGroup.OPEN, BoardGroup.FAILED, BoardGroup.LANDED)]
 
 
 def bell(view: View, brain_ids: Iterable[str]) -> int:

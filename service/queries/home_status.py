@@ -1,12 +1,12 @@
 """What frames every page of the Hall, and what an open page asks for to stay up to date."""
 
 from remit.domain.brains.state import Brain
+from remit.domain.missions.state import Mission
 from remit.domain.passkeys.keyring import Keyring
-from remit.projections.board import BoardGroup
+from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.passkeys import Passkeys
 from remit.service.ports.log import View
-from remit.service.queries.board import Column, column
 
 
 def brains(view: View) -> list[Brain]:
@@ -22,5 +22,5 @@ def keyring(view: View) -> Keyring:
     return view.present.of(Passkeys).keyring()
 
 
-def newest_candidates(view: View, limit: int) -> Column:
-    return column(view, {brain.brain_id: brain.name for brain in brains(view)}, BoardGroup.WAITING, limit)
+def newest_candidates(view: View, limit: int) -> list[Mission]:
+    return view.of(Board).in_group([brain.brain_id for brain in brains(view)], BoardGroup.WAITING, limit)

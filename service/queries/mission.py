@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
 from remit.domain.callers import Caller
@@ -19,7 +18,6 @@ from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.stamps import StampOrigin
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
-from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.projections.runs import Runs
 from remit.service.app import App
@@ -30,8 +28,8 @@ from remit.service.missions.runs import flakiness, gate_runs, landing_runs
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
-from remit.service.queries.board import MissionSummary
 from remit.service.queries.candidate_standing import Standings
+from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.sections import Sections
 
 T = TypeVar("T")
@@ -57,7 +55,6 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     run_ids: list[str]
     cost_usd: float | None
     opinion: Opinion | None
-    waits: Wait | None
     warnings: list[CandidateWarning]
     """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
 
@@ -85,8 +82,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         else read("the attempts", lambda: warnings_left(view, mission))
     )
     return MissionView(
-        **asdict(replace(mission, kept=tuple(dict.fromkeys(kept)))),
-        brain=view.of(Brains)[mission.brain_id].name,
+        **asdict(replace(MissionStates(app, view).summary(mission), kept=tuple(dict.fromkeys(kept)))),
         letters=letters_of(view, name),
         gate_runs=own_runs,
         flaky=any(run.flaky for run in (*own_runs, *landing_runs(view, name))),
@@ -99,7 +95,6 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
-        waits=read("the attempts", lambda: runner_work.why_waiting(app, view, mission)),
         warnings=[*(standing or ()), *flakiness(view, mission)],
     )
 

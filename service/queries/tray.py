@@ -23,9 +23,10 @@ from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries import board, runner_work
 from remit.service.queries.already_merged import MergedWorkFinder
-from remit.service.queries.board import BrainNames, MissionSummary
+from remit.service.queries.board import BrainNames
 from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_preview import LandingPreviews
+from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.reports import ListedReport, recurrences
 from remit.service.queries.sections import Sections
 
@@ -108,15 +109,16 @@ def tray_of(
     """Gather the tray of every brain in sight, or `only` one. The day's spend is always over all in sight."""
     app, view, sections = previews.app, previews.view, Sections()
     (names, excluded), read = board.brains_in_sight(view, seen, only), sections.read
+    states = MissionStates(app, view)
     found = (finder.find(previews, view.of(Brains)[brain_id]) for brain_id in names)
     merged = read("merged work", lambda: {name: branch for each in found for name, branch in each.items()}) or {}
-    failed = read("failures", lambda: board.column(view, names, BoardGroup.FAILED, limits.rows))
+    failed = read("failures", lambda: board.column(states, names, BoardGroup.FAILED, limits.rows))
     present = read("the presences", lambda: [each for each in live(app, view) if each.brain_id in names])
     colliding, left_out = (None, None) if present is None else first_collisions(present, limits.rows)
     in_collision = {agent for collision in colliding or () for agent in collision.agents}
     recurred = read("recurrences", lambda: recurrences(app, view, seen))
     bad_grades = read("grades", lambda: _badly_graded(view, names))
-    waiting = read("candidates", lambda: _waiting(view, names, merged, limits))
+    waiting = read("candidates", lambda: _waiting(states, names, merged, limits))
     undecided = (mission for mission in waiting or () if mission.mission_id not in merged)
     warned = ((each.mission_id, previews.standings.warnings(view, each) + flakiness(view, each)) for each in undecided)
     return Tray(
@@ -142,13 +144,15 @@ def tray_of(
     )
 
 
-def _waiting(view: View, names: BrainNames, merged: dict[str, str | None], limits: TrayLimits) -> list[MissionSummary]:
+def _waiting(
+    states: MissionStates, names: BrainNames, merged: dict[str, str | None], limits: TrayLimits
+) -> list[MissionSummary]:
     """List the waiting candidates. Merged ones have a limit of their own, so they hide none that needs a decision."""
-    missions = view.of(Board)
+    missions = states.view.of(Board)
     oldest = missions.in_group(names, BoardGroup.WAITING, limits.undecided + len(merged), newest_first=False)
     undecided = islice((mission for mission in oldest if mission.mission_id not in merged), limits.undecided)
     done = sorted((missions[name] for name in merged), key=lambda mission: mission.updated_at)[: limits.merged]
-    return [MissionSummary.of(mission, names) for mission in (*undecided, *done)]
+    return [states.summary(mission) for mission in (*undecided, *done)]
 
 
 def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:

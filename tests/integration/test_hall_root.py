@@ -20,7 +20,7 @@ HALL = files("remit.adapters.hall")
     ],
 )
 def test_no_template_or_script_spells_an_address_that_would_leave_the_root(folder, bare_address):
-    found = {file.name: re.findall(bare_address, file.read_text()) for file in (HALL / folder).iterdir()}
+    found = {file.name: re.findall(bare_address, file.read_text()) for file in (HALL / folder).rglob("*.*")}
     assert {name: lines for name, lines in found.items() if lines} == {}
 
 

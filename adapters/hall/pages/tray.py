@@ -5,6 +5,7 @@ from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.landing.decide import subject_of
 from remit.service.queries import board
 from remit.service.queries.landing_preview import LandingPreviews
+from remit.service.queries.mission_states import MissionStates
 from remit.service.queries.tray import TrayLimits, tray_of
 
 CANDIDATES = 12
@@ -25,6 +26,8 @@ def tray(visit: Visit) -> Context:
         "merged_subjects": [subject_of(mission) for mission in shown.merged],
         "most_rows": limits.rows,
         "most_presences": visit.limit(PRESENCES),
-        "columns": read("the board", lambda: board.other_columns(view, shown.brains, limits.rows)),
+        "columns": read(
+            "the board", lambda: board.other_columns(MissionStates(visit.app, view), shown.brains, limits.rows)
+        ),
         "archived": read("the archive", lambda: board.archived(view, shown.brains)),
     }
