@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from remit.domain.delegation.state import delegation_of as delegation_of
     from remit.domain.delegation.state import delegations_in as delegations_in
     from remit.domain.events import Event as Event
+    from remit.domain.feedback.events import *
     from remit.domain.home import *
     from remit.domain.landing.events import *
     from remit.domain.log.events import *

@@ -15,6 +15,7 @@ FAMILIES = {
     "brain": "remit.domain.brains.events",
     "claim": "remit.domain.memory.events",
     "delegation": "remit.domain.delegation.events",
+    "feedback": "remit.domain.feedback.events",
     "home": "remit.domain.home",
     "landing": "remit.domain.landing.events",
     "log": "remit.domain.log.events",

@@ -13,7 +13,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, erasure, landing, passkeys, rulings
+from remit.service.owner import arming, declining, erasure, landing, passkeys, rulings
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ def gate(request: ActRequest) -> Notice:
 
 
 def send_back(request: ActRequest) -> Notice:
-    landing.send_back(request.app, request.subject, request.typed["note"], request.stamp)
+    declining.send_back(request.app, request.subject, request.typed["note"], request.stamp)
     return Notice("Sent back. Its branch is kept for the next attempt.")
 
 
 def reject(request: ActRequest) -> Notice:
-    landing.reject(request.app, request.subject, request.stamp)
+    declining.reject(request.app, request.subject, request.stamp)
     return Notice("Rejected. Its branch is kept.")
 
 

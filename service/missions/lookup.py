@@ -33,3 +33,11 @@ def own_mission(app: App, view: View, caller: Caller, typed: str) -> Mission:
 
 def letters_of(view: View, mission_id: str) -> list[Letter]:
     return [event.letter for event in view.events(mission_id) if isinstance(event, MissionOpened | LetterPosted)]
+
+
+def mission_in_subject(view: View, subject: str) -> Mission:
+    """The mission whose id starts the subject of one of the owner's acts."""
+    mission = view.of(Board).missions.get(subject.partition(":")[0])
+    if mission is None:
+        raise Refusal(Code.UNKNOWN_MISSION, "There is no such mission.", "Reload the page.")
+    return mission

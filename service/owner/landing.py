@@ -1,4 +1,4 @@
-"""What the owner does with a candidate: land it, only stamp it, send it back or reject it."""
+"""What the owner does with a candidate: land it, or only stamp it."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,9 @@ from remit.domain.callers import Caller
 from remit.domain.gates import Gate, GateResult, require_gate
 from remit.domain.landing import decide
 from remit.domain.landing.events import Receipt, Way
-from remit.domain.missions.letters import Candidate, Draft
+from remit.domain.missions.letters import Candidate
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
-from remit.domain.secrets import admit
 from remit.domain.splits import require_one_repository
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -24,6 +23,7 @@ from remit.service.brains.binding import follow_brain, primary_root
 from remit.service.brains.proof import clones_of, gate_of, target_of
 from remit.service.missions import gate_runs
 from remit.service.missions.lifecycle import append_events
+from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner import landing_recovery
 from remit.service.owner.passkeys import require_current
 from remit.service.ports.log import View
@@ -51,7 +51,7 @@ class _Facts(Value, frozen=True):
 def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop = None) -> Receipt:
     """Land the candidate that `subject` names as the page showed it. With no `merge`, it stays on its branch."""
     with app.log.read() as view:
-        mission = _mission_named(view, subject)
+        mission = mission_in_subject(view, subject)
     with app.landings.lock(mission.brain_id):
         _require_one_repository(app, mission)
         landing_recovery.recover_brain(app, mission.brain_id)
@@ -72,34 +72,12 @@ def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop
 def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
     """Gate the newest commit of a mission's branch, in the clone that made its candidate."""
     with app.log.read() as view:
-        mission = _mission_named(view, mission_id)
+        mission = mission_in_subject(view, mission_id)
         brain, made = view.of(Brains)[mission.brain_id], mission.candidate
     roots = (each.root for each in brain.clones if made and (each.host, each.common_dir) == (app.host, made.common_dir))
     gated = gate_runs.gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id, stop)
     assert gated.candidate is not None
     return gated.candidate
-
-
-def send_back(app: App, subject: str, note: str, stamp: Stamp) -> Mission:
-    return _decline(app, subject, decide.sent_back(admit(note, "note")), stamp)
-
-
-def reject(app: App, subject: str, stamp: Stamp) -> Mission:
-    return _decline(app, subject, decide.REJECTED, stamp)
-
-
-def _decline(app: App, subject: str, draft: Draft, stamp: Stamp) -> Mission:
-    with app.log.transaction() as log:
-        mission = _mission_named(log, subject)
-        posted = decide.decline(mission, log.of(Receipts).landing(mission.mission_id), subject, draft, stamp, log.now)
-        return append_events(log, mission.mission_id, posted)
-
-
-def _mission_named(view: View, subject: str) -> Mission:
-    mission = view.of(Board).missions.get(subject.partition(":")[0])
-    if mission is None:
-        raise Refusal(Code.UNKNOWN_MISSION, "There is no such mission.", "Reload the page.")
-    return mission
 
 
 def _require_one_repository(app: App, shown: Mission) -> None:
@@ -121,7 +99,7 @@ def _gather(app: App, view: View, subject: str, stamp: Stamp) -> _Facts:
 
 
 def _stampable(view: View, subject: str, stamp: Stamp) -> tuple[Mission, Candidate]:
-    mission = _mission_named(view, subject)
+    mission = mission_in_subject(view, subject)
     require_current(view, stamp)
     return mission, decide.stampable(mission, subject, view.of(Blocks).of_brain(mission.brain_id), view.now, stamp)
 

@@ -8,7 +8,7 @@ from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
-from remit.service.owner import landing, rulings
+from remit.service.owner import declining, landing, rulings
 
 
 class Owner:
@@ -38,10 +38,10 @@ class Owner:
         return landing.land(self.app, self.subject(mission_id), self.stamp(), merge=False)
 
     def send_back(self, mission_id, note):
-        return landing.send_back(self.app, self.subject(mission_id), note, self.stamp())
+        return declining.send_back(self.app, self.subject(mission_id), note, self.stamp())
 
     def reject(self, mission_id):
-        return landing.reject(self.app, self.subject(mission_id), self.stamp())
+        return declining.reject(self.app, self.subject(mission_id), self.stamp())
 
     def lift_isolation(self, name):
         with self.app.log.read() as view:

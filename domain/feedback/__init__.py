@@ -1,0 +1,1 @@
+"""What whoever next works on a branch must hear once."""

@@ -1,0 +1,87 @@
+"""Feedback is left on a mission's branch, and then delivered or outdated. An edit hook imports this module."""
+
+from enum import StrEnum
+
+from remit.domain.events import Event
+from remit.domain.values import Value
+
+
+class FeedbackKind(StrEnum):
+    RED_GATE = "red_gate"
+    CONFLICT = "conflict"
+    SENT_BACK = "sent_back"
+    ANSWER = "answer"
+
+    @property
+    def is_the_owners(self) -> bool:
+        """Whether the owner wrote it. The rest is what Remit saw of one commit."""
+        return self in (FeedbackKind.SENT_BACK, FeedbackKind.ANSWER)
+
+
+class Side(StrEnum):
+    """The version of a file by which a diff numbers a line."""
+
+    OLD = "old"
+    NEW = "new"
+
+
+class LineComment(Value, frozen=True):
+    """What the owner said of some lines of a candidate's diff."""
+
+    path: str
+    """The file's path on that side."""
+    side: Side
+    first: int
+    last: int
+    commit: str
+    """The candidate on whose diff it was made."""
+    base: str
+    """The old side of that diff."""
+    snippet: str
+    """The lines themselves."""
+    text: str
+
+
+class FeedbackEvent(Event, frozen=True):
+    mission_id: str
+    brain_id: str
+    branch: str | None
+    """None for work on the target itself."""
+    kind: FeedbackKind
+
+    @property
+    def stream(self) -> str:
+        return f"feedback:{self.mission_id}"
+
+
+class FeedbackLeft(FeedbackEvent, frozen=True):
+    """Something that whichever agent next works on the mission's branch is to hear, once."""
+
+    topic = "feedback.left"
+    commit: str | None = None
+    """The commit that it is about."""
+    text: str = ""
+    """The owner's note or answer."""
+    comments: tuple[LineComment, ...] = ()
+    target: str | None = None
+    """The branch with which the commit conflicts, or merged with which it is red."""
+    paths: tuple[str, ...] = ()
+    """The files in conflict."""
+    command: str | None = None
+    """The gate that was red."""
+    output_tail: str = ""
+    by: str | None = None
+    """The agent that ran that gate itself, and so need not be told."""
+
+
+class FeedbackDelivered(FeedbackEvent, frozen=True):
+    """An agent was told the mission's feedback of this kind."""
+
+    topic = "feedback.delivered"
+    agent: str | None
+
+
+class FeedbackOutdated(FeedbackEvent, frozen=True):
+    """The work moved on before any agent heard the mission's feedback of this kind, so none will."""
+
+    topic = "feedback.outdated"
