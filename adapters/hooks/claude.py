@@ -1,90 +1,80 @@
-"""Claude Code's events. All but those of sub-agents are handled here, and a step imports nothing more."""
+"""Claude Code's events and answers."""
 
-import os
-from collections.abc import Callable
-from contextlib import closing
+from functools import partial
 
-from remit.adapters.bootstrap import LOCK_WAIT_S, Remit
-from remit.adapters.hooks.hook import Hook
-from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS, Payload, parse, storable, text_in
-from remit.adapters.process.host_processes import agent_process
-from remit.domain.callers import caller_in
-from remit.domain.sessions.agents import AgentStep, top_level
-from remit.service.brains.binding import locate
-from remit.service.home import is_paused
-from remit.service.sessions.record_step import InTime, end_turn, give_notices, record_command, record_step
+from remit.adapters.hooks.payload import Payload, about_to_run, files_in, storable, text_in, with_packet
+from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
 
-STEP_WAIT_S = 1.0
-"""For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
-MAX_TAIL = 20_000
-"""A hook catches a projection up by this many events at most, and never rebuilds one."""
-
-_STEPS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
-_TURN_ENDS = ("Stop", "StopFailure")
+SPAWN_TOOLS = ("Agent", "Task")
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_NOT_TYPED = ("<task-notification>", "<agent-message ")
 
 
-def handle(event: bytes, hook_parent: int, answer: Callable[[str], None], in_time: InTime) -> None:
-    payload = parse(event)
-    if (handler := _handler(payload)) is None:
-        return
-    with closing(Remit(wait_s=STEP_WAIT_S if handler is _step else LOCK_WAIT_S, max_tail=MAX_TAIL)) as app:
-        with app.log.read() as view:
-            if is_paused(view):
-                return
-        name = caller_in(os.environ, payload.cwd).agent
-        agent = top_level("claude", payload.session_id, name, agent_process(app.host, hook_parent))
-        handler(Hook(app, payload, agent.child(payload.agent_id) if payload.agent_id else agent, answer, in_time))
+def translate(payload: Payload) -> HookEvent | None:
+    at = partial(payload.event, "claude")
+    match payload.hook_event_name:
+        case "SessionStart":
+            return at(Moment.SESSION_START)
+        case "UserPromptSubmit":
+            prompt = storable(payload.prompt or "")
+            return at(Moment.STEP, prompt=None if prompt.startswith(_NOT_TYPED) else prompt or None)
+        case "PreToolUse" if payload.tool_name in SPAWN_TOOLS:
+            return at(Moment.SPAWN, subagent=_asked(payload))
+        case "PostToolUse" if payload.tool_name in SPAWN_TOOLS:
+            return at(Moment.SPAWN_RETURN, subagent=_returned(payload))
+        case "PreToolUse" if payload.tool_name == "Bash":
+            return at(Moment.STEP, command=about_to_run(payload))
+        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
+            path = text_in(payload.tool_input, "file_path", "notebook_path")
+            return at(Moment.STEP, files=files_in(payload.cwd, [path] if payload.tool_name in EDIT_TOOLS else []))
+        case "SubagentStart":
+            return at(Moment.CHILD_START, subagent=_child(payload, None))
+        case "SubagentStop":
+            report = storable(payload.last_assistant_message or "")
+            return at(Moment.CHILD_STOP, subagent=_child(payload, report), hears=False)
+        case "Stop" | "StopFailure":
+            return at(Moment.TURN_END, running=_running(payload), hears=payload.hook_event_name == "Stop")
+        case "Notification" if payload.notification_type == "idle_prompt":
+            return at(Moment.IDLE, running=_running(payload), hears=False)
+        case "SessionEnd":
+            return at(Moment.SESSION_END, hears=False)
+    return None
 
 
-def _handler(payload: Payload) -> Callable[[Hook], None] | None:
-    event = payload.hook_event_name
-    if event in _STEPS and payload.tool_name not in SPAWN_TOOLS:
-        return _step
-    if event in _TURN_ENDS or payload.notification_type == "idle_prompt":  # An interrupted turn sends no stop.
-        return _end_turn
-    if event == "SessionStart":
-        return _start_session
-    from remit.adapters.hooks.subagents import HANDLERS
-
-    return HANDLERS.get(event)
+def render(payload: Payload, answer: Answer) -> object:
+    fields = {"additionalContext": "\n\n".join(answer.context), "updatedInput": with_packet(payload, answer.packet)}
+    given = {name: value for name, value in fields.items() if value}
+    return {"hookSpecificOutput": {"hookEventName": payload.hook_event_name, **given}}
 
 
-def _start_session(hook: Hook) -> None:
-    """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
-    from remit.domain.orientation.north import north_text
-    from remit.service.queries.north import north
+def _asked(payload: Payload) -> Subagent:
+    from remit.adapters.hooks.claude_files import is_read_only
 
-    app, step = hook.app, AgentStep(busy=None)
-    record_step(app, hook.caller, hook.agent, step, None)
-    oriented = north_text(north(app, hook.caller))
-    hook.say([oriented, *hook.beat(step)])
-    checkout = locate(app, hook.caller)
-    if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.
-        app.codemap.ingest(checkout, app.changes.snapshot(checkout))
+    given = payload.tool_input
+    kind, description, prompt = (text_in(given, name) for name in ("subagent_type", "description", "prompt"))
+    read_only = kind is not None and is_read_only(kind, payload.cwd, EDIT_TOOLS)
+    return Subagent(None, _call_id(payload), kind, description, prompt, read_only)
 
 
-def _step(hook: Hook) -> None:
-    payload = hook.payload
-    if hook.agent.parent and payload.tool_name == "Bash" and payload.hook_event_name == "PreToolUse":
-        from remit.adapters.hooks.shell import read_command
+def _child(payload: Payload, report: str | None) -> Subagent:
+    from remit.adapters.hooks.claude_files import first_prompt
 
-        command = (text_in(payload.tool_input, "command") or "").replace("\0", "")
-        record_command(hook.app, hook.caller, hook.agent, read_command(command, payload.cwd))
-    typed = text_in(payload.tool_input, "file_path", "notebook_path") if payload.tool_name in EDIT_TOOLS else None
-    file = typed and storable(os.path.realpath(os.path.join(payload.cwd, typed)))
-    news, new_branch = record_step(hook.app, hook.caller, hook.agent, AgentStep(file), hook.in_time)
-    hook.say(news)
-    if new_branch:
-        from remit.service.sessions.branches import open_branch_mission
-
-        open_branch_mission(hook.app, hook.agent, new_branch)
+    kind = payload.agent_type and storable(payload.agent_type)
+    return Subagent(payload.agent_id, kind=kind, prompt=first_prompt(payload), report=report)
 
 
-def _end_turn(hook: Hook) -> None:
-    tasks = hook.payload.background_tasks
-    running = {hook.agent.child(text_in(task, "id") or "").name for task in tasks} if isinstance(tasks, list) else None
-    end_turn(hook.app, hook.agent, running)
-    if hook.payload.hook_event_name in _TURN_ENDS:
-        hook.beat(AgentStep(busy=False), listens=False)
-    if hook.payload.hook_event_name == "Stop":  # After a sub-agent in the background, it is often the only event.
-        hook.say(give_notices(hook.app, hook.caller, hook.agent, hook.in_time))
+def _returned(payload: Payload) -> Subagent:
+    response, report = payload.tool_response, None
+    if text_in(response, "status") == "completed":
+        report = "\n".join(text_in(part, "text") or "" for part in response.get("content") or ())
+    worktree = text_in(response, "worktreePath")
+    return Subagent(text_in(response, "agentId"), _call_id(payload), report=report, worktree=worktree)
+
+
+def _call_id(payload: Payload) -> str | None:
+    return payload.tool_use_id or text_in(payload.tool_input, "description", "prompt")
+
+
+def _running(payload: Payload) -> frozenset[str] | None:
+    tasks = payload.background_tasks
+    return frozenset(text_in(task, "id") or "" for task in tasks) if isinstance(tasks, list) else None

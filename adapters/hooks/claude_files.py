@@ -3,10 +3,12 @@
 import json
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from remit.adapters.hooks.payload import EDIT_TOOLS, Payload, storable, text_in
+from remit.adapters.git.places import GitPlaces
+from remit.adapters.hooks.payload import Payload, storable, text_in
 from remit.domain.delegation.read_only import is_read_only_kind
 from remit.domain.limits import MAX_TEXT_BYTES
 
@@ -27,14 +29,15 @@ def first_prompt(payload: Payload) -> str | None:
     return None
 
 
-def is_read_only(kind: str, root: str) -> bool:
+def is_read_only(kind: str, cwd: str, edit_tools: Collection[str]) -> bool:
     """Whether this kind of sub-agent has no tool that edits. The project's definition outranks the user's."""
+    root = checkout.root if (checkout := GitPlaces(host="").locate(cwd)) else cwd
     user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
     for file in (*Path(root, ".claude/agents").rglob("*.md"), *(user / "agents").rglob("*.md")):
         fields = _front_matter(file)
         if fields.get("name") == re.findall(r"[\w*-]+", kind):
             tools, denied = fields.get("tools") or ["*"], set(fields.get("disallowedTools", ()))
-            return not ({"Edit", "Write"} if "*" in tools else set(tools) & set(EDIT_TOOLS)) - denied
+            return not ({"Edit", "Write"} if "*" in tools else set(tools) & set(edit_tools)) - denied
     return is_read_only_kind(kind)
 
 

@@ -82,9 +82,9 @@ def _work(event: bytes, name: str, writer: int, hook_parent: int, deadline: floa
         for stream in range(3):
             os.dup2(nowhere, stream)
         gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
-        from remit.adapters.hooks.claude import handle
+        from remit.adapters.hooks.handling import handle
 
-        handle(event, hook_parent, answer, lambda: time.monotonic() < deadline - COMMIT_S)
+        handle("claude", event, hook_parent, answer, lambda: time.monotonic() < deadline - COMMIT_S)
     except BaseException as error:
         from remit.adapters.hooks.drops import record_error
 

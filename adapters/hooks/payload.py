@@ -1,15 +1,16 @@
-"""A hook event as Claude Code sends it."""
+"""A hook event as it is sent, and what the translators share. The programs took most field names from each other."""
 
 import json
+import os
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
 from remit.domain.refusals import Code, Refusal
+from remit.domain.sessions.agents import ShellCommand
+from remit.domain.sessions.hook_events import HookEvent, Moment
 from remit.domain.values import Value
-
-SPAWN_TOOLS = ("Agent", "Task")
-EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 class Payload(Value, frozen=True):
@@ -18,6 +19,8 @@ class Payload(Value, frozen=True):
     hook_event_name: str
     session_id: str
     cwd: str
+    model: str | None = None
+    prompt: str | None = None
     agent_id: str | None = None
     agent_type: str | None = None
     transcript_path: str | None = None
@@ -29,6 +32,9 @@ class Payload(Value, frozen=True):
     last_assistant_message: str | None = None
     background_tasks: Any = None
     notification_type: str | None = None
+
+    def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
+        return HookEvent(moment, program, self.session_id, self.cwd, self.agent_id or None, self.model, **shown)
 
 
 def parse(event: bytes) -> Payload:
@@ -43,6 +49,24 @@ def text_in(document: object, *names: str) -> str | None:
     """The first of the named fields that holds text."""
     values = (document.get(name) for name in names) if isinstance(document, dict) else ()
     return next((storable(value) for value in values if isinstance(value, str) and value), None)
+
+
+def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(storable(os.path.realpath(os.path.join(cwd, path))) for path in paths if path)
+
+
+def about_to_run(payload: Payload) -> ShellCommand | None:
+    """Read a sub-agent's shell command. Only a sub-agent has a worktree to keep to, so no other step pays for this."""
+    if not payload.agent_id:
+        return None
+    from remit.adapters.hooks.shell import read_command
+
+    return read_command((text_in(payload.tool_input, "command") or "").replace("\0", ""), payload.cwd)
+
+
+def with_packet(payload: Payload, packet: str | None) -> object:
+    """The input of a spawn, with the packet after its prompt."""
+    return packet and payload.tool_input | {"prompt": f"{payload.tool_input['prompt']}\n\n{packet}"}
 
 
 def storable(text: str) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from remit.adapters.hooks.payload import EDIT_TOOLS, SPAWN_TOOLS
+from remit.adapters.hooks.claude import EDIT_TOOLS, SPAWN_TOOLS
 from remit.adapters.install.entries import AS_MODULE, NAME, ApprovalEntry, Entry, HookEntry, ServerEntry
 from remit.domain.checkouts import Checkout
 

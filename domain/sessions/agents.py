@@ -39,8 +39,8 @@ class Agent(Value, frozen=True):
 class AgentStep(Value, frozen=True):
     """What a hook event says of an agent. What it leaves out stays as it was."""
 
-    file: str | None = None
-    """The absolute path that is being edited, with symlinks resolved."""
+    files: tuple[str, ...] = ()
+    """The absolute paths that are being edited, with symlinks resolved."""
     busy: bool | None = True
     kind: AgentKind | None = None
     theme: str | None = None
@@ -64,17 +64,17 @@ def digest(text: str) -> str:
 
 
 def after_step(
-    presence: Presence, before: Presence | None, agent: Agent, step: AgentStep, path: str | None
+    presence: Presence, before: Presence | None, agent: Agent, step: AgentStep, edited: Sequence[str]
 ) -> Presence:
-    """Update a renewed presence for a step, which edits `path` if there is one.
+    """Update a renewed presence for a step, which may edit some paths.
 
     Another branch in the same worktree is other work. A full working set forgets its oldest path. An agent stays in
     the worktree where it edits, wherever its shell stands.
     """
     if before and before.worktree == presence.worktree and before.branch != presence.branch:
         presence = replace(presence, intent=Intent.READ, working_set=())
-    if path:
-        newest_first = tuple(dict.fromkeys((*presence.working_set, path)))[::-1]
+    if edited:
+        newest_first = tuple(dict.fromkeys((*presence.working_set, *edited)))[::-1]
         paths = first_within(newest_first[:MAX_WORKING_SET], MAX_WORKING_SET_BYTES)[::-1]
         presence = replace(presence, intent=Intent.MUTATE, working_set=paths)
     elif before and presence.working_set:

@@ -1,6 +1,6 @@
 """Recording a hooked agent's step as a beat, and finding what it is to hear. An edit imports no more than this."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -27,31 +27,36 @@ InTime = Callable[[], bool]
 
 def record_step(
     app: App, caller: Caller, agent: Agent, step: AgentStep, in_time: InTime | None
-) -> tuple[list[str], Binding | None]:
-    """Beat for a step. Gives what the agent is to hear, and the worktree if its branch may need a mission.
+) -> tuple[list[str], list[Binding]]:
+    """Beat for a step. Gives what the agent is to hear, and the worktrees whose branch may need a mission.
 
     With no `in_time`, the step is one at which the agent cannot be told anything.
     """
-    binding, path = _locate(app, caller, step.file)
-    standing = app.places.locate(caller.cwd) if agent.parent and path else None
-    brain_id, alive = binding.brain.brain_id, app.processes.alive
+    places = _by_worktree(app, caller, step.files)
+    standing = app.places.locate(caller.cwd) if agent.parent and step.files else None
+    news: list[str] = []
+    new_branches: list[Binding] = []
     with app.log.transaction() as log:
-        steps = log.of(Steps)
-        before, last_edit = log.of(Roster).find(brain_id, agent.name), steps.last_edit(brain_id, agent.name)
-        renewed = decide.renewed(before, brain_id, agent.name, app.host, binding.checkout, log.now, alive)
-        presence = agents.after_step(renewed, before, agent, step, path)
-        log.append(*decide.beat(before, presence))
-        present = log.of(Roster).live(log.now, brain_id, alive)
-        if path is not None:
-            last_of_path = steps.last_edit_of(presence, path)
-            log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present))
-            if agent.parent and last_of_path is None:
-                parent = next((each for each in present if each.agent_id == agent.parent), None)
-                log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
-        news = _warn(log, presence, present) + _give(log, brain_id, agent.name) if in_time and in_time() else []
-        seen_target = steps.targets.get(brain_id)
-    is_new = agents.may_need_mission(presence, last_edit, binding.brain.settings.target, seen_target)
-    return news, binding if path is not None and is_new else None
+        for binding, paths in places:
+            brain, steps, alive = binding.brain, log.of(Steps), app.processes.alive
+            before = log.of(Roster).find(brain.brain_id, agent.name)
+            last_edit = steps.last_edit(brain.brain_id, agent.name)
+            renewed = decide.renewed(before, brain.brain_id, agent.name, app.host, binding.checkout, log.now, alive)
+            presence = agents.after_step(renewed, before, agent, step, paths)
+            log.append(*decide.beat(before, presence))
+            present = log.of(Roster).live(log.now, brain.brain_id, alive)
+            for path in paths:
+                last_of_path = log.of(Steps).last_edit_of(presence, path)
+                log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present))
+                if agent.parent and last_of_path is None:
+                    parent = next((each for each in present if each.agent_id == agent.parent), None)
+                    log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
+            if in_time and in_time():
+                news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name)
+            seen_target = steps.targets.get(brain.brain_id)
+            if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
+                new_branches.append(binding)
+    return news, new_branches
 
 
 def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand) -> None:
@@ -59,8 +64,8 @@ def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand
     own = app.places.locate(caller.cwd)
     if own is None or (primary := app.places.clone(own).root) == own.root:
         return
-    for file in agents.outside(own, primary, command.written):
-        record_step(app, caller, agent, AgentStep(file), None)
+    if written := agents.outside(own, primary, command.written):
+        record_step(app, caller, agent, AgentStep(tuple(written)), None)
     if agents.outside(own, primary, command.reached):
         brain_id = bind(app, caller).brain.brain_id
         with app.log.transaction() as log:
@@ -85,13 +90,18 @@ def leave_everywhere(app: App, agent: Agent) -> None:
         log.append(*agents.leave_everywhere(log.of(Roster).possibly_live(log.now), agent, log.now))
 
 
-def _locate(app: App, caller: Caller, file: str | None) -> tuple[Binding, str | None]:
-    """The worktree that holds the file, and its path there. One that is in none, or is git's own, is no edit."""
-    within("path", len((file or "").encode()), decide.MAX_PATH_BYTES)
-    checkout = app.places.locate(file.rpartition("/")[0] or "/") if file else None
-    if file is None or checkout is None or file.startswith(f"{checkout.common_dir}/"):
-        return bind(app, caller), None
-    return bind(app, replace(caller, cwd=checkout.root)), file.removeprefix(checkout.root).lstrip("/")
+def _by_worktree(app: App, caller: Caller, files: Sequence[str]) -> list[tuple[Binding, list[str]]]:
+    """Each worktree that holds some of the files, with their paths there, or else the one where the agent stands.
+
+    A file that is in no worktree, or is git's own, is no edit.
+    """
+    paths: dict[str, list[str]] = {}
+    for file in dict.fromkeys(files):
+        within("path", len(file.encode()), decide.MAX_PATH_BYTES)
+        checkout = app.places.locate(file.rpartition("/")[0] or "/")
+        if checkout and not file.startswith(f"{checkout.common_dir}/"):
+            paths.setdefault(checkout.root, []).append(file.removeprefix(checkout.root).lstrip("/"))
+    return [(bind(app, replace(caller, cwd=root)), each) for root, each in (paths or {caller.cwd: []}).items()]
 
 
 def _warn(log: Transaction, presence: Presence, present: list[Presence]) -> list[str]:

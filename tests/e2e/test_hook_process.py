@@ -124,8 +124,8 @@ def test_an_agent_that_remit_runs_is_left_alone(claude, home):
 
 def loaded_by_an_edit(claude):
     probe = (
-        "import os, sys; from remit.adapters.hooks.claude import handle;"
-        "handle(sys.stdin.buffer.read(), os.getppid(), len, lambda: True); print(*sys.modules)"
+        "import os, sys; from remit.adapters.hooks.handling import handle;"
+        "handle('claude', sys.stdin.buffer.read(), os.getppid(), len, lambda: True); print(*sys.modules)"
     )
     event = claude.event("PreToolUse", **claude.editing("shop/cart.py"))
     return subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()

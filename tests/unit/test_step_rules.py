@@ -31,34 +31,36 @@ def test_a_sub_agent_at_any_depth_belongs_to_the_sessions_own_agent():
 
 def test_an_edit_adds_its_path_once_and_means_to_mutate():
     reading = a_presence(working_set=("a.py",))
-    assert after_step(reading, reading, ADA, AgentStep(), "b.py") == EDITING
-    assert after_step(EDITING, EDITING, ADA, AgentStep(), "a.py") == EDITING
+    assert after_step(reading, reading, ADA, AgentStep(), ["b.py"]) == EDITING
+    assert after_step(EDITING, EDITING, ADA, AgentStep(), ["a.py"]) == EDITING
 
 
 def test_a_full_working_set_forgets_its_oldest_path():
     full = replace(EDITING, working_set=tuple(map(str, range(200))))
-    assert after_step(full, full, ADA, AgentStep(), "new").working_set == (*full.working_set[1:], "new")
+    assert after_step(full, full, ADA, AgentStep(), ["new"]).working_set == (*full.working_set[1:], "new")
 
 
 def test_another_branch_in_the_same_worktree_is_other_work():
     switched = replace(EDITING, branch="new")
-    assert after_step(switched, EDITING, ADA, AgentStep(), None) == a_presence(branch="new", busy=True)
-    assert after_step(switched, EDITING, ADA, AgentStep(), "c.py") == replace(switched, working_set=("c.py",))
+    assert after_step(switched, EDITING, ADA, AgentStep(), []) == a_presence(branch="new", busy=True)
+    assert after_step(switched, EDITING, ADA, AgentStep(), ["c.py"]) == replace(switched, working_set=("c.py",))
 
 
 def test_an_agent_stays_where_it_edits_wherever_its_shell_stands():
     elsewhere = {"worktree": "/other", "branch": "main"}
-    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), None) == EDITING
-    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), "a.py") == replace(EDITING, **elsewhere)
-    assert after_step(a_presence(**elsewhere), a_presence(), ADA, AgentStep(), None).worktree == "/other"
+    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), []) == EDITING
+    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), ["a.py"]) == replace(
+        EDITING, **elsewhere
+    )
+    assert after_step(a_presence(**elsewhere), a_presence(), ADA, AgentStep(), []).worktree == "/other"
 
 
 def test_a_step_changes_only_what_it_names():
     child, said = Agent("ada", "ses_1", "boss", PROCESS), {"kind": AgentKind.ORCHESTRATOR, "theme": "Tax"}
-    stepped = after_step(a_presence(), None, child, AgentStep(**said), None)
+    stepped = after_step(a_presence(), None, child, AgentStep(**said), [])
     assert stepped == a_presence(parent="boss", process=PROCESS, busy=True, **said)
-    assert after_step(stepped, stepped, child, AgentStep(busy=None), None) == stepped
-    assert after_step(stepped, stepped, child, AgentStep(busy=False), None) == replace(stepped, busy=False)
+    assert after_step(stepped, stepped, child, AgentStep(busy=None), []) == stepped
+    assert after_step(stepped, stepped, child, AgentStep(busy=False), []) == replace(stepped, busy=False)
 
 
 def edits_again(seconds, *others, last=EDIT, last_of_path=EDIT):

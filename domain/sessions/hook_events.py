@@ -1,0 +1,66 @@
+"""What any agent program's hook tells Remit, and what Remit answers, in words that belong to no program."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from remit.domain.sessions.agents import ShellCommand
+from remit.domain.values import Value
+
+
+class Moment(Enum):
+    SESSION_START = auto()
+    STEP = auto()
+    """A prompt comes, or a tool is about to run or has run."""
+    SPAWN = auto()
+    CHILD_START = auto()
+    CHILD_STOP = auto()
+    SPAWN_RETURN = auto()
+    """The parent's call returns: at once for a sub-agent in the background, else with its report."""
+    TURN_END = auto()
+    IDLE = auto()
+    """The program waits for a person. A turn that was interrupted shows in no other way."""
+    SESSION_END = auto()
+
+
+class Subagent(Value, frozen=True):
+    """What an event shows of a sub-agent. Each program withholds some of it."""
+
+    given_id: str | None = None
+    call_id: str | None = None
+    """Whatever tells its parent's call from the session's other spawns."""
+    kind: str | None = None
+    description: str | None = None
+    prompt: str | None = None
+    read_only: bool = False
+    report: str | None = None
+    """Its last message, if it has stopped."""
+    worktree: str | None = None
+
+
+class HookEvent(Value, frozen=True):
+    moment: Moment
+    program: str
+    session: str
+    """The program's own id for it."""
+    cwd: str
+    child: str | None = None
+    """The program's id for the sub-agent that acts, if one does."""
+    model: str | None = None
+    hears: bool = True
+    """Whether words in the answer reach the agent. At a turn's end they give it one more turn."""
+    prompt: str | None = None
+    """What a person typed, as they typed it: not yet masked or cut."""
+    files: tuple[str, ...] = ()
+    """Those that are being edited, as absolute paths with symlinks resolved."""
+    command: ShellCommand | None = None
+    subagent: Subagent = Subagent()
+    running: frozenset[str] | None = None
+    """At a turn's end, the ids of the work that goes on, if the program says."""
+
+
+class Answer(Value, frozen=True):
+    """Nothing else can be said, so no hook decides on a permission."""
+
+    context: Sequence[str] = ()
+    packet: str | None = None
+    """To append to the prompt of the sub-agent that is being spawned."""

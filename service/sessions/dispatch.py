@@ -1,0 +1,68 @@
+"""What Remit does at each moment of any hooked agent. A step imports nothing beyond this module's own imports."""
+
+from collections.abc import Callable
+
+from remit.domain.sessions.agents import AgentStep
+from remit.domain.sessions.hook_events import Answer, Moment
+from remit.service.brains.binding import locate
+from remit.service.home import is_paused
+from remit.service.sessions.hook import Hook
+from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_step
+
+
+def dispatch(hook: Hook) -> None:
+    with hook.app.log.read() as view:
+        if is_paused(view):
+            return
+    if handler := _HANDLERS.get(hook.event.moment):
+        handler(hook)
+    else:
+        from remit.service.sessions.dispatch_subagents import HANDLERS
+
+        HANDLERS[hook.event.moment](hook)
+
+
+def _start_session(hook: Hook) -> None:
+    """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
+    from remit.domain.orientation.north import north_text
+    from remit.service.queries.north import north
+
+    app, step = hook.app, AgentStep(busy=None)
+    record_step(app, hook.caller, hook.agent, step, None)
+    oriented = north_text(north(app, hook.caller))
+    hook.say(Answer([oriented, *hook.beat(step)]))
+    checkout = locate(app, hook.caller)
+    if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.
+        app.codemap.ingest(checkout, app.changes.snapshot(checkout))
+
+
+def _step(hook: Hook) -> None:
+    event = hook.event
+    if hook.agent.parent and event.command:
+        record_command(hook.app, hook.caller, hook.agent, event.command)
+    news, new_branches = record_step(hook.app, hook.caller, hook.agent, AgentStep(event.files), hook.hears)
+    hook.say(Answer(news))
+    for binding in new_branches:
+        from remit.service.sessions.branches import open_branch_mission
+
+        open_branch_mission(hook.app, hook.agent, binding)
+
+
+def _go_idle(hook: Hook) -> None:
+    given = hook.event.running
+    end_turn(hook.app, hook.agent, None if given is None else {hook.agent.child(each).name for each in given})
+
+
+def _end_turn(hook: Hook) -> None:
+    _go_idle(hook)
+    hook.beat(AgentStep(busy=False), listens=False)
+    if hook.event.hears:  # After a sub-agent in the background, this is often the only event.
+        hook.say(Answer(give_notices(hook.app, hook.caller, hook.agent, hook.hears)))
+
+
+_HANDLERS: dict[Moment, Callable[[Hook], None]] = {
+    Moment.SESSION_START: _start_session,
+    Moment.STEP: _step,
+    Moment.IDLE: _go_idle,
+    Moment.TURN_END: _end_turn,
+}

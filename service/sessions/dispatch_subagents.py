@@ -1,0 +1,93 @@
+"""What Remit does at each moment in the life of a sub-agent, and as the session that holds them ends."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from remit.domain.limits import clip
+from remit.domain.presences.events import AgentKind
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
+from remit.domain.sessions.agents import AgentStep, digest
+from remit.domain.sessions.decide import Sighting, SpawnRequest
+from remit.domain.sessions.hook_events import Answer, Moment, Subagent
+from remit.domain.sessions.match_spawn import SpawnMatch
+from remit.service.sessions import subagents
+from remit.service.sessions.hook import Hook
+from remit.service.sessions.record_step import leave_everywhere
+
+MAX_KIND_BYTES = 120
+
+
+def _spawn(hook: Hook) -> None:
+    from remit.service.sessions.spawn import spawn  # No other moment ranks files.
+
+    asked = hook.event.subagent
+    if asked.prompt is None:
+        raise Refusal(Code.INVALID_INPUT, "The sub-agent has no prompt.", "")
+    spawn_id = digest(asked.call_id or "")
+    request = SpawnRequest(hook.agent, spawn_id, asked.prompt, _kind(asked), asked.description, asked.read_only)
+    packet = spawn(hook.app, hook.caller, request, hook.in_time)
+    hook.say(Answer(packet=packet))  # It is on the record as given, so it does not wait on the beat.
+    hook.say(Answer(hook.beat(AgentStep(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), packet))
+
+
+def _start(hook: Hook) -> None:
+    seen = _sighting(hook)
+    title = subagents.start(hook.app, hook.caller, seen, hook.in_time)
+    hook.say(Answer(hook.beat(AgentStep(theme=title or seen.kind))))
+
+
+def _stop(hook: Hook) -> None:
+    due = subagents.observe(hook.app, hook.caller, _sighting(hook))
+    leave_everywhere(hook.app, hook.agent)
+    _grade(hook, due)
+
+
+def _return(hook: Hook) -> None:
+    returned = hook.event.subagent
+    if returned.given_id:
+        seen = _sighting(hook)
+        if seen.report is not None:
+            leave_everywhere(hook.app, seen.child)
+        caller = replace(hook.caller, cwd=returned.worktree or hook.caller.cwd)
+        _grade(hook, subagents.observe(hook.app, caller, seen))
+    hook.say(Answer(hook.beat(AgentStep())))
+
+
+def _end_session(hook: Hook) -> None:
+    leave_everywhere(hook.app, hook.agent)
+    settlement = subagents.end_session(hook.app, hook.agent.session_id)
+    for name in settlement.unmatched:
+        message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
+        hook.drop(Refusal(Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."))
+    _grade(hook, settlement.to_grade)
+
+
+def _grade(hook: Hook, due: list[SpawnMatch]) -> None:
+    for each in due:
+        try:
+            subagents.grade(hook.app, hook.caller, each)
+        except (Refusal, OSError) as error:  # It stops no other.
+            hook.drop(error)
+
+
+def _sighting(hook: Hook) -> Sighting:
+    shown = hook.event.subagent
+    if not shown.given_id:
+        raise Refusal(Code.INVALID_INPUT, "The event names no sub-agent.", "")
+    spawn_id = shown.call_id and digest(shown.call_id)
+    return Sighting(hook.agent.child(shown.given_id), _kind(shown), shown.prompt, spawn_id, shown.report)
+
+
+def _kind(shown: Subagent) -> str | None:
+    return shown.kind and clip(mask(shown.kind), MAX_KIND_BYTES)
+
+
+HANDLERS: dict[Moment, Callable[[Hook], None]] = {
+    Moment.SPAWN: _spawn,
+    Moment.CHILD_START: _start,
+    Moment.CHILD_STOP: _stop,
+    Moment.SPAWN_RETURN: _return,
+    Moment.SESSION_END: _end_session,
+}

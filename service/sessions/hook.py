@@ -1,0 +1,35 @@
+"""One hook event, with all that its handler needs."""
+
+from collections.abc import Callable
+
+from remit.domain.callers import Caller
+from remit.domain.sessions.agents import Agent, AgentStep
+from remit.domain.sessions.hook_events import Answer, HookEvent
+from remit.domain.values import Value
+from remit.service.app import App
+from remit.service.sessions.record_step import InTime, record_step
+
+
+class Hook(Value, frozen=True):
+    app: App
+    event: HookEvent
+    agent: Agent
+    say: Callable[[Answer], None]
+    """The last answer that comes in time counts, and the work may go on after it."""
+    in_time: InTime
+    drop: Callable[[Exception], None]
+    """Notes, for `doctor`, a failure that is to stop nothing else."""
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(self.event.cwd, self.agent.name, marker="hook", confined=True)
+
+    def hears(self) -> bool:
+        """Whether what is said now reaches the agent. Nothing else may be recorded as told."""
+        return self.event.hears and self.in_time()
+
+    def beat(self, step: AgentStep, *, listens: bool = True) -> list[str]:
+        """Beat, and give what the agent is to hear. A late beat is left out: the agent may have ended meanwhile."""
+        if not self.in_time():
+            return []
+        return record_step(self.app, self.caller, self.agent, step, self.hears if listens else None)[0]
