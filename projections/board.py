@@ -8,9 +8,12 @@ from itertools import islice
 from remit.domain.missions.events import (
     LetterPosted,
     MissionArchived,
+    MissionAssigned,
     MissionEvent,
     MissionMoved,
     MissionOpened,
+    MissionStacked,
+    TurnTaken,
     WorkKept,
 )
 from remit.domain.missions.letters import Phase, Reason
@@ -40,13 +43,26 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 4
-    folds = (MissionOpened, LetterPosted, MissionArchived, MissionMoved, WorkKept)
+    version = 5
+    folds = (
+        MissionOpened,
+        LetterPosted,
+        MissionArchived,
+        MissionMoved,
+        WorkKept,
+        MissionAssigned,
+        TurnTaken,
+        MissionStacked,
+    )
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     ids = Table(str)
     branches = Table(str)
     counts = Table(int)
     rejected = Table(str)
+    retries = Table(str)
+    """The newest retry of each mission that has one."""
+    linked = Table(str)
+    """The open missions that come after another, or belong to a plan."""
 
     def apply(self, event: MissionEvent, position: int) -> None:
         before = None if isinstance(event, MissionOpened) else self.missions[event.mission_id]
@@ -54,6 +70,8 @@ class Board(Projection):
         self.missions.put(after.mission_id, after)
         if before is None:
             self.ids.put(after.mission_id, after.mission_id)
+            if after.retry_of:
+                self.retries.put(after.retry_of, after.mission_id)
         else:
             add(self.counts, key(before.brain_id, group_of(before)), -1)
             if before.branch and self.branches.get(key(before.brain_id, before.branch)) == before.mission_id:
@@ -63,6 +81,8 @@ class Board(Projection):
         # Two brains that join can each have an open mission on a branch of one name.
         if after.branch and not after.phase.final and not self.branches.get(key(after.brain_id, after.branch)):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
+        if after.after or after.plan_id:
+            self.linked.put_or_delete(after.mission_id, None if after.phase.final else after.mission_id)
         if before and after.reason is Reason.REJECTED:
             self.rejected.delete(key(before.brain_id, before.updated_at, before.mission_id))
             self.rejected.put(key(after.brain_id, after.updated_at, after.mission_id), after.mission_id)
@@ -72,6 +92,12 @@ class Board(Projection):
 
     def starting(self, prefix: str) -> list[Mission]:
         return [self.missions[mission_id] for mission_id in self.ids.under(prefix, limit=100)]
+
+    def in_place_of(self, mission_id: str) -> Mission:
+        """The mission, or the retry that has taken its place."""
+        while retry_id := self.retries.get(mission_id):
+            mission_id = retry_id
+        return self.missions[mission_id]
 
     def on_branch(self, brain_id: str, branch: str | None) -> Mission | None:
         """The one open mission of a branch."""

@@ -1,11 +1,12 @@
 """Plain questions to git about a repository."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from remit.adapters.git import branch_history, ssh_aliases, upstreams
 from remit.adapters.git import program as git
-from remit.adapters.git.commits import wants_signatures
+from remit.adapters.git.commits import scratch_commit, wants_signatures
 from remit.domain.checkouts import Checkout
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
@@ -60,6 +61,13 @@ class GitRepositories:
 
     def fork_point(self, root: str, branch: str, commit: str) -> str | None:
         return upstreams.fork_point(root, upstreams.tips(root, branch), commit)
+
+    def shared_base(self, root: str, commit: str, others: Sequence[str]) -> str | None:
+        base, *rest = (git.lookup(root, "merge-base", "--all", commit, *others) or "").split("\n")
+        for other in rest:
+            merged = git.run(root, "merge-tree", "--write-tree", base, other, ok=(0, 1)).stdout
+            base = scratch_commit(root, merged.split()[0].decode(), [base, other])
+        return base or None
 
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         return git.text(root, "rev-list", f"{base}..{commit}", "--").split()

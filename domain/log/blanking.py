@@ -15,7 +15,7 @@ from remit.domain.secrets.spans import Span, joined, replaced
 ECHOES = frozenset({"honest_gaps", "why"})
 """Fields that quote single words of their event's task."""
 FREE_TEXT = ECHOES | {
-    *("cause", "description", "deviations", "doubts", "evidence", "expected", "findings", "friction", "gist"),
+    *("brief", "cause", "description", "deviations", "doubts", "evidence", "expected", "findings", "friction", "gist"),
     *("message", "next_move", "non_claims", "note", "output", "output_tail", "prompt_markdown", "reason", "remark"),
     *("repo", "report", "snippet", "task", "text", "theme", "title", "tool", "what"),
 }

@@ -13,7 +13,7 @@ from remit.domain.instants import Instant
 from remit.domain.limits import first_within
 from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, MissionEvent
-from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, Work
+from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, StackedOn, Work
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.paths import with_folders
@@ -30,6 +30,7 @@ class ExaminedCommit(Value, frozen=True):
     block: Block | None
     gate: Gate | None
     warnings: tuple[CandidateWarning, ...] = ()
+    stacked_on: tuple[StackedOn, ...] = ()
 
 
 def check_committed(worktree: str, dirty_paths: Collection[str]) -> None:
@@ -59,7 +60,9 @@ def record_gate(
     draft = Draft(phase, by, block_id=block_id, branch=examined.work.branch, gate=evidence)
     if run.result is GateResult.GREEN:
         warnings = (*examined.warnings, *flaky_warnings(None, [run]))
-        candidate = replace(candidate_of(examined.work, evidence, red_first), warnings=warnings)
+        candidate = replace(
+            candidate_of(examined.work, evidence, red_first), warnings=warnings, stacked_on=examined.stacked_on
+        )
         draft = replace(draft, phase=Phase.MERGE_WAIT, candidate=candidate)
     elif not run.result.is_verdict or mission.phase is Phase.MERGE_WAIT:
         return [ran]

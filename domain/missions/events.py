@@ -4,8 +4,9 @@ from enum import StrEnum
 
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
-from remit.domain.missions.letters import Letter
+from remit.domain.missions.letters import Letter, StackedOn
 from remit.domain.stamps import Stamp
+from remit.domain.values import Value
 
 
 class Opener(StrEnum):
@@ -16,6 +17,25 @@ class Opener(StrEnum):
     IMMUNE = "immune"
     LETTER = "letter"
     RETRY = "retry"
+
+
+class Assignment(Value, frozen=True):
+    """What a mission asks for beyond its title, and what must come before it."""
+
+    brief: str | None = None
+    after: tuple[str, ...] = ()
+    """The missions whose work it builds on."""
+    paths: tuple[str, ...] = ()
+    fences: tuple[str, ...] = ()
+    plan_id: str | None = None
+
+
+class Stack(Value, frozen=True):
+    """What a runner's branch is built on."""
+
+    base: str
+    """A commit that holds the target and the candidates."""
+    on: tuple[StackedOn, ...]
 
 
 class MissionEvent(Event, frozen=True):
@@ -51,6 +71,29 @@ class LetterPosted(MissionEvent, frozen=True):
     stamp: Stamp | None = None
     block_declared: bool = False
     """From this letter on."""
+
+
+class MissionAssigned(MissionEvent, frozen=True):
+    """A mission was given a brief, or others to wait for. This replaces what it had."""
+
+    topic = "mission.assigned"
+    assignment: Assignment
+    by: str | None
+
+
+class TurnTaken(MissionEvent, frozen=True):
+    """A mission was put on top of another that changes the same files. It does not need that one to succeed."""
+
+    topic = "mission.turn_taken"
+    behind: str
+    paths: tuple[str, ...]
+
+
+class MissionStacked(MissionEvent, frozen=True):
+    """A runner's branch was built on its predecessors' candidates, or brought up to date with them."""
+
+    topic = "mission.stacked"
+    stack: Stack
 
 
 class GateRan(MissionEvent, frozen=True):

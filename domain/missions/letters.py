@@ -89,12 +89,19 @@ class Work(Value, frozen=True):
     commit: str
     tree: str
     base: str | None
-    """Where it left the target."""
+    """What its own change is measured from: where it left the target, or the work that it is stacked on."""
     branch: str | None
     host: str
     common_dir: str
     paths: tuple[str, ...]
     block_versions: tuple[BlockVersion, ...]
+
+
+class StackedOn(Value, frozen=True):
+    """A predecessor's candidate that other work is built on."""
+
+    mission_id: str
+    commit: str
 
 
 class Candidate(Work, frozen=True, omit_defaults=True):
@@ -111,6 +118,8 @@ class Candidate(Work, frozen=True, omit_defaults=True):
     warnings: tuple[CandidateWarning, ...] = ()
     unlisted: int = 0
     """How many more paths it changes than its event had room for. Git has them all."""
+    stacked_on: tuple[StackedOn, ...] = ()
+    """The candidates of its mission's predecessors that it carries. `base` holds them, so they are not its change."""
 
 
 class Draft(Value, frozen=True):

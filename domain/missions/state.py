@@ -7,10 +7,14 @@ from remit.domain.limits import clip
 from remit.domain.missions.events import (
     LetterPosted,
     MissionArchived,
+    MissionAssigned,
     MissionEvent,
     MissionMoved,
     MissionOpened,
+    MissionStacked,
     Opener,
+    Stack,
+    TurnTaken,
     WorkKept,
 )
 from remit.domain.missions.letters import Candidate, Capability, Letter, Phase, Reason
@@ -48,6 +52,12 @@ class Mission(Value, frozen=True):
     archived: bool = False
     kept: tuple[str, ...] = ()
     """The folders that hold work of its runners which is not on its branch."""
+    after: tuple[str, ...] = ()
+    """The missions whose work it builds on."""
+    behind: tuple[str, ...] = ()
+    """Those that go first since they change the same files."""
+    stack: Stack | None = None
+    plan_id: str | None = None
 
 
 def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
@@ -61,6 +71,12 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
     if isinstance(event, MissionMoved):
         return replace(mission, brain_id=event.brain_id, block_id=event.block_id)
+    if isinstance(event, MissionAssigned):
+        return replace(mission, after=event.assignment.after, plan_id=event.assignment.plan_id)
+    if isinstance(event, TurnTaken):
+        return replace(mission, behind=(*mission.behind, event.behind))
+    if isinstance(event, MissionStacked):
+        return replace(mission, stack=event.stack)
     if isinstance(event, WorkKept):
         return replace(mission, kept=(*mission.kept, event.folder))
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission

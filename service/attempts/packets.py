@@ -25,7 +25,7 @@ from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
 from remit.service.memory.isolation import screened_prompt
-from remit.service.missions.lookup import letters_of
+from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.ports.log import Transaction, View
 
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
@@ -43,7 +43,8 @@ def task_of(view: View, mission: Mission) -> str:
         return packet.task
     letters = letters_of(view, mission.mission_id)
     title = next((letter.title for letter in reversed(letters) if letter.title), mission.title)
-    return "\n\n".join([title, *(letter.note for letter in letters if letter.phase is Phase.JUDGING and letter.note)])
+    notes = (letter.note for letter in letters if letter.phase is Phase.JUDGING)
+    return "\n\n".join(filter(None, (title, assignment_of(view, mission.mission_id).brief, *notes)))
 
 
 def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Packet | None:
@@ -69,13 +70,13 @@ def recompose_packet(
     """Compose a new packet for the mission's task. None where the code map abstains: the runner gets the task alone."""
     with app.log.read() as view:
         task, old = task_of(view, mission), _own_packet(view, mission)
-        gate = gate_of_mission(app, view, mission, caller.cwd)
+        gate, assigned = gate_of_mission(app, view, mission, caller.cwd), assignment_of(view, mission.mission_id)
     preface = naming_gate(preface_of(old), gate) if gate else preface_of(old)
     request = DelegateRequest(
         task,
         with_task=not preface,
-        paths=old.scope.may_touch if old and old.scope.declared else (),
-        fences=old.scope.must_not_touch if old else (),
+        paths=old.scope.may_touch if old and old.scope.declared else assigned.paths,
+        fences=old.scope.must_not_touch if old else assigned.fences,
         waits=waits,
         mission_id=mission_id,
         block_id=mission.block_id,

@@ -61,7 +61,13 @@ class TryChecker:
             return tries.unfinished(refusal)
         checkout = locate(app, Caller(app.workspaces.folder(self.attempt_id)))
         examined = examine_commit(
-            app, self.base.brain, checkout, mission.block_id, declared=mission.block_declared, revision=commit
+            app,
+            self.base.brain,
+            checkout,
+            mission.block_id,
+            declared=mission.block_declared,
+            revision=commit,
+            mission=mission,
         )
         start_tree = app.repositories.tree(checkout.root, self.base.start)
         return (

@@ -1,13 +1,14 @@
 """What an agent or a person does to a mission by hand."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.callers import Caller
 from remit.domain.delegation.decide import require_same_brain
-from remit.domain.missions import decide
+from remit.domain.missions import assignments, decide
 from remit.domain.missions.events import MissionOpened
 from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
@@ -23,7 +24,7 @@ from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
 from remit.service.delegation.lookup import find_delegation
 from remit.service.missions.lifecycle import append_events
-from remit.service.missions.lookup import letters_of, own_mission
+from remit.service.missions.lookup import assignment_of, letters_of, own_mission, predecessor
 from remit.service.ports.log import View
 
 
@@ -50,10 +51,17 @@ class Posted(Value, frozen=True):
 
 
 def open_mission(
-    app: App, caller: Caller, title: str, block: str | None = None, delegation: str | None = None
+    app: App,
+    caller: Caller,
+    title: str,
+    block: str | None = None,
+    delegation: str | None = None,
+    brief: str | None = None,
+    after: Sequence[str] = (),
 ) -> Posted:
     """Open a mission or, on a branch that already has an open one, go on with that."""
     title, binding = admit_required(title, "title"), bind(app, caller)
+    brief = None if brief is None else admit_required(brief, "brief")
     brain_id, checkout = binding.brain.brain_id, binding.checkout
     branch = None if checkout.branch == target_of(app, binding.brain, checkout.root) else checkout.branch
     draft = Draft(Phase.JUDGING, caller.agent, title=title, branch=branch)
@@ -61,14 +69,19 @@ def open_mission(
     head = app.repositories.commit(checkout.root)
 
     with app.log.transaction() as log:
-        holder = log.of(Board).on_branch(brain_id, branch)
+        before = [predecessor(app, log, caller, brain_id, typed) for typed in after]
+        given, holder = assignments.given(brief, before), log.of(Board).on_branch(brain_id, branch)
+        if holder and assignments.is_other_work(holder, given):
+            holder, draft = None, replace(draft, branch=None)
         mission_id = holder.mission_id if holder else app.new_id("msn")
         events = decide.open_or_amend(holder, mission_id, brain_id, draft, log.now, block_declared=block is not None)
         events = [
             replace(each, clone_id=binding.clone_id, head=head) if isinstance(each, MissionOpened) else each
             for each in events
         ]
-        return replace(Posted.of(append_events(log, mission_id, *events)), existing=holder is not None)
+        mission, had = append_events(log, mission_id, *events), assignment_of(log, mission_id)
+        log.append(*assignments.assign(mission, had, given, log.of(Board).in_place_of, caller.agent, log.now))
+        return replace(Posted.of(mission), existing=holder is not None)
 
 
 def post(

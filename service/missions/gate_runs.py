@@ -72,7 +72,9 @@ def _examine_own(app: App, brain: Brain, mission: Mission, place: own_work.WorkP
     checkout = place.checkout
     if place.is_checked_out:
         candidates.check_committed(checkout.root, app.changes.snapshot(checkout).dirty)
-    examine = partial(examine_commit, app, brain, checkout, mission.block_id, declared=mission.block_declared)
+    examine = partial(
+        examine_commit, app, brain, checkout, mission.block_id, declared=mission.block_declared, mission=mission
+    )
     examined = examine(revision=place.revision)
     work = examined.work
     check_replacement(mission, work)
@@ -105,8 +107,9 @@ def examine_commit(
     declared: bool,
     revision: str = "HEAD",
     base: str | None = None,
+    mission: Mission | None = None,
 ) -> ExaminedCommit:
-    """Find what a commit changed since `base`, or else since it left the target, and its block and gate.
+    """Find a commit's own change, and its block and gate. `base` stands in for where it left the target.
 
     Call it before the gate runs, so that a block that changes meanwhile makes the candidate stale.
     """
@@ -114,7 +117,8 @@ def examine_commit(
     if commit is None:
         raise Refusal(Code.INVALID_PHASE, "There is no such commit to gate.", "Commit the work.", revision=revision)
     target = target_of(app, brain, checkout.root)
-    base = base or (app.repositories.fork_point(checkout.root, target, commit) if target else None)
+    fork_point = base or (app.repositories.fork_point(checkout.root, target, commit) if target else None)
+    base, stacked_on = own_work.own_base(app, mission, checkout.root, commit, fork_point)
     paths = tuple(app.repositories.changed_paths(checkout.root, base, commit)) if base else ()
     with app.log.read() as view:
         blocks = view.of(Blocks).of_brain(brain.brain_id)
@@ -122,4 +126,4 @@ def examine_commit(
     tree = app.repositories.tree(checkout.root, commit)
     branch = None if checkout.branch == target else checkout.branch
     work = Work(commit, tree, base, branch, app.host, checkout.common_dir, paths, versions)
-    return ExaminedCommit(work, block, gate_of(app, brain, block, checkout.root))
+    return ExaminedCommit(work, block, gate_of(app, brain, block, checkout.root), stacked_on=stacked_on)

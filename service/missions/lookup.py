@@ -3,7 +3,8 @@
 from remit.domain import ids
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
-from remit.domain.missions.events import LetterPosted, MissionOpened
+from remit.domain.missions.assignments import assignment_in
+from remit.domain.missions.events import Assignment, LetterPosted, MissionOpened
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
@@ -29,6 +30,19 @@ def own_mission(app: App, view: View, caller: Caller, typed: str) -> Mission:
         next_move = "Run it in that brain's checkout, or pass `-C DIR`."
         raise Refusal(Code.BRAIN_MISMATCH, "The mission belongs to another brain.", next_move, id=mission.mission_id)
     return mission
+
+
+def predecessor(app: App, view: View, caller: Caller, brain_id: str, typed: str) -> Mission:
+    """Find a mission for another to come after. Its commits must be in the same repository."""
+    mission = find_mission(view, sight_by_id(app, view, caller), typed)
+    if mission.brain_id != brain_id:
+        message, next_move = "A mission can only come after one of its own brain.", "See `remit board`."
+        raise Refusal(Code.BRAIN_MISMATCH, message, next_move, id=mission.mission_id)
+    return mission
+
+
+def assignment_of(view: View, mission_id: str) -> Assignment:
+    return assignment_in(view.events(mission_id))
 
 
 def letters_of(view: View, mission_id: str) -> list[Letter]:

@@ -1,16 +1,20 @@
 """Finding a mission's work, from whichever checkout of its brain it is asked for."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from remit.domain.checkouts import Checkout
 from remit.domain.missions import own_work
 from remit.domain.missions.events import MissionOpened
-from remit.domain.missions.letters import Work
+from remit.domain.missions.letters import StackedOn, Work
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
+from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding
 from remit.service.brains.proof import target_of
+from remit.service.missions.lookup import letters_of
 
 
 class WorkPlace(Value, frozen=True):
@@ -56,6 +60,30 @@ def arrived_base(app: App, mission: Mission, checkout: Checkout, work: Work) -> 
     since_opening = set(repositories.commits(root, head, work.commit)) if head else None
     first = own_work.first_own_commit(made, since_opening, on_target=work.branch is None)
     return first and repositories.commit(root, f"{first}^")
+
+
+def own_base(
+    app: App, mission: Mission | None, root: str, commit: str, fork_point: str | None
+) -> tuple[str | None, tuple[StackedOn, ...]]:
+    """Find the commit from which a mission's own change is measured, and the predecessors' candidates that it holds.
+
+    git is asked, since a person may have stacked the branch by hand, or merged the target in since.
+    """
+    if mission is None or fork_point is None or not (mission.after or mission.behind):
+        return fork_point, ()
+    with app.log.read() as view:
+        board = view.of(Board)
+        stack = board[mission.mission_id].stack
+        names = [board.in_place_of(name).mission_id for name in (*mission.after, *mission.behind)]
+        letters = [(name, letter) for name in names for letter in letters_of(view, name)]
+    offered = [StackedOn(name, letter.candidate.commit) for name, letter in letters if letter.candidate]
+    offered = [*(stack.on if stack else ()), *offered]
+    ends = dict.fromkeys([*([stack.base] if stack else []), *(each.commit for each in offered)])
+    base = app.repositories.shared_base(
+        root, commit, [fork_point, *filter(partial(app.repositories.commit, root), ends)]
+    )
+    carried = set(app.repositories.commits(root, fork_point, commit))
+    return base, tuple({each.mission_id: each for each in offered if each.commit in carried}.values())
 
 
 def _checkout_at(app: App, root: str | None) -> Checkout | None:

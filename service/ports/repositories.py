@@ -64,6 +64,9 @@ class Repositories(Protocol):
     def fork_point(self, root: str, branch: str, commit: str) -> str | None:
         """Where `commit` left `branch` and its fetched upstream, so that what follows is its own work."""
 
+    def shared_base(self, root: str, commit: str, others: Sequence[str]) -> str | None:
+        """A commit with all that `commit` has from any of the others. If its history has none, one is made."""
+
     def commits(self, root: str, base: str, commit: str) -> list[str]:
         """Those that `commit` has and `base` lacks."""
 

@@ -16,6 +16,7 @@ FIXED = """
     choices
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld
+    after behind fences
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip onto origin output_hash outside_scope overlap packet_of packet_ref parent path
     paths pattern peer promoted_by public_key retry_of root rule ruled_out runner search_path settings
