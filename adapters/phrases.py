@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from remit.domain.wording import counted, dollars
+from remit.domain.wording import counted
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
@@ -64,6 +64,4 @@ def gate_exit(gate: GateEvidence) -> str:
 
 
 def spent_today(spend: Spend) -> str:
-    partly = spend.unpriced_runs and spend.cost_usd is not None
-    unpriced = f" and {spend.unpriced_runs:,} of unknown cost" if partly else ""
-    return f"Today: {counted(spend.runs, 'run')}, cost {dollars(spend.cost_usd)}{unpriced}"
+    return f"Today: {counted(spend.runs, 'run')}, cost {spend.cost}"

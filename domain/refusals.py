@@ -77,6 +77,7 @@ class Code(StrEnum):
     UNKNOWN_RUNNER = "unknown_runner"
     UNKNOWN_RUN = "unknown_run"
     UNTRUSTED_RUNNER = "untrusted_runner"
+    RUNNER_UNAVAILABLE = "runner_unavailable"
     WORKSPACE_NOT_ALLOWED = "workspace_not_allowed"
     ALREADY_CLAIMED = "already_claimed"
     HANDOFF_REFUSED = "handoff_refused"

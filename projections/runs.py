@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import astuple, replace
+
 from remit.domain import ids
 from remit.domain.brains.sight import Sight
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code
 from remit.domain.runs import events
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Fitness, RunEvent, RunFinished, RunStarted, RunStatus
 from remit.domain.runs.state import Run, evolve
 from remit.domain.values import Value
@@ -23,24 +26,20 @@ class RunTotals(Value, frozen=True):
     runs: int = 0
     successes: int = 0
     priced: int = 0
-    """The runs whose cost is known."""
-    cost_usd: float = 0.0
-    automatic_usd: float = 0.0
-    """What counts against the ceiling."""
+    """The runs that reported a cost."""
+    unpriced: int = 0
+    """The runs with a call that reported none."""
+    cost: Cost = Cost()
+    automatic: Cost = Cost()
+    """The part that counts against the ceiling."""
 
     def __add__(self, other: "RunTotals") -> "RunTotals":
-        return RunTotals(
-            other.brain_id,
-            self.runs + other.runs,
-            self.successes + other.successes,
-            self.priced + other.priced,
-            round(self.cost_usd + other.cost_usd, 9),
-            round(self.automatic_usd + other.automatic_usd, 9),
-        )
+        pairs = zip(astuple(self)[1:], astuple(other)[1:], strict=True)
+        return RunTotals(other.brain_id, *(mine + theirs for mine, theirs in pairs))
 
 
 class Runs(Projection):
-    version = 2
+    version = 3
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
@@ -62,10 +61,13 @@ class Runs(Projection):
                 self.links.put(key(holder, position), run.run_id)
         elif isinstance(event, RunFinished):
             self.links.delete(key("running", run.run_id))
+            totals = self._totals(run)
             if run.counts_for_fitness:
-                _count(self.records, run.runner_id, run)
+                _count(self.records, run.runner_id, totals)
+            elif totals.cost.known_usd and not run.is_fork:
+                _count(self.records, run.runner_id, replace(totals, runs=0, successes=0))
             if run.delegator is None:
-                _count(self.days, _day(event.at), run)
+                _count(self.days, _day(event.at), totals)
 
     def __getitem__(self, run_id: str) -> Run:
         return self.runs[run_id]
@@ -97,14 +99,28 @@ class Runs(Projection):
         """The run, then each one that handed the task down to it."""
         return [run, *(self.delegators(self.runs[run.delegator]) if run.delegator else ())]
 
+    def cost(self, run: Run) -> Cost:
+        """The cost of a run with all its peers, so far."""
+        return run.cost_with(self.delegated_cost(run))
+
+    def delegated_cost(self, run: Run) -> Cost:
+        return sum((self.cost(self.runs[each.child_run_id]) for each in run.hand_offs), Cost())
+
     def fitness(self, runner_id: str, seen: Seen) -> Fitness:
         total = _sum(self.records, runner_id, seen)
         rate = total.successes / total.runs if total.runs else None
-        return Fitness(total.runs, rate, round(total.cost_usd / total.priced, 6) if total.priced else None)
+        return Fitness(total.runs, rate, round(total.cost.known_usd / total.priced, 6) if total.priced else None)
 
     def spent_on(self, moment: Instant, seen: Seen) -> RunTotals:
-        """The totals of the runs that ended on that day, in UTC."""
-        return _sum(self.days, _day(moment), seen)
+        """The totals of the runs that ended on that day, in UTC, and of those that are at work."""
+        at_work = (self._totals(run) for run in self.running() if run.delegator is None)
+        return sum((each for each in at_work if seen(each.brain_id)), _sum(self.days, _day(moment), seen))
+
+    def _totals(self, run: Run) -> RunTotals:
+        cost = self.cost(run)
+        counts = (1, int(run.status is RunStatus.SUCCESS), min(1, cost.known_calls), min(1, cost.unknown_calls))
+        automatic = cost if run.setting.automatic else Cost()
+        return RunTotals(run.setting.brain_id or NO_BRAIN, *counts, cost, automatic)
 
 
 def sees(seen: Sight, brain_id: str) -> bool:
@@ -115,11 +131,8 @@ def _day(moment: Instant) -> str:
     return moment.partition("T")[0]
 
 
-def _count(totals: Rows[RunTotals], name: str, run: Run) -> None:
-    brain_id, cost = run.setting.brain_id or NO_BRAIN, run.cost_usd
-    automatic = run.charged_usd if run.setting.automatic else 0.0
-    one = RunTotals(brain_id, 1, int(run.status is RunStatus.SUCCESS), int(cost is not None), cost or 0.0, automatic)
-    totals.put(key(name, brain_id), (totals.get(key(name, brain_id)) or RunTotals()) + one)
+def _count(totals: Rows[RunTotals], name: str, one: RunTotals) -> None:
+    totals.put(key(name, one.brain_id), (totals.get(key(name, one.brain_id)) or RunTotals()) + one)
 
 
 def _sum(totals: Rows[RunTotals], name: str, seen: Seen) -> RunTotals:

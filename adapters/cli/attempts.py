@@ -10,7 +10,6 @@ from remit.domain.attempts.state import Attempt
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.refusals import Code, Refusal
-from remit.domain.wording import dollars
 from remit.service.queries.mission import MissionView, show
 
 _PROGRESS = (
@@ -20,6 +19,7 @@ _PROGRESS = (
     "candidate",
     "opinion",
     "cost_usd",
+    "cost",
     "run_ids",
     "waits",
     "retry_of",
@@ -142,6 +142,6 @@ def _render(mission: MissionView) -> None:
         *warning_fields(candidate, *(each for each in mission.warnings if each.headline not in said)),
         *(("work kept in", folder) for folder in mission.kept if folder not in said),
         ("judge", mission.opinion and f"{mission.opinion.decision}: {mission.opinion.gist}"),
-        ("cost", mission.run_ids and dollars(mission.cost_usd)),
+        ("cost", mission.cost and str(mission.cost)),
     ]
     screen.fields((label, value) for label, value in facts if value)

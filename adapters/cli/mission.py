@@ -10,7 +10,7 @@ from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.cli.signals import interrupted
 from remit.domain.missions.letters import Candidate, Letter, Phase
-from remit.domain.wording import counted, dollars
+from remit.domain.wording import counted
 from remit.service.missions import commands, gate_runs
 from remit.service.ports.log import At
 from remit.service.queries import mission as queries
@@ -114,7 +114,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and phrases.wait(shown.waits)),
         ("runs", ", ".join(shown.run_ids)),
-        ("cost", shown.run_ids and dollars(shown.cost_usd)),
+        ("cost", shown.cost and str(shown.cost)),
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
     ]
     screen.fields((label, value) for label, value in facts if value)

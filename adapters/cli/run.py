@@ -122,7 +122,7 @@ def _render_result(result: RunResult) -> None:
         screen.say(f"The peer's commit {result.commit} {fate}.", err=True)
     _render_referrals(result.referrals)
     handed = f", of which peers {dollars(result.delegated_cost_usd)}" if result.delegated_cost_usd != 0 else ""
-    facts = f"{result.run_id}, cost {dollars(result.cost_usd)}{handed}"
+    facts = f"{result.run_id}, cost {result.cost}{handed}"
     screen.say(_status(result.status), Toned(facts, Tone.QUIET), err=True)
 
 
@@ -150,7 +150,7 @@ def _render_trees(roots: list[RunNode]) -> None:
 
 def _rows(node: RunNode, branch: str, indent: str) -> Iterator[tuple[object, ...]]:
     kind = f"{node.kind} ({node.mode})" if node.mode else node.kind or node.mission_id or ""
-    money = (dollars(node.cost_usd), dollars(node.cap_usd))
+    money = (str(node.cost), dollars(node.cap_usd))
     yield (
         f"{branch}{node.run_id}",
         Toned(node.runner, Tone.NAME),

@@ -115,7 +115,7 @@ def _section(title: str, items: Sized | None, left_out: int = 0) -> bool:
 def _spend(spend: Spend | None) -> str:
     if spend is None:
         return "Today's spend is unknown."
-    if not spend.runs:
+    if not (spend.runs or spend.cost):
         return "No runner has run today."
-    automatic = f"{dollars(spend.automatic_usd)} of {dollars(spend.ceiling_usd)}"
-    return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}."
+    automatic = f"{dollars(spend.automatic.committed_usd)} of {dollars(spend.ceiling_usd)}"
+    return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}; {spend.automatic.itemised()}."

@@ -1,6 +1,6 @@
 """When there is room for another attempt, under the cap, the ceiling and the pause, and why a mission waits."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -11,51 +11,62 @@ from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code
 from remit.domain.runners.arming import ArmingStatus
 from remit.domain.runners.events import Limits
+from remit.domain.runners.holds import RunnerHold
+from remit.domain.runs.cost import Cost
+from remit.domain.runs.state import Run
 from remit.domain.values import Value
 from remit.domain.wording import dollars
 
 
 class Capacity(Value, frozen=True):
-    """This host's free slots, and how much of the day's money is spent or reserved."""
+    """This host's free slots, the day's automatic spend, and the runners that are held, by their ids."""
 
     slots: int
-    committed_usd: float
+    automatic: Cost
     ceiling_usd: float
     paused: bool
+    held: Mapping[str, RunnerHold] = {}
 
-    def over_ceiling(self, order: Order) -> Hold | None:
-        """Hold an automatic order unless its whole cap fits, since an agent reports its spend only when it exits."""
-        if not order.automatic or round(self.committed_usd + order.cap_usd, 6) <= self.ceiling_usd:
-            return None
-        judging = order.role is Role.JUDGE
-        who, instead = (f"The judge {order.runner}", "decide without it") if judging else (order.runner, "spawn it")
-        return Hold(
-            Code.CAP_REACHED,
-            f"{who} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(self.ceiling_usd)}.",
-            f"Wait for the next day (UTC), {instead}, or raise the ceiling with `remit runner limits`.",
-        )
+    def hold_on(self, order: Order) -> Hold | None:
+        """Say why the order must wait though a slot is free: its runner is held, or the day's money is short."""
+        held = self.held.get(order.runner_id)
+        return Hold.of(held.refusal()) if held else self._over_ceiling(order)
 
     def allows(self, order: Order) -> bool:
-        """Whether the order may start once a slot is free. If not, it waits for money or a resume."""
-        return not (order.automatic and self.paused) and self.over_ceiling(order) is None
+        """Whether the order may start once a slot is free. If not, it waits for its runner, money or a resume."""
+        return not (order.automatic and self.paused) and self.hold_on(order) is None
 
     def fits(self, order: Order) -> bool:
         return self.slots > 0 and self.allows(order)
 
     def take(self, order: Order) -> "Capacity":
         """What is left once the order has started."""
-        return replace(self, slots=self.slots - 1, committed_usd=self.committed_usd + order.cap_usd * order.automatic)
+        reserved = Cost(reserved_usd=order.cap_usd * order.automatic)
+        return replace(self, slots=self.slots - 1, automatic=self.automatic + reserved)
+
+    def _over_ceiling(self, order: Order) -> Hold | None:
+        """Hold an automatic order unless its whole cap fits, since an agent reports its spend only when it exits."""
+        if not order.automatic or self.automatic.fits(order.cap_usd, self.ceiling_usd):
+            return None
+        judging = order.role is Role.JUDGE
+        who, instead = (f"The judge {order.runner}", "decide without it") if judging else (order.runner, "spawn it")
+        return Hold(
+            Code.CAP_REACHED,
+            f"{who} may cost {dollars(order.cap_usd)}, more than is left of today's {dollars(self.ceiling_usd)}: "
+            f"{self.automatic.itemised()}.",
+            f"Wait for the next day (UTC), {instead}, or raise the ceiling with `remit runner limits`.",
+        )
 
 
-def capacity_of(limits: Limits, attempts: Sequence[Attempt], host: str, spent_usd: float, *, paused: bool) -> Capacity:
-    """What the open attempts leave. Each host has its own slots, and all share the ceiling."""
-    running_here = sum(each.running and each.host == host for each in attempts)
-    return Capacity(limits.concurrent - running_here, spent_usd + reserved(attempts), limits.daily_usd, paused)
+def free_slots(limits: Limits, attempts: Iterable[Attempt], host: str) -> int:
+    """Each host has its own slots, though all share the ceiling."""
+    return limits.concurrent - sum(each.running and each.host == host for each in attempts)
 
 
-def reserved(attempts: Iterable[Attempt]) -> float:
-    """Add up the caps of the running automatic attempts, since each may yet spend all of its own."""
-    return sum((each.order.cap_usd for each in attempts if each.running and each.order.automatic), 0.0)
+def reserved_before_run(attempt: Attempt, runs: Iterable[Run]) -> Cost:
+    """Reserve a running attempt's cap until its run has started. `runs` are its mission's."""
+    has_run = any(run.started_at >= attempt.queued_at for run in runs)
+    return Cost(reserved_usd=attempt.order.cap_usd if attempt.running and not has_run else 0.0)
 
 
 class Wait(Value, frozen=True):
@@ -82,7 +93,7 @@ def wait_of(
     """
     if mission.phase.final or any(each.running for each in open_attempts):
         return None
-    if hold := capacity().over_ceiling(open_attempts[-1].order) if open_attempts else held and held.hold:
+    if hold := capacity().hold_on(open_attempts[-1].order) if open_attempts else held and held.hold:
         return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
     if mission.phase is Phase.MERGE_WAIT:
         return None

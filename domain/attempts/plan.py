@@ -97,7 +97,7 @@ def plan_start(
             steps.append(Start(request.mission, order))
             capacity = capacity.take(order)
             continue
-        hold = capacity.over_ceiling(order) if isinstance(order, Order) else order
+        hold = capacity.hold_on(order) if isinstance(order, Order) else order
         if hold and is_news(hold, request.held):
             steps.append(HoldBack(request.mission, hold))
     return steps

@@ -1,9 +1,12 @@
 """The events by which the owner trusts runners, limits them, and arms a brain."""
 
+from enum import StrEnum
+
 from msgspec.structs import replace
 
 from remit.domain.events import Event
 from remit.domain.gates import Gate
+from remit.domain.instants import Instant
 from remit.domain.runners.spec import Spec
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -43,6 +46,38 @@ class RunnerRemoved(Event, frozen=True):
     """The owner no longer trusts a runner."""
 
     topic = "runner.removed"
+    runner_id: str
+
+    @property
+    def stream(self) -> str:
+        return self.runner_id
+
+
+class OutageKind(StrEnum):
+    USAGE_LIMIT = "usage_limit"
+    OVERLOADED = "overloaded"
+    LOGIN = "login"
+    UNSTATED = "unstated"
+
+
+class RunnerHeld(Event, frozen=True):
+    """A runner could not work, so nothing starts on it until then."""
+
+    topic = "runner.held"
+    runner_id: str
+    runner: str
+    kind: OutageKind
+    ends_at: Instant
+
+    @property
+    def stream(self) -> str:
+        return self.runner_id
+
+
+class RunnerReleased(Event, frozen=True):
+    """A runner that had been held worked again, or the owner lifted its hold."""
+
+    topic = "runner.released"
     runner_id: str
 
     @property

@@ -14,12 +14,6 @@ def rounded_down(amount: float) -> float:
     return max(0, floor(round(amount * _PARTS, 3))) / _PARTS
 
 
-def total(*amounts: float | None) -> float | None:
-    """Add amounts up. A sum with an unknown part is unknown."""
-    known = [amount for amount in amounts if amount is not None]
-    return round(sum(known, 0.0), 9) if len(known) == len(amounts) else None
-
-
 class RunBudget(Value, frozen=True):
     limit: float
     spent: float = 0.0

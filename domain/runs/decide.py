@@ -12,6 +12,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs import events
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Lineage, Purpose, Referral, RunEvent, RunStatus, SkipReason
 from remit.domain.runs.hand_offs import Peer, referrals
 from remit.domain.runs.replies import Reply
@@ -93,7 +94,7 @@ def ending_for(error: Refusal | OSError) -> RunEnding:
 
 
 def finish(
-    run: Run, parent: Run | None, ending: RunEnding, peers: Sequence[Peer] | None, at: Instant
+    run: Run, parent: Run | None, ending: RunEnding, peers: Sequence[Peer] | None, delegated: Cost, at: Instant
 ) -> list[RunEvent]:
     """End a run, and charge the `parent` that handed it the task. The first to finish a run says how it ended.
 
@@ -106,7 +107,9 @@ def finish(
     decided.append(events.RunFinished(*run.ids, ending.status, *said, _final_referrals(run, peers), at=at))
     if parent:
         ended, mode = reduce(evolve, decided, run), parent.hand_off_to(run.run_id).mode
-        outcome = (mode, run.runner, run.run_id, ending.status, ended.cost_usd, ended.charged_usd)
+        cost = ended.cost_with(delegated)
+        whole_usd = None if cost.unknown_calls else cost.known_usd
+        outcome = (mode, run.runner, run.run_id, ending.status, whole_usd, ended.charged_usd)
         decided.append(events.HandOffFinished(parent.run_id, parent.setting.brain_id, *outcome, at=at))
     return decided
 

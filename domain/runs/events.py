@@ -58,7 +58,7 @@ class Fitness(Value, frozen=True):
     runs: int = 0
     success_rate: float | None = None
     mean_cost_usd: float | None = None
-    """Over the runs whose cost is known."""
+    """Of what was reported, over the runs that reported any, though they were stopped."""
 
 
 class Purpose(StrEnum):
@@ -152,6 +152,7 @@ class HandOffFinished(RunEvent, frozen=True):
     child_run_id: str
     status: RunStatus
     cost_usd: float | None
+    """Of the peer's whole tree, if all of that is known."""
     charged_usd: float
     """What it takes from the parent's budget: an unknown cost counts as the cap."""
 

@@ -7,7 +7,8 @@ from remit.domain.missions.letters import Reason
 from remit.domain.processes import Process
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs import events
-from remit.domain.runs.budget import RunBudget, total
+from remit.domain.runs.budget import RunBudget
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Lineage, LineageKind, Purpose, Referral, RunSetting, RunStatus
 from remit.domain.values import Value
 
@@ -48,8 +49,8 @@ class Run(Value, frozen=True):
     status: RunStatus = RunStatus.RUNNING
     finished_at: Instant | None = None
     current_call: Purpose | None = None
-    own_cost_usd: float | None = 0.0
-    delegated_cost_usd: float | None = 0.0
+    own_cost: Cost = Cost()
+    """What its own calls reported."""
     turns: int | None = 0
     selections: int = 0
     hand_offs: tuple[HandOff, ...] = ()
@@ -70,6 +71,10 @@ class Run(Value, frozen=True):
         return self.lineage.parent_run_id if self.lineage and self.lineage.kind is LineageKind.DELEGATION else None
 
     @property
+    def is_fork(self) -> bool:
+        return self.lineage is not None and self.lineage.kind is LineageKind.FORK
+
+    @property
     def depth(self) -> int:
         return self.lineage.depth if self.lineage else 0
 
@@ -78,19 +83,21 @@ class Run(Value, frozen=True):
         return (*(self.lineage.chain if self.lineage else ()), self.runner)
 
     @property
-    def cost_usd(self) -> float | None:
-        """The cost of its whole tree. It is not known until the run has ended."""
-        return None if self.running else total(self.own_cost_usd, self.delegated_cost_usd)
-
-    @property
     def charged_usd(self) -> float:
         """What counts against a budget above it: an unknown cost counts as the cap."""
-        return self.budget.spent if self.own_cost_usd is not None else max(self.budget.limit, self.budget.spent)
+        return max(self.budget.limit, self.budget.spent) if self.own_cost.unknown_calls else self.budget.spent
 
     @property
     def counts_for_fitness(self) -> bool:
         """Whether its result says anything of its runner. Being stopped does not, and neither does a fork's."""
-        return self.status is not RunStatus.CANCELLED and not (self.lineage and self.lineage.kind is LineageKind.FORK)
+        return self.status is not RunStatus.CANCELLED and not self.is_fork
+
+    def cost_with(self, peers: Cost) -> Cost:
+        """The cost of its whole tree, given that of its peers. While it runs, the rest of its cap is reserved."""
+        reported = self.own_cost + peers
+        charged = max(reported.known_usd, self.budget.spent if self.running else self.charged_usd)
+        reserved = max(0.0, self.budget.limit - charged) if self.running else 0.0
+        return replace(reported, unknown_usd=round(charged - reported.known_usd, 9), reserved_usd=round(reserved, 9))
 
     def hand_off_to(self, child_run_id: str) -> HandOff:
         return next(each for each in self.hand_offs if each.child_run_id == child_run_id)
@@ -125,7 +132,7 @@ def _after_call(run: Run, event: events.CallEnded) -> Run:
         run,
         current_call=None,
         budget=replace(run.budget.charged(event.cost_usd or 0.0, run.budget.with_agent), with_agent=0.0),
-        own_cost_usd=total(run.own_cost_usd, event.cost_usd),
+        own_cost=run.own_cost + Cost.of_call(event.cost_usd),
     )
     if event.purpose is Purpose.SELECTION:
         return replace(run, selections=run.selections + 1)
@@ -136,9 +143,5 @@ def _after_hand_off(run: Run, event: events.HandOffFinished) -> Run:
     ended = run.hand_off_to(event.child_run_id)
     hand_offs = tuple(replace(each, status=event.status) if each is ended else each for each in run.hand_offs)
     lent = sum((each.cap_usd for each in hand_offs if each.status is RunStatus.RUNNING), 0.0)
-    return replace(
-        run,
-        hand_offs=hand_offs,
-        budget=replace(run.budget.charged(event.charged_usd, ended.cap_usd), with_children=lent),
-        delegated_cost_usd=total(run.delegated_cost_usd, event.cost_usd),
-    )
+    budget = replace(run.budget.charged(event.charged_usd, ended.cap_usd), with_children=lent)
+    return replace(run, hand_offs=hand_offs, budget=budget)

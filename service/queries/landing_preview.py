@@ -17,6 +17,7 @@ from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.paths import covering
 from remit.domain.refusals import Refusal
+from remit.domain.runs.cost import Cost
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup
@@ -68,6 +69,7 @@ class CandidateCard(NamedTuple):
     preview: LandingPreview
     opinion: Opinion | None
     cost_usd: float | None
+    cost: Cost
 
 
 class Rival(Value, frozen=True):
@@ -105,8 +107,8 @@ class LandingPreviews:
             return replace(preview, unreadable=self._why_unreadable(preview, refusal))
 
     def card(self, mission: Mission) -> CandidateCard:
-        cost_usd = mission_cost(self.view, mission.mission_id)
-        return CandidateCard(self.of(mission), opinion_on(self.view, mission), cost_usd)
+        cost = mission_cost(self.view, mission.mission_id)
+        return CandidateCard(self.of(mission), opinion_on(self.view, mission), cost.usd if cost else None, cost)
 
     def rivals(self, preview: LandingPreview) -> list[Rival]:
         if preview.merge is None or preview.merge.arrived:

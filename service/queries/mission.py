@@ -15,6 +15,7 @@ from remit.domain.memory.events import Distillate
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
+from remit.domain.runs.cost import Cost
 from remit.domain.stamps import StampOrigin
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
@@ -54,6 +55,7 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     attempts: list[Attempt]
     run_ids: list[str]
     cost_usd: float | None
+    cost: Cost | None
     opinion: Opinion | None
     warnings: list[CandidateWarning]
     """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
@@ -76,6 +78,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
     attempts = read("the attempts", lambda: view.of(Attempts).of_mission(name)) or []
     kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
     own_runs = gate_runs(view, name)
+    cost = read("the runs", lambda: runner_work.mission_cost(view, name))
     standing = (
         read("the branch", lambda: Standings(app).warnings(view, mission))
         if mission.candidate
@@ -93,7 +96,8 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         else None,
         attempts=attempts,
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
-        cost_usd=read("the runs", lambda: runner_work.mission_cost(view, name)),
+        cost_usd=cost.usd if cost else None,
+        cost=cost,
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         warnings=[*(standing or ()), *flakiness(view, mission)],
     )

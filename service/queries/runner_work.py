@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 
-from remit.domain.attempts.capacity import Capacity, Wait, capacity_of, reserved, wait_of
+from remit.domain.attempts.capacity import Capacity, Wait, free_slots, reserved_before_run, wait_of
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt, Due, Held
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.state import Mission
-from remit.domain.runs.budget import total
+from remit.domain.runs.cost import Cost
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts, Opinions
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
-from remit.projections.runs import Runs
+from remit.projections.runs import Runs, RunTotals, Seen
 from remit.service.app import App
 from remit.service.home import is_paused
 from remit.service.ports.log import View
@@ -38,11 +38,15 @@ class Spend(Value, frozen=True):
     """What counts against the ceiling, where an unknown cost is the run's cap."""
     reserved_usd: float
     ceiling_usd: float
+    cost: Cost
+    automatic: Cost
 
 
 def capacity(app: App, view: View) -> Capacity:
-    spent_usd = view.of(Runs).spent_on(view.now, lambda _: True).automatic_usd
-    return capacity_of(view.of(Runners).limits(), view.of(Attempts).open(), app.host, spent_usd, paused=is_paused(view))
+    runners = view.of(Runners)
+    limits, automatic = runners.limits(), _today(view, lambda _: True).automatic
+    slots = free_slots(limits, view.of(Attempts).open(), app.host)
+    return Capacity(slots, automatic, limits.daily_usd, is_paused(view), runners.held(view.now))
 
 
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
@@ -68,23 +72,36 @@ def waiting(app: App, view: View, brain_ids: Iterable[str]) -> list[Waiting]:
 
 
 def spend(view: View, seen: Sight) -> Spend:
-    day = view.of(Runs).spent_on(view.now, seen.sees)
+    day = _today(view, seen.sees)
     return Spend(
         day=view.now.partition("T")[0],
         runs=day.runs,
-        cost_usd=None if day.runs and not day.priced else day.cost_usd,
-        unpriced_runs=day.runs - day.priced,
-        automatic_usd=day.automatic_usd,
-        reserved_usd=reserved(each for each in view.of(Attempts).open() if seen.sees(each.brain_id)),
+        cost_usd=day.cost.usd,
+        unpriced_runs=day.unpriced,
+        automatic_usd=round(day.automatic.known_usd + day.automatic.unknown_usd, 9),
+        reserved_usd=day.automatic.reserved_usd,
         ceiling_usd=view.of(Runners).limits().daily_usd,
+        cost=day.cost,
+        automatic=day.automatic,
     )
 
 
-def mission_cost(view: View, mission_id: str) -> float | None:
-    """Of all its runs, the judge's included. With no run, nothing was measured."""
+def mission_cost(view: View, mission_id: str) -> Cost:
+    """Of all its runs, the judge's included, with what its attempts have reserved."""
     runs = view.of(Runs).under(mission_id)
-    return total(*(run.cost_usd for run in runs)) if runs else None
+    reserved = (reserved_before_run(each, runs) for each in view.of(Attempts).open_for(mission_id))
+    return sum((*map(view.of(Runs).cost, runs), *reserved), Cost())
 
 
 def opinion_on(view: View, mission: Mission) -> Opinion | None:
     return view.of(Opinions).on(mission.mission_id, mission.candidate.commit) if mission.candidate else None
+
+
+def _today(view: View, seen: Seen) -> RunTotals:
+    runs = view.of(Runs)
+    day = runs.spent_on(view.now, seen)
+    for attempt in view.of(Attempts).open():
+        if attempt.running and seen(attempt.brain_id):
+            reserved = reserved_before_run(attempt, runs.under(attempt.mission_id, limit=1))
+            day += RunTotals(cost=reserved, automatic=reserved if attempt.order.automatic else Cost())
+    return day

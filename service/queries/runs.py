@@ -7,6 +7,7 @@ from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.runners.spec import Mode
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Lineage, LineageKind, Referral, RunFinished, RunStatus
 from remit.domain.runs.state import Run
 from remit.domain.values import Value
@@ -30,9 +31,10 @@ class RunResult(Value, frozen=True):
     remark: str
     turns: int | None
     cost_usd: float | None
-    """For the whole tree."""
+    """What the whole tree reported."""
     delegated_cost_usd: float | None
     """The part of it that peers spent."""
+    cost: Cost
     referrals: tuple[Referral, ...]
     commit: str | None = None
     """A peer's work in a mission."""
@@ -49,6 +51,7 @@ class RunNode(Value, frozen=True):
     status: RunStatus
     cost_usd: float | None
     delegated_cost_usd: float | None
+    cost: Cost
     cap_usd: float
     kind: LineageKind | None
     mode: Mode | None
@@ -71,6 +74,7 @@ class Trees(Value, frozen=True):
 
 class RunDetail(Value, frozen=True):
     run: Run
+    cost: Cost
     tree: RunNode
     """The whole tree that the run is in."""
     task: str
@@ -81,7 +85,8 @@ def detail(view: View, seen: Sight, typed: str) -> RunDetail:
     root = run = view.of(Runs).find(seen, typed)
     while root.lineage:
         root = view.of(Runs)[root.lineage.parent_run_id]
-    return RunDetail(run, tree_of(view, root.run_id), task_of(view, run.run_id), _finished(view, run.run_id))
+    cost, tree = view.of(Runs).cost(run), tree_of(view, root.run_id)
+    return RunDetail(run, cost, tree, task_of(view, run.run_id), _finished(view, run.run_id))
 
 
 def lineage(app: App, caller: Caller, typed: str, at: At = None) -> Tree:
@@ -104,14 +109,16 @@ def latest_runs(view: View, seen: Sight, limit: int) -> list[RunNode]:
 def tree_of(view: View, run_id: str) -> RunNode:
     runs = view.of(Runs)
     run = runs[run_id]
+    cost = runs.cost(run)
     return RunNode(
         run_id=run_id,
         runner=run.runner,
         runner_id=run.runner_id,
         task=clip(_gist(view, run), _TASK_BYTES),
         status=run.status,
-        cost_usd=run.cost_usd,
-        delegated_cost_usd=run.delegated_cost_usd,
+        cost_usd=cost.usd,
+        delegated_cost_usd=runs.delegated_cost(run).usd,
+        cost=cost,
         cap_usd=run.budget.limit,
         kind=run.lineage.kind if run.lineage else None,
         mode=runs[run.delegator].hand_off_to(run_id).mode if run.delegator else None,
@@ -127,8 +134,9 @@ def tree_of(view: View, run_id: str) -> RunNode:
 def result_of(app: App, run_id: str, commit: str | None = None, adopted: bool = False) -> RunResult:
     with app.log.read() as view:
         run, ended = view.of(Runs)[run_id], _finished(view, run_id)
+        cost, delegated = view.of(Runs).cost(run), view.of(Runs).delegated_cost(run)
     assert ended is not None
-    outcome = (run.status, ended.output, ended.remark, run.turns, run.cost_usd, run.delegated_cost_usd)
+    outcome = (run.status, ended.output, ended.remark, run.turns, cost.usd, delegated.usd, cost)
     return RunResult(run_id, run.runner, *outcome, run.referrals, commit, adopted)
 
 

@@ -67,6 +67,7 @@ def _finish(log: Transaction, run_id: str, ending: RunEnding, peers: Sequence[Pe
     for each in runs[run_id].hand_offs:  # One may have started since `end_children` looked.
         _finish(log, each.child_run_id, STOPPED_WITH_PARENT, None)
     run = runs[run_id]
-    log.append(*decide.finish(run, runs[run.delegator] if run.delegator else None, ending, peers, log.now))
+    parent = runs[run.delegator] if run.delegator else None
+    log.append(*decide.finish(run, parent, ending, peers, runs.delegated_cost(run), log.now))
     if run.running and run.setting.brain_id:
         record_leave(log, run.setting.brain_id, run.agent)

@@ -14,6 +14,7 @@ from remit.domain.processes import Process
 from remit.domain.refusals import Code
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
+from remit.domain.runs.cost import Cost
 
 NOW = "2026-01-01T00:00:00.000Z"
 ALMOST_AN_HOUR_ON = "2026-01-01T00:59:59.000Z"
@@ -26,7 +27,7 @@ BY_HAND = Order(Role.BUILD, "rnr_1", "fixer", 2.0, automatic=False)
 AUTOMATIC = replace(BY_HAND, automatic=True)
 JUDGE = Order(Role.JUDGE, "rnr_2", "critic", 1.0, automatic=True, commit="c1")
 RED = Hold(Code.BASE_RED, "The gate is red.", "Mend it.", "1 failed", "grounds")
-ROOM = Capacity(slots=2, committed_usd=0.0, ceiling_usd=10.0, paused=False)
+ROOM = Capacity(slots=2, automatic=Cost(), ceiling_usd=10.0, paused=False)
 FULL = replace(ROOM, slots=0)
 CLAIMED, ENDED = AttemptClaimed(*IDS, SWEEP, at=NOW), AttemptEnded(*IDS, at=NOW)
 

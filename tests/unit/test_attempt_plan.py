@@ -1,14 +1,18 @@
 """What a sweep ends, starts and holds back, under the cap and the ceiling, and why a mission waits."""
 
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
 from remit.domain.attempts import plan
-from remit.domain.attempts.capacity import Capacity, Wait, capacity_of, wait_of
+from remit.domain.attempts.capacity import Wait, free_slots, reserved_before_run, wait_of
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start, StartRequest, plan_reap, plan_start
 from remit.domain.attempts.state import Due, Held
+from remit.domain.instants import plus
 from remit.domain.runners.arming import ArmingStatus
 from remit.domain.runners.events import Arming, Limits
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.state import Run
 from tests.support.attempts import (
     ALMOST_AN_HOUR_ON,
@@ -38,20 +42,17 @@ def running(order=AUTOMATIC, host="here"):
     return attempt(queued(order, host), CLAIMED)
 
 
-def left_by(*attempts):
-    return capacity_of(Limits(concurrent=3, daily_usd=10.0), attempts, "here", 1.0, paused=False)
+def test_running_attempts_take_slots_only_on_their_own_host():
+    attempts = [running(), running(BY_HAND), running(host="there"), attempt(queued(AUTOMATIC))]
+    assert free_slots(Limits(concurrent=3), attempts, "here") == 1
 
 
-def test_running_automatic_attempts_reserve_their_whole_caps_on_every_host_but_take_slots_only_on_their_own():
-    assert left_by(running(), running(JUDGE), running(host="there")) == Capacity(1, 6.0, 10.0, paused=False)
-
-
-def test_a_spawn_by_hand_takes_a_slot_and_reserves_nothing():
-    assert left_by(running(BY_HAND)) == Capacity(2, 1.0, 10.0, paused=False)
-
-
-def test_an_attempt_that_is_queued_or_has_ended_takes_nothing():
-    assert left_by(attempt(queued(AUTOMATIC)), attempt(queued(AUTOMATIC), CLAIMED, ENDED)) == left_by()
+def test_a_running_attempt_reserves_its_cap_until_its_run_does():
+    earlier, own = (SimpleNamespace(started_at=plus(running().queued_at, seconds)) for seconds in (-1, 1))
+    assert reserved_before_run(running(), [earlier]) == Cost(reserved_usd=2.0)
+    assert reserved_before_run(running(), [earlier, own]) == Cost()
+    assert reserved_before_run(attempt(queued(AUTOMATIC)), []) == Cost()
+    assert reserved_before_run(attempt(queued(AUTOMATIC), CLAIMED, ENDED), []) == Cost()
 
 
 def test_charters_start_in_turn_until_the_slots_are_full():
@@ -62,23 +63,26 @@ def test_the_caps_of_the_charters_that_one_sweep_starts_add_up_against_the_ceili
     first, second, third = plan_start(replace(ROOM, slots=9, ceiling_usd=5.0), [], CHARTERS)
     assert [first, second] == [Start(FIRST, AUTOMATIC), Start(SECOND, AUTOMATIC)]
     assert (third.mission, third.hold.code) == (THIRD, "cap_reached")
-    assert third.hold.message == "fixer may cost $2.00, more than is left of today's $5.00."
+    assert third.hold.message == (
+        "fixer may cost $2.00, more than is left of today's $5.00: "
+        "$0.00 is spent, $0.00 is charged for unknown costs, and $4.00 is reserved."
+    )
     assert "spawn it" in third.hold.next_move
 
 
 def test_a_cap_that_just_fits_is_not_lost_to_rounding():
-    nearly_spent = replace(ROOM, committed_usd=0.1, ceiling_usd=0.3)
+    nearly_spent = replace(ROOM, automatic=Cost(0.1), ceiling_usd=0.3)
     assert nearly_spent.fits(replace(AUTOMATIC, cap_usd=0.2))
     assert not nearly_spent.fits(replace(AUTOMATIC, cap_usd=0.200001))
 
 
 def test_the_owner_is_told_that_they_need_not_wait_for_a_judge():
-    hold = replace(ROOM, ceiling_usd=0.5).over_ceiling(JUDGE)
+    hold = replace(ROOM, ceiling_usd=0.5).hold_on(JUDGE)
     assert hold.message.startswith("The judge critic may cost $1.00")
     assert "decide without it" in hold.next_move
 
 
-@pytest.mark.parametrize("limited", [replace(ROOM, paused=True), replace(ROOM, committed_usd=10.0)])
+@pytest.mark.parametrize("limited", [replace(ROOM, paused=True), replace(ROOM, automatic=Cost(10.0))])
 def test_a_pause_or_the_ceiling_stops_only_automatic_work(limited):
     waiting = [(attempt(queued(AUTOMATIC)), FIRST), (attempt(queued(BY_HAND)), SECOND)]
     assert plan_start(limited, waiting) == [Start(SECOND, BY_HAND, "att_1")]
@@ -141,7 +145,7 @@ def test_the_slot_of_a_dead_attempt_is_given_away_in_the_same_sweep():
 
 
 CHARTER, SENT_BACK = Due("msn_1", 1, sent_back=False), Due("msn_1", 1, sent_back=True)
-UNARMED, SPENT = ArmingStatus(), replace(ROOM, committed_usd=10.0)
+UNARMED, SPENT = ArmingStatus(), replace(ROOM, automatic=Cost(10.0))
 
 
 def wait(phase="judging", attempts=(), held=None, due=CHARTER, capacity=ROOM, arming=UNARMED, by_hand=False):

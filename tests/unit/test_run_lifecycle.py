@@ -12,6 +12,7 @@ from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Format, Mode, Policy, Spec
 from remit.domain.runs import decide, events, hand_offs
 from remit.domain.runs.budget import RunBudget
+from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Fitness, Lineage, LineageKind, Purpose, Referral, RunSetting, RunStatus, SkipReason
 from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.replies import Reply, reply_of
@@ -62,13 +63,13 @@ def select(peers, choice):
 
 
 def finish(ending=DONE, parent=None, peers=None):
-    return lambda state: decide.finish(state, parent, ending, peers, NOW)
+    return lambda state: decide.finish(state, parent, ending, peers, Cost(), NOW)
 
 
 def test_a_run_has_its_runners_name_cap_and_policy():
     started = events.RunStarted(*IDS, "rnr_lead", "lead", "lead", "Mend it", HERE, 2.0, Policy(), None, PROCESS, at=NOW)
     assert decide.start(IDS[0], LEAD, "Mend it", HERE, PROCESS, False, NOW) == started
-    Given(evolve).when(lambda _: started).leaves(running=True, process=PROCESS, started_at=NOW, cost_usd=None)
+    Given(evolve).when(lambda _: started).leaves(running=True, process=PROCESS, started_at=NOW, own_cost=Cost())
 
 
 def test_a_second_run_of_a_runner_has_a_name_of_its_own():
@@ -99,12 +100,12 @@ def test_a_call_reports_its_cost_and_turns():
     reply = Reply(RunStatus.SUCCESS, "", 0.5, 3)
     second = run(working(), ended(0.25), working()).when(lambda state: decide.end_call(state, reply, NOW))
     second.then(ended(0.5))
-    second.leaves(own_cost_usd=0.75, turns=6, current_call=None, budget=RunBudget(2.0, 0.75))
+    second.leaves(own_cost=Cost(0.75, known_calls=2), turns=6, current_call=None, budget=RunBudget(2.0, 0.75))
 
 
 def test_choosing_a_peer_costs_money_but_no_turns():
     choosing = run(working(purpose=Purpose.SELECTION)).when(lambda _: ended(0.1, Purpose.SELECTION))
-    choosing.leaves(own_cost_usd=0.1, turns=0, selections=1)
+    choosing.leaves(own_cost=Cost.of_call(0.1), turns=0, selections=1)
 
 
 def test_nothing_more_happens_in_a_run_that_has_finished():
@@ -250,7 +251,7 @@ def test_a_child_may_go_no_deeper_than_its_parent(own, allowed):
 def test_a_finished_run_keeps_its_answer_and_why_it_failed():
     failing = run(working(), ended(0.5)).when(finish(RunEnding(RunStatus.FAILURE, "Half", "It broke.")))
     failing.then(events.RunFinished(*IDS, RunStatus.FAILURE, "Half", "It broke.", (), at=NOW))
-    failing.leaves(status="failure", finished_at=NOW, cost_usd=0.5)
+    failing.leaves(status="failure", finished_at=NOW, own_cost=Cost.of_call(0.5))
 
 
 def test_a_stopped_run_and_a_fork_say_nothing_of_their_runners_fitness():
@@ -263,7 +264,7 @@ def test_a_stopped_run_and_a_fork_say_nothing_of_their_runners_fitness():
 def test_a_call_that_never_reported_leaves_the_cost_unknown():
     cut_short = run(working()).when(finish(RunEnding(RunStatus.CANCELLED)))
     cut_short.then(ended(None, status=RunStatus.CANCELLED, turns=None), FINISHED)
-    cut_short.leaves(cost_usd=None, turns=None, charged_usd=2.0)
+    cut_short.leaves(own_cost=Cost(unknown_calls=1), turns=None, charged_usd=2.0)
 
 
 @pytest.mark.parametrize(
@@ -284,11 +285,20 @@ def test_what_a_peer_did_not_spend_comes_back():
     )
 
 
-@pytest.mark.parametrize(("first", "whole"), [(0.1, 0.8), (None, None)])
-def test_a_runs_cost_adds_up_its_own_and_every_peers(first, whole):
-    other = replace(returned(first, 0.1), child_run_id="run_other")
-    handed = run(lent("run_other"), other, lent(), returned(0.2, 0.2), working(1.0), ended(0.5))
-    handed.when(finish()).leaves(cost_usd=whole)
+def test_a_peer_of_unknown_cost_hides_nothing_that_was_reported():
+    handed = run(lent(), returned(None, 0.5), working(1.0), ended(0.8), FINISHED)
+    cost = handed.state.cost_with(Cost(unknown_usd=0.5, unknown_calls=1))
+    assert (cost.usd, cost.unknown_usd, str(cost)) == (0.8, 0.5, "$0.80, 1 call of unknown cost")
+
+
+def test_a_cancelled_retry_hides_nothing_of_the_first_try():
+    cost = run(working(), ended(1.5), working(0.5), ended(None), FINISHED).state.cost_with(Cost())
+    assert (cost.usd, cost.committed_usd) == (1.5, 2.0)
+
+
+def test_a_run_at_work_has_reserved_the_rest_of_its_cap():
+    assert str(run(working(), ended(0.5), working(1.5)).state.cost_with(Cost())) == "$0.50, $1.50 reserved"
+    assert run(working()).state.cost_with(Cost()).usd is None
 
 
 def test_a_share_is_rounded_down_so_that_shares_never_exceed_the_whole():
