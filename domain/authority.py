@@ -33,6 +33,8 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),
     "brain.isolation_lifted": lambda e: ((Verb.LIFT_ISOLATION,), e.brain_id),
     "claim.ruled": lambda e: ((Verb.VERIFY_CLAIM if e.holds else Verb.REFUTE_CLAIM,), e.claim_id),
+    "landing.queued": lambda e: ((e.verb,), f"{e.mission_id}:{e.commit}"),
+    "landing.refusal_cleared": lambda e: ((Verb.CLEAR_REFUSAL,), e.mission_id),
     "landing.receipt_imported": _landing,
     "landing.stamped": _landing,
     "log.erased": lambda e: ((Verb.ERASE,), e.subject),

@@ -64,6 +64,7 @@ class Code(StrEnum):
     CHECKOUT_FAILED = "checkout_failed"
     CONTENT_MISSING = "content_missing"
     UNKNOWN_TARGET = "unknown_target"
+    PREDECESSOR_PENDING = "predecessor_pending"
     # Reports and charters
     UNKNOWN_REPORT = "unknown_report"
     INELIGIBLE_CLASS = "ineligible_class"

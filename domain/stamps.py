@@ -21,6 +21,7 @@ class Verb(StrEnum):
 
     LAND = "land"
     STAMP = "stamp"
+    CLEAR_REFUSAL = "clear-refusal"
     GATE = "gate"
     SEND_BACK = "send-back"
     REJECT = "reject"

@@ -1,6 +1,7 @@
 """The `Previews` port: merges and diffs across clones, worked out without writing to any of them."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -39,6 +40,13 @@ class GitPreviews:
 
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
+
+    def made_on_branches(self, clone: str, but: str) -> dict[str, str]:
+        if not os.path.isdir(clone):
+            return {}
+        listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs", f"--exclude={but}", "--branches", "--") or ""
+        made = re.findall(r"^(\w+) (\S+)@\{\d+\} (?:commit|cherry-pick|revert|am)\b", listed, re.M)
+        return dict(made)
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         where = (f"refs/heads/{branch}",) if branch else ("--branches", "--remotes")

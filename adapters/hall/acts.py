@@ -13,7 +13,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, declining, erasure, landing, passkeys, rulings
+from remit.service.owner import arming, declining, erasure, landing, landing_refusals, passkeys, rulings
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ def stamp(request: ActRequest) -> Notice:
     text = _landing_notice(receipts[0]) if len(receipts) == 1 else f"Stamped {len(receipts)} candidates."
     warned = dict.fromkeys(described(each) for receipt in receipts for each in receipt.warnings)
     return Notice(text, (*warned, *(f"One was refused, {refusal_line(each)}" for each in refusals)), good=not refusals)
+
+
+def clear_refusal(request: ActRequest) -> Notice:
+    landing_refusals.dismiss(request.app, request.subject, request.stamp)
+    return Notice("Dismissed.")
 
 
 def gate(request: ActRequest) -> Notice:
@@ -150,6 +155,7 @@ def forget_passkeys(request: ActRequest) -> Notice:
 ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND: land,
     Verb.STAMP: stamp,
+    Verb.CLEAR_REFUSAL: clear_refusal,
     Verb.GATE: gate,
     Verb.SEND_BACK: send_back,
     Verb.REJECT: reject,

@@ -6,8 +6,9 @@ from remit.domain.blocks.state import BlockVersion
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
 from remit.domain.missions.warnings import CandidateWarning
+from remit.domain.processes import Process
 from remit.domain.refusals import Code
-from remit.domain.stamps import Stamp
+from remit.domain.stamps import Stamp, Verb
 from remit.domain.values import Value
 
 
@@ -54,6 +55,26 @@ class LandingEvent(Event, frozen=True):
         return f"landing:{self.mission_id}"
 
 
+class LandingQueued(LandingEvent, frozen=True):
+    """The owner pressed a button for a candidate. A receipt or a refusal follows."""
+
+    topic = "landing.queued"
+    commit: str
+    verb: Verb
+    process: Process
+    """The Hall that works on it. Once that has died, nothing will."""
+    stamp: Stamp
+
+
+class LandingGateStarted(LandingEvent, frozen=True):
+    """The queue began to run a gate on the tree that ends with this mission's candidate."""
+
+    topic = "landing.gate_started"
+    command: str
+    together: tuple[str, ...]
+    """The missions whose candidates were merged into that tree before it."""
+
+
 class LandingGated(LandingEvent, frozen=True):
     """The owner's gesture ran the gate, because the candidate's own run did not prove what would land."""
 
@@ -79,6 +100,28 @@ class LandingVoided(LandingEvent, frozen=True):
 
     topic = "landing.voided"
     cause: Code
+
+
+class LandingRefused(LandingEvent, frozen=True):
+    """A press of the owner's did not do what it was for. That stays on the mission's card until it is dealt with."""
+
+    topic = "landing.refused"
+    commit: str
+    """The commit that the press was for."""
+    verb: Verb
+    code: Code
+    message: str
+    next_move: str
+    paths: tuple[str, ...] = ()
+    output_tail: str = ""
+    """The end of what the gate, git or another program said, masked."""
+
+
+class RefusalCleared(LandingEvent, frozen=True):
+    """The owner dismissed a mission's last refusal, or a later press succeeded."""
+
+    topic = "landing.refusal_cleared"
+    stamp: Stamp | None = None
 
 
 class ReceiptImported(LandingEvent, frozen=True):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from remit.domain.brains.state import Brain
 from remit.domain.landing import decide, warnings
 from remit.domain.landing.review import CommitFacts, Merge
+from remit.domain.landing.stacks import Predecessor
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
@@ -20,6 +21,7 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, target_of
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
+from remit.service.queries.stacks import Stacks
 
 MAX_REJECTED_SOUGHT = 500
 
@@ -39,6 +41,7 @@ class Standings:
         self._targets: dict[str, Target] = {}
         self._branches = cache(app.repositories.branches)
         self._wants_signatures = cache(app.repositories.wants_signatures)
+        self._stacks = Stacks(app)
 
     def target(self, brain: Brain) -> Target:
         if brain.brain_id not in self._targets:
@@ -76,6 +79,11 @@ class Standings:
                         tips, lambda _: Merge(None), lambda: self._carries_upstream(root, clones, tips, base)
                     )
         return self.merge(brain, candidate)
+
+    def carried(self, view: View, mission: Mission) -> list[Predecessor]:
+        """List the other missions whose commits a mission's candidate carries, the lowest of the stack first."""
+        root, tips = self.target(view.of(Brains)[mission.brain_id])
+        return self._stacks.carried(view, mission, root, tips) if tips and tips.known else []
 
     def newer_commits(self, brain: Brain, candidate: Candidate) -> tuple[CommitFacts, ...]:
         """List the commits of a candidate's branch that it lacks, unless their work is in the target already."""

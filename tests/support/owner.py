@@ -49,9 +49,11 @@ class Owner:
         return rulings.lift_isolation(self.app, brain_id, self.stamp())
 
 
-def offer(remit, repo, branch, files, title=None):
+def offer(remit, repo, branch, files, title=None, on=()):
     """A waiting candidate on a new branch: its mission's id, and its worktree. The brain needs a gate."""
     worktree = repo.worktree(branch)
+    for below in on:
+        worktree.git("merge", "--no-edit", below)
     worktree.commit(f"Work on {branch}", files)
     agent = remit.at(worktree)
     mission_id = agent("mission", "open", title or f"Work on {branch}")["mission_id"]

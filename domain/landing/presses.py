@@ -1,0 +1,81 @@
+"""What has become of the owner's last press for a mission: it is queued, being gated, or was refused."""
+
+from msgspec.structs import replace
+
+from remit.domain.events import Event
+from remit.domain.gates import REFUSAL_TAIL_CHARACTERS
+from remit.domain.instants import Instant
+from remit.domain.landing.events import (
+    LandingGated,
+    LandingGateStarted,
+    LandingQueued,
+    LandingRefused,
+    ReceiptImported,
+    RefusalCleared,
+)
+from remit.domain.limits import first_within
+from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.state import Mission
+from remit.domain.refusals import Code, Refusal
+from remit.domain.secrets import mask
+from remit.domain.stamps import Stamp, Verb, digest
+from remit.domain.values import Value
+
+MAX_PATHS_BYTES = 4_000
+
+
+class Press(Value, frozen=True):
+    """A mission has one for as long as there is something to show. The last outcome ends where a new press begins."""
+
+    queued: LandingQueued | None = None
+    gate: LandingGateStarted | None = None
+    """The run under way, if its tree ends with this mission's candidate."""
+    refused: LandingRefused | None = None
+
+
+def evolve(press: Press | None, event: Event) -> Press | None:
+    """A letter deals with a refusal. Only the owner's takes a candidate out of the queue with no outcome."""
+    if isinstance(event, LandingQueued):
+        return Press(queued=event)
+    if isinstance(event, LandingRefused):
+        return Press(refused=event)
+    if press is None or isinstance(event, ReceiptImported):
+        return None
+    if isinstance(event, LandingGateStarted | LandingGated):
+        return replace(press, gate=event if isinstance(event, LandingGateStarted) else None)
+    is_owners_letter = isinstance(event, LetterPosted) and event.stamp is not None
+    return press if press.queued and not is_owners_letter else None
+
+
+def refuse(mission: Mission, commit: str, verb: Verb, refusal: Refusal, at: Instant) -> LandingRefused:
+    """Record why a press for `commit` failed, with the `paths` and the `output_tail` or `git_said` of its evidence."""
+    paths, said = refusal.evidence.get("paths"), refusal.evidence.get("output_tail") or refusal.evidence.get("git_said")
+    return LandingRefused(
+        mission.mission_id,
+        mission.brain_id,
+        commit,
+        verb,
+        refusal.code,
+        mask(refusal.message),
+        mask(refusal.next_move),
+        first_within(paths, MAX_PATHS_BYTES) if isinstance(paths, list | tuple) else (),
+        mask(str(said or ""))[-REFUSAL_TAIL_CHARACTERS:],
+        at=at,
+    )
+
+
+def clear(press: Press | None, at: Instant, stamp: Stamp | None = None) -> list[RefusalCleared]:
+    """Take a mission's refusal off its card, if it has one."""
+    refused = press.refused if press else None
+    return [RefusalCleared(refused.mission_id, refused.brain_id, stamp, at=at)] if refused else []
+
+
+def refusal_subject(refused: LandingRefused) -> str:
+    return f"{refused.mission_id}:{digest(refused.at)}"
+
+
+def dismiss(press: Press | None, subject: str, stamp: Stamp, at: Instant) -> list[RefusalCleared]:
+    """Clear the refusal that the page showed, and never a later one."""
+    if press and press.refused and refusal_subject(press.refused) != subject:
+        raise Refusal(Code.STALE_HEAD, "The mission has been refused again since the page showed it.", "Read why.")
+    return clear(press, at, stamp)

@@ -1,0 +1,56 @@
+"""Which missions' commits a candidate carries, in stacks that were made with git alone."""
+
+import pytest
+
+from remit.projections.board import Board
+from remit.service.queries.candidate_standing import Standings
+from tests.support.owner import Owner, offer
+from tests.support.plain_shop import repo  # noqa: F401
+
+
+@pytest.fixture
+def owner(app, remit):
+    remit("brain", "set", "--gate", "true", "--target", "trunk", "--squash")
+    return Owner(app)
+
+
+def carried(app, mission_id):
+    with app.log.read() as view:
+        found = Standings(app).carried(view, view.of(Board)[mission_id])
+    return [(each.mission.mission_id, each.footing) for each in found]
+
+
+def test_a_predecessor_is_followed_through_a_send_back_an_amend_and_a_rejection(owner, app, remit, repo):
+    low, work = offer(remit, repo, "low", {"low": "1\n"})
+    high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
+    assert (carried(app, low), carried(app, high)) == ([], [(low, "waiting")])
+
+    owner.send_back(low, "More.")
+    assert carried(app, high) == [(low, "unfinished")]
+
+    work.commit("More", {"low": "2\n"})
+    remit.at(work)("mission", "gate", low)
+    assert carried(app, high) == [(low, "waiting")]
+
+    work.git("reset", "--hard", "trunk")
+    work.commit("Another way", {"low": "3\n"})
+    remit.at(work)("mission", "gate", low)
+    assert carried(app, high) == [(low, "replaced")]
+
+    owner.reject(low)
+    assert carried(app, high) == [(low, "failed")]
+
+
+def test_a_branch_cut_from_ungated_work_carries_it_and_not_the_other_way_round(owner, app, remit, repo):
+    work = repo.worktree("low")
+    work.commit("First", {"low": "1\n"})
+    low = remit.at(work)("mission", "open", "Low")["mission_id"]
+    high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
+    assert carried(app, high) == [(low, "unfinished")]
+
+    work.commit("Second", {"low": "2\n"})
+    remit.at(work)("mission", "gate", low)
+    assert (carried(app, low), carried(app, high)) == ([], [(low, "waiting")])
+
+    owner.land(low)
+    assert carried(app, high) == [(low, "arrived")]
