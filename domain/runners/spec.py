@@ -18,6 +18,7 @@ class Format(StrEnum):
     JSON = "json"
     CLAUDE = "claude"
     CODEX = "codex"
+    GEMINI = "gemini"
 
 
 class Mode(StrEnum):

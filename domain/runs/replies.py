@@ -55,6 +55,15 @@ class _Codex(_CodexPart, frozen=True):
     error: _CodexPart = _CodexPart()
 
 
+class _GeminiError(Value, frozen=True):
+    message: str = ""
+
+
+class _Gemini(Value, frozen=True):
+    response: str | None = None
+    error: _GeminiError | None = None
+
+
 def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Reply:
     """Judge how a call came out, from its exit and what it printed. The cost that it printed counts in any case."""
     reply = read_reply(spec.output, exited.stdout)
@@ -75,7 +84,7 @@ def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Rep
 
 def read_reply(form: Format, stdout: str) -> Reply:
     text = stdout.removeprefix("\ufeff").strip()
-    readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex}
+    readers = {Format.JSON: _json, Format.CLAUDE: _claude, Format.CODEX: _codex, Format.GEMINI: _gemini}
     if form is Format.TEXT:
         return Reply(RunStatus.SUCCESS, text)
     if (reply := readers[form](text)) is None:
@@ -120,6 +129,14 @@ def _codex(text: str) -> Reply | None:
         return None
     status = RunStatus.SUCCESS if turns[-1].type == "turn.completed" else RunStatus.FAILURE
     return Reply(status, output, None, len(turns), turns[-1].error.message)
+
+
+def _gemini(text: str) -> Reply | None:
+    """Read one indented object, after whatever the program's extensions printed. It reports no cost."""
+    said = _decoded(text, _Gemini) or _decoded("{" + text.rpartition("\n{")[2], _Gemini)
+    if said and said.error:
+        return Reply(RunStatus.FAILURE, said.response or "", remark=said.error.message)
+    return Reply(RunStatus.SUCCESS, said.response) if said and said.response is not None else None
 
 
 def _lines(text: str, form: type[Form]) -> Iterator[Form]:

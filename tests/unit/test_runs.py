@@ -54,6 +54,10 @@ def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
         ("claude", '[{"type": "system"}, {"type": "result", "result": "Hi"}]', ("success", "Hi", None)),
         ("codex", CODEX + '{"type":"turn.completed","usage":{"input_tokens":9}}', ("success", "Hi", None)),
         ("codex", CODEX + '{"type":"turn.failed","error":{"message":"no"}}', ("failure", "Hi", None)),
+        ("gemini", json.dumps({"response": "Hi", "stats": {"models": {}}}, indent=2), ("success", "Hi", None)),
+        ("gemini", 'Loaded cached credentials.\n{\n  "response": "Hi"\n}', ("success", "Hi", None)),
+        ("gemini", '{"response": "Hi", "error": {"type": "INVALID_STREAM", "message": "no"}}', ("failure", "Hi", None)),
+        ("gemini", '{"session_id": "s"}', ("failure", '{"session_id": "s"}', None)),
     ],
 )
 def test_a_reply_gives_its_status_output_and_any_cost_that_it_reports(form, printed, expected):
