@@ -12,6 +12,14 @@ NOTE_BYTES = 600
 REASON_BYTES = 160
 
 
+class Reach(StrEnum):
+    """Whose claims are searched."""
+
+    PROJECT = "project"
+    MEDULLA = "medulla"
+    ALL_BRAINS = "all-brains"
+
+
 class ClaimKind(StrEnum):
     CODE = "code"
     PROCESS = "process"

@@ -1,5 +1,7 @@
 """`remit mcp` and `remit hook`: the commands that agent programs run."""
 
+import gc
+
 import click
 
 from remit.adapters.cli.frame import Call, command
@@ -8,8 +10,11 @@ from remit.adapters.cli.frame import Call, command
 @command(beats=False)
 def mcp(call: Call) -> None:
     """Serve what an agent may do over MCP, on standard input and output."""
+    gc.disable()  # The SDK builds hundreds of classes as it is imported, and none of that is garbage.
     from remit.adapters.mcp.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(call.app, call.caller)
 
 

@@ -11,13 +11,13 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.memory.events import Feedback
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
-from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note
+from remit.domain.notes import NOTE_BYTES, ClaimKind, ClaimState, Note, Reach
 from remit.domain.wording import counted, duration, percent
 from remit.service.memory import commands
 from remit.service.ports.log import At
 from remit.service.queries import claims
 from remit.service.queries import portfolio as portfolios
-from remit.service.queries.claims import LISTED, RECALLED, ClaimView, Reach, Recall
+from remit.service.queries.claims import LISTED, RECALLED, ClaimView, Recall
 
 _COLUMNS = (ClaimState.VERIFIED, ClaimState.AUTHORED, ClaimState.STALE, ClaimState.OUTDATED, ClaimState.WRONG)
 

@@ -5,21 +5,25 @@ from remit.adapters.mcp.memory import MemoryAdd, MemoryLearn, MemoryRecall
 from remit.adapters.mcp.missions import Board, MissionGate, MissionOpen, MissionPost, Presence
 from remit.adapters.mcp.peers import PEER_PREFIX, ListPeers, peer_tool
 from remit.adapters.mcp.reports import Report
-from remit.adapters.mcp.tool import Tool
+from remit.adapters.mcp.tool import Effect, Tool
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
-from remit.service.queries.peers import list_peers
 
 _FOR_ALL = (North, Delegate, Debrief, Report, MemoryAdd, MemoryRecall, MemoryLearn)
 _BOOKKEEPING = (Cockpit, MissionOpen, MissionPost, MissionGate, Board, Presence)
 """Remit does all of this for a run, whose peers take these tools' place in the listing."""
 TOOLS: tuple[type[Tool], ...] = (*_FOR_ALL, *_BOOKKEEPING)
+_FIXED: tuple[type[Tool], ...] = (*TOOLS, ListPeers)
+READING_TOOLS = tuple(tool.name for tool in _FIXED if tool.effect is Effect.READS)
+"""The names of those that an agent program may run without asking. This module does not import the SDK."""
 
 
 def listed(app: App, caller: Caller) -> list[type[Tool]]:
     if caller.run_id is None:
         return list(TOOLS)
+    from remit.service.queries.peers import list_peers
+
     try:
         peers = list_peers(app, caller).peers
     except Refusal:  # This run may not choose a peer.
@@ -31,8 +35,7 @@ def named(name: str) -> type[Tool]:
     """Find a tool by name. Any peer is found, so that one which is not offered is refused with the reason."""
     if name.startswith(PEER_PREFIX):
         return peer_tool(name.removeprefix(PEER_PREFIX))
-    fixed: list[type[Tool]] = [*TOOLS, ListPeers]
-    for tool in fixed:
+    for tool in _FIXED:
         if tool.name == name:
             return tool
     raise Refusal(Code.INVALID_INPUT, "There is no such tool.", "List the tools.")

@@ -1,41 +1,43 @@
 """The tools for finding one's bearings, and for handing a task on."""
 
+from typing import ClassVar
+
 from msgspec.structs import replace
 from pydantic import Field
 
-from remit.adapters.mcp.tool import Tool
+from remit.adapters.mcp.tool import Effect, Tool
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import DEFAULT_NODES, DEFAULT_TOKENS, Budget
 from remit.domain.orientation.cockpit import Slot
 from remit.service.app import App
-from remit.service.delegation.debriefs import DebriefRequest, debrief
-from remit.service.delegation.packets import DelegateRequest, delegate
-from remit.service.queries.cockpit import cockpit
-from remit.service.queries.north import north
 
 
-class North(Tool):
+class North(Tool, effect=Effect.READS):
     """Call first. Where you are, the files that a task is likely to change, notes, collisions and the next move."""
 
     name = "north"
     task: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.queries.north import north
+
         return north(app, caller, self.task)
 
 
-class Cockpit(Tool):
+class Cockpit(Tool, effect=Effect.READS):
     """A one-line summary of each slot, or the list behind one."""
 
     name = "cockpit"
     slot: Slot | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.queries.cockpit import cockpit
+
         return cockpit(app, caller, self.slot)
 
 
-class Delegate(Tool):
+class Delegate(Tool, effect=Effect.RECORDS):
     """Compose a packet for a sub-agent's task. Give the sub-agent its prompt_markdown, then call debrief."""
 
     name = "delegate"
@@ -48,17 +50,19 @@ class Delegate(Tool):
     subagent: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.delegation.packets import DelegateRequest, delegate
+
         budget = Budget(self.tokens, self.max_nodes)
         return delegate(
             app, caller, DelegateRequest(self.task, self.paths, self.seeds, self.fences, budget, self.subagent)
         )
 
 
-# It has no `verify`: a shell command run from here would pass the agent's own sandbox and permission prompts.
-class Debrief(Tool):
+class Debrief(Tool, effect=Effect.RECORDS):
     """Grade a finished sub-agent's real diff against its packet. Remit finds the diff itself."""
 
     name = "debrief"
+    withheld: ClassVar = {"verify": "a command run by this server would pass your sandbox and permission prompts"}
     delegation_id: str | None = None
     outcome: Outcome | None = None
     report: str | None = Field(None, description="The sub-agent's last message")
@@ -68,6 +72,8 @@ class Debrief(Tool):
     subagent: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.delegation.debriefs import DebriefRequest, debrief
+
         request = DebriefRequest(self.delegation_id, self.outcome, self.report, self.findings, self.evidence)
         worktree = caller.cwd if self.worktree else None
         return debrief(app, caller, replace(request, touched=self.touched, subagent=self.subagent, worktree=worktree))

@@ -4,21 +4,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from remit.adapters.mcp.tool import Tool, is_cancelled
+from remit.adapters.mcp.tool import Effect, Tool, is_cancelled
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Phase
 from remit.domain.presences.decide import Declaration
 from remit.domain.presences.events import AgentKind, Intent
-from remit.service import presences
 from remit.service.app import App
-from remit.service.missions import commands, gate_runs
-from remit.service.queries import board, mission
-from remit.service.queries.presences import list_presences
 
 BOARD_LIMIT = 10
 
 
-class MissionOpen(Tool):
+class MissionOpen(Tool, effect=Effect.RECORDS):
     """Put a piece of work on the owner's board."""
 
     name = "mission_open"
@@ -27,10 +23,12 @@ class MissionOpen(Tool):
     delegation_id: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.missions import commands
+
         return commands.open_mission(app, caller, self.title, self.block, self.delegation_id)
 
 
-class MissionPost(Tool):
+class MissionPost(Tool, effect=Effect.RECORDS):
     """Move a mission to a phase, with a note. Only mission_gate reaches merge_wait, and only the owner lands."""
 
     name = "mission_post"
@@ -40,32 +38,38 @@ class MissionPost(Tool):
     prev: str | None = Field(None, description="The letter_id that this follows")
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.missions import commands
+
         return commands.post(app, caller, self.mission_id, self.phase, self.prev, self.note)
 
 
-class MissionGate(Tool):
+class MissionGate(Tool, effect=Effect.RUNS):
     """Run the owner's tests on the mission's committed work. Green makes a candidate, which waits for the owner."""
 
     name = "mission_gate"
     mission_id: str
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.missions import gate_runs
+
         return gate_runs.gate(app, caller, self.mission_id, is_cancelled)
 
 
-class Board(Tool):
+class Board(Tool, effect=Effect.READS):
     """The missions and delegations here, or one mission with its letters."""
 
     name = "board"
     mission_id: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.queries import board, mission
+
         if self.mission_id:
             return mission.show(app, caller, self.mission_id)
         return board.board(app, caller, limit=BOARD_LIMIT)
 
 
-class Presence(Tool):
+class Presence(Tool, effect=Effect.RECORDS):
     """beat: say what you are about to change, and learn of collisions. list: who works where. leave: when done."""
 
     name = "presence"
@@ -79,6 +83,9 @@ class Presence(Tool):
     ttl: int | None = Field(None, description="Seconds")
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service import presences
+        from remit.service.queries.presences import list_presences
+
         if self.action == "leave":
             return presences.leave(app, caller)
         if self.action == "list":

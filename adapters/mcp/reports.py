@@ -2,14 +2,13 @@
 
 from pydantic import Field
 
-from remit.adapters.mcp.tool import Tool
+from remit.adapters.mcp.tool import Effect, Tool
 from remit.domain.callers import Caller
 from remit.domain.reports.report import ReportClass
 from remit.service.app import App
-from remit.service.reports.intake import ReportRequest, add
 
 
-class Report(Tool):
+class Report(Tool, effect=Effect.RECORDS):
     """File a bug, a dishonest result, friction or a win that is outside your task. Another agent takes it up later."""
 
     name = "report"
@@ -21,4 +20,6 @@ class Report(Tool):
     repo: str | None = Field(None, description="Default: this one")
 
     def run(self, app: App, caller: Caller) -> object:
+        from remit.service.reports.intake import ReportRequest, add
+
         return add(app, caller, ReportRequest(self.kind, self.what, self.expected, self.snippet, self.tool, self.repo))

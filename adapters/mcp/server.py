@@ -3,31 +3,29 @@
 import io
 import os
 import sys
-from contextlib import suppress
+from functools import cached_property
 from importlib.metadata import version
 from inspect import cleandoc
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import anyio
 import msgspec
 from anyio import to_thread
 from mcp import types
-from mcp.server import MCPServer
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
 from msgspec.structs import replace
-from pydantic import ValidationError
 
 from remit.adapters.bounded_lines import bounded_lines
-from remit.adapters.failures import refusing
 from remit.adapters.mcp import catalogue
-from remit.adapters.mcp.tool import Tool, input_schema
-from remit.adapters.process.host_processes import agent_process
-from remit.domain.callers import Caller, admit_name
-from remit.domain.limits import ENDLESS_LINE_BYTES, clip
-from remit.domain.refusals import Code, Refusal
-from remit.domain.text import printable_line
-from remit.service import presences
+from remit.adapters.mcp.tool import Effect, Tool, input_schema
+from remit.domain.callers import Caller
+from remit.domain.limits import ENDLESS_LINE_BYTES
+from remit.domain.refusals import Refusal
 from remit.service.app import App
-from remit.service.brains.binding import require_own_brain
-from remit.service.validation import problems_in
+
+if TYPE_CHECKING:
+    from remit.adapters.mcp.calls import Calls
 
 INSTRUCTIONS = """\
 Remit keeps the record of agents' work in this repository.
@@ -37,66 +35,72 @@ Remit keeps the record of agents' work in this repository.
 4. Found a bug that is not your task? File a report, and do not fix it.
 A refusal gives its code, evidence and next move."""
 
+# A hint that is left out means the worst: destructive, and open to the world.
+_ANNOTATIONS = {
+    Effect.READS: types.ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False),
+    Effect.RECORDS: types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False),
+    Effect.RUNS: types.ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True),
+}
 
-class ToolServer(MCPServer[Any]):
+
+class ToolServer(Server[Any]):
     def __init__(self, app: App, caller: Caller) -> None:
-        super().__init__("remit", instructions=INSTRUCTIONS, version=version("remit"), log_level="WARNING")
+        super().__init__(
+            "remit",
+            version=version("remit"),
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
         self._app = app
         self._caller = replace(caller, confined=True, marker=caller.marker or "MCP")
-        self._program = agent_process(app.host, os.getppid())
-        self._made_up_name: str | None = None
 
-    async def list_tools(self) -> list[types.Tool]:
-        tools = await to_thread.run_sync(catalogue.listed, self._app, self._caller)
-        return [
-            types.Tool(name=tool.name, description=cleandoc(tool.__doc__ or ""), input_schema=input_schema(tool))
-            for tool in tools
-        ]
-
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> types.CallToolResult:
-        greeting = context and context.session.client_params
-        client = greeting.client_info.name if greeting else "agent"
-        try:
-            result, failed = await to_thread.run_sync(self._call, name, arguments, client), False
-        except Refusal as refusal:
-            result, failed = refusal.document(), True
-        text = msgspec.json.encode(result, enc_hook=str).decode()
-        content = types.TextContent(type="text", text=text)
-        return types.CallToolResult(content=[content], structured_content=msgspec.json.decode(text), is_error=failed)
-
-    def _call(self, name: str, arguments: dict[str, Any], client: str) -> object:
-        with refusing():
-            tool = self._parse(name, arguments)
-            caller = replace(self._caller, agent=admit_name(tool.agent or self._caller.agent or self._name(client)))
-            if tool.worktree:
-                caller = replace(caller, cwd=os.path.join(caller.cwd, tool.worktree.replace("\0", "")))
-                require_own_brain(self._app, self._caller, caller.cwd)
-            if tool.beats:
-                presences.note_call(self._app, caller)
-            return tool.run(self._app, caller)
-
-    def _name(self, client: str) -> str:
-        """Name the caller as its hooks did, so that it does not collide with itself, or else after its client."""
-        present = []
-        with suppress(Refusal), self._app.log.read() as view:  # A damaged roster is no reason to refuse every tool.
-            present = presences.live(self._app, view)
-        if hooked := [p.agent_id for p in present if p.process and p.process == self._program and p.parent is None]:
-            return hooked[-1]
-        self._made_up_name = self._made_up_name or f"{clip(printable_line(client), 40)}-{os.getpid()}"
-        return self._made_up_name
+    async def serve_stdio(self) -> None:
+        async with stdio_server() as (requests, responses):
+            await self.run(requests, responses, self.create_initialization_options())
 
     def leave(self) -> None:
-        """End the presence of an agent that this server had to name."""
-        if self._made_up_name:
-            with suppress(Refusal, OSError):
-                presences.leave(self._app, replace(self._caller, agent=self._made_up_name))
+        if "_calls" in vars(self):
+            self._calls.leave()
 
-    def _parse(self, name: str, arguments: dict[str, Any]) -> Tool:
+    @cached_property
+    def _calls(self) -> "Calls":
+        from remit.adapters.mcp.calls import Calls  # The listing needs no use case.
+
+        return Calls(self._app, self._caller)
+
+    async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        tools = await to_thread.run_sync(catalogue.listed, self._app, self._caller)
+        return types.ListToolsResult(tools=[_described(tool) for tool in tools])
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        greeting = context.session.client_params
+        client = greeting.client_info.name if greeting else "agent"
         try:
-            return catalogue.named(name).model_validate(arguments)
-        except ValidationError as error:
-            said = problems_in(error, "arguments")
-            raise Refusal(Code.INVALID_INPUT, clip(said, 500), f"Call {name} as its schema says.") from None
+            result, remark = await to_thread.run_sync(self._calls.run, params.name, params.arguments or {}, client)
+        except Refusal as refusal:
+            return _result(refusal.document(), None, failed=True)
+        return _result(result, remark, failed=False)
+
+
+def _described(tool: type[Tool]) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=cleandoc(tool.__doc__ or ""),
+        input_schema=input_schema(tool),
+        annotations=_ANNOTATIONS[tool.effect],
+    )
+
+
+def _result(answer: object, remark: str | None, *, failed: bool) -> types.CallToolResult:
+    text = msgspec.json.encode(answer, enc_hook=str).decode()
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=each) for each in (text, remark) if each],
+        structured_content=msgspec.json.decode(text),
+        is_error=failed,
+    )
 
 
 def serve(app: App, caller: Caller) -> None:
@@ -107,7 +111,7 @@ def serve(app: App, caller: Caller) -> None:
         os.dup2(nothing.fileno(), 0)
     sys.stdin = io.TextIOWrapper(requests, "utf-8")
     try:
-        server.run("stdio")
+        anyio.run(server.serve_stdio)
     except* Refusal as refused:
         raise refused.exceptions[0] from None
     finally:

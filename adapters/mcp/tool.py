@@ -1,7 +1,11 @@
-"""A tool is a model of its arguments, described by its docstring, with one call to a use case."""
+"""A tool is a model of its arguments, described by its docstring, with one call to a use case.
+
+Each imports its use case when it is called, since an agent's first step waits for the listing.
+"""
 
 from abc import abstractmethod
 from asyncio import CancelledError
+from enum import Enum, auto
 from typing import Any, ClassVar
 
 from anyio import from_thread
@@ -12,13 +16,31 @@ from remit.domain.callers import Caller
 from remit.service.app import App
 
 
+class Effect(Enum):
+    """What a tool does to the world. Agent programs decide by it whether to ask their user first."""
+
+    READS = auto()
+    """It records only that it was called: the caller's beat, and which claims it was shown."""
+    RECORDS = auto()
+    """It appends to Remit's log, and changes nothing outside the home."""
+    RUNS = auto()
+    """It runs the project's code or another agent, outside the caller's sandbox, and may spend."""
+
+
 class Tool(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, populate_by_name=True)
     name: ClassVar[str]
+    effect: ClassVar[Effect]
     beats: ClassVar[bool] = True
+    withheld: ClassVar[dict[str, str]] = {}
+    """Options of the matching command that this tool lacks, each with the reason. They are refused, not ignored."""
 
     agent: str | None = Field(None, description="Your name")
     worktree: str | None = Field(None, description="Your folder, if it is a worktree of your own")
+
+    def __init_subclass__(cls, *, effect: Effect) -> None:
+        """Have every tool state its effect, as in `class North(Tool, effect=Effect.READS)`."""
+        cls.effect = effect
 
     @abstractmethod
     def run(self, app: App, caller: Caller) -> object: ...

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from heapq import merge
 from itertools import islice
 
@@ -15,7 +14,7 @@ from remit.domain.memory import decide
 from remit.domain.memory.events import Proof
 from remit.domain.memory.matching import terms_of_question
 from remit.domain.memory.state import MEDULLA, Claim
-from remit.domain.notes import ClaimKind, ClaimState, EvidenceState, Note
+from remit.domain.notes import ClaimKind, ClaimState, EvidenceState, Note, Reach
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.claims import Claims
@@ -28,12 +27,6 @@ RECALLED = 10
 LISTED = 50
 _PAGES = 64
 _SCANNED = 1_000
-
-
-class Reach(StrEnum):
-    PROJECT = "project"
-    MEDULLA = "medulla"
-    ALL_BRAINS = "all-brains"
 
 
 class Cited(Value, frozen=True):

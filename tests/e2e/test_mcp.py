@@ -1,7 +1,10 @@
 import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
+from remit.adapters.mcp.catalogue import READING_TOOLS
 from remit.domain.limits import tokens
 from tests.support.mcp import connected
 from tests.support.repository import SHOP, Repository
@@ -49,3 +52,28 @@ def test_the_server_is_brief_sees_only_its_brain_and_refuses_bad_arguments(remit
         with closing(sqlite3.connect(home / "log.sqlite")) as store, store:
             store.execute("UPDATE remit_rows SET body = 'torn' WHERE name = 'Roster.presences'")
         assert call("north")["other_agents"] is None
+
+
+def test_tools_are_annotated_by_their_effect_and_those_that_read_record_only_a_beat(remit, repo):
+    remit("memory", "add", "Discounts are rounded.")
+    with connected(repo.root) as call:
+        hints = {tool.name: tool.annotations for tool in call.tools()}
+        reading = {name for name, hint in hints.items() if hint.read_only_hint}
+        assert reading == {"north", "cockpit", "board", "memory_recall"} == set(READING_TOOLS) - {"list_peers"}
+        # Codex runs the rest unasked only if both hints are there, and false.
+        passing = {name for name, hint in hints.items() if hint.destructive_hint is hint.open_world_hint is False}
+        assert hints.keys() - passing == {"mission_gate"}
+
+        before = remit("log", "verify")["events"]
+        for name in reading:
+            call(name, wait_for_previous=True, **{"query": "discount"} if name == "memory_recall" else {})
+        assert call.texts("north", question="Why?")[1] == "Ignored, since north has no such argument: question."
+        appended = [event["topic"] for event in remit("log", "show")["events"] if event["position"] > before]
+        assert set(appended) == {"presence.beat"}
+
+
+def test_listing_the_tools_imports_no_use_case():
+    code = "import sys, remit.adapters.mcp.catalogue; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    heavy = [name for name in loaded if name.startswith(("mcp", "remit.service.", "remit.projections"))]
+    assert heavy == ["remit.service.app"]

@@ -19,6 +19,9 @@ class Session:
     def tools(self):
         return self.portal.call(self.client.list_tools).tools
 
+    def texts(self, name, **arguments):
+        return [each.text for each in self.portal.call(self.client.call_tool, name, arguments).content]
+
     def answer(self, name, **arguments):
         """Whether it was refused, and its JSON."""
         result = self.portal.call(self.client.call_tool, name, arguments)

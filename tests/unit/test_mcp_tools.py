@@ -1,0 +1,55 @@
+"""What MCP tools say of themselves, and how they read their arguments."""
+
+import pytest
+
+from remit.adapters.mcp.arguments import ignored, parse
+from remit.adapters.mcp.catalogue import TOOLS, named
+from remit.adapters.mcp.tool import Tool, input_schema
+from remit.domain.refusals import Refusal
+
+ADDED_BY_CLIENTS = (
+    *("wait_for_previous", "waitForPreviousTools", "task_progress", "toolCallId", "session_id", "conversation_id"),
+    *("request_id", "correlation_id", "_meta", "description", "explanation", "reason", "timeout", "context"),
+)
+PLAUSIBLE = {"class": "bug", "feedback": "wrong", "phase": "executing"}
+
+
+def test_a_tool_cannot_be_defined_without_its_effect():
+    with pytest.raises(TypeError, match="effect"):
+
+        class Silent(Tool):
+            name = "silent"
+
+
+@pytest.mark.parametrize("tool", [*TOOLS, named("list_peers"), named("delegate__adder")], ids=lambda tool: tool.name)
+def test_what_a_client_adds_changes_nothing(tool):
+    needed = {name: PLAUSIBLE.get(name, "x") for name in input_schema(tool).get("required", ())}
+    assert parse(tool, needed | dict.fromkeys(ADDED_BY_CLIENTS, True)) == parse(tool, needed)
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "meant"),
+    [
+        ("north", "tsak", "task"),
+        ("north", "Task", "task"),
+        ("north", "work_tree", "worktree"),
+        ("delegate", "fence", "fences"),
+        ("delegate", "fenses", "fences"),
+        ("delegate", "maxNodes", "max_nodes"),
+        ("board", "mission", "mission_id"),
+        ("board", "misson_id", "mission_id"),
+        ("presence", "tll", "ttl"),
+        ("report", "clas", "class"),
+    ],
+)
+def test_a_misspelt_argument_is_named_with_the_one_that_was_meant(tool, given, meant):
+    with pytest.raises(Refusal) as refused:
+        parse(named(tool), {given: "x", "wait_for_previous": True})
+    assert refused.value.message == f"{given}: unknown key, did you mean {meant}?"
+
+
+def test_a_wrong_guess_is_never_ignored_in_silence():
+    assert ignored(named("north"), ["task", "wait_for_previous"]) is None
+    assert ignored(named("north"), ["query"]) == "Ignored, since north has no such argument: query."
+    with pytest.raises(Refusal, match=r"query: Field required; Ignored.*: words"):
+        parse(named("memory_recall"), {"words": "discount"})
