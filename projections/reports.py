@@ -23,11 +23,11 @@ from remit.domain.reports.state import Queue, ReportState
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key
 
-FILED, ELIGIBLE_FILED, CHARTERED = "filed", "eligible", "chartered"
+FILED, ELIGIBLE_FILED, CHARTERED, UNDECIDED_ISSUES = "filed", "eligible", "chartered", "undecided_issues"
 
 
 class Reports(Projection):
-    version = 4
+    version = 5
     folds = (
         *(ReportFiled, ReportRefused, ReportChartered, ReportDismissed, ReportMoved),
         *(MissionOpened, LetterPosted, ClaimAuthored, ClaimPromoted, MergeProposed),
@@ -151,5 +151,6 @@ def _labels(report: ReportState) -> Iterator[str]:
         eligible and ELIGIBLE_FILED,
         eligible and report.mission_id and CHARTERED,
         report.code,
+        state.queue_of(report) is Queue.OWNER and UNDECIDED_ISSUES,
     )
     return (key(report.brain_id or report.filed_from, label) for label in labels if label)

@@ -1,5 +1,8 @@
 """`remit report`."""
 
+import re
+from functools import partial
+
 import click
 
 from remit.adapters.bounded_lines import bounded_lines
@@ -8,8 +11,8 @@ from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, opened, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.spool import lines_of
-from remit.domain.limits import ENDLESS_LINE_BYTES, clip
-from remit.domain.reports.composer import MEANINGS
+from remit.domain.limits import ENDLESS_LINE_BYTES, clip, within
+from remit.domain.reports.composer import ISSUES_WAIT, MEANINGS
 from remit.domain.reports.report import ReportClass
 from remit.domain.reports.state import Fate
 from remit.domain.wording import ago, counted
@@ -20,6 +23,7 @@ from remit.service.reports import intake
 
 MAX_REJECTED_SHOWN = 20
 SCREENFUL = 100
+_LIST_OF_ISSUES = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*(\{|(\]\s*)?\Z)")
 
 
 @group()
@@ -44,12 +48,17 @@ def add(call: Call, kind: ReportClass, what: str, expected: str | None, snippet:
 @report.command("import")
 @click.argument("file")
 def import_(call: Call, file: str) -> None:
-    """File the reports in a JSON Lines spool. Importing it again adds only what is new."""
-    with opened(call.caller.cwd, file) as spool:
-        call.answer(
-            intake.import_lines(call.app, call.caller, lines_of(bounded_lines(spool, ENDLESS_LINE_BYTES))),
-            _render_imported,
-        )
+    """File the reports in a JSON Lines spool, or the issues that `gh issue list --json` prints.
+
+    Importing it again adds only what is new.
+    """
+    with opened(call.caller.cwd, file) as source:
+        stream = bounded_lines(source, ENDLESS_LINE_BYTES)
+        if _LIST_OF_ISSUES.match(stream.peek()):
+            within("list of issues", len(listing := stream.read(ENDLESS_LINE_BYTES + 1)), ENDLESS_LINE_BYTES)
+            call.answer(intake.import_issues(call.app, call.caller, listing), partial(_render_imported, part="entry"))
+        else:
+            call.answer(intake.import_lines(call.app, call.caller, lines_of(stream)), _render_imported)
 
 
 @report.command("list")
@@ -88,15 +97,17 @@ def _render_filed(filed: intake.Filed) -> None:
         screen.hint("This fault was fixed before, so the owner will see it in the tray.")
 
 
-def _render_imported(result: intake.Imported) -> None:
+def _render_imported(result: intake.Imported, part: str = "line") -> None:
     known = f", and {result.known:,} known already" if result.known else ""
     screen.say(f"Imported {counted(result.imported, 'report')}{known}.")
     for each in result.rejected[:MAX_REJECTED_SHOWN]:
-        screen.say(Toned(f"Rejected line {each.line}:", Tone.WARN), each.cause)
+        screen.say(Toned(f"Rejected {part} {each.line}:", Tone.WARN), each.cause)
     if len(result.rejected) > MAX_REJECTED_SHOWN:
         screen.hint(f"And {len(result.rejected) - MAX_REJECTED_SHOWN:,} more, which --json lists.")
     if result.unfinished:
         screen.hint(f"Line {result.unfinished} is not finished, and waits.")
+    if result.imported and part == "entry":
+        screen.hint(ISSUES_WAIT)
 
 
 def _render_list(listed: ReportList) -> None:
@@ -119,6 +130,8 @@ def _render_list(listed: ReportList) -> None:
     for code, meaning in MEANINGS.items():
         if any(each.code is code and each.fate is not Fate.DISMISSED for each in listed.reports):
             screen.hint(f"{code}: {meaning}")
+    if any(each.issue and each.fate is Fate.WAITING for each in listed.reports):
+        screen.hint(ISSUES_WAIT)
     if listed.more:
         screen.hint("Older reports are left out. Raise --limit to see them.")
     screen.excluded(listed.excluded_count)
@@ -128,7 +141,8 @@ def _render_one(one: ListedReport) -> None:
     rows = (
         ("Report", Toned(one.report_id, Tone.NAME)),
         ("Fate", _fate(one)),
-        ("Why", one.code and MEANINGS[one.code]),
+        ("Why", ISSUES_WAIT if one.issue and one.fate is Fate.WAITING else one.code and MEANINGS[one.code]),
+        ("Issue", one.issue and one.issue.url),
         ("Duplicate of", one.duplicate_of),
         ("Fixed", one.fixed_at),
         ("Recurred as", one.recurred_as),

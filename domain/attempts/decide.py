@@ -17,6 +17,8 @@ from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
+from remit.domain.reports.decide import require_unresolved
+from remit.domain.reports.state import ReportState
 from remit.domain.runners.events import Runner
 from remit.domain.runs.events import RunSetting
 from remit.domain.stamps import Stamp
@@ -169,7 +171,7 @@ def cancel_letter(caller: Caller) -> Draft:
     return Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED)
 
 
-def check_retry(failed: Mission, caller: Caller) -> None:
+def check_retry(failed: Mission, caller: Caller, report: ReportState | None = None) -> None:
     """Refuse to retry a mission that has not failed. Only the owner retries a charter, which the sweep would start."""
     if failed.phase is not Phase.FAILED:
         message = f"Only a failed mission is retried, and this one is in {failed.phase}."
@@ -177,6 +179,8 @@ def check_retry(failed: Mission, caller: Caller) -> None:
         raise Refusal(Code.INVALID_TRANSITION, message, next_move, phase=failed.phase)
     if failed.report_id:
         require_owner(caller, "retry a charter")
+    if report:
+        require_unresolved(report)
 
 
 def retry_letter(failed: Mission, caller: Caller, task: str, branch: str | None, delegation_id: str | None) -> Draft:

@@ -67,7 +67,7 @@ def gather(
     chosen = best(
         {file: score * _APPEAL.get(tree.kinds[file], _OTHER_APPEAL) for file, score in look.items()}, BY_WORDS
     )
-    asked = best(task.named | _changelogs(tree, task), BY_NAME, routine_too=True)
+    asked = best(task.named | changelogs_asked_for(tree, task), BY_NAME, routine_too=True)
     for leader in (*chosen[:LEADERS], *asked[:LEADERS], *sorted(required, key=tree.paths.__getitem__)[:LEADERS]):
         for link, others in linked(leader).items():
             is_import = link in (Link.IMPORTED, Link.IMPORTER)
@@ -113,7 +113,7 @@ def _first(ranked: Iterator[int], scores: Mapping[int, float], count: int, tree:
     return sorted(kept, key=lambda file: (-scores[file], tree.paths[file]))[:count]
 
 
-def _changelogs(tree: Tree, task: Task) -> dict[int, float]:
+def changelogs_asked_for(tree: Tree, task: Task) -> dict[int, float]:
     """Find the changelogs that the task is about. Any other is no candidate, since it repeats every task's words."""
     if "changelog" not in task.title.lower():
         return {}

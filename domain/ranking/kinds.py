@@ -32,6 +32,7 @@ _SETTINGS = listed("toml yaml yml json jsonc ini cfg conf xml gradle kts propert
 _BUILD_FILES = listed("makefile dockerfile gemfile rakefile justfile cmakelists.txt requirements.txt setup.py")
 _LOCKS = listed("package-lock.json pnpm-lock.yaml go.sum npm-shrinkwrap.json")
 _RECORDS = listed("changelog changes history news releasenotes")
+_NOTICES = listed("readme license licence copying notice authors contributors contributing todo")
 _RECORD_FOLDERS = listed("changelog changelogs changelog.d .changeset newsfragments")
 _FOREIGN_FOLDERS = listed("vendor vendored _vendor third_party third-party thirdparty node_modules dist __generated__")
 _FOREIGN_ENDINGS = (".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", ".pb.cc", ".pb.h", ".designer.cs")
@@ -66,6 +67,12 @@ def kind_of(path: str) -> FileKind:
     if suffix in _PROSE or folders[0] in _DOC_FOLDERS:
         return FileKind.DOC
     return FileKind.SOURCE if suffix in _CODE else FileKind.OTHER
+
+
+def is_prose(path: str) -> bool:
+    """Whether a file only speaks of the code: a doc, a changelog, a lock file, or a notice such as `README`."""
+    _, stem, suffix = split(path)
+    return kind_of(path) in (FileKind.DOC, FileKind.BOOKKEEPING) or (not suffix and stem.lower() in _NOTICES)
 
 
 def subject_words(path: str) -> list[str]:

@@ -1,8 +1,10 @@
 """What earlier, graded delegations say of a task."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
 
+from remit.domain.ranking.kinds import is_prose
 from remit.domain.ranking.survey import Precedent
 from remit.domain.ranking.tasks import Task
 from remit.domain.ranking.words import terms_in, terms_of
@@ -43,12 +45,20 @@ def likenesses(precedents: Sequence[Precedent], text: str, task: Task) -> Alike:
 
 
 def needed(alike: Alike) -> dict[str, float]:
-    """Measure how strongly the precedents speak for each path, from 0 to 1."""
-    strengths: dict[str, float] = {}
+    """Measure how strongly the precedents speak for each path, from 0 to 1.
+
+    Prose comes along with any change, so it takes two precedents to speak for a doc or a changelog.
+    """
+    strengths: dict[str, list[float]] = defaultdict(list)
     for likeness, precedent in alike:
         for path in precedent.paths:
-            strengths[path] = max(strengths.get(path, 0.0), likeness * precedent.weight)
-    return strengths
+            strengths[path].append(likeness * precedent.weight)
+
+    def strength(path: str) -> float:
+        strongest, second = nlargest(2, [*strengths[path], 0.0])
+        return second if is_prose(path) else strongest
+
+    return {path: strength(path) for path in strengths}
 
 
 def missed_before(alike: Alike) -> list[str]:

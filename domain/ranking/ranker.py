@@ -7,7 +7,7 @@ from itertools import accumulate, zip_longest
 from remit.domain.limits import clip
 from remit.domain.ranking import model, precedents
 from remit.domain.ranking.bounds import Bounds
-from remit.domain.ranking.candidates import gather
+from remit.domain.ranking.candidates import changelogs_asked_for, gather
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.links import tests_named_after
@@ -22,6 +22,8 @@ from remit.domain.refusals import Code, Refusal
 
 SEED_PULL = 4.0
 """Added to a seed's score: about what the task naming its path is worth."""
+CHANGELOG_DRAG = 12.0
+"""Taken from a changelog that only a precedent brought in. It repeats the task's words, and would otherwise lead."""
 MAX_TESTS = 5
 MIN_USEFUL_HISTORY = 20
 _NAMED_IN_A_GAP = 200
@@ -82,7 +84,13 @@ def _anchors(
     if not candidates.paths:
         return ()
     files = [tree.numbers[path] for path in candidates.paths]
-    ranking = model.rank(candidates, parameters.weights, [SEED_PULL * (file in bounds.seeds) for file in files])
+    asked = {*task.named, *changelogs_asked_for(tree, task), *bounds.pointed_at}
+
+    def pull(file: int) -> float:
+        is_echo = tree.kinds[file] == FileKind.BOOKKEEPING and tree.paths[file] in needed and file not in asked
+        return SEED_PULL * (file in bounds.seeds) - CHANGELOG_DRAG * is_echo
+
+    ranking = model.rank(candidates, parameters.weights, list(map(pull, files)))
 
     def claim(place: int) -> tuple[bool, bool]:
         return files[place] not in bounds.pointed_at, files[place] not in bounds.seeds

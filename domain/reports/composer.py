@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from remit.domain.blocks.state import Block
 from remit.domain.instants import DAY, Instant, plus
-from remit.domain.ranking.kinds import FileKind, kind_of
+from remit.domain.ranking.kinds import FileKind, is_prose, kind_of
 from remit.domain.refusals import Code
 from remit.domain.reports.events import ReportRefused
 from remit.domain.reports.report import ReportClass
@@ -26,6 +26,7 @@ MEANINGS = {
     Code.CAP_REACHED: f"It waits its turn: one charter a tick, and {MAX_OPEN} open at once.",
 }
 """What a refusal means for a report, and what would lift it, in the same words in a terminal and a page."""
+ISSUES_WAIT = "Anyone may write an issue, so each waits for the owner's Charter in the Hall."
 
 
 class Lead(Value, frozen=True):
@@ -117,5 +118,9 @@ def oldest_allowed(now: Instant) -> Instant:
 
 
 def faulty_file(likeliest: Sequence[str]) -> str | None:
-    """Pick the file in which the fault most likely lies. A test that shows a fault is seldom where it is mended."""
-    return next((path for path in likeliest if kind_of(path) is not FileKind.TEST), next(iter(likeliest), None))
+    """Pick the file in which the fault most likely lies.
+
+    A doc or a changelog only speaks of a fault, and a test that shows one is seldom where it is mended.
+    """
+    code = [path for path in likeliest if not is_prose(path)]
+    return next((path for path in code if kind_of(path) is not FileKind.TEST), next(iter(code), None))

@@ -53,13 +53,13 @@ def charter(
 
 def dismiss(report: ReportState, stamp: Stamp, at: Instant) -> list[ReportDismissed]:
     """Take a report off the sweep's queues, and a recurrence out of the tray. It can still be chartered."""
-    _require_no_open_charter(report)
+    require_unresolved(report)
     return [] if report.dismissed else [ReportDismissed(report.report_id, stamp, at=at)]
 
 
 def require_reachable(report: ReportState, brain_id: str | None, brains: Mapping[str, Brain]) -> str:
     """Return the brain's id, or refuse if the report cannot be chartered there now."""
-    _require_no_open_charter(report)
+    require_unresolved(report)
     if brain_id is None or brain_id not in brains:
         raise Refusal(Code.FOREIGN_BRAIN, "The report fits no single brain.", "Choose the brain that it is about.")
     if not may_reach(report, brain_id, brains):
@@ -80,7 +80,11 @@ def require_workable(lead: Lead) -> str:
     return lead.gate
 
 
-def _require_no_open_charter(report: ReportState) -> None:
+def require_unresolved(report: ReportState) -> None:
+    """Refuse a report that is being mended, or has been. A second charter would pay for the same work again."""
+    if report.fixed_at:
+        message = f"The report has been fixed, by {report.mission_id}."
+        raise Refusal(Code.INVALID_TRANSITION, message, "If the fault is back, report it anew.", fate="fixed")
     if report.in_flight:
         message, next_move = "The report has an open charter.", "Land, reject or archive its mission first."
         raise Refusal(Code.INVALID_TRANSITION, message, next_move, mission_id=report.mission_id)

@@ -26,6 +26,11 @@ class ReportClass(StrEnum):
     WIN = "win"
 
 
+class ForgeIssue(Value, frozen=True):
+    number: int
+    url: str
+
+
 class Report(Value, frozen=True):
     report_id: str
     written_at: Instant
@@ -39,6 +44,8 @@ class Report(Value, frozen=True):
     """As its author spelled it."""
     masked: bool = False
     """Whether a secret in it was masked."""
+    issue: ForgeIssue | None = None
+    """Where it was imported from. Anyone may have written it, so only the owner charters it."""
 
     @property
     def text(self) -> str:
@@ -75,7 +82,7 @@ def admitted(report: Report) -> Report:
     kept = Report(
         report.report_id, report.written_at, kind.casefold(), what, expected, snippet, tool, agent or None, repo
     )
-    return replace(kept, masked=kept.text.count(MASK) > report.text.count(MASK))
+    return replace(kept, masked=kept.text.count(MASK) > report.text.count(MASK), issue=report.issue)
 
 
 def report_id(line: bytes) -> str:

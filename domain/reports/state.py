@@ -12,6 +12,7 @@ from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.refusals import Code
 from remit.domain.reports.events import ReportChartered, ReportDismissed, ReportFiled, ReportMoved, ReportRefused
+from remit.domain.reports.report import ForgeIssue
 from remit.domain.text import printable_line
 from remit.domain.values import Value
 
@@ -23,7 +24,7 @@ class Fate(StrEnum):
     PENDING = "pending"
     """It fits no single brain."""
     WAITING = "waiting"
-    """For the sweep, or for a free slot."""
+    """For the sweep or a free slot or, if it is an issue, for the owner."""
     REFUSED = "refused"
     IN_FLIGHT = "in_flight"
     FAILED = "failed"
@@ -43,6 +44,8 @@ class Queue(StrEnum):
     """For a change among the brains."""
     MAP = "map"
     """For a change to its brain's blocks, gate or code."""
+    OWNER = "owner"
+    """For the owner's Charter. The sweep never looks at it."""
 
 
 _QUEUES = {
@@ -80,6 +83,7 @@ class ReportState(Value, frozen=True):
     """The fixed report that this one says again."""
     recurred_as: str | None = None
     """The latest report that said this one again after its fix."""
+    issue: ForgeIssue | None = None
 
 
 def age_order(report: ReportState) -> tuple[Instant, int]:
@@ -103,18 +107,21 @@ def fate_of(report: ReportState) -> Fate:
 
 
 def queue_of(report: ReportState) -> Queue | None:
-    """Say what the report waits for, or None if the sweep has no more to do with it."""
+    """Say what the report waits for, or None if it waits for nothing."""
     if is_settled(report):
         return None
+    if report.issue:
+        return Queue.OWNER
     return Queue.BRAIN if report.code and report.brain_id is None else _QUEUES.get(report.code)
 
 
 def evolve(report: ReportState | None, event: Event, position: int = 0) -> ReportState:
     """Fold in an event of the report, or of a mission that works on it: its charter, or a retry of that."""
     if isinstance(event, ReportFiled):
-        text, title = event.report, clip(printable_line(event.report.what), MAX_TITLE_BYTES)
+        text = event.report
+        title = clip(printable_line(text.what.partition("\n")[0] if text.issue else text.what), MAX_TITLE_BYTES)
         said = (text.written_at, text.kind, title, text.repo, event.signature)
-        return ReportState(event.report_id, position, *said, event.filed_from, event.brain_id)
+        return ReportState(event.report_id, position, *said, event.filed_from, event.brain_id, issue=text.issue)
     assert report is not None
     match event:
         case ReportRefused(code=code, brain_id=brain_id, path=path, block_id=block_id):

@@ -20,6 +20,7 @@ from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.missions.lookup import own_mission
+from remit.service.reports.lookup import report_of
 
 
 def spawn(app: App, caller: Caller, typed: str, runner: str, *, wait: bool = False) -> str:
@@ -67,13 +68,14 @@ def retry(app: App, caller: Caller, typed: str) -> str:
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
         root = primary_root(app, view.of(Brains)[failed.brain_id])
-    decide.check_retry(failed, caller)
+        decide.check_retry(failed, caller, report_of(view, failed))
     mission_id = app.new_id("msn")
     branch = branch_of(mission_id)
     packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
     catch_up(app, mission_id, failed.mission_id)
     tip = app.repositories.commit(root, f"refs/heads/{branch}")
     with app.log.transaction() as log:
+        decide.check_retry(failed, caller, report_of(log, failed))
         delegation_id = record_packet(log, packet).delegation_id if packet else None
         draft = decide.retry_letter(failed, caller, task_of(log, failed), branch if tip else None, delegation_id)
         start_mission(

@@ -1,4 +1,4 @@
-"""Putting reports on the record: one at a time, from any spool once, or from the home's as it grows."""
+"""Putting reports on the record: one at a time, a spool or list of issues once, or the home's spool as it grows."""
 
 import posixpath
 from codecs import BOM_UTF8
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
-from remit.domain.limits import MAX_SKIPPED_LINES
+from remit.domain.limits import MAX_SKIPPED_LINES, within
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports import decide
 from remit.domain.reports.events import ReportFiled
@@ -106,6 +106,30 @@ def import_lines(app: App, caller: Caller, lines: Iterable[Line]) -> Imported:
         if in_a_row > MAX_SKIPPED_LINES:
             message = f"Over {MAX_SKIPPED_LINES:,} lines in a row are no reports. Those before them were imported."
             raise Refusal(Code.TOO_LARGE, message, "Give a spool in JSON Lines.", limit=MAX_SKIPPED_LINES)
+    return result
+
+
+def import_issues(app: App, caller: Caller, listing: bytes) -> Imported:
+    """File a forge's issues as reports about the caller's brain."""
+    from remit.service.reports.issue_lists import entries_of, parse_entry  # An idle tick cannot afford pydantic.
+
+    binding, entries, result = bind(app, caller), entries_of(listing), Imported()
+    own = binding.brain.brain_id
+    for start in range(0, len(entries), BATCH_LINES):
+        reports = []
+        for number, entry in enumerate(entries[start : start + BATCH_LINES], start + 1):
+            try:
+                reports.append(parse_entry(entry, own))
+            except Refusal as refusal:
+                result.rejected.append(Rejected(number, refusal.message))
+        within("number of entries that are no issues", len(result.rejected), MAX_SKIPPED_LINES, "entries")
+        with app.log.transaction() as log:
+            seen = sight_by_id(app, log, caller)
+            for report in reports:
+                known = log.of(Reports).rows.get(report.report_id)
+                log.append(*decide.file(known, report, [own], seen, own, log.now, binding.clone_id))
+                result.known += known is not None
+                result.imported += known is None
     return result
 
 

@@ -4,12 +4,15 @@ import os
 
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
+from remit.domain.missions.state import Mission
 from remit.domain.reports.brain_names import is_path, named, without_remark
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.isolation import may_see
+from remit.domain.reports.issues import reference_to
 from remit.domain.reports.report import Report
 from remit.domain.reports.state import ReportState
 from remit.projections.brains import Brains
+from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.ports.log import View
 
@@ -55,6 +58,16 @@ class BrainDirectory:
         checkout = self._app.places.locate(os.path.expanduser(repo)) if repo.isprintable() else None
         place = checkout and (self._app.host, checkout.common_dir)
         return [brain for brain in brains if any((clone.host, clone.common_dir) == place for clone in brain.clones)]
+
+
+def report_of(view: View, mission: Mission) -> ReportState | None:
+    return view.of(Reports)[mission.report_id] if mission.report_id else None
+
+
+def issue_of(view: View, mission: Mission) -> str | None:
+    """Name the issue that a mission mends, such as `#12`, for its landing or pull request."""
+    report = report_of(view, mission)
+    return reference_to(report.issue, view.of(Brains)[mission.brain_id].origin) if report and report.issue else None
 
 
 def text_of(view: View, report: ReportState) -> Report:

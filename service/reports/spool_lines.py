@@ -31,14 +31,14 @@ def _filled(text: str) -> str:
     return text
 
 
-def _moment(value: JsonValue) -> Instant:
+def moment(value: JsonValue) -> Instant:
     """Read a time. One with no zone is UTC, so that a line means the same to cron as to a person."""
     text = str(value).strip()
     try:
         if epoch := re.fullmatch(r"(\d{10})(?:\.(\d+)|((?:\d{3}){1,3})(?:\.0+)?)?", text):
             return from_epoch(float(f"{epoch[1]}.{epoch[2] or epoch[3] or 0}"))
-        moment = _date_and_time(text)
-        return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+        read = _date_and_time(text)
+        return instant(read if read.tzinfo else read.replace(tzinfo=UTC))
     except (ValueError, OverflowError) as error:
         why = error.args[0] if isinstance(error, _Ambiguous) else "is no time"
         raise ValueError(f"{clip(mask(text), _MAX_TIME_LENGTH)!r} {why}; write it as 2026-03-01T09:30:00Z") from None
@@ -74,15 +74,15 @@ def _zone(name: str | None, offset: int | None) -> tzinfo:
 
 
 _Optional = Annotated[str | None, BeforeValidator(_text)]
-_Required = Annotated[str, AfterValidator(_filled)]
+Filled = Annotated[str, AfterValidator(_filled)]
 
 
 class _SpoolLine(BaseModel):
     """Other keys are left aside."""
 
-    ts: Annotated[Instant, BeforeValidator(_moment)]
-    kind: _Required = Field(alias="class")
-    what: _Required
+    ts: Annotated[Instant, BeforeValidator(moment)]
+    kind: Filled = Field(alias="class")
+    what: Filled
     expected: _Optional = None
     snippet: _Optional = None
     tool: _Optional = None
@@ -97,7 +97,7 @@ class CutShort(Refusal):
 def parse_line(text: bytes) -> Report:
     """Read a report from a line that has no line break."""
     try:
-        line = _SpoolLine.model_validate_json(_in_whole_characters(text))
+        line = _SpoolLine.model_validate_json(in_whole_characters(text))
     except ValidationError as error:
         problems = error.errors(include_url=False, include_input=False)
         if problems[0]["type"] == "json_invalid":
@@ -109,7 +109,7 @@ def parse_line(text: bytes) -> Report:
     return admitted(Report(report_id(text), line.ts, *said_of_it, line.repo and line.repo.strip()))
 
 
-def _in_whole_characters(text: bytes) -> bytes:
+def in_whole_characters(text: bytes) -> bytes:
     """Replace each lone surrogate. JavaScript can cut a string inside an emoji, and escapes the half that is left."""
     escape = rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)"
     return re.sub(escape, lambda found: rb"\ufffd" if found[1] else found[0], text, flags=re.I)

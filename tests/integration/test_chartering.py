@@ -2,6 +2,8 @@ import pytest
 
 from remit.adapters.codemap.codemap import CodeMap
 from remit.domain.limits import MAX_TEXT_BYTES, tokens
+from remit.domain.ranking.precedents import needed
+from remit.domain.ranking.survey import Precedent
 from remit.domain.refusals import Refusal
 from remit.service.delegation.lookup import load_delegation
 from remit.service.owner import rulings
@@ -194,3 +196,38 @@ def test_another_host_leaves_a_report_to_the_one_with_the_checkout(remit, owner,
     report_id = add(remit)
     assert_idle(remit.at(tmp_path).with_env(REMIT_HOST="elsewhere"))
     assert chartered(remit("sweep")) == [report_id]
+
+
+def test_a_report_has_one_open_charter_however_often_it_is_retried(remit, repo, owner):
+    report_id = add(remit)
+    first = remit("sweep")["charters"][0]["mission_id"]
+    remit("mission", "cancel", first)
+    retry = remit("mission", "retry", first)["mission_id"]
+    refusal = remit.refused("mission", "retry", first)
+    assert (refusal["refused"], refusal["evidence"]["mission_id"]) == ("invalid_transition", retry)
+    fix(remit, repo, owner, retry)
+    assert "fixed" in remit.refused("mission", "retry", first)["message"]
+    for press in (rulings.dismiss, rulings.charter):
+        with pytest.raises(Refusal, match="has been fixed"):
+            press(owner.app, report_id, owner.stamp())
+    assert fates(remit) == {report_id: "fixed"}
+
+
+def test_prose_never_decides_a_bugs_block_and_one_debrief_does_not_put_a_changelog_first(remit, repo, owner):
+    fault = "the discount goes negative above 100 percent"
+    repo.commit("Start a changelog", {"CHANGELOG.md": "# Changes\n"})
+    first = remit("delegate", fault)["delegation_id"]
+    repo.write({"CHANGELOG.md": f"- Fixed: {fault}.\n"})
+    remit("debrief", first, "--outcome", "success", "--verify", "true")
+    assert remit("delegate", fault)["anchors"][0]["path"] == "shop/prices.py"
+    repo.commit("Describe it", {"docs/discount.md": f"Known: {fault}.\n"})
+    assert remit("delegate", fault)["anchors"][0]["path"] == "docs/discount.md"
+    report_id = add(remit, fault)
+    remit("sweep")
+    assert (listed(remit)[report_id]["path"], listed(remit)[report_id]["block"]) == ("shop/prices.py", "shop")
+
+
+def test_it_takes_two_precedents_to_speak_for_a_doc():
+    odd = Precedent("Round", ("docs/a.md", "README", "shop/prices.py"), (), 1.0)
+    assert needed([(0.9, odd)]) == {"docs/a.md": 0.0, "README": 0.0, "shop/prices.py": 0.9}
+    assert needed([(0.9, odd), (0.5, odd)])["docs/a.md"] == 0.5
