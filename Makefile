@@ -4,13 +4,21 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # The demo, the tests and the benchmarks start `remit` many times, and each start would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test test-hosts lint bench lock
 
 demo: .venv/runtime
 	@$(BIN)/remit demo
 
 test: .venv/dev
 	$(BIN)/pytest --numprocesses auto
+
+# The real agent programs, against a scripted model. Linux only; needs npm, unshare, ip, bubblewrap and socat.
+HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/remit/hosts
+HOSTS ?= @anthropic-ai/claude-code-linux-$(shell node --print process.arch) @openai/codex @google/gemini-cli
+
+test-hosts: .venv/dev
+	npm install --prefix "$(HOSTS_DIR)" --no-audit --no-fund --loglevel error $(HOSTS)
+	HOSTS_DIR="$(abspath $(HOSTS_DIR))" $(BIN)/pytest tests/hosts
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from tests.support.command import Command
 from tests.support.repository import SHOP, Repository
 
 pytest_plugins = ["tests.support.databases"]
+collect_ignore = ["hosts"]  # `make test-hosts` names that folder, once it has installed the programs.
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
