@@ -60,7 +60,7 @@ class Board(Projection):
     counts = Table(int)
     rejected = Table(str)
     retries = Table(str)
-    """The newest retry of each mission that has one."""
+    """The retry that took each failed mission's place. A second one displaces none that is still alive."""
     linked = Table(str)
     """The open missions that come after another, or belong to a plan."""
 
@@ -70,8 +70,8 @@ class Board(Projection):
         self.missions.put(after.mission_id, after)
         if before is None:
             self.ids.put(after.mission_id, after.mission_id)
-            if after.retry_of:
-                self.retries.put(after.retry_of, after.mission_id)
+            if after.retry_of and (last := self.in_place_of(after.retry_of)).phase is Phase.FAILED:
+                self.retries.put(last.mission_id, after.mission_id)
         else:
             add(self.counts, key(before.brain_id, group_of(before)), -1)
             if before.branch and self.branches.get(key(before.brain_id, before.branch)) == before.mission_id:

@@ -25,9 +25,14 @@ def mission() -> None:
 @click.argument("title")
 @click.option("--block", metavar="B", help="Default: it follows from the packet or title, and then from the diff.")
 @click.option("--delegation", metavar="ID", help="The delegation that this work carries out.")
-def open_(call: Call, title: str, block: str | None, delegation: str | None) -> None:
+@click.option("--task", metavar="FILE", help="The full brief, for whoever does it. `-` reads standard input.")
+@click.option("--after", metavar="ID", multiple=True, help="A mission whose work this one builds on.")
+def open_(
+    call: Call, title: str, block: str | None, delegation: str | None, task: str | None, after: tuple[str, ...]
+) -> None:
     """Open a mission. A branch that has an open one goes on with it."""
-    opened = commands.open_mission(call.app, call.caller, text_argument(title, "title"), block, delegation)
+    title, brief = text_argument(title, "title"), None if task is None else read_text(call.caller.cwd, task, "brief")
+    opened = commands.open_mission(call.app, call.caller, title, block, delegation, brief, after)
     call.answer(opened, _render_posted)
 
 
@@ -106,6 +111,9 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("origin", shown.origin),
         ("block", shown.block and f"{shown.block} ({shown.block_id})"),
         ("branch", shown.branch),
+        ("plan", shown.plan_id),
+        ("after", ", ".join(shown.after)),
+        ("brief", shown.brief),
         ("delegation", shown.delegation_id),
         ("candidate", shown.candidate and _candidate(shown.candidate)),
         *attempts.warning_fields(shown.candidate, *shown.warnings, *(receipt.warnings if receipt else ())),

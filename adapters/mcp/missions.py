@@ -21,11 +21,13 @@ class MissionOpen(Tool, effect=Effect.RECORDS):
     title: str
     block: str | None = None
     delegation_id: str | None = None
+    brief: str | None = None
+    after: tuple[str, ...] = Field((), description="Ids of missions to build on")
 
     def run(self, app: App, caller: Caller) -> object:
         from remit.service.missions import commands
 
-        return commands.open_mission(app, caller, self.title, self.block, self.delegation_id)
+        return commands.open_mission(app, caller, self.title, self.block, self.delegation_id, self.brief, self.after)
 
 
 class MissionPost(Tool, effect=Effect.RECORDS):

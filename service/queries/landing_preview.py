@@ -139,6 +139,8 @@ class LandingPreviews:
         """Compare with the primary's own tip, since the candidate's clone may hold commits that would come along."""
         (root, tips), candidate = self.standings.target(preview.brain), preview.candidate
         clones, diff = clones_of(self.app, preview.brain, candidate), self.app.previews.diff
+        if candidate.stacked_on and candidate.base:
+            return diff(root, clones, candidate.base, candidate.commit)
         if merge and tips and tips.newest and not (merge.arrived or merge.needs_pull):
             return diff(root, clones, tips.newest, candidate.commit, candidate.base)
         done = self.view.of(Receipts).by_mission.get(preview.mission.mission_id)

@@ -24,7 +24,7 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.memory.distillates import distillate_of
-from remit.service.missions.lookup import find_mission, letters_of
+from remit.service.missions.lookup import assignment_of, find_mission, letters_of
 from remit.service.missions.runs import flakiness, gate_runs, landing_runs
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
@@ -44,6 +44,7 @@ class StampedReceipt(Receipt, frozen=True, kw_only=True):
 class MissionView(MissionSummary, frozen=True, kw_only=True):
     """All that the log holds of a mission: its letters, its proof, and what runners have done on it."""
 
+    brief: str | None
     letters: list[Letter]
     gate_runs: list[GateRun]
     flaky: bool
@@ -86,6 +87,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
     )
     return MissionView(
         **asdict(replace(MissionStates(app, view).summary(mission), kept=tuple(dict.fromkeys(kept)))),
+        brief=assignment_of(view, name).brief,
         letters=letters_of(view, name),
         gate_runs=own_runs,
         flaky=any(run.flaky for run in (*own_runs, *landing_runs(view, name))),
