@@ -12,10 +12,13 @@ from remit.domain.landing.events import (
 from remit.domain.landing.presses import Press, evolve
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.projections.projection import Projection
-from remit.projections.rows import Table
+from remit.projections.rows import Table, key
+
+MAX_KEPT_FOR_A_BRANCH = 5
 
 
 class LandingQueue(Projection):
+    version = 2
     folds = (
         *(LandingQueued, LandingGateStarted, LandingGated, LandingRefused, RefusalCleared, ReceiptImported),
         *(MissionOpened, LetterPosted),
@@ -24,6 +27,8 @@ class LandingQueue(Projection):
     """By mission."""
     offered_by = Table(tuple[str, ...])
     """By commit, the missions whose candidate it is or was, the first to offer it first."""
+    offered_on = Table(tuple[str, ...])
+    """By brain and branch, the last few missions that offered a candidate there."""
 
     def apply(self, event: LandingEvent | MissionOpened | LetterPosted, position: int) -> None:
         before = self.presses.get(event.mission_id)
@@ -32,3 +37,6 @@ class LandingQueue(Projection):
         if not isinstance(event, LandingEvent) and (candidate := event.letter.candidate):
             earlier = self.offered_by.get(candidate.commit) or ()
             self.offered_by.put(candidate.commit, tuple(dict.fromkeys((*earlier, event.mission_id))))
+            if candidate.branch:
+                earlier = self.offered_on.get(branch := key(event.brain_id, candidate.branch)) or ()
+                self.offered_on.put(branch, tuple(dict.fromkeys((*earlier, event.mission_id)))[-MAX_KEPT_FOR_A_BRANCH:])

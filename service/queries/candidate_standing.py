@@ -21,7 +21,7 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, target_of
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
-from remit.service.queries.stacks import Stacks
+from remit.service.queries.stacks import StackReader
 
 MAX_REJECTED_SOUGHT = 500
 
@@ -41,7 +41,7 @@ class Standings:
         self._targets: dict[str, Target] = {}
         self._branches = cache(app.repositories.branches)
         self._wants_signatures = cache(app.repositories.wants_signatures)
-        self._stacks = Stacks(app)
+        self._made_on = cache(app.previews.made_on_branches)
 
     def target(self, brain: Brain) -> Target:
         if brain.brain_id not in self._targets:
@@ -82,8 +82,12 @@ class Standings:
 
     def carried(self, view: View, mission: Mission) -> list[Predecessor]:
         """List the other missions whose commits a mission's candidate carries, the lowest of the stack first."""
-        root, tips = self.target(view.of(Brains)[mission.brain_id])
-        return self._stacks.carried(view, mission, root, tips) if tips and tips.known else []
+        brain, own = view.of(Brains)[mission.brain_id], mission.candidate
+        root, tips = self.target(brain)
+        if own is None or tips is None or not tips.known:
+            return []
+        made_on = self._made_on(own.common_dir, tips.branch) if own.host == self.app.host else {}
+        return StackReader(self.app, view, brain, root, tips, own, made_on).predecessors(mission)
 
     def newer_commits(self, brain: Brain, candidate: Candidate) -> tuple[CommitFacts, ...]:
         """List the commits of a candidate's branch that it lacks, unless their work is in the target already."""
