@@ -30,6 +30,7 @@ def _landing(event: Any) -> Wanted:
 
 _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "attempt.queued": lambda e: ((Verb.SPAWN,), f"{e.mission_id}:{e.order.runner_id}"),
+    "block.declined": lambda e: ((Verb.DECLINE,), block_subject(e.block_id, e.shape)),
     "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),
     "brain.isolation_lifted": lambda e: ((Verb.LIFT_ISOLATION,), e.brain_id),
     "claim.ruled": lambda e: ((Verb.VERIFY_CLAIM if e.holds else Verb.REFUTE_CLAIM,), e.claim_id),
@@ -48,7 +49,7 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "runner.disarmed": lambda e: ((Verb.DISARM,), e.brain_id),
 }
 STAMPED_TOPICS = frozenset(_WANTED)
-_DIGEST_COMMANDS = frozenset({"block.ratified", "runner.armed"})
+_DIGEST_COMMANDS = frozenset({"block.declined", "block.ratified", "runner.armed"})
 """Their subjects end in the digest of a record that holds commands."""
 
 

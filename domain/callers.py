@@ -26,6 +26,11 @@ class Caller(Value, frozen=True):
     confined: bool = False
     """True over MCP."""
 
+    @property
+    def named(self) -> str | None:
+        """Its name or, for an agent that gave none, what shows it to be one. None is a person."""
+        return self.agent or (f"an agent ({self.marker})" if self.marker else None)
+
 
 def caller_in(environment: Mapping[str, str], cwd: str, agent: str | None = None) -> Caller:
     name = agent or environment.get("REMIT_AGENT")

@@ -8,14 +8,17 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Stamp, Verb
 
 CHOICES: Mapping[Verb, Mapping[str, Callable[[Any], str]]] = {
+    Verb.ARM: {"gate": lambda armed: "ready" if armed.gates_ready else "none"},
     Verb.CHARTER: {"place": lambda chartered: f"{chartered.brain_id}:{chartered.block_id}"},
 }
 """A choice reaches an act only if it is named here, which has it signed. Its value is the fact, or the start of it."""
+UNTICKED: Mapping[Verb, Mapping[str, str]] = {Verb.ARM: {"gate": "none"}}
+"""What a checkbox stands for when it is left empty, and so is not sent."""
 
 
 def follows_choices(act: Act, event: Event) -> bool:
-    facts = CHOICES.get(act.verb, {})
-    return all(name in facts and f"{facts[name](event)}:".startswith(f"{value}:") for name, value in act.choices)
+    facts, chosen = CHOICES.get(act.verb, {}), {**UNTICKED.get(act.verb, {}), **dict(act.choices)}
+    return all(name in facts and f"{facts[name](event)}:".startswith(f"{value}:") for name, value in chosen.items())
 
 
 def require_as_chosen(stamp: Stamp | None, event: Event) -> None:

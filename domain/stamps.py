@@ -26,6 +26,7 @@ class Verb(StrEnum):
     SEND_BACK = "send-back"
     REJECT = "reject"
     RATIFY = "ratify"
+    DECLINE = "decline"
     ARM = "arm"
     DISARM = "disarm"
     SPAWN = "spawn"

@@ -1,14 +1,14 @@
 """Each brain's blocks."""
 
-from remit.domain.blocks.events import BlockEvent, BlockInherited, BlockProposed, BlockRatified
-from remit.domain.blocks.state import Block, evolve
+from remit.domain.blocks.events import BlockDeclined, BlockEvent, BlockInherited, BlockProposed, BlockRatified
+from remit.domain.blocks.state import Block, BlockState, evolve
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
 
 
 class Blocks(Projection):
-    version = 2
-    folds = (BlockProposed, BlockRatified, BlockInherited)
+    version = 3
+    folds = (BlockProposed, BlockRatified, BlockDeclined, BlockInherited)
     blocks = Table(Block, order=lambda block: key(block.brain_id, block.name))
 
     def apply(self, event: BlockEvent, position: int) -> None:
@@ -18,7 +18,7 @@ class Blocks(Projection):
         return self.blocks.get(block_id) if block_id else None
 
     def of_brain(self, brain_id: str) -> list[Block]:
-        return self.blocks.under(key(brain_id))
+        return [block for block in self.blocks.under(key(brain_id)) if block.state is not BlockState.DECLINED]
 
     def named(self, brain_id: str, name: str) -> Block | None:
         wanted = name.strip().casefold()

@@ -1,5 +1,6 @@
 """The trusted runners, the limits that they run under, and the brains that are armed."""
 
+from remit.domain.blocks.events import BlockInherited, BlockRatified
 from remit.domain.brains.events import BrainConfigured
 from remit.domain.instants import Instant
 from remit.domain.runners import arming, events, trust
@@ -11,13 +12,14 @@ from remit.projections.rows import Table
 
 
 class Runners(Projection):
-    version = 2
+    version = 3
     folds = (
         *(RunnerTrusted, RunnerRemoved, LimitsSet, events.RunnerHeld, events.RunnerReleased),
-        *(events.BrainArmed, events.BrainDisarmed, BrainConfigured),
+        *(events.BrainArmed, events.BrainDisarmed, events.ArmingLapsed, BrainConfigured, BlockRatified, BlockInherited),
     )
     runners = Table(Runner, order=lambda runner: runner.name.casefold())
     armed = Table(arming.Armed)
+    block_gates = Table(str)
     settings = Table(Limits)
     holds = Table(RunnerHold)
     """Each runner's last hold, until it works again."""
@@ -32,6 +34,10 @@ class Runners(Projection):
                 self.settings.put("limits", event.limits)
             case ArmingEvent() | BrainConfigured():
                 self.armed.put_or_delete(event.brain_id, arming.evolve(self.armed.get(event.brain_id), event))
+            case BlockRatified() | BlockInherited():
+                armed, before = self.armed.get(event.brain_id), self.block_gates.get(event.block_id)
+                self.armed.put_or_delete(event.brain_id, arming.evolve(armed, event, block_gate=before))
+                self.block_gates.put_or_delete(event.block_id, event.shape.gate)
 
     def all(self) -> list[Runner]:
         return self.runners.range()

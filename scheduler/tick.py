@@ -23,6 +23,7 @@ from remit.service.presences import live
 from remit.service.reports import intake
 from remit.service.reports.charters import FaultLocator
 from remit.service.reports.lookup import BrainDirectory
+from remit.service.runners.arming import follow_armings
 from remit.service.sweep import steps
 from remit.service.sweep.pending_reports import PendingReports
 
@@ -132,6 +133,8 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
         with done.try_step("catch up"):
             app.log.catch_up(from_zero=options.rebuild)
         follow_origins(app)  # If this fails, no step may take it that each brain is one repository.
+        with done.try_step("start runners"):
+            follow_armings(app)
     with app.log.read() as view:  # If this cannot be read, no step may take it that Remit is not paused.
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT

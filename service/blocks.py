@@ -31,7 +31,7 @@ def set_block(app: App, caller: Caller, asked: decide.BlockChange) -> Block:
         admit_command(asked.gate)
     with app.log.transaction() as log:
         block, asked = log.of(Blocks).named(brain_id, name), replace(asked, name=name, paths=paths)
-        log.append(*decide.change(block, brain_id, asked, caller.agent, app.new_id, log.now))
+        log.append(*decide.change(block, brain_id, asked, caller.named, app.new_id, log.now))
         return find_block(log, brain_id, name)
 
 

@@ -67,5 +67,6 @@ def _render(listed: BlockList) -> None:
 
 def _state(summary: BlockSummary) -> Toned:
     words = [summary.state, "human-only" if summary.human_only else "", "change pending" if summary.pending else ""]
+    words += (f"by {name}" for name in summary.proposed_by)
     settled = summary.state is BlockState.RATIFIED and not summary.pending
     return Toned(", ".join(filter(None, words)), Tone.GOOD if settled else Tone.WARN)

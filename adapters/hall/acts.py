@@ -84,18 +84,27 @@ def reject(request: ActRequest) -> Notice:
 
 
 def ratify(request: ActRequest) -> Notice:
-    return Notice(f"Ratified {', '.join(rulings.ratify(request.app, request.stamp.subjects, request.stamp))}.")
+    done = rulings.ratify(request.app, request.stamp.subjects, request.stamp)
+    stale = (f"{each.title} ({each.mission_id}) is now stale, and must be gated again." for each in done.made_stale)
+    disarmed = ["A gate has changed, so the brain is no longer armed."] if done.disarmed else []
+    return Notice(f"Ratified {', '.join(done.names)}.", (*stale, *disarmed))
+
+
+def decline(request: ActRequest) -> Notice:
+    block = rulings.decline(request.app, request.subject, request.stamp)
+    return Notice(f"Declined. {block.name} {'stays as it was' if block.ratified else 'is off the map'}.")
 
 
 def arm(request: ActRequest) -> Notice:
-    brain_id, runner_id, shown = request.parts(3)
-    arming.arm(request.app, brain_id, runner_id, shown, request.stamp)
-    return Notice("Armed. The sweep now starts this brain's charters.")
+    (brain_id, runner_id, shown), gates = request.parts(3), request.choice("gate") == "ready"
+    arming.arm(request.app, brain_id, runner_id, shown, request.stamp, gates=gates)
+    starts = " The sweep now starts this brain's charters." if runner_id else ""
+    return Notice(f"Armed.{starts}{' Work is now gated when its agent stops.' if gates else ''}")
 
 
 def disarm(request: ActRequest) -> Notice:
     arming.disarm(request.app, request.subject, request.stamp)
-    return Notice("Disarmed. Charters now wait on the board.")
+    return Notice("Disarmed. Charters now wait on the board, and nothing is gated by itself.")
 
 
 def spawn(request: ActRequest) -> Notice:
@@ -160,6 +169,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.SEND_BACK: send_back,
     Verb.REJECT: reject,
     Verb.RATIFY: ratify,
+    Verb.DECLINE: decline,
     Verb.ARM: arm,
     Verb.DISARM: disarm,
     Verb.SPAWN: spawn,

@@ -18,6 +18,7 @@ from remit.service.home import is_paused
 from remit.service.ports.log import At, View
 from remit.service.queries import board, home_status
 from remit.service.queries.sections import Sections
+from remit.service.runners.arming import follow_armings
 
 Context = Mapping[str, object]
 MAX_SHOWN = 1_000
@@ -70,6 +71,7 @@ def render(
 ) -> Response:
     with suppress(Refusal):  # A log that cannot be written is still shown. Land asks again.
         follow_origins(hall.app)
+        follow_armings(hall.app)
     with hall.app.log.read(_moment(request)) as view:
         visit = Visit(hall, request, view)
         frame = {

@@ -6,10 +6,10 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from remit.domain.blocks import proposal
-from remit.domain.blocks.events import BlockEvent, BlockInherited, BlockProposed, BlockRatified, Shape
+from remit.domain.blocks.events import BlockDeclined, BlockEvent, BlockInherited, BlockProposed, BlockRatified, Shape
 from remit.domain.blocks.state import Block, block_subject, fences
 from remit.domain.instants import Instant
-from remit.domain.paths import matches, with_folders
+from remit.domain.paths import is_glob, matches, with_folders
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
@@ -32,9 +32,13 @@ def propose(
     drawn = {pattern for block in named.values() for pattern in block.latest.paths}
     uncovered = [path for path in files if path not in drawn and not any(matches(p, path) for p in drawn)]
     wanting = {part for path in uncovered for part in with_folders(path)}
+
+    def covers_any(glob: str) -> bool:
+        return any(matches(glob, path) for path in uncovered)
+
     events = []
     for name, paths in proposal.propose(files).items():
-        if new := [path for path in paths if path in wanting]:
+        if new := [path for path in paths if path in wanting or (is_glob(path) and covers_any(path))]:
             block = named.get(name)
             wider = BlockChange(name, [*block.latest.paths, *new] if block else new)
             events += change(block, brain_id, wider, None, new_id, at)
@@ -61,14 +65,16 @@ def change(
 
 def ratify(block: Block | None, subject: str, stamp: Stamp, at: Instant) -> list[BlockRatified]:
     """Ratify the shape that waits, if it is the one that the page showed as `subject`."""
-    if block is None:
-        raise Refusal(Code.UNKNOWN_BLOCK, "There is no such block.", "Reload the page.")
-    if block.awaiting and subject == block_subject(block.block_id, block.awaiting):
-        return [BlockRatified(block.block_id, block.brain_id, block.awaiting, stamp, at=at)]
-    if subject == block_subject(block.block_id, block.shape):
+    if block and block.ratified and subject == block_subject(block.block_id, block.shape):
         return []
-    message = f"The block {block.name} was changed after the page showed it."
-    raise Refusal(Code.STALE_SCOPE, message, "Read the map again, then decide.", block_id=block.block_id)
+    block, shape = _as_shown(block, subject)
+    return [BlockRatified(block.block_id, block.brain_id, shape, stamp, at=at)]
+
+
+def decline(block: Block | None, subject: str, stamp: Stamp, at: Instant) -> list[BlockDeclined]:
+    """Decline the shape that waits, if it is the one that the page showed as `subject`."""
+    block, shape = _as_shown(block, subject)
+    return [BlockDeclined(block.block_id, block.brain_id, shape, stamp, at=at)]
 
 
 def inherit(
@@ -92,6 +98,15 @@ def inherit(
         elif block.latest.human_only and namesake is None and not fenced.issuperset(block.latest.paths):
             events.append(BlockProposed(new_id("sb"), brain_id, block.name, block.latest, None, at=at))
     return events
+
+
+def _as_shown(block: Block | None, subject: str) -> tuple[Block, Shape]:
+    if block is None:
+        raise Refusal(Code.UNKNOWN_BLOCK, "There is no such block.", "Reload the page.")
+    if block.awaiting is None or subject != block_subject(block.block_id, block.awaiting):
+        message = f"The block {block.name} was changed after the page showed it."
+        raise Refusal(Code.STALE_SCOPE, message, "Read the map again, then decide.", block_id=block.block_id)
+    return block, block.awaiting
 
 
 def _with_versions(block: Block, wanted: Shape) -> Shape:

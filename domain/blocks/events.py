@@ -41,6 +41,14 @@ class BlockRatified(BlockEvent, frozen=True):
     stamp: Stamp
 
 
+class BlockDeclined(BlockEvent, frozen=True):
+    """The owner declined this shape. A ratified block stays as it was, and one that was only proposed is gone."""
+
+    topic = "block.declined"
+    shape: Shape
+    stamp: Stamp
+
+
 class BlockInherited(BlockEvent, frozen=True):
     """A human-only block followed a clone into another brain. It only fences, so it needs no second stamp."""
 

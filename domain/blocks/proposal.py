@@ -1,13 +1,22 @@
 """Proposing blocks from a repository's folders."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from heapq import nsmallest
+from posixpath import basename, dirname, splitext
+
+from remit.domain.paths import is_glob, with_folders
+from remit.domain.ranking.kinds import FileKind, kind_of
 
 MAX_BLOCKS = 10
+MAX_FOLDERS_TRIED = 40
 DOMINANT_SHARE = 0.4
-"""A folder with more of the files than this is split into its own folders, if it is mostly folders."""
-MIN_FILES_TO_SPLIT = 12
-MAX_LOOSE_FILES = 15
+"""A top-level folder with more of the code than this is divided into its own folders."""
+INNER_DOMINANT_SHARE = 0.6
+"""The same further in, where two packages of a size should stay whole."""
+NOT_CODE_WEIGHT = 0.1
+MAX_LISTED_FILES = 15
+"""More files of one suffix in a folder are named by a glob."""
 REST = "root"
 """The block of the top-level files, and of folders too small for a block of their own."""
 _CONTAINERS = frozenset({"src", "lib", "packages", "crates", "apps", "services", "modules", "internal", "pkg"})
@@ -15,50 +24,67 @@ _NEVER_SPLIT = frozenset({"test", "tests", "spec", "doc", "docs", "examples", "v
 
 
 def propose(files: Sequence[str]) -> dict[str, list[str]]:
-    """Divide `files` into blocks, and give each block's name with its paths. Every file lies in exactly one."""
-    folders, rest = _children("", files)
-    rest += [folder for folder in folders if folder.startswith(".")]
-    folders = {folder: inside for folder, inside in folders.items() if not folder.startswith(".")}
-    leftovers: dict[str, list[str]] = {}
-    for folder in sorted(folders, key=lambda name: -len(folders[name])):
-        parts, loose = _parts(folder, folders[folder])
-        room = MAX_BLOCKS - 1 - len(folders) - len(leftovers)
-        if room >= 2 and len(parts) >= 2 and _worth_splitting(folder, len(folders[folder]), len(loose), len(files)):
-            largest = _by_size(parts)
-            del folders[folder]
-            folders |= {part: parts[part] for part in largest[:room]}
-            if remaining := loose + largest[room:]:
-                leftovers[folder] = remaining
-    largest = _by_size(folders)
-    room = MAX_BLOCKS - 1 - len(leftovers)
-    blocks = {folder: [folder] for folder in largest[:room]} | leftovers
-    if rest := rest + largest[room:]:
-        blocks[REST] = blocks.get(REST, []) + rest
-    return {name: sorted(blocks[name]) for name in sorted(blocks)}
+    """Divide `files` into blocks, and give each block's name with its paths. Every file lies in exactly one.
+
+    The folders with the most code get blocks, however deep they lie. Each has what none inside it takes.
+    """
+    tree, chosen = _Folders(files), {""}
+    for folder in nsmallest(MAX_FOLDERS_TRIED, tree.eligible(""), key=lambda each: (-tree.weights[each], each)):
+        if len(tree.blocks(chosen | {folder})) <= MAX_BLOCKS:
+            chosen.add(folder)
+    return tree.blocks(chosen)
 
 
-def _worth_splitting(folder: str, size: int, loose: int, total: int) -> bool:
-    if folder in _NEVER_SPLIT or loose > MAX_LOOSE_FILES:
-        return False
-    return folder in _CONTAINERS or (size >= MIN_FILES_TO_SPLIT and size > DOMINANT_SHARE * total)
+class _Folders:
+    """A repository's folders, of which the root is the empty string."""
 
+    def __init__(self, files: Sequence[str]) -> None:
+        self.weights: dict[str, float] = defaultdict(float)
+        self._inner: dict[str, set[str]] = defaultdict(set)
+        self._files: dict[str, list[str]] = defaultdict(list)
+        for path in files:
+            self._files[dirname(path)].append(path)
+        for folder, own in self._files.items():
+            weight = sum(1 if kind_of(path) is FileKind.SOURCE else NOT_CODE_WEIGHT for path in own)
+            self.weights[""] += weight
+            for above in with_folders(folder) if folder else ():
+                self.weights[above] += weight
+                self._inner[dirname(above)].add(above)
 
-def _parts(folder: str, files: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
-    """The folders and files in `folder`, looking through a chain such as `src/main/java/org`."""
-    parts, loose = _children(f"{folder}/", files)
-    return _parts(*next(iter(parts.items()))) if len(parts) == 1 and not loose else (parts, loose)
+    def eligible(self, folder: str) -> Iterator[str]:
+        """List the folders inside this one that could be blocks."""
+        for inner in self._inner[folder]:
+            if not basename(inner).startswith("."):
+                yield inner
+                share, enough = (
+                    self.weights[inner] / self.weights[""],
+                    INNER_DOMINANT_SHARE if folder else DOMINANT_SHARE,
+                )
+                if basename(inner) not in _NEVER_SPLIT and (inner in _CONTAINERS or share > enough):
+                    yield from self.eligible(inner)
 
+    def blocks(self, chosen: Collection[str]) -> dict[str, list[str]]:
+        divided = {"", *(above for folder in chosen for above in with_folders(folder)[:-1])}
 
-def _children(prefix: str, files: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
-    folders, loose = defaultdict(list), []
-    for path in files:
-        name, slash, _ = path.removeprefix(prefix).partition("/")
-        if slash:
-            folders[prefix + name].append(path)
-        else:
-            loose.append(path)
-    return dict(folders), loose
+        def paths(folder: str) -> list[str]:
+            if folder not in divided:
+                return [folder]
+            rest = (path for inner in self._inner[folder] if inner not in chosen for path in paths(inner))
+            return [*self._own_files(folder), *rest]
 
+        found: dict[str, list[str]] = defaultdict(list)
+        for folder in chosen:
+            found[folder or REST] += paths(folder)
+        return {name: sorted(found[name]) for name in sorted(found) if found[name]}
 
-def _by_size(folders: dict[str, list[str]]) -> list[str]:
-    return sorted(folders, key=lambda folder: (-len(folders[folder]), folder))
+    def _own_files(self, folder: str) -> set[str]:
+        """Name the files that lie directly in a folder. At the root a glob would apply at any depth."""
+        suffixes = Counter(splitext(path)[1] for path in self._files[folder])
+        of_folders = {splitext(inner)[1] for inner in self._inner[folder]}
+
+        def pattern(path: str) -> str:
+            suffix = splitext(path)[1]
+            is_common = suffix and suffixes[suffix] > MAX_LISTED_FILES and suffix not in of_folders
+            return f"{folder}/*{suffix}" if folder and is_common and not is_glob(folder + suffix) else path
+
+        return set(map(pattern, self._files[folder]))

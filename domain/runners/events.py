@@ -103,7 +103,7 @@ class LimitsSet(Event, frozen=True):
         return "limits"
 
 
-class Arming(Value, frozen=True):
+class Arming(Value, frozen=True, omit_defaults=True):
     """All that the owner ratifies by pressing Arm."""
 
     brain_id: str
@@ -112,12 +112,15 @@ class Arming(Value, frozen=True):
     setup: str | None
     target: str
     runner_id: str
+    """Empty, like all that follows of the runner, where the brain is armed only to gate."""
     runner: str
     revision: int
     command: tuple[str, ...]
     max_cost_usd: float
     settings: str
     """A digest of the brain's gate, set-up and target, as they were set."""
+    blocks: str | None = None
+    """A digest of the ratified blocks' own gates, where there are any."""
 
 
 class ArmingEvent(Event, frozen=True):
@@ -129,11 +132,20 @@ class ArmingEvent(Event, frozen=True):
 
 
 class BrainArmed(ArmingEvent, frozen=True):
-    """The owner let the sweep start runners on a brain's missions."""
+    """The owner let the sweep start runners on a brain's missions, or gate its finished work, or both."""
 
     topic = "runner.armed"
     arming: Arming
     stamp: Stamp
+    gates_ready: bool = False
+    """Whether work is gated by itself when its agent's turn ends."""
+
+
+class ArmingLapsed(ArmingEvent, frozen=True):
+    """Something that the owner armed the brain with was seen to have changed. Changing it back arms nothing."""
+
+    topic = "runner.arming_lapsed"
+    cause: str
 
 
 class BrainDisarmed(ArmingEvent, frozen=True):

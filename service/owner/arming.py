@@ -5,7 +5,6 @@ from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners import arming
 from remit.domain.runners.events import Arming
-from remit.domain.runners.trust import require_usable
 from remit.domain.stamps import Stamp
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
@@ -15,15 +14,15 @@ from remit.service.missions.lookup import find_mission
 from remit.service.runners.arming import offer_for
 
 
-def arm(app: App, brain_id: str, runner_id: str, shown: str, stamp: Stamp) -> Arming:
+def arm(app: App, brain_id: str, runner_id: str, shown: str, stamp: Stamp, *, gates: bool = False) -> Arming:
     """Arm a brain with the offer whose digest the page had `shown`. A change after this look disarms it at once."""
     with app.log.read() as view:
         if (brain := view.of(Brains).named(brain_id)) is None:
             raise Refusal(Code.UNKNOWN_BRAIN, "There is no such brain.", "Look at the map again.")
-        runner = require_usable(view.of(Runners).named(runner_id), brain, app.specs.digest, runner_id)
-        offer = offer_for(app, view, brain, runner)
+        offer = offer_for(app, view, brain, runner_id)
     with app.log.transaction() as log:
-        log.append(*arming.arm(log.of(Runners).armed.get(brain.brain_id), brain, offer, shown, stamp, log.now))
+        armed = log.of(Runners).armed.get(brain.brain_id)
+        log.append(*arming.arm(armed, brain, offer, shown, stamp, log.now, gates=gates))
     return offer
 
 

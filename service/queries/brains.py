@@ -59,10 +59,13 @@ class BlockSummary(Value, frozen=True):
     boundary_version: int
     contract_version: int
     pending: Shape | None
+    proposed_by: list[str]
+    """The agents that had a hand in what waits to be ratified."""
 
     @classmethod
     def of(cls, block: Block) -> "BlockSummary":
-        return cls(block.block_id, block.name, block.state, **asdict(block.shape), pending=block.pending)
+        shape, by = asdict(block.shape), list(filter(None, block.proposed_by))
+        return cls(block.block_id, block.name, block.state, **shape, pending=block.pending, proposed_by=by)
 
 
 class BlockList(Value, frozen=True):

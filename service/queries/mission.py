@@ -32,6 +32,7 @@ from remit.service.queries import runner_work
 from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.sections import Sections
+from remit.service.runners.arming import follow_armings
 
 T = TypeVar("T")
 
@@ -64,6 +65,7 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
     """Give the mission whose id begins with `typed`."""
+    follow_armings(app)
     with app.log.read(at) as view:
         return mission_view(app, view, find_mission(view, sight_by_id(app, view, caller), typed))
 

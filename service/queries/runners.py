@@ -7,18 +7,19 @@ from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Refusal
-from remit.domain.runners.arming import ArmingStatus, require_builders
+from remit.domain.runners.arming import ArmingStatus, own_gates, require_builders
 from remit.domain.runners.events import Arming, Runner
 from remit.domain.runners.trust import Trust, trust_of
 from remit.domain.runs.hand_offs import peers_among
 from remit.domain.runs.tuning import Proposal, proposals
 from remit.domain.values import Value
+from remit.projections.blocks import Blocks
 from remit.projections.runners import Runners
 from remit.projections.runs import NO_BRAIN, Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At, View
-from remit.service.runners.arming import arming_status, offer_for
+from remit.service.runners.arming import arming_status, follow_armings, offer_for
 from remit.service.runners.trust import find_runner, is_visible, usable, visible_brains
 
 TUNED_ON_RUNS = 200
@@ -51,12 +52,16 @@ class RunnerAdvice(Value, frozen=True):
 
 
 class ArmingState(ArmingStatus, frozen=True, kw_only=True):
+    block_gates: dict[str, str]
+    gating: Arming | None
+    """The offer with no runner."""
     offers: list[Arming]
     problem: str | None
-    """Why there is no offer."""
+    """Why there is no offer with a runner."""
 
 
 def list_runners(app: App, caller: Caller, at: At = None) -> RunnerList:
+    follow_armings(app)
     with app.log.read(at) as view:
         return RunnerList(summaries(app, view, sight(app, view, caller, owners_view=True)))
 
@@ -82,14 +87,15 @@ def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
 
 
 def arming_of(app: App, view: View, brain: Brain) -> ArmingState:
-    """Whether a brain is armed, and an offer for each runner that may build there."""
-    status = arming_status(app, view, brain)
+    """Whether a brain is armed, with an offer for each runner that may build there, and one only to gate."""
+    gating, offers, problem = None, [], None
     try:
-        builders = require_builders(usable(app, view, brain))
-        offers, problem = [offer_for(app, view, brain, runner) for runner in builders], None
+        gating = offer_for(app, view, brain, "")
+        offers = [offer_for(app, view, brain, each.runner_id) for each in require_builders(usable(app, view, brain))]
     except Refusal as refusal:
-        offers, problem = [], f"{refusal.message} {refusal.next_move}"
-    return ArmingState(status.armed, status.since, status.lapsed, offers=offers, problem=problem)
+        problem = f"{refusal.message} {refusal.next_move}"
+    status, gates = asdict(arming_status(app, view, brain)), own_gates(view.of(Blocks).of_brain(brain.brain_id))
+    return ArmingState(**status, block_gates=gates, gating=gating, offers=offers, problem=problem)
 
 
 def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:

@@ -29,6 +29,7 @@ from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.reports import ListedReport, recurrences
 from remit.service.queries.sections import Sections
+from remit.service.runners.arming import follow_armings
 
 BAD_GRADES_S = 3 * DAY
 """How long a bad grade stays: long enough that Friday's show on Monday."""
@@ -89,6 +90,7 @@ class Tray(Value, frozen=True):
 
 
 def tray(app: App, caller: Caller, at: At = None) -> Tray:
+    follow_armings(app)
     with app.log.read(at) as view:
         seen = sight(app, view, caller, owners_view=True)
         found = tray_of(LandingPreviews(app, view), MergedWorkFinder(), seen, TrayLimits())

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,3 +29,19 @@ def test_the_packages_of_a_monorepo_are_blocks_of_their_own():
         "packages/web": ["packages/web"],
         "root": [".github", "README.md"],
     }
+
+
+@pytest.mark.parametrize("package", ["src", "src/shop", "shop", "src/main/java/org/shop"])
+def test_blocks_go_inside_the_one_folder_that_holds_the_code(package):
+    small = [f"{folder}/notes.md" for folder in "abcdefghijkl"]
+    blocks = propose([*small, f"{package}/app.py", f"{package}/cart/a.py", f"{package}/tax/b.py"])
+    assert {name: paths for name, paths in blocks.items() if name.startswith(package)} == {
+        package: [f"{package}/app.py"],
+        f"{package}/cart": [f"{package}/cart"],
+        f"{package}/tax": [f"{package}/tax"],
+    }
+
+
+def test_many_modules_beside_a_subpackage_are_one_glob():
+    files = [*(f"src/shop/m{number}.py" for number in range(20)), "src/shop/py.typed", "src/shop/json/a.py"]
+    assert propose(files) == {"src/shop": ["src/shop/*.py", "src/shop/py.typed"], "src/shop/json": ["src/shop/json"]}

@@ -1,9 +1,13 @@
 """Anyone proposes a block, and only what the owner was shown is ratified."""
 
+import pytest
+from msgspec.structs import replace
+
 from remit.domain.blocks import decide
 from remit.domain.blocks.decide import BlockChange
-from remit.domain.blocks.events import BlockProposed, BlockRatified, Shape
-from remit.domain.blocks.state import BlockState, block_subject, evolve
+from remit.domain.blocks.events import BlockDeclined, BlockProposed, BlockRatified, Shape
+from remit.domain.blocks.state import Block, BlockState, block_subject, blocks_of, evolve
+from remit.domain.blocks.weakening import weakenings
 from remit.domain.chain import EMPTY
 from remit.domain.refusals import Code
 from remit.domain.stamps import Stamp, StampOrigin
@@ -91,3 +95,51 @@ def test_a_block_that_changed_behind_the_page_is_not_ratified():
 def test_a_second_click_ratifies_nothing_not_even_a_later_change():
     ratified().when(ratifying(SHAPE)).then()
     ratified(proposed(WIDER)).when(ratifying(SHAPE)).then()
+
+
+def declining(shape):
+    return lambda block: decide.decline(block, block_subject("sb_1", shape), STAMP, AT)
+
+
+def test_a_change_names_all_who_had_a_hand_in_it_until_it_is_declined():
+    changed = ratified(proposed(replace(SHAPE, gate="true")), proposed(WIDER, None))
+    assert changed.state.proposed_by == ("ada", None)
+    changed.when(declining(WIDER)).leaves(state=BlockState.RATIFIED, shape=SHAPE, pending=None, proposed_by=())
+    changed.when(declining(SHAPE)).refuses(Code.STALE_SCOPE)
+
+
+def test_a_new_block_that_was_declined_cannot_be_ratified_from_an_old_page():
+    declined = Given(evolve, proposed(SHAPE), BlockDeclined("sb_1", "brn_1", SHAPE, STAMP, at=AT))
+    declined.when(ratifying(SHAPE)).refuses(Code.STALE_SCOPE)
+
+
+@pytest.mark.parametrize(
+    ("was", "will", "by", "said"),
+    [
+        (SHAPE, replace(SHAPE, human_only=False), None, "lifts a fence"),
+        (Shape(("a", "b"), human_only=True), Shape(("a",), human_only=True), None, "lifts a fence"),
+        (Shape(("a",), "make"), Shape(("a",), "true"), None, "replaces"),
+        (Shape(("a",), "make"), Shape(("a",)), None, "removes"),
+        (Shape(("a",), "make"), Shape(("a/docs",), "make"), None, "from under"),
+        (Shape(("a",), "true"), Shape(("a", "b"), "true"), None, "more files"),
+        (Shape(("a",)), Shape(("a",), "true"), "ada", "agent's choosing"),
+        (None, Shape(("a",), "true"), "ada", "agent's choosing"),
+        (None, Shape(("vault/keys",)), None, "from vault"),
+        (Shape(("a",)), Shape(("a", "**/*.py")), None, "from vault"),
+        (None, Shape(("a",), "make"), None, None),
+        (Shape(("a",)), Shape(("b",)), "ada", None),
+        (Shape(("a/b",), human_only=True), Shape(("a", "c"), human_only=True), "ada", None),
+        (Shape(("a",), "make"), Shape(("a",), "make", human_only=True), "ada", None),
+    ],
+)
+def test_what_weakens_a_gate_or_a_fence(was, will, by, said):
+    before = [proposed(was), replace(RATIFIED, shape=was)] if was else []
+    vault = Block("sb_2", "brn_1", "vault", BlockState.RATIFIED, Shape(("vault",), human_only=True))
+    found = list(weakenings(Given(evolve, *before, proposed(will, by)).state, [vault]))
+    assert [said in each for each in found] == ([True] if said else [])
+
+
+def test_no_number_of_notes_and_tests_outweighs_one_file_of_code():
+    blocks = [Block(name, "brn_1", name, BlockState.PROPOSED, Shape((name,))) for name in ("CHANGES", "tests", "lib")]
+    paths = ["CHANGES", *(f"tests/test_{number}.py" for number in range(200)), "lib/a.py"]
+    assert [block.name for block in blocks_of(blocks, paths)] == ["lib", "tests", "CHANGES"]

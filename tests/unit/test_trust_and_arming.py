@@ -3,7 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from remit.domain.blocks.events import Shape
+from remit.domain.authority import arming_subject, covers
+from remit.domain.blocks.events import BlockRatified, Shape
 from remit.domain.blocks.state import Block, BlockState
 from remit.domain.brains.events import BrainConfigured, Settings
 from remit.domain.brains.state import Brain
@@ -24,7 +25,7 @@ from remit.domain.runners.events import (
     RunnerTrusted,
 )
 from remit.domain.runners.spec import Spec
-from remit.domain.stamps import Stamp, StampOrigin, digest
+from remit.domain.stamps import Act, Stamp, StampOrigin, Verb, digest
 from tests.support.given import Given
 
 EARLIER, NOW = "2026-01-01T00:00:00.000Z", "2026-01-02T00:00:00.000Z"
@@ -192,7 +193,7 @@ def test_an_arming_lapses_when_what_it_ratified_changes(change, what):
 def test_changing_a_setting_back_does_not_arm_the_brain_again(setting):
     changed = armed(configured(**{setting: "other"}), configured())
     assert arming.status(changed.state, OFFER).lapsed == "Its settings changed after it was armed."
-    changed.when(arm()).leaves(lapsed=False)
+    changed.when(arm()).leaves(lapsed=None)
 
 
 def test_other_settings_leave_an_arming_as_it_is():
@@ -210,3 +211,27 @@ def test_a_review_runner_is_not_offered_for_arming():
     judge = replace(FIXER, spec=replace(FIXER.spec, capability=Capability.REVIEW))
     assert arming.require_builders([judge, FIXER]) == [FIXER]
     assert refusal_of(arming.require_builders, [judge]).message == "No trusted runner may build here."
+
+
+@pytest.mark.parametrize(("before", "after"), [("make", "true"), (None, "true"), ("make", None), ("make", "make")])
+def test_an_arming_lapses_when_a_blocks_gate_is_ratified_anew(before, after):
+    ratified = BlockRatified("sb_1", "brn_1", Shape(("till",), after), STAMP, at=NOW)
+    status = arming.status(arming.evolve(armed().state, ratified, block_gate=before), OFFER)
+    assert bool(status.armed) == (before == after)
+
+
+def test_a_lapse_that_was_seen_stays_but_spares_an_arming_made_since():
+    seen, found = armed().state, arming.ArmingStatus(lapsed="The file has changed.")
+    armed().when(lambda state: arming.lapse(state, seen, found, NOW)).leaves(lapsed=found.lapsed)
+    again = armed(BrainArmed("brn_1", OFFER, STAMP, at=NOW))
+    again.when(lambda state: arming.lapse(state, seen, found, NOW)).then()
+
+
+def test_arming_only_to_gate_starts_no_runner_and_earlier_armings_gate_nothing():
+    gating = arming.offer(SHOP, None, Gate("make test"), [], "main")
+    Given(arming.evolve).when(arm(gating, gating)).refuses("invalid_input")
+    (event,) = arming.arm(None, SHOP, gating, digest(gating), STAMP, NOW, gates=True)
+    status = arming.status(arming.evolve(None, event), gating)
+    assert (status.armed, status.gates_ready, arming.status(armed().state, OFFER).gates_ready) == (None, True, False)
+    signed = Act(Verb.ARM, (arming_subject(gating),))
+    assert (covers(signed, event), covers(replace(signed, choices=(("gate", "ready"),)), event)) == (False, True)
