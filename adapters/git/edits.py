@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git.sandbox_files import without_sandbox_files
 
 
 def copy_edits(source: Path, worktree: Path) -> None:
@@ -17,7 +18,8 @@ def copy_edits(source: Path, worktree: Path) -> None:
         found = path.name == "node_modules" or os.path.exists(source / path / "pyvenv.cfg")
         return found or (path != path.parent and is_installation(path.parent))
 
-    entries = ((entry[:2], Path(os.fsdecode(entry[3:]))) for entry in status.stdout.split(b"\0") if entry)
+    records = without_sandbox_files(source, status.stdout)
+    entries = ((record[:2], Path(os.fsdecode(record[3:]))) for record in records)
     paths = [path for state, path in entries if state != b"??" or not is_installation(path)]
     for path in paths:
         if _is_within(worktree, path):

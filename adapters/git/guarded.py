@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from remit.adapters.git.fences import Fences, is_by_product
+from remit.adapters.git.sandbox_files import is_sandbox_file
 from remit.adapters.git.snapshots import Identify, path_name
 from remit.domain.delegation.changes import Obstacle
 
@@ -29,7 +30,7 @@ class GuardedFiles:
         for entry in entries if self._fences.patterns else ():
             if entry.endswith(b"/"):
                 self._watch_folder(entry)
-            elif self._fences.guard(path_name(entry)):
+            elif self._fences.guard(path_name(entry)) and not is_sandbox_file(self._root, entry):
                 self._watch([entry])
 
     def watch_all(self, folder: bytes) -> None:
@@ -72,7 +73,8 @@ class GuardedFiles:
                 folders.clear()
                 continue
             folders.sort()
-            yield from (b"%b/%b" % (parent[start:], name) for name in sorted(files))
+            paths = (b"%b/%b" % (parent[start:], name) for name in sorted(files))
+            yield from (path for path in paths if not is_sandbox_file(self._root, path))
 
     def _folder_id(self, files: Sequence[bytes]) -> str:
         digest = hashlib.sha256()

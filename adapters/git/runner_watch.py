@@ -13,6 +13,7 @@ import msgspec
 from remit.adapters.git import hooks, stashes, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.folders import remove_folder
+from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.snapshots import path_name
 from remit.adapters.git.traced_commands import GitCommand, TracedCommands, traced_uses
 from remit.adapters.git.uncommitted import FileState, file_state
@@ -142,7 +143,8 @@ class RunnerWatch:
     def _dirty(self) -> dict[str, FileState]:
         """The size and time of each uncommitted file of the primary checkout. A bare repository has none."""
         flags = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-        paths = (record[3:] for record in git.run(self._root, "status", *flags, ok=(0, 128)).stdout.split(b"\0")[:-1])
+        status = git.run(self._root, "status", *flags, ok=(0, 128)).stdout
+        paths = (record[3:] for record in without_sandbox_files(self._root, status))
         return {path_name(path): file_state(self._root, path) for path in paths if not path.endswith(b"/")}
 
 

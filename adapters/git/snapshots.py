@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from remit.adapters.git import private_index, program
+from remit.adapters.git.sandbox_files import is_sandbox_file
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.values import Value
 
@@ -47,13 +48,16 @@ def read_status(checkout: Checkout, scratch_dir: Path, identify: Identify, *, ig
             head = record.rpartition(b" ")[2].decode()
         elif record.startswith(b"1 "):
             _, _, _, head_mode, _, mode, head_blob, _, path = record.split(b" ", 8)
+            if not int(head_mode) and is_sandbox_file(checkout.root, path):
+                continue
             name = path_name(path)
             dirty[name] = identify(path, head)
             if mode == head_mode or not int(mode) or not int(head_mode):  # A change of mode alone is a change.
                 committed[name] = head_blob.decode() if int(head_mode) else None
         elif record.startswith((b"u ", b"? ")) and not record.endswith(b"/"):
             path = record.split(b" ", 10 if record.startswith(b"u") else 1)[-1]
-            dirty[path_name(path)] = identify(path, head)
+            if record.startswith(b"u") or not is_sandbox_file(checkout.root, path):
+                dirty[path_name(path)] = identify(path, head)
     # What was staged and then undone on disk, or only taken out of the index, does not differ from the head.
     differing = {name: blob for name, blob in sorted(dirty.items()) if committed.get(name, "") != blob}
     return Status(

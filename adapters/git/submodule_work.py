@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import GITLINK, entries
+from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.submodule_pointers import FETCH, KEPT_REFS, ask
 from remit.domain.missions.committable import is_tools_folder
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
@@ -76,5 +77,6 @@ def _is_held(git_dir: str | None, commit: str) -> bool:
 
 def _is_dirty(folder: str) -> bool:
     flags = ("--porcelain", "-z", "-uall", "--no-renames", "--ignored=matching", "--ignore-submodules=dirty")
-    paths = (Path(record[3:]) for record in git.fields(git.run(folder, "status", *flags).stdout))
+    records = without_sandbox_files(folder, git.run(folder, "status", *flags).stdout)
+    paths = (Path(os.fsdecode(record[3:])) for record in records)
     return not all(any(map(is_tools_folder, path.parts)) for path in paths)

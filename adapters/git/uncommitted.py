@@ -10,6 +10,7 @@ from remit.adapters.git import file_versions, submodule_work
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import GITLINK, Entry, text_of
 from remit.adapters.git.preparation import placed_in
+from remit.adapters.git.sandbox_files import is_new, is_sandbox_file
 from remit.adapters.git.snapshots import path_name
 from remit.domain.missions import committable
 from remit.domain.missions.committable import HUGE_FILE_BYTES, ChangedFile, Objection, Storage, Unfit
@@ -39,15 +40,19 @@ class Uncommitted:
         self._raw: dict[str, bytes] = {}
         self._staged: set[str] = set()
         self.ignored: set[str] = set()
+        sandboxes: set[str] = set()
         for record in git.run(root, *_STATUS).stdout.split(b"\0")[:-1]:
             is_ignored = record.startswith(b"!")
             for path in self._files_in(record[3:]) if is_ignored else [record[3:]]:
                 self._raw[name := path_name(path)] = path
+                if is_new(record) and is_sandbox_file(root, path):
+                    sandboxes.add(name)
                 if is_ignored:
                     self.ignored.add(name)
                 elif record[:1] not in b" ?":
                     self._staged.add(name)
-        found = {path: _lstat(root, raw) for path, raw in self._raw.items() if not self._is_placed(path)}
+        agents = (path for path in self._raw if path not in sandboxes and not self._is_placed(path))
+        found = {path: _lstat(root, self._raw[path]) for path in agents}
         self._found = {path: each for path, each in found.items() if set_up.get(path, ()) != _state(each)}
         self.paths = self._found.keys()
         """All that the agent changed. A repository inside the worktree ends in a slash."""

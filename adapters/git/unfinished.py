@@ -33,7 +33,7 @@ def require_finished(left: Uncommitted) -> str | None:
         return concluded
     command, named = stopped or concluded, ", ".join(conflicts[:MAX_NAMED_PATHS])
     what = f"A `git {command}` is unfinished" if command else "A merge is unfinished"
-    moves = ["Resolve each conflict, leaving no markers, and `git add` the file."] if conflicts else []
+    moves = ["Edit each file in conflict, leaving no markers, and `git add` it if you may."] if conflicts else []
     if stopped:
         moves.append(f"Run `git {stopped} {'reset' if stopped == 'bisect' else '--continue'}`.")
     message = f"{what}{f', with conflicts in {named}' if conflicts else ''}, so Remit has not committed it."

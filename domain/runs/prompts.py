@@ -43,5 +43,6 @@ def selection_prompt(spec: Spec, task: str, offered: Iterable[Peer], *, failed: 
 
 
 def conflict_prompt(task: str, paths: Iterable[str]) -> str:
-    lead = "A merge with the target is under way here. First resolve it in these files, and `git add` them."
+    # It asks for no `git add`, which fails in Codex's and Gemini's sandboxes.
+    lead = "A merge with the target is under way here. First resolve it by editing these files. Remit concludes it."
     return followed_by(task, "The earlier work conflicts with the target", lead, "\n".join(paths))
