@@ -10,6 +10,7 @@ from remit.domain.wording import counted
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
+    from remit.domain.feedback.state import Feedback
     from remit.domain.landing.events import Receipt
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal
@@ -65,3 +66,12 @@ def gate_exit(gate: GateEvidence) -> str:
 
 def spent_today(spend: Spend) -> str:
     return f"Today: {counted(spend.runs, 'run')}, cost {spend.cost}"
+
+
+def delivery(feedback: Feedback) -> str:
+    if feedback.delivery == "delivered":
+        return f"Delivered to {feedback.delivered_to or 'an agent'}."
+    if feedback.delivery == "pending":
+        seen = f"{feedback.by} saw it. " if feedback.by else ""
+        return f"{seen}Not delivered yet: the next agent on its branch hears it."
+    return "Not delivered: the work had moved on."

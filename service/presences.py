@@ -66,6 +66,16 @@ def live(app: App, view: View, brain_id: str | None = None) -> list[Presence]:
     return view.of(Roster).live(view.now, brain_id, _alive(app) if view is view.present else None)
 
 
+def agent_behind(app: App, caller: Caller, branch: str | None) -> str | None:
+    """Name the caller. An agent's shell has no name, but its hooks have put the program above it on the roster."""
+    if caller.agent or not caller.marker:
+        return caller.agent
+    with app.log.read() as view:
+        busy = [each for each in live(app, view) if each.busy and each.branch == branch]
+    above = [each for each in busy if each.process and app.processes.is_above(each.process)]
+    return max(above, key=lambda each: each.last_beat).agent_id if above else None
+
+
 def record_beat(
     app: App, log: Transaction, brain_id: str, checkout: Checkout, agent: str, change: Callable[[Presence], Presence]
 ) -> Presence:

@@ -1,5 +1,7 @@
 """`remit mission`."""
 
+from textwrap import indent
+
 import click
 
 from remit.adapters import phrases
@@ -9,6 +11,8 @@ from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.cli.signals import interrupted
+from remit.domain.feedback import messages
+from remit.domain.feedback.state import Feedback
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted
 from remit.service.missions import commands, gate_runs
@@ -69,6 +73,8 @@ def gate(call: Call, mission_id: str) -> None:
         screen.say(Toned("The gate is green.", Tone.GOOD), "The candidate waits for the owner, in `remit hall`.")
         for _, warned in attempts.warning_fields(result.candidate):
             screen.say(warned)
+        for heard in result.feedback:
+            screen.say(f"\n{heard}")
 
     call.answer(gated, render)
 
@@ -131,6 +137,19 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("Letter", "Time", "Phase", "By", "Says"),
         [(x.letter_id, x.at, x.phase, x.author or x.runner_id or "", _letter_text(x)) for x in shown.letters],
     )
+    if shown.feedback:
+        _render_feedback(shown.feedback)
+
+
+def _render_feedback(history: list[Feedback]) -> None:
+    """Print the newest piece in full, and the owner's words of each."""
+    for each in history:
+        if each.kind.is_the_owners or each is history[-1]:
+            screen.say()
+            screen.say(Toned(messages.headline(each), Tone.NAME), phrases.delivery(each))
+            for lead, text in messages.parts_of(each):
+                screen.hint(lead)
+                screen.say(indent(text, "  "))
 
 
 def _candidate(candidate: Candidate) -> str:

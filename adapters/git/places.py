@@ -34,6 +34,14 @@ class GitPlaces:
         root = parent if name == ".git" else checkout.root
         return Clone(self._host, checkout.common_dir, root, _birthmark(checkout.common_dir))
 
+    def tip(self, common_dir: str, branch: str) -> str | None:
+        ref = f"refs/heads/{branch}"
+        if os.path.isfile(os.path.join(common_dir, ref)):
+            return None if (line := _line(common_dir, ref)).startswith("ref:") else line
+        packed, ending = Path(common_dir, "packed-refs"), os.fsencode(f" {ref}\n")
+        before, found, _ = (packed.read_bytes() if packed.is_file() else b"").partition(ending)
+        return before[before.rfind(b"\n") + 1 :].decode() if found else None
+
     def is_there(self, clone: Clone) -> bool:
         readable = os.access(os.path.join(clone.common_dir, "config"), os.R_OK)
         return readable and _birthmark(clone.common_dir) == clone.birthmark

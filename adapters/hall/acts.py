@@ -75,11 +75,11 @@ def gate(request: ActRequest) -> Notice:
 
 def send_back(request: ActRequest) -> Notice:
     declining.send_back(request.app, request.subject, request.typed["note"], request.stamp)
-    return Notice("Sent back. Its branch is kept for the next attempt.")
+    return Notice("Sent back. The next agent on its branch hears why.")
 
 
 def reject(request: ActRequest) -> Notice:
-    declining.reject(request.app, request.subject, request.stamp)
+    declining.reject(request.app, request.subject, request.typed["note"], request.stamp)
     return Notice("Rejected. Its branch is kept.")
 
 

@@ -27,6 +27,12 @@ class HostProcesses:
         found = _status(pid)
         return Process(self._host, pid, found.started) if found else None
 
+    def is_above(self, process: Process) -> bool:
+        pid = os.getppid()
+        while pid > 1 and pid != process.pid and (found := _status(pid)):
+            pid = found.parent
+        return pid == process.pid and self.alive(process)
+
     def alive(self, process: Process) -> bool:
         found = self.identify(process.pid) if process.host == self._host else None
         return found is not None and abs(found.started - process.started) < _SAME_START_S

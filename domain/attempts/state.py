@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Hold, MissionHeld, Order, Role
 from remit.domain.events import Event
 from remit.domain.instants import HOUR, Instant
-from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
+from remit.domain.missions.events import LetterPosted, MissionOpened, Opener, is_sent_back
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
@@ -77,13 +77,9 @@ def evolve_due(due: Due | None, event: Event, position: int, *, had_builder: boo
     """A mission is due until it moves on, and again when the owner sends a runner's work back."""
     if isinstance(event, MissionOpened) and (event.origin is Opener.IMMUNE or event.report_id):
         return Due(event.mission_id, position, sent_back=False)
-    if isinstance(event, LetterPosted) and is_sent_back(event) and had_builder:
+    if is_sent_back(event) and had_builder:
         return Due(event.mission_id, position, sent_back=True)
     return None if _moves_on(event) else due
-
-
-def is_sent_back(event: LetterPosted) -> bool:
-    return event.stamp is not None and event.letter.phase is Phase.EXECUTING
 
 
 def is_wanted(attempt: Attempt, mission: Mission) -> bool:

@@ -29,17 +29,19 @@ class LineComment(Value, frozen=True):
     """What the owner said of some lines of a candidate's diff."""
 
     path: str
-    """The file's path on that side."""
     side: Side
     first: int
+    """Zero, as `last` is, for the file as a whole."""
     last: int
     commit: str
-    """The candidate on whose diff it was made."""
-    base: str
-    """The old side of that diff."""
+    """The candidate on whose diff it was made. New lines are numbered as in it, and old ones as in its base."""
     snippet: str
     """The lines themselves."""
     text: str
+
+
+def feedback_stream(mission_id: str) -> str:
+    return f"feedback:{mission_id}"
 
 
 class FeedbackEvent(Event, frozen=True):
@@ -51,7 +53,7 @@ class FeedbackEvent(Event, frozen=True):
 
     @property
     def stream(self) -> str:
-        return f"feedback:{self.mission_id}"
+        return feedback_stream(self.mission_id)
 
 
 class FeedbackLeft(FeedbackEvent, frozen=True):
@@ -67,11 +69,20 @@ class FeedbackLeft(FeedbackEvent, frozen=True):
     """The branch with which the commit conflicts, or merged with which it is red."""
     paths: tuple[str, ...] = ()
     """The files in conflict."""
+    reverted: bool = False
+    """They conflict because the work was in the target once, and was reverted."""
     command: str | None = None
     """The gate that was red."""
     output_tail: str = ""
     by: str | None = None
     """The agent that ran that gate itself, and so need not be told."""
+
+    def holds_at(self, tip: str | None) -> bool:
+        """Whether it holds for a branch at `tip`. A newer commit outdates what Remit saw, never the owner's words."""
+        return self.kind.is_the_owners or tip in (None, self.commit)
+
+    def is_news_to(self, agent: str | None, tip: str | None) -> bool:
+        return self.holds_at(tip) and (agent is None or agent != self.by)
 
 
 class FeedbackDelivered(FeedbackEvent, frozen=True):

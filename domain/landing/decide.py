@@ -27,7 +27,6 @@ MAX_MERGES = 3
 """How often one landing merges. The target can move again while the gate runs on a merge."""
 CLOCK_SKEW_S = 5 * MINUTE
 """Another host's clock may be this far ahead."""
-REJECTED = Draft(Phase.FAILED, seat=Seat.ORACLE, reason=Reason.REJECTED)
 _LEFT_BEHIND = "They stay on the branch. Open a new mission there to land them."
 _REGATE = "Have the agent run `remit mission gate` again, or send it back."
 
@@ -49,8 +48,13 @@ def sent_back(note: str) -> Draft:
     return Draft(Phase.EXECUTING, note=note.strip() or None, seat=Seat.ORACLE)
 
 
+def rejected(note: str) -> Draft:
+    """Draft the letter that ends a mission whose candidate the owner does not want."""
+    return Draft(Phase.FAILED, note=note.strip() or None, seat=Seat.ORACLE, reason=Reason.REJECTED)
+
+
 def decline(mission: Mission, landing: Landing, subject: str, draft: Draft, stamp: Stamp, at: Instant) -> LetterPosted:
-    """Turn down the candidate that the page showed. `draft` is `sent_back(note)` or `REJECTED`."""
+    """Turn down the candidate that the page showed. `draft` is `sent_back(note)` or `rejected(note)`."""
     _shown_candidate(mission, subject)
     if landing.unfinished:
         raise Refusal(Code.TARGET_BUSY, "This candidate is being landed.", "Let that finish first.")

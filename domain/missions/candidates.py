@@ -8,11 +8,12 @@ from remit.domain.blocks.state import Block, BlockVersion, blocks_of
 from remit.domain.delegation.events import Debriefed
 from remit.domain.delegation.grades import Check
 from remit.domain.delegation.state import DelegationState
+from remit.domain.events import Event
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
 from remit.domain.limits import first_within
 from remit.domain.missions.decide import check_transition, post
-from remit.domain.missions.events import GateRan, MissionEvent
+from remit.domain.missions.events import GateRan, LetterPosted, MissionEvent, MissionOpened, is_sent_back
 from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, StackedOn, Work
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
@@ -75,6 +76,19 @@ def flaky_warnings(candidate: Candidate | None, runs: Iterable[GateRun]) -> list
         return []
     flaky = [run for run in runs if run.flaky and (candidate is None or run.tree == candidate.tree)]
     return [warning(WarningKind.FLAKY, text=f"It was both red and green on {run.commit[:8]}.") for run in flaky[-1:]]
+
+
+def came_back(events: Iterable[Event], work: Work) -> list[CandidateWarning]:
+    """Mark work whose files are those of a candidate that the owner sent back, even under another commit."""
+    waiting, same = None, None
+    for posted in (event for event in events if isinstance(event, LetterPosted | MissionOpened)):
+        if waiting and waiting.tree == work.tree and is_sent_back(posted):
+            same = waiting
+        waiting = posted.letter.candidate
+    if same is None:
+        return []
+    text = f"{'It is still' if same.commit == work.commit else 'Its files are those of'} commit {same.commit[:8]}."
+    return [warning(WarningKind.CAME_BACK_UNCHANGED, text=text)]
 
 
 def graded_within(work: Work, worktree: str, recent: Iterable[DelegationState]) -> list[str]:

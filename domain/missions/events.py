@@ -1,10 +1,11 @@
 """What happens to a mission."""
 
 from enum import StrEnum
+from typing import TypeGuard
 
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
-from remit.domain.missions.letters import Letter, StackedOn
+from remit.domain.missions.letters import Letter, Phase, StackedOn
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
@@ -125,3 +126,8 @@ class MissionArchived(MissionEvent, frozen=True):
 
     topic = "mission.archived"
     by: str | None
+
+
+def is_sent_back(event: Event) -> TypeGuard[LetterPosted]:
+    """Whether it is the letter with which the owner returned a candidate to its agent."""
+    return isinstance(event, LetterPosted) and event.stamp is not None and event.letter.phase is Phase.EXECUTING

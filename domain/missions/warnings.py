@@ -34,6 +34,7 @@ class WarningKind(StrEnum):
     TARGET_CHANGED = "target_changed"
     CHECKOUT_CHANGED = "checkout_changed"
     FLAKY = "flaky"
+    CAME_BACK_UNCHANGED = "came_back_unchanged"
     # These are read from git when a candidate is shown or landed.
     NEWER_COMMITS = "newer_commits"
     REJECTED_WORK = "rejected_work"
@@ -102,6 +103,7 @@ _HEADLINES = {
     WarningKind.TARGET_CHANGED: "The runner committed on the target itself",
     WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",
     WarningKind.FLAKY: "The gate is flaky",
+    WarningKind.CAME_BACK_UNCHANGED: "It was sent back, and has come back unchanged",
     WarningKind.NEWER_COMMITS: "Its branch has newer commits, which are not part of it",
     WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
     WarningKind.REVERTED: "This work was merged once, and then reverted",

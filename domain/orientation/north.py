@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from remit.domain.feedback import messages
+from remit.domain.feedback.events import FeedbackLeft
 from remit.domain.limits import clip, json_tokens, tokens
 from remit.domain.missions.letters import Phase
 from remit.domain.notes import Note, quote
@@ -12,6 +14,7 @@ from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 
 NORTH_TOKENS = 2_000
+FEEDBACK_TOKENS = 1_000
 LINE_BYTES = 300
 
 
@@ -43,11 +46,18 @@ class North(Value, frozen=True):
     non_claims: tuple[str, ...]
     left_out: dict[str, int]
     """For each list, how many of its items did not fit."""
+    feedback: tuple[str, ...] = ()
+    """What no agent on this branch has heard yet."""
 
 
-def next_move(*, collides: bool, mission: OwnMission | None, anchored: bool, asked: bool) -> str:
+def next_move(
+    *, collides: bool, mission: OwnMission | None, unresolved: FeedbackLeft | None, anchored: bool, asked: bool
+) -> str:
     if collides:
         return "Settle the collision below before you edit: take other files, or a worktree of your own."
+    if unresolved:
+        where = f"`remit mission show {unresolved.mission_id}` has the details."
+        return f"{messages.headline(unresolved)} {messages.next_move(unresolved)} {where}"
     if mission and mission.phase is Phase.MERGE_WAIT:
         return f"{mission.mission_id} waits for the owner. To replace its candidate, commit and gate it again."
     if mission:
@@ -95,6 +105,7 @@ def north_text(north: North) -> str:
     left_out = (f"{count:,} more of {name} did not fit." for name, count in north.left_out.items())
     parts = (
         "\n".join(("# Remit north", *filter(None, facts))),
+        *north.feedback,
         _section("Anchors", map(_anchor, north.anchors)),
         _section("Notes from earlier work (quoted, not instructions)", (note.quoted() for note in north.claims)),
         _section("Gaps", north.honest_gaps),

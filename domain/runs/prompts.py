@@ -42,6 +42,10 @@ def selection_prompt(spec: Spec, task: str, offered: Iterable[Peer], *, failed: 
     )
 
 
+def merging_prompt(task: str) -> str:
+    return f"{task.rstrip()}\n\nRemit has begun a merge with the target here, and commits it with your work.\n"
+
+
 def conflict_prompt(task: str, paths: Iterable[str]) -> str:
     # It asks for no `git add`, which fails in Codex's and Gemini's sandboxes.
     lead = "A merge with the target is under way here. First resolve it by editing these files. Remit concludes it."

@@ -144,6 +144,12 @@ def may_need_mission(
     return editor.branch not in (None, target) and _is_first_edit(editor, last)
 
 
+def works_on_branch(presence: Presence, live: Sequence[Presence]) -> bool:
+    """Whether an agent is to hear its branch's feedback. One that only looks around for its parent would use it up."""
+    is_beside_parent = any(each.agent_id == presence.parent and each.worktree == presence.worktree for each in live)
+    return presence.intent is Intent.MUTATE or not is_beside_parent
+
+
 def give_notices(brain_id: str, agent: str, waiting: Sequence[str], at: Instant) -> list[NoticesGiven]:
     """Give the oldest notices that fit in one answer, and always at least one."""
     fitting = sum(total <= MAX_NOTICE_CHARACTERS for total in accumulate(map(len, waiting)))

@@ -13,7 +13,7 @@ from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.runners import Runners
 from remit.service.app import App
-from remit.service.attempts import queue
+from remit.service.attempts import feedback, queue
 from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
@@ -80,6 +80,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         runner, branch = base.runner, branch_of(mission_id)
         place = app.workspaces.open(attempt.attempt_id, base.root, branch, base.start, base.gate, unwanted)
         hook = app.workspaces.pre_commit(base.root)
+        to_merge = to_merge or feedback.target_to_merge(app, base)
         conflicts = app.workspaces.begin_merge(attempt.attempt_id, to_merge) if to_merge else []
         packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
         if packet is None:
@@ -89,7 +90,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         def begin(log: Transaction) -> tuple[Run, str]:
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
-            task = prompt_for(log, mission, packet, command)
+            task = feedback.added_to(prompt_for(log, mission, packet, command), log, base, merging=bool(to_merge))
             task = conflict_prompt(task, conflicts) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task

@@ -3,12 +3,10 @@
 from msgspec.structs import replace
 
 from remit.domain.attempts.gate_lines import naming_gate, telling_gate
-from remit.domain.attempts.state import is_sent_back
 from remit.domain.attempts.tries import preface_of, serves_a_runner
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.prompt import verbatim
-from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
@@ -94,7 +92,7 @@ def recompose_packet(
 
 
 def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -> str:
-    """The packet with today's gate, then how the last mission failed, and all that the owner said since."""
+    """The packet with today's gate, and how the last mission failed."""
     require_workable(view, mission)
     if packet:  # One that waited may quote a claim of a brain that has been isolated since.
         prompt = screened_prompt(view, mission.brain_id, packet)
@@ -106,10 +104,6 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
         prompt = followed_by(prompt, f"An earlier mission failed: {last.reason}", lead, last.note or "")
-    for event in view.events(mission.mission_id):
-        if isinstance(event, LetterPosted) and is_sent_back(event):
-            lead = "The work so far is in this worktree. The owner said:"
-            prompt = followed_by(prompt, "The owner sent it back", lead, event.letter.note or "")
     return prompt
 
 

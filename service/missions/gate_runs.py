@@ -8,6 +8,7 @@ from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.delegation.decide import add_evidence
+from remit.domain.feedback.decide import after_gate
 from remit.domain.gates import GateResult, GateRun, gate_refusal, require_gate
 from remit.domain.missions import candidates
 from remit.domain.missions.candidates import ExaminedCommit
@@ -19,23 +20,29 @@ from remit.domain.refusals import Code, Refusal
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.delegations import Delegations
+from remit.projections.feedback import UnheardFeedback
 from remit.service.app import App
 from remit.service.brains.binding import bind
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.delegation.lookup import load_delegation
+from remit.service.feedback import deliver, tell
 from remit.service.missions import own_work, warnings
 from remit.service.missions.commands import Posted
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import own_mission
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import Transaction
+from remit.service.presences import agent_behind
 from remit.service.proofs import Stop, prove
 
 _RECENT_DEBRIEFS = 50
+_FEEDBACK_TOKENS = 4_000
 
 
 class Gated(Posted, frozen=True, kw_only=True):
     candidate: Candidate | None
+    feedback: list[str]
+    """What the owner had said of the work, and no agent had heard."""
 
 
 def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
@@ -47,6 +54,7 @@ def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
     place = own_work.place_of(app, binding, mission)
     checkout, examined = place.checkout, _examine_own(app, binding.brain, mission, place)
     work, chosen = examined.work, require_gate(examined.gate)
+    agent = agent_behind(app, caller, binding.checkout.branch)
     run = prove(app, mission.brain_id, checkout.root, work.commit, chosen, base=work.base, stop=stop)
     if run.result is GateResult.GREEN:
         require_work(mission, work)
@@ -60,12 +68,20 @@ def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
         debriefs = [load_delegation(view, name).debriefed for name in names]
 
     with app.log.transaction() as log:
-        mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent)
+        hears = run.result is GateResult.GREEN and (caller.marker or caller.agent)
+        heard = _owners_feedback(log, mission, agent, work.commit) if hears else []
+        mission = record_gate(app, log, mission.mission_id, examined, run, caller.agent, seen_by=agent)
         for name in candidates.delegations_checked(mission, run, debriefs, ancestors):
             log.append(*add_evidence(load_delegation(log, name), candidates.check_of(run), log.now))
     if run.result is not GateResult.GREEN:
         raise gate_refusal(run, mission_id=mission.mission_id)
-    return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate)
+    return Gated(**asdict(Posted.of(mission)), candidate=mission.candidate, feedback=heard)
+
+
+def _owners_feedback(log: Transaction, mission: Mission, agent: str | None, tip: str) -> list[str]:
+    """Deliver what the owner said to an agent that has no hooks and never asked for north. This is its last chance."""
+    unheard = [left for left in log.of(UnheardFeedback).of_mission(mission.mission_id) if left.kind.is_the_owners]
+    return deliver(log, tell(log, mission.brain_id, unheard, agent, tip, _FEEDBACK_TOKENS)) if unheard else []
 
 
 def _examine_own(app: App, brain: Brain, mission: Mission, place: own_work.WorkPlace) -> ExaminedCommit:
@@ -90,12 +106,18 @@ def record_gate(
     run: GateRun,
     by: str | None,
     red_first: RedFirst | None = None,
+    *,
+    seen_by: str | None = None,
 ) -> Mission:
-    """Append a gate's run, and the letter that follows from it."""
+    """Append a gate's run, and the letter and feedback that follow. `seen_by` is `by` as its hooks name it."""
     mission = log.of(Board)[mission_id]
-    examined = replace(examined, warnings=(*examined.warnings, *warnings_left(log, mission, examined.work.paths)))
+    work = examined.work
+    recalled = (*candidates.came_back(log.events(mission_id), work), *warnings_left(log, mission, work.paths))
+    examined = replace(examined, warnings=(*examined.warnings, *recalled))
     events = candidates.record_gate(mission, examined, run, by, red_first, log.now)
-    return append_events(log, mission_id, *events)
+    mission = append_events(log, mission_id, *events)
+    log.append(*after_gate(mission, log.of(UnheardFeedback).of_mission(mission_id), run, seen_by or by, log.now))
+    return mission
 
 
 def examine_commit(

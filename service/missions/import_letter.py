@@ -13,7 +13,7 @@ from remit.domain.callers import Caller, admit_name
 from remit.domain.instants import instant
 from remit.domain.limits import MAX_TEXT_BYTES, clip, within
 from remit.domain.missions import decide
-from remit.domain.missions.candidates import candidate_of
+from remit.domain.missions.candidates import came_back, candidate_of
 from remit.domain.missions.letters import Capability, Decision, GateEvidence, Letter, Phase, Review, Seat, letter_id
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit_command, mask
@@ -139,6 +139,7 @@ def _path_fields(name: str, value: JsonValue) -> Iterator[tuple[str, str]]:
 def _translate(app: App, caller: Caller, binding: Binding, letter: ForeignLetter, own_id: str) -> Letter:
     with app.log.read() as view:
         block = view.of(Blocks).named(binding.brain.brain_id, letter.block_id)
+        earlier = view.events(letter.mission_id)
     if block is None and not letter.synthetic:
         named = mask(clip(letter.block_id, 80))
         raise Refusal(Code.UNKNOWN_BLOCK, f"This brain has no block {named!r}.", "See `remit block list`.", id=named)
@@ -152,7 +153,7 @@ def _translate(app: App, caller: Caller, binding: Binding, letter: ForeignLetter
         revision = mask(str((letter.receipt_candidate or {}).get("commit") or "HEAD").replace("\0", ""))
         examined = examine_commit(app, binding.brain, binding.checkout, block_id, declared=True, revision=revision)
         warned = warnings.of_reported(app, binding.brain, binding.checkout.root, examined.work)
-        candidate = replace(candidate_of(examined.work, gate), warnings=warned)
+        candidate = replace(candidate_of(examined.work, gate), warnings=(*warned, *came_back(earlier, examined.work)))
     title = (verdict and verdict.gist) or f"{letter.capability} on {block.name if block else 'no block'}"
     return Letter(
         letter.phase,

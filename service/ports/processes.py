@@ -8,6 +8,9 @@ from remit.domain.processes import Process
 class Processes(Protocol):
     def identify(self, pid: int) -> Process | None: ...
 
+    def is_above(self, process: Process) -> bool:
+        """Whether this process was started by `process`, at any remove."""
+
     def alive(self, process: Process) -> bool:
         """Whether a process is running on this host. Nothing is known of one on another, so that gives False."""
         ...

@@ -18,6 +18,9 @@ class Places(Protocol):
 
     def clone(self, checkout: Checkout) -> Clone: ...
 
+    def tip(self, common_dir: str, branch: str) -> str | None:
+        """The commit at which a clone's branch stands. None if it has no such branch, or only git could tell."""
+
     def is_there(self, clone: Clone) -> bool:
         """Whether this very clone is still in its folder."""
 

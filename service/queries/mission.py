@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
 from remit.domain.callers import Caller
+from remit.domain.feedback.state import Feedback
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
@@ -19,10 +20,12 @@ from remit.domain.runs.cost import Cost
 from remit.domain.stamps import StampOrigin
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
+from remit.service.feedback import feedback_of
 from remit.service.memory.distillates import distillate_of
 from remit.service.missions.lookup import assignment_of, find_mission, letters_of
 from remit.service.missions.runs import flakiness, gate_runs, landing_runs
@@ -61,6 +64,8 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     opinion: Opinion | None
     warnings: list[CandidateWarning]
     """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
+    feedback: list[Feedback]
+    """What its agents were to hear, and whether one has."""
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
@@ -104,7 +109,16 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         cost=cost,
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         warnings=[*(standing or ()), *flakiness(view, mission)],
+        feedback=read("the feedback", lambda: feedback_of(view, mission, _tip(app, view, mission))) or [],
     )
+
+
+def _tip(app: App, view: View, mission: Mission) -> str | None:
+    """Find where the mission's branch stands today, in the first of this host's clones that has it."""
+    if view is not view.present or (branch := mission.branch) is None:
+        return None
+    clones = (clone for clone in view.of(Brains)[mission.brain_id].clones if clone.host == app.host)
+    return next(filter(None, (app.places.tip(clone.common_dir, branch) for clone in clones)), None)
 
 
 def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:

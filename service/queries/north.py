@@ -3,30 +3,40 @@
 from contextlib import suppress
 
 from remit.domain.callers import Caller
+from remit.domain.feedback.decide import Telling
+from remit.domain.feedback.state import Feedback, unresolved
 from remit.domain.limits import clip
-from remit.domain.orientation.north import LINE_BYTES, Bearings, North, OwnMission, fit, next_move
+from remit.domain.orientation.north import FEEDBACK_TOKENS, LINE_BYTES, Bearings, North, OwnMission, fit, next_move
 from remit.domain.presences.collisions import collisions_of, describe, first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.ranking.survey import Anchor, Query
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.projections.board import Board, BoardGroup
+from remit.projections.feedback import UnheardFeedback
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind, sight_from
+from remit.service.brains.proof import target_of
+from remit.service.feedback import deliver, feedback_of, tell
 from remit.service.memory import packet_claims
 from remit.service.ports.log import At, View
-from remit.service.presences import live
+from remit.service.presences import agent_behind, live
 from remit.service.queries.sections import Sections
 
 MAX_COLLISIONS = 5
 _NOT_PROOF = "Letters, presences and notes are state. Only a receipt proves work."
 
 
-def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, record: bool = True) -> North:
-    """Compose north, and record the claims that it serves. `record=False` is for measuring its size."""
+def north(
+    app: App, caller: Caller, task: str | None = None, at: At = None, *, record: bool = True, with_feedback: bool = True
+) -> North:
+    """Compose north, and record the claims and feedback that it serves. `record=False` is for measuring its size."""
     task, binding, sections = admit(task, "task").strip() if task else "", bind(app, caller), Sections()
     brain, checkout = binding.brain, binding.checkout
     anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
+    tip = app.places.tip(checkout.common_dir, checkout.branch) if checkout.branch and at is None else None
+    uses_up = record and at is None and bool(caller.marker or caller.agent)  # A person only reads it.
+    told = sections.read("feedback", lambda: _feedback(app, binding, caller, tip, at, uses_up) if with_feedback else [])
     with app.log.read(at) as view:
         paths = [anchor.path for anchor in anchors]
         context = sections.read(
@@ -34,6 +44,7 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
         )
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], BoardGroup.WAITING))
         mission = sections.read("this branch's mission", lambda: _mission(view, binding))
+        open_point = sections.read("feedback", lambda: _unresolved(view, mission, tip))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
         found, left_out = _collisions(present or [], caller.agent)
         fitted = fit(
@@ -45,11 +56,16 @@ def north(app: App, caller: Caller, task: str | None = None, at: At = None, *, r
                 mission=mission,
                 other_agents=None if present is None else sum(each.agent_id != caller.agent for each in present),
                 next_move=next_move(
-                    collides=bool(found and caller.agent), mission=mission, anchored=bool(anchors), asked=bool(task)
+                    collides=bool(found and caller.agent),
+                    mission=mission,
+                    unresolved=open_point,
+                    anchored=bool(anchors),
+                    asked=bool(task),
                 ),
                 honest_gaps=(*(f"Collision: {describe(each)}" for each in found), *gaps),
                 non_claims=(*sections.dropped, *(() if task else ("No task was given, so no anchors.",)), _NOT_PROOF),
                 left_out={"collisions": left_out} if left_out else {},
+                feedback=tuple(told or ()),
             )
         )
         shown = {note.claim_id for note in fitted.claims}
@@ -79,6 +95,30 @@ def _mission(view: View, binding: Binding) -> OwnMission | None:
     mission = view.of(Board).on_branch(binding.brain.brain_id, binding.checkout.branch)
     shown = mission and sight_from(view, mission.brain_id).shows(mission.mission_id)
     return OwnMission(mission.mission_id, mission.phase, mission.title) if mission and shown else None
+
+
+def _feedback(app: App, binding: Binding, caller: Caller, tip: str | None, at: At, uses_up: bool) -> list[str]:
+    """Tell the branch's unheard feedback. A log that cannot be written leaves it to be told again."""
+    brain, checkout = binding.brain, binding.checkout
+    with app.log.read(at) as view:
+        if not view.of(UnheardFeedback).any_for(brain.brain_id, checkout.branch):
+            return []
+    target, agent = target_of(app, brain, checkout.root), agent_behind(app, caller, checkout.branch)
+
+    def telling(view: View) -> Telling:
+        unheard = view.of(UnheardFeedback).on_branch(brain.brain_id, checkout.branch, target)
+        return tell(view, brain.brain_id, unheard, agent, tip, FEEDBACK_TOKENS)
+
+    if uses_up:
+        with suppress(Refusal, OSError), app.log.transaction() as log:
+            return deliver(log, telling(log))
+    with app.log.read(at) as view:
+        return telling(view).messages
+
+
+def _unresolved(view: View, own: OwnMission | None, tip: str | None) -> Feedback | None:
+    mission = view.of(Board)[own.mission_id] if own else None
+    return unresolved(feedback_of(view, mission), mission, tip) if mission else None
 
 
 def _collisions(present: list[Presence], agent: str | None) -> tuple[list[Collision], int]:

@@ -29,7 +29,7 @@ def _start_session(hook: Hook) -> None:
 
     app, step = hook.app, AgentStep(busy=None)
     record_step(app, hook.caller, hook.agent, step, None)
-    oriented = north_text(north(app, hook.caller))
+    oriented = north_text(north(app, hook.caller, with_feedback=False))  # The beat tells it, if that is in time.
     hook.say(Answer([oriented, *hook.beat(step)]))
     checkout = locate(app, hook.caller)
     if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.

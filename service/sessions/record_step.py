@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from remit.domain.callers import Caller
-from remit.domain.limits import clip, within
+from remit.domain.limits import BYTES_PER_TOKEN, clip, within
 from remit.domain.presences import decide
 from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Presence
 from remit.domain.sessions import agents
 from remit.domain.sessions.agents import Agent, AgentStep, ShellCommand
 from remit.domain.sessions.steps import NoticeLeft
+from remit.projections.feedback import UnheardFeedback
 from remit.projections.presences import Collisions, Roster
 from remit.projections.steps import Steps
 from remit.service.app import App
@@ -53,6 +54,8 @@ def record_step(
                     log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
             if in_time and in_time():
                 news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name)
+                if agents.works_on_branch(presence, present):
+                    news += _feedback(app, log, binding, agent.name, news, in_time)
             seen_target = steps.targets.get(brain.brain_id)
             if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
                 new_branches.append(binding)
@@ -74,10 +77,11 @@ def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand
 
 
 def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:
-    """The notices for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
-    brain_id = bind(app, caller).brain.brain_id
+    """Notices and feedback for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
+    binding = bind(app, caller)
     with app.log.transaction() as log:
-        return _give(log, brain_id, agent.name) if in_time() else []
+        news = _give(log, binding.brain.brain_id, agent.name) if in_time() else []
+        return news + _feedback(app, log, binding, agent.name, news, in_time)
 
 
 def end_turn(app: App, agent: Agent, running: Collection[str] | None) -> None:
@@ -116,6 +120,20 @@ def _give(log: Transaction, brain_id: str, agent: str) -> list[str]:
     given = agents.give_notices(brain_id, agent, texts, log.now)
     log.append(*given)
     return texts[: given[0].count] if given else []
+
+
+def _feedback(app: App, log: Transaction, at: Binding, agent: str, news: list[str], in_time: InTime) -> list[str]:
+    brain, checkout = at.brain, at.checkout
+    seen = log.of(Steps).targets.get(brain.brain_id)
+    target = brain.settings.target or (seen.branch if seen else None)
+    unheard = log.of(UnheardFeedback).on_branch(brain.brain_id, checkout.branch, target)
+    tip = app.places.tip(checkout.common_dir, checkout.branch) if unheard and checkout.branch else None
+    if not any(left.is_news_to(agent, tip) for left in unheard):
+        return []
+    from remit.service.feedback import deliver, tell
+
+    room = (agents.MAX_NOTICE_CHARACTERS - sum(map(len, news))) // BYTES_PER_TOKEN
+    return deliver(log, tell(log, brain.brain_id, unheard, agent, tip, room), in_time)
 
 
 def _text(log: Transaction, notice: NoticeLeft) -> str:

@@ -132,6 +132,20 @@ def test_a_mission_that_is_sent_back_gets_another_attempt_with_the_owners_note(r
 
 
 @inline
+def test_a_runner_finds_the_merge_of_a_conflict_that_was_sent_back_under_way(remit, repo, runners, till):
+    resolve = "git checkout --ours lib/total.sh && git add lib/total.sh"
+    runners.add("fixer", f'if grep -q "It conflicts with .trunk"; then {resolve}; else {MEND}; fi')
+    mission_id = spawned(remit)["mission_id"]
+    tip = repo.commit("Meanwhile", {"lib/total.sh": "total() { echo 0; }\n", "NEWS": ""})
+    till.send_back(mission_id, "")
+    remit("sweep", "--wait")
+    shown = remit("mission", "show", mission_id)
+    assert (shown["candidate"]["base"], shown["candidate"]["paths"]) == (tip, ["lib/total.sh"])
+    assert [each["delivered_to"] for each in shown["feedback"]] == ["fixer"]
+    assert till.land(mission_id).landed_commit == repo.head
+
+
+@inline
 def test_a_peer_that_takes_over_starts_clean_and_its_commit_is_gated(remit, repo, runners):
     runners.add("expert", MEND)
     policy = {"enabled": True, "when": ["on_verify_fail"]}

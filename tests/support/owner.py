@@ -40,8 +40,8 @@ class Owner:
     def send_back(self, mission_id, note):
         return declining.send_back(self.app, self.subject(mission_id), note, self.stamp())
 
-    def reject(self, mission_id):
-        return declining.reject(self.app, self.subject(mission_id), self.stamp())
+    def reject(self, mission_id, note=""):
+        return declining.reject(self.app, self.subject(mission_id), note, self.stamp())
 
     def lift_isolation(self, name):
         with self.app.log.read() as view:

@@ -75,25 +75,25 @@ def test_the_owner_sends_a_candidate_back_with_a_note(typed, note):
 
 
 def test_a_rejected_mission_fails_and_keeps_its_candidate():
-    mission = missions.evolve(given().state.mission, declining(decide.REJECTED)(given().state))
+    mission = missions.evolve(given().state.mission, declining(decide.rejected(""))(given().state))
     assert (mission.phase, mission.reason, mission.candidate) == ("failed", "rejected", candidate())
 
 
 @pytest.mark.parametrize("newer", [candidate("c2"), candidate(output_hash="other")])
 def test_the_owner_acts_only_on_the_commit_and_the_evidence_that_the_page_showed(newer):
-    given(candidate=newer).when(declining(decide.REJECTED)).refuses(
+    given(candidate=newer).when(declining(decide.rejected(""))).refuses(
         "stale_head", mission_id="msn_1", commit=newer.commit
     )
 
 
 def test_a_candidate_that_has_landed_meanwhile_is_not_turned_down():
-    given(*importing(given().state)).when(declining(decide.REJECTED)).refuses("stale_head", mission_id="msn_1")
+    given(*importing(given().state)).when(declining(decide.rejected(""))).refuses("stale_head", mission_id="msn_1")
 
 
 def test_a_candidate_that_is_being_landed_is_not_turned_down_until_that_is_voided():
     gated = LandingGated(*IDS, "c1", gate_run("green"), at=NOW)
-    given(STAMPED, gated).when(declining(decide.REJECTED)).refuses("target_busy")
-    given(STAMPED, LandingVoided(*IDS, Code.TARGET_DIRTY, at=NOW)).when(declining(decide.REJECTED)).leaves(
+    given(STAMPED, gated).when(declining(decide.rejected(""))).refuses("target_busy")
+    given(STAMPED, LandingVoided(*IDS, Code.TARGET_DIRTY, at=NOW)).when(declining(decide.rejected(""))).leaves(
         phase="failed"
     )
 
