@@ -21,6 +21,7 @@ class Exited(Value, frozen=True):
     """The end of all that it printed, masked."""
     errors: str
     """The same of standard error alone."""
+    started: bool = True
 
     def described(self, limit_s: float) -> str:
         if self.timed_out:

@@ -39,7 +39,7 @@ class RunTotals(Value, frozen=True):
 
 
 class Runs(Projection):
-    version = 3
+    version = 4
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
@@ -64,7 +64,7 @@ class Runs(Projection):
             totals = self._totals(run)
             if run.counts_for_fitness:
                 _count(self.records, run.runner_id, totals)
-            elif totals.cost.known_usd and not run.is_fork:
+            elif totals.cost.known_usd and not (run.is_fork or run.is_trial):
                 _count(self.records, run.runner_id, replace(totals, runs=0, successes=0))
             if run.delegator is None:
                 _count(self.days, _day(event.at), totals)

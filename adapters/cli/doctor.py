@@ -15,9 +15,15 @@ _TONES = {Health.OK: Tone.GOOD, Health.WARN: Tone.WARN, Health.FAIL: Tone.BAD}
 
 @command(beats=False)
 @click.option("--gate", is_flag=True, help="Run the gate on the target too.")
-def doctor(call: Call, gate: bool) -> None:
+@click.option("--runner", metavar="NAME", help="Only try this runner, as cron would start it. It makes one small call.")
+def doctor(call: Call, gate: bool, runner: str | None) -> None:
     """Check the whole set-up, and say how to mend it."""
-    if gate:
+    if runner is not None:
+        from remit.adapters.cli.runner_trial import runner_check
+
+        check = runner_check(call, runner)
+        found = Diagnosis(check.status is Health.OK, [check], [])
+    elif gate:
         with interrupted() as stop, screen.progress("Running the gate"):
             found = diagnose(call.caller, stop)
     else:

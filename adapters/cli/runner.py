@@ -52,6 +52,13 @@ def remove(call: Call, name: str) -> None:
     _answer(call, trust.remove(call.app, call.caller, name), "is removed")
 
 
+@runner.command()
+@click.argument("name")
+def release(call: Call, name: str) -> None:
+    """Lift a runner's hold, as after logging in. The next sweep goes on with what waits for it."""
+    _answer(call, trust.release(call.app, call.caller, name), "is not held")
+
+
 @runner.command("list")
 @at_option
 def list_(call: Call, at: At) -> None:
@@ -99,6 +106,8 @@ def _render_list(listed: RunnerList) -> None:
         for each in listed.runners
     ]
     screen.table(("Runner", "File", "Capability", "Brains", "Runs", "Success", "Mean cost", "Description"), rows)
+    for hold in filter(None, (each.hold for each in listed.runners)):
+        screen.say(Toned(hold.message, Tone.WARN), hold.next_move)
     if not rows:
         screen.hint("No runner is trusted yet. Add one with `remit runner add --preset claude`, or from a file.")
 

@@ -11,6 +11,7 @@ from remit.adapters.process.masking import masked
 from remit.adapters.process.supervision import Ended, supervise
 from remit.domain.gates import Gate
 from remit.domain.proofs.environment import LISTED, environment_of
+from remit.domain.secrets import SECRET_NAMES
 from remit.domain.secrets.known import KnownSecrets
 
 # Each would lead back to the caller's checkout, environment or run.
@@ -19,8 +20,9 @@ _RUNS = ("REMIT_RUN", "REMIT_BUDGET_USD", "REMIT_AGENT")
 
 
 def agents_variables() -> dict[str, str]:
-    """This process's environment, marked as an agent's, and belonging to no run."""
-    inherited = {name: value for name, value in git.unbound_environment().items() if name not in _RUNS}
+    """This process's environment, marked as an agent's, and belonging to no run, whose secrets are its own."""
+    dropped = (*_RUNS, SECRET_NAMES, *os.environ.get(SECRET_NAMES, "").split())
+    inherited = {name: value for name, value in git.unbound_environment().items() if name not in dropped}
     return inherited | {"AI_AGENT": "remit"}
 
 

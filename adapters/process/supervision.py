@@ -5,7 +5,7 @@ import os
 import selectors
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
 
 from remit.adapters.process import trees
@@ -20,6 +20,7 @@ _TAIL_BYTES = 256 * 1024
 _MASK_MARGIN_BYTES = 32 * 1024
 _POLL_S = 0.05
 _ASK_EVERY_S = 0.2
+_LONGEST_GAP_S = 0.5
 NOT_EXECUTABLE, NOT_FOUND = 126, 127
 
 
@@ -38,6 +39,7 @@ class Ended:
     """The end of both streams."""
     digest: str
     """SHA-256 of all that it printed."""
+    started: bool = True
 
     def tail(self, characters: int) -> str:
         return tail_of(self.printed, characters)
@@ -85,13 +87,16 @@ def supervise(
     stop: Callable[[], bool] | None = None,
     included: Iterable[str] = (),
     temporary: Iterable[str] = (),
+    masks: bool = True,
 ) -> Ended:
     """Run a command to its end. `apart` keeps standard error out of `stdout`. `stop` is asked five times a second.
 
     `included` names the files that were copied in for it, from `cwd`, so that their secrets are masked too.
     `temporary` names files that the caller removes afterwards, so that they go even if it is killed.
+    `masks` is false for a program that is asked for a secret.
     """
-    output, mark = _Output(secrets_given(environment, cwd, included), sink), os.urandom(8).hex()
+    secrets = secrets_given(environment, cwd, included) if masks else KnownSecrets()
+    output, mark = _Output(secrets, sink), os.urandom(8).hex()
     warden = trees.if_killed(trees.__name__, [mark, *temporary])
     if is_erased(*command):
         output.add(f"{NOT_RUN}\n".encode(), False)
@@ -112,7 +117,8 @@ def supervise(
             )
         except OSError as error:
             output.add(f"{error.filename or command[0]}: {error.strerror}\n".encode(errors="replace"), False)
-            return output.ended(NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE)
+            failed = output.ended(NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE)
+            return replace(failed, started=False)
         with process:
             for pipe in filter(None, (process.stdout, process.stderr)):
                 pipes.register(pipe, selectors.EVENT_READ, pipe is process.stdout)
@@ -120,13 +126,28 @@ def supervise(
                 status, timed_out = _wait_for(process, pipes, output, timeout_s, stop)
             finally:
                 trees.end_tree(mark, process.pid)
-            drained_by = elapsed() + 1
-            while _read(pipes, output, 0) and elapsed() < drained_by:
+            drained_by = _elapsed() + 1
+            while _read(pipes, output, 0) and _elapsed() < drained_by:
                 pass
     return output.ended(status, timed_out)
 
 
-def elapsed() -> float:
+class AwakeClock:
+    """Counts the seconds for which this process was awake. It must be read often: a long gap is taken for sleep.
+
+    No clock of the system will do, since each goes on while a process is stopped, and some while a laptop sleeps.
+    """
+
+    def __init__(self) -> None:
+        self._read_at, self._awake_s = _elapsed(), 0.0
+
+    def __call__(self) -> float:
+        before, self._read_at = self._read_at, _elapsed()
+        self._awake_s += min(max(0.0, self._read_at - before), _LONGEST_GAP_S)
+        return self._awake_s
+
+
+def _elapsed() -> float:
     """Seconds on a clock that cannot be set."""
     return os.times().elapsed
 
@@ -138,10 +159,10 @@ def _wait_for(
     timeout_s: float,
     stop: Callable[[], bool] | None,
 ) -> tuple[int | None, bool]:
-    started = asked = elapsed()
+    awake, asked = AwakeClock(), 0.0
     while (status := process.poll()) is None:
         _read(pipes, output, _POLL_S if pipes.get_map() else _POLL_S / 10)
-        if (now := elapsed()) - started >= timeout_s:
+        if (now := awake()) >= timeout_s:
             return None, True
         if stop and now - asked >= _ASK_EVERY_S:
             asked = now

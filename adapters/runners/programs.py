@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from remit.adapters.git.environments import agents_variables
-from remit.adapters.process.supervision import elapsed, supervise, tail_of
+from remit.adapters.process.supervision import AwakeClock, supervise, tail_of
 from remit.adapters.runners import logs, packet_files
+from remit.adapters.runners.secrets import secret_variables
 from remit.domain.processes import Exited, Process
 from remit.domain.runners.spec import filled
+from remit.domain.secrets import mask_secrets_too
 from remit.service.ports.processes import Processes
 from remit.service.ports.runners import Launch, Stop
 
@@ -24,6 +26,7 @@ class HostPrograms:
         self._home = home
         self._log_folder = log_folder
         self._processes = processes
+        self._awake = AwakeClock()
 
     def run(self, launch: Launch, stop: Stop) -> Exited:
         given, budget = launch.stdin.encode(), _decimal(launch.budget_usd)
@@ -34,6 +37,9 @@ class HostPrograms:
         own = {"REMIT_RUN": launch.run_id, "REMIT_AGENT": launch.agent, "REMIT_BUDGET_USD": budget}
         variables |= {name: value for name, value in own.items() if value}
         variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}
+        if launch.agent and (secrets := secret_variables(launch.runner, variables, stop)):
+            variables |= secrets
+            mask_secrets_too(secrets)
         log = logs.LogWriter(self._file(launch.log))
         with packet_files.packet_file(self._log_folder, launch.log, given) as packet:
             values = {"packet_file": packet, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
@@ -51,7 +57,7 @@ class HostPrograms:
                 temporary=[packet],
             )
         tails = (ended.tail(TAIL_CHARACTERS), tail_of(ended.stderr, TAIL_CHARACTERS))
-        return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails)
+        return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails, ended.started)
 
     def start_worker(self, attempt_id: str, log: str) -> Process | None:
         """Start a worker. It holds none of the caller's pipes, so cron and a shell do not wait for it."""
@@ -68,6 +74,10 @@ class HostPrograms:
         threading.Thread(target=worker.wait, daemon=True).start()  # The Hall lives on, and would gather zombies.
         return self._processes.identify(worker.pid)
 
+    def crons_variables(self) -> dict[str, str]:
+        kept = {name: os.environ[name] for name in ("HOME", "LOGNAME", "REMIT_DATABASE_URL") if name in os.environ}
+        return kept | {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin", "AI_AGENT": "remit"}
+
     def tidy(self) -> None:
         packet_files.remove_abandoned(self._log_folder)
 
@@ -77,13 +87,19 @@ class HostPrograms:
         return process
 
     def clock(self) -> float:
-        return elapsed()
+        return self._awake()
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
     def note(self, log: str, line: str) -> None:
         logs.LogWriter(self._file(log)).write(f"[remit] {line.rstrip()}\n".encode())
+
+    def log_size(self, log: str) -> int:
+        try:
+            return self._file(log).stat().st_size
+        except OSError:
+            return 0
 
     def read_log(self, log: str, more: Callable[[], bool]) -> Iterator[str]:
         return filter(None, logs.read(self._file(log), more))

@@ -1,5 +1,6 @@
 """The form of a runner's file. An unknown key is refused, since a mistyped limit would be no limit."""
 
+import re
 import tomllib
 from typing import Annotated, Self
 
@@ -54,6 +55,24 @@ class _Delegation(_Form):
     exclude: _Names | None = None
 
 
+class _Secret(_Form):
+    file: Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$"), AfterValidator(admit_command)] | None = None
+    command: _Command | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_one_source(cls, given: object) -> object:
+        if not isinstance(given, dict) or len(given) != 1:
+            raise ValueError('a spec is stored, so give no value, but { file = "PATH" } or { command = [...] }')
+        return given
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,79}", name) or name.startswith("REMIT_") or name in ("PATH", "HOME"):
+        raise ValueError("give the name of a variable that is the program's own")
+    return name
+
+
 class _Spec(_Form):
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")
     """It stands in the name of an MCP tool."""
@@ -68,6 +87,7 @@ class _Spec(_Form):
     verify: tuple[_Command, ...] | None = None
     ask: _Command | None = None
     delegation: _Delegation = _Delegation()
+    secrets: dict[Annotated[str, AfterValidator(_variable)], _Secret] = {}
 
     @model_validator(mode="after")
     def _can_choose(self) -> Self:
@@ -91,4 +111,6 @@ def parse_spec(data: bytes) -> Spec:
     except (ValueError, RecursionError) as error:
         message = f"The runner spec is not TOML: {clip(mask(str(error)), 200)}."
         raise Refusal(Code.INVALID_INPUT, message, _NEXT_MOVE) from None
-    return msgspec.convert(form.model_dump(mode="json", exclude_none=True), Spec)
+    fields = form.model_dump(mode="json", exclude_none=True)
+    fields["secrets"] = [{"name": name, **source} for name, source in fields["secrets"].items()]
+    return msgspec.convert(fields, Spec)

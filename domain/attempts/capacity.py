@@ -65,7 +65,8 @@ def free_slots(limits: Limits, attempts: Iterable[Attempt], host: str) -> int:
 
 def reserved_before_run(attempt: Attempt, runs: Iterable[Run]) -> Cost:
     """Reserve a running attempt's cap until its run has started. `runs` are its mission's."""
-    has_run = any(run.started_at >= attempt.queued_at for run in runs)
+    workspace = attempt.attempt_id if attempt.order.role is Role.BUILD else None
+    has_run = any(run.setting.workspace == workspace and run.started_at >= attempt.queued_at for run in runs)
     return Cost(reserved_usd=attempt.order.cap_usd if attempt.running and not has_run else 0.0)
 
 

@@ -52,6 +52,14 @@ class Policy(Value, frozen=True):
         return name.casefold() in map(str.casefold, self.exclude)
 
 
+class SecretSource(Value, frozen=True):
+    """Where the value of one of a program's variables comes from: a file, or what a command prints."""
+
+    name: str
+    file: str | None = None
+    command: tuple[str, ...] = ()
+
+
 class Spec(Value, frozen=True):
     name: str
     command: tuple[str, ...]
@@ -66,6 +74,7 @@ class Spec(Value, frozen=True):
     verify: tuple[tuple[str, ...], ...] = ()
     ask: tuple[str, ...] | None = None
     delegation: Policy = Policy()
+    secrets: tuple[SecretSource, ...] = ()
 
     def allowed_in(self, brain_name: str | None) -> bool:
         return self.brains is None or (brain_name or "").casefold() in map(str.casefold, self.brains)

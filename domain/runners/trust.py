@@ -62,7 +62,9 @@ def set_limits(
 def trust_of(runner: Runner, digest_of: DigestOf) -> Trust:
     """A runner from whose commands a secret was erased counts as changed: the record is no longer its file."""
     digest, spec = digest_of(runner.file), runner.spec
-    is_whole = not is_erased(*chain(spec.command, spec.ask or (), *spec.verify))
+    is_whole = not is_erased(
+        *chain(spec.command, spec.ask or (), *spec.verify, *(each.command for each in spec.secrets))
+    )
     return Trust.TRUSTED if digest == runner.file_digest and is_whole else Trust.CHANGED if digest else Trust.MISSING
 
 

@@ -5,11 +5,14 @@ from enum import Enum, auto
 from functools import reduce
 
 from remit.domain.callers import Caller
+from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
+from remit.domain.runners import hold_rules
 from remit.domain.runners.events import Runner
+from remit.domain.runners.holds import RunnerHold, release
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs import events
 from remit.domain.runs.cost import Cost
@@ -51,7 +54,7 @@ def start(
     """Start a run, with its runner's name, cap and policy unless the name is taken or others are given."""
     agent = f"{runner.name}/{run_id[-6:]}" if name_taken else runner.name
     who = (run_id, setting.brain_id, runner.runner_id, runner.name, agent)
-    terms = (cap_usd or runner.spec.max_cost_usd, policy or runner.spec.delegation, lineage)
+    terms = (runner.spec.max_cost_usd if cap_usd is None else cap_usd, policy or runner.spec.delegation, lineage)
     return events.RunStarted(*who, task, setting, *terms, process, at=at)
 
 
@@ -63,12 +66,16 @@ def fork(run: Run, brain_id: str | None, home_name: str | None) -> Lineage:
     return Lineage(events.LineageKind.FORK, run.run_id, run.runner_id, 0, ())
 
 
-def start_call(run: Run, purpose: Purpose, at: Instant) -> events.CallStarted | RunEnding:
-    """Give a call its budget, or say how the run ends if it is over or has no money left."""
+def start_call(
+    run: Run, purpose: Purpose, at: Instant, held: RunnerHold | None = None
+) -> events.CallStarted | RunEnding:
+    """Give a call its budget, or say how the run ends if it is over, has no money left, or its runner is `held`."""
     if not run.running:
         return STOPPED
     if run.budget.left <= 0:
         return RunEnding(RunStatus.BUDGET, remark=f"It has spent {dollars(run.budget.spent)}, and may spend no more.")
+    if held and purpose is not Purpose.TRIAL:
+        return RunEnding(RunStatus.UNAVAILABLE, remark=held.message)
     budget = run.budget.agent_budget(run.policy.set_aside if purpose is Purpose.WORK else 0)
     return events.CallStarted(*run.ids, purpose, budget, at=at)
 
@@ -78,6 +85,16 @@ def end_call(run: Run, reply: Reply, at: Instant) -> list[RunEvent]:
     if run.current_call is None:
         return []
     return [events.CallEnded(*run.ids, run.current_call, reply.status, reply.cost_usd, reply.turns, at=at)]
+
+
+def hold_after(held: RunnerHold | None, runner: Runner, purpose: Purpose, reply: Reply, at: Instant) -> Sequence[Event]:
+    """Hold a runner whose call met an outage, or forget the holds of one that worked. A trial can only lift a hold."""
+    worked = reply.status is RunStatus.SUCCESS
+    if purpose is Purpose.TRIAL:
+        return release(held, at) if worked else []
+    if reply.outage:
+        return hold_rules.hold(held, runner, reply.outage, at)
+    return hold_rules.after_answer(held, at) if worked else []
 
 
 def after_try(status: RunStatus, retried: int, retries: int) -> NextStep:

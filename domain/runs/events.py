@@ -16,6 +16,15 @@ class RunStatus(StrEnum):
     TIMEOUT = "timeout"
     CANCELLED = "cancelled"
     BUDGET = "budget"
+    UNAVAILABLE = "unavailable"
+    """Its program met a usage limit, an overloaded service or a missing login."""
+    NEEDS_YOU = "needs_you"
+    """Its agent asked the owner a question."""
+
+    @property
+    def is_interruption(self) -> bool:
+        """Whether the run ended before its work could be judged, through no fault of its own."""
+        return self in (RunStatus.CANCELLED, RunStatus.UNAVAILABLE, RunStatus.NEEDS_YOU)
 
 
 class LineageKind(StrEnum):
@@ -42,6 +51,7 @@ class SkipReason(StrEnum):
     DEPTH = "depth"
     CYCLE = "cycle"
     BUDGET = "budget"
+    UNAVAILABLE = "unavailable"
     LISTED = "listed"
 
 
@@ -64,6 +74,8 @@ class Fitness(Value, frozen=True):
 class Purpose(StrEnum):
     WORK = "work"
     SELECTION = "selection"
+    TRIAL = "trial"
+    """To learn whether the program can work at all."""
 
 
 class RunSetting(Value, frozen=True):

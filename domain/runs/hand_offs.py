@@ -16,12 +16,16 @@ from remit.domain.runs.state import Run, RunEnding
 from remit.domain.values import Value
 
 _QUOTES = " \t\"'`“”‘’«»"
-_CLOSEST_FIRST = ("none_fit", "unparsable", "budget", "below_fitness", "depth", "cycle", "listed", "no_candidates")
+_CLOSEST_FIRST = (
+    *("none_fit", "unparsable", "budget", "unavailable"),
+    *("below_fitness", "depth", "cycle", "listed", "no_candidates"),
+)
 _BARS = {
     SkipReason.CYCLE: "has had this task already",
     SkipReason.DEPTH: "would be deeper than hand-offs may go",
     SkipReason.BELOW_FITNESS: "is under this runner's floor for fitness",
     SkipReason.BUDGET: "cannot be paid: the peers' share is spent, or is with another peer",
+    SkipReason.UNAVAILABLE: "is held, since it cannot work for now",
     SkipReason.NO_CANDIDATES: "is no peer of this run",
 }
 
@@ -44,7 +48,9 @@ def peers_among(runners: Iterable[Runner], own_id: str, policy: Policy) -> list[
     return [runner for runner in runners if runner.runner_id != own_id and not policy.excludes(runner.name)]
 
 
-def weigh(runner: Runner, fitness: Fitness, policy: Policy, budget: RunBudget, chain: Sequence[str]) -> Peer:
+def weigh(
+    runner: Runner, fitness: Fitness, policy: Policy, budget: RunBudget, chain: Sequence[str], *, held: bool = False
+) -> Peer:
     """Work out a peer's cap and what bars it. `chain` has the id of each runner that has or has had the task.
 
     A peer with too few runs is unmeasured, and so cannot meet a positive floor.
@@ -55,6 +61,7 @@ def weigh(runner: Runner, fitness: Fitness, policy: Policy, budget: RunBudget, c
         (SkipReason.CYCLE, runner.runner_id in chain),
         (SkipReason.DEPTH, len(chain) > policy.max_depth),
         (SkipReason.BELOW_FITNESS, (measured or 0.0) < policy.min_peer_success_rate),
+        (SkipReason.UNAVAILABLE, held),
         (SkipReason.BUDGET, cap <= 0),
     )
     barred = next((why for why, holds in bars if holds), None)

@@ -8,6 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from remit.domain.processes import Exited
+from remit.domain.refusals import Refusal
+from remit.domain.runners.events import OutageKind
+from remit.domain.runners.outages import Outage, outage_in
 from remit.domain.runners.spec import Format, Spec
 from remit.domain.runs.events import RunStatus
 from remit.domain.values import Value
@@ -15,6 +18,7 @@ from remit.domain.values import Value
 Form = TypeVar("Form")
 _MOST = 1e9
 _QUOTED_CHARACTERS = 2_000
+_GEMINI_NO_LOGIN = 41
 
 
 class Reply(Value, frozen=True):
@@ -25,6 +29,7 @@ class Reply(Value, frozen=True):
     remark: str = ""
     complete: bool = False
     """Whether the rest of standard output is bookkeeping, which tells a reader nothing more."""
+    outage: Outage | None = None
 
 
 class _Plain(Value, frozen=True):
@@ -32,6 +37,7 @@ class _Plain(Value, frozen=True):
     output: object = ""
     cost_usd: object = None
     turns: object = None
+    resets_at: object = None
 
 
 class _Claude(Value, frozen=True):
@@ -42,6 +48,7 @@ class _Claude(Value, frozen=True):
     errors: tuple[str, ...] = ()
     total_cost_usd: object = None
     num_turns: object = None
+    api_error_status: object = None
 
 
 class _CodexPart(Value, frozen=True):
@@ -57,6 +64,7 @@ class _Codex(_CodexPart, frozen=True):
 
 class _GeminiError(Value, frozen=True):
     message: str = ""
+    code: object = None
 
 
 class _Gemini(Value, frozen=True):
@@ -66,9 +74,10 @@ class _Gemini(Value, frozen=True):
 
 def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Reply:
     """Judge how a call came out, from its exit and what it printed. The cost that it printed counts in any case."""
-    reply = read_reply(spec.output, exited.stdout)
+    reply = read_reply(spec.output, exited.stdout) if exited.started else Reply(RunStatus.FAILURE, "", 0.0)
     if exited.status == 0 and reply.status is RunStatus.SUCCESS:
         return reply
+    reply = _with_error_apart(spec.output, reply, exited)
     if exited.timed_out:
         status = RunStatus.TIMEOUT
     elif exited.status is None or stopped:
@@ -76,10 +85,16 @@ def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Rep
     elif reply.status is RunStatus.BUDGET or (reply.cost_usd and reply.cost_usd >= budget):
         status = RunStatus.BUDGET
     else:
-        status = RunStatus.FAILURE
+        status = RunStatus.UNAVAILABLE if reply.outage else RunStatus.FAILURE
     said = "" if exited.status is None else f" {reply.remark}".rstrip()
     tail = f"{reply.output[-_QUOTED_CHARACTERS:]}\n{exited.errors}".strip() if reply.complete else exited.tail
     return replace(reply, status=status, remark=f"{spec.name} {exited.described(spec.timeout_s)}{said}\n{tail}".strip())
+
+
+def without_secret(refusal: Refusal) -> Reply:
+    """The reply of a program that was not started, since one of its secrets could not be fetched."""
+    remark = f"{refusal.message} {refusal.next_move}"
+    return Reply(RunStatus.UNAVAILABLE, "", 0.0, 0, remark, outage=Outage(OutageKind.LOGIN))
 
 
 def read_reply(form: Format, stdout: str) -> Reply:
@@ -94,6 +109,17 @@ def read_reply(form: Format, stdout: str) -> Reply:
     return replace(reply, output=output, remark=remark, complete=form is not Format.JSON)
 
 
+def _with_error_apart(form: Format, reply: Reply, exited: Exited) -> Reply:
+    """Read an error that is in no result: Gemini CLI's on standard error, or the one line of `claude -p`."""
+    if form is Format.GEMINI and not reply.complete and (error := _gemini(exited.errors.strip())):
+        return error
+    line = exited.stdout.strip() or exited.errors.strip()
+    is_claudes = "\n" not in line and (" · " in line or line.startswith("API Error: "))
+    if exited.status and is_claudes and not (reply.complete or reply.outage) and (outage := outage_in(line)):
+        return replace(reply, cost_usd=reply.cost_usd or 0.0, outage=outage)
+    return reply
+
+
 def _json(text: str) -> Reply | None:
     said = _decoded(text.rpartition("\n")[2], _Plain)
     if said is None:
@@ -101,8 +127,13 @@ def _json(text: str) -> Reply | None:
     output = "" if said.output is None else said.output
     output = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, separators=(",", ":"))
     figures = (_amount(said.cost_usd), _count(said.turns))
-    if str(said.status).strip().lower() == "success":
+    status = str(said.status).strip().lower()
+    if status == RunStatus.SUCCESS:
         return Reply(RunStatus.SUCCESS, output, *figures)
+    if status == RunStatus.UNAVAILABLE:
+        kind = known.kind if (known := outage_in(output)) else OutageKind.UNSTATED
+        outage = Outage(kind, f"resets {said.resets_at}" if said.resets_at else output)
+        return Reply(RunStatus.FAILURE, output, figures[0] or 0.0, figures[1], "It is unavailable.", outage=outage)
     return Reply(RunStatus.FAILURE, output, *figures, remark="It did not report success.")
 
 
@@ -115,8 +146,12 @@ def _claude(text: str) -> Reply | None:
         return None
     status = RunStatus.FAILURE if result.is_error or result.subtype.startswith("error") else RunStatus.SUCCESS
     status = RunStatus.BUDGET if result.subtype == "error_max_budget_usd" else status
-    figures = (_amount(result.total_cost_usd), _count(result.num_turns))
-    return Reply(status, result.result or "", *figures, remark=" ".join(result.errors))
+    output, errors = result.result or "", " ".join(result.errors)
+    outage = outage_in(output or errors, _count(result.api_error_status)) if status is RunStatus.FAILURE else None
+    cost_usd = _amount(result.total_cost_usd)
+    return Reply(
+        status, output, 0.0 if outage and not cost_usd else cost_usd, _count(result.num_turns), errors, outage=outage
+    )
 
 
 def _codex(text: str) -> Reply | None:
@@ -126,16 +161,20 @@ def _codex(text: str) -> Reply | None:
     items = (event.item for event in reversed(events) if event.type == "item.completed")
     output = next((item.text for item in items if item.type == "agent_message"), "")
     if not turns:
-        return None
+        return Reply(RunStatus.FAILURE, output, remark="It ended no turn.") if output else None
     status = RunStatus.SUCCESS if turns[-1].type == "turn.completed" else RunStatus.FAILURE
-    return Reply(status, output, None, len(turns), turns[-1].error.message)
+    outage = outage_in(error := turns[-1].error.message)
+    has_worked = len(turns) > 1 or any(event.item.type not in ("", "error") for event in events)
+    return Reply(status, output, 0.0 if outage and not has_worked else None, len(turns), error, outage=outage)
 
 
 def _gemini(text: str) -> Reply | None:
     """Read one indented object, after whatever the program's extensions printed. It reports no cost."""
     said = _decoded(text, _Gemini) or _decoded("{" + text.rpartition("\n{")[2], _Gemini)
     if said and said.error:
-        return Reply(RunStatus.FAILURE, said.response or "", remark=said.error.message)
+        error, code = said.error.message, _count(said.error.code)
+        outage = Outage(OutageKind.LOGIN) if code == _GEMINI_NO_LOGIN else outage_in(error, code)
+        return Reply(RunStatus.FAILURE, said.response or "", 0.0 if outage else None, remark=error, outage=outage)
     return Reply(RunStatus.SUCCESS, said.response) if said and said.response is not None else None
 
 

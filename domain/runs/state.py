@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Reason
 from remit.domain.processes import Process
+from remit.domain.runners.events import OutageKind
 from remit.domain.runners.spec import Mode, Policy
 from remit.domain.runs import events
 from remit.domain.runs.budget import RunBudget
@@ -22,6 +23,7 @@ class RunEnding(Value, frozen=True):
     """Why it did not succeed."""
     reason: Reason | None = None
     """What a mission would fail with, where the status alone does not say."""
+    outage: OutageKind | None = None
 
 
 STOPPED = RunEnding(RunStatus.CANCELLED, remark="It was stopped.")
@@ -53,6 +55,7 @@ class Run(Value, frozen=True):
     """What its own calls reported."""
     turns: int | None = 0
     selections: int = 0
+    is_trial: bool = False
     hand_offs: tuple[HandOff, ...] = ()
     referrals: tuple[Referral, ...] = ()
 
@@ -89,8 +92,8 @@ class Run(Value, frozen=True):
 
     @property
     def counts_for_fitness(self) -> bool:
-        """Whether its result says anything of its runner. Being stopped does not, and neither does a fork's."""
-        return self.status is not RunStatus.CANCELLED and not self.is_fork
+        """Whether its result says anything of its runner. An interruption does not, nor a fork's or a trial's."""
+        return not (self.status.is_interruption or self.is_fork or self.is_trial)
 
     def cost_with(self, peers: Cost) -> Cost:
         """The cost of its whole tree, given that of its peers. While it runs, the rest of its cap is reserved."""
@@ -110,7 +113,8 @@ def evolve(run: Run | None, event: events.RunEvent) -> Run:
     assert run is not None
     match event:
         case events.CallStarted():
-            return replace(run, current_call=event.purpose, budget=replace(run.budget, with_agent=event.budget_usd))
+            budget = replace(run.budget, with_agent=event.budget_usd)
+            return replace(run, current_call=event.purpose, budget=budget, is_trial=event.purpose is Purpose.TRIAL)
         case events.CallEnded():
             return _after_call(run, event)
         case events.HandOffStarted():

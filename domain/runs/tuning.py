@@ -57,10 +57,9 @@ def _stop_asking(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness
 
 
 def _exclude(spec: Spec, history: Sequence[Run], peers: Mapping[str, Fitness]) -> Iterator[Proposal]:
-    """Exclude peers that mostly fail. One that was stopped, or ran out of money, has not failed."""
-    fair = [
-        each for run in history for each in run.hand_offs if each.status not in (RunStatus.CANCELLED, RunStatus.BUDGET)
-    ]
+    """Exclude peers that mostly fail. One that was interrupted, or ran out of money, has not failed."""
+    ended = (each for run in history for each in run.hand_offs)
+    fair = [each for each in ended if not each.status.is_interruption and each.status is not RunStatus.BUDGET]
     handed = Counter(each.peer for each in fair if each.peer in peers)
     done = Counter(each.peer for each in fair if each.status is RunStatus.SUCCESS)
     if poor := [name for name, count in handed.items() if count >= MIN_CASES and done[name] < POOR_RATE * count]:

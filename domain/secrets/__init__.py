@@ -16,6 +16,8 @@ MASK = "[masked]"
 BLANK = "[erased]"
 """Stands where the owner erased a secret that masking missed."""
 NOT_RUN = "A secret was erased from this command, so it is not run. The owner must set it again."
+SECRET_NAMES = "REMIT_SECRETS"
+"""The variable that names a runner's secrets, which are masked whatever they are called."""
 _SURE_LENGTH = 12
 _USE_A_VARIABLE = "Have it read a variable or a file. `remit brain set --env NAME` passes a variable on to gates."
 
@@ -30,6 +32,12 @@ def mask_values_of(variables: Mapping[str, str]) -> None:
     _own_variables.clear()
     _own_variables.update(variables)
     _own_secrets.cache_clear()
+
+
+def mask_secrets_too(given: Mapping[str, str]) -> None:
+    """Have `mask` also find what a runner was `given` as its secrets, beside those of the runners before it."""
+    names = " ".join(dict.fromkeys(f"{_own_variables.get(SECRET_NAMES, '')} {given[SECRET_NAMES]}".split()))
+    mask_values_of({**_own_variables, **given, SECRET_NAMES: names})
 
 
 @cache

@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from remit.domain.secrets import shapes
+from remit.domain.secrets import SECRET_NAMES, shapes
 from remit.domain.secrets.looks import MIN_CHARACTERS, is_absolute_path, is_drawn, is_everyday, is_random, is_stand_in
 from remit.domain.secrets.names import Secrecy, is_secret_file, secrecy
 from remit.domain.secrets.spans import COLOUR_CODE, LINE_BREAK, Span, Stripped, joined, may_be_coloured
@@ -53,7 +53,8 @@ class KnownSecrets:
         values += [secret for path, text in (files or {}).items() for secret in _in_file(path, text)]
         # A local password is often the name of the project, its user or its database.
         names = {part for name, value in settings if _is_public_name(name) for part in value.split("/")}
-        return cls(value for value in values if value not in names or is_drawn(value))
+        declared = (variables.get(name, "") for name in variables.get(SECRET_NAMES, "").split())
+        return cls((*declared, *(value for value in values if value not in names or is_drawn(value))))
 
     def __bool__(self) -> bool:
         return bool(self._forms)

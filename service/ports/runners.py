@@ -55,13 +55,20 @@ class Launch(Value, frozen=True):
     run_id: str | None = None
     """Given only to a call that may hand off."""
     agent: str | None = None
+    """Given only to the agent itself, which alone gets the runner's secrets."""
 
 
 class Programs(Protocol):
-    def run(self, launch: Launch, stop: Stop) -> Exited: ...
+    def run(self, launch: Launch, stop: Stop) -> Exited:
+        """Run a program to its end. A secret that cannot be fetched is `runner_unavailable`."""
+        ...
 
     def start_worker(self, attempt_id: str, log: str) -> Process | None:
         """Start a process that outlives this one, and carries the attempt out. None if it has ended already."""
+        ...
+
+    def crons_variables(self) -> dict[str, str]:
+        """The bare environment that an agent has when cron starts the sweep."""
         ...
 
     def tidy(self) -> None:
@@ -70,13 +77,17 @@ class Programs(Protocol):
     def this_process(self) -> Process: ...
 
     def clock(self) -> float:
-        """Seconds, for measuring a stretch of time."""
+        """Seconds awake, for a caller that asks several times a second."""
         ...
 
     def sleep(self, seconds: float) -> None: ...
 
     def note(self, log: str, line: str) -> None:
         """Add a line of Remit's own to a log."""
+        ...
+
+    def log_size(self, log: str) -> int:
+        """A number that changes when the log does."""
         ...
 
     def read_log(self, log: str, more: Callable[[], bool]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Refusal
 from remit.domain.runners.arming import ArmingStatus, own_gates, require_builders
 from remit.domain.runners.events import Arming, Runner
+from remit.domain.runners.holds import RunnerHold
 from remit.domain.runners.trust import Trust, trust_of
 from remit.domain.runs.hand_offs import peers_among
 from remit.domain.runs.tuning import Proposal, proposals
@@ -39,6 +40,7 @@ class RunnerSummary(Value, frozen=True):
     runs: int
     success_rate: float | None
     mean_cost_usd: float | None
+    hold: RunnerHold | None
 
 
 class RunnerList(Value, frozen=True):
@@ -82,6 +84,7 @@ def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
         brains=spec.brains and visible_brains(view, seen, runner),
         max_cost_usd=spec.max_cost_usd,
         file=runner.file if seen.owner else None,
+        hold=view.of(Runners).held(view.now).get(runner.runner_id),
         **asdict(view.of(Runs).fitness(runner.runner_id, seen.open_to)),
     )
 
@@ -102,7 +105,9 @@ def tune(app: App, caller: Caller, name: str) -> RunnerAdvice:
     with app.log.read() as view:
         seen, runs = sight(app, view, caller, owners_view=True), view.of(Runs)
         runner = find_runner(view, seen, name)
-        ended = (run for run in runs.under(runner.runner_id, TUNED_ON_RUNS) if not run.running)
+        ended = (
+            run for run in runs.under(runner.runner_id, TUNED_ON_RUNS) if run.counts_for_fitness and not run.running
+        )
         history = [run for run in ended if seen.open_to(run.setting.brain_id or NO_BRAIN)]
         peers = {
             peer.name: runs.fitness(peer.runner_id, seen.open_to)

@@ -7,6 +7,7 @@ from itertools import count
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller, require_owner
+from remit.domain.runners import holds
 from remit.domain.runners import trust as rules
 from remit.domain.runners.events import Limits, Runner
 from remit.projections.brains import Brains
@@ -59,6 +60,14 @@ def remove(app: App, caller: Caller, name: str) -> Runner:
     with app.log.transaction() as log:
         runner = rules.require_known(log.of(Runners).named(name), name)
         log.append(*rules.remove(runner, log.now))
+        return runner
+
+
+def release(app: App, caller: Caller, name: str) -> Runner:
+    require_owner(caller, "lift a runner's hold")
+    with app.log.transaction() as log:
+        runner = rules.require_known(log.of(Runners).named(name), name)
+        log.append(*holds.release(log.of(Runners).holds.get(runner.runner_id), log.now))
         return runner
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runs import decide
 from remit.domain.runs.events import Purpose, RunStatus
-from remit.domain.runs.replies import reply_of
+from remit.domain.runs.replies import Reply, reply_of, without_secret
 from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.wording import dollars
+from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.ports.runners import Launch, Stop, Workplace
@@ -37,21 +39,28 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     if job.stop():
         return STOPPED
     with app.log.transaction() as log:
-        started = decide.start_call(log.of(Runs)[run.run_id], purpose, log.now)
+        held = log.of(Runners).held(log.now).get(run.runner_id)
+        started = decide.start_call(log.of(Runs)[run.run_id], purpose, log.now, held)
         if isinstance(started, RunEnding):
             return started
         log.append(started)
 
-    command, budget = spec.command if working else spec.ask or (), started.budget_usd
-    app.programs.note(run.setting.log, f"{run.runner} {'works' if working else 'chooses'}, with {dollars(budget)}.")
+    choosing = purpose is Purpose.SELECTION
+    command, budget = spec.ask or () if choosing else spec.command, started.budget_usd
+    app.programs.note(run.setting.log, f"{run.runner} {'chooses' if choosing else 'works'}, with {dollars(budget)}.")
     own = (run.run_id if working else None, run.agent)
-    exited = app.programs.run(Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own), job.stop)
-    reply = reply_of(spec, exited, budget, stopped=job.stop())
+    launch = Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own)
+    try:
+        reply = reply_of(spec, app.programs.run(launch, job.stop), budget, stopped=job.stop())
+    except Refusal as refusal:
+        app.programs.note(run.setting.log, refusal.message)
+        reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else without_secret(refusal)
 
     end_children(app, run.run_id)
     with app.log.transaction() as log:
         log.append(*decide.end_call(log.of(Runs)[run.run_id], reply, log.now))
-    return RunEnding(reply.status, reply.output, reply.remark)
+        log.append(*decide.hold_after(log.of(Runners).holds.get(run.runner_id), job.runner, purpose, reply, log.now))
+    return RunEnding(reply.status, reply.output, reply.remark, outage=reply.outage.kind if reply.outage else None)
 
 
 def check(app: App, job: Job, answer: str) -> RunEnding:

@@ -38,6 +38,8 @@ def run(app: App, caller: Caller, name: str | None, task: str, fork_of: str | No
     run_id = app.new_id("run")
     with app.log.transaction() as log:
         runner, lineage = resolve(app, log, caller, brain, name, fork_of)
+        if held := log.of(Runners).held(log.now).get(runner.runner_id):
+            raise held.refusal()
         task = _task_again(app, log, log.of(Runs)[lineage.parent_run_id], caller.cwd) if lineage else task
         task, setting = admit_required(task, "task"), RunSetting(brain.brain_id if brain else None, caller.cwd, run_id)
         started = start_run(app, log, run_id, runner, task, setting, lineage=lineage)

@@ -27,10 +27,12 @@ def weigh_peers(
     app: App, view: View, brain_id: str | None, policy: Policy, budget: RunBudget, chain: Sequence[str]
 ) -> list[Peer]:
     """Weigh the peers of the first runner in `chain`. Fitness leaves out what isolation keeps from this brain."""
-    brains = view.of(Brains)
+    brains, runs, held = view.of(Brains), view.of(Runs), view.of(Runners).held(view.now)
     seen = Sight(brain_id, brains.isolated())
     return [
-        weigh(runner, view.of(Runs).fitness(runner.runner_id, seen.open_to), policy, budget, chain)
+        weigh(
+            runner, runs.fitness(runner.runner_id, seen.open_to), policy, budget, chain, held=runner.runner_id in held
+        )
         for runner in peers_among(usable(app, view, brains[brain_id] if brain_id else None), chain[0], policy)
     ]
 

@@ -118,14 +118,14 @@ def _work(app: App, job: Job) -> RunEnding:
 
 
 def _select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:
-    """Have the runner choose a peer, in one `ask` call if any is offered. An ending means that the run was stopped."""
+    """Have the runner choose a peer, in one `ask` call if any is offered. An ending means that it was interrupted."""
     with app.log.read() as view:
         offered = [peer for peer in peers_of(app, view, job.run.run_id) if not peer.barred]
     choice: hand_offs.Peer | SkipReason = SkipReason.NO_CANDIDATES
     if offered:
         prompt = selection_prompt(job.runner.spec, job.task, offered, failed=mode is Mode.ON_VERIFY_FAIL)
         reply = call(app, job, Purpose.SELECTION, prompt)
-        if reply.status is RunStatus.CANCELLED:
+        if reply.status.is_interruption:
             return reply
         choice = hand_offs.chosen(reply, offered)
 
@@ -149,6 +149,8 @@ def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:
         return app.programs.clock() >= deadline or job.stop()
 
     ending = hand_over(app, job.run, child, runner, job.task, job.place, stop).ending
+    if ending.status is RunStatus.UNAVAILABLE:  # As if it had been held before it was chosen.
+        return None
     if ending.status is RunStatus.CANCELLED and app.programs.clock() >= deadline:
         return RunEnding(RunStatus.TIMEOUT, ending.output, f"Its peer {child.runner} did not end within {limit_s:g} s.")
     return check(app, job, ending.output) if ending.status is RunStatus.SUCCESS else ending

@@ -201,3 +201,11 @@ def test_in_a_random_tree_no_cap_passes_the_roots_limit_and_no_chain_repeats_a_r
         chain = [*(node["lineage"] or {"chain": []})["chain"], node["runner"]]
         assert len(set(chain)) == len(chain)
         assert node["cost_usd"] <= node["cap_usd"] <= min(limits[name] for name in chain)
+
+
+def test_a_peer_that_is_unavailable_leaves_the_task_with_the_runner_and_is_not_offered_again(remit, runners):
+    runners.priced("expert", status="unavailable")
+    router(runners, "front", "expert")
+    assert [remit("run", "front", "task")["status"] for _ in range(2)] == ["success", "success"]
+    assert (runners.calls("expert"), runners.calls("front")) == (["work"], ["ask", "work", "work"])
+    assert remit("run", "front", "task", "--dry-run")["peers"][0]["barred"] == "unavailable"

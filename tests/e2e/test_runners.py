@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 import tomllib
 from pathlib import Path
 
@@ -215,3 +216,16 @@ def test_nothing_of_an_isolated_brain_shows_to_an_agent_elsewhere(remit, runners
         assert agent.refused(*command)["refused"] == "unknown_run"
     assert agent.refused("run", "vaults-own", "task")["refused"] == "unknown_runner"
     assert listed(remit)["shared"]["runs"] == 1
+
+
+def test_time_asleep_does_not_use_up_a_timeout(remit, runners):
+    runners.add("slow", 'echo $$ > "$D/pid"; until [ -e "$D/awake" ]; do sleep 0.05; done; sleep 0.1', timeout_s=1.5)
+    with remit.start("run", "slow", "task") as run:
+        runners.pid()
+        run.send_signal(signal.SIGSTOP)
+        time.sleep(1.6)
+        remit("sweep")
+        assert remit("lineage")["runs"][0]["status"] == "running"
+        run.send_signal(signal.SIGCONT)
+        (runners.folder / "awake").touch()
+        assert run.wait() == 0

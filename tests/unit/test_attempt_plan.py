@@ -9,7 +9,6 @@ from remit.domain.attempts import plan
 from remit.domain.attempts.capacity import Wait, free_slots, reserved_before_run, wait_of
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start, StartRequest, plan_reap, plan_start
 from remit.domain.attempts.state import Due, Held
-from remit.domain.instants import plus
 from remit.domain.runners.arming import ArmingStatus
 from remit.domain.runners.events import Arming, Limits
 from remit.domain.runs.cost import Cost
@@ -48,7 +47,10 @@ def test_running_attempts_take_slots_only_on_their_own_host():
 
 
 def test_a_running_attempt_reserves_its_cap_until_its_run_does():
-    earlier, own = (SimpleNamespace(started_at=plus(running().queued_at, seconds)) for seconds in (-1, 1))
+    earlier, own = (
+        SimpleNamespace(started_at=running().queued_at, setting=SimpleNamespace(workspace=name))
+        for name in ("att_earlier", running().attempt_id)
+    )
     assert reserved_before_run(running(), [earlier]) == Cost(reserved_usd=2.0)
     assert reserved_before_run(running(), [earlier, own]) == Cost()
     assert reserved_before_run(attempt(queued(AUTOMATIC)), []) == Cost()

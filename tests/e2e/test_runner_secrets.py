@@ -1,0 +1,78 @@
+"""A runner gets its keys from where its spec says, under cron too, and Remit keeps none of them."""
+
+import pytest
+
+from tests.support.runners import runners, says
+
+__all__ = ["runners"]
+
+KEY = "plum orchard 4417"
+LEAKS = 'printf %s "$DOOR" > "$D/got"; echo "it is $DOOR"; echo "$DOOR" >&2'
+NEEDS_KEY = '[ -n "$DOOR" ] || { echo "Not logged in · Please run /login"; exit 1; }; echo OK'
+FROM_FILE = {"DOOR": {"file": "key"}}
+
+
+@pytest.mark.parametrize(
+    ("source", "saved"),
+    [
+        ({"file": "key"}, f"{KEY}\n"),
+        ({"file": "{spec_dir}/key"}, f"\ufeff\r\n{KEY}\r\n\r\n"),
+        ({"file": "key"}, f'# Keys\r\nOTHER=1\r\nexport DOOR="{KEY}"  # mine\r\n'),
+        ({"command": ["cat", "key"]}, KEY),
+    ],
+)
+def test_a_secret_reaches_the_agent_and_is_kept_nowhere(remit, runners, home, source, saved):
+    (runners.folder / "key").write_bytes(saved.encode())
+    runners.add("fixer", LEAKS, secrets={"DOOR": source}, verify='[ -z "$DOOR" ]')
+    assert (remit("run", "fixer", "task")["output"], runners.left("got")) == ("it is [masked]", KEY)
+    assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize("source", [KEY, {"value": KEY}, {}, {"file": "a", "command": ["b"]}])
+def test_a_value_in_the_spec_is_refused_and_not_repeated(remit, runners, source):
+    refused = remit.refused("runner", "add", runners.write("fixer", secrets={"DOOR": source}))
+    assert (refused["refused"], "secrets.DOOR" in refused["message"], KEY in str(refused)) == (
+        "invalid_input",
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(("saved", "cause"), [(None, "no file"), ("\n", "empty"), (f"OTHER={KEY}", "other variables")])
+def test_a_secret_that_cannot_be_fetched_holds_the_runner_until_the_owner_lifts_it(remit, runners, saved, cause):
+    if saved:
+        (runners.folder / "key").write_text(saved)
+    runners.add("fixer", NEEDS_KEY, secrets=FROM_FILE)
+    ran = remit.refused("run", "fixer", "task")
+    assert (ran["status"], ran["cost_usd"], cause in ran["remark"], KEY in str(ran)) == ("unavailable", 0, True, False)
+    (runners.folder / "key").write_text(KEY)
+    assert (remit.refused("run", "fixer", "task")["refused"], runners.calls("fixer")) == ("runner_unavailable", [])
+    assert remit.as_agent("ada").refused("runner", "release", "fixer")["refused"] == "owner_only"
+    assert remit("runner", "release", "fixer")["hold"] is None
+    assert remit("run", "fixer", "task")["output"] == "OK"
+
+
+def test_a_peer_gets_its_own_secrets_and_not_those_of_the_runner_that_asked(remit, runners):
+    (runners.folder / "key").write_text(KEY)
+    runners.add("expert", 'echo "${DOOR:-none} $GATE" > "$D/got"', secrets={"GATE": {"command": ["echo", "theirs"]}})
+    runners.add("front", "remit peer ask expert task", secrets=FROM_FILE, delegation={"enabled": True})
+    remit("run", "front", "task")
+    assert runners.left("got") == "none theirs\n"
+
+
+def test_doctor_tries_a_runner_without_the_shells_variables(remit, runners):
+    remit = remit.with_env(DOOR=KEY)
+    runners.add("fixer", NEEDS_KEY)
+    assert remit.as_agent("ada").refused("doctor", "--runner", "fixer")["refused"] == "owner_only"
+    found = remit.refused("doctor", "--runner", "fixer")
+    assert ("is not logged in" in found["message"], "[secrets]" in found["next_move"]) == (True, True)
+    assert remit("run", "fixer", "task")["output"] == "OK"
+
+
+def test_a_trial_that_works_lifts_the_hold_and_counts_only_its_cost(remit, runners):
+    runners.add("fixer", says(cost=0.02), output="json", secrets=FROM_FILE)
+    remit.refused("run", "fixer", "task")
+    (runners.folder / "key").write_text(KEY)
+    assert remit("doctor", "--runner", "fixer")["ok"]
+    (listed,) = remit("runner", "list")["runners"]
+    assert (listed["hold"], listed["runs"], remit("tray")["spend"]["cost_usd"]) == (None, 0, 0.02)
