@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec import Struct, field
 
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start
-from remit.domain.brains.sight import OWNERS_SIGHT, Sight
+from remit.domain.brains.sight import CAUSE_WITHHELD, OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
@@ -210,7 +210,6 @@ def _withhold(app: App, done: Tick, seen: Sight) -> None:
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
         for missions in (done.closed, done.started, done.notified):
             missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
-    withheld = "The cause is withheld, since a brain is isolated."
-    done.rejected = [Rejected(each.line, withheld) for each in done.rejected]
-    done.complaints = [withheld for _ in done.complaints]
-    done.failures = [Failure(each.step, each.code, withheld, "Ask the owner to sweep.") for each in done.failures]
+    done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
+    done.complaints = [CAUSE_WITHHELD for _ in done.complaints]
+    done.failures = [Failure(each.step, each.code, CAUSE_WITHHELD, "Ask the owner.") for each in done.failures]

@@ -38,6 +38,13 @@ def _render(shown: Tray) -> None:
     _render_waiting(shown)
     if _section("Recurred after a fix", shown.recurrences):
         screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
+    if shown.undecided_issues:
+        screen.say()
+        screen.heading(f"{counted(shown.undecided_issues, 'imported issue')} to charter or dismiss in `remit hall`")
+    if _section("Rejected lines of field-reports.jsonl", shown.rejected_lines):
+        screen.table(
+            (), [(f"line {each.line}", ago(each.at, shown.now), each.cause) for each in shown.rejected_lines or ()]
+        )
     if _section("Waiting for a runner", shown.held):
         rows = [
             (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), phrases.wait(h.wait))

@@ -8,12 +8,14 @@ from remit.adapters.hall.jobs import Notice
 from remit.adapters.hall.state import Hall
 from remit.adapters.phrases import refusal_line, where_landed, whereabouts
 from remit.domain.landing.events import Receipt
+from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import described
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, declining, erasure, landing, landing_refusals, passkeys, rulings
+from remit.service.owner import arming, declining, erasure, landing, landing_refusals, passkeys, reports, rulings
+from remit.service.queries.runner_work import why_waiting
 
 
 @dataclass(frozen=True)
@@ -114,14 +116,24 @@ def spawn(request: ActRequest) -> Notice:
 
 
 def charter(request: ActRequest) -> Notice:
-    brain_id, _, block_id = request.choice("place").partition(":")
-    place = {"brain_id": brain_id or None, "block_id": block_id or None}
-    mission = rulings.charter(request.app, request.subject, request.stamp, **place)
-    return Notice(f"Chartered as {mission.mission_id}.")
+    app, (brain_id, _, block_id) = request.app, request.choice("place").partition(":")
+    outcomes = list(
+        reports.charter_each(app, request.stamp.subjects, request.stamp, brain_id or None, block_id or None)
+    )
+    refused = {
+        name: each for name, each in zip(request.stamp.subjects, outcomes, strict=True) if isinstance(each, Refusal)
+    }
+    if not (missions := [each for each in outcomes if isinstance(each, Mission)]) and len(refused) == 1:
+        raise next(iter(refused.values()))
+    with app.log.read() as view:
+        waits = dict.fromkeys(wait.message for each in missions if (wait := why_waiting(app, view, each)))
+    text = f"Chartered {f'as {missions[0].mission_id}' if len(outcomes) == 1 else counted(len(missions), 'report')}."
+    details = (f"Report {name} was refused, {refusal_line(each)}" for name, each in refused.items())
+    return Notice(text, (*details, *waits), good=not refused)
 
 
 def dismiss(request: ActRequest) -> Notice:
-    rulings.dismiss(request.app, request.subject, request.stamp)
+    reports.dismiss(request.app, request.subject, request.stamp)
     return Notice("Dismissed. The sweep will leave it alone.")
 
 

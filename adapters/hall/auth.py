@@ -129,7 +129,9 @@ async def _form_of(request: Request) -> FormData | None:
                 return None
     except ClientDisconnect:
         return FormData()
-    return FormData([(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))])
+    fields = [(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))]
+    # Each ticked box of a selection sends one more subject.
+    return FormData([*fields, ("subjects", " ".join(text for name, text in fields if name == "subjects"))])
 
 
 def _is_navigation(request: Request) -> bool:

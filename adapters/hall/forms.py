@@ -25,8 +25,10 @@ def read_form(verb: Verb, fields: Mapping[str, str]) -> ActForm:
     subjects = tuple(dict.fromkeys(fields.get("subjects", "").split()))
     choices = {name: fields[name] for name in CHOICES.get(verb, ()) if name in fields}
     seen = re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", fields.get("seen", ""))
+    if seen and not subjects:
+        raise Refusal(Code.INVALID_INPUT, "Nothing is selected.", "Go back, and tick at least one.")
     named = all(map(_IDS.fullmatch, (*subjects, *choices.values())))
-    if not (seen and named and 1 <= len(subjects) <= MAX_SUBJECTS):
+    if not (seen and named and len(subjects) <= MAX_SUBJECTS):
         raise Refusal(Code.INVALID_INPUT, "The form does not say what the page showed.", "Reload the page.")
     typed = {name: fields.get(name, "") for name in TYPED}
     return ActForm(Act(verb, subjects, tuple(choices.items())), Head(int(seen[1]), seen[2]), typed)

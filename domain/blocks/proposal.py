@@ -40,15 +40,17 @@ class _Folders:
 
     def __init__(self, files: Sequence[str]) -> None:
         self.weights: dict[str, float] = defaultdict(float)
+        self._code: Counter[str] = Counter()
         self._inner: dict[str, set[str]] = defaultdict(set)
         self._files: dict[str, list[str]] = defaultdict(list)
         for path in files:
             self._files[dirname(path)].append(path)
         for folder, own in self._files.items():
-            weight = sum(1 if kind_of(path) is FileKind.SOURCE else NOT_CODE_WEIGHT for path in own)
-            self.weights[""] += weight
+            code = sum(kind_of(path) is FileKind.SOURCE for path in own)
+            self._code[""] += code
             for above in with_folders(folder) if folder else ():
-                self.weights[above] += weight
+                self._code[above] += code
+                self.weights[above] += code + NOT_CODE_WEIGHT * (len(own) - code)
                 self._inner[dirname(above)].add(above)
 
     def eligible(self, folder: str) -> Iterator[str]:
@@ -56,11 +58,7 @@ class _Folders:
         for inner in self._inner[folder]:
             if not basename(inner).startswith("."):
                 yield inner
-                share, enough = (
-                    self.weights[inner] / self.weights[""],
-                    INNER_DOMINANT_SHARE if folder else DOMINANT_SHARE,
-                )
-                if basename(inner) not in _NEVER_SPLIT and (inner in _CONTAINERS or share > enough):
+                if basename(inner) not in _NEVER_SPLIT and (inner in _CONTAINERS or self._is_dominant(inner)):
                     yield from self.eligible(inner)
 
     def blocks(self, chosen: Collection[str]) -> dict[str, list[str]]:
@@ -76,6 +74,10 @@ class _Folders:
         for folder in chosen:
             found[folder or REST] += paths(folder)
         return {name: sorted(found[name]) for name in sorted(found) if found[name]}
+
+    def _is_dominant(self, folder: str) -> bool:
+        is_inner = "/" in folder and len(self._inner[dirname(folder)]) > 1
+        return self._code[folder] > self._code[""] * (INNER_DOMINANT_SHARE if is_inner else DOMINANT_SHARE)
 
     def _own_files(self, folder: str) -> set[str]:
         """Name the files that lie directly in a folder. At the root a glob would apply at any depth."""

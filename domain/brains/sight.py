@@ -2,6 +2,8 @@
 
 from remit.domain.values import Value
 
+CAUSE_WITHHELD = "The cause is withheld, since a brain is isolated."
+
 
 class Sight(Value, frozen=True):
     """The brains that one caller may see. Every view that can reach beyond one brain asks this, and nothing else."""

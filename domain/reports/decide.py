@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.instants import Instant
+from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.charter import Charter
 from remit.domain.reports.composer import Lead
@@ -44,11 +45,17 @@ def charter(
     report: ReportState, charter: Charter, brains: Mapping[str, Brain], stamp: Stamp | None, at: Instant
 ) -> ReportChartered:
     """Charter a report. The owner's stamp outranks its class and age, a duplicate, an unratified block and the caps."""
+    require_unresolved(report)
     brain_id, lead = require_reachable(report, charter.brain_id, brains), charter.lead
     gate = require_workable(lead)
     facts = (report.report_id, brain_id, charter.mission_id, lead.block_id, gate, lead.path)
     require_as_chosen(stamp, chartered := ReportChartered(*facts, stamp, at=at))
     return chartered
+
+
+def charter_to_replace(report: ReportState, unstarted: Mission | None, block_id: str | None) -> Mission | None:
+    """Choose the open charter that gives way: one that nobody has started, when the owner names another block."""
+    return unstarted if block_id not in (None, report.block_id) else None
 
 
 def dismiss(report: ReportState, stamp: Stamp, at: Instant) -> list[ReportDismissed]:
@@ -59,7 +66,6 @@ def dismiss(report: ReportState, stamp: Stamp, at: Instant) -> list[ReportDismis
 
 def require_reachable(report: ReportState, brain_id: str | None, brains: Mapping[str, Brain]) -> str:
     """Return the brain's id, or refuse if the report cannot be chartered there now."""
-    require_unresolved(report)
     if brain_id is None or brain_id not in brains:
         raise Refusal(Code.FOREIGN_BRAIN, "The report fits no single brain.", "Choose the brain that it is about.")
     if not may_reach(report, brain_id, brains):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from remit.domain import ids
 from remit.domain.blocks.state import Block
-from remit.domain.brains.sight import Sight
+from remit.domain.brains.sight import CAUSE_WITHHELD, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code
@@ -15,12 +15,13 @@ from remit.domain.reports.report import Report
 from remit.domain.reports.state import Fate, ReportState, fate_of
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
-from remit.projections.reports import Reports
+from remit.projections.rejected_lines import RejectedLine, RejectedLines
+from remit.projections.reports import UNDECIDED_ISSUES, Reports
 from remit.projections.rows import LAST, key
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.ports.log import At, View
-from remit.service.reports.lookup import BrainDirectory, text_of
+from remit.service.reports.lookup import BrainDirectory, text_of, unstarted_charter
 
 _PAGE = 200
 
@@ -36,6 +37,8 @@ class ListedReport(Report, frozen=True, kw_only=True):
     path: str | None
     block: str | None
     mission_id: str | None
+    unstarted: bool
+    """Whether it has an open charter on which no work has begun, so that its block can still be changed."""
     fixed_at: Instant | None
     duplicate_of: str | None
     recurrence_of: str | None
@@ -90,6 +93,16 @@ def recurrences(app: App, view: View, seen: Sight) -> list[ListedReport]:
     ]
 
 
+def undecided_issues(view: View, brain_ids: Iterable[str]) -> int:
+    return view.of(Reports).count(brain_ids, UNDECIDED_ISSUES)
+
+
+def rejected_lines(view: View, seen: Sight, since: Instant, limit: int) -> list[RejectedLine]:
+    """List the spool's lines that were no reports. A cause may quote one, and nothing ties that to a brain."""
+    found = view.of(RejectedLines).since(since, limit)
+    return found if seen.owner or not seen.isolated else [replace(each, cause=CAUSE_WITHHELD) for each in found]
+
+
 def blocks_to_choose(view: View, brain_ids: Iterable[str]) -> dict[str, list[Block]]:
     """List, by brain, the blocks in which the owner can charter a report."""
     return {brain_id: view.of(Blocks).of_brain(brain_id) for brain_id in brain_ids}
@@ -126,6 +139,7 @@ def _listed(
         path=report.path,
         block=block.name if block else None,
         mission_id=report.mission_id,
+        unstarted=unstarted_charter(view, report) is not None,
         fixed_at=report.fixed_at,
         duplicate_of=if_shown(report.duplicate_of),
         recurrence_of=if_shown(report.recurrence_of),

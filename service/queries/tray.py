@@ -15,6 +15,7 @@ from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.delegations import DelegationRow, Delegations
+from remit.projections.rejected_lines import RejectedLine
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.home import is_paused
@@ -27,12 +28,12 @@ from remit.service.queries.board import BrainNames
 from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.mission_states import MissionStates, MissionSummary
-from remit.service.queries.reports import ListedReport, recurrences
+from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
 from remit.service.queries.sections import Sections
 from remit.service.runners.arming import follow_armings
 
-BAD_GRADES_S = 3 * DAY
-"""How long a bad grade stays: long enough that Friday's show on Monday."""
+RECENT_S = 3 * DAY
+"""How long a bad grade or a rejected line stays: long enough that Friday's show on Monday."""
 
 
 class TrayLimits(Value, frozen=True):
@@ -53,6 +54,9 @@ class Tray(Value, frozen=True):
     warnings: dict[str, list[CandidateWarning]]
     """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
     recurrences: list[ListedReport] | None
+    undecided_issues: int | None
+    rejected_lines: list[RejectedLine] | None
+    """Of the home's spool, lately."""
     held: list[runner_work.Waiting] | None
     """Missions whose runner will not start by itself, and why."""
     failures: int | None
@@ -129,6 +133,8 @@ def tray_of(
         already_merged=merged,
         warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
+        undecided_issues=read("issues", lambda: undecided_issues(view, names)),
+        rejected_lines=read("the spool", lambda: rejected_lines(view, seen, plus(view.now, -RECENT_S), limits.rows)),
         held=read("charters", lambda: _held(app, view, names)),
         failures=failed.count if failed else None,
         failed=failed.missions if failed else None,
@@ -164,7 +170,7 @@ def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:
 
 def _badly_graded(view: View, names: BrainNames) -> list[Listed]:
     """List the recent delegations that failed or crossed a fence, breaches first."""
-    since = plus(view.now, -BAD_GRADES_S)
+    since = plus(view.now, -RECENT_S)
     rows = (row for brain_id in names for row in view.of(Delegations).graded_since(brain_id, since))
     bad = [row for row in rows if _is_bad(row)]
     bad.sort(key=lambda row: (row.verdict is Verdict.BREACH, row.position), reverse=True)

@@ -4,6 +4,7 @@ import os
 
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.reports.brain_names import is_path, named, without_remark
 from remit.domain.reports.events import ReportFiled
@@ -11,6 +12,8 @@ from remit.domain.reports.isolation import may_see
 from remit.domain.reports.issues import reference_to
 from remit.domain.reports.report import Report
 from remit.domain.reports.state import ReportState
+from remit.projections.attempts import Attempts
+from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.reports import Reports
 from remit.service.app import App
@@ -62,6 +65,14 @@ class BrainDirectory:
 
 def report_of(view: View, mission: Mission) -> ReportState | None:
     return view.of(Reports)[mission.report_id] if mission.report_id else None
+
+
+def unstarted_charter(view: View, report: ReportState) -> Mission | None:
+    """Find the report's open charter, if no work has begun on it."""
+    mission = view.of(Board)[report.mission_id] if report.in_flight and report.mission_id else None
+    if mission is None or mission.phase is not Phase.JUDGING or mission.branch:
+        return None
+    return None if any(each.running for each in view.of(Attempts).open_for(mission.mission_id)) else mission
 
 
 def issue_of(view: View, mission: Mission) -> str | None:

@@ -6,7 +6,7 @@ from remit.domain.ranking.precedents import needed
 from remit.domain.ranking.survey import Precedent
 from remit.domain.refusals import Refusal
 from remit.service.delegation.lookup import load_delegation
-from remit.service.owner import rulings
+from remit.service.owner import reports
 from tests.support.owner import Owner
 from tests.support.reports import (
     DISCOUNT,
@@ -140,7 +140,7 @@ def test_a_fault_reported_again_after_its_fix_has_recurred(app, remit, repo, own
     assert refusals(remit("sweep")) == {again: "duplicate_report"}
     assert (fates(remit)[first], fates(remit)[again]) == ("recurred", "recurred")
     assert [(each["report_id"], each["recurrence_of"]) for each in remit("tray")["recurrences"]] == [(again, first)]
-    rulings.charter(app, again, owner.stamp())
+    reports.charter(app, again, owner.stamp())
     assert remit("tray")["recurrences"] == []
     assert remit("log", "audit")["ok"]
 
@@ -157,8 +157,8 @@ def test_a_retry_takes_a_failed_report_up_again(remit, owner):
 
 def test_the_owner_charters_what_the_sweep_would_not_and_dismisses_what_it_would(app, remit, owner):
     wish, vague = add(remit, INVOICE, kind="friction"), add(remit, "zxqv wvut", "--repo", "nowhere")
-    rulings.dismiss(app, bug := add(remit), owner.stamp())
-    assert rulings.charter(app, wish, owner.stamp()).origin == "immune"
+    reports.dismiss(app, bug := add(remit), owner.stamp())
+    assert reports.charter(app, wish, owner.stamp()).origin == "immune"
     brain_id = listed(remit)[wish]["brain_id"]
     for report_id, choice, code in (
         (wish, None, "invalid_transition"),
@@ -166,9 +166,9 @@ def test_the_owner_charters_what_the_sweep_would_not_and_dismisses_what_it_would
         (vague, brain_id, "unknown_block"),
     ):
         with pytest.raises(Refusal) as refused:
-            rulings.charter(app, report_id, owner.stamp(), brain_id=choice)
+            reports.charter(app, report_id, owner.stamp(), brain_id=choice)
         assert refused.value.code == code
-    rulings.charter(app, vague, owner.stamp(), brain_id=brain_id, block_id="shop")
+    reports.charter(app, vague, owner.stamp(), brain_id=brain_id, block_id="shop")
     assert fates(remit) == {wish: "in_flight", vague: "in_flight", bug: "dismissed"}
     assert_idle(remit)
 
@@ -207,7 +207,7 @@ def test_a_report_has_one_open_charter_however_often_it_is_retried(remit, repo, 
     assert (refusal["refused"], refusal["evidence"]["mission_id"]) == ("invalid_transition", retry)
     fix(remit, repo, owner, retry)
     assert "fixed" in remit.refused("mission", "retry", first)["message"]
-    for press in (rulings.dismiss, rulings.charter):
+    for press in (reports.dismiss, reports.charter):
         with pytest.raises(Refusal, match="has been fixed"):
             press(owner.app, report_id, owner.stamp())
     assert fates(remit) == {report_id: "fixed"}

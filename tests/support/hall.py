@@ -19,6 +19,7 @@ class Form:
     action: str
     fields: dict = field(default_factory=dict)
     button: str = ""
+    id: str | None = None
 
 
 class Page(HTMLParser):
@@ -39,11 +40,12 @@ class Page(HTMLParser):
             if name in ("href", "src") and attributes[name].startswith("/"):
                 self.links.append(attributes[name].removeprefix(self._root))
         if tag == "form":
-            self.forms.append(Form(attributes["action"].removeprefix(self._root)))
+            self.forms.append(Form(attributes["action"].removeprefix(self._root), id=attributes.get("id")))
             self._in_form = True
         elif "name" in attributes and self._in_form:
             form, name = self.forms[-1], attributes["name"]
-            form.fields[name] = attributes.get("value", "")
+            if attributes.get("type") != "checkbox" or "checked" in attributes:
+                form.fields[name] = attributes.get("value", "")
             if (verb := form.action.removeprefix("/acts/")) != form.action:
                 assert name in (*FRAME, *TYPED, *CHOICES.get(verb, ())), f"{name} is not signed: name it in CHOICES"
         self._in_button = self._in_form and tag == "button"
@@ -60,6 +62,17 @@ class Page(HTMLParser):
     @property
     def buttons(self):
         return [form.button for form in self.forms]
+
+    def selection(self, button, *chosen):
+        """The form with the boxes ticked whose subjects hold one of `chosen`; by default, those that the page ticks."""
+        form = self.form(button)
+        boxes = [box for tag, box in self.tags if tag == "input" and form.id and box.get("form") == form.id]
+        ticked = (
+            box for box in boxes if (any(each in box["value"] for each in chosen) if chosen else "checked" in box)
+        )
+        return Form(
+            form.action, form.fields | {"subjects": [form.fields["subjects"], *(box["value"] for box in ticked)]}
+        )
 
     def form(self, button, about=""):
         return next(f for f in self.forms if f.button == button and about in f.fields.get("subjects", ""))
