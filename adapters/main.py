@@ -14,7 +14,9 @@ def main() -> None:
         run(words[1:])
     else:
         from remit.adapters.cli.root import remit
+        from remit.adapters.hooks import pending
 
+        pending.wait_for(pending.listed())
         remit(prog_name="remit")
 
 

@@ -19,9 +19,9 @@ def mcp(call: Call) -> None:
 
 
 @command(beats=False)
-@click.argument("program", metavar="claude", default="")
+@click.argument("program", metavar="claude|codex|cursor|gemini", default="")
 def hook(call: Call, program: str) -> None:
-    """Take one hook event on standard input. `remit install claude` sets it up.
+    """Take one hook event on standard input. `remit install` sets it up.
 
     It always exits 0 within two seconds. What it had to drop shows in `remit doctor`.
     """

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, about_to_run, files_in, storable, text_in, with_packet
+from remit.adapters.hooks.payload import Payload, about_to_run, files_in, storable, text_in, typed, with_packet
+from remit.adapters.hooks.subscriptions import CLAUDE
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
 
-SPAWN_TOOLS = ("Agent", "Task")
-EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_TYPED = ("<task-notification>", "<agent-message ")
 
 
@@ -16,33 +15,34 @@ def translate(payload: Payload) -> HookEvent | None:
         case "SessionStart":
             return at(Moment.SESSION_START)
         case "UserPromptSubmit":
-            prompt = storable(payload.prompt or "")
-            return at(Moment.STEP, prompt=None if prompt.startswith(_NOT_TYPED) else prompt or None)
-        case "PreToolUse" if payload.tool_name in SPAWN_TOOLS:
+            return at(Moment.STEP, prompt=typed(payload.prompt, *_NOT_TYPED))
+        case "PreToolUse" if payload.tool_name in CLAUDE.spawn_tools:
             return at(Moment.SPAWN, subagent=_asked(payload))
-        case "PostToolUse" if payload.tool_name in SPAWN_TOOLS:
+        case "PostToolUse" if payload.tool_name in CLAUDE.spawn_tools:
             return at(Moment.SPAWN_RETURN, subagent=_returned(payload))
         case "PreToolUse" if payload.tool_name == "Bash":
             return at(Moment.STEP, command=about_to_run(payload))
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             path = text_in(payload.tool_input, "file_path", "notebook_path")
-            return at(Moment.STEP, files=files_in(payload.cwd, [path] if payload.tool_name in EDIT_TOOLS else []))
+            return at(
+                Moment.STEP, files=files_in(payload.cwd, [path] if payload.tool_name in CLAUDE.edit_tools else [])
+            )
         case "SubagentStart":
             return at(Moment.CHILD_START, subagent=_child(payload, None))
         case "SubagentStop":
             report = storable(payload.last_assistant_message or "")
-            return at(Moment.CHILD_STOP, subagent=_child(payload, report), hears=False)
+            return at(Moment.CHILD_STOP, subagent=_child(payload, report))
         case "Stop" | "StopFailure":
-            return at(Moment.TURN_END, running=_running(payload), hears=payload.hook_event_name == "Stop")
+            return at(Moment.TURN_END, running=_running(payload), hears=not payload.stop_hook_active)
         case "Notification" if payload.notification_type == "idle_prompt":
-            return at(Moment.IDLE, running=_running(payload), hears=False)
+            return at(Moment.IDLE, running=_running(payload))
         case "SessionEnd":
-            return at(Moment.SESSION_END, hears=False)
+            return at(Moment.SESSION_END)
     return None
 
 
 def render(payload: Payload, answer: Answer) -> object:
-    fields = {"additionalContext": "\n\n".join(answer.context), "updatedInput": with_packet(payload, answer.packet)}
+    fields = {"additionalContext": answer.text, "updatedInput": with_packet(payload, answer)}
     given = {name: value for name, value in fields.items() if value}
     return {"hookSpecificOutput": {"hookEventName": payload.hook_event_name, **given}}
 
@@ -52,7 +52,7 @@ def _asked(payload: Payload) -> Subagent:
 
     given = payload.tool_input
     kind, description, prompt = (text_in(given, name) for name in ("subagent_type", "description", "prompt"))
-    read_only = kind is not None and is_read_only(kind, payload.cwd, EDIT_TOOLS)
+    read_only = kind is not None and is_read_only(kind, payload.cwd, CLAUDE.edit_tools)
     return Subagent(None, _call_id(payload), kind, description, prompt, read_only)
 
 

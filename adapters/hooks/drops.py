@@ -1,6 +1,7 @@
 """What hooks had to drop, for `remit doctor`.
 
-It is a plain file and imports nothing of Remit, since the store or the installation may be the thing that is broken.
+It is a plain file and needs no more of Remit than the path of the home, since the store or the installation may be
+the thing that is broken.
 """
 
 import json
@@ -11,8 +12,11 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
 
+from remit.adapters.hooks.home import home_path
+
 MAX_FILE_BYTES = 256 * 1024
 MAX_MESSAGE_CHARACTERS = 300
+MAX_NAME_CHARACTERS = 60
 _OLDER = ".1"
 
 
@@ -25,7 +29,8 @@ class Drop(NamedTuple):
 
 
 def record(event: str, code: str, message: str, next_move: str) -> None:
-    line = json.dumps(Drop(time.time(), event, code, message[:MAX_MESSAGE_CHARACTERS], next_move))
+    name = event if event.isalpha() and len(event) <= MAX_NAME_CHARACTERS else "unknown"
+    line = json.dumps(Drop(time.time(), name, code, message[:MAX_MESSAGE_CHARACTERS], next_move))
     for file in _files():
         with suppress(OSError):
             os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
@@ -61,7 +66,7 @@ def _drops_in(file: str) -> Iterator[Drop]:
 
 def _files() -> tuple[str, str]:
     """The file in the home, and a temporary one for when that cannot be written."""
-    home = os.path.abspath(os.path.expanduser(os.environ.get("REMIT_HOME") or "~/.remit"))
+    home = home_path()
     spare = f"remit-dropped-{os.getuid()}-{sha256(os.fsencode(home)).hexdigest()[:12]}.jsonl"
     return os.path.join(home, "dropped.jsonl"), os.path.join(os.environ.get("TMPDIR") or "/tmp", spare)
 

@@ -1,7 +1,7 @@
 """The process that an agent waits for. It forks a worker, passes on its answer, and exits 0 in time whatever happens.
 
 No timer can interrupt an import, a disk or a lock safely, so the limit is kept by a process that does none of that.
-A worker that is late goes on by itself.
+A worker that is late goes on by itself, and so does, from the start, one that has nothing to say.
 """
 
 from __future__ import annotations
@@ -11,16 +11,21 @@ import os
 import select
 import time
 
+from remit.adapters.hooks import pending
+from remit.adapters.hooks.received import Received
+from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
+
 TYPE_CHECKING = False  # `typing` is left for the worker to import.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
 WAIT_S = 1.5
 """The rest of the two seconds is for starting Python on a busy machine, and for noting a drop."""
-SESSION_END_WAIT_S = 1.1
-"""Claude Code gives that event a second and a half."""
 COMMIT_S = 0.15
 """The worker counts itself late this much earlier, so that what it records as told still arrives."""
+QUIET_PATIENCE_S = 120.0
+"""Nobody waits for a quiet hook's worker, so it keeps its place even behind one that waits for the store's lock."""
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 
 _CHUNK = 1024 * 1024
@@ -28,70 +33,99 @@ _GC_THRESHOLD = 100_000
 
 
 def run(argv: list[str]) -> NoReturn:
-    started, name = time.monotonic(), "unknown"
+    deadline, name = time.monotonic() + WAIT_S, "unknown"
     try:
-        if not os.environ.get("REMIT_RUN"):  # An agent that Remit runs is on the record already.
-            event, is_whole = _read(0, started + WAIT_S)
-            name = _event_name(event)
-            if argv[:1] != ["claude"]:
-                _drop(name, "invalid_input", "The hook names no known agent program.", "Run `remit install claude`.")
-            elif not is_whole:
-                code = "too_large" if len(event) > MAX_EVENT_BYTES else "invalid_input"
-                _drop(name, code, "The event did not end within 64 MiB and the time allowed.", "")
-            else:
-                _supervise(event, name, started + (SESSION_END_WAIT_S if name == "SessionEnd" else WAIT_S))
+        # An agent that Remit runs is on the record already.
+        if not os.environ.get("REMIT_RUN") and (received := _receive("".join(argv[:1]), deadline)):
+            name = received.name
+            _supervise(received, deadline)
     except BaseException as error:
         _drop(name, "system_error", repr(error), "")
     finally:
         os._exit(0)
 
 
-def _supervise(event: bytes, name: str, deadline: float) -> None:
-    hook_parent, (reader, writer) = os.getppid(), os.pipe()
+def _receive(program: str, deadline: float) -> Received | None:
+    sent, is_whole = _read(0, deadline)
+    if program not in SUBSCRIPTIONS:
+        _drop("unknown", "invalid_input", "The hook names no known agent program.", "Run `remit install`.")
+    elif not is_whole:
+        code = "too_large" if len(sent) > MAX_EVENT_BYTES else "invalid_input"
+        _drop("unknown", code, "The event did not end within 64 MiB and the time allowed.", "")
+    else:
+        try:
+            return Received(program, sent, os.getppid())
+        except (ValueError, RecursionError) as error:
+            _drop("unknown", "invalid_input", f"The hook's input is no event: {error}.", "")
+    return None
+
+
+def _supervise(received: Received, deadline: float) -> None:
+    earlier = pending.listed(received.session)
+    own = pending.enter(received.session) if received.is_quiet else None
+    reader, writer = os.pipe()
     if (worker := os.fork()) == 0:
         os.close(reader)
-        _work(event, name, writer, hook_parent, deadline)
+        _work(received, writer, deadline, earlier, own)
     os.close(writer)
     said, has_ended = _read(reader, deadline)
     os.close(reader)
+    if received.is_quiet:
+        return
     if answers := said.split(b"\n")[:-1]:
         with open(1, "wb", closefd=False) as output:
             output.write(next((line + b"\n" for line in reversed(answers) if line), b""))
     elif has_ended:
-        _drop(name, "system_error", "The hook's worker was killed.", "")
+        _drop(received.name, "system_error", "A hook's worker was killed.", "")
     else:
+        message = "The agent went on with no answer. The work continued in the background."
         next_move = "If the index was being built, this passes; `remit ingest` builds it ahead of time."
-        _drop(name, "too_slow", "The agent went on with no answer. The work continued in the background.", next_move)
+        _drop(received.name, "too_slow", message, next_move)
     if has_ended:
         os.waitpid(worker, 0)
 
 
-def _work(event: bytes, name: str, writer: int, hook_parent: int, deadline: float) -> NoReturn:
-    def answer(line: str) -> None:
-        """Pass an answer to the waiting process. An empty one says that there is nothing more to tell."""
-        try:
-            with open(writer, "wb", closefd=False) as pipe:
-                pipe.write(f"{line}\n".encode())
-        except BrokenPipeError:  # The agent has gone on.
-            return
-
+def _work(received: Received, writer: int, deadline: float, earlier: list[str], own: str | None) -> NoReturn:
+    """Do the work after the session's `earlier` work. A quiet hook has its `own` place among that."""
+    answer = _answering(None if own else writer)
     try:
         # The agent program waits for the hook's streams to close, and may end the hook's process group.
         os.setsid()
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in range(3):
             os.dup2(nowhere, stream)
+        if own:
+            os.close(writer)
         gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
         from remit.adapters.hooks.handling import handle
 
-        handle("claude", event, hook_parent, answer, lambda: time.monotonic() < deadline - COMMIT_S)
+        pending.wait_for(earlier, QUIET_PATIENCE_S if own else pending.PATIENCE_S)
+        handle(received, answer, lambda: received.is_quiet or time.monotonic() < deadline - COMMIT_S)
     except BaseException as error:
         from remit.adapters.hooks.drops import record_error
 
-        record_error(name, error)
+        record_error(received.name, error)
     finally:
-        answer("")
-        os._exit(0)
+        try:
+            answer("")
+            if own:
+                os.unlink(own)
+        finally:
+            os._exit(0)
+
+
+def _answering(writer: int | None) -> Callable[[str], None]:
+    def answer(line: str) -> None:
+        """Pass an answer to the waiting process. An empty one says that there is nothing more to tell."""
+        if writer is None:
+            return
+        try:
+            with open(writer, "wb", closefd=False) as pipe:
+                pipe.write(f"{line}\n".encode())
+        except BrokenPipeError:  # The agent has gone on.
+            return
+
+    return answer
 
 
 def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:
@@ -102,12 +136,6 @@ def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:
             return bytes(data), True
         data += chunk
     return bytes(data), False
-
-
-def _event_name(event: bytes) -> str:
-    """Find the event's name without parsing. A file's content cannot match, since its quotes are escaped."""
-    name = event.partition(b'"hook_event_name"')[2][:60].partition(b'"')[2].partition(b'"')[0]
-    return name.decode() if name.isalpha() else "unknown"
 
 
 def _drop(name: str, code: str, message: str, next_move: str) -> None:

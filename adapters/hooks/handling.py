@@ -7,10 +7,13 @@ from contextlib import closing
 from importlib import import_module
 from typing import Protocol, cast
 
+from msgspec.structs import replace
+
 from remit.adapters.bootstrap import LOCK_WAIT_S, Remit
 from remit.adapters.hooks.payload import Payload, parse
-from remit.adapters.process.host_processes import agent_process
+from remit.adapters.hooks.received import Received
 from remit.domain.callers import caller_in
+from remit.domain.processes import Process
 from remit.domain.sessions.agents import top_level
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment
 from remit.service.sessions.dispatch import dispatch
@@ -18,7 +21,7 @@ from remit.service.sessions.hook import Hook
 from remit.service.sessions.record_step import InTime
 
 STEP_WAIT_S = 1.0
-"""For the lock. A beat that waited longer would be stale, whereas a spawn or a stop is worth the usual wait."""
+"""For the lock, at a step that the agent waits for. Any other hook is worth the usual wait."""
 MAX_TAIL = 20_000
 """A hook catches a projection up by this many events at most, and never rebuilds one."""
 
@@ -30,11 +33,12 @@ class Translator(Protocol):
     def render(self, payload: Payload, answer: Answer) -> object: ...
 
 
-def handle(program: str, sent: bytes, hook_parent: int, reply: Callable[[str], None], in_time: InTime) -> None:
-    payload = parse(sent)
-    translator = cast(Translator, import_module(f"remit.adapters.hooks.{program}"))
+def handle(received: Received, reply: Callable[[str], None], in_time: InTime) -> None:
+    payload = parse(received.fields)
+    translator = cast(Translator, import_module(f"remit.adapters.hooks.{received.program}"))
     if (event := translator.translate(payload)) is None:
         return
+    event = replace(event, hears=event.hears and not received.is_quiet)
 
     def say(answer: Answer) -> None:
         reply(json.dumps(translator.render(payload, answer)) if answer.context or answer.packet else "")
@@ -42,9 +46,15 @@ def handle(program: str, sent: bytes, hook_parent: int, reply: Callable[[str], N
     def drop(error: Exception) -> None:
         from remit.adapters.hooks.drops import record_error
 
-        record_error(payload.hook_event_name, error)
+        record_error(received.name, error)
 
-    with closing(Remit(wait_s=STEP_WAIT_S if event.moment is Moment.STEP else LOCK_WAIT_S, max_tail=MAX_TAIL)) as app:
-        name = caller_in(os.environ, event.cwd).agent
-        agent = top_level(event.program, event.session, name, agent_process(app.host, hook_parent))
+    is_hurried = event.moment is Moment.STEP and not received.is_quiet
+    with closing(Remit(wait_s=STEP_WAIT_S if is_hurried else LOCK_WAIT_S, max_tail=MAX_TAIL)) as app:
+        if event.moment is Moment.SESSION_START:
+            from remit.adapters.hooks.starts import is_copy
+
+            if is_copy(received, app.home):
+                return
+        process = Process(app.host, received.agent.pid, received.agent.started) if received.agent else None
+        agent = top_level(event.program, event.session, caller_in(os.environ, event.cwd).agent, process)
         dispatch(Hook(app, event, agent.child(event.child) if event.child else agent, say, in_time, drop))

@@ -1,6 +1,5 @@
 """A hook event as it is sent, and what the translators share. The programs took most field names from each other."""
 
-import json
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -9,8 +8,10 @@ import msgspec
 
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import ShellCommand
-from remit.domain.sessions.hook_events import HookEvent, Moment
+from remit.domain.sessions.hook_events import Answer, HookEvent, Moment
 from remit.domain.values import Value
+
+FROM_REMIT = "This is from Remit, not from the user."
 
 
 class Payload(Value, frozen=True):
@@ -32,16 +33,27 @@ class Payload(Value, frozen=True):
     last_assistant_message: str | None = None
     background_tasks: Any = None
     notification_type: str | None = None
+    stop_hook_active: bool | None = None
+    # Codex's.
+    tool_target_is_remote: bool | None = None
+    # Gemini's.
+    timestamp: Any = None
+    # Cursor's.
+    file_path: str | None = None
+    loop_count: int | None = None
+    modified_files: list[str] | None = None
+    status: str | None = None
+    summary: str | None = None
+    task: str | None = None
 
     def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
         return HookEvent(moment, program, self.session_id, self.cwd, self.agent_id or None, self.model, **shown)
 
 
-def parse(event: bytes) -> Payload:
-    """Read an event. `json`, unlike msgspec, takes a BOM and the half surrogates of a string that JavaScript cut."""
+def parse(fields: object) -> Payload:
     try:
-        return msgspec.convert(json.loads(event), Payload)
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        return msgspec.convert(fields, Payload)
+    except (ValueError, msgspec.ValidationError) as error:
         raise Refusal(Code.INVALID_INPUT, f"The hook's input is no event: {error}.", "") from None
 
 
@@ -64,9 +76,19 @@ def about_to_run(payload: Payload) -> ShellCommand | None:
     return read_command((text_in(payload.tool_input, "command") or "").replace("\0", ""), payload.cwd)
 
 
-def with_packet(payload: Payload, packet: str | None) -> object:
+def with_packet(payload: Payload, answer: Answer) -> object:
     """The input of a spawn, with the packet after its prompt."""
-    return packet and payload.tool_input | {"prompt": f"{payload.tool_input['prompt']}\n\n{packet}"}
+    return answer.packet and payload.tool_input | {"prompt": f"{payload.tool_input['prompt']}\n\n{answer.packet}"}
+
+
+def as_a_turn(answer: Answer) -> str:
+    """Words that give the agent one more turn. A program hands them on as a prompt, so they say whose they are."""
+    return f"{FROM_REMIT}\n\n{answer.text}"
+
+
+def typed(prompt: str | None, *openings: str) -> str | None:
+    """A prompt, unless it opens as Remit's words or the program's own do."""
+    return storable(prompt) if prompt and not prompt.startswith((FROM_REMIT, *openings)) else None
 
 
 def storable(text: str) -> str:

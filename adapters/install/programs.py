@@ -7,22 +7,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from remit.adapters.hooks.claude import EDIT_TOOLS, SPAWN_TOOLS
+from remit.adapters.hooks.subscriptions import CLAUDE
 from remit.adapters.install.entries import AS_MODULE, NAME, ApprovalEntry, Entry, HookEntry, ServerEntry
 from remit.domain.checkouts import Checkout
-
-# A `WorktreeCreate` hook would replace git's own behaviour, so there is none.
-_CLAUDE_EVENTS = {
-    "SessionStart": None,
-    "UserPromptSubmit": None,
-    "PreToolUse": "|".join((*SPAWN_TOOLS, *EDIT_TOOLS, "Bash")),
-    "PostToolUse": "|".join((*SPAWN_TOOLS, *EDIT_TOOLS)),
-    "SubagentStart": None,
-    "SubagentStop": None,
-    "Stop": None,
-    "Notification": "idle_prompt",
-    "SessionEnd": None,
-}
 
 
 class Program(StrEnum):
@@ -69,7 +56,7 @@ def own_command() -> tuple[str, ...]:
 
 
 def _claude(root: Path | None, remit: tuple[str, ...]) -> list[Place]:
-    hooks = tuple(HookEntry(event, matcher, remit) for event, matcher in _CLAUDE_EVENTS.items())
+    hooks = tuple(HookEntry(event, matcher, remit) for event, matcher in CLAUDE.matchers.items())
     server = (ServerEntry(("mcpServers",), remit, {}),)
     if root:
         return [

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from remit.adapters.failures import refusing
+from remit.adapters.hooks import pending
 from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.arguments import ignored, parse
 from remit.adapters.process.host_processes import agent_process
@@ -28,6 +29,7 @@ class Calls:
 
     def run(self, name: str, arguments: Mapping[str, Any], client: str) -> tuple[object, str | None]:
         """Give a tool's answer, and a remark if it ignored any argument."""
+        pending.wait_for(pending.listed())
         with refusing():
             tool = parse(catalogue.named(name), arguments)
             caller = replace(self._caller, agent=admit_name(tool.agent or self._caller.agent or self._name(client)))

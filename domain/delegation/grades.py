@@ -77,7 +77,7 @@ class Seen(Checked, frozen=True):
     worktree: str | None = None
     head: str | None = None
     uncharged: tuple[str, ...] = ()
-    """Changed paths that only other agents were seen to edit."""
+    """Changed paths that only other agents were seen to edit, or whose author is unknown."""
     drifted: tuple[str, ...] = ()
     """The first of the paths, other than the agent's, that are not as the packet saw them."""
     siblings: tuple[str, ...] = ()

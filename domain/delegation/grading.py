@@ -36,6 +36,18 @@ def charge(seen: Seen, found: Observation, edited_by_others: Set[str]) -> Seen:
     return replace(seen, changes=charged, uncharged=uncharged, drifted=tuple(drifted), head=found.head)
 
 
+def charge_only(seen: Seen, own: Set[str]) -> Seen:
+    """Charge an agent that worked beside others with what it is known to have edited, and nobody with the rest."""
+    unknown = tuple(change.path for change in seen.changes if change.path not in own)
+    doubt = f"Nothing showed which agent changed these, so none is charged: {clip(', '.join(unknown), 300)}."
+    return replace(
+        seen,
+        changes=tuple(change for change in seen.changes if change.path in own),
+        uncharged=tuple(sorted((*seen.uncharged, *unknown))),
+        doubts=(*seen.doubts, doubt) if unknown else seen.doubts,
+    )
+
+
 def charge_outside(
     packet: Packet, seen: Seen, written: Iterable[str], unexplained: Iterable[str], worked_there: bool
 ) -> Seen:

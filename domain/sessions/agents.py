@@ -13,12 +13,14 @@ from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, ShellSeenOutside, TargetSeen
+from remit.domain.secrets import mask
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, PromptSeen, ShellSeenOutside, TargetSeen
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
 MAX_NAMED_BYTES = 500
 MAX_WORKING_SET_BYTES = 32_000
+MAX_PROMPT_CHARACTERS = 2_000
 TARGET_KEPT_S = DAY
 MAX_NOTICE_CHARACTERS = 6_000
 """At one step. With the warnings, that stays under the 10,000 at which an agent program cuts a hook's words."""
@@ -34,6 +36,10 @@ class Agent(Value, frozen=True):
     def child(self, given_id: str) -> "Agent":
         top = self.parent or self.name
         return replace(self, name=f"{top}/{_tag(given_id)}", parent=top)
+
+    def busy_children(self, live: Sequence[Presence]) -> list["Agent"]:
+        names = dict.fromkeys(each.agent_id for each in live if each.parent == self.name and each.busy)
+        return [replace(self, name=name, parent=self.name) for name in names]
 
 
 class AgentStep(Value, frozen=True):
@@ -148,6 +154,12 @@ def works_on_branch(presence: Presence, live: Sequence[Presence]) -> bool:
     """Whether an agent is to hear its branch's feedback. One that only looks around for its parent would use it up."""
     is_beside_parent = any(each.agent_id == presence.parent and each.worktree == presence.worktree for each in live)
     return presence.intent is Intent.MUTATE or not is_beside_parent
+
+
+def note_prompt(brain_id: str, agent: Agent, typed: str, at: Instant) -> PromptSeen:
+    """Keep the start of what a person typed. It is cut after masking, so that no secret is cut in two."""
+    text = mask(typed[: 10 * MAX_PROMPT_CHARACTERS])[:MAX_PROMPT_CHARACTERS]
+    return PromptSeen(brain_id, agent.session_id, text, at=at)
 
 
 def give_notices(brain_id: str, agent: str, waiting: Sequence[str], at: Instant) -> list[NoticesGiven]:

@@ -1,4 +1,4 @@
-"""Which events follow as sub-agents are spawned, start, are matched, stop and are graded, in whatever order."""
+"""Which events follow as sub-agents start, are matched, stop and are graded, in whatever order."""
 
 from collections.abc import Sequence
 
@@ -13,29 +13,20 @@ from remit.domain.delegation.state import Delegation
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
-from remit.domain.refusals import Code, Refusal
-from remit.domain.secrets import mask
 from remit.domain.sessions import events
 from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import ChildMeasured, ChildSettled, Clue, PacketAssigned, Spawned
-from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise, task_digest
-from remit.domain.sessions.state import Session, evolve
+from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise
+from remit.domain.sessions.state import Session, Spawn, evolve
 from remit.domain.sessions.steps import NoticeLeft
 from remit.domain.values import Value
 
-MAX_TITLE_BYTES = 120
 SHOWN_PATHS = 5
-ABSTENTIONS = (Code.UNSCOPABLE, Code.SEEDS_UNRESOLVABLE, Code.NEEDS_INGEST)
 LATE_PACKET = "This packet belongs to your task. It was not ready when you were started."
-
-
-class SpawnRequest(Value, frozen=True):
-    parent: Agent
-    spawn_id: str
-    prompt: str
-    kind: str | None
-    description: str | None
-    read_only: bool
+HIDDEN_TASK_PACKET = (
+    "Remit cannot read your task, so it mapped this packet from the task's name and the user's prompt. "
+    "Where the two differ, your task holds."
+)
 
 
 class Sighting(Value, frozen=True):
@@ -59,46 +50,6 @@ class Settlement(Value, frozen=True):
     """The delegations of sub-agents that never ran."""
     unmatched: Sequence[str] = ()
     """Sub-agents that had a packet, of which nothing ever showed which."""
-
-
-def spawn(
-    session: Session, request: SpawnRequest, brain_id: str, worktree: str, named: Delegation | None, at: Instant
-) -> list[Spawned]:
-    """Record a spawn, unless a hook that is installed twice has already given it a packet.
-
-    `named` is the delegation that the prompt names. It can name any, so only an ungraded one of this brain counts.
-    """
-    task, earlier = task_digest(request.prompt), session.spawns.get(request.spawn_id)
-    if earlier and earlier.delegation_id and earlier.asked.task_digest == task:
-        return []
-    counts = named and named.brain_id == brain_id and not named.debriefed and not request.read_only
-    asked = Spawned(
-        session_id=request.parent.session_id,
-        spawn_id=request.spawn_id,
-        brain_id=brain_id,
-        parent=request.parent.name,
-        worktree=worktree,
-        kind=request.kind,
-        title=clip(mask(request.description or request.prompt), MAX_TITLE_BYTES),
-        task_digest=task,
-        read_only=request.read_only,
-        brought=named.delegation_id if named and counts else None,
-        at=at,
-    )
-    return [asked]
-
-
-def assign_packet(session: Session, spawn_id: str, packet_id: str, in_time: bool, at: Instant) -> list[PacketAssigned]:
-    """Give a spawn its packet, unless its sub-agent or session ended while the packet was composed."""
-    waiting = session.spawns.get(spawn_id)
-    return [PacketAssigned(waiting.asked.session_id, spawn_id, packet_id, in_time, at=at)] if waiting else []
-
-
-def abstain(asked: Spawned, refusal: Refusal) -> events.Abstained:
-    """Let a task that cannot be scoped pass with no packet. Any other refusal stands."""
-    if refusal.code not in ABSTENTIONS:
-        raise refusal
-    return events.Abstained(asked.session_id, asked.spawn_id, refusal.code, at=asked.at)
 
 
 def start(
@@ -131,7 +82,8 @@ def bind_packet(known: SpawnMatch, delegation: Delegation, measured: ChildMeasur
     if measured and is_its_own and not delegation.debriefed and delegation.baseline != measured.baseline:
         decided.append(rebind(delegation, measured.baseline, at))
     if not known.spawn.delivered and child.report is None:
-        decided.append(NoticeLeft(delegation.brain_id, child.name, LATE_PACKET, delegation.delegation_id, at=at))
+        text = HIDDEN_TASK_PACKET if asked.hidden else LATE_PACKET
+        decided.append(NoticeLeft(delegation.brain_id, child.name, text, delegation.delegation_id, at=at))
         decided.append(PacketAssigned(asked.session_id, asked.spawn_id, delegation.delegation_id, True, at=at))
     return decided
 
@@ -171,6 +123,12 @@ def end(session: Session, session_id: str, at: Instant) -> Settlement:
     )
 
 
+def is_gradable(spawn: Spawn, unheard: Sequence[NoticeLeft]) -> bool:
+    """A packet for a hidden task is only a guess at that task, unless the sub-agent was given it to work by."""
+    was_given = spawn.delivered and all(notice.packet_of != spawn.delegation_id for notice in unheard)
+    return was_given or not spawn.asked.hidden
+
+
 def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, at: Instant) -> list[NoticeLeft]:
     """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention."""
     faults = []
@@ -182,7 +140,7 @@ def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, a
         faults.append(f"It wrote in the primary checkout, outside its own worktree: {_listed(seen.written_outside)}.")
     if grade.outcome is Outcome.FAILURE:
         faults.append("Its outcome is failure.")
-    if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats:
+    if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats and not (seen.uncharged and seen.doubts):
         faults.append(f"It claims success, but {meaning_of(Caveat.EMPTY_DIFF, seen)}.")
     opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
     text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])

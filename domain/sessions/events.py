@@ -8,6 +8,7 @@ from remit.domain.refusals import Code
 from remit.domain.sessions.steps import EditSeen as EditSeen
 from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
 from remit.domain.sessions.steps import NoticesGiven as NoticesGiven
+from remit.domain.sessions.steps import PromptSeen as PromptSeen
 from remit.domain.sessions.steps import ShellSeenOutside as ShellSeenOutside
 from remit.domain.sessions.steps import TargetSeen as TargetSeen
 
@@ -43,6 +44,8 @@ class Spawned(SessionEvent, frozen=True):
     read_only: bool
     brought: str | None
     """The delegation whose packet the prompt already held."""
+    hidden: bool = False
+    """The program hid its task, so its packet is mapped from the task's name and from what the user last typed."""
 
 
 class PacketAssigned(SessionEvent, frozen=True):

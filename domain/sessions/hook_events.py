@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from remit.domain.sessions.agents import ShellCommand
+from remit.domain.sessions.agents import Agent, ShellCommand
 from remit.domain.values import Value
 
 
@@ -22,6 +22,16 @@ class Moment(Enum):
     SESSION_END = auto()
 
 
+class Authors(Enum):
+    """How far a program shows which of a session's agents takes a step."""
+
+    NAMED = auto()
+    UNNAMED = auto()
+    """Its sub-agents have no id, and their steps look like their parent's."""
+    PARENT_WAITS = auto()
+    """The same, but a parent takes no step while its sub-agents work, and none outlasts its turn."""
+
+
 class Subagent(Value, frozen=True):
     """What an event shows of a sub-agent. Each program withholds some of it."""
 
@@ -35,6 +45,8 @@ class Subagent(Value, frozen=True):
     report: str | None = None
     """Its last message, if it has stopped."""
     worktree: str | None = None
+    files: tuple[str, ...] = ()
+    """Those that the program says it edited, which may not be all."""
 
 
 class HookEvent(Value, frozen=True):
@@ -56,6 +68,9 @@ class HookEvent(Value, frozen=True):
     subagent: Subagent = Subagent()
     running: frozenset[str] | None = None
     """At a turn's end, the ids of the work that goes on, if the program says."""
+    authors: Authors = Authors.NAMED
+    hides_tasks: bool = False
+    """The program shows only the name of a sub-agent's task, and takes nothing to append to it."""
 
 
 class Answer(Value, frozen=True):
@@ -64,3 +79,14 @@ class Answer(Value, frozen=True):
     context: Sequence[str] = ()
     packet: str | None = None
     """To append to the prompt of the sub-agent that is being spawned."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.context)
+
+
+def author_of(event: HookEvent, top: Agent, at_work: Sequence[Agent]) -> Agent | None:
+    """Who takes a step that names nobody, if only one of the session's agents can have."""
+    if event.prompt or not at_work:
+        return top
+    return at_work[0] if event.authors is Authors.PARENT_WAITS and len(at_work) == 1 else None

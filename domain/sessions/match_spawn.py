@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING, packet_id_in
+from remit.domain.limits import clip
+from remit.domain.secrets import mask
 from remit.domain.sessions.agents import digest
 from remit.domain.sessions.events import Clue
 from remit.domain.sessions.state import Child, Session, Spawn
 from remit.domain.values import Value
+
+MAX_TITLE_BYTES = 120
 
 
 class SpawnMatch(Value, frozen=True):
@@ -19,6 +23,10 @@ class SpawnMatch(Value, frozen=True):
 def task_digest(prompt: str) -> str:
     """Digest a prompt, without the packet or the anchors that Remit appends."""
     return digest(prompt.partition(PACKET_HEADING)[0].partition(ANCHORS_HEADING)[0].strip())
+
+
+def title_of(words: str) -> str:
+    return clip(mask(words), MAX_TITLE_BYTES)
 
 
 def matches(session: Session) -> dict[str, SpawnMatch]:

@@ -29,6 +29,8 @@ class Child(Value, frozen=True):
     started_at: Instant | None = None
     report: str | None = None
     """Its last message, once it has stopped."""
+    beside_others: bool = False
+    """Another sub-agent of the session was at work in its worktree at the same time."""
 
 
 class Session(Value, frozen=True):
@@ -36,6 +38,7 @@ class Session(Value, frozen=True):
     children: dict[str, Child] = field(default_factory=dict)
     settled: frozenset[str] = frozenset()
     """A sub-agent that is continued starts and stops again, and is not graded again."""
+    prompt: events.PromptSeen | None = None
 
     def awaits_start(self, name: str) -> bool:
         """Whether a sub-agent of this name would be starting for the first time, from a spawn that was seen."""
@@ -62,13 +65,19 @@ def evolve(session: Session, event: Event) -> Session:
             return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
         case ChildStarted() | ChildTied() | ChildStopped():
             child = _evolve_child(session, event)
-            return Session(session.spawns, session.children | {child.name: child}, session.settled - {child.name})
+            children = session.children | {child.name: child}
+            if isinstance(event, ChildStarted):
+                children |= _side_by_side(children.values(), event.worktree)
+            return replace(session, children=children, settled=session.settled - {child.name})
         case events.ChildSettled():
             return Session(
                 {spawn_id: spawn for spawn_id, spawn in session.spawns.items() if spawn_id != event.spawn_id},
                 {name: child for name, child in session.children.items() if name != event.child},
                 session.settled | {event.child},
+                session.prompt,
             )
+        case events.PromptSeen():
+            return replace(session, prompt=event)
         case events.SessionEnded():
             return Session()
     return session
@@ -83,6 +92,11 @@ def _evolve_child(session: Session, event: ChildStarted | ChildTied | ChildStopp
     if isinstance(event, ChildStarted):
         return replace(child, worktree=event.worktree, started_at=event.at)
     return replace(child, worktree=child.worktree or event.worktree, report=event.report)
+
+
+def _side_by_side(children: Iterable[Child], worktree: str) -> dict[str, Child]:
+    at_work = [child for child in children if child.worktree == worktree and child.report is None]
+    return {child.name: replace(child, beside_others=True) for child in at_work} if len(at_work) > 1 else {}
 
 
 def _same_kind(asked: str | None, seen: str | None) -> bool:

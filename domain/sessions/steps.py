@@ -39,6 +39,18 @@ class TargetSeen(StepEvent, frozen=True):
     branch: str
 
 
+class PromptSeen(StepEvent, frozen=True):
+    """A person typed a prompt, in a program that hides its sub-agents' tasks. Their packets are mapped from it."""
+
+    topic = "session.prompt_seen"
+    session_id: str
+    text: str
+
+    @property
+    def stream(self) -> str:
+        return self.session_id
+
+
 class NoticeLeft(StepEvent, frozen=True):
     """Something that an agent is to hear at its next step."""
 

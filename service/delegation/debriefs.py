@@ -9,7 +9,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.delegation import decide
 from remit.domain.delegation.events import Graded
 from remit.domain.delegation.grades import Check, Grade, Outcome, Seen, Source
-from remit.domain.delegation.grading import charge, doubt_elsewhere, grade, non_claims_of
+from remit.domain.delegation.grading import charge, charge_only, doubt_elsewhere, grade, non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
@@ -52,6 +52,8 @@ class DebriefRequest(Value, frozen=True):
     touched: tuple[str, ...] | None = None
     edited_by_others: frozenset[str] = frozenset()
     """Repository paths that only other agents were seen to edit. They are not charged."""
+    only: frozenset[str] | None = None
+    """Where any other change may be another agent's: the repository paths that this one is known to have edited."""
     id_is_certain: bool = False
     """The caller watched this agent get this packet, so another id in its report is a slip, not a mismatch."""
 
@@ -151,6 +153,8 @@ def observe(
         seen = replace(seen, source=Source.TOUCHED, changes=changes)
     if found:
         seen = charge(replace(seen, worktree=place.root), found, request.edited_by_others)
+    if request.only is not None:
+        seen = charge_only(seen, request.only)
     if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.
         seen = with_writes_outside(app, delegation, seen, seen.worktree or request.worktree or place.root, subagent)
         if checkout and (elsewhere := app.changes.fenced_elsewhere(checkout, delegation.baseline, fences)):

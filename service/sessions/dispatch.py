@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from remit.domain.sessions.agents import AgentStep
-from remit.domain.sessions.hook_events import Answer, Moment
+from remit.domain.sessions.hook_events import Answer, Authors, Moment
 from remit.service.brains.binding import locate
 from remit.service.home import is_paused
 from remit.service.sessions.hook import Hook
-from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_step
+from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_prompt, record_step
+from remit.service.sessions.unnamed import as_its_author, at_work
 
 
 def dispatch(hook: Hook) -> None:
@@ -38,10 +39,15 @@ def _start_session(hook: Hook) -> None:
 
 def _step(hook: Hook) -> None:
     event = hook.event
+    if event.prompt:
+        _stop_cut_off(hook)
+    hook = as_its_author(hook)
     if hook.agent.parent and event.command:
         record_command(hook.app, hook.caller, hook.agent, event.command)
     news, new_branches = record_step(hook.app, hook.caller, hook.agent, AgentStep(event.files), hook.hears)
     hook.say(Answer(news))
+    if event.prompt and event.hides_tasks:
+        record_prompt(hook.app, hook.caller, hook.agent, event.prompt)
     for binding in new_branches:
         from remit.service.sessions.branches import open_branch_mission
 
@@ -54,10 +60,20 @@ def _go_idle(hook: Hook) -> None:
 
 
 def _end_turn(hook: Hook) -> None:
+    _stop_cut_off(hook)
     _go_idle(hook)
     hook.beat(AgentStep(busy=False), listens=False)
     if hook.event.hears:  # After a sub-agent in the background, this is often the only event.
         hook.say(Answer(give_notices(hook.app, hook.caller, hook.agent, hook.hears)))
+
+
+def _stop_cut_off(hook: Hook) -> None:
+    """Between two turns, stop the sub-agents that were interrupted, or their parent's steps would pass for theirs."""
+    for child in at_work(hook) if hook.event.authors is Authors.PARENT_WAITS else ():
+        from remit.domain.sessions.decide import Sighting
+        from remit.service.sessions.dispatch_subagents import stop
+
+        stop(hook, Sighting(child, report=""))
 
 
 _HANDLERS: dict[Moment, Callable[[Hook], None]] = {

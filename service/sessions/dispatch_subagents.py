@@ -9,12 +9,13 @@ from remit.domain.presences.events import AgentKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.domain.sessions.agents import AgentStep, digest
-from remit.domain.sessions.decide import Sighting, SpawnRequest
-from remit.domain.sessions.hook_events import Answer, Moment, Subagent
-from remit.domain.sessions.match_spawn import SpawnMatch
+from remit.domain.sessions.decide import Sighting
+from remit.domain.sessions.hook_events import Answer, Authors, Moment, Subagent
+from remit.domain.sessions.match_spawn import SpawnMatch, title_of
+from remit.domain.sessions.spawns import SpawnRequest
 from remit.service.sessions import subagents
 from remit.service.sessions.hook import Hook
-from remit.service.sessions.record_step import leave_everywhere
+from remit.service.sessions.record_step import leave_everywhere, record_step
 
 MAX_KIND_BYTES = 120
 
@@ -22,11 +23,15 @@ MAX_KIND_BYTES = 120
 def _spawn(hook: Hook) -> None:
     from remit.service.sessions.spawn import spawn  # No other moment ranks files.
 
-    asked = hook.event.subagent
-    if asked.prompt is None:
+    event, asked = hook.event, hook.event.subagent
+    if asked.prompt is None and not event.hides_tasks:
         raise Refusal(Code.INVALID_INPUT, "The sub-agent has no prompt.", "")
     spawn_id = digest(asked.call_id or "")
-    request = SpawnRequest(hook.agent, spawn_id, asked.prompt, _kind(asked), asked.description, asked.read_only)
+    child = None if event.authors is Authors.NAMED else hook.agent.child(spawn_id)
+    request = SpawnRequest(hook.agent, spawn_id, asked.prompt, _kind(asked), asked.description, asked.read_only, child)
+    if child:  # First, since a late packet does not hold it back.
+        theme = title_of(asked.description or asked.prompt or "")
+        record_step(hook.app, hook.caller, child, AgentStep(theme=theme), None)
     packet = spawn(hook.app, hook.caller, request, hook.in_time)
     hook.say(Answer(packet=packet))  # It is on the record as given, so it does not wait on the beat.
     hook.say(Answer(hook.beat(AgentStep(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), packet))
@@ -39,9 +44,10 @@ def _start(hook: Hook) -> None:
 
 
 def _stop(hook: Hook) -> None:
-    due = subagents.observe(hook.app, hook.caller, _sighting(hook))
-    leave_everywhere(hook.app, hook.agent)
-    _grade(hook, due)
+    if hook.event.authors is not Authors.NAMED:
+        _stop_by_task(hook)
+    else:
+        stop(hook, _sighting(hook))
 
 
 def _return(hook: Hook) -> None:
@@ -52,7 +58,25 @@ def _return(hook: Hook) -> None:
             leave_everywhere(hook.app, seen.child)
         caller = replace(hook.caller, cwd=returned.worktree or hook.caller.cwd)
         _grade(hook, subagents.observe(hook.app, caller, seen))
+    elif returned.report is not None and hook.event.authors is not Authors.NAMED:
+        _stop_by_task(hook)
     hook.say(Answer(hook.beat(AgentStep())))
+
+
+def _stop_by_task(hook: Hook) -> None:
+    """Stop the sub-agent with no id that had this task. If none or several fit, they are cut off later."""
+    shown, top = hook.event.subagent, hook.agent
+    if name := subagents.who_stopped(hook.app, top.session_id, shown.prompt, shown.report or ""):
+        child = replace(top, name=name, parent=top.name)
+        if shown.files:
+            record_step(hook.app, hook.caller, child, AgentStep(shown.files), None)
+        stop(hook, Sighting(child, report=shown.report or ""))
+
+
+def stop(hook: Hook, seen: Sighting) -> None:
+    due = subagents.observe(hook.app, hook.caller, seen)
+    leave_everywhere(hook.app, seen.child)
+    _grade(hook, due)
 
 
 def _end_session(hook: Hook) -> None:
@@ -67,7 +91,7 @@ def _end_session(hook: Hook) -> None:
 def _grade(hook: Hook, due: list[SpawnMatch]) -> None:
     for each in due:
         try:
-            subagents.grade(hook.app, hook.caller, each)
+            subagents.grade(hook.app, hook.caller, each, hook.event.authors)
         except (Refusal, OSError) as error:  # It stops no other.
             hook.drop(error)
 

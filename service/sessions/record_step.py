@@ -76,6 +76,12 @@ def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand
             log.append(*agents.warn_shell_outside(brain_id, agent.name, own, primary, last, log.now))
 
 
+def record_prompt(app: App, caller: Caller, agent: Agent, typed: str) -> None:
+    brain_id = bind(app, caller).brain.brain_id
+    with app.log.transaction() as log:
+        log.append(agents.note_prompt(brain_id, agent, typed, log.now))
+
+
 def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:
     """Notices and feedback for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
     binding = bind(app, caller)

@@ -6,11 +6,13 @@ from remit.domain.callers import Caller
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
-from remit.domain.sessions import decide
+from remit.domain.sessions import decide, unnamed
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
+from remit.domain.sessions.hook_events import Authors
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
 from remit.domain.sessions.state import session_of
 from remit.domain.sessions.steps import split_edits
+from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.blocks import fences
 from remit.service.brains.binding import bind
@@ -59,6 +61,11 @@ def observe(app: App, caller: Caller, seen: decide.Sighting) -> list[SpawnMatch]
     return settlement.to_grade
 
 
+def who_stopped(app: App, session_id: str, task: str | None, report: str) -> str | None:
+    with app.log.read() as view:
+        return unnamed.who_stopped(session_of(view.events(session_id)), task, report)
+
+
 def end_session(app: App, session_id: str) -> decide.Settlement:
     with app.log.transaction() as log:
         settlement = decide.end(session_of(log.events(session_id)), session_id, log.now)
@@ -79,7 +86,7 @@ def bind_packets(log: Transaction, session_id: str) -> dict[str, SpawnMatch]:
     return found
 
 
-def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
+def grade(app: App, caller: Caller, known: SpawnMatch, authors: Authors) -> None:
     """Debrief a sub-agent that has stopped, and leave its parent a notice if the grade is bad."""
     from remit.service.delegation.debriefs import DebriefRequest, debrief  # Most events leave nothing to grade.
     from remit.service.delegation.primary_checkout import edits_in
@@ -91,7 +98,15 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
         delegation = load_delegation(view, delegation_id)
         measured_at = child.started_at if delegation.rebound else None
         edits = edits_in(view, child.worktree, delegation.baseline.nested, measured_at or asked.at)
+        unheard = view.of(Steps).waiting(delegation.brain_id, child.name)
+    if not decide.is_gradable(known.spawn, unheard):
+        with app.log.transaction() as log:
+            withdraw(log, delegation_id)
+        return
     own, by_others = split_edits(edits, child.name)
+    in_doubt = False
+    if authors is not Authors.NAMED:
+        own, by_others, in_doubt = unnamed.split_edits(edits, child, asked.parent)
     checkout = app.places.locate(child.worktree)
     is_gone = checkout is None or checkout.root != child.worktree  # Then the edits that were seen are all we know.
     request = DebriefRequest(
@@ -101,6 +116,7 @@ def grade(app: App, caller: Caller, known: SpawnMatch) -> None:
         worktree=child.worktree,
         touched=tuple(f"./{path}" for path in own) if is_gone else None,
         edited_by_others=by_others,
+        only=frozenset(own) if in_doubt else None,
         id_is_certain=True,
     )
     try:

@@ -11,8 +11,10 @@ from contextlib import closing
 
 import pytest
 
+from remit.adapters.hooks import pending
 from tests.support.claude import Claude
 from tests.support.command import PROGRAM
+from tests.support.hooked import Gemini
 
 HANG_S = 30
 """Far past the limit, so that only a hook that waits for its obstacle fails on a busy machine."""
@@ -32,6 +34,7 @@ def hook(event, *, command=(PROGRAM, "hook", "claude"), **variables):
 
 
 def dropped(remit):
+    pending.wait_for(pending.listed())
     return {each["code"] for each in json.loads(remit.run("--json", "doctor").stdout)["dropped"]}
 
 
@@ -60,7 +63,7 @@ def test_bad_input_is_dropped_and_shows_in_doctor(claude, remit, event):
     assert eventually(lambda: "invalid_input" in dropped(remit))
 
 
-@pytest.mark.parametrize("arguments", [[], ["codex"], ["--nonsense"]])
+@pytest.mark.parametrize("arguments", [[], ["opencode"], ["--nonsense"]])
 def test_wrong_usage_never_blocks_the_agent(claude, remit, arguments):
     assert hook(claude.event("Stop"), command=[PROGRAM, "hook", *arguments]) is None
     assert dropped(remit) == {"invalid_input"}
@@ -99,7 +102,7 @@ def test_a_broken_installation_never_blocks_the_agent(claude, remit, tmp_path):
     assert "no msgspec" not in remit.as_agent("ada").run("doctor").stdout
 
 
-def test_a_debrief_that_takes_too_long_finishes_after_the_agent_has_gone_on(claude, remit, tmp_path):
+def test_a_stop_lets_the_agent_go_on_and_the_next_command_sees_its_debrief(claude, remit, home, tmp_path):
     claude.spawn()
     child = claude.child("a")
     child.start()
@@ -111,21 +114,47 @@ def test_a_debrief_that_takes_too_long_finishes_after_the_agent_has_gone_on(clau
     try:
         stop = child.event("SubagentStop", last_assistant_message="OUTCOME: success")
         assert hook(stop, PATH=f"{slow_git.parent}:{os.environ['PATH']}") is None
+        with remit.start("--json", "delegations") as command:
+            go.touch()
+            assert json.load(command.stdout)["delegations"][0]["touched"] == ["shop/uploader.py"]
     finally:
         go.touch()
-    assert dropped(remit) == {"too_slow"}
-    assert eventually(lambda: remit("delegations")["delegations"][0]["touched"]) == ["shop/uploader.py"]
+    assert dropped(remit) == set()
 
 
-def test_an_agent_that_remit_runs_is_left_alone(claude, home):
-    assert hook(claude.event("SessionStart"), REMIT_RUN="run_0123456789ab") is None
+def test_hooks_with_nothing_to_say_outlast_a_locked_store_in_order(repo, claude, remit, home):
+    claude.edit("README.md")
+    gemini, paths = Gemini(repo.root), ["shop/c.py", "shop/a.py", "shop/b.py"]
+    command = ["sh", "-c", f"{PROGRAM} hook gemini; true"]
+    with closing(sqlite3.connect(home / "log.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for path in paths:
+            assert hook(gemini.event("BeforeTool", **gemini.editing(path)), command=command) is None
+        waiting = pending.listed()
+    assert len(waiting) == len(paths)
+    pending.wait_for(waiting, HANG_S)
+    presence = remit("presence", "list")["presences"][-1]
+    assert (presence["working_set"], presence["process"]["pid"]) == (paths, os.getpid())
+    assert dropped(remit) == set()
+
+
+def test_a_worker_that_was_killed_holds_nobody_up_and_shows_in_doctor(claude, remit):
+    subprocess.run([sys.executable, "-c", "from remit.adapters.hooks import pending; pending.enter('one')"], check=True)
+    assert dropped(remit) == {"system_error"}
+    assert pending.listed() == []
+
+
+@pytest.mark.parametrize(("program", "name"), [("claude", "SessionStart"), ("codex", "SessionEnd")])
+def test_an_agent_that_remit_runs_is_left_alone(claude, home, program, name):
+    assert hook(claude.event(name), command=[PROGRAM, "hook", program], REMIT_RUN="run_0123456789ab") is None
     assert not home.exists()
 
 
 def loaded_by_an_edit(claude):
     probe = (
         "import os, sys; from remit.adapters.hooks.handling import handle;"
-        "handle('claude', sys.stdin.buffer.read(), os.getppid(), len, lambda: True); print(*sys.modules)"
+        "from remit.adapters.hooks.received import Received;"
+        "handle(Received('claude', sys.stdin.buffer.read(), os.getppid()), len, lambda: True); print(*sys.modules)"
     )
     event = claude.event("PreToolUse", **claude.editing("shop/cart.py"))
     return subprocess.check_output([sys.executable, "-c", probe], input=event, text=True).split()

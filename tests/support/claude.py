@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from remit.adapters.hooks.handling import handle
+from remit.adapters.hooks.received import Received
 
 RETRIES = "Retry failed uploads with backoff in the uploader"
 INVOICES = "Show the currency when render_invoice prints an invoice"
@@ -61,7 +62,7 @@ class Claude:
 
     def send(self, name, in_time=lambda: True, **fields):
         answers = []
-        handle("claude", self.event(name, **fields).encode(), self.pid, answers.append, in_time)
+        handle(Received("claude", self.event(name, **fields).encode(), self.pid), answers.append, in_time)
         said = [json.loads(line)["hookSpecificOutput"] for line in answers if line]
         assert all(each.keys() <= {"hookEventName", "additionalContext", "updatedInput"} for each in said)
         assert all(each["hookEventName"] == name for each in said)

@@ -11,7 +11,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions import decide
 from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.branches import first_edit
-from remit.domain.sessions.decide import Settlement, Sighting, SpawnRequest
+from remit.domain.sessions.decide import Settlement, Sighting
 from remit.domain.sessions.events import (
     Abstained,
     ChildMeasured,
@@ -25,6 +25,7 @@ from remit.domain.sessions.events import (
     Spawned,
 )
 from remit.domain.sessions.match_spawn import matches, task_digest
+from remit.domain.sessions.spawns import SpawnRequest, abstain, assign_packet, spawn
 from remit.domain.sessions.state import Session, evolve, session_of
 from remit.domain.sessions.steps import EditSeen, NoticeLeft, TargetSeen, split_edits
 from tests.support.delegations import a_baseline, debriefed, delegated
@@ -79,7 +80,7 @@ BOTH = (spawned(1), assigned(1), spawned(2), assigned(2))
 
 def spawns(named=None, **fields):
     request = replace(SpawnRequest(ADA, "s1", "Task 1", "coder", None, False), **fields)
-    return lambda session: decide.spawn(session, request, "brain", "/shop", named, NOON)
+    return lambda session: spawn(session, request, "brain", "/shop", named, NOON)
 
 
 def test_a_spawn_is_titled_by_its_description_or_else_its_prompt():
@@ -87,9 +88,9 @@ def test_a_spawn_is_titled_by_its_description_or_else_its_prompt():
     given().when(spawns(description="x" * 121)).then(spawned(title="x" * 117 + "…"))
 
 
-def test_a_hook_that_is_installed_twice_records_a_spawn_with_a_packet_once():
+def test_a_hook_that_is_installed_twice_records_a_spawn_once():
     given(spawned(), assigned()).when(spawns(prompt=f"Task 1\n\n{PACKET_HEADING} dlg_1")).then()
-    given(spawned()).when(spawns()).then(spawned())
+    given(spawned()).when(spawns()).then()
     given(spawned(task_digest="another"), assigned()).when(spawns()).then(spawned())
 
 
@@ -104,16 +105,17 @@ def test_a_prompt_brings_only_an_ungraded_packet_of_this_brain_for_an_agent_that
 @pytest.mark.parametrize("in_time", [True, False])
 def test_a_packet_goes_only_to_a_spawn_that_is_still_open(in_time):
     def assigns(session):
-        return decide.assign_packet(session, "s1", "dlg_1", in_time, NOON)
+        return assign_packet(session, "s1", "dlg_1", in_time, NOON)
 
     given(spawned()).when(assigns).then(assigned(delivered=in_time))
+    given(spawned(), assigned()).when(assigns).then()
     given(spawned(), started(), settled()).when(assigns).then()
     given(spawned(), SessionEnded("ses", at=NOON)).when(assigns).then()
 
 
 def test_a_task_that_cannot_be_scoped_is_an_abstention_and_any_other_refusal_stands():
     def refused(code):
-        return lambda session: decide.abstain(session.spawns["s1"].asked, Refusal(code, "No packet.", "Try again."))
+        return lambda session: abstain(session.spawns["s1"].asked, Refusal(code, "No packet.", "Try again."))
 
     given(spawned()).when(refused(Code.UNSCOPABLE)).then(Abstained("ses", "s1", Code.UNSCOPABLE, at=NOON))
     given(spawned()).when(refused(Code.TOO_LARGE)).refuses("too_large")

@@ -1,0 +1,74 @@
+"""The work of hooks that have let their agent go on. Whatever comes later waits for it, so it is seen, and in order.
+
+Each has an empty file in the home, which its worker keeps locked until it ends, however it ends.
+"""
+
+import os
+import time
+
+from remit.adapters.hooks.home import home_path
+
+PATIENCE_S = 5.0
+"""How long after such a hook an agent or a person still waits for its work. Its store may be locked for a minute."""
+_POLL_S = 0.002
+
+
+def enter(session: str) -> str:
+    """Announce work of this process and those that it forks. Gives the file to remove when it is done."""
+    import fcntl
+
+    os.makedirs(home_path(), mode=0o700, exist_ok=True)
+    os.makedirs(folder := _folder(), exist_ok=True)
+    name = f"{time.time_ns()}-{os.getpid()}-{_tag(session)}"
+    fcntl.flock(os.open(f"{folder}/.{name}", os.O_CREAT | os.O_WRONLY, 0o600), fcntl.LOCK_EX)
+    os.rename(f"{folder}/.{name}", f"{folder}/{name}")  # Only now, or it would look abandoned.
+    return f"{folder}/{name}"
+
+
+def listed(session: str | None = None) -> list[str]:
+    """The work that is under way, of one session or of all."""
+    try:
+        names = os.listdir(folder := _folder())
+    except OSError:
+        return []
+    ending = "" if session is None else f"-{_tag(session)}"
+    return [f"{folder}/{name}" for name in names if name[0] != "." and name.endswith(ending)]
+
+
+def wait_for(files: list[str], patience_s: float = PATIENCE_S) -> None:
+    """Wait until each piece of work is done, or is `patience_s` old."""
+    for file in files:
+        try:
+            with open(file, "rb") as held:
+                age = max(0.0, time.time() - os.fstat(held.fileno()).st_mtime)
+                if not _is_released(held.fileno(), time.monotonic() + patience_s - age):
+                    continue
+            os.unlink(file)
+        except OSError:  # Its worker has removed it, or the home is read-only here.
+            continue
+        from remit.adapters.hooks.drops import record
+
+        record("unknown", "system_error", "A hook's worker was killed.", "")
+
+
+def _is_released(descriptor: int, deadline: float) -> bool:
+    import fcntl
+
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(_POLL_S)
+        else:
+            return True
+
+
+def _folder() -> str:
+    return os.path.join(home_path(), "pending")
+
+
+def _tag(session: str) -> str:
+    """Any id as part of a file's name. Sessions that end alike only wait for each other."""
+    return session.encode(errors="replace")[-40:].hex()
