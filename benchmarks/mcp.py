@@ -1,15 +1,17 @@
-"""A warm `delegate` over MCP, as the official client waits for it, against the import floor.
+"""The server's start, against importing the SDK; and a warm `delegate` over MCP, against the import floor.
 
 `python -m benchmarks.mcp [--keep FOLDER]` exits 1 if a target is missed.
 """
 
 import argparse
+import json
 import os
 import resource
 import shutil
+import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -25,6 +27,36 @@ from benchmarks.ranking.synthetic import Project
 ROUNDS = 41
 SIZES = ((1_000, 2_000, 1.0), (10_000, 20_000, 2.5))
 """Files, commits, and the most import floors that a call may take."""
+STARTS = 15
+LEAST_OF_THE_SDK = "import mcp.server.lowlevel, mcp.server.stdio"
+_GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+_OPENING = (
+    [{"id": 1, "method": "initialize", "params": _GREETING}],
+    [{"method": "notifications/initialized"}, {"id": 2, "method": "tools/list"}],
+)
+
+
+def start(folder: Path) -> Figure:
+    """From the process's start until it has listed its tools. Neither side is timed while it exits."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    variables = os.environ | {"REMIT_HOME": str(folder / "mcp-home")}
+
+    def until_answered(command: list[str], rounds: Sequence[list[dict]], expected: str) -> None:
+        with subprocess.Popen(command, cwd=folder, env=variables, **pipes) as process:
+            for messages in rounds:
+                process.stdin.writelines(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages)
+                process.stdin.flush()
+                answer = process.stdout.readline()
+            process.kill()
+        if expected not in answer:
+            raise SystemExit(f"{' '.join(command)} said {answer!r}")
+
+    works = [
+        lambda: until_answered([PROGRAM, "mcp"], _OPENING, '"north"'),
+        lambda: until_answered([sys.executable, "-uc", f"{LEAST_OF_THE_SDK}; print('done')"], [[]], "done"),
+    ]
+    in_turns(1, works)
+    return Figure("MCP start", "importing the SDK", *in_turns(STARTS, works), 1.1)
 
 
 def measure(folder: Path, files: int, commits: int, target: float) -> Iterator[Figure]:
@@ -56,7 +88,10 @@ def _spent(server: psutil.Process) -> tuple[float, float]:
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    return (figure for size in SIZES for figure in measure(folder, *size))
+    folder.mkdir(parents=True, exist_ok=True)
+    yield start(folder)
+    for size in SIZES:
+        yield from measure(folder, *size)
 
 
 def main() -> int:
