@@ -25,6 +25,8 @@ class Caller(Value, frozen=True):
     run_id: str | None = None
     confined: bool = False
     """True over MCP."""
+    sandboxed: bool = False
+    """True for a command in an agent's shell that may not write to the home."""
 
     @property
     def named(self) -> str | None:

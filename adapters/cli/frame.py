@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.cli import screen
@@ -45,16 +47,22 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         assert self.callback is not None
         as_json = bool(ctx.meta.get("json"))
+        caller = None
         try:
             with refusing(), closing(Remit()) as app:
                 require_text(ctx.params.values())
                 caller = caller_in(os.environ, ctx.meta.get("directory") or _working_directory(), ctx.meta.get("agent"))
+                caller = replace(caller, sandboxed=bool(caller.marker) and not _is_writable(app.home))
                 if self.beats and caller.agent and ctx.params.get("at") is None:
                     from remit.service.presences import note_call
 
                     note_call(app, caller)
                 ctx.invoke(self.callback, Call(app, caller, as_json), **ctx.params)
         except Refusal as refusal:
+            if caller and caller.sandboxed:
+                from remit.domain.agent_advice import refusal_for
+
+                refusal = refusal_for(caller, refusal, ctx.command_path.partition(" ")[2])
             if as_json:
                 click.echo(msgspec.json.encode(refusal.document(), enc_hook=str))
             else:
@@ -79,6 +87,11 @@ def group() -> Callable[[Callable[..., None]], Group]:
 
 
 at_option = click.option("--at", type=MOMENT, metavar="POSITION|TIME", help="Show the state as it was then.")
+
+
+def _is_writable(home: Path) -> bool:
+    """Whether the home can be written or, if it is not there yet, made."""
+    return os.access(next(filter(os.path.exists, (home, *home.parents))), os.W_OK)
 
 
 def _working_directory() -> str:

@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from remit.adapters.bounded_lines import bounded_lines
 from remit.adapters.mcp import catalogue
 from remit.adapters.mcp.tool import Effect, Tool, input_schema
+from remit.domain.agent_advice import refusal_for
 from remit.domain.callers import Caller
 from remit.domain.limits import ENDLESS_LINE_BYTES
 from remit.domain.refusals import Refusal
@@ -34,6 +35,12 @@ Remit keeps the record of agents' work in this repository.
 3. For work to land: mission_open, commit on a branch, mission_gate. Only the owner lands it.
 4. Found a bug that is not your task? File a report, and do not fix it.
 A refusal gives its code, evidence and next move."""
+RUNS_INSTRUCTIONS = """\
+Remit runs you on this task. On a mission it commits what you leave, and runs the gate.
+1. Call north with your task for the likely files.
+2. If list_peers is listed, a delegate__ tool hands work to that peer.
+3. Found a bug that is not your task? File a report, and do not fix it.
+Use these tools, not the `remit` command, which can record nothing in a sandbox."""
 
 # A hint that is left out means the worst: destructive, and open to the world.
 _ANNOTATIONS = {
@@ -48,7 +55,7 @@ class ToolServer(Server[Any]):
         super().__init__(
             "remit",
             version=version("remit"),
-            instructions=INSTRUCTIONS,
+            instructions=RUNS_INSTRUCTIONS if caller.run_id else INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
@@ -81,7 +88,7 @@ class ToolServer(Server[Any]):
         try:
             result, remark = await to_thread.run_sync(self._calls.run, params.name, params.arguments or {}, client)
         except Refusal as refusal:
-            return _result(refusal.document(), None, failed=True)
+            return _result(refusal_for(self._caller, refusal).document(), None, failed=True)
         return _result(result, remark, failed=False)
 
 

@@ -20,7 +20,7 @@ class Effect(Enum):
     """What a tool does to the world. Agent programs decide by it whether to ask their user first."""
 
     READS = auto()
-    """It records only that it was called: the caller's beat, and which claims it was shown."""
+    """It records only that it was called: the caller's beat, and which claims and feedback it was shown."""
     RECORDS = auto()
     """It appends to Remit's log, and changes nothing outside the home."""
     RUNS = auto()

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from remit.domain.agent_advice import RUNNERS_MOVE, advice_for
+from remit.domain.callers import Caller
 from remit.domain.feedback import messages
 from remit.domain.feedback.events import FeedbackLeft
 from remit.domain.limits import clip, json_tokens, tokens
@@ -50,11 +52,30 @@ class North(Value, frozen=True):
     """What no agent on this branch has heard yet."""
 
 
+NO_INDEX_IN_A_SANDBOX = (
+    "No anchors: this worktree must be indexed first, and Remit's home is read-only in this sandbox. "
+    "Remit's MCP tool `north` runs outside it, and has them."
+)
+
+
 def next_move(
-    *, collides: bool, mission: OwnMission | None, unresolved: FeedbackLeft | None, anchored: bool, asked: bool
+    caller: Caller,
+    *,
+    collides: bool,
+    mission: OwnMission | None,
+    unresolved: FeedbackLeft | None,
+    anchored: bool,
+    asked: bool,
 ) -> str:
+    """Say what to do next, by means that work where the caller is."""
     if collides:
         return "Settle the collision below before you edit: take other files, or a worktree of your own."
+    if caller.run_id and mission:
+        return RUNNERS_MOVE
+    return advice_for(caller, _own_move(mission, unresolved, anchored=anchored, asked=asked))
+
+
+def _own_move(mission: OwnMission | None, unresolved: FeedbackLeft | None, *, anchored: bool, asked: bool) -> str:
     if unresolved:
         where = f"`remit mission show {unresolved.mission_id}` has the details."
         return f"{messages.headline(unresolved)} {messages.next_move(unresolved)} {where}"

@@ -6,7 +6,16 @@ from remit.domain.callers import Caller
 from remit.domain.feedback.decide import Telling
 from remit.domain.feedback.state import Feedback, unresolved
 from remit.domain.limits import clip
-from remit.domain.orientation.north import FEEDBACK_TOKENS, LINE_BYTES, Bearings, North, OwnMission, fit, next_move
+from remit.domain.orientation.north import (
+    FEEDBACK_TOKENS,
+    LINE_BYTES,
+    NO_INDEX_IN_A_SANDBOX,
+    Bearings,
+    North,
+    OwnMission,
+    fit,
+    next_move,
+)
 from remit.domain.presences.collisions import collisions_of, describe, first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.ranking.survey import Anchor, Query
@@ -33,7 +42,8 @@ def north(
     """Compose north, and record the claims and feedback that it serves. `record=False` is for measuring its size."""
     task, binding, sections = admit(task, "task").strip() if task else "", bind(app, caller), Sections()
     brain, checkout = binding.brain, binding.checkout
-    anchors, gaps = (sections.read("anchors", lambda: _anchors(app, binding, task)) if task else None) or ((), ())
+    surveyed = sections.read("anchors", lambda: _anchors(app, caller, binding, task)) if task else None
+    anchors, gaps = surveyed or ((), ())
     tip = app.places.tip(checkout.common_dir, checkout.branch) if checkout.branch and at is None else None
     uses_up = record and at is None and bool(caller.marker or caller.agent)  # A person only reads it.
     told = sections.read("feedback", lambda: _feedback(app, binding, caller, tip, at, uses_up) if with_feedback else [])
@@ -56,11 +66,12 @@ def north(
                 mission=mission,
                 other_agents=None if present is None else sum(each.agent_id != caller.agent for each in present),
                 next_move=next_move(
+                    caller,
                     collides=bool(found and caller.agent),
                     mission=mission,
                     unresolved=open_point,
                     anchored=bool(anchors),
-                    asked=bool(task),
+                    asked=bool(task) and gaps != (NO_INDEX_IN_A_SANDBOX,),
                 ),
                 honest_gaps=(*(f"Collision: {describe(each)}" for each in found), *gaps),
                 non_claims=(*sections.dropped, *(() if task else ("No task was given, so no anchors.",)), _NOT_PROOF),
@@ -77,16 +88,18 @@ def north(
     return fitted
 
 
-def _anchors(app: App, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
+def _anchors(app: App, caller: Caller, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
     from remit.service.delegation.packets import with_brain_context  # Only a task needs the ranker.
 
     with app.log.read() as view:
         query = with_brain_context(view, binding.brain.brain_id, Query(task))
     try:
         survey = app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query)
-    except Refusal as abstention:
-        if abstention.code in (Code.NEEDS_INGEST, Code.UNSCOPABLE):
-            return (), (abstention.message,)
+    except (Refusal, OSError) as error:
+        if isinstance(error, Refusal) and error.code in (Code.NEEDS_INGEST, Code.UNSCOPABLE):
+            return (), (error.message,)
+        if caller.sandboxed:  # Only a state of the worktree that is indexed already can be read there.
+            return (), (NO_INDEX_IN_A_SANDBOX,)
         raise
     return survey.anchors, survey.gaps
 
