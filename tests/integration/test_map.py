@@ -34,7 +34,7 @@ def test_putting_a_runners_file_back_does_not_arm_the_brain_again(owner, remit, 
 
 
 def test_a_checkout_that_is_away_stays_armed(owner, repo, tmp_path):
-    assert "Work is gated when its agent stops" in owner.press("/map", "Arm gating only").text
+    assert "Work is gated when its agent stops" in owner.press("/map", "Arm").text
     repo.root.rename(tmp_path / "away")
     assert "Nothing starts for now" in owner.open("/map").text
     (tmp_path / "away").rename(repo.root)
@@ -59,7 +59,7 @@ def test_an_agents_weaker_gate_is_named_left_out_of_ratify_all_and_can_be_declin
 def test_ratifying_a_gate_says_which_candidates_it_makes_stale_and_disarms(owner, remit, repo):
     offer(remit, repo, "cart", {"shop/cart.py": "# Cart\n"}, "Rework the cart")
     offer(remit, repo, "tests", {"tests/test_more.py": "# More\n"}, "Test more")
-    assert "Gate of billingmake billing" in owner.press("/map", "Arm gating only").text
+    assert "Gate of billingmake billing" in owner.press("/map", "Arm").text
     remit("block", "set", "shop", "--gate", "make shop")
     before = owner.open("/map").text
     assert "Ratifying makes these candidates stale: Rework the cart. Ratifying disarms the brain." in before
