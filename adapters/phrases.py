@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -11,9 +13,10 @@ from remit.domain.wording import counted
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
     from remit.domain.feedback.state import Feedback
-    from remit.domain.landing.events import Receipt
+    from remit.domain.landing.events import LandingRefused, Receipt
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal
+    from remit.service.queries.landing_queue import QueueItem
     from remit.service.queries.runner_work import Spend
 
 PAUSED = "Remit is paused, and does nothing unasked. `remit resume` restarts it."
@@ -29,6 +32,7 @@ _WORDS_BY_TONE = {
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
 """The tone of each phase, verdict, fate and status that has one."""
+CAUTIONS = {"warning": "has a warning", "predecessor": "waits for another"}
 
 
 def refusal_line(refusal: Refusal) -> str:
@@ -58,6 +62,34 @@ def where_landed(receipt: Receipt) -> str:
     """Give the end of a sentence on a landing: on top of what, and in which checkout."""
     on_top = f", on top of {receipt.upstream}" if receipt.upstream else ""
     return on_top + (f", in {receipt.worktree}" if receipt.worktree else "")
+
+
+def queue_step(item: QueueItem) -> str:
+    """Say what has become of a press, in words that name its commit."""
+    commit, receipt = item.commit[:8], item.receipt
+    if item.refusal:
+        return f"{refused_press(item.refusal)}. {item.refusal.code}: {item.refusal.message}"
+    if receipt and receipt.landed_commit:
+        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}{where_landed(receipt)}."
+    if receipt:
+        return f"Stamped {commit}. {whereabouts(receipt)}"
+    others = f" with {counted(item.gated_together - 1, 'other')}" if item.gated_together > 1 else ""
+    return {
+        "queued": f"{commit} is in the landing queue",
+        "gating": f"The gate is running on {commit}{others}",
+        "landing": f"{commit} is stamped, and the target is being moved",
+        "interrupted": f"The Hall was closed while {commit} was in the queue. `remit hall` settles it.",
+    }[item.step]
+
+
+def refused_press(refused: LandingRefused) -> str:
+    undone = {"land": "was not landed", "stamp": "was not stamped"}.get(refused.verb, f"was refused at {refused.verb}")
+    return f"{refused.commit[:8]} {undone}"
+
+
+def queue_counts(items: Sequence[QueueItem]) -> str:
+    counts = Counter("under way" if each.is_under_way else each.step for each in items)
+    return ", ".join(f"{count} {step}" for step, count in counts.items())
 
 
 def gate_exit(gate: GateEvidence) -> str:

@@ -25,7 +25,7 @@ from remit.domain.landing.decide import subject_of
 from remit.domain.missions.letters import Phase
 from remit.domain.presences.events import Intent
 from remit.domain.reports.report import ReportClass
-from remit.domain.stamps import Stamp, StampOrigin
+from remit.domain.stamps import Stamp, StampOrigin, Verb
 from remit.projections.board import Board
 from remit.scheduler.tick import tick
 from remit.service import presences
@@ -34,7 +34,7 @@ from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.delegation.packets import DelegateRequest, delegate
 from remit.service.missions import commands, gate_runs
 from remit.service.missions.gate_runs import examine_commit
-from remit.service.owner.landing import land
+from remit.service.owner.landing import land, queue
 from remit.service.queries.log import head
 from remit.service.reports.intake import ReportRequest, add
 
@@ -127,7 +127,7 @@ class Year:
                 run = replace(brain.run, started_at=log.now, finished_at=log.now)
                 gate_runs.record_gate(app, log, mission_id, brain.examined, run, caller.agent)
                 subject, stamp = subject_of(log.of(Board)[mission_id]), Stamp(StampOrigin.UI, log.head)
-            land(app, subject, stamp, merge=False)
+            land(app, *queue(app, [subject], stamp, Verb.STAMP))
         if number % 2:
             add(app, caller, ReportRequest(chance.choice(list(ReportClass)), f"{path}: {words(25)}"))
 

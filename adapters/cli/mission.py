@@ -125,6 +125,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         *attempts.warning_fields(shown.candidate, *shown.warnings, *(receipt.warnings if receipt else ())),
         *(("work kept in", folder) for folder in shown.kept),
         ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
+        ("landing", shown.landing and phrases.queue_step(shown.landing)),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and phrases.wait(shown.waits)),
         ("runs", ", ".join(shown.run_ids)),

@@ -9,6 +9,7 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.board import render_missions
 from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
+from remit.adapters.cli.landing_queue import render_queue
 from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
@@ -36,6 +37,8 @@ def _render(shown: Tray) -> None:
     if shown.paused:
         screen.say(Toned(phrases.PAUSED, Tone.WARN))
     _render_waiting(shown)
+    if shown.queue:
+        render_queue(shown.queue, shown.now)
     if _section("Recurred after a fix", shown.recurrences):
         screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
     if shown.undecided_issues:

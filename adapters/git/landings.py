@@ -10,7 +10,8 @@ from remit.adapters.git import program as git
 from remit.adapters.git.branch_history import worktrees_on
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
-from remit.domain.refusals import Code, Refusal
+from remit.domain.landing.review import Merge
+from remit.domain.refusals import Refusal
 
 _AUTHOR = ("rev-list", "-1", "--no-commit-header", "--format=%ae%x00%an")
 
@@ -32,19 +33,23 @@ class GitLandings:
             lfs_objects.copy(root, clone, commit, since)
         return held
 
-    def trial_merge(self, root: str, tip: str, commit: str, base: str | None) -> str:
-        tree = Merger(root).candidate(tip, commit, base).tree
-        if tree is None:
-            raise Refusal(Code.MERGE_CONFLICT, f"The candidate does not merge in {root}.", "Gate it again, then land.")
-        return scratch_commit(root, tree, (tip, commit))
+    def trial_merge(
+        self, root: str, tip: str, commit: str, base: str | None, squashed: Sequence[str]
+    ) -> tuple[str, str] | Merge:
+        merger = Merger(root)
+        merge = merger.candidate(merger.holding(tip, squashed), commit, base)
+        tree = git.text(root, "rev-parse", f"{tip}^{{tree}}") if merge.arrived else merge.tree
+        return (scratch_commit(root, tree, (tip, commit)), tree) if tree else merge
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
         email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
         return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
-    def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
+    def require_content(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         lfs_objects.require(root, old, onto, new, self._scratch_dir)
         submodule_pointers.require(root, _checkout(root, target), clone, onto, new)
+
+    def rehearse(self, root: str, target: str, old: str, new: str) -> None:
         targets.rehearse(root, target, old, new, self._scratch_dir)
 
     def advance(self, root: str, target: str, old: str, new: str) -> None:

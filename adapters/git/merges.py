@@ -50,6 +50,13 @@ class Merger:
                 return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
         return _merge_of(merged)
 
+    def holding(self, tip: str, squashed: Sequence[str]) -> str:
+        """Give a commit like `tip` that descends from the commits that were squashed into it.
+
+        Work that is stacked on them then merges from there. Otherwise it would conflict with their copies.
+        """
+        return scratch_commit(self.root, f"{tip}^{{tree}}", (tip, *squashed), self.env) if squashed else tip
+
     def merge(self, one: str, other: str) -> MergedTree:
         flags = ("--write-tree", "--name-only", "--no-messages", "-z")
         ends = (f"{one}^{{commit}}", f"{other}^{{commit}}")

@@ -23,14 +23,24 @@ class GitPreviews:
         with _shared_objects(clones) as env:
             return Merger(root, env).has(commit)
 
-    def merge(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None) -> Merge:
-        return _merge(root, tuple(clones), tip, commit, base)
+    def merge(
+        self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None, squashed: Sequence[str] = ()
+    ) -> Merge:
+        return _merge(root, tuple(clones), tip, commit, base, tuple(squashed))
 
     def conflicts(self, root: str, clones: Sequence[str], tip: str, one: str, other: str) -> tuple[str, ...]:
         return _conflicts(root, tuple(clones), tip, one, other)
 
-    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None = None) -> list[FileDiff]:
-        return list(_diff(root, tuple(clones), tip, commit, base))
+    def diff(
+        self,
+        root: str,
+        clones: Sequence[str],
+        tip: str,
+        commit: str,
+        base: str | None = None,
+        squashed: Sequence[str] = (),
+    ) -> list[FileDiff]:
+        return list(_diff(root, tuple(clones), tip, commit, base, tuple(squashed)))
 
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         return _commits(root, tuple(clones), commit, excluded)
@@ -67,9 +77,12 @@ def _shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
 
 
 @lru_cache(maxsize=2048)
-def _merge(root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None) -> Merge:
+def _merge(
+    root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
+) -> Merge:
     with _shared_objects(clones) as env:
-        return Merger(root, env).candidate(tip, commit, base)
+        merger = Merger(root, env)
+        return merger.candidate(merger.holding(tip, squashed), commit, base)
 
 
 @lru_cache(maxsize=2048)
@@ -81,9 +94,12 @@ def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: st
 
 
 @lru_cache(maxsize=64)
-def _diff(root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None) -> tuple[FileDiff, ...]:
+def _diff(
+    root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
+) -> tuple[FileDiff, ...]:
     with _shared_objects(clones) as env:
-        merge, merger = _merge(root, clones, tip, commit, base), Merger(root, env)
+        merge, merger = _merge(root, clones, tip, commit, base, squashed), Merger(root, env)
+        tip = merger.holding(tip, squashed)
         if merge.tree:  # Its objects went with that merge's scratch folder, so they are made again.
             tree = (merger.candidate(tip, commit, base) if merge.reverted else merger.merge(tip, commit)).tree
             return tuple(file_diffs(root, tip, tree or merge.tree, env))

@@ -14,9 +14,9 @@ from remit.adapters.hall.render import refusal_page, render
 from remit.adapters.hall.state import Hall
 from remit.domain.passkeys.keyring import Passkey
 from remit.domain.refusals import Refusal
-from remit.domain.stamps import Signature, Verb, challenge
+from remit.domain.stamps import Act, Signature, Verb, challenge
 from remit.service.owner.passkeys import make_stamp
-from remit.service.queries.home_status import keyring
+from remit.service.queries.home_status import keyring, mission_title
 
 PATIENCE_S = 20
 """How long a request waits for its act, before it hands over to a page that does."""
@@ -30,7 +30,7 @@ def perform(verb: Verb, hall: Hall, request: Request) -> Response:
         hall.challenges.spend(nonce := fields.get("nonce", ""), form.typed)
         signature = Signature(*(fields.get(field, "") for field in Signature.__struct_fields__))
     proven = ActRequest(hall, make_stamp(hall.app, form.act, form.seen, nonce, signature, hall.auth.site), form.typed)
-    job = hall.jobs.start(form.act, return_page(fields), lambda: ACTS[verb](proven))
+    job = hall.jobs.start(form.act, return_page(fields), lambda: ACTS[verb](proven), _title_for(hall, form.act))
     if job.ended.wait(PATIENCE_S):
         return _show_outcome(hall, request, job)
     return RedirectResponse(f"/outcomes/{job.number}", 303)
@@ -70,6 +70,12 @@ def return_page(form: Mapping[str, str]) -> str:
     """Give the page to return to, which can only be one of the Hall's own."""
     back = form.get("back", "")
     return back if re.fullmatch(r"/(?![/\\])[!-~]{0,2000}", back) else "/"
+
+
+def _title_for(hall: Hall, act: Act) -> str | None:
+    """Name the one mission that an act is for, since its notice may show on any page."""
+    with hall.app.log.read() as view:
+        return mission_title(view, act.subjects[0].partition(":")[0]) if len(act.subjects) == 1 else None
 
 
 def _passkeys(hall: Hall) -> tuple[Passkey, ...]:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from remit.adapters.hall.jobs import Notice
+from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.hall.state import Hall
-from remit.adapters.phrases import refusal_line, where_landed, whereabouts
-from remit.domain.landing.events import Receipt
+from remit.adapters.phrases import refusal_line
+from remit.domain.landing.batches import Batch
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import described
 from remit.domain.refusals import Code, Refusal
-from remit.domain.stamps import Stamp, Verb
+from remit.domain.stamps import Act, Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
 from remit.service.owner import arming, declining, erasure, landing, landing_refusals, passkeys, reports, rulings
@@ -45,29 +44,25 @@ class ActRequest:
         return parts
 
 
-def land(request: ActRequest) -> Notice:
-    receipt = _land(request, request.subject, merge=True)
-    return Notice(_landing_notice(receipt), tuple(map(described, receipt.warnings)))
+def enqueue(request: ActRequest, *, verb: Verb) -> Notice:
+    """Put the candidates in the landing queue, and return at once. Each outcome is an event on its mission's card."""
+    app, jobs = request.app, request.hall.jobs
 
+    def land(batch: Batch) -> Notice:
+        landing.land(app, batch, jobs.closing.is_set)
+        return NO_NOTICE
 
-def stamp(request: ActRequest) -> Notice:
-    """Stamp candidates without merging them. One that is refused stops no other."""
-    receipts, refusals = [], []
-    for subject in request.stamp.subjects:
-        try:
-            receipts.append(_land(request, subject, merge=False))
-        except Refusal as refusal:
-            refusals.append(refusal)
-    if not receipts:
-        raise refusals[0]
-    text = _landing_notice(receipts[0]) if len(receipts) == 1 else f"Stamped {len(receipts)} candidates."
-    warned = dict.fromkeys(described(each) for receipt in receipts for each in receipt.warnings)
-    return Notice(text, (*warned, *(f"One was refused, {refusal_line(each)}" for each in refusals)), good=not refusals)
+    queued = jobs.busy_with(in_turn=True)
+    for batch in landing.queue(
+        app, [each for each in request.stamp.subjects if each not in queued], request.stamp, verb
+    ):
+        jobs.start_in_turn(batch.brain_id, Act(verb, tuple(batch.subjects.values())), partial(land, batch))
+    return NO_NOTICE
 
 
 def clear_refusal(request: ActRequest) -> Notice:
     landing_refusals.dismiss(request.app, request.subject, request.stamp)
-    return Notice("Dismissed.")
+    return NO_NOTICE
 
 
 def gate(request: ActRequest) -> Notice:
@@ -174,8 +169,8 @@ def forget_passkeys(request: ActRequest) -> Notice:
 
 
 ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
-    Verb.LAND: land,
-    Verb.STAMP: stamp,
+    Verb.LAND: partial(enqueue, verb=Verb.LAND),
+    Verb.STAMP: partial(enqueue, verb=Verb.STAMP),
     Verb.CLEAR_REFUSAL: clear_refusal,
     Verb.GATE: gate,
     Verb.SEND_BACK: send_back,
@@ -195,13 +190,3 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.REMOVE_PASSKEY: remove_passkey,
     Verb.FORGET_PASSKEYS: forget_passkeys,
 }
-
-
-def _land(request: ActRequest, subject: str, *, merge: bool) -> Receipt:
-    return landing.land(request.app, subject, request.stamp, merge=merge, stop=request.hall.jobs.closing.is_set)
-
-
-def _landing_notice(receipt: Receipt) -> str:
-    if receipt.landed_commit:
-        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}{where_landed(receipt)}. Nothing was pushed."
-    return f"Stamped {receipt.commit[:8]}. {whereabouts(receipt)}"

@@ -3,8 +3,11 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
+
+from msgspec.structs import replace
 
 from remit.adapters.failures import refusing
 from remit.adapters.phrases import refusal_line
@@ -20,6 +23,12 @@ class Notice(Value, frozen=True):
     text: str
     details: tuple[str, ...] = ()
     good: bool = True
+    about: str | None = None
+    """The title of the mission that it concerns."""
+
+
+NO_NOTICE = Notice("")
+"""The outcome of an act whose events show on the page by themselves."""
 
 
 @dataclass
@@ -28,6 +37,9 @@ class Job:
     act: Act
     back: str
     """The page that it came from."""
+    about: str | None = None
+    lane: str | None = None
+    """Jobs of one lane run one after another."""
     ended: threading.Event = field(default_factory=threading.Event)
     outcome: Notice | Refusal | None = None
     told: bool = False
@@ -38,34 +50,38 @@ class Jobs:
         self._lock = threading.Lock()
         self._jobs: deque[Job] = deque(maxlen=MAX_KEPT)
         self.closing = threading.Event()
-        self._started = 0
+        self._numbers = count(1)
 
-    def start(self, act: Act, back: str, perform: Callable[[], Notice]) -> Job:
+    def start(self, act: Act, back: str, perform: Callable[[], Notice], about: str | None = None) -> Job:
         """Run an act in its own thread. A second click on the same act joins the first."""
         with self._lock:
-            if same := next((job for job in self._jobs if job.act == act and job.outcome is None), None):
-                return same
-            self._started += 1
-            self._jobs.append(job := Job(self._started, act, back))
-        threading.Thread(target=_run, args=(job, perform), daemon=True).start()
-        return job
+            same = next((job for job in self._running() if job.act == act and job.lane is None), None)
+            return same or self._begin(Job(next(self._numbers), act, back, about), perform)
+
+    def start_in_turn(self, lane: str, act: Act, perform: Callable[[], Notice]) -> Job:
+        """Run the slow part of an act, which no request waits for, once the earlier jobs of its lane have ended."""
+        with self._lock:
+            earlier = [job for job in self._running() if job.lane == lane]
+            return self._begin(Job(next(self._numbers), act, "/", lane=lane), perform, earlier)
 
     def find(self, number: int) -> Job | None:
         with self._lock:
             return next((job for job in self._jobs if job.number == number), None)
 
-    def busy_with(self) -> list[str]:
+    def busy_with(self, *, in_turn: bool = False) -> list[str]:
+        """List the subjects of the jobs that have not ended, or only of those that run in turn."""
         with self._lock:
-            return [subject for job in self._jobs if job.outcome is None for subject in job.act.subjects]
+            return [subject for job in self._running() if job.lane or not in_turn for subject in job.act.subjects]
 
     def take_notices(self) -> list[Notice]:
         """Give the outcomes that the owner has not been told yet, even if they left the page that waited for it."""
         notices = []
         with self._lock:
             for job in self._jobs:
-                if job.outcome and not job.told:
+                if job.outcome and job.outcome is not NO_NOTICE and not job.told:
                     job.told = True
-                    notices.append(job.outcome if isinstance(job.outcome, Notice) else notice_of(job.outcome))
+                    notice = job.outcome if isinstance(job.outcome, Notice) else notice_of(job.outcome)
+                    notices.append(replace(notice, about=job.about))
         return list(dict.fromkeys(notices))
 
     def close(self) -> None:
@@ -74,12 +90,22 @@ class Jobs:
         for job in list(self._jobs):
             job.ended.wait(CLOSING_S)
 
+    def _running(self) -> list[Job]:
+        return [job for job in self._jobs if job.outcome is None]
+
+    def _begin(self, job: Job, perform: Callable[[], Notice], after: Sequence[Job] = ()) -> Job:
+        self._jobs.append(job)
+        threading.Thread(target=_run, args=(job, perform, after), daemon=True).start()
+        return job
+
 
 def notice_of(refusal: Refusal) -> Notice:
     return Notice(refusal_line(refusal), (refusal.next_move,), good=False)
 
 
-def _run(job: Job, perform: Callable[[], Notice]) -> None:
+def _run(job: Job, perform: Callable[[], Notice], after: Sequence[Job]) -> None:
+    for earlier in after:
+        earlier.ended.wait()
     try:
         with refusing():
             job.outcome = perform()

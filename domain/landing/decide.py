@@ -1,6 +1,6 @@
 """What follows when the owner lands, stamps, sends back or rejects a candidate, and when a landing crashed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec.structs import replace
@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from remit.domain.authority import covers
 from remit.domain.blocks.state import Block, BlockVersion
 from remit.domain.events import Event
-from remit.domain.gates import Gate, GateResult, GateRun, gate_refusal
+from remit.domain.gates import Gate
 from remit.domain.instants import MINUTE, Instant, plus
-from remit.domain.landing.events import LandingGated, LandingStamped, LandingVoided, Receipt, ReceiptImported, Way
+from remit.domain.landing import presses
+from remit.domain.landing.events import LandingStamped, LandingVoided, Receipt, ReceiptImported, Way
 from remit.domain.landing.review import Merge
 from remit.domain.landing.state import Landing
 from remit.domain.landing.upstream import TargetTips
@@ -21,10 +22,10 @@ from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.passkeys.keyring import Keyring, flaw_in
 from remit.domain.refusals import Code, Refusal
-from remit.domain.stamps import Stamp, digest
+from remit.domain.stamps import Stamp, Verb, digest
 
 MAX_MERGES = 3
-"""How often one landing merges. The target can move again while the gate runs on a merge."""
+"""On how many tips of the target one batch is gated. The target can move again while the gate runs on a merge."""
 CLOCK_SKEW_S = 5 * MINUTE
 """Another host's clock may be this far ahead."""
 _LEFT_BEHIND = "They stay on the branch. Open a new mission there to land them."
@@ -92,35 +93,21 @@ def way_of(preview: Merge | None, target: str | None, *, merge: bool, squash: bo
     if preview.needs_pull:
         message = f"{target} has diverged from its upstream, whose commits this candidate depends on."
         raise Refusal(Code.TARGET_DIVERGED, f"{message} Nothing was landed.", f"Pull into {target}, then land.")
-    if preview.conflicts and preview.reverted:
-        message = (
-            f"This work was reverted, and {preview.upstream or target} has changed there since. Nothing was landed."
-        )
-        next_move = "Send it back to be applied again on the newest target."
-        raise Refusal(Code.MERGE_CONFLICT, message, next_move, paths=preview.conflicts)
-    if preview.conflicts:
-        target = preview.upstream or target
-        message, next_move = f"The candidate conflicts with {target}.", f"Send it back to be merged with {target}."
-        raise Refusal(Code.MERGE_CONFLICT, f"{message} Nothing was landed.", next_move, paths=preview.conflicts)
     return Way.SQUASHED if squash else Way.MERGED
 
 
-def record_gate(mission: Mission, run: GateRun, at: Instant) -> LandingGated:
-    """Record a run that a landing made, whatever its result, so that the owner can read a red one."""
-    assert mission.candidate is not None
-    return LandingGated(mission.mission_id, mission.brain_id, mission.candidate.commit, run, at=at)
+def conflict_with_target(merge: Merge, target: str) -> Refusal:
+    target = merge.upstream or target
+    message, next_move = f"The candidate conflicts with {target}.", f"Send it back to be merged with {target}."
+    if merge.reverted:
+        message = f"This work was reverted, and {target} has changed there since."
+        next_move = "Send it back to be applied again on the newest target."
+    return Refusal(Code.MERGE_CONFLICT, message, next_move, paths=merge.conflicts)
 
 
-def receipt_for(candidate: Candidate, way: Way, target: str | None, tree: str, run: GateRun | None) -> Receipt:
-    """Make the receipt for a tree from the landing's own run, which must be green, or else from the candidate's."""
-    if run and run.result is GateResult.RED:
-        where = "the candidate" if tree == candidate.tree else f"the candidate merged with {target}"
-        message = f"The gate is red on {where}. Nothing was landed."
-        raise Refusal(Code.GATE_FAILED, message, "Send it back, or reject it.", **gate_refusal(run).evidence)
-    if run and not run.result.is_verdict:
-        raise gate_refusal(run)
-    proof = run or candidate
-    return Receipt(candidate.commit, way, target, tree, proof.command, proof.output_hash, candidate.block_versions)
+def require_steady_target(gated_on: Collection[TargetTips | None], tips: TargetTips | None) -> None:
+    if tips and len(gated_on) > MAX_MERGES:
+        raise Refusal(Code.TARGET_BUSY, f"{tips.branch} moved each time that the gate ran.", "Land it again.")
 
 
 def located(
@@ -129,20 +116,11 @@ def located(
     """Add to a receipt where the work goes, and the warnings that outlast the landing."""
     # The mission ends here, so it cannot gate its newer commits any more.
     lasting = [warning(each.kind, text=_LEFT_BEHIND) for each in warnings if each.kind is WarningKind.NEWER_COMMITS]
+    lasting += receipt.warnings
     if receipt.way is Way.LEFT or preview is None:
         return replace(receipt, warnings=tuple(lasting))
     lasting += (each for each in warnings if each.kind is WarningKind.TARGET_DIVERGED)
     return replace(receipt, worktree=checkout, upstream=preview.upstream, warnings=tuple(lasting))
-
-
-def put_stamp(
-    mission: Mission, receipt: Receipt, stamp: Stamp, host: str, tips: TargetTips | None, at: Instant
-) -> list[Event]:
-    """Import the receipt at once or, if the target must move, first record only the intent to move it."""
-    if tips and tips.local and receipt.way.moves_target:
-        onto = tips.newest if tips.newest != tips.local else None
-        return [LandingStamped(mission.mission_id, mission.brain_id, receipt, host, tips.local, stamp, onto, at=at)]
-    return import_receipt(mission, receipt, stamp, at)
 
 
 def import_receipt(mission: Mission, receipt: Receipt, stamp: Stamp, at: Instant) -> list[Event]:
@@ -153,21 +131,36 @@ def import_receipt(mission: Mission, receipt: Receipt, stamp: Stamp, at: Instant
     return [imported]
 
 
-def void_if_forged(stamped: LandingStamped, keyring: Keyring, at: Instant) -> list[LandingVoided]:
-    """Void a stamp that is not the owner's. Any program of this user can append one, and it must not be merged."""
-    stamp = stamped.stamp
-    if flaw_in(stamp, keyring) is None and (stamp.signature is None or covers(stamp.act, stamped)):
-        return []
-    return [LandingVoided(stamped.mission_id, stamped.brain_id, Code.PASSKEY_REQUIRED, at=at)]
+def batch_of(stamped: LandingStamped) -> object:
+    """Give what the stamps of one batch have in common, and no others."""
+    return stamped.stamp, stamped.old_tip, stamped.receipt.tree, stamped.receipt.together or stamped.mission_id
 
 
-def void_if_refused(stamped: LandingStamped, refusal: Refusal, at: Instant, *, crashed: bool) -> list[LandingVoided]:
-    """Void a stamp whose target could not be moved.
+def taken_off(stamped: LandingStamped) -> Refusal:
+    message = f"The Hall was closed while it landed, and {stamped.receipt.target} no longer holds its commit."
+    return Refusal(Code.TARGET_BUSY, message, "Land it again.")
 
-    A lock that the crash left says nothing against the landing. That stamp waits until the owner has removed it.
-    """
-    waits = crashed and "lock" in refusal.evidence
-    return [] if waits else [LandingVoided(stamped.mission_id, stamped.brain_id, refusal.code, at=at)]
+
+def forgery_in(stamps: Sequence[LandingStamped], keyring: Keyring) -> Refusal | None:
+    """Refuse a batch unless it is whole and all the owner's. Any program of this user can append a stamp."""
+    is_whole = [each.mission_id for each in stamps] == list(stamps[0].receipt.together or [stamps[0].mission_id])
+    covered = (each.stamp.signature is None or covers(each.stamp.act, each) for each in stamps)
+    if is_whole and all(covered) and not any(flaw_in(each.stamp, keyring) for each in stamps):
+        return None
+    message = "The log held a stamp for it that the owner had not signed. Nothing was landed."
+    return Refusal(Code.PASSKEY_REQUIRED, message, "Find out which program appended it.")
+
+
+def must_wait(refusal: Refusal, *, crashed: bool) -> bool:
+    """Whether stamps outlast a refusal. A lock that the crash left says nothing against the landing."""
+    return crashed and "lock" in refusal.evidence
+
+
+def void(stamped: LandingStamped, mission: Mission, refusal: Refusal, at: Instant) -> list[Event]:
+    """Void a stamp whose commit is not to reach the target, and say why on its mission's card."""
+    verb = stamped.stamp.act.verb if stamped.stamp.act else Verb.LAND
+    voided = LandingVoided(stamped.mission_id, stamped.brain_id, refusal.code, at=at)
+    return [voided, presses.refuse(mission, stamped.receipt.commit, verb, refusal, at)]
 
 
 def obstacle(candidate: Candidate, blocks: Iterable[Block], now: Instant) -> Refusal | None:

@@ -32,7 +32,7 @@ class Receipt(Value, frozen=True):
     way: Way
     target: str | None
     tree: str
-    """The tree that the gate proved."""
+    """The tree that the gate proved. In a batch that is the tree of its last commit."""
     command: str
     output_hash: str
     block_versions: tuple[BlockVersion, ...]
@@ -44,6 +44,8 @@ class Receipt(Value, frozen=True):
     """The target's upstream, where the merge was onto its newer tip, or only it held the work."""
     warnings: tuple[CandidateWarning, ...] = ()
     """What the landing has to say, such as what is unsigned or was left on the branch."""
+    together: tuple[str, ...] = ()
+    """The missions of its batch in the order of their commits, its own among them. Empty if it landed alone."""
 
 
 class LandingEvent(Event, frozen=True):
@@ -81,6 +83,8 @@ class LandingGated(LandingEvent, frozen=True):
     topic = "landing.gated"
     commit: str
     run: GateRun
+    together: tuple[str, ...] = ()
+    """The missions whose candidates were merged into the gated tree before this one."""
 
 
 class LandingStamped(LandingEvent, frozen=True):
@@ -93,6 +97,8 @@ class LandingStamped(LandingEvent, frozen=True):
     stamp: Stamp
     onto: str | None = None
     """The upstream's tip, where the target is behind it and the merge is onto that."""
+    tree: str | None = None
+    """The tree of the commit to make. Where a stamp names none, it is the receipt's."""
 
 
 class LandingVoided(LandingEvent, frozen=True):

@@ -16,6 +16,7 @@ from remit.domain.landing.events import (
 from remit.domain.limits import first_within
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.state import Mission
+from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.domain.stamps import Stamp, Verb, digest
@@ -39,12 +40,29 @@ def evolve(press: Press | None, event: Event) -> Press | None:
         return Press(queued=event)
     if isinstance(event, LandingRefused):
         return Press(refused=event)
-    if press is None or isinstance(event, ReceiptImported):
+    if press is None:
         return None
+    if isinstance(event, ReceiptImported):
+        return press if press.queued and press.queued.commit != event.receipt.commit else None
     if isinstance(event, LandingGateStarted | LandingGated):
         return replace(press, gate=event if isinstance(event, LandingGateStarted) else None)
     is_owners_letter = isinstance(event, LetterPosted) and event.stamp is not None
     return press if press.queued and not is_owners_letter else None
+
+
+def queue(mission: Mission, commit: str, verb: Verb, process: Process, stamp: Stamp, at: Instant) -> LandingQueued:
+    return LandingQueued(mission.mission_id, mission.brain_id, commit, verb, process, stamp, at=at)
+
+
+def refuse_at_once(
+    mission: Mission, press: Press | None, commit: str, verb: Verb, refusal: Refusal, at: Instant
+) -> list[LandingRefused]:
+    """Record a press that was not queued, unless the mission has ended or an earlier press is still being served."""
+    return [] if mission.phase.final or (press and press.queued) else [refuse(mission, commit, verb, refusal, at)]
+
+
+def cut_short() -> Refusal:
+    return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed before the candidate landed.", "Land it again.")
 
 
 def refuse(mission: Mission, commit: str, verb: Verb, refusal: Refusal, at: Instant) -> LandingRefused:
@@ -68,6 +86,11 @@ def clear(press: Press | None, at: Instant, stamp: Stamp | None = None) -> list[
     """Take a mission's refusal off its card, if it has one."""
     refused = press.refused if press else None
     return [RefusalCleared(refused.mission_id, refused.brain_id, stamp, at=at)] if refused else []
+
+
+def is_about_candidate(refused: LandingRefused) -> bool:
+    """Whether a refusal is a reason to look at the candidate, and not at the target or the machine."""
+    return refused.code in (Code.GATE_FAILED, Code.MERGE_CONFLICT, Code.STALE_HEAD, Code.CONTENT_MISSING)
 
 
 def refusal_subject(refused: LandingRefused) -> str:

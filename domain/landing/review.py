@@ -69,6 +69,10 @@ class Concern(StrEnum):
     RENAMES_TESTS = "renames_tests"
     CHANGES_GATE = "changes_gate"
 
+    @property
+    def is_calm(self) -> bool:
+        return self in (Concern.EXTENDS_TESTS, Concern.RENAMES_TESTS)
+
 
 def concerns(files: Iterable[FileDiff], gate: Gate) -> dict[Concern, list[str]]:
     """Find the files that change what the gate checks, or how it runs. A gate then proves less."""

@@ -75,11 +75,16 @@ def in_landing_order(missions: Iterable[Mission], carried: Mapping[str, Sequence
     return ordered
 
 
-def hindrance(carried: Iterable[Predecessor], ahead: Collection[str] = ()) -> Refusal | None:
-    """Say why a candidate cannot land behind the missions that are `ahead` of it in its batch, if it cannot."""
+def commits_in(carried: Iterable[Predecessor], ahead: Collection[str] = ()) -> tuple[str, ...]:
+    """List the carried commits whose change is there already: in the target, or with the missions `ahead` in line."""
+    return tuple(each.commit for each in carried if each.footing is Footing.ARRIVED or each.mission.mission_id in ahead)
+
+
+def hindrance(carried: Iterable[Predecessor], landing: Collection[str] = ()) -> Refusal | None:
+    """Say why a candidate cannot land in a batch with the missions that are `landing`, if it cannot."""
     for each in carried:
         name = each.mission.mission_id
-        if each.is_settled or (each.footing is Footing.WAITING and name in ahead):
+        if each.is_settled or (each.footing is Footing.WAITING and name in landing):
             continue
         ended = "was rejected" if each.mission.reason is Reason.REJECTED else "has failed"
         cause, next_move = {

@@ -1,72 +1,84 @@
-"""What the owner does with a candidate: land it, or only stamp it."""
+"""The landing queue: the one way in which a candidate is landed or stamped. One candidate is a batch of one."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
-from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
-from remit.domain.gates import Gate, GateResult, require_gate
-from remit.domain.landing import decide
-from remit.domain.landing.events import Receipt, Way
+from remit.domain.feedback.set_aside import feedback_on
+from remit.domain.landing import batches, decide, presses
+from remit.domain.landing.batches import MAX_BATCH, Batch, Entry, Proof, SetAside
+from remit.domain.landing.events import Receipt
+from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.letters import Candidate
-from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
-from remit.domain.splits import require_one_repository
-from remit.domain.stamps import Stamp
-from remit.domain.values import Value
+from remit.domain.stamps import Stamp, Verb
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.landing_queue import LandingQueue
 from remit.projections.receipts import Receipts
-from remit.service import proofs
 from remit.service.app import App
-from remit.service.brains.binding import follow_brain, primary_root
-from remit.service.brains.proof import clones_of, gate_of, target_of
+from remit.service.brains.binding import primary_root
 from remit.service.missions import gate_runs
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner import landing_recovery
+from remit.service.owner.landing_gates import LineGates
+from remit.service.owner.landing_line import Liner, LineUp, stampable
 from remit.service.owner.passkeys import require_current
-from remit.service.ports.log import View
+from remit.service.proofs import Stop
 from remit.service.queries.candidate_standing import Standings
 
-Stop = Callable[[], bool] | None
-"""Once it says so, a running gate is ended, and nothing lands."""
+Outcomes = dict[str, Receipt | Refusal]
+"""By mission."""
 
 
-class _Facts(Value, frozen=True):
-    """The owner's request, and what the log and the repository said when the landing began."""
+def queue(app: App, subjects: Sequence[str], stamp: Stamp, verb: Verb = Verb.LAND) -> list[Batch]:
+    """Queue the candidates that a page showed, as one batch for each brain. It asks git nothing, so it is quick.
 
-    subject: str
-    stamp: Stamp
-    mission: Mission
-    candidate: Candidate
-    brain: Brain
-    root: str
-    clone: str
-    """The git directory in which the candidate was made."""
-    target: str | None
-    gate: Gate | None
+    One that cannot be stamped is refused on its own card, and stops no other. If none is left, so is the press.
+    """
+    if len(subjects) > MAX_BATCH:
+        raise Refusal(Code.TOO_LARGE, f"One press takes at most {MAX_BATCH} candidates.", "Select fewer.")
+    by_brain: dict[str, dict[str, str]] = {}
+    refusals, process = [], app.processes.identify(os.getpid())
+    assert process is not None
+    with app.log.transaction() as log:
+        require_current(log, stamp)
+        for subject in subjects:
+            mission = mission_in_subject(log, subject)
+            name, commit = mission.mission_id, batches.commit_in(subject)
+            try:
+                if not decide.earlier_receipt(log.of(Receipts).landing(name), subject, merge=verb is not Verb.STAMP):
+                    decide.stampable(mission, subject, log.of(Blocks).of_brain(mission.brain_id), log.now, stamp)
+                    log.append(presses.queue(mission, commit, verb, process, stamp, log.now))
+                    by_brain.setdefault(mission.brain_id, {})[name] = subject
+            except Refusal as refusal:
+                refusals.append(refusal)
+                press = log.of(LandingQueue).presses.get(name)
+                log.append(*presses.refuse_at_once(mission, press, commit, verb, refusal, log.now))
+    if refusals and not by_brain:
+        raise refusals[0]
+    return [Batch(brain_id, verb, named, stamp) for brain_id, named in by_brain.items()]
 
 
-def land(app: App, subject: str, stamp: Stamp, *, merge: bool = True, stop: Stop = None) -> Receipt:
-    """Land the candidate that `subject` names as the page showed it. With no `merge`, it stays on its branch."""
-    with app.log.read() as view:
-        mission = mission_in_subject(view, subject)
-    with app.landings.lock(mission.brain_id):
-        _require_one_repository(app, mission)
-        landing_recovery.recover_brain(app, mission.brain_id)
-        with app.log.read() as view:
-            if receipt := decide.earlier_receipt(view.of(Receipts).landing(mission.mission_id), subject, merge=merge):
-                return receipt
-            facts = _gather(app, view, subject, stamp)
-        candidate = facts.candidate
-        since = app.repositories.commit(facts.root, f"refs/heads/{facts.target}") if facts.target else None
-        if not app.landings.copy_commit(facts.root, facts.clone, candidate.commit, since):
-            raise decide.commit_gone(candidate, app.host)
-        for _ in range(decide.MAX_MERGES):
-            if receipt := _try_to_land(app, facts, merge, stop):
-                return receipt
-    raise Refusal(Code.TARGET_BUSY, f"{facts.target} moved each time that the gate ran.", "Land it again.")
+def land(app: App, batch: Batch, stop: Stop = None) -> Outcomes:
+    """Land all of a queued batch that can land, and record why the rest could not.
+
+    Once `stop` says so, a running gate is ended, and nothing more lands.
+    """
+    work = _BatchLanding(app, batch, stop)
+    try:
+        with app.landings.lock(batch.brain_id):
+            landing_recovery.recover_brain(app, batch.brain_id)
+            work.run()
+    except Refusal as refusal:
+        work.give_up(refusal)
+    except Exception as error:
+        work.give_up(Refusal(Code.SYSTEM_ERROR, f"Remit failed with {error!r}.", "See the Hall's terminal."))
+        raise
+    return work.outcomes
 
 
 def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
@@ -80,66 +92,99 @@ def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
     return gated.candidate
 
 
-def _require_one_repository(app: App, shown: Mission) -> None:
-    follow_brain(app, shown.brain_id)
-    with app.log.read() as view:
-        mission = view.of(Board)[shown.mission_id]
-        made = mission.candidate
-        holder = view.of(Brains).holding(made.host, made.common_dir) if made else None
-    require_one_repository(shown.brain_id, mission, holder)
+class _BatchLanding:
+    """One batch on its way. It is lined up anew after each run of the gates, since anything may change meanwhile."""
 
+    def __init__(self, app: App, batch: Batch, stop: Stop) -> None:
+        self.app, self.batch, self.stop = app, batch, stop
+        self.liner, self.gates = Liner(app, batch), LineGates(app, batch.brain_id, stop)
+        self.outcomes: Outcomes = {}
+        self._set_aside: dict[str, SetAside] = {}
+        """As of the last line-up. One that was set aside for another's sake comes back if that other goes."""
 
-def _gather(app: App, view: View, subject: str, stamp: Stamp) -> _Facts:
-    mission, candidate = _stampable(view, subject, stamp)
-    brain = view.of(Brains)[mission.brain_id]
-    root = primary_root(app, brain)
-    gate = gate_of(app, brain, view.of(Blocks).get(mission.block_id), root)
-    clone = clones_of(app, brain, candidate)[-1]
-    return _Facts(subject, stamp, mission, candidate, brain, root, clone, target_of(app, brain, root), gate)
+    def run(self) -> None:
+        findings: list[Mapping[str, SetAside]] = []
+        gated_on: set[TargetTips | None] = set()
+        while pending := self._pending():
+            if self.stop and self.stop():
+                raise presses.cut_short()
+            up = self.liner.line_up(pending, findings)
+            self._set_aside = up.set_aside
+            for entry in up.staying:
+                self._stamp_in_place(up, entry)
+            if not up.line:
+                self._refuse(up.set_aside)
+            elif proofs := self.gates.proofs(up.line):
+                self._stamp(up, up.line, proofs)
+                if up.line[-1].mission_id in self._landed():
+                    self._refuse(up.set_aside)
+            else:
+                gated_on.add(up.tips)
+                decide.require_steady_target(gated_on, up.tips)
+                findings.append(self.gates.test(up, up.line))
 
+    def give_up(self, refusal: Refusal) -> None:
+        self._refuse({name: self._set_aside.get(name) or SetAside(refusal) for name in self._pending()})
 
-def _stampable(view: View, subject: str, stamp: Stamp) -> tuple[Mission, Candidate]:
-    mission = mission_in_subject(view, subject)
-    require_current(view, stamp)
-    return mission, decide.stampable(mission, subject, view.of(Blocks).of_brain(mission.brain_id), view.now, stamp)
+    def _pending(self) -> list[str]:
+        """List the missions that have no outcome. An earlier press may have given one its receipt."""
+        with self.app.log.read() as view:
+            for name, subject in self.batch.subjects.items():
+                landing, merge = view.of(Receipts).landing(name), self.batch.verb is not Verb.STAMP
+                with suppress(Refusal):  # It was only stamped, which the line-up will say.
+                    if receipt := decide.earlier_receipt(landing, subject, merge=merge):
+                        self.outcomes[name] = receipt
+        return [name for name in self.batch.subjects if name not in self.outcomes]
 
+    def _landed(self) -> dict[str, Receipt]:
+        return {name: outcome for name, outcome in self.outcomes.items() if isinstance(outcome, Receipt)}
 
-def _try_to_land(app: App, facts: _Facts, merge: bool, stop: Stop) -> Receipt | None:
-    """Prove what would land, and stamp it. None if the target or its upstream moved while the gate ran."""
-    root, candidate, standings = facts.root, facts.candidate, Standings(app)
-    tips, preview = standings.target(facts.brain).tips, standings.merge(facts.brain, candidate)
-    way = decide.way_of(preview, facts.target, merge=merge, squash=facts.brain.settings.squash)
-    commit, onto, checkout = candidate.commit, tips.newest if tips else None, None
-    if way.moves_target and tips and tips.local and onto:
-        commit = app.landings.trial_merge(root, onto, commit, candidate.base)
-        app.landings.check(root, facts.clone, tips.branch, tips.local, onto, commit)  # The gate can take long.
-        checkout = app.repositories.worktree_of(root, tips.branch) or root
-    receipt = _prove(app, facts, commit, onto, way, stop)
-    standings = Standings(app)
-    if way.moves_target and standings.target(facts.brain).tips != tips:
-        return None
-    with app.log.read() as view:
-        receipt = decide.located(receipt, preview, checkout, standings.warnings(view, facts.mission))
-    _require_one_repository(app, facts.mission)  # The gate may have taken long.
-    with app.log.transaction() as log:
-        mission, _ = _stampable(log, facts.subject, facts.stamp)
-        events = decide.put_stamp(mission, receipt, facts.stamp, app.host, tips, log.now)
-        append_events(log, mission.mission_id, *events)
-        unfinished = log.of(Receipts).unfinished.get(mission.mission_id)
-    return landing_recovery.finish(app, unfinished) if unfinished else receipt
+    def _stamp_in_place(self, up: LineUp, entry: Entry) -> None:
+        if aside := self.gates.test(up, [entry]):
+            self._refuse(aside)
+        elif proofs := self.gates.proofs([entry]):
+            self._stamp(up, [entry], proofs)
 
-
-def _prove(app: App, facts: _Facts, commit: str, base: str | None, way: Way, stop: Stop) -> Receipt:
-    """Make a receipt for the tree of `commit`. Any run is of the brain's own gate, never of a letter's command."""
-    tree, run = app.repositories.tree(facts.root, commit), None
-    brain_id = facts.brain.brain_id
-    with app.log.read() as view:
-        known_green = proofs.is_green(app, view, brain_id, facts.gate, tree)
-    if not decide.proves(facts.candidate, tree, facts.gate, known_green=known_green):
-        gate = require_gate(facts.gate)
-        run = proofs.prove(app, brain_id, facts.root, commit, gate, base=base, stop=stop)
+    def _stamp(self, up: LineUp, line: Sequence[Entry], proofs: Sequence[Proof]) -> None:
+        """Stamp a proven line, and move the target if it is to move. One that is no longer as shown stops the line."""
+        app, stamp, receipts = self.app, self.batch.stamp, self._receipts(up, line, proofs)
         with app.log.transaction() as log:
-            log.append(decide.record_gate(facts.mission, run, log.now))
-            if run.result is GateResult.GREEN:
-                proofs.adopt_environment(app, log, brain_id)
-    return decide.receipt_for(facts.candidate, way, facts.target, tree, run)
+            require_current(log, stamp)
+            stale: dict[str, SetAside] = {}
+            for entry in line:
+                try:
+                    stampable(log, self.batch, entry.mission_id)
+                except Refusal as refusal:
+                    stale[entry.mission_id] = SetAside(refusal)
+            if not stale and up.tips and line[0].way.moves_target:
+                log.append(*batches.put_stamps(line, receipts, stamp, app.host, up.tips, log.now))
+            elif not stale:
+                mission = log.of(Board)[line[0].mission_id]
+                append_events(log, mission.mission_id, *decide.import_receipt(mission, receipts[0], stamp, log.now))
+        if stale:
+            self._refuse(stale)
+        elif line[0].way.moves_target:
+            self.outcomes |= landing_recovery.finish(app, landing_recovery.stamps_of(app, batches.names(line)))
+        else:
+            self.outcomes[line[0].mission_id] = receipts[0]
+
+    def _receipts(self, up: LineUp, line: Sequence[Entry], proofs: Sequence[Proof]) -> list[Receipt]:
+        target, standings, receipts = up.tips.branch if up.tips else None, Standings(self.app), []
+        moves = target is not None and line[0].way.moves_target
+        checkout = (self.app.repositories.worktree_of(up.root, target) or up.root) if target and moves else None
+        for entry, proof in zip(line, proofs, strict=True):
+            with self.app.log.read() as view:
+                warnings = standings.warnings(view, entry.mission)
+            receipts.append(
+                decide.located(batches.receipt_for(entry, line, proof, target), entry.preview, checkout, warnings)
+            )
+        return receipts
+
+    def _refuse(self, set_aside: Mapping[str, SetAside]) -> None:
+        with self.app.log.transaction() as log:
+            for name, aside in set_aside.items():
+                if name not in self.outcomes and not log.of(Receipts).landing(name).unfinished:
+                    mission, press = log.of(Board)[name], log.of(LandingQueue).presses.get(name)
+                    if refused := batches.refuse(self.batch, mission, press, aside, log.now):
+                        log.append(refused, *feedback_on(mission, refused, aside, self._landed()))
+        self.outcomes = {name: aside.refusal for name, aside in set_aside.items()} | self.outcomes

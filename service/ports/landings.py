@@ -12,13 +12,26 @@ class Previews(Protocol):
 
     def has(self, root: str, clones: Sequence[str], commit: str) -> bool: ...
 
-    def merge(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None) -> Merge:
-        """What merging the work between `base` and `commit` onto `tip` would come to."""
+    def merge(
+        self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None, squashed: Sequence[str] = ()
+    ) -> Merge:
+        """What merging the work between `base` and `commit` onto `tip` would come to.
+
+        `squashed` are commits beneath `commit` whose change `tip` holds, though it may not descend from them.
+        """
 
     def conflicts(self, root: str, clones: Sequence[str], tip: str, one: str, other: str) -> tuple[str, ...]:
         """Where the second of two commits would conflict with the first, once that has landed on `tip`."""
 
-    def diff(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None = None) -> list[FileDiff]:
+    def diff(
+        self,
+        root: str,
+        clones: Sequence[str],
+        tip: str,
+        commit: str,
+        base: str | None = None,
+        squashed: Sequence[str] = (),
+    ) -> list[FileDiff]:
         """What merging `commit` would change in `tip`; where they conflict, what it changed since they parted."""
 
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
@@ -44,17 +57,22 @@ class Landings(Protocol):
     def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
         """Copy `commit` from `clone`, with the large files that are new `since` a tip. False if neither has it."""
 
-    def trial_merge(self, root: str, tip: str, commit: str, base: str | None) -> str:
-        """Make a commit on no branch, with the tree of a clean merge."""
+    def trial_merge(
+        self, root: str, tip: str, commit: str, base: str | None, squashed: Sequence[str]
+    ) -> tuple[str, str] | Merge:
+        """Merge as `Previews.merge` does. Give a commit on no branch and its tree, or else the conflicts."""
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:
         """Make a commit that no branch holds yet, signed if the repository asks for that and it can be."""
 
-    def check(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
-        """Refuse if `advance` would refuse now, or `new` names content that is missing. It may only add objects.
+    def require_content(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
+        """Refuse if `new` names large files or submodule commits that `old` did not, and that are missing.
 
-        `new` is a merge onto `onto`, of a candidate from `clone`.
+        `new` is a merge onto `onto`, of a candidate from `clone`. It may only add objects.
         """
+
+    def rehearse(self, root: str, target: str, old: str, new: str) -> None:
+        """Refuse if `advance` would refuse now."""
 
     def advance(self, root: str, target: str, old: str, new: str) -> None:
         """Move the target, and the worktree that has it checked out, or refuse and leave both as they were."""

@@ -1,6 +1,6 @@
 """How a candidate stands in git today: to the target, its upstream, its own branch, and work that was rejected."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -51,15 +51,20 @@ class Standings:
             self._targets[brain.brain_id] = Target(root, tips)
         return self._targets[brain.brain_id]
 
-    def merge(self, brain: Brain, candidate: Candidate, commit: str | None = None) -> Merge | None:
-        """Work out the merge of a candidate, or of another `commit` of its branch. None where there is no target."""
+    def merge(
+        self, brain: Brain, candidate: Candidate, commit: str | None = None, squashed: Sequence[str] = ()
+    ) -> Merge | None:
+        """Work out the merge of a candidate, or of another `commit` of its branch. None where there is no target.
+
+        `squashed` are the commits that it carries of missions whose change the target holds.
+        """
         (root, tips), previews = self.target(brain), self.app.previews
         clones, merged = clones_of(self.app, brain, candidate), commit or candidate.commit
         if tips is None:
             return None
         return merge_with(
             tips,
-            lambda tip: previews.merge(root, clones, tip, merged, candidate.base),
+            lambda tip: previews.merge(root, clones, tip, merged, candidate.base, squashed),
             lambda: self._carries_upstream(root, clones, tips, merged),
         )
 

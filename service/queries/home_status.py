@@ -22,5 +22,10 @@ def keyring(view: View) -> Keyring:
     return view.present.of(Passkeys).keyring()
 
 
+def mission_title(view: View, mission_id: str) -> str | None:
+    mission = view.of(Board).missions.get(mission_id)
+    return mission.title if mission else None
+
+
 def newest_candidates(view: View, limit: int) -> list[Mission]:
     return view.of(Board).in_group([brain.brain_id for brain in brains(view)], BoardGroup.WAITING, limit)

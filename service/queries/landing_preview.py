@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from remit.domain.attempts.events import Opinion
 from remit.domain.blocks.state import fences
 from remit.domain.brains.state import Brain
-from remit.domain.gates import Gate, GateResult, GateRun
+from remit.domain.gates import Gate
 from remit.domain.landing import decide as rules
+from remit.domain.landing import stacks
 from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
+from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
@@ -25,10 +27,11 @@ from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import clones_of, gate_of
-from remit.service.missions.runs import flakiness, landing_runs
+from remit.service.missions.runs import flakiness
 from remit.service.ports.log import View
 from remit.service.proofs import is_green
 from remit.service.queries.candidate_standing import Standings
+from remit.service.queries.landing_queue import QueueItem, press_for
 from remit.service.queries.runner_work import mission_cost, opinion_on
 
 MAX_RIVALS_SOUGHT = 100
@@ -44,8 +47,8 @@ class LandingPreview(Value, frozen=True):
     """Why it cannot be stamped."""
     earlier_command: str | None
     """The gate at the last stamp, where this one's differs."""
-    failed_run: GateRun | None
-    """The last run that a landing made on this candidate, unless it was green."""
+    press: QueueItem | None
+    """The owner's last press for it, if that is under way or was refused."""
     warnings: tuple[CandidateWarning, ...]
     """Those of today, and then those from when it was gated."""
     target: str | None = None
@@ -53,6 +56,8 @@ class LandingPreview(Value, frozen=True):
     """Where Land would move the target."""
     merge: Merge | None = None
     """None where git was not asked, or could not tell."""
+    carried: tuple[Predecessor, ...] = ()
+    """The missions of which it would land commits too."""
     files: tuple[FileDiff, ...] | None = None
     concerns: tuple[tuple[Concern, list[str]], ...] = ()
     fenced: tuple[str, ...] = ()
@@ -60,6 +65,11 @@ class LandingPreview(Value, frozen=True):
     gates_on_land: bool = False
     gates_on_stamp: bool = False
     unreadable: str | None = None
+
+    @property
+    def waits_for(self) -> Refusal | None:
+        """Why it cannot land by itself, since it is stacked on other work."""
+        return stacks.hindrance(self.carried)
 
     def warns(self, *kinds: str) -> bool:
         return any(each.kind in kinds for each in self.warnings)
@@ -90,7 +100,6 @@ class LandingPreviews:
         view, candidate = self.view, mission.candidate
         assert candidate is not None
         last = view.of(Receipts).last_command(mission.brain_id, mission.block_id)
-        runs = landing_runs(view, mission.mission_id, candidate.commit)
         preview = LandingPreview(
             mission=mission,
             candidate=candidate,
@@ -99,7 +108,7 @@ class LandingPreviews:
             obstacle=rules.obstacle(candidate, view.of(Blocks).of_brain(mission.brain_id), view.now),
             earlier_command=last if last != candidate.command else None,
             warnings=(*self.standings.warnings(view, mission), *candidate.warnings, *flakiness(view, mission)),
-            failed_run=runs[-1] if runs and runs[-1].result is not GateResult.GREEN else None,
+            press=press_for(self.app, view, mission.mission_id),
         )
         try:
             return self._with_git(preview) if view is view.present else preview
@@ -135,14 +144,14 @@ class LandingPreviews:
                 return rules.commit_gone(preview.candidate, self.app.host).message
         return refusal.message
 
-    def _files(self, preview: LandingPreview, merge: Merge | None) -> list[FileDiff]:
+    def _files(self, preview: LandingPreview, merge: Merge | None, squashed: tuple[str, ...]) -> list[FileDiff]:
         """Compare with the primary's own tip, since the candidate's clone may hold commits that would come along."""
         (root, tips), candidate = self.standings.target(preview.brain), preview.candidate
         clones, diff = clones_of(self.app, preview.brain, candidate), self.app.previews.diff
         if candidate.stacked_on and candidate.base:
             return diff(root, clones, candidate.base, candidate.commit)
         if merge and tips and tips.newest and not (merge.arrived or merge.needs_pull):
-            return diff(root, clones, tips.newest, candidate.commit, candidate.base)
+            return diff(root, clones, tips.newest, candidate.commit, candidate.base, squashed)
         done = self.view.of(Receipts).by_mission.get(preview.mission.mission_id)
         if preview.mission.phase is not Phase.MERGE_WAIT and done and (landed := done.receipt.landed_commit):
             return diff(root, clones, f"{landed}^", landed)
@@ -152,8 +161,10 @@ class LandingPreviews:
         app, blocks = self.app, self.view.of(Blocks)
         mission, candidate, brain = preview.mission, preview.candidate, preview.brain
         root, tips = self.standings.target(brain)
-        merge = self.standings.merge(brain, candidate) if mission.phase is Phase.MERGE_WAIT else None
-        files = self._files(preview, merge)
+        is_waiting = mission.phase is Phase.MERGE_WAIT
+        carried = self.standings.carried(self.view, mission) if is_waiting else []
+        merge = self.standings.merge(brain, candidate, squashed=stacks.commits_in(carried)) if is_waiting else None
+        files = self._files(preview, merge, stacks.commits_in(carried))
         gate = gate_of(app, brain, blocks.get(mission.block_id), root)
         merged = merge.tree if merge and merge.tree else candidate.tree
         green = is_green(app, self.view, brain.brain_id, gate, candidate.tree)
@@ -163,6 +174,7 @@ class LandingPreviews:
             target=tips.branch if tips else None,
             checkout=(self._worktree_of(root, tips.branch) or root) if tips and merge else None,
             merge=merge,
+            carried=tuple(each for each in carried if each.footing is not Footing.ARRIVED),
             files=tuple(files),
             concerns=tuple(concerns(files, gate or Gate(candidate.command)).items()),
             fenced=tuple(path for file in files for path in file.paths if covering(fenced, path)),

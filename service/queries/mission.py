@@ -33,6 +33,7 @@ from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
 from remit.service.queries.candidate_standing import Standings
+from remit.service.queries.landing_queue import QueueItem, press_for
 from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.sections import Sections
 from remit.service.runners.arming import follow_armings
@@ -57,6 +58,8 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     block: str | None
     """The block's name."""
     receipt: StampedReceipt | None
+    landing: QueueItem | None
+    """The owner's last press for it, if that is under way or was refused."""
     attempts: list[Attempt]
     run_ids: list[str]
     cost_usd: float | None
@@ -103,6 +106,7 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         receipt=StampedReceipt(**asdict(stamped.receipt), origin=stamped.stamp.origin, at=stamped.at)
         if stamped
         else None,
+        landing=read("the landing queue", lambda: press_for(app, view, name)),
         attempts=attempts,
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=cost.usd if cost else None,

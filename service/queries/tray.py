@@ -27,6 +27,7 @@ from remit.service.queries.already_merged import MergedWorkFinder
 from remit.service.queries.board import BrainNames
 from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_preview import LandingPreviews
+from remit.service.queries.landing_queue import QueueItem, queue_of
 from remit.service.queries.mission_states import MissionStates, MissionSummary
 from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
 from remit.service.queries.sections import Sections
@@ -53,6 +54,8 @@ class Tray(Value, frozen=True):
     """By mission, the branch that holds its work though it has no stamp."""
     warnings: dict[str, list[CandidateWarning]]
     """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
+    queue: list[QueueItem] | None
+    """The landing queue: what is under way, the refusals that stand, and the latest receipts."""
     recurrences: list[ListedReport] | None
     undecided_issues: int | None
     rejected_lines: list[RejectedLine] | None
@@ -103,6 +106,7 @@ def tray(app: App, caller: Caller, at: At = None) -> Tray:
         waiting=found.waiting and [each for each in found.waiting if seen.shows(each.mission_id)],
         already_merged={name: branch for name, branch in found.already_merged.items() if seen.shows(name)},
         warnings={name: each for name, each in found.warnings.items() if seen.shows(name)},
+        queue=found.queue and [each for each in found.queue if seen.shows(each.mission_id)],
         held=found.held and [each for each in found.held if seen.shows(each.mission_id)],
         failed=found.failed and [each for each in found.failed if seen.shows(each.mission_id)],
         badly_graded=found.badly_graded and [each for each in found.badly_graded if seen.shows(each.delegation_id)],
@@ -132,6 +136,7 @@ def tray_of(
         waiting=waiting,
         already_merged=merged,
         warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
+        queue=read("the landing queue", lambda: queue_of(app, view, names)),
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
         undecided_issues=read("issues", lambda: undecided_issues(view, names)),
         rejected_lines=read("the spool", lambda: rejected_lines(view, seen, plus(view.now, -RECENT_S), limits.rows)),

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from remit.domain.landing.events import LandingStamped, Receipt, Way
 from remit.service.owner.landing_recovery import recover_landings
 from tests.support.browser import open_hall
 from tests.support.owner import Owner, offer
@@ -13,9 +14,9 @@ from tests.support.plain_shop import repo  # noqa: F401
 KILLED_LANDING = """
 import os, signal, sys
 from remit.adapters.bootstrap import Remit
-from remit.adapters.git import targets
+from remit.adapters.git import landings, targets
 from remit.domain.stamps import Stamp, StampOrigin
-from remit.service.owner import landing
+from remit.service.owner import landing, landing_recovery
 
 def die(*args, **options):
     os.kill(os.getpid(), signal.SIGKILL)
@@ -23,8 +24,16 @@ def die(*args, **options):
 def then_die(step):
     return lambda *args, **options: die(step(*args, **options))
 
-subject, moment = sys.argv[1:]
-if moment == "stamped":
+moment, *subjects = sys.argv[1:]
+if moment == "queued":
+    landing.land = die
+elif moment == "gating":
+    landing.LineGates._kept = die
+elif moment == "one commit made":
+    landings.make_commit = then_die(landings.make_commit)
+elif moment == "one receipt written":
+    landing_recovery.append_events = then_die(landing_recovery.append_events)
+elif moment == "stamped":
     targets.advance = die
 elif moment == "files updated":
     targets._update_files = then_die(targets._update_files)
@@ -33,7 +42,8 @@ else:
 app = Remit()
 with app.log.read() as view:
     stamp = Stamp(StampOrigin.UI, view.head)
-landing.land(app, subject, stamp)
+(batch,) = landing.queue(app, subjects, stamp)
+landing.land(app, batch)
 """
 
 
@@ -42,8 +52,9 @@ def crash(app, remit, repo):
     remit("brain", "set", "--gate", "true", "--target", "trunk")
     mission, work = offer(remit, repo, "work", {"README.md": "changed\n", "added.txt": "added\n"})
 
-    def crash(moment):
-        killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, Owner(app).subject(mission), moment])
+    def crash(moment, *others):
+        subjects = map(Owner(app).subject, (mission, *others))
+        killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, moment, *subjects])
         assert killed.returncode == -9
         # git lets go of its locks, and the checkout is put in order, a moment later.
         waiting = "while test -e .git/HEAD.lock -o -e .git/remit-landing; do sleep 0.01; done"
@@ -57,15 +68,49 @@ def receipts(remit):
     return len(remit("log", "show", "--topic", "landing.receipt_imported")["events"])
 
 
-@pytest.mark.parametrize("moment", ["stamped", "files updated", "target moved"])
-def test_a_crashed_landing_ends_with_one_merge_and_one_receipt(crash, app, remit, repo, moment):
-    mission, _ = crash(moment)
+@pytest.mark.parametrize(
+    "moment", ["one commit made", "stamped", "files updated", "target moved", "one receipt written"]
+)
+def test_a_crashed_batch_ends_with_one_merge_and_one_receipt_for_each(crash, app, remit, repo, moment):
+    mission, _ = crash(moment, offer(remit, repo, "other", {"other.txt": ""})[0])
     assert receipts(remit) == 0
 
     assert recover_landings(app) == recover_landings(app) == []
 
-    assert (repo.git("rev-list", "--merges", "--count", "HEAD"), receipts(remit)) == ("1", 1)
+    assert (repo.git("rev-list", "--merges", "--count", "HEAD"), receipts(remit)) == ("2", 2)
     assert (repo.git("status", "--porcelain"), remit("mission", "show", mission)["phase"]) == ("", "landed")
+    assert [each["step"] for each in remit("tray")["queue"]] == ["landed", "landed"]
+
+
+@pytest.mark.parametrize("moment", ["queued", "gating"])
+def test_a_batch_that_crashed_before_its_stamps_waits_again_and_says_why(crash, app, remit, repo, moment):
+    before, (other, _) = repo.head, offer(remit, repo, "other", {"other.txt": ""})
+    mission, _ = crash(moment, other)
+    assert [each["step"] for each in remit("tray")["queue"]] == ["interrupted"] * 2
+
+    assert recover_landings(app) == []
+
+    assert [each["refusal"]["code"] for each in remit("tray")["queue"]] == ["gate_interrupted"] * 2
+    assert repo.head == before
+    assert Owner(app).land_all(mission, other)[other].landed_commit == repo.head
+
+
+def test_only_the_commits_that_the_target_still_holds_get_receipts(crash, app, remit, repo):
+    other, _ = offer(remit, repo, "other", {"other.txt": ""})
+    mission, _ = crash("target moved", other)
+    repo.git("reset", "--hard", "HEAD^")
+    recover_landings(app)
+    assert [remit("mission", "show", name)["phase"] for name in (mission, other)] == ["landed", "merge_wait"]
+
+
+def test_a_stamp_of_format_1_heals(app, remit, repo):
+    remit("brain", "set", "--gate", "true", "--target", "trunk")
+    mission, work = offer(remit, repo, "work", {"added.txt": "added\n"})
+    shown, stamp = remit("mission", "show", mission), Owner(app).stamp()
+    receipt = Receipt(work.head, Way.MERGED, "trunk", shown["candidate"]["tree"], "true", "h", ())
+    with app.log.transaction() as log:  # It has no press before it, and names no tree of its own.
+        log.append(LandingStamped(mission, shown["brain_id"], receipt, app.host, repo.head, stamp, at=log.now))
+    assert (recover_landings(app), receipts(remit), (repo.root / "added.txt").exists()) == ([], 1, True)
 
 
 def test_a_merge_that_others_have_built_on_still_gets_its_receipt(crash, app, remit, repo):

@@ -7,8 +7,7 @@ import pytest
 
 from remit.adapters.git import targets
 from remit.domain.refusals import Refusal
-from remit.service.owner import landing
-from tests.support.owner import Owner, offer, offer_by_letter
+from tests.support.owner import Owner, land_one, offer, offer_by_letter
 from tests.support.plain_shop import PLAIN_SHOP, repo  # noqa: F401
 from tests.support.repository import Repository
 
@@ -80,7 +79,7 @@ def test_stamp_only_leaves_the_target_and_the_branch(owner, remit, repo):
 def test_two_clicks_at_once_land_once(owner, app, remit, repo):
     mission, _ = offer(remit, repo, "retry", RETRY)
     subject, stamp, receipts = owner.subject(mission), owner.stamp(), []
-    clicks = [threading.Thread(target=lambda: receipts.append(landing.land(app, subject, stamp))) for _ in range(2)]
+    clicks = [threading.Thread(target=lambda: receipts.append(land_one(app, subject, stamp))) for _ in range(2)]
     for click in clicks:
         click.start()
     for click in clicks:
@@ -99,7 +98,7 @@ def test_after_the_target_has_moved_the_merge_is_gated_and_a_red_one_lands_nothi
     assert refusal(owner.land, right).code == "gate_failed"
     assert (repo.head, phase(remit, right)) == (tip, "merge_wait")
     assert owner.land(retry).tree == repo.git("rev-parse", "HEAD^{tree}")
-    assert runs.read_text().count("ran") == 5
+    assert runs.read_text().count("ran") == 6  # The target is tried before the candidate is blamed.
 
 
 def test_a_target_that_moves_during_the_gate_is_merged_and_gated_again(owner, remit, repo, tmp_path):
@@ -122,7 +121,7 @@ def test_a_replaced_candidate_is_stale(owner, app, remit, repo):
     shown = owner.subject(mission)
     work.commit("More", {"more.txt": ""})
     remit.at(work)("mission", "gate", mission)
-    assert refusal(landing.land, app, shown, owner.stamp()).code == "stale_head"
+    assert refusal(land_one, app, shown, owner.stamp()).code == "stale_head"
 
 
 def test_a_changed_block_makes_a_candidate_stale_only_once_the_change_holds(owner, remit, repo):

@@ -42,7 +42,7 @@ def test_a_target_that_is_behind_moves_once_to_a_merge_on_the_upstreams_tip(owne
     page = hall.open(f"/missions/{mission}").text
     assert (f"trunk, on top of origin/trunk, in {repo.root}." in page, "theirs.txt" in page) == (True, False)
 
-    assert f"on top of origin/trunk, in {repo.root}. Nothing was pushed." in hall.press("/", "Land").text
+    assert f"on top of origin/trunk, in {repo.root}." in hall.press("/", "Land").text
 
     assert repo.git("rev-parse", "HEAD^", "trunk@{1}").split() == [theirs, old]
     assert (repo.git("status", "--porcelain"), (repo.root / "theirs.txt").exists()) == ("", True)

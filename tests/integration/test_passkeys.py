@@ -52,7 +52,7 @@ def test_a_signed_landing_verifies_offline_from_an_export(owner, app, remit, rep
     assert stamp.subjects[0].startswith(f"{mission}:{work.head}:")
     (tmp_path / "export").write_text(remit.text("log", "export"))
     elsewhere = remit.with_env(REMIT_HOME=tmp_path / "elsewhere")
-    assert elsewhere("log", "verify", "--file", tmp_path / "export")["stamps"]["signed"] == 3
+    assert elsewhere("log", "verify", "--file", tmp_path / "export")["stamps"]["signed"] == 4
 
 
 def test_a_signature_is_good_for_its_own_act_only_and_once(owner, remit, repo):

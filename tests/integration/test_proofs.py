@@ -19,9 +19,8 @@ from remit.domain.refusals import Refusal
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.attempts.preflight import red_first
-from remit.service.owner import landing
 from tests.support.mcp import connected
-from tests.support.owner import Owner, offer
+from tests.support.owner import Owner, land_one, offer
 from tests.support.repository import Repository
 from tests.support.runners import eventually
 
@@ -190,7 +189,7 @@ def test_a_landing_whose_hall_closes_is_interrupted(app, remit, repo):
     remit("brain", "set", "--gate", "sleep 60")
     owner = Owner(app)
     with pytest.raises(Refusal) as raised:
-        landing.land(app, owner.subject(mission_id), owner.stamp(), stop=lambda: True)
+        land_one(app, owner.subject(mission_id), owner.stamp(), stop=lambda: True)
     assert raised.value.code == "gate_interrupted"
 
 

@@ -1,5 +1,6 @@
 """The Hall in this process, used as a browser with no JavaScript would use it."""
 
+import time
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -12,6 +13,7 @@ from remit.domain.stamp_choices import CHOICES
 from tests.support.authenticator import Passkey
 
 FRAME = ("csrf", "seen", "subjects", "back")
+QUEUED = ("/acts/land", "/acts/stamp")
 
 
 @dataclass
@@ -44,7 +46,9 @@ class Page(HTMLParser):
             self._in_form = True
         elif "name" in attributes and self._in_form:
             form, name = self.forms[-1], attributes["name"]
-            if attributes.get("type") != "checkbox" or "checked" in attributes:
+            if (name, attributes.get("type")) == ("subjects", "checkbox"):
+                attributes["form"] = form.id  # `selection` ticks it.
+            elif attributes.get("type") != "checkbox" or "checked" in attributes:
                 form.fields[name] = attributes.get("value", "")
             if (verb := form.action.removeprefix("/acts/")) != form.action:
                 assert name in (*FRAME, *TYPED, *CHOICES.get(verb, ())), f"{name} is not signed: name it in CHOICES"
@@ -100,9 +104,23 @@ class Visitor:
         return self.submit(self.open(path).form(button, about), **typed)
 
     def submit(self, form, **typed):
+        """Send a form. If it was for the landing queue, give its page as it is once the queue has finished."""
+        response = self.send(form, **typed)
+        if response.history and form.action in QUEUED:
+            self.wait()
+            response = self.client.get(response.url)
+        return Page(response)
+
+    def wait(self):
+        deadline = time.monotonic() + 120
+        while self.hall.jobs.busy_with():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    def send(self, form, **typed):
         form = Form(form.action, form.fields | typed)
         signed = self.signature(form) if self.passkey and form.action.startswith("/acts/") else {}
-        return Page(self.post(form.action, form.fields | signed))
+        return self.post(form.action, form.fields | signed)
 
     def signature(self, form, **flaws):
         asked = self.post(f"{form.action}/challenge", form.fields).json()

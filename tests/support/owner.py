@@ -4,10 +4,12 @@ import json
 
 from remit.domain.blocks.state import block_subject
 from remit.domain.landing.decide import subject_of
-from remit.domain.stamps import Stamp, StampOrigin
+from remit.domain.refusals import Refusal
+from remit.domain.stamps import Stamp, StampOrigin, Verb
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.receipts import Receipts
 from remit.service.owner import declining, landing, rulings
 
 
@@ -32,10 +34,15 @@ class Owner:
         return rulings.ratify(self.app, [block_subject(b.block_id, b.awaiting) for b in chosen], self.stamp())
 
     def land(self, mission_id):
-        return landing.land(self.app, self.subject(mission_id), self.stamp())
+        return land_one(self.app, self.subject(mission_id), self.stamp())
+
+    def land_all(self, *mission_ids):
+        """By mission, its receipt or its refusal."""
+        batches = landing.queue(self.app, [self.subject(name) for name in mission_ids], self.stamp())
+        return {name: outcome for batch in batches for name, outcome in landing.land(self.app, batch).items()}
 
     def stamp_only(self, mission_id):
-        return landing.land(self.app, self.subject(mission_id), self.stamp(), merge=False)
+        return land_one(self.app, self.subject(mission_id), self.stamp(), Verb.STAMP)
 
     def send_back(self, mission_id, note):
         return declining.send_back(self.app, self.subject(mission_id), note, self.stamp())
@@ -47,6 +54,16 @@ class Owner:
         with self.app.log.read() as view:
             brain_id = view.of(Brains).named(name).brain_id
         return rulings.lift_isolation(self.app, brain_id, self.stamp())
+
+
+def land_one(app, subject, stamp, verb=Verb.LAND, stop=None):
+    """Queue one candidate and work it off. Give its receipt, or raise its refusal."""
+    name = subject.partition(":")[0]
+    for batch in landing.queue(app, [subject], stamp, verb):
+        if isinstance(outcome := landing.land(app, batch, stop)[name], Refusal):
+            raise outcome
+    with app.log.read() as view:
+        return view.of(Receipts).by_mission[name].receipt
 
 
 def offer(remit, repo, branch, files, title=None, on=()):

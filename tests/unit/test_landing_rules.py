@@ -12,6 +12,7 @@ from remit.domain.landing import state as landings
 from remit.domain.landing.events import (
     LandingEvent,
     LandingGated,
+    LandingRefused,
     LandingStamped,
     LandingVoided,
     Receipt,
@@ -19,7 +20,6 @@ from remit.domain.landing.events import (
     Way,
 )
 from remit.domain.landing.review import Merge
-from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions import state as missions
 from remit.domain.passkeys.keyring import Keyring, Passkey
 from remit.domain.refusals import Code, Refusal
@@ -161,10 +161,7 @@ def test_work_is_merged_only_if_the_owner_asks_and_the_target_lacks_it(preview, 
     assert decide.way_of(preview, "main", merge=merge, squash=squash) == way
 
 
-def test_work_does_not_land_on_a_conflict_or_a_missing_target():
-    given().when(lambda _: decide.way_of(Merge(None, ("a.py",)), "main", merge=True, squash=False)).refuses(
-        "merge_conflict", paths=("a.py",)
-    )
+def test_work_does_not_land_on_a_missing_target():
     given().when(lambda _: decide.way_of(None, "main", merge=True, squash=False)).refuses("unknown_target")
 
 
@@ -189,50 +186,11 @@ def test_the_gate_runs_again_where_the_candidates_run_had_another_set_up_or_envi
     assert not decide.proves(candidate(), "t", Gate("true"), known_green=False)
 
 
-def test_a_landings_run_is_recorded_against_the_candidate():
-    red = gate_run("red")
-    given().when(lambda state: decide.record_gate(state.mission, red, NOW)).then(LandingGated(*IDS, "c1", red, at=NOW))
-
-
-def test_a_receipt_names_the_run_that_proved_its_tree():
-    waiting, own = candidate(block_versions=(API.version,)), replace(receipt(), block_versions=(API.version,))
-    assert decide.receipt_for(waiting, Way.MERGED, "main", "t", None) == own
-    again = replace(own, tree="t2", command="make test", output_hash="h2")
-    assert decide.receipt_for(waiting, Way.MERGED, "main", "t2", gate_run("green")) == again
-
-
-@pytest.mark.parametrize(("result", "code"), [("red", "gate_failed"), ("unrunnable", "gate_unrunnable")])
-def test_a_gate_that_is_not_green_gives_no_receipt(result, code):
-    given().when(lambda _: decide.receipt_for(candidate(), Way.MERGED, "main", "t2", gate_run(result))).refuses(
-        code, output_tail="its output"
-    )
-
-
-@pytest.mark.parametrize(("tree", "where"), [("t", "on the candidate\\."), ("t2", "on the candidate merged with main")])
-def test_a_red_gate_says_whether_the_merge_is_to_blame(tree, where):
-    with pytest.raises(Refusal, match=where):
-        decide.receipt_for(candidate(), Way.MERGED, "main", tree, gate_run("red"))
-
-
 # From the stamp to the receipt
-
-
-def putting_stamp(way):
-    return lambda state: decide.put_stamp(state.mission, receipt(way), STAMP, "host", TargetTips("main", "tip"), NOW)
 
 
 def importing(state):
     return decide.import_receipt(state.mission, receipt(), STAMP, NOW)
-
-
-@pytest.mark.parametrize("way", [Way.MERGED, Way.SQUASHED])
-def test_the_stamp_is_recorded_before_the_target_moves(way):
-    given().when(putting_stamp(way)).then(replace(STAMPED, receipt=receipt(way)))
-
-
-@pytest.mark.parametrize("way", [Way.LEFT, Way.ARRIVED])
-def test_a_stamp_that_moves_no_target_is_a_receipt_at_once(way):
-    given().when(putting_stamp(way)).leaves(phase="landed", landing=landings.Landing(imported=imported(way)))
 
 
 def test_the_receipt_finishes_the_landing_with_the_owners_letter():
@@ -265,24 +223,28 @@ def test_a_receipt_answers_only_for_its_own_commit():
 
 
 @pytest.mark.parametrize(("crashed", "evidence"), [(False, {}), (False, {"lock": "index.lock"}), (True, {})])
-def test_a_stamp_is_voided_when_the_target_cannot_move(crashed, evidence):
-    refusal = Refusal(Code.TARGET_BUSY, "", "", **evidence)
-    given(STAMPED).when(lambda _: decide.void_if_refused(STAMPED, refusal, NOW, crashed=crashed)).then(
-        LandingVoided(*IDS, Code.TARGET_BUSY, at=NOW)
+def test_only_a_lock_that_its_crash_left_makes_a_stamp_wait(crashed, evidence):
+    assert not decide.must_wait(Refusal(Code.TARGET_BUSY, "", "", **evidence), crashed=crashed)
+    assert decide.must_wait(Refusal(Code.TARGET_BUSY, "", "", lock="index.lock"), crashed=True)
+
+
+def test_a_void_stamp_says_why_on_its_missions_card():
+    refusal = Refusal(Code.TARGET_BUSY, "It moved.", "Again.")
+    given(STAMPED).when(lambda state: decide.void(STAMPED, state.mission, refusal, NOW)).then(
+        LandingVoided(*IDS, Code.TARGET_BUSY, at=NOW),
+        LandingRefused(*IDS, "c1", Verb.LAND, Code.TARGET_BUSY, "It moved.", "Again.", at=NOW),
     )
-
-
-def test_a_stamp_waits_behind_a_lock_that_its_crash_left():
-    refusal = Refusal(Code.TARGET_BUSY, "", "", lock="index.lock")
-    given(STAMPED).when(lambda _: decide.void_if_refused(STAMPED, refusal, NOW, crashed=True)).then()
 
 
 def test_an_unsigned_stamp_is_recovered_only_while_no_passkey_is_enrolled():
-    enrolled = Keyring((Passkey("id", "key", EARLIER),))
-    given(STAMPED).when(lambda _: decide.void_if_forged(STAMPED, Keyring(), NOW)).then()
-    given(STAMPED).when(lambda _: decide.void_if_forged(STAMPED, enrolled, NOW)).then(
-        LandingVoided(*IDS, Code.PASSKEY_REQUIRED, at=NOW)
-    )
+    assert decide.forgery_in([STAMPED], Keyring()) is None
+    assert decide.forgery_in([STAMPED], Keyring((Passkey("id", "key", EARLIER),))).code == "passkey_required"
+
+
+def test_part_of_a_batch_is_not_recovered_since_its_trees_hold_the_rest():
+    first = replace(STAMPED, receipt=replace(receipt(), together=("msn_1", "msn_2")))
+    assert decide.forgery_in([first, replace(first, mission_id="msn_2")], Keyring()) is None
+    assert decide.forgery_in([first], Keyring()).code == "passkey_required"
 
 
 @pytest.mark.parametrize(("signed_for", "voided"), [(SHOWN, False), ("msn_1:c2:digest", True)])
@@ -297,4 +259,4 @@ def test_a_signed_stamp_is_recovered_only_for_the_commit_that_was_signed(signed_
     )
     enrolled = Passkey(bytes_to_base64url(made.credential_id), bytes_to_base64url(made.credential_public_key), EARLIER)
     stamp = Stamp(StampOrigin.PASSKEY, STAMP.seen, act, "nonce", Signature(**device.sign(options, site)))
-    assert bool(decide.void_if_forged(replace(STAMPED, stamp=stamp), Keyring((enrolled,)), NOW)) is voided
+    assert bool(decide.forgery_in([replace(STAMPED, stamp=stamp)], Keyring((enrolled,)))) is voided

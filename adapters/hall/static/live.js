@@ -53,7 +53,7 @@ async function refresh() {
   return true;
 }
 
-const aim = (form) => `${form.elements.subjects.value} ${Math.round(form.getBoundingClientRect().top)}`;
+const aim = (form) => `${new FormData(form).getAll("subjects")} ${Math.round(form.getBoundingClientRect().top)}`;
 
 // A button that has just moved, or changed its subject, must not take a click that was meant for another.
 function settle(form) {

@@ -1,0 +1,101 @@
+"""The landing queue: what is on its way, what was refused, and what has just landed."""
+
+from collections.abc import Collection
+from enum import StrEnum
+
+from remit.domain.instants import MINUTE, Instant, plus
+from remit.domain.landing.events import LandingRefused, Receipt
+from remit.domain.landing.presses import Press, refusal_subject
+from remit.domain.missions.state import Mission
+from remit.domain.values import Value
+from remit.projections.board import Board, BoardGroup
+from remit.projections.landing_queue import LandingQueue
+from remit.projections.receipts import Receipts
+from remit.service.app import App
+from remit.service.ports.log import View
+
+LANDED_SHOWN_S = 15 * MINUTE
+MAX_LANDED_SHOWN = 30
+
+
+class Step(StrEnum):
+    QUEUED = "queued"
+    GATING = "gating"
+    """A gate is running on a tree that holds it."""
+    LANDING = "landing"
+    """It is stamped, and the target is being moved."""
+    INTERRUPTED = "interrupted"
+    """Its Hall has died. The next one settles it."""
+    REFUSED = "refused"
+    LANDED = "landed"
+    STAMPED = "stamped"
+    """It has its receipt, and no branch was moved for it."""
+
+
+class QueueItem(Value, frozen=True):
+    """What has become of the owner's last press for one mission."""
+
+    mission_id: str
+    brain_id: str
+    title: str
+    commit: str
+    step: Step
+    since: Instant
+    command: str | None = None
+    """The gate that is running."""
+    gated_together: int = 0
+    """How many candidates that run covers."""
+    refusal: LandingRefused | None = None
+    receipt: Receipt | None = None
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.step in (Step.QUEUED, Step.GATING, Step.LANDING)
+
+    @property
+    def refusal_subject(self) -> str | None:
+        return refusal_subject(self.refusal) if self.refusal else None
+
+
+def queue_of(app: App, view: View, brain_ids: Collection[str]) -> list[QueueItem]:
+    """List what is under way, then the refusals that stand, then the latest receipts."""
+    board, since = view.of(Board), plus(view.now, -LANDED_SHOWN_S)
+    pressed = _pressed(app, view, view.of(LandingQueue).presses.range())
+    items = {each.mission_id: each for each in pressed if each.brain_id in brain_ids}
+    for mission in board.in_group(brain_ids, BoardGroup.LANDED, MAX_LANDED_SHOWN):
+        if mission.updated_at > since and (done := view.of(Receipts).by_mission.get(mission.mission_id)):
+            step = Step.LANDED if done.receipt.way.moves_target else Step.STAMPED
+            item = QueueItem(*_names(mission), done.receipt.commit, step, done.at, receipt=done.receipt)
+            items.setdefault(mission.mission_id, item)
+    return sorted(items.values(), key=lambda each: (each.receipt is not None, each.refusal is not None, each.since))
+
+
+def press_for(app: App, view: View, mission_id: str) -> QueueItem | None:
+    """Give a mission's press if it is under way, or its refusal stands."""
+    presses = view.of(LandingQueue).presses
+    found = _pressed(app, view, presses.range()) if presses.get(mission_id) else []
+    return next((each for each in found if each.mission_id == mission_id), None)
+
+
+def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
+    gates = {name: gate for each in presses if (gate := each.gate) for name in (*gate.together, gate.mission_id)}
+    board, items = view.of(Board), []
+    for press in presses:
+        if refused := press.refused:
+            names = _names(board[refused.mission_id])
+            items.append(QueueItem(*names, refused.commit, Step.REFUSED, refused.at, refusal=refused))
+        elif queued := press.queued:
+            pressed, process = (*_names(board[queued.mission_id]), queued.commit), queued.process
+            if view is view.present and process.host == app.host and not app.processes.alive(process):
+                items.append(QueueItem(*pressed, Step.INTERRUPTED, queued.at))
+            elif stamped := view.of(Receipts).landing(queued.mission_id).unfinished:
+                items.append(QueueItem(*pressed, Step.LANDING, stamped.at))
+            elif gate := gates.get(queued.mission_id):
+                items.append(QueueItem(*pressed, Step.GATING, gate.at, gate.command, len(gate.together) + 1))
+            else:
+                items.append(QueueItem(*pressed, Step.QUEUED, queued.at))
+    return items
+
+
+def _names(mission: Mission) -> tuple[str, str, str]:
+    return mission.mission_id, mission.brain_id, mission.title
