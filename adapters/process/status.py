@@ -10,14 +10,14 @@ _SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh", "busybox
 _LAUNCHERS = frozenset({"timeout", "uv", "uvx"})
 
 
-class Status:
+class ProcessStatus:
     def __init__(self, pid: int, name: str, parent: int, started: float) -> None:
         self.pid, self.name, self.parent = pid, name, parent
         self.started = started
         """In seconds. On Linux they count from boot, so that setting the clock does not move them."""
 
 
-def agent_status(pid: int) -> Status | None:
+def agent_status(pid: int) -> ProcessStatus | None:
     """Find the nearest process from `pid` up that is no launcher. An orphan's parent is init, which is no agent."""
     while pid > 1 and (found := status_of(pid)):
         if not _only_launches(found.name, pid):
@@ -33,7 +33,7 @@ def _only_launches(name: str, pid: int) -> bool:
     return any(word.startswith("-") and word[1:].isalpha() and "c" in word for word in _arguments(pid))
 
 
-def status_of(pid: int) -> Status | None:
+def status_of(pid: int) -> ProcessStatus | None:
     """Read a process's status, unless it has ended. On Linux, importing psutil for it would double a hook's work."""
     return _from_proc(pid) if sys.platform == "linux" else _from_psutil(pid)
 
@@ -54,7 +54,7 @@ def _arguments(pid: int) -> list[str]:
         return []
 
 
-def _from_proc(pid: int) -> Status | None:
+def _from_proc(pid: int) -> ProcessStatus | None:
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             head, _, tail = file.read().rpartition(b") ")
@@ -63,15 +63,15 @@ def _from_proc(pid: int) -> Status | None:
     fields = tail.split()  # From the third field of proc_pid_stat(5) on.
     if not fields or fields[0] in (b"Z", b"X"):
         return None
-    return Status(pid, os.fsdecode(head.partition(b"(")[2]), int(fields[1]), int(fields[19]) / os.sysconf("SC_CLK_TCK"))
+    return ProcessStatus(pid, os.fsdecode(head.partition(b"(")[2]), int(fields[1]), int(fields[19]) / os.sysconf("SC_CLK_TCK"))
 
 
-def _from_psutil(pid: int) -> Status | None:
+def _from_psutil(pid: int) -> ProcessStatus | None:
     import psutil
 
     try:
         found = psutil.Process(pid)
         ended = found.status() == psutil.STATUS_ZOMBIE
-        return None if ended else Status(pid, found.name(), found.ppid(), found.create_time())
+        return None if ended else ProcessStatus(pid, found.name(), found.ppid(), found.create_time())
     except psutil.Error:
         return None
