@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """No test sees the real home, git configuration or an agent's environment."""
     for name in list(os.environ):
-        if name in AGENT_MARKERS or name.startswith(("REMIT_", "GIT_", "XDG_", "CODEX_", "CLAUDE")):
+        if name in AGENT_MARKERS or name.startswith(("REMIT_", "GIT_", "XDG_", "CODEX_", "CLAUDE", "GEMINI_")):
             monkeypatch.delenv(name)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))

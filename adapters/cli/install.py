@@ -14,12 +14,13 @@ user_option = click.option("--user", is_flag=True, help="For all of your reposit
 
 
 @command(beats=False)
-@click.argument("program", type=Choice(Program))
+@click.argument("program", type=Choice(Program), required=False)
 @user_option
-def install(call: Call, program: Program, user: bool) -> None:
-    """Add Remit to an agent program: hooks and MCP for Claude Code, and MCP for the others.
+def install(call: Call, program: Program | None, user: bool) -> None:
+    """Add Remit's hooks and MCP server to every agent program that you have, for all of your repositories.
 
-    All else in its settings stays as it is.
+    With PROGRAM it is only that one, and only for this worktree unless you pass --user. OpenCode gets no hooks. All
+    else in a program's settings stays as it is.
     """
     call.answer(installing.install(call.app, call.caller, program, user), _render_installed)
 
@@ -29,17 +30,19 @@ def install(call: Call, program: Program, user: bool) -> None:
 @user_option
 def uninstall(call: Call, program: Program | None, user: bool) -> None:
     """Take back exactly what `remit install` added: from PROGRAM, or else from all."""
-    programs = [program] if program else list(Program)
-    call.answer(installing.uninstall(call.app, call.caller, programs, user), _render_uninstalled)
+    call.answer(installing.uninstall(call.app, call.caller, program, user), _render_uninstalled)
 
 
 def _render_installed(done: Installation) -> None:
     _render_files(done)
     where = "all of your repositories" if done.user else "this worktree"
+    names = ", ".join(done.programs)
     if done.changed:
-        screen.say(f"Remit is installed for {where}, from the next session on. `remit doctor` checks it.")
+        screen.say(f"Remit is installed in {names} for {where}, from the next session on. `remit doctor` checks it.")
     else:
-        screen.say(f"Remit was already installed for {where}.")
+        screen.say(f"Remit was already installed in {names} for {where}.")
+    for each in done.to_trust:
+        screen.say(Toned("Next:", Tone.WARN), each.detail, each.next_move)
     for file in done.files:
         if file.dirty:
             advice = "shows in `git status`, and a gate needs a clean worktree. Commit or ignore it, or use --user."

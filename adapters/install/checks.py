@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,8 +11,8 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.failures import refusing
 from remit.adapters.git import program as git
 from remit.adapters.hooks import drops
-from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable
-from remit.adapters.install.programs import Program, places
+from remit.adapters.install.faults import installation_faults
+from remit.adapters.install.programs import Program
 from remit.adapters.store.moves import stray_log
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
@@ -211,34 +210,17 @@ def _agents(app: Remit, caller: Caller, if_none: Health) -> list[Check]:
     checks: list[Check] = []
     for program in Program:
         for scope in (checkout, None) if checkout and program.has_project_settings else (None,):
-            checks += _or_failure(program, _installation(program, scope))
-    next_move = f"Run `remit install {'|'.join(Program)}`."
-    return checks or [Check("agents", if_none, "No agent program here has Remit installed.", next_move)]
+            checks += _or_failure(program, _installation(program, scope, checkout))
+    none = Check("agents", if_none, "No agent program here has Remit installed.", "Run `remit install`.")
+    return list(dict.fromkeys(checks)) or [none]
 
 
-def _installation(program: Program, checkout: Checkout | None) -> Iterator[Check]:
-    """Check one program's settings. There is nothing to say where Remit is not installed."""
-    mend = f"Run `remit install {program}{'' if checkout else ' --user'}`."
-    runs: set[str] = set()
-    faults: list[tuple[str, str]] = []
-    for place in places(program, checkout):
-        if not names_remit(place.file):
-            faults.append((f"{place.file} lacks Remit.", mend))
-            continue
-        with refusing_unreadable(place.file):
-            document = SettingsFile(place.file).document
-            runs.update(name for entry in place.entries for name in entry.programs(document))
-            if lacking := [".".join(entry.pointer) for entry in place.entries if not entry.is_in(document)]:
-                faults.append((f"{place.file} lacks Remit in {', '.join(lacking)}.", mend))
-        if document.value.get("disableAllHooks") is True:
-            faults.append((f"{place.file} turns all hooks off.", "Remove `disableAllHooks` from it."))
-    faults += (
-        (f"Its settings run {name}, which is not there.", mend) for name in sorted(runs) if not shutil.which(name)
-    )
-    if runs and not faults:
-        yield Check(program, Health.OK, f"Installed for {'this worktree' if checkout else 'all of your repositories'}.")
-    elif runs:
-        yield from (Check(program, Health.FAIL, *fault) for fault in faults)
+def _installation(program: Program, scope: Checkout | None, here: Checkout | None) -> Iterator[Check]:
+    faults = installation_faults(program, scope, here)
+    if faults == []:
+        yield Check(program, Health.OK, f"Installed for {'this worktree' if scope else 'all of your repositories'}.")
+    for fault in faults or ():
+        yield Check(program, Health.FAIL if fault.is_broken else Health.WARN, fault.detail, fault.next_move)
 
 
 def _dropped(caller: Caller) -> list[Dropped]:

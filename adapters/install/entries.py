@@ -6,11 +6,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from remit.adapters.install.document import Document, Unreadable, container
+from remit.adapters.install.document import Document, Pointer, Unreadable, container
 
 NAME = "remit"
 AS_MODULE = ("-m", "remit.adapters.main")
-HOOK_TIMEOUT_S = 10
+
+
+@dataclass(frozen=True)
+class FoundHook:
+    at: Pointer
+    hook: dict[str, Any]
+    group_at: Pointer
+    group: dict[str, Any]
+    """What holds its matcher: in a flat list, the hook itself."""
+
+    @property
+    def is_alone(self) -> bool:
+        return self.group is self.hook or len(self.group["hooks"]) == 1
 
 
 @dataclass(frozen=True)
@@ -18,39 +30,48 @@ class HookEntry:
     event: str
     matcher: str | None
     program: tuple[str, ...]
+    agent_program: str
+    timeout: int
+    """In that program's unit."""
+    is_flat: bool = False
+    """The program lists its hooks with no groups around them."""
 
     @property
     def pointer(self) -> tuple[str, ...]:
         return "hooks", self.event
 
     def programs(self, document: Document) -> list[str]:
-        return [shlex.split(hook["command"])[0] for _, _, hook in self._own(document)]
+        return [shlex.split(own.hook["command"])[0] for own in self.find(document)]
 
     def is_in(self, document: Document) -> bool:
-        return any(self._own(document))
+        return any(own.group.get("matcher") == self.matcher for own in self.find(document))
 
     def install(self, document: Document, kept: Mapping[str, str]) -> None:
-        command = shlex.join([*self.program, "hook", "claude"])
-        groups = container(document, self.pointer, list)
-        present = [(groups[at].get("matcher"), hook["command"]) for at, _, hook in self._own(document)]
-        if present == [(self.matcher, command)]:
+        """Change as little as possible, since Codex trusts a hook by its text and its place in the list."""
+        command, present = shlex.join([*self.program, "hook", self.agent_program]), list(self.find(document))
+        if len(present) == 1 and self.is_in(document):
+            if present[0].hook["command"] != command:
+                document.remove((*present[0].at, "command"), kept)
+                document.add((*present[0].at, "command"), command)
             return
         self.uninstall(document, kept)
-        hooks = {"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_S}]}
-        group = {"matcher": self.matcher, **hooks} if self.matcher else hooks
-        document.add((*self.pointer, len(container(document, self.pointer, list))), group)
+        hook = {"command": command, "timeout": self.timeout}
+        group = hook if self.is_flat else {"hooks": [{"type": "command", **hook}]}
+        at: Pointer = (*self.pointer, len(container(document, self.pointer, list)))
+        document.add(at, {"matcher": self.matcher, **group} if self.matcher else group)
 
     def uninstall(self, document: Document, kept: Mapping[str, str]) -> None:
-        for at, place, _ in reversed(list(self._own(document))):
-            is_alone = len(container(document, self.pointer, list)[at]["hooks"]) == 1
-            document.remove((*self.pointer, at) if is_alone else (*self.pointer, at, "hooks", place), kept)
+        while own := next(self.find(document), None):
+            document.remove(own.group_at if own.is_alone else own.at, kept)
 
-    def _own(self, document: Document) -> Iterator[tuple[int, int, dict[str, Any]]]:
-        for at, group in enumerate(container(document, self.pointer, list)):
-            hooks = group.get("hooks") if isinstance(group, dict) else None
+    def find(self, document: Document) -> Iterator[FoundHook]:
+        """Those that `install` wrote. A command that a person has built around Remit's is theirs."""
+        for index, group in enumerate(container(document, self.pointer, list)):
+            at: Pointer = (*self.pointer, index)
+            hooks = [group] if self.is_flat else group.get("hooks") if isinstance(group, dict) else None
             for place, hook in enumerate(hooks if isinstance(hooks, list) else ()):
-                if isinstance(hook, dict) and _is_own_hook(str(hook.get("command"))):
-                    yield at, place, hook
+                if isinstance(hook, dict) and _runs(_words(str(hook.get("command"))), "hook", self.agent_program):
+                    yield FoundHook(at if self.is_flat else (*at, "hooks", place), hook, at, group)
 
 
 @dataclass(frozen=True)
@@ -60,20 +81,22 @@ class ServerEntry:
     pointer: tuple[str]
     program: tuple[str, ...]
     extra: Mapping[str, Any]
+    is_one_list: bool = False
+    """The program takes a command and its arguments together."""
 
     def programs(self, document: Document) -> list[str]:
-        return [str(self._server(document)["command"])] if self.is_in(document) else []
+        return self._command(document)[:1] if self.is_in(document) else []
 
     def is_in(self, document: Document) -> bool:
-        server = self._server(document)
-        command, args = server.get("command"), server.get("args")
-        return isinstance(command, str) and isinstance(args, list) and "mcp" in args and NAME in f"{command}{args}"
+        words = self._command(document)
+        return "mcp" in words[1:] and NAME in "".join(words)
 
     def install(self, document: Document, kept: Mapping[str, str]) -> None:
-        before = self._server(document)
+        before, words = self._server(document), [*self.program, "mcp"]
         if NAME in container(document, self.pointer, dict) and not self.is_in(document):
             raise Unreadable(f"it has another MCP server named `{NAME}`")
-        wanted = before | {"command": self.program[0], "args": [*self.program[1:], "mcp"]} | dict(self.extra)
+        command = {"command": words} if self.is_one_list else {"command": words[0], "args": words[1:]}
+        wanted = before | command | dict(self.extra)
         if "env" in self.extra:
             wanted["env"] = container(document, (*self.pointer, NAME, "env"), dict) | self.extra["env"]
         if wanted != before and (not before or self._is_own(document)):
@@ -87,46 +110,84 @@ class ServerEntry:
     def _server(self, document: Document) -> dict[str, Any]:
         return container(document, (*self.pointer, NAME), dict)
 
+    def _command(self, document: Document) -> list[str]:
+        command, args = (self._server(document).get(name) for name in ("command", "args"))
+        if self.is_one_list:
+            return list(map(str, command)) if isinstance(command, list) else []
+        return [command, *map(str, args)] if isinstance(command, str) and isinstance(args, list) else []
+
     def _is_own(self, document: Document) -> bool:
-        return any(
-            os.path.isabs(name) and _runs(name, self._server(document)["args"], "mcp")
-            for name in self.programs(document)
-        )
+        words = self._command(document)
+        return _runs(words, "mcp") and os.path.isabs(words[0])
 
 
 @dataclass(frozen=True)
-class ApprovalEntry:
-    """Approves Remit's server in `.mcp.json`, about which Claude Code would ask. It grants no tool a permission."""
+class ItemEntry:
+    """One item of a list."""
 
-    pointer: tuple[str, ...] = ("enabledMcpjsonServers",)
+    pointer: tuple[str, ...]
+    name: str
 
     def programs(self, document: Document) -> list[str]:
         return []
 
     def is_in(self, document: Document) -> bool:
-        return NAME in container(document, self.pointer, list)
+        return self.name in container(document, self.pointer, list)
 
     def install(self, document: Document, kept: Mapping[str, str]) -> None:
         if not self.is_in(document):
-            document.add((*self.pointer, len(container(document, self.pointer, list))), NAME)
+            document.add((*self.pointer, len(container(document, self.pointer, list))), self.name)
 
     def uninstall(self, document: Document, kept: Mapping[str, str]) -> None:
         if self.is_in(document):
-            document.remove((*self.pointer, container(document, self.pointer, list).index(NAME)), kept)
+            document.remove((*self.pointer, container(document, self.pointer, list).index(self.name)), kept)
 
 
-Entry = HookEntry | ServerEntry | ApprovalEntry
+@dataclass(frozen=True)
+class SettingEntry:
+    """A top-level setting. Any value that the user gives it stays."""
+
+    name: str
+    value: object
+    is_wanted: bool = True
+    """False where it would override the user's choice in another file."""
+    needed_by: str | None = None
+    """It stays for as long as the file has this other setting."""
+
+    @property
+    def pointer(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def programs(self, document: Document) -> list[str]:
+        return []
+
+    def is_in(self, document: Document) -> bool:
+        return self.name in document.value or not self.is_wanted
+
+    def install(self, document: Document, kept: Mapping[str, str]) -> None:
+        if not self.is_in(document):
+            document.add(self.pointer, self.value)
+
+    def uninstall(self, document: Document, kept: Mapping[str, str]) -> None:
+        if document.value.get(self.name) == self.value and not document.value.get(self.needed_by or ""):
+            document.remove(self.pointer, kept)
+
+
+PlainEntry = ItemEntry | SettingEntry
+"""Nothing in one shows who wrote it, so `install` keeps a note of those that it adds."""
+Entry = HookEntry | ServerEntry | PlainEntry
 """Each stands in the container at its `pointer`. `programs` gives the program that each of its instances runs."""
 
+APPROVAL = ItemEntry(("enabledMcpjsonServers",), NAME)
+"""Approves Remit's server in `.mcp.json`, about which Claude Code would ask. It grants no tool a permission."""
 
-def _is_own_hook(command: str) -> bool:
-    """Whether `install` wrote this hook. A command that a person has built around Remit's is theirs."""
+
+def _words(command: str) -> list[str]:
     try:
-        program, *rest = shlex.split(command)
+        return shlex.split(command)
     except ValueError:
-        return False
-    return _runs(program, rest, "hook", "claude")
+        return []
 
 
-def _runs(program: str, args: list[str], *command: str) -> bool:
-    return args == [*(() if os.path.basename(program) == NAME else AS_MODULE), *command]
+def _runs(words: list[str], *command: str) -> bool:
+    return bool(words) and words[1:] == [*(() if os.path.basename(words[0]) == NAME else AS_MODULE), *command]

@@ -7,12 +7,14 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.git import program as git
-from remit.adapters.install.entries import ApprovalEntry
+from remit.adapters.install.entries import APPROVAL, Entry, PlainEntry
 from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable, require_writable, write
 from remit.adapters.install.programs import Place, Program, places
+from remit.adapters.install.trust import Distrust, distrust
 from remit.domain.callers import Caller
 from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal
@@ -39,6 +41,8 @@ class Installation(Value, frozen=True):
     user: bool
     changed: bool
     files: list[Changed]
+    to_trust: tuple[Distrust, ...] = ()
+    """What only the user can do before it takes effect."""
 
 
 class Found(Value, frozen=True):
@@ -49,29 +53,48 @@ class Found(Value, frozen=True):
     empties: dict[str, str] = msgspec.field(default_factory=dict)
     approved: bool = False
     made_folder: bool = False
+    added: frozenset[str] = frozenset()
+    """The names of the plain entries that were not there."""
+    by_default: bool = False
+    """`remit install` came here with no program named, so `remit uninstall` does too."""
+
+    def had(self, entry: Entry) -> bool:
+        """Whether an entry is the user's own, to be left as it is."""
+        return self.approved if entry == APPROVAL else isinstance(entry, PlainEntry) and entry.name not in self.added
 
 
-def install(app: Remit, caller: Caller, program: Program, user: bool) -> Installation:
-    checkout = _scope(app, caller, [program], user)
-    plans = [_installed(app, place) for place in places(program, checkout)]
+def install(app: Remit, caller: Caller, program: Program | None, user: bool) -> Installation:
+    """Install into one program or, for the user, into every program that they have."""
+    programs = [program] if program else _found_programs()
+    checkout = _scope(app, caller, programs, user or program is None)
+    plans = [_installed(app, place) for each in programs for place in places(each, checkout)]
     if checkout:
         bind(app, caller)  # So that `doctor` has a brain to check, and the first hook has less to do.
     files = []
     for file, found, content in plans:
         action = Action.UNCHANGED if content is None else Action.UPDATED if file.existed else Action.CREATED
+        if content is not None or program is None:
+            write(_memo(app, file.path), msgspec.json.encode(found if program else replace(found, by_default=True)))
         if content is not None:
-            write(_memo(app, file.path), msgspec.json.encode(found))
             write(file.path, content)
         if checkout and action is Action.CREATED and _is_dirty(checkout, file.path):
             _hide(checkout, file.path)
         files.append(_changed(checkout, file.path, action))
-    return _result([program], checkout, files)
+    here = app.places.locate(caller.cwd)
+    to_trust = tuple(filter(None, (_distrust(each, here) for each in programs)))
+    return replace(_result(programs, checkout, files), to_trust=to_trust)
 
 
-def uninstall(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Installation:
-    checkout = _scope(app, caller, programs, user)
-    possible = (place for program in programs for place in places(program, checkout))
-    plans = [_uninstalled(app, each) for each in possible if names_remit(each.file) or _memo(app, each.file).exists()]
+def uninstall(app: Remit, caller: Caller, program: Program | None, user: bool) -> Installation:
+    """Uninstall from one program or from all, which includes wherever `install` went with none named."""
+    programs = [program] if program else list(Program)
+    checkout = _scope(app, caller, programs, user) if program or user else app.places.locate(caller.cwd)
+    possible = {place.file: place for each in programs for place in places(each, checkout)}
+    if checkout and not program:
+        users = [place for each in programs for place in places(each, None)]
+        possible |= {place.file: place for place in users if _recall(app, place).by_default}
+    touched = (place for file, place in possible.items() if names_remit(file) or _memo(app, file).exists())
+    plans = [_uninstalled(app, place) for place in touched]
     files = []
     for file, found, content in plans:
         action = Action.UNCHANGED if content == file.saved else Action.REMOVED if content is None else Action.UPDATED
@@ -96,7 +119,7 @@ def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | N
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         is_again = any(entry.programs(document) for entry in place.entries)
-        found = _recall(app, place.file) if is_again else _found_in(file, place)
+        found = _with_new(_recall(app, place) if is_again else _found_in(file, place), file, place)
         for entry in place.entries:
             entry.install(document, found.empties)
     if document.text == unedited:
@@ -108,18 +131,25 @@ def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | N
 def _found_in(file: SettingsFile, place: Place) -> Found:
     if not file.text.strip():
         return Found(blank=file.text if file.existed else None, made_folder=not place.file.parent.exists())
-    empties = {at: gap for entry in place.entries for at, gap in file.document.empties(entry.pointer).items()}
-    return Found(empties=empties, approved=ApprovalEntry() in place.entries and ApprovalEntry().is_in(file.document))
+    return Found(approved=APPROVAL in place.entries and APPROVAL.is_in(file.document))
+
+
+def _with_new(found: Found, file: SettingsFile, place: Place) -> Found:
+    """Note what is about to be filled or added. A later version of Remit may add more than the one that came first."""
+    document, entries = file.document, place.entries
+    empties = {at: gap for entry in entries for at, gap in document.empties(entry.pointer).items() if file.text.strip()}
+    added = {entry.name for entry in entries if isinstance(entry, PlainEntry) and not entry.is_in(document)}
+    return replace(found, empties=empties | found.empties, added=found.added | added)
 
 
 def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
     """The file, what it once held, and its content from now on: None where Remit made it and nothing is left."""
-    found = _recall(app, place.file)
+    found = _recall(app, place)
     with refusing_unreadable(place.file):
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         for entry in reversed(place.entries):
-            if not (found.approved and isinstance(entry, ApprovalEntry)):
+            if not found.had(entry):
                 entry.uninstall(document, found.empties)
     if document.text == unedited:
         return file, found, file.saved
@@ -127,6 +157,20 @@ def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes |
     if "".join(document.text.split()) in ("", "{}") and "" not in found.empties:
         return file, found, None if found.blank is None else file.encoded(found.blank)
     return file, found, file.encoded(document.text)
+
+
+def _found_programs() -> list[Program]:
+    if found := [program for program in Program if program.is_found]:
+        return found
+    message = "No agent program is on the PATH, or has settings in your home."
+    raise Refusal(Code.INVALID_INPUT, message, f"Name one: `remit install {'|'.join(Program)} --user`.")
+
+
+def _distrust(program: Program, here: Checkout | None) -> Distrust | None:
+    try:
+        return distrust(program, here.root if here else None)
+    except Refusal as refusal:  # The settings are written by now.
+        return Distrust(refusal.message, "Mend the file, then run `remit doctor`.")
 
 
 def _scope(app: Remit, caller: Caller, programs: list[Program], user: bool) -> Checkout | None:
@@ -142,12 +186,12 @@ def _memo(app: Remit, file: Path) -> Path:
     return app.folder("installs") / f"{sha256(os.fsencode(file)).hexdigest()[:24]}.json"
 
 
-def _recall(app: Remit, file: Path) -> Found:
-    """Read what was there before Remit. With no memo, whatever Remit leaves empty is taken to be its own."""
+def _recall(app: Remit, place: Place) -> Found:
+    """Read what was there before Remit. With no memo, what Remit would add or leaves empty counts as its own."""
     try:
-        return msgspec.json.decode(_memo(app, file).read_bytes(), type=Found)
+        return msgspec.json.decode(_memo(app, place.file).read_bytes(), type=Found)
     except (FileNotFoundError, msgspec.DecodeError):
-        return Found()
+        return Found(added=frozenset(entry.name for entry in place.entries if isinstance(entry, PlainEntry)))
 
 
 def _hide(checkout: Checkout, file: Path) -> None:

@@ -1,15 +1,34 @@
 """The agent programs, where each keeps its settings, and what Remit adds there."""
 
 import os
+import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from remit.adapters.hooks.subscriptions import CLAUDE
-from remit.adapters.install.entries import AS_MODULE, NAME, ApprovalEntry, Entry, HookEntry, ServerEntry
+from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
+from remit.adapters.install.document import Unreadable
+from remit.adapters.install.entries import (
+    APPROVAL,
+    AS_MODULE,
+    NAME,
+    Entry,
+    HookEntry,
+    ItemEntry,
+    ServerEntry,
+    SettingEntry,
+)
+from remit.adapters.install.files import SettingsFile
 from remit.domain.checkouts import Checkout
+
+HOOK_TIMEOUT_S = 10
+CODEX_SESSION_END_TIMEOUT_S = 3
+"""Codex allows no more, and warns of a hook that asks for it."""
+SHELL_EDITS = "bashEditDiffEnabled"
+"""Has Claude Code tell a hook which files a shell command changed."""
 
 
 class Program(StrEnum):
@@ -17,11 +36,30 @@ class Program(StrEnum):
     CODEX = "codex"
     CURSOR = "cursor"
     GEMINI = "gemini"
+    OPENCODE = "opencode"
 
     @property
     def has_project_settings(self) -> bool:
         """Whether a project can have its own settings. Codex ignores those until the user trusts the project."""
         return self is not Program.CODEX
+
+    @property
+    def folder(self) -> Path:
+        """Where it keeps the user's settings."""
+        variable, default, inside = {
+            Program.CLAUDE: ("CLAUDE_CONFIG_DIR", "~/.claude", ""),
+            Program.CODEX: ("CODEX_HOME", "~/.codex", ""),
+            Program.CURSOR: ("HOME", "~", ".cursor"),
+            Program.GEMINI: ("GEMINI_CLI_HOME", "~", ".gemini"),
+            Program.OPENCODE: ("XDG_CONFIG_HOME", "~/.config", "opencode"),
+        }[self]
+        return Path(os.environ.get(variable) or default, inside).expanduser().absolute()
+
+    @property
+    def is_found(self) -> bool:
+        """Whether the user has it. One that came with a desktop application or an editor is on no `PATH`."""
+        commands = (self, "cursor-agent") if self is Program.CURSOR else (self,)
+        return self.folder.is_dir() or any(map(shutil.which, commands))
 
 
 @dataclass(frozen=True)
@@ -32,19 +70,37 @@ class Place:
 
 def places(program: Program, checkout: Checkout | None) -> list[Place]:
     """List the settings files of a worktree or, with none, of this user."""
-    remit, root = own_command(), Path(checkout.root) if checkout else None
-    if program is Program.CLAUDE:
-        return _claude(root, remit)
-    # Unlike Claude Code, these do not hand a server the shell's whole environment.
-    home = os.environ.get("REMIT_HOME")
-    extra: dict[str, Any] = {"env": {"REMIT_HOME": str(Path(home).expanduser().absolute())}} if home else {}
-    if program is Program.CODEX:
-        if passed := [name for name in ("REMIT_DATABASE_URL", "REMIT_HOST") if os.environ.get(name)]:
-            extra["env_vars"] = passed  # By name, since the URL may hold a password.
-        file = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute() / "config.toml"
-        return [Place(file, (ServerEntry(("mcp_servers",), remit, extra),))]
-    name = ".cursor/mcp.json" if program is Program.CURSOR else ".gemini/settings.json"
-    return [Place((root or Path.home()) / name, (ServerEntry(("mcpServers",), remit, extra),))]
+    root = Path(checkout.root) if checkout and program.has_project_settings else None
+    folder = root / f".{program}" if root else program.folder
+    match program:
+        case Program.CLAUDE:
+            return _claude(root)
+        case Program.CODEX:
+            # By name, since the URL may hold a password.
+            passed = [name for name in ("REMIT_DATABASE_URL", "REMIT_HOST") if os.environ.get(name)]
+            server = _server("mcp_servers", {"env_vars": passed} if passed else {})
+            return [Place(folder / "hooks.json", hooks_of(program)), Place(folder / "config.toml", (server,))]
+        case Program.CURSOR:
+            hooks: tuple[Entry, ...] = (SettingEntry("version", 1, needed_by="hooks"), *hooks_of(program))
+            return [Place(folder / "hooks.json", hooks), Place(folder / "mcp.json", (_server("mcpServers", {}),))]
+        case Program.GEMINI:
+            return [Place(folder / "settings.json", (*hooks_of(program), _server("mcpServers", {})))]
+        case Program.OPENCODE:
+            files = [(root or folder) / name for name in ("opencode.json", "opencode.jsonc")]
+            server = ServerEntry(("mcp",), own_command(), {"type": "local"}, is_one_list=True)
+            return [Place(next(filter(Path.exists, files), files[0]), (server,))]
+
+
+def hooks_of(program: Program) -> tuple[HookEntry, ...]:
+    def timeout(event: str) -> int:
+        if (program, event) == (Program.CODEX, "SessionEnd"):
+            return CODEX_SESSION_END_TIMEOUT_S
+        return HOOK_TIMEOUT_S * (1000 if program is Program.GEMINI else 1)  # Gemini counts milliseconds.
+
+    return tuple(
+        HookEntry(event, matcher, own_command(), program.value, timeout(event), is_flat=program is Program.CURSOR)
+        for event, matcher in SUBSCRIPTIONS[program].matchers.items()
+    )
 
 
 def own_command() -> tuple[str, ...]:
@@ -55,14 +111,30 @@ def own_command() -> tuple[str, ...]:
     return sys.executable, *AS_MODULE
 
 
-def _claude(root: Path | None, remit: tuple[str, ...]) -> list[Place]:
-    hooks = tuple(HookEntry(event, matcher, remit) for event, matcher in CLAUDE.matchers.items())
-    server = (ServerEntry(("mcpServers",), remit, {}),)
+def _server(key: str, extra: dict[str, Any]) -> ServerEntry:
+    """For the programs that, unlike Claude Code and OpenCode, do not hand a server the shell's whole environment."""
+    home = os.environ.get("REMIT_HOME")
+    variables = {"env": {"REMIT_HOME": str(Path(home).expanduser().absolute())}} if home else {}
+    return ServerEntry((key,), own_command(), variables | extra)
+
+
+def _claude(root: Path | None) -> list[Place]:
+    from remit.adapters.mcp.catalogue import READING_TOOLS  # No other program's settings need the tools loaded.
+
+    folder, server = Program.CLAUDE.folder, (ServerEntry(("mcpServers",), own_command(), {}),)
+    outranked = [folder / "settings.json", root / ".claude/settings.json"] if root else []
+    settings: tuple[Entry, ...] = (
+        *hooks_of(Program.CLAUDE),
+        *(ItemEntry(("permissions", "allow"), f"mcp__{NAME}__{tool}") for tool in READING_TOOLS),
+        SettingEntry(SHELL_EDITS, True, is_wanted=not any(map(_turns_shell_edits_off, outranked))),
+    )
     if root:
-        return [
-            Place(root / ".claude/settings.local.json", (*hooks, ApprovalEntry())),
-            Place(root / ".mcp.json", server),
-        ]
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = Path(moved or "~/.claude").expanduser().absolute()
-    return [Place(folder / "settings.json", hooks), Place((folder if moved else Path.home()) / ".claude.json", server)]
+        return [Place(root / ".claude/settings.local.json", (*settings, APPROVAL)), Place(root / ".mcp.json", server)]
+    holder = folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    return [Place(folder / "settings.json", settings), Place(holder / ".claude.json", server)]
+
+
+def _turns_shell_edits_off(file: Path) -> bool:
+    with suppress(Unreadable, OSError):  # Claude Code takes nothing from such a file either.
+        return SettingsFile(file).document.value.get(SHELL_EDITS) is False
+    return False

@@ -63,7 +63,9 @@ def _from_proc(pid: int) -> ProcessStatus | None:
     fields = tail.split()  # From the third field of proc_pid_stat(5) on.
     if not fields or fields[0] in (b"Z", b"X"):
         return None
-    return ProcessStatus(pid, os.fsdecode(head.partition(b"(")[2]), int(fields[1]), int(fields[19]) / os.sysconf("SC_CLK_TCK"))
+    return ProcessStatus(
+        pid, os.fsdecode(head.partition(b"(")[2]), int(fields[1]), int(fields[19]) / os.sysconf("SC_CLK_TCK")
+    )
 
 
 def _from_psutil(pid: int) -> ProcessStatus | None:

@@ -110,7 +110,7 @@ def test_uninstall_alone_takes_back_every_install_whatever_other_programs_files_
     save(repo.root / ".gemini/settings.json", "not JSON")
     for program in ("claude", "codex"):
         remit("install", program)
-    assert [file["action"] for file in remit("uninstall")["files"]] == ["removed"] * 3
+    assert [file["action"] for file in remit("uninstall")["files"]] == ["removed"] * 4
 
 
 def test_an_install_registers_the_brain_so_that_doctor_checks_its_gate(remit):
@@ -136,7 +136,8 @@ def test_a_comment_below_remits_table_stays(remit):
         (["claude", "--user"], "user/.claude.json"),
     ],
 )
-def test_each_program_gets_the_server_where_it_looks(repo, remit, tmp_path, arguments, place):
+def test_each_program_gets_the_server_where_it_looks(repo, remit, tmp_path, arguments, place, monkeypatch):
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     remit("install", *arguments)
     assert json.loads((tmp_path / place).read_text())["mcpServers"]["remit"]["command"] == PROGRAM
     assert failures(remit) == []
