@@ -36,7 +36,7 @@ class Batch(Value, frozen=True):
     stamp: Stamp
 
 
-class Entry(Value, frozen=True):
+class Member(Value, frozen=True):
     """A candidate of a batch."""
 
     mission: Mission
@@ -80,8 +80,8 @@ def commit_in(subject: str) -> str:
     return subject.partition(":")[2].partition(":")[0]
 
 
-def names(line: Sequence[Entry]) -> tuple[str, ...]:
-    return tuple(entry.mission_id for entry in line)
+def names(line: Sequence[Member]) -> tuple[str, ...]:
+    return tuple(member.mission_id for member in line)
 
 
 def first_fault(whole: Fault, cleared: int, run_on: Callable[[int, bool], GateRun]) -> Fault | None:
@@ -112,7 +112,7 @@ def first_fault(whole: Fault, cleared: int, run_on: Callable[[int, bool], GateRu
     return None
 
 
-def blame(line: Sequence[Entry], gate: Gate, fault: Fault, target: str | None) -> dict[str, SetAside]:
+def blame(line: Sequence[Member], gate: Gate, fault: Fault, target: str | None) -> dict[str, SetAside]:
     """Set aside the candidate that a fault points at. A red target is nobody's fault, but stops all of that gate."""
     evidence = gate_refusal(fault.run).evidence
     if fault.length == 0:
@@ -126,43 +126,43 @@ def blame(line: Sequence[Entry], gate: Gate, fault: Fault, target: str | None) -
     return {culprit.mission_id: SetAside(refusal, names(ahead), fault.run, merged_with)}
 
 
-def needing(line: Sequence[Entry], gate: Gate | None, refusal: Refusal) -> dict[str, SetAside]:
+def needing(line: Sequence[Member], gate: Gate | None, refusal: Refusal) -> dict[str, SetAside]:
     """Set aside every candidate that has this gate."""
-    return {entry.mission_id: SetAside(refusal) for entry in line if entry.gate == gate}
+    return {member.mission_id: SetAside(refusal) for member in line if member.gate == gate}
 
 
-def conflict(entry: Entry, ahead: Sequence[Entry], paths: tuple[str, ...], target: str) -> SetAside:
+def conflict(member: Member, ahead: Sequence[Member], paths: tuple[str, ...], target: str) -> SetAside:
     """Set aside a candidate that does not merge, and say whether the target or another candidate is in its way."""
-    if entry.preview and entry.preview.conflicts:
-        return SetAside(conflict_with_target(entry.preview, target), target=entry.preview.upstream or target)
+    if member.preview and member.preview.conflicts:
+        return SetAside(conflict_with_target(member.preview, target), target=member.preview.upstream or target)
     rivals = [each.mission_id for each in ahead if not set(paths).isdisjoint(each.candidate.paths)]
     rival = f"{', '.join(rivals)}, ahead of it in the queue" if rivals else f"{target}{_and_those(ahead)}"
     message, next_move = f"The candidate conflicts with {rival}.", f"Send it back to be merged with {target}."
     return SetAside(Refusal(Code.MERGE_CONFLICT, message, next_move, paths=paths), names(ahead), target=target)
 
 
-def start_gate(line: Sequence[Entry], gate: Gate, at: Instant) -> LandingGateStarted:
+def start_gate(line: Sequence[Member], gate: Gate, at: Instant) -> LandingGateStarted:
     last = line[-1].mission
     return LandingGateStarted(last.mission_id, last.brain_id, gate.command, names(line[:-1]), at=at)
 
 
-def record_gate(line: Sequence[Entry], run: GateRun, at: Instant) -> LandingGated:
+def record_gate(line: Sequence[Member], run: GateRun, at: Instant) -> LandingGated:
     """Record a run with the last candidate of its tree, whatever its result, so that the owner can read a red one."""
     last = line[-1]
     return LandingGated(last.mission_id, last.mission.brain_id, last.candidate.commit, run, names(line[:-1]), at=at)
 
 
-def receipt_for(entry: Entry, line: Sequence[Entry], proof: Proof, target: str | None) -> Receipt:
+def receipt_for(member: Member, line: Sequence[Member], proof: Proof, target: str | None) -> Receipt:
     """Make a candidate's receipt from its own gate's green run on the tree of the whole line."""
     assert (proof.tree, proof.exit_status) == (line[-1].tree, 0)
-    own, is_flaky = entry.candidate, isinstance(proof, GateRun) and proof.flaky
-    receipt = Receipt(own.commit, entry.way, target, proof.tree, proof.command, proof.output_hash, own.block_versions)
+    own, is_flaky = member.candidate, isinstance(proof, GateRun) and proof.flaky
+    receipt = Receipt(own.commit, member.way, target, proof.tree, proof.command, proof.output_hash, own.block_versions)
     flaky = [warning(WarningKind.FLAKY, text="It was both red and green on the tree that landed.")] if is_flaky else []
     return replace(receipt, warnings=tuple(flaky), together=names(line) if line[1:] else ())
 
 
 def put_stamps(
-    line: Sequence[Entry], receipts: Sequence[Receipt], stamp: Stamp, host: str, tips: TargetTips, at: Instant
+    line: Sequence[Member], receipts: Sequence[Receipt], stamp: Stamp, host: str, tips: TargetTips, at: Instant
 ) -> list[LandingStamped]:
     """Record the intent to move the target: one stamp for each commit that is to be made."""
     assert tips.local is not None
@@ -180,5 +180,5 @@ def refuse(batch: Batch, mission: Mission, press: Press | None, aside: SetAside,
     return presses.refuse(mission, commit_in(batch.subjects[mission.mission_id]), batch.verb, aside.refusal, at)
 
 
-def _and_those(ahead: Sequence[Entry]) -> str:
+def _and_those(ahead: Sequence[Member]) -> str:
     return f" and the {counted(len(ahead), 'candidate')} ahead of it" if ahead else ""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from remit.domain.callers import Caller
 from remit.domain.feedback.set_aside import feedback_on
 from remit.domain.landing import batches, decide, presses
-from remit.domain.landing.batches import MAX_BATCH, Batch, Entry, Proof, SetAside
+from remit.domain.landing.batches import MAX_BATCH, Batch, Member, Proof, SetAside
 from remit.domain.landing.events import Receipt
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.letters import Candidate
@@ -110,8 +110,8 @@ class _BatchLanding:
                 raise presses.cut_short()
             up = self.liner.line_up(pending, findings)
             self._set_aside = up.set_aside
-            for entry in up.staying:
-                self._stamp_in_place(up, entry)
+            for member in up.staying:
+                self._stamp_in_place(up, member)
             if not up.line:
                 self._refuse(up.set_aside)
             elif proofs := self.gates.proofs(up.line):
@@ -139,23 +139,23 @@ class _BatchLanding:
     def _landed(self) -> dict[str, Receipt]:
         return {name: outcome for name, outcome in self.outcomes.items() if isinstance(outcome, Receipt)}
 
-    def _stamp_in_place(self, up: LineUp, entry: Entry) -> None:
-        if aside := self.gates.test(up, [entry]):
+    def _stamp_in_place(self, up: LineUp, member: Member) -> None:
+        if aside := self.gates.test(up, [member]):
             self._refuse(aside)
-        elif proofs := self.gates.proofs([entry]):
-            self._stamp(up, [entry], proofs)
+        elif proofs := self.gates.proofs([member]):
+            self._stamp(up, [member], proofs)
 
-    def _stamp(self, up: LineUp, line: Sequence[Entry], proofs: Sequence[Proof]) -> None:
+    def _stamp(self, up: LineUp, line: Sequence[Member], proofs: Sequence[Proof]) -> None:
         """Stamp a proven line, and move the target if it is to move. One that is no longer as shown stops the line."""
         app, stamp, receipts = self.app, self.batch.stamp, self._receipts(up, line, proofs)
         with app.log.transaction() as log:
             require_current(log, stamp)
             stale: dict[str, SetAside] = {}
-            for entry in line:
+            for member in line:
                 try:
-                    stampable(log, self.batch, entry.mission_id)
+                    stampable(log, self.batch, member.mission_id)
                 except Refusal as refusal:
-                    stale[entry.mission_id] = SetAside(refusal)
+                    stale[member.mission_id] = SetAside(refusal)
             if not stale and up.tips and line[0].way.moves_target:
                 log.append(*batches.put_stamps(line, receipts, stamp, app.host, up.tips, log.now))
             elif not stale:
@@ -168,15 +168,15 @@ class _BatchLanding:
         else:
             self.outcomes[line[0].mission_id] = receipts[0]
 
-    def _receipts(self, up: LineUp, line: Sequence[Entry], proofs: Sequence[Proof]) -> list[Receipt]:
+    def _receipts(self, up: LineUp, line: Sequence[Member], proofs: Sequence[Proof]) -> list[Receipt]:
         target, standings, receipts = up.tips.branch if up.tips else None, Standings(self.app), []
         moves = target is not None and line[0].way.moves_target
         checkout = (self.app.repositories.worktree_of(up.root, target) or up.root) if target and moves else None
-        for entry, proof in zip(line, proofs, strict=True):
+        for member, proof in zip(line, proofs, strict=True):
             with self.app.log.read() as view:
-                warnings = standings.warnings(view, entry.mission)
+                warnings = standings.warnings(view, member.mission)
             receipts.append(
-                decide.located(batches.receipt_for(entry, line, proof, target), entry.preview, checkout, warnings)
+                decide.located(batches.receipt_for(member, line, proof, target), member.preview, checkout, warnings)
             )
         return receipts
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from remit.domain.gates import Gate, GateResult, GateRun, gate_refusal, require_gate
 from remit.domain.landing import batches, decide
-from remit.domain.landing.batches import Entry, Fault, Proof, SetAside
+from remit.domain.landing.batches import Fault, Member, Proof, SetAside
 from remit.domain.proofs.decide import blame
 from remit.domain.refusals import Refusal
 from remit.service import proofs
@@ -21,35 +21,35 @@ class LineGates:
         self._runs: dict[tuple[str, str], GateRun] = {}
         """By command and tree. A search trusts only these, since what was green last week may be red today."""
 
-    def proofs(self, line: Sequence[Entry]) -> list[Proof] | None:
+    def proofs(self, line: Sequence[Member]) -> list[Proof] | None:
         """Give each candidate's proof, or None if any lacks one."""
-        found = [self._proof(entry, line) for entry in line]
+        found = [self._proof(member, line) for member in line]
         return None if None in found else list(filter(None, found))
 
-    def test(self, up: LineUp, line: Sequence[Entry]) -> dict[str, SetAside]:
+    def test(self, up: LineUp, line: Sequence[Member]) -> dict[str, SetAside]:
         """Run each distinct gate that the line has yet to pass, as far as the first that sets candidates aside."""
-        for entry in line:
-            if self._proof(entry, line):
+        for member in line:
+            if self._proof(member, line):
                 continue
             try:
-                gate = require_gate(entry.gate)
+                gate = require_gate(member.gate)
             except Refusal as refusal:
                 return batches.needing(line, None, refusal)
             if aside := self._test_with(up, line, gate):
                 return aside
         return {}
 
-    def _proof(self, entry: Entry, line: Sequence[Entry]) -> Proof | None:
+    def _proof(self, member: Member, line: Sequence[Member]) -> Proof | None:
         """Find what shows a candidate's gate to be green on the tree of the whole line, if anything does."""
-        tree, gate = line[-1].tree, entry.gate
+        tree, gate = line[-1].tree, member.gate
         if run := self._runs.get((gate.command, tree)) if gate else None:
             return run if run.result is GateResult.GREEN else None
         with self.app.log.read() as view:
             known = proofs.known_of(self.app, view, self.brain_id, gate, tree) if gate else None
         green = known.run if known and known.run.result is GateResult.GREEN else None
-        return entry.candidate if decide.proves(entry.candidate, tree, gate, known_green=bool(green)) else green
+        return member.candidate if decide.proves(member.candidate, tree, gate, known_green=bool(green)) else green
 
-    def _test_with(self, up: LineUp, line: Sequence[Entry], gate: Gate) -> dict[str, SetAside]:
+    def _test_with(self, up: LineUp, line: Sequence[Member], gate: Gate) -> dict[str, SetAside]:
         def run_on(length: int, again: bool) -> GateRun:
             return self._run(up, line[:length], gate, again) if length else self._run_on_target(up, gate)
 
@@ -63,11 +63,11 @@ class LineGates:
             whole = run_on(len(line), False)
         return {} if whole.result is GateResult.GREEN else batches.needing(line, gate, gate_refusal(whole))
 
-    def _cleared(self, line: Sequence[Entry], gate: Gate) -> int:
-        runs = ((length, self._runs.get((gate.command, entry.tree))) for length, entry in enumerate(line[:-1], 1))
+    def _cleared(self, line: Sequence[Member], gate: Gate) -> int:
+        runs = ((length, self._runs.get((gate.command, member.tree))) for length, member in enumerate(line[:-1], 1))
         return max((length for length, run in runs if run and run.result is GateResult.GREEN), default=0)
 
-    def _run(self, up: LineUp, line: Sequence[Entry], gate: Gate, again: bool) -> GateRun:
+    def _run(self, up: LineUp, line: Sequence[Member], gate: Gate, again: bool) -> GateRun:
         if not again and (run := self._runs.get((gate.command, line[-1].tree))):
             return run
         self.app.log.transact(lambda log: log.append(batches.start_gate(line, gate, log.now)))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
 from remit.domain.landing import batches, decide, stacks
-from remit.domain.landing.batches import Batch, Entry, SetAside
+from remit.domain.landing.batches import Batch, Member, SetAside
 from remit.domain.landing.review import Merge
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.state import Mission
@@ -31,9 +31,9 @@ class LineUp(NamedTuple):
 
     root: str
     tips: TargetTips | None
-    line: list[Entry]
+    line: list[Member]
     """Those that would move the target, in order."""
-    staying: list[Entry]
+    staying: list[Member]
     """Those that only get a receipt."""
     set_aside: dict[str, SetAside]
 
@@ -49,24 +49,24 @@ class Liner:
     def line_up(self, mission_ids: Iterable[str], findings: Sequence[Mapping[str, SetAside]]) -> LineUp:
         """Line up these missions, but for those that the gate's `findings` still speak against."""
         follow_brain(self.app, self.batch.brain_id)
-        standings, entries, set_aside = Standings(self.app), {}, {}
+        standings, members, set_aside = Standings(self.app), {}, {}
         with self.app.log.read() as view:
             brain = view.of(Brains)[self.batch.brain_id]
             root, tips = standings.target(brain)
             for name in mission_ids:
                 try:
-                    entries[name] = self._entry(view, standings, brain, stampable(view, self.batch, name))
+                    members[name] = self._member(view, standings, brain, stampable(view, self.batch, name))
                 except Refusal as refusal:
                     set_aside[name] = SetAside(refusal)
-        moving = [entry.mission for entry in entries.values() if entry.way.moves_target]
-        ordered = stacks.in_landing_order(moving, {name: entry.carried for name, entry in entries.items()})
-        line: list[Entry] = []
+        moving = [member.mission for member in members.values() if member.way.moves_target]
+        ordered = stacks.in_landing_order(moving, {name: member.carried for name, member in members.items()})
+        line: list[Member] = []
         if tips and ordered:
-            line, aside = self._settle(brain, root, tips, [entries[each.mission_id] for each in ordered], findings)
+            line, aside = self._settle(brain, root, tips, [members[each.mission_id] for each in ordered], findings)
             set_aside |= aside
-        return LineUp(root, tips, line, [each for each in entries.values() if not each.way.moves_target], set_aside)
+        return LineUp(root, tips, line, [each for each in members.values() if not each.way.moves_target], set_aside)
 
-    def _entry(self, view: View, standings: Standings, brain: Brain, mission: Mission) -> Entry:
+    def _member(self, view: View, standings: Standings, brain: Brain, mission: Mission) -> Member:
         (root, tips), own = standings.target(brain), mission.candidate
         assert own is not None
         if not self._copy_commit(root, clones_of(self.app, brain, own)[-1], own.commit, tips.local if tips else None):
@@ -76,7 +76,7 @@ class Liner:
         merge, squash = self.batch.verb is not Verb.STAMP, brain.settings.squash
         way = decide.way_of(preview, tips.branch if tips else None, merge=merge, squash=squash)
         gate = gate_of(self.app, brain, view.of(Blocks).get(mission.block_id), root)
-        return Entry(
+        return Member(
             mission, own, gate, way, preview, carried, own.commit, self.app.repositories.tree(root, own.commit)
         )
 
@@ -85,39 +85,41 @@ class Liner:
         brain: Brain,
         root: str,
         tips: TargetTips,
-        entries: list[Entry],
+        members: list[Member],
         findings: Sequence[Mapping[str, SetAside]],
-    ) -> tuple[list[Entry], dict[str, SetAside]]:
-        """Merge the entries, and start again without one for as long as the line as a whole could not land."""
+    ) -> tuple[list[Member], dict[str, SetAside]]:
+        """Merge the members, and start again without one for as long as the line as a whole could not land."""
         barred: dict[str, SetAside] = {}
         while True:
-            line, aside = list[Entry](), dict(barred)
-            for entry in (each for each in entries if each.mission_id not in barred):
-                found = (each[entry.mission_id] for each in findings if entry.mission_id in each)
+            line, aside = list[Member](), dict(barred)
+            for member in (each for each in members if each.mission_id not in barred):
+                found = (each[member.mission_id] for each in findings if member.mission_id in each)
                 placed = next((each for each in found if each.holds_with(batches.names(line))), None)
-                if refusal := stacks.hindrance(entry.carried, set(batches.names(entries)) - aside.keys()):
+                if refusal := stacks.hindrance(member.carried, set(batches.names(members)) - aside.keys()):
                     placed = SetAside(refusal)
-                if isinstance(merged := placed or self._merged(brain, root, tips, line, entry), Entry):
+                if isinstance(merged := placed or self._merged(brain, root, tips, line, member), Member):
                     line.append(merged)
                 else:
-                    aside[entry.mission_id] = merged
+                    aside[member.mission_id] = merged
             if not (stopped := _unsupported(line) or self._in_the_way(root, tips, line)):
                 return line, aside
             barred |= stopped
 
-    def _merged(self, brain: Brain, root: str, tips: TargetTips, ahead: list[Entry], entry: Entry) -> Entry | SetAside:
-        own, held = entry.candidate, stacks.commits_in(entry.carried, batches.names(ahead))
+    def _merged(
+        self, brain: Brain, root: str, tips: TargetTips, ahead: list[Member], member: Member
+    ) -> Member | SetAside:
+        own, held = member.candidate, stacks.commits_in(member.carried, batches.names(ahead))
         old, onto = (ahead[-1].commit, ahead[-1].commit) if ahead else (tips.local, tips.newest)
         if isinstance(merged := self._merge(root, onto, own.commit, own.base, held), Merge):
-            return batches.conflict(entry, ahead, merged.conflicts, tips.branch)
+            return batches.conflict(member, ahead, merged.conflicts, tips.branch)
         commit, tree = merged
         try:
             self._require_content(root, clones_of(self.app, brain, own)[-1], tips.branch, old, onto, commit)
         except Refusal as refusal:
             return SetAside(refusal)
-        return replace(entry, commit=commit, tree=tree)
+        return replace(member, commit=commit, tree=tree)
 
-    def _in_the_way(self, root: str, tips: TargetTips, line: list[Entry]) -> dict[str, SetAside]:
+    def _in_the_way(self, root: str, tips: TargetTips, line: list[Member]) -> dict[str, SetAside]:
         """Find the first candidate for which the checkout cannot be updated, as when it touches uncommitted work."""
 
         @cache
@@ -149,7 +151,7 @@ def stampable(view: View, batch: Batch, mission_id: str) -> Mission:
     return mission
 
 
-def _unsupported(line: list[Entry]) -> dict[str, SetAside]:
+def _unsupported(line: list[Member]) -> dict[str, SetAside]:
     """Of two candidates that carry each other one must go first, and the other may since have been set aside."""
-    found = ((entry.mission_id, stacks.hindrance(entry.carried, batches.names(line))) for entry in line)
+    found = ((member.mission_id, stacks.hindrance(member.carried, batches.names(line))) for member in line)
     return {name: SetAside(refusal) for name, refusal in found if refusal}

@@ -54,10 +54,10 @@ def test_closing_the_hall_ends_a_landings_gate_and_lands_nothing(remit, repo, tm
         tray = owner.get(terminal.link())
         form, root = Page(tray).form("Land"), str(tray.url).rstrip("/")
         origin = {"Origin": root.rpartition("/")[0]}
-        with pytest.raises(httpx.ReadTimeout):
-            owner.post(root + form.action, data=form.fields, headers=origin, timeout=httpx.Timeout(9, read=0.2))
+        owner.post(root + form.action, data=form.fields, headers=origin, timeout=60)
         gate = int(told.read_text())
     assert (psutil.pid_exists(gate), remit("board")["bell"]) == (False, 1)
+    assert [each["refusal"]["code"] for each in remit("tray")["queue"]] == ["gate_interrupted"]
 
 
 def test_ctrl_c_closes_the_hall_from_the_moment_that_it_shows_its_link(remit):

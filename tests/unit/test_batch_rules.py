@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from remit.domain.feedback.set_aside import feedback_on
 from remit.domain.gates import Gate
 from remit.domain.landing import batches, presses, stacks
-from remit.domain.landing.batches import Batch, Entry, Fault, SetAside
+from remit.domain.landing.batches import Batch, Fault, Member, SetAside
 from remit.domain.landing.events import LandingQueued, Way
 from remit.domain.landing.presses import Press
 from remit.domain.landing.stacks import Footing, Predecessor
@@ -59,25 +59,25 @@ def test_a_lone_candidate_is_not_gated_until_it_passes():
     assert search(1, lambda length, _: False) == (1, [0])
 
 
-def entry(name, tree, gate="make test"):
-    return Entry(replace(WAITING, mission_id=name), candidate(), Gate(gate), Way.MERGED, None, (), "c", tree)
+def member(name, tree, gate="make test"):
+    return Member(replace(WAITING, mission_id=name), candidate(), Gate(gate), Way.MERGED, None, (), "c", tree)
 
 
 def test_a_receipt_names_the_tree_of_the_whole_line_and_who_shared_it():
-    line = [entry("a", "t1"), entry("b", "t2")]
+    line = [member("a", "t1"), member("b", "t2")]
     receipt = batches.receipt_for(line[0], line, gate_run("green"), "main")
     assert (receipt.tree, receipt.output_hash, receipt.together) == ("t2", "h2", ("a", "b"))
 
 
 def test_a_red_target_stops_only_the_candidates_of_that_gate():
-    line = [entry("a", "t1"), entry("b", "t2", "other")]
+    line = [member("a", "t1"), member("b", "t2", "other")]
     aside = batches.blame(line, Gate("make test"), Fault(0, gate_run("red")), "main")
     assert {name: (each.refusal.code, each.red) for name, each in aside.items()} == {"a": ("base_red", None)}
 
 
 @pytest.mark.parametrize(("tree", "where"), [("t", "the candidate."), ("t2", "the candidate merged with main.")])
 def test_a_red_gate_says_whether_the_merge_is_to_blame(tree, where):
-    aside = batches.blame([entry("a", tree)], Gate("make test"), Fault(1, gate_run("red")), "main")
+    aside = batches.blame([member("a", tree)], Gate("make test"), Fault(1, gate_run("red")), "main")
     assert aside["a"].refusal.message == f"The gate is red on {where}"
 
 
