@@ -16,6 +16,7 @@ from remit.domain.secrets import mask_values_of
 if TYPE_CHECKING:
     from remit.adapters.store.location import Location
     from remit.adapters.store.log import StoredLog
+    from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.notifier import Notifier
@@ -86,6 +87,13 @@ class Remit:
 
         self._give_git_the_saved_paths()
         return GitRepositories()
+
+    @cached_property
+    def branches(self) -> Branches:
+        from remit.adapters.git.branches import GitBranches
+
+        self._give_git_the_saved_paths()
+        return GitBranches(self.home / "scratch", self.places)
 
     @cached_property
     def changes(self) -> Changes:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
     from remit.domain.feedback.state import Feedback
     from remit.domain.landing.events import LandingRefused, Receipt
+    from remit.domain.missions.branches import BranchWork
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal
     from remit.service.queries.landing_queue import QueueItem
@@ -21,14 +22,33 @@ if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
 
 PAUSED = "Remit is paused, and does nothing unasked. `remit resume` restarts it."
 GATE_ONLY_REPORTED = "The gate was only reported by a letter. Remit has not run it."
+STATES = {
+    "needs_you": ("Needs you", "An agent has asked you a question."),
+    "waiting": ("Waiting", "A candidate waits for you."),
+    "merged": ("Merged", "It reached the target some other way, and has no stamp."),
+    "ready": ("Ready", "Committed, and not gated yet."),
+    "red": ("Red", "Its newest commit failed the gate."),
+    "uncommitted": ("Uncommitted", "Its agent has left changes that are not committed."),
+    "blocked": ("Blocked", "It waits for another mission, a slot, money or a runner."),
+    "in_review": ("In review", "It has a pull request."),
+    "working": ("Working", "An agent or a gate is at work."),
+    "queued": ("Queued", "Nobody has started it."),
+    "gone": ("Gone", "Its branch no longer exists, or holds nothing."),
+    "failed": ("Failed", "It stays until it is archived."),
+    "stamped": ("Stamped", "It has a receipt, and is not in the target."),
+    "landed": ("Landed", "It has a receipt, and is in the target."),
+}
+"""The heading of each of a mission's states, and what it means."""
 _WORDS_BY_TONE = {
-    "good": "landed fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
+    "good": "landed stamped merged "
+    "fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
     "trusted armed",
-    "warn": "merge_wait waiting pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
+    "warn": "merge_wait waiting needs_you uncommitted blocked ungated "
+    "pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
     "isolated expired flaky unplaced",
     "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
-    "live": "executing gate review in_flight running live mutate",
-    "quiet": "dismissed cancelled interrupted",
+    "live": "executing gate review working ready in_review in_flight running live mutate",
+    "quiet": "dismissed gone cancelled interrupted",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
 """The tone of each phase, verdict, fate and status that has one."""
@@ -45,6 +65,10 @@ def refusal_evidence(refusal: Refusal) -> dict[str, Any]:
     return {name: value for name, value in evidence.items() if value not in (None, (), []) and str(value) not in said}
 
 
+def commits(work: BranchWork) -> str:
+    return counted(work.commit_count, "commit")
+
+
 def wait(waits: Wait) -> str:
     return f"{waits.message} {waits.next_move}"
 
@@ -54,7 +78,8 @@ def whereabouts(receipt: Receipt) -> str:
     if receipt.landed_commit:
         return f"It was {receipt.way} into {receipt.target} as {receipt.landed_commit[:12]}{where_landed(receipt)}."
     if receipt.way == "arrived":
-        return f"It had reached {receipt.upstream or receipt.target} some other way."
+        ungated = ", ungated" if receipt.ungated else ""
+        return f"It had reached {receipt.upstream or receipt.target} some other way{ungated}."
     return "It is left on its branch, for a pull request."
 
 

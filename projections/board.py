@@ -6,6 +6,8 @@ from heapq import merge
 from itertools import islice
 
 from remit.domain.missions.events import (
+    BranchObserved,
+    GateRan,
     LetterPosted,
     MissionArchived,
     MissionAssigned,
@@ -17,10 +19,11 @@ from remit.domain.missions.events import (
     WorkKept,
 )
 from remit.domain.missions.letters import Phase, Reason
+from remit.domain.missions.observations import is_followed, is_on_target
 from remit.domain.missions.state import Mission, evolve
 from remit.domain.values import checked, each
 from remit.projections.projection import Projection
-from remit.projections.rows import Table, add, key
+from remit.projections.rows import Rows, Table, add, key
 
 
 class BoardGroup(StrEnum):
@@ -43,24 +46,32 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 5
+    version = 7
     folds = (
         MissionOpened,
         LetterPosted,
         MissionArchived,
         MissionMoved,
         WorkKept,
+        BranchObserved,
+        GateRan,
         MissionAssigned,
         TurnTaken,
         MissionStacked,
     )
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
+    followed = Table(Mission, order=lambda mission: key(mission.brain_id, mission.opened_at))
+    """Those of which git has something to say, whole, so that one query reads them."""
+    unfollowed = Table(Mission, order=lambda mission: key(mission.brain_id, mission.updated_at))
+    """The other open ones."""
     ids = Table(str)
     branches = Table(str)
     counts = Table(int)
     rejected = Table(str)
     retries = Table(str)
     """The retry that took each failed mission's place. A second one displaces none that is still alive."""
+    branchless = Table(str)
+    """By brain and agent, the latest mission of its commits on the target."""
     linked = Table(str)
     """The open missions that come after another, or belong to a plan."""
 
@@ -68,6 +79,10 @@ class Board(Projection):
         before = None if isinstance(event, MissionOpened) else self.missions[event.mission_id]
         after = evolve(before, event)
         self.missions.put(after.mission_id, after)
+        if before and (was_in := self._table_of(before)) and was_in is not self._table_of(after):
+            was_in.delete(after.mission_id)
+        if table := self._table_of(after):
+            table.put(after.mission_id, after)
         if before is None:
             self.ids.put(after.mission_id, after.mission_id)
             if after.retry_of and (last := self.in_place_of(after.retry_of)).phase is Phase.FAILED:
@@ -81,11 +96,18 @@ class Board(Projection):
         # Two brains that join can each have an open mission on a branch of one name.
         if after.branch and not after.phase.final and not self.branches.get(key(after.brain_id, after.branch)):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
+        if before is None and is_on_target(after):
+            self.branchless.put(key(after.brain_id, after.opened_by), after.mission_id)
         if after.after or after.plan_id:
             self.linked.put_or_delete(after.mission_id, None if after.phase.final else after.mission_id)
         if before and after.reason is Reason.REJECTED:
             self.rejected.delete(key(before.brain_id, before.updated_at, before.mission_id))
             self.rejected.put(key(after.brain_id, after.updated_at, after.mission_id), after.mission_id)
+
+    def _table_of(self, mission: Mission) -> Rows[Mission] | None:
+        if is_followed(mission):
+            return self.followed
+        return None if mission.phase.final else self.unfollowed
 
     def __getitem__(self, mission_id: str) -> Mission:
         return self.missions[mission_id]
@@ -104,6 +126,11 @@ class Board(Projection):
         mission_id = self.branches.get(key(brain_id, branch)) if branch else None
         return self.missions[mission_id] if mission_id else None
 
+    def on_target(self, brain_id: str, agent: str) -> Mission | None:
+        """The latest mission that an agent has for its commits straight on the target, open or not."""
+        mission_id = self.branchless.get(key(brain_id, agent))
+        return self.missions[mission_id] if mission_id else None
+
     def in_group(
         self, brain_ids: Iterable[str], group: BoardGroup, limit: int | None = None, *, newest_first: bool = True
     ) -> list[Mission]:
@@ -111,6 +138,15 @@ class Board(Projection):
         prefixes = [key(brain_id, checked(group, BoardGroup)) for brain_id in each(brain_ids, str)]
         found = [self.missions.under(prefix, reverse=newest_first, limit=limit) for prefix in prefixes]
         return list(islice(merge(*found, key=lambda mission: mission.updated_at, reverse=newest_first), limit))
+
+    def followed_in(self, brain_ids: Iterable[str]) -> list[Mission]:
+        """The missions of these brains whose state follows git, the first opened first."""
+        return [mission for brain_id in each(brain_ids, str) for mission in self.followed.under(key(brain_id))]
+
+    def unfollowed_in(self, brain_ids: Iterable[str], limit: int) -> list[Mission]:
+        """The newest of each brain's other open missions."""
+        found = (self.unfollowed.under(key(brain_id), reverse=True, limit=limit) for brain_id in each(brain_ids, str))
+        return [mission for missions in found for mission in missions]
 
     def rejected_in(self, brain_id: str, limit: int | None = None) -> list[Mission]:
         """The missions that the owner rejected, archived or not, the newest first."""

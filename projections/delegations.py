@@ -40,13 +40,16 @@ class DelegationRow(DelegationState, frozen=True, kw_only=True):
 class Delegations(Projection):
     """Every delegation of each brain, in brief: the latest, the live and the graded."""
 
-    version = 5
+    version = 6
     folds = (Delegated, Rebound, Withdrawn, Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     rows = Table(DelegationRow, order=lambda row: key(row.brain_id, row.position))
     ids = Table(str)
     ungraded = Table(str)
     graded = Table(str)
+    by_branch = Table(str)
+    """By each branch on which it was made or its agent started, and then by time."""
+    by_mission = Table(str)
     claims_left = Table(str)
     """By claim and then delegation, each grade that left that claim. The same words from two grades are one claim."""
 
@@ -57,6 +60,10 @@ class Delegations(Projection):
         self.rows.put(name, row := DelegationRow(**asdict(evolve(before, event)) | fields))
         for claim_id in event.learned.claim_ids if isinstance(event, Graded) else ():
             self.claims_left.put(key(claim_id, name), name)
+        if isinstance(event, Delegated | Rebound) and event.baseline.branch:
+            self.by_branch.put(key(event.baseline.branch, row.created_at, name), name)
+        if isinstance(event, Delegated) and event.mission_id:
+            self.by_mission.put(key(event.mission_id, name), name)
         moved = isinstance(event, DelegationMoved)
         if before and moved:
             self.ids.delete(key(before.brain_id) + name)
@@ -73,6 +80,13 @@ class Delegations(Projection):
     def leaving(self, claim_id: str) -> list[str]:
         """The delegations that left a claim, in any of their grades."""
         return self.claims_left.under(key(claim_id))
+
+    def made_for(self, mission_id: str) -> list[DelegationRow]:
+        return [self.rows[name] for name in self.by_mission.under(key(mission_id))]
+
+    def on_branch(self, branch: str, since: Instant) -> list[DelegationRow]:
+        """Those of any brain that were made since a moment, on a branch of this name."""
+        return [self.rows[name] for name in self.by_branch.range(key(branch, since), key(branch) + LAST)]
 
     def starting_with(self, brain_id: str, prefix: str, limit: int = 11) -> list[str]:
         return self.ids.under(key(brain_id) + prefix, limit=limit)

@@ -44,7 +44,8 @@ class Receipts(Projection):
         if isinstance(event, ReceiptImported):
             receipt = event.receipt
             self.by_mission.put(event.mission_id, event)
-            self.commands.put(event.brain_id, receipt.command)
+            if not receipt.ungated:
+                self.commands.put(event.brain_id, receipt.command)
             for version in receipt.block_versions:
                 last = self.by_block.get(version.block_id)
                 count = last.count + 1 if last else 1

@@ -3,12 +3,15 @@
 from remit.domain.instants import Instant
 from remit.domain.presences.events import Presence
 from remit.domain.sessions.steps import (
+    CommitBegun,
     EditSeen,
     NoticeLeft,
     NoticesGiven,
     ShellSeenOutside,
     StepEvent,
     TargetSeen,
+    TitleNoted,
+    TitleUsed,
     evolve,
 )
 from remit.projections.projection import Projection
@@ -16,10 +19,15 @@ from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    folds = (EditSeen, ShellSeenOutside, TargetSeen, NoticeLeft, NoticesGiven)
+    version = 2
+    folds = (EditSeen, CommitBegun, TitleNoted, TitleUsed, ShellSeenOutside, TargetSeen, NoticeLeft, NoticesGiven)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
     shells_outside = Table(ShellSeenOutside)
+    last_commits = Table(CommitBegun)
+    edits_on_targets = Table(EditSeen, order=lambda edit: key(edit.brain_id, edit.branch, edit.at))
+    commits = Table(CommitBegun, order=lambda begun: key(begun.brain_id, begun.branch, begun.at))
+    unused_titles = Table(TitleNoted)
     targets = Table(TargetSeen)
     notices = Table(list[NoticeLeft])
 
@@ -28,6 +36,15 @@ class Steps(Projection):
             case EditSeen():
                 self.edits.put(key(event.worktree, event.path, event.agent), event)
                 self.last_edits.put(key(event.brain_id, event.agent), event)
+                if event.head:
+                    self.edits_on_targets.put(key(event.agent, event.head, event.path), event)
+            case CommitBegun():
+                self.last_commits.put(key(event.brain_id, event.agent), event)
+                self.commits.put(key(event.agent, event.branch, event.head), event)
+            case TitleNoted():
+                self.unused_titles.put(key(event.brain_id, event.agent), event)
+            case TitleUsed():
+                self.unused_titles.delete(key(event.brain_id, event.agent))
             case ShellSeenOutside():
                 self.shells_outside.put(key(event.worktree, event.agent), event)
             case TargetSeen():
@@ -41,6 +58,18 @@ class Steps(Projection):
 
     def last_edit(self, brain_id: str, agent: str) -> EditSeen | None:
         return self.last_edits.get(key(brain_id, agent))
+
+    def last_commit(self, brain_id: str, agent: str) -> CommitBegun | None:
+        return self.last_commits.get(key(brain_id, agent))
+
+    def unused_title(self, brain_id: str, agent: str) -> TitleNoted | None:
+        return self.unused_titles.get(key(brain_id, agent))
+
+    def signs_on(self, brain_id: str, target: str, since: Instant) -> list[EditSeen | CommitBegun]:
+        """What shows which of the target's commits are an agent's, oldest first."""
+        ends = (key(brain_id, target, since), key(brain_id, target) + LAST)
+        signs: list[EditSeen | CommitBegun] = [*self.edits_on_targets.range(*ends), *self.commits.range(*ends)]
+        return sorted(signs, key=lambda sign: sign.at)
 
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)

@@ -19,6 +19,7 @@ from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import follow_origins, sight
+from remit.service.missions.observation import BranchObserver
 from remit.service.presences import live
 from remit.service.reports import intake
 from remit.service.reports.charters import FaultLocator
@@ -32,6 +33,7 @@ GRACE_S = 1.0
 PATIENCE_S = 60.0
 _STEP_NAMES = {
     **dict.fromkeys((EndDeadRun, Abandon), "reap"),
+    plan.Observe: "follow branches",
     plan.Close: "close",
     plan.ReadSpool: "read the spool",
     plan.Compose: "compose",
@@ -75,6 +77,8 @@ class Tick(Struct):
     imported: int = 0
     rejected: list[Rejected] = field(default_factory=list)
     """Lines of the home's spool."""
+    observed: list[str] = field(default_factory=list)
+    """Missions of which git showed something new."""
     closed: list[str] = field(default_factory=list)
     """Missions that went silent, or whose attempt died."""
     charters: list[Chartered] = field(default_factory=list)
@@ -95,6 +99,8 @@ class Tick(Struct):
         match step:
             case Abandon():
                 self.closed.append(step.attempt.mission_id)
+            case plan.Observe():
+                self.observed += step.mission_ids
             case plan.Close():
                 self.closed.append(step.mission.mission_id)
             case plan.ReadSpool():
@@ -128,7 +134,7 @@ class Tick(Struct):
 
 def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
     """Sweep every brain, wherever this is run. An agent is told only of those that it may see."""
-    done, locator = Tick(options.dry_run), FaultLocator(app)
+    done, locator, observer = Tick(options.dry_run), FaultLocator(app), BranchObserver(app, thorough=False)
     if not options.dry_run:
         with done.try_step("catch up"):
             app.log.catch_up(from_zero=options.rebuild)
@@ -139,10 +145,14 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
     done.paused = home.paused_at is not None
-    facts = plan.SweepFacts() if done.paused else _gather(app, done, locator, notifies=home.notification is not None)
+    facts = (
+        plan.SweepFacts()
+        if done.paused
+        else _gather(app, done, locator, observer, notifies=home.notification is not None)
+    )
     for step in plan.plan(home, facts, now):
         with done.try_step(_STEP_NAMES[type(step)]):
-            for taken in [step] if options.dry_run else _carry_out(app, step, locator, options):
+            for taken in [step] if options.dry_run else _carry_out(app, step, locator, observer, options):
                 done.note(taken)
     for refusal in locator.failed.values():
         done.note_failure("compose", refusal)
@@ -156,14 +166,18 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
     return done
 
 
-def _gather(app: App, done: Tick, locator: FaultLocator, *, notifies: bool) -> plan.SweepFacts:
+def _gather(
+    app: App, done: Tick, locator: FaultLocator, observer: BranchObserver, *, notifies: bool
+) -> plan.SweepFacts:
     """Find the facts for the plan, with no lock. Each part has a view of its own, so that it can fail alone."""
     facts = plan.SweepFacts()
     with done.try_step("reap"), app.log.read() as view:
         facts.reap = attempts.plan_reap(app, view)
     with done.try_step("close"), app.log.read() as view:
-        if quiet := steps.quiet_missions(view):
+        if quiet := steps.quiet_missions(view, observer):
             facts.quiet, facts.live = quiet, live(app, view)
+    with done.try_step("follow branches"), app.log.read() as view:
+        facts.observed = steps.observed(app, view, observer)
     with done.try_step("read the spool"), app.log.read() as view:
         facts.spool = intake.unread(app, view)
     with done.try_step("compose"), app.log.read() as view:
@@ -178,9 +192,13 @@ def _gather(app: App, done: Tick, locator: FaultLocator, *, notifies: bool) -> p
     return facts
 
 
-def _carry_out(app: App, step: plan.Step, locator: FaultLocator, options: Options) -> Iterator[plan.Step]:
+def _carry_out(
+    app: App, step: plan.Step, locator: FaultLocator, observer: BranchObserver, options: Options
+) -> Iterator[plan.Step]:
     """Take a step, and yield as much of it as still applied under the lock."""
     match step:
+        case plan.Observe():
+            yield from steps.observe(app, step, observer)
         case plan.Close():
             yield from steps.close(app, step)
         case plan.ReadSpool():
@@ -208,7 +226,7 @@ def _withhold(app: App, done: Tick, seen: Sight) -> None:
 
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
-        for missions in (done.closed, done.started, done.notified):
+        for missions in (done.observed, done.closed, done.started, done.notified):
             missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
     done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
     done.complaints = [CAUSE_WITHHELD for _ in done.complaints]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.log import Log
@@ -27,6 +28,8 @@ class App(Protocol):
     def places(self) -> Places: ...
     @property
     def repositories(self) -> Repositories: ...
+    @property
+    def branches(self) -> Branches: ...
     @property
     def changes(self) -> Changes: ...
     @property

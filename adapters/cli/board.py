@@ -9,7 +9,6 @@ from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.instants import Instant
-from remit.domain.missions.state import Mission
 from remit.domain.wording import ago, counted
 from remit.service.ports.log import At
 from remit.service.queries import board as queries
@@ -25,27 +24,33 @@ def board(call: Call, all_brains: bool, limit: int, at: At) -> None:
     call.answer(queries.board(call.app, call.caller, all_brains=all_brains, limit=limit, at=at), _render)
 
 
-def phase_of(mission: Mission) -> Toned:
+def state_of(mission: MissionSummary) -> Toned:
     marks = filter(None, (mission.reason, "synthetic" if mission.synthetic else None))
-    return Toned(" ".join((mission.phase, *(f"({mark})" for mark in marks))), screen.toned(mission.phase).tone)
+    return Toned(" ".join((mission.state, *(f"({mark})" for mark in marks))), screen.toned(mission.state).tone)
 
 
 def render_missions(missions: Sequence[MissionSummary], now: Instant) -> None:
     screen.table(
-        ("Mission", "Brain", "Phase", "Updated", "Title"),
-        [(Toned(m.mission_id, Tone.NAME), m.brain, phase_of(m), ago(m.updated_at, now), _title(m)) for m in missions],
+        ("Mission", "Brain", "State", "Updated", "Title"),
+        [
+            (Toned(m.mission_id, Tone.NAME), m.brain, state_of(m), ago(m.active_at, now), marked_title(m))
+            for m in missions
+        ],
     )
 
 
-def _title(mission: Mission) -> str:
+def marked_title(mission: MissionSummary) -> str:
     return f"{mission.title} ({', '.join(marks)})" if (marks := _marks_of(mission)) else mission.title
 
 
-def _marks_of(mission: Mission) -> list[str]:
-    """Say in a few words what its candidate warns of, and where its work was kept."""
+def _marks_of(mission: MissionSummary) -> list[str]:
+    """Say in a few words where its work is, what its candidate warns of, and where work was kept."""
     warnings = mission.candidate.warnings if mission.candidate else ()
     kinds = dict.fromkeys(each.kind for each in warnings if not each.is_note)
-    return [*([f"warns: {', '.join(kinds)}"] if kinds else []), *(f"work kept in {folder}" for folder in mission.kept)]
+    marks = [f"already in {mission.work.merged_into}"] if mission.state == "merged" and mission.work else []
+    marks += [f"warns: {', '.join(kinds)}"] if kinds else []
+    marks += ["as last seen: git could not be read"] if mission.unreadable else []
+    return [*marks, *(f"work kept in {folder}" for folder in mission.kept)]
 
 
 def _render(shown: queries.BoardView) -> None:
@@ -59,4 +64,6 @@ def _render(shown: queries.BoardView) -> None:
         render_delegations(shown.delegations, shown.now)
     left_out = f" {counted(shown.left_out, 'older mission')} left out." if shown.left_out else ""
     screen.hint(f"{shown.archived:,} archived.{left_out}")
+    for line in shown.non_claims:
+        screen.say(Toned(line, Tone.WARN))
     screen.excluded(shown.excluded_count)

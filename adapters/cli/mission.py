@@ -6,9 +6,10 @@ import click
 
 from remit.adapters import phrases
 from remit.adapters.cli import attempts, screen
-from remit.adapters.cli.board import phase_of
+from remit.adapters.cli.board import state_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
+from remit.adapters.cli.mission_work import render_work
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.cli.signals import interrupted
 from remit.domain.feedback import messages
@@ -81,10 +82,11 @@ def gate(call: Call, mission_id: str) -> None:
 
 @mission.command()
 @click.argument("mission_id", metavar="ID")
+@click.option("--diff", is_flag=True, help="With the changed lines, and not only the files.")
 @at_option
-def show(call: Call, mission_id: str, at: At) -> None:
-    """Show a mission with its letters."""
-    call.answer(queries.show(call.app, call.caller, mission_id, at), _render_mission)
+def show(call: Call, mission_id: str, diff: bool, at: At) -> None:
+    """Show a mission with its commits, files, sub-agents and letters."""
+    call.answer(queries.show(call.app, call.caller, mission_id, at, patches=diff), _render_mission)
 
 
 @mission.command()
@@ -111,8 +113,9 @@ def _render_mission(shown: queries.MissionView) -> None:
     receipt = shown.receipt
     facts = [
         ("mission", shown.mission_id),
-        ("state", screen.toned(shown.state)),
-        ("phase", phase_of(shown)),
+        ("state", state_of(shown)),
+        ("phase", shown.phase),
+        ("as last seen", shown.unreadable),
         ("brain", shown.brain),
         ("origin", shown.origin),
         ("block", shown.block and f"{shown.block} ({shown.block_id})"),
@@ -133,6 +136,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
     ]
     screen.fields((label, value) for label, value in facts if value)
+    render_work(shown)
     screen.say()
     screen.table(
         ("Letter", "Time", "Phase", "By", "Says"),

@@ -89,6 +89,8 @@ def _render(done: Tick) -> None:
 
     if done.dry_run and done.idle:
         screen.say("Remit is paused. See `remit resume`." if done.paused else "Nothing to do.")
+    for mission_id in done.observed[:MAX_LINES]:
+        say("Recorded", "record", f"what is new in git for {mission_id}.")
     for mission_id in done.closed:
         say("Closed", "close", mission_id, "as abandoned.")
     if done.imported:
@@ -100,13 +102,17 @@ def _render(done: Tick) -> None:
         say("Chartered", "charter", f"report {each.report_id}{as_mission}.", tone=Tone.GOOD)
     for refused in done.refusals[:MAX_LINES]:
         say("Refused", "refuse", f"report {refused.report_id}: {refused.code}.")
-    for noun, count in (("rejected line", len(done.rejected)), ("refusal", len(done.refusals))):
-        if count > MAX_LINES:
-            screen.hint(f"And {counted(count - MAX_LINES, f'more {noun}')}.")
+    for noun, listed in (("mission", done.observed), ("rejected line", done.rejected), ("refusal", done.refusals)):
+        if len(listed) > MAX_LINES:
+            screen.hint(f"And {counted(len(listed) - MAX_LINES, f'more {noun}')}.")
     for mission_id in done.started:
         say("Started", "start", f"a runner on {mission_id}.", tone=Tone.GOOD)
     for mission_id in done.notified:
         say("Announced", "announce", f"the candidate of {mission_id}.")
+    _render_trouble(done)
+
+
+def _render_trouble(done: Tick) -> None:
     for complaint in done.complaints:
         screen.say(Toned(complaint, Tone.WARN), err=True)
     for failure in done.failures:

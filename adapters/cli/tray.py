@@ -6,20 +6,24 @@ from msgspec.structs import replace
 
 from remit.adapters import phrases
 from remit.adapters.cli import screen
-from remit.adapters.cli.board import render_missions
+from remit.adapters.cli.board import marked_title, render_missions
 from remit.adapters.cli.delegations import render_delegations
 from remit.adapters.cli.frame import Call, at_option, command
 from remit.adapters.cli.landing_queue import render_queue
 from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as queries
+from remit.service.queries.board import StateGroup
 from remit.service.queries.mission_states import MissionSummary
 from remit.service.queries.runner_work import Spend
 from remit.service.queries.tray import Tray
+
+MAX_ROWS = 20
 
 
 @command()
@@ -36,9 +40,7 @@ def _render(shown: Tray) -> None:
         return
     if shown.paused:
         screen.say(Toned(phrases.PAUSED, Tone.WARN))
-    _render_waiting(shown)
-    if shown.queue:
-        render_queue(shown.queue, shown.now)
+    _render_states(shown)
     if _section("Recurred after a fix", shown.recurrences):
         screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
     if shown.undecided_issues:
@@ -48,17 +50,17 @@ def _render(shown: Tray) -> None:
         screen.table(
             (), [(f"line {each.line}", ago(each.at, shown.now), each.cause) for each in shown.rejected_lines or ()]
         )
-    if _section("Waiting for a runner", shown.held):
+    if _section("Waiting for a runner", shown.held_elsewhere):
         rows = [
             (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), phrases.wait(h.wait))
-            for h in shown.held or ()
+            for h in shown.held_elsewhere
         ]
         screen.table((), rows)
     if _section("Failed", shown.failed, (shown.failures or 0) - len(shown.failed or ())):
         render_missions(shown.failed or (), shown.now)
     if _section("Badly graded", shown.badly_graded, shown.badly_graded_left_out):
         render_delegations(shown.badly_graded or (), shown.now)
-    if _section("Working", shown.presences):
+    if _section("Agents", shown.presences):
         render_roster(shown.presences or (), shown.collisions or (), shown.collisions_left_out or 0, shown.brains)
     screen.say()
     screen.say(*(["No agent is working."] if shown.presences == [] else []), _spend(shown.spend))
@@ -67,23 +69,52 @@ def _render(shown: Tray) -> None:
     screen.excluded(shown.excluded_count)
 
 
+def _render_states(shown: Tray) -> None:
+    """Show the open missions by state. Candidates have a table of their own, which only a question outranks."""
+    if (asking := shown.in_state(MissionState.NEEDS_YOU)).count:
+        _render_group(asking, shown)
+    _render_waiting(shown)
+    if shown.queue:
+        render_queue(shown.queue, shown.now)
+    for group in shown.groups or ():
+        if group.state not in (MissionState.NEEDS_YOU, MissionState.WAITING):
+            _render_group(group, shown)
+    if shown.ungrouped:
+        screen.hint(f"{counted(shown.ungrouped, 'older mission')} left out. See `remit board`.")
+
+
 def _render_waiting(shown: Tray) -> None:
-    now = shown.now
-    if shown.bell == 0:
+    if shown.groups is not None and not shown.undecided:
         screen.say(Toned("No candidate waits for you.", Tone.GOOD))
-    if not shown.waiting:
+    if not shown.undecided:
         return
-    screen.heading(f"{counted(shown.bell or len(shown.waiting), 'candidate')} waiting: land in `remit hall`")
-    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, now), _title(m, shown)) for m in shown.waiting]
+    count = shown.in_state(MissionState.WAITING).count
+    screen.heading(f"{counted(count, 'candidate')} waiting: land in `remit hall`")
+    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, shown.now), _title(m)) for m in shown.undecided]
     screen.table(("Mission", "Brain", "Gated", "Title"), rows)
     _render_warnings(shown)
-    if shown.bell and shown.bell > len(shown.waiting):
-        screen.hint(f"{counted(shown.bell - len(shown.waiting), 'newer candidate')} left out.")
+    if shown.undecided_left_out:
+        screen.hint(f"{counted(shown.undecided_left_out, 'newer candidate')} left out.")
+
+
+def _render_group(group: StateGroup, shown: Tray) -> None:
+    heading, meaning = phrases.STATES[group.state]
+    missions = group.missions[:MAX_ROWS]
+    count = f"{len(missions)} of {group.count:,}" if len(missions) < group.count else group.count
+    screen.say()
+    screen.say(Toned(f"{heading} ({count})", screen.toned(group.state).tone), Toned(meaning, Tone.QUIET))
+    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.active_at, shown.now), _with_cause(m)) for m in missions]
+    screen.table((), rows)
+
+
+def _with_cause(mission: MissionSummary) -> str:
+    waits = mission.waits
+    return f"{marked_title(mission)}\n{waits.code}: {phrases.wait(waits)}" if waits else marked_title(mission)
 
 
 def _render_warnings(shown: Tray) -> None:
     rows = [(shown.brains[brain_id], each) for brain_id, each in shown.target_warnings]
-    for mission in shown.waiting or ():
+    for mission in shown.undecided:
         warnings = (
             *shown.warnings.get(mission.mission_id, ()),
             *(mission.candidate.warnings if mission.candidate else ()),
@@ -101,11 +132,9 @@ def _one_line(warning: CandidateWarning) -> Toned:
     return Toned(described(short), Tone.BAD if warning.is_grave else Tone.WARN)
 
 
-def _title(mission: MissionSummary, shown: Tray) -> str:
+def _title(mission: MissionSummary) -> str:
     """Give a candidate's title, with what the owner should know before stamping it."""
     marks = ["synthetic"] if mission.synthetic else []
-    if mission.mission_id in shown.already_merged:
-        marks.append(f"already in {shown.already_merged[mission.mission_id]}")
     if mission.candidate and mission.candidate.reported:
         marks.append("gate only reported")
     if mission.candidate and mission.candidate.red_first:

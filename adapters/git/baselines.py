@@ -51,7 +51,7 @@ def measure(checkout: Checkout, scratch_dir: Path, fences: Fences) -> Baseline:
         clones.add(inner.common_dir)
         nested[path] = replace(found, ignored=ignored)
         waiting |= {f"{path}/{name}": (where, ignored or hidden) for name, (where, hidden) in deeper.items()}
-    return Baseline(**asdict(replace(own, unread=unread)), nested=nested, taken=taken)
+    return Baseline(**asdict(replace(own, unread=unread)), nested=nested, taken=taken, branch=checkout.branch)
 
 
 def checkout_at(folder: str) -> Checkout | None:

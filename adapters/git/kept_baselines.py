@@ -31,7 +31,7 @@ class KeptBaselines:
         snapshot = whole.snapshot
         deleted = first_within((path for path, blob in snapshot.dirty.items() if blob is None), MAX_LOGGED_BYTES // 2)
         short = replace(snapshot, dirty=dict.fromkeys(deleted), kept=name)
-        return Baseline(whole.root, whole.git_dir, short, {}, whole.stash, taken=whole.taken)
+        return Baseline(whole.root, whole.git_dir, short, {}, whole.stash, taken=whole.taken, branch=whole.branch)
 
     def restore(self, baseline: Baseline) -> Baseline:
         """The whole baseline. If its file is lost it is given as it is, and its snapshot still names the file."""

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from remit.adapters.git import program as git
 from remit.adapters.git.file_diffs import file_diffs
 from remit.adapters.git.merges import Merger
+from remit.adapters.git.worktree_diffs import worktree_diff
 from remit.domain.landing.review import CommitFacts, FileDiff, Merge
 
 MAX_PATCHES_COMPARED = 200
@@ -42,11 +43,19 @@ class GitPreviews:
     ) -> list[FileDiff]:
         return list(_diff(root, tuple(clones), tip, commit, base, tuple(squashed)))
 
+    def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
+        with _shared_objects(clones) as env:
+            return worktree_diff(root, base, env)
+
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         return _commits(root, tuple(clones), commit, excluded)
 
     def paths_touched(self, root: str, clones: Sequence[str], base: str, *tips: str) -> frozenset[str] | None:
         return _paths_touched(root, tuple(clones), base, tips)
+
+    def changes(self, root: str, clones: Sequence[str], before: str, after: str) -> dict[str, str]:
+        """By path, git's letter for how it differs between two commits."""
+        return _changes(root, tuple(clones), before, after)
 
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
@@ -113,6 +122,14 @@ def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[st
         listed = git.run(root, "rev-list", "--header", commit, "--not", *excluded, "--", env=env).stdout
     headers = (record.partition("\n\n")[0] for record in git.fields(listed))
     return tuple(CommitFacts(header.partition("\n")[0], signed="\ngpgsig" in header) for header in headers)
+
+
+@lru_cache(maxsize=64)
+def _changes(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, str]:
+    naming = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
+    with _shared_objects(clones) as env:
+        fields = git.fields(git.run(root, "diff-tree", *naming, before, after, env=env).stdout)
+    return dict(zip(fields[1::2], fields[::2], strict=True))
 
 
 @lru_cache(maxsize=64)

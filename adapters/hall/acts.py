@@ -8,12 +8,23 @@ from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.hall.state import Hall
 from remit.adapters.phrases import refusal_line
 from remit.domain.landing.batches import Batch
+from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.app import App
-from remit.service.owner import arming, declining, erasure, landing, landing_refusals, passkeys, reports, rulings
+from remit.service.owner import (
+    arming,
+    declining,
+    erasure,
+    landing,
+    landing_refusals,
+    merged_work,
+    passkeys,
+    reports,
+    rulings,
+)
 from remit.service.queries.runner_work import why_waiting
 
 
@@ -58,6 +69,15 @@ def enqueue(request: ActRequest, *, verb: Verb) -> Notice:
     ):
         jobs.start_in_turn(batch.brain_id, Act(verb, tuple(batch.subjects.values())), partial(land, batch))
     return NO_NOTICE
+
+
+def stamp(request: ActRequest) -> Notice:
+    """Close merged work at once, since it needs no gate. A candidate takes its turn in the queue."""
+    if not all(map(names_merged_work, subjects := request.stamp.subjects)):
+        return enqueue(request, verb=Verb.STAMP)
+    refused = merged_work.close_all(request.app, subjects, request.stamp)
+    causes = tuple(f"{mission.title}: {refusal_line(refusal)}" for mission, refusal in refused)
+    return Notice(f"Stamped {counted(len(subjects) - len(refused), 'merged mission')}.", causes, good=not refused)
 
 
 def clear_refusal(request: ActRequest) -> Notice:
@@ -170,7 +190,7 @@ def forget_passkeys(request: ActRequest) -> Notice:
 
 ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND: partial(enqueue, verb=Verb.LAND),
-    Verb.STAMP: partial(enqueue, verb=Verb.STAMP),
+    Verb.STAMP: stamp,
     Verb.CLEAR_REFUSAL: clear_refusal,
     Verb.GATE: gate,
     Verb.SEND_BACK: send_back,

@@ -15,8 +15,9 @@ from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.refusals import Code, Refusal
 from remit.service.brains.binding import follow_origins
 from remit.service.home import is_paused
-from remit.service.ports.log import At, View
+from remit.service.ports.log import At
 from remit.service.queries import board, home_status
+from remit.service.queries.mission_states import MissionStates, reading_states
 from remit.service.queries.sections import Sections
 from remit.service.runners.arming import follow_armings
 
@@ -28,8 +29,9 @@ _MORE_FACTOR = 4
 class Visit:
     """One request for a page: the view of the log that it reads, and the brains that the owner chose."""
 
-    def __init__(self, hall: Hall, request: Request, view: View) -> None:
-        self.hall, self.app, self.request, self.view = hall, hall.app, request, view
+    def __init__(self, hall: Hall, request: Request, states: MissionStates) -> None:
+        view = states.view
+        self.hall, self.app, self.request, self.view, self.states = hall, hall.app, request, view, states
         self.path = request.scope["path"].removeprefix(hall.auth.root)
         self.past = view is not view.present
         self.sections = Sections()
@@ -72,8 +74,8 @@ def render(
     with suppress(Refusal):  # A log that cannot be written is still shown. Land asks again.
         follow_origins(hall.app)
         follow_armings(hall.app)
-    with hall.app.log.read(_moment(request)) as view:
-        visit = Visit(hall, request, view)
+    with reading_states(hall.app, _moment(request), thorough=False) as states:
+        view, visit = states.view, Visit(hall, request, states)
         frame = {
             "visit": visit,
             "now": view.now,

@@ -5,7 +5,6 @@ from remit.adapters.hall.jobs import Jobs, Notice
 from remit.adapters.hall.passkey_challenges import PasskeyChallenges
 from remit.adapters.hall.verifier import Verifier
 from remit.service.app import App
-from remit.service.queries.already_merged import MergedWorkFinder
 
 
 class Hall:
@@ -18,7 +17,6 @@ class Hall:
         self.auth = Auth(port)
         self.challenges = PasskeyChallenges(self.auth.site)
         self.jobs = Jobs()
-        self.merged_work = MergedWorkFinder()
         self.verifier = Verifier(app)
         self.sweep_failures: list[Notice] = []
         """What stood in the way of the last sweep, or of finishing an interrupted landing."""

@@ -68,12 +68,13 @@ def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
 
 
 def about_to_run(payload: Payload) -> ShellCommand | None:
-    """Read a sub-agent's shell command. Only a sub-agent has a worktree to keep to, so no other step pays for this."""
-    if not payload.agent_id:
+    """Read a shell command, if it may commit or is a sub-agent's, which has a worktree to keep to. No other pays."""
+    command = (text_in(payload.tool_input, "command") or "").replace("\0", "")
+    if not (payload.agent_id or ("git" in command and "commit" in command)):
         return None
     from remit.adapters.hooks.shell import read_command
 
-    return read_command((text_in(payload.tool_input, "command") or "").replace("\0", ""), payload.cwd)
+    return read_command(command, payload.cwd)
 
 
 def with_packet(payload: Payload, answer: Answer) -> object:

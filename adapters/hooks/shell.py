@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from remit.domain.sessions.agents import ShellCommand
 
@@ -33,10 +33,12 @@ def read_command(command: str, cwd: str) -> ShellCommand:
     written: list[str] = []
     reached: list[str] = []
     outer: list[str] = []
+    gits: list[tuple[str, str]] = []
     for words, targets, end in _simple_commands(_COMMENT.sub("", _HERE_DOCUMENT.sub(r"\2", command))):
         program, *arguments = [*dropwhile(lambda word: word in _PREFIXES or "=" in word, words)] or [""]
         program, operands = os.path.basename(program), [word for word in arguments if not word.startswith("-")]
         written += _files(cwd, targets)
+        gits += [_git_command(cwd, arguments)] if program == "git" else []
         if program in ("cd", "pushd"):
             cwd = _resolved(cwd, operands[0] if operands else "~")
         elif program in _WRITERS:
@@ -58,7 +60,22 @@ def read_command(command: str, cwd: str) -> ShellCommand:
                 cwd = outer.pop()
     files = [path for path in dict.fromkeys(written) if not os.path.isdir(path)]
     # A folder, and each file past the limit, is only a place where something may change.
-    return ShellCommand(tuple(files[:MAX_WRITTEN]), (*reached, *sorted(set(written) - set(files[:MAX_WRITTEN]))))
+    reached += sorted(set(written) - set(files[:MAX_WRITTEN]))
+    on_this_branch = takewhile(lambda each: each[0] not in ("switch", "checkout"), gits)
+    commits_in = tuple(folder for name, folder in on_this_branch if name == "commit")
+    return ShellCommand(tuple(files[:MAX_WRITTEN]), tuple(reached), commits_in)
+
+
+def _git_command(cwd: str, arguments: list[str]) -> tuple[str, str]:
+    """Which of git's commands these arguments name, and the folder in which it runs."""
+    words = iter(arguments)
+    for word in words:
+        if word in ("-C", "-c"):
+            value = next(words, "")
+            cwd = _resolved(cwd, value) if word == "-C" else cwd
+        elif not word.startswith("-"):
+            return word, cwd
+    return "", cwd
 
 
 def _simple_commands(command: str) -> Iterator[tuple[list[str], list[str], str]]:

@@ -34,8 +34,8 @@ class StoredLog:
                 self._save(unsaved, wait_s=0)
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        with self._writing() as session, self._transaction_in(session) as transaction:
+    def transaction(self, wait_s: float | None = None) -> Iterator[Transaction]:
+        with self._writing(wait_s) as session, self._transaction_in(session) as transaction:
             yield transaction
 
     def transact(self, step: Callable[[Transaction], T]) -> T:

@@ -53,7 +53,7 @@ class ServerLog(StoredLog):
         return holds
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self, wait_s: float | None = None) -> Iterator[Transaction]:
         if patience := _PATIENCE.get():
             with self._steady(self._writing, patience) as session, self._transaction_in(session) as transaction:
                 yield transaction
@@ -62,7 +62,7 @@ class ServerLog(StoredLog):
                     transaction.make_good(lost)
             self._committed(transaction)
         else:
-            with super().transaction() as plain:
+            with super().transaction(wait_s) as plain:
                 yield plain
             self._committed(plain)
 

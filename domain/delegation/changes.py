@@ -59,6 +59,7 @@ class Baseline(RepositoryBaseline, frozen=True, kw_only=True):
     """Seconds since the epoch on the clock that dates files, which need not be the log's."""
     nested: dict[str, RepositoryBaseline] = field(default_factory=dict)
     """The submodules and other repositories inside it, at any depth."""
+    branch: str | None = None
 
     @property
     def all_unread(self) -> dict[str, Obstacle]:

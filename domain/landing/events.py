@@ -46,6 +46,8 @@ class Receipt(Value, frozen=True):
     """What the landing has to say, such as what is unsigned or was left on the branch."""
     together: tuple[str, ...] = ()
     """The missions of its batch in the order of their commits, its own among them. Empty if it landed alone."""
+    ungated: bool = False
+    """It was merged with no gate that Remit ran. It then has no command, and colours no block."""
 
 
 class LandingEvent(Event, frozen=True):

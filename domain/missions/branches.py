@@ -1,6 +1,17 @@
 """What git shows of a mission's work."""
 
+from collections.abc import Sequence
+
+from remit.domain.instants import Instant
 from remit.domain.values import Value
+
+MAX_COMMITS_LISTED = 20
+
+
+class ListedCommit(Value, frozen=True):
+    commit: str
+    title: str
+    """Its subject, masked."""
 
 
 class BranchWork(Value, frozen=True, omit_defaults=True):
@@ -9,10 +20,47 @@ class BranchWork(Value, frozen=True, omit_defaults=True):
     commit: str | None = None
     """Its newest commit, which is remembered once the branch has gone. None if it has made none."""
     base: str | None = None
-    """The commit before its first."""
-    is_on_branch: bool = False
-    """Its branch exists, and holds that commit."""
+    """What its change is measured from."""
+    commits: tuple[ListedCommit, ...] = ()
+    """Its first commits, oldest first."""
+    unlisted: int = 0
+    committed_at: Instant | None = None
     merged_into: str | None = None
     """The target, or else its upstream, if that holds all of it: merged, squashed or rebased."""
+    is_gone: bool = False
+    """Its branch no longer exists, or holds none of it."""
     is_dirty: bool = False
     """The worktree that has its branch checked out has uncommitted changes."""
+    tip: str | None = None
+    """Where its branch stood. While it stands there, git need not be asked again."""
+    clone_id: str | None = None
+
+    @property
+    def commit_count(self) -> int:
+        return len(self.commits) + self.unlisted
+
+    @property
+    def is_on_branch(self) -> bool:
+        return self.commit is not None and not self.is_gone
+
+
+class Commit(Value, frozen=True):
+    """A commit as git describes it."""
+
+    commit: str
+    parents: tuple[str, ...]
+    authored_at: Instant
+    committed_at: Instant
+    subject: str
+
+
+class CommitRange(Value, frozen=True):
+    """Some commits, oldest first, and the commit from which their change is measured."""
+
+    commits: Sequence[Commit]
+    base: str | None
+    changes_nothing: bool = False
+
+    @property
+    def last(self) -> Commit:
+        return self.commits[-1]

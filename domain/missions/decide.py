@@ -122,7 +122,7 @@ def check_transition(mission: Mission, phase: Phase, stamp: Stamp | None = None)
     elif mission.phase is Phase.MERGE_WAIT and phase is not Phase.MERGE_WAIT and stamp is None:
         cause = "Only the owner moves a mission out of merge_wait."
         next_move = "To replace the candidate, commit and run `remit mission gate` again."
-    elif phase is Phase.LANDED and (mission.synthetic or mission.phase is not Phase.MERGE_WAIT):
+    elif phase is Phase.LANDED and (mission.synthetic or not (mission.phase is Phase.MERGE_WAIT or mission.is_merged)):
         cause, next_move = "Only a waiting candidate can land, and never a synthetic one.", "Reject it, or gate it."
     elif phase is not Phase.EXECUTING and _ORDER.index(phase) < _ORDER.index(mission.phase):
         cause, next_move = f"A mission cannot go back from {mission.phase} to {phase}.", "Go back to executing."

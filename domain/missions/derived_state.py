@@ -5,7 +5,10 @@ from enum import StrEnum
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.presences.events import Intent, Presence
 from remit.domain.values import Value
+
+_UNSEEN = BranchWork()
 
 
 class MissionState(StrEnum):
@@ -31,11 +34,17 @@ class MissionState(StrEnum):
     QUEUED = "queued"
 
 
-class StateFacts(Value, frozen=True, kw_only=True):
-    """What a mission's state follows from, beside its phase."""
+BY_URGENCY = [
+    *(MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED, MissionState.READY, MissionState.RED),
+    *(MissionState.UNCOMMITTED, MissionState.BLOCKED, MissionState.IN_REVIEW, MissionState.WORKING),
+    *(MissionState.QUEUED, MissionState.GONE, MissionState.FAILED, MissionState.STAMPED, MissionState.LANDED),
+]
+"""The order in which the states are shown: what needs the owner comes first."""
 
-    work: BranchWork | None = None
-    """None if its branch has never been seen."""
+
+class StateFacts(Value, frozen=True, kw_only=True):
+    """What a mission's state follows from, beside its phase and what git showed of its work."""
+
     left_on_branch: bool = False
     """The owner stamped it without landing it."""
     has_open_question: bool = False
@@ -45,27 +54,40 @@ class StateFacts(Value, frozen=True, kw_only=True):
     gate_at_work: bool = False
     is_blocked: bool = False
     """It waits for another mission, a slot, money or a runner."""
-    newest_is_red: bool = False
 
 
 def state_of(mission: Mission, facts: StateFacts) -> MissionState:
     """Give the first state that fits."""
-    work, phase = facts.work or BranchWork(), mission.phase
-    is_merged = work.merged_into is not None
-    fits = {
-        MissionState.LANDED: phase is Phase.LANDED and (is_merged or not facts.left_on_branch),
-        MissionState.STAMPED: phase is Phase.LANDED,
-        MissionState.FAILED: phase is Phase.FAILED,
-        MissionState.NEEDS_YOU: facts.has_open_question,
-        MissionState.MERGED: is_merged,
-        MissionState.IN_REVIEW: facts.has_pull_request,
-        MissionState.WAITING: phase is Phase.MERGE_WAIT,
-        MissionState.WORKING: facts.agent_at_work or facts.gate_at_work,
-        MissionState.BLOCKED: facts.is_blocked,
-        MissionState.UNCOMMITTED: work.is_dirty,
-        MissionState.RED: work.is_on_branch and facts.newest_is_red,
-        MissionState.READY: work.is_on_branch,
-        MissionState.GONE: work.commit is not None or (facts.work is not None and phase is not Phase.JUDGING),
-        MissionState.QUEUED: True,
-    }
-    return next(state for state, does_fit in fits.items() if does_fit)
+    work, phase = mission.work or _UNSEEN, mission.phase
+    was_worked_on = work.commit is not None or (work.is_gone and phase is not Phase.JUDGING)
+    fits = (
+        (MissionState.LANDED, phase is Phase.LANDED and (mission.is_merged or not facts.left_on_branch)),
+        (MissionState.STAMPED, phase is Phase.LANDED),
+        (MissionState.FAILED, phase is Phase.FAILED),
+        (MissionState.NEEDS_YOU, facts.has_open_question),
+        (MissionState.MERGED, mission.is_merged),
+        (MissionState.IN_REVIEW, facts.has_pull_request),
+        (MissionState.WAITING, phase is Phase.MERGE_WAIT),
+        (MissionState.WORKING, facts.agent_at_work or facts.gate_at_work),
+        (MissionState.BLOCKED, facts.is_blocked),
+        (MissionState.UNCOMMITTED, work.is_dirty),
+        (MissionState.RED, _newest_is_red(mission, work)),
+        (MissionState.READY, work.is_on_branch),
+        (MissionState.GONE, was_worked_on),
+    )
+    for state, does_fit in fits:
+        if does_fit:
+            return state
+    return MissionState.QUEUED
+
+
+def is_at_work(presence: Presence) -> bool:
+    """Whether a live agent is at work on its branch. A hooked one is for as long as its turn lasts."""
+    return presence.busy or (presence.process is None and presence.intent is Intent.MUTATE)
+
+
+def _newest_is_red(mission: Mission, work: BranchWork) -> bool:
+    """Compare with the mission's newest commit. With no branch to watch, that is the one that was last gated."""
+    if mission.red_commit is None or mission.branch is None:
+        return mission.red_commit is not None
+    return mission.work is None or (work.is_on_branch and work.commit == mission.red_commit)

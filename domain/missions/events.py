@@ -5,7 +5,9 @@ from typing import TypeGuard
 
 from remit.domain.events import Event
 from remit.domain.gates import GateRun
+from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Letter, Phase, StackedOn
+from remit.domain.missions.titles import TitleSource
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
@@ -61,7 +63,9 @@ class MissionOpened(MissionEvent, frozen=True):
     head: str | None = None
     """The commit that was checked out where an agent opened it. Its work comes after that."""
     clone_id: str | None = None
-    """Where it was opened by hand."""
+    """Where it was opened, by hand or by a hook."""
+    title_source: TitleSource | None = None
+    """If it is not given, the origin implies it."""
 
 
 class LetterPosted(MissionEvent, frozen=True):
@@ -103,6 +107,15 @@ class GateRan(MissionEvent, frozen=True):
     topic = "mission.gate_ran"
     run: GateRun
     by: str | None
+
+
+class BranchObserved(MissionEvent, frozen=True):
+    """git showed something new of a mission's work. This replaces what was seen before."""
+
+    topic = "mission.branch_observed"
+    work: BranchWork
+    branch: str | None
+    """Its name now."""
 
 
 class WorkKept(MissionEvent, frozen=True):

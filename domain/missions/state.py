@@ -2,9 +2,13 @@
 
 from msgspec.structs import replace
 
+from remit.domain.gates import GateResult
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
+from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.events import (
+    BranchObserved,
+    GateRan,
     LetterPosted,
     MissionArchived,
     MissionAssigned,
@@ -18,6 +22,7 @@ from remit.domain.missions.events import (
     WorkKept,
 )
 from remit.domain.missions.letters import Candidate, Capability, Letter, Phase, Reason
+from remit.domain.missions.titles import TitleSource, title_from
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 300
@@ -58,15 +63,39 @@ class Mission(Value, frozen=True):
     """Those that go first since they change the same files."""
     stack: Stack | None = None
     plan_id: str | None = None
+    title_source: TitleSource = TitleSource.GIVEN
+    head: str | None = None
+    """The commit that was checked out where it was opened."""
+    clone_id: str | None = None
+    work: BranchWork | None = None
+    """None until git has been asked."""
+    red_commit: str | None = None
+    """The commit that its gate last judged, if that was red."""
+
+    @property
+    def active_at(self) -> Instant:
+        """When its last letter was posted or, if that is later and it is open, its last commit was made."""
+        committed_at = self.work.committed_at if self.work and not self.phase.final else None
+        return max(self.updated_at, committed_at or self.updated_at)
+
+    @property
+    def is_merged(self) -> bool:
+        return self.work is not None and self.work.merged_into is not None
 
 
 def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     if isinstance(event, MissionOpened):
         opening = (event.origin, event.at, event.at, event.letter.author, event.block_declared)
-        return _after(
-            Mission(event.mission_id, event.brain_id, *opening, event.report_id, event.retry_of), event.letter
+        opened = Mission(event.mission_id, event.brain_id, *opening, event.report_id, event.retry_of)
+        title_source = event.title_source or _implied_source(event)
+        return replace(
+            _after(opened, event.letter), title_source=title_source, head=event.head, clone_id=event.clone_id
         )
     assert mission is not None
+    if isinstance(event, BranchObserved):
+        return _observed(replace(mission, work=event.work, branch=event.branch), event.work)
+    if isinstance(event, GateRan) and event.run.result.is_verdict:
+        return replace(mission, red_commit=event.run.commit if event.run.result is GateResult.RED else None)
     if isinstance(event, LetterPosted):
         return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
     if isinstance(event, MissionMoved):
@@ -82,11 +111,28 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission
 
 
+def _implied_source(opened: MissionOpened) -> TitleSource:
+    """Say where a title came from. In format 1 a hook took a sub-agent's task, or else the branch's name."""
+    if opened.origin is not Opener.HOOK:
+        return TitleSource.GIVEN
+    return TitleSource.PLACEHOLDER if opened.letter.title == opened.letter.branch else TitleSource.PROMPT
+
+
+def _observed(mission: Mission, work: BranchWork) -> Mission:
+    """Let the commits name a mission that has no better title. Merged work was not abandoned, so it opens again."""
+    if mission.title_source.follows_commits and (title := title_from(work)):
+        mission = replace(mission, title=title, title_source=TitleSource.COMMITS)
+    if work.merged_into and mission.reason is Reason.ABANDONED and not mission.archived:
+        return replace(mission, phase=Phase.EXECUTING, reason=None)
+    return mission
+
+
 def _after(mission: Mission, letter: Letter) -> Mission:
     return replace(
         mission,
         updated_at=letter.at,
         title=clip(letter.title, MAX_TITLE_BYTES) if letter.title else mission.title,
+        title_source=TitleSource.GIVEN if letter.title else mission.title_source,
         phase=letter.phase,
         letter_id=letter.letter_id,
         mission_seq=letter.mission_seq,

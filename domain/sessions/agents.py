@@ -14,7 +14,15 @@ from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, Pre
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
 from remit.domain.secrets import mask
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, PromptSeen, ShellSeenOutside, TargetSeen
+from remit.domain.sessions.steps import (
+    CommitBegun,
+    EditSeen,
+    NoticeLeft,
+    NoticesGiven,
+    PromptSeen,
+    ShellSeenOutside,
+    TargetSeen,
+)
 from remit.domain.values import Value
 
 TAG_LENGTH = 8
@@ -58,6 +66,8 @@ class ShellCommand(Value, frozen=True):
     written: tuple[str, ...]
     reached: tuple[str, ...]
     """Where a program that may write runs, or what it is pointed at."""
+    commits_in: tuple[str, ...] = ()
+    """The folder of each git command that commits on the branch which is checked out there now."""
 
 
 def top_level(program: str, given_id: str, name: str | None, process: Process | None) -> Agent:
@@ -91,17 +101,25 @@ def after_step(
 
 
 def note_edit(
-    editor: Presence, path: str, last: EditSeen | None, last_of_path: EditSeen | None, live: Sequence[Presence]
+    editor: Presence,
+    path: str,
+    last: EditSeen | None,
+    last_of_path: EditSeen | None,
+    live: Sequence[Presence],
+    head: str | None = None,
+    clone_id: str | None = None,
 ) -> list[EditSeen]:
     """Record an edit, unless it is a quick repeat.
 
     A debrief asks who edited a file since its sub-agent came, so after an arrival even a quick repeat is recorded.
+    So is one after a commit on what may be the target, whose `head` is then given.
     """
     arrivals = [other.since for other in live if other.parent and other.worktree == editor.worktree]
     since = max([plus(editor.last_beat, -SAME_BEAT_S), *arrivals])
-    if last_of_path and last_of_path.at >= since and not _is_first_edit(editor, last):
+    if last_of_path and last_of_path.at >= since and last_of_path.head == head and not _is_first_edit(editor, last):
         return []
-    return [EditSeen(editor.brain_id, editor.agent_id, editor.worktree, path, editor.branch, at=editor.last_beat)]
+    place = (editor.worktree, path, editor.branch, head, head and clone_id)
+    return [EditSeen(editor.brain_id, editor.agent_id, *place, at=editor.last_beat)]
 
 
 def warn_outside(
@@ -139,6 +157,22 @@ def warn_shell_outside(
         "say so. Make your changes in your worktree."
     )
     return [] if last else [ShellSeenOutside(brain_id, agent, primary, at=at), NoticeLeft(brain_id, agent, text, at=at)]
+
+
+def note_commits(
+    brain_id: str, agent: Agent, branch: str, head: str | None, clone_id: str, count: int, at: Instant
+) -> CommitBegun:
+    return CommitBegun(brain_id, agent.name, branch, head, clone_id, count, at=at)
+
+
+def note_target(brain_id: str, branch: str, at: Instant) -> TargetSeen:
+    return TargetSeen(brain_id, branch, at=at)
+
+
+def may_be_on_target(editor: Presence, target: str | None, seen_target: TargetSeen | None) -> bool:
+    """Whether an agent's branch is the target, as set or last seen, or no target is known."""
+    known = target or (seen_target.branch if seen_target else editor.branch)
+    return editor.branch is not None and editor.branch == known
 
 
 def may_need_mission(

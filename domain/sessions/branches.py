@@ -1,32 +1,81 @@
-"""When an agent's first edit on a branch puts that branch on the board."""
+"""When a hooked agent's work gets a mission, and what that is called."""
 
+import re
 from typing import TYPE_CHECKING
 
-from remit.domain.checkouts import Checkout
 from remit.domain.instants import Instant
+from remit.domain.limits import clip
+from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Draft, Phase
+from remit.domain.missions.state import Mission
+from remit.domain.missions.titles import TitleSource
 from remit.domain.secrets import mask
-from remit.domain.sessions.agents import Agent
-from remit.domain.sessions.steps import TargetSeen
+from remit.domain.sessions.steps import EditSeen, TitleNoted, TitleUsed
+from remit.domain.values import Value
 
 if TYPE_CHECKING:
     from remit.domain.sessions.state import Spawn
 
+MAX_PROMPT_TITLE_BYTES = 100
+_PROMPT_CHARACTERS_READ = 20_000
+_IS_NO_TASK = re.compile(r"<[\w-]+[ >]|/[\w:-]+$")
+"""A program's own message, such as a task's notification, or a command with no words after it."""
 
-def first_edit(
-    agent: Agent, own: "Spawn | None", brain_id: str, checkout: Checkout, target: str | None, taken: bool, at: Instant
-) -> TargetSeen | Draft | None:
-    """Draft a mission for a branch, unless an open one has `taken` it. The target gets none, and is remembered.
 
-    A sub-agent's own worktree holds just its task, which names the mission better than the branch does.
-    """
-    if (branch := checkout.branch) is None:
-        return None
-    if branch == target:
-        return TargetSeen(brain_id, branch, at=at)
-    if taken:
-        return None
-    title, delegation_id = mask(branch), None
-    if own and own.asked.brain_id == brain_id and own.asked.worktree != checkout.root:
-        title, delegation_id = own.asked.title, own.delegation_id
-    return Draft(Phase.EXECUTING, agent.name, title=title, branch=branch, delegation_id=delegation_id)
+class TargetWork(Value, frozen=True):
+    """The commits that an agent has made straight on the target."""
+
+    brain_id: str
+    agent: str
+    last: Mission | None
+    """The agent's latest mission on the target."""
+    work: BranchWork
+
+    @property
+    def continued(self) -> Mission | None:
+        return self.last if self.last and not self.last.phase.final else None
+
+
+class SubagentTask(Value, frozen=True):
+    """The task of a sub-agent that has a worktree of its own."""
+
+    title: str
+    delegation_id: str | None
+
+
+def top_level_name(agent: str) -> str:
+    """Name the agent of the session in which a sub-agent runs. A session's own agent keeps its name."""
+    return agent.partition("/")[0]
+
+
+def own_task(spawn: "Spawn", brain_id: str, worktree: str) -> SubagentTask | None:
+    """Give a sub-agent's task if it edits in a worktree of its own, which then holds just that task."""
+    is_own = spawn.asked.brain_id == brain_id and spawn.asked.worktree != worktree
+    return SubagentTask(spawn.asked.title, spawn.delegation_id) if is_own else None
+
+
+def note_title(brain_id: str, agent: str, prompt: str, unused: TitleNoted | None, at: Instant) -> list[TitleNoted]:
+    """Keep the opening words of an agent's first prompt, or of its first since a mission took the last."""
+    if unused or not (prompt := prompt.strip()) or _IS_NO_TASK.match(prompt):
+        return []
+    first_line = mask(prompt[:_PROMPT_CHARACTERS_READ]).partition("\n")[0].lstrip("# ")
+    return [TitleNoted(brain_id, agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=at)] if first_line else []
+
+
+def opening(
+    agent: str,
+    branch: str | None,
+    task: SubagentTask | None,
+    unused: TitleNoted | None,
+    edit: EditSeen | None,
+    at: Instant,
+) -> tuple[Draft, TitleSource, list[TitleUsed]]:
+    """Draft a hooked agent's mission. Its title is a sub-agent's own task, else the prompt, else a placeholder."""
+    if task:
+        draft = Draft(Phase.EXECUTING, agent, title=task.title, branch=branch, delegation_id=task.delegation_id)
+        return draft, TitleSource.PROMPT, []
+    if unused:
+        used = TitleUsed(unused.brain_id, unused.agent, at=at)
+        return Draft(Phase.EXECUTING, agent, title=unused.title, branch=branch), TitleSource.PROMPT, [used]
+    placeholder = f"Changes to {edit.path}" if edit else f"Work by {agent}"
+    return Draft(Phase.EXECUTING, agent, title=mask(placeholder), branch=branch), TitleSource.PLACEHOLDER, []

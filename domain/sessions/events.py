@@ -5,12 +5,15 @@ from enum import StrEnum
 from remit.domain.delegation.changes import Baseline
 from remit.domain.events import Event
 from remit.domain.refusals import Code
+from remit.domain.sessions.steps import CommitBegun as CommitBegun
 from remit.domain.sessions.steps import EditSeen as EditSeen
 from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
 from remit.domain.sessions.steps import NoticesGiven as NoticesGiven
 from remit.domain.sessions.steps import PromptSeen as PromptSeen
 from remit.domain.sessions.steps import ShellSeenOutside as ShellSeenOutside
 from remit.domain.sessions.steps import TargetSeen as TargetSeen
+from remit.domain.sessions.steps import TitleNoted as TitleNoted
+from remit.domain.sessions.steps import TitleUsed as TitleUsed
 
 
 class Clue(StrEnum):

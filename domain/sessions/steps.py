@@ -21,6 +21,36 @@ class EditSeen(StepEvent, frozen=True):
     worktree: str
     path: str
     branch: str | None = None
+    head: str | None = None
+    """The branch's commit, if it may be the target. There, the next commit of this file is the agent's."""
+    clone_id: str | None = None
+
+
+class CommitBegun(StepEvent, frozen=True):
+    """An agent's shell is about to commit on a branch, which is at `head`."""
+
+    topic = "session.commit_begun"
+    agent: str
+    branch: str
+    head: str | None
+    clone_id: str
+    count: int
+    """How many commits the command's words show."""
+
+
+class TitleNoted(StepEvent, frozen=True):
+    """The opening words of a person's prompt were kept, as the title of the agent's next mission."""
+
+    topic = "session.title_noted"
+    agent: str
+    title: str
+
+
+class TitleUsed(StepEvent, frozen=True):
+    """A mission took its title from an agent's prompt, so the next mission needs another."""
+
+    topic = "session.title_used"
+    agent: str
 
 
 class ShellSeenOutside(StepEvent, frozen=True):

@@ -15,9 +15,9 @@ from remit.domain.sweep.plan import SILENT_DAYS, Circumstances, Close, ReadSpool
 
 def closing_letter(mission: Mission, step: Close, *, has_attempt: bool) -> Draft | None:
     """Draft the letter that gives a silent mission up, unless anything has happened to it since the plan."""
-    if mission != step.mission or has_attempt:
+    if mission.letter_id != step.mission.letter_id or mission.is_merged or has_attempt:
         return None
-    return Draft(Phase.FAILED, SWEEP, f"No letter for {SILENT_DAYS} days.", reason=Reason.ABANDONED)
+    return Draft(Phase.FAILED, SWEEP, f"No letter or commit for {SILENT_DAYS} days.", reason=Reason.ABANDONED)
 
 
 def read_spool(bookmark: Bookmark, step: ReadSpool, new: Iterable[ReportFiled], host: str, at: Instant) -> list[Event]:

@@ -13,6 +13,7 @@ from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
 from remit.domain.reports.composer import CharterDecision, ReportFacts, compose
 from remit.domain.reports.events import ReportFiled
+from remit.domain.sessions.branches import TargetWork
 from remit.domain.sweep.events import Bookmark, Rejected
 from remit.domain.values import Value
 
@@ -27,6 +28,13 @@ class Close(Value, frozen=True):
     """End a mission that has gone silent."""
 
     mission: Mission
+
+
+class Observe(Value, frozen=True):
+    """Record what is new on these missions' branches, and the commits that these agents made on the target."""
+
+    mission_ids: Sequence[str]
+    on_target: Sequence[TargetWork] = ()
 
 
 class ReadSpool(Value, frozen=True):
@@ -59,7 +67,7 @@ class Notify(Value, frozen=True):
     """How the command failed, once it has run."""
 
 
-Step = AttemptStep | Close | ReadSpool | Compose | PlanStartsAgain | Notify
+Step = AttemptStep | Observe | Close | ReadSpool | Compose | PlanStartsAgain | Notify
 
 
 class Backlog(Value, frozen=True):
@@ -75,8 +83,9 @@ class SweepFacts(Struct):
     """What a tick has found. A part that could not be gathered stays empty, so that the others go on."""
 
     reap: Sequence[AttemptStep] = ()
+    observed: Observe | None = None
     quiet: Sequence[Mission] = ()
-    """The open missions whose last letter is before `silent_before`, and which have no attempt."""
+    """The open missions whose last letter is before `silent_before`, and which have no attempt, as git shows them."""
     live: Sequence[Presence] = ()
     spool: Sequence[ReadSpool] = ()
     open_charters: Sequence[Mission] = ()
@@ -95,6 +104,8 @@ def plan(home: HomeSettings, facts: SweepFacts, now: Instant) -> list[Step]:
     steps += (step for step in facts.starts if not (facts.reap and isinstance(step, HoldBack)))  # It may not hold then.
     if facts.reap or any(each.refusal is None for step in charters for each in step.decisions):
         steps.append(PlanStartsAgain())
+    if facts.observed:  # Only now, since a step is dropped if its mission has changed since the plan.
+        steps.append(facts.observed)
     if home.notification and facts.untold:
         steps.append(Notify([mission.mission_id for mission in facts.untold]))
     return steps
@@ -118,6 +129,11 @@ def silent(facts: SweepFacts) -> list[Mission]:
     """Pick the missions to give up. An agent that works on one's branch writes no letters, and has not left it."""
     attended = {(presence.brain_id, presence.branch) for presence in facts.live if presence.branch}
     return [mission for mission in facts.quiet if (mission.brain_id, mission.branch) not in attended]
+
+
+def has_gone_quiet(mission: Mission, now: Instant) -> bool:
+    """Whether a mission with no recent letter may be given up: it has no recent commit either, and is not merged."""
+    return not mission.is_merged and not silent_before(now) <= mission.active_at <= now
 
 
 def silent_before(now: Instant) -> Instant:

@@ -27,6 +27,7 @@ from remit.service.delegation.lookup import load_delegation
 from remit.service.missions import warnings
 from remit.service.missions.gate_runs import examine_commit, record_gate
 from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.subjects import commit_subject
 from remit.service.ports.runners import Stop
 from remit.service.proofs import prove
 
@@ -52,7 +53,9 @@ class TryChecker:
         app, mission, runner = self.app, self.base.mission, self.base.runner.name
         if self.stop():
             return STOPPED
-        message = f"{clip(mission.title, 200)}\n\nLeft uncommitted by {runner}, in {mission.mission_id}.\n"
+        with app.log.read() as view:
+            subject = commit_subject(app, view, mission.mission_id)
+        message = f"{clip(subject, 200)}\n\nLeft uncommitted by {runner}, in {mission.mission_id}.\n"
         try:
             commit = app.workspaces.commit(self.attempt_id, runner, message)
         except Refusal as refusal:

@@ -25,6 +25,7 @@ from remit.service.brains.proof import target_of
 from remit.service.delegation.lookup import find_delegation
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import assignment_of, letters_of, own_mission, predecessor
+from remit.service.missions.observation import observe_mission
 from remit.service.ports.log import View
 
 
@@ -81,7 +82,8 @@ def open_mission(
         ]
         mission, had = append_events(log, mission_id, *events), assignment_of(log, mission_id)
         log.append(*assignments.assign(mission, had, given, log.of(Board).in_place_of, caller.agent, log.now))
-        return replace(Posted.of(mission), existing=holder is not None)
+    observe_mission(app, mission_id)  # What the branch holds now is its work, even if it is merged and deleted unseen.
+    return replace(Posted.of(mission), existing=holder is not None)
 
 
 def post(

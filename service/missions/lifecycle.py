@@ -7,6 +7,7 @@ from remit.domain.missions import decide
 from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
 from remit.domain.missions.letters import Draft
 from remit.domain.missions.state import Mission
+from remit.domain.missions.titles import TitleSource
 from remit.domain.stamps import Stamp
 from remit.projections.board import Board
 from remit.service.app import App
@@ -41,10 +42,15 @@ def start_mission(
     block_declared: bool = False,
     report_id: str | None = None,
     retry_of: str | None = None,
+    title_source: TitleSource | None = None,
+    head: str | None = None,
+    clone_id: str | None = None,
 ) -> Mission:
     """Open a mission with its first letter. A draft names a branch only if it is not the target."""
     opened = decide.open_mission(mission_id or app.new_id("msn"), brain_id, origin, draft, log.now)
     opened = replace(opened, block_declared=block_declared, report_id=report_id, retry_of=retry_of)
+    title_source = log.of(Board)[retry_of].title_source if retry_of else title_source  # It has the same words.
+    opened = replace(opened, title_source=title_source, head=head, clone_id=clone_id)
     return append_events(log, opened.mission_id, opened)
 
 

@@ -5,7 +5,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.missions.assignments import assignment_in
 from remit.domain.missions.events import Assignment, LetterPosted, MissionOpened
-from remit.domain.missions.letters import Letter
+from remit.domain.missions.letters import Candidate, Letter
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.projections.board import Board
@@ -47,6 +47,10 @@ def assignment_of(view: View, mission_id: str) -> Assignment:
 
 def letters_of(view: View, mission_id: str) -> list[Letter]:
     return [event.letter for event in view.events(mission_id) if isinstance(event, MissionOpened | LetterPosted)]
+
+
+def candidates_of(view: View, mission_id: str) -> list[Candidate]:
+    return [letter.candidate for letter in letters_of(view, mission_id) if letter.candidate]
 
 
 def mission_in_subject(view: View, subject: str) -> Mission:

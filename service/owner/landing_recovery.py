@@ -18,8 +18,8 @@ from remit.projections.receipts import Receipts, UnfinishedLanding
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of
-from remit.service.memory.isolation import title_of
 from remit.service.missions.lifecycle import append_events
+from remit.service.missions.subjects import commit_subject
 from remit.service.ports.log import View
 
 Stamps = Sequence[UnfinishedLanding]
@@ -102,7 +102,7 @@ def _move_target(app: App, root: str, stamps: Stamps) -> list[str]:
     for each in stamps:
         stamped, receipt = each.stamped, each.stamped.receipt
         with app.log.read() as view:
-            title = title_of(view, view.of(Board)[stamped.mission_id])
+            title = commit_subject(app, view, stamped.mission_id)
         message = trailers.commit_message(title, stamped.mission_id, *_place_of(app, each))
         parents, author_of = ((tip,), receipt.commit) if receipt.way is Way.SQUASHED else ((tip, receipt.commit), None)
         commits.append(tip := app.landings.commit(root, stamped.tree or receipt.tree, parents, message, author_of))

@@ -34,6 +34,9 @@ class Previews(Protocol):
     ) -> list[FileDiff]:
         """What merging `commit` would change in `tip`; where they conflict, what it changed since they parted."""
 
+    def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
+        """How the worktree at `root` differs from `base`, with what is not committed and not ignored."""
+
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         """Those that `commit` has and none of `excluded` has, the newest first."""
 

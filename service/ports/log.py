@@ -60,8 +60,11 @@ class Drift(Value, frozen=True):
 class Log(Protocol):
     def read(self, at: At = None) -> AbstractContextManager[View]: ...
 
-    def transaction(self) -> AbstractContextManager[Transaction]:
-        """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits."""
+    def transaction(self, wait_s: float | None = None) -> AbstractContextManager[Transaction]:
+        """All or nothing. Keep git, indexing and subprocesses outside it: every other writer waits.
+
+        `wait_s` replaces the usual wait for the lock.
+        """
 
     def transact(self, step: Callable[[Transaction], T]) -> T:
         """Run `step` in a transaction. A patient one that loses its connection runs it again, so it must only decide.

@@ -1,10 +1,15 @@
 """The board: missions by where they stand, with the latest delegations."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
+from remit.domain.missions.derived_state import BY_URGENCY, MissionState
+from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
@@ -13,27 +18,28 @@ from remit.service.app import App
 from remit.service.brains.binding import bind, sight
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
-from remit.service.queries.mission_states import MissionStates, MissionSummary
+from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
 
 GROUP_LIMIT = 200
 RECENT = 20
 """How many landed missions and graded delegations show. They need nothing from anyone."""
+_OLDEST_FIRST = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED)
 
 BrainNames = Mapping[str, str]
 """The brains that a view covers: the name of each, by its id."""
 
 
-class Column(Value, frozen=True):
-    """The latest missions of one group, and how many it holds in all."""
+class StateGroup(Value, frozen=True):
+    """The first missions that are in one state, and how many are in all."""
 
-    group: BoardGroup
+    state: MissionState
     missions: list[MissionSummary]
     count: int
 
 
 class BoardView(Value, frozen=True):
     missions: list[MissionSummary]
-    """Waiting first, then open, failed and landed."""
+    """By state, with what needs the owner first."""
     delegations: list[Listed]
     bell: int
     archived: int
@@ -41,6 +47,7 @@ class BoardView(Value, frozen=True):
     """Missions beyond the limit, or withheld by isolation."""
     excluded_count: int
     """Brains left out by isolation."""
+    non_claims: list[str]
     now: Instant
 
 
@@ -49,30 +56,28 @@ def board(app: App, caller: Caller, *, all_brains: bool = False, limit: int = GR
     # A checkout is bound even for all brains, since it may be a new clone of an isolated one.
     here = None if all_brains and not app.places.locate(caller.cwd) else bind(app, caller).brain.brain_id
     own = None if all_brains else here
-    with app.log.read(at) as view:
+    with reading_states(app, at) as states:
+        view = states.view
         seen = sight(app, view, caller)
         names, excluded = brains_in_sight(view, seen, own)
         delegations, recent = view.of(Delegations), min(limit, RECENT)
-        limits = {
-            BoardGroup.WAITING: limit,
-            BoardGroup.OPEN: limit,
-            BoardGroup.FAILED: limit,
-            BoardGroup.LANDED: recent,
-        }
-        states = MissionStates(app, view)
-        columns = [column(states, names, group, most) for group, most in limits.items()]
+        stored, listed = view.of(Board), [group for group in BoardGroup if group is not BoardGroup.ARCHIVED]
+        limits = {group: recent if group is BoardGroup.LANDED else limit for group in listed}
+        latest = [each for group, most in limits.items() for each in stored.in_group(names, group, most)]
+        groups = grouped(states, (each for each in latest if seen.shows(each.mission_id)), lambda _: len(latest))
         live = [row for brain_id in names for row in delegations.live(brain_id, view.now, limit)]
         graded = [row for brain_id in names for row in delegations.graded_after(brain_id, limit=RECENT)]
         rows = live[:limit] + sorted(graded, key=lambda row: -(row.debriefed_position or 0))[:recent]
-        missions = [mission for each in columns for mission in each.missions if seen.shows(mission.mission_id)]
+        missions = [mission for group in groups for mission in group.missions]
         rows = [row for row in rows if seen.shows(row.delegation_id)]
         return BoardView(
             missions=missions,
             delegations=[Listed.of(row, names[row.brain_id], view.now) for row in rows],
-            bell=columns[0].count,
+            bell=bell(view, names),
             archived=archived(view, names),
-            left_out=sum(each.count for each in columns) - len(missions),
+            left_out=stored.count(names, *listed) - len(missions),
             excluded_count=excluded,
+            non_claims=states.sections.dropped,
             now=view.now,
         )
 
@@ -84,15 +89,26 @@ def brains_in_sight(view: View, seen: Sight, only: str | None = None) -> tuple[d
     return names, len(wanted) - len(names)
 
 
-def column(states: MissionStates, names: BrainNames, group: BoardGroup, limit: int) -> Column:
-    missions = states.view.of(Board)
-    latest = [states.summary(each) for each in missions.in_group(names, group, limit)]
-    return Column(group, latest, missions.count(names, group))
+def grouped(
+    states: MissionStates, missions: Iterable[Mission], limit: Callable[[MissionState], int]
+) -> list[StateGroup]:
+    """Group missions by their state, with what needs the owner first. Those that wait longest lead, else the newest."""
+    by_state = defaultdict(list)
+    for mission in states.current(sorted(missions, key=lambda each: each.updated_at)):
+        by_state[states.state(mission)].append(mission)
+    groups = []
+    for state in filter(by_state.__contains__, BY_URGENCY):
+        ordered = by_state[state] if state in _OLDEST_FIRST else by_state[state][::-1]
+        groups.append(StateGroup(state, list(map(states.summary, ordered[: limit(state)])), len(ordered)))
+    return groups
 
 
-def other_columns(states: MissionStates, names: BrainNames, limit: int) -> list[Column]:
-    """Give the columns of missions that do not wait for the owner's stamp."""
-    return [column(states, names, group, limit) for group in (BoardGroup.OPEN, BoardGroup.FAILED, BoardGroup.LANDED)]
+def with_receipts(states: MissionStates, names: BrainNames, limit: int) -> list[StateGroup]:
+    """Group the latest missions that have a receipt. The older ones are counted with the last group."""
+    stored = states.view.of(Board)
+    latest = stored.in_group(names, BoardGroup.LANDED, limit)
+    groups, older = grouped(states, latest, lambda _: limit), stored.count(names, BoardGroup.LANDED) - len(latest)
+    return [*groups[:-1], *(replace(last, count=last.count + older) for last in groups[-1:])]
 
 
 def bell(view: View, brain_ids: Iterable[str]) -> int:

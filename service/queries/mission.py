@@ -7,15 +7,18 @@ from msgspec.structs import asdict, replace
 
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
+from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.feedback.state import Feedback
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
+from remit.domain.landing.review import FileDiff
 from remit.domain.memory.events import Distillate
 from remit.domain.missions.letters import Letter
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
+from remit.domain.refusals import Refusal
 from remit.domain.runs.cost import Cost
 from remit.domain.stamps import StampOrigin
 from remit.projections.attempts import Attempts
@@ -34,7 +37,8 @@ from remit.service.ports.log import At, View
 from remit.service.queries import runner_work
 from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.landing_queue import QueueItem, press_for
-from remit.service.queries.mission_states import MissionStates, MissionSummary
+from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
+from remit.service.queries.mission_work import SubagentWork, diff_of, subagents_of
 from remit.service.queries.sections import Sections
 from remit.service.runners.arming import follow_armings
 
@@ -50,6 +54,9 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     """All that the log holds of a mission: its letters, its proof, and what runners have done on it."""
 
     brief: str | None
+    files: list[FileDiff] | None
+    """Its own change, with what is not committed yet. None if it has none, or git can no longer show it."""
+    subagents: list[SubagentWork]
     letters: list[Letter]
     gate_runs: list[GateRun]
     flaky: bool
@@ -71,19 +78,23 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     """What its agents were to hear, and whether one has."""
 
 
-def show(app: App, caller: Caller, typed: str, at: At = None) -> MissionView:
-    """Give the mission whose id begins with `typed`."""
+def show(app: App, caller: Caller, typed: str, at: At = None, *, patches: bool = False) -> MissionView:
+    """Give the mission whose id begins with `typed`. Its files have their hunks only with `patches`."""
     follow_armings(app)
-    with app.log.read(at) as view:
-        return mission_view(app, view, find_mission(view, sight_by_id(app, view, caller), typed))
+    with reading_states(app, at) as states:
+        seen = sight_by_id(app, states.view, caller)
+        shown = mission_view(states, find_mission(states.view, seen, typed), seen)
+    return shown if patches else replace(shown, files=shown.files and [replace(f, patch=None) for f in shown.files])
 
 
-def mission_view(app: App, view: View, mission: Mission, sections: Sections | None = None) -> MissionView:
+def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections: Sections | None = None) -> MissionView:
     """Gather a mission's view. A part that cannot be read is left out and named in `sections`, or else it raises."""
 
     def read(name: str, gather: Callable[[], T]) -> T | None:
         return sections.read(name, gather) if sections else gather()
 
+    app, view = states.app, states.view
+    [mission] = states.current([mission], afresh=True)
     name, block = mission.mission_id, view.of(Blocks).get(mission.block_id)
     stamped = view.of(Receipts).by_mission.get(name)
     attempts = read("the attempts", lambda: view.of(Attempts).of_mission(name)) or []
@@ -96,8 +107,10 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         else read("the attempts", lambda: warnings_left(view, mission))
     )
     return MissionView(
-        **asdict(replace(MissionStates(app, view).summary(mission), kept=tuple(dict.fromkeys(kept)))),
+        **asdict(replace(states.summary(mission), kept=tuple(dict.fromkeys(kept)))),
         brief=assignment_of(view, name).brief,
+        files=_files(states, mission),
+        subagents=read("the sub-agents", lambda: subagents_of(states, mission, seen)) or [],
         letters=letters_of(view, name),
         gate_runs=own_runs,
         flaky=any(run.flaky for run in (*own_runs, *landing_runs(view, name))),
@@ -115,6 +128,13 @@ def mission_view(app: App, view: View, mission: Mission, sections: Sections | No
         warnings=[*(standing or ()), *flakiness(view, mission)],
         feedback=read("the feedback", lambda: feedback_of(view, mission, _tip(app, view, mission))) or [],
     )
+
+
+def _files(states: MissionStates, mission: Mission) -> list[FileDiff] | None:
+    try:
+        return diff_of(states, mission)
+    except Refusal:  # Its commits were pruned, or its worktree holds too much to read.
+        return None
 
 
 def _tip(app: App, view: View, mission: Mission) -> str | None:

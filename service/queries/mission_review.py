@@ -24,6 +24,7 @@ from remit.service.missions.runs import landing_runs
 from remit.service.ports.log import View
 from remit.service.queries.landing_preview import LandingPreview, LandingPreviews, Rival
 from remit.service.queries.mission import MissionView, mission_view
+from remit.service.queries.mission_states import MissionStates
 from remit.service.queries.runs import RunNode, tree_of
 from remit.service.queries.sections import Sections
 from remit.service.runners.trust import usable
@@ -53,14 +54,15 @@ class MissionReview(Value, frozen=True):
     """Those that the owner could start on it now."""
 
 
-def mission_review(app: App, view: View, typed: str, sections: Sections, *, most_files: int) -> MissionReview:
+def mission_review(states: MissionStates, typed: str, sections: Sections, *, most_files: int) -> MissionReview:
+    app, view = states.app, states.view
     found, read = find_mission(view, OWNERS_SIGHT, typed), sections.read
-    mission, previews = mission_view(app, view, found, sections), LandingPreviews(app, view)
+    mission, previews = mission_view(states, found, OWNERS_SIGHT, sections), LandingPreviews(app, view)
     name, delegation_id = mission.mission_id, mission.delegation_id
     preview = previews.of(found) if found.candidate else None
     packet = read("the packet", lambda: load_delegation(view, delegation_id).packet) if delegation_id else None
     posted = (event for event in view.events(name) if isinstance(event, LetterPosted))
-    diffs = (preview.files or ())[:most_files] if preview else ()
+    diffs = tuple((preview.files if preview else mission.files) or ())[:most_files]
     return MissionReview(
         mission=mission,
         stamps={event.letter.letter_id: event.stamp.origin for event in posted if event.stamp},

@@ -1,21 +1,25 @@
 """Gathering the facts from which each mission's state is derived. Every view of a mission asks here, so all agree."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from msgspec.structs import asdict
 
 from remit.domain.attempts.capacity import Wait
 from remit.domain.landing.events import Way
-from remit.domain.missions.derived_state import MissionState, StateFacts, state_of
+from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
-from remit.domain.presences.events import Intent
 from remit.projections.attempts import Attempts
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.service.app import App
-from remit.service.ports.log import View
+from remit.service.missions.observation import BranchObserver
+from remit.service.missions.target_work import follow_target_work
+from remit.service.ports.log import At, View
 from remit.service.presences import live
-from remit.service.queries.runner_work import why_waiting
+from remit.service.queries.sections import Sections
 
 
 class MissionSummary(Mission, frozen=True, kw_only=True):
@@ -25,33 +29,83 @@ class MissionSummary(Mission, frozen=True, kw_only=True):
     state: MissionState
     waits: Wait | None
     """Why it is blocked, or why its candidate's judge has not started."""
+    unreadable: str | None
+    """Why git could not say how it stands. Its state then follows from what was last seen."""
 
 
 class MissionStates:
     """Derives missions' states for one view of the log. What many missions share is read once."""
 
-    def __init__(self, app: App, view: View) -> None:
-        self.app, self.view = app, view
+    def __init__(self, app: App, view: View, observer: BranchObserver | None = None) -> None:
+        self.app, self.view, self.observer = app, view, observer or BranchObserver(app)
+        self.sections = Sections()
+
+    def current(self, missions: Sequence[Mission], *, afresh: bool = False) -> list[Mission]:
+        """Give these missions as git shows them now. Asking for many at once is quicker."""
+        unsettled = [each for each in missions if each.phase is not Phase.LANDED or self._is_left_on_branch(each)]
+        seen = {each.mission_id: each for each in self.observer.observe(self.view, unsettled, afresh=afresh)}
+        return [seen.get(each.mission_id, each) for each in missions]
 
     def summary(self, mission: Mission) -> MissionSummary:
-        waits = why_waiting(self.app, self.view, mission)
+        [mission] = self.current([mission])
+        refusal = self.observer.unreadable.get(mission.mission_id)
+        return MissionSummary(
+            **asdict(mission),
+            brain=self._brain_names[mission.brain_id],
+            state=self.state(mission),
+            waits=self._waits(mission),
+            unreadable=refusal.message if refusal else None,
+        )
+
+    def state(self, mission: Mission) -> MissionState:
+        """Derive the state of a mission that is `current`."""
         facts = StateFacts(
             left_on_branch=self._is_left_on_branch(mission),
             agent_at_work=self._has_agent_at_work(mission),
-            is_blocked=waits is not None,
+            is_blocked=self._waits(mission) is not None,
         )
-        brain = self.view.of(Brains)[mission.brain_id].name
-        return MissionSummary(**asdict(mission), brain=brain, state=state_of(mission, facts), waits=waits)
+        return state_of(mission, facts)
+
+    def _waits(self, mission: Mission) -> Wait | None:
+        if not (mission.mission_id in self._wanting_a_runner or mission.after or mission.behind or mission.plan_id):
+            return None
+        from remit.service.queries.runner_work import why_waiting  # Most missions wait for nothing.
+
+        return why_waiting(self.app, self.view, mission)
 
     def _is_left_on_branch(self, mission: Mission) -> bool:
-        stamped = self.view.of(Receipts).by_mission.get(mission.mission_id)
+        stamped = self.view.of(Receipts).by_mission.get(mission.mission_id) if mission.phase is Phase.LANDED else None
         return stamped is not None and stamped.receipt.way is Way.LEFT
 
     def _has_agent_at_work(self, mission: Mission) -> bool:
-        has_runner = any(each.running for each in self.view.of(Attempts).open_for(mission.mission_id))
-        return has_runner or (mission.brain_id, mission.branch) in self._branches_being_changed
+        return mission.mission_id in self._with_a_runner or (mission.brain_id, mission.branch) in self._worked_on
 
     @cached_property
-    def _branches_being_changed(self) -> set[tuple[str, str | None]]:
-        present = live(self.app, self.view)
-        return {(each.brain_id, each.branch) for each in present if each.branch and each.intent is Intent.MUTATE}
+    def _worked_on(self) -> set[tuple[str, str | None]]:
+        present = self.sections.read("who is at work", lambda: live(self.app, self.view)) or []
+        return {(each.brain_id, each.branch) for each in present if each.branch and is_at_work(each)}
+
+    @cached_property
+    def _with_a_runner(self) -> set[str]:
+        return {each.mission_id for each in self.view.of(Attempts).open() if each.running}
+
+    @cached_property
+    def _wanting_a_runner(self) -> set[str]:
+        attempts = self.view.of(Attempts)
+        tables = (attempts.due.range(), attempts.open(), attempts.holds.range())
+        return {row.mission_id for rows in tables for row in rows}
+
+    @cached_property
+    def _brain_names(self) -> dict[str, str]:
+        return {brain.brain_id: brain.name for brain in self.view.of(Brains).all()}
+
+
+@contextmanager
+def reading_states(app: App, at: At = None, *, thorough: bool = True) -> Iterator[MissionStates]:
+    """Open a view in which missions follow their branches, and afterwards record what git showed that was new."""
+    observer = BranchObserver(app, thorough=thorough)
+    if at is None:
+        follow_target_work(app, observer)
+    with app.log.read(at) as view:
+        yield MissionStates(app, view, observer)
+    observer.record_if_free()

@@ -1,19 +1,17 @@
 """The tray: what needs the owner, over all brains. `remit tray` and the Hall's first page both show it."""
 
-from itertools import islice
-
 from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.instants import DAY, Instant, plus
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
-from remit.projections.brains import Brains
 from remit.projections.delegations import DelegationRow, Delegations
 from remit.projections.rejected_lines import RejectedLine
 from remit.service.app import App
@@ -23,14 +21,12 @@ from remit.service.missions.runs import flakiness
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries import board, runner_work
-from remit.service.queries.already_merged import MergedWorkFinder
-from remit.service.queries.board import BrainNames
+from remit.service.queries.board import BrainNames, StateGroup
 from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.landing_queue import QueueItem, queue_of
-from remit.service.queries.mission_states import MissionStates, MissionSummary
+from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
 from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
-from remit.service.queries.sections import Sections
 from remit.service.runners.arming import follow_armings
 
 RECENT_S = 3 * DAY
@@ -39,17 +35,23 @@ RECENT_S = 3 * DAY
 
 class TrayLimits(Value, frozen=True):
     undecided: int = 20
-    merged: int = 20
+    merged: int = 100
     rows: int = 20
-    """For failures, bad grades and collisions."""
+    """For each other state, and for bad grades and collisions."""
+    unfollowed: int = 100
+    """How many are grouped of the open missions that have neither a branch nor a candidate."""
 
 
 class Tray(Value, frozen=True):
     """A section is None if it could not be read, and `non_claims` then says why."""
 
     bell: int | None
+    groups: list[StateGroup] | None
+    """The open missions by state, with what needs the owner first."""
+    ungrouped: int
+    """How many older ones are in no group."""
     waiting: list[MissionSummary] | None
-    """Those that need a decision, and then those that are already merged. Of each, the longest waiting first."""
+    """The candidates that need a decision, and then those that are merged. Of each, the longest waiting first."""
     already_merged: dict[str, str | None]
     """By mission, the branch that holds its work though it has no stamp."""
     warnings: dict[str, list[CandidateWarning]]
@@ -77,13 +79,22 @@ class Tray(Value, frozen=True):
     non_claims: list[str]
     now: Instant
 
-    @property
-    def undecided(self) -> list[MissionSummary]:
-        return [each for each in self.waiting or () if each.mission_id not in self.already_merged]
+    def in_state(self, state: MissionState) -> StateGroup:
+        return next((each for each in self.groups or () if each.state is state), StateGroup(state, [], 0))
 
     @property
-    def merged(self) -> list[MissionSummary]:
-        return [each for each in self.waiting or () if each.mission_id in self.already_merged]
+    def undecided(self) -> list[MissionSummary]:
+        return self.in_state(MissionState.WAITING).missions
+
+    @property
+    def merged(self) -> StateGroup:
+        return self.in_state(MissionState.MERGED)
+
+    @property
+    def held_elsewhere(self) -> list[runner_work.Waiting]:
+        """Those of `held` that do not show as blocked, such as a candidate that waits for its judge."""
+        blocked = {each.mission_id for each in self.in_state(MissionState.BLOCKED).missions}
+        return [each for each in self.held or () if each.mission_id not in blocked]
 
     @property
     def target_warnings(self) -> list[tuple[str, CandidateWarning]]:
@@ -93,48 +104,44 @@ class Tray(Value, frozen=True):
 
     @property
     def undecided_left_out(self) -> int:
-        return max(0, (self.bell or 0) - len(self.already_merged) - len(self.undecided))
+        return self.in_state(MissionState.WAITING).count - len(self.undecided)
 
 
 def tray(app: App, caller: Caller, at: At = None) -> Tray:
     follow_armings(app)
-    with app.log.read(at) as view:
-        seen = sight(app, view, caller, owners_view=True)
-        found = tray_of(LandingPreviews(app, view), MergedWorkFinder(), seen, TrayLimits())
+    with reading_states(app, at, thorough=False) as states:
+        seen = sight(app, states.view, caller, owners_view=True)
+        found = tray_of(LandingPreviews(app, states.view), states, seen, TrayLimits())
     return replace(
         found,
-        waiting=found.waiting and [each for each in found.waiting if seen.shows(each.mission_id)],
-        already_merged={name: branch for name, branch in found.already_merged.items() if seen.shows(name)},
-        warnings={name: each for name, each in found.warnings.items() if seen.shows(name)},
         queue=found.queue and [each for each in found.queue if seen.shows(each.mission_id)],
         held=found.held and [each for each in found.held if seen.shows(each.mission_id)],
-        failed=found.failed and [each for each in found.failed if seen.shows(each.mission_id)],
         badly_graded=found.badly_graded and [each for each in found.badly_graded if seen.shows(each.delegation_id)],
     )
 
 
 def tray_of(
-    previews: LandingPreviews, finder: MergedWorkFinder, seen: Sight, limits: TrayLimits, only: str | None = None
+    previews: LandingPreviews, states: MissionStates, seen: Sight, limits: TrayLimits, only: str | None = None
 ) -> Tray:
     """Gather the tray of every brain in sight, or `only` one. The day's spend is always over all in sight."""
-    app, view, sections = previews.app, previews.view, Sections()
+    app, view, sections = previews.app, previews.view, states.sections
     (names, excluded), read = board.brains_in_sight(view, seen, only), sections.read
-    states = MissionStates(app, view)
-    found = (finder.find(previews, view.of(Brains)[brain_id]) for brain_id in names)
-    merged = read("merged work", lambda: {name: branch for each in found for name, branch in each.items()}) or {}
-    failed = read("failures", lambda: board.column(states, names, BoardGroup.FAILED, limits.rows))
+    groups = read("the missions", lambda: _groups(states, names, seen, limits))
+    listed = {group.state: group.missions for group in groups or ()}
+    undecided, merged = (listed.get(state, []) for state in (MissionState.WAITING, MissionState.MERGED))
+    failed = read("failures", lambda: _failed(states, names, seen, limits.rows))
     present = read("the presences", lambda: [each for each in live(app, view) if each.brain_id in names])
     colliding, left_out = (None, None) if present is None else first_collisions(present, limits.rows)
     in_collision = {agent for collision in colliding or () for agent in collision.agents}
     recurred = read("recurrences", lambda: recurrences(app, view, seen))
     bad_grades = read("grades", lambda: _badly_graded(view, names))
-    waiting = read("candidates", lambda: _waiting(states, names, merged, limits))
-    undecided = (mission for mission in waiting or () if mission.mission_id not in merged)
     warned = ((each.mission_id, previews.standings.warnings(view, each) + flakiness(view, each)) for each in undecided)
     return Tray(
         bell=read("the bell", lambda: board.bell(view, names)),
-        waiting=waiting,
-        already_merged=merged,
+        groups=groups,
+        ungrouped=read("the missions", lambda: _ungrouped(view, names, groups)) or 0,
+        waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],
+        already_merged={each.mission_id: each.work.merged_into for each in merged if each.work},
         warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
         queue=read("the landing queue", lambda: queue_of(app, view, names)),
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
@@ -157,15 +164,30 @@ def tray_of(
     )
 
 
-def _waiting(
-    states: MissionStates, names: BrainNames, merged: dict[str, str | None], limits: TrayLimits
-) -> list[MissionSummary]:
-    """List the waiting candidates. Merged ones have a limit of their own, so they hide none that needs a decision."""
-    missions = states.view.of(Board)
-    oldest = missions.in_group(names, BoardGroup.WAITING, limits.undecided + len(merged), newest_first=False)
-    undecided = islice((mission for mission in oldest if mission.mission_id not in merged), limits.undecided)
-    done = sorted((missions[name] for name in merged), key=lambda mission: mission.updated_at)[: limits.merged]
-    return [states.summary(mission) for mission in (*undecided, *done)]
+def _groups(states: MissionStates, names: BrainNames, seen: Sight, limits: TrayLimits) -> list[StateGroup]:
+    """Group every open mission that has a branch or a candidate, and the newest of the others."""
+    stored = states.view.of(Board)
+    missions = (*stored.followed_in(names), *stored.unfollowed_in(names, limits.unfollowed))
+    shown = states.current([each for each in missions if seen.shows(each.mission_id)])
+    most = {MissionState.WAITING: limits.undecided, MissionState.MERGED: limits.merged}
+    still_open = (each for each in shown if not each.phase.final)
+    return board.grouped(states, still_open, lambda state: most.get(state, limits.rows))
+
+
+def _ungrouped(view: View, names: BrainNames, groups: list[StateGroup] | None) -> int:
+    ended = (BoardGroup.FAILED, BoardGroup.LANDED, BoardGroup.ARCHIVED)
+    still_open = view.of(Board).count(names, *(group for group in BoardGroup if group not in ended))
+    return 0 if groups is None else max(0, still_open - sum(group.count for group in groups))
+
+
+def _failed(states: MissionStates, names: BrainNames, seen: Sight, limit: int) -> StateGroup:
+    """List the latest failures. One that was abandoned, and has been merged since, is none."""
+    stored = states.view.of(Board)
+    latest = states.current(stored.in_group(names, BoardGroup.FAILED, limit))
+    failed = [each for each in latest if each.phase.final]
+    count = stored.count(names, BoardGroup.FAILED) - len(latest) + len(failed)
+    shown = [states.summary(each) for each in failed if seen.shows(each.mission_id)]
+    return StateGroup(MissionState.FAILED, shown, count)
 
 
 def _held(app: App, view: View, names: BrainNames) -> list[runner_work.Waiting]:

@@ -45,7 +45,15 @@ def _step(hook: Hook) -> None:
     if hook.agent.parent and event.command:
         record_command(hook.app, hook.caller, hook.agent, event.command)
     news, new_branches = record_step(hook.app, hook.caller, hook.agent, AgentStep(event.files), hook.hears)
+    if event.command and event.command.commits_in:  # Before the answer, which lets the command run.
+        from remit.service.sessions.branches import record_commits
+
+        new_branches += record_commits(hook.app, hook.caller, hook.agent, event.command.commits_in)
     hook.say(Answer(news))
+    if event.prompt and not hook.agent.parent:
+        from remit.service.sessions.branches import record_title
+
+        record_title(hook.app, hook.caller, hook.agent, event.prompt)
     if event.prompt and event.hides_tasks:
         record_prompt(hook.app, hook.caller, hook.agent, event.prompt)
     for binding in new_branches:
@@ -65,6 +73,9 @@ def _end_turn(hook: Hook) -> None:
     hook.beat(AgentStep(busy=False), listens=False)
     if hook.event.hears:  # After a sub-agent in the background, this is often the only event.
         hook.say(Answer(give_notices(hook.app, hook.caller, hook.agent, hook.hears)))
+    from remit.service.sessions.left_work import observe_left_work
+
+    observe_left_work(hook.app, hook.caller, hook.agent)
 
 
 def _stop_cut_off(hook: Hook) -> None:

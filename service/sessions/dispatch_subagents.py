@@ -15,6 +15,7 @@ from remit.domain.sessions.match_spawn import SpawnMatch, title_of
 from remit.domain.sessions.spawns import SpawnRequest
 from remit.service.sessions import subagents
 from remit.service.sessions.hook import Hook
+from remit.service.sessions.left_work import observe_left_work
 from remit.service.sessions.record_step import leave_everywhere, record_step
 
 MAX_KIND_BYTES = 120
@@ -77,6 +78,7 @@ def stop(hook: Hook, seen: Sighting) -> None:
     due = subagents.observe(hook.app, hook.caller, seen)
     leave_everywhere(hook.app, seen.child)
     _grade(hook, due)
+    observe_left_work(hook.app, hook.caller, seen.child)
 
 
 def _end_session(hook: Hook) -> None:
@@ -86,6 +88,7 @@ def _end_session(hook: Hook) -> None:
         message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
         hook.drop(Refusal(Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."))
     _grade(hook, settlement.to_grade)
+    observe_left_work(hook.app, hook.caller, hook.agent)
 
 
 def _grade(hook: Hook, due: list[SpawnMatch]) -> None:

@@ -46,9 +46,12 @@ def record_step(
             presence = agents.after_step(renewed, before, agent, step, paths)
             log.append(*decide.beat(before, presence))
             present = log.of(Roster).live(log.now, brain.brain_id, alive)
+            seen_target, head = steps.targets.get(brain.brain_id), None
+            if paths and agents.may_be_on_target(presence, brain.settings.target, seen_target):
+                head = app.places.tip(binding.checkout.common_dir, str(presence.branch))
             for path in paths:
                 last_of_path = log.of(Steps).last_edit_of(presence, path)
-                log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present))
+                log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present, head, binding.clone_id))
                 if agent.parent and last_of_path is None:
                     parent = next((each for each in present if each.agent_id == agent.parent), None)
                     log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
@@ -56,7 +59,6 @@ def record_step(
                 news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name)
                 if agents.works_on_branch(presence, present):
                     news += _feedback(app, log, binding, agent.name, news, in_time)
-            seen_target = steps.targets.get(brain.brain_id)
             if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
                 new_branches.append(binding)
     return news, new_branches

@@ -9,7 +9,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.reports import composer
 from remit.domain.secrets import mask
 from remit.domain.sweep import decide, plan
-from remit.domain.sweep.plan import Close, Compose, Notify, ReadSpool
+from remit.domain.sweep.plan import Close, Compose, Notify, Observe, ReadSpool
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
@@ -19,6 +19,8 @@ from remit.projections.rows import key
 from remit.projections.sweep import Notices, SweepCheckpoints
 from remit.service.app import App
 from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.observation import BranchObserver
+from remit.service.missions.target_work import find_target_work, record_target_work
 from remit.service.ports.log import View
 from remit.service.ports.notifier import Notice
 from remit.service.reports import charters, intake
@@ -29,12 +31,27 @@ BATCH = 200
 """Refusals in one transaction, so that a backlog keeps no other writer waiting."""
 
 
-def quiet_missions(view: View) -> list[Mission]:
-    """List the open missions with no recent letter and no attempt. A waiting candidate is in another group."""
+def observed(app: App, view: View, observer: BranchObserver) -> Observe | None:
+    """Look at every followed mission's branch, and at the target."""
+    observer.observe(view, view.of(Board).followed_in(brain.brain_id for brain in view.of(Brains).all()))
+    on_target = list(find_target_work(app, view, observer))
+    return Observe(observer.changed, on_target) if observer.changed or on_target else None
+
+
+def observe(app: App, step: Observe, observer: BranchObserver) -> Iterator[Observe]:
+    with app.log.transaction() as log:
+        names = record_target_work(app, log, step.on_target) + observer.record(log)
+    yield Observe(names)
+
+
+def quiet_missions(view: View, observer: BranchObserver) -> list[Mission]:
+    """List the open missions that may be given up. A waiting candidate is in another group."""
     missions, cutoff = view.of(Board).missions, plan.silent_before(view.now)
     groups = (key(brain.brain_id, BoardGroup.OPEN) for brain in view.of(Brains).all())
     found = (mission for group in groups for mission in missions.range(group, group + cutoff))
-    return [mission for mission in found if not view.of(Attempts).open_for(mission.mission_id)]
+    idle = [mission for mission in found if not view.of(Attempts).open_for(mission.mission_id)]
+    seen = (each for each in observer.observe(view, idle, afresh=True) if each.mission_id not in observer.unreadable)
+    return [mission for mission in seen if plan.has_gone_quiet(mission, view.now)]
 
 
 def untold(view: View) -> list[Mission]:

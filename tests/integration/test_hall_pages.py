@@ -7,7 +7,6 @@ from remit.adapters.hall.routes import PAGES
 from remit.adapters.hall.template_filters import lines_of
 from remit.domain.delegation.calibration import AnchorBin, DayEnd, Sums, Tally
 from remit.projections.presences import Roster
-from remit.service.queries import already_merged
 from tests.support.hall import Visitor
 from tests.support.owner import offer
 from tests.support.repository import SHOP, Repository
@@ -43,7 +42,7 @@ def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, rep
     remit.at(Repository.create(tmp_path / "blog", SHOP))("mission", "open", "Elsewhere")
     text = owner.open("/").text
     assert text.startswith("(1) Tray")
-    assert text.index("To land") < text.index("A theme") < text.index("Elsewhere")
+    assert text.index("To land") < text.index("Elsewhere") < text.index("A theme")
     narrowed = owner.open("/?brain=blog").text
     assert [each in narrowed for each in ("To land", "A theme", "Elsewhere")] == [False, False, True]
 
@@ -139,18 +138,16 @@ def test_long_binary_and_retyped_files_leave_the_others_their_own_hunks(repo):
 
 def test_one_stamp_all_covers_all_that_arrived_some_other_way_however_far_down(owner, remit, repo, monkeypatch):
     monkeypatch.setattr(tray, "CANDIDATES", 1)
-    monkeypatch.setattr(already_merged, "MAX_ASKED", 2)
     merged, waiting, squashed = (offer(remit, repo, name, {f"{name}.py": name})[0] for name in "abc")
     assert "Stamp all" not in owner.open("/").buttons
     repo.git("merge", "a")
     repo.git("merge", "--squash", "c")
     tip = repo.commit("Squashed")
 
-    assert owner.open("/").text.count("already in trunk") == 1
     page = owner.open("/")
     assert (page.buttons.count("Land"), "Show more" in page.text) == (1, False)
     assert page.form("Land", waiting)
-    assert "Stamped 2 candidates" in owner.submit(page.form("Stamp all")).text
+    assert "Stamped 2 merged missions" in owner.send(page.form("Stamp all")).text
 
     assert ([remit("mission", "show", each)["phase"] for each in (merged, squashed)], repo.head) == (
         ["landed"] * 2,

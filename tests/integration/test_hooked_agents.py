@@ -130,7 +130,7 @@ def test_the_first_edit_on_a_branch_opens_its_one_mission_and_the_target_has_non
     repo.git("switch", "-qc", "discounts")
     claude.edit("shop/cart.py")
     Claude(repo.root, "two").edit("shop/prices.py")
-    assert [(each["title"], each["origin"], each["phase"]) for each in remit("board")["missions"]] == [
+    assert [(each["branch"], each["origin"], each["phase"]) for each in remit("board")["missions"]] == [
         ("discounts", "hook", "executing")
     ]
 
@@ -140,7 +140,7 @@ def test_a_target_that_the_owner_sets_outranks_the_one_that_hooks_remember(repo,
     repo.git("branch", "release")
     remit("brain", "set", "--target", "release")
     Claude(repo.root, "two").edit("shop/prices.py")
-    assert [mission["title"] for mission in remit("board")["missions"]] == ["trunk"]
+    assert [mission["branch"] for mission in remit("board")["missions"]] == ["trunk"]
 
 
 def test_hooks_record_nothing_during_a_pause(claude, remit):
@@ -169,7 +169,7 @@ def test_a_call_of_its_own_does_not_hide_an_agents_first_edit_on_a_branch(repo, 
     repo.git("switch", "-qc", "discounts")
     remit.as_agent("claude-one")(*call)
     claude.edit("shop/cart.py")
-    assert [each["title"] for each in remit("board")["missions"]] == ["discounts"]
+    assert [each["branch"] for each in remit("board")["missions"]] == ["discounts"]
 
 
 def test_the_block_that_an_agent_names_for_a_hooks_mission_holds_at_the_gate(repo, claude, remit):

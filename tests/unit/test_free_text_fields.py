@@ -14,6 +14,7 @@ FIXED = """
     first_commit folder git_dir git_head grader grounds guarded hands harness hash head host judge
     kept_worktree
     choices
+    merged_into tip
     together
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld

@@ -1,16 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
-from remit.domain.checkouts import Checkout
 from remit.domain.delegation.events import Rebound
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import ANCHORS_HEADING, LIFETIME_S, PACKET_HEADING
 from remit.domain.delegation.state import delegation_of
-from remit.domain.missions.letters import Draft, Phase
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions import decide
 from remit.domain.sessions.agents import Agent
-from remit.domain.sessions.branches import first_edit
+from remit.domain.sessions.branches import SubagentTask, own_task
 from remit.domain.sessions.decide import Settlement, Sighting
 from remit.domain.sessions.events import (
     Abstained,
@@ -27,7 +25,7 @@ from remit.domain.sessions.events import (
 from remit.domain.sessions.match_spawn import matches, task_digest
 from remit.domain.sessions.spawns import SpawnRequest, abstain, assign_packet, spawn
 from remit.domain.sessions.state import Session, evolve, session_of
-from remit.domain.sessions.steps import EditSeen, NoticeLeft, TargetSeen, split_edits
+from remit.domain.sessions.steps import EditSeen, NoticeLeft, split_edits
 from tests.support.delegations import a_baseline, debriefed, delegated
 from tests.support.given import Given
 from tests.support.presences import NOON, after
@@ -308,23 +306,9 @@ def test_a_parent_hears_of_an_unpredicted_path_a_failure_and_an_empty_success(pa
     assert fault in told(*paths, claimed=Outcome(claimed))[0].text
 
 
-def edits(*events, agent=ADA, root="/own", branch="fix", taken=False):
-    own = session_of(events).spawns.get("s1")
-    return first_edit(agent, own, "brain", Checkout(root, "", "", branch), "main", taken, NOON)
-
-
-def test_the_first_edit_on_a_branch_drafts_its_mission():
-    assert edits() == Draft(Phase.EXECUTING, "ada", title="fix", branch="fix")
-
-
-def test_the_target_a_detached_head_and_a_branch_that_has_a_mission_get_none():
-    assert edits(branch="main") == TargetSeen("brain", "main", at=NOON)
-    assert (edits(branch=None), edits(taken=True)) == (None, None)
-
-
 def test_a_sub_agents_task_names_the_mission_only_in_a_worktree_of_its_own_in_that_brain():
-    child, events = ADA.child("one"), (assigned(), started())
-    own = edits(spawned(), *events, agent=child)
-    assert own == Draft(Phase.EXECUTING, ONE, title="Task 1", branch="fix", delegation_id="dlg_1")
-    assert edits(spawned(), *events, agent=child, root="/shop").title == "fix"
-    assert edits(spawned(brain_id="other"), *events, agent=child).title == "fix"
+    def task(asked, root="/own"):
+        return own_task(session_of((asked, assigned(), started())).spawns["s1"], "brain", root)
+
+    assert task(spawned()) == SubagentTask("Task 1", "dlg_1")
+    assert (task(spawned(), "/shop"), task(spawned(brain_id="other"))) == (None, None)

@@ -119,7 +119,7 @@ def test_changed_circumstances_are_recorded_once_and_only_where_a_refusal_stands
 
 def test_a_silent_mission_is_abandoned_unless_it_has_moved_or_gained_an_attempt_since_the_plan():
     step = Close(mission("quiet"))
-    closing = Draft(Phase.FAILED, "sweep", "No letter for 7 days.", reason=Reason.ABANDONED)
+    closing = Draft(Phase.FAILED, "sweep", "No letter or commit for 7 days.", reason=Reason.ABANDONED)
     assert decide.closing_letter(step.mission, step, has_attempt=False) == closing
     assert decide.closing_letter(step.mission, step, has_attempt=True) is None
     assert decide.closing_letter(mission("quiet", mission_seq=1), step, has_attempt=False) is None

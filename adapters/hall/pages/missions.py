@@ -10,4 +10,4 @@ FILES = 100
 
 def mission(visit: Visit) -> Context:
     typed = visit.request.path_params["id"]
-    return asdict(mission_review(visit.app, visit.view, typed, visit.sections, most_files=visit.limit(FILES)))
+    return asdict(mission_review(visit.states, typed, visit.sections, most_files=visit.limit(FILES)))

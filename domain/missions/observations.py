@@ -1,0 +1,77 @@
+"""What is recorded of a mission's branch, and when."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.instants import Instant
+from remit.domain.limits import clip
+from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, Commit, ListedCommit
+from remit.domain.missions.events import BranchObserved, Opener
+from remit.domain.missions.letters import Phase, Reason
+from remit.domain.missions.state import MAX_TITLE_BYTES, Mission, evolve
+from remit.domain.secrets import mask
+
+
+def is_followed(mission: Mission) -> bool:
+    """Whether every look at the board asks git about a mission. One that was given up on may yet be merged."""
+    work = mission.work
+    if mission.phase.final:
+        may_have_work = work.commit if work else mission.branch
+        return mission.reason is Reason.ABANDONED and bool(may_have_work) and not mission.archived
+    return mission.phase is Phase.MERGE_WAIT or is_observable(mission)
+
+
+def is_observable(mission: Mission) -> bool:
+    """Whether git can say anything that changes a mission's state."""
+    has_work = mission.branch or mission.candidate or (mission.work and mission.work.commit)
+    is_settled = mission.archived or (mission.phase is Phase.FAILED and mission.reason is not Reason.ABANDONED)
+    return bool(has_work) and not mission.synthetic and not is_settled
+
+
+def is_on_target(mission: Mission) -> bool:
+    """Whether a mission holds the commits that a hooked agent made straight on the target."""
+    return mission.origin is Opener.HOOK and mission.branch is None and mission.candidate is None
+
+
+def must_search(mission: Mission, tip: str | None, *, afresh: bool) -> bool:
+    """Whether what was last seen of a mission's work may be out of date, now that its branch is at `tip`."""
+    work, candidate = mission.work or BranchWork(), mission.candidate
+    if mission.phase.final or mission.branch is None:
+        return candidate is not None and candidate.commit != work.commit
+    return tip != work.tip or (afresh and not work.is_on_branch and not work.merged_into)
+
+
+def as_sought(mission: Mission) -> Mission:
+    """Give a mission with only what may lead to its work. A stamped one's branch may have gone on to other work."""
+    if mission.candidate and (mission.phase.final or mission.branch is None):
+        return replace(mission, branch=None, work=None)
+    return mission
+
+
+def dirt_matters(mission: Mission) -> bool:
+    """Whether uncommitted changes could decide a mission's state."""
+    is_decided = mission.phase.final or mission.phase is Phase.MERGE_WAIT or mission.is_merged
+    return mission.branch is not None and not is_decided
+
+
+def with_work(mission: Mission, work: BranchWork, branch: str | None) -> Mission:
+    """Give a mission as it will be once this is recorded. If that is no news, it is the very same object."""
+    if (work, branch) == (mission.work, mission.branch):
+        return mission
+    return evolve(mission, BranchObserved(mission.mission_id, mission.brain_id, work, branch, at=mission.updated_at))
+
+
+def work_of(commits: Sequence[Commit], base: str | None) -> BranchWork:
+    """Describe the work that consists of these commits, oldest first."""
+    first = commits[:MAX_COMMITS_LISTED]
+    listed = tuple(ListedCommit(each.commit, clip(mask(each.subject), MAX_TITLE_BYTES)) for each in first)
+    return BranchWork(commits[-1].commit, base, listed, len(commits) - len(first), commits[-1].committed_at)
+
+
+def record(mission: Mission, before: Mission, seen: Mission, at: Instant) -> list[BranchObserved]:
+    """Record what was `seen` of a mission that was read as `before`, unless it is no news or may be out of date."""
+    stands = (mission.work, mission.branch, mission.candidate) == (before.work, before.branch, before.candidate)
+    if not stands or seen.work is None or (seen.work, seen.branch) == (mission.work, mission.branch):
+        return []
+    return [BranchObserved(mission.mission_id, mission.brain_id, seen.work, seen.branch, at=at)]

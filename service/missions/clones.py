@@ -1,0 +1,80 @@
+"""A brain's clones on this host, and whether the target holds a piece of work."""
+
+from functools import cached_property
+
+from remit.domain.brains.events import Clone
+from remit.domain.brains.state import Brain
+from remit.domain.landing.upstream import TargetTips
+from remit.domain.missions.state import Mission
+from remit.service.app import App
+from remit.service.brains.proof import target_of
+from remit.service.ports.branches import CloneReader
+
+
+class BrainClones:
+    """One look at a brain's clones on this host. The first is the primary, whose target counts."""
+
+    def __init__(self, app: App, brain: Brain) -> None:
+        self._app, self.brain = app, brain
+        self.here = {
+            each.clone_id: each for each in brain.clones if each.host == app.host and app.places.is_there(each)
+        }
+        self._readers: dict[str, CloneReader] = {}
+        self._tips: dict[str, TargetTips | None] = {}
+
+    def reader(self, clone: Clone) -> CloneReader:
+        if clone.common_dir not in self._readers:
+            self._readers[clone.common_dir] = self._app.branches.reader(clone.root, clone.common_dir)
+        return self._readers[clone.common_dir]
+
+    def tips(self, clone: Clone) -> TargetTips | None:
+        if clone.common_dir not in self._tips:
+            self._tips[clone.common_dir] = (
+                self._app.repositories.target_tips(clone.root, self.target) if self.target else None
+            )
+        return self._tips[clone.common_dir]
+
+    def merged_into(self, commit: str, base: str | None, source: Clone | None = None) -> str | None:
+        """Name the target, or else its upstream, if it holds the work from `base` to `commit`, however it got there.
+
+        The work's own clone, its `source`, may have fetched the upstream more lately than the primary has.
+        """
+        primary, source = self.primary, source or self.primary
+        if (tips := self.tips(primary)) is None:
+            return None
+        holder = self.reader(primary).merged_into(tips, commit, base, source.common_dir)
+        if holder or source == primary or (own := self.tips(source)) is None or own.fetched in (None, tips.fetched):
+            return holder
+        upstream = TargetTips(own.branch, None, own.upstream, own.fetched)
+        return self.reader(source).merged_into(upstream, commit, base, source.common_dir)
+
+    def clone_of(self, mission: Mission) -> tuple[str, Clone] | None:
+        """Find the clone that has a mission's branch or had it last, with its id.
+
+        None if that is on another host, or was deleted once the work was merged: what was seen there stands.
+        """
+        made, work = mission.candidate, mission.work
+        gated_in = made and Clone(made.host, made.common_dir, "", "").clone_id
+        named = [each for each in (gated_in, work and work.clone_id, mission.clone_id) if each]
+        if named and (named[0] in self._elsewhere or (named[0] not in self.here and mission.is_merged)):
+            return None
+        likely = [(name, self.here[name]) for name in dict.fromkeys((*named, *self.here)) if name in self.here]
+        own = likely[: len(set(named) & self.here.keys())] or likely  # Another clone's branch only shares its name.
+        having = next((each for each in own if mission.branch in self.reader(each[1]).heads), None)
+        return having or (likely[0] if likely and (named or not self._elsewhere) else None)
+
+    def remember(self) -> None:
+        for reader in self._readers.values():
+            reader.remember()
+
+    @cached_property
+    def primary(self) -> Clone:
+        return next(iter(self.here.values()))
+
+    @cached_property
+    def target(self) -> str | None:
+        return target_of(self._app, self.brain, self.primary.root)
+
+    @cached_property
+    def _elsewhere(self) -> set[str]:
+        return {each.clone_id for each in self.brain.clones if each.host != self._app.host}

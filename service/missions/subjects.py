@@ -1,0 +1,22 @@
+"""The words in which a mission enters git."""
+
+from remit.domain.missions.titles import TitleSource, title_from
+from remit.projections.board import Board
+from remit.service.app import App
+from remit.service.brains.binding import sight_from
+from remit.service.missions.observation import BranchObserver
+from remit.service.ports.log import View
+
+
+def commit_subject(app: App, view: View, mission_id: str) -> str:
+    """Give the subject of a commit or a pull request: the title that someone gave the mission, else its commits'.
+
+    It never has a prompt's words, which git could not forget, nor a title that isolation withholds.
+    """
+    mission = view.of(Board)[mission_id]
+    if not sight_from(view, mission.brain_id).shows(mission_id):
+        return mission_id
+    if mission.title_source is TitleSource.GIVEN:
+        return mission.title
+    [seen] = BranchObserver(app).observe(view, [mission])
+    return title_from(seen.work) or f"Work of {mission_id}"

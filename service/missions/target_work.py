@@ -1,0 +1,90 @@
+"""Giving a mission to each hooked agent that has committed straight on the target."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from remit.domain.brains.events import Clone
+from remit.domain.instants import plus
+from remit.domain.missions import observations
+from remit.domain.missions.branches import BranchWork
+from remit.domain.missions.state import Mission
+from remit.domain.refusals import Refusal
+from remit.domain.sessions import own_commits
+from remit.domain.sessions.branches import TargetWork, top_level_name
+from remit.domain.sessions.own_commits import Sign
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.projections.steps import Steps
+from remit.service.app import App
+from remit.service.missions.clones import BrainClones
+from remit.service.missions.observation import BranchObserver
+from remit.service.ports.log import Transaction, View
+
+MAX_MOVES_READ = 500
+
+
+def follow_target_work(app: App, observer: BranchObserver) -> None:
+    """Record agents' new commits on the target for a read, which neither waits for that nor fails by it."""
+    with suppress(Refusal, OSError):
+        with app.log.read() as view:
+            found = list(find_target_work(app, view, observer))
+        if found:
+            with app.log.transaction(wait_s=0) as log:
+                record_target_work(app, log, found)
+
+
+def find_target_work(app: App, view: View, observer: BranchObserver) -> Iterator[TargetWork]:
+    """Find each agent whose commits on the target are not as its mission has them."""
+    steps, since = view.of(Steps), plus(view.now, -own_commits.SIGNS_KEPT_S)
+    for brain in view.of(Brains).all():
+        seen = steps.targets.get(brain.brain_id)
+        target = brain.settings.target or (seen.branch if seen else None)
+        by_agent: dict[tuple[str, str | None], list[Sign]] = defaultdict(list)
+        for sign in steps.signs_on(brain.brain_id, target, since) if target else ():
+            by_agent[top_level_name(sign.agent), sign.clone_id].append(sign)
+        for (agent, clone_id), signs in by_agent.items():
+            clones, last = observer.clones(view, brain.brain_id), view.of(Board).on_target(brain.brain_id, agent)
+            with suppress(Refusal):  # One broken clone hides no other's work.
+                if clone_id in clones.here and (work := _work_of(app, clones, clones.here[clone_id], signs, last)):
+                    yield TargetWork(brain.brain_id, agent, last, replace(work, clone_id=clone_id))
+
+
+def record_target_work(app: App, log: Transaction, found: Sequence[TargetWork]) -> list[str]:
+    """Open or update each agent's mission, unless another process was quicker, and name them."""
+    from remit.service.missions.hooked import start_hooked_mission  # Most looks find nothing.
+
+    names = []
+    for each in (each for each in found if log.of(Board).on_target(each.brain_id, each.agent) == each.last):
+        mission = each.continued or start_hooked_mission(app, log, each.brain_id, each.agent)
+        log.append(*observations.record(mission, mission, replace(mission, work=each.work), log.now))
+        names.append(mission.mission_id)
+    return names
+
+
+def _work_of(
+    app: App, clones: BrainClones, clone: Clone, signs: Sequence[Sign], last: Mission | None
+) -> BranchWork | None:
+    """Work out one agent's commits on the target. None if it has none, or its mission has them as they are."""
+    tip = app.places.tip(clone.common_dir, str(signs[0].branch))
+    known = (last.work if last else None) or BranchWork()
+    if tip == known.tip or all(sign.head == tip for sign in signs):
+        return None
+    reader, listed = clones.reader(clone), [each.commit for each in known.commits]
+    moves = reader.moves(f"refs/heads/{signs[0].branch}")[-MAX_MOVES_READ:]
+    paths = reader.paths([(move.old, move.new) for move in own_commits.moves_since(signs, moves) if move.new])
+    made = own_commits.made_by(signs, moves, paths)
+    is_closed = last is not None and last.phase.final
+    made = [move for move in made if not (last and is_closed and move.is_before(last.updated_at))]
+    if not made or (tips := clones.tips(clone)) is None:
+        return None
+    originals = reader.described([*listed, *(str(move.new) for move in made)])
+    in_target = reader.commits(tips.known, [parent for each in originals[:1] for parent in each.parents])
+    closed = own_commits.surviving([each for each in originals if is_closed and each.commit in listed], in_target)
+    if not (commits := [each for each in own_commits.surviving(originals, in_target) if each not in closed]):
+        return None
+    work = replace(observations.work_of(commits, next(iter(commits[0].parents), None)), tip=tip)
+    is_news = (work.commit, work.commits, work.unlisted) != (known.commit, known.commits, known.unlisted)
+    return replace(work, merged_into=tips.branch) if is_news else None

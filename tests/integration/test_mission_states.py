@@ -1,0 +1,360 @@
+"""A mission's state is read from git, with no sweep in between, and every view agrees."""
+
+import json
+import shutil
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from freezegun import freeze_time
+
+from remit.adapters.git import dirty_worktrees
+from tests.support.claude import Claude
+from tests.support.hall import Visitor
+from tests.support.owner import Owner, offer
+from tests.support.plain_shop import repo  # noqa: F401
+from tests.support.repository import Repository
+
+CART, PRICES = "shop/cart.txt", "shop/prices.txt"
+
+
+@pytest.fixture(autouse=True)
+def gate(remit):
+    remit("brain", "set", "--gate", "test ! -e broken", "--target", "trunk")
+
+
+def play(repo, *steps):
+    for step in steps:
+        repo.git(*step.split())
+
+
+def begun(repo, branch="work"):
+    """A worktree where a hooked agent has edited the cart. No hook sees what follows, as if it had been killed."""
+    worktree = repo.worktree(branch)
+    claude = Claude(worktree.root, branch)
+    claude.edit(CART)
+    claude.send("SessionEnd")
+    return worktree
+
+
+def only(remit, *options):
+    [mission] = remit("board", *options)["missions"]
+    return mission
+
+
+def a_week_on():
+    return freeze_time(datetime.now(UTC) + timedelta(days=8))
+
+
+def test_a_mission_follows_its_branch_and_the_past_keeps_each_state(remit, repo):
+    work, seen = repo.worktree("work"), {}
+
+    def state():
+        shown = only(remit)
+        seen[remit("log", "verify")["head"]["position"]] = shown["state"]
+        return shown["state"]
+
+    claude = Claude(work.root)
+    claude.edit(CART)
+    assert state() == "working"
+    claude.send("SessionEnd")
+    assert state() == "uncommitted"
+    work.commit("Break it", {"broken": ""})
+    assert state() == "ready"
+    remit.refused("mission", "gate", only(remit)["mission_id"])
+    assert state() == "red"
+    work.commit("Mend it", {"broken": None})
+    assert state() == "ready"
+    remit("mission", "gate", only(remit)["mission_id"])
+    assert state() == "waiting"
+    repo.git("merge", "work")
+    assert state() == "merged"
+    repo.git("reset", "--hard", "ORIG_HEAD")
+    assert state() == "waiting"
+    assert {at: only(remit, "--at", at)["state"] for at in seen} == seen
+    assert (state(), len(seen)) == ("waiting", 8)
+
+
+def test_an_agent_whose_turn_has_ended_is_not_at_work(remit, repo):
+    claude = Claude((work := repo.worktree("work")).root)
+    claude.edit(CART)
+    work.commit("Work")
+    claude.send("Stop")
+    assert only(remit)["state"] == "ready"
+
+
+REMOVE = ("worktree remove ../shop-work", "branch -D work")
+MERGED_UNSEEN = {
+    "fast-forward": ("merge work",),
+    "merge": ("merge --no-ff work",),
+    "squash": ("merge --squash work", "commit -m Squashed"),
+    "rebase": ("commit --allow-empty -m Other", "-C ../shop-work rebase trunk", "merge work"),
+    "picked": ("commit --allow-empty -m Other", "cherry-pick work^ work"),
+    "fast-forward, deleted": ("merge work", *REMOVE),
+    "merge, deleted, no reflog": ("merge --no-ff work", *REMOVE, "reflog expire --expire=all --all"),
+    "squash, deleted": ("merge --squash work", "commit -m Squashed", "-C ../shop-work switch --detach", REMOVE[1]),
+    "squash, reset": ("merge --squash work", "commit -m Squashed", "-C ../shop-work reset --hard trunk"),
+    "squash, caught up": ("merge --squash work", "commit -m Squashed", "-C ../shop-work merge trunk"),
+    "merge, caught up": ("merge --no-ff work", "-C ../shop-work merge trunk"),
+    "renamed": ("branch -m work better", "merge better"),
+}
+
+
+@pytest.mark.parametrize("how", MERGED_UNSEEN)
+def test_work_that_was_merged_before_anyone_looked_is_merged_and_never_abandoned(remit, repo, how):
+    work = begun(repo)
+    work.commit("Round the cart")
+    work.commit("Round the prices", {PRICES: "rounded\n"})
+    play(repo, *MERGED_UNSEEN[how])
+    repo.commit("Later", {"later": ""})
+    with a_week_on():
+        assert remit("sweep")["closed"] == []
+        shown = remit("mission", "show", only(remit)["mission_id"])
+    assert (shown["state"], shown["title"]) == ("merged", "Round the cart")
+    assert [each["path"] for each in shown["files"]] == [CART, PRICES]
+
+
+NOT_MERGED = {
+    "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
+    "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
+    "deleted": ("gone", *REMOVE),
+    "undone": ("gone", "-C ../shop-work revert HEAD"),
+    "reverted in the target": ("ready", "merge --no-ff work", "revert -m1 HEAD"),
+    "worktree removed": ("ready", REMOVE[0]),
+    "renamed": ("ready", "branch -m work better"),
+}
+
+
+@pytest.mark.parametrize("how", NOT_MERGED)
+def test_work_that_the_target_lacks_is_not_merged(remit, repo, how):
+    begun(repo).commit("Round the cart")
+    assert only(remit)["state"] == "ready"
+    state, *steps = NOT_MERGED[how]
+    play(repo, *steps)
+    assert only(remit)["state"] == state
+
+
+def test_a_branch_with_no_commits_of_its_own_is_not_merged(app, remit, repo):
+    landed, first = offer(remit, repo, "first", {"first": ""})
+    repo.git("worktree", "add", "-b", "stacked", "../stacked", "first")
+    places = (repo.worktree("fresh"), Repository(repo.root.with_name("stacked")))
+    names = [remit.at(place)("mission", "open", "Later")["mission_id"] for place in places]
+    Owner(app).land(landed)
+    places[0].git("merge", "trunk")
+    names.append(remit.at(first)("mission", "open", "More on the same branch")["mission_id"])
+    assert [remit("mission", "show", name)["state"] for name in names] == ["queued"] * 3
+
+
+def test_a_renamed_branch_keeps_its_one_mission(remit, repo):
+    work = begun(repo)
+    work.git("branch", "-m", "better")
+    Claude(work.root, "another").edit(PRICES)
+    assert only(remit)["branch"] == "better"
+
+
+def test_work_in_a_second_clone_is_merged_once_that_has_fetched_it(remit, repo, tmp_path):
+    play(repo, "clone -q --bare . ../origin.git", "remote add origin ../origin.git", "clone -q ../origin.git ../two")
+    remit("board")
+    second = Repository(tmp_path / "two")
+    second.git("switch", "-c", "work")
+    name = remit.at(second)("mission", "open", "Work")["mission_id"]
+    second.commit("Work", {"work": ""})
+    assert only(remit)["state"] == "ready"
+    second.git("push", "origin", "work:trunk")
+    assert remit("tray")["already_merged"] == {name: "origin/trunk"}
+    shutil.rmtree(second.root)
+    assert only(remit)["state"] == "merged"
+
+
+def test_work_that_was_given_up_on_and_then_merged_is_not_abandoned(app, remit, repo):
+    begun(repo).commit("Round the cart")
+    with a_week_on():
+        assert len(remit("sweep")["closed"]) == 1
+        assert only(remit)["reason"] == "abandoned"
+        repo.git("merge", "work")
+        tray = remit("tray")
+        assert (tray["failed"], tray["failures"], list(tray["already_merged"].values())) == ([], 0, ["trunk"])
+        Visitor(app).press("/", "Stamp all")
+        assert only(remit)["state"] == "landed"
+
+
+def test_a_recent_commit_keeps_a_mission_with_no_recent_letter(remit, repo, monkeypatch):
+    work = begun(repo)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", (datetime.now(UTC) + timedelta(days=5)).isoformat(timespec="seconds"))
+    work.commit("Still at it")
+    with a_week_on():
+        assert remit("sweep")["closed"] == []
+
+
+def test_the_sweep_records_a_change_once_and_not_in_a_dry_run_or_a_pause(remit, repo):
+    begun(repo).commit("Round the cart")
+    [name] = remit("sweep", "--dry-run")["observed"]
+    remit("pause")
+    assert remit("sweep")["observed"] == []
+    remit("resume")
+    assert remit("sweep")["observed"] == [name]
+    repo.commit("The target moves", {"other": ""})
+    assert remit("sweep")["observed"] == []
+
+
+def test_a_stamped_mission_has_landed_once_its_work_is_merged(app, remit, repo):
+    name, _ = offer(remit, repo, "work", {"work": ""})
+    Owner(app).stamp_only(name)
+    assert only(remit)["state"] == "stamped"
+    play(repo, "merge --squash work", "commit -m Squashed")
+    assert only(remit)["state"] == "landed"
+
+
+def test_stamp_all_closes_ungated_work_which_colours_no_block(app, remit, repo):
+    gated, _ = offer(remit, repo, "gated", {"billing/invoice.txt": "new\n"})
+    (work := begun(repo)).commit("Round the cart")
+    play(repo, "merge work", "merge gated")
+    hall = Visitor(app)
+    page = hall.open("/")
+    assert page.text.count("trunk ungated") == 1
+
+    work.commit("More", {PRICES: "more\n"})
+    assert "stale_head" in hall.send(page.form("Stamp all")).text
+    repo.git("merge", "work")
+    hall.press("/", "Stamp all")
+    shown = {each["mission_id"]: remit("mission", "show", each["mission_id"]) for each in remit("board")["missions"]}
+    assert {(name == gated, each["state"], each["receipt"]["ungated"]) for name, each in shown.items()} == {
+        (True, "landed", False),
+        (False, "landed", True),
+    }
+    assert [a["class"] for tag, a in hall.open("/map").tags if tag == "article" and "fresh" in a["class"]] != []
+    assert [len(each["receipt"]["block_versions"]) for each in shown.values() if each["receipt"]["ungated"]] == [0]
+    assert remit("log", "verify")["ok"]
+
+
+def test_an_agent_on_the_target_has_a_mission_of_its_own_commits_alone(app, remit, repo, tmp_path):
+    play(repo, "clone -q --bare . ../origin.git", "remote add origin ../origin.git", "clone -q ../origin.git ../two")
+    claude, colleague = Claude(repo.root), Repository(tmp_path / "two")
+    claude.edit(CART)
+    assert remit("board")["missions"] == []
+    repo.commit("Round the cart")
+    repo.commit("A person's", {"README.md": "mine\n"})
+    claude.edit(CART)
+    repo.commit("Round it again")
+    repo.commit("A person's, in the same file", {CART: "mine\n"})
+    claude.run("echo new > new && git add new && git -c user.name=A -c user.email=a@example.invalid commit -m Shell")
+    colleague.commit("Pulled", {PRICES: "theirs\n"})
+    colleague.git("push")
+    repo.git("pull", "--rebase", "origin", "trunk")
+
+    shown = remit("mission", "show", only(remit)["mission_id"])
+    commits = shown["work"]["commits"]
+    assert [each["title"] for each in commits] == ["Round the cart", "Round it again", "Shell"]
+    assert {each["commit"] for each in commits} <= set(repo.git("rev-list", "trunk").split())
+    assert (shown["state"], [each["path"] for each in shown["files"]]) == ("merged", ["new", CART])
+
+    Visitor(app).press("/", "Stamp all")
+    claude.edit(PRICES)
+    repo.commit("Round the prices")
+    assert [(m["state"], m["title"]) for m in remit("board")["missions"]] == [
+        ("merged", "Round the prices"),
+        ("landed", "Round the cart"),
+    ]
+    repo.git("reset", "--hard", "HEAD^")
+    assert remit("board")["missions"][0]["state"] == "gone"
+
+
+def test_an_agent_that_takes_its_edits_to_a_new_branch_has_its_mission_there(remit, repo):
+    claude = Claude(repo.root)
+    claude.edit(CART)
+    repo.git("switch", "-c", "work")
+    repo.commit("Round the cart")
+    claude.send("Stop")
+    assert (only(remit)["branch"], only(remit)["state"]) == ("work", "ready")
+    play(repo, "switch trunk", "merge work")
+    repo.commit("A person's", {CART: "mine\n"})
+    assert only(remit)["state"] == "merged"
+
+
+def test_a_prompt_names_the_mission_and_never_a_commit(app, remit, repo):
+    claude = Claude((work := repo.worktree("worktree-2265b1")).root)
+    token = "ghp_" + "aB3dE6gH9j" * 4
+    for prompt in ("<task-notification>done", f"Fix the rounding with {token}\nIt is urgent", "Go on"):
+        claude.send("UserPromptSubmit", prompt=prompt)
+    claude.edit(CART)
+    mission = only(remit)
+    assert (mission["title"].startswith("Fix the rounding with "), mission["title_source"]) == (True, "prompt")
+    assert not [word for word in (token, "urgent") if word in remit.text("log", "export")]
+    work.commit("wip")
+    work.commit("Round to cents", {PRICES: "cents\n"})
+    remit("mission", "gate", mission["mission_id"])
+    Owner(app).land(mission["mission_id"])
+    assert repo.git("log", "-1", "--format=%s") == "Round to cents"
+
+
+def test_a_title_with_no_prompt_comes_from_the_commits_until_the_owner_gives_one(remit, repo):
+    work = begun(repo, "worktree-2265b1")
+    assert only(remit)["title"] == f"Changes to {CART}"
+    work.commit("Round to cents")
+    assert only(remit)["title"] == "Round to cents"
+    remit.at(work)("mission", "open", "Rounding")
+    work.git("commit", "--amend", "-m", "Another subject")
+    assert only(remit)["title"] == "Rounding"
+
+
+def test_a_mission_shows_its_subagents_and_its_uncommitted_diff(app, remit, repo):
+    claude = Claude((work := repo.worktree("work")).root)
+    call, child = claude.spawn("Round the total in shop/cart.txt"), claude.child("a")
+    child.start()
+    child.edit(CART)
+    child.stop("OUTCOME: success\nFINDING: Totals are floats.")
+    claude.returned(call, child)
+    claude.send("SessionEnd")
+    work.write({"new.txt": "untracked\n"})
+    name, objects = only(remit)["mission_id"], repo.git("count-objects")
+
+    [subagent] = remit("mission", "show", name)["subagents"]
+    assert (subagent["verdict"], subagent["findings"]) == ("stayed", ["Totals are floats."])
+    for shown in (remit.text("mission", "show", name, "--diff"), Visitor(app).open(f"/missions/{name}").text):
+        for words in ("uncommitted", "Round the total", "stayed", "Totals are floats.", "# changed", "untracked"):
+            assert words in shown
+    assert (repo.git("count-objects"), work.git("diff", "--cached")) == (objects, "")
+
+
+def test_the_board_the_tray_and_the_hall_agree_and_put_what_needs_the_owner_first(app, remit, repo):
+    remit("mission", "open", "Not begun")
+    begun(repo, "dirty")
+    for name in ("committed", "taken"):
+        begun(repo, name).commit(f"Work on {name}", {name: ""})
+    offer(remit, repo, "gated", {"gated": ""})
+    repo.git("merge", "taken")
+
+    missions = remit("board")["missions"]
+    assert [each["state"] for each in missions] == ["waiting", "merged", "ready", "uncommitted", "queued"]
+    grouped = [(group["state"], each["mission_id"]) for group in remit("tray")["groups"] for each in group["missions"]]
+    assert grouped == [(each["state"], each["mission_id"]) for each in missions]
+    names = [each["mission_id"] for each in missions]
+    for shown in (remit.text("tray"), Visitor(app).open("/").html):
+        assert sorted(names, key=shown.index) == names
+
+
+def test_git_is_asked_only_about_what_has_moved(remit, repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(dirty_worktrees, "MAX_READ_AT_ONCE", 2)
+    monkeypatch.setattr(dirty_worktrees, "READ_IN_TURN", 1)
+    worktrees = [begun(repo, name) for name in "abc"]
+    for work in worktrees:
+        work.commit("Work", {work.root.name: ""})
+
+    def sweep():
+        (trace := tmp_path / "trace").unlink(missing_ok=True)
+        observed = remit.with_env(GIT_TRACE=trace)("sweep")["observed"]
+        return len(observed), *(trace.read_text().count(f"git {name} ") for name in ("status", "merge-tree"))
+
+    assert (sweep(), sweep()) == ((3, 3, 0), (0, 1, 0))
+    repo.git("merge", "--squash", "a")
+    repo.commit("Squashed")
+    assert sweep() == (1, 2, 1)
+    monkeypatch.setattr(dirty_worktrees, "MAX_READ_AT_ONCE", 1)
+    worktrees[1].write({CART: "edited by hand\n"})
+    assert sorted(sweep() for _ in range(2)) == [(0, 1, 0), (1, 1, 0)]
+
+
+def test_a_view_is_right_and_does_not_wait_while_the_log_is_locked(app, remit, repo):
+    begun(repo).commit("Round the cart")
+    with app.log.transaction():
+        printed, _ = remit.start("--json", "board").communicate(timeout=30)
+    assert json.loads(printed)["missions"][0]["state"] == "ready"
