@@ -38,7 +38,7 @@ class Figure:
             verdict += f" in {self.max_megabytes:g} MB"
         memory = f"{self.megabytes:.0f} MB" if self.megabytes else ""
         times = f"{self.seconds * 1000:9.2f} ms / {self.floor_seconds * 1000:8.2f} ms"
-        return f"{self.work:<15}{self.against:<20}{times}{self.ratio:7.2f}×{memory:>8}  {verdict}"
+        return f"{self.work:<27}{self.against:<20}{times}{self.ratio:7.2f}×{memory:>8}  {verdict}"
 
 
 class Process:

@@ -1,49 +1,77 @@
-"""An edit hook as a whole process on a long log, against the import floor.
+"""Each program's frequent hooks as whole processes on a long log, against the import floor.
 
-`python -m benchmarks.hook [--events N] [--keep FOLDER]` exits 1 if the target is missed.
+`python -m benchmarks.hook [--events N] [--keep FOLDER]` exits 1 if a target is missed.
 """
 
 import argparse
-import resource
+import json
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from itertools import count
 from pathlib import Path
-from statistics import median
 
-from benchmarks.figures import Figure, in_turns
+from benchmarks.figures import PROGRAM, Figure, in_turns
 from benchmarks.scale import LIVE_AGENTS, Home
 
 EVENTS = 200_000
-ROUNDS = 100
-TARGET = 1.6
+ROUNDS = 40
+MAY_ANSWER = 1.45
+QUIET = 0.6
 
-
-class _Metered:
-    """Keeps the processor time of each run. A hook reaps its worker, so that counts too."""
-
-    def __init__(self, work: Callable[[], None]) -> None:
-        self._work = work
-        self.seconds: list[float] = []
-
-    def __call__(self) -> None:
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        self._work()
-        self.seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+_EDITS: dict[str, Callable[[str], dict[str, object]]] = {
+    "claude": lambda path: {"tool_name": "Edit", "tool_input": {"file_path": path}},
+    "codex": lambda path: {"tool_name": "apply_patch", "tool_input": {"command": f"*** Add File: {path}\n+"}},
+    "gemini": lambda path: {"tool_name": "write_file", "tool_input": {"file_path": path}},
+    "cursor": lambda path: {"tool_name": "Write", "tool_input": {"file_path": path}},
+}
+_HOOKS = {
+    "claude": ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+    "codex": ("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+    "gemini": ("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
+    "cursor": ("beforeSubmitPrompt", "preToolUse", "postToolUse", "stop"),
+}
+"""One turn of each: a prompt, an edit's two events, and the end."""
+_QUIET_HOOKS = ("PostToolUse", "BeforeTool", "beforeSubmitPrompt", "preToolUse")
 
 
 def figures(home: Home) -> Iterator[Figure]:
-    for number in range(LIVE_AGENTS):
-        home.remit(f"--agent=live-{number}", "presence", "beat", "--ttl=600", f"--path=part{number}")()
-    hook, floor = home.edit_hook(), home.run(sys.executable, "-c", "import eventsourcing.sqlite")
-    in_turns(3, [hook, floor])  # The first edit on a branch asks git for the target, and hears of the others.
-    before, works = home.events, [_Metered(hook), _Metered(floor)]
-    waited = in_turns(ROUNDS, works)
-    if home.events - before < ROUNDS:  # A hook exits 0 whatever went wrong.
-        raise SystemExit(f"{ROUNDS} edits appended {home.events - before} events.")
-    yield Figure("edit hook", "import floor", *waited, TARGET)
-    yield Figure("  its CPU time", "import floor", *(median(work.seconds) for work in works), None)
+    floor = home.run(sys.executable, "-c", "import eventsourcing.sqlite")
+
+    def settle() -> None:
+        """Let a quiet hook's work end, so that it slows nothing else that is timed."""
+        while any(home.file.parent.glob("pending/*")):
+            time.sleep(0.005)
+
+    for program, names in _HOOKS.items():
+        for number in range(LIVE_AGENTS):
+            home.remit(f"--agent=live-{number}", "presence", "beat", "--ttl=600", f"--path=part{number}")()
+        hooks = [home.run(PROGRAM, "hook", program, stdin=_events(home, program, name)) for name in names]
+        works = [work for hook in hooks for work in (hook, settle)]
+        in_turns(3, works)  # The first edit on a branch asks git for the target, and hears of the others.
+        before = home.events
+        floor_s, *waited = in_turns(ROUNDS, [floor, *works])
+        if home.events - before < ROUNDS * len(names):  # A hook exits 0 whatever went wrong.
+            raise SystemExit(f"{ROUNDS} turns of {program} appended only {home.events - before} events.")
+        for name, seconds in zip(names, waited[::2], strict=True):
+            target = QUIET if name in _QUIET_HOOKS else MAY_ANSWER
+            yield Figure(f"{program} {name}", "import floor", seconds, floor_s, target)
+
+
+def _events(home: Home, program: str, name: str) -> Callable[[], str]:
+    """Each edit is of another file, so that each appends a beat."""
+    root, numbers, session = str(home.folder / "first"), count(), f"benchmark-{program}"
+    common = {"hook_event_name": name, "cwd": root, "session_id": session, "prompt": "Retry the failed uploads"}
+    if program == "cursor":
+        common |= {"conversation_id": session, "cursor_version": "3", "status": "completed"}
+
+    def event() -> str:
+        path = f"{root}/domain/{program}_{name}_{next(numbers)}.py"
+        return json.dumps(common | (_EDITS[program](path) if "Tool" in name else {}))
+
+    return event
 
 
 def main() -> int:
