@@ -17,7 +17,7 @@ from benchmarks.figures import PROGRAM, Figure, in_turns
 from benchmarks.scale import LIVE_AGENTS, Home
 
 EVENTS = 200_000
-ROUNDS = 40
+ROUNDS = 30
 MAY_ANSWER = 1.45
 QUIET = 0.6
 

@@ -17,7 +17,6 @@ from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
 
 TYPE_CHECKING = False  # `typing` is left for the worker to import.
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import NoReturn
 
 WAIT_S = 1.5
@@ -61,17 +60,17 @@ def _receive(program: str, deadline: float) -> Received | None:
 
 
 def _supervise(received: Received, deadline: float) -> None:
-    earlier = pending.listed(received.session)
-    own = pending.enter(received.session) if received.is_quiet else None
+    patience_s = QUIET_PATIENCE_S if received.is_quiet else pending.PATIENCE_S
+    earlier = dict.fromkeys([] if received.is_quiet else pending.edits(), pending.EDIT_PATIENCE_S)
+    earlier |= dict.fromkeys(pending.listed(received.session), patience_s)
+    own = pending.enter(received.session, received.may_edit) if received.is_quiet else None
     reader, writer = os.pipe()
-    if (worker := os.fork()) == 0:
+    if os.fork() == 0:
         os.close(reader)
-        _work(received, writer, deadline, earlier, own)
+        _work(received, _Waiting(writer), deadline, earlier, own)
     os.close(writer)
     said, has_ended = _read(reader, deadline)
     os.close(reader)
-    if received.is_quiet:
-        return
     if answers := said.split(b"\n")[:-1]:
         with open(1, "wb", closefd=False) as output:
             output.write(next((line + b"\n" for line in reversed(answers) if line), b""))
@@ -81,13 +80,12 @@ def _supervise(received: Received, deadline: float) -> None:
         message = "The agent went on with no answer. The work continued in the background."
         next_move = "If the index was being built, this passes; `remit ingest` builds it ahead of time."
         _drop(received.name, "too_slow", message, next_move)
-    if has_ended:
-        os.waitpid(worker, 0)
 
 
-def _work(received: Received, writer: int, deadline: float, earlier: list[str], own: str | None) -> NoReturn:
-    """Do the work after the session's `earlier` work. A quiet hook has its `own` place among that."""
-    answer = _answering(None if own else writer)
+def _work(
+    received: Received, waiting: _Waiting, deadline: float, earlier: dict[str, float], own: str | None
+) -> NoReturn:
+    """Do the work after each piece of `earlier` work, or its patience. A quiet hook has its `own` place among those."""
     try:
         # The agent program waits for the hook's streams to close, and may end the hook's process group.
         os.setsid()
@@ -95,37 +93,46 @@ def _work(received: Received, writer: int, deadline: float, earlier: list[str], 
         for stream in range(3):
             os.dup2(nowhere, stream)
         if own:
-            os.close(writer)
+            waiting.release()
         gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
         from remit.adapters.hooks.handling import handle
 
-        pending.wait_for(earlier, QUIET_PATIENCE_S if own else pending.PATIENCE_S)
-        handle(received, answer, lambda: received.is_quiet or time.monotonic() < deadline - COMMIT_S)
+        for file, patience_s in earlier.items():
+            pending.wait_for([file], patience_s)
+        handle(received, waiting.answer, lambda: bool(own) or time.monotonic() < deadline - COMMIT_S, waiting.release)
     except BaseException as error:
         from remit.adapters.hooks.drops import record_error
 
         record_error(received.name, error)
     finally:
         try:
-            answer("")
+            waiting.release()
             if own:
                 os.unlink(own)
         finally:
             os._exit(0)
 
 
-def _answering(writer: int | None) -> Callable[[str], None]:
-    def answer(line: str) -> None:
-        """Pass an answer to the waiting process. An empty one says that there is nothing more to tell."""
-        if writer is None:
-            return
-        try:
-            with open(writer, "wb", closefd=False) as pipe:
-                pipe.write(f"{line}\n".encode())
-        except BrokenPipeError:  # The agent has gone on.
-            return
+class _Waiting:
+    """The worker's end of the pipe to the process that the agent waits for."""
 
-    return answer
+    def __init__(self, writer: int) -> None:
+        self._writer: int | None = writer
+
+    def answer(self, line: str) -> None:
+        """Pass on an answer. An empty one only shows that the worker was not killed."""
+        if self._writer is not None:
+            try:
+                with open(self._writer, "wb", closefd=False) as pipe:
+                    pipe.write(f"{line}\n".encode())
+            except BrokenPipeError:  # The agent has gone on.
+                return
+
+    def release(self) -> None:
+        self.answer("")
+        if self._writer is not None:
+            os.close(self._writer)
+            self._writer = None
 
 
 def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:

@@ -10,16 +10,18 @@ from remit.adapters.hooks.home import home_path
 
 PATIENCE_S = 5.0
 """How long after such a hook an agent or a person still waits for its work. Its store may be locked for a minute."""
+EDIT_PATIENCE_S = 1.0
+"""The same for another session's edit, with which this agent may be about to collide."""
 _POLL_S = 0.002
 
 
-def enter(session: str) -> str:
+def enter(session: str, is_edit: bool) -> str:
     """Announce work of this process and those that it forks. Gives the file to remove when it is done."""
     import fcntl
 
     os.makedirs(home_path(), mode=0o700, exist_ok=True)
     os.makedirs(folder := _folder(), exist_ok=True)
-    name = f"{time.time_ns()}-{os.getpid()}-{_tag(session)}"
+    name = f"{time.time_ns()}-{os.getpid()}-{'edit' if is_edit else 'other'}-{_tag(session)}"
     fcntl.flock(os.open(f"{folder}/.{name}", os.O_CREAT | os.O_WRONLY, 0o600), fcntl.LOCK_EX)
     os.rename(f"{folder}/.{name}", f"{folder}/{name}")  # Only now, or it would look abandoned.
     return f"{folder}/{name}"
@@ -33,6 +35,10 @@ def listed(session: str | None = None) -> list[str]:
         return []
     ending = "" if session is None else f"-{_tag(session)}"
     return [f"{folder}/{name}" for name in names if name[0] != "." and name.endswith(ending)]
+
+
+def edits() -> list[str]:
+    return [file for file in listed() if "-edit-" in os.path.basename(file)]
 
 
 def wait_for(files: list[str], patience_s: float = PATIENCE_S) -> None:

@@ -22,4 +22,5 @@ class Received:
             fields["session_id"] = fields.get("parent_conversation_id") or fields.get("conversation_id")
         self.session = str(fields.get("session_id"))
         self.is_quiet = SUBSCRIPTIONS[self.program].is_quiet(name, fields.get("tool_name"))
+        self.may_edit = "tool_name" in fields or "file_path" in fields
         self.agent = agent_status(hook_parent)  # The shell between the two ends with the hook.

@@ -138,8 +138,20 @@ def test_hooks_with_nothing_to_say_outlast_a_locked_store_in_order(repo, claude,
     assert dropped(remit) == set()
 
 
+@pytest.mark.parametrize(
+    ("session", "is_edit", "waits"), [("one", False, True), ("two", True, True), ("two", False, False)]
+)
+def test_a_hook_comes_after_its_sessions_work_and_after_other_sessions_edits(claude, session, is_edit, waits):
+    enter = f"from remit.adapters.hooks import pending; pending.enter({session!r}, {is_edit})"
+    subprocess.run([sys.executable, "-c", enter], check=True)
+    hook(claude.event("UserPromptSubmit"))
+    assert eventually(lambda: not pending.listed()) if waits else pending.listed()  # Who waits clears a dead worker's.
+
+
 def test_a_worker_that_was_killed_holds_nobody_up_and_shows_in_doctor(claude, remit):
-    subprocess.run([sys.executable, "-c", "from remit.adapters.hooks import pending; pending.enter('one')"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", "from remit.adapters.hooks import pending; pending.enter('one', False)"], check=True
+    )
     assert dropped(remit) == {"system_error"}
     assert pending.listed() == []
 
