@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from remit.service.ports.landings import Landings, Previews
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
+    from remit.service.ports.remotes import Forge, Remotes
     from remit.service.ports.repositories import Changes, Gates, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
+    from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
 
 LOCK_WAIT_S = 60.0
@@ -134,6 +136,27 @@ class Remit:
 
         self._give_git_the_saved_paths()
         return GitPreviews()
+
+    @cached_property
+    def remotes(self) -> Remotes:
+        from remit.adapters.git.remotes import GitRemotes
+
+        self._give_git_the_saved_paths()
+        return GitRemotes(self.home / "fetches")
+
+    @cached_property
+    def forge(self) -> Forge:
+        from remit.adapters.gh import Gh
+
+        self._give_git_the_saved_paths()
+        return Gh()
+
+    @cached_property
+    def tidier(self) -> Tidier:
+        from remit.adapters.git.tidying import GitTidier
+
+        self._give_git_the_saved_paths()
+        return GitTidier(self.home / "logs")
 
     @cached_property
     def traces(self) -> Traces:

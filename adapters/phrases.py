@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.feedback.state import Feedback
     from remit.domain.landing.events import LandingRefused, Receipt
     from remit.domain.missions.branches import BranchWork
+    from remit.domain.missions.events import PullRequest
     from remit.domain.missions.letters import GateEvidence
     from remit.domain.refusals import Refusal
     from remit.service.queries.landing_queue import QueueItem
@@ -92,29 +93,42 @@ def where_landed(receipt: Receipt) -> str:
 def queue_step(item: QueueItem) -> str:
     """Say what has become of a press, in words that name its commit."""
     commit, receipt = item.commit[:8], item.receipt
+    pushed = f" Pushed to {item.pushed_to}." if item.pushed_to else ""
     if item.refusal:
         return f"{refused_press(item.refusal)}. {item.refusal.code}: {item.refusal.message}"
     if receipt and receipt.landed_commit:
-        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}{where_landed(receipt)}."
+        return f"Landed on {receipt.target} as {receipt.landed_commit[:8]}{where_landed(receipt)}.{pushed}"
     if receipt:
-        return f"Stamped {commit}. {whereabouts(receipt)}"
+        return f"Stamped {commit}. {whereabouts(receipt)}{pushed}"
     others = f" with {counted(item.gated_together - 1, 'other')}" if item.gated_together > 1 else ""
     return {
         "queued": f"{commit} is in the landing queue",
         "gating": f"The gate is running on {commit}{others}",
         "landing": f"{commit} is stamped, and the target is being moved",
+        "pushing": f"{commit} has landed, and the target is being pushed",
         "interrupted": f"The Hall was closed while {commit} was in the queue. `remit hall` settles it.",
     }[item.step]
 
 
 def refused_press(refused: LandingRefused) -> str:
-    undone = {"land": "was not landed", "stamp": "was not stamped"}.get(refused.verb, f"was refused at {refused.verb}")
-    return f"{refused.commit[:8]} {undone}"
+    undone = {"land": "was not landed", "stamp": "was not stamped", "open-pull-request": "got no pull request"}
+    return f"{refused.commit[:8]} {undone.get(refused.verb, f'was refused at {refused.verb}')}"
 
 
 def queue_counts(items: Sequence[QueueItem]) -> str:
     counts = Counter("under way" if each.is_under_way else each.step for each in items)
     return ", ".join(f"{count} {step}" for step, count in counts.items())
+
+
+def pull_request_line(request: PullRequest) -> str:
+    """Say what became of the owner's press for a pull request."""
+    pushed = f"Pushed {request.commit[:8]} to {request.remote} as {request.branch}"
+    endings = {
+        "opened": ", and opened a pull request.",
+        "existed": ", which had a pull request already." + ("" if request.remark else " Your text is a comment there."),
+        "pushed": ". Open the pull request yourself." if request.url else ".",
+    }
+    return f"{pushed}{endings[request.outcome]} {request.remark}".rstrip()
 
 
 def gate_exit(gate: GateEvidence) -> str:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from remit.domain.passkeys.events import *
     from remit.domain.presences.events import *
     from remit.domain.proofs.events import *
+    from remit.domain.pushes.events import *
     from remit.domain.ranking.events import *
     from remit.domain.refusals import Refusal as Refusal
     from remit.domain.reports.events import *
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from remit.domain.runs.events import *
     from remit.domain.sessions.events import *
     from remit.domain.sweep.events import *
+    from remit.domain.tidying.events import *
 else:  # Each name loads on first use, since every command and hook imports this package.
     _MODULES = {
         "delegation.changes": ("Change", "ChangeStatus"),

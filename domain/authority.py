@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 Wanted = tuple[tuple[Verb, ...], str]
 """The verbs that can cause an event, and its subject or the start of it."""
 
-_LETTERS = {Phase.LANDED: (Verb.LAND, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
+_LANDS = (Verb.LAND, Verb.LAND_AND_PUSH)
+_LETTERS = {Phase.LANDED: (*_LANDS, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
 
 
 def arming_subject(arming: "Arming") -> str:
@@ -24,7 +25,7 @@ def arming_subject(arming: "Arming") -> str:
 
 
 def _landing(event: Any) -> Wanted:
-    verbs = (Verb.LAND,) if event.receipt.way.moves_target else (Verb.LAND, Verb.STAMP)
+    verbs = _LANDS if event.receipt.way.moves_target else (*_LANDS, Verb.STAMP)
     return verbs, f"{event.mission_id}:{event.receipt.commit}"
 
 
@@ -40,13 +41,17 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "landing.stamped": _landing,
     "log.erased": lambda e: ((Verb.ERASE,), e.subject),
     "mission.letter_posted": lambda e: (_LETTERS.get(e.letter.phase, ()), e.mission_id),
+    "mission.pull_request_opened": lambda e: ((Verb.OPEN_PULL_REQUEST,), f"{e.mission_id}:{e.request.commit}"),
     "passkey.added": lambda e: ((Verb.ADD_PASSKEY,), passkey_subject(e.credential_id, e.public_key)),
     "passkey.forgotten": lambda e: ((Verb.FORGET_PASSKEYS,), "all"),
     "passkey.removed": lambda e: ((Verb.REMOVE_PASSKEY,), digest(e.credential_id)),
+    "push.request_stamped": lambda e: ((Verb.OPEN_PULL_REQUEST,), f"{e.mission_id}:{e.commit}:{digest(e.push)}"),
+    "push.target_stamped": lambda e: ((Verb.LAND_AND_PUSH,), f"{e.brain_id}:{digest(e.push)}"),
     "report.chartered": lambda e: ((Verb.CHARTER,), e.report_id),
     "report.dismissed": lambda e: ((Verb.DISMISS,), e.report_id),
     "runner.armed": lambda e: ((Verb.ARM,), arming_subject(e.arming)),
     "runner.disarmed": lambda e: ((Verb.DISARM,), e.brain_id),
+    "tidy.removed": lambda e: ((Verb.TIDY,), f"{e.brain_id}:{digest(e.item)}"),
 }
 STAMPED_TOPICS = frozenset(_WANTED)
 _DIGEST_COMMANDS = frozenset({"block.declined", "block.ratified", "runner.armed"})

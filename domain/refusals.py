@@ -65,6 +65,11 @@ class Code(StrEnum):
     CONTENT_MISSING = "content_missing"
     UNKNOWN_TARGET = "unknown_target"
     PREDECESSOR_PENDING = "predecessor_pending"
+    # Remotes
+    NO_REMOTE = "no_remote"
+    REMOTE_FAILED = "remote_failed"
+    PUSH_REJECTED = "push_rejected"
+    FORGE_FAILED = "forge_failed"
     # Reports and charters
     UNKNOWN_REPORT = "unknown_report"
     INELIGIBLE_CLASS = "ineligible_class"

@@ -23,12 +23,14 @@ FAMILIES = {
     "passkey": "remit.domain.passkeys.events",
     "presence": "remit.domain.presences.events",
     "proof": "remit.domain.proofs.events",
+    "push": "remit.domain.pushes.events",
     "ranking": "remit.domain.ranking.events",
     "report": "remit.domain.reports.events",
     "run": "remit.domain.runs.events",
     "runner": "remit.domain.runners.events",
     "session": "remit.domain.sessions.events",
     "sweep": "remit.domain.sweep.events",
+    "tidy": "remit.domain.tidying.events",
 }
 
 

@@ -15,6 +15,7 @@ from remit.domain.missions.events import (
     MissionMoved,
     MissionOpened,
     MissionStacked,
+    PullRequestOpened,
     TurnTaken,
     WorkKept,
 )
@@ -40,13 +41,15 @@ _GROUPS = {Phase.MERGE_WAIT: BoardGroup.WAITING, Phase.FAILED: BoardGroup.FAILED
 
 
 def group_of(mission: Mission) -> BoardGroup:
+    if mission.in_review:  # It waits for the forge, and not for the owner.
+        return BoardGroup.OPEN
     return BoardGroup.ARCHIVED if mission.archived else _GROUPS.get(mission.phase, BoardGroup.OPEN)
 
 
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 7
+    version = 8
     folds = (
         MissionOpened,
         LetterPosted,
@@ -58,6 +61,7 @@ class Board(Projection):
         MissionAssigned,
         TurnTaken,
         MissionStacked,
+        PullRequestOpened,
     )
     missions = Table(Mission, order=lambda mission: key(mission.brain_id, group_of(mission), mission.updated_at))
     followed = Table(Mission, order=lambda mission: key(mission.brain_id, mission.opened_at))

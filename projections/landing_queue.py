@@ -4,6 +4,7 @@ from remit.domain.landing.events import (
     LandingEvent,
     LandingGated,
     LandingGateStarted,
+    LandingPushed,
     LandingQueued,
     LandingRefused,
     ReceiptImported,
@@ -21,7 +22,7 @@ class LandingQueue(Projection):
     version = 2
     folds = (
         *(LandingQueued, LandingGateStarted, LandingGated, LandingRefused, RefusalCleared, ReceiptImported),
-        *(MissionOpened, LetterPosted),
+        *(LandingPushed, MissionOpened, LetterPosted),
     )
     presses = Table(Press)
     """By mission."""
@@ -29,11 +30,15 @@ class LandingQueue(Projection):
     """By commit, the missions whose candidate it is or was, the first to offer it first."""
     offered_on = Table(tuple[str, ...])
     """By brain and branch, the last few missions that offered a candidate there."""
+    pushed_to = Table(str)
+    """By mission, the upstream to which its landing was pushed."""
 
     def apply(self, event: LandingEvent | MissionOpened | LetterPosted, position: int) -> None:
         before = self.presses.get(event.mission_id)
         if (after := evolve(before, event)) is not before:
             self.presses.put_or_delete(event.mission_id, after)
+        if isinstance(event, LandingPushed):
+            self.pushed_to.put(event.mission_id, event.upstream)
         if not isinstance(event, LandingEvent) and (candidate := event.letter.candidate):
             earlier = self.offered_by.get(candidate.commit) or ()
             self.offered_by.put(candidate.commit, tuple(dict.fromkeys((*earlier, event.mission_id))))

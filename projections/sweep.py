@@ -1,6 +1,6 @@
 """What the sweep has already done."""
 
-from remit.domain.missions.events import LetterPosted, MissionOpened
+from remit.domain.missions.events import LetterPosted, MissionOpened, PullRequestOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.sweep.events import Bookmark, Notified, Reconsidered, SpoolRead
 from remit.projections.projection import Projection
@@ -28,15 +28,15 @@ class SweepCheckpoints(Projection):
 class Notices(Projection):
     """The waiting candidates of which the owner has not been told."""
 
-    folds = (MissionOpened, LetterPosted, Notified)
+    folds = (MissionOpened, LetterPosted, Notified, PullRequestOpened)
     untold = Table(str)
     told = Table(str)
     """The commit of each waiting candidate that was announced."""
 
-    def apply(self, event: MissionOpened | LetterPosted | Notified, position: int) -> None:
+    def apply(self, event: MissionOpened | LetterPosted | Notified | PullRequestOpened, position: int) -> None:
         mission_id = event.mission_id
-        if isinstance(event, Notified):
-            self.told.put(mission_id, event.commit)
+        if isinstance(event, Notified | PullRequestOpened):
+            self.told.put(mission_id, event.commit if isinstance(event, Notified) else event.request.commit)
             self.untold.delete(mission_id)
         elif event.letter.phase is not Phase.MERGE_WAIT:
             if self.told.get(mission_id) or self.untold.get(mission_id):

@@ -25,7 +25,7 @@ from remit.service.reports import intake
 from remit.service.reports.charters import FaultLocator
 from remit.service.reports.lookup import BrainDirectory
 from remit.service.runners.arming import follow_armings
-from remit.service.sweep import steps
+from remit.service.sweep import fetching, steps
 from remit.service.sweep.pending_reports import PendingReports
 
 GRACE_S = 1.0
@@ -74,6 +74,8 @@ class Tick(Struct):
 
     dry_run: bool = False
     paused: bool = False
+    fetched: list[str] = field(default_factory=list)
+    """The brains whose upstream a fetch has moved, or in a dry run those that would be fetched."""
     imported: int = 0
     rejected: list[Rejected] = field(default_factory=list)
     """Lines of the home's spool."""
@@ -145,6 +147,8 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
     done.paused = home.paused_at is not None
+    if not done.paused:
+        _fetch(app, done, seen)
     facts = (
         plan.SweepFacts()
         if done.paused
@@ -164,6 +168,16 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
     if seen.isolated:
         _withhold(app, done, seen)
     return done
+
+
+def _fetch(app: App, done: Tick, seen: Sight) -> None:
+    with done.try_step("fetch"):
+        with app.log.read() as view:
+            due, now = fetching.due(app, view), view.now
+        for brain in due:
+            with done.try_step("fetch"):
+                if (done.dry_run or fetching.fetch(app, brain, now)) and seen.sees(brain.brain_id):
+                    done.fetched.append(brain.name)
 
 
 def _gather(

@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from remit.service.ports.log import Log
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
+    from remit.service.ports.remotes import Forge, Remotes
     from remit.service.ports.repositories import Changes, Gates, Places, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
+    from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
 
 
@@ -42,6 +44,12 @@ class App(Protocol):
     def landings(self) -> Landings: ...
     @property
     def previews(self) -> Previews: ...
+    @property
+    def remotes(self) -> Remotes: ...
+    @property
+    def forge(self) -> Forge: ...
+    @property
+    def tidier(self) -> Tidier: ...
     @property
     def traces(self) -> Traces: ...
     @property

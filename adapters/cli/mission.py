@@ -129,6 +129,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         *(("work kept in", folder) for folder in shown.kept),
         ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
         ("landing", shown.landing and phrases.queue_step(shown.landing)),
+        ("pull request", (asked := shown.pull_request) and f"{phrases.pull_request_line(asked)} {asked.url or ''}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and phrases.wait(shown.waits)),
         ("runs", ", ".join(shown.run_ids)),

@@ -8,7 +8,7 @@ from remit.adapters.cli.frame import Group
 
 # Section of `--help` -> command -> the module in `adapters/cli` that defines it under that name.
 SECTIONS = {
-    "Every day": {"tray": "tray", "hall": "hall", "board": "board"},
+    "Every day": {"tray": "tray", "hall": "hall", "board": "board", "tidy": "tidy"},
     "Delegating": {
         "delegate": "delegate",
         "debrief": "debrief",

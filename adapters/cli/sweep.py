@@ -89,6 +89,8 @@ def _render(done: Tick) -> None:
 
     if done.dry_run and done.idle:
         screen.say("Remit is paused. See `remit resume`." if done.paused else "Nothing to do.")
+    if done.fetched:
+        say("Fetched", "fetch", f"the upstream of {', '.join(done.fetched)}.")
     for mission_id in done.observed[:MAX_LINES]:
         say("Recorded", "record", f"what is new in git for {mission_id}.")
     for mission_id in done.closed:

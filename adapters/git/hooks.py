@@ -12,7 +12,7 @@ _LINT_STAGED = re.compile(r'"lint-staged"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*')
 
 def pre_commit(root: str, folder: str | None = None) -> PreCommitHook | None:
     """Read the hook that git would run at `root`, or the one in `folder`."""
-    script = Path(folder := folder or _folder(root), "pre-commit")
+    script = Path(folder := folder or folder_of(root), "pre-commit")
     if not (script.is_file() and os.access(script, os.X_OK)):
         return None
     settings = sorted(name for name in os.listdir(root) if SETTINGS_FILES.fullmatch(name))
@@ -23,7 +23,8 @@ def pre_commit(root: str, folder: str | None = None) -> PreCommitHook | None:
     return PreCommitHook(folder, "\n".join(texts))
 
 
-def _folder(root: str) -> str:
+def folder_of(root: str) -> str:
+    """The folder in which the owner's own git looks for hooks."""
     said = git.fields(
         git.run(root, "config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath").stdout
     )

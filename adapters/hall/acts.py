@@ -6,13 +6,14 @@ from functools import partial
 
 from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.hall.state import Hall
-from remit.adapters.phrases import refusal_line
+from remit.adapters.phrases import pull_request_line, refusal_line
 from remit.domain.landing.batches import Batch
 from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Stamp, Verb
 from remit.domain.wording import counted
+from remit.service import tidying
 from remit.service.app import App
 from remit.service.owner import (
     arming,
@@ -22,8 +23,10 @@ from remit.service.owner import (
     landing_refusals,
     merged_work,
     passkeys,
+    pull_requests,
     reports,
     rulings,
+    target_pushes,
 )
 from remit.service.queries.runner_work import why_waiting
 
@@ -80,9 +83,31 @@ def stamp(request: ActRequest) -> Notice:
     return Notice(f"Stamped {counted(len(subjects) - len(refused), 'merged mission')}.", causes, good=not refused)
 
 
+def land_and_push(request: ActRequest) -> Notice:
+    """As `enqueue`, with a push at the end of each batch."""
+    app, jobs = request.app, request.hall.jobs
+
+    def land(queued: target_pushes.PushedBatch) -> Notice:
+        target_pushes.land_and_push(app, queued, jobs.closing.is_set)
+        return NO_NOTICE
+
+    if set(jobs.busy_with(in_turn=True)).intersection(request.stamp.subjects):
+        raise Refusal(Code.TARGET_BUSY, "One of these is in the landing queue already.", "The tray shows how it goes.")
+    for each in target_pushes.queue(app, request.stamp.subjects, request.stamp):
+        act = Act(Verb.LAND_AND_PUSH, tuple(each.batch.subjects.values()))
+        jobs.start_in_turn(each.batch.brain_id, act, partial(land, each))
+    return NO_NOTICE
+
+
 def clear_refusal(request: ActRequest) -> Notice:
     landing_refusals.dismiss(request.app, request.subject, request.stamp)
     return NO_NOTICE
+
+
+def open_pull_request(request: ActRequest) -> Notice:
+    title, body, stop = request.typed["title"], request.typed["text"], request.hall.jobs.closing.is_set
+    opened = pull_requests.open_request(request.app, request.subject, title, body, request.stamp, stop)
+    return Notice(pull_request_line(opened))
 
 
 def gate(request: ActRequest) -> Notice:
@@ -162,6 +187,14 @@ def lift_isolation(request: ActRequest) -> Notice:
     return Notice("The isolation is lifted.")
 
 
+def tidy(request: ActRequest) -> Notice:
+    removed = [item for each in tidying.remove_shown(request.app, request.stamp) for item in each.removed]
+    stayed = len(request.stamp.subjects) - len(removed)
+    rest = f" {stayed:,} had changed, or could not go." if stayed else ""
+    lines = (f"{each.kind} `{each.name}`" + (f", at `{each.commit}`" if each.commit else "") for each in removed)
+    return Notice(f"Removed {counted(len(removed), 'item')}.{rest}", tuple(lines), good=not stayed)
+
+
 def erase(request: ActRequest) -> Notice:
     erased = erasure.erase(request.app, request.typed["text"], request.subject, request.stamp)
     kept = (f"Kept in event {place.position}: {place.field} is neither text nor a command." for place in erased.kept)
@@ -192,6 +225,8 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND: partial(enqueue, verb=Verb.LAND),
     Verb.STAMP: stamp,
     Verb.CLEAR_REFUSAL: clear_refusal,
+    Verb.LAND_AND_PUSH: land_and_push,
+    Verb.OPEN_PULL_REQUEST: open_pull_request,
     Verb.GATE: gate,
     Verb.SEND_BACK: send_back,
     Verb.REJECT: reject,
@@ -205,6 +240,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.VERIFY_CLAIM: partial(rule_on_claim, holds=True),
     Verb.REFUTE_CLAIM: partial(rule_on_claim, holds=False),
     Verb.LIFT_ISOLATION: lift_isolation,
+    Verb.TIDY: tidy,
     Verb.ERASE: erase,
     Verb.ADD_PASSKEY: add_passkey,
     Verb.REMOVE_PASSKEY: remove_passkey,

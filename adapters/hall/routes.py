@@ -15,7 +15,18 @@ from remit.adapters.failures import refusing
 from remit.adapters.hall import act_endpoints
 from remit.adapters.hall.acts import ACTS
 from remit.adapters.hall.auth import Guard
-from remit.adapters.hall.pages import blocks, delegations, memory, missions, record, reports, runs, tray
+from remit.adapters.hall.pages import (
+    blocks,
+    delegations,
+    memory,
+    missions,
+    pushes,
+    record,
+    reports,
+    runs,
+    tidying,
+    tray,
+)
 from remit.adapters.hall.poll import poll
 from remit.adapters.hall.render import Context, Visit, refusal_page, render, status_of
 from remit.adapters.hall.state import Hall
@@ -39,6 +50,13 @@ PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/log": ("log.html", record.log),
     "/security": ("security.html", record.security),
 }
+CONFIRMATIONS: dict[tuple[str, str], tuple[str, Callable[[Visit], Context]]] = {
+    ("GET", "/missions/{id}/pull-request"): ("pull_request.html", pushes.pull_request),
+    ("GET", "/push"): ("target_push.html", pushes.target_push),
+    ("POST", "/push"): ("target_push.html", pushes.target_push),
+    ("GET", "/tidy"): ("tidy.html", tidying.tidy),
+}
+"""The pages that list what is about to be pushed or removed, which is never swapped under its reader."""
 _STATIC = Path(__file__).with_name("static")
 
 
@@ -63,6 +81,10 @@ def routes(hall: Hall) -> list[Route]:
         *(route("POST", f"/acts/{verb}", partial(act_endpoints.perform, verb)) for verb in ACTS),
         *(route("POST", f"/acts/{verb}/challenge", partial(act_endpoints.signing_options, verb)) for verb in ACTS),
         route("GET", "/outcomes/{number:int}", act_endpoints.outcome),
+        *(
+            route(method, path, partial(render, template=name, gather=gather, live=False))
+            for (method, path), (name, gather) in CONFIRMATIONS.items()
+        ),
         route("GET", "/poll", poll),
         route("POST", "/passkeys/challenge", act_endpoints.registration_options),
         route("POST", "/passkeys/made", act_endpoints.register_passkey),

@@ -27,6 +27,7 @@ class SettingsChange(Value, frozen=True):
     setup: str | UnsetType | None = UNSET
     target: str | UnsetType | None = UNSET
     squash: bool | UnsetType = UNSET
+    fetch: bool | UnsetType = UNSET
     judge: str | UnsetType | None = UNSET
     process_holdout: float | UnsetType = UNSET
     env: tuple[str, ...] | UnsetType = UNSET

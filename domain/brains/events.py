@@ -56,6 +56,8 @@ class Settings(Value, frozen=True):
     process_holdout: float = 0.0
     env: tuple[str, ...] = ()
     """The names of the variables that a gate gets from its caller."""
+    fetch: bool = False
+    """The sweep fetches the target's upstream."""
 
 
 class BrainEvent(Event, frozen=True):

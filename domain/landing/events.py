@@ -138,3 +138,11 @@ class ReceiptImported(LandingEvent, frozen=True):
     topic = "landing.receipt_imported"
     receipt: Receipt
     stamp: Stamp
+
+
+class LandingPushed(LandingEvent, frozen=True):
+    """The target was pushed with the mission's landing in it."""
+
+    topic = "landing.pushed"
+    upstream: str
+    commit: str

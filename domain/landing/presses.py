@@ -8,6 +8,7 @@ from remit.domain.instants import Instant
 from remit.domain.landing.events import (
     LandingGated,
     LandingGateStarted,
+    LandingPushed,
     LandingQueued,
     LandingRefused,
     ReceiptImported,
@@ -15,6 +16,7 @@ from remit.domain.landing.events import (
 )
 from remit.domain.limits import first_within
 from remit.domain.missions.events import LetterPosted
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
@@ -40,14 +42,20 @@ def evolve(press: Press | None, event: Event) -> Press | None:
         return Press(queued=event)
     if isinstance(event, LandingRefused):
         return Press(refused=event)
-    if press is None:
+    if press is None or isinstance(event, LandingPushed):
         return None
+    if press.queued and press.queued.verb is Verb.LAND_AND_PUSH and _lands(event):
+        return press  # The push is still to come.
     if isinstance(event, ReceiptImported):
         return press if press.queued and press.queued.commit != event.receipt.commit else None
     if isinstance(event, LandingGateStarted | LandingGated):
         return replace(press, gate=event if isinstance(event, LandingGateStarted) else None)
     is_owners_letter = isinstance(event, LetterPosted) and event.stamp is not None
     return press if press.queued and not is_owners_letter else None
+
+
+def _lands(event: Event) -> bool:
+    return event.letter.phase is Phase.LANDED if isinstance(event, LetterPosted) else isinstance(event, ReceiptImported)
 
 
 def queue(mission: Mission, commit: str, verb: Verb, process: Process, stamp: Stamp, at: Instant) -> LandingQueued:
@@ -61,7 +69,10 @@ def refuse_at_once(
     return [] if mission.phase.final or (press and press.queued) else [refuse(mission, commit, verb, refusal, at)]
 
 
-def cut_short() -> Refusal:
+def cut_short(*, landed: bool = False) -> Refusal:
+    if landed:
+        message = "It has landed here, and the Hall was closed before its push was seen to end."
+        return Refusal(Code.REMOTE_FAILED, message, "Run `git push`, which does nothing if it had arrived.")
     return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed before the candidate landed.", "Land it again.")
 
 

@@ -1,4 +1,4 @@
-"""How the target stands to its upstream, as last fetched. Remit never fetches."""
+"""How the target stands to its upstream, as last fetched."""
 
 from collections.abc import Callable
 

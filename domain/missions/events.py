@@ -127,6 +127,35 @@ class WorkKept(MissionEvent, frozen=True):
     """The first few of the files that only it has."""
 
 
+class RequestOutcome(StrEnum):
+    OPENED = "opened"
+    EXISTED = "existed"
+    """The branch had an open request already."""
+    PUSHED = "pushed"
+    """Only the branch was pushed. The owner opens the request on the forge."""
+
+
+class PullRequest(Value, frozen=True):
+    """A candidate that the owner pushed for review."""
+
+    commit: str
+    remote: str
+    branch: str
+    outcome: RequestOutcome
+    url: str | None = None
+    """The request's page, or the one that opens it. None where the remote is on no forge."""
+    remark: str = ""
+    """Why the owner's title and body did not reach the forge, if they did not."""
+
+
+class PullRequestOpened(MissionEvent, frozen=True):
+    """The owner's press pushed a mission's candidate, and opened a pull request as far as that could be done."""
+
+    topic = "mission.pull_request_opened"
+    request: PullRequest
+    stamp: Stamp
+
+
 class MissionMoved(MissionEvent, frozen=True):
     """A mission followed its clone into this brain."""
 

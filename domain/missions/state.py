@@ -17,6 +17,8 @@ from remit.domain.missions.events import (
     MissionOpened,
     MissionStacked,
     Opener,
+    PullRequest,
+    PullRequestOpened,
     Stack,
     TurnTaken,
     WorkKept,
@@ -63,6 +65,10 @@ class Mission(Value, frozen=True):
     """Those that go first since they change the same files."""
     stack: Stack | None = None
     plan_id: str | None = None
+    pull_request: PullRequest | None = None
+    """The last that the owner opened, which may be for an earlier candidate."""
+    in_review: bool = False
+    """That request is for the waiting candidate, which so needs nothing of the owner here."""
     title_source: TitleSource = TitleSource.GIVEN
     head: str | None = None
     """The commit that was checked out where it was opened."""
@@ -106,6 +112,9 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         return replace(mission, behind=(*mission.behind, event.behind))
     if isinstance(event, MissionStacked):
         return replace(mission, stack=event.stack)
+    if isinstance(event, PullRequestOpened):
+        in_review = mission.phase is Phase.MERGE_WAIT and _is_for(event.request, mission.candidate)
+        return replace(mission, pull_request=event.request, in_review=in_review)
     if isinstance(event, WorkKept):
         return replace(mission, kept=(*mission.kept, event.folder))
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission
@@ -143,6 +152,11 @@ def _after(mission: Mission, letter: Letter) -> Mission:
         runner_id=letter.runner_id or mission.runner_id,
         capability=letter.capability or mission.capability,
         candidate=mission.candidate if letter.phase.final else letter.candidate,
+        in_review=mission.in_review and not letter.phase.final and _is_for(mission.pull_request, letter.candidate),
         reason=letter.reason,
         synthetic=mission.synthetic or letter.synthetic,
     )
+
+
+def _is_for(request: PullRequest | None, candidate: Candidate | None) -> bool:
+    return request is not None and candidate is not None and request.commit == candidate.commit

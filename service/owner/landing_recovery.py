@@ -40,9 +40,8 @@ def recover_landings(app: App) -> list[Refusal]:
     if is_any_orphaned:
         with app.log.transaction() as log:
             for each in _orphaned(app, log):
-                log.append(
-                    presses.refuse(log.of(Board)[each.mission_id], each.commit, each.verb, presses.cut_short(), log.now)
-                )
+                cause = presses.cut_short(landed=log.of(Receipts).landing(each.mission_id).imported is not None)
+                log.append(presses.refuse(log.of(Board)[each.mission_id], each.commit, each.verb, cause, log.now))
     return refusals
 
 

@@ -32,6 +32,7 @@ from remit.service.ports.log import View
 from remit.service.proofs import is_green
 from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.landing_queue import QueueItem, press_for
+from remit.service.queries.outgoing import unfinished_request
 from remit.service.queries.runner_work import mission_cost, opinion_on
 
 MAX_RIVALS_SOUGHT = 100
@@ -65,6 +66,9 @@ class LandingPreview(Value, frozen=True):
     gates_on_land: bool = False
     gates_on_stamp: bool = False
     unreadable: str | None = None
+    has_remote: bool = False
+    push_unfinished: bool = False
+    """The owner pressed for a pull request, and none was recorded."""
 
     @property
     def waits_for(self) -> Refusal | None:
@@ -95,6 +99,7 @@ class LandingPreviews:
     def __init__(self, app: App, view: View) -> None:
         self.app, self.view = app, view
         self.standings, self._worktree_of = Standings(app), cache(app.repositories.worktree_of)
+        self._remotes = cache(lambda root: app.remotes.names(root))
 
     def of(self, mission: Mission) -> LandingPreview:
         view, candidate = self.view, mission.candidate
@@ -175,6 +180,8 @@ class LandingPreviews:
             checkout=(self._worktree_of(root, tips.branch) or root) if tips and merge else None,
             merge=merge,
             carried=tuple(each for each in carried if each.footing is not Footing.ARRIVED),
+            has_remote=bool(self._remotes(root)),
+            push_unfinished=unfinished_request(self.view, mission) is not None,
             files=tuple(files),
             concerns=tuple(concerns(files, gate or Gate(candidate.command)).items()),
             fenced=tuple(path for file in files for path in file.paths if covering(fenced, path)),

@@ -24,6 +24,8 @@ class Step(StrEnum):
     """A gate is running on a tree that holds it."""
     LANDING = "landing"
     """It is stamped, and the target is being moved."""
+    PUSHING = "pushing"
+    """It has landed, and the target is being pushed."""
     INTERRUPTED = "interrupted"
     """Its Hall has died. The next one settles it."""
     REFUSED = "refused"
@@ -47,10 +49,11 @@ class QueueItem(Value, frozen=True):
     """How many candidates that run covers."""
     refusal: LandingRefused | None = None
     receipt: Receipt | None = None
+    pushed_to: str | None = None
 
     @property
     def is_under_way(self) -> bool:
-        return self.step in (Step.QUEUED, Step.GATING, Step.LANDING)
+        return self.step in (Step.QUEUED, Step.GATING, Step.LANDING, Step.PUSHING)
 
     @property
     def refusal_subject(self) -> str | None:
@@ -65,7 +68,8 @@ def queue_of(app: App, view: View, brain_ids: Collection[str]) -> list[QueueItem
     for mission in board.in_group(brain_ids, BoardGroup.LANDED, MAX_LANDED_SHOWN):
         if mission.updated_at > since and (done := view.of(Receipts).by_mission.get(mission.mission_id)):
             step = Step.LANDED if done.receipt.way.moves_target else Step.STAMPED
-            item = QueueItem(*_names(mission), done.receipt.commit, step, done.at, receipt=done.receipt)
+            to = view.of(LandingQueue).pushed_to.get(mission.mission_id)
+            item = QueueItem(*_names(mission), done.receipt.commit, step, done.at, receipt=done.receipt, pushed_to=to)
             items.setdefault(mission.mission_id, item)
     return sorted(items.values(), key=lambda each: (each.receipt is not None, each.refusal is not None, each.since))
 
@@ -90,6 +94,8 @@ def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
                 items.append(QueueItem(*pressed, Step.INTERRUPTED, queued.at))
             elif stamped := view.of(Receipts).landing(queued.mission_id).unfinished:
                 items.append(QueueItem(*pressed, Step.LANDING, stamped.at))
+            elif (done := view.of(Receipts).landing(queued.mission_id).imported) and done.stamp == queued.stamp:
+                items.append(QueueItem(*pressed, Step.PUSHING, done.at))
             elif gate := gates.get(queued.mission_id):
                 items.append(QueueItem(*pressed, Step.GATING, gate.at, gate.command, len(gate.together) + 1))
             else:

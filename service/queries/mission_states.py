@@ -61,6 +61,7 @@ class MissionStates:
         """Derive the state of a mission that is `current`."""
         facts = StateFacts(
             left_on_branch=self._is_left_on_branch(mission),
+            has_pull_request=mission.in_review,
             agent_at_work=self._has_agent_at_work(mission),
             is_blocked=self._waits(mission) is not None,
         )

@@ -75,10 +75,11 @@ def unstarted_charter(view: View, report: ReportState) -> Mission | None:
     return None if any(each.running for each in view.of(Attempts).open_for(mission.mission_id)) else mission
 
 
-def issue_of(view: View, mission: Mission) -> str | None:
-    """Name the issue that a mission mends, such as `#12`, for its landing or pull request."""
+def issue_of(view: View, mission: Mission, project: str | None = None) -> str | None:
+    """Name the issue that a mission mends, such as `#12`, as it is read in `project` or else in the brain's origin."""
     report = report_of(view, mission)
-    return reference_to(report.issue, view.of(Brains)[mission.brain_id].origin) if report and report.issue else None
+    project = project or view.of(Brains)[mission.brain_id].origin
+    return reference_to(report.issue, project) if report and report.issue else None
 
 
 def text_of(view: View, report: ReportState) -> Report:

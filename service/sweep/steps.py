@@ -49,7 +49,7 @@ def quiet_missions(view: View, observer: BranchObserver) -> list[Mission]:
     missions, cutoff = view.of(Board).missions, plan.silent_before(view.now)
     groups = (key(brain.brain_id, BoardGroup.OPEN) for brain in view.of(Brains).all())
     found = (mission for group in groups for mission in missions.range(group, group + cutoff))
-    idle = [mission for mission in found if not view.of(Attempts).open_for(mission.mission_id)]
+    idle = [mission for mission in found if not (mission.in_review or view.of(Attempts).open_for(mission.mission_id))]
     seen = (each for each in observer.observe(view, idle, afresh=True) if each.mission_id not in observer.unreadable)
     return [mission for mission in seen if plan.has_gone_quiet(mission, view.now)]
 

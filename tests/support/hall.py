@@ -13,7 +13,7 @@ from remit.domain.stamp_choices import CHOICES
 from tests.support.authenticator import Passkey
 
 FRAME = ("csrf", "seen", "subjects", "back")
-QUEUED = ("/acts/land", "/acts/stamp")
+QUEUED = ("/acts/land-and-push", "/acts/land", "/acts/stamp")
 
 
 @dataclass

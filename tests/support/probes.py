@@ -15,6 +15,7 @@ COMMANDS = {
     "tray": [()],
     "hall": [("--no-open", "--port", "0")],
     "board": [(), ("--all-brains",)],
+    "tidy": [(), ("--yes",)],
     "delegate": [(TOPIC,)],
     "debrief": [("{delegation}", "--outcome", "success"), ("{delegation}", "--amend", "--reason", "Wrong")],
     "delegations": [()],

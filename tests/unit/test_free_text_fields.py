@@ -16,6 +16,7 @@ FIXED = """
     choices
     merged_into tip
     together
+    commits into remote urls
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld
     after behind fences

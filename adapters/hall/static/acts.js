@@ -63,7 +63,7 @@ async function press(form) {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!form.dataset.act) return;
+  if (!form.dataset.act || event.submitter?.hasAttribute("formaction")) return;
   if (form.ariaBusy || event.submitter?.ariaDisabled) return event.preventDefault();
   if (!("signs" in form.dataset)) return void (form.ariaBusy = "true");
   event.preventDefault();

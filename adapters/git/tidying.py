@@ -1,0 +1,103 @@
+"""The `Tidier` port."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from remit.adapters.git import merged_commits, worktree_contents
+from remit.adapters.git import program as git
+from remit.adapters.git.previews import _shared_objects
+from remit.domain.instants import Instant, from_epoch
+from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
+
+_RETURNS_TO = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START")
+_HEADS = "refs/heads/"
+
+
+class GitTidier:
+    def __init__(self, log_folder: Path) -> None:
+        self._log_folder = log_folder
+
+    def branches(self, root: str, only: str | None = None) -> list[LocalBranch]:
+        common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+        worktrees, busy = self.worktrees(root), set(_being_rewritten(common_dir))
+        stashes = git.lookup(root, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "refs/stash", "--")
+        stashed = set(re.findall(r"^(?:WIP on|On) ([^:]+):", stashes or "", re.M))
+        listed = git.text(root, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", _HEADS + (only or ""))
+        found = []
+        for commit, ref, leads_to in (f"{line} ".split(" ")[:3] for line in listed.split("\n") if line):
+            if not leads_to and only in (None, name := ref.removeprefix(_HEADS)):
+                held = tuple(each for each in worktrees if each.branch == name)
+                created_at = _created_at(common_dir / "logs" / ref)
+                found.append(LocalBranch(name, commit, held, created_at, name in stashed, name in busy))
+        return found
+
+    def worktrees(self, root: str) -> list[Worktree]:
+        found: list[Worktree] = []
+        listed = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
+        for record in filter(None, listed.split("\0\0")):
+            facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
+            folder, branch = os.path.realpath(facts["worktree"]), facts.get("branch", "").removeprefix(_HEADS)
+            is_main = not found or folder == os.path.realpath(root)
+            found.append(Worktree(folder, branch or None, is_main, "locked" in facts))
+        return found
+
+    def has_own_change(
+        self, root: str, clones: Sequence[str], tips: Sequence[str], commit: str, base: str | None, landed: str | None
+    ) -> bool:
+        with _shared_objects(clones) as env:
+            return not merged_commits.TargetHistory(root, env, tips, landed).has_all_of(commit, base)
+
+    def built_on(self, root: str, commit: str, tips: Sequence[str]) -> list[str]:
+        if not git.text(root, "rev-list", "-1", "--ignore-missing", commit, "--not", *tips, "--"):
+            return []
+        return git.text(root, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains", commit, _HEADS).split("\n")
+
+    def why_kept(self, root: str, folder: str) -> Hindrance | None:
+        if not os.path.exists(os.path.join(folder, ".git")):
+            return hindrance(WhyLeft.MISSING)
+        if programs := sorted(set(_programs_in(folder))):
+            return hindrance(WhyLeft.AT_WORK, programs)
+        return worktree_contents.would_be_missed(folder)
+
+    def remove_worktree(self, root: str, folder: str) -> None:
+        # git looks once more for uncommitted work, but refuses a worktree with submodules unless it is forced.
+        has_submodules = Path(git.text(folder, "rev-parse", "--absolute-git-dir"), "modules").is_dir()
+        git.run(root, "worktree", "remove", *(["--force"] if has_submodules else ()), "--", folder)
+
+    def remove_branch(self, root: str, branch: str, commit: str) -> None:
+        git.run(root, "update-ref", "--no-deref", "-d", _HEADS + branch, commit)
+        git.lookup(root, "config", "--local", "--remove-section", f"branch.{branch}")
+
+    def logs(self) -> list[str]:
+        return sorted({file.name.partition(".")[0] for file in self._log_folder.glob("*.log*")})
+
+    def remove_log(self, name: str) -> None:
+        for file in self._log_folder.glob(f"{name}.log*"):
+            file.unlink(missing_ok=True)
+
+
+def _being_rewritten(common_dir: Path) -> Iterator[str]:
+    for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
+        for name in _RETURNS_TO:
+            with suppress(OSError):
+                yield from (word.removeprefix(_HEADS) for word in (git_dir / name).read_text(errors="replace").split())
+
+
+def _created_at(reflog: Path) -> Instant | None:
+    """Read when a branch was made, unless that entry of its reflog has expired."""
+    with suppress(OSError), reflog.open("rb") as entries:
+        if created := re.match(rb"0+ .*> (\d+) [+-]\d+\t", entries.readline()):
+            return from_epoch(int(created[1]))
+    return None
+
+
+def _programs_in(folder: str) -> Iterator[str]:
+    """Name the processes that stand in a folder. An agent with no hooks, or one that is idle, has no presence."""
+    import psutil
+
+    for process in psutil.process_iter(["cwd", "name"]):
+        if is_within(process.info["cwd"] or "", folder):
+            yield f"{process.info['name']} ({process.pid})"

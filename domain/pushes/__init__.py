@@ -1,0 +1,1 @@
+"""What the owner sends to a remote: a candidate's branch for a pull request, or the target after a landing."""

@@ -1,0 +1,1 @@
+"""Removing what finished missions leave behind, and nothing that anyone could miss."""

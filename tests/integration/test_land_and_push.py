@@ -1,0 +1,77 @@
+"""Land and push, against a bare repository."""
+
+import pytest
+
+from remit.domain.stamps import Verb
+from remit.service.owner import landing, landing_recovery
+from tests.integration.test_pre_push import write_script
+from tests.support.forge import origin  # noqa: F401
+from tests.support.hall import Form, Visitor
+from tests.support.owner import Owner, offer
+
+BUTTON = "Land and push"
+
+
+@pytest.fixture
+def owner(app, remit):
+    remit("brain", "set", "--gate", "test ! -e a.py || test ! -e bad.py")
+    return Visitor(app)
+
+
+def page_of(owner):
+    return owner.open(next(link for link in owner.open("/").links if link.startswith("/push")))
+
+
+def test_a_selection_lands_on_a_colleagues_work_and_leaves_without_the_one_set_aside(owner, remit, repo, origin):
+    owner.add_passkey()
+    heads = {name: offer(remit, repo, name, {f"{name}.py": ""})[1].head for name in ("a", "bad", "c")}
+    theirs = origin.commit_on("trunk", "A colleague's")
+    page = owner.submit(Form("/push", owner.open("/").selection("Land all", "msn_").fields))
+    assert all(each in page.text for each in (str(origin.root), *(head[:12] for head in heads.values())))
+    assert owner.submit(page.form(BUTTON)).text.count("Pushed to origin/trunk") == 2
+    assert origin.refs == {"trunk": repo.head}
+    pushed = origin.git("rev-list", "trunk").split()
+    assert [each in pushed for each in (theirs, *heads.values())] == [True, True, False, True]
+    assert remit("log", "verify")["stamps"]["signed"] > 0
+
+
+def test_a_commit_that_the_page_did_not_show_never_leaves(owner, remit, repo, origin):
+    start, (mission, _) = repo.head, offer(remit, repo, "work", {"new.py": ""})
+    form = page_of(owner).form(BUTTON)
+    repo.commit("Private", {"notes.txt": ""})
+    assert "has changed since the page showed it" in owner.submit(form).text
+    assert remit("mission", "show", mission)["state"] == "waiting"
+
+    commit = f"git -C {repo.root} -c user.name=T -c user.email=t@example.invalid commit --allow-empty -m Meanwhile"
+    remit("brain", "set", "--gate", f"test -e {repo.root}/.git/once || {{ touch {repo.root}/.git/once; {commit}; }}")
+    assert "It has landed here. origin lacks 1 commit that" in owner.submit(page_of(owner).form(BUTTON)).text
+    assert origin.refs == {"trunk": start}
+
+
+def test_a_rejected_push_stays_landed_and_says_why_and_the_candidates_hook_does_not_run(owner, remit, repo, origin):
+    write_script(repo.root / ".githooks/pre-push", f"echo owner > {origin.root}/ran")
+    repo.commit("Check before pushing")
+    repo.git("config", "core.hooksPath", ".githooks")
+    write_script(origin.root / "hooks/pre-receive", "echo trunk is protected; exit 1")
+    mission, _ = offer(remit, repo, "work", {".githooks/pre-push": f"#!/bin/sh\necho agent > {origin.root}/ran\n"})
+    answer = owner.submit(page_of(owner).form(BUTTON)).text
+    assert all(each in answer for each in ("push_rejected", "It has landed here", "trunk is protected"))
+    assert ((origin.root / "ran").read_text(), remit("mission", "show", mission)["state"]) == ("owner\n", "landed")
+
+
+def test_nothing_lands_on_a_target_that_has_diverged(owner, remit, repo, origin):
+    mine = repo.commit("Mine", {"mine.py": ""})
+    offer(remit, repo, "work", {"new.py": ""})
+    origin.commit_on("trunk", "Theirs")
+    assert "Nothing was landed. Pull into trunk" in owner.submit(page_of(owner).form(BUTTON)).text
+    assert repo.head == mine
+
+
+def test_a_hall_that_dies_between_landing_and_pushing_leaves_that_on_the_card(owner, app, remit, repo, monkeypatch):
+    (mission, _), stamper = offer(remit, repo, "work", {"new.py": ""}), Owner(app)
+    [batch] = landing.queue(app, [stamper.subject(mission)], stamper.stamp(), Verb.LAND_AND_PUSH)
+    landing.land(app, batch)
+    assert "the target is being pushed" in owner.open("/").text
+    monkeypatch.setattr(app.processes, "alive", lambda process: False)
+    landing_recovery.recover_landings(app)
+    assert "closed before its push was seen to end" in owner.open("/").text

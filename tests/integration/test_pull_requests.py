@@ -1,0 +1,179 @@
+"""Open pull request, against a bare repository and the real `gh`."""
+
+import re
+import threading
+from html import unescape
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from freezegun import freeze_time
+
+from remit.domain.instants import DAY, plus
+from remit.domain.pushes import decide
+from tests.support.forge import HOST, Remote, forge, origin  # noqa: F401
+from tests.support.hall import Visitor
+from tests.support.owner import offer
+
+BUTTON = "Open pull request"
+
+
+@pytest.fixture
+def owner(app, remit):
+    remit("brain", "set", "--gate", "true")
+    return Visitor(app)
+
+
+def page_of(owner, mission):
+    return owner.open(f"/missions/{mission}/pull-request")
+
+
+def press(owner, page, **typed):
+    body = unescape(re.search(r"<textarea name=\"text\".*?>(.*?)</textarea>", page.html, re.S)[1])
+    return owner.submit(page.form(BUTTON), **{"text": body} | typed)
+
+
+def state(remit, mission):
+    return remit("mission", "show", mission)["state"]
+
+
+def test_a_signed_request_holds_the_proof_rings_no_bell_and_is_merged_once_fetched(owner, remit, repo, origin, forge):
+    owner.add_passkey()
+    mine = repo.commit("My own unpushed work", {"mine.py": ""})
+    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    assert f"/missions/{mission}/pull-request" in owner.open("/").links
+    page, head = page_of(owner, mission), remit("log", "head")
+    for shown in (str(origin.root), "1 other commit would leave too", mine[:12], worktree.head[:12]):
+        assert shown in page.text
+    assert origin.refs.keys() == {"trunk"}
+
+    assert "opened a pull request" in press(owner, page, title="--draft $(x)").text
+    [made] = forge.requests
+    assert (made["title"], made["headRefName"], made["baseRefName"]) == ("--draft $(x)", "work", "trunk")
+    assert all(each in made["body"] for each in ("`true` was green", worktree.head, head["hash"]))
+    assert origin.refs == {"trunk": repo.git("rev-parse", "HEAD^"), "work": worktree.head}
+    shown = remit("mission", "show", mission)
+    assert (shown["state"], shown["pull_request"]["url"]) == ("in_review", f"https://{HOST}/acme/shop/pull/1")
+    assert shown["pull_request"]["url"] in remit.text("mission", "show", mission)
+    assert shown["pull_request"]["url"] in owner.open("/").html
+    assert remit("board")["bell"] == 0
+    assert remit("log", "verify")["stamps"]["signed"] == 2
+
+    remit("notify", "set", "true")
+    origin.commit_on("trunk", "Squashed", tree_of="work")
+    with freeze_time(plus(shown["updated_at"], 30 * DAY)):
+        swept = remit("sweep")
+        assert (swept["closed"], swept["notified"], state(remit, mission)) == ([], [], "in_review")
+        repo.git("fetch", "-q")
+        assert state(remit, mission) == "merged"
+        assert "Stamp all" in owner.open("/").buttons
+
+
+def test_a_second_candidate_waits_again_and_then_adds_its_proof_to_the_request(owner, remit, repo, origin, forge):
+    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    press(owner, page_of(owner, mission))
+    worktree.commit("More", {"more.py": ""})
+    remit.at(worktree)("mission", "gate", mission)
+    assert (state(remit, mission), remit("board")["bell"]) == ("waiting", 1)
+    assert "had a pull request already" in press(owner, page_of(owner, mission)).text
+    assert (len(forge.requests), origin.refs["work"], state(remit, mission)) == (1, worktree.head, "in_review")
+    assert worktree.head in forge.comments[0]
+
+
+def test_a_fork_gets_the_branch_and_its_parent_the_request(owner, remit, repo, origin, forge):
+    fork = Remote.of(repo, "fork")
+    fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
+    repo.git("config", "remote.pushDefault", "fork")
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    press(owner, page_of(owner, mission))
+    assert ("work" in fork.refs, "work" in origin.refs) == (True, False)
+    assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Ada:work")
+
+
+@pytest.mark.parametrize("cause", ["not logged in", "Issues are closed"])
+def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, remit, repo, forge, monkeypatch, cause):
+    forge.complaint = cause
+    if cause == "not logged in":
+        monkeypatch.delenv("GH_TOKEN")
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    answer = press(owner, page_of(owner, mission))
+    assert cause in answer.text
+    assert f"https://{HOST}/acme/shop/compare/trunk...work?expand=1" in answer.html
+    assert remit("mission", "show", mission)["pull_request"]["outcome"] == "pushed"
+
+
+def test_no_setting_widens_the_push_and_no_login_is_shown(owner, remit, repo, origin):
+    other, url = Remote.of(repo, "other"), "https://ada:pa55word@gitlab.example.invalid/acme/shop.git"
+    origin.serve_as(repo, url)
+    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    worktree.git("branch", "-u", "origin/trunk")
+    worktree.git("tag", "-a", "v1", "-m", "A tag")
+    settings = "push.default=upstream push.followTags=true push.recurseSubmodules=only remote.origin.mirror=true"
+    for setting in (*settings.split(), "remote.origin.push=+refs/heads/*:refs/heads/*", "remote.pushDefault=other"):
+        repo.git("config", *setting.split("="))
+    answer = press(owner, page_of(owner, mission))
+    assert (origin.refs, other.refs) == ({"trunk": repo.head, "work": worktree.head}, {"trunk": repo.head})
+    assert "https://gitlab.example.invalid/acme/shop/-/merge_requests/new" in answer.html
+    assert "pa55word" not in answer.html + remit.text("log", "export")
+
+
+def test_a_rejected_push_says_why_on_the_card_and_keeps_the_text(owner, remit, repo, origin):
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    origin.git("branch", "work")
+    theirs = origin.commit_on("work", "Someone else's")
+    assert "It has commits that this push lacks" in press(owner, page_of(owner, mission), text="My words").text
+    assert (origin.refs["work"], state(remit, mission)) == (theirs, "waiting")
+    assert "push_rejected" in owner.open("/").text
+    assert "My words" in page_of(owner, mission).text
+
+
+def test_nothing_leaves_that_the_page_did_not_show(owner, remit, repo, origin):
+    start = repo.head
+    repo.commit("A leak", {"leak.txt": "x"})
+    repo.git("push", "-q")
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    page = page_of(owner, mission)
+    origin.git("update-ref", "refs/heads/trunk", start)
+    origin.commit_on("trunk", "Work after the leak was dropped")
+    assert "origin lacks 1 commit that the page did not show" in press(owner, page).text
+    repo.git("fetch", "-q")
+    assert "has changed since the page showed it" in press(owner, page).text
+    page = page_of(owner, mission)
+    repo.git("remote", "set-url", "--push", "origin", Remote.of(repo, "other").root)
+    assert "has changed since the page showed it" in press(owner, page).text
+    assert origin.refs.keys() == {"trunk"}
+
+
+def test_a_secret_in_the_owners_own_commits_shows_before_it_leaves(owner, remit, repo, origin):
+    repo.commit("Add a key", {"deploy/id_rsa": "key"})
+    repo.commit("Drop it again", {"deploy/id_rsa": None})
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    assert "what looks like a secret: deploy/id_rsa" in page_of(owner, mission).text
+
+
+def test_a_crash_after_the_push_is_told_and_a_second_press_completes_it(owner, remit, repo, origin, monkeypatch):
+    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    with monkeypatch.context() as patched:
+        patched.setattr(decide, "record_request", None)
+        press(owner, page_of(owner, mission))
+    assert (origin.refs["work"], state(remit, mission)) == (worktree.head, "waiting")
+    assert "may have pushed the branch" in owner.open("/").text
+    press(owner, page_of(owner, mission))
+    assert state(remit, mission) == "in_review"
+
+
+def test_a_remote_that_wants_a_password_is_refused_and_nothing_asks(owner, remit, repo, origin, tmp_path, monkeypatch):
+    class WantsLogin(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(401)
+
+    (ask := tmp_path / "ask").write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    ask.chmod(0o700)
+    repo.git("config", "core.askPass", ask)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    with HTTPServer(("127.0.0.1", 0), WantsLogin) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        repo.git("remote", "set-url", "--push", "origin", f"http://ada@127.0.0.1:{server.server_port}/shop.git")
+        assert "Remit asks for no password" in press(owner, page_of(owner, mission)).text
+        server.shutdown()
+    assert not (tmp_path / "asked").exists()
