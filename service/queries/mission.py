@@ -1,6 +1,7 @@
 """One mission in full."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 from msgspec.structs import asdict, replace
@@ -14,13 +15,15 @@ from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
 from remit.domain.landing.review import FileDiff
+from remit.domain.landing.stacks import Footing
 from remit.domain.memory.events import Distillate
-from remit.domain.missions.letters import Letter
+from remit.domain.missions.letters import Letter, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Refusal
 from remit.domain.runs.cost import Cost
 from remit.domain.stamps import StampOrigin
+from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
@@ -50,6 +53,12 @@ class StampedReceipt(Receipt, frozen=True, kw_only=True):
     at: Instant
 
 
+class Carried(Value, frozen=True):
+    mission_id: str
+    commit: str
+    footing: Footing
+
+
 class MissionView(MissionSummary, frozen=True, kw_only=True):
     """All that the log holds of a mission: its letters, its proof, and what runners have done on it."""
 
@@ -67,6 +76,8 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     receipt: StampedReceipt | None
     landing: QueueItem | None
     """The owner's last press for it, if that is under way or was refused."""
+    carries: list[Carried]
+    """The missions of which its waiting candidate has commits that the target lacks."""
     attempts: list[Attempt]
     run_ids: list[str]
     cost_usd: float | None
@@ -120,6 +131,7 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
         if stamped
         else None,
         landing=read("the landing queue", lambda: press_for(app, view, name)),
+        carries=_carries(app, view, mission),
         attempts=attempts,
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=cost.usd if cost else None,
@@ -135,6 +147,14 @@ def _files(states: MissionStates, mission: Mission) -> list[FileDiff] | None:
         return diff_of(states, mission)
     except Refusal:  # Its commits were pruned, or its worktree holds too much to read.
         return None
+
+
+def _carries(app: App, view: View, mission: Mission) -> list[Carried]:
+    if view is view.present and mission.phase is Phase.MERGE_WAIT:
+        with suppress(Refusal):  # Its warnings say why it cannot be read.
+            carried = Standings(app).carried(view, mission)
+            return [Carried(each.mission.mission_id, each.commit, each.footing) for each in carried]
+    return []
 
 
 def _tip(app: App, view: View, mission: Mission) -> str | None:

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from remit.domain.refusals import Refusal
-from remit.service.owner import landing
+from remit.service.owner.landing_gates import LineGates
 from tests.support.hall import Page, Visitor
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import PLAIN_SHOP, repo  # noqa: F401
@@ -145,16 +145,22 @@ def test_work_that_appears_in_the_checkout_meanwhile_stops_only_the_candidate_th
     assert (repo.root / "b").read_text() == "mine\n"
 
 
-def test_a_candidate_that_is_replaced_meanwhile_does_not_land_nor_does_what_is_stacked_on_it(
-    owner, app, offers, remit, repo
+def test_one_that_is_replaced_while_the_gate_runs_stays_back_with_its_dependant(
+    owner, offers, remit, repo, monkeypatch
 ):
     low, work = offer(remit, repo, "low", {"low": "1\n"})
-    missions = [low, offer(remit, repo, "high", {"high": ""}, on=["low"])[0], *offers("other")]
-    (batch,) = landing.queue(app, [owner.subject(name) for name in missions], owner.stamp())
-    work.commit("More", {"low": "2\n"})
-    remit.at(work)("mission", "gate", low)
-    assert results(landing.land(app, batch), missions) == ["stale_head", "predecessor_pending", "landed"]
+    missions, test = [low, offer(remit, repo, "high", {"high": ""}, on=["low"])[0], *offers("other")], LineGates.test
+
+    def test_and_replace(*arguments):
+        monkeypatch.setattr(LineGates, "test", test)
+        work.commit("More", {"low": "2\n"})
+        remit.at(work)("mission", "gate", low)
+        return test(*arguments)
+
+    monkeypatch.setattr(LineGates, "test", test_and_replace)
+    assert results(owner.land_all(*missions), missions) == ["stale_head", "predecessor_pending", "landed"]
     assert not (repo.root / "low").exists()
+    assert remit("mission", "show", missions[1])["carries"][0]["mission_id"] == low
 
 
 @pytest.mark.parametrize("squash", [False, True])
