@@ -7,7 +7,7 @@ from remit.domain.sessions.steps import (
     EditSeen,
     NoticeLeft,
     NoticesGiven,
-    ShellSeenOutside,
+    ShellSeen,
     StepEvent,
     TargetSeen,
     TitleNoted,
@@ -19,11 +19,11 @@ from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    version = 2
-    folds = (EditSeen, CommitBegun, TitleNoted, TitleUsed, ShellSeenOutside, TargetSeen, NoticeLeft, NoticesGiven)
+    version = 3
+    folds = (EditSeen, CommitBegun, TitleNoted, TitleUsed, ShellSeen, TargetSeen, NoticeLeft, NoticesGiven)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
-    shells_outside = Table(ShellSeenOutside)
+    shells = Table(ShellSeen, order=lambda shell: key(shell.worktree, shell.at))
     last_commits = Table(CommitBegun)
     edits_on_targets = Table(EditSeen, order=lambda edit: key(edit.brain_id, edit.branch, edit.at))
     commits = Table(CommitBegun, order=lambda begun: key(begun.brain_id, begun.branch, begun.at))
@@ -45,8 +45,8 @@ class Steps(Projection):
                 self.unused_titles.put(key(event.brain_id, event.agent), event)
             case TitleUsed():
                 self.unused_titles.delete(key(event.brain_id, event.agent))
-            case ShellSeenOutside():
-                self.shells_outside.put(key(event.worktree, event.agent), event)
+            case ShellSeen():
+                self.shells.put(key(event.worktree, event.agent), event)
             case TargetSeen():
                 self.targets.put(event.brain_id, event)
             case NoticeLeft(brain_id=brain_id, agent=agent) | NoticesGiven(brain_id=brain_id, agent=agent):
@@ -74,8 +74,11 @@ class Steps(Projection):
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)
 
-    def shell_in(self, worktree: str, agent: str) -> ShellSeenOutside | None:
-        return self.shells_outside.get(key(worktree, agent))
+    def shell_in(self, worktree: str, agent: str) -> ShellSeen | None:
+        return self.shells.get(key(worktree, agent))
+
+    def shell_users(self, worktree: str, since: Instant) -> set[str]:
+        return {shell.agent for shell in self.shells.range(key(worktree, since), key(worktree) + LAST)}
 
     def waiting(self, brain_id: str, agent: str) -> list[NoticeLeft]:
         """The notices that an agent has yet to hear, oldest first."""

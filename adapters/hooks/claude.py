@@ -2,7 +2,16 @@
 
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, about_to_run, files_in, storable, text_in, typed, with_packet
+from remit.adapters.hooks.payload import (
+    Payload,
+    command_in,
+    files_in,
+    may_commit,
+    storable,
+    text_in,
+    typed,
+    with_packet,
+)
 from remit.adapters.hooks.subscriptions import CLAUDE
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
 
@@ -21,7 +30,9 @@ def translate(payload: Payload) -> HookEvent | None:
         case "PostToolUse" if payload.tool_name in CLAUDE.spawn_tools:
             return at(Moment.SPAWN_RETURN, subagent=_returned(payload))
         case "PreToolUse" if payload.tool_name == "Bash":
-            return at(Moment.STEP, command=about_to_run(payload))
+            return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload))
+        case "PostToolUse" if payload.tool_name == "Bash":
+            return at(Moment.STEP, files=files_in(payload.cwd, _changed_by_shell(payload.tool_response)))
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             path = text_in(payload.tool_input, "file_path", "notebook_path")
             return at(
@@ -57,10 +68,10 @@ def _asked(payload: Payload) -> Subagent:
 
 
 def _child(payload: Payload, report: str | None) -> Subagent:
-    from remit.adapters.hooks.claude_files import first_prompt
+    from remit.adapters.hooks.claude_files import spawning_call
 
     kind = payload.agent_type and storable(payload.agent_type)
-    return Subagent(payload.agent_id, kind=kind, prompt=first_prompt(payload), report=report)
+    return Subagent(payload.agent_id, spawning_call(payload), kind, report=report)
 
 
 def _returned(payload: Payload) -> Subagent:
@@ -69,6 +80,15 @@ def _returned(payload: Payload) -> Subagent:
         report = "\n".join(text_in(part, "text") or "" for part in response.get("content") or ())
     worktree = text_in(response, "worktreePath")
     return Subagent(text_in(response, "agentId"), _call_id(payload), report=report, worktree=worktree)
+
+
+def _changed_by_shell(response: object) -> list[str]:
+    """The files of a `bashEditDiff`. A flag on it says that they may be another command's changes, or git's."""
+    diff = response.get("bashEditDiff") if isinstance(response, dict) else None
+    if not isinstance(diff, dict) or any(value is True for value in diff.values()):
+        return []
+    changed = diff.get("changedFiles")
+    return [path for path in changed if isinstance(path, str)] if isinstance(changed, list) else []
 
 
 def _call_id(payload: Payload) -> str | None:

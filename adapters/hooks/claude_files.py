@@ -8,24 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from remit.adapters.git.places import GitPlaces
-from remit.adapters.hooks.payload import Payload, storable, text_in
+from remit.adapters.hooks.payload import Payload, text_in
 from remit.domain.delegation.read_only import is_read_only_kind
 from remit.domain.limits import MAX_TEXT_BYTES
 
-_MAX_LINE_BYTES = 8 * MAX_TEXT_BYTES
 
-
-def first_prompt(payload: Payload) -> str | None:
-    """A sub-agent's prompt. Only its stop names the transcript, which lies beside the session's."""
-    beside = f"{(payload.transcript_path or '').removesuffix('.jsonl')}/subagents/agent-{payload.agent_id}.jsonl"
-    file = os.path.expanduser(payload.agent_transcript_path or beside)
-    with suppress(OSError, ValueError, LookupError, TypeError):
+def spawning_call(payload: Payload) -> str | None:
+    """The id of the call that spawned a sub-agent. Only its stop names its transcript, beside which that is kept."""
+    usual = f"{(payload.transcript_path or '').removesuffix('.jsonl')}/subagents/agent-{payload.agent_id}.jsonl"
+    file = os.path.expanduser(f"{(payload.agent_transcript_path or usual).removesuffix('.jsonl')}.meta.json")
+    with suppress(OSError, ValueError):
         if os.path.isfile(file):
-            with open(file, "rb") as transcript:
-                content = json.loads(transcript.readline(_MAX_LINE_BYTES))["message"]["content"]
-            return (
-                storable(content) if isinstance(content, str) else "\n".join(text_in(p, "text") or "" for p in content)
-            )
+            with open(file, "rb") as meta:
+                return text_in(json.loads(meta.read(MAX_TEXT_BYTES)), "toolUseId")
     return None
 
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, about_to_run, as_a_turn, files_in, storable, text_in, typed
+from remit.adapters.hooks.payload import Payload, as_a_turn, command_in, files_in, may_commit, storable, text_in, typed
 from remit.adapters.hooks.subscriptions import CODEX
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
@@ -27,7 +27,7 @@ def translate(payload: Payload) -> HookEvent | None:
             call_id = f"{payload.agent_id or payload.session_id}/{name}"
             return at(Moment.SPAWN, subagent=Subagent(call_id=call_id, description=name))
         case "PreToolUse" if payload.tool_name == "Bash":
-            return at(Moment.STEP, command=about_to_run(payload))
+            return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload))
         case "PreToolUse" | "PostToolUse":
             is_edit = payload.tool_name in CODEX.edit_tools and not payload.tool_target_is_remote
             paths = re.findall(_PATCHED, text_in(payload.tool_input, "command") or "") if is_edit else []

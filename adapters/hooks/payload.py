@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import msgspec
 
 from remit.domain.refusals import Code, Refusal
-from remit.domain.sessions.agents import ShellCommand
+from remit.domain.sessions.agents import ReadCommand, ShellCommand
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment
 from remit.domain.values import Value
 
@@ -67,14 +68,19 @@ def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(storable(os.path.realpath(os.path.join(cwd, path))) for path in paths if path)
 
 
-def about_to_run(payload: Payload) -> ShellCommand | None:
-    """Read a shell command, if it may commit or is a sub-agent's, which has a worktree to keep to. No other pays."""
-    command = (text_in(payload.tool_input, "command") or "").replace("\0", "")
-    if not (payload.agent_id or ("git" in command and "commit" in command)):
-        return None
-    from remit.adapters.hooks.shell import read_command
+def may_commit(payload: Payload) -> bool:
+    command = text_in(payload.tool_input, "command") or ""
+    return "git" in command and "commit" in command
 
-    return read_command(command, payload.cwd)
+
+def command_in(payload: Payload) -> ReadCommand:
+    @cache
+    def read() -> ShellCommand:
+        from remit.adapters.hooks.shell import read_command
+
+        return read_command((text_in(payload.tool_input, "command") or "").replace("\0", ""), payload.cwd)
+
+    return read
 
 
 def with_packet(payload: Payload, answer: Answer) -> object:

@@ -11,6 +11,8 @@ from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
+WENT_ON = "The sub-agent went on after it had stopped, and its last stop decides."
+
 
 class Correction(Value, frozen=True):
     """The facts that the owner gives anew. Each that is None or empty stays as it was."""
@@ -71,3 +73,16 @@ def amend(delegation: Delegation, correction: Correction, by: str | None, at: In
     subagent = correction.subagent or before.subagent
     fields = graded_fields(delegation, corrected(before.seen, correction), said, subagent, before.grader)
     return Amended(*fields, correction.reason, by, at=at)
+
+
+def regrade(delegation: Delegation, seen: Seen, said: LastMessage, subagent: str, at: Instant) -> list[Amended]:
+    """Grade again after a sub-agent's later stop, unless nothing differs or the owner has had the last word.
+
+    Earlier findings stay. Earlier checks do not, since they ran on work that has gone on.
+    """
+    before = require_graded(delegation)
+    seen = replace(seen, expired=before.seen.expired, read_only=before.seen.read_only)
+    said = replace(said, findings=(*before.findings, *said.findings), deviations=said.deviations or before.deviations)
+    event = Amended(*graded_fields(delegation, seen, said, subagent, before.grader), WENT_ON, subagent, at=at)
+    is_same = (event.grade, event.findings, event.deviations) == (before.grade, before.findings, before.deviations)
+    return [] if is_same or any(each.reason != WENT_ON for each in delegation.amendments) else [event]

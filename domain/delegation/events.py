@@ -68,7 +68,7 @@ class Debriefed(Graded, frozen=True):
 
 
 class Amended(Graded, frozen=True):
-    """The owner corrected the grade. This one takes its place, whole, and is no second outcome."""
+    """The owner, or a sub-agent's later stop, corrected the grade. This takes its place, and is no second outcome."""
 
     topic = "delegation.amended"
     reason: str

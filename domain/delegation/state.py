@@ -114,7 +114,7 @@ def evolve(state: DelegationState | None, event: Event) -> DelegationState:
 
 
 class Amendment(Value, frozen=True):
-    """One correction by the owner, with the grade that it replaced and what that rested on."""
+    """One correction, with the grade that it replaced and what that rested on."""
 
     reason: str
     by: str | None
@@ -131,7 +131,7 @@ class Delegation(DelegationState, frozen=True, kw_only=True):
     """The worktree as the agent found it."""
     rebound: bool
     debriefed: Debriefed | None
-    """The one outcome, with all the evidence that was added to it since, and as the owner last corrected it."""
+    """The one outcome, with all the evidence that was added to it since, and as it was last corrected."""
     amendments: tuple[Amendment, ...] = ()
 
     @property

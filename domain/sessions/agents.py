@@ -1,6 +1,6 @@
 """A hooked agent: its name, and which events follow from each of its steps."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
 from itertools import accumulate
 
@@ -20,7 +20,7 @@ from remit.domain.sessions.steps import (
     NoticeLeft,
     NoticesGiven,
     PromptSeen,
-    ShellSeenOutside,
+    ShellSeen,
     TargetSeen,
 )
 from remit.domain.values import Value
@@ -50,16 +50,6 @@ class Agent(Value, frozen=True):
         return [replace(self, name=name, parent=self.name) for name in names]
 
 
-class AgentStep(Value, frozen=True):
-    """What a hook event says of an agent. What it leaves out stays as it was."""
-
-    files: tuple[str, ...] = ()
-    """The absolute paths that are being edited, with symlinks resolved."""
-    busy: bool | None = True
-    kind: AgentKind | None = None
-    theme: str | None = None
-
-
 class ShellCommand(Value, frozen=True):
     """What a command's words show, as absolute paths with symlinks resolved."""
 
@@ -68,6 +58,21 @@ class ShellCommand(Value, frozen=True):
     """Where a program that may write runs, or what it is pointed at."""
     commits_in: tuple[str, ...] = ()
     """The folder of each git command that commits on the branch which is checked out there now."""
+
+
+ReadCommand = Callable[[], ShellCommand]
+"""Reads a step's shell command. Most are of no consequence, and are never read."""
+
+
+class AgentStep(Value, frozen=True):
+    """What a hook event says of an agent. What it leaves out stays as it was."""
+
+    files: tuple[str, ...] = ()
+    """The absolute paths that are being edited, with symlinks resolved."""
+    command: ReadCommand | None = None
+    busy: bool | None = True
+    kind: AgentKind | None = None
+    theme: str | None = None
 
 
 def top_level(program: str, given_id: str, name: str | None, process: Process | None) -> Agent:
@@ -122,6 +127,18 @@ def note_edit(
     return [EditSeen(editor.brain_id, editor.agent_id, *place, at=editor.last_beat)]
 
 
+def note_shell(
+    agent: Presence, worktree: str, command: ReadCommand, last: ShellSeen | None, live: Sequence[Presence]
+) -> list[ShellSeen]:
+    """Record that a shell may write where a sub-agent works, once since the last of them came."""
+    arrivals = [other.since for other in live if other.parent and (other.worktree == worktree or other == agent)]
+    if not arrivals or (last and last.at >= max(arrivals)):
+        return []
+    read = command()
+    may_write = any(f"{path}/".startswith(f"{worktree}/") for path in (*read.written, *read.reached))
+    return [ShellSeen(agent.brain_id, agent.agent_id, worktree, at=agent.last_beat)] if may_write else []
+
+
 def warn_outside(
     editor: Presence, own: Checkout | None, edited: Checkout, path: str, parent: Presence | None
 ) -> list[NoticeLeft]:
@@ -148,15 +165,15 @@ def outside(own: Checkout, primary: str, paths: Sequence[str]) -> list[str]:
 
 
 def warn_shell_outside(
-    brain_id: str, agent: str, own: Checkout, primary: str, last: ShellSeenOutside | None, at: Instant
-) -> list[ShellSeenOutside | NoticeLeft]:
+    brain_id: str, agent: str, own: Checkout, primary: str, last: ShellSeen | None, at: Instant
+) -> list[ShellSeen | NoticeLeft]:
     """Record that a sub-agent runs a program in the primary checkout, and warn it. Once is enough."""
     text = (
         f"Remit sees your shell work in the primary checkout, {clip(primary, MAX_NAMED_BYTES)!r}, outside your own "
         f"worktree, {clip(own.root, MAX_NAMED_BYTES)!r}. Nothing is blocked, but if files change there your grade will "
         "say so. Make your changes in your worktree."
     )
-    return [] if last else [ShellSeenOutside(brain_id, agent, primary, at=at), NoticeLeft(brain_id, agent, text, at=at)]
+    return [] if last else [ShellSeen(brain_id, agent, primary, at=at), NoticeLeft(brain_id, agent, text, at=at)]
 
 
 def note_commits(

@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.decide import rebind
+from remit.domain.delegation.events import Graded
 from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass, Seen
 from remit.domain.delegation.grading import meaning_of
-from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.state import Delegation
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.sessions import events
-from remit.domain.sessions.agents import Agent
+from remit.domain.sessions.agents import Agent, digest
 from remit.domain.sessions.events import ChildMeasured, ChildSettled, Clue, PacketAssigned, Spawned
-from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns, recognise
+from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spawns
 from remit.domain.sessions.state import Session, Spawn, evolve
 from remit.domain.sessions.steps import NoticeLeft
 from remit.domain.values import Value
@@ -34,11 +34,11 @@ class Sighting(Value, frozen=True):
 
     child: Agent
     kind: str | None = None
-    prompt: str | None = None
-    """From its transcript."""
     spawn_id: str | None = None
     report: str | None = None
     """Its last message, if it has stopped."""
+    is_return: bool = False
+    """Its parent's call returns, which only repeats a stop."""
 
 
 class Settlement(Value, frozen=True):
@@ -55,24 +55,32 @@ class Settlement(Value, frozen=True):
 def start(
     session: Session, seen: Sighting, brain_id: str, worktree: str, baseline: Baseline | None, at: Instant
 ) -> list[Event]:
-    """Record a sub-agent's first start, with the baseline of its worktree if one was taken before it began."""
+    """Record a sub-agent's start, with the baseline of its worktree if one was taken before it began."""
     session_id, name = seen.child.session_id, seen.child.name
+    measured = [ChildMeasured(session_id, name, brain_id, baseline, at=at)] if baseline else []
+    if session.can_continue(name):
+        return [events.ChildContinued(session_id, name, worktree, at=at), *measured]
     if not session.awaits_start(name):
         return []
-    measured = [ChildMeasured(session_id, name, brain_id, baseline, at=at)] if baseline else []
     return [events.ChildStarted(session_id, name, seen.kind, worktree, at=at), *measured, *match(session, seen, at)]
 
 
+def went_on(session: Session, seen: Sighting, worktree: str, at: Instant) -> list[events.ChildContinued]:
+    """A second stop with other words shows that a sub-agent was continued, though no start was seen."""
+    name = seen.child.name
+    if seen.is_return or not seen.report or not session.can_continue(name):
+        return []
+    over = session.settled.get(name)
+    last = over.report_digest if over else digest(session.children[name].report or "")
+    return [] if last == digest(seen.report) else [events.ChildContinued(seen.child.session_id, name, worktree, at=at)]
+
+
 def match(session: Session, seen: Sighting, at: Instant) -> list[events.ChildTied]:
-    """Choose which spawn a sub-agent came from. The program's own answer wins; of our guesses, the first holds."""
+    """Record which spawn a sub-agent came from, the first time that its program says so."""
     child = session.children.get(seen.child.name)
-    clue = child.clue if child else None
-    found: tuple[str, Clue] | None = None
-    if seen.spawn_id and clue is not Clue.PROGRAM:
-        found = seen.spawn_id, Clue.PROGRAM
-    elif clue is None:
-        found = recognise(session, seen.prompt, read_last_message(seen.report or "").delegation_id)
-    return [events.ChildTied(seen.child.session_id, seen.child.name, *found, at=at)] if found else []
+    if seen.spawn_id is None or (child and child.clue is Clue.PROGRAM):
+        return []
+    return [events.ChildTied(seen.child.session_id, seen.child.name, seen.spawn_id, Clue.PROGRAM, at=at)]
 
 
 def bind_packet(known: SpawnMatch, delegation: Delegation, measured: ChildMeasured | None, at: Instant) -> list[Event]:
@@ -108,7 +116,7 @@ def settle(session: Session, seen: Sighting, worktree: str, at: Instant) -> Sett
 
 def end(session: Session, session_id: str, at: Instant) -> Settlement:
     """End a session. A sub-agent that was cut off is graded on what it left, and a packet that never ran expires."""
-    if session == Session():
+    if session == Session(settled=session.settled):
         return Settlement([], [])
     known = matches(session)
     cut_off, waiting = [each for each in known.values() if each.child.worktree], possible_spawns(session, known)
@@ -129,8 +137,21 @@ def is_gradable(spawn: Spawn, unheard: Sequence[NoticeLeft]) -> bool:
     return was_given or not spawn.asked.hidden
 
 
-def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, at: Instant) -> list[NoticeLeft]:
-    """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention."""
+def report_grade(
+    asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, at: Instant, earlier: Graded | None = None
+) -> list[NoticeLeft]:
+    """Leave the parent a notice of a bad grade. Work that went as the packet expected is not worth its attention.
+
+    Of a sub-agent that was continued, it hears only what the `earlier` grade lacked.
+    """
+    told = _faults(earlier.grade, earlier.seen) if earlier else []
+    faults = [fault for fault in _faults(grade, seen) if fault not in told]
+    opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
+    text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
+    return [NoticeLeft(asked.brain_id, asked.parent, text, at=at)] if faults else []
+
+
+def _faults(grade: Grade, seen: Seen) -> list[str]:
     faults = []
     if breached := grade.classed(PathClass.BREACH):
         faults.append(f"It changed fenced paths: {_listed(breached)}.")
@@ -142,14 +163,13 @@ def report_grade(asked: Spawned, delegation_id: str, grade: Grade, seen: Seen, a
         faults.append("Its outcome is failure.")
     if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats and not (seen.uncharged and seen.doubts):
         faults.append(f"It claims success, but {meaning_of(Caveat.EMPTY_DIFF, seen)}.")
-    opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
-    text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
-    return [NoticeLeft(asked.brain_id, asked.parent, text, at=at)] if faults else []
+    return faults
 
 
 def _settled(session_id: str, name: str, known: SpawnMatch | None, at: Instant) -> ChildSettled:
     spawn_id, clue = (known.spawn.asked.spawn_id, known.clue) if known else (None, None)
-    return ChildSettled(session_id, name, spawn_id, clue, at=at)
+    report = known.child.report if known else None
+    return ChildSettled(session_id, name, spawn_id, clue, digest(report) if report else None, at=at)
 
 
 def _listed(paths: Sequence[str]) -> str:

@@ -10,14 +10,14 @@ from remit.domain.sessions.steps import EditSeen as EditSeen
 from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
 from remit.domain.sessions.steps import NoticesGiven as NoticesGiven
 from remit.domain.sessions.steps import PromptSeen as PromptSeen
-from remit.domain.sessions.steps import ShellSeenOutside as ShellSeenOutside
+from remit.domain.sessions.steps import ShellSeen as ShellSeen
 from remit.domain.sessions.steps import TargetSeen as TargetSeen
 from remit.domain.sessions.steps import TitleNoted as TitleNoted
 from remit.domain.sessions.steps import TitleUsed as TitleUsed
 
 
 class Clue(StrEnum):
-    """What showed which spawn a sub-agent came from, the surest first."""
+    """What showed which spawn a sub-agent came from. Only a format 1 log has `transcript` and `report`."""
 
     PROGRAM = "program"
     TRANSCRIPT = "transcript"
@@ -93,6 +93,13 @@ class ChildMeasured(ChildEvent, frozen=True):
         return baseline_stream(self.session_id, self.child)
 
 
+class ChildContinued(ChildEvent, frozen=True):
+    """A sub-agent that had stopped works again, so its next stop decides its grade."""
+
+    topic = "session.child_continued"
+    worktree: str
+
+
 class ChildTied(ChildEvent, frozen=True):
     """A sub-agent was matched to the spawn that it came from."""
 
@@ -116,6 +123,8 @@ class ChildSettled(ChildEvent, frozen=True):
     topic = "session.child_settled"
     spawn_id: str | None
     clue: Clue | None
+    report_digest: str | None = None
+    """By which the same stop is known if it is reported again."""
 
 
 class SessionEnded(SessionEvent, frozen=True):

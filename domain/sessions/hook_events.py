@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from remit.domain.sessions.agents import Agent, ShellCommand
+from remit.domain.sessions.agents import Agent, ReadCommand
 from remit.domain.values import Value
 
 
@@ -64,7 +64,9 @@ class HookEvent(Value, frozen=True):
     """What a person typed, as they typed it: not yet masked or cut."""
     files: tuple[str, ...] = ()
     """Those that are being edited, as absolute paths with symlinks resolved."""
-    command: ShellCommand | None = None
+    command: ReadCommand | None = None
+    may_commit: bool = False
+    """The command is yet to run, and its words speak of a commit."""
     subagent: Subagent = Subagent()
     running: frozenset[str] | None = None
     """At a turn's end, the ids of the work that goes on, if the program says."""

@@ -1,9 +1,8 @@
-"""Which spawn a sub-agent came from. The program says so late, and for one in the foreground only after it stops."""
+"""Which spawn a sub-agent came from. The program may say so late, or not at all."""
 
 from collections import Counter
-from collections.abc import Callable
 
-from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING, packet_id_in
+from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING
 from remit.domain.limits import clip
 from remit.domain.secrets import mask
 from remit.domain.sessions.agents import digest
@@ -47,22 +46,6 @@ def possible_spawns(session: Session, known: dict[str, SpawnMatch]) -> dict[str,
     unmatched = (child for child in session.children.values() if child.name not in known and child.spawn_id is None)
     options = {child.name: [session.spawns[name] for name in child.candidates if name in free] for child in unmatched}
     return {name: spawns for name, spawns in options.items() if spawns}
-
-
-def recognise(session: Session, prompt: str | None, reported_id: str | None) -> tuple[str, Clue] | None:
-    """The one free spawn that a sub-agent's own prompt, or else the id in its last message, points at."""
-    taken = {child.spawn_id for child in session.children.values()}
-
-    def only(fits: Callable[[Spawn], bool], clue: Clue) -> tuple[str, Clue] | None:
-        found = [name for name, spawn in session.spawns.items() if name not in taken and fits(spawn)]
-        return (found[0], clue) if len(found) == 1 else None
-
-    held, task = (packet_id_in(prompt), task_digest(prompt)) if prompt else (None, None)
-    return (
-        only(lambda spawn: held is not None and spawn.delegation_id == held, Clue.TRANSCRIPT)
-        or only(lambda spawn: spawn.asked.task_digest == task, Clue.TRANSCRIPT)
-        or only(lambda spawn: reported_id is not None and spawn.delegation_id == reported_id, Clue.REPORT)
-    )
 
 
 def _by_elimination(session: Session, known: dict[str, SpawnMatch]) -> dict[str, SpawnMatch]:

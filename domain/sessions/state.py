@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from typing import TypeVar
 
 from msgspec import field
 from msgspec.structs import replace
@@ -11,6 +12,8 @@ from remit.domain.instants import Instant
 from remit.domain.sessions import events
 from remit.domain.sessions.events import ChildStarted, ChildStopped, ChildTied, Clue, Spawned
 from remit.domain.values import Value
+
+T = TypeVar("T")
 
 
 class Spawn(Value, frozen=True):
@@ -29,15 +32,28 @@ class Child(Value, frozen=True):
     started_at: Instant | None = None
     report: str | None = None
     """Its last message, once it has stopped."""
-    beside_others: bool = False
-    """Another sub-agent of the session was at work in its worktree at the same time."""
+    continued_at: Instant | None = None
+    beside_others_since: Instant | None = None
+    """If others of the session were at work in its worktree at the same time, when the first of them all began."""
+
+    @property
+    def working_since(self) -> Instant | None:
+        return self.continued_at or self.started_at
+
+
+class Settled(Value, frozen=True):
+    """A sub-agent that is over, unless it is continued."""
+
+    child: Child
+    spawn: Spawn | None
+    report_digest: str | None
 
 
 class Session(Value, frozen=True):
     spawns: dict[str, Spawn] = field(default_factory=dict)
     children: dict[str, Child] = field(default_factory=dict)
-    settled: frozenset[str] = frozenset()
-    """A sub-agent that is continued starts and stops again, and is not graded again."""
+    settled: dict[str, Settled] = field(default_factory=dict)
+    """They outlast the session's end, since it can be resumed."""
     prompt: events.PromptSeen | None = None
 
     def awaits_start(self, name: str) -> bool:
@@ -46,6 +62,12 @@ class Session(Value, frozen=True):
 
     def has_stopped(self, name: str) -> bool:
         return self.children.get(name, Child(name)).report is not None
+
+    def can_continue(self, name: str) -> bool:
+        """Whether it has stopped, and has a packet whose grade more work would change."""
+        if (over := self.settled.get(name)) is None:
+            return self.has_stopped(name)
+        return bool(over.spawn and over.spawn.delegation_id and over.spawn.asked.spawn_id not in self.spawns)
 
     def follows(self, name: str, spawn_id: str | None) -> bool:
         """Whether news of this sub-agent matters. Once it is settled, only a new spawn of its own makes it."""
@@ -63,24 +85,41 @@ def evolve(session: Session, event: Event) -> Session:
         case events.PacketAssigned():
             spawn = Spawn(session.spawns[event.spawn_id].asked, event.delegation_id, event.delivered)
             return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
-        case ChildStarted() | ChildTied() | ChildStopped():
-            child = _evolve_child(session, event)
-            children = session.children | {child.name: child}
-            if isinstance(event, ChildStarted):
-                children |= _side_by_side(children.values(), event.worktree)
-            return replace(session, children=children, settled=session.settled - {child.name})
-        case events.ChildSettled():
+        case ChildStarted():
+            return _with_child(session, _evolve_child(session, event), begins=True)
+        case ChildTied() | ChildStopped():
+            return _with_child(session, _evolve_child(session, event))
+        case events.ChildContinued():
+            over = session.settled.get(event.child)
+            child = over.child if over else session.children[event.child]
+            if over and over.spawn:
+                session = replace(session, spawns=session.spawns | {over.spawn.asked.spawn_id: over.spawn})
+            again = replace(child, worktree=child.worktree or event.worktree, report=None, beside_others_since=None)
+            return _with_child(session, replace(again, continued_at=event.at), begins=True)
+        case events.ChildSettled(child=name, spawn_id=spawn_id):
+            child = replace(session.children.get(name, Child(name)), spawn_id=spawn_id, clue=event.clue)
+            settled = session.settled | {name: Settled(child, session.spawns.get(spawn_id or ""), event.report_digest)}
             return Session(
-                {spawn_id: spawn for spawn_id, spawn in session.spawns.items() if spawn_id != event.spawn_id},
-                {name: child for name, child in session.children.items() if name != event.child},
-                session.settled | {event.child},
-                session.prompt,
+                _without(session.spawns, spawn_id), _without(session.children, name), settled, session.prompt
             )
         case events.PromptSeen():
             return replace(session, prompt=event)
         case events.SessionEnded():
-            return Session()
+            return Session(settled=session.settled)
     return session
+
+
+def _with_child(session: Session, child: Child, *, begins: bool = False) -> Session:
+    children = session.children | {child.name: child}
+    at_work = [each for each in children.values() if each.worktree == child.worktree and each.report is None]
+    if begins and len(at_work) > 1:
+        first = min(filter(None, (each.working_since for each in at_work)))
+        children |= {x.name: replace(x, beside_others_since=x.beside_others_since or first) for x in at_work}
+    return replace(session, children=children, settled=_without(session.settled, child.name))
+
+
+def _without(named: dict[str, T], name: str | None) -> dict[str, T]:
+    return {key: value for key, value in named.items() if key != name}
 
 
 def _evolve_child(session: Session, event: ChildStarted | ChildTied | ChildStopped) -> Child:
@@ -92,11 +131,6 @@ def _evolve_child(session: Session, event: ChildStarted | ChildTied | ChildStopp
     if isinstance(event, ChildStarted):
         return replace(child, worktree=event.worktree, started_at=event.at)
     return replace(child, worktree=child.worktree or event.worktree, report=event.report)
-
-
-def _side_by_side(children: Iterable[Child], worktree: str) -> dict[str, Child]:
-    at_work = [child for child in children if child.worktree == worktree and child.report is None]
-    return {child.name: replace(child, beside_others=True) for child in at_work} if len(at_work) > 1 else {}
 
 
 def _same_kind(asked: str | None, seen: str | None) -> bool:

@@ -53,13 +53,12 @@ class TitleUsed(StepEvent, frozen=True):
     agent: str
 
 
-class ShellSeenOutside(StepEvent, frozen=True):
-    """A sub-agent with its own worktree runs a program in the primary checkout, where no hook sees what it writes."""
+class ShellSeen(StepEvent, frozen=True):
+    """An agent runs a program that may write in this worktree, where a sub-agent's grade could turn on that."""
 
     topic = "session.shell_seen_outside"
     agent: str
     worktree: str
-    """The primary checkout."""
 
 
 class TargetSeen(StepEvent, frozen=True):

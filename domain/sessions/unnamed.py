@@ -1,12 +1,11 @@
-"""Sub-agents whose program gives them no id: who takes a step, who has stopped, and what each is charged with."""
+"""Sub-agents whose program gives them no id: which of them has stopped."""
 
 from collections.abc import Sequence
 
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.packet import packet_id_in
 from remit.domain.sessions.match_spawn import matches, task_digest, title_of
-from remit.domain.sessions.state import Child, Session
-from remit.domain.sessions.steps import EditSeen
+from remit.domain.sessions.state import Session
 
 
 def who_stopped(session: Session, task: str | None, report: str) -> str | None:
@@ -26,16 +25,6 @@ def who_stopped(session: Session, task: str | None, report: str) -> str | None:
         name for name, spawn in spawns.items() if digest == spawn.asked.task_digest or title == spawn.asked.title
     ]
     return _only(fitting if fitting or session.settled else list(spawns))
-
-
-def split_edits(edits: Sequence[EditSeen], child: Child, parent: str) -> tuple[set[str], frozenset[str], bool]:
-    """The paths that a sub-agent edited, those that only others did, and whether any other change may not be its own.
-
-    An edit whose author was not known stands under the name of the session's own agent.
-    """
-    own = {edit.path for edit in edits if edit.agent == child.name}
-    unknown = {edit.path for edit in edits if edit.agent == parent} - own
-    return own, frozenset(edit.path for edit in edits) - own - unknown, child.beside_others or bool(unknown)
 
 
 def _only(names: Sequence[str]) -> str | None:

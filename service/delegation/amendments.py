@@ -6,7 +6,7 @@ from remit.domain.callers import Caller, admit_name, require_owner
 from remit.domain.delegation import amendments, decide
 from remit.domain.delegation.amendments import Correction
 from remit.domain.delegation.events import Amended
-from remit.domain.delegation.grades import Source
+from remit.domain.delegation.grades import Seen, Source
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.recorded_paths import list_breaches
 from remit.domain.delegation.state import Delegation
@@ -34,10 +34,25 @@ def amend(app: App, caller: Caller, typed: str, reason: str, request: DebriefReq
         if (change := correction.change) and change.worktree:
             siblings = log.of(Delegations).siblings(name, change.worktree)
             correction = replace(correction, change=replace(change, siblings=siblings))
-        event = _with_claims(log, delegation, amendments.amend(delegation, correction, caller.agent, log.now))
         whole = correction.change or amendments.require_graded(delegation).seen
-        log.append(event, *list_breaches(delegation.packet, event, whole.changes))
-        correct_lessons(log, delegation)
+        return _record(log, delegation, amendments.amend(delegation, correction, caller.agent, log.now), whole)
+
+
+def regrade(app: App, caller: Caller, delegation: Delegation, request: DebriefRequest, subagent: str) -> Debrief | None:
+    """Grade a sub-agent that was continued. None if its grade stands."""
+    name, said = delegation.delegation_id, read_last_message(admit(request.report or "", "report"))
+    seen = debriefs.observe(app, caller, delegation, request, said.outcome, subagent)
+    with app.log.transaction() as log:
+        delegation = load_delegation(log, name)
+        seen = replace(seen, siblings=log.of(Delegations).siblings(name, seen.worktree or delegation.baseline.root))
+        events = amendments.regrade(delegation, seen, said, subagent, log.now)
+        return _record(log, delegation, events[0], seen) if events else None
+
+
+def _record(log: Transaction, delegation: Delegation, event: Amended, whole: Seen) -> Debrief:
+    event = _with_claims(log, delegation, event)
+    log.append(event, *list_breaches(delegation.packet, event, whole.changes))
+    correct_lessons(log, delegation)
     return Debrief.of(delegation.packet, event, whole)
 
 

@@ -43,12 +43,14 @@ def _step(hook: Hook) -> None:
         _stop_cut_off(hook)
     hook = as_its_author(hook)
     if hook.agent.parent and event.command:
-        record_command(hook.app, hook.caller, hook.agent, event.command)
-    news, new_branches = record_step(hook.app, hook.caller, hook.agent, AgentStep(event.files), hook.hears)
-    if event.command and event.command.commits_in:  # Before the answer, which lets the command run.
+        record_command(hook.app, hook.caller, hook.agent, event.command())
+    step = AgentStep(event.files, event.command)
+    news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears)
+    # Before the answer, which lets the command run.
+    if event.command and event.may_commit and (folders := event.command().commits_in):
         from remit.service.sessions.branches import record_commits
 
-        new_branches += record_commits(hook.app, hook.caller, hook.agent, event.command.commits_in)
+        new_branches += record_commits(hook.app, hook.caller, hook.agent, folders)
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:
         from remit.service.sessions.branches import record_title

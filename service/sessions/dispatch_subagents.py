@@ -54,7 +54,7 @@ def _stop(hook: Hook) -> None:
 def _return(hook: Hook) -> None:
     returned = hook.event.subagent
     if returned.given_id:
-        seen = _sighting(hook)
+        seen = replace(_sighting(hook), is_return=True)
         if seen.report is not None:
             leave_everywhere(hook.app, seen.child)
         caller = replace(hook.caller, cwd=returned.worktree or hook.caller.cwd)
@@ -93,8 +93,10 @@ def _end_session(hook: Hook) -> None:
 
 def _grade(hook: Hook, due: list[SpawnMatch]) -> None:
     for each in due:
+        from remit.service.sessions.grades import grade  # Most events leave nothing to grade.
+
         try:
-            subagents.grade(hook.app, hook.caller, each, hook.event.authors)
+            grade(hook.app, hook.caller, each, hook.event.authors)
         except (Refusal, OSError) as error:  # It stops no other.
             hook.drop(error)
 
@@ -104,7 +106,7 @@ def _sighting(hook: Hook) -> Sighting:
     if not shown.given_id:
         raise Refusal(Code.INVALID_INPUT, "The event names no sub-agent.", "")
     spawn_id = shown.call_id and digest(shown.call_id)
-    return Sighting(hook.agent.child(shown.given_id), _kind(shown), shown.prompt, spawn_id, shown.report)
+    return Sighting(hook.agent.child(shown.given_id), _kind(shown), spawn_id, shown.report)
 
 
 def _kind(shown: Subagent) -> str | None:

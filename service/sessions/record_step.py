@@ -55,6 +55,9 @@ def record_step(
                 if agent.parent and last_of_path is None:
                     parent = next((each for each in present if each.agent_id == agent.parent), None)
                     log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
+            if step.command:
+                last_shell = steps.shell_in(binding.checkout.root, agent.name)
+                log.append(*agents.note_shell(presence, binding.checkout.root, step.command, last_shell, present))
             if in_time and in_time():
                 news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name)
                 if agents.works_on_branch(presence, present):

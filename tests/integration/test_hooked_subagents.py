@@ -53,8 +53,6 @@ def test_a_sub_agent_in_the_background_is_graded_once_with_an_unstated_outcome(c
     claude.send("Stop")
     child.edit(UPLOADER)
     child.stop("Added retries.\n\nFINDINGS:\n- Uploads were never retried.")
-    child.start()
-    child.stop("OUTCOME: failure")
     [row] = remit("delegations")["delegations"]
     assert (row["verdict"], row["outcome"], row["touched"]) == ("stayed", "partial", [UPLOADER])
     assert "outcome_unstated" in row["caveats"]
@@ -77,7 +75,7 @@ def test_a_sub_agent_is_measured_from_its_own_worktree_as_it_starts(repo, claude
     assert [mission["title"] for mission in remit("board")["missions"]] == [RETRIES[:20].strip()]
 
 
-@pytest.mark.parametrize("clue", ["launch", "transcript", "transcript of the bare task", "report", "return"])
+@pytest.mark.parametrize("clue", ["launch", "meta", "return"])
 def test_sub_agents_at_once_are_each_graded_against_their_own_packet(repo, claude, graded, clue):
     calls = [claude.spawn(RETRIES), claude.spawn(INVOICES)]
     children = [claude.child(name, own_worktree(repo, name)) for name in "ab"]
@@ -87,11 +85,11 @@ def test_sub_agents_at_once_are_each_graded_against_their_own_packet(repo, claud
         child.start()
         if clue == "launch":
             claude.launched(call, child)
-        if clue.startswith("transcript"):
-            child.keep_transcript(call.prompt if clue == "transcript" else call.fields["tool_input"]["prompt"])
-    for call, child, path in backwards:
+        if clue == "meta":
+            child.keep_meta(call)
+    for _, child, path in backwards:
         child.write(path)
-        child.stop(f"[remit {call.delegation_id}]" if clue == "report" else "Done.")
+        child.stop()
     if clue == "return":
         assert set(graded().values()) == {"live"}
         claude.returned(calls[0], children[0])
@@ -100,7 +98,7 @@ def test_sub_agents_at_once_are_each_graded_against_their_own_packet(repo, claud
 
 def test_a_sub_agent_that_quotes_its_siblings_id_is_still_graded_against_its_own(claude, graded):
     own, other, child = claude.spawn(RETRIES), claude.spawn(INVOICES), claude.child("a")
-    child.keep_transcript(own.prompt)
+    child.keep_meta(own)
     child.start()
     child.edit(UPLOADER)
     child.stop(f"[remit {other.delegation_id}]\nOUTCOME: success")

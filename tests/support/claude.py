@@ -85,9 +85,13 @@ class Claude:
         with (self.cwd / path).open("a") as file:
             file.write("# changed\n")
 
-    def run(self, command):
+    def run(self, command, changed=None, **flags):
+        """`changed` are the files that `bashEditDiff` then lists."""
         heard = self.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
         subprocess.run(["bash", "-c", command], cwd=self.cwd, check=True, capture_output=True)
+        if changed:
+            diff = {"files": [], "moreFiles": 0, "changedFiles": [str(self.cwd / path) for path in changed]} | flags
+            self.send("PostToolUse", tool_name="Bash", tool_input={}, tool_response={"bashEditDiff": diff})
         return heard
 
     def spawning(self, prompt=RETRIES, kind="general-purpose"):
@@ -107,9 +111,10 @@ class Claude:
     def stop(self, message="Done."):
         return self.send("SubagentStop", agent_transcript_path=str(self._transcript), last_assistant_message=message)
 
-    def keep_transcript(self, prompt):
+    def keep_meta(self, call):
         self._transcript.parent.mkdir(parents=True, exist_ok=True)
-        self._transcript.write_text(json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}) + "\n")
+        meta = {"agentType": self.own["agent_type"], "toolUseId": call.fields["tool_use_id"], "spawnDepth": 1}
+        self._transcript.with_suffix(".meta.json").write_text(json.dumps(meta))
 
     def launched(self, call, child):
         response = {"isAsync": True, "status": "async_launched", "agentId": child.own["agent_id"]}

@@ -22,7 +22,7 @@ FIXED = """
     after behind fences
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip onto origin output_hash outside_scope overlap packet_of packet_ref parent path
-    paths pattern peer promoted_by public_key retry_of root rule ruled_out runner search_path settings
+    paths pattern peer promoted_by public_key report_digest retry_of root rule ruled_out runner search_path settings
     siblings signature since source stash subagent subjects supersedes target task_digest taught tests thresholds
     tree uncharged upstream url weights working_set workspace workspace_root worktree written
 """

@@ -3,11 +3,11 @@ from msgspec.structs import replace
 
 from remit.domain.delegation.events import Rebound
 from remit.domain.delegation.grades import Outcome
-from remit.domain.delegation.packet import ANCHORS_HEADING, LIFETIME_S, PACKET_HEADING
+from remit.domain.delegation.packet import LIFETIME_S, PACKET_HEADING
 from remit.domain.delegation.state import delegation_of
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions import decide
-from remit.domain.sessions.agents import Agent
+from remit.domain.sessions.agents import Agent, digest
 from remit.domain.sessions.branches import SubagentTask, own_task
 from remit.domain.sessions.decide import Settlement, Sighting
 from remit.domain.sessions.events import (
@@ -65,8 +65,8 @@ def stopped(child=ONE, report="Done"):
     return ChildStopped("ses", child, "coder", "/last", report, at=NOON)
 
 
-def settled(child=ONE, spawn_id="s1", clue=Clue.ONLY_CANDIDATE):
-    return ChildSettled("ses", child, spawn_id, clue, at=NOON)
+def settled(child=ONE, spawn_id="s1", clue=Clue.ONLY_CANDIDATE, report="Done"):
+    return ChildSettled("ses", child, spawn_id, clue, report and digest(report), at=NOON)
 
 
 def seen(**shown):
@@ -125,12 +125,12 @@ def starts(baseline=None, **shown):
 
 def test_a_sub_agent_is_measured_and_matched_as_it_starts():
     measured = ChildMeasured("ses", ONE, "brain", OWN, at=NOON)
-    given(*BOTH).when(starts(OWN, prompt="Task 2")).then(started(), measured, tied(ONE, "s2", Clue.TRANSCRIPT))
+    given(*BOTH).when(starts(OWN, spawn_id="s2")).then(started(), measured, tied(ONE, "s2"))
     given(*BOTH, tied()).when(starts()).then(started())
 
 
-@pytest.mark.parametrize("before", [(), (*BOTH, started()), (*BOTH, stopped()), (*BOTH, started(), settled())])
-def test_a_sub_agent_that_was_not_spawned_or_has_run_before_does_not_start(before):
+@pytest.mark.parametrize("before", [(), (*BOTH, started()), (spawned(), started(), settled())])
+def test_a_sub_agent_that_was_not_spawned_is_at_work_or_had_no_packet_does_not_start(before):
     given(*before).when(starts(OWN)).then()
 
 
@@ -138,29 +138,10 @@ def shows(**shown):
     return lambda session: decide.match(session, seen(**shown), NOON)
 
 
-def test_the_programs_answer_replaces_a_guess_and_nothing_replaces_it():
-    guessed = tied(ONE, "s2", Clue.TRANSCRIPT)
-    given(*BOTH, guessed).when(shows(spawn_id="s1")).then(tied())
-    given(*BOTH, guessed).when(shows(prompt="Task 1")).then()
-    given(*BOTH, tied()).when(shows(spawn_id="s2", prompt="Task 2")).then()
-
-
-@pytest.mark.parametrize(
-    ("shown", "clue"),
-    [
-        ({"prompt": f"Task 1\n{PACKET_HEADING} dlg_2"}, Clue.TRANSCRIPT),
-        ({"prompt": f"Task 2\n{ANCHORS_HEADING}\na.py", "report": "[remit dlg_1]"}, Clue.TRANSCRIPT),
-        ({"prompt": "Reworded", "report": "[remit dlg_2]"}, Clue.REPORT),
-    ],
-)
-def test_the_packet_in_a_transcript_outranks_its_task_which_outranks_the_last_message(shown, clue):
-    given(*BOTH).when(shows(**shown)).then(tied(ONE, "s2", clue))
-
-
-def test_a_clue_that_fits_two_spawns_or_a_siblings_or_none_shows_nothing():
-    given(spawned(1), spawned(1, spawn_id="s2")).when(shows(prompt="Task 1")).then()
-    given(*BOTH, tied(TWO, "s2")).when(shows(report="[remit dlg_2]")).then()
-    given(spawned()).when(shows(prompt="Reworded", report="Done")).then()
+def test_the_programs_answer_is_recorded_once_and_nothing_else_ties_a_sub_agent():
+    given(*BOTH).when(shows(spawn_id="s1")).then(tied())
+    given(*BOTH, tied()).when(shows(spawn_id="s2")).then()
+    given(*BOTH).when(shows(report="[remit dlg_2]")).then()
 
 
 def spawn_ids(*events):
@@ -213,7 +194,7 @@ def settles(report="Done"):
 
 def test_a_sub_agent_that_stops_is_settled_and_graded_where_it_started():
     given(spawned(), started()).when(settles()).then(settled())
-    given(spawned(), started()).when(settles()).leaves(spawns={}, children={}, settled={ONE})
+    given(spawned(), started()).when(settles()).leaves(spawns={}, children={})
     for events, worktree in (([spawned(), started()], "/own"), ([spawned()], "/last")):
         (due,) = decide.settle(session_of(events), seen(report="Done"), "/last", NOON).to_grade
         assert (due.child.name, due.child.report, due.child.worktree) == (ONE, "Done", worktree)
@@ -237,14 +218,14 @@ def test_the_last_message_of_one_that_can_only_have_read_is_not_kept():
 
 def test_a_sub_agent_that_no_spawn_fits_is_settled_with_no_grade():
     session = session_of([spawned(kind="explore"), started()])
-    assert decide.settle(session, seen(report=""), "/last", NOON) == Settlement([settled(ONE, None, None)], [])
+    assert decide.settle(session, seen(report=""), "/last", NOON) == Settlement([settled(ONE, None, None, None)], [])
 
 
-def test_a_sub_agent_that_is_continued_is_followed_only_for_a_new_spawn():
+def test_a_settled_sub_agent_is_followed_only_for_a_new_spawn():
     session = session_of([*BOTH, started(), settled()])
     assert [session.follows(ONE, each) for each in (None, "s1", "s2")] == [False, False, True]
-    assert evolve(session, tied(ONE, "s2")).settled == set()
-    assert evolve(session, started(TWO)).settled == {ONE}
+    assert evolve(session, tied(ONE, "s2")).settled == {}
+    assert evolve(session, started(TWO)).settled.keys() == {ONE}
     assert (session.follows(TWO, None), Session().follows(TWO, None)) == (True, False)
     assert session_of([tied()]).follows(ONE, None)
 
@@ -259,7 +240,7 @@ def test_a_session_with_no_sub_agent_ends_with_no_event():
 
 def test_at_the_end_work_that_was_cut_off_is_graded_and_a_packet_that_never_ran_expires():
     ending = ends(spawned(1), assigned(1), started(), spawned(2), assigned(2), tied(TWO, "s2"), spawned(3))
-    assert ending.events == [settled(), SessionEnded("ses", at=NOON)]
+    assert ending.events == [settled(report=None), SessionEnded("ses", at=NOON)]
     assert ([each.child.name for each in ending.to_grade], ending.to_withdraw) == ([ONE], ["dlg_2"])
 
 

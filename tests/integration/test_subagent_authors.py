@@ -1,0 +1,90 @@
+"""A sub-agent is graded on all of its own work, however often it stops, and on nobody else's."""
+
+import pytest
+
+from remit.adapters.hooks import drops
+from tests.support.claude import INVOICES, Claude
+
+UPLOADER, INVOICE, PRICES = "shop/uploader.py", "billing/invoice.py", "shop/prices.py"
+
+
+@pytest.fixture
+def claude(repo):
+    yield Claude(repo.root)
+    assert drops.read() == []
+
+
+def at_work(claude, name="a", *task):
+    call, child = claude.spawn(*task), claude.child(name)
+    child.keep_meta(call)
+    child.start()
+    return call, child
+
+
+def row_of(remit, call):
+    return next(row for row in remit("delegations")["delegations"] if row["delegation_id"] == call.delegation_id)
+
+
+@pytest.mark.parametrize("between", [["start"], [], ["SessionEnd", "SessionStart", "start"]])
+def test_the_last_stop_decides_and_there_is_one_outcome(claude, remit, between):
+    call, child = at_work(claude)
+    child.edit(UPLOADER)
+    child.stop("Waiting for the tests.\nFINDINGS:\n- Uploads were never retried.")
+    for event in between:
+        child.start() if event == "start" else claude.send(event)
+    child.edit(INVOICE)
+    for _ in range(2):
+        child.stop("Could not.\nOUTCOME: failure\nFINDINGS:\n- The ledger is wrong.")
+    row = row_of(remit, call)
+    assert (row["outcome"], row["touched"], remit("calibration")["rows"]) == ("failure", [INVOICE, UPLOADER], 1)
+    assert len(remit("replay", call.delegation_id)["amendments"]) == 1
+    assert all(said in remit.text("memory", "list") for said in ("never retried", "ledger is wrong"))
+    assert claude.send("UserPromptSubmit").context.count("Its outcome is failure") == 1
+
+
+def test_a_continued_sub_agent_is_charged_with_its_shell_and_not_with_what_changed_as_it_stood_still(claude, remit):
+    call, child = at_work(claude)
+    child.run(f"echo '# one' >> {UPLOADER}")
+    child.stop("OUTCOME: failure")
+    claude.edit(UPLOADER), claude.edit("README.md"), claude.write(PRICES)
+    child.start()
+    child.run(f"echo '# two' >> {INVOICE}")
+    child.stop("OUTCOME: success")
+    row = row_of(remit, call)
+    assert (row["outcome"], row["touched"]) == ("success", [INVOICE, UPLOADER])
+    assert f"none is charged: {PRICES}." in remit.text("replay", call.delegation_id, "--json")
+
+
+def test_a_later_stop_leaves_the_owners_correction_and_a_return_only_repeats_a_stop(claude, remit):
+    call, child = at_work(claude)
+    child.stop("OUTCOME: success")
+    claude.returned(call, child, "Other words.")
+    assert row_of(remit, call)["outcome"] == "success"
+    remit("debrief", call.delegation_id, "--amend", "--reason", "It did nothing.", "--outcome", "failure")
+    child.start()
+    child.stop("OUTCOME: partial")
+    assert row_of(remit, call)["outcome"] == "failure"
+
+
+@pytest.mark.parametrize(("listed", "flags"), [(True, {}), (True, {"shared": True}), (False, {})])
+def test_siblings_that_edit_through_the_shell_are_never_charged_with_each_others_files(claude, remit, listed, flags):
+    siblings = {UPLOADER: at_work(claude, "a"), INVOICE: at_work(claude, "b", INVOICES)}
+    for path, (_, child) in siblings.items():
+        child.run(f"echo '# more' >> {path}", listed and [path], **flags)
+    is_known = listed and not flags
+    for path, (call, child) in siblings.items():
+        child.stop("OUTCOME: success")
+        row = row_of(remit, call)
+        assert (row["touched"], "attribution_uncertain" in row["caveats"]) == ([path] if is_known else [], not is_known)
+    assert claude.send("UserPromptSubmit").context == ""
+
+
+@pytest.mark.parametrize(("command", "charged"), [("git status", [UPLOADER]), ("touch notes.txt", [])])
+@pytest.mark.parametrize("other", ["parent", "sibling", "session"])
+def test_an_unseen_change_is_charged_only_if_no_other_shell_can_have_made_it(claude, remit, other, command, charged):
+    rival = {"parent": claude, "session": Claude(claude.cwd, "two")}.get(other) or at_work(claude, "b", INVOICES)[1]
+    call, child = at_work(claude)
+    rival.run(command)
+    child.run(f"echo '# more' >> {UPLOADER}")
+    child.stop()
+    assert row_of(remit, call)["touched"] == charged
