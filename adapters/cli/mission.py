@@ -128,6 +128,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         *attempts.warning_fields(shown.candidate, *shown.warnings, *(receipt.warnings if receipt else ())),
         *(("work kept in", folder) for folder in shown.kept),
         ("receipt", receipt and f"stamped by {receipt.origin} at {receipt.at}. {phrases.whereabouts(receipt)}"),
+        ("carries", ", ".join(f"{each.mission_id} ({each.footing})" for each in shown.carries)),
         ("landing", shown.landing and phrases.queue_step(shown.landing)),
         ("pull request", (asked := shown.pull_request) and f"{phrases.pull_request_line(asked)} {asked.url or ''}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),

@@ -71,7 +71,7 @@ def queue_of(app: App, view: View, brain_ids: Collection[str]) -> list[QueueItem
             to = view.of(LandingQueue).pushed_to.get(mission.mission_id)
             item = QueueItem(*_names(mission), done.receipt.commit, step, done.at, receipt=done.receipt, pushed_to=to)
             items.setdefault(mission.mission_id, item)
-    return sorted(items.values(), key=lambda each: (each.receipt is not None, each.refusal is not None, each.since))
+    return sorted(items.values(), key=_place)
 
 
 def press_for(app: App, view: View, mission_id: str) -> QueueItem | None:
@@ -101,6 +101,12 @@ def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
             else:
                 items.append(QueueItem(*pressed, Step.QUEUED, queued.at))
     return items
+
+
+def _place(item: QueueItem) -> tuple[bool, bool, Instant, int]:
+    """The receipts of a batch share one moment, and are listed in the order of their commits."""
+    batch = item.receipt.together if item.receipt else ()
+    return item.receipt is not None, item.refusal is not None, item.since, batch.index(item.mission_id) if batch else 0
 
 
 def _names(mission: Mission) -> tuple[str, str, str]:

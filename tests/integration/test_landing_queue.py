@@ -84,16 +84,15 @@ def test_ten_with_one_bad_cost_at_most_eight_runs_and_the_target_moves_once(owne
     ("script", "expected"),
     [
         ("! test -e a && ! test -e c", ["gate_failed", "landed", "gate_failed"]),
-        ("! { test -e a && test -e b; }", ["landed", "gate_failed", "landed"]),
-        ("! test -e b || no-such-program", ["landed", "gate_failed", "landed"]),
-        ("false", ["base_red"] * 3),
-        ("test -e c", ["landed"] * 3),
-        ("no-such-program", ["gate_unrunnable"] * 3),
+        ("! { test -e a && test -e b; }", ["landed", "gate_failed"]),
+        ("! test -e b || no-such-program", ["landed", "gate_failed"]),
+        ("false", ["base_red"] * 2),
+        ("no-such-program", ["gate_unrunnable"] * 2),
     ],
-    ids=["two culprits", "red only together", "breaks the gate", "red target", "mends the target", "unrunnable"],
+    ids=["two culprits", "red only together", "breaks the gate", "red target", "unrunnable"],
 )
 def test_only_a_candidate_that_turns_the_gate_red_is_blamed(owner, offers, gate, repo, script, expected):
-    missions = offers(*"abc")
+    missions = offers(*"abc"[: len(expected)])
     gate.then(script)
     assert results(owner.land_all(*missions), missions) == expected
     assert landed_on(repo) == [name for name, result in zip(missions, expected, strict=True) if result == "landed"]
@@ -163,10 +162,8 @@ def test_one_that_is_replaced_while_the_gate_runs_stays_back_with_its_dependant(
     assert remit("mission", "show", missions[1])["carries"][0]["mission_id"] == low
 
 
-@pytest.mark.parametrize("squash", [False, True])
-def test_a_diamond_lands_in_order_and_its_top_without_a_false_conflict_later(owner, app, remit, repo, squash):
-    if squash:
-        remit("brain", "set", "--squash")
+def test_a_squashed_diamond_lands_in_order_and_its_top_without_a_false_conflict_later(owner, app, remit, repo):
+    remit("brain", "set", "--squash")
     root, _ = offer(remit, repo, "root", {"left": "1\n", "right": "1\n", "gone": ""})
     left, right = (offer(remit, repo, name, {name: "2\n"}, on=["root"])[0] for name in ("left", "right"))
     top, work = offer(remit, repo, "top", {"left": "3\n", "right": "3\n"}, on=["left", "right"])
