@@ -41,7 +41,7 @@ def figures(home: Home) -> Iterator[Figure]:
     floor = home.run(sys.executable, "-c", "import eventsourcing.sqlite")
 
     def settle() -> None:
-        """Let a quiet hook's work end, so that it slows nothing else that is timed."""
+        """Let the work that a hook has left end, so that it slows nothing else that is timed."""
         while any(home.file.parent.glob("pending/*")):
             time.sleep(0.005)
 

@@ -1,19 +1,18 @@
 """The process that an agent waits for. It forks a worker, passes on its answer, and exits 0 in time whatever happens.
 
 No timer can interrupt an import, a disk or a lock safely, so the limit is kept by a process that does none of that.
-A worker that is late goes on by itself, and so does, from the start, one that has nothing to say.
+A worker that is late goes on by itself, and so does, at once, one that has nothing more to say.
 """
 
 from __future__ import annotations
 
-import gc
 import os
 import select
 import time
 
-from remit.adapters.hooks import pending
 from remit.adapters.hooks.received import Received
 from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
+from remit.adapters.hooks.worker import HookWorker
 
 TYPE_CHECKING = False  # `typing` is left for the worker to import.
 if TYPE_CHECKING:
@@ -21,14 +20,9 @@ if TYPE_CHECKING:
 
 WAIT_S = 1.5
 """The rest of the two seconds is for starting Python on a busy machine, and for noting a drop."""
-COMMIT_S = 0.15
-"""The worker counts itself late this much earlier, so that what it records as told still arrives."""
-QUIET_PATIENCE_S = 120.0
-"""Nobody waits for a quiet hook's worker, so it keeps its place even behind one that waits for the store's lock."""
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 
 _CHUNK = 1024 * 1024
-_GC_THRESHOLD = 100_000
 
 
 def run(argv: list[str]) -> NoReturn:
@@ -60,14 +54,11 @@ def _receive(program: str, deadline: float) -> Received | None:
 
 
 def _supervise(received: Received, deadline: float) -> None:
-    patience_s = QUIET_PATIENCE_S if received.is_quiet else pending.PATIENCE_S
-    earlier = dict.fromkeys([] if received.is_quiet else pending.edits(), pending.EDIT_PATIENCE_S)
-    earlier |= dict.fromkeys(pending.listed(received.session), patience_s)
-    own = pending.enter(received.session, received.may_edit) if received.is_quiet else None
     reader, writer = os.pipe()
+    worker = HookWorker(received, writer, deadline)
     if os.fork() == 0:
         os.close(reader)
-        _work(received, _Waiting(writer), deadline, earlier, own)
+        worker.run()
     os.close(writer)
     said, has_ended = _read(reader, deadline)
     os.close(reader)
@@ -80,59 +71,6 @@ def _supervise(received: Received, deadline: float) -> None:
         message = "The agent went on with no answer. The work continued in the background."
         next_move = "If the index was being built, this passes; `remit ingest` builds it ahead of time."
         _drop(received.name, "too_slow", message, next_move)
-
-
-def _work(
-    received: Received, waiting: _Waiting, deadline: float, earlier: dict[str, float], own: str | None
-) -> NoReturn:
-    """Do the work after each piece of `earlier` work, or its patience. A quiet hook has its `own` place among those."""
-    try:
-        # The agent program waits for the hook's streams to close, and may end the hook's process group.
-        os.setsid()
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(nowhere, stream)
-        if own:
-            waiting.release()
-        gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
-        from remit.adapters.hooks.handling import handle
-
-        for file, patience_s in earlier.items():
-            pending.wait_for([file], patience_s)
-        handle(received, waiting.answer, lambda: bool(own) or time.monotonic() < deadline - COMMIT_S, waiting.release)
-    except BaseException as error:
-        from remit.adapters.hooks.drops import record_error
-
-        record_error(received.name, error)
-    finally:
-        try:
-            waiting.release()
-            if own:
-                os.unlink(own)
-        finally:
-            os._exit(0)
-
-
-class _Waiting:
-    """The worker's end of the pipe to the process that the agent waits for."""
-
-    def __init__(self, writer: int) -> None:
-        self._writer: int | None = writer
-
-    def answer(self, line: str) -> None:
-        """Pass on an answer. An empty one only shows that the worker was not killed."""
-        if self._writer is not None:
-            try:
-                with open(self._writer, "wb", closefd=False) as pipe:
-                    pipe.write(f"{line}\n".encode())
-            except BrokenPipeError:  # The agent has gone on.
-                return
-
-    def release(self) -> None:
-        self.answer("")
-        if self._writer is not None:
-            os.close(self._writer)
-            self._writer = None
 
 
 def _read(descriptor: int, deadline: float) -> tuple[bytes, bool]:

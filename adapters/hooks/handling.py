@@ -36,7 +36,6 @@ class Translator(Protocol):
 def handle(
     received: Received, reply: Callable[[str], None], in_time: InTime, release: Callable[[], None] = lambda: None
 ) -> None:
-    """Handle an event. `release` lets the agent go on once all is recorded, since closing the store syncs the disk."""
     payload = parse(received.fields)
     translator = cast(Translator, import_module(f"remit.adapters.hooks.{received.program}"))
     if (event := translator.translate(payload)) is None:
@@ -60,5 +59,5 @@ def handle(
                 return
         process = Process(app.host, received.agent.pid, received.agent.started) if received.agent else None
         agent = top_level(event.program, event.session, caller_in(os.environ, event.cwd).agent, process)
-        dispatch(Hook(app, event, agent.child(event.child) if event.child else agent, say, in_time, drop))
-        release()
+        dispatch(Hook(app, event, agent.child(event.child) if event.child else agent, say, in_time, release, drop))
+        release()  # Closing the store syncs the disk.

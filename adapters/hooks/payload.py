@@ -48,7 +48,8 @@ class Payload(Value, frozen=True):
     task: str | None = None
 
     def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
-        return HookEvent(moment, program, self.session_id, self.cwd, self.agent_id or None, self.model, **shown)
+        session, child = storable(self.session_id), self.agent_id and storable(self.agent_id)
+        return HookEvent(moment, program, session, self.cwd, child or None, self.model, **shown)
 
 
 def parse(fields: object) -> Payload:
@@ -65,7 +66,8 @@ def text_in(document: object, *names: str) -> str | None:
 
 
 def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
-    return tuple(storable(os.path.realpath(os.path.join(cwd, path))) for path in paths if path)
+    named = (os.path.join(cwd, storable(path)) for path in paths if path and "\0" not in path)
+    return tuple(storable(os.path.realpath(path)) for path in named)
 
 
 def may_commit(payload: Payload) -> bool:

@@ -16,7 +16,7 @@ _POLL_S = 0.002
 
 
 def enter(session: str, is_edit: bool) -> str:
-    """Announce work of this process and those that it forks. Gives the file to remove when it is done."""
+    """Announce work of this process. Gives the file to remove when it is done."""
     import fcntl
 
     os.makedirs(home_path(), mode=0o700, exist_ok=True)

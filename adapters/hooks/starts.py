@@ -17,7 +17,7 @@ _KEPT = 64
 
 def is_copy(received: Received, home: Path) -> bool:
     """Whether another hook has taken this start since the event was sent. If none has, this one takes it."""
-    name = digest(f"{received.program} {received.session}")
+    name = digest(f"{received.program} {received.session!r}")
     sent = received.at - (CURSOR_COPY_S if received.program == "cursor" else 0)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(home / "session-starts", "a+", encoding="ascii", errors="replace") as file:

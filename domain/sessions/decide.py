@@ -144,14 +144,14 @@ def report_grade(
 
     Of a sub-agent that was continued, it hears only what the `earlier` grade lacked.
     """
-    told = _faults(earlier.grade, earlier.seen) if earlier else []
-    faults = [fault for fault in _faults(grade, seen) if fault not in told]
+    told = _faults(asked, earlier.grade, earlier.seen) if earlier else []
+    faults = [fault for fault in _faults(asked, grade, seen) if fault not in told]
     opening = f"Remit graded your sub-agent's work on {asked.title!r} ({delegation_id}): {grade.verdict}."
     text = " ".join([opening, *faults, f"Check it before you build on it; `remit replay {delegation_id}` shows why."])
     return [NoticeLeft(asked.brain_id, asked.parent, text, at=at)] if faults else []
 
 
-def _faults(grade: Grade, seen: Seen) -> list[str]:
+def _faults(asked: Spawned, grade: Grade, seen: Seen) -> list[str]:
     faults = []
     if breached := grade.classed(PathClass.BREACH):
         faults.append(f"It changed fenced paths: {_listed(breached)}.")
@@ -161,7 +161,8 @@ def _faults(grade: Grade, seen: Seen) -> list[str]:
         faults.append(f"It wrote in the primary checkout, outside its own worktree: {_listed(seen.written_outside)}.")
     if grade.outcome is Outcome.FAILURE:
         faults.append("Its outcome is failure.")
-    if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats and not (seen.uncharged and seen.doubts):
+    may_be_rightly_empty = asked.hidden or (seen.uncharged and seen.doubts)  # A hidden task may have been to read.
+    if grade.outcome is Outcome.SUCCESS and Caveat.EMPTY_DIFF in grade.caveats and not may_be_rightly_empty:
         faults.append(f"It claims success, but {meaning_of(Caveat.EMPTY_DIFF, seen)}.")
     return faults
 

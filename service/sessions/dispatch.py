@@ -53,6 +53,7 @@ def _step(hook: Hook) -> None:
         new_branches += record_commits(hook.app, hook.caller, hook.agent, folders)
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:
+        hook.release()
         from remit.service.sessions.branches import record_title
 
         record_title(hook.app, hook.caller, hook.agent, event.prompt)
@@ -75,6 +76,7 @@ def _end_turn(hook: Hook) -> None:
     hook.beat(AgentStep(busy=False), listens=False)
     if hook.event.hears:  # After a sub-agent in the background, this is often the only event.
         hook.say(Answer(give_notices(hook.app, hook.caller, hook.agent, hook.hears)))
+    hook.release()
     from remit.service.sessions.left_work import observe_left_work
 
     observe_left_work(hook.app, hook.caller, hook.agent)

@@ -17,6 +17,8 @@ class Hook(Value, frozen=True):
     say: Callable[[Answer], None]
     """The last answer that comes in time counts, and the work may go on after it."""
     in_time: InTime
+    release: Callable[[], None]
+    """Lets the agent go on, with nothing more to hear. Later hooks and commands wait for the rest of the work."""
     drop: Callable[[Exception], None]
     """Notes, for `doctor`, a failure that is to stop nothing else."""
 

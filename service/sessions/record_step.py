@@ -50,7 +50,7 @@ def record_step(
             if paths and agents.may_be_on_target(presence, brain.settings.target, seen_target):
                 head = app.places.tip(binding.checkout.common_dir, str(presence.branch))
             for path in paths:
-                last_of_path = log.of(Steps).last_edit_of(presence, path)
+                last_of_path = steps.last_edit_of(presence, path)
                 log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present, head, binding.clone_id))
                 if agent.parent and last_of_path is None:
                     parent = next((each for each in present if each.agent_id == agent.parent), None)

@@ -45,7 +45,13 @@ def test_each_program_hears_once_of_a_collision_with_another_and_opens_its_branc
 
 def test_a_patch_names_every_file_that_it_adds_changes_moves_or_deletes(repo, roster):
     lines = ["*** Add File: new file.py\r", "+*** Add File: quoted.py", "*** Update File: cart.py"]
-    lines += ["*** Move to: basket.py", "@@", " *** Delete File: quoted.py", f"*** Delete File: ../{INVOICE}"]
+    lines += [
+        "*** Move to: basket.py",
+        "*** Add File: no\0file",
+        "@@",
+        " *** Delete File: quoted.py",
+        f"*** Delete File: ../{INVOICE}",
+    ]
     codex = Codex(repo.root / "shop")
     codex.send("PreToolUse", **codex.patching(*lines))
     codex.send("PreToolUse", **codex.editing("remote.py") | {"tool_target_is_remote": True})
@@ -66,6 +72,14 @@ def test_codexs_sub_agents_get_their_own_packets_as_they_start_and_are_graded(co
     turn = codex.send("Stop", stop_hook_active=False)
     assert (turn["decision"], "'render_invoice'" in turn["reason"]) == ("block", True)
     assert codex.send("Stop", stop_hook_active=False) == {}
+
+
+def test_a_sub_agent_with_a_hidden_task_is_not_faulted_for_changing_nothing(codex, rows):
+    codex.send("UserPromptSubmit", prompt=RETRIES)
+    child = codex.spawn("find_callers")
+    child.send("SubagentStart")
+    child.stop()
+    assert ([row["status"] for row in rows()], codex.send("Stop")) == (["graded"], {})
 
 
 def test_a_name_alone_gets_no_packet_and_its_sub_agent_is_still_on_the_roster(codex, rows, roster):
