@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from remit.service.ports.repositories import Changes, Gates, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
+    from remit.service.ports.stacking import Stacker
     from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
 
@@ -122,6 +123,13 @@ class Remit:
         from remit.adapters.process.host_processes import HostProcesses
 
         return HostProcesses(self.host)
+
+    @cached_property
+    def stacker(self) -> Stacker:
+        from remit.adapters.git.stacking import GitStacker
+
+        self._give_git_the_saved_paths()
+        return GitStacker()
 
     @cached_property
     def landings(self) -> Landings:

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from remit.domain.memory.events import *
     from remit.domain.missions.events import *
     from remit.domain.passkeys.events import *
+    from remit.domain.plans.events import *
     from remit.domain.presences.events import *
     from remit.domain.proofs.events import *
     from remit.domain.pushes.events import *

@@ -45,6 +45,8 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "passkey.added": lambda e: ((Verb.ADD_PASSKEY,), passkey_subject(e.credential_id, e.public_key)),
     "passkey.forgotten": lambda e: ((Verb.FORGET_PASSKEYS,), "all"),
     "passkey.removed": lambda e: ((Verb.REMOVE_PASSKEY,), digest(e.credential_id)),
+    "plan.started": lambda e: ((Verb.START_PLAN,), f"{e.plan_id}:{digest(e.mandate.terms)}"),
+    "plan.stopped": lambda e: ((Verb.STOP_PLAN,), e.plan_id),
     "push.request_stamped": lambda e: ((Verb.OPEN_PULL_REQUEST,), f"{e.mission_id}:{e.commit}:{digest(e.push)}"),
     "push.target_stamped": lambda e: ((Verb.LAND_AND_PUSH,), f"{e.brain_id}:{digest(e.push)}"),
     "report.chartered": lambda e: ((Verb.CHARTER,), e.report_id),
@@ -54,7 +56,7 @@ _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "tidy.removed": lambda e: ((Verb.TIDY,), f"{e.brain_id}:{digest(e.item)}"),
 }
 STAMPED_TOPICS = frozenset(_WANTED)
-_DIGEST_COMMANDS = frozenset({"block.declined", "block.ratified", "runner.armed"})
+_DIGEST_COMMANDS = frozenset({"block.declined", "block.ratified", "plan.started", "runner.armed"})
 """Their subjects end in the digest of a record that holds commands."""
 
 

@@ -43,6 +43,7 @@ class Code(StrEnum):
     NOT_ENOUGH_HISTORY = "not_enough_history"
     # Missions and gates
     UNKNOWN_MISSION = "unknown_mission"
+    UNKNOWN_PLAN = "unknown_plan"
     UNKNOWN_BLOCK = "unknown_block"
     STALE_HEAD = "stale_head"
     INVALID_PHASE = "invalid_phase"

@@ -10,10 +10,19 @@ from remit.domain.stamps import Act, Stamp, Verb
 CHOICES: Mapping[Verb, Mapping[str, Callable[[Any], str]]] = {
     Verb.ARM: {"gate": lambda armed: "ready" if armed.gates_ready else "none"},
     Verb.CHARTER: {"place": lambda chartered: f"{chartered.brain_id}:{chartered.block_id}"},
+    Verb.START_PLAN: {
+        "runner": lambda started: f"{started.mandate.runner.runner_id}:{started.mandate.runner.revision}",
+        "budget_usd": lambda started: amount_chosen(started.mandate.budget_usd),
+    },
 }
 """A choice reaches an act only if it is named here, which has it signed. Its value is the fact, or the start of it."""
-UNTICKED: Mapping[Verb, Mapping[str, str]] = {Verb.ARM: {"gate": "none"}}
+UNTICKED: Mapping[Verb, Mapping[str, str]] = {Verb.ARM: {"gate": "none"}, Verb.START_PLAN: {"budget_usd": "none"}}
 """What a checkbox stands for when it is left empty, and so is not sent."""
+
+
+def amount_chosen(usd: float | None) -> str:
+    """Spell an amount of dollars in one way, however it was typed."""
+    return "none" if usd is None else f"{usd:f}"
 
 
 def follows_choices(act: Act, event: Event) -> bool:

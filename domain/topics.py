@@ -21,6 +21,7 @@ FAMILIES = {
     "log": "remit.domain.log.events",
     "mission": "remit.domain.missions.events",
     "passkey": "remit.domain.passkeys.events",
+    "plan": "remit.domain.plans.events",
     "presence": "remit.domain.presences.events",
     "proof": "remit.domain.proofs.events",
     "push": "remit.domain.pushes.events",

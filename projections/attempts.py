@@ -14,11 +14,12 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 3
+    version = 4
     folds = (
         AttemptQueued,
         AttemptClaimed,
         AttemptEnded,
+        events.AttemptRecalled,
         events.MissionHeld,
         MissionOpened,
         LetterPosted,
@@ -33,7 +34,7 @@ class Attempts(Projection):
 
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
-        if isinstance(event, AttemptQueued | AttemptClaimed | AttemptEnded):
+        if isinstance(event, AttemptQueued | AttemptClaimed | events.AttemptRecalled | AttemptEnded):
             self._index(evolve(self.attempts.get(event.attempt_id), event))
         self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
         had_builder = self.builders.get(mission_id) is not None
@@ -63,7 +64,7 @@ class Attempts(Projection):
     def spawned_by_hand(self, mission_id: str) -> Attempt | None:
         """The last attempt to build that the owner ordered."""
         built = (each for each in reversed(self.of_mission(mission_id)) if each.order.role is Role.BUILD)
-        return next((each for each in built if not each.order.automatic), None)
+        return next((each for each in built if not (each.order.automatic or each.order.plan_id)), None)
 
 
 class JudgeRecord(Value, frozen=True):

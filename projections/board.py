@@ -49,7 +49,7 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 8
+    version = 9
     folds = (
         MissionOpened,
         LetterPosted,
@@ -76,7 +76,7 @@ class Board(Projection):
     """The retry that took each failed mission's place. A second one displaces none that is still alive."""
     branchless = Table(str)
     """By brain and agent, the latest mission of its commits on the target."""
-    linked = Table(str)
+    linked = Table(tuple[int, str], order=lambda link: key(link[0]))
     """The open missions that come after another, or belong to a plan."""
 
     def apply(self, event: MissionEvent, position: int) -> None:
@@ -102,8 +102,10 @@ class Board(Projection):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
         if before is None and is_on_target(after):
             self.branchless.put(key(after.brain_id, after.opened_by), after.mission_id)
-        if after.after or after.plan_id:
-            self.linked.put_or_delete(after.mission_id, None if after.phase.final else after.mission_id)
+        if after.is_linked and after.phase.final:
+            self.linked.delete(after.mission_id)
+        elif after.is_linked and not (before and before.is_linked):
+            self.linked.put(after.mission_id, (position, after.mission_id))
         if before and after.reason is Reason.REJECTED:
             self.rejected.delete(key(before.brain_id, before.updated_at, before.mission_id))
             self.rejected.put(key(after.brain_id, after.updated_at, after.mission_id), after.mission_id)
@@ -124,6 +126,11 @@ class Board(Projection):
         while retry_id := self.retries.get(mission_id):
             mission_id = retry_id
         return self.missions[mission_id]
+
+    def linked_in(self, brain_id: str | None) -> list[Mission]:
+        """The open missions that come after another or belong to a plan, the oldest first. None is every brain."""
+        found = (self.missions[name] for _, name in self.linked.range())
+        return [each for each in found if brain_id in (None, each.brain_id)]
 
     def on_branch(self, brain_id: str, branch: str | None) -> Mission | None:
         """The one open mission of a branch."""

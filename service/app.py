@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from remit.service.ports.repositories import Changes, Gates, Places, Repositories
     from remit.service.ports.runners import Programs, Specs, Workspaces
     from remit.service.ports.spools import Spool
+    from remit.service.ports.stacking import Stacker
     from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
 
@@ -42,6 +43,8 @@ class App(Protocol):
     def processes(self) -> Processes: ...
     @property
     def landings(self) -> Landings: ...
+    @property
+    def stacker(self) -> Stacker: ...
     @property
     def previews(self) -> Previews: ...
     @property

@@ -24,7 +24,7 @@ _LABEL_WIDTH = 15
 @click.option("--keep", is_flag=True, help="Keep the scratch home and repository.")
 @click.option("--no-open", is_flag=True, help="Print the Hall's link, and open no browser.")
 def demo(call: Call, keep: bool, no_open: bool) -> None:
-    """Watch the whole loop, in a scratch home: from a task and a bug report to a proven fix.
+    """Watch the whole loop, in a scratch home: from a bug report to a proven fix, and a small plan.
 
     On a terminal it ends in the Hall, where you can land the fix. It touches nothing of yours.
     """

@@ -23,6 +23,7 @@ SECTIONS = {
         "north": "orientation",
         "cockpit": "orientation",
         "mission": "mission",
+        "plan": "plan",
         "presence": "presence",
         "memory": "memory",
         "portfolio": "memory",

@@ -6,18 +6,22 @@ import sys
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from remit.adapters.demo import project
+from remit.adapters import plan_phrases
+from remit.adapters.demo import builder, project
 from remit.adapters.demo.stage import Stage, stopped
 from remit.domain.delegation.grades import Verdict
 from remit.domain.delegation.packet import Packet
 from remit.domain.limits import tokens
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.letters import Phase, RedFirst
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 from remit.scheduler.tick import Tick
 from remit.service.delegation.debriefs import Debrief
 from remit.service.log import Verified
+from remit.service.plans.proposing import Proposed
 from remit.service.queries.mission import MissionView
+from remit.service.queries.plans import PlanSummary
 from remit.service.reports.intake import Filed
 
 T = TypeVar("T")
@@ -51,6 +55,7 @@ class Demonstrated(Value, frozen=True):
     phase: Phase
     red_first: RedFirst | None
     events: int
+    plan_id: str
     home: str | None = None
     """None unless it is kept, as is the repository."""
     repository: str | None = None
@@ -66,10 +71,20 @@ class Story:
         graded = self._delegate()
         report_id, mission_id = self._report()
         mission = self._fix(mission_id)
+        plan_id = self._plan()
         verified = self._verify()
         proof = mission.candidate.red_first if mission.candidate else None
-        delegated = (graded.delegation_id, graded.verdict)
-        return Demonstrated(verified.ok, *delegated, report_id, mission_id, mission.phase, proof, verified.events)
+        return Demonstrated(
+            ok=verified.ok,
+            delegation_id=graded.delegation_id,
+            verdict=graded.verdict,
+            report_id=report_id,
+            mission_id=mission_id,
+            phase=mission.phase,
+            red_first=proof,
+            events=verified.events,
+            plan_id=plan_id,
+        )
 
     def _set_up(self) -> None:
         stage, files = self._stage, project.files()
@@ -80,10 +95,14 @@ class Story:
         stage.remit("log", "import", str(RECORDING))
         stage.remit("brain", "link", project.NAME)
         stage.remit("brain", "set", "--gate", GATE)
-        command = json.dumps([sys.executable, "-P", "-m", "remit.adapters.demo.fixer"], ensure_ascii=False)
-        spec = f'name = "fixer"\ndescription = "The demo\'s scripted agent"\ncommand = {command}\noutput = "json"\n'
-        (file := stage.folder / "fixer.toml").write_text(spec, encoding="utf-8")
-        stage.remit("runner", "add", str(file))
+        self._add_runner("fixer")
+        self._add_runner("builder")
+
+    def _add_runner(self, name: str) -> None:
+        command = json.dumps([sys.executable, "-P", "-m", f"remit.adapters.demo.{name}"], ensure_ascii=False)
+        spec = f'name = "{name}"\ndescription = "A scripted agent"\ncommand = {command}\noutput = "json"\n'
+        (file := self._stage.folder / f"{name}.toml").write_text(spec, encoding="utf-8")
+        self._stage.remit("runner", "add", str(file))
 
     def _delegate(self) -> Debrief:
         stage, say = self._stage, self._say
@@ -134,6 +153,21 @@ class Story:
         say.result("red first", f"{candidate.red_first}: green before, red with the new test alone, green with the fix")
         say.result("candidate", f"{candidate.commit[:12]}, which waits for the owner")
         return mission
+
+    def _plan(self) -> str:
+        stage, say = self._stage, self._say
+        say.chapter("A plan runs unattended, each task on top of those before it")
+        (stage.folder / "plan.toml").write_text(builder.PLAN, encoding="utf-8")
+        plan_id = self._show(Proposed, "plan", "add", "../plan.toml").plan_id
+        plan = self._show(PlanSummary, "plan", "start", plan_id, "--runner", "builder", "--wait")
+        for task in plan.missions:
+            if task.state is not MissionState.WAITING:
+                raise stopped(f"The task {task.key} made no candidate.", plan_phrases.hindrance(task))
+            after = f", after {' and '.join(task.after)}" if task.after else ""
+            say.result(task.key, f"{task.state}: {task.title}{after}")
+        for turn in plan.turns:
+            say.result("turn", plan_phrases.turn(turn))
+        return plan_id
 
     def _verify(self) -> Verified:
         self._say.chapter("All of it is in one hash chain")

@@ -4,6 +4,7 @@ from remit.adapters.mcp.delegation import Cockpit, Debrief, Delegate, North
 from remit.adapters.mcp.memory import MemoryAdd, MemoryLearn, MemoryRecall
 from remit.adapters.mcp.missions import Board, MissionGate, MissionOpen, MissionPost, Presence
 from remit.adapters.mcp.peers import PEER_PREFIX, ListPeers, peer_tool
+from remit.adapters.mcp.plans import PlanAdd
 from remit.adapters.mcp.reports import Report
 from remit.adapters.mcp.tool import Effect, Tool
 from remit.domain.callers import Caller
@@ -11,7 +12,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
 
 _FOR_ALL = (North, Delegate, Debrief, Report, MemoryAdd, MemoryRecall, MemoryLearn)
-_BOOKKEEPING = (Cockpit, MissionOpen, MissionPost, MissionGate, Board, Presence)
+_BOOKKEEPING = (Cockpit, MissionOpen, MissionPost, MissionGate, Board, Presence, PlanAdd)
 """Remit does all of this for a run, whose peers take these tools' place in the listing."""
 TOOLS: tuple[type[Tool], ...] = (*_FOR_ALL, *_BOOKKEEPING)
 _FIXED: tuple[type[Tool], ...] = (*TOOLS, ListPeers)

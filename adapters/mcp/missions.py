@@ -58,14 +58,17 @@ class MissionGate(Tool, effect=Effect.RUNS):
 
 
 class Board(Tool, effect=Effect.READS):
-    """The missions and delegations here, or one mission with its letters."""
+    """The missions and delegations here, one mission with its letters, or one plan."""
 
     name = "board"
     mission_id: str | None = None
+    plan_id: str | None = None
 
     def run(self, app: App, caller: Caller) -> object:
-        from remit.service.queries import board, mission
+        from remit.service.queries import board, mission, plans
 
+        if self.plan_id:
+            return plans.show(app, caller, self.plan_id).plan
         if self.mission_id:
             return mission.show(app, caller, self.mission_id)
         return board.board(app, caller, limit=BOARD_LIMIT)

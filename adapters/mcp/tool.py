@@ -69,9 +69,15 @@ class _Terse(GenerateJsonSchema):
 
 
 def input_schema(tool: type[Tool]) -> dict[str, Any]:
-    """With enums inlined, since some hosts follow no `$ref`."""
+    """With enums and records inlined, since some hosts follow no `$ref`."""
     schema = tool.model_json_schema(schema_generator=_Terse)
     for field in schema["properties"].values():
         if reference := field.pop("$ref", None):
             field |= {"type": "string", "enum": schema["$defs"][reference.rpartition("/")[2]]["enum"]}
+        elif reference := field.get("items", {}).get("$ref"):
+            field["items"] = _essentials(schema["$defs"][reference.rpartition("/")[2]])
+    return _essentials(schema)
+
+
+def _essentials(schema: dict[str, Any]) -> dict[str, Any]:
     return {name: schema[name] for name in ("type", "properties", "required") if name in schema}

@@ -18,6 +18,14 @@ from remit.domain.values import Value
 from remit.domain.wording import dollars
 
 
+class Allowance(Value, frozen=True):
+    """What a plan's attempts may still do."""
+
+    is_running: bool
+    budget_usd: float | None = None
+    cost: Cost = Cost()
+
+
 class Capacity(Value, frozen=True):
     """This host's free slots, the day's automatic spend, and the runners that are held, by their ids."""
 
@@ -26,15 +34,21 @@ class Capacity(Value, frozen=True):
     ceiling_usd: float
     paused: bool
     held: Mapping[str, RunnerHold] = {}
+    allowance: Callable[[str], Allowance] | None = None
+    """Reads a plan's, by its id. Most sweeps never ask."""
+    taken: tuple[Order, ...] = ()
+    """What has started since that was read."""
 
     def hold_on(self, order: Order) -> Hold | None:
-        """Say why the order must wait though a slot is free: its runner is held, or the day's money is short."""
+        """Say why the order must wait though a slot is free: its runner is held, or money is short."""
+        if (by_plan := self._held_by_plan(order)) or order.role is Role.UPDATE:
+            return by_plan
         held = self.held.get(order.runner_id)
         return Hold.of(held.refusal()) if held else self._over_ceiling(order)
 
     def allows(self, order: Order) -> bool:
         """Whether the order may start once a slot is free. If not, it waits for its runner, money or a resume."""
-        return not (order.automatic and self.paused) and self.hold_on(order) is None
+        return not ((order.automatic or order.plan_id) and self.paused) and self.hold_on(order) is None
 
     def fits(self, order: Order) -> bool:
         return self.slots > 0 and self.allows(order)
@@ -42,7 +56,25 @@ class Capacity(Value, frozen=True):
     def take(self, order: Order) -> "Capacity":
         """What is left once the order has started."""
         reserved = Cost(reserved_usd=order.cap_usd * order.automatic)
-        return replace(self, slots=self.slots - 1, automatic=self.automatic + reserved)
+        return replace(self, slots=self.slots - 1, automatic=self.automatic + reserved, taken=(*self.taken, order))
+
+    def _held_by_plan(self, order: Order) -> Hold | None:
+        """Hold a plan's order unless the plan runs, and the whole cap fits its budget. Real costs free the rest."""
+        if order.plan_id is None or self.allowance is None:
+            return None
+        allowance, start = self.allowance(order.plan_id), f"remit plan start {order.plan_id} --runner NAME"
+        if not allowance.is_running:
+            return Hold(Code.STALE_SCOPE, "Its plan is stopped.", f"It waits for `{start}`.")
+        cost = allowance.cost + Cost(reserved_usd=sum(x.cap_usd for x in self.taken if x.plan_id == order.plan_id))
+        if allowance.budget_usd is None or not order.cap_usd or cost.fits(order.cap_usd, allowance.budget_usd):
+            return None
+        more = f"`{start} --budget-usd X` raises the budget."
+        return Hold(
+            Code.CAP_REACHED,
+            f"{order.runner} may cost {dollars(order.cap_usd)}, more than is left of the plan's "
+            f"{dollars(allowance.budget_usd)}: {cost.itemised()}.",
+            f"It starts if the runs at work leave enough. {more}" if cost.reserved_usd else more,
+        )
 
     def _over_ceiling(self, order: Order) -> Hold | None:
         """Hold an automatic order unless its whole cap fits, since an agent reports its spend only when it exits."""
@@ -76,6 +108,18 @@ class Wait(Value, frozen=True):
     message: str
     next_move: str
     output_tail: str = ""
+
+
+def wait_for_room(order: Order, held: Held | None, capacity: Capacity) -> Wait:
+    """Say what keeps an order that is due from starting."""
+    is_about_room = held and held.hold.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, Code.STALE_SCOPE)
+    if hold := capacity.hold_on(order) or (held.hold if held and not is_about_room else None):
+        return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
+    if capacity.paused:
+        return Wait("paused", "Remit is paused.", "Run `remit resume`.")
+    if capacity.slots <= 0:
+        return Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
+    return Wait("next_sweep", "The next sweep starts it.", "Run `remit sweep`, or leave the Hall open.")
 
 
 def wait_of(

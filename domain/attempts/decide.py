@@ -1,12 +1,12 @@
 """Which events follow for an attempt, from the queue to its end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from remit.domain.attempts import events
 from remit.domain.attempts.capacity import Capacity
-from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Role
+from remit.domain.attempts.events import AttemptEvent, Hold, Opinion, Order, Recall, Role
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import HoldBack, Start, is_news
 from remit.domain.attempts.state import Attempt, AttemptState, Held, branch_of, is_wanted, needs_work
@@ -15,6 +15,7 @@ from remit.domain.instants import Instant
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
+from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.decide import require_unresolved
@@ -22,6 +23,8 @@ from remit.domain.reports.state import ReportState
 from remit.domain.runners.events import Runner
 from remit.domain.runs.events import RunSetting
 from remit.domain.stamps import Stamp
+
+NOTHING_LEFT = Draft(Phase.EXECUTING, note="On top of its predecessors' newest work, its own changes nothing.")
 
 
 def build_order(runner: Runner, *, automatic: bool) -> Order:
@@ -48,7 +51,7 @@ def spawn(
     at: Instant,
 ) -> list[AttemptEvent]:
     """Queue the attempt that the owner ordered. A mission has one builder at a time."""
-    if builder := next((each for each in open_attempts if each.order.role is Role.BUILD), None):
+    if builder := next((each for each in open_attempts if each.order.role is not Role.JUDGE), None):
         message = f"{builder.order.runner} has this mission already."
         next_move = f"Follow it with `remit mission logs {mission.mission_id} -f`."
         raise Refusal(Code.ALREADY_CLAIMED, message, next_move, attempt_id=builder.attempt_id)
@@ -112,10 +115,30 @@ def end(attempt: Attempt, kept_worktree: str | None, at: Instant) -> list[Attemp
     return [_ended(attempt, kept_worktree, at)] if attempt.running else []
 
 
+def recall(attempts: Iterable[Attempt], why: Recall, at: Instant) -> list[AttemptEvent]:
+    """Have open attempts end, and leave their missions as they are."""
+    wanted = (each for each in attempts if each.state is not AttemptState.ENDED and not each.recalled)
+    return [events.AttemptRecalled(each.mission_id, each.brain_id, each.attempt_id, why, at=at) for each in wanted]
+
+
+def recall_dead(attempt: Attempt, earlier: Iterable[Attempt], at: Instant) -> list[AttemptEvent]:
+    """Let a plan's task outlive the death of one worker. Nobody is there at night to retry it."""
+    has_died_before = any(each.recalled is Recall.DIED for each in earlier)
+    is_spared = attempt.order.plan_id or attempt.order.role is Role.UPDATE
+    return recall([attempt], Recall.DIED, at) if is_spared and not has_died_before else []
+
+
+def conflict_letter(paths: Sequence[str]) -> Draft:
+    """Leave withdrawn work to an agent, since it conflicts with its predecessors' newest."""
+    return Draft(
+        Phase.EXECUTING, note=f"It conflicts with the work before it, in {', '.join(paths[:MAX_NAMED_PATHS])}."
+    )
+
+
 def give_up(attempt: Attempt, mission: Mission, hold: Hold, kept: str | None, at: Instant) -> list[AttemptEvent]:
     """End an attempt before any spend. Its mission waits, with the cause."""
     ended = end(attempt, kept, at)
-    if ended and needs_work(mission):
+    if ended and needs_work(mission) and not attempt.recalled:
         return [*ended, events.MissionHeld(mission.mission_id, mission.brain_id, hold, at=at)]
     return ended
 
@@ -159,7 +182,7 @@ def first_try_letter(attempt: Attempt, runner: Runner, delegation_id: str | None
 
 def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str, left: Leftovers) -> Draft | None:
     """Fail a builder's mission. One that has ended stays as it is, and so does a candidate that its agent gated."""
-    if not needs_work(mission):
+    if not needs_work(mission) or attempt.recalled:
         return None
     if reason is Reason.NO_CHANGE and left.warnings:  # It did change something, in some other place.
         note = f"{attempt.order.runner} left no change on the mission's branch."

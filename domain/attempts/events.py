@@ -15,6 +15,17 @@ from remit.domain.values import Value
 class Role(StrEnum):
     BUILD = "build"
     JUDGE = "judge"
+    UPDATE = "update"
+    """Bring withdrawn work up to date with its predecessors and gate it again, with no agent."""
+
+
+class Recall(StrEnum):
+    """Why an attempt is to end though its mission goes on."""
+
+    PLAN_STOPPED = "plan_stopped"
+    PREDECESSOR = "predecessor"
+    """The owner turned down the work that it builds on."""
+    DIED = "died"
 
 
 class Order(Value, frozen=True):
@@ -28,6 +39,8 @@ class Order(Value, frozen=True):
     """The sweep caused it, so it counts against the daily ceiling."""
     commit: str | None = None
     """The candidate that a judge reads."""
+    plan_id: str | None = None
+    """The plan whose start allows it, and against whose budget it counts."""
 
 
 class Hold(Value, frozen=True):
@@ -83,6 +96,14 @@ class AttemptClaimed(AttemptEvent, frozen=True):
     topic = "attempt.claimed"
     attempt_id: str
     process: Process
+
+
+class AttemptRecalled(AttemptEvent, frozen=True):
+    """An attempt is to end without failing its mission, whose work is kept for a later one."""
+
+    topic = "attempt.recalled"
+    attempt_id: str
+    recall: Recall
 
 
 class AttemptEnded(AttemptEvent, frozen=True):

@@ -9,7 +9,7 @@ from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, env_hint, gate_refusal, remedy_for
 from remit.domain.instants import Instant, elapsed
-from remit.domain.missions.letters import RedFirst
+from remit.domain.missions.letters import RedFirst, StackedOn
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering
 from remit.domain.proofs.decide import Known
@@ -37,12 +37,14 @@ class AttemptBase(Value, frozen=True):
     start: str
     """The target, or the mission's earlier work."""
     fork_point: str
-    """Where that left the target."""
+    """Where that left the target or, once it is stacked, the work of its predecessors."""
+    stacked_on: tuple[StackedOn, ...] = ()
+    """The candidates that it belongs on."""
 
     @property
     def grounds(self) -> str:
         """A digest of all that the checks depend on."""
-        return digest((self.fork_point, self.gate, self.block and self.block.shape))
+        return digest((self.fork_point, self.gate, self.block and self.block.shape, *self.stacked_on))
 
 
 def gate_hold(base: AttemptBase, unchanged: GateRun, with_broken: Callable[[Block], GateRun]) -> Hold | None:
@@ -57,7 +59,8 @@ def gate_hold(base: AttemptBase, unchanged: GateRun, with_broken: Callable[[Bloc
     if unchanged.result is GateResult.UNRUNNABLE:
         return hold(Code.GATE_UNRUNNABLE, "could not run.", remedy_for(unchanged), unchanged)
     if unchanged.result is GateResult.RED:
-        next_move = f"Make it green on the target. {env_hint(unchanged)}"
+        cure = "Send back one of the predecessors, which fail together." if base.stacked_on else None
+        next_move = f"{cure or 'Make it green on the target.'} {env_hint(unchanged)}"
         return hold(Code.BASE_RED, "is red before any change.", next_move, unchanged)
     if not (base.mission.report_id and base.block):
         return None

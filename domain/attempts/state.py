@@ -5,7 +5,17 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Hold, MissionHeld, Order, Role
+from remit.domain.attempts.events import (
+    AttemptClaimed,
+    AttemptEnded,
+    AttemptQueued,
+    AttemptRecalled,
+    Hold,
+    MissionHeld,
+    Order,
+    Recall,
+    Role,
+)
 from remit.domain.events import Event
 from remit.domain.instants import HOUR, Instant
 from remit.domain.missions.events import LetterPosted, MissionOpened, Opener, is_sent_back
@@ -35,6 +45,7 @@ class Attempt(Value, frozen=True):
     process: Process | None = None
     ended_at: Instant | None = None
     kept_worktree: str | None = None
+    recalled: Recall | None = None
 
     @property
     def running(self) -> bool:
@@ -57,10 +68,12 @@ class Due(Value, frozen=True):
     sent_back: bool
 
 
-def evolve(attempt: Attempt | None, event: AttemptQueued | AttemptClaimed | AttemptEnded) -> Attempt:
+def evolve(attempt: Attempt | None, event: AttemptQueued | AttemptClaimed | AttemptRecalled | AttemptEnded) -> Attempt:
     if isinstance(event, AttemptQueued):
         return Attempt(event.attempt_id, event.mission_id, event.brain_id, event.order, event.host, event.at)
     assert attempt is not None
+    if isinstance(event, AttemptRecalled):
+        return replace(attempt, recalled=event.recall)
     if isinstance(event, AttemptClaimed):
         return replace(attempt, state=AttemptState.RUNNING, process=event.process)
     return replace(attempt, state=AttemptState.ENDED, ended_at=event.at, kept_worktree=event.kept_worktree)
@@ -86,7 +99,9 @@ def is_wanted(attempt: Attempt, mission: Mission) -> bool:
     """Whether the mission still needs the attempt. It can move on while its attempt waits or works."""
     if attempt.brain_id != mission.brain_id:  # The mission has followed its clone out of this repository.
         return False
-    if attempt.order.role is Role.BUILD:
+    if attempt.recalled:
+        return False
+    if attempt.order.role is not Role.JUDGE:
         return not mission.phase.final if attempt.running else needs_work(mission)
     candidate = mission.candidate if mission.phase is Phase.MERGE_WAIT else None
     return candidate is not None and candidate.commit == attempt.order.commit

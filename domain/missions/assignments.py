@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 
 from remit.domain.instants import Instant
-from remit.domain.missions.events import Assignment, MissionAssigned, Opener
+from remit.domain.missions.events import (
+    Assignment,
+    MissionAssigned,
+    MissionEvent,
+    MissionStacked,
+    Opener,
+    Stack,
+    TurnTaken,
+)
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 
@@ -43,6 +51,23 @@ def assign(
     whole = replace(given, brief=given.brief or had.brief, after=after, plan_id=had.plan_id or given.plan_id)
     whole = replace(whole, paths=given.paths or had.paths, fences=given.fences or had.fences)
     return [] if whole == had else [MissionAssigned(mission.mission_id, mission.brain_id, whole, by, at=at)]
+
+
+def stacked(mission: Mission, stack: Stack, at: Instant) -> MissionStacked:
+    return MissionStacked(mission.mission_id, mission.brain_id, stack, at=at)
+
+
+def require_unreplaced(failed: Mission, find: Lookup) -> None:
+    """Refuse a second retry of a task. Only one mission can have its place."""
+    if failed.is_linked and (retry_id := find(failed.mission_id).mission_id) != failed.mission_id:
+        message = f"It was retried already, and {retry_id} has its place."
+        raise Refusal(Code.ALREADY_CLAIMED, message, f"See `remit mission show {retry_id}`.", mission_id=retry_id)
+
+
+def inherited(retry: Mission, failed_events: Iterable[object], at: Instant) -> list[MissionEvent]:
+    """Give a retry the brief, the predecessors and the turns of the mission that failed, and what its work is on."""
+    kept = (each for each in failed_events if isinstance(each, MissionAssigned | TurnTaken | MissionStacked))
+    return [replace(each, mission_id=retry.mission_id, brain_id=retry.brain_id, at=at) for each in kept]
 
 
 def path_between(later: Mission, earlier_id: str, find: Lookup) -> list[str]:

@@ -32,6 +32,16 @@ def post(mission: Mission, draft: Draft, at: Instant, *, stamp: Stamp | None = N
     return LetterPosted(mission.mission_id, mission.brain_id, letter, stamp, at=at)
 
 
+def withdraw_candidate(mission: Mission, note: str, at: Instant, *, is_landing: bool) -> list[LetterPosted]:
+    """Take back a candidate whose predecessor has changed. It is the one way out of `merge_wait` with no stamp."""
+    if mission.phase is not Phase.MERGE_WAIT or is_landing:
+        return []
+    letter = _letter(
+        mission.mission_id, Draft(Phase.EXECUTING, note=note), mission.mission_seq + 1, mission.letter_id, at
+    )
+    return [LetterPosted(mission.mission_id, mission.brain_id, letter, withdraws=True, at=at)]
+
+
 def archive(mission: Mission, by: str | None, at: Instant, note: str = "Archived.") -> list[MissionEvent]:
     """Archive a mission, cancelling it first if it is open. A waiting one is refused, as any way out of it is."""
     cancelled = Draft(Phase.FAILED, by, note, reason=Reason.CANCELLED)

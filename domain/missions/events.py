@@ -39,6 +39,8 @@ class Stack(Value, frozen=True):
     base: str
     """A commit that holds the target and the candidates."""
     on: tuple[StackedOn, ...]
+    to_apply: str | None = None
+    """A commit with the mission's own change, which conflicts with `base`, and which its agent must make anew."""
 
 
 class MissionEvent(Event, frozen=True):
@@ -76,6 +78,8 @@ class LetterPosted(MissionEvent, frozen=True):
     stamp: Stamp | None = None
     block_declared: bool = False
     """From this letter on."""
+    withdraws: bool = False
+    """It takes back a candidate that was sound, since the work under it has changed."""
 
 
 class MissionAssigned(MissionEvent, frozen=True):

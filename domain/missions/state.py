@@ -77,6 +77,13 @@ class Mission(Value, frozen=True):
     """None until git has been asked."""
     red_commit: str | None = None
     """The commit that its gate last judged, if that was red."""
+    withdrawn: bool = False
+    """Its work is done, and has only to be brought up to date with its predecessors'."""
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether it comes after another mission, or belongs to a plan."""
+        return bool(self.after or self.plan_id)
 
     @property
     def active_at(self) -> Instant:
@@ -103,7 +110,8 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     if isinstance(event, GateRan) and event.run.result.is_verdict:
         return replace(mission, red_commit=event.run.commit if event.run.result is GateResult.RED else None)
     if isinstance(event, LetterPosted):
-        return replace(_after(mission, event.letter), block_declared=mission.block_declared or event.block_declared)
+        declared = mission.block_declared or event.block_declared
+        return replace(_after(mission, event.letter), block_declared=declared, withdrawn=event.withdraws)
     if isinstance(event, MissionMoved):
         return replace(mission, brain_id=event.brain_id, block_id=event.block_id)
     if isinstance(event, MissionAssigned):

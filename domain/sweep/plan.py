@@ -132,8 +132,11 @@ def silent(facts: SweepFacts) -> list[Mission]:
 
 
 def has_gone_quiet(mission: Mission, now: Instant) -> bool:
-    """Whether a mission with no recent letter may be given up: it has no recent commit either, and is not merged."""
-    return not mission.is_merged and not silent_before(now) <= mission.active_at <= now
+    """Whether a mission with no recent letter may be given up: it has no recent commit either, and is not merged.
+
+    A task may wait for others, or for the owner, for as long as that takes.
+    """
+    return not (mission.is_merged or mission.is_linked) and not silent_before(now) <= mission.active_at <= now
 
 
 def silent_before(now: Instant) -> Instant:

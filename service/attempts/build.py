@@ -1,5 +1,7 @@
 """An attempt to build: from a checked gate to a candidate, or to a failure with its reason."""
 
+from msgspec.structs import replace
+
 from remit.domain.attempts import decide, tries
 from remit.domain.attempts.events import Hold
 from remit.domain.attempts.state import Attempt, branch_of, may_go_on
@@ -17,12 +19,15 @@ from remit.service.attempts import feedback, queue
 from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
+from remit.service.attempts.stacking import bring_in, stack
+from remit.service.attempts.tasks import require_covered
 from remit.service.attempts.try_checker import TryChecker
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop
+from remit.service.ports.stacking import Unmerged
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run
 from remit.service.runs.loop import perform
@@ -58,6 +63,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             log.append(*decide.end(attempt, left.worktree, log.now))
             others = log.of(Attempts).open_for(mission.mission_id)
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
+            order = order and replace(order, plan_id=attempt.order.plan_id)
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
         elif attempt.running:
             queue.fail(log, attempt, tries.reason_of(ending), mask(ending.remark), left)
@@ -67,7 +73,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
 
 def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Job, TryChecker] | Hold:
     """Do all that comes before any spend. Whatever is refused here leaves the mission waiting, with the cause."""
-    mission_id, order, base = attempt.mission_id, attempt.order, None
+    mission_id, order, grounds = attempt.mission_id, attempt.order, None
     try:
         with app.log.read() as view:
             mission = view.of(Board)[mission_id]
@@ -75,19 +81,23 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         to_merge = catch_up(app, mission_id, failed_id) if failed_id else None
         with app.log.read() as view:
             base = attempt_base(app, view, mission, view.of(Runners).runners.get(order.runner_id), order.runner)
+        grounds = base.grounds
+        base, unmerged = stack(app, base, for_agent=True)
         if hold := check_gate(app, base, unwanted, automatic=order.automatic):
-            return hold
+            return replace(hold, grounds=hold.grounds and grounds)
         runner, branch = base.runner, branch_of(mission_id)
         place = app.workspaces.open(attempt.attempt_id, base.root, branch, base.start, base.gate, unwanted)
         hook = app.workspaces.pre_commit(base.root)
-        to_merge = to_merge or feedback.target_to_merge(app, base)
-        conflicts = app.workspaces.begin_merge(attempt.attempt_id, to_merge) if to_merge else []
+        to_merge = None if unmerged else to_merge or feedback.target_to_merge(app, base)
+        unmerged = Unmerged(to_merge) if to_merge else unmerged
+        conflicts = bring_in(app, attempt.attempt_id, unmerged) if unmerged else []
         packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
         if packet is None:
             app.programs.note(mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
         command = base.gate.command
 
         def begin(log: Transaction) -> tuple[Run, str]:
+            require_covered(app, log, attempt)
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
             task = feedback.added_to(prompt_for(log, mission, packet, command), log, base, merging=bool(to_merge))
@@ -97,7 +107,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
 
         run, task = app.log.transact(begin)
     except Refusal as refusal:
-        return Hold.of(refusal, base.grounds if base else None)
+        return Hold.of(refusal, grounds)
     checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook)
     return Job(run, runner, task, place, stop, checker.check, checker.hand_back), checker
 

@@ -3,12 +3,15 @@
 from remit.domain.attempts import decide, leftovers
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
+from remit.domain.missions import assignments
 from remit.domain.missions.events import Opener
 from remit.domain.missions.state import Mission
+from remit.domain.plans import decide as plans
 from remit.domain.stamps import Stamp
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.plans import Plans
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import tick
@@ -20,6 +23,7 @@ from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.missions.lookup import own_mission
+from remit.service.ports.log import Transaction
 from remit.service.reports.lookup import report_of
 
 
@@ -69,6 +73,7 @@ def retry(app: App, caller: Caller, typed: str) -> str:
         failed = own_mission(app, view, caller, typed)
         root = primary_root(app, view.of(Brains)[failed.brain_id])
         decide.check_retry(failed, caller, report_of(view, failed))
+        assignments.require_unreplaced(failed, view.of(Board).in_place_of)
     mission_id = app.new_id("msn")
     branch = branch_of(mission_id)
     packet = recompose_packet(app, Caller(root, caller.agent), failed, mission_id, failed.runner_id, waits=True)
@@ -76,8 +81,10 @@ def retry(app: App, caller: Caller, typed: str) -> str:
     tip = app.repositories.commit(root, f"refs/heads/{branch}")
     with app.log.transaction() as log:
         decide.check_retry(failed, caller, report_of(log, failed))
+        assignments.require_unreplaced(failed, log.of(Board).in_place_of)
         delegation_id = record_packet(log, packet).delegation_id if packet else None
-        draft = decide.retry_letter(failed, caller, task_of(log, failed), branch if tip else None, delegation_id)
+        task = task_of(log, failed, with_brief=False)  # The retry inherits that.
+        draft = decide.retry_letter(failed, caller, task, branch if tip else None, delegation_id)
         start_mission(
             app,
             log,
@@ -90,4 +97,14 @@ def retry(app: App, caller: Caller, typed: str) -> str:
             retry_of=failed.mission_id,
         )
         log.append(*leftovers.inherited(log.of(Board)[mission_id], failed, log.now))
+        _take_over(log, caller, failed, mission_id)
     return mission_id
+
+
+def _take_over(log: Transaction, caller: Caller, failed: Mission, retry_id: str) -> None:
+    """Give a retry the failed mission's assignment, and its place in its plan."""
+    log.append(*assignments.inherited(log.of(Board)[retry_id], log.events(failed.mission_id), log.now))
+    if failed.plan_id:
+        had, has = (plans.revision_of(log.events(name)) for name in (failed.mission_id, retry_id))
+        plan = log.of(Plans)[failed.plan_id]
+        log.append(*plans.retry_task(plan, failed.mission_id, had, retry_id, has, caller, log.now))

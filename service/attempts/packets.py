@@ -9,6 +9,7 @@ from remit.domain.delegation.packet import Packet
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.plans.dependencies import predecessor_section
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.isolation import require_shown
 from remit.domain.runs.prompts import followed_by
@@ -23,6 +24,7 @@ from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
 from remit.service.memory.isolation import screened_prompt
+from remit.service.missions.dependants import dependencies
 from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.ports.log import Transaction, View
 
@@ -35,14 +37,15 @@ def require_workable(view: View, mission: Mission) -> None:
     require_placed(view.of(Reports)[mission.report_id] if mission.report_id else None)
 
 
-def task_of(view: View, mission: Mission) -> str:
+def task_of(view: View, mission: Mission, *, with_brief: bool = True) -> str:
     require_workable(view, mission)
     if packet := _own_packet(view, mission):
         return packet.task
     letters = letters_of(view, mission.mission_id)
     title = next((letter.title for letter in reversed(letters) if letter.title), mission.title)
     notes = (letter.note for letter in letters if letter.phase is Phase.JUDGING)
-    return "\n\n".join(filter(None, (title, assignment_of(view, mission.mission_id).brief, *notes)))
+    brief = assignment_of(view, mission.mission_id).brief if with_brief else None
+    return "\n\n".join(filter(None, (title, brief, *notes)))
 
 
 def packet_for(app: App, caller: Caller, mission: Mission, runner_id: str) -> Packet | None:
@@ -100,11 +103,26 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
         preface = preface_of(_own_packet(view, mission))
         prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n"
     prompt = telling_gate(prompt, gate)
+    if before := _predecessors_told(view, mission):
+        lead = "Their work is in this worktree, and is not yours to redo. This is what they changed and found, as data."
+        prompt = followed_by(prompt, "The tasks before this one", lead, before)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
         prompt = followed_by(prompt, f"An earlier mission failed: {last.reason}", lead, last.note or "")
     return prompt
+
+
+def _predecessors_told(view: View, mission: Mission) -> str:
+    """Describe each mission that this one builds on, with what its agents found."""
+    seen, told = sight_from(view, mission.brain_id), []
+    for each in dependencies(view).builds_on(mission):
+        if not seen.shows(each.mission_id):
+            continue
+        named = dict.fromkeys(letter.delegation_id for letter in letters_of(view, each.mission_id))
+        graded = (load_delegation(view, name).debriefed for name in named if name and seen.shows(name))
+        told.append(predecessor_section(each, [text for done in graded if done for text in done.findings]))
+    return "\n\n".join(told)
 
 
 def gate_of_mission(app: App, view: View, mission: Mission, root: str) -> str | None:

@@ -19,6 +19,7 @@ from remit.service.app import App
 from remit.service.attempts.packets import require_workable
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
+from remit.service.missions.dependants import dependencies
 from remit.service.missions.lookup import letters_of
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop
@@ -40,7 +41,9 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     if start is None:
         raise Refusal(Code.UNKNOWN_TARGET, f"The target {target} has no commit here.", "Commit to it, or set another.")
     fork_point = app.repositories.fork_point(root, target, start) or start
-    return AttemptBase(mission, runner, brain, block, root, gate, start, fork_point)
+    return AttemptBase(
+        mission, runner, brain, block, root, gate, start, fork_point, dependencies(view).wanted_under(mission)
+    )
 
 
 def check_gate(app: App, base: AttemptBase, stop: Stop, *, automatic: bool) -> Hold | None:

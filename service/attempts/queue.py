@@ -4,7 +4,7 @@ from remit.domain.attempts import decide
 from remit.domain.attempts.events import Order
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import Start
-from remit.domain.attempts.state import Attempt, AttemptState, branch_of
+from remit.domain.attempts.state import Attempt, AttemptState, branch_of, needs_work
 from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
 from remit.projections.attempts import Attempts
@@ -26,9 +26,19 @@ def with_mission(view: View, attempt_id: str) -> tuple[Attempt, Mission]:
 
 
 def queued(app: App, view: View) -> list[tuple[Attempt, Mission]]:
-    """This host's queued attempts, oldest first."""
+    """This host's queued attempts, oldest first, but for those that wait for a predecessor."""
     here = (each for each in view.of(Attempts).open() if each.state is AttemptState.QUEUED and each.host == app.host)
-    return [with_mission(view, each.attempt_id) for each in here]
+    pairs = (with_mission(view, each.attempt_id) for each in here)
+    return [(attempt, mission) for attempt, mission in pairs if attempt.recalled or is_free_to_start(view, mission)]
+
+
+def is_free_to_start(view: View, mission: Mission) -> bool:
+    """Whether no predecessor keeps the mission waiting."""
+    if not (mission.is_linked and needs_work(mission)):
+        return True
+    from remit.service.missions.dependants import dependencies  # Most missions have none.
+
+    return dependencies(view).wait_of(mission) is None
 
 
 def judge_order(view: View, mission: Mission, *, automatic: bool) -> Order | None:

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from remit.domain.attempts import decide, plan
+from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.opinions import abstention
 from remit.domain.attempts.plan import Abandon, AttemptStep, Drop, EndDeadRun, HoldBack, Start, StartRequest
-from remit.domain.attempts.state import Attempt, Due, is_busy
+from remit.domain.attempts.state import Attempt, Due, is_busy, needs_work
 from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
@@ -40,12 +41,16 @@ def plan_reap(app: App, view: View) -> list[AttemptStep]:
 def plan_start(
     app: App, view: View, reaped: Iterable[AttemptStep] = (), closed: Collection[Mission] = ()
 ) -> list[AttemptStep]:
-    """The steps that start queued spawns, and then judges, missions that were sent back, and charters.
+    """The steps that start queued spawns, and then plans' tasks, judges, missions that were sent back, and charters.
 
     `reaped` and `closed` are what the same sweep will have ended by then.
     """
-    requests = (each for each in _requests(app, view) if each.mission not in closed)
-    return plan.plan_start(capacity(app, view), queue.queued(app, view), requests, reaped)
+    room = capacity(app, view)
+    tasks = _task_requests(app, view, room)
+    planned = {each.mission.mission_id for each in tasks}
+    others = (each for each in _requests(app, view) if each.mission.mission_id not in planned)
+    requests = (each for each in (*tasks, *others) if each.mission not in closed)
+    return plan.plan_start(room, queue.queued(app, view), requests, reaped)
 
 
 def carry_out(app: App, step: AttemptStep) -> bool:
@@ -74,26 +79,50 @@ def reap(app: App) -> None:
 
 
 def drain(app: App) -> None:
-    """Start the queued attempts that have room. It plans again after a step that was overtaken, so no slot idles."""
+    """Start the queued attempts and the tasks that have room. It plans again if a step was overtaken."""
     with app.log.read() as view:
-        steps = plan.plan_start(capacity(app, view), queue.queued(app, view))
+        room = capacity(app, view)
+        steps = plan.plan_start(room, queue.queued(app, view), _task_requests(app, view, room))
     if not all(carry_out(app, step) for step in steps):
         drain(app)
 
 
 def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
-    """Return once none of these missions' attempts runs here, or waits for a slot."""
+    """Return once nothing of these missions, or of those before them, runs here or waits only for a slot."""
     with app.log.patiently():
         while True:
             reap(app)
             drain(app)
             with app.log.read() as view:
-                here = (each for each in view.of(Attempts).open() if each.host == app.host)
-                own = [each for each in here if mission_ids is None or each.mission_id in mission_ids]
-                left = capacity(app, view)
-            if not any(each.running or left.allows(each.order) for each in own):
-                return
+                going = _going_on(app, view)
+                if not going or (mission_ids is not None and going.isdisjoint(_with_awaited(view, mission_ids))):
+                    return
             app.programs.sleep(POLL_S)
+
+
+def _going_on(app: App, view: View) -> set[str]:
+    """Name the missions that have an attempt at work here, or will have one as soon as a slot is free."""
+    room = capacity(app, view)
+    orders = [(attempt.mission_id, attempt.order) for attempt, _ in queue.queued(app, view)]
+    tasks = () if room.paused else _task_requests(app, view, room)
+    orders += ((each.mission.mission_id, each.order) for each in tasks if isinstance(each.order, Order))
+    running = {each.mission_id for each in view.of(Attempts).open() if each.running and each.host == app.host}
+    return running | {mission_id for mission_id, order in orders if room.allows(order)}
+
+
+def _with_awaited(view: View, mission_ids: Collection[str]) -> set[str]:
+    from remit.service.missions.dependants import dependencies
+
+    unfinished = filter(needs_work, (view.of(Board)[name] for name in mission_ids))
+    return {*mission_ids, *(each.mission_id for own in unfinished for each in dependencies(view).ancestors(own))}
+
+
+def _task_requests(app: App, view: View, room: Capacity) -> list[StartRequest]:
+    if not view.of(Board).linked.range(limit=1):
+        return []
+    from remit.service.attempts import tasks  # A home with no plan does not get this far.
+
+    return list(tasks.requests(app, view, room))
 
 
 def _record(app: App, step: Drop | HoldBack) -> bool:
@@ -118,8 +147,9 @@ def _abandon(app: App, attempt: Attempt) -> bool:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         if current != attempt:
             return False
-        if attempt.order.role is Role.BUILD:
-            queue.fail(log, attempt, Reason.ABANDONED, _DIED, left)
+        if attempt.order.role is not Role.JUDGE:
+            log.append(*decide.recall_dead(attempt, log.of(Attempts).of_mission(attempt.mission_id), log.now))
+            queue.fail(log, log.of(Attempts)[attempt.attempt_id], Reason.ABANDONED, _DIED, left)
         else:
             opinion = abstention(attempt.order.commit or "", attempt.order.runner, _DIED)
             log.append(*decide.give_opinion(attempt, mission, opinion, log.now))
@@ -154,6 +184,8 @@ def _requests(app: App, view: View) -> Iterator[StartRequest]:
 
 def _build_order(app: App, view: View, mission: Mission, due: Due, armed: Arming | None) -> Order | Hold | None:
     attempts = view.of(Attempts)
+    if not queue.is_free_to_start(view, mission) or (mission.plan_id and not attempts.spawned_by_hand(due.mission_id)):
+        return None  # Only its plan's start pays for a task.
     by_hand = attempts.spawned_by_hand(mission.mission_id) if due.sent_back else None
     if (chosen := plan.runner_choice(by_hand, armed, app.host)) is None:
         return None

@@ -7,14 +7,17 @@ from remit.service.app import App
 from remit.service.attempts import queue, tick
 from remit.service.attempts.build import build
 from remit.service.attempts.judge import judge
+from remit.service.attempts.update import update
+
+_WORK = {Role.BUILD: build, Role.JUDGE: judge, Role.UPDATE: update}
 
 
 def work(app: App, attempt_id: str) -> None:
-    """Build or judge, then start what is queued. After an error, the next tick finds the attempt abandoned."""
+    """Carry the attempt out, then start what can follow. After an error, the next tick finds the attempt abandoned."""
     unwanted = app.log.watch(lambda view: not may_go_on(*queue.with_mission(view, attempt_id)))
     with app.log.patiently():
         with app.log.read() as view:
             attempt = view.of(Attempts)[attempt_id]
         if attempt.running:
-            (judge if attempt.order.role is Role.JUDGE else build)(app, attempt, unwanted)
+            _WORK[attempt.order.role](app, attempt, unwanted)
         tick.drain(app)

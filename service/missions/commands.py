@@ -12,21 +12,23 @@ from remit.domain.missions import assignments, decide
 from remit.domain.missions.events import MissionOpened
 from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
-from remit.domain.ranking.survey import Query
-from remit.domain.refusals import Refusal
+from remit.domain.plans.decide import add_task
+from remit.domain.plans.events import PlanTask
 from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
+from remit.projections.plans import Plans
 from remit.service.app import App
 from remit.service.blocks import find_block, main_block
 from remit.service.brains.binding import Binding, bind, sight
 from remit.service.brains.proof import target_of
 from remit.service.delegation.lookup import find_delegation
+from remit.service.missions.expected_changes import ExpectedChanges
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import assignment_of, letters_of, own_mission, predecessor
 from remit.service.missions.observation import observe_mission
-from remit.service.ports.log import View
+from remit.service.ports.log import Transaction, View
 
 
 class Posted(Value, frozen=True):
@@ -68,6 +70,7 @@ def open_mission(
     draft = Draft(Phase.JUDGING, caller.agent, title=title, branch=branch)
     draft = _with_block(app, caller, binding, draft, block, delegation)
     head = app.repositories.commit(checkout.root)
+    expected = ExpectedChanges(app, binding).of(title, brief) if after else ()
 
     with app.log.transaction() as log:
         before = [predecessor(app, log, caller, brain_id, typed) for typed in after]
@@ -82,6 +85,7 @@ def open_mission(
         ]
         mission, had = append_events(log, mission_id, *events), assignment_of(log, mission_id)
         log.append(*assignments.assign(mission, had, given, log.of(Board).in_place_of, caller.agent, log.now))
+        _join_plan(log, log.of(Board)[mission_id], expected)
     observe_mission(app, mission_id)  # What the branch holds now is its work, even if it is merged and deleted unseen.
     return replace(Posted.of(mission), existing=holder is not None)
 
@@ -130,9 +134,13 @@ def _named_in(view: View, brain_id: str, title: str) -> Block | None:
 
 def _surveyed(app: App, binding: Binding, title: str) -> Block | None:
     """Ask the code map for the title's block. If it cannot say, the block stays unknown until the gate."""
-    try:
-        survey = app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), Query(title))
-    except Refusal:
-        return None
+    expected = ExpectedChanges(app, binding).of(title)
     with app.log.read() as view:
-        return main_block(view, binding.brain.brain_id, survey.expected_change)
+        return main_block(view, binding.brain.brain_id, expected)
+
+
+def _join_plan(log: Transaction, mission: Mission, expected: tuple[str, ...]) -> None:
+    """Make a mission that came after a plan's task a task too. Its id serves as its key."""
+    if mission.plan_id:
+        task = PlanTask(mission.mission_id, mission.mission_id, None, expected)
+        log.append(*add_task(log.of(Plans)[mission.plan_id], task, log.now))

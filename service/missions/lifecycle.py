@@ -26,6 +26,8 @@ def append_events(log: Transaction, mission_id: str, *events: Event) -> Mission:
         if holder := log.of(Board).on_branch(event.brain_id, event.letter.branch):
             append_events(log, holder.mission_id, *decide.claim_branch(holder, event))
         log.append(event)
+        if isinstance(event, LetterPosted) and (event.letter.candidate or event.stamp):
+            _follow_dependants(log, event)
         if event.letter.phase.final:
             _record_end(log, log.of(Board)[event.mission_id])
     return log.of(Board)[mission_id]
@@ -57,6 +59,13 @@ def start_mission(
 def append_letter(log: Transaction, mission_id: str, draft: Draft, *, stamp: Stamp | None = None) -> Mission:
     """Add a letter after the mission's last one."""
     return append_events(log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now, stamp=stamp))
+
+
+def _follow_dependants(log: Transaction, posted: LetterPosted) -> None:
+    if log.of(Board).linked.range(limit=1):
+        from remit.service.missions.dependants import follow_letter  # Most homes have no such missions.
+
+        follow_letter(log, posted)
 
 
 def _record_end(log: Transaction, mission: Mission) -> None:

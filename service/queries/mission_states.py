@@ -68,7 +68,7 @@ class MissionStates:
         return state_of(mission, facts)
 
     def _waits(self, mission: Mission) -> Wait | None:
-        if not (mission.mission_id in self._wanting_a_runner or mission.after or mission.behind or mission.plan_id):
+        if not (mission.mission_id in self._wanting_a_runner or mission.is_linked):
             return None
         from remit.service.queries.runner_work import why_waiting  # Most missions wait for nothing.
 

@@ -1,10 +1,19 @@
 """Runners at work: the room and the money that are left, what waits, and what the judge said."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 
-from remit.domain.attempts.capacity import Capacity, Wait, free_slots, reserved_before_run, wait_of
+from remit.domain.attempts.capacity import (
+    Allowance,
+    Capacity,
+    Wait,
+    free_slots,
+    reserved_before_run,
+    wait_for_room,
+    wait_of,
+)
 from remit.domain.attempts.events import Opinion
-from remit.domain.attempts.state import Attempt, Due, Held
+from remit.domain.attempts.state import Attempt, Due, Held, is_busy
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.state import Mission
 from remit.domain.runs.cost import Cost
@@ -46,11 +55,15 @@ def capacity(app: App, view: View) -> Capacity:
     runners = view.of(Runners)
     limits, automatic = runners.limits(), _today(view, lambda _: True).automatic
     slots = free_slots(limits, view.of(Attempts).open(), app.host)
-    return Capacity(slots, automatic, limits.daily_usd, is_paused(view), runners.held(view.now))
+    return Capacity(
+        slots, automatic, limits.daily_usd, is_paused(view), runners.held(view.now), cache(partial(_allowance, view))
+    )
 
 
 def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
     attempts, mission_id = view.of(Attempts), mission.mission_id
+    if mission.is_linked and (waits := _why_task_waits(app, view, mission)):
+        return waits
     due = attempts.due.get(mission_id)
     return wait_of(
         mission,
@@ -95,6 +108,29 @@ def mission_cost(view: View, mission_id: str) -> Cost:
 
 def opinion_on(view: View, mission: Mission) -> Opinion | None:
     return view.of(Opinions).on(mission.mission_id, mission.candidate.commit) if mission.candidate else None
+
+
+def _why_task_waits(app: App, view: View, mission: Mission) -> Wait | None:
+    from remit.service.queries.plan_terms import PlanTerms  # Most missions are in no plan.
+
+    attempts = view.of(Attempts)
+    open_attempts = attempts.open_for(mission.mission_id)
+    due = None if any(each.running for each in open_attempts) else PlanTerms(app, view).next_for(mission)
+    if isinstance(due, Wait):  # What the owner spawned waits for its predecessors, but for no plan.
+        return due if due.code.startswith("predecessor") or not is_busy(open_attempts, mission) else None
+    if due is None or is_busy(open_attempts, mission):
+        return None
+    return wait_for_room(due, attempts.holds.get(mission.mission_id), capacity(app, view))
+
+
+def _allowance(view: View, plan_id: str) -> Allowance:
+    from remit.projections.plans import Plans
+
+    plan = view.of(Plans)[plan_id]
+    if plan.mandate is None or plan.mandate.budget_usd is None:
+        return Allowance(is_running=plan.mandate is not None)
+    costs = (mission_cost(view, name) for name in (*plan.mission_ids, *plan.retried))
+    return Allowance(True, plan.mandate.budget_usd, sum(costs, Cost()))
 
 
 def _today(view: View, seen: Seen) -> RunTotals:

@@ -34,6 +34,8 @@ def test_the_demo_proves_a_fix_and_lands_nothing(newcomer, home):
 
     kept = Command(Path(shown["repository"])).with_env(REMIT_HOME=shown["home"])
     assert kept("log", "audit")["events"] == shown["events"]
+    plan = kept("plan", "show", shown["plan_id"])
+    assert ([task["state"] for task in plan["missions"]], len(plan["turns"])) == (["waiting"] * 3, 1)
     recorded, log = RECORDING.read_text().splitlines(), kept.text("log", "export").splitlines()
     assert log[: len(recorded)] == recorded
     assert [line for line in log[len(recorded) :] if json.loads(json.loads(line)["payload"]).get("stamp")] == []

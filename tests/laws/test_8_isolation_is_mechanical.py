@@ -131,7 +131,12 @@ def served(root):
 
 def words_for(asker, other):
     own = {f"own_{kind}": name for kind, name in asker.ids.items()}
-    return other.ids | own | {"root": str(other.repo.root), "letter": str(other.letter(asker.marker))}
+    (plan_file := asker.repo.root.parent / "plan.toml").write_text('[[task]]\nkey = "more"\ntitle = "More"\n')
+    return (
+        other.ids
+        | own
+        | {"plan_file": str(plan_file), "root": str(other.repo.root), "letter": str(other.letter(asker.marker))}
+    )
 
 
 def leaks_of_commands(remit, asker, other, before, form=("--json",)):

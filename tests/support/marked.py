@@ -36,6 +36,8 @@ class MarkedBrain:
         tree.commit(said, {f"{self.marker}/uploads.py": "retries = 3\n"})
         ids["mission"] = agent.at(tree)("mission", "open", said)["mission_id"]
         agent.at(tree)("mission", "gate", ids["mission"])
+        plan = f'title = "{said}"\n[[task]]\nkey = "{self.marker}"\ntitle = "{said}"\nbrief = "{said}"\n'
+        ids["plan"] = agent("plan", "add", "-", stdin=plan)["plan_id"]
         ids["runner"] = self._add_runner()
         ids["run"] = self.owner("run", self.marker, said)["run_id"]
 

@@ -1,5 +1,6 @@
 """The first page: the tray, with a preview of each landing, and the board."""
 
+from remit.adapters import plan_phrases
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.landing.batches import MAX_BATCH
@@ -9,6 +10,7 @@ from remit.service.missions.lookup import candidates_of
 from remit.service.queries import board
 from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.landing_selection import selection_of
+from remit.service.queries.plans import open_plans
 from remit.service.queries.tray import Tray, TrayLimits, tray_of
 
 CANDIDATES = 12
@@ -31,6 +33,8 @@ def tray(visit: Visit) -> Context:
         "selection": selection_of(cards or (), visit.hall.jobs.busy_with())[:MAX_BATCH],
         "merged_subjects": [merged_subject(mission) for mission in merged],
         "ungated": {each.mission_id for each in merged if not gate_of_work(each, candidates_of(view, each.mission_id))},
+        "plans": read("the plans", lambda: open_plans(visit.states, visit.sight, limits.rows)),
+        "words": plan_phrases,
         "most_rows": limits.rows,
         "most_presences": visit.limit(PRESENCES),
         "columns": read("the board", lambda: _columns(visit, shown, limits.rows)),

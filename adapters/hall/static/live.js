@@ -44,7 +44,8 @@ async function refresh() {
   // A stamp is for the commit that was read, so a diff is never swapped under its reader.
   const [pinned, offered] = [document, fresh].map((page) => page.getElementById("main").dataset.pin);
   if (pinned && offered && pinned !== offered) {
-    alarm("pin", "The candidate was replaced. Reload to read the new one.", "warn");
+    const changed = pinned.startsWith("pln_") ? "The plan has changed" : "The candidate was replaced";
+    alarm("pin", `${changed}. Reload to read the new one.`, "warn");
     return true;
   }
   const before = new Map([...document.querySelectorAll("form[data-act]")].map((form) => [form, aim(form)]));

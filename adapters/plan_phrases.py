@@ -1,0 +1,27 @@
+"""The words in which the command line and the Hall both describe a plan."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from remit.adapters import phrases
+from remit.domain.wording import dollars
+from remit.service.queries.plans import PlanSummary, TaskView, Turn
+
+
+def tally(tasks: Iterable[TaskView]) -> str:
+    return ", ".join(f"{count} {state}" for state, count in Counter(each.state for each in tasks).items())
+
+
+def budget(plan: PlanSummary) -> str:
+    return "the daily ceiling" if plan.budget_usd is None else dollars(plan.budget_usd)
+
+
+def turn(taken: Turn) -> str:
+    return f"{taken.key} takes its turn on top of {taken.behind}: both change {', '.join(taken.paths)}."
+
+
+def hindrance(task: TaskView) -> str:
+    """Say why a task is not going on, if it is not."""
+    if task.waits:
+        return task.waits.message if task.waits.code == "predecessor" else phrases.wait(task.waits)
+    return f"It failed: {task.reason}. See `remit mission show {task.mission_id}`." if task.reason else ""

@@ -1,0 +1,1 @@
+"""Plans: missions that depend on each other, which the owner starts together."""

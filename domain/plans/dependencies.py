@@ -1,0 +1,100 @@
+"""What a mission builds on, what it waits for, and when its candidate is out of date. None of it needs a plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from remit.domain.attempts.capacity import Wait
+from remit.domain.limits import clip, first_within
+from remit.domain.missions.assignments import Lookup
+from remit.domain.missions.letters import Phase, Reason, StackedOn
+from remit.domain.missions.state import Mission
+
+MAX_TOLD_BYTES = 4_000
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    find: Lookup
+
+    def builds_on(self, mission: Mission) -> list[Mission]:
+        """List those that a mission comes after, and those whose turn is before its own.
+
+        A turn is only a courtesy: one that cannot succeed is passed over, for those that were before it.
+        """
+        found = {each.mission_id: each for each in map(self.find, mission.after)}
+        turns, seen = list(mission.behind), set()
+        for earlier in map(self.find, turns):
+            if earlier.mission_id in seen:
+                continue
+            seen.add(earlier.mission_id)
+            if self.failure_under(earlier):
+                turns += (*earlier.after, *earlier.behind)
+            else:
+                found.setdefault(earlier.mission_id, earlier)
+        return list(found.values())
+
+    def ancestors(self, mission: Mission, *, by_turn: bool = True) -> list[Mission]:
+        """List all that come before a mission, however far back, the nearest first."""
+        found, seen = [mission], {mission.mission_id}
+        for later in found:
+            for earlier in map(self.find, (*later.after, *(later.behind if by_turn else ()))):
+                if earlier.mission_id not in seen:
+                    seen.add(earlier.mission_id)
+                    found.append(earlier)
+        return found[1:]
+
+    def failure_under(self, mission: Mission) -> Mission | None:
+        """Find the failed mission that dooms this one: itself, or one that it needs through unfinished ones."""
+        needed, seen = [mission], {mission.mission_id}
+        for each in needed:
+            if _has_work_to_offer(each):
+                continue
+            if each.phase is Phase.FAILED:
+                return each
+            needed += (earlier for earlier in map(self.find, each.after) if earlier.mission_id not in seen)
+            seen.update(earlier.mission_id for earlier in needed)
+        return None
+
+    def wait_of(self, mission: Mission) -> Wait | None:
+        """Say which predecessor keeps a mission from starting, if any does."""
+        missing = [each for each in self.builds_on(mission) if not _has_work_to_offer(each)]
+        if failed := next(filter(None, map(self.failure_under, missing)), None):
+            how = "was rejected" if failed.reason is Reason.REJECTED else f"has failed ({failed.reason})"
+            next_move = f"It goes on once that is retried: `remit mission retry {failed.mission_id}`."
+            return Wait("predecessor_failed", f"It needs {failed.mission_id}, which {how}.", next_move)
+        if not missing:
+            return None
+        names = ", ".join(each.mission_id for each in missing)
+        return Wait("predecessor", f"It waits for {names}.", "It starts on top of each one's candidate.")
+
+    def wanted_under(self, mission: Mission) -> tuple[StackedOn, ...]:
+        """List the candidates on which a mission's work belongs today."""
+        offering = (each for each in self.builds_on(mission) if _has_work_to_offer(each))
+        return tuple(StackedOn(each.mission_id, each.candidate.commit) for each in offering if each.candidate)
+
+    def lacking(self, mission: Mission) -> list[StackedOn]:
+        """List the predecessors' candidates that came after a mission's work was built."""
+        had = (*(mission.stack.on if mission.stack else ()), *carried_by(mission))
+        return [each for each in self.wanted_under(mission) if each not in had]
+
+
+def _has_work_to_offer(mission: Mission) -> bool:
+    is_waiting = mission.phase is Phase.MERGE_WAIT and not mission.synthetic
+    return is_waiting or mission.phase is Phase.LANDED or mission.is_merged
+
+
+def predecessor_section(predecessor: Mission, findings: Iterable[str]) -> str:
+    """Tell the next agent of a predecessor: its title, its files and its findings, within a limit."""
+    paths = first_within(predecessor.candidate.paths if predecessor.candidate else (), MAX_TOLD_BYTES // 4)
+    found = first_within((clip(each, MAX_TOLD_BYTES // 4) for each in dict.fromkeys(findings)), MAX_TOLD_BYTES)
+    changed = [f"Changed: {', '.join(paths)}"] if paths else []
+    return "\n".join([predecessor.title, *changed, *(f"- {each}" for each in found)])
+
+
+def carried_by(mission: Mission) -> tuple[StackedOn, ...]:
+    """List the predecessors' candidates that a mission's candidate carries or, with none, that its branch does."""
+    return mission.candidate.stacked_on if mission.candidate else mission.stack.on if mission.stack else ()
+
+
+def built_on(missions: Iterable[Mission], mission_id: str) -> list[Mission]:
+    return [each for each in missions if any(under.mission_id == mission_id for under in carried_by(each))]

@@ -1,0 +1,1 @@
+"""Proposing, starting and stopping plans."""

@@ -1,0 +1,221 @@
+"""A plan runs unattended: each task on top of its predecessors, and only as the owner started it."""
+
+import pytest
+
+from tests.support.hall import Visitor
+from tests.support.mcp import connected
+from tests.support.plans import plans
+from tests.support.runners import arm, gone, repo, runners, till, workers_inline
+
+__all__ = ["plans", "repo", "runners", "till", "workers_inline"]
+
+inline = pytest.mark.usefixtures("workers_inline")
+
+
+def files(repo, plans, key):
+    commit = plans.mission(key)["candidate"]["commit"]
+    names = [name for name in repo.git("ls-tree", "--name-only", commit).split() if name.endswith(".txt")]
+    return {name: repo.git("show", f"{commit}:{name}") for name in names}
+
+
+def replace_candidate(remit, repo, plans, key, changes, *flags):
+    mission = plans.mission(key)
+    repo.git("switch", "-q", mission["branch"])
+    repo.write(changes)
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "By hand", *flags)
+    repo.git("switch", "-q", "-")
+    remit("mission", "gate", mission["mission_id"])
+
+
+@inline
+def test_a_diamond_is_built_on_its_predecessors_and_each_task_is_graded_on_its_own_change(remit, repo, plans):
+    plans.add(top="left right", left="model", right="model", model="")
+    assert plans.start("--wait")["cost_usd"] == 1.0
+    assert plans.paid() == ["model", "left", "right", "top"]
+    assert set(files(repo, plans, "top")) == {"model.txt", "left.txt", "right.txt", "top.txt"}
+    assert plans.mission("top")["candidate"]["paths"] == ["top.txt"]
+    assert "The left needs care." in plans.runners.left("top.prompt")
+    assert {tuple(each["touched"]) for each in remit("delegations")["delegations"]} == {
+        (f"{key}.txt",) for key in plans.paid()
+    }
+    assert "└ top ← left, right" in remit.text("plan", "show")
+
+
+@inline
+def test_nothing_runs_that_the_owner_has_not_started(remit, plans, till):
+    arm(till, "worker")
+    ids = plans.add(model="", edited="model")
+    shown = remit("plan", "show", plans.plan_id)["shown"]
+    assert remit("sweep")["started"] == []
+    remit("mission", "open", "Add late do-late", "--after", ids["model"])
+    start = ("plan", "start", plans.plan_id, "--runner", "worker")
+    assert remit.refused(*start, "--shown", shown)["refused"] == "stale_scope"
+    remit("pause")
+    plans.start()
+    remit("mission", "post", ids["edited"], "--phase", "judging", "--note", "And more")
+    remit("plan", "add", plans.file(added="model"), "--to", plans.plan_id)
+    remit("resume")
+    remit("sweep", "--wait")
+    assert plans.paid() == ["model", "late"]
+    assert [plans.tasks()[key]["waits"]["code"] for key in ("edited", "added")] == ["not_started"] * 2
+    remit("pause")
+    plans.start()
+    remit("brain", "set", "--gate", "true")
+    remit("resume")
+    assert remit("sweep")["started"] == []
+    plans.start("--wait")
+    assert set(plans.states().values()) == {"waiting"}
+
+
+@inline
+def test_a_budget_under_the_caps_runs_all_that_real_costs_leave_room_for(remit, plans):
+    remit("runner", "limits", "--daily-usd", "0")
+    plans.add(a="", b="", c="")
+    plans.start("--wait")
+    assert (plans.paid(), plans.tasks()["a"]["waits"]["code"]) == ([], "cap_reached")
+    plans.start("--budget-usd", "1.3", "--wait")
+    assert plans.states() == {"a": "waiting", "b": "waiting", "c": "blocked"}
+    assert "the plan's $1.30: $0.50 is spent" in plans.tasks()["c"]["waits"]["message"]
+    assert plans.start("--budget-usd", "1.5", "--wait")["cost_usd"] == 0.75
+
+
+@inline
+def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remit, plans, monkeypatch):
+    ids = plans.add(model="", view="model", page="view")
+    plans.script("model", "exit 3")
+    plans.start("--wait")
+    assert plans.states() == {"model": "failed", "view": "blocked", "page": "blocked"}
+    assert plans.tasks()["page"]["waits"]["message"] == "It needs model, which has failed (agent_failed)."
+    plans.script("model", "echo model > model.txt")
+    with monkeypatch.context() as agent:
+        agent.setenv("AI_AGENT", "1")
+        by_agent = remit("mission", "retry", ids["model"])["mission_id"]
+        assert remit.refused("plan", "start", plans.plan_id, "--runner", "worker")["refused"] == "owner_only"
+    assert remit("sweep")["started"] == []
+    remit("mission", "cancel", by_agent)
+    plans.start()
+    remit("mission", "retry", by_agent)
+    remit("sweep", "--wait")
+    assert plans.paid() == ["model", "model", "view", "page"]
+    assert remit.refused("mission", "retry", ids["model"])["refused"] == "already_claimed"
+
+
+@inline
+@pytest.mark.parametrize("flags", [(), ("--amend",)])
+def test_a_replaced_predecessor_brings_its_dependants_up_to_date_for_nothing(remit, repo, plans, flags):
+    plans.add(model="", view="model", page="view")
+    plans.start("--wait")
+    old = plans.mission("model")["candidate"]["commit"]
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better"}, *flags)
+    assert plans.states() == {"model": "waiting", "view": "blocked", "page": "blocked"}
+    remit("sweep", "--wait")
+    assert files(repo, plans, "page") == {"model.txt": "better", "view.txt": "view", "page.txt": "page"}
+    page = plans.mission("page")["candidate"]
+    assert (page["paths"], len(plans.paid())) == (["page.txt"], 3)
+    assert (old in repo.git("rev-list", page["commit"])) == (not flags)
+
+
+@inline
+@pytest.mark.parametrize("flags", [(), ("--amend",)])
+def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(remit, repo, plans, flags):
+    plans.add(model="", view={"after": ["model"], "paths": []})
+    plans.script("view", 'cat model.txt > "$D/conflict"; echo "resolved $$" > model.txt; echo view > view.txt')
+    plans.start("--wait")
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better\n", "more.txt": ""}, *flags)
+    remit("sweep", "--wait")
+    assert (plans.paid(), "<<<<<<<" in plans.runners.left("conflict")) == (["model", "view", "view"], True)
+    view = plans.mission("view")["candidate"]
+    assert (view["paths"], view["base"]) == (["model.txt", "view.txt"], plans.mission("model")["candidate"]["commit"])
+
+
+@inline
+def test_a_sent_back_or_rejected_predecessor_blocks_what_was_built_on_it(remit, repo, plans, till):
+    ids = plans.add(model="", view="model")
+    plans.start("--wait")
+    till.send_back(ids["model"], "Again")
+    assert plans.states()["view"] == "blocked"
+    plans.script("model", "echo again > model.txt")
+    remit("sweep", "--wait")
+    assert (plans.paid(), files(repo, plans, "view")["model.txt"]) == (["model", "view", "model"], "again")
+    till.reject(ids["model"])
+    assert remit("sweep")["started"] == []
+    assert plans.tasks()["view"]["waits"]["message"] == "It needs model, which was rejected."
+
+
+@inline
+def test_two_tasks_on_one_file_take_turns_and_the_second_does_not_need_the_first(remit, repo, plans, till):
+    ids = plans.add(first={"paths": ["README.md"]}, second={"paths": ["README.md"]})
+    plans.script("first", "echo first > first.txt")
+    assert plans.start("--wait")["turns"] == [{"key": "second", "behind": "first", "paths": ["README.md"]}]
+    assert set(files(repo, plans, "second")) == {"first.txt", "second.txt"}
+    till.reject(ids["first"])
+    remit("sweep", "--wait")
+    assert (set(files(repo, plans, "second")), len(plans.paid())) == ({"second.txt"}, 2)
+    assert plans.mission("second")["warnings"] == []
+
+
+@inline
+def test_predecessors_that_turn_out_to_conflict_take_turns_after_all(remit, repo, plans):
+    plans.add(left="", right="", top="left right")
+    plans.script("left", "echo left > shared.txt")
+    plans.script("right", "[ -e shared.txt ] && echo both > shared.txt || echo right > shared.txt")
+    assert plans.start("--wait")["turns"] == [{"key": "right", "behind": "left", "paths": ["shared.txt"]}]
+    assert files(repo, plans, "top")["shared.txt"] == "both"
+
+
+@inline
+def test_a_spawn_waits_for_a_hand_made_predecessor_and_a_squashed_one_means_the_target(remit, repo, plans):
+    tree = repo.worktree("model")
+    model = remit.at(tree)("mission", "open", "Add the model")["mission_id"]
+    view, page = (remit("mission", "open", f"do-{key}", "--after", model)["mission_id"] for key in ("view", "page"))
+    remit("mission", "spawn", view, "--runner", "worker")
+    assert (remit("mission", "show", view)["state"], plans.paid()) == ("blocked", [])
+    made = tree.commit("Model", {"model.txt": "model"})
+    remit("mission", "gate", model)
+    remit("sweep", "--wait")
+    assert remit("mission", "show", view)["candidate"]["base"] == made
+    repo.git("merge", "--squash", "model")
+    squash = repo.commit("Squash")
+    assert remit("mission", "spawn", page, "--runner", "worker", "--wait")["candidate"]["base"] == squash
+
+
+def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans):
+    plans.add(model="", view="model")
+    plans.script("model", 'echo half > half.txt; echo $$ > "$D/pid"; sleep 60')
+    plans.start()
+    pid = plans.runners.pid()
+    assert remit("plan", "stop", plans.plan_id)["state"] == "stopped"
+    assert (gone(pid), remit("sweep")["started"]) == (True, [])
+    assert plans.states() == {"model": "blocked", "view": "blocked"}
+    plans.script("model", "echo model > model.txt")
+    plans.start("--wait")
+    assert plans.mission("model")["candidate"]["paths"] == ["half.txt", "model.txt"]
+    assert plans.states()["view"] == "waiting"
+
+
+@inline
+def test_the_hall_starts_what_its_page_showed_with_a_signed_budget(app, remit, plans):
+    ids = plans.add(model="", view="model")
+    (owner := Visitor(app)).add_passkey()
+    page = owner.open(f"/plans/{plans.plan_id}")
+    assert "do-view" in page.text
+    runner = next(attributes["value"] for tag, attributes in page.tags if tag == "option")
+    remit("mission", "post", ids["view"], "--phase", "judging", "--note", "And more")
+    assert "stale_scope" in owner.submit(page.form("Start"), runner=runner).text
+    assert "And more" in owner.open(f"/plans/{plans.plan_id}").text
+    page = owner.press(f"/plans/{plans.plan_id}", "Start", runner=runner, budget_usd="1.10")
+    assert (plans.states(), "within $1.10" in page.text) == ({"model": "waiting", "view": "blocked"}, True)
+    assert "stopped" in owner.submit(page.form("Stop")).text
+    assert remit("log", "verify")["ok"]
+
+
+def test_an_agent_proposes_all_of_a_plan_over_mcp_or_none(remit, repo):
+    tasks = [{"key": "model", "title": "Add it", "brief": "password=hunter2hunter2"}, {"key": "view", "title": "Show"}]
+    with connected(repo.root) as call:
+        _, refused = call.answer("plan_add", title="Cards", tasks=[*tasks, {"key": "x", "title": "X", "after": "y"}])
+        assert (refused["evidence"]["unknown"], remit("board")["missions"]) == ("y", [])
+        added = call("plan_add", title="Cards", tasks=tasks)
+        shown = call("board", plan_id=added["plan_id"])
+    assert [each["state"] for each in shown["missions"]] == ["queued", "queued"]
+    assert "hunter2" not in remit.text("log", "export")

@@ -1,0 +1,132 @@
+"""What a plan's file may say, who takes turns with whom, and what a task waits for."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from remit.adapters.plan_file import parse_plan
+from remit.domain.attempts.capacity import Allowance
+from remit.domain.attempts.decide import recall_dead
+from remit.domain.attempts.events import Hold, Recall
+from remit.domain.attempts.state import Held
+from remit.domain.missions.branches import BranchWork
+from remit.domain.missions.letters import Reason
+from remit.domain.plans.dependencies import Dependencies
+from remit.domain.plans.next_order import TaskFacts, next_order
+from remit.domain.plans.proposal import admitted, mission_ids_by_key
+from remit.domain.plans.state import Plan
+from remit.domain.plans.turns import depths, expected_turns
+from remit.domain.refusals import Code, Refusal
+from remit.domain.runs.cost import Cost
+from tests.support.attempts import AN_HOUR_ON, BY_HAND, CLAIMED, ENDED, NOW, ROOM, attempt, mission, queued
+
+PLANNED = replace(BY_HAND, plan_id="pln_1")
+
+
+def task(key, more=""):
+    return f'[[task]]\nkey = "{key}"\ntitle = "Do it"\n{more}\n'
+
+
+def read(text):
+    tasks = admitted(parse_plan(f'title = "Plan"\n{text}'), is_new=True).tasks
+    ids = mission_ids_by_key(tasks, [f"msn_{number}" for number in range(len(tasks))], {})
+    return {each.key: [ids[key.lower()] for key in each.after] for each in tasks}
+
+
+@pytest.mark.parametrize("after", ['["model"]', '"model"', '[" Model ",]'])
+def test_a_predecessor_is_named_as_people_type_it(after):
+    assert read(task("model") + task("view", f"after = {after}")) == {"model": [], "view": ["msn_0"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "no task"),
+        (task("a") + task("A"), "Two tasks have the key 'A'"),
+        (task("a", 'after = "a"'), "a after a"),
+        (task("a", 'after = "c"') + task("b", 'after = "a"') + task("c", 'after = "b"'), "a after c after b after a"),
+        (task("model") + task("view", 'after = "modle"'), "'view' comes after 'modle'"),
+        (task("a", 'fence = "x"'), "task.0.fence: unknown key"),
+        (task("a", 'key = "b"'), "not TOML"),
+        (task("a").replace("task", "tasks"), "tasks: unknown key"),
+        (task(""), "cannot name a task"),
+        (task("a").replace("Do it", " "), "title of 'a' is empty"),
+        (task("a") * 101, "100 tasks"),
+    ],
+)
+def test_a_plan_that_cannot_be_carried_out_is_refused_by_name(text, said):
+    with pytest.raises(Refusal, match=said):
+        read(text)
+
+
+def graph(**missions):
+    found = {name: replace(each, mission_id=name) for name, each in missions.items()}
+    return found, Dependencies(found.__getitem__)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_turns_order_every_two_tasks_that_share_a_file_and_make_no_cycle(seed):
+    draw, names = random.Random(seed), list("abcdefgh")
+    ranked = draw.sample(names, len(names))
+    after = {name: tuple(x for x in ranked[: ranked.index(name)] if draw.random() < 0.2) for name in names}
+    files = {name: draw.sample("12345", 2) for name in names}
+    tasks, dependencies = graph(**{name: mission(after=after[name]) for name in names})
+    for turn in expected_turns(list(tasks.values()), files, dependencies, NOW):
+        assert set(files[turn.mission_id]) & set(files[turn.behind])
+        tasks[turn.mission_id] = replace(tasks[turn.mission_id], behind=(*tasks[turn.mission_id].behind, turn.behind))
+    assert len(depths({name: (*each.after, *each.behind) for name, each in tasks.items()})) == len(names)
+    before = {name: {each.mission_id for each in dependencies.ancestors(tasks[name])} for name in names}
+    sharing = [(a, b) for a in names for b in names if a < b and set(files[a]) & set(files[b])]
+    assert all(a in before[b] or b in before[a] for a, b in sharing)
+    assert expected_turns(list(tasks.values()), files, dependencies, NOW) == []
+
+
+def test_a_turn_passes_over_a_task_that_cannot_succeed_to_the_one_before_it():
+    tasks, dependencies = graph(
+        first=mission("merge_wait"),
+        broken=mission("failed", reason=Reason.GATE_FAILED),
+        second=mission(after=("broken",), behind=("first",)),
+        third=mission(behind=("second",)),
+    )
+    assert [each.mission_id for each in dependencies.wanted_under(tasks["third"])] == ["first"]
+    assert dependencies.wait_of(tasks["third"]) is None
+    assert dependencies.wait_of(tasks["second"]).code == "predecessor_failed"
+
+
+@pytest.mark.parametrize(
+    ("predecessor", "waits"),
+    [
+        (mission("executing"), True),
+        (mission("executing", work=BranchWork("c1", merged_into="main")), False),
+        (mission("landed"), False),
+        (mission("merge_wait", synthetic=True), True),
+    ],
+)
+def test_a_task_waits_until_its_predecessor_has_real_work_to_offer(predecessor, waits):
+    tasks, dependencies = graph(model=predecessor, view=mission(after=("model",)))
+    assert bool(dependencies.wait_of(tasks["view"])) == waits
+
+
+def test_a_running_task_reserves_its_cap_against_the_plans_budget():
+    room = replace(ROOM, slots=9, allowance=lambda _: Allowance(True, 5.0, Cost(known_usd=0.5)))
+    assert room.take(PLANNED).fits(PLANNED)
+    assert room.take(PLANNED).take(PLANNED).hold_on(PLANNED).code is Code.CAP_REACHED
+    assert not replace(room, allowance=lambda _: Allowance(is_running=False)).fits(PLANNED)
+    assert not replace(room, paused=True).fits(PLANNED)
+
+
+def test_work_whose_gate_could_not_run_is_not_paid_for_again_until_another_start():
+    plan = Plan("pln_1", "brn_1", "Plan", None, NOW, started_at=NOW)
+    held = Held("msn_1", Hold(Code.GATE_UNRUNNABLE, "It could not run.", "Mend it."), NOW)
+    facts = TaskFacts([attempt(queued(PLANNED), CLAIMED, ENDED)], held, plan)
+    assert next_order(mission("executing"), facts, lambda: PLANNED) is None
+    restarted = replace(facts, plan=replace(plan, started_at=AN_HOUR_ON))
+    assert next_order(mission("executing"), restarted, lambda: PLANNED) == PLANNED
+
+
+def test_a_task_outlives_one_dead_worker_and_not_two():
+    dead = attempt(queued(PLANNED), CLAIMED)
+    assert [each.recall for each in recall_dead(dead, [dead], NOW)] == [Recall.DIED]
+    assert recall_dead(dead, [replace(dead, recalled=Recall.DIED), dead], NOW) == []
+    assert recall_dead(attempt(queued(), CLAIMED), [], NOW) == []
