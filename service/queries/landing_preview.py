@@ -12,13 +12,14 @@ from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate
 from remit.domain.landing import decide as rules
 from remit.domain.landing import stacks
+from remit.domain.landing.blockers import Blocker, blocker_of
 from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
 from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.paths import covering
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.cost import Cost
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
@@ -74,6 +75,16 @@ class LandingPreview(Value, frozen=True):
     def waits_for(self) -> Refusal | None:
         """Why it cannot land by itself, since it is stacked on other work."""
         return stacks.hindrance(self.carried)
+
+    @property
+    def blocker(self) -> Blocker | None:
+        facts = (self.mission, self.warnings, self.obstacle, self.merge, self.carried)
+        return blocker_of(*facts, unreadable=bool(self.unreadable))
+
+    @property
+    def was_red(self) -> bool:
+        """Whether the last press for it met a red gate."""
+        return bool(self.press and self.press.refusal and self.press.refusal.code is Code.GATE_FAILED)
 
     def warns(self, *kinds: str) -> bool:
         return any(each.kind in kinds for each in self.warnings)

@@ -51,10 +51,13 @@ def test_the_tray_merges_only_the_candidates_whose_files_the_target_has_touched(
     assert (tmp_path / "trace").read_text().count("git merge-tree") == 1
 
 
-def test_land_does_not_promise_a_merge_that_conflicts(hall, remit, repo):
-    offer(remit, repo, "work", {"README.md": "work\n"})
+def test_a_conflict_is_sent_back_from_the_tray_with_no_typing(hall, remit, repo):
+    mission, _ = offer(remit, repo, "work", {"README.md": "work\n"})
     repo.commit("Mine", {"README.md": "mine\n"})
-    assert "Land Is refused until the conflict is resolved." in hall.open("/").text
+    assert "Land" not in [*hall.open("/").buttons, *hall.open(f"/missions/{mission}").buttons]
+    hall.press("/", "Send back")
+    [told] = remit("mission", "show", mission)["feedback"]
+    assert (told["target"], told["paths"]) == ("trunk", ["README.md"])
 
 
 def test_newer_commits_are_not_left_behind_without_a_word(hall, remit, repo):

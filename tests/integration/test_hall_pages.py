@@ -102,11 +102,12 @@ def test_conflicts_and_a_changed_gate_are_pointed_out_and_looking_writes_nothing
     assert repo.git("count-objects") == objects
 
     remit("brain", "set", "--gate", "echo 3 passed")
+    land_second = owner.open("/").form("Land", second)
     owner.press("/", "Land", first)
     text = owner.open(f"/missions/{second}").text
     assert "Conflicts with trunk in README.md" in text
     assert "The gate command has changed since the last stamp. It was echo 3 passed" in text
-    assert "merge_conflict" in owner.press("/", "Land").text
+    assert "merge_conflict" in owner.submit(land_second).text
     assert "+a" in owner.open(f"/missions/{first}").text
 
 
