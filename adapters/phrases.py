@@ -12,7 +12,7 @@ from remit.domain.wording import counted
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
-    from remit.domain.feedback.state import Feedback
+    from remit.domain.feedback.state import TrackedFeedback
     from remit.domain.landing.events import LandingRefused, Receipt
     from remit.domain.missions.branches import BranchWork
     from remit.domain.missions.events import PullRequest
@@ -139,7 +139,7 @@ def spent_today(spend: Spend) -> str:
     return f"Today: {counted(spend.runs, 'run')}, cost {spend.cost}"
 
 
-def delivery(feedback: Feedback) -> str:
+def delivery(feedback: TrackedFeedback) -> str:
     if feedback.delivery == "delivered":
         return f"Delivered to {feedback.delivered_to or 'an agent'}."
     if feedback.delivery == "pending":

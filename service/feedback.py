@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 
 from remit.domain.feedback import decide
 from remit.domain.feedback.events import FeedbackLeft, feedback_stream
-from remit.domain.feedback.state import Feedback, history_of
+from remit.domain.feedback.state import TrackedFeedback, history_of
 from remit.domain.missions.state import Mission
 from remit.projections.board import Board
 from remit.service.brains.binding import sight_from
 from remit.service.ports.log import Transaction, View
 
 
-def feedback_of(view: View, mission: Mission, tip: str | None = None) -> list[Feedback]:
+def feedback_of(view: View, mission: Mission, tip: str | None = None) -> list[TrackedFeedback]:
     """All of a mission's feedback, oldest first. `tip` is the newest commit of its branch, if that is known."""
     return history_of(view.events(feedback_stream(mission.mission_id)), mission, tip)
 

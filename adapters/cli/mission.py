@@ -13,7 +13,7 @@ from remit.adapters.cli.mission_work import render_work
 from remit.adapters.cli.screen import Tone, Toned
 from remit.adapters.cli.signals import interrupted
 from remit.domain.feedback import messages
-from remit.domain.feedback.state import Feedback
+from remit.domain.feedback.state import TrackedFeedback
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted
 from remit.service.missions import commands, gate_runs
@@ -148,7 +148,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         _render_feedback(shown.feedback)
 
 
-def _render_feedback(history: list[Feedback]) -> None:
+def _render_feedback(history: list[TrackedFeedback]) -> None:
     """Print the newest piece in full, and the owner's words of each."""
     for each in history:
         if each.kind.is_the_owners or each is history[-1]:

@@ -1,8 +1,9 @@
 """The difference between two trees, file by file, with as many hunks as a page can show."""
 
+import io
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -12,12 +13,13 @@ from remit.domain.landing.review import FileDiff
 
 MAX_FILE_LINES = 1_500
 MAX_PATCH_BYTES = 1024 * 1024
+MAX_TEXT_BYTES = 100_000
 _PLAIN_MODES = {"000000", "100644"}
 _DIFF = ("diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 
 
 def file_diffs(root: str, before: str, after: str, env: Mapping[str, str]) -> list[FileDiff]:
-    files = _summaries(root, (before, after), env)
+    files = summaries(root, (before, after), env)
     long = [path for file in files if (file.added or 0) + (file.removed or 0) > MAX_FILE_LINES for path in file.paths]
     if len(long) > MAX_FILE_LINES or any("\\" in path for path in long):
         return files  # They cannot be named to leave them out.
@@ -25,7 +27,7 @@ def file_diffs(root: str, before: str, after: str, env: Mapping[str, str]) -> li
     env = {**env, "GIT_LITERAL_PATHSPECS": "0"}
     sections, patches = iter(_sections(root, rest, env)), {}
     # With some files left out, git may pair the others differently.
-    for file in _summaries(root, rest, env) if long else files:
+    for file in summaries(root, rest, env) if long else files:
         # git prints a change of type as a deletion and then an addition.
         retyped = file.modes and "000000" not in file.modes and file.modes[0][:2] != file.modes[1][:2]
         parts = [next(sections, None) for _ in range(2 if retyped else 1)]
@@ -33,7 +35,34 @@ def file_diffs(root: str, before: str, after: str, env: Mapping[str, str]) -> li
     return [replace(file, patch=patches.get(file.paths)) for file in files]
 
 
-def _summaries(root: str, compared: Sequence[str], env: Mapping[str, str]) -> list[FileDiff]:
+def with_patch(root: str, before: str, after: str, file: FileDiff, env: Mapping[str, str]) -> FileDiff:
+    """Add its hunks to one file's summary, however much else has changed."""
+    if (file.added or 0) + (file.removed or 0) > MAX_FILE_LINES:
+        return file
+    sections = _sections(root, (before, after, "--", *file.paths), env)
+    return replace(file, patch="".join(sections)) if sections else file
+
+
+def short_texts(root: str, names: Sequence[str], env: Mapping[str, str]) -> dict[str, str]:
+    """Read the short ones of the files named as `COMMIT:PATH`, as far as the limit of a patch."""
+    asked = [name for name in names if name.isprintable()]
+    facts = git.text(root, "cat-file", "--batch-check=%(objecttype) %(objectsize)", stdin=_lines(asked), env=env)
+    sizes, room = {}, MAX_PATCH_BYTES
+    for name, fact in zip(asked, facts.split("\n"), strict=False):
+        if (blob := re.fullmatch(r"blob (\d+)", fact)) and (size := int(blob[1])) <= min(MAX_TEXT_BYTES, room):
+            sizes[name], room = size, room - size
+    printed = io.BytesIO(git.run(root, "cat-file", "--batch", stdin=_lines(sizes), env=env).stdout)
+    # Each has a line before it, and a line break after it.
+    return {
+        name: printed.read(size + 1)[:-1].decode(errors="replace") for name, size in sizes.items() if printed.readline()
+    }
+
+
+def _lines(names: Iterable[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()
+
+
+def summaries(root: str, compared: Sequence[str], env: Mapping[str, str]) -> list[FileDiff]:
     """Read each file's status and size. git lists all the first, and then all the second, in one order."""
     fields = iter(git.fields(git.run(root, *_DIFF, "-z", "--raw", "--numstat", *compared, env=env).stdout))
     files, sizes = [], []

@@ -8,7 +8,7 @@ from functools import lru_cache
 from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
-from remit.adapters.git.file_diffs import file_diffs
+from remit.adapters.git.file_diffs import file_diffs, short_texts, summaries, with_patch
 from remit.adapters.git.merges import Merger
 from remit.adapters.git.worktree_diffs import worktree_diff
 from remit.domain.landing.review import CommitFacts, FileDiff, Merge
@@ -46,6 +46,12 @@ class GitPreviews:
     def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
         with _shared_objects(clones) as env:
             return worktree_diff(root, base, env)
+
+    def change_of(self, root: str, clones: Sequence[str], before: str, after: str, path: str) -> FileDiff | None:
+        return _change_of(root, tuple(clones), before, after, path) if before != after else None
+
+    def texts(self, root: str, clones: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+        return _texts(root, tuple(clones), tuple(names)) if names else {}
 
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         return _commits(root, tuple(clones), commit, excluded)
@@ -114,6 +120,25 @@ def _diff(
             return tuple(file_diffs(root, tip, tree or merge.tree, env))
         parted = base if merge.reverted and base else git.text(root, "merge-base", tip, commit, env=env)
         return tuple(file_diffs(root, parted, commit, env))
+
+
+@lru_cache(maxsize=512)
+def _change_of(root: str, clones: tuple[str, ...], before: str, after: str, path: str) -> FileDiff | None:
+    file = _changed_files(root, clones, before, after).get(path)
+    with _shared_objects(clones) as env:
+        return file and with_patch(root, before, after, file, env)
+
+
+@lru_cache(maxsize=8)
+def _changed_files(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, FileDiff]:
+    with _shared_objects(clones) as env:
+        return {file.paths[0]: file for file in summaries(root, (before, after), env)}
+
+
+@lru_cache(maxsize=8)
+def _texts(root: str, clones: tuple[str, ...], names: tuple[str, ...]) -> dict[str, str]:
+    with _shared_objects(clones) as env:
+        return short_texts(root, names, env)
 
 
 @lru_cache(maxsize=2048)

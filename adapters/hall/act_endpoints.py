@@ -11,6 +11,7 @@ from remit.adapters.hall.acts import ACTS, ActRequest
 from remit.adapters.hall.forms import read_form
 from remit.adapters.hall.jobs import Job
 from remit.adapters.hall.render import refusal_page, render
+from remit.adapters.hall.review_fields import settled
 from remit.adapters.hall.state import Hall
 from remit.domain.passkeys.keyring import Passkey
 from remit.domain.refusals import Refusal
@@ -24,6 +25,8 @@ PATIENCE_S = 20
 
 def perform(verb: Verb, hall: Hall, request: Request) -> Response:
     fields: Mapping[str, str] = request.state.form
+    if verb in (Verb.SEND_BACK, Verb.REJECT):  # First, so that no refusal loses what was typed.
+        hall.drafts.keep(fields.get("subjects", ""), settled(fields))
     form = read_form(verb, fields)
     signature, nonce = None, ""
     if fields.get("signature"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from remit.adapters.hall.jobs import NO_NOTICE, Notice
+from remit.adapters.hall.review_fields import review_in
 from remit.adapters.hall.state import Hall
 from remit.adapters.phrases import pull_request_line, refusal_line
 from remit.domain.landing.batches import Batch
@@ -116,12 +117,15 @@ def gate(request: ActRequest) -> Notice:
 
 
 def send_back(request: ActRequest) -> Notice:
-    declining.send_back(request.app, request.subject, request.typed["note"], request.stamp)
+    note, comments = review_in(request.typed)
+    declining.send_back(request.app, request.subject, note, request.stamp, comments)
+    request.hall.drafts.forget(request.subject, request.typed)
     return Notice("Sent back. The next agent on its branch hears why.")
 
 
 def reject(request: ActRequest) -> Notice:
     declining.reject(request.app, request.subject, request.typed["note"], request.stamp)
+    request.hall.drafts.forget(request.subject, {"note": request.typed["note"]})
     return Notice("Rejected. Its branch is kept.")
 
 

@@ -129,7 +129,8 @@ async def _form_of(request: Request) -> FormData | None:
                 return None
     except ClientDisconnect:
         return FormData()
-    fields = [(name, text.replace("\r\n", "\n")) for name, text in parse_qsl(body.decode(errors="replace"))]
+    sent = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)  # A comment is dropped by emptying it.
+    fields = [(name, text.replace("\r\n", "\n")) for name, text in sent]
     # Each ticked box of a selection sends one more subject.
     return FormData([*fields, ("subjects", " ".join(text for name, text in fields if name == "subjects"))])
 

@@ -9,9 +9,9 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 
+from remit.adapters.bootstrap import Remit
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
-from remit.service.app import App
 
 _FREE_PORT_TRIES = 5
 
@@ -21,7 +21,7 @@ def at_terminal(caller: Caller) -> bool:
 
 
 def serve(
-    app: App,
+    app: Remit,
     caller: Caller,
     port: int = 0,
     page: str = "/",

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from remit.adapters.failures import refusing
-from remit.adapters.hall import act_endpoints
+from remit.adapters.hall import act_endpoints, draft_endpoint
 from remit.adapters.hall.acts import ACTS
 from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.pages import (
@@ -86,6 +86,10 @@ def routes(hall: Hall) -> list[Route]:
             for (method, path), (name, gather) in CONFIRMATIONS.items()
         ),
         route("GET", "/poll", poll),
+        route("POST", "/drafts", draft_endpoint.save),
+        route(
+            "GET", "/missions/{id}/reject", partial(render, template="reject.html", gather=missions.reject, live=False)
+        ),
         route("POST", "/passkeys/challenge", act_endpoints.registration_options),
         route("POST", "/passkeys/made", act_endpoints.register_passkey),
         route(

@@ -1,46 +1,20 @@
 """The templates, and the filters with which they word values. Whatever users wrote stays text."""
 
-import re
 import shlex
-from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from remit.adapters import phrases
+from remit.adapters.hall.review_fields import field_of, file_key
 from remit.domain import wording
 from remit.domain.instants import elapsed
 from remit.domain.limits import clip
 from remit.domain.passkeys.keyring import MAX_TITLE_CHARACTERS
 from remit.domain.presences.collisions import describe
 from remit.domain.text import escaped, uncoloured
-
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-
-
-class Line(NamedTuple):
-    kind: str
-    old: int | str
-    new: int | str
-    text: str
-
-
-def lines_of(patch: str) -> Iterator[Line]:
-    """Split a file's hunks into lines, numbered on both sides."""
-    old = new = 0
-    for line in patch.removesuffix("\n").split("\n") if patch else ():
-        text = line.removesuffix("\r")
-        if hunk := _HUNK.match(line):
-            old, new = int(hunk[1]), int(hunk[2])
-        if hunk or line.startswith("\\"):
-            yield Line("hunk", "", "", text)
-            continue
-        kind = {"+": "add", "-": "del"}.get(line[:1], "same")
-        yield Line(kind, "" if kind == "add" else old, "" if kind == "del" else new, text)
-        old, new = old + (kind != "add"), new + (kind != "del")
 
 
 def _shown(value: object) -> object:
@@ -56,6 +30,11 @@ def _coded(text: str) -> Markup:
     """Set in code type what one of Remit's own messages has in backticks."""
     pieces = enumerate(str(_shown(text)).split("`"))
     return Markup().join(Markup("<code>{}</code>").format(piece) if index % 2 else piece for index, piece in pieces)
+
+
+def _typed(text: str) -> Markup:
+    """Put text back into a text area just as it was typed. A browser drops a line break that comes first."""
+    return Markup("\n{}").format(text) if text else Markup()
 
 
 def _local(moment: str) -> str:
@@ -75,6 +54,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals["file_key"] = file_key
 TEMPLATES.globals["phrases"] = phrases
 TEMPLATES.globals["most_title_characters"] = MAX_TITLE_CHARACTERS
 TEMPLATES.filters |= {
@@ -86,10 +66,11 @@ TEMPLATES.filters |= {
     "dollars": wording.dollars,
     "duration": wording.duration,
     "elapsed": elapsed,
+    "field": field_of,
     "json": _json,
-    "lines": lines_of,
     "local": _local,
     "percent": wording.percent,
     "shell": shlex.join,
+    "typed": _typed,
     "uncoloured": uncoloured,
 }

@@ -14,7 +14,7 @@ from remit.domain.secrets import BLANK
 from remit.domain.secrets.spans import Span, replaced
 
 # Only the files that Remit reads or writes are named. An export that was changed would no longer verify.
-LOGS = ("logs/*", "dropped.jsonl*")
+LOGS = ("logs/*", "dropped.jsonl*", "drafts/*")
 RUNNERS = "runners/*.toml"
 CODE_INDEX = "index"
 

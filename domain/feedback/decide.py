@@ -1,6 +1,6 @@
 """Leaving feedback on a mission's branch, and telling it to the next agent there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -10,13 +10,11 @@ from remit.domain.feedback.events import (
     FeedbackKind,
     FeedbackLeft,
     FeedbackOutdated,
-    LineComment,
 )
 from remit.domain.feedback.messages import MIN_TOKENS, message
-from remit.domain.feedback.state import Delivery, Feedback, is_outdated
+from remit.domain.feedback.state import is_outdated
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun
 from remit.domain.instants import Instant
-from remit.domain.landing.review import Merge
 from remit.domain.limits import first_within, json_tokens
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
@@ -50,29 +48,6 @@ def answer(mission: Mission, text: str, at: Instant) -> FeedbackLeft:
     return replace(_left(mission, FeedbackKind.ANSWER, at), text=text)
 
 
-def sent_back(
-    mission: Mission,
-    note: str,
-    comments: Sequence[LineComment],
-    merge: Merge | None,
-    target: str | None,
-    earlier: Sequence[Feedback],
-    at: Instant,
-) -> list[FeedbackEvent]:
-    """Pass on why the waiting candidate goes back. If its merge conflicts or was red, that needs no typing."""
-    assert mission.candidate is not None
-    commit, left = mission.candidate.commit, _left(mission, FeedbackKind.SENT_BACK, at)
-    left = replace(left, commit=commit, text=note.strip(), comments=tuple(comments))
-    seen = [each for each in earlier if each.commit == commit and not each.kind.is_the_owners]
-    if merge and merge.conflicts:
-        paths = first_within(merge.conflicts, MAX_PATHS_BYTES)
-        left = replace(left, target=merge.upstream or target, paths=paths, reverted=merge.reverted)
-    elif red := next((each for each in reversed(seen) if each.command and each.target), None):
-        left = replace(left, target=red.target, command=red.command, output_tail=red.output_tail)
-    said_again = (each for each in seen if each.target and left.target and each.delivery is Delivery.PENDING)
-    return [*(_outdated(each, at) for each in said_again), left]
-
-
 def after_gate(
     mission: Mission, unheard: Iterable[FeedbackLeft], run: GateRun, by: str | None, at: Instant
 ) -> list[FeedbackEvent]:
@@ -84,7 +59,7 @@ def after_gate(
         was_red_alone = left.kind is FeedbackKind.RED_GATE and left.target is None
         return was_red_alone or not left.holds_at(run.commit) or is_outdated(left, mission)
 
-    return [_outdated(left, at) for left in unheard if is_past(left)]
+    return [outdated(left, at) for left in unheard if is_past(left)]
 
 
 def tell(
@@ -94,7 +69,7 @@ def tell(
     told = Telling([], [])
     for left, mission in unheard:
         if is_outdated(left, mission):
-            told.events.append(_outdated(left, at))
+            told.events.append(outdated(left, at))
         elif left.is_news_to(agent, tip):
             text = message(left, tip, None if told.messages else room)
             if room >= MIN_TOKENS and json_tokens(text) <= room:
@@ -108,7 +83,7 @@ def delivered(left: FeedbackLeft, agent: str | None, at: Instant) -> FeedbackDel
     return FeedbackDelivered(left.mission_id, left.brain_id, left.branch, left.kind, agent, at=at)
 
 
-def _outdated(left: FeedbackLeft, at: Instant) -> FeedbackOutdated:
+def outdated(left: FeedbackLeft, at: Instant) -> FeedbackOutdated:
     return FeedbackOutdated(left.mission_id, left.brain_id, left.branch, left.kind, at=at)
 
 

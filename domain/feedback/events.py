@@ -71,6 +71,8 @@ class FeedbackLeft(FeedbackEvent, frozen=True):
     """The files in conflict."""
     reverted: bool = False
     """They conflict because the work was in the target once, and was reverted."""
+    commits: tuple[str, ...] = ()
+    """The last that it carries of each mission that has failed, or gone on without them."""
     command: str | None = None
     """The gate that was red."""
     output_tail: str = ""

@@ -7,7 +7,7 @@ from remit.domain.feedback.events import FeedbackKind, FeedbackLeft, LineComment
 from remit.domain.limits import clip, json_tokens
 from remit.domain.text import uncoloured
 
-MAX_NAME_BYTES = 200
+MAX_NAME_BYTES = 120
 MAX_NAMED_PATHS = 20
 TOLD_OUTPUT_CHARACTERS = 1_500
 MIN_TOKENS = 400
@@ -52,6 +52,8 @@ def next_move(left: FeedbackLeft) -> str:
     asked = "do what the owner asks, " if left.text or left.comments else ""
     if left.kind is FeedbackKind.ANSWER:
         return "Go on with the work."
+    if left.commits:
+        return f"Rebase this branch so that it no longer holds those commits, {asked}{gate}"
     if left.reverted:
         return f"Merge {target} into this branch, which undoes the work. Then apply it again, {asked}{gate}"
     if left.paths:
@@ -71,7 +73,8 @@ def owners_words(left: FeedbackLeft) -> Iterator[tuple[str, str]]:
         yield "The owner said:", left.text
     for comment in left.comments:
         quoted = "".join(f"> {line}\n" for line in comment.snippet.split("\n")) if comment.snippet else ""
-        yield f"The owner's comment on {inline_code(place_of(comment))}:", quoted + comment.text
+        earlier = f", as of commit {comment.commit[:8]}" if comment.commit != left.commit else ""
+        yield f"The owner's comment on {inline_code(place_of(comment))}{earlier}:", quoted + comment.text
 
 
 def place_of(comment: LineComment) -> str:
@@ -88,6 +91,8 @@ def _opening(left: FeedbackLeft, tip: str | None) -> str:
 
 def _cause(left: FeedbackLeft, subject: str) -> str:
     target = _name(left.target or "")
+    if left.commits:
+        return f"{subject} carries another mission's commits, up to {left.commits[-1][:8]}, which will not land."
     if left.reverted:
         return f"{subject} was reverted in {target}, which has changed there since, so it must be applied again."
     if left.paths:

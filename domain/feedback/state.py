@@ -20,33 +20,35 @@ class Delivery(StrEnum):
     """The work moved on before any agent heard it."""
 
 
-class Feedback(FeedbackLeft, frozen=True, kw_only=True):
+class TrackedFeedback(FeedbackLeft, frozen=True, kw_only=True):
+    """A piece of feedback, with what has become of it."""
+
     delivery: Delivery = Delivery.PENDING
     delivered_to: str | None = None
     delivered_at: Instant | None = None
 
 
-def evolve(history: list[Feedback], event: Event) -> list[Feedback]:
+def evolve(history: list[TrackedFeedback], event: Event) -> list[TrackedFeedback]:
     """At most one piece of each kind is pending, so a newer one outdates the last."""
     assert isinstance(event, FeedbackEvent)
 
-    def settled(each: Feedback) -> Feedback:
+    def settled(each: TrackedFeedback) -> TrackedFeedback:
         if each.kind is not event.kind or each.delivery is not Delivery.PENDING:
             return each
         if isinstance(event, FeedbackDelivered):
             return replace(each, delivery=Delivery.DELIVERED, delivered_to=event.agent, delivered_at=event.at)
         return replace(each, delivery=Delivery.OUTDATED)
 
-    return [*map(settled, history), *([Feedback(**asdict(event))] if isinstance(event, FeedbackLeft) else [])]
+    return [*map(settled, history), *([TrackedFeedback(**asdict(event))] if isinstance(event, FeedbackLeft) else [])]
 
 
-def history_of(events: Iterable[Event], mission: Mission, tip: str | None) -> list[Feedback]:
+def history_of(events: Iterable[Event], mission: Mission, tip: str | None) -> list[TrackedFeedback]:
     """Fold a mission's feedback. What nobody will hear is outdated, though no agent has come by to record that."""
 
-    def is_past(each: Feedback) -> bool:
+    def is_past(each: TrackedFeedback) -> bool:
         return each.delivery is Delivery.PENDING and (is_outdated(each, mission) or not each.holds_at(tip))
 
-    history: list[Feedback] = reduce(evolve, events, [])
+    history: list[TrackedFeedback] = reduce(evolve, events, [])
     return [replace(each, delivery=Delivery.OUTDATED) if is_past(each) else each for each in history]
 
 
@@ -57,7 +59,7 @@ def is_outdated(left: FeedbackLeft, mission: Mission) -> bool:
     return left.kind is FeedbackKind.SENT_BACK and bool(mission.candidate and mission.candidate.commit != left.commit)
 
 
-def unresolved(history: Iterable[Feedback], mission: Mission, tip: str | None) -> Feedback | None:
+def unresolved(history: Iterable[TrackedFeedback], mission: Mission, tip: str | None) -> TrackedFeedback | None:
     """Find the last feedback, heard or not, because of which there is no use in gating the branch's `tip` again."""
     about_tip = [each for each in history if each.commit and each.commit == tip]
     if mission.phase is Phase.MERGE_WAIT:  # It is green by itself, so only its merge can be wrong.
@@ -65,7 +67,19 @@ def unresolved(history: Iterable[Feedback], mission: Mission, tip: str | None) -
     return about_tip[-1] if about_tip else None
 
 
-def asks_for_merge(history: Sequence[Feedback]) -> bool:
+def current(history: Sequence[TrackedFeedback], mission: Mission) -> list[TrackedFeedback]:
+    """Choose what still bears on a mission: the last send-back, and the newest piece unless work has answered it."""
+    returns = [each for each in history if each.kind is FeedbackKind.SENT_BACK]
+    is_open = not mission.phase.final and mission.candidate is None
+    newest = (each for each in history[-1:] if is_open or each.delivery is Delivery.PENDING or _is_about(each, mission))
+    return [*returns[-1:], *(each for each in newest if each.kind is not FeedbackKind.SENT_BACK)]
+
+
+def asks_for_merge(history: Sequence[TrackedFeedback]) -> bool:
     """Whether the last commit that got feedback conflicts with the target, or is red once merged with it."""
     about_commits = [each for each in history if each.commit]
     return any(each.target for each in about_commits if each.commit == about_commits[-1].commit)
+
+
+def _is_about(feedback: TrackedFeedback, mission: Mission) -> bool:
+    return bool(feedback.target and mission.candidate and mission.candidate.commit == feedback.commit)

@@ -37,6 +37,12 @@ class Previews(Protocol):
     def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
         """How the worktree at `root` differs from `base`, with what is not committed and not ignored."""
 
+    def change_of(self, root: str, clones: Sequence[str], before: str, after: str, path: str) -> FileDiff | None:
+        """What became of one file of `before` in `after`, under whatever name. None if nothing did."""
+
+    def texts(self, root: str, clones: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+        """By its name, as `COMMIT:PATH`, the text of each of these files that exists and is short."""
+
     def commits(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> tuple[CommitFacts, ...]:
         """Those that `commit` has and none of `excluded` has, the newest first."""
 

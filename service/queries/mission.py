@@ -10,7 +10,7 @@ from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
-from remit.domain.feedback.state import Feedback
+from remit.domain.feedback.state import TrackedFeedback
 from remit.domain.gates import GateRun
 from remit.domain.instants import Instant
 from remit.domain.landing.events import Receipt
@@ -85,7 +85,7 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     opinion: Opinion | None
     warnings: list[CandidateWarning]
     """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
-    feedback: list[Feedback]
+    feedback: list[TrackedFeedback]
     """What its agents were to hear, and whether one has."""
 
 

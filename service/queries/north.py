@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from remit.domain.callers import Caller
 from remit.domain.feedback.decide import Telling
-from remit.domain.feedback.state import Feedback, unresolved
+from remit.domain.feedback.state import TrackedFeedback, unresolved
 from remit.domain.limits import clip
 from remit.domain.orientation.north import (
     FEEDBACK_TOKENS,
@@ -129,7 +129,7 @@ def _feedback(app: App, binding: Binding, caller: Caller, tip: str | None, at: A
         return telling(view).messages
 
 
-def _unresolved(view: View, own: OwnMission | None, tip: str | None) -> Feedback | None:
+def _unresolved(view: View, own: OwnMission | None, tip: str | None) -> TrackedFeedback | None:
     mission = view.of(Board)[own.mission_id] if own else None
     return unresolved(feedback_of(view, mission), mission, tip) if mission else None
 

@@ -191,6 +191,41 @@ def test_an_open_page_keeps_a_half_typed_note_and_never_swaps_the_diff_under_its
     page.get_by_text("stale_head").wait_for()
 
 
+def test_what_is_typed_outlasts_an_update_a_reload_and_a_failed_passkey_and_reaches_the_agent(sign_in, remit, repo):
+    mission, work = offer(remit, repo, "work", {"shop/new.py": "one = 1\ntwo = 2\nthree = 3\n"})
+    page = sign_in()
+    set_verified = plug_in_authenticator(page)
+    button(page, "Add a passkey").click()
+    page.get_by_text("The passkey is enrolled").wait_for()
+    page.goto(urljoin(page.url, f"missions/{mission}"))
+    page.get_by_text("Comment", exact=True).wait_for()
+    numbers = page.locator(".diff .add td:nth-child(2)")
+    numbers.nth(0).click()
+    page.keyboard.type("Name these")
+    numbers.nth(1).click(modifiers=["Shift"])
+    repo.commit("Meanwhile", {"other.txt": ""})
+    page.get_by_text("Runs the gate on the merge").wait_for()
+    page.keyboard.type(" better.")
+
+    page.route("**/drafts", lambda route: route.abort())
+    page.get_by_label("Note").fill("Nearly.")
+    page.unroute("**/drafts")
+    page.reload()
+    assert page.get_by_label("Lines 1\u20132").input_value() == "Name these better."
+    set_verified(False)
+    button(page, "Send back").click()
+    page.get_by_text("passkey_required").wait_for()
+    set_verified(True)
+    button(page, "Reject").click()
+    page.get_by_role("link", name="Keep it").click()
+    assert page.get_by_label("Note").input_value() == "Nearly."
+    button(page, "Send back").click()
+    page.get_by_text("Not delivered yet").wait_for()
+    [heard] = remit.at(work)("north")["feedback"]
+    assert all(said in heard for said in ("Nearly.", "`shop/new.py:1-2`", "> two = 2\nName these better."))
+    assert page.locator("textarea").count() == 0
+
+
 def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(sign_in, remit, repo):
     returned, _ = offer(remit, repo, "long", {f"shop/{'long' * 30}.txt": "x" * 500}, "Unbroken" * 30)
     offer(remit, repo, "work", {"shop/new.txt": ""})
@@ -201,6 +236,12 @@ def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(s
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
     page.get_by_label("Note").fill("Shorter, please.")
+    page.get_by_text("Comment", exact=True).click()
+    page.get_by_label("A comment on").fill("Wrap it.")
+    page.get_by_label("Line numbers").fill("1")
+    page.keyboard.press("Enter")
+    button(page, "Add the comment").click()
+    assert page.get_by_label("Line 1").input_value() == "Wrap it."
     button(page, "Send back").click()
     page.get_by_role("link", name="Tray").click()
     button(page, "Land").click()

@@ -118,4 +118,4 @@ def test_a_candidate_whose_commit_is_gone_gets_a_sentence(hall, remit, repo):
     for shown in everywhere(hall, remit, mission):
         assert (shown.count("is no longer in its repository."), "fatal" in shown) == (1, False)
     assert "Land" not in hall.open("/").buttons
-    assert "is no longer in its repository." in hall.press(f"/missions/{mission}", "Reject").text
+    assert "is no longer in its repository." in hall.reject(mission).text

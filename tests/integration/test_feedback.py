@@ -7,6 +7,8 @@ import pytest
 
 from remit.domain.limits import json_tokens
 from tests.support.claude import Claude
+from tests.support.hooked import Codex, Cursor, Gemini
+from tests.support.mcp import connected
 from tests.support.owner import Owner, offer
 from tests.support.repository import SHOP, Repository
 
@@ -50,6 +52,17 @@ def test_a_hooked_agent_hears_a_send_back_at_its_next_step_and_nobody_hears_it_a
     north = remit.at(worktree).as_agent("ada")("north")
     assert (north["feedback"], "The owner sent back commit" in north["next_move"]) == ([], True)
     assert "Delivered to claude-one" in remit.text("mission", "show", mission_id)
+
+
+@pytest.mark.parametrize("program", [Codex, Gemini, Cursor])
+def test_so_does_an_agent_of_any_other_program(sent_back, program):
+    agent = program(sent_back[1].root)
+    assert [agent.edit("README.md").count(NOTE) for _ in range(2)] == [1, 0]
+
+
+def test_an_agent_with_only_mcp_hears_it_once_in_north(sent_back):
+    with connected(sent_back[1].root) as call:
+        assert [[NOTE in each for each in call("north")["feedback"]] for _ in range(2)] == [[True], []]
 
 
 @pytest.mark.parametrize("event", ["SessionStart", "Stop"])

@@ -96,7 +96,7 @@ def test_any_report_can_be_chartered_or_dismissed(owner, remit):
 def test_sending_back_and_rejecting_are_signed(owner, remit, repo):
     first, second = (offer(remit, repo, branch, {f"{branch}.py": ""})[0] for branch in "ab")
     assert "the owner (human-passkey)" in owner.press(f"/missions/{first}", "Send back", note="One\r\nTwo").text
-    owner.press(f"/missions/{second}", "Reject")
+    owner.reject(second)
     assert remit("mission", "show", first)["letters"][-1]["note"] == "One\nTwo"
     assert remit("mission", "show", second)["reason"] == "rejected"
 
@@ -123,5 +123,5 @@ def test_a_secret_is_erased_from_a_signed_note_and_every_signature_still_holds(o
     owner.press(f"/missions/{mission}", "Send back", note=f"Log in with {secret}.")
     found = owner.press("/security", "Erase…", text=secret)
     assert "mission.letter_posted" in found.text
-    assert "Erased from 1 event" in owner.submit(found.form("Erase")).text
+    assert "Erased from 2 events" in owner.submit(found.form("Erase")).text
     assert "hunter2" not in remit.text("log", "export") + owner.open(f"/missions/{mission}").html

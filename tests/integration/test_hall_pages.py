@@ -4,8 +4,8 @@ from remit.adapters.git import previews
 from remit.adapters.hall import act_endpoints, charts
 from remit.adapters.hall.pages import tray
 from remit.adapters.hall.routes import PAGES
-from remit.adapters.hall.template_filters import lines_of
 from remit.domain.delegation.calibration import AnchorBin, DayEnd, Sums, Tally
+from remit.domain.review.lines import lines_of
 from remit.projections.presences import Roster
 from tests.support.hall import Visitor
 from tests.support.owner import offer
@@ -236,7 +236,7 @@ def test_a_candidate_whose_checkout_is_gone_can_still_be_rejected(owner, remit, 
     mission, _ = offer(remit, repo, "work", {"new.py": ""})
     repo.root.rename(tmp_path / "moved")
     assert "Its diff cannot be read" in owner.open("/").text
-    assert "Rejected" in owner.press(f"/missions/{mission}", "Reject").text
+    assert "Rejected" in owner.reject(mission).text
 
 
 def test_users_text_stays_text_on_every_page(owner, remit, repo):

@@ -32,7 +32,9 @@ class Page(HTMLParser):
         self.status, self.html, self.forms, self.tags, self._words = response.status_code, response.text, [], [], []
         self._in_form = self._in_button = False
         self._root, self.links = "/" + response.url.path.split("/")[1], []
+        self._area, self.typed, self._presses = None, {}, []
         self.feed(self.html)
+        self._join_review()
         self.text = " ".join("".join(self._words).split())
 
     def handle_starttag(self, tag, attributes):
@@ -41,6 +43,10 @@ class Page(HTMLParser):
             assert attributes[name].startswith((f"{self._root}/", "#", "https://")), f"Use `visit.link`: {attributes}"
             if name in ("href", "src") and attributes[name].startswith("/"):
                 self.links.append(attributes[name].removeprefix(self._root))
+        if tag == "textarea" and attributes["name"]:
+            self._area, self.typed[attributes["name"]] = attributes["name"], ""
+        if tag == "button" and "formaction" in attributes:
+            self._presses.append(attributes)
         if tag == "form":
             self.forms.append(Form(attributes["action"].removeprefix(self._root), id=attributes.get("id")))
             self._in_form = True
@@ -56,9 +62,23 @@ class Page(HTMLParser):
 
     def handle_endtag(self, tag):
         self._in_form &= tag != "form"
-        self._in_button = False
+        self._in_button, self._area = False, None
+
+    def _join_review(self):
+        """Give the review's form its text areas, wherever they stand, and a form for each of its other buttons."""
+        for form in [each for each in self.forms if each.id == "review"]:
+            form.fields |= self.typed
+            for press in self._presses:
+                pressed = {press["name"]: press["value"]} if "name" in press else {}
+                self.forms.append(
+                    Form(press["formaction"].removeprefix(self._root), form.fields | pressed, press["says"])
+                )
 
     def handle_data(self, data):
+        if self._area:
+            self.typed[self._area] = data.removeprefix("\n")
+        if self._presses:
+            self._presses[-1].setdefault("says", data)
         self._words.append(data)
         if self._in_button:
             self.forms[-1].button += data
@@ -102,6 +122,9 @@ class Visitor:
 
     def press(self, path, button, about="", **typed):
         return self.submit(self.open(path).form(button, about), **typed)
+
+    def reject(self, mission_id, **typed):
+        return self.submit(self.press(f"/missions/{mission_id}", "Reject", **typed).form("Reject"))
 
     def submit(self, form, **typed):
         """Send a form. If it was for the landing queue, give its page as it is once the queue has finished."""

@@ -44,8 +44,8 @@ class Owner:
     def stamp_only(self, mission_id):
         return land_one(self.app, self.subject(mission_id), self.stamp(), Verb.STAMP)
 
-    def send_back(self, mission_id, note):
-        return declining.send_back(self.app, self.subject(mission_id), note, self.stamp())
+    def send_back(self, mission_id, note, *comments):
+        return declining.send_back(self.app, self.subject(mission_id), note, self.stamp(), comments)
 
     def reject(self, mission_id, note=""):
         return declining.reject(self.app, self.subject(mission_id), note, self.stamp())

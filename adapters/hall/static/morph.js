@@ -6,6 +6,7 @@ export function morph(node, fresh) {
     if (node.data !== fresh.data) node.data = fresh.data;
     return;
   }
+  if (node.hasAttribute("data-held")) return;
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (KEPT_ATTRIBUTES.has(name) || node.getAttribute(name) === value) continue;
