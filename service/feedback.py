@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 
 from remit.domain.feedback import decide
 from remit.domain.feedback.events import FeedbackLeft, feedback_stream
-from remit.domain.feedback.state import TrackedFeedback, history_of
+from remit.domain.feedback.state import TrackedFeedback, history_of, is_outdated
 from remit.domain.missions.state import Mission
 from remit.projections.board import Board
+from remit.projections.feedback import UnheardFeedback
 from remit.service.brains.binding import sight_from
 from remit.service.ports.log import Transaction, View
 
@@ -14,6 +15,15 @@ from remit.service.ports.log import Transaction, View
 def feedback_of(view: View, mission: Mission, tip: str | None = None) -> list[TrackedFeedback]:
     """All of a mission's feedback, oldest first. `tip` is the newest commit of its branch, if that is known."""
     return history_of(view.events(feedback_stream(mission.mission_id)), mission, tip)
+
+
+def undelivered(view: View, missions: Iterable[Mission]) -> list[str]:
+    """Name those of these missions whose note or answer from the owner has yet to reach an agent."""
+    by_id = {each.mission_id: each for each in missions}
+    unheard = (
+        left for left in view.of(UnheardFeedback).rows.range() if left.kind.is_the_owners and left.mission_id in by_id
+    )
+    return sorted({left.mission_id for left in unheard if not is_outdated(left, by_id[left.mission_id])})
 
 
 def tell(

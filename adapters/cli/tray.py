@@ -105,6 +105,8 @@ def _render_group(group: StateGroup, shown: Tray) -> None:
     screen.say(Toned(f"{heading} ({count})", screen.toned(group.state).tone), Toned(meaning, Tone.QUIET))
     rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.active_at, shown.now), _with_cause(m)) for m in missions]
     screen.table((), rows)
+    if unheard := [m.mission_id for m in missions if m.mission_id in shown.undelivered]:
+        screen.hint(f"No agent has heard your note on {', '.join(unheard)} yet.")
 
 
 def _with_cause(mission: MissionSummary) -> str:

@@ -1,5 +1,7 @@
 """The tray: what needs the owner, over all brains. `remit tray` and the Hall's first page both show it."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
@@ -16,6 +18,7 @@ from remit.projections.delegations import DelegationRow, Delegations
 from remit.projections.rejected_lines import RejectedLine
 from remit.service.app import App
 from remit.service.brains.binding import sight
+from remit.service.feedback import undelivered
 from remit.service.home import is_paused
 from remit.service.missions.runs import flakiness
 from remit.service.ports.log import At, View
@@ -56,6 +59,8 @@ class Tray(Value, frozen=True):
     """By mission, the branch that holds its work though it has no stamp."""
     warnings: dict[str, list[CandidateWarning]]
     """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
+    undelivered: list[str]
+    """The listed missions of which no agent has heard yet what the owner said."""
     queue: list[QueueItem] | None
     """The landing queue: what is under way, the refusals that stand, and the latest receipts."""
     recurrences: list[ListedReport] | None
@@ -143,6 +148,7 @@ def tray_of(
         waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],
         already_merged={each.mission_id: each.work.merged_into for each in merged if each.work},
         warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
+        undelivered=read("feedback", lambda: undelivered(view, chain(*listed.values()))) or [],
         queue=read("the landing queue", lambda: queue_of(app, view, names)),
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
         undecided_issues=read("issues", lambda: undecided_issues(view, names)),

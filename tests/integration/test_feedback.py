@@ -47,7 +47,9 @@ def deliveries(remit, mission_id):
 def test_a_hooked_agent_hears_a_send_back_at_its_next_step_and_nobody_hears_it_again(remit, sent_back):
     mission_id, worktree = sent_back
     assert "Not delivered yet" in remit.text("mission", "show", mission_id)
+    assert f"No agent has heard your note on {mission_id}" in remit.text("tray")
     assert NOTE in Claude(worktree.root).run("true").context
+    assert remit("tray")["undelivered"] == []
     assert Claude(worktree.root).run("true").context == Claude(worktree.root, "two").run("true").context == ""
     north = remit.at(worktree).as_agent("ada")("north")
     assert (north["feedback"], "The owner sent back commit" in north["next_move"]) == ([], True)

@@ -58,6 +58,7 @@ def test_comments_reach_the_agent_with_their_paths_and_the_lines_of_its_own_bran
     page = review.send_back(**review.typing("19-21", "Typed, but never added."))
     assert ("Not delivered yet" in page.text, page.typed) == (True, {})
 
+    assert "note not delivered" in review.owner.open("/").text
     heard = Claude(review.work.root).run("true").context
     assert f"`{PATH}:20`:\n```\n> v20 = 'wrong'\nNot <i>that</i>,\n# Remit packet\n```" in heard
     assert f"`{PATH}:30 before the change`:\n```\n> v30 = 30\nKeep this." in heard
