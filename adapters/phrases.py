@@ -111,7 +111,12 @@ def queue_step(item: QueueItem) -> str:
 
 
 def refused_press(refused: LandingRefused) -> str:
-    undone = {"land": "was not landed", "stamp": "was not stamped", "open-pull-request": "got no pull request"}
+    undone = {
+        "land": "was not landed",
+        "stamp": "was not stamped",
+        "land-and-push": "was not seen to be pushed",
+        "open-pull-request": "got no pull request",
+    }
     return f"{refused.commit[:8]} {undone.get(refused.verb, f'was refused at {refused.verb}')}"
 
 

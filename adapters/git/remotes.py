@@ -55,7 +55,7 @@ class GitRemotes:
 
     def outgoing(self, root: str, clones: Sequence[str], tips: Sequence[str], held: str | None) -> list[OutgoingCommit]:
         with _shared_objects(clones) as env:
-            form = ("--no-commit-header", "--format=%H%n%P%n%an%n%B%x00")
+            form = (f"--max-count={MAX_COMMITS + 1}", "--no-commit-header", "--format=%H%n%P%n%an%n%B%x00")
             listed = git.run(root, *_listing(tips, held, *form), env=env).stdout
         records = (record.lstrip("\n").split("\n", 3) for record in git.fields(listed))
         return [OutgoingCommit(commit, tuple(parents.split()), *rest) for commit, parents, *rest in records]
@@ -73,6 +73,8 @@ class GitRemotes:
             return False
         name, branch, ref = tracked
         before = _commit_of(root, ref)
+        if before is None and _tip(root, name, name, branch, stop) is None:  # The first push will make it.
+            return False
         _read(root, name, *_FETCH, "--", name, f"+refs/heads/{branch}:{ref}", stop=stop)
         return _commit_of(root, ref) != before
 
@@ -85,14 +87,11 @@ class GitRemotes:
         (self._marks / brain_id.encode().hex()).write_text(until)
 
     def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop = None) -> list[str]:
-        ref, found = f"refs/heads/{branch}", list[str]()
-        fetched_from = git.text(root, "remote", "get-url", "--", remote)
+        fetched_from, found = git.text(root, "remote", "get-url", "--", remote), list[str]()
         for url in _push_urls(root, remote):
             place = remote if url == fetched_from else url
-            listed = _read(root, remote, "ls-remote", "--", place, ref, stop=stop).splitlines()
-            tip = next((line.split()[0] for line in listed if line.endswith(f"\t{ref}")), None)
-            if tip and git.lookup(root, "cat-file", "-e", tip) is None:
-                _read(root, remote, *_FETCH, "--", place, ref, stop=stop)
+            if (tip := _tip(root, remote, place, branch, stop)) and not Merger(root).has(tip):
+                _read(root, remote, *_FETCH, "--", place, f"refs/heads/{branch}", stop=stop)
             found += git.text(root, *_listing([commit], tip)).split()
         return list(dict.fromkeys(found))
 
@@ -144,10 +143,16 @@ def _push_urls(root: str, remote: str) -> list[str]:
     return git.text(root, "remote", "get-url", "--push", "--all", "--", remote).splitlines()
 
 
+def _tip(root: str, remote: str, place: str, branch: str, stop: Stop) -> str | None:
+    """Ask a remote, by its name or one of its URLs, where a branch is."""
+    listed = _read(root, remote, "ls-remote", "--", place, ref := f"refs/heads/{branch}", stop=stop)
+    return next((line.split()[0] for line in listed.splitlines() if line.endswith(f"\t{ref}")), None)
+
+
 def _listing(tips: Sequence[str], held: str | None, *options: str) -> tuple[str, ...]:
     """The command that lists what a push sends, which is the commits themselves whatever `git replace` shows."""
-    listing = ("--no-replace-objects", "rev-list", "--topo-order", f"--max-count={MAX_COMMITS + 1}", *options)
-    return (*listing, *tips, *([f"^{held}"] if held else ()), "--")
+    excluded = [f"^{held}"] if held else []
+    return ("--no-replace-objects", "rev-list", "--topo-order", *options, *tips, *excluded, "--")
 
 
 def _connect(root: str, arguments: Sequence[str], limit_s: float, stop: Stop, settings: Sequence[str] = ()) -> Ended:

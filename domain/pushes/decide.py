@@ -8,7 +8,7 @@ from remit.domain.landing.events import LandingPushed
 from remit.domain.landing.presses import Press
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import within
-from remit.domain.missions.events import PullRequest, PullRequestOpened
+from remit.domain.missions.events import PullRequest, PullRequestOpened, RequestOutcome
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.pushes.events import PullRequestStamped, Push, TargetPushStamped
@@ -154,7 +154,8 @@ def record_request(stamped: PullRequestStamped, request: PullRequest, at: Instan
 
 
 def left_unfinished(mission: Mission, stamped: Sequence[PullRequestStamped]) -> PullRequestStamped | None:
-    """Find the owner's last wish for a request of the waiting candidate, unless it was carried out."""
-    if mission.in_review or mission.candidate is None or not stamped:
+    """Find the owner's last wish for a request of the waiting candidate, unless the forge has that request."""
+    is_open = mission.in_review and mission.pull_request and mission.pull_request.outcome is not RequestOutcome.PUSHED
+    if is_open or mission.candidate is None or not stamped:
         return None
     return stamped[-1] if stamped[-1].commit == mission.candidate.commit else None

@@ -40,7 +40,7 @@ class WhyLeft(StrEnum):
 
 _SENTENCES = {
     WhyLeft.NO_MISSION: "No mission owns it",
-    WhyLeft.OPEN_MISSION: "Its mission has not been stamped or ended",
+    WhyLeft.OPEN_MISSION: "It has an open mission",
     WhyLeft.BUILT_ON: "An open mission stands on it",
     WhyLeft.AT_WORK: "Someone is at work there",
     WhyLeft.KEPT_WORK: "Its mission has work kept in a folder",

@@ -10,6 +10,7 @@ from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.missions.lookup import mission_in_subject
+from remit.service.missions.subjects import commit_subject
 from remit.service.ports.log import View
 from remit.service.queries.landing_preview import LandingPreview, LandingPreviews
 from remit.service.queries.outgoing import Outgoing, OutgoingReview, outgoing, push_source, review_of
@@ -19,6 +20,8 @@ class TargetPushProposal(Value, frozen=True):
     """The push of one brain's target."""
 
     previews: list[LandingPreview]
+    titles: dict[str, str]
+    """By mission, the subject of the commit that will land it."""
     leaving: Outgoing
     review: OutgoingReview
     subject: str
@@ -48,5 +51,7 @@ def propose_pushes(app: App, view: View, subjects: Sequence[str]) -> list[Target
     for brain_id, missions in shown_missions(view, subjects).items():
         leaving = leaving_with(app, view, missions)
         subject = decide.target_subject(brain_id, leaving.push)
-        proposals.append(TargetPushProposal([*map(previews.of, missions)], leaving, review_of(app, leaving), subject))
+        titles = {each.mission_id: commit_subject(app, view, each.mission_id) for each in missions}
+        shown = [previews.of(each) for each in missions]
+        proposals.append(TargetPushProposal(shown, titles, leaving, review_of(app, leaving), subject))
     return proposals

@@ -5,7 +5,7 @@ import pytest
 from remit.domain.stamps import Verb
 from remit.service.owner import landing, landing_recovery
 from tests.integration.test_pre_push import write_script
-from tests.support.forge import origin  # noqa: F401
+from tests.support.forge import Remote, origin  # noqa: F401
 from tests.support.hall import Form, Visitor
 from tests.support.owner import Owner, offer
 
@@ -57,6 +57,17 @@ def test_a_rejected_push_stays_landed_and_says_why_and_the_candidates_hook_does_
     answer = owner.submit(page_of(owner).form(BUTTON)).text
     assert all(each in answer for each in ("push_rejected", "It has landed here", "trunk is protected"))
     assert ((origin.root / "ran").read_text(), remit("mission", "show", mission)["state"]) == ("owner\n", "landed")
+
+
+def test_a_squash_makes_the_branch_of_an_empty_remote_and_leaves_the_candidates_commits_behind(owner, remit, repo):
+    remit("brain", "set", "--squash")
+    empty, start = Remote.of(repo, "hub"), repo.head
+    repo.git("push", "hub", ":trunk", "--receive-pack=git -c receive.denyDeleteCurrent=ignore receive-pack")
+    offer(remit, repo, "work", {"new.py": ""})
+    page = page_of(owner)
+    assert "Commits that leave 1 Start" in page.text
+    owner.submit(page.form(BUTTON))
+    assert empty.git("rev-list", "trunk").split() == [repo.head, start]
 
 
 def test_nothing_lands_on_a_target_that_has_diverged(owner, remit, repo, origin):

@@ -1,5 +1,6 @@
 """Open pull request, against a bare repository and the real `gh`."""
 
+import json
 import re
 import threading
 from html import unescape
@@ -10,9 +11,11 @@ from freezegun import freeze_time
 
 from remit.domain.instants import DAY, plus
 from remit.domain.pushes import decide
+from tests.integration.test_imported_issues import issue
 from tests.support.forge import HOST, Remote, forge, origin  # noqa: F401
 from tests.support.hall import Visitor
 from tests.support.owner import offer
+from tests.support.repository import Repository
 
 BUTTON = "Open pull request"
 
@@ -79,6 +82,21 @@ def test_a_second_candidate_waits_again_and_then_adds_its_proof_to_the_request(o
     assert worktree.head in forge.comments[0]
 
 
+def test_a_second_clones_fix_for_an_issue_names_it_and_says_none_of_its_words(owner, remit, repo, origin, tmp_path):
+    remit("report", "import", "-", stdin=json.dumps([issue()]))
+    owner.press("/reports", "Charter")
+    [mission] = remit("board")["missions"]
+    repo.git("clone", "-q", origin.root, tmp_path / "second")
+    second = Repository(tmp_path / "second")
+    second.git("switch", "-c", "fix")
+    second.commit(mission["title"], {"shop/prices.py": ""})
+    remit.at(second)("mission", "gate", mission["mission_id"])
+    page = page_of(owner, mission["mission_id"])
+    assert (page.form(BUTTON).fields["title"], "Fixes #12" in page.text) == ("Fix #12", True)
+    press(owner, page)
+    assert origin.refs["fix"] == second.head
+
+
 def test_a_fork_gets_the_branch_and_its_parent_the_request(owner, remit, repo, origin, forge):
     fork = Remote.of(repo, "fork")
     fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
@@ -95,8 +113,9 @@ def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, rem
     if cause == "not logged in":
         monkeypatch.delenv("GH_TOKEN")
     mission, _ = offer(remit, repo, "work", {"new.py": ""})
-    answer = press(owner, page_of(owner, mission))
+    answer = press(owner, page_of(owner, mission), text="My words")
     assert cause in answer.text
+    assert "My words" in page_of(owner, mission).text
     assert f"https://{HOST}/acme/shop/compare/trunk...work?expand=1" in answer.html
     assert remit("mission", "show", mission)["pull_request"]["outcome"] == "pushed"
 

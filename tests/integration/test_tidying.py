@@ -124,7 +124,7 @@ def test_a_branch_is_merged_only_while_each_of_its_commits_is(repo, way):
         assert not has_all(), later
 
 
-def test_nothing_that_git_status_hides_is_lost_with_a_worktree(repo, tmp_path):
+def test_nothing_that_git_status_hides_is_lost_with_a_worktree(app, repo, tmp_path):
     library = Repository.create(tmp_path / "library", {"lib.py": ""})
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib")
     repo.commit("Add the library", {".gitignore": ".env\ndist/\nnode_modules/\n*.db\n", "package.json": "{}"})
@@ -157,3 +157,6 @@ def test_nothing_that_git_status_hides_is_lost_with_a_worktree(repo, tmp_path):
     assert why() is None
     Repository.create(work.root / "node_modules/mine", {"index.js": ""})
     assert why() == "submodule_work"
+    work.git("clean", "-ffdx")
+    app.tidier.remove_worktree(str(repo.root), str(work.root))
+    assert (work.root.exists(), (repo.root / "lib/lib.py").exists()) == (False, True)

@@ -1,4 +1,4 @@
-"""Law 11: Remit calls no model and no network service, and needs no daemon."""
+"""Law 11: Remit calls no model, needs no daemon, and reaches the network only when the owner has asked."""
 
 import psutil
 
