@@ -21,7 +21,7 @@ class GitPreviews:
     """Commits never change, so a page that stays open asks git each question once."""
 
     def has(self, root: str, clones: Sequence[str], commit: str) -> bool:
-        with _shared_objects(clones) as env:
+        with shared_objects(clones) as env:
             return Merger(root, env).has(commit)
 
     def merge(
@@ -44,7 +44,7 @@ class GitPreviews:
         return list(_diff(root, tuple(clones), tip, commit, base, tuple(squashed)))
 
     def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
-        with _shared_objects(clones) as env:
+        with shared_objects(clones) as env:
             return worktree_diff(root, base, env)
 
     def change_of(self, root: str, clones: Sequence[str], before: str, after: str, path: str) -> FileDiff | None:
@@ -81,7 +81,7 @@ class GitPreviews:
 
 
 @contextmanager
-def _shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
+def shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
     """An environment in which git reads the objects of all these clones, and writes its own to a scratch folder."""
     with TemporaryDirectory(prefix="remit-objects-") as scratch:
         stores = (os.path.join(clone, "objects") for clone in dict.fromkeys(clones))
@@ -95,7 +95,7 @@ def _shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
 def _merge(
     root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
 ) -> Merge:
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         merger = Merger(root, env)
         return merger.candidate(merger.holding(tip, squashed), commit, base)
 
@@ -103,7 +103,7 @@ def _merge(
 @lru_cache(maxsize=2048)
 def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: str) -> tuple[str, ...]:
     """Each is first merged onto the tip, or what the target changed between their bases would count as theirs."""
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         merger = Merger(root, env)
         return merger.apply(merger.merge(tip, one).tree, tip, merger.merge(tip, other).tree).conflicts
 
@@ -112,7 +112,7 @@ def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: st
 def _diff(
     root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
 ) -> tuple[FileDiff, ...]:
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         merge, merger = _merge(root, clones, tip, commit, base, squashed), Merger(root, env)
         tip = merger.holding(tip, squashed)
         if merge.tree:  # Its objects went with that merge's scratch folder, so they are made again.
@@ -125,25 +125,25 @@ def _diff(
 @lru_cache(maxsize=512)
 def _change_of(root: str, clones: tuple[str, ...], before: str, after: str, path: str) -> FileDiff | None:
     file = _changed_files(root, clones, before, after).get(path)
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         return file and with_patch(root, before, after, file, env)
 
 
 @lru_cache(maxsize=8)
 def _changed_files(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, FileDiff]:
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         return {file.paths[0]: file for file in summaries(root, (before, after), env)}
 
 
 @lru_cache(maxsize=8)
 def _texts(root: str, clones: tuple[str, ...], names: tuple[str, ...]) -> dict[str, str]:
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         return short_texts(root, names, env)
 
 
 @lru_cache(maxsize=2048)
 def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[str, ...]) -> tuple[CommitFacts, ...]:
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         listed = git.run(root, "rev-list", "--header", commit, "--not", *excluded, "--", env=env).stdout
     headers = (record.partition("\n\n")[0] for record in git.fields(listed))
     return tuple(CommitFacts(header.partition("\n")[0], signed="\ngpgsig" in header) for header in headers)
@@ -152,7 +152,7 @@ def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[st
 @lru_cache(maxsize=64)
 def _changes(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, str]:
     naming = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         fields = git.fields(git.run(root, "diff-tree", *naming, before, after, env=env).stdout)
     return dict(zip(fields[1::2], fields[::2], strict=True))
 
@@ -162,7 +162,7 @@ def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[st
     if tips == (base,):
         return frozenset()
     naming = ("--stdin", "-r", "-c", "-z", "--name-only", "--no-renames", "--no-commit-id", "--ignore-submodules=none")
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         commits = git.run(root, "rev-list", f"--max-count={MAX_COMMITS_READ}", *tips, f"^{base}", "--", env=env).stdout
         if commits.count(b"\n") == MAX_COMMITS_READ:
             return None
@@ -172,7 +172,7 @@ def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[st
 @lru_cache(maxsize=2048)
 def _patch_ids(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[str, ...]) -> frozenset[str]:
     listing = ("rev-list", f"--max-count={MAX_PATCHES_COMPARED}", "--no-merges", commit, "--not", *excluded, "--")
-    with _shared_objects(clones) as env:
+    with shared_objects(clones) as env:
         commits = git.run(root, *listing, env=env).stdout
         patches = git.run(root, "diff-tree", "--stdin", "-p", "-U0", "--full-index", stdin=commits, env=env).stdout
     return frozenset(line.split()[0] for line in git.text(root, "patch-id", "--stable", stdin=patches).splitlines())

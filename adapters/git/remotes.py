@@ -8,7 +8,7 @@ from remit.adapters.git import pre_push
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import committed_warnings
 from remit.adapters.git.merges import Merger
-from remit.adapters.git.previews import _shared_objects
+from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.ssh_aliases import without_alias
 from remit.adapters.process.supervision import Ended, supervise
 from remit.domain.instants import Instant
@@ -54,7 +54,7 @@ class GitRemotes:
         return RemoteBranch(_remote(root, name), branch, _commit_of(root, ref))
 
     def outgoing(self, root: str, clones: Sequence[str], tips: Sequence[str], held: str | None) -> list[OutgoingCommit]:
-        with _shared_objects(clones) as env:
+        with shared_objects(clones) as env:
             form = (f"--max-count={MAX_COMMITS + 1}", "--no-commit-header", "--format=%H%n%P%n%an%n%B%x00")
             listed = git.run(root, *_listing(tips, held, *form), env=env).stdout
         records = (record.lstrip("\n").split("\n", 3) for record in git.fields(listed))

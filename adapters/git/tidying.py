@@ -8,7 +8,7 @@ from pathlib import Path
 
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
-from remit.adapters.git.previews import _shared_objects
+from remit.adapters.git.previews import shared_objects
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
 
@@ -47,7 +47,7 @@ class GitTidier:
     def has_own_change(
         self, root: str, clones: Sequence[str], tips: Sequence[str], commit: str, base: str | None, landed: str | None
     ) -> bool:
-        with _shared_objects(clones) as env:
+        with shared_objects(clones) as env:
             return not merged_commits.TargetHistory(root, env, tips, landed).has_all_of(commit, base)
 
     def built_on(self, root: str, commit: str, tips: Sequence[str]) -> list[str]:

@@ -107,7 +107,11 @@ def clear_refusal(request: ActRequest) -> Notice:
 
 def open_pull_request(request: ActRequest) -> Notice:
     title, body, stop = request.typed["title"], request.typed["text"], request.hall.jobs.closing.is_set
-    opened = pull_requests.open_request(request.app, request.subject, title, body, request.stamp, stop)
+    try:
+        opened = pull_requests.open_request(request.app, request.subject, title, body, request.stamp, stop)
+    except Refusal as refusal:  # A stale page is refused before its text is recorded.
+        refusal.evidence["your_text"] = f"{title}\n\n{body}"
+        raise
     return Notice(pull_request_line(opened))
 
 

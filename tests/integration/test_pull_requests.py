@@ -155,7 +155,8 @@ def test_nothing_leaves_that_the_page_did_not_show(owner, remit, repo, origin):
     origin.commit_on("trunk", "Work after the leak was dropped")
     assert "origin lacks 1 commit that the page did not show" in press(owner, page).text
     repo.git("fetch", "-q")
-    assert "has changed since the page showed it" in press(owner, page).text
+    answer = press(owner, page, text="My words").text
+    assert all(each in answer for each in ("has changed since the page showed it", "My words"))
     page = page_of(owner, mission)
     repo.git("remote", "set-url", "--push", "origin", Remote.of(repo, "other").root)
     assert "has changed since the page showed it" in press(owner, page).text
