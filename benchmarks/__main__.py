@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", "branches", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -30,6 +30,10 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import gate
 
         yield from gate.figures(folder)
+    if "branches" in parts:
+        from benchmarks import branches
+
+        yield from branches.figures(folder)
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from remit.adapters.git.dirty_worktrees import DirtyWorktrees
 from remit.adapters.git.merged_work import MergedWork
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.landing.upstream import TargetTips
-from remit.domain.missions.branches import Commit, CommitRange
+from remit.domain.missions.branches import CommitRange, DescribedCommit
 from remit.domain.missions.reflogs import RefMove
 from remit.service.ports.branches import BranchHead
 from remit.service.ports.repositories import Places
@@ -76,10 +76,10 @@ class GitCloneReader:
     def holds(self, tip: str, commit: str) -> bool:
         return tip == commit or git.lookup(self._root, "merge-base", "--is-ancestor", commit, tip) is not None
 
-    def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[Commit]:
+    def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[DescribedCommit]:
         return self._listed("--topo-order", "--reverse", f"--max-count={MAX_COMMITS_READ}", *tips, "--not", *before)
 
-    def described(self, commits: Sequence[str]) -> list[Commit]:
+    def described(self, commits: Sequence[str]) -> list[DescribedCommit]:
         return self._listed("--no-walk=unsorted", *commits)
 
     def paths(self, steps: Sequence[tuple[str | None, str]]) -> dict[str, set[str]]:
@@ -105,12 +105,12 @@ class GitCloneReader:
     def remember(self) -> None:
         self._merged.save()
 
-    def _listed(self, *wanted: str) -> list[Commit]:
+    def _listed(self, *wanted: str) -> list[DescribedCommit]:
         form = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%at%x00%ct%x00%s%x00")
         listed = git.text(self._root, "rev-list", "--ignore-missing", *form, *wanted, "--")
         records = (line.split("\0")[:5] for line in listed.split("\0\n") if line)
         return [
-            Commit(commit, tuple(parents.split()), _moment(authored), _moment(committed), subject)
+            DescribedCommit(commit, tuple(parents.split()), _moment(authored), _moment(committed), subject)
             for commit, parents, authored, committed, subject in records
         ]
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,11 +41,10 @@ class DirtyWorktrees:
         standing = [name for name in names if name in kept and _stands(kept[name], name, commits[names[name]])]
         longest_unread = sorted(standing, key=lambda name: kept[name].read_at)
         trusted = set() if thorough or len(names) <= MAX_READ_AT_ONCE else set(longest_unread[READ_IN_TURN:])
-        for name in names.keys() - trusted:
-            kept.pop(name, None)
-            with suppress(Refusal, OSError):  # A broken worktree leaves its branch's commits to decide.
-                if reading := self._read(names[name], commits[names[name]]):
-                    kept[name] = reading
+        due = [name for name in names if name not in trusted]
+        with ThreadPoolExecutor() as pool:
+            readings = pool.map(lambda name: self._read(names[name], commits[names[name]]), due)
+        kept = {name: each for name, each in (kept | dict(zip(due, readings, strict=True))).items() if each}
         with suppress(OSError):
             existing = {name: each for name, each in kept.items() if name in names or os.path.isdir(name)}
             scratch_files.write(self._file, msgspec.msgpack.encode(existing))
@@ -63,8 +63,10 @@ class DirtyWorktrees:
             return None
         index = os.fsencode(os.path.join(checkout.git_dir, "index"))
         written = _written(index)
-        # It is enough that a file differs, so none is hashed.
-        is_dirty = bool(read_status(checkout, self._scratch_dir, lambda path, head: "changed").snapshot.dirty)
+        try:  # It is enough that a file differs, so none is hashed.
+            is_dirty = bool(read_status(checkout, self._scratch_dir, lambda path, head: "changed").snapshot.dirty)
+        except (Refusal, OSError):  # A broken worktree leaves its branch's commits to decide.
+            return None
         return _Reading(is_dirty, commit, index, written, time.time_ns())
 
 

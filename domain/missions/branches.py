@@ -44,7 +44,7 @@ class BranchWork(Value, frozen=True, omit_defaults=True):
         return self.commit is not None and not self.is_gone
 
 
-class Commit(Value, frozen=True):
+class DescribedCommit(Value, frozen=True):
     """A commit as git describes it."""
 
     commit: str
@@ -57,10 +57,10 @@ class Commit(Value, frozen=True):
 class CommitRange(Value, frozen=True):
     """Some commits, oldest first, and the commit from which their change is measured."""
 
-    commits: Sequence[Commit]
+    commits: Sequence[DescribedCommit]
     base: str | None
     changes_nothing: bool = False
 
     @property
-    def last(self) -> Commit:
+    def last(self) -> DescribedCommit:
         return self.commits[-1]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
-from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, Commit, ListedCommit
+from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, DescribedCommit, ListedCommit
 from remit.domain.missions.events import BranchObserved, Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import MAX_TITLE_BYTES, Mission, evolve
@@ -62,7 +62,7 @@ def with_work(mission: Mission, work: BranchWork, branch: str | None) -> Mission
     return evolve(mission, BranchObserved(mission.mission_id, mission.brain_id, work, branch, at=mission.updated_at))
 
 
-def work_of(commits: Sequence[Commit], base: str | None) -> BranchWork:
+def work_of(commits: Sequence[DescribedCommit], base: str | None) -> BranchWork:
     """Describe the work that consists of these commits, oldest first."""
     first = commits[:MAX_COMMITS_LISTED]
     listed = tuple(ListedCommit(each.commit, clip(mask(each.subject), MAX_TITLE_BYTES)) for each in first)

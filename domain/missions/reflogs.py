@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from remit.domain.instants import Instant
-from remit.domain.missions.branches import Commit
+from remit.domain.missions.branches import DescribedCommit
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 
@@ -115,7 +115,9 @@ def was_named_for(mission: Mission, moves: Iterable[RefMove]) -> bool:
     return any(not move.is_before(mission.opened_at) or move.new in known for move in renames)
 
 
-def merges_of(branch: str, target_moves: Iterable[RefMove], target_commits: Iterable[Commit]) -> Iterator[WorkTrace]:
+def merges_of(
+    branch: str, target_moves: Iterable[RefMove], target_commits: Iterable[DescribedCommit]
+) -> Iterator[WorkTrace]:
     """Find where the target's reflog or its merge commits name a branch as merged."""
     for move in target_moves:
         if (merge := _MERGES.match(move.action)) and merge[1] in (branch, f"origin/{branch}") and move.old:

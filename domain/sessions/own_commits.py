@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from remit.domain.instants import DAY, MINUTE, elapsed
-from remit.domain.missions.branches import Commit
+from remit.domain.missions.branches import DescribedCommit
 from remit.domain.missions.reflogs import RefMove, split_at_opening
 from remit.domain.sessions.steps import CommitBegun, EditSeen
 
@@ -42,7 +42,7 @@ def made_by(signs: Sequence[Sign], moves: Sequence[RefMove], paths: Mapping[str,
     return picked
 
 
-def surviving(made: Sequence[Commit], in_target: Sequence[Commit]) -> list[Commit]:
+def surviving(made: Sequence[DescribedCommit], in_target: Sequence[DescribedCommit]) -> list[DescribedCommit]:
     """Find the commits in the target, as they were made or as a rebase has copied them."""
     names = {each.commit for each in made}
     lost = names - {each.commit for each in in_target}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from remit.domain.landing.upstream import TargetTips
-from remit.domain.missions.branches import Commit, CommitRange
+from remit.domain.missions.branches import CommitRange, DescribedCommit
 from remit.domain.missions.reflogs import RefMove
 
 
@@ -36,10 +36,10 @@ class CloneReader(Protocol):
     def holds(self, tip: str, commit: str) -> bool:
         """Whether `commit` is `tip` or comes before it."""
 
-    def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[Commit]:
+    def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[DescribedCommit]:
         """The latest few hundred that any of `tips` has and none of `before` has, oldest first."""
 
-    def described(self, commits: Sequence[str]) -> list[Commit]:
+    def described(self, commits: Sequence[str]) -> list[DescribedCommit]:
         """These commits in this order, but for those that were pruned."""
 
     def paths(self, steps: Sequence[tuple[str | None, str]]) -> dict[str, set[str]]:
