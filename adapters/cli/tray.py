@@ -84,7 +84,7 @@ def _render_states(shown: Tray) -> None:
 
 
 def _render_waiting(shown: Tray) -> None:
-    if shown.groups is not None and not shown.undecided:
+    if shown.bell == 0:
         screen.say(Toned("No candidate waits for you.", Tone.GOOD))
     if not shown.undecided:
         return

@@ -22,11 +22,11 @@ def is_followed(mission: Mission) -> bool:
     return mission.phase is Phase.MERGE_WAIT or is_observable(mission)
 
 
-def is_observable(mission: Mission) -> bool:
-    """Whether git can say anything that changes a mission's state."""
+def is_observable(mission: Mission, *, afresh: bool = False) -> bool:
+    """Whether git can say anything that changes a mission's state or, if it is asked `afresh`, anything at all."""
     has_work = mission.branch or mission.candidate or (mission.work and mission.work.commit)
     is_settled = mission.archived or (mission.phase is Phase.FAILED and mission.reason is not Reason.ABANDONED)
-    return bool(has_work) and not mission.synthetic and not is_settled
+    return bool(has_work) and not mission.synthetic and (not is_settled or (afresh and not mission.candidate))
 
 
 def is_on_target(mission: Mission) -> bool:
@@ -37,8 +37,10 @@ def is_on_target(mission: Mission) -> bool:
 def must_search(mission: Mission, tip: str | None, *, afresh: bool) -> bool:
     """Whether what was last seen of a mission's work may be out of date, now that its branch is at `tip`."""
     work, candidate = mission.work or BranchWork(), mission.candidate
-    if mission.phase.final or mission.branch is None:
+    if mission.branch is None or (mission.phase.final and candidate):
         return candidate is not None and candidate.commit != work.commit
+    if mission.phase.final:
+        return afresh and tip is not None and tip != work.tip
     return tip != work.tip or (afresh and not work.is_on_branch and not work.merged_into)
 
 
@@ -47,6 +49,11 @@ def as_sought(mission: Mission) -> Mission:
     if mission.candidate and (mission.phase.final or mission.branch is None):
         return replace(mission, branch=None, work=None)
     return mission
+
+
+def is_later_work(mission: Mission, work: BranchWork) -> bool:
+    """Whether work was committed after a mission had ended, so that it may be another's on the same branch."""
+    return mission.phase.final and mission.candidate is None and (work.committed_at or "") > mission.updated_at
 
 
 def dirt_matters(mission: Mission) -> bool:
@@ -62,10 +69,12 @@ def with_work(mission: Mission, work: BranchWork, branch: str | None) -> Mission
     return evolve(mission, BranchObserved(mission.mission_id, mission.brain_id, work, branch, at=mission.updated_at))
 
 
-def work_of(commits: Sequence[DescribedCommit], base: str | None) -> BranchWork:
-    """Describe the work that consists of these commits, oldest first."""
-    first = commits[:MAX_COMMITS_LISTED]
-    listed = tuple(ListedCommit(each.commit, clip(mask(each.subject), MAX_TITLE_BYTES)) for each in first)
+def work_of(commits: Sequence[DescribedCommit], base: str | None, known: BranchWork) -> BranchWork:
+    """Describe the work that consists of these commits, oldest first. A `known` one keeps its title, erased or not."""
+    first, kept = commits[:MAX_COMMITS_LISTED], {each.commit: each for each in known.commits}
+    listed = tuple(
+        kept.get(each.commit) or ListedCommit(each.commit, clip(mask(each.subject), MAX_TITLE_BYTES)) for each in first
+    )
     return BranchWork(commits[-1].commit, base, listed, len(commits) - len(first), commits[-1].committed_at)
 
 

@@ -116,13 +116,14 @@ def was_named_for(mission: Mission, moves: Iterable[RefMove]) -> bool:
 
 
 def merges_of(
-    branch: str, target_moves: Iterable[RefMove], target_commits: Iterable[DescribedCommit]
+    mission: Mission, target_moves: Iterable[RefMove], target_commits: Iterable[DescribedCommit]
 ) -> Iterator[WorkTrace]:
-    """Find where the target's reflog or its merge commits name a branch as merged."""
+    """Find where the target's reflog or its merge commits name a mission's branch as merged since it was opened."""
+    branch, opened_at = mission.branch, mission.opened_at[:_TO_THE_SECOND]
     for move in target_moves:
         if (merge := _MERGES.match(move.action)) and merge[1] in (branch, f"origin/{branch}") and move.old:
             yield WorkTrace(f"{move.new}^2" if merge[2] == "Merge made" else str(move.new), (move.old,))
-    for commit in target_commits:
+    for commit in (each for each in target_commits if each.committed_at >= opened_at):
         if len(commit.parents) == 2 and (named := _NAMES_A_BRANCH.match(commit.subject)) and branch in named.groups():
             yield WorkTrace(commit.parents[1], commit.parents[:1])
 

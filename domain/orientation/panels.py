@@ -1,13 +1,14 @@
 """The words of each slot. A summary holds only figures and Remit's own words, so nine of them always fit."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from remit.domain.blocks.state import Block
 from remit.domain.delegation.calibration import CALIBRATED_FROM, Calibration
 from remit.domain.gates import Gate
 from remit.domain.limits import clip
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.notes import Note, quote
 from remit.domain.presences.collisions import describe
@@ -24,8 +25,8 @@ class Panel(NamedTuple):
     """How many lines there would be with no budget."""
 
 
-def tray(waiting: Sequence[Mission], count: int) -> Panel:
-    return Panel(f"{counted(count, 'candidate')} waiting for the owner", map(_mission, waiting), count)
+def tray(waiting: Iterable[tuple[Mission, MissionState]], count: int) -> Panel:
+    return Panel(f"{counted(count, 'candidate')} waiting for the owner", starmap(_mission, waiting), count)
 
 
 def block_map(blocks: Sequence[Block]) -> Panel:
@@ -37,8 +38,8 @@ def block_map(blocks: Sequence[Block]) -> Panel:
     return Panel(f"{counted(len(blocks), 'block')}, {sum(b.ratified for b in blocks):,} ratified", lines, len(blocks))
 
 
-def missions(latest: Sequence[Mission], going: int, failed: int, archived: int) -> Panel:
-    return Panel(f"{going:,} open, {failed:,} failed, {archived:,} archived", map(_mission, latest), going + failed)
+def missions(latest: Iterable[tuple[Mission, MissionState]], going: int, failed: int, archived: int) -> Panel:
+    return Panel(f"{going:,} open, {failed:,} failed, {archived:,} archived", starmap(_mission, latest), going + failed)
 
 
 def health(gate: Gate | None, *, indexed: bool, paused: bool, isolated: bool) -> Panel:
@@ -84,8 +85,8 @@ def portfolio(holdings: Sequence[tuple[str, int, int, int]], reuses: int, exclud
     return Panel(f"{counted(len(holdings), 'brain')}, {counted(reuses, 'reuse')}{left_out}", lines, len(lines))
 
 
-def _mission(mission: Mission) -> str:
-    return f"{mission.mission_id} {mission.phase} {_quoted(mission.title)}"
+def _mission(mission: Mission, state: MissionState) -> str:
+    return f"{mission.mission_id} {state} {_quoted(mission.title)}"
 
 
 def _quoted(text: str) -> str:

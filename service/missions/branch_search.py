@@ -57,7 +57,7 @@ class BranchSearch:
             span = self._clone.span(candidate.commit, [candidate.base]) or span
         elif last == self._known.commit:
             return replace(self._known, is_gone=False)
-        return work_of(span.commits, span.base)
+        return work_of(span.commits, span.base, self._known)
 
     def _not_its_own(self) -> list[str]:
         """List the tips of the target, and of the work of other missions that its branch was built on."""
@@ -118,7 +118,7 @@ class BranchSearch:
         moves = self._clone.moves(f"refs/heads/{target.branch}")
         since = reflogs.split_at_opening(moves, mission.head, mission.opened_at)[1]
         commits = self._clone.commits(target.known, [mission.head] if mission.head else self._target_at_opening.known)
-        return list(reflogs.merges_of(str(mission.branch), since, commits))[-MAX_TRACES_FOLLOWED:]
+        return list(reflogs.merges_of(mission, since, commits))[-MAX_TRACES_FOLLOWED:]
 
     def _was_merged_before(self, span: CommitRange) -> bool:
         """Whether work that the branch had when the mission was opened was in the target by then, and so is not its."""

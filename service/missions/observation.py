@@ -49,7 +49,7 @@ class BranchObserver:
         if view is not view.present:
             return list(missions)
         unseen = [each for each in missions if afresh or each.mission_id not in self._seen]
-        if unseen := [each for each in unseen if observations.is_observable(each)]:
+        if unseen := [each for each in unseen if observations.is_observable(each, afresh=afresh)]:
             self._look_at(view, sorted(unseen, key=lambda each: each.opened_at), afresh)
         return [self._as_seen(each) for each in missions]
 
@@ -108,8 +108,6 @@ class BranchObserver:
     ) -> Mission:
         """Give one mission as git shows it, but for whether its worktree is dirty."""
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
-        if mission.phase.final and view.of(Board).retries.get(mission.mission_id):
-            return mission
         head = reader.heads.get(branch) if branch else None
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
@@ -120,7 +118,11 @@ class BranchObserver:
                 sought, branch = (replace(sought, branch=name), name) if is_free else (sought, branch)
             others = partial(self._commits_before, view, reader, mission)
             work = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others).work()
+            if observations.is_later_work(mission, work):
+                work = replace(mission.work or BranchWork(), tip=work.tip)
             work = replace(work, clone_id=clone_id, is_dirty=False)
+        if mission.phase.final and view.of(Board).retries.get(mission.mission_id):  # Its retry answers for its work.
+            return observations.with_work(mission, work, branch)
         return observations.with_work(mission, self._with_holder(clones, clone, mission, work), branch)
 
     def _with_holder(self, clones: BrainClones, clone: Clone, mission: Mission, work: BranchWork) -> BranchWork:

@@ -85,6 +85,6 @@ def _work_of(
     closed = own_commits.surviving([each for each in originals if is_closed and each.commit in listed], in_target)
     if not (commits := [each for each in own_commits.surviving(originals, in_target) if each not in closed]):
         return None
-    work = replace(observations.work_of(commits, next(iter(commits[0].parents), None)), tip=tip)
+    work = replace(observations.work_of(commits, next(iter(commits[0].parents), None), known), tip=tip)
     is_news = (work.commit, work.commits, work.unlisted) != (known.commit, known.commits, known.unlisted)
     return replace(work, merged_into=tips.branch) if is_news else None

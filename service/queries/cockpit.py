@@ -1,6 +1,6 @@
 """The cockpit: an agent's compact dashboard, and what each of its slots reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Verdict
 from remit.domain.memory.state import MEDULLA
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.notes import ClaimKind
 from remit.domain.orientation import panels
@@ -27,6 +28,7 @@ from remit.service.memory.reader import ClaimReader
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries.claims import claims_on
+from remit.service.queries.mission_states import MissionStates
 from remit.service.queries.portfolio import portfolio_of
 from remit.service.queries.sections import Sections
 
@@ -62,12 +64,18 @@ class SlotSources(NamedTuple):
         shown = [each for each in board.in_group([self.brain_id], group, MAX_LINES) if self.seen.shows(each.mission_id)]
         return shown, board.count([self.brain_id], group)
 
+    def with_states(self, missions: list[Mission]) -> Iterator[tuple[Mission, MissionState]]:
+        """git is asked only if the slot is opened, and its lines are read."""
+        states = MissionStates(self.app, self.view)
+        yield from ((each, states.state(each)) for each in states.current(missions))
+
     def reader(self) -> ClaimReader:
         return ClaimReader(self.app, self.view, self.seen, self.binding.checkout.root)
 
 
 def _tray(sources: SlotSources) -> Panel:
-    return panels.tray(*sources.group(BoardGroup.WAITING))
+    waiting, count = sources.group(BoardGroup.WAITING)
+    return panels.tray(sources.with_states(waiting), count)
 
 
 def _map(sources: SlotSources) -> Panel:
@@ -77,7 +85,7 @@ def _map(sources: SlotSources) -> Panel:
 def _missions(sources: SlotSources) -> Panel:
     (going, open_count), (failed, failed_count) = sources.group(BoardGroup.OPEN), sources.group(BoardGroup.FAILED)
     archived = sources.view.of(Board).count([sources.brain_id], BoardGroup.ARCHIVED)
-    return panels.missions(going + failed, open_count, failed_count, archived)
+    return panels.missions(sources.with_states(going + failed), open_count, failed_count, archived)
 
 
 def _health(sources: SlotSources) -> Panel:

@@ -39,7 +39,8 @@ def diff_of(states: MissionStates, mission: Mission) -> list[FileDiff] | None:
         head = reader.heads.get(str(mission.branch))
         if head and head.worktree and not work.merged_into:
             return previews.worktree_diff(head.worktree, folders, (work.is_on_branch and work.base) or head.commit)
-    last = work if work and work.commit else mission.candidate
+    is_its_candidate = mission.candidate and mission.phase.final and not mission.is_merged
+    last = work if work and work.commit and not is_its_candidate else mission.candidate
     if last is None or last.commit is None or last.base is None:
         return None
     files = previews.diff(clone.root, folders, last.base, last.commit)

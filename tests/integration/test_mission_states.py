@@ -358,3 +358,17 @@ def test_a_view_is_right_and_does_not_wait_while_the_log_is_locked(app, remit, r
     with app.log.transaction():
         printed, _ = remit.start("--json", "board").communicate(timeout=30)
     assert json.loads(printed)["missions"][0]["state"] == "ready"
+
+
+def test_a_failed_mission_shows_its_diff_and_not_what_its_branch_went_on_to(remit, repo):
+    work = begun(repo)
+    name = only(remit)["mission_id"]
+    work.commit("Round the cart")
+    remit("mission", "post", name, "--phase", "failed")
+    assert [each["path"] for each in remit("mission", "show", name)["files"]] == [CART]
+    (work.root / PRICES).write_text("another's\n")
+    later = (datetime.now(UTC) + timedelta(hours=1)).isoformat(timespec="seconds")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", later)
+        work.commit("Other work")
+    assert [each["path"] for each in remit("mission", "show", name)["files"]] == [CART]
