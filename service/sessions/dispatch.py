@@ -44,13 +44,14 @@ def _step(hook: Hook) -> None:
     hook = as_its_author(hook)
     if hook.agent.parent and event.command:
         record_command(hook.app, hook.caller, hook.agent, event.command())
-    step = AgentStep(event.files, event.command)
-    news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears)
-    # Before the answer, which lets the command run.
+    committed_in = []
+    # Before the answer, which lets the command run, and before anything is recorded as told, since this may fail.
     if event.command and event.may_commit and (folders := event.command().commits_in):
         from remit.service.sessions.branches import record_commits
 
-        new_branches += record_commits(hook.app, hook.caller, hook.agent, folders)
+        committed_in = record_commits(hook.app, hook.caller, hook.agent, folders)
+    step = AgentStep(event.files, event.command)
+    news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears)
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:
         hook.release()
@@ -59,7 +60,7 @@ def _step(hook: Hook) -> None:
         record_title(hook.app, hook.caller, hook.agent, event.prompt)
     if event.prompt and event.hides_tasks:
         record_prompt(hook.app, hook.caller, hook.agent, event.prompt)
-    for binding in new_branches:
+    for binding in (*new_branches, *committed_in):
         from remit.service.sessions.branches import open_branch_mission
 
         open_branch_mission(hook.app, hook.agent, binding)
