@@ -1,9 +1,11 @@
 """`remit runner`."""
 
 import os
+from collections.abc import Sequence
 
 import click
 import msgspec
+from msgspec.structs import asdict
 
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, group
@@ -12,6 +14,7 @@ from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.runners.events import Limits, Runner
 from remit.domain.wording import counted, dollars, percent
 from remit.service.ports.log import At
+from remit.service.ports.runners import RunnerFault
 from remit.service.queries import runners
 from remit.service.queries.runners import RunnerAdvice, RunnerList, RunnerSummary
 from remit.service.runners import trust
@@ -25,7 +28,9 @@ def runner() -> None:
 @runner.command()
 @click.argument("file", required=False)
 @click.option(
-    "--preset", type=click.Choice(["claude", "codex"], case_sensitive=False), help="Write a spec for this brain."
+    "--preset",
+    type=click.Choice(["claude", "codex", "gemini"], case_sensitive=False),
+    help="Write a spec for this brain, or update it.",
 )
 def add(call: Call, file: str | None, preset: str | None) -> None:
     """Trust a runner's spec as it is now."""
@@ -35,14 +40,14 @@ def add(call: Call, file: str | None, preset: str | None) -> None:
         added = trust.add_preset(call.app, call.caller, preset, os.environ.get("PATH"))
     else:
         raise click.UsageError("Give FILE, or --preset.")
-    _answer(call, added, "is trusted")
+    _answer_trusted(call, added)
 
 
 @runner.command("trust")
 @click.argument("name")
 def trust_(call: Call, name: str) -> None:
     """Trust a runner again, after its file has changed."""
-    _answer(call, trust.trust(call.app, call.caller, name, os.environ.get("PATH")), "is trusted")
+    _answer_trusted(call, trust.trust(call.app, call.caller, name, os.environ.get("PATH")))
 
 
 @runner.command()
@@ -85,14 +90,20 @@ def limits(call: Call, concurrent: int | None, daily_usd: float | None) -> None:
     call.answer(trust.set_limits(call.app, call.caller, concurrent, daily_usd), render)
 
 
-def _answer(call: Call, changed: Runner, what: str) -> None:
-    def render(summary: RunnerSummary) -> None:
+def _answer_trusted(call: Call, trusted: Runner) -> None:
+    _answer(call, trusted, "is trusted", runners.faults_of(call.app, call.caller, trusted.name))
+
+
+def _answer(call: Call, changed: Runner, what: str, faults: Sequence[RunnerFault] = ()) -> None:
+    def render(_: object) -> None:
         screen.say(Toned(summary.name, Tone.NAME), f"{what} ({summary.runner_id}).")
         screen.fields([("file", summary.file), ("brains", _brains(summary)), ("cap", dollars(summary.max_cost_usd))])
+        for fault in faults:
+            screen.say(Toned(fault.message, Tone.WARN), fault.next_move)
 
     with call.app.log.read() as view:
         summary = runners.summary(call.app, view, OWNERS_SIGHT, changed)
-    call.answer(summary, render)
+    call.answer(asdict(summary) | {"warnings": faults} if faults else summary, render)
 
 
 def _render_list(listed: RunnerList) -> None:

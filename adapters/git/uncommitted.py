@@ -124,6 +124,10 @@ class Uncommitted:
         work = (path for path in self.paths if path not in out and path not in self.ignored and not path.endswith("/"))
         listed = b"".join(self._raw[path] + b"\0" for path in work if not self._is_stale_submodule(path, start))
         git.run(self.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        # An agent's own `git add -A` and commit take in its sandbox's files too.
+        added = (head[path].raw_name for path in head.keys() - start.keys() if not self._is_merged(path))
+        if taken_in := b"".join(path + b"\0" for path in added if is_sandbox_file(self.root, path)):
+            git.run(self.root, "update-index", "--force-remove", "-z", "--stdin", stdin=taken_in)
 
     @cached_property
     def _earlier(self) -> dict[bytes, bytes]:

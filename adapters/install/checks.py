@@ -29,7 +29,7 @@ from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log import verify
 from remit.service.proofs import Stop
-from remit.service.queries.runners import list_runners
+from remit.service.queries.runners import faults_of, list_runners
 
 OLDEST_GIT = (2, 38)
 LOCK_WAIT_S = 2.0
@@ -193,6 +193,8 @@ def _runners(app: Remit, caller: Caller) -> Iterator[Check]:
         if not runner.trusted:
             next_move = f"Read its file, then run `remit runner trust {runner.name}`."
             yield Check("runner", Health.WARN, f"The spec of {runner.name} is {runner.state}.", next_move)
+        for fault in faults_of(app, caller, runner.name):
+            yield Check("runner", Health.WARN, fault.message, fault.next_move)
 
 
 def _kept(app: Remit) -> Iterator[Check]:

@@ -1,11 +1,13 @@
 """Starts runners' programs, and the workers that carry out attempts."""
 
+import json
 import os
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from remit.adapters.git.environments import agents_variables
@@ -13,7 +15,7 @@ from remit.adapters.process.supervision import AwakeClock, supervise, tail_of
 from remit.adapters.runners import logs, packet_files
 from remit.adapters.runners.secrets import secret_variables
 from remit.domain.processes import Exited, Process
-from remit.domain.runners.spec import filled
+from remit.domain.runners.spec import filled, uses
 from remit.domain.secrets import mask_secrets_too
 from remit.service.ports.processes import Processes
 from remit.service.ports.runners import Launch, Stop
@@ -41,8 +43,15 @@ class HostPrograms:
             variables |= secrets
             mask_secrets_too(secrets)
         log = logs.LogWriter(self._file(launch.log))
-        with packet_files.packet_file(self._log_folder, launch.log, given) as packet:
+        with ExitStack() as made:
+            packet = made.enter_context(packet_files.packet_file(self._log_folder, launch.log, given))
             values = {"packet_file": packet, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
+            values["variable_names"] = json.dumps(sorted(filter(str.isidentifier, variables)), ensure_ascii=False)
+            if uses(launch.command, "gemini_home"):
+                from remit.adapters.runners.gemini_home import HOME_VARIABLE, gemini_home
+
+                home = made.enter_context(gemini_home(variables, launch.runner.spec.timeout_s))
+                values["gemini_home"] = variables[HOME_VARIABLE] = home
             command, limit_s = filled(launch.command, values), launch.runner.spec.timeout_s
             ended = supervise(
                 command,

@@ -1,11 +1,12 @@
-"""Reads runners' files, and writes presets."""
+"""Reads runners' files, writes presets, and says what is wrong with one."""
 
 from hashlib import sha256
 from pathlib import Path
 
 from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.refusals import Code, Refusal
-from remit.service.ports.runners import SpecFile
+from remit.domain.runners.events import Runner
+from remit.service.ports.runners import RunnerFault, SpecFile
 
 
 class SpecFiles:
@@ -33,6 +34,36 @@ class SpecFiles:
             file.parent.mkdir(exist_ok=True)
             file.write_text(preset_text(kind, name, brain, gate), "utf-8")
         return str(file)
+
+    def update_preset(self, runner: Runner) -> bool:
+        from remit.adapters.runners.presets import with_command
+
+        file, command = Path(runner.file), self._updated_command(runner)
+        data = _bytes(file)
+        # The result is trusted at once, so it must not carry an edit that the owner has not read.
+        if not command or not data or sha256(data).hexdigest() != runner.file_digest:
+            return False
+        draft = file.with_suffix(".part")
+        draft.write_text(with_command(data.decode("utf-8-sig"), command), "utf-8", newline="")
+        draft.replace(file)
+        return True
+
+    def faults(self, runner: Runner) -> list[RunnerFault]:
+        from remit.adapters.runners.presets import OUTDATED
+        from remit.adapters.runners.sandboxes import sandbox_fault
+
+        outdated = self._updated_command(runner) and RunnerFault(
+            f"An earlier Remit wrote the preset {runner.name}, so it {OUTDATED[runner.spec.output]}.",
+            f"Run `remit runner add --preset {runner.spec.output}` in its repository. Your own edits stay.",
+        )
+        return [fault for fault in (outdated, sandbox_fault(runner)) if fault]
+
+    def _updated_command(self, runner: Runner) -> list[str] | None:
+        from remit.adapters.runners.presets import updated_command
+
+        command = updated_command(runner.spec)
+        is_preset = Path(runner.file).parent == (self._home / "runners").resolve()
+        return command if is_preset and command != list(runner.spec.command) else None
 
 
 def _bytes(file: Path) -> bytes | None:

@@ -57,6 +57,7 @@ class OutageKind(StrEnum):
     USAGE_LIMIT = "usage_limit"
     OVERLOADED = "overloaded"
     LOGIN = "login"
+    SANDBOX = "sandbox"
     UNSTATED = "unstated"
 
 

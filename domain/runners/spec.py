@@ -80,6 +80,10 @@ class Spec(Value, frozen=True):
         return self.brains is None or (brain_name or "").casefold() in map(str.casefold, self.brains)
 
 
+def uses(command: Sequence[str], placeholder: str) -> bool:
+    return any(f"{{{placeholder}}}" in argument for argument in command)
+
+
 def filled(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """Fill in a command's `{name}`s in one pass, so that other braces and those in a value stay as they are."""
     return [re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), argument) for argument in command]

@@ -115,6 +115,7 @@ def _with_error_apart(form: Format, reply: Reply, exited: Exited) -> Reply:
         return error
     line = exited.stdout.strip() or exited.errors.strip()
     is_claudes = "\n" not in line and (" · " in line or line.startswith("API Error: "))
+    is_claudes = is_claudes or line.startswith("Error: sandbox ")
     if exited.status and is_claudes and not (reply.complete or reply.outage) and (outage := outage_in(line)):
         return replace(reply, cost_usd=reply.cost_usd or 0.0, outage=outage)
     return reply

@@ -29,6 +29,8 @@ def trial_of(runner: Runner, ending: RunEnding) -> RunnerTrial:
     if ending.outage is OutageKind.LOGIN:
         mend = f"Log in, or name its key under `[secrets]` in {runner.file} and {trust_again}."
         next_move = f"Cron has none of your shell's variables. {mend}"
+    elif ending.outage is OutageKind.SANDBOX:
+        next_move = f"Install what it lacks, and {trust_again} in a shell that finds it."
     elif ending.outage:
         next_move = "Try again later."
     else:

@@ -23,6 +23,13 @@ class SpecFile(Value, frozen=True):
     spec: Spec
 
 
+class RunnerFault(Value, frozen=True):
+    """Why a trusted runner will not work as the manual says."""
+
+    message: str
+    next_move: str
+
+
 class Specs(Protocol):
     def digest(self, path: str) -> str | None:
         """Hash the file's bytes, which are not parsed. None if it cannot be read."""
@@ -32,6 +39,14 @@ class Specs(Protocol):
 
     def preset(self, kind: str, name: str, brain: str, gate: str | None) -> str:
         """Write a preset under the home, unless it is there, and give its path."""
+        ...
+
+    def update_preset(self, runner: Runner) -> bool:
+        """Add to a preset's file what an earlier Remit left out. False if that is nothing, or the file has changed."""
+        ...
+
+    def faults(self, runner: Runner) -> list[RunnerFault]:
+        """Try the runner's sandbox on this machine, and see whether it is an outdated preset."""
         ...
 
 

@@ -34,7 +34,7 @@ class DryRun(Value, frozen=True):
 
 def list_peers(app: App, caller: Caller) -> PeerList:
     with app.log.read() as view:
-        run = asking_run(app, view, caller)
+        run = asking_run(app, view, caller, only_looks=True)
         peers = peers_of(app, view, run.run_id)
     barred = [peer.referral(peer.barred) for peer in peers if peer.barred]
     return PeerList(run.run_id, [peer for peer in peers if not peer.barred], barred)

@@ -20,6 +20,7 @@ from remit.projections.runs import NO_BRAIN, Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At, View
+from remit.service.ports.runners import RunnerFault
 from remit.service.runners.arming import arming_status, follow_armings, offer_for
 from remit.service.runners.trust import find_runner, is_visible, usable, visible_brains
 
@@ -66,6 +67,13 @@ def list_runners(app: App, caller: Caller, at: At = None) -> RunnerList:
     follow_armings(app)
     with app.log.read(at) as view:
         return RunnerList(summaries(app, view, sight(app, view, caller, owners_view=True)))
+
+
+def faults_of(app: App, caller: Caller, name: str) -> list[RunnerFault]:
+    """Say why a runner will not work well here. One that was trusted on another host has nothing to try."""
+    with app.log.read() as view:
+        runner = find_runner(view, sight(app, view, caller, owners_view=True), name)
+    return app.specs.faults(runner) if runner.host == app.host else []
 
 
 def summaries(app: App, view: View, seen: Sight) -> list[RunnerSummary]:

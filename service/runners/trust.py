@@ -30,7 +30,10 @@ def add(app: App, caller: Caller, path: str, search_path: str | None, known_id: 
 
 
 def add_preset(app: App, caller: Caller, kind: str, search_path: str | None) -> Runner:
-    """Write and trust a preset. It is named after its program or, if another brain has that name, this brain too."""
+    """Write and trust a preset, or update the one that this brain has.
+
+    It is named after its program or, if another brain has that name, after this brain too.
+    """
     require_owner(caller, "add a runner")
     binding = bind(app, caller)
     brain, gate = binding.brain, gate_of(app, binding.brain, None, binding.checkout.root)
@@ -40,6 +43,8 @@ def add_preset(app: App, caller: Caller, kind: str, search_path: str | None) -> 
         path = holder.file if holder else app.specs.preset(kind, name, brain.name, gate.command if gate else None)
         spec = holder.spec if holder else app.specs.read(caller.cwd, path).spec
         if spec.output == kind and spec.allowed_in(brain.name):
+            if holder and holder.host == app.host and app.specs.update_preset(holder):
+                return add(app, caller, path, search_path, holder.runner_id)
             return holder or add(app, caller, path, search_path)
     raise AssertionError("The names never run out")
 

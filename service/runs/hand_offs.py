@@ -43,12 +43,12 @@ def peers_of(app: App, view: View, run_id: str) -> list[Peer]:
     return weigh_peers(app, view, run.setting.brain_id, run.policy, run.budget, chain)
 
 
-def asking_run(app: App, view: View, caller: Caller) -> Run:
-    """The caller's own run, if it may ask for a peer."""
+def asking_run(app: App, view: View, caller: Caller, *, only_looks: bool = False) -> Run:
+    """The caller's own run, if it may ask for a peer. A look needs no sight of its process, which a sandbox hides."""
     if caller.run_id is None:
         raise Refusal(Code.UNKNOWN_RUN, "Only a run has peers, and REMIT_RUN is not set.", "See `remit run --dry-run`.")
     run = view.of(Runs).find(sight(app, view, caller), caller.run_id)
-    require_may_ask(run, alive=app.processes.alive(run.process))
+    require_may_ask(run, alive=run.process.host == app.host if only_looks else app.processes.alive(run.process))
     return run
 
 

@@ -129,8 +129,8 @@ class Google:
     def write(self, path, text):
         return self._call("write_file", file_path=path, content=text)
 
-    def shell(self, command):
-        return self._call("run_shell_command", command=command)
+    def shell(self, command, more=()):
+        return self._call("run_shell_command", command=command, **dict(more))
 
     def tool(self, name, arguments):
         return self._call(f"mcp_remit_{name}", **arguments, wait_for_previous=True)

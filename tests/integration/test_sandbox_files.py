@@ -46,7 +46,16 @@ def test_real_files_of_the_same_names_and_other_empty_ones_are_charged(repo):
     assert certain(since()) == dict.fromkeys(real, "added")
 
 
-@pytest.mark.parametrize("then", ["true", "git add -A", "git add -N .", "echo .claude/ >> $PRIMARY/.git/info/exclude"])
+@pytest.mark.parametrize(
+    "then",
+    [
+        "true",
+        "git add -A",
+        "git add -N .",
+        "git add -A; git commit -m All",
+        "echo .claude/ >> $PRIMARY/.git/info/exclude",
+    ],
+)
 def test_a_runners_are_neither_committed_nor_kept(app, repo, tmp_path, then):
     agent = Agent(app, repo).runs(f"{PLANT}; touch .geminiignore shop/py.typed; {then}; cd $PRIMARY; {PLANT}")
     agent.commit()

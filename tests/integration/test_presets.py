@@ -1,0 +1,131 @@
+"""The presets, with shell scripts in place of the programs. `make test-hosts` runs the real ones."""
+
+import json
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support.runners import runners  # noqa: F401
+
+FIRST_RELEASES = Path(__file__).parents[1] / "fixtures/presets-0.1"
+KEY = "k3y-of-a-peer-0123456789"
+NO_SANDBOX = (
+    "Error: sandbox required but unavailable: sandbox is enabled but dependencies are missing: bubblewrap (bwrap) not "
+    "installed\n  Refusing to start without a working sandbox (see sandbox.failIfUnavailable).\n"
+)
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the sandbox is the system's.")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Write a program into a `PATH` that otherwise has only git and a shell."""
+    (folder := tmp_path / "bin").mkdir()
+    for name in ("git", "sh", "cat"):
+        (folder / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def install(name, script="true"):
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+
+    return install
+
+
+def doubts(remit):
+    checks = json.loads(remit.run("--json", "doctor").stdout)["checks"]
+    return [check["detail"] for check in checks if check["name"] == "runner"]
+
+
+def command_of(added):
+    return tomllib.loads(Path(added["file"]).read_text())["command"]
+
+
+@linux_only
+def test_adding_a_preset_and_doctor_say_why_its_sandbox_cannot_start(remit, install):
+    assert "without bubblewrap and socat" in remit.text("runner", "add", "--preset", "claude")
+    install("bwrap", "echo 'bwrap: No permissions to create new namespace' >&2; exit 1")
+    assert doubts(remit) == ["claude works only in its sandbox, which cannot start without socat."]
+    assert "No permissions" in remit("runner", "add", "--preset", "gemini")["warnings"][0]["message"]
+    install("socat")
+    assert ["No permissions" in each for each in doubts(remit)] == [True, True]
+    install("bwrap")
+    assert doubts(remit) == []
+
+
+def test_claude_is_told_to_refuse_without_its_sandbox_and_is_then_held(remit, install):
+    install("claude", f"echo '{NO_SANDBOX}' >&2; exit 1")
+    command = command_of(remit("runner", "add", "--preset", "claude"))
+    assert json.loads(command[command.index("--settings") + 1])["sandbox"]["failIfUnavailable"] is True
+    assert remit.refused("run", "claude", "task")["status"] == "unavailable"
+    assert "cannot start its sandbox" in remit.text("runner", "list")
+
+
+def test_codex_keeps_its_path_and_gives_its_server_each_variable_by_name(remit, install, home, tmp_path):
+    install("codex", f"""printf '%s\\n' "$@" > {tmp_path}/given; echo '{{"type": "turn.completed"}}'""")
+    remit("runner", "add", "--preset", "codex")
+    remit.with_env(PEERS_API_KEY=KEY)("run", "codex", "task")
+    given = (tmp_path / "given").read_text()
+    settings = tomllib.loads("\n".join(line for line in given.splitlines() if "=" in line))
+    server = settings["mcp_servers"]["remit"]
+    assert {"PEERS_API_KEY", "REMIT_RUN", "REMIT_HOME"} <= set(server["env_vars"])
+    assert (settings["allow_login_shell"], server["required"]) == (False, True)
+    assert server["default_tools_approval_mode"] == "approve"
+    assert KEY not in given
+    assert not [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
+
+
+def test_gemini_runs_in_a_copy_of_the_users_home_with_its_sandbox_and_server(remit, install, tmp_path):
+    own = '\ufeff{"security": {"auth": {"selectedType": "oauth-personal"}}, // mine\r\n"mcpServers": {"other": {}}}'
+    (users := Path.home() / ".gemini").mkdir()
+    (users / "settings.json").write_text(own)
+    (users / "oauth_creds.json").write_text("login")
+    seen = f"cd $GEMINI_CLI_HOME/.gemini; cat settings.json > {tmp_path}/settings; pwd > {tmp_path}/folder"
+    install("gemini", f"""{seen}; echo '{{"response": "'$(cat oauth_creds.json)'"}}'""")
+    remit("runner", "add", "--preset", "gemini")
+    assert remit.with_env(PEERS_API_KEY=KEY)("run", "gemini", "task")["output"] == "login"
+
+    settings = json.loads((tmp_path / "settings").read_text())
+    assert settings["security"] == {"auth": {"selectedType": "oauth-personal"}, "toolSandboxing": True}
+    assert list(settings["mcpServers"]) == ["remit"]
+    assert settings["mcpServers"]["remit"]["env"]["PEERS_API_KEY"] == "$PEERS_API_KEY"
+    assert not Path((tmp_path / "folder").read_text().strip()).exists()
+    assert (users / "settings.json").read_bytes() == own.encode()
+
+    (users / "settings.json").write_text("[1,")
+    assert "settings.json cannot be read" in remit.refused("run", "gemini", "task")["remark"]
+
+
+@pytest.mark.parametrize("program", ["claude", "codex"])
+def test_an_earlier_preset_is_pointed_out_and_updated_with_the_owners_edits_kept(remit, install, home, program):
+    for name in ("bwrap", "socat"):
+        install(name)
+    text = (FIRST_RELEASES / f"{program}.toml").read_text().replace("retries = 1", "retries = 4 # mine")
+    (file := home / f"runners/{program}.toml").parent.mkdir(parents=True)
+    file.write_text(text.replace("command = [", 'command = ["nice",'))
+    before = remit("runner", "add", file)
+    assert ["An earlier Remit wrote" in each for each in doubts(remit)] == [True]
+
+    trusted = file.read_text()
+    file.write_text(f"{trusted}# Nobody has read this.\n")
+    assert remit("runner", "add", "--preset", program)["state"] == "changed"
+    file.write_text(trusted)
+
+    after = remit("runner", "add", "--preset", program)
+    assert (after["runner_id"], after["trusted"], doubts(remit)) == (before["runner_id"], True, [])
+    assert "retries = 4 # mine" in file.read_text()
+    updated = [word.replace("/opt/remit/bin/python", sys.executable) for word in command_of(after)]
+    remit("runner", "remove", program)
+    file.unlink()
+    fresh = command_of(remit("runner", "add", "--preset", program))
+    assert sorted(updated) == sorted(["nice", *(word for word in fresh if not word.startswith("Bash("))])
+
+
+def test_peers_are_listed_where_the_runs_process_cannot_be_seen(remit, runners):
+    runners.priced("adder")
+    hidden = "from remit.adapters.process import host_processes as p; p._status = lambda pid: None"
+    script = f"{hidden}; from remit.adapters.main import main; main()"
+    runners.add("lead", command=[sys.executable, "-c", script, "--json", "peer", "list"], delegation={"enabled": True})
+    assert [peer["name"] for peer in json.loads(remit("run", "lead", "task")["output"])["peers"]] == ["adder"]
