@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,9 @@ from tests.hosts import model
 
 URL = f"http://127.0.0.1:{model.PORT}"
 KEYS = {name: f"dummy-{name.lower()}" for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY")}
+PROGRAMS = ("claude", "codex", "gemini")
+PAIRS = tuple(zip(PROGRAMS, (*PROGRAMS[1:], PROGRAMS[0]), strict=True))
+"""Each program once on either side."""
 LIMIT_S = 400
 _CODEX_SETTINGS = f"""\
 model_provider = "scripted"
@@ -50,9 +54,12 @@ class Ended:
         assert requests, f"No agent began {cue!r}.\n{self.stdout}\n{self.stderr}"
         return json.dumps(requests[-1])
 
-    def json(self):
+    def succeeded(self):
         assert self.status == 0, self.stdout + self.stderr
-        return json.loads(self.stdout)
+        return self
+
+    def json(self):
+        return json.loads(self.succeeded().stdout)
 
 
 class Machine:
@@ -82,20 +89,35 @@ class Machine:
 
     def agent(self, program, cwd, scripts):
         """Run a program on the first script's cue."""
-        ended = self.run(cwd, [*HEADLESS[program], next(iter(scripts))], scripts)
-        assert ended.status == 0, ended.stdout + ended.stderr
-        return ended
+        with self.working(program, cwd, scripts, hold=False) as finish:
+            return finish().succeeded()
+
+    def working(self, program, cwd, scripts, *, hold=True):
+        """Start a program, and keep it from its last message until it is told to finish."""
+        return self._started(cwd, [*HEADLESS[program], next(iter(scripts))], scripts, hold=hold)
 
     def run(self, cwd, command, scripts=None):
-        with self.started(cwd, command, scripts) as finish:
+        with self._started(cwd, command, scripts) as finish:
             return finish()
 
+    def trust(self, program, cwd):
+        """Do what the user does when a program asks whether it may run hooks here."""
+        if program == "gemini":
+            (self.home / ".gemini/trustedFolders.json").write_text(json.dumps({str(self.folder): "TRUST_FOLDER"}))
+        elif program == "codex":
+            listed = self.run(cwd, [sys.executable, Path(__file__).with_name("codex_hooks.py")]).json()
+            with (self.home / ".codex/config.toml").open("a") as settings:
+                for hook in listed:
+                    settings.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
     @contextmanager
-    def started(self, cwd, command, scripts=None):
+    def _started(self, cwd, command, scripts, *, hold=False):
         """Start a command in a network namespace of its own, and give the function that waits for its end."""
         folder = Path(mkdtemp(dir=self.folder / "models"))
-        (folder / "scripts.json").write_text(json.dumps(scripts or {"": [say("Nothing to do.")]}))
+        (folder / "scripts.json").write_text(json.dumps(scripts or {"": [say(model.IDLE)]}))
         (folder / "requests.jsonl").touch()
+        if hold:
+            (folder / model.HOLD).touch()
         apart = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
         with (folder / "stdout").open("w") as stdout, (folder / "stderr").open("w") as stderr:
             process = subprocess.Popen(
@@ -109,11 +131,17 @@ class Machine:
             )
 
         def finish():
+            (folder / model.HOLD).unlink(missing_ok=True)
             status = process.wait(LIMIT_S)
             stdout, stderr, requests = ((folder / n).read_text() for n in ("stdout", "stderr", "requests.jsonl"))
             return Ended(status, stdout, stderr, [json.loads(line) for line in requests.splitlines()])
 
         try:
+            deadline = time.monotonic() + LIMIT_S
+            while hold and not (folder / model.HELD).exists():
+                assert process.poll() is None, finish()
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
             yield finish
         finally:
             if process.poll() is None:
@@ -125,8 +153,9 @@ def write(path, text):
     return "write", path, text
 
 
-def shell(command):
-    return "shell", command
+def shell(command, **more):
+    """`more` are further arguments of the program's own shell tool."""
+    return "shell", command, more
 
 
 def tool(name, /, **arguments):

@@ -13,11 +13,15 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PORT = 8787
 """Any will do, since the namespace holds nothing else."""
+HOLD, HELD = "hold", "held"
+"""While the first file is in FOLDER, an agent's last message waits, and the second file says that it does."""
+IDLE = "Nothing to do."
 _ids = itertools.count(1)
 
 
@@ -29,7 +33,6 @@ class Anthropic:
     def __init__(self, request):
         self.request = request
         self.turns = request["messages"]
-        self.is_agents = bool(request.get("tools"))
 
     def is_models(self, turn):
         return turn["role"] == "assistant"
@@ -38,8 +41,8 @@ class Anthropic:
         folder = re.search(r"orking directory: ([^\s\\]+)", json.dumps(self.request))[1]
         return self._call("Write", file_path=f"{folder}/{path}", content=text)
 
-    def shell(self, command):
-        return self._call("Bash", command=command)
+    def shell(self, command, more):
+        return self._call("Bash", command=command, **more)
 
     def tool(self, name, arguments):
         return self._call(f"mcp__remit__{name}", **arguments)
@@ -73,8 +76,6 @@ class Anthropic:
 
 
 class OpenAI:
-    is_agents = True
-
     def __init__(self, request):
         self.turns = request["input"]
 
@@ -85,8 +86,8 @@ class OpenAI:
         lines = ["*** Begin Patch", f"*** Add File: {path}", *(f"+{line}" for line in text.splitlines())]
         return self._code("apply_patch", "\n".join([*lines, "*** End Patch"]))
 
-    def shell(self, command):
-        return self._code("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+    def shell(self, command, more):
+        return self._code("exec_command", {"cmd": command, "yield_time_ms": 30_000, **more})
 
     def tool(self, name, arguments):
         return self._code(f"mcp__remit__{name}", arguments)
@@ -118,8 +119,6 @@ class OpenAI:
 
 
 class Google:
-    is_agents = True
-
     def __init__(self, request):
         self.turns = request["contents"]
 
@@ -129,8 +128,8 @@ class Google:
     def write(self, path, text):
         return self._call("write_file", file_path=path, content=text)
 
-    def shell(self, command, more=()):
-        return self._call("run_shell_command", command=command, **dict(more))
+    def shell(self, command, more):
+        return self._call("run_shell_command", command=command, **more)
 
     def tool(self, name, arguments):
         return self._call(f"mcp_remit_{name}", **arguments, wait_for_previous=True)
@@ -170,6 +169,10 @@ class Model(BaseHTTPRequestHandler):
         else:
             api = (Anthropic if "messages" in request else OpenAI if "input" in request else Google)(request)
             kind, *details = self._next_step(api, request)
+            if kind == "say" and details != [IDLE] and (self.folder / HOLD).exists():
+                (self.folder / HELD).touch()
+                while (self.folder / HOLD).exists():
+                    time.sleep(0.1)
             self._send("text/event-stream", api.response(getattr(api, kind)(*details)))
 
     def log_message(self, *_):
@@ -179,8 +182,8 @@ class Model(BaseHTTPRequestHandler):
         scripts = json.loads((self.folder / "scripts.json").read_text())
         opening = json.dumps(list(itertools.takewhile(lambda turn: not api.is_models(turn), api.turns)))
         cue = max(scripts, key=opening.rfind)
-        if not api.is_agents or cue not in opening:
-            return "say", "Nothing to do."
+        if cue not in opening:
+            return "say", IDLE
         with self.recording, (self.folder / "requests.jsonl").open("a") as file:
             print(json.dumps({"cue": cue, "request": request}), file=file)
         # Only Codex has to be told to wait for a sub-agent.

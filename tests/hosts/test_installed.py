@@ -1,0 +1,72 @@
+"""Each real program as a person runs it, after `remit install`."""
+
+import json
+
+import pytest
+
+from tests.hosts.machine import PAIRS, PROGRAMS, report, say, sub_agent, tool, write
+
+PROMPT = "Have the uploader retry failed uploads"
+TASK = "Retry failed uploads with backoff in the uploader"
+RETRY = write("shop/retry.py", "ATTEMPTS = 3\n")
+
+
+@pytest.fixture
+def install(machine, repo):
+    def install(*programs):
+        for program in programs:
+            machine.remit(repo.root, "install", program, "--user").json()
+            machine.trust(program, repo.root)
+
+    return install
+
+
+def health(machine, repo, name):
+    checks = json.loads(machine.remit(repo.root, "doctor").stdout)["checks"]
+    return {check["status"] for check in checks if check["name"] == name}
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_an_installed_program_is_oriented_and_has_the_tools(machine, repo, remit, program):
+    machine.remit(repo.root, "install").json()
+    assert (health(machine, repo, program) == {"ok"}) is (program == "claude"), "The others need the user's trust."
+    machine.trust(program, repo.root)
+    assert health(machine, repo, program) == {"ok"}
+
+    # Codex starts its server beside the first steps, so the tools come after one.
+    steps = [RETRY, tool("north", task="Round the discount"), tool("memory_add", text="Prices are in cents.")]
+    told = machine.agent(program, repo.root, {PROMPT: [*steps, say("Done.")]}).told(PROMPT)
+    assert "# Remit north" in told
+    assert "shop/prices.py" in told
+    # Claude Code asks before a tool that records, and here nobody answers.
+    remembered = [claim["text"] for claim in remit("memory", "list")["claims"]]
+    assert remembered == ([] if program == "claude" else ["Prices are in cents."])
+    assert health(machine, repo, "hooks") == set(), "No event was dropped."
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_sub_agent_gets_a_packet_and_its_diff_is_graded(machine, repo, remit, install, program):
+    install(program)
+    scripts = {
+        PROMPT: [*sub_agent("retry_uploads", TASK), say("Done.")],
+        TASK: [RETRY, report("Added retries.\n\nOUTCOME: success\nDEVIATIONS: none\nFINDINGS: none")],
+    }
+    ended = machine.agent(program, repo.root, scripts)
+    (row,) = remit("delegations")["delegations"]
+    assert (row["status"], row["outcome"], row["touched"]) == ("graded", "success", ["shop/retry.py"])
+    assert f"[remit {row['delegation_id']}]" in ended.told(TASK)
+    assert "shop/uploader.py" in ended.told(TASK)
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
+def test_two_programs_that_change_one_file_collide(machine, repo, remit, install, first, second):
+    install(first, second)
+    script = {PROMPT: [RETRY, say("Done.")]}
+    with machine.working(first, repo.worktree("one").root, script) as finish:
+        with machine.working(second, repo.worktree("two").root, script) as finish_second:
+            (collision,) = remit("presence", "list")["collisions"]
+            told = finish_second().succeeded().told(PROMPT)
+        finish().succeeded()
+    assert (collision["kind"], collision["overlap"]) == ("path", ["shop/retry.py"])
+    assert {agent.partition("-")[0] for agent in collision["agents"]} == {first, second}
+    assert "are both changing shop/retry.py" in told
