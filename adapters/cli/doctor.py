@@ -18,6 +18,8 @@ _TONES = {Health.OK: Tone.GOOD, Health.WARN: Tone.WARN, Health.FAIL: Tone.BAD}
 @click.option("--runner", metavar="NAME", help="Only try this runner, as cron would start it. It makes one small call.")
 def doctor(call: Call, gate: bool, runner: str | None) -> None:
     """Check the whole set-up, and say how to mend it."""
+    if call.caller.sandboxed:  # It would call a sound home broken.
+        raise Refusal(Code.SYSTEM_ERROR, "The set-up cannot be checked from here.", "")
     if runner is not None:
         from remit.adapters.cli.runner_trial import runner_check
 

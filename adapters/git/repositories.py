@@ -7,6 +7,7 @@ from pathlib import Path
 from remit.adapters.git import branch_history, ssh_aliases, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit, wants_signatures
+from remit.adapters.git.sandbox_files import is_sandbox_file
 from remit.domain.checkouts import Checkout
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
@@ -31,7 +32,8 @@ class GitRepositories:
         listed = git.run(checkout.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
         within("repository", listed.stdout.count(b"\0"), MAX_FILES, "files")
         # A nested repository, such as an agent's worktree, is listed as a folder.
-        return [path for path in git.fields(listed.stdout) if not path.endswith("/")]
+        paths = (path for path in git.fields(listed.stdout) if not path.endswith("/"))
+        return [path for path in paths if not is_sandbox_file(checkout.root, os.fsencode(path))]
 
     def default_branch(self, root: str) -> str | None:
         """The remote's default; with no remote, the branch that the repository began on, or one that it kept."""

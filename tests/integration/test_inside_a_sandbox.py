@@ -29,6 +29,7 @@ def test_commands_in_a_read_only_home_work_or_name_the_tool_that_does(remit, rep
         path.chmod(0o500)
     try:
         north, added = inside("north", "Round the discount"), inside("memory", "add", "Prices are in cents.")
+        doctor = inside("doctor")
     finally:
         for path in paths:
             path.chmod(0o700)
@@ -36,6 +37,7 @@ def test_commands_in_a_read_only_home_work_or_name_the_tool_that_does(remit, rep
     assert "read-only in this sandbox" in north["honest_gaps"][0]
     assert added["message"].startswith("This shell is in a sandbox")
     assert "MCP tool `memory_add`" in added["next_move"]
+    assert doctor["next_move"] == "Ask for this command to be run outside the sandbox."
 
 
 def test_north_does_not_send_a_runner_to_commit_and_gate(remit, repo):

@@ -63,6 +63,15 @@ def test_a_runners_are_neither_committed_nor_kept(app, repo, tmp_path, then):
     assert (agent.changed(), left.worktree, left.warnings, app.workspaces.kept()) == (["shop/py.typed"], None, (), [])
 
 
+def test_they_do_not_make_a_worktree_dirty(remit, repo):
+    work = repo.worktree("fix")
+    remit("brain", "set", "--gate", "true")
+    mission = remit.at(work)("mission", "open", "Round the discount")["mission_id"]
+    work.commit("Round", {"shop/prices.py": "discount = round\n"})
+    plant(work)
+    assert remit.at(work)("mission", "gate", mission)["phase"] == "merge_wait"
+
+
 def test_the_two_that_gemini_makes_count_once_they_have_content(repo):
     repo.commit("Ignore nothing", {".gitignore": None})
     since = watch(repo)
