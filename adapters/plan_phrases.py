@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from remit.adapters import phrases
+from remit.domain.refusals import Code
 from remit.domain.wording import dollars
 from remit.service.queries.plans import PlanSummary, TaskView, Turn
 
@@ -23,5 +24,5 @@ def turn(taken: Turn) -> str:
 def hindrance(task: TaskView) -> str:
     """Say why a task is not going on, if it is not."""
     if task.waits:
-        return task.waits.message if task.waits.code == "predecessor" else phrases.wait(task.waits)
+        return task.waits.message if task.waits.code == Code.PREDECESSOR_PENDING else phrases.wait(task.waits)
     return f"It failed: {task.reason}. See `remit mission show {task.mission_id}`." if task.reason else ""

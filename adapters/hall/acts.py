@@ -29,6 +29,7 @@ from remit.service.owner import (
     rulings,
     target_pushes,
 )
+from remit.service.plans import running as plans
 from remit.service.queries.runner_work import why_waiting
 
 
@@ -163,6 +164,21 @@ def spawn(request: ActRequest) -> Notice:
     return Notice("The attempt is queued, and starts as soon as there is room.")
 
 
+def start_plan(request: ActRequest) -> Notice:
+    (plan_id, shown), budget = request.parts(2), request.choice("budget_usd")
+    runner_id, budget_usd = (
+        request.choice("runner").partition(":")[0],
+        None if budget in ("", "none") else float(budget),
+    )
+    plans.order_plan(request.app, plan_id, runner_id, budget_usd, shown, request.stamp)
+    return Notice("Started. Each task begins when those before it have their candidates.")
+
+
+def stop_plan(request: ActRequest) -> Notice:
+    plans.stop_plan(request.app, request.subject, None, request.stamp)
+    return Notice("Stopped. The work so far is kept, and Start goes on with it.")
+
+
 def charter(request: ActRequest) -> Notice:
     app, (brain_id, _, block_id) = request.app, request.choice("place").partition(":")
     outcomes = list(
@@ -243,6 +259,8 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.ARM: arm,
     Verb.DISARM: disarm,
     Verb.SPAWN: spawn,
+    Verb.START_PLAN: start_plan,
+    Verb.STOP_PLAN: stop_plan,
     Verb.CHARTER: charter,
     Verb.DISMISS: dismiss,
     Verb.VERIFY_CLAIM: partial(rule_on_claim, holds=True),

@@ -20,6 +20,7 @@ from remit.adapters.hall.pages import (
     delegations,
     memory,
     missions,
+    plans,
     pushes,
     record,
     reports,
@@ -37,6 +38,8 @@ Endpoint = Callable[[Hall, Request], Response]
 PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/": ("tray.html", tray.tray),
     "/missions/{id}": ("mission.html", missions.mission),
+    "/plans": ("plans.html", plans.plans),
+    "/plans/{id}": ("plan.html", plans.plan),
     "/map": ("map.html", blocks.block_map),
     "/reports": ("reports.html", reports.reports),
     "/delegations": ("delegations.html", delegations.delegations),

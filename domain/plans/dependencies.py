@@ -8,6 +8,7 @@ from remit.domain.limits import clip, first_within
 from remit.domain.missions.assignments import Lookup
 from remit.domain.missions.letters import Phase, Reason, StackedOn
 from remit.domain.missions.state import Mission
+from remit.domain.refusals import Code
 
 MAX_TOLD_BYTES = 4_000
 
@@ -65,7 +66,7 @@ class Dependencies:
         if not missing:
             return None
         names = ", ".join(each.mission_id for each in missing)
-        return Wait("predecessor", f"It waits for {names}.", "It starts on top of each one's candidate.")
+        return Wait(Code.PREDECESSOR_PENDING, f"It waits for {names}.", "It starts on top of each one's candidate.")
 
     def wanted_under(self, mission: Mission) -> tuple[StackedOn, ...]:
         """List the candidates on which a mission's work belongs today."""

@@ -9,7 +9,6 @@ from remit.domain.runs.prompts import followed_by, merging_prompt
 from remit.service.app import App
 from remit.service.brains.proof import target_of
 from remit.service.feedback import feedback_of
-from remit.service.missions.workspaces import retried_before
 from remit.service.ports.log import Transaction
 
 
@@ -25,17 +24,16 @@ def target_to_merge(app: App, base: AttemptBase) -> str | None:
 def added_to(prompt: str, log: Transaction, base: AttemptBase, *, merging: bool) -> str:
     """Add the feedback to a runner's prompt, and record it as delivered.
 
-    Each run is a new agent, so it is told all that the owner ever said of the mission, or of one that it retries.
+    Each run is a new agent, so it is told all that the owner ever said of the mission.
     """
     history = feedback_of(log, base.mission, base.start)
     returns = [event.letter for event in log.events(base.mission.mission_id) if is_sent_back(event)]
     in_format_1 = len(returns) - sum(each.kind is FeedbackKind.SENT_BACK for each in history)
     for letter in returns[:in_format_1]:
         prompt = followed_by(prompt, "The owner sent it back", "The owner said:", letter.note or "")
-    of_retried = (each for failed in reversed(retried_before(log, base.mission)) for each in feedback_of(log, failed))
-    for each in (*of_retried, *history):
+    for each in history:
         is_pending = each.delivery is Delivery.PENDING
-        if is_pending or (each in history[-1:] and each.holds_at(base.start)):
+        if is_pending or (each is history[-1] and each.holds_at(base.start)):
             prompt = f"{prompt.rstrip()}\n\n{messages.section(each, base.start)}\n"
         else:
             for lead, text in messages.owners_words(each):

@@ -102,6 +102,10 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
     else:
         preface = preface_of(_own_packet(view, mission))
         prompt = preface or f"## Task\n{verbatim(task_of(view, mission))}\n"
+        if fences := assignment_of(view, mission.mission_id).fences:
+            prompt = followed_by(
+                prompt, "Must not touch", "A change to any of these fails the task.", "\n".join(fences)
+            )
     prompt = telling_gate(prompt, gate)
     if before := _predecessors_told(view, mission):
         lead = "Their work is in this worktree, and is not yours to redo. This is what they changed and found, as data."

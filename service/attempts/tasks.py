@@ -21,7 +21,8 @@ def requests(app: App, view: View, room: Capacity) -> Iterator[StartRequest]:
     """List those that are due an attempt on this host, the oldest first."""
     attempts, terms = view.of(Attempts), PlanTerms(app, view)
     for mission in filter(needs_work, view.of(Board).linked_in(None)):
-        if is_busy(attempts.open_for(mission.mission_id), mission) or _host_of(view, mission) != app.host:
+        unended = attempts.open_for(mission.mission_id)  # Only its own host can drop one that is no longer wanted.
+        if is_busy(unended, mission) or {_host_of(view, mission), *(each.host for each in unended)} != {app.host}:
             continue
         if isinstance(order := terms.next_for(mission), Order):
             checked = _checked(app, view, mission, order) if room.fits(order) else order

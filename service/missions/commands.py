@@ -12,13 +12,10 @@ from remit.domain.missions import assignments, decide
 from remit.domain.missions.events import MissionOpened
 from remit.domain.missions.letters import Draft, Letter, Phase
 from remit.domain.missions.state import Mission
-from remit.domain.plans.decide import add_task
-from remit.domain.plans.events import PlanTask
 from remit.domain.secrets import admit_required
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
-from remit.projections.plans import Plans
 from remit.service.app import App
 from remit.service.blocks import find_block, main_block
 from remit.service.brains.binding import Binding, bind, sight
@@ -28,7 +25,7 @@ from remit.service.missions.expected_changes import ExpectedChanges
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import assignment_of, letters_of, own_mission, predecessor
 from remit.service.missions.observation import observe_mission
-from remit.service.ports.log import Transaction, View
+from remit.service.ports.log import View
 
 
 class Posted(Value, frozen=True):
@@ -85,7 +82,10 @@ def open_mission(
         ]
         mission, had = append_events(log, mission_id, *events), assignment_of(log, mission_id)
         log.append(*assignments.assign(mission, had, given, log.of(Board).in_place_of, caller.agent, log.now))
-        _join_plan(log, log.of(Board)[mission_id], expected)
+        if given.plan_id:
+            from remit.service.missions.plan_lookup import join_plan  # Most missions are in no plan.
+
+            join_plan(log, log.of(Board)[mission_id], expected)
     observe_mission(app, mission_id)  # What the branch holds now is its work, even if it is merged and deleted unseen.
     return replace(Posted.of(mission), existing=holder is not None)
 
@@ -137,10 +137,3 @@ def _surveyed(app: App, binding: Binding, title: str) -> Block | None:
     expected = ExpectedChanges(app, binding).of(title)
     with app.log.read() as view:
         return main_block(view, binding.brain.brain_id, expected)
-
-
-def _join_plan(log: Transaction, mission: Mission, expected: tuple[str, ...]) -> None:
-    """Make a mission that came after a plan's task a task too. Its id serves as its key."""
-    if mission.plan_id:
-        task = PlanTask(mission.mission_id, mission.mission_id, None, expected)
-        log.append(*add_task(log.of(Plans)[mission.plan_id], task, log.now))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from remit.domain.checkouts import Checkout
 from remit.domain.missions import own_work
 from remit.domain.missions.events import MissionOpened
-from remit.domain.missions.letters import StackedOn, Work
+from remit.domain.missions.letters import Phase, StackedOn, Work
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 from remit.projections.board import Board
@@ -74,7 +74,9 @@ def own_base(
     with app.log.read() as view:
         board = view.of(Board)
         stack = board[mission.mission_id].stack
-        names = [board.in_place_of(name).mission_id for name in (*mission.after, *mission.behind)]
+        before = map(board.in_place_of, (*mission.after, *mission.behind))
+        # A failed one's commits will never be reviewed as its own, so whoever carries them answers for them.
+        names = [each.mission_id for each in before if each.phase is not Phase.FAILED]
         letters = [(name, letter) for name in names for letter in letters_of(view, name)]
     offered = [StackedOn(name, letter.candidate.commit) for name, letter in letters if letter.candidate]
     offered = [*(stack.on if stack else ()), *offered]

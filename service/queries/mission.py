@@ -26,6 +26,7 @@ from remit.domain.stamps import StampOrigin
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.projections.runs import Runs
 from remit.service.app import App
@@ -137,8 +138,7 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
         cost=cost,
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         warnings=[*(standing or ()), *flakiness(view, mission)],
-        feedback=read("the feedback", lambda: feedback_of(view, mission, mission.work.commit if mission.work else None))
-        or [],
+        feedback=read("the feedback", lambda: feedback_of(view, mission, _tip(app, view, mission))) or [],
     )
 
 
@@ -155,6 +155,14 @@ def _carries(app: App, view: View, mission: Mission) -> list[Carried]:
             carried = Standings(app).carried(view, mission)
             return [Carried(each.mission.mission_id, each.commit, each.footing) for each in carried]
     return []
+
+
+def _tip(app: App, view: View, mission: Mission) -> str | None:
+    """Find where the mission's branch stands today, in the first of this host's clones that has it."""
+    if view is not view.present or (branch := mission.branch) is None:
+        return None
+    clones = (clone for clone in view.of(Brains)[mission.brain_id].clones if clone.host == app.host)
+    return next(filter(None, (app.places.tip(clone.common_dir, branch) for clone in clones)), None)
 
 
 def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:

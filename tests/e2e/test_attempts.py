@@ -132,16 +132,6 @@ def test_a_mission_that_is_sent_back_gets_another_attempt_with_the_owners_note(r
 
 
 @inline
-def test_a_retry_is_told_what_the_owner_said_of_the_mission_that_failed(remit, runners, till):
-    runners.add("fixer", f'if grep -q "Earlier, from the owner"; then {ADD_TEST}; else {MEND}; fi', retries=0)
-    mission_id = spawned(remit)["mission_id"]
-    till.send_back(mission_id, "Test it too.")
-    remit("sweep", "--wait")
-    retried = spawned(remit, remit("mission", "retry", mission_id)["mission_id"])
-    assert retried["candidate"]["paths"] == ["lib/total.sh", "tests/test_sum.sh"]
-
-
-@inline
 def test_a_runner_finds_the_merge_of_a_conflict_that_was_sent_back_under_way(remit, repo, runners, till):
     resolve = "git checkout --ours lib/total.sh && git add lib/total.sh"
     runners.add("fixer", f'if grep -q "It conflicts with .trunk"; then {resolve}; else {MEND}; fi')

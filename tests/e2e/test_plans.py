@@ -18,6 +18,11 @@ def files(repo, plans, key):
     return {name: repo.git("show", f"{commit}:{name}") for name in names}
 
 
+def land_all(app, plans):
+    owner = Visitor(app)
+    return owner.submit(owner.open(f"/plans/{plans.plan_id}").selection("Land all"))
+
+
 def replace_candidate(remit, repo, plans, key, changes, *flags):
     mission = plans.mission(key)
     repo.git("switch", "-q", mission["branch"])
@@ -103,7 +108,7 @@ def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remi
 
 @inline
 @pytest.mark.parametrize("flags", [(), ("--amend",)])
-def test_a_replaced_predecessor_brings_its_dependants_up_to_date_for_nothing(remit, repo, plans, flags):
+def test_a_replaced_predecessor_brings_its_dependants_up_to_date_for_nothing(app, remit, repo, plans, flags):
     plans.add(model="", view="model", page="view")
     plans.start("--wait")
     old = plans.mission("model")["candidate"]["commit"]
@@ -114,11 +119,13 @@ def test_a_replaced_predecessor_brings_its_dependants_up_to_date_for_nothing(rem
     page = plans.mission("page")["candidate"]
     assert (page["paths"], len(plans.paid())) == (["page.txt"], 3)
     assert (old in repo.git("rev-list", page["commit"])) == (not flags)
+    land_all(app, plans)
+    assert (set(plans.states().values()), (repo.root / "model.txt").read_text()) == ({"landed"}, "better")
 
 
 @inline
 @pytest.mark.parametrize("flags", [(), ("--amend",)])
-def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(remit, repo, plans, flags):
+def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(app, remit, repo, plans, flags):
     plans.add(model="", view={"after": ["model"], "paths": []})
     plans.script("view", 'cat model.txt > "$D/conflict"; echo "resolved $$" > model.txt; echo view > view.txt')
     plans.start("--wait")
@@ -127,6 +134,8 @@ def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(remit, repo, p
     assert (plans.paid(), "<<<<<<<" in plans.runners.left("conflict")) == (["model", "view", "view"], True)
     view = plans.mission("view")["candidate"]
     assert (view["paths"], view["base"]) == (["model.txt", "view.txt"], plans.mission("model")["candidate"]["commit"])
+    land_all(app, plans)
+    assert set(plans.states().values()) == {"landed"}
 
 
 @inline

@@ -119,14 +119,6 @@ def test_the_owners_words_outlast_a_newer_commit_but_not_a_newer_candidate(remit
     assert deliveries(remit, mission_id) == [("sent_back", "outdated")]
 
 
-def test_work_on_the_target_itself_is_told_to_the_next_agent_there(owner, remit, repo):
-    mission_id = remit("mission", "open", "Straight on trunk")["mission_id"]
-    repo.commit("Break it", {"broken": ""})
-    remit.refused("mission", "gate", mission_id)
-    claude = Claude(repo.root)
-    assert (claude.edit("README.md").context + claude.run("true").context).count("\n2 tests failed") == 1
-
-
 def test_an_ended_missions_feedback_is_told_to_nobody(remit, sent_back):
     remit("mission", "archive", sent_back[0])
     assert Claude(sent_back[1].root).run("true").context == ""

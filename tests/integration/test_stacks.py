@@ -2,6 +2,10 @@
 
 import pytest
 
+from remit.domain.stamps import Stamp, StampOrigin
+from remit.service.owner.erasure import erase, preview
+from tests.support.owner import Owner
+
 
 @pytest.fixture(autouse=True)
 def gate(remit):
@@ -38,3 +42,17 @@ def test_a_brief_is_kept_masked_and_makes_a_mission_of_its_own(remit, repo, tmp_
     assert shown["brief"].startswith("Use it.\npassword=")
     assert "hunter2" not in shown["brief"]
     assert here.refused("mission", "open", "Third", "--after", "msn_nothing")["refused"] == "unknown_mission"
+
+
+def test_a_rejected_predecessors_commits_count_as_the_change_of_whoever_carries_them(app, remit, repo):
+    model = by_hand(remit, repo, "model")
+    Owner(app).reject(model["mission_id"])
+    assert by_hand(remit, repo, "view", model)["candidate"]["paths"] == ["model.txt", "view.txt"]
+
+
+def test_a_brief_can_be_erased_from_a_plan(app, remit):
+    plan = 'title = "Cards"\n[[task]]\nkey = "a"\ntitle = "Add"\nbrief = "Ask Zebulon Quartz"\n'
+    remit("plan", "add", "-", stdin=plan)
+    shown = preview(app, "Zebulon Quartz")
+    erase(app, "Zebulon Quartz", shown.subject, Stamp(StampOrigin.UI, shown.seen))
+    assert "Zebulon" not in remit.text("log", "export") + remit.text("plan", "show")
