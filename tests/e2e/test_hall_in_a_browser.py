@@ -75,7 +75,7 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     page.wait_for_load_state()  # Unlike a person, a script can press a key on a page that is not yet drawn.
     button(page, "Land").focus()
     page.keyboard.press("Enter")
-    page.get_by_text("Landed on trunk").wait_for()
+    page.get_by_text("was stamped").wait_for()
     assert repo.git("log", "--merges", "--format=%s").splitlines() == ["The second", "The first"]
 
     third, _ = offer(remit, repo, "third", {"shop/third.txt": "3\n"})

@@ -212,17 +212,18 @@ def test_the_board_of_the_past_has_no_buttons(owner, remit, repo):
 
 def test_a_long_gate_hands_over_to_a_page_that_waits(owner, remit, repo, tmp_path, monkeypatch):
     monkeypatch.setattr(act_endpoints, "PATIENCE_S", 0)
-    offer(remit, repo, "work", {"new.py": ""})
+    _, work = offer(remit, repo, "work", {"new.py": ""}, "The work")
+    work.commit("More", {"more.py": ""})
     remit("brain", "set", "--gate", f"until test -e {tmp_path}/go; do sleep 0.02; done")
-    form = owner.open("/").form("Land")
+    form = owner.open("/").form("Gate the newest")
     try:
         assert "Still working" in owner.submit(form).text
         assert "Still working" in owner.submit(form).text
-        assert "Being stamped" in owner.open("/").text
+        assert "The gate is running on the newest commit" in owner.open("/").text
     finally:
         (tmp_path / "go").touch()
     assert (owner.hall.jobs.find(1).ended.wait(60), owner.hall.jobs.find(2)) == (True, None)
-    assert "Landed on trunk" in owner.open("/outcomes/1").text
+    assert "The work: The gate is green" in owner.open("/outcomes/1").text
 
 
 def test_a_broken_section_drops_out_and_says_so(owner, remit, repo, monkeypatch):
