@@ -30,12 +30,13 @@ class ShellNotifier:
 
 
 def _start(notification: Notification, notice: Notice) -> Future[str | None]:
-    """Start the command for one candidate. A title is anyone's text, so it goes beside the command, never into it."""
+    """Start the command for one notice. A title is anyone's text, so it goes beside the command, never into it."""
     told = {
         "REMIT_MISSION": notice.mission_id,
         "REMIT_BRAIN": notice.brain,
         "REMIT_TITLE": printable_line(notice.title),
         "REMIT_COMMIT": notice.commit,
+        "REMIT_QUESTION": printable_line(notice.question or ""),
         "PATH": notification.search_path or os.environ.get("PATH", os.defpath),
     }
     output = tempfile.TemporaryFile()  # noqa: SIM115 - It lives as long as the command. A pipe would break when the tick ends.

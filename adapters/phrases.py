@@ -40,11 +40,12 @@ STATES = {
     "landed": ("Landed", "It has a receipt, and is in the target."),
 }
 """The heading of each of a mission's states, and what it means."""
+_SHORT_CHARACTERS = 240
 _WORDS_BY_TONE = {
     "good": "landed stamped merged "
     "fixed stayed success verified fresh green proven APPROVE ratified expected_change in_scope "
     "trusted armed",
-    "warn": "merge_wait waiting needs_you uncommitted blocked ungated "
+    "warn": "unavailable merge_wait waiting needs_you uncommitted blocked ungated "
     "pending unpredicted partial stale CHANGE dependent_contact unrunnable proposed "
     "isolated expired flaky unplaced",
     "bad": "failed breach failure recurred wrong outdated red REJECT verify_failed timeout budget",
@@ -151,3 +152,9 @@ def delivery(feedback: TrackedFeedback) -> str:
         seen = f"{feedback.by} saw it. " if feedback.by else ""
         return f"{seen}Not delivered yet: the next agent on its branch hears it."
     return "Not delivered: the work had moved on."
+
+
+def last_words(words: str) -> str:
+    """Give the end of an agent's last words, as one short line."""
+    line = " ".join(words.split())
+    return f"…{line[-_SHORT_CHARACTERS:]}" if len(line) > _SHORT_CHARACTERS else line

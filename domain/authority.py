@@ -30,6 +30,8 @@ def _landing(event: Any) -> Wanted:
 
 
 _WANTED: dict[str, Callable[[Any], Wanted]] = {
+    "attempt.answered": lambda e: ((Verb.ANSWER,), f"{e.mission_id}:{e.attempt_id}"),
+    "attempt.stopped": lambda e: ((Verb.STOP,), f"{e.mission_id}:{e.attempt_id}"),
     "attempt.queued": lambda e: ((Verb.SPAWN,), f"{e.mission_id}:{e.order.runner_id}"),
     "block.declined": lambda e: ((Verb.DECLINE,), block_subject(e.block_id, e.shape)),
     "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),

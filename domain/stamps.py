@@ -32,6 +32,8 @@ class Verb(StrEnum):
     ARM = "arm"
     DISARM = "disarm"
     SPAWN = "spawn"
+    ANSWER = "answer"
+    STOP = "stop"
     START_PLAN = "start-plan"
     STOP_PLAN = "stop-plan"
     CHARTER = "charter"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from remit.domain.attempts import events
 from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Opinion, Role
 from remit.domain.attempts.opinions import overrides
-from remit.domain.attempts.state import Attempt, AttemptState, Due, Held, evolve, evolve_due, evolve_held
+from remit.domain.attempts.state import Attempt, AttemptChange, AttemptState, Due, Held, evolve, evolve_due, evolve_held
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.values import Value
@@ -14,12 +14,14 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 4
+    version = 5
     folds = (
         AttemptQueued,
         AttemptClaimed,
         AttemptEnded,
         events.AttemptRecalled,
+        events.QuestionAsked,
+        events.QuestionAnswered,
         events.MissionHeld,
         MissionOpened,
         LetterPosted,
@@ -34,7 +36,7 @@ class Attempts(Projection):
 
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
-        if isinstance(event, AttemptQueued | AttemptClaimed | events.AttemptRecalled | AttemptEnded):
+        if isinstance(event, AttemptChange):
             self._index(evolve(self.attempts.get(event.attempt_id), event))
         self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
         had_builder = self.builders.get(mission_id) is not None

@@ -1,5 +1,6 @@
 """What the sweep has already done."""
 
+from remit.domain.attempts.events import QuestionAnswered, QuestionAsked
 from remit.domain.missions.events import LetterPosted, MissionOpened, PullRequestOpened
 from remit.domain.missions.letters import Phase
 from remit.domain.sweep.events import Bookmark, Notified, Reconsidered, SpoolRead
@@ -26,18 +27,24 @@ class SweepCheckpoints(Projection):
 
 
 class Notices(Projection):
-    """The waiting candidates of which the owner has not been told."""
+    """The missions of whose waiting candidate or question the owner has not been told."""
 
-    folds = (MissionOpened, LetterPosted, Notified, PullRequestOpened)
+    folds = (MissionOpened, LetterPosted, QuestionAsked, QuestionAnswered, Notified, PullRequestOpened)
     untold = Table(str)
     told = Table(str)
     """The commit of each waiting candidate that was announced."""
 
-    def apply(self, event: MissionOpened | LetterPosted | Notified | PullRequestOpened, position: int) -> None:
+    def apply(
+        self,
+        event: MissionOpened | LetterPosted | QuestionAsked | QuestionAnswered | Notified | PullRequestOpened,
+        position: int,
+    ) -> None:
         mission_id = event.mission_id
         if isinstance(event, Notified | PullRequestOpened):
             self.told.put(mission_id, event.commit if isinstance(event, Notified) else event.request.commit)
             self.untold.delete(mission_id)
+        elif isinstance(event, QuestionAsked | QuestionAnswered):
+            self.untold.put_or_delete(mission_id, mission_id if isinstance(event, QuestionAsked) else None)
         elif event.letter.phase is not Phase.MERGE_WAIT:
             if self.told.get(mission_id) or self.untold.get(mission_id):
                 self.told.delete(mission_id)

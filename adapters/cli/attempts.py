@@ -1,7 +1,8 @@
-"""`remit mission spawn`, `logs`, `retry` and `cancel`. Every `mission` command loads this, so it imports late."""
+"""The `mission` commands that are about runners. Every `mission` command loads this, so it imports late."""
 
 import click
 
+from remit.adapters import phrases
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.screen import Tone, Toned
@@ -22,6 +23,8 @@ _PROGRESS = (
     "cost",
     "run_ids",
     "waits",
+    "question",
+    "last_words",
     "retry_of",
     "kept",
     "warnings",
@@ -95,7 +98,20 @@ def cancel(call: Call, mission_id: str) -> None:
     call.answer(_progress(mission), lambda _: _render(mission))
 
 
-COMMANDS = (spawn, logs, retry, cancel)
+@command()
+@click.argument("mission_id", metavar="ID")
+@click.argument("text")
+def answer(call: Call, mission_id: str, text: str) -> None:
+    """Answer an agent's question. The next sweep lets it go on."""
+    from remit.adapters.cli.inputs import text_argument
+    from remit.service.attempts import interruptions
+
+    mission_id = interruptions.answer(call.app, call.caller, mission_id, text_argument(text, "answer"))
+    mission = show(call.app, call.caller, mission_id)
+    call.answer(_progress(mission), lambda _: _render(mission))
+
+
+COMMANDS = (spawn, logs, answer, retry, cancel)
 
 
 def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> list[tuple[str, Toned | str]]:
@@ -130,6 +146,13 @@ def _render(mission: MissionView) -> None:
         screen.say(name, Toned(f"failed: {mission.reason}.", Tone.BAD), (mission.letters[-1].note or "").rstrip())
     elif candidate:
         screen.say(name, Toned("has a candidate.", Tone.GOOD), "It waits for the owner, in `remit hall`.")
+    elif mission.question:
+        screen.say(name, Toned("needs you.", Tone.WARN), mission.question)
+        screen.hint(f"Answer with `remit mission answer {mission.mission_id} TEXT`.")
+        return
+    elif mission.waits:
+        screen.say(name, "is queued.", phrases.wait(mission.waits))
+        return
     else:
         attempt = _last_build(mission)
         screen.say(name, f"is {attempt.state}, with {attempt.order.runner}." if attempt else f"is in {mission.phase}.")
@@ -137,6 +160,7 @@ def _render(mission: MissionView) -> None:
         return
     said = mission.letters[-1].note or ""  # A failure's note has them, but that of a cancellation came before.
     facts = [
+        ("last words", mission.last_words if (mission.last_words or "") not in said else None),
         ("branch", mission.branch),
         ("red first", candidate and candidate.red_first),
         *warning_fields(candidate, *(each for each in mission.warnings if each.headline not in said)),

@@ -56,7 +56,8 @@ def _marks_of(mission: MissionSummary) -> list[str]:
 
 def _render(shown: queries.BoardView) -> None:
     if shown.bell:
-        screen.say(Toned(f"{counted(shown.bell, 'candidate')} waiting for the owner.", Tone.WARN), "See `remit hall`.")
+        noun = "mission" if any(each.question for each in shown.missions) else "candidate"
+        screen.say(Toned(f"{counted(shown.bell, noun)} waiting for the owner.", Tone.WARN), "See `remit hall`.")
     if not shown.missions:
         screen.hint("No missions. Open one with `remit mission open TITLE`.")
     render_missions(shown.missions, shown.now)

@@ -133,6 +133,8 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("pull request", (asked := shown.pull_request) and f"{phrases.pull_request_line(asked)} {asked.url or ''}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
         ("waits", shown.waits and phrases.wait(shown.waits)),
+        ("question", shown.question),
+        ("last words", shown.last_words),
         ("runs", ", ".join(shown.run_ids)),
         ("cost", shown.cost and str(shown.cost)),
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),

@@ -58,6 +58,10 @@ def _render(shown: Tray) -> None:
         screen.table((), rows)
     if _section("Failed", shown.failed, (shown.failures or 0) - len(shown.failed or ())):
         render_missions(shown.failed or (), shown.now)
+        for failed in (each for each in shown.failed or () if each.last_words):
+            screen.say(
+                Toned(f"{failed.mission_id} ended with:", Tone.QUIET), phrases.last_words(failed.last_words or "")
+            )
     if _section("Badly graded", shown.badly_graded, shown.badly_graded_left_out):
         render_delegations(shown.badly_graded or (), shown.now)
     if _section("Agents", shown.presences):
@@ -110,7 +114,9 @@ def _render_group(group: StateGroup, shown: Tray) -> None:
 
 
 def _with_cause(mission: MissionSummary) -> str:
-    waits = mission.waits
+    waits, answer = mission.waits, f"remit mission answer {mission.mission_id} TEXT"
+    if mission.question:
+        return f"{marked_title(mission)}\n{mission.question}\nAnswer in `remit hall`, or with `{answer}`."
     return f"{marked_title(mission)}\n{waits.code}: {phrases.wait(waits)}" if waits else marked_title(mission)
 
 

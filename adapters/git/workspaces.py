@@ -93,6 +93,10 @@ class GitWorkspaces:
             git.run(root, "worktree", "remove", "--force", "--force", workspace.root, ok=(0, 128))
         return replace(left, files=str(kept) if kept.exists() else None)
 
+    def free_branch(self, name: str) -> None:
+        if Path(root := self._named(name).root, ".git").is_file():
+            git.lookup(root, "update-ref", "--no-deref", "HEAD", "HEAD")
+
     def kept(self) -> list[str]:
         closed = (
             each for each in map(Workspace, self._folder.iterdir()) if each.note.exists() and not each.watch.exists()

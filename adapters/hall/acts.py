@@ -8,6 +8,7 @@ from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.hall.review_fields import review_in
 from remit.adapters.hall.state import Hall
 from remit.adapters.phrases import pull_request_line, refusal_line
+from remit.domain.attempts.events import Role
 from remit.domain.landing.batches import Batch
 from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.missions.state import Mission
@@ -18,6 +19,7 @@ from remit.service import tidying
 from remit.service.app import App
 from remit.service.owner import (
     arming,
+    attempts,
     declining,
     erasure,
     landing,
@@ -179,6 +181,18 @@ def stop_plan(request: ActRequest) -> Notice:
     return Notice("Stopped. The work so far is kept, and Start goes on with it.")
 
 
+def answer(request: ActRequest) -> Notice:
+    mission_id, attempt_id = request.parts(2)
+    attempts.answer(request.app, mission_id, attempt_id, request.typed["text"], request.stamp)
+    return Notice("Answered. The next sweep lets the agent go on.")
+
+
+def stop(request: ActRequest) -> Notice:
+    mission_id, attempt_id = request.parts(2)
+    is_judge = attempts.stop(request.app, mission_id, attempt_id, request.stamp) is Role.JUDGE
+    return Notice("Stopped. The judge abstains." if is_judge else "Stopped. Its work stays on its branch, for a retry.")
+
+
 def charter(request: ActRequest) -> Notice:
     app, (brain_id, _, block_id) = request.app, request.choice("place").partition(":")
     outcomes = list(
@@ -261,6 +275,8 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.SPAWN: spawn,
     Verb.START_PLAN: start_plan,
     Verb.STOP_PLAN: stop_plan,
+    Verb.ANSWER: answer,
+    Verb.STOP: stop,
     Verb.CHARTER: charter,
     Verb.DISMISS: dismiss,
     Verb.VERIFY_CLAIM: partial(rule_on_claim, holds=True),

@@ -10,7 +10,8 @@ from starlette.responses import JSONResponse, Response
 from remit.adapters.hall.state import Hall
 from remit.domain.brains.state import Brain
 from remit.service.presences import live
-from remit.service.queries import board, home_status
+from remit.service.queries import attempts, board, home_status
+from remit.service.queries.questions import questions
 
 MAX_ANNOUNCED = 10
 _TO_TEN_SECONDS = len("2026-03-01T09:30:0")
@@ -23,8 +24,15 @@ def poll(hall: Hall, request: Request) -> Response:
         ringing = board.bell(view, names)
         # Presences lapse, branches move and ages grow with no event to say so.
         unlogged = (len(live(hall.app, view)), *_branch_changes(brains, hall.app.host), view.now[:_TO_TEN_SECONDS])
-        state = (view.head.hash, *unlogged, *hall.jobs.busy_with(), type(hall.verifier.result).__name__)
+        at_work, asked = attempts.open_attempts(view, names), questions(view, names)[-MAX_ANNOUNCED:]
+        logs = (hall.app.programs.log_size(each.attempt.mission_id) for each in at_work if each.attempt.running)
+        state = (view.head.hash, *unlogged, *logs, *hall.jobs.busy_with(), type(hall.verifier.result).__name__)
     waiting = [{"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": names[m.brain_id]} for m in newest]
+    waiting += (
+        {"id": q.mission_id, "at": q.at, "title": q.title, "brain": names[q.brain_id], "question": q.text}
+        for q in asked
+    )
+    waiting.sort(key=lambda each: each["at"], reverse=True)
     return JSONResponse({"version": str(hash(state)), "bell": ringing, "waiting": waiting})
 
 

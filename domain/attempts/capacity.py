@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from remit.domain.attempts.events import Hold, Order, Role
-from remit.domain.attempts.state import Attempt, Due, Held
+from remit.domain.attempts.stages import Stage, stage_of
+from remit.domain.attempts.state import Attempt, Due, Held, is_wanted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code
@@ -46,9 +47,13 @@ class Capacity(Value, frozen=True):
         held = self.held.get(order.runner_id)
         return Hold.of(held.refusal()) if held else self._over_ceiling(order)
 
+    def still_holds(self, recorded: Hold) -> bool:
+        """Whether a runner is still held as a sweep recorded it."""
+        return any(Hold.of(each.refusal()) == recorded for each in self.held.values())
+
     def allows(self, order: Order) -> bool:
         """Whether the order may start once a slot is free. If not, it waits for its runner, money or a resume."""
-        return not ((order.automatic or order.plan_id) and self.paused) and self.hold_on(order) is None
+        return not ((order.automatic or order.plan_id or order.resumes) and self.paused) and self.hold_on(order) is None
 
     def fits(self, order: Order) -> bool:
         return self.slots > 0 and self.allows(order)
@@ -97,9 +102,7 @@ def free_slots(limits: Limits, attempts: Iterable[Attempt], host: str) -> int:
 
 def reserved_before_run(attempt: Attempt, runs: Iterable[Run]) -> Cost:
     """Reserve a running attempt's cap until its run has started. `runs` are its mission's."""
-    workspace = attempt.attempt_id if attempt.order.role is Role.BUILD else None
-    has_run = any(run.setting.workspace == workspace and run.started_at >= attempt.queued_at for run in runs)
-    return Cost(reserved_usd=attempt.order.cap_usd if attempt.running and not has_run else 0.0)
+    return Cost(reserved_usd=attempt.order.cap_usd if stage_of(attempt, runs) is Stage.PREPARING else 0.0)
 
 
 class Wait(Value, frozen=True):
@@ -138,6 +141,14 @@ def wait_of(
     """
     if mission.phase.final or any(each.running for each in open_attempts):
         return None
+    if open_attempts and (queued := open_attempts[-1]).order.resumes:
+        if queued.question or not is_wanted(queued, mission):
+            return None
+        if needs_arming(queued.order, spawned_by_hand=spawned_by_hand) and not (status := arming()).armed:
+            return _not_armed(mission, status)
+        return wait_for_room(queued.order, None, capacity())
+    if held and held.hold.code is Code.RUNNER_UNAVAILABLE and not capacity().still_holds(held.hold):
+        held = None
     if hold := capacity().hold_on(open_attempts[-1].order) if open_attempts else held and held.hold:
         return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
     if mission.phase is Phase.MERGE_WAIT:
@@ -151,5 +162,14 @@ def wait_of(
     if (due.sent_back and spawned_by_hand) or (status := arming()).armed:
         next_move = "Run `remit sweep`, or leave the Hall open."
         return Wait("next_sweep", "A sweep will start it when a slot is free.", next_move)
+    return _not_armed(mission, status)
+
+
+def needs_arming(order: Order, *, spawned_by_hand: bool) -> bool:
+    """Whether an interrupted attempt goes on only in an armed brain: nothing but the arming let it begin."""
+    return bool(order.resumes and order.automatic and not (order.plan_id or spawned_by_hand))
+
+
+def _not_armed(mission: Mission, status: ArmingStatus) -> Wait:
     next_move = f"Press Arm on the Hall's map, or run `remit mission spawn {mission.mission_id} --runner NAME`."
     return Wait("not_armed", f"The brain is not armed. {status.lapsed or ''}".strip(), next_move)

@@ -50,14 +50,19 @@ def spawn(
     stamp: Stamp | None,
     at: Instant,
 ) -> list[AttemptEvent]:
-    """Queue the attempt that the owner ordered. A mission has one builder at a time."""
-    if builder := next((each for each in open_attempts if each.order.role is not Role.JUDGE), None):
+    """Queue the attempt that the owner ordered. A mission has one builder, but one that was interrupted gives way."""
+    builder = next((each for each in open_attempts if each.order.role is not Role.JUDGE), None)
+    if builder and builder.question:
+        next_move = f"Answer it with `remit mission answer {mission.mission_id} TEXT`."
+        raise Refusal(Code.ALREADY_CLAIMED, f"{builder.order.runner} waits for an answer to its question.", next_move)
+    if builder and not builder.gives_way:
         message = f"{builder.order.runner} has this mission already."
         next_move = f"Follow it with `remit mission logs {mission.mission_id} -f`."
         raise Refusal(Code.ALREADY_CLAIMED, message, next_move, attempt_id=builder.attempt_id)
     check_transition(mission, Phase.EXECUTING)
     order = build_order(runner, automatic=False)
-    return [events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, stamp, at=at)]
+    queued = events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, stamp, at=at)
+    return [_ended(builder, None, at), queued] if builder else [queued]
 
 
 def start_new(
@@ -116,8 +121,10 @@ def end(attempt: Attempt, kept_worktree: str | None, at: Instant) -> list[Attemp
 
 
 def recall(attempts: Iterable[Attempt], why: Recall, at: Instant) -> list[AttemptEvent]:
-    """Have open attempts end, and leave their missions as they are."""
-    wanted = (each for each in attempts if each.state is not AttemptState.ENDED and not each.recalled)
+    """Have open attempts end, and leave their missions as they are. A question stays open."""
+    wanted = (
+        each for each in attempts if each.state is not AttemptState.ENDED and not (each.recalled or each.question)
+    )
     return [events.AttemptRecalled(each.mission_id, each.brain_id, each.attempt_id, why, at=at) for each in wanted]
 
 
@@ -190,8 +197,8 @@ def failure_letter(attempt: Attempt, mission: Mission, reason: Reason, note: str
     return Draft(Phase.FAILED, attempt.order.runner, note, runner_id=attempt.order.runner_id, reason=reason)
 
 
-def cancel_letter(caller: Caller) -> Draft:
-    return Draft(Phase.FAILED, caller.agent, reason=Reason.CANCELLED)
+def cancel_letter(by: str | None) -> Draft:
+    return Draft(Phase.FAILED, by, reason=Reason.CANCELLED)
 
 
 def check_retry(failed: Mission, caller: Caller, report: ReportState | None = None) -> None:

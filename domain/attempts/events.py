@@ -8,6 +8,7 @@ from remit.domain.missions.letters import Decision
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
+from remit.domain.runs.retries import Retries
 from remit.domain.stamps import Stamp
 from remit.domain.values import Value
 
@@ -28,6 +29,16 @@ class Recall(StrEnum):
     DIED = "died"
 
 
+class Resumption(Value, frozen=True):
+    """What an interrupted attempt leaves for the one that goes on from it, beside the work on its branch."""
+
+    retries: Retries = Retries()
+    tree: str | None = None
+    """The tree that would be no change, since the interrupted one began with it."""
+    commit: str | None = None
+    """The work of a failed mission, if it was still to be merged in."""
+
+
 class Order(Value, frozen=True):
     """What is to be attempted."""
 
@@ -41,6 +52,7 @@ class Order(Value, frozen=True):
     """The candidate that a judge reads."""
     plan_id: str | None = None
     """The plan whose start allows it, and against whose budget it counts."""
+    resumes: Resumption | None = None
 
 
 class Hold(Value, frozen=True):
@@ -104,6 +116,30 @@ class AttemptRecalled(AttemptEvent, frozen=True):
     topic = "attempt.recalled"
     attempt_id: str
     recall: Recall
+
+
+class QuestionAsked(AttemptEvent, frozen=True):
+    """An agent asked the owner this, and the queued attempt waits for the answer."""
+
+    topic = "attempt.asked"
+    attempt_id: str
+    text: str
+
+
+class QuestionAnswered(AttemptEvent, frozen=True):
+    """The owner answered, so the attempt may start. The answer is the mission's feedback."""
+
+    topic = "attempt.answered"
+    attempt_id: str
+    stamp: Stamp | None = None
+
+
+class AttemptStopped(AttemptEvent, frozen=True):
+    """The owner stopped an attempt in the Hall."""
+
+    topic = "attempt.stopped"
+    attempt_id: str
+    stamp: Stamp
 
 
 class AttemptEnded(AttemptEvent, frozen=True):

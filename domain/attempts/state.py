@@ -1,7 +1,8 @@
 """An attempt's state, and whether its mission is due one or held back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -13,7 +14,10 @@ from remit.domain.attempts.events import (
     Hold,
     MissionHeld,
     Order,
+    QuestionAnswered,
+    QuestionAsked,
     Recall,
+    Resumption,
     Role,
 )
 from remit.domain.events import Event
@@ -46,10 +50,17 @@ class Attempt(Value, frozen=True):
     ended_at: Instant | None = None
     kept_worktree: str | None = None
     recalled: Recall | None = None
+    question: str | None = None
+    """It does not start until the owner has answered this."""
 
     @property
     def running(self) -> bool:
         return self.state is AttemptState.RUNNING
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether it only waits to go on after an interruption, so that the owner may spawn another in its place."""
+        return self.state is AttemptState.QUEUED and self.order.resumes is not None and self.question is None
 
 
 class Held(Value, frozen=True):
@@ -68,10 +79,15 @@ class Due(Value, frozen=True):
     sent_back: bool
 
 
-def evolve(attempt: Attempt | None, event: AttemptQueued | AttemptClaimed | AttemptRecalled | AttemptEnded) -> Attempt:
+AttemptChange = AttemptQueued | AttemptClaimed | AttemptRecalled | QuestionAsked | QuestionAnswered | AttemptEnded
+
+
+def evolve(attempt: Attempt | None, event: AttemptChange) -> Attempt:
     if isinstance(event, AttemptQueued):
         return Attempt(event.attempt_id, event.mission_id, event.brain_id, event.order, event.host, event.at)
     assert attempt is not None
+    if isinstance(event, QuestionAsked | QuestionAnswered):
+        return replace(attempt, question=event.text if isinstance(event, QuestionAsked) else None)
     if isinstance(event, AttemptRecalled):
         return replace(attempt, recalled=event.recall)
     if isinstance(event, AttemptClaimed):
@@ -115,6 +131,18 @@ def may_go_on(attempt: Attempt, mission: Mission) -> bool:
 def is_busy(open_attempts: Iterable[Attempt], mission: Mission) -> bool:
     """Whether one of the mission's open attempts is running, or will run."""
     return any(each.running or is_wanted(each, mission) for each in open_attempts)
+
+
+def open_question(open_attempts: Iterable[Attempt], mission: Mission) -> Attempt | None:
+    """The attempt that waits for the owner's answer, if its mission still needs it."""
+    return next((each for each in open_attempts if each.question and is_wanted(each, mission)), None)
+
+
+def resumption_of(attempt: Attempt, of_mission: Sequence[Attempt]) -> Resumption | None:
+    """What a builder goes on from. It inherits that from one that never started, and whose place it took."""
+    earlier = [each for each in of_mission if each.attempt_id != attempt.attempt_id and each.order.role is Role.BUILD]
+    replaced = takewhile(lambda each: each.process is None, reversed(earlier))
+    return next((each.order.resumes for each in (attempt, *replaced) if each.order.resumes), None)
 
 
 def needs_work(mission: Mission) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.events import Hold
+from remit.domain.attempts.events import Hold, Resumption
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.delegation.state import Delegation, DelegationStatus
@@ -34,9 +34,16 @@ def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnd
     return RunEnding(RunStatus.FAILURE, remark=remark, reason=Reason.BREACH)
 
 
-def no_change(runner: str, mission: Mission, work: Work, start_tree: str) -> RunEnding | None:
-    """Fail a try that changed nothing. A retry may find its work done, but work that was sent back must change."""
-    if work.paths and (work.tree != start_tree or mission.phase is Phase.JUDGING):
+def tree_to_change(mission: Mission, start_tree: str, resumes: Resumption | None) -> str | None:
+    """The tree that would be no change. A retry may find its work done, but work that was sent back must change."""
+    if resumes:
+        return resumes.tree
+    return None if mission.phase is Phase.JUDGING else start_tree
+
+
+def no_change(runner: str, work: Work, to_change: str | None) -> RunEnding | None:
+    """Fail a try that changed nothing."""
+    if work.paths and work.tree != to_change:
         return None
     return RunEnding(RunStatus.FAILURE, remark=f"{runner} changed nothing.", reason=Reason.NO_CHANGE)
 
@@ -93,8 +100,8 @@ def last_ending(ending: RunEnding, *, vanished: bool) -> RunEnding:
 
 
 def outcome_of(ending: RunEnding) -> Outcome | None:
-    """The outcome that the debrief claims. An agent that was stopped gets no debrief."""
-    if ending.status is RunStatus.CANCELLED:
+    """The outcome that the debrief claims. An agent that was interrupted gets no debrief."""
+    if ending.status.is_interruption:
         return None
     return Outcome.SUCCESS if ending.status is RunStatus.SUCCESS else Outcome.FAILURE
 
@@ -109,8 +116,10 @@ def preface_of(packet: Packet | None) -> str:
     return packet.prompt_markdown.partition(f"{PACKET_HEADING} {packet.delegation_id}")[0] if packet else ""
 
 
+def says_its_task(packet: Packet) -> bool:
+    """One that was made to follow another prompt does not."""
+    return bool(preface_of(packet)) or packet.task in packet.prompt_markdown
+
+
 def serves_a_runner(delegation: Delegation, now: Instant) -> bool:
-    """Whether the packet is live and says its task. One that was made to follow another prompt does not."""
-    packet = delegation.packet
-    says_its_task = bool(preface_of(packet)) or packet.task in packet.prompt_markdown
-    return delegation.status_at(now) is DelegationStatus.LIVE and says_its_task
+    return delegation.status_at(now) is DelegationStatus.LIVE and says_its_task(delegation.packet)

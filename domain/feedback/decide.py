@@ -43,9 +43,9 @@ def conflict(mission: Mission, commit: str, target: str, paths: Iterable[str], a
     return replace(_left(mission, FeedbackKind.CONFLICT, at), commit=commit, target=target, paths=listed)
 
 
-def answer(mission: Mission, text: str, at: Instant) -> FeedbackLeft:
+def answer(mission: Mission, question: str, text: str, at: Instant) -> FeedbackLeft:
     """Pass on the owner's answer to an agent's question. `text` has been admitted."""
-    return replace(_left(mission, FeedbackKind.ANSWER, at), text=text)
+    return replace(_left(mission, FeedbackKind.ANSWER, at), question=question, text=text)
 
 
 def after_gate(

@@ -64,6 +64,8 @@ class FeedbackLeft(FeedbackEvent, frozen=True):
     """The commit that it is about."""
     text: str = ""
     """The owner's note or answer."""
+    question: str = ""
+    """What was answered."""
     comments: tuple[LineComment, ...] = ()
     target: str | None = None
     """The branch with which the commit conflicts, or merged with which it is red."""

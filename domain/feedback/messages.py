@@ -69,6 +69,8 @@ def parts_of(left: FeedbackLeft) -> list[tuple[str, str]]:
 
 
 def owners_words(left: FeedbackLeft) -> Iterator[tuple[str, str]]:
+    if left.question:
+        yield "An agent asked:", left.question
     if left.text:
         yield "The owner said:", left.text
     for comment in left.comments:

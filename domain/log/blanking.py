@@ -16,7 +16,18 @@ ECHOES = frozenset({"honest_gaps", "why"})
 """Fields that quote single words of their event's task."""
 FREE_TEXT = ECHOES | {
     *("brief", "cause", "description", "deviations", "doubts", "evidence", "expected", "findings", "friction", "gist"),
-    *("message", "next_move", "non_claims", "note", "output", "output_tail", "prompt_markdown", "reason", "remark"),
+    *(
+        "message",
+        "next_move",
+        "non_claims",
+        "note",
+        "output",
+        "output_tail",
+        "prompt_markdown",
+        "question",
+        "reason",
+        "remark",
+    ),
     *("repo", "report", "snippet", "task", "text", "theme", "title", "tool", "what"),
 }
 """The names of the fields that hold prose."""

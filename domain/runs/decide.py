@@ -18,6 +18,7 @@ from remit.domain.runs import events
 from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Lineage, Purpose, Referral, RunEvent, RunStatus, SkipReason
 from remit.domain.runs.hand_offs import Peer, referrals
+from remit.domain.runs.questions import question_in
 from remit.domain.runs.replies import Reply
 from remit.domain.runs.state import STOPPED, Run, RunEnding, evolve
 from remit.domain.secrets import mask
@@ -95,6 +96,13 @@ def hold_after(held: RunnerHold | None, runner: Runner, purpose: Purpose, reply:
     if reply.outage:
         return hold_rules.hold(held, runner, reply.outage, at)
     return hold_rules.after_answer(held, at) if worked else []
+
+
+def with_question(reply: RunEnding, prompt: str) -> RunEnding:
+    """An agent that asks has neither succeeded nor failed, whichever its program says."""
+    has_answered = reply.status in (RunStatus.SUCCESS, RunStatus.FAILURE)
+    question = question_in(mask(reply.output), prompt) if has_answered else None
+    return RunEnding(RunStatus.NEEDS_YOU, reply.output, question) if question else reply
 
 
 def after_try(status: RunStatus, retried: int, retries: int) -> NextStep:

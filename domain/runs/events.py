@@ -186,5 +186,5 @@ class RunFinished(RunEvent, frozen=True):
     status: RunStatus
     output: str
     remark: str
-    """Why it did not succeed."""
+    """Why it did not succeed, or what its agent asked."""
     referrals: tuple[Referral, ...]

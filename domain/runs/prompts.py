@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.runners.spec import NO_PEER, Spec
 from remit.domain.runs.hand_offs import Peer
+from remit.domain.runs.questions import HOW_TO_ASK
 from remit.domain.wording import counted, dollars, percent
 
 
@@ -50,3 +51,9 @@ def conflict_prompt(task: str, paths: Iterable[str]) -> str:
     # It asks for no `git add`, which fails in Codex's and Gemini's sandboxes.
     lead = "A merge with the target is under way here. First resolve it by editing these files. Remit concludes it."
     return followed_by(task, "The earlier work conflicts with the target", lead, "\n".join(paths))
+
+
+def asking_prompt(task: str, *, is_resumed: bool) -> str:
+    """Tell a mission's builder how to ask the owner, and that it goes on from an attempt that was interrupted."""
+    resumed = "\nAn earlier attempt was interrupted. Whatever it had done is in this worktree, so go on from there."
+    return f"{task.rstrip()}\n\n## If you need the owner\n{HOW_TO_ASK}\n{resumed * is_resumed}".rstrip() + "\n"

@@ -11,7 +11,11 @@ from remit.domain.runs import events
 from remit.domain.runs.budget import RunBudget
 from remit.domain.runs.cost import Cost
 from remit.domain.runs.events import Lineage, LineageKind, Purpose, Referral, RunSetting, RunStatus
+from remit.domain.runs.retries import Retries
+from remit.domain.text import uncoloured
 from remit.domain.values import Value
+
+LAST_WORDS_CHARACTERS = 1_000
 
 
 class RunEnding(Value, frozen=True):
@@ -20,10 +24,12 @@ class RunEnding(Value, frozen=True):
     status: RunStatus
     output: str = ""
     remark: str = ""
-    """Why it did not succeed."""
+    """Why it did not succeed, or what its agent asked."""
     reason: Reason | None = None
     """What a mission would fail with, where the status alone does not say."""
     outage: OutageKind | None = None
+    retries: Retries = Retries()
+    """Those behind a run that was interrupted."""
 
 
 STOPPED = RunEnding(RunStatus.CANCELLED, remark="It was stopped.")
@@ -104,6 +110,15 @@ class Run(Value, frozen=True):
 
     def hand_off_to(self, child_run_id: str) -> HandOff:
         return next(each for each in self.hand_offs if each.child_run_id == child_run_id)
+
+
+def last_words_in(finished: events.RunFinished) -> str | None:
+    """The end of the answer of a run that failed. If it gave none, the end of what it printed beside it."""
+    if finished.status is RunStatus.SUCCESS or finished.status.is_interruption:
+        return None
+    has_exited = finished.status in (RunStatus.FAILURE, RunStatus.TIMEOUT)
+    words = uncoloured(finished.output.strip() or finished.remark.partition("\n")[2] * has_exited).strip()
+    return f"…{words[-LAST_WORDS_CHARACTERS:]}" if len(words) > LAST_WORDS_CHARACTERS else words or None
 
 
 def evolve(run: Run | None, event: events.RunEvent) -> Run:

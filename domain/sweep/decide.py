@@ -31,5 +31,6 @@ def reconsider(recorded: Circumstances, present: Circumstances, host: str, at: I
 
 
 def notify(home: HomeSettings, untold: Iterable[Mission], at: Instant) -> list[Notified]:
-    """Claim each candidate's notification. With no command set, they stay untold until there is one."""
-    return [Notified(m.mission_id, m.candidate.commit, at=at) for m in untold if home.notification and m.candidate]
+    """Claim each notification. With no command set, they stay untold until there is one."""
+    commits = {each.mission_id: each.candidate.commit if each.candidate else "" for each in untold}
+    return [Notified(mission_id, commit, at=at) for mission_id, commit in commits.items() if home.notification]

@@ -46,8 +46,9 @@ class Reconsidered(SweepEvent, frozen=True):
 
 
 class Notified(SweepEvent, frozen=True):
-    """The notification command is run for this candidate, now and never again."""
+    """The notification command is run for this candidate or question, now and never again."""
 
     topic = "sweep.notified"
     mission_id: str
     commit: str
+    """Empty for a question."""

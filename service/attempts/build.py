@@ -3,12 +3,16 @@
 from msgspec.structs import replace
 
 from remit.domain.attempts import decide, tries
-from remit.domain.attempts.events import Hold
-from remit.domain.attempts.state import Attempt, branch_of, may_go_on
+from remit.domain.attempts.events import Hold, Resumption
+from remit.domain.attempts.gate_checks import AttemptBase
+from remit.domain.attempts.interruptions import RESUMABLE
+from remit.domain.attempts.state import Attempt, branch_of, may_go_on, resumption_of
 from remit.domain.callers import Caller
+from remit.domain.delegation.packet import Packet
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
-from remit.domain.runs.prompts import conflict_prompt
+from remit.domain.runs.prompts import asking_prompt, conflict_prompt
+from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
@@ -16,6 +20,7 @@ from remit.projections.board import Board
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import feedback, queue
+from remit.service.attempts.interruptions import packet_so_far, suspend
 from remit.service.attempts.packets import packet_for, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
@@ -54,7 +59,9 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     base, green = checker.base, checker.green
     proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
     left = queue.close_worktree(app, attempt)
-    attempt_id = attempt.attempt_id
+    attempt_id, resumes = attempt.attempt_id, replace(checker.resumes, retries=ending.retries)
+    if left.worktree and ending.status in RESUMABLE:
+        app.workspaces.free_branch(attempt_id)
 
     def end(log: Transaction) -> None:
         attempt, mission = queue.with_mission(log, attempt_id)
@@ -65,7 +72,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
             order = order and replace(order, plan_id=attempt.order.plan_id)
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
-        elif attempt.running:
+        elif attempt.running and not suspend(app, log, attempt_id, job.run.run_id, ending, resumes, left.worktree):
             queue.fail(log, attempt, tries.reason_of(ending), mask(ending.remark), left)
 
     return app.log.transact(end)
@@ -77,8 +84,10 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
     try:
         with app.log.read() as view:
             mission = view.of(Board)[mission_id]
+            resumed = resumption_of(attempt, view.of(Attempts).of_mission(mission_id))
+        app.programs.note(mission_id, f"Preparing for {order.runner}: the gate is tried before any spend.")
         failed_id = tries.to_catch_up_from(mission)
-        to_merge = catch_up(app, mission_id, failed_id) if failed_id else None
+        failed_work = catch_up(app, mission_id, failed_id) if failed_id else resumed.commit if resumed else None
         with app.log.read() as view:
             base = attempt_base(app, view, mission, view.of(Runners).runners.get(order.runner_id), order.runner)
         grounds = base.grounds
@@ -88,19 +97,18 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         runner, branch = base.runner, branch_of(mission_id)
         place = app.workspaces.open(attempt.attempt_id, base.root, branch, base.start, base.gate, unwanted)
         hook = app.workspaces.pre_commit(base.root)
-        to_merge = None if unmerged else to_merge or feedback.target_to_merge(app, base)
+        to_merge = None if unmerged else failed_work or feedback.target_to_merge(app, base)
         unmerged = Unmerged(to_merge) if to_merge else unmerged
         conflicts = bring_in(app, attempt.attempt_id, unmerged) if unmerged else []
-        packet = packet_for(app, Caller(place.folder), mission, runner.runner_id)
-        if packet is None:
-            app.programs.note(mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
-        command = base.gate.command
+        packet = _packet(app, Caller(place.folder), base, is_resumed=resumed is not None)
+        command, start_tree = base.gate.command, app.repositories.tree(base.root, base.start)
 
         def begin(log: Transaction) -> tuple[Run, str]:
             require_covered(app, log, attempt)
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
-            task = feedback.added_to(prompt_for(log, mission, packet, command), log, base, merging=bool(to_merge))
+            task = asking_prompt(prompt_for(log, mission, packet, command), is_resumed=resumed is not None)
+            task = feedback.added_to(task, log, base, merging=bool(to_merge))
             task = conflict_prompt(task, conflicts) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task
@@ -108,8 +116,18 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         run, task = app.log.transact(begin)
     except Refusal as refusal:
         return Hold.of(refusal, grounds)
-    checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook)
-    return Job(run, runner, task, place, stop, checker.check, checker.hand_back), checker
+    retries = resumed.retries if resumed else Retries()
+    resumes = Resumption(retries, tries.tree_to_change(mission, start_tree, resumed), failed_work)
+    checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook, resumes, is_resumed=resumed is not None)
+    return Job(run, runner, task, place, stop, checker.check, checker.hand_back, retries, may_ask=True), checker
+
+
+def _packet(app: App, caller: Caller, base: AttemptBase, *, is_resumed: bool) -> Packet | None:
+    packet = packet_so_far(app, caller, base.mission) if is_resumed else None
+    packet = packet or packet_for(app, caller, base.mission, base.runner.runner_id)
+    if packet is None:
+        app.programs.note(base.mission.mission_id, "The task led to no file, so it has no packet, and gets no debrief.")
+    return packet
 
 
 def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
@@ -129,6 +147,7 @@ def _debrief(app: App, job: Job, checker: TryChecker, ending: RunEnding) -> None
             checks=tuple(checker.checks[-1:]),
             subagent=job.runner.name,
             worktree=job.place.folder,
+            touched=checker.touched if checker.is_resumed else None,  # Its worktree began with some of the work.
             id_is_certain=True,
         )
         try:

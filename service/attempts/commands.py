@@ -59,11 +59,15 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
     """Fail the mission, and return once its worker has seen that and ended the process tree."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
-        append_letter(log, mission.mission_id, decide.cancel_letter(caller))
-        if mission.delegation_id:
-            withdraw(log, mission.delegation_id)
+        record_cancel(log, mission, caller.agent)
     tick.wait(app, [mission.mission_id])
     return mission.mission_id
+
+
+def record_cancel(log: Transaction, mission: Mission, by: str | None) -> None:
+    append_letter(log, mission.mission_id, decide.cancel_letter(by))
+    if mission.delegation_id:
+        withdraw(log, mission.delegation_id)
 
 
 def retry(app: App, caller: Caller, typed: str) -> str:

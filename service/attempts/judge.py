@@ -1,7 +1,7 @@
 """The judge reads a candidate, and gives an opinion that moves nothing."""
 
 from remit.domain.attempts import decide
-from remit.domain.attempts.events import Opinion
+from remit.domain.attempts.events import Opinion, Resumption
 from remit.domain.attempts.opinions import abstention, candidate_to_judge, judge_prompt, opinion_of
 from remit.domain.attempts.state import Attempt
 from remit.domain.refusals import Refusal
@@ -15,6 +15,7 @@ from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import queue
+from remit.service.attempts.interruptions import suspend
 from remit.service.attempts.packets import task_of
 from remit.service.ports.runners import Stop
 from remit.service.runs.calls import Job
@@ -28,11 +29,14 @@ def judge(app: App, attempt: Attempt, unwanted: Stop) -> None:
         opinion = _ask_judge(app, attempt, commit, unwanted)
     except Refusal as refusal:
         opinion = abstention(commit, attempt.order.runner, refusal.message)
+    if opinion is None:
+        return
     with app.log.transaction() as log:
         log.append(*decide.give_opinion(*queue.with_mission(log, attempt.attempt_id), opinion, log.now))
 
 
-def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion:
+def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opinion | None:
+    """None if the judge cannot work for now, and is queued again."""
     name = attempt.order.runner
     with app.log.read() as view:
         mission, brain = view.of(Board)[attempt.mission_id], view.of(Brains)[attempt.brain_id]
@@ -52,6 +56,8 @@ def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opini
             lambda log: start_run(app, log, run_id, runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
         )
         ending = perform(app, Job(run, runner, prompt, place, unwanted))
+    if app.log.transact(lambda log: suspend(app, log, attempt.attempt_id, run_id, ending, Resumption(), None)):
+        return None
     return opinion_of(commit, runner.name, RunEnding(ending.status, mask(ending.output), mask(ending.remark)))
 
 

@@ -1,10 +1,11 @@
 """An attempt's way through the queue: it is claimed exactly once, under the cap and the ceiling, and then ended."""
 
 from remit.domain.attempts import decide
+from remit.domain.attempts.capacity import needs_arming
 from remit.domain.attempts.events import Order
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import Start
-from remit.domain.attempts.state import Attempt, AttemptState, branch_of, needs_work
+from remit.domain.attempts.state import Attempt, AttemptState, branch_of, is_wanted, needs_work
 from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
 from remit.projections.attempts import Attempts
@@ -18,6 +19,7 @@ from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.workspaces import close_workspace
 from remit.service.ports.log import Transaction, View
 from remit.service.queries.runner_work import capacity, opinion_on
+from remit.service.runners.arming import arming_status
 
 
 def with_mission(view: View, attempt_id: str) -> tuple[Attempt, Mission]:
@@ -26,10 +28,20 @@ def with_mission(view: View, attempt_id: str) -> tuple[Attempt, Mission]:
 
 
 def queued(app: App, view: View) -> list[tuple[Attempt, Mission]]:
-    """This host's queued attempts, oldest first, but for those that wait for a predecessor."""
+    """This host's queued attempts, oldest first, but for those that wait for a predecessor or for the owner."""
     here = (each for each in view.of(Attempts).open() if each.state is AttemptState.QUEUED and each.host == app.host)
     pairs = (with_mission(view, each.attempt_id) for each in here)
-    return [(attempt, mission) for attempt, mission in pairs if attempt.recalled or is_free_to_start(view, mission)]
+    free = ((attempt, mission) for attempt, mission in pairs if attempt.recalled or is_free_to_start(view, mission))
+    return [pair for pair in free if not (is_wanted(*pair) and _waits_for_owner(app, view, pair[0]))]
+
+
+def _waits_for_owner(app: App, view: View, attempt: Attempt) -> bool:
+    """Whether an interrupted attempt lacks an answer, or the arming that let it begin."""
+    if attempt.question or not attempt.order.resumes:
+        return attempt.question is not None
+    by_hand = view.of(Attempts).spawned_by_hand(attempt.mission_id) is not None
+    brain = view.of(Brains)[attempt.brain_id]
+    return needs_arming(attempt.order, spawned_by_hand=by_hand) and not arming_status(app, view, brain).armed
 
 
 def is_free_to_start(view: View, mission: Mission) -> bool:

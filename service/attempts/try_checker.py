@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from remit.domain.attempts import tries
-from remit.domain.attempts.events import Hold
+from remit.domain.attempts.events import Hold, Resumption
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Check
@@ -43,6 +43,11 @@ class TryChecker:
     stop: Stop
     hook: PreCommitHook | None
     """As it was before the agent began, who shares the repository's hooks and settings."""
+    resumes: Resumption
+    """What another attempt would go on from, if this one were interrupted before its first try."""
+    is_resumed: bool = False
+    touched: tuple[str, ...] | None = None
+    """The paths of the mission's own change, as of the last try that was checked."""
     checks: list[Check] = field(default_factory=list)
     green: tuple[ExaminedCommit, GateRun] | None = None
     hold: Hold | None = None
@@ -72,11 +77,9 @@ class TryChecker:
             revision=commit,
             mission=mission,
         )
-        start_tree = app.repositories.tree(checkout.root, self.base.start)
+        self.touched = tuple(examined.work.paths)
         return (
-            self._breach(examined)
-            or tries.no_change(runner, mission, examined.work, start_tree)
-            or self._prove(examined)
+            self._breach(examined) or tries.no_change(runner, examined.work, self.resumes.tree) or self._prove(examined)
         )
 
     def hand_back(self) -> None:

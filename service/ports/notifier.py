@@ -8,12 +8,14 @@ from remit.domain.values import Value
 
 
 class Notice(Value, frozen=True):
-    """What the command is told of a candidate."""
+    """What the command is told of a candidate, or of an agent's question."""
 
     mission_id: str
     brain: str
     title: str
     commit: str
+    """Empty for a question."""
+    question: str | None = None
 
 
 class Notifier(Protocol):

@@ -143,6 +143,10 @@ class Workspaces(Protocol):
         """Commit what is left, keep what its branch cannot hold, repair the stash, and remove it."""
         ...
 
+    def free_branch(self, name: str) -> None:
+        """Detach a worktree that closing had to keep, so that another can have its branch."""
+        ...
+
     def kept(self) -> list[str]:
         """List the folders and worktrees that closing has kept, and that the owner has not deleted."""
         ...

@@ -1,7 +1,7 @@
 """The board: missions by where they stand, with the latest delegations."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from remit.service.brains.binding import bind, sight
 from remit.service.ports.log import At, View
 from remit.service.queries.delegations import Listed
 from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
+from remit.service.queries.questions import questions
 
 GROUP_LIMIT = 200
 RECENT = 20
@@ -111,9 +112,9 @@ def with_receipts(states: MissionStates, names: BrainNames, limit: int) -> list[
     return [*groups[:-1], *(replace(last, count=last.count + older) for last in groups[-1:])]
 
 
-def bell(view: View, brain_ids: Iterable[str]) -> int:
-    """Count the candidates that wait for the owner."""
-    return view.of(Board).count(brain_ids, BoardGroup.WAITING)
+def bell(view: View, brain_ids: Collection[str]) -> int:
+    """Count the candidates and the questions that wait for the owner."""
+    return view.of(Board).count(brain_ids, BoardGroup.WAITING) + len(questions(view, brain_ids))
 
 
 def archived(view: View, brain_ids: Iterable[str]) -> int:

@@ -15,7 +15,7 @@ from remit.domain.gates import GateRun
 from remit.domain.landing.decide import subject_of
 from remit.domain.landing.review import FileDiff
 from remit.domain.missions.events import LetterPosted
-from remit.domain.missions.letters import Phase
+from remit.domain.missions.letters import Capability, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.review.comments import CommentFate, FollowedComment
 from remit.domain.review.lines import lines_of
@@ -25,15 +25,18 @@ from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions.lookup import find_mission
 from remit.service.missions.runs import landing_runs
 from remit.service.ports.log import View
+from remit.service.queries.attempts import OpenAttempt, open_attempts
 from remit.service.queries.diff_review import DiffReview, Listing
 from remit.service.queries.landing_preview import LandingPreview, LandingPreviews, Rival
 from remit.service.queries.mission import MissionView, mission_view
 from remit.service.queries.mission_states import MissionStates
+from remit.service.queries.questions import Question, questions
 from remit.service.queries.runs import RunNode, tree_of
 from remit.service.queries.sections import Sections
 from remit.service.runners.trust import usable
@@ -63,6 +66,8 @@ class MissionReview(Value, frozen=True):
     landing_runs: list[GateRun]
     packet: Packet | None
     run_trees: list[RunNode]
+    open_attempts: list[OpenAttempt]
+    questions: list[Question]
     log_tail: str | None
     runners: list[Runner]
     """Those that the owner could start on it now."""
@@ -96,7 +101,9 @@ def mission_review(states: MissionStates, typed: str, sections: Sections, *, mos
         landing_runs=landing_runs(view, name),
         packet=packet,
         run_trees=read("the runs", lambda: [tree_of(view, run_id) for run_id in mission.run_ids]) or [],
-        log_tail=read("the log", lambda: _log_tail(app, name)) if mission.run_ids else None,
+        open_attempts=read("the attempts", lambda: open_attempts(view, [found.brain_id], name)) or [],
+        questions=[each for each in questions(view, [found.brain_id]) if each.mission_id == name],
+        log_tail=read("the log", lambda: _log_tail(app, name)) if mission.attempts else None,
         runners=read("the runners", lambda: _runners_for(app, view, mission)) or [],
     )
 
@@ -141,9 +148,11 @@ def _classed(
 
 def _runners_for(app: App, view: View, mission: Mission) -> list[Runner]:
     idle = not (mission.phase.final or mission.phase is Phase.MERGE_WAIT or mission.synthetic)
-    if view is not view.present or not idle or view.of(Attempts).open_for(mission.mission_id):
+    is_taken = not all(each.gives_way for each in view.of(Attempts).open_for(mission.mission_id))
+    if view is not view.present or not idle or is_taken:
         return []
-    return usable(app, view, view.of(Brains)[mission.brain_id])
+    held, builders = view.of(Runners).held(view.now), usable(app, view, view.of(Brains)[mission.brain_id])
+    return [each for each in builders if each.spec.capability is not Capability.REVIEW and each.runner_id not in held]
 
 
 def _log_tail(app: App, mission_id: str) -> str:

@@ -19,6 +19,7 @@ from remit.service.missions.observation import BranchObserver
 from remit.service.missions.target_work import follow_target_work
 from remit.service.ports.log import At, View
 from remit.service.presences import live
+from remit.service.queries.questions import questions
 from remit.service.queries.sections import Sections
 
 
@@ -31,6 +32,10 @@ class MissionSummary(Mission, frozen=True, kw_only=True):
     """Why it is blocked, or why its candidate's judge has not started."""
     unreadable: str | None
     """Why git could not say how it stands. Its state then follows from what was last seen."""
+    question: str | None
+    """What its agent waits to be told."""
+    last_words: str | None
+    """Of the agent whose run failed it."""
 
 
 class MissionStates:
@@ -55,6 +60,8 @@ class MissionStates:
             state=self.state(mission),
             waits=self._waits(mission),
             unreadable=refusal.message if refusal else None,
+            question=self._questions.get(mission.mission_id),
+            last_words=self._last_words(mission),
         )
 
     def state(self, mission: Mission) -> MissionState:
@@ -62,6 +69,7 @@ class MissionStates:
         facts = StateFacts(
             left_on_branch=self._is_left_on_branch(mission),
             has_pull_request=mission.in_review,
+            has_open_question=mission.mission_id in self._questions,
             agent_at_work=self._has_agent_at_work(mission),
             is_blocked=self._waits(mission) is not None,
         )
@@ -74,6 +82,13 @@ class MissionStates:
 
         return why_waiting(self.app, self.view, mission)
 
+    def _last_words(self, mission: Mission) -> str | None:
+        if mission.phase is not Phase.FAILED or mission.runner_id is None:
+            return None
+        from remit.service.queries.attempts import last_words  # Most missions have had no runner.
+
+        return self.sections.read("the runs", lambda: last_words(self.view, mission))
+
     def _is_left_on_branch(self, mission: Mission) -> bool:
         stamped = self.view.of(Receipts).by_mission.get(mission.mission_id) if mission.phase is Phase.LANDED else None
         return stamped is not None and stamped.receipt.way is Way.LEFT
@@ -85,6 +100,10 @@ class MissionStates:
     def _worked_on(self) -> set[tuple[str, str | None]]:
         present = self.sections.read("who is at work", lambda: live(self.app, self.view)) or []
         return {(each.brain_id, each.branch) for each in present if each.branch and is_at_work(each)}
+
+    @cached_property
+    def _questions(self) -> dict[str, str]:
+        return {each.mission_id: each.text for each in questions(self.view, self._brain_names)}
 
     @cached_property
     def _with_a_runner(self) -> set[str]:

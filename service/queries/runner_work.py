@@ -72,7 +72,7 @@ def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
         due,
         lambda: capacity(app, view),
         lambda: arming_status(app, view, view.of(Brains)[mission.brain_id]),
-        spawned_by_hand=bool(due and attempts.spawned_by_hand(mission_id)),
+        spawned_by_hand=attempts.spawned_by_hand(mission_id) is not None,
     )
 
 

@@ -29,6 +29,7 @@ from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.landing_queue import QueueItem, queue_of
 from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
+from remit.service.queries.questions import Question, questions
 from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
 from remit.service.runners.arming import follow_armings
 
@@ -49,6 +50,7 @@ class Tray(Value, frozen=True):
     """A section is None if it could not be read, and `non_claims` then says why."""
 
     bell: int | None
+    questions: list[Question] | None
     groups: list[StateGroup] | None
     """The open missions by state, with what needs the owner first."""
     ungrouped: int
@@ -143,6 +145,7 @@ def tray_of(
     warned = ((each.mission_id, previews.standings.warnings(view, each) + flakiness(view, each)) for each in undecided)
     return Tray(
         bell=read("the bell", lambda: board.bell(view, names)),
+        questions=read("questions", lambda: [each for each in questions(view, names) if seen.shows(each.mission_id)]),
         groups=groups,
         ungrouped=read("the missions", lambda: _ungrouped(view, names, groups)) or 0,
         waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],

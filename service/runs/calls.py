@@ -1,7 +1,7 @@
 """One call to a runner's program, with the money that it may spend."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from remit.domain.runners.events import Runner
 from remit.domain.runs import decide
 from remit.domain.runs.events import Purpose, RunStatus
 from remit.domain.runs.replies import Reply, reply_of, without_secret
+from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.wording import dollars
 from remit.projections.runners import Runners
@@ -32,6 +33,10 @@ class Job:
     """A mission's gate: what is wrong with the work, if anything."""
     again: Callable[[], None] = lambda: None
     """Called before each further try."""
+    retries: Retries = field(default_factory=Retries)
+    """Those that an interrupted run before it had used."""
+    may_ask: bool = False
+    """Whether its prompt lets its agent ask the owner."""
 
 
 def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
@@ -63,8 +68,15 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     return RunEnding(reply.status, reply.output, reply.remark, outage=reply.outage.kind if reply.outage else None)
 
 
-def check(app: App, job: Job, answer: str) -> RunEnding:
-    """Run the runner's own `verify` commands on an answer, whoever gave it, and then the mission's gate."""
+def check(app: App, job: Job, reply: RunEnding) -> RunEnding:
+    """Run the runner's own `verify` commands on an answer, whoever gave it, and then the mission's gate.
+
+    A failure or a question is not checked.
+    """
+    reply = decide.with_question(reply, job.task) if job.may_ask else reply
+    if reply.status is not RunStatus.SUCCESS:
+        return reply
+    answer = reply.output
     for command in job.runner.spec.verify:
         exited = app.programs.run(Launch(job.runner, command, job.place, answer, job.run.setting.log), job.stop)
         if exited.status != 0:

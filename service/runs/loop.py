@@ -12,7 +12,9 @@ from remit.domain.runs import hand_offs
 from remit.domain.runs.decide import NextStep, after_try, ending_for
 from remit.domain.runs.events import Purpose, RunStatus, SkipReason
 from remit.domain.runs.prompts import retry_prompt, selection_prompt
+from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import STOPPED, Run, RunEnding
+from remit.domain.secrets import mask
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.projections.runs import Runs
@@ -101,20 +103,20 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
 
 
 def _work(app: App, job: Job) -> RunEnding:
-    if handed := _hand_off(app, job, Mode.ON_START):
+    retries, last = job.retries, RunEnding(RunStatus.VERIFY_FAILED)
+    if not retries.used and (handed := _hand_off(app, job, Mode.ON_START)):
         return handed
-    prompt, last, retried = job.task, RunEnding(RunStatus.VERIFY_FAILED), 0
     while True:
-        reply = call(app, job, Purpose.WORK, prompt)
-        answered = reply.status is RunStatus.SUCCESS
-        last = check(app, job, reply.output) if answered else replace(reply, output=reply.output or last.output)
-        match after_try(last.status, retried, job.runner.spec.retries):
+        reply = call(app, job, Purpose.WORK, retry_prompt(job.task, retries.remark) if retries.used else job.task)
+        checked = check(app, job, reply)
+        last = checked if reply.status is RunStatus.SUCCESS else replace(checked, output=reply.output or last.output)
+        match after_try(last.status, retries.used, job.runner.spec.retries):
             case NextStep.END:
-                return last
+                return replace(last, retries=retries)
             case NextStep.HAND_OFF:
-                return _hand_off(app, job, Mode.ON_VERIFY_FAIL) or last
+                return replace(_hand_off(app, job, Mode.ON_VERIFY_FAIL) or last, retries=retries)
         job.again()
-        prompt, retried = retry_prompt(job.task, last.remark), retried + 1
+        retries = Retries(retries.used + 1, mask(last.remark))
 
 
 def _select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:
@@ -153,7 +155,7 @@ def _hand_off(app: App, job: Job, mode: Mode) -> RunEnding | None:
         return None
     if ending.status is RunStatus.CANCELLED and app.programs.clock() >= deadline:
         return RunEnding(RunStatus.TIMEOUT, ending.output, f"Its peer {child.runner} did not end within {limit_s:g} s.")
-    return check(app, job, ending.output) if ending.status is RunStatus.SUCCESS else ending
+    return check(app, job, ending)
 
 
 def _join_roster(app: App, job: Job, working_set: tuple[str, ...]) -> None:

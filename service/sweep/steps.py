@@ -109,14 +109,17 @@ def notify(app: App, patience_s: float) -> Notify:
         if not decide.notify(view.of(Home).settings(), untold(view), view.now):
             return Notify([])
     from remit.service.memory.isolation import title_of  # An idle tick does not get this far.
+    from remit.service.queries.questions import questions
 
     with app.log.transaction() as log:
         home, board = log.of(Home).settings(), log.of(Board)
         claimed = decide.notify(home, untold(log), log.now)
         log.append(*claimed)
         told = [(board[each.mission_id], each.commit) for each in claimed]
+        asked = {each.mission_id: each.text for each in questions(log, [m.brain_id for m, _ in told])}
         notices = [
-            Notice(m.mission_id, log.of(Brains)[m.brain_id].name, title_of(log, m), commit) for m, commit in told
+            Notice(m.mission_id, log.of(Brains)[m.brain_id].name, title_of(log, m), commit, asked.get(m.mission_id))
+            for m, commit in told
         ]
     complaints = app.notifier.send(home.notification, notices, patience_s) if home.notification else []
     return Notify([notice.mission_id for notice in notices], list(map(mask, complaints)))

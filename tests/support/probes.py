@@ -37,6 +37,7 @@ COMMANDS = {
     "mission archive": [("{mission}",)],
     "mission spawn": [("{mission}", "--runner", "{runner}")],
     "mission logs": [("{mission}",)],
+    "mission answer": [("{mission}", "Yes")],
     "mission cancel": [("{mission}",)],
     "mission retry": [("{failed}",)],
     "plan add": [("{plan_file}", "--to", "{plan}")],

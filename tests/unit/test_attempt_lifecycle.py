@@ -309,7 +309,7 @@ def test_an_agent_may_retry_any_failed_mission_but_a_charter():
 
 
 def test_a_cancelled_mission_fails_in_the_callers_name():
-    assert decide.cancel_letter(Caller("/", "ada")) == Draft(Phase.FAILED, "ada", reason=Reason.CANCELLED)
+    assert decide.cancel_letter("ada") == Draft(Phase.FAILED, "ada", reason=Reason.CANCELLED)
 
 
 def test_a_retry_keeps_the_block_and_takes_the_whole_task_for_its_title_only_with_no_packet():

@@ -48,7 +48,9 @@ def test_running_attempts_take_slots_only_on_their_own_host():
 
 def test_a_running_attempt_reserves_its_cap_until_its_run_does():
     earlier, own = (
-        SimpleNamespace(started_at=running().queued_at, setting=SimpleNamespace(workspace=name))
+        SimpleNamespace(
+            started_at=running().queued_at, setting=SimpleNamespace(workspace=name), hand_offs=(), current_call=None
+        )
         for name in ("att_earlier", running().attempt_id)
     )
     assert reserved_before_run(running(), [earlier]) == Cost(reserved_usd=2.0)

@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.service.queries.attempts import open_attempts
 from remit.service.queries.runner_work import spend
 from remit.service.queries.runners import summaries
 from remit.service.queries.runs import LATEST, detail, latest_runs
@@ -15,6 +16,7 @@ def runs(visit: Visit) -> Context:
     return {
         "runners": visit.sections.read("the runners", lambda: summaries(visit.app, visit.view, visit.sight)),
         "spend": spend(visit.view, OWNERS_SIGHT),
+        "open_attempts": open_attempts(visit.view, [brain.brain_id for brain in visit.brains]),
         "trees": trees[:limit],
         "more": len(trees) > limit,
     }

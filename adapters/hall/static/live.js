@@ -1,4 +1,4 @@
-// Keep the page up to date, and ring for each new candidate.
+// Keep the page up to date, and ring for each new candidate or question.
 import { address } from "./address.js";
 import { alarm } from "./alarms.js";
 import { morph } from "./morph.js";
@@ -68,9 +68,10 @@ function ring({ bell, waiting }) {
   const news = rungUpTo === null ? [] : waiting.filter(({ at }) => at > rungUpTo);
   rungUpTo = [rungUpTo ?? "", waiting[0]?.at ?? ""].sort().pop();
   if (window.Notification?.permission !== "granted") return;
-  for (const { id, at, title, brain } of news) {
+  for (const { id, at, title, brain, question } of news) {
     // The tag makes one notification of those from several tabs.
-    new Notification(`A candidate waits in ${brain}`, { body: title, tag: `${id} ${at}` }).onclick = () => {
+    const heading = `${question ? "An agent asks you" : "A candidate waits"} in ${brain}`;
+    new Notification(heading, { body: question ?? title, tag: `${id} ${at}` }).onclick = () => {
       window.focus();
       location.assign(address(`/missions/${id}`));
     };

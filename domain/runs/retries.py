@@ -1,0 +1,9 @@
+"""How far a run has got through its retries."""
+
+from remit.domain.values import Value
+
+
+class Retries(Value, frozen=True):
+    used: int = 0
+    remark: str = ""
+    """What the last check showed, which the next try is to mend."""
