@@ -1,0 +1,68 @@
+"""A night's work, with real workers, and nobody there but cron."""
+
+import json
+import os
+import signal
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import psutil
+from freezegun import freeze_time
+
+from tests.support.hall import Visitor
+from tests.support.plans import plans
+from tests.support.runners import eventually, gone, repo, runners, till
+
+__all__ = ["plans", "repo", "runners", "till"]
+
+BUDGET_USD = 5
+
+
+def at_first(key, mishap):
+    """The task's first call leaves half of its work and meets the mishap. The next finishes it."""
+    return f"if [ ! -e {key}.half ]; then echo half > {key}.half; {mishap}; fi; echo {key} > {key}.txt"
+
+
+def ends_with(status, output):
+    return f"echo '{json.dumps({'status': status, 'output': output, 'cost_usd': 0.1})}'; exit"
+
+
+def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gesture(app, remit, repo, plans):
+    ids = plans.add(
+        model="", api="model", page="model", checkout="api page", mail="checkout", tax="", fees="tax", docs=""
+    )
+    plans.script("api", at_first("api", ends_with("unavailable", "Usage limit reached")))
+    plans.script("page", at_first("page", 'echo $$ > "$D/pid"; sleep 600'))
+    plans.script("tax", at_first("tax", ends_with("success", "QUESTION: Round up or down?")))
+    plans.start("--budget-usd", BUDGET_USD)
+    minutes = count(10, 10)
+
+    def cron_until(holds):
+        def tick():
+            with freeze_time(datetime.now(UTC) + timedelta(minutes=next(minutes)), tick=True):
+                assert remit("sweep")["failures"] == []
+            return holds()
+
+        eventually(tick)
+
+    cron_until(lambda: plans.runners.left("pid").endswith("\n"))
+    agent = psutil.Process(plans.runners.pid())
+    os.kill(agent.ppid(), signal.SIGKILL)
+    eventually(lambda: gone(agent.pid))
+    by_morning = dict.fromkeys(ids, "waiting") | {"tax": "needs_you", "fees": "blocked"}
+    cron_until(lambda: plans.states() == by_morning)
+    assert plans.tasks()["fees"]["waits"]["message"] == "It waits for tax."
+
+    remit("mission", "answer", ids["tax"], "Down")
+    cron_until(lambda: set(plans.states().values()) == {"waiting"})
+    assert sorted(plans.paid()) == sorted([*ids, "api", "page", "tax"])
+    cost = remit("plan", "show")["cost"]
+    assert (cost["known_usd"], cost["unknown_usd"], cost["reserved_usd"]) == (2.2, 1.0, 0)
+
+    owner = Visitor(app)
+    owner.submit(owner.open(f"/plans/{plans.plan_id}").selection("Land all"))
+    eventually(lambda: remit("plan", "show")["state"] == "finished")
+    assert set(plans.states().values()) == {"landed"}
+    assert {path.stem for path in repo.root.glob("*.txt")} == set(ids)
+    assert {path.stem for path in repo.root.glob("*.half")} == {"api", "page", "tax"}
+    assert remit("log", "audit")["ok"]
