@@ -139,10 +139,15 @@ def open_question(open_attempts: Iterable[Attempt], mission: Mission) -> Attempt
 
 
 def resumption_of(attempt: Attempt, of_mission: Sequence[Attempt]) -> Resumption | None:
-    """What a builder goes on from. It inherits that from one that never started, and whose place it took."""
+    """What a builder goes on from. It inherits that from one that never started, and whose place it took.
+
+    One that was recalled may have finished its work already.
+    """
     earlier = [each for each in of_mission if each.attempt_id != attempt.attempt_id and each.order.role is Role.BUILD]
     replaced = takewhile(lambda each: each.process is None, reversed(earlier))
-    return next((each.order.resumes for each in (attempt, *replaced) if each.order.resumes), None)
+    inherited = next((each.order.resumes for each in (attempt, *replaced) if each.order.resumes), None)
+    last = next((each for each in reversed(earlier) if each.process), None)
+    return inherited or (Resumption() if last and last.recalled else None)
 
 
 def needs_work(mission: Mission) -> bool:

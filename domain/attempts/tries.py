@@ -34,11 +34,11 @@ def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnd
     return RunEnding(RunStatus.FAILURE, remark=remark, reason=Reason.BREACH)
 
 
-def tree_to_change(mission: Mission, start_tree: str, resumes: Resumption | None) -> str | None:
-    """The tree that would be no change. A retry may find its work done, but work that was sent back must change."""
+def tree_to_change(mission: Mission, start_tree: str, resumes: Resumption | None, *, sent_back: bool) -> str | None:
+    """The tree that would be no change. A retry or a task may find its work done, but work that was sent back must change."""
     if resumes:
         return resumes.tree
-    return None if mission.phase is Phase.JUDGING else start_tree
+    return None if mission.phase is Phase.JUDGING or (mission.is_linked and not sent_back) else start_tree
 
 
 def no_change(runner: str, work: Work, to_change: str | None) -> RunEnding | None:

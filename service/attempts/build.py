@@ -85,6 +85,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         with app.log.read() as view:
             mission = view.of(Board)[mission_id]
             resumed = resumption_of(attempt, view.of(Attempts).of_mission(mission_id))
+            is_sent_back = bool((due := view.of(Attempts).due.get(mission_id)) and due.sent_back)
         app.programs.note(mission_id, f"Preparing for {order.runner}: the gate is tried before any spend.")
         failed_id = tries.to_catch_up_from(mission)
         failed_work = catch_up(app, mission_id, failed_id) if failed_id else resumed.commit if resumed else None
@@ -117,7 +118,9 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
     except Refusal as refusal:
         return Hold.of(refusal, grounds)
     retries = resumed.retries if resumed else Retries()
-    resumes = Resumption(retries, tries.tree_to_change(mission, start_tree, resumed), failed_work)
+    resumes = Resumption(
+        retries, tries.tree_to_change(mission, start_tree, resumed, sent_back=is_sent_back), failed_work
+    )
     checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook, resumes, is_resumed=resumed is not None)
     return Job(run, runner, task, place, stop, checker.check, checker.hand_back, retries, may_ask=True), checker
 

@@ -27,6 +27,7 @@ from remit.service.delegation.lookup import load_delegation
 from remit.service.missions import warnings
 from remit.service.missions.gate_runs import examine_commit, record_gate
 from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.lookup import assignment_of
 from remit.service.missions.subjects import commit_subject
 from remit.service.ports.runners import Stop
 from remit.service.proofs import prove
@@ -127,7 +128,8 @@ class TryChecker:
         """Look for a breach of today's fences and the packet's, also in a fenced file that git ignores."""
         app, touched = self.app, set(examined.work.paths)
         with app.log.read() as view:
-            fences = blocks.fences(view, self.base.mission.brain_id)
+            mission = self.base.mission  # Its own fences hold even where it has no packet.
+            fences = (*blocks.fences(view, mission.brain_id), *assignment_of(view, mission.mission_id).fences)
             delegation = load_delegation(view, self.packet.delegation_id) if self.packet else None
         if delegation:
             own = delegation.packet.scope.must_not_touch

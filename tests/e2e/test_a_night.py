@@ -37,10 +37,10 @@ def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gest
     plans.start("--budget-usd", BUDGET_USD)
     minutes = count(10, 10)
 
-    def cron_until(holds):
+    def cron_until(holds, *flags):
         def tick():
             with freeze_time(datetime.now(UTC) + timedelta(minutes=next(minutes)), tick=True):
-                assert remit("sweep")["failures"] == []
+                assert remit("sweep", *flags)["failures"] == []
             return holds()
 
         eventually(tick)
@@ -50,11 +50,11 @@ def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gest
     os.kill(agent.ppid(), signal.SIGKILL)
     eventually(lambda: gone(agent.pid))
     by_morning = dict.fromkeys(ids, "waiting") | {"tax": "needs_you", "fees": "blocked"}
-    cron_until(lambda: plans.states() == by_morning)
+    cron_until(lambda: plans.states() == by_morning, "--wait")
     assert plans.tasks()["fees"]["waits"]["message"] == "It waits for tax."
 
     remit("mission", "answer", ids["tax"], "Down")
-    cron_until(lambda: set(plans.states().values()) == {"waiting"})
+    cron_until(lambda: set(plans.states().values()) == {"waiting"}, "--wait")
     assert sorted(plans.paid()) == sorted([*ids, "api", "page", "tax"])
     cost = remit("plan", "show")["cost"]
     assert (cost["known_usd"], cost["unknown_usd"], cost["reserved_usd"]) == (2.2, 1.0, 0)

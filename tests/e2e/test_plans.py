@@ -139,6 +139,34 @@ def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(app, remit, re
 
 
 @inline
+def test_a_gate_that_turns_red_on_a_replaced_predecessor_goes_to_the_agent_with_its_output(remit, repo, plans):
+    plans.add(model="", view={"after": ["model"], "paths": []})
+    plans.script("view", 'echo "grep -qx $(cat model.txt) model.txt" > tests/test_view.sh')
+    plans.start("--wait")
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better"})
+    assert remit("sweep", "--dry-run")["started"] == [plans.tasks()["view"]["mission_id"]]
+    remit("sweep", "--wait")
+    assert "tests/test_view.sh is red" in plans.runners.left("view.prompt")
+    assert (plans.paid(), plans.states()["view"]) == (["model", "view", "view"], "waiting")
+
+
+@inline
+def test_a_task_goes_on_from_one_squashed_predecessor_and_one_that_was_built_on_its_original(remit, repo, plans, till):
+    remit("brain", "set", "--squash")
+    ids = plans.add(model="", edit={"after": ["model"], "paths": []}, other="")
+    plans.script("edit", "echo edited > model.txt")
+    plans.start("--wait")
+    till.land(ids["model"])
+    till.land(ids["other"])
+    remit("plan", "add", plans.file(top="edit other"), "--to", plans.plan_id)
+    plans.start("--wait")
+    assert files(repo, plans, "top") == {"model.txt": "edited", "other.txt": "other", "top.txt": "top"}
+    assert plans.mission("top")["candidate"]["paths"] == ["top.txt"]
+    land_all(till.app, plans)
+    assert (set(plans.states().values()), (repo.root / "model.txt").read_text()) == ({"landed"}, "edited\n")
+
+
+@inline
 def test_a_sent_back_or_rejected_predecessor_blocks_what_was_built_on_it(remit, repo, plans, till):
     ids = plans.add(model="", view="model")
     plans.start("--wait")
@@ -191,15 +219,15 @@ def test_a_spawn_waits_for_a_hand_made_predecessor_and_a_squashed_one_means_the_
 
 def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans):
     plans.add(model="", view="model")
-    plans.script("model", 'echo half > half.txt; echo $$ > "$D/pid"; sleep 60')
+    plans.script("model", 'echo model > model.txt; echo $$ > "$D/pid"; sleep 60')
     plans.start()
     pid = plans.runners.pid()
     assert remit("plan", "stop", plans.plan_id)["state"] == "stopped"
     assert (gone(pid), remit("sweep")["started"]) == (True, [])
     assert plans.states() == {"model": "blocked", "view": "blocked"}
-    plans.script("model", "echo model > model.txt")
+    plans.script("model", ": It finds its work done.")
     plans.start("--wait")
-    assert plans.mission("model")["candidate"]["paths"] == ["half.txt", "model.txt"]
+    assert plans.mission("model")["candidate"]["paths"] == ["model.txt"]
     assert plans.states()["view"] == "waiting"
 
 
@@ -228,3 +256,16 @@ def test_an_agent_proposes_all_of_a_plan_over_mcp_or_none(remit, repo):
         shown = call("board", plan_id=added["plan_id"])
     assert [each["state"] for each in shown["missions"]] == ["queued", "queued"]
     assert "hunter2" not in remit.text("log", "export")
+
+
+@inline
+def test_a_tasks_fence_holds_though_it_has_no_packet(plans):
+    plans.add(zzz={"title": "Qqq", "paths": [], "fences": ["lib"]})
+    plans.script("zzz", "echo more >> lib/total.sh")
+    plans.start("--wait")
+    failed = plans.mission("zzz")
+    assert (failed["delegation_id"], failed["reason"], "lib" in plans.runners.left("zzz.prompt")) == (
+        None,
+        "breach",
+        True,
+    )
