@@ -35,7 +35,7 @@ def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnd
 
 
 def tree_to_change(mission: Mission, start_tree: str, resumes: Resumption | None, *, sent_back: bool) -> str | None:
-    """The tree that would be no change. A retry or a task may find its work done, but work that was sent back must change."""
+    """The tree that would be no change. A retry or a task may find its work done, unless it was sent back."""
     if resumes:
         return resumes.tree
     return None if mission.phase is Phase.JUDGING or (mission.is_linked and not sent_back) else start_tree

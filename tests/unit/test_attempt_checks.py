@@ -172,12 +172,17 @@ def test_a_try_that_changed_a_fenced_path_fails_and_names_it():
 
 def test_a_retry_may_find_its_work_done_but_work_that_was_sent_back_must_change():
     nothing = RunEnding(RunStatus.FAILURE, remark="fixer changed nothing.", reason=Reason.NO_CHANGE)
-    retried, sent_back = (tries.tree_to_change(mission(phase), "tree", None) for phase in ("judging", "executing"))
+    retried, sent_back = (
+        tries.tree_to_change(mission(phase), "tree", None, sent_back=True) for phase in ("judging", "executing")
+    )
     assert tries.no_change("fixer", candidate(), retried) is None
     assert tries.no_change("fixer", candidate(), sent_back) == nothing
     assert tries.no_change("fixer", candidate(), "older tree") is None
     assert tries.no_change("fixer", replace(candidate(), paths=()), retried) == nothing
-    assert tries.tree_to_change(mission("executing"), "tree", Resumption(tree="older tree")) == "older tree"
+    assert (
+        tries.tree_to_change(mission("executing"), "tree", Resumption(tree="older tree"), sent_back=False)
+        == "older tree"
+    )
 
 
 def test_a_red_gate_goes_back_to_the_agent_with_its_output():
