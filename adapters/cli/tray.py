@@ -36,7 +36,7 @@ def tray(call: Call, at: At) -> None:
 def _render(shown: Tray) -> None:
     if not shown.brains and not shown.excluded_count:
         screen.say("Remit knows no repository yet.")
-        screen.hint("Try `remit demo`, or run `remit install claude` in one. `remit --help` lists the commands.")
+        screen.hint("Try `remit demo`, or run `remit install`. `remit --help` lists the commands.")
         return
     if shown.paused:
         screen.say(Toned(phrases.PAUSED, Tone.WARN))

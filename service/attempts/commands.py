@@ -15,7 +15,7 @@ from remit.projections.plans import Plans
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import tick
-from remit.service.attempts.packets import recompose_packet, task_of
+from remit.service.attempts.packets import recompose_packet, require_workable, task_of
 from remit.service.attempts.preflight import attempt_base
 from remit.service.attempts.retries import catch_up
 from remit.service.brains.binding import follow_origins, primary_root
@@ -76,6 +76,7 @@ def retry(app: App, caller: Caller, typed: str) -> str:
     with app.log.read() as view:
         failed = own_mission(app, view, caller, typed)
         root = primary_root(app, view.of(Brains)[failed.brain_id])
+        require_workable(view, failed)
         decide.check_retry(failed, caller, report_of(view, failed))
         assignments.require_unreplaced(failed, view.of(Board).in_place_of)
     mission_id = app.new_id("msn")

@@ -16,6 +16,7 @@ from remit.adapters.mcp.peers import ListPeers
 from remit.adapters.mcp.server import ToolServer
 from remit.domain.callers import Caller
 from remit.domain.memory.promotion import copy_id_of
+from remit.service.owner import reports
 from tests.support import probes
 from tests.support.command import Command
 from tests.support.marked import MarkedBrain
@@ -70,7 +71,9 @@ class World:
         plaza.owner.run("mission", "spawn", failed, "--runner", plaza.marker, "--wait")
         run = plaza.owner("mission", "show", failed)["run_ids"][0]
         plaza.owner("run", "--fork", run)
-        mission = plaza.owner("mission", "retry", failed)["mission_id"]
+        again = vault.agent("report", "add", "--class", "win", "--what", f"{what} again", "--repo", plaza.marker)
+        with closing(Remit()) as app:
+            mission = reports.charter(app, again["report_id"], Owner(app).stamp()).mission_id
         waiting = plaza.owner("mission", "retry", failed)["mission_id"]
         (tree := plaza.repo.worktree("mend")).commit("Mend", {"shop/uploader.py": "retries = 3\n"})
         plaza.agent.at(tree)("mission", "gate", waiting)
