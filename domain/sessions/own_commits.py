@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from remit.domain.instants import DAY, MINUTE, elapsed
 from remit.domain.missions.branches import DescribedCommit
 from remit.domain.missions.reflogs import RefMove, split_at_opening
+from remit.domain.presences.events import Presence
 from remit.domain.sessions.steps import CommitBegun, EditSeen
 
 SIGNS_KEPT_S = 7 * DAY
@@ -40,6 +41,14 @@ def made_by(signs: Sequence[Sign], moves: Sequence[RefMove], paths: Mapping[str,
         if amends_own or (move in own and move.makes_a_commit and not move.action.startswith(_NOT_NEW_WORK)):
             picked.append(move)
     return picked
+
+
+def while_at_work(made: Sequence[RefMove], presences: Sequence[Presence]) -> list[RefMove]:
+    """Keep the moves that were made during an agent's turn. Once that has ended, whoever commits is someone else.
+
+    What an agent committed in a session that is over was recorded as it left.
+    """
+    return [move for move in made if any(each.busy or move.is_before(each.last_beat) for each in presences)]
 
 
 def surviving(made: Sequence[DescribedCommit], in_target: Sequence[DescribedCommit]) -> list[DescribedCommit]:

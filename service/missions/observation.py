@@ -160,5 +160,7 @@ def observe_mission(app: App, mission_id: str) -> Mission:
     observer = BranchObserver(app)
     with app.log.read() as view:
         [seen] = observer.observe(view, [view.of(Board)[mission_id]], afresh=True)
-    observer.record_if_free()
+    if observer.changed:
+        with app.log.transaction() as log:
+            observer.record(log)
     return seen

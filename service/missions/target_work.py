@@ -6,17 +6,19 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from remit.domain.brains.events import Clone
+from remit.domain.brains.state import Brain
 from remit.domain.instants import plus
 from remit.domain.missions import observations
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.state import Mission
+from remit.domain.presences.events import Presence
 from remit.domain.refusals import Refusal
 from remit.domain.sessions import own_commits
 from remit.domain.sessions.branches import TargetWork, top_level_name
 from remit.domain.sessions.own_commits import Sign
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.presences import Roster
 from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.missions.clones import BrainClones
@@ -26,30 +28,32 @@ from remit.service.ports.log import Transaction, View
 MAX_MOVES_READ = 500
 
 
-def follow_target_work(app: App, observer: BranchObserver) -> None:
-    """Record agents' new commits on the target for a read, which neither waits for that nor fails by it."""
+def follow_target_work(app: App, observer: BranchObserver, just_stopped: str | None = None) -> None:
+    """Record agents' new commits on the target. It fails no caller, and waits for the lock only as an agent stops."""
     with suppress(Refusal, OSError):
         with app.log.read() as view:
-            found = list(find_target_work(app, view, observer))
+            found = list(find_target_work(app, view, observer, just_stopped))
         if found:
-            with app.log.transaction(wait_s=0) as log:
+            with app.log.transaction(wait_s=None if just_stopped else 0) as log:
                 record_target_work(app, log, found)
 
 
-def find_target_work(app: App, view: View, observer: BranchObserver) -> Iterator[TargetWork]:
-    """Find each agent whose commits on the target are not as its mission has them."""
-    steps, since = view.of(Steps), plus(view.now, -own_commits.SIGNS_KEPT_S)
+def find_target_work(
+    app: App, view: View, observer: BranchObserver, just_stopped: str | None = None
+) -> Iterator[TargetWork]:
+    """Find each agent whose commits on the target are not as its mission has them.
+
+    The agent that has `just_stopped` was at work until now, whatever the roster says.
+    """
     for brain in view.of(Brains).all():
-        seen = steps.targets.get(brain.brain_id)
-        target = brain.settings.target or (seen.branch if seen else None)
-        by_agent: dict[tuple[str, str | None], list[Sign]] = defaultdict(list)
-        for sign in steps.signs_on(brain.brain_id, target, since) if target else ():
-            by_agent[top_level_name(sign.agent), sign.clone_id].append(sign)
-        for (agent, clone_id), signs in by_agent.items():
-            clones, last = observer.clones(view, brain.brain_id), view.of(Board).on_target(brain.brain_id, agent)
+        brain_id = brain.brain_id
+        for agent, signs in _signs_by_agent(view, brain).items():
+            clones, last = observer.clones(view, brain_id), view.of(Board).on_target(brain_id, agent)
+            names = {agent, *(sign.agent for sign in signs)}
+            present = None if just_stopped in names else [view.of(Roster).find(brain_id, name) for name in names]
             with suppress(Refusal):  # One broken clone hides no other's work.
-                if clone_id in clones.here and (work := _work_of(app, clones, clones.here[clone_id], signs, last)):
-                    yield TargetWork(brain.brain_id, agent, last, replace(work, clone_id=clone_id))
+                if work := _work_of(app, clones, signs, last, present):
+                    yield TargetWork(brain_id, agent, last, work)
 
 
 def record_target_work(app: App, log: Transaction, found: Sequence[TargetWork]) -> list[str]:
@@ -64,21 +68,35 @@ def record_target_work(app: App, log: Transaction, found: Sequence[TargetWork]) 
     return names
 
 
+def _signs_by_agent(view: View, brain: Brain) -> dict[str, list[Sign]]:
+    """Collect each session's recent signs on the target, in the clone where it last worked."""
+    steps, by_agent = view.of(Steps), defaultdict(list)
+    seen = steps.targets.get(brain.brain_id)
+    if target := brain.settings.target or (seen.branch if seen else None):
+        for sign in steps.signs_on(brain.brain_id, target, plus(view.now, -own_commits.SIGNS_KEPT_S)):
+            by_agent[top_level_name(sign.agent)].append(sign)
+    return {name: [each for each in signs if each.clone_id == signs[-1].clone_id] for name, signs in by_agent.items()}
+
+
 def _work_of(
-    app: App, clones: BrainClones, clone: Clone, signs: Sequence[Sign], last: Mission | None
+    app: App, clones: BrainClones, signs: Sequence[Sign], last: Mission | None, present: list[Presence | None] | None
 ) -> BranchWork | None:
     """Work out one agent's commits on the target. None if it has none, or its mission has them as they are."""
+    is_closed, known = last is not None and last.phase.final, (last.work if last else None) or BranchWork()
+    has_left = present is not None and not any(present)
+    if (clone := clones.here.get(str(signs[0].clone_id))) is None or (has_left and (last is None or is_closed)):
+        return None
     tip = app.places.tip(clone.common_dir, str(signs[0].branch))
-    known = (last.work if last else None) or BranchWork()
     if tip == known.tip or all(sign.head == tip for sign in signs):
         return None
     reader, listed = clones.reader(clone), [each.commit for each in known.commits]
     moves = reader.moves(f"refs/heads/{signs[0].branch}")[-MAX_MOVES_READ:]
     paths = reader.paths([(move.old, move.new) for move in own_commits.moves_since(signs, moves) if move.new])
     made = own_commits.made_by(signs, moves, paths)
-    is_closed = last is not None and last.phase.final
+    if present is not None and not known.unlisted:  # Commits that are not listed must be found again.
+        made = own_commits.while_at_work(made, list(filter(None, present)))
     made = [move for move in made if not (last and is_closed and move.is_before(last.updated_at))]
-    if not made or (tips := clones.tips(clone)) is None:
+    if not (made or listed) or (tips := clones.tips(clone)) is None:
         return None
     originals = reader.described([*listed, *(str(move.new) for move in made)])
     in_target = reader.commits(tips.known, [parent for each in originals[:1] for parent in each.parents])
@@ -87,4 +105,4 @@ def _work_of(
         return None
     work = replace(observations.work_of(commits, next(iter(commits[0].parents), None), known), tip=tip)
     is_news = (work.commit, work.commits, work.unlisted) != (known.commit, known.commits, known.unlisted)
-    return replace(work, merged_into=tips.branch) if is_news else None
+    return replace(work, merged_into=tips.branch, clone_id=signs[0].clone_id) if is_news else None

@@ -13,6 +13,7 @@ from remit.domain.sessions.decide import Sighting
 from remit.domain.sessions.hook_events import Answer, Authors, Moment, Subagent
 from remit.domain.sessions.match_spawn import SpawnMatch, title_of
 from remit.domain.sessions.spawns import SpawnRequest
+from remit.projections.presences import Roster
 from remit.service.sessions import subagents
 from remit.service.sessions.hook import Hook
 from remit.service.sessions.left_work import observe_left_work
@@ -82,13 +83,15 @@ def stop(hook: Hook, seen: Sighting) -> None:
 
 
 def _end_session(hook: Hook) -> None:
+    with hook.app.log.read() as view:
+        was_at_work = any(p.busy and p.agent_id == hook.agent.name for p in view.of(Roster).possibly_live(view.now))
     leave_everywhere(hook.app, hook.agent)
     settlement = subagents.end_session(hook.app, hook.agent.session_id)
     for name in settlement.unmatched:
         message = f"Nothing showed which of several packets was that of {name}, so it was not graded."
         hook.drop(Refusal(Code.AMBIGUOUS_ID, message, "See `remit delegations`, and `remit debrief` its own."))
     _grade(hook, settlement.to_grade)
-    observe_left_work(hook.app, hook.caller, hook.agent)
+    observe_left_work(hook.app, hook.caller, hook.agent, was_at_work=was_at_work)
 
 
 def _grade(hook: Hook, due: list[SpawnMatch]) -> None:

@@ -10,7 +10,7 @@ from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 
 
-def observe_left_work(app: App, caller: Caller, agent: Agent) -> None:
+def observe_left_work(app: App, caller: Caller, agent: Agent, *, was_at_work: bool = True) -> None:
     """Observe the missions that an agent last worked on. One that has only read costs no git process."""
     if app.places.locate(caller.cwd) is None:  # A session may end by removing its worktree.
         return
@@ -34,7 +34,7 @@ def observe_left_work(app: App, caller: Caller, agent: Agent) -> None:
     for mission in filter(None, missions):
         observe_mission(app, mission.mission_id)
     if None in missions:
-        follow_target_work(app, BranchObserver(app))
+        follow_target_work(app, BranchObserver(app), agent.name if was_at_work else None)
 
 
 def _follow_switch(app: App, agent: Agent, binding: Binding, last: EditSeen | CommitBegun) -> None:

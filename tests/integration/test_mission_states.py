@@ -258,6 +258,18 @@ def test_an_agent_on_the_target_has_a_mission_of_its_own_commits_alone(app, remi
     assert remit("board")["missions"][0]["state"] == "gone"
 
 
+def test_what_is_committed_on_the_target_after_an_agents_turn_is_not_its(remit, repo):
+    claude = Claude(repo.root)
+    claude.edit(CART)
+    repo.commit("Round the cart")
+    claude.edit(PRICES)
+    claude.send("Stop")
+    repo.commit("A person's", {PRICES: "mine\n"})
+    for _ in range(2):
+        assert [each["title"] for each in only(remit)["work"]["commits"]] == ["Round the cart"]
+        claude.send("SessionEnd")
+
+
 def test_an_agent_that_takes_its_edits_to_a_new_branch_has_its_mission_there(remit, repo):
     claude = Claude(repo.root)
     claude.edit(CART)
