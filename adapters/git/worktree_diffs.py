@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from remit.adapters.git import program as git
 from remit.adapters.git.file_diffs import file_diffs
+from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.domain.landing.review import FileDiff
 from remit.domain.limits import within
 
@@ -15,7 +16,7 @@ MAX_MEGABYTES_READ = 50
 def worktree_diff(root: str, base: str, scratch: Mapping[str, str]) -> list[FileDiff]:
     """Compare `base` with a worktree as it is on disk. In the environment `scratch`, git keeps new objects apart."""
     listing = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all")
-    records = git.run(root, *listing).stdout.split(b"\0")[:-1]
+    records = without_sandbox_files(root, git.run(root, *listing).stdout)
     paths = [record[3:] for record in records if not record.endswith(b"/")]
     within("uncommitted change", len(paths), MAX_FILES_READ, "files")
     files = (os.path.join(os.fsencode(root), path) for path in paths)

@@ -35,7 +35,8 @@ _GEMINI_SETTINGS = {
 }
 HEADLESS = {
     "claude": ("claude", "--output-format", "json", "--permission-mode", "acceptEdits", "-p"),
-    "codex": ("codex", "exec", "--json", "-s", "workspace-write"),
+    # A scripted model is quicker than a server's start, which Codex waits for only if it is required.
+    "codex": ("codex", "exec", "--json", "-s", "workspace-write", "-c", "mcp_servers.remit.required=true"),
     "gemini": ("gemini", "-o", "json", "--approval-mode", "yolo", "-p"),
 }
 """How a person starts each program on a prompt, which comes last."""

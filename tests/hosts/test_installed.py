@@ -33,8 +33,7 @@ def test_an_installed_program_is_oriented_and_has_the_tools(machine, repo, remit
     machine.trust(program, repo.root)
     assert health(machine, repo, program) == {"ok"}
 
-    # Codex starts its server beside the first steps, so the tools come after one.
-    steps = [RETRY, tool("north", task="Round the discount"), tool("memory_add", text="Prices are in cents.")]
+    steps = [tool("north", task="Round the discount"), tool("memory_add", text="Prices are in cents.")]
     told = machine.agent(program, repo.root, {PROMPT: [*steps, say("Done.")]}).told(PROMPT)
     assert "# Remit north" in told
     assert "shop/prices.py" in told
