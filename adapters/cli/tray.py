@@ -165,4 +165,5 @@ def _spend(spend: Spend | None) -> str:
     if not (spend.runs or spend.cost):
         return "No runner has run today."
     automatic = f"{dollars(spend.automatic.committed_usd)} of {dollars(spend.ceiling_usd)}"
-    return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}; {spend.automatic.itemised()}."
+    items = f"; {spend.automatic.itemised()}" if spend.automatic else ""
+    return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}{items}."
