@@ -14,7 +14,7 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 5
+    version = 6
     folds = (
         AttemptQueued,
         AttemptClaimed,

@@ -47,10 +47,6 @@ class Capacity(Value, frozen=True):
         held = self.held.get(order.runner_id)
         return Hold.of(held.refusal()) if held else self._over_ceiling(order)
 
-    def still_holds(self, recorded: Hold) -> bool:
-        """Whether a runner is still held as a sweep recorded it."""
-        return any(Hold.of(each.refusal()) == recorded for each in self.held.values())
-
     def allows(self, order: Order) -> bool:
         """Whether the order may start once a slot is free. If not, it waits for its runner, money or a resume."""
         return not ((order.automatic or order.plan_id or order.resumes) and self.paused) and self.hold_on(order) is None
@@ -147,9 +143,8 @@ def wait_of(
         if needs_arming(queued.order, spawned_by_hand=spawned_by_hand) and not (status := arming()).armed:
             return _not_armed(mission, status)
         return wait_for_room(queued.order, None, capacity())
-    if held and held.hold.code is Code.RUNNER_UNAVAILABLE and not capacity().still_holds(held.hold):
-        held = None
-    if hold := capacity().hold_on(open_attempts[-1].order) if open_attempts else held and held.hold:
+    order = open_attempts[-1].order if open_attempts else held.hold.order if held else None
+    if hold := capacity().hold_on(order) if order else held and held.hold:
         return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
     if mission.phase is Phase.MERGE_WAIT:
         return None

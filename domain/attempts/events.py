@@ -64,6 +64,8 @@ class Hold(Value, frozen=True):
     output_tail: str = ""
     grounds: str | None = None
     """A digest of the tree, gate and block that it was found on. While they stay, the sweep is slow to try again."""
+    order: Order | None = None
+    """The one for which there was no room. Money and runners change with no sweep, so a view asks about it anew."""
 
     @classmethod
     def of(cls, refusal: Refusal, grounds: str | None = None) -> "Hold":

@@ -97,13 +97,21 @@ def plan_start(
             steps.append(Start(request.mission, order))
             capacity = capacity.take(order)
             continue
-        hold = capacity.hold_on(order) if isinstance(order, Order) else order
+        hold = _lack_of_room(capacity, order) if isinstance(order, Order) else order
         if hold and is_news(hold, request.held):
             steps.append(HoldBack(request.mission, hold))
     return steps
 
 
+def _lack_of_room(capacity: Capacity, order: Order) -> Hold | None:
+    hold = capacity.hold_on(order)
+    return replace(hold, order=order) if hold else None
+
+
 def is_news(hold: Hold, held: Held | None) -> bool:
+    """The same lack of room is no news, though its figures have changed."""
+    if held and hold.order:
+        return (held.hold.code, held.hold.order) != (hold.code, hold.order)
     return held is None or held.hold != hold
 
 

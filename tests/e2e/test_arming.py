@@ -159,7 +159,9 @@ def test_a_judge_that_waits_on_the_ceiling_shows_in_the_tray_until_it_has_read(r
     by_hand, _ = offer(remit, repo, "by-hand", {"README.md": "# A till\n"})
     missions = (by_hand, charter(remit))
     held = {each["mission_id"]: each["wait"]["message"] for each in remit("tray")["held"]}
-    assert held == dict.fromkeys(missions, "The judge critic may cost $11.00, more than is left of today's $10.00.")
+    figures = "$0.00 is spent, $2.00 is charged for unknown costs, and $0.00 is reserved."
+    said = f"The judge critic may cost $11.00, more than is left of today's $10.00: {figures}"
+    assert held == dict.fromkeys(missions, said)
     remit("runner", "limits", "--daily-usd", 30)
     remit("sweep", "--wait")
     assert (remit("tray")["held"], runners.calls("critic")) == ([], ["work", "work"])
