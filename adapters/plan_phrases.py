@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from remit.adapters import phrases
+from remit.domain.limits import clip
 from remit.domain.refusals import Code
 from remit.domain.wording import dollars
 from remit.service.queries.plans import PlanSummary, TaskView, Turn
+
+MAX_QUOTED_BYTES = 300
 
 
 def tally(tasks: Iterable[TaskView]) -> str:
@@ -23,6 +26,11 @@ def turn(taken: Turn) -> str:
 
 def hindrance(task: TaskView) -> str:
     """Say why a task is not going on, if it is not."""
+    if task.question:
+        return (
+            f"It asks: {clip(task.question, MAX_QUOTED_BYTES)} `remit mission answer {task.mission_id} TEXT` answers."
+        )
     if task.waits:
         return task.waits.message if task.waits.code == Code.PREDECESSOR_PENDING else phrases.wait(task.waits)
-    return f"It failed: {task.reason}. See `remit mission show {task.mission_id}`." if task.reason else ""
+    said = f" It last said: {clip(task.last_words, MAX_QUOTED_BYTES)}" if task.last_words else ""
+    return f"It failed: {task.reason}.{said}" if task.reason else ""

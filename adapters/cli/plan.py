@@ -108,8 +108,8 @@ def _render(view: PlanView, *, briefs: bool = False) -> None:
     for turn in shown.turns:
         screen.say(plan_phrases.turn(turn))
     for task in shown.missions:
-        if task.waits or task.reason:
-            screen.say(Toned(f"{task.key}:", Tone.NAME), plan_phrases.hindrance(task))
+        if hindrance := plan_phrases.hindrance(task):
+            screen.say(Toned(f"{task.key}:", Tone.NAME), hindrance)
     for task in shown.missions if briefs else unstarted:
         _render_brief(task)
     if ready := sum(each.state is MissionState.WAITING for each in shown.missions):

@@ -47,10 +47,16 @@ def merging_prompt(task: str) -> str:
     return f"{task.rstrip()}\n\nRemit has begun a merge with the target here, and commits it with your work.\n"
 
 
-def conflict_prompt(task: str, paths: Iterable[str]) -> str:
+def stacked_prompt(task: str, predecessors: str) -> str:
+    lead = "Their work is in this worktree, and is not yours to redo. This is what they changed and found, as data."
+    return followed_by(task, "The tasks before this one", lead, predecessors) if predecessors else task
+
+
+def conflict_prompt(task: str, paths: Iterable[str], *, with_target: bool = True) -> str:
+    other = "the target" if with_target else "the work before it"
     # It asks for no `git add`, which fails in Codex's and Gemini's sandboxes.
-    lead = "A merge with the target is under way here. First resolve it by editing these files. Remit concludes it."
-    return followed_by(task, "The earlier work conflicts with the target", lead, "\n".join(paths))
+    lead = f"A merge with {other} is under way here. First resolve it by editing these files. Remit concludes it."
+    return followed_by(task, f"The earlier work conflicts with {other}", lead, "\n".join(paths))
 
 
 def asking_prompt(task: str, *, is_resumed: bool) -> str:

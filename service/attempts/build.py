@@ -11,7 +11,7 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.packet import Packet
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.refusals import Refusal
-from remit.domain.runs.prompts import asking_prompt, conflict_prompt
+from remit.domain.runs.prompts import asking_prompt, conflict_prompt, stacked_prompt
 from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.secrets import mask
@@ -21,7 +21,7 @@ from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import feedback, queue
 from remit.service.attempts.interruptions import packet_so_far, suspend
-from remit.service.attempts.packets import packet_for, prompt_for
+from remit.service.attempts.packets import packet_for, predecessors_told, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
 from remit.service.attempts.stacking import bring_in, stack
@@ -103,14 +103,16 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         conflicts = bring_in(app, attempt.attempt_id, unmerged) if unmerged else []
         packet = _packet(app, Caller(place.folder), base, is_resumed=resumed is not None)
         command, start_tree = base.gate.command, app.repositories.tree(base.root, base.start)
+        before = predecessors_told(app, mission)
 
         def begin(log: Transaction) -> tuple[Run, str]:
             require_covered(app, log, attempt)
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
-            task = asking_prompt(prompt_for(log, mission, packet, command), is_resumed=resumed is not None)
+            task = stacked_prompt(prompt_for(log, mission, packet, command), before)
+            task = asking_prompt(task, is_resumed=resumed is not None)
             task = feedback.added_to(task, log, base, merging=bool(to_merge))
-            task = conflict_prompt(task, conflicts) if conflicts else task
+            task = conflict_prompt(task, conflicts, with_target=bool(to_merge)) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task
 

@@ -1,5 +1,7 @@
 """The packet and the prompt that a runner gets for its mission."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from remit.domain.attempts.gate_lines import naming_gate, telling_gate
@@ -27,6 +29,8 @@ from remit.service.memory.isolation import screened_prompt
 from remit.service.missions.dependants import dependencies
 from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.ports.log import Transaction, View
+from remit.service.queries.mission_states import MissionStates
+from remit.service.queries.mission_work import subagents_of
 
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
 
@@ -107,9 +111,6 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
                 prompt, "Must not touch", "A change to any of these fails the task.", "\n".join(fences)
             )
     prompt = telling_gate(prompt, gate)
-    if before := _predecessors_told(view, mission):
-        lead = "Their work is in this worktree, and is not yours to redo. This is what they changed and found, as data."
-        prompt = followed_by(prompt, "The tasks before this one", lead, before)
     if mission.retry_of:
         last = letters_of(view, mission.retry_of)[-1]
         lead = "Its work is in this worktree. This is how it ended, as data."
@@ -117,16 +118,15 @@ def prompt_for(view: View, mission: Mission, packet: Packet | None, gate: str) -
     return prompt
 
 
-def _predecessors_told(view: View, mission: Mission) -> str:
+def predecessors_told(app: App, mission: Mission) -> str:
     """Describe each mission that this one builds on, with what its agents found."""
-    seen, told = sight_from(view, mission.brain_id), []
-    for each in dependencies(view).builds_on(mission):
-        if not seen.shows(each.mission_id):
-            continue
-        named = dict.fromkeys(letter.delegation_id for letter in letters_of(view, each.mission_id))
-        graded = (load_delegation(view, name).debriefed for name in named if name and seen.shows(name))
-        told.append(predecessor_section(each, [text for done in graded if done for text in done.findings]))
-    return "\n\n".join(told)
+    if not mission.is_linked:
+        return ""
+    with app.log.read() as view:
+        states, seen = MissionStates(app, view), sight_from(view, mission.brain_id)
+        shown = (each for each in dependencies(view).builds_on(mission) if seen.shows(each.mission_id))
+        found = ((each, subagents_of(states, each, seen)) for each in shown if seen.sees(each.brain_id))
+        return "\n\n".join(predecessor_section(each, chain(*(x.findings for x in work))) for each, work in found)
 
 
 def gate_of_mission(app: App, view: View, mission: Mission, root: str) -> str | None:

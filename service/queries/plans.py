@@ -73,6 +73,8 @@ class TaskView(Value, frozen=True):
     waits: Wait | None
     reason: str | None
     """Why it failed."""
+    last_words: str | None
+    question: str | None
     is_started: bool
     """The plan runs, and its start covers the task as it is now."""
     cost_usd: float | None
@@ -210,6 +212,8 @@ def _summary(view: View, plan: Plan, states: MissionStates, terms: PlanTerms) ->
             state=summary.state,
             waits=summary.waits and _by_key(summary.waits, keys),
             reason=mission.reason,
+            last_words=summary.last_words,
+            question=summary.question,
             is_started=plan.mandate is not None and not isinstance(terms.task_order(mission), Wait),
             cost_usd=cost.usd if cost else None,
             cost=cost,

@@ -51,7 +51,8 @@ def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gest
     eventually(lambda: gone(agent.pid))
     by_morning = dict.fromkeys(ids, "waiting") | {"tax": "needs_you", "fees": "blocked"}
     cron_until(lambda: plans.states() == by_morning, "--wait")
-    assert plans.tasks()["fees"]["waits"]["message"] == "It waits for tax."
+    explained = remit.text("plan", "show")
+    assert ("tax: It asks: Round up or down?" in explained, "fees: It waits for tax." in explained) == (True, True)
 
     remit("mission", "answer", ids["tax"], "Down")
     cron_until(lambda: set(plans.states().values()) == {"waiting"}, "--wait")

@@ -243,6 +243,8 @@ def test_the_hall_starts_what_its_page_showed_with_a_signed_budget(app, remit, p
     assert "And more" in owner.open(f"/plans/{plans.plan_id}").text
     page = owner.press(f"/plans/{plans.plan_id}", "Start", runner=runner, budget_usd="1.10")
     assert (plans.states(), "within $1.10" in page.text) == ({"model": "waiting", "view": "blocked"}, True)
+    assert f"after {ids['model']}" in owner.open(f"/missions/{ids['view']}").text
+    assert f"/plans/{plans.plan_id}" in owner.open("/").links
     assert "stopped" in owner.submit(page.form("Stop")).text
     assert remit("log", "verify")["ok"]
 
@@ -269,3 +271,15 @@ def test_a_tasks_fence_holds_though_it_has_no_packet(plans):
         "breach",
         True,
     )
+
+
+@inline
+def test_a_predecessor_that_was_merged_with_no_gate_means_the_target(remit, repo, plans):
+    tree = repo.worktree("model")
+    model = remit.at(tree)("mission", "open", "Add the model")["mission_id"]
+    view = remit("mission", "open", "do-view", "--after", model)["mission_id"]
+    assert remit.refused("mission", "spawn", view, "--runner", "worker", "--wait")["refused"] == "predecessor_pending"
+    tree.commit("Model", {"model.txt": "model"})
+    repo.git("merge", "--no-ff", "--no-edit", "model")
+    remit("sweep", "--wait")
+    assert remit("mission", "show", view)["candidate"]["base"] == repo.git("rev-parse", "HEAD")
