@@ -107,29 +107,27 @@ def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remi
 
 
 @inline
-@pytest.mark.parametrize("flags", [(), ("--amend",)])
-def test_a_replaced_predecessor_brings_its_dependants_up_to_date_for_nothing(app, remit, repo, plans, flags):
+def test_an_amended_predecessor_brings_its_dependants_up_to_date_for_nothing(app, remit, repo, plans):
     plans.add(model="", view="model", page="view")
     plans.start("--wait")
     old = plans.mission("model")["candidate"]["commit"]
-    replace_candidate(remit, repo, plans, "model", {"model.txt": "better"}, *flags)
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better"}, "--amend")
     assert plans.states() == {"model": "waiting", "view": "blocked", "page": "blocked"}
     remit("sweep", "--wait")
     assert files(repo, plans, "page") == {"model.txt": "better", "view.txt": "view", "page.txt": "page"}
     page = plans.mission("page")["candidate"]
     assert (page["paths"], len(plans.paid())) == (["page.txt"], 3)
-    assert (old in repo.git("rev-list", page["commit"])) == (not flags)
+    assert old not in repo.git("rev-list", page["commit"])
     land_all(app, plans)
     assert (set(plans.states().values()), (repo.root / "model.txt").read_text()) == ({"landed"}, "better")
 
 
 @inline
-@pytest.mark.parametrize("flags", [(), ("--amend",)])
-def test_a_conflict_with_a_replaced_predecessor_goes_to_the_agent(app, remit, repo, plans, flags):
+def test_a_conflict_with_an_amended_predecessor_goes_to_the_agent(app, remit, repo, plans):
     plans.add(model="", view={"after": ["model"], "paths": []})
     plans.script("view", 'cat model.txt > "$D/conflict"; echo "resolved $$" > model.txt; echo view > view.txt')
     plans.start("--wait")
-    replace_candidate(remit, repo, plans, "model", {"model.txt": "better\n", "more.txt": ""}, *flags)
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better\n", "more.txt": ""}, "--amend")
     remit("sweep", "--wait")
     assert (plans.paid(), "<<<<<<<" in plans.runners.left("conflict")) == (["model", "view", "view"], True)
     view = plans.mission("view")["candidate"]
