@@ -201,7 +201,7 @@ def charter(request: ActRequest) -> Notice:
     refused = {
         name: each for name, each in zip(request.stamp.subjects, outcomes, strict=True) if isinstance(each, Refusal)
     }
-    if not (missions := [each for each in outcomes if isinstance(each, Mission)]) and len(refused) == 1:
+    if not (missions := [each for each in outcomes if isinstance(each, Mission)]):
         raise next(iter(refused.values()))
     with app.log.read() as view:
         waits = dict.fromkeys(wait.message for each in missions if (wait := why_waiting(app, view, each)))

@@ -11,7 +11,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.board import Board
 from remit.service.owner.erasure import erase, preview
-from remit.service.owner.rulings import charter
+from remit.service.owner.reports import charter
 from tests.support.chains import lines_of, text_of
 from tests.support.owner import Owner
 from tests.support.reports import DISCOUNT, add

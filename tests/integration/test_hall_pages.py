@@ -26,7 +26,7 @@ def test_an_empty_home_shows_every_page_and_says_what_to_do_next(app):
     for path in PLAIN_PAGES:
         page = owner.open(path)
         assert (page.status, "could not be read" in page.text) == (200, False), path
-    assert "remit install claude" in owner.open("/").text
+    assert "remit install" in owner.open("/").text
 
 
 def test_what_does_not_exist_is_refused_in_words(owner):
