@@ -12,6 +12,7 @@ from remit.domain.wording import counted
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
     from remit.domain.attempts.capacity import Wait
+    from remit.domain.attempts.gate_progress import GateProgress
     from remit.domain.feedback.state import TrackedFeedback
     from remit.domain.landing.events import LandingRefused, Receipt
     from remit.domain.missions.branches import BranchWork
@@ -73,6 +74,13 @@ def commits(work: BranchWork) -> str:
 
 def wait(waits: Wait) -> str:
     return f"{waits.message} {waits.next_move}"
+
+
+def gate_progress(gate: GateProgress) -> str:
+    commit = (gate.commit or "")[:8]
+    if gate.refusal:
+        return f"On {commit}: {gate.refusal.message} {gate.refusal.next_move}"
+    return f"The gate {'is running on' if gate.state == 'running' else 'is queued for'} {commit}."
 
 
 def whereabouts(receipt: Receipt) -> str:

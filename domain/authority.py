@@ -29,10 +29,16 @@ def _landing(event: Any) -> Wanted:
     return verbs, f"{event.mission_id}:{event.receipt.commit}"
 
 
+def _queued(event: Any) -> Wanted:
+    if event.order.role == "gate":
+        return (Verb.GATE_READY,), f"{event.mission_id}:{event.order.commit}"
+    return (Verb.SPAWN,), f"{event.mission_id}:{event.order.runner_id}"
+
+
 _WANTED: dict[str, Callable[[Any], Wanted]] = {
     "attempt.answered": lambda e: ((Verb.ANSWER,), f"{e.mission_id}:{e.attempt_id}"),
     "attempt.stopped": lambda e: ((Verb.STOP,), f"{e.mission_id}:{e.attempt_id}"),
-    "attempt.queued": lambda e: ((Verb.SPAWN,), f"{e.mission_id}:{e.order.runner_id}"),
+    "attempt.queued": _queued,
     "block.declined": lambda e: ((Verb.DECLINE,), block_subject(e.block_id, e.shape)),
     "block.ratified": lambda e: ((Verb.RATIFY,), block_subject(e.block_id, e.shape)),
     "brain.isolation_lifted": lambda e: ((Verb.LIFT_ISOLATION,), e.brain_id),

@@ -25,6 +25,7 @@ class Verb(StrEnum):
     LAND_AND_PUSH = "land-and-push"
     OPEN_PULL_REQUEST = "open-pull-request"
     GATE = "gate"
+    GATE_READY = "gate-ready"
     SEND_BACK = "send-back"
     REJECT = "reject"
     RATIFY = "ratify"

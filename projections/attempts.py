@@ -14,7 +14,7 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 6
+    version = 7
     folds = (
         AttemptQueued,
         AttemptClaimed,
@@ -22,6 +22,7 @@ class Attempts(Projection):
         events.AttemptRecalled,
         events.QuestionAsked,
         events.QuestionAnswered,
+        events.OutcomeCollected,
         events.MissionHeld,
         MissionOpened,
         LetterPosted,
@@ -31,13 +32,17 @@ class Attempts(Projection):
     """The ids of those that have not ended."""
     builders = Table(str)
     """The id of each mission's last attempt to build."""
+    gates = Table(str)
+    """The id of each mission's last attempt to gate."""
     due = Table(Due, order=lambda due: key(due.position))
     holds = Table(Held)
 
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
         if isinstance(event, AttemptChange):
-            self._index(evolve(self.attempts.get(event.attempt_id), event))
+            self._index(attempt := evolve(self.attempts.get(event.attempt_id), event))
+            if attempt.order.role is Role.GATE:  # It neither lifts a runner's hold nor meets what is due.
+                return
         self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
         had_builder = self.builders.get(mission_id) is not None
         due = evolve_due(self.due.get(mission_id), event, position, had_builder=had_builder)
@@ -49,6 +54,8 @@ class Attempts(Projection):
         self.queue.put_or_delete(attempt_id, None if attempt.state is AttemptState.ENDED else attempt_id)
         if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.BUILD:
             self.builders.put(attempt.mission_id, attempt_id)
+        if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.GATE:
+            self.gates.put(attempt.mission_id, attempt_id)
 
     def __getitem__(self, attempt_id: str) -> Attempt:
         return self.attempts[attempt_id]
@@ -62,6 +69,10 @@ class Attempts(Projection):
 
     def open_for(self, mission_id: str) -> list[Attempt]:
         return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not AttemptState.ENDED]
+
+    def last_gate(self, mission_id: str) -> Attempt | None:
+        attempt_id = self.gates.get(mission_id)
+        return self.attempts[attempt_id] if attempt_id else None
 
     def spawned_by_hand(self, mission_id: str) -> Attempt | None:
         """The last attempt to build that the owner ordered."""

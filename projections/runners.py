@@ -52,5 +52,9 @@ class Runners(Projection):
         standing = (hold for hold in self.holds.range() if hold.stands(now))
         return {hold.runner_id: hold for hold in standing if self.runners.get(hold.runner_id)}
 
+    def gating_brains(self) -> list[str]:
+        """Name the brains that were armed to gate by themselves. `arming_status` says whether that still holds."""
+        return [each.arming.brain_id for each in self.armed.range() if each.gates_ready and not each.lapsed]
+
     def limits(self) -> Limits:
         return self.settings.get("limits") or Limits()

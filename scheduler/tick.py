@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
+from remit.domain.attempts.events import Role
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start
 from remit.domain.brains.sight import CAUSE_WITHHELD, OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
@@ -34,6 +35,7 @@ PATIENCE_S = 60.0
 _STEP_NAMES = {
     **dict.fromkeys((EndDeadRun, Abandon), "reap"),
     plan.Observe: "follow branches",
+    plan.QueueGates: "gate",
     plan.Close: "close",
     plan.ReadSpool: "read the spool",
     plan.Compose: "compose",
@@ -87,6 +89,8 @@ class Tick(Struct):
     refusals: list[Refused] = field(default_factory=list)
     """Only those that are new."""
     started: list[str] = field(default_factory=list)
+    gating: list[str] = field(default_factory=list)
+    """Missions whose gate was queued or started."""
     notified: list[str] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
     """From the notification command."""
@@ -99,8 +103,8 @@ class Tick(Struct):
     def note(self, step: plan.Step) -> None:
         """Add a step to the answer: as it was planned in a dry run, and otherwise as it was carried out."""
         match step:
-            case Abandon():
-                self.closed.append(step.attempt.mission_id)
+            case Abandon(attempt) if attempt.order.role is not Role.GATE:
+                self.closed.append(attempt.mission_id)
             case plan.Observe():
                 self.observed += step.mission_ids
             case plan.Close():
@@ -113,7 +117,9 @@ class Tick(Struct):
                 self.charters += (Chartered(step.mission_id, report_id) for report_id, code in decided if not code)
                 self.refusals += (Refused(report_id, code) for report_id, code in decided if code)
             case Start():
-                self.started.append(step.mission.mission_id)
+                (self.gating if step.order.role is Role.GATE else self.started).append(step.mission.mission_id)
+            case plan.QueueGates():
+                self.gating += (each for each in step.mission_ids if each not in self.gating)
             case plan.Notify():
                 self.notified += step.mission_ids
                 self.complaints += step.complaints
@@ -200,6 +206,8 @@ def _gather(
         facts.backlog = PendingReports(app, view, locator).backlog(plan.charters_left_open(facts), unfiled)
     with done.try_step("start runners"), app.log.read() as view:
         facts.starts = attempts.plan_start(app, view, facts.reap, plan.silent(facts))
+    with done.try_step("gate"), app.log.read() as view:
+        facts.ungated = steps.ungated(app, view, observer, facts.reap)
     if notifies:
         with done.try_step("notify"), app.log.read() as view:
             facts.untold = steps.untold(view)
@@ -213,6 +221,8 @@ def _carry_out(
     match step:
         case plan.Observe():
             yield from steps.observe(app, step, observer)
+        case plan.QueueGates():
+            yield from steps.queue_gates(app, step)
         case plan.Close():
             yield from steps.close(app, step)
         case plan.ReadSpool():
@@ -240,7 +250,7 @@ def _withhold(app: App, done: Tick, seen: Sight) -> None:
 
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
-        for missions in (done.observed, done.closed, done.started, done.notified):
+        for missions in (done.observed, done.closed, done.started, done.gating, done.notified):
             missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
     done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
     done.complaints = [CAUSE_WITHHELD for _ in done.complaints]

@@ -5,18 +5,17 @@ from textwrap import indent
 import click
 
 from remit.adapters import phrases
-from remit.adapters.cli import attempts, screen
+from remit.adapters.cli import attempts, gate, screen
 from remit.adapters.cli.board import state_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
 from remit.adapters.cli.mission_work import render_work
 from remit.adapters.cli.screen import Tone, Toned
-from remit.adapters.cli.signals import interrupted
 from remit.domain.feedback import messages
 from remit.domain.feedback.state import TrackedFeedback
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted
-from remit.service.missions import commands, gate_runs
+from remit.service.missions import commands
 from remit.service.ports.log import At
 from remit.service.queries import mission as queries
 
@@ -64,24 +63,6 @@ def post(
 
 @mission.command()
 @click.argument("mission_id", metavar="ID")
-def gate(call: Call, mission_id: str) -> None:
-    """Run the gate on the head of the mission's branch. Green makes a candidate."""
-    with interrupted() as stop, screen.progress("Running the gate"):
-        gated = gate_runs.gate(call.app, call.caller, mission_id, stop)
-
-    def render(result: gate_runs.Gated) -> None:
-        _render_posted(result)
-        screen.say(Toned("The gate is green.", Tone.GOOD), "The candidate waits for the owner, in `remit hall`.")
-        for _, warned in attempts.warning_fields(result.candidate):
-            screen.say(warned)
-        for heard in result.feedback:
-            screen.say(f"\n{heard}")
-
-    call.answer(gated, render)
-
-
-@mission.command()
-@click.argument("mission_id", metavar="ID")
 @click.option("--diff", is_flag=True, help="With the changed lines, and not only the files.")
 @at_option
 def show(call: Call, mission_id: str, diff: bool, at: At) -> None:
@@ -96,7 +77,7 @@ def archive(call: Call, mission_id: str) -> None:
     call.answer(commands.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
 
 
-for _command in attempts.COMMANDS:
+for _command in (gate.gate, *attempts.COMMANDS):
     mission.add_command(_command)
 
 
@@ -132,6 +113,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("landing", shown.landing and phrases.queue_step(shown.landing)),
         ("pull request", (asked := shown.pull_request) and f"{phrases.pull_request_line(asked)} {asked.url or ''}"),
         ("judge", shown.opinion and f"{shown.opinion.judge}: {shown.opinion.decision}. {shown.opinion.gist}"),
+        ("gate", shown.gate and phrases.gate_progress(shown.gate)),
         ("waits", shown.waits and phrases.wait(shown.waits)),
         ("question", shown.question),
         ("last words", shown.last_words),

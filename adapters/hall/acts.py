@@ -17,6 +17,7 @@ from remit.domain.stamps import Act, Stamp, Verb
 from remit.domain.wording import counted
 from remit.service import tidying
 from remit.service.app import App
+from remit.service.attempts import ready_gates
 from remit.service.owner import (
     arming,
     attempts,
@@ -123,6 +124,12 @@ def gate(request: ActRequest) -> Notice:
     return Notice(f"The gate is green on {candidate.commit[:8]}, which is now the candidate.")
 
 
+def gate_ready(request: ActRequest) -> Notice:
+    refused = ready_gates.gate_shown(request.app, request.stamp)
+    causes = tuple(f"{mission.title}: {refusal_line(refusal)}" for mission, refusal in refused)
+    return Notice(f"Gating {counted(len(request.stamp.subjects) - len(refused), 'mission')}.", causes, good=not refused)
+
+
 def send_back(request: ActRequest) -> Notice:
     note, comments = review_in(request.typed)
     declining.send_back(request.app, request.subject, note, request.stamp, comments)
@@ -189,8 +196,9 @@ def answer(request: ActRequest) -> Notice:
 
 def stop(request: ActRequest) -> Notice:
     mission_id, attempt_id = request.parts(2)
-    is_judge = attempts.stop(request.app, mission_id, attempt_id, request.stamp) is Role.JUDGE
-    return Notice("Stopped. The judge abstains." if is_judge else "Stopped. Its work stays on its branch, for a retry.")
+    role = attempts.stop(request.app, mission_id, attempt_id, request.stamp)
+    then = {Role.JUDGE: "The judge abstains.", Role.GATE: "That commit is not gated again by itself."}
+    return Notice(f"Stopped. {then.get(role, 'Its work stays on its branch, for a retry.')}")
 
 
 def charter(request: ActRequest) -> Notice:
@@ -266,6 +274,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.LAND_AND_PUSH: land_and_push,
     Verb.OPEN_PULL_REQUEST: open_pull_request,
     Verb.GATE: gate,
+    Verb.GATE_READY: gate_ready,
     Verb.SEND_BACK: send_back,
     Verb.REJECT: reject,
     Verb.RATIFY: ratify,

@@ -46,15 +46,15 @@ class MissionPost(Tool, effect=Effect.RECORDS):
 
 
 class MissionGate(Tool, effect=Effect.RUNS):
-    """Run the owner's tests on the mission's committed work. Green makes a candidate, which waits for the owner."""
+    """Run the owner's tests on the mission's committed work. Green makes a candidate. If still running, call again."""
 
     name = "mission_gate"
     mission_id: str
 
     def run(self, app: App, caller: Caller) -> object:
-        from remit.service.missions import gate_runs
+        from remit.service.attempts.gate import gate_or_return
 
-        return gate_runs.gate(app, caller, self.mission_id, is_cancelled)
+        return gate_or_return(app, caller, self.mission_id, is_cancelled)
 
 
 class Board(Tool, effect=Effect.READS):

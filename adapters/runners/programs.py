@@ -68,13 +68,13 @@ class HostPrograms:
         tails = (ended.tail(TAIL_CHARACTERS), tail_of(ended.stderr, TAIL_CHARACTERS))
         return Exited(ended.status, ended.timed_out, ended.stdout.decode(errors="replace"), *tails, ended.started)
 
-    def start_worker(self, attempt_id: str, log: str) -> Process | None:
+    def start_worker(self, attempt_id: str, log: str, *, for_agent: bool = False) -> Process | None:
         """Start a worker. It holds none of the caller's pipes, so cron and a shell do not wait for it."""
         with self._file(log).open("ab") as crashes:
             worker = subprocess.Popen(
                 [sys.executable, "-P", "-m", "remit.adapters.worker", attempt_id],
                 cwd="/",
-                env=os.environ | {"REMIT_HOME": str(self._home)},
+                env=os.environ | {"REMIT_HOME": str(self._home)} | ({"AI_AGENT": "remit"} if for_agent else {}),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=crashes,

@@ -42,7 +42,7 @@ class Capacity(Value, frozen=True):
 
     def hold_on(self, order: Order) -> Hold | None:
         """Say why the order must wait though a slot is free: its runner is held, or money is short."""
-        if (by_plan := self._held_by_plan(order)) or order.role is Role.UPDATE:
+        if (by_plan := self._held_by_plan(order)) or order.role in (Role.UPDATE, Role.GATE):
             return by_plan
         held = self.held.get(order.runner_id)
         return Hold.of(held.refusal()) if held else self._over_ceiling(order)
@@ -93,7 +93,7 @@ class Capacity(Value, frozen=True):
 
 def free_slots(limits: Limits, attempts: Iterable[Attempt], host: str) -> int:
     """Each host has its own slots, though all share the ceiling."""
-    return limits.concurrent - sum(each.running and each.host == host for each in attempts)
+    return limits.concurrent - sum(each.running and each.order.takes_slot and each.host == host for each in attempts)
 
 
 def reserved_before_run(attempt: Attempt, runs: Iterable[Run]) -> Cost:
@@ -137,6 +137,9 @@ def wait_of(
     """
     if mission.phase.final or any(each.running for each in open_attempts):
         return None
+    if open_attempts and (gate := open_attempts[-1]).order.role is Role.GATE:
+        room = replace(capacity(), paused=capacity().paused and gate.order.automatic)
+        return wait_for_room(gate.order, None, room) if is_wanted(gate, mission) else None
     if open_attempts and (queued := open_attempts[-1]).order.resumes:
         if queued.question or not is_wanted(queued, mission):
             return None

@@ -51,7 +51,7 @@ def spawn(
     at: Instant,
 ) -> list[AttemptEvent]:
     """Queue the attempt that the owner ordered. A mission has one builder, but one that was interrupted gives way."""
-    builder = next((each for each in open_attempts if each.order.role is not Role.JUDGE), None)
+    builder = next((each for each in open_attempts if each.order.role.is_a_runners), None)
     if builder and builder.question:
         next_move = f"Answer it with `remit mission answer {mission.mission_id} TEXT`."
         raise Refusal(Code.ALREADY_CLAIMED, f"{builder.order.runner} waits for an answer to its question.", next_move)
@@ -62,7 +62,8 @@ def spawn(
     check_transition(mission, Phase.EXECUTING)
     order = build_order(runner, automatic=False)
     queued = events.AttemptQueued(mission.mission_id, mission.brain_id, attempt_id, order, host, stamp, at=at)
-    return [_ended(builder, None, at), queued] if builder else [queued]
+    gates = recall((each for each in open_attempts if each.order.role is Role.GATE), Recall.REPLACED, at)
+    return [*gates, _ended(builder, None, at), queued] if builder else [*gates, queued]
 
 
 def start_new(

@@ -18,6 +18,13 @@ class Role(StrEnum):
     JUDGE = "judge"
     UPDATE = "update"
     """Bring withdrawn work up to date with its predecessors and gate it again, with no agent."""
+    GATE = "gate"
+    """Only run the gate, on a commit that a person or their own agent made."""
+
+    @property
+    def is_a_runners(self) -> bool:
+        """Whether it works on a runner's branch. The others only read a commit."""
+        return self in (Role.BUILD, Role.UPDATE)
 
 
 class Recall(StrEnum):
@@ -27,6 +34,10 @@ class Recall(StrEnum):
     PREDECESSOR = "predecessor"
     """The owner turned down the work that it builds on."""
     DIED = "died"
+    REPLACED = "replaced"
+    """Its gate gave way to a runner or to another gate, as for a newer commit."""
+    STOPPED = "stopped"
+    """The owner stopped its gate."""
 
 
 class Resumption(Value, frozen=True):
@@ -39,6 +50,20 @@ class Resumption(Value, frozen=True):
     """The work of a failed mission, if it was still to be merged in."""
 
 
+class Asker(Value, frozen=True):
+    """Someone who waits for a gate, which so starts at once and takes no slot."""
+
+    root: str
+    """The checkout that holds the commit."""
+    branch: str | None
+    agent: str | None
+    """Its name, as its hooks give it."""
+    hears: bool
+    """It is an agent, which is told what the owner said of the work."""
+    may_leave: bool
+    """Its call has a time limit, so a worker runs the gate."""
+
+
 class Order(Value, frozen=True):
     """What is to be attempted."""
 
@@ -49,10 +74,17 @@ class Order(Value, frozen=True):
     automatic: bool
     """The sweep caused it, so it counts against the daily ceiling."""
     commit: str | None = None
-    """The candidate that a judge reads."""
+    """The candidate that a judge reads, or the commit that a gate proves."""
     plan_id: str | None = None
     """The plan whose start allows it, and against whose budget it counts."""
     resumes: Resumption | None = None
+    by: str | None = None
+    """The agent that ordered a gate."""
+    asker: Asker | None = None
+
+    @property
+    def takes_slot(self) -> bool:
+        return self.asker is None
 
 
 class Hold(Value, frozen=True):
@@ -71,6 +103,17 @@ class Hold(Value, frozen=True):
     def of(cls, refusal: Refusal, grounds: str | None = None) -> "Hold":
         output_tail = str(refusal.evidence.get("output_tail", ""))
         return cls(refusal.code, refusal.message, refusal.next_move, output_tail, grounds)
+
+
+class GateOutcome(Value, frozen=True):
+    """How an attempt to gate ended."""
+
+    result: GateResult | None = None
+    """None if it was refused before the gate had one."""
+    refusal: Hold | None = None
+    """Why it made no candidate."""
+    text: tuple[str, ...] = ()
+    """What the owner had said of the work, for the agent that asked."""
 
 
 class Opinion(Value, frozen=True):
@@ -95,7 +138,7 @@ def attempts_stream(mission_id: str) -> str:
 
 
 class AttemptQueued(AttemptEvent, frozen=True):
-    """An attempt at a mission was ordered from a runner, and waits for its turn."""
+    """An attempt at a mission was ordered, and waits for its turn."""
 
     topic = "attempt.queued"
     attempt_id: str
@@ -151,6 +194,14 @@ class AttemptEnded(AttemptEvent, frozen=True):
     attempt_id: str
     kept_worktree: str | None = None
     """Its worktree, if that had to stay since it holds something that is not on the mission's branch."""
+    outcome: GateOutcome | None = None
+
+
+class OutcomeCollected(AttemptEvent, frozen=True):
+    """A caller was told how a gate ended, so that the next call asks for a new run."""
+
+    topic = "attempt.collected"
+    attempt_id: str
 
 
 class WorkWarned(AttemptEvent, frozen=True):

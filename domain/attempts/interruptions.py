@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from remit.domain.attempts import events
-from remit.domain.attempts.decide import end
-from remit.domain.attempts.events import AttemptEvent, Resumption, Role
+from remit.domain.attempts.decide import end, recall
+from remit.domain.attempts.events import AttemptEvent, Recall, Resumption, Role
 from remit.domain.attempts.opinions import abstention
 from remit.domain.attempts.state import Attempt, AttemptState, is_wanted, needs_work, open_question
 from remit.domain.events import Event
@@ -61,6 +61,8 @@ def stop(attempt: Attempt | None, stamp: Stamp, at: Instant) -> list[AttemptEven
         raise Refusal(Code.STALE_SCOPE, "That attempt has ended already.", "Reload the page.")
     order, ids = attempt.order, (attempt.mission_id, attempt.brain_id)
     stopped = events.AttemptStopped(*ids, attempt.attempt_id, stamp, at=at)
+    if order.role is Role.GATE:
+        return [stopped, *recall([attempt], Recall.STOPPED, at)]
     if order.role is not Role.JUDGE:
         return [stopped]
     opinion = abstention(order.commit or "", order.runner, "The owner stopped it.")

@@ -83,7 +83,8 @@ def plan_start(
 
     `reaped` are steps that come earlier in the same plan, and so have not freed their slots yet.
     """
-    capacity = replace(capacity, slots=capacity.slots + sum(isinstance(step, Abandon) for step in reaped))
+    freed = sum(isinstance(step, Abandon) and step.attempt.order.takes_slot for step in reaped)
+    capacity = replace(capacity, slots=capacity.slots + freed)
     steps: list[AttemptStep] = []
     for attempt, mission in queued:
         if not is_wanted(attempt, mission):

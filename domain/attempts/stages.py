@@ -22,6 +22,8 @@ def stage_of(attempt: Attempt, runs: Iterable[Run]) -> Stage:
     """`runs` are its mission's latest."""
     if not attempt.running:
         return Stage.ASKING if attempt.question else Stage.QUEUED
+    if attempt.order.role is Role.GATE:
+        return Stage.WORKING
     workspace = None if attempt.order.role is Role.JUDGE else attempt.attempt_id
     own = (run for run in runs if run.setting.workspace == workspace and run.started_at >= attempt.queued_at)
     if (run := next(own, None)) is None:

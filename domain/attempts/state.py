@@ -11,9 +11,11 @@ from remit.domain.attempts.events import (
     AttemptEnded,
     AttemptQueued,
     AttemptRecalled,
+    GateOutcome,
     Hold,
     MissionHeld,
     Order,
+    OutcomeCollected,
     QuestionAnswered,
     QuestionAsked,
     Recall,
@@ -52,6 +54,9 @@ class Attempt(Value, frozen=True):
     recalled: Recall | None = None
     question: str | None = None
     """It does not start until the owner has answered this."""
+    outcome: GateOutcome | None = None
+    collected: bool = False
+    """A caller has been told its outcome."""
 
     @property
     def running(self) -> bool:
@@ -79,7 +84,15 @@ class Due(Value, frozen=True):
     sent_back: bool
 
 
-AttemptChange = AttemptQueued | AttemptClaimed | AttemptRecalled | QuestionAsked | QuestionAnswered | AttemptEnded
+AttemptChange = (
+    AttemptQueued
+    | AttemptClaimed
+    | AttemptRecalled
+    | QuestionAsked
+    | QuestionAnswered
+    | AttemptEnded
+    | OutcomeCollected
+)
 
 
 def evolve(attempt: Attempt | None, event: AttemptChange) -> Attempt:
@@ -92,7 +105,10 @@ def evolve(attempt: Attempt | None, event: AttemptChange) -> Attempt:
         return replace(attempt, recalled=event.recall)
     if isinstance(event, AttemptClaimed):
         return replace(attempt, state=AttemptState.RUNNING, process=event.process)
-    return replace(attempt, state=AttemptState.ENDED, ended_at=event.at, kept_worktree=event.kept_worktree)
+    if isinstance(event, OutcomeCollected):
+        return replace(attempt, collected=True)
+    ended = replace(attempt, state=AttemptState.ENDED, ended_at=event.at)
+    return replace(ended, kept_worktree=event.kept_worktree, outcome=event.outcome)
 
 
 def evolve_held(held: Held | None, event: Event) -> Held | None:
@@ -117,6 +133,8 @@ def is_wanted(attempt: Attempt, mission: Mission) -> bool:
         return False
     if attempt.recalled:
         return False
+    if attempt.order.role is Role.GATE:
+        return not mission.phase.final
     if attempt.order.role is not Role.JUDGE:
         return not mission.phase.final if attempt.running else needs_work(mission)
     candidate = mission.candidate if mission.phase is Phase.MERGE_WAIT else None
@@ -131,6 +149,12 @@ def may_go_on(attempt: Attempt, mission: Mission) -> bool:
 def is_busy(open_attempts: Iterable[Attempt], mission: Mission) -> bool:
     """Whether one of the mission's open attempts is running, or will run."""
     return any(each.running or is_wanted(each, mission) for each in open_attempts)
+
+
+def open_gates(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Pick the gates that wait or run, and are still meant to."""
+    gates = (each for each in attempts if each.order.role is Role.GATE)
+    return [each for each in gates if each.state is not AttemptState.ENDED and not each.recalled]
 
 
 def open_question(open_attempts: Iterable[Attempt], mission: Mission) -> Attempt | None:

@@ -125,3 +125,8 @@ class IsolationLifted(BrainEvent, frozen=True):
 
     topic = "brain.isolation_lifted"
     stamp: Stamp
+
+
+def arming_stream(brain_id: str) -> str:
+    """It is named here so that a hook can see that a brain was never armed, and load nothing about runners."""
+    return f"arming_{brain_id}"

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from msgspec.structs import replace
+
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
@@ -52,6 +54,7 @@ class StateFacts(Value, frozen=True, kw_only=True):
     """One that the owner opened through Remit."""
     agent_at_work: bool = False
     gate_at_work: bool = False
+    gate_is_queued: bool = False
     is_blocked: bool = False
     """It waits for another mission, a slot, money or a runner."""
 
@@ -69,7 +72,7 @@ def state_of(mission: Mission, facts: StateFacts) -> MissionState:
         (MissionState.IN_REVIEW, facts.has_pull_request),
         (MissionState.WAITING, phase is Phase.MERGE_WAIT),
         (MissionState.WORKING, facts.agent_at_work or facts.gate_at_work),
-        (MissionState.BLOCKED, facts.is_blocked),
+        (MissionState.BLOCKED, facts.is_blocked or facts.gate_is_queued),
         (MissionState.UNCOMMITTED, work.is_dirty),
         (MissionState.RED, _newest_is_red(mission, work)),
         (MissionState.READY, work.is_on_branch),
@@ -81,9 +84,19 @@ def state_of(mission: Mission, facts: StateFacts) -> MissionState:
     return MissionState.QUEUED
 
 
+def is_left_for_the_gate(mission: Mission, facts: StateFacts) -> bool:
+    """Whether a branch of its own has a commit that is neither red nor the candidate, and nobody is at work there."""
+    work, candidate = mission.work or _UNSEEN, mission.candidate
+    if mission.branch is None or mission.runner_id or mission.synthetic or facts.agent_at_work:
+        return False
+    state = state_of(mission, replace(facts, gate_at_work=False, gate_is_queued=False))
+    is_new = work.is_on_branch and work.commit not in (mission.red_commit, candidate and candidate.commit)
+    return is_new and state in (MissionState.READY, MissionState.WAITING)
+
+
 def is_at_work(presence: Presence) -> bool:
     """Whether a live agent is at work on its branch. A hooked one is for as long as its turn lasts."""
-    return presence.busy or (presence.process is None and presence.intent is Intent.MUTATE)
+    return presence.busy or (presence.process is None and not presence.hooked and presence.intent is Intent.MUTATE)
 
 
 def _newest_is_red(mission: Mission, work: BranchWork) -> bool:

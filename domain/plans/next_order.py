@@ -32,7 +32,7 @@ def next_order(mission: Mission, facts: TaskFacts, planned: Callable[[], Order |
         return None
     if facts.predecessors:
         return facts.predecessors
-    worked = [each for each in facts.attempts if each.order.role is not Role.JUDGE]
+    worked = [each for each in facts.attempts if each.order.role.is_a_runners]
     if mission.phase is not Phase.JUDGING and not worked:  # A person or their own agent has taken it on.
         return None
     if _needs_the_owner(facts):

@@ -44,6 +44,8 @@ class Presence(Value, frozen=True, gc=False):
     process: Process | None = None
     busy: bool = False
     """In the middle of a step, during which it cannot beat. It then stays for as long as its process lives."""
+    hooked: bool = False
+    """Its hooks say when it is `busy`, even where they cannot find its process."""
 
 
 class Overlap(StrEnum):

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
+from remit.domain.brains.events import arming_stream
 from remit.domain.events import Event
 from remit.domain.gates import Gate
 from remit.domain.instants import Instant
@@ -129,7 +130,7 @@ class ArmingEvent(Event, frozen=True):
 
     @property
     def stream(self) -> str:
-        return f"arming_{self.brain_id}"
+        return arming_stream(self.brain_id)
 
 
 class BrainArmed(ArmingEvent, frozen=True):

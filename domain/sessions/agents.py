@@ -102,7 +102,8 @@ def after_step(
         presence = replace(presence, worktree=before.worktree, branch=before.branch)
     busy = presence.busy if step.busy is None else step.busy
     kind, theme = step.kind or presence.kind, step.theme or presence.theme
-    return replace(presence, kind=kind, theme=theme, parent=agent.parent, process=agent.process, busy=busy)
+    presence = replace(presence, kind=kind, theme=theme, parent=agent.parent)
+    return replace(presence, process=agent.process, busy=busy, hooked=True)
 
 
 def note_edit(

@@ -67,7 +67,13 @@ class Notify(Value, frozen=True):
     """How the command failed, once it has run."""
 
 
-Step = AttemptStep | Observe | Close | ReadSpool | Compose | PlanStartsAgain | Notify
+class QueueGates(Value, frozen=True):
+    """Queue the gates of finished work that no hook has queued."""
+
+    mission_ids: Sequence[str]
+
+
+Step = AttemptStep | Observe | QueueGates | Close | ReadSpool | Compose | PlanStartsAgain | Notify
 
 
 class Backlog(Value, frozen=True):
@@ -91,6 +97,8 @@ class SweepFacts(Struct):
     open_charters: Sequence[Mission] = ()
     backlog: Backlog = Backlog()
     starts: Sequence[AttemptStep] = ()
+    ungated: Sequence[str] = ()
+    """The missions that Remit is to gate by itself."""
     untold: Sequence[Mission] = ()
     """The waiting candidates of which the owner has not been told."""
 
@@ -106,6 +114,8 @@ def plan(home: HomeSettings, facts: SweepFacts, now: Instant) -> list[Step]:
         steps.append(PlanStartsAgain())
     if facts.observed:  # Only now, since a step is dropped if its mission has changed since the plan.
         steps.append(facts.observed)
+    if facts.ungated:
+        steps.append(QueueGates(facts.ungated))
     if home.notification and facts.untold:
         steps.append(Notify([mission.mission_id for mission in facts.untold]))
     return steps

@@ -2,7 +2,7 @@
 
 from remit.domain.attempts import decide
 from remit.domain.attempts.capacity import needs_arming
-from remit.domain.attempts.events import Order
+from remit.domain.attempts.events import Order, Role
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import Start
 from remit.domain.attempts.state import Attempt, AttemptState, branch_of, is_wanted, needs_work
@@ -31,8 +31,12 @@ def queued(app: App, view: View) -> list[tuple[Attempt, Mission]]:
     """This host's queued attempts, oldest first, but for those that wait for a predecessor or for the owner."""
     here = (each for each in view.of(Attempts).open() if each.state is AttemptState.QUEUED and each.host == app.host)
     pairs = (with_mission(view, each.attempt_id) for each in here)
-    free = ((attempt, mission) for attempt, mission in pairs if attempt.recalled or is_free_to_start(view, mission))
+    free = ((attempt, mission) for attempt, mission in pairs if _is_free(view, attempt, mission))
     return [pair for pair in free if not (is_wanted(*pair) and _waits_for_owner(app, view, pair[0]))]
+
+
+def _is_free(view: View, attempt: Attempt, mission: Mission) -> bool:
+    return bool(attempt.recalled) or attempt.order.role is Role.GATE or is_free_to_start(view, mission)
 
 
 def _waits_for_owner(app: App, view: View, attempt: Attempt) -> bool:
@@ -60,7 +64,7 @@ def judge_order(view: View, mission: Mission, *, automatic: bool) -> Order | Non
     return decide.judge_order(mission, name, runner, opinion, automatic=automatic)
 
 
-def start(app: App, step: Start) -> bool:
+def start(app: App, step: Start, *, for_agent: bool = False) -> bool:
     """Claim the attempt if it may still start, and pass the claim to a new worker."""
     attempt_id, process = step.attempt_id or app.new_id("att"), app.programs.this_process()
 
@@ -76,14 +80,19 @@ def start(app: App, step: Start) -> bool:
 
     if not app.log.transact(claim):
         return False
+    hand_to_worker(app, attempt_id, step.mission.mission_id, for_agent=for_agent)
+    return True
+
+
+def hand_to_worker(app: App, attempt_id: str, mission_id: str, *, for_agent: bool) -> None:
+    """Pass this process's claim to a new worker. `for_agent` says that this process has an agent's environment."""
     worker = None
     try:
-        worker = app.programs.start_worker(attempt_id, step.mission.mission_id)
+        worker = app.programs.start_worker(attempt_id, mission_id, for_agent=for_agent)
     finally:
         # A claim that stayed with this process would have the worker's attempt abandoned once it ends.
         with app.log.patiently(), app.log.transaction() as log:
             log.append(*decide.pass_claim(log.of(Attempts)[attempt_id], worker, log.now))
-    return True
 
 
 def close_worktree(app: App, attempt: Attempt) -> Leftovers:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from remit.domain.attempts import decide, plan
+from remit.domain.attempts import decide, gating, plan
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.leftovers import Leftovers
@@ -87,6 +87,25 @@ def drain(app: App) -> None:
         drain(app)
 
 
+def reap_gates(app: App, mission_id: str | None = None) -> None:
+    """End only the dead gates, of one mission or of all. That takes no time, where a builder's worktree can."""
+    with app.log.read() as view:
+        gates = [each for each in view.of(Attempts).open() if each.order.role is Role.GATE]
+    own = (each for each in gates if mission_id in (None, each.mission_id))
+    for step in plan.plan_reap((), own, app.host, app.processes.alive):
+        carry_out(app, step)
+
+
+def drain_gates(app: App) -> None:
+    """Start only the queued gates, as an agent's process may. A runner would inherit that agent's keys and settings."""
+    with app.log.read() as view:
+        gates = [pair for pair in queue.queued(app, view) if pair[0].order.role is Role.GATE]
+        steps = plan.plan_start(capacity(app, view), gates)
+    taken = (queue.start(app, x, for_agent=True) if isinstance(x, Start) else carry_out(app, x) for x in steps)
+    if not all(taken):
+        drain_gates(app)
+
+
 def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
     """Return once nothing of these missions, or of those before them, runs here or waits only for a slot."""
     with app.log.patiently():
@@ -147,7 +166,9 @@ def _abandon(app: App, attempt: Attempt) -> bool:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         if current != attempt:
             return False
-        if attempt.order.role is not Role.JUDGE:
+        if attempt.order.role is Role.GATE:
+            log.append(*gating.end(attempt, gating.CUT_SHORT, log.now))
+        elif attempt.order.role.is_a_runners:
             log.append(*decide.recall_dead(attempt, log.of(Attempts).of_mission(attempt.mission_id), log.now))
             queue.fail(log, log.of(Attempts)[attempt.attempt_id], Reason.ABANDONED, _DIED, left)
         else:
@@ -173,7 +194,8 @@ def _requests(app: App, view: View) -> Iterator[StartRequest]:
     judged = [brain.brain_id for brain in brains.all() if brain.settings.judge and armed(brain.brain_id)]
     for mission in board.in_group(judged, BoardGroup.WAITING, newest_first=False):
         here = mission.candidate and mission.candidate.host == app.host
-        if here and (judge := queue.judge_order(view, mission, automatic=True)) and idle(mission):
+        judge = queue.judge_order(view, mission, automatic=True) if here and idle(mission) else None
+        if judge and not gating.made_by_itself(attempts.of_mission(mission.mission_id), judge.commit):
             yield request(mission, judge)
     for due in plan.in_turn(attempts.due.range()):
         mission = board[due.mission_id]

@@ -1,7 +1,7 @@
 """What follows for the missions that build on another, when that one's candidate comes, goes or is replaced."""
 
 from remit.domain.attempts import decide as attempts
-from remit.domain.attempts.events import Recall, Role
+from remit.domain.attempts.events import Recall
 from remit.domain.missions import decide
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
@@ -53,4 +53,4 @@ def _withdraw(log: Transaction, name: str, note: str, *, recalls: bool = False) 
 
 def _was_made_by_a_runner(view: View, mission: Mission) -> bool:
     open_attempts = view.of(Attempts).open_for(mission.mission_id)
-    return any(each.running and each.order.role is not Role.JUDGE for each in open_attempts)
+    return any(each.running and each.order.role.is_a_runners for each in open_attempts)

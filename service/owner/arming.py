@@ -11,6 +11,7 @@ from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import commands
 from remit.service.missions.lookup import find_mission
+from remit.service.proofs import adopt_environment
 from remit.service.runners.arming import offer_for
 
 
@@ -23,6 +24,8 @@ def arm(app: App, brain_id: str, runner_id: str, shown: str, stamp: Stamp, *, ga
     with app.log.transaction() as log:
         armed = log.of(Runners).armed.get(brain.brain_id)
         log.append(*arming.arm(armed, brain, offer, shown, stamp, log.now, gates=gates))
+        if gates:  # Or the values of whichever agent had just stopped would stand in for the owner's.
+            adopt_environment(app, log, brain.brain_id)
     return offer
 
 

@@ -24,7 +24,7 @@ def stop(app: App, mission_id: str, attempt_id: str, stamp: Stamp) -> Role:
         mission = find_mission(log, OWNERS_SIGHT, mission_id)
         shown = (each for each in log.of(Attempts).of_mission(mission.mission_id) if each.attempt_id == attempt_id)
         log.append(*interruptions.stop(next(shown, None), stamp, log.now))
-        if (role := log.of(Attempts)[attempt_id].order.role) is not Role.JUDGE:
+        if (role := log.of(Attempts)[attempt_id].order.role).is_a_runners:
             record_cancel(log, mission, None)
     tick.drain(app)
     return role

@@ -19,8 +19,8 @@ from remit.projections.brains import Brains
 from remit.projections.landing_queue import LandingQueue
 from remit.projections.receipts import Receipts
 from remit.service.app import App
+from remit.service.attempts.gate import gate
 from remit.service.brains.binding import primary_root
-from remit.service.missions import gate_runs
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner import landing_recovery
@@ -87,7 +87,7 @@ def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
         mission = mission_in_subject(view, mission_id)
         brain, made = view.of(Brains)[mission.brain_id], mission.candidate
     roots = (each.root for each in brain.clones if made and (each.host, each.common_dir) == (app.host, made.common_dir))
-    gated = gate_runs.gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id, stop)
+    gated = gate(app, Caller(next(roots, None) or primary_root(app, brain)), mission.mission_id, stop)
     assert gated.candidate is not None
     return gated.candidate
 

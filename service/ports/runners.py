@@ -78,8 +78,11 @@ class Programs(Protocol):
         """Run a program to its end. A secret that cannot be fetched is `runner_unavailable`."""
         ...
 
-    def start_worker(self, attempt_id: str, log: str) -> Process | None:
-        """Start a process that outlives this one, and carries the attempt out. None if it has ended already."""
+    def start_worker(self, attempt_id: str, log: str, *, for_agent: bool = False) -> Process | None:
+        """Start a process that outlives this one, and carries the attempt out. None if it has ended already.
+
+        `for_agent` marks its environment as an agent's, since that of a hook or an MCP server need not show it.
+        """
         ...
 
     def crons_variables(self) -> dict[str, str]:

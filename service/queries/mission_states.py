@@ -1,5 +1,6 @@
 """Gathering the facts from which each mission's state is derived. Every view of a mission asks here, so all agree."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -7,10 +8,14 @@ from functools import cached_property
 from msgspec.structs import asdict
 
 from remit.domain.attempts.capacity import Wait
+from remit.domain.attempts.events import Role
+from remit.domain.attempts.gate_progress import GateProgress, progress_of
+from remit.domain.attempts.state import Attempt, open_gates
 from remit.domain.landing.events import Way
 from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.processes import Process
 from remit.projections.attempts import Attempts
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
@@ -36,6 +41,8 @@ class MissionSummary(Mission, frozen=True, kw_only=True):
     """What its agent waits to be told."""
     last_words: str | None
     """Of the agent whose run failed it."""
+    gate: GateProgress | None
+    """Its gate that waits or runs, or why the last made no candidate of its newest commit."""
 
 
 class MissionStates:
@@ -62,18 +69,39 @@ class MissionStates:
             unreadable=refusal.message if refusal else None,
             question=self._questions.get(mission.mission_id),
             last_words=self._last_words(mission),
+            gate=self.gate_of(mission),
         )
 
     def state(self, mission: Mission) -> MissionState:
         """Derive the state of a mission that is `current`."""
-        facts = StateFacts(
+        return state_of(mission, self.facts(mission))
+
+    def facts(self, mission: Mission, *, besides: str | None = None) -> StateFacts:
+        """Gather what its state follows from. The agent named `besides` is not counted as at work."""
+        name, waits = mission.mission_id, self._waits(mission) is not None
+        gates = self._open_gates.get(name, ())
+        gate_is_queued = any(not each.running for each in gates)
+        agents = self._at_work.get((mission.brain_id, mission.branch), set()) - {besides}
+        return StateFacts(
             left_on_branch=self._is_left_on_branch(mission),
             has_pull_request=mission.in_review,
-            has_open_question=mission.mission_id in self._questions,
-            agent_at_work=self._has_agent_at_work(mission),
-            is_blocked=self._waits(mission) is not None,
+            has_open_question=name in self._questions,
+            agent_at_work=name in self._with_a_runner or bool(agents),
+            gate_at_work=any(each.running for each in gates),
+            gate_is_queued=gate_is_queued,
+            is_blocked=waits and not gate_is_queued,
         )
-        return state_of(mission, facts)
+
+    def gate_of(self, mission: Mission) -> GateProgress | None:
+        if (last := self.view.of(Attempts).last_gate(mission.mission_id)) is None:
+            return None
+        return progress_of(last, mission, is_dead=self._is_dead(last.process))
+
+    def _is_dead(self, process: Process | None) -> bool:
+        """Whether it is known to be gone, though no sweep has recorded that yet."""
+        if process is None or process.host != self.app.host or self.view is not self.view.present:
+            return False
+        return not self.app.processes.alive(process)
 
     def _waits(self, mission: Mission) -> Wait | None:
         if not (mission.mission_id in self._wanting_a_runner or mission.is_linked):
@@ -93,13 +121,22 @@ class MissionStates:
         stamped = self.view.of(Receipts).by_mission.get(mission.mission_id) if mission.phase is Phase.LANDED else None
         return stamped is not None and stamped.receipt.way is Way.LEFT
 
-    def _has_agent_at_work(self, mission: Mission) -> bool:
-        return mission.mission_id in self._with_a_runner or (mission.brain_id, mission.branch) in self._worked_on
+    @cached_property
+    def _at_work(self) -> dict[tuple[str, str | None], set[str]]:
+        """By brain and branch, the agents that are at work."""
+        found: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+        for each in self.sections.read("who is at work", lambda: live(self.app, self.view)) or []:
+            if each.branch and is_at_work(each):
+                found[each.brain_id, each.branch].add(each.agent_id)
+        return found
 
     @cached_property
-    def _worked_on(self) -> set[tuple[str, str | None]]:
-        present = self.sections.read("who is at work", lambda: live(self.app, self.view)) or []
-        return {(each.brain_id, each.branch) for each in present if each.branch and is_at_work(each)}
+    def _open_gates(self) -> dict[str, list[Attempt]]:
+        found = defaultdict(list)
+        for each in open_gates(self.view.of(Attempts).open()):
+            if not self._is_dead(each.process):
+                found[each.mission_id].append(each)
+        return found
 
     @cached_property
     def _questions(self) -> dict[str, str]:
@@ -107,7 +144,8 @@ class MissionStates:
 
     @cached_property
     def _with_a_runner(self) -> set[str]:
-        return {each.mission_id for each in self.view.of(Attempts).open() if each.running}
+        running = (each for each in self.view.of(Attempts).open() if each.running)
+        return {each.mission_id for each in running if each.order.role is not Role.GATE}
 
     @cached_property
     def _wanting_a_runner(self) -> set[str]:

@@ -21,6 +21,10 @@ def dispatch(hook: Hook) -> None:
         from remit.service.sessions.dispatch_subagents import HANDLERS
 
         HANDLERS[hook.event.moment](hook)
+    if hook.event.moment in _STOPS:
+        from remit.service.sessions.finished_work import gate_finished_work
+
+        gate_finished_work(hook)
 
 
 def _start_session(hook: Hook) -> None:
@@ -92,6 +96,7 @@ def _stop_cut_off(hook: Hook) -> None:
         stop(hook, Sighting(child, report=""))
 
 
+_STOPS = (Moment.TURN_END, Moment.IDLE, Moment.CHILD_STOP, Moment.SESSION_END)
 _HANDLERS: dict[Moment, Callable[[Hook], None]] = {
     Moment.SESSION_START: _start_session,
     Moment.STEP: _step,

@@ -1,21 +1,24 @@
 """Gathering the facts for a tick's plan with no lock, and carrying out each step under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.plan import Abandon, AttemptStep
+from remit.domain.attempts.state import open_gates
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.reports import composer
 from remit.domain.secrets import mask
 from remit.domain.sweep import decide, plan
-from remit.domain.sweep.plan import Close, Compose, Notify, Observe, ReadSpool
+from remit.domain.sweep.plan import Close, Compose, Notify, Observe, QueueGates, ReadSpool
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.projections.home import Home
 from remit.projections.reports import Reports
 from remit.projections.rows import key
+from remit.projections.runners import Runners
 from remit.projections.sweep import Notices, SweepCheckpoints
 from remit.service.app import App
 from remit.service.missions.lifecycle import append_letter
@@ -42,6 +45,27 @@ def observe(app: App, step: Observe, observer: BranchObserver) -> Iterator[Obser
     with app.log.transaction() as log:
         names = record_target_work(app, log, step.on_target) + observer.record(log)
     yield Observe(names)
+
+
+def ungated(app: App, view: View, observer: BranchObserver, reaped: Iterable[AttemptStep]) -> list[str]:
+    """Name the missions that are due a gate, and will have no open one for their newest commit."""
+    if not (brain_ids := view.of(Runners).gating_brains()):
+        return []
+    from remit.service.queries.mission_states import MissionStates  # Most brains are not armed for it.
+    from remit.service.queries.ready_missions import due_a_gate
+
+    dead = [step.attempt for step in reaped if isinstance(step, Abandon)]
+    taken = {(each.mission_id, each.order.commit) for each in open_gates(view.of(Attempts).open()) if each not in dead}
+    followed = observer.observe(view, view.of(Board).followed_in(brain_ids))
+    untaken = (each for each in followed if each.work and (each.mission_id, each.work.commit) not in taken)
+    return [each.mission_id for each in due_a_gate(MissionStates(app, view, observer), untaken)]
+
+
+def queue_gates(app: App, step: QueueGates) -> Iterator[QueueGates]:
+    from remit.service.attempts import ready_gates, tick
+
+    yield QueueGates(ready_gates.queue_due(app, step.mission_ids))
+    tick.drain(app)
 
 
 def quiet_missions(view: View, observer: BranchObserver) -> list[Mission]:

@@ -19,7 +19,6 @@ from remit.domain.refusals import Refusal
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.attempts.preflight import red_first
-from tests.support.mcp import connected
 from tests.support.owner import Owner, land_one, offer
 from tests.support.repository import Repository
 from tests.support.runners import eventually
@@ -268,17 +267,6 @@ def test_a_red_on_a_base_that_has_moved_is_not_remembered_for_good(app, remit, r
     outage.unlink()
     with freeze_time(datetime.now(UTC) + timedelta(hours=2), tick=True):
         assert red_first(app, base, base.gate, work, lambda: False) == "proven"
-
-
-def test_a_gate_whose_call_is_cancelled_over_mcp_is_interrupted(remit, repo, tmp_path):
-    remit("brain", "set", "--gate", f"touch {tmp_path}/started; sleep 60")
-    mission_id, _ = mission_with(remit, repo)
-    with connected(repo.root) as session:
-        call = session.portal.start_task_soon(session.client.call_tool, "mission_gate", {"mission_id": mission_id})
-        eventually((tmp_path / "started").exists)
-        call.cancel()
-        eventually(lambda: remit("mission", "show", mission_id)["gate_runs"])
-    assert remit("mission", "show", mission_id)["gate_runs"][0]["result"] == "interrupted"
 
 
 def test_a_red_gate_within_a_gate_does_not_wait_for_the_one_that_runs_it(tmp_path, repo):

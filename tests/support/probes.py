@@ -32,7 +32,7 @@ COMMANDS = {
         (TOPIC, "--after", "{mission}"),
     ],
     "mission post": [("{mission}", "--phase", "executing"), ("--file", "{letter}")],
-    "mission gate": [("{mission}",)],
+    "mission gate": [("{mission}",), ("--ready",)],
     "mission show": [("{mission}",), ("{own_mission}",), ("msn_",)],
     "mission archive": [("{mission}",)],
     "mission spawn": [("{mission}", "--runner", "{runner}")],

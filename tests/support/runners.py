@@ -99,7 +99,7 @@ def till(app, remit):
 def workers_inline(monkeypatch):
     """A worker's own code, without the second that it takes to start Python. Other tests start real ones."""
 
-    def start_worker(programs, attempt_id, log):
+    def start_worker(programs, attempt_id, log, **_):
         with closing(Remit()) as app:
             work(app, attempt_id)
 

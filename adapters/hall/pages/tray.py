@@ -11,6 +11,7 @@ from remit.service.queries import board
 from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.landing_selection import selection_of
 from remit.service.queries.plans import open_plans
+from remit.service.queries.ready_missions import ready_subjects
 from remit.service.queries.tray import Tray, TrayLimits, tray_of
 
 CANDIDATES = 12
@@ -32,6 +33,7 @@ def tray(visit: Visit) -> Context:
         "cards": cards,
         "selection": selection_of(cards or (), visit.hall.jobs.busy_with())[:MAX_BATCH],
         "merged_subjects": [merged_subject(mission) for mission in merged],
+        "ready_subjects": read("what is ready", lambda: ready_subjects(visit.states, shown.brains)[:MAX_BATCH]),
         "ungated": {each.mission_id for each in merged if not gate_of_work(each, candidates_of(view, each.mission_id))},
         "plans": read("the plans", lambda: open_plans(visit.states, visit.sight, limits.rows)),
         "words": plan_phrases,

@@ -1,0 +1,250 @@
+"""Gates that run in a worker: for all that is ready, by themselves, and for a client that cannot wait."""
+
+import pytest
+
+from remit.adapters.runners.programs import HostPrograms
+from remit.domain.attempts import gating
+from remit.domain.callers import Caller
+from remit.domain.refusals import Refusal
+from remit.domain.stamps import digest
+from remit.projections.brains import Brains
+from remit.service.attempts.gate import StillRunning, gate_or_return
+from remit.service.attempts.worker import work
+from remit.service.owner import arming, attempts
+from remit.service.runners.arming import offer_for
+from tests.support.claude import Claude
+from tests.support.hall import Visitor
+from tests.support.mcp import connected
+from tests.support.owner import Owner
+from tests.support.plain_shop import repo  # noqa: F401
+from tests.support.runners import eventually, runners, workers_inline  # noqa: F401
+
+CART = "shop/cart.txt"
+
+
+class Gate:
+    """It notes each commit that it runs on, waits while it is held, and is red where a file is called `broken`."""
+
+    def __init__(self, folder):
+        self.ran, self.hold = folder / "ran", folder / "hold"
+        self.ran.touch()
+        self.command = (
+            f'echo "$(git rev-parse HEAD)$AGENTS_KEY" >> {self.ran}; '
+            f"while [ -e {self.hold} ]; do sleep 0.02; done; test ! -e broken"
+        )
+
+    @property
+    def commits(self):
+        return self.ran.read_text().split()
+
+
+@pytest.fixture(autouse=True)
+def gate(remit, tmp_path):
+    gate = Gate(tmp_path)
+    remit("brain", "set", "--gate", gate.command, "--target", "trunk")
+    yield gate
+    gate.hold.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def finish(app, monkeypatch):
+    """Workers hold their slots, and do nothing until this is called."""
+    started = []
+
+    def start_worker(programs, attempt_id, log, **_):
+        started.append(attempt_id)
+        return programs.this_process()
+
+    def finish():
+        while started:
+            work(app, started.pop(0))
+
+    monkeypatch.setattr(HostPrograms, "start_worker", start_worker)
+    return finish
+
+
+def arm(app, runner_id="", gates=True):
+    with app.log.read() as view:
+        offer = offer_for(app, view, view.of(Brains).named("shop"), runner_id)
+    arming.arm(app, offer.brain_id, runner_id, digest(offer), Owner(app).stamp(), gates=gates)
+    return offer.brain_id
+
+
+def worked(repo, branch="work", files=None, last="Stop"):
+    tree = repo.worktree(branch)
+    claude = Claude(tree.root, branch)
+    claude.edit(CART)
+    tree.commit(f"Do {branch}", files or {branch: ""})
+    if last:
+        claude.send(last)
+    return tree, claude
+
+
+def missions(remit):
+    return {each["branch"]: each for each in remit("board")["missions"]}
+
+
+def states(remit):
+    return {branch: each["state"] for branch, each in missions(remit).items()}
+
+
+@pytest.mark.usefixtures("workers_inline")
+def test_all_that_is_ready_is_gated_and_a_red_one_stops_no_other(remit, repo, gate):
+    assert remit("mission", "gate", "--ready") == {"missions": []}
+    bad, good = worked(repo, "bad", {"broken": ""})[0], worked(repo, "good")[0]
+    worked(repo, "busy", last=None)
+    worked(repo, "dirty")[0].write({"more": ""})
+    red, green = remit("mission", "gate", "--ready")["missions"]
+    assert (red["result"], red["refusal"]["refused"], red["candidate"]) == ("red", "gate_failed", None)
+    assert (green["result"], green["refusal"], green["candidate"]["commit"]) == ("green", None, good.head)
+    assert states(remit) == {"bad": "red", "good": "waiting", "busy": "working", "dirty": "uncommitted"}
+    assert "No mission is ready" in remit.text("mission", "gate", "--ready")
+    assert sorted(gate.commits) == sorted([bad.head, good.head])
+    assert remit.with_env(REMIT_RUN="run_1").refused("mission", "gate", "--ready")["refused"] == "owner_only"
+
+
+def test_the_button_gates_what_its_page_showed_within_the_slots(app, remit, repo, gate, finish):
+    remit("runner", "limits", "--concurrent", "1")
+    first, second, moved = (worked(repo, name)[0] for name in ("first", "second", "moved"))
+    form = (owner := Visitor(app)).open("/").form("Gate all")
+    moved.commit("More", {"more": ""})
+    page = owner.submit(form)
+    assert states(remit) == {"first": "working", "second": "blocked", "moved": "ready"}
+    assert f"The gate is running on {first.head[:8]}" in page.text
+    assert "Do moved: stale_scope" in page.text
+    finish()
+    assert gate.commits == [first.head, second.head]
+    assert remit("log", "verify")["ok"]
+
+
+@pytest.mark.parametrize("last", ["Stop", "SessionEnd"])
+def test_an_armed_brain_gates_each_commit_once_as_its_agent_stops(app, remit, repo, gate, finish, last):
+    arm(app)
+    tree, claude = worked(repo, files={"broken": ""}, last=last)
+    assert (states(remit), gate.commits) == ({"work": "working"}, [])
+    finish()
+    commits = [tree.head]
+    assert "Mend what fails" in claude.edit(CART).context
+    claude.send(last)
+    assert (states(remit), remit("sweep")["gating"]) == ({"work": "red"}, [])
+    for name in ("broken", "later"):
+        commits.append(tree.commit("Go on", {"broken": None} if name == "broken" else {name: ""}))
+        claude.send(last)
+        finish()
+        assert missions(remit)["work"]["candidate"]["commit"] == tree.head
+    mission_id = missions(remit)["work"]["mission_id"]
+    Owner(app).send_back(mission_id, "No")
+    assert (remit("sweep")["gating"], gate.commits) == ([], commits)
+
+
+def test_a_sweep_gates_what_no_hook_did_but_not_while_paused_dirty_or_worked_on(app, remit, repo, gate, finish):
+    tree, claude = worked(repo)
+    assert remit("sweep")["gating"] == []
+    arm(app)
+    remit("pause")
+    assert remit("sweep")["gating"] == []
+    remit("resume")
+    assert remit("sweep", "--dry-run")["gating"] == remit("sweep")["gating"] == [missions(remit)["work"]["mission_id"]]
+    finish()
+    tree.commit("More", {"more": ""})
+    tree.write({"more": "unfinished"})
+    assert remit("sweep")["gating"] == []
+    claude.edit(CART)
+    tree.commit("Finish")
+    assert (remit("sweep")["gating"], len(gate.commits)) == ([], 1)
+
+
+@pytest.mark.parametrize("meanwhile", ["commit", "disarm", "lapse", "cancel", "stop", "pause", "edit"])
+def test_a_gate_that_is_no_longer_due_when_its_turn_comes_does_not_run(app, remit, repo, gate, finish, meanwhile):
+    remit("runner", "limits", "--concurrent", "1")
+    brain_id, _ = arm(app), worked(repo, "first")
+    tree, claude = worked(repo)
+    shown = remit("mission", "show", mission_id := missions(remit)["work"]["mission_id"])
+    assert (shown["state"], shown["waits"]["code"]) == ("blocked", "queued")
+    queued, stamp = tree.head, Owner(app).stamp
+    {
+        "commit": lambda: tree.commit("More", {"more": ""}),
+        "disarm": lambda: arming.disarm(app, brain_id, stamp()),
+        "lapse": lambda: remit("brain", "set", "--setup", "true"),
+        "cancel": lambda: remit("mission", "archive", mission_id),
+        "stop": lambda: attempts.stop(app, mission_id, shown["attempts"][0]["attempt_id"], stamp()),
+        "pause": lambda: remit("pause"),
+        "edit": lambda: claude.edit(CART),
+    }[meanwhile]()
+    finish()
+    assert (remit("sweep")["gating"], queued in gate.commits) == ([], False)
+    after = {"commit": "waiting", "cancel": "failed", "pause": "blocked", "edit": "working"}.get(meanwhile, "ready")
+    assert remit("mission", "show", mission_id)["state"] == after
+
+
+def test_a_gate_that_cannot_run_says_so_on_its_card_and_is_not_repeated(app, remit, repo, finish):
+    remit("brain", "set", "--env", "NOT_SET")
+    arm(app)
+    worked(repo)
+    finish()
+    mission = missions(remit)["work"]
+    assert (mission["state"], mission["gate"]["refusal"]["code"]) == ("ready", "gate_unrunnable")
+    assert remit("sweep")["gating"] == []
+
+
+def test_no_judge_is_paid_for_a_candidate_that_nobody_asked_for(app, remit, repo, runners, finish):
+    runners.add("critic", "echo APPROVE", capability="review-runner")
+    remit("brain", "set", "--judge", "critic")
+    remit("runner", "limits", "--daily-usd", "100")
+    arm(app, runners.add("fixer")["runner_id"])
+    worked(repo)
+    finish()
+    assert (states(remit), remit("sweep")["started"]) == ({"work": "waiting"}, [])
+
+
+def test_a_killed_gate_leaves_its_mission_ready_and_a_sweep_takes_it_up(app, remit, repo, gate, finish):
+    tree, _ = worked(repo)
+    gate.hold.touch()
+    process = remit.at(tree).start("mission", "gate", missions(remit)["work"]["mission_id"])
+    eventually(lambda: gate.commits)
+    assert states(remit) == {"work": "working"}
+    process.kill()
+    process.communicate()
+    assert states(remit) == {"work": "ready"}
+    gate.hold.unlink()
+    arm(app)
+    assert remit("sweep")["closed"] == []
+    finish()
+    assert states(remit) == {"work": "waiting"}
+
+
+@pytest.mark.parametrize("files", [{"fine": ""}, {"broken": ""}])
+def test_an_impatient_call_returns_and_later_ones_get_its_run(app, remit, repo, gate, finish, monkeypatch, files):
+    monkeypatch.setattr(gating, "PATIENCE_S", 0.0)
+    remit("runner", "limits", "--concurrent", "1")
+    tree, _ = worked(repo, files=files)
+    arm(app)
+    worked(repo, "other")
+
+    def call():
+        try:
+            return gate_or_return(app, Caller(str(tree.root), "ada", "MCP"), missions(remit)["work"]["mission_id"])
+        except Refusal as refusal:
+            return refusal.code, refusal.evidence["exit_status"]
+
+    assert isinstance(first := call(), StillRunning)
+    assert call() == first
+    finish()
+    assert call() == call()
+    assert call() == ("gate_failed", 1) if "broken" in files else call().candidate.commit == tree.head
+    assert gate.commits.count(tree.head) == 1
+
+
+def test_a_gate_outlives_its_server_gets_no_key_of_the_agents_and_is_picked_up(remit, repo, gate):
+    tree, _ = worked(repo)
+    asked = {"mission_id": missions(remit)["work"]["mission_id"]}
+    gate.hold.touch()
+    with connected(tree.root, AGENTS_KEY="-leaked") as session:
+        call = session.portal.start_task_soon(session.client.call_tool, "mission_gate", asked)
+        eventually(lambda: gate.commits)
+        call.cancel()
+    gate.hold.unlink()
+    eventually(lambda: states(remit) == {"work": "waiting"})
+    with connected(tree.root) as session:
+        assert session("mission_gate", **asked)["candidate"]["commit"] == tree.head
+    assert gate.commits == [tree.head]
