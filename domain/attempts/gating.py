@@ -91,8 +91,14 @@ def still_answers(attempt: Attempt, mission: Mission, work: Work, run: GateRun, 
     if run.result is GateResult.GREEN and not stands:
         return False
     if not run.result.is_verdict:
-        return attempt.order.asker is not None and not attempt.collected
+        return awaits_pick_up(attempt)
     return not attempt.collected or has_outlasted(attempt, attempt.ended_at or attempt.queued_at)
+
+
+def awaits_pick_up(attempt: Attempt) -> bool:
+    """Whether the call that started a gate has not been told how it ended."""
+    asker = attempt.order.asker
+    return bool(asker and asker.may_leave) and not (attempt.collected or attempt.recalled)
 
 
 def has_outlasted(attempt: Attempt, now: Instant) -> bool:

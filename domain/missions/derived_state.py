@@ -90,7 +90,8 @@ def is_left_for_the_gate(mission: Mission, facts: StateFacts) -> bool:
     if mission.branch is None or mission.runner_id or mission.synthetic or facts.agent_at_work:
         return False
     state = state_of(mission, replace(facts, gate_at_work=False, gate_is_queued=False))
-    is_new = work.is_on_branch and work.commit not in (mission.red_commit, candidate and candidate.commit)
+    is_tip = work.is_on_branch and work.commit == work.tip
+    is_new = is_tip and work.commit not in (mission.red_commit, candidate and candidate.commit)
     return is_new and state in (MissionState.READY, MissionState.WAITING)
 
 

@@ -136,8 +136,12 @@ def _request(app: App, caller: Caller, typed: str, *, may_leave: bool = False) -
     binding = bind(app, caller)
     with app.log.read() as view:
         mission = own_mission(app, view, caller, typed)
+        last = view.of(Attempts).last_gate(mission.mission_id)
     check_transition(mission, Phase.MERGE_WAIT)
     place = own_work.place_of(app, binding, mission)
+    begun = last.order.commit if may_leave and last and gating.awaits_pick_up(last) else None
+    if begun and begun == app.repositories.commit(place.checkout.root, place.revision):
+        place = replace(place, revision=begun)  # The agent may have gone on editing while it waited.
     checkout, examined = place.checkout, gate_runs.examine_own(app, binding.brain, mission, place)
     require_gate(examined.gate)
     agent, hears = agent_behind(app, caller, binding.checkout.branch), bool(caller.marker or caller.agent)

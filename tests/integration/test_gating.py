@@ -177,6 +177,27 @@ def test_a_gate_that_is_no_longer_due_when_its_turn_comes_does_not_run(app, remi
     assert remit("mission", "show", mission_id)["state"] == after
 
 
+def test_a_sub_agents_branch_is_gated_as_it_stops_though_its_parent_works_on(app, remit, repo, finish):
+    arm(app)
+    _, parent = worked(repo, last=None)
+    tree = repo.worktree("child")
+    child = Claude(tree.root, parent.session, {"agent_id": "a1", "agent_type": "general-purpose"})
+    child.edit(CART)
+    tree.commit("Help", {"help": ""})
+    child.send("SubagentStop", last_assistant_message="Done")
+    finish()
+    assert states(remit) == {"work": "working", "child": "waiting"}
+
+
+def test_an_idle_agent_whose_process_is_unknown_keeps_nothing_from_being_ready(remit, repo):
+    claude = Claude((tree := repo.worktree("work")).root, pid=2**22 + 1)
+    claude.edit(CART)
+    tree.commit("Work", {"work": ""})
+    claude.send("Stop")
+    assert [each["process"] for each in remit("presence", "list")["presences"]] == [None]
+    assert states(remit) == {"work": "ready"}
+
+
 def test_a_gate_that_cannot_run_says_so_on_its_card_and_is_not_repeated(app, remit, repo, finish):
     remit("brain", "set", "--env", "NOT_SET")
     arm(app)
@@ -228,7 +249,9 @@ def test_an_impatient_call_returns_and_later_ones_get_its_run(app, remit, repo, 
             return refusal.code, refusal.evidence["exit_status"]
 
     assert isinstance(first := call(), StillRunning)
+    tree.write({"unfinished": ""})
     assert call() == first
+    tree.write({"unfinished": None})
     finish()
     assert call() == call()
     assert call() == ("gate_failed", 1) if "broken" in files else call().candidate.commit == tree.head

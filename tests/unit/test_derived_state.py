@@ -29,7 +29,7 @@ def test_each_state_outranks_all_that_follow_it():
         ({}, {}, {"has_pull_request": False}),
         ({"phase": Phase.EXECUTING}, {}, {}),
         ({}, {}, {"agent_at_work": False, "gate_at_work": False}),
-        ({}, {}, {"is_blocked": False}),
+        ({}, {}, {"is_blocked": False, "gate_is_queued": False}),
         ({}, {"is_dirty": False}, {}),
         ({}, {"commit": "c2"}, {}),
         ({}, {"is_gone": True}, {}),

@@ -11,7 +11,7 @@ from tests.support.given import Given
 from tests.support.presences import NOON, a_presence, after
 
 ADA, PROCESS = Agent("ada", "ses_1", None, None), Process("host", 7, 0.0)
-EDITING = a_presence(intent=Intent.MUTATE, working_set=("a.py", "b.py"), busy=True)
+EDITING = a_presence(intent=Intent.MUTATE, working_set=("a.py", "b.py"), busy=True, hooked=True)
 EDIT = EditSeen("brain", "ada", "/shop", "a.py", "fix", at=NOON)
 
 
@@ -42,7 +42,7 @@ def test_a_full_working_set_forgets_its_oldest_path():
 
 def test_another_branch_in_the_same_worktree_is_other_work():
     switched = replace(EDITING, branch="new")
-    assert after_step(switched, EDITING, ADA, AgentStep(), []) == a_presence(branch="new", busy=True)
+    assert after_step(switched, EDITING, ADA, AgentStep(), []) == a_presence(branch="new", busy=True, hooked=True)
     assert after_step(switched, EDITING, ADA, AgentStep(), ["c.py"]) == replace(switched, working_set=("c.py",))
 
 
@@ -58,7 +58,7 @@ def test_an_agent_stays_where_it_edits_wherever_its_shell_stands():
 def test_a_step_changes_only_what_it_names():
     child, said = Agent("ada", "ses_1", "boss", PROCESS), {"kind": AgentKind.ORCHESTRATOR, "theme": "Tax"}
     stepped = after_step(a_presence(), None, child, AgentStep(**said), [])
-    assert stepped == a_presence(parent="boss", process=PROCESS, busy=True, **said)
+    assert stepped == a_presence(parent="boss", process=PROCESS, busy=True, hooked=True, **said)
     assert after_step(stepped, stepped, child, AgentStep(busy=None), []) == stepped
     assert after_step(stepped, stepped, child, AgentStep(busy=False), []) == replace(stepped, busy=False)
 
