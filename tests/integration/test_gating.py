@@ -125,6 +125,7 @@ def test_an_armed_brain_gates_each_commit_once_as_its_agent_stops(app, remit, re
     finish()
     commits = [tree.head]
     assert "Mend what fails" in claude.edit(CART).context
+    tree.git("checkout", ".")
     claude.send(last)
     assert (states(remit), remit("sweep")["gating"]) == ({"work": "red"}, [])
     for name in ("broken", "later"):
