@@ -26,13 +26,6 @@ class GitLandings:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
-        if not Merger(root).has(commit):
-            git.lookup(root, *submodule_pointers.FETCH, "--", clone, commit)
-        if (held := Merger(root).has(commit)) and Path(clone).is_dir():
-            lfs_objects.copy(root, clone, commit, since)
-        return held
-
     def trial_merge(
         self, root: str, tip: str, commit: str, base: str | None, squashed: Sequence[str]
     ) -> tuple[str, str] | Merge:

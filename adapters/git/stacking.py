@@ -1,7 +1,9 @@
 """The `Stacker` port, in git's plumbing."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from remit.adapters.git import lfs_objects, submodule_pointers
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
@@ -14,6 +16,13 @@ KEPT = "refs/remit/replaced"
 
 
 class GitStacker:
+    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
+        if not Merger(root).has(commit):
+            git.lookup(root, *submodule_pointers.FETCH, "--", clone, commit)
+        if (held := Merger(root).has(commit)) and Path(clone).is_dir():
+            lfs_objects.copy(root, clone, commit, since)
+        return held
+
     def combine(self, root: str, commits: Sequence[str], squashed: Sequence[str]) -> str:
         merger, independent = Merger(root), git.text(root, "merge-base", "--independent", *commits).split()
         joined, *others = (commit for commit in dict.fromkeys(commits) if commit in independent)

@@ -86,6 +86,6 @@ def _fetched(app: App, root: str, predecessor: Mission) -> str:
     candidate = predecessor.candidate
     assert candidate is not None
     clone = candidate.common_dir if candidate.host == app.host else root
-    if not app.landings.copy_commit(root, clone, candidate.commit, candidate.base):
+    if not app.stacker.copy_commit(root, clone, candidate.commit, candidate.base):
         raise commit_gone(candidate, app.host)
     return candidate.commit

@@ -43,7 +43,7 @@ class Liner:
 
     def __init__(self, app: App, batch: Batch) -> None:
         self.app, self.batch = app, batch
-        self._copy_commit, self._merge = cache(app.landings.copy_commit), cache(app.landings.trial_merge)
+        self._copy_commit, self._merge = cache(app.stacker.copy_commit), cache(app.landings.trial_merge)
         self._require_content = cache(app.landings.require_content)
 
     def line_up(self, mission_ids: Iterable[str], findings: Sequence[Mapping[str, SetAside]]) -> LineUp:

@@ -42,7 +42,7 @@ def open_request(app: App, subject: str, title: str, body: str, stamp: Stamp, st
         log.append(*presses.clear(press, log.now), stamped)
     with refusal_on_cards(app, Verb.OPEN_PULL_REQUEST, [mission]):
         clone = clones_of(app, leaving.source.brain, candidate)[-1]
-        if not app.landings.copy_commit(leaving.source.root, clone, candidate.commit, leaving.held):
+        if not app.stacker.copy_commit(leaving.source.root, clone, candidate.commit, leaving.held):
             raise commit_gone(candidate, app.host)
         said = send(app, leaving, candidate.commit, route.base, stop)
     push = leaving.push

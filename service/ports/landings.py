@@ -63,9 +63,6 @@ class Landings(Protocol):
     def lock(self, brain_id: str) -> AbstractContextManager[None]:
         """Wait until no other process of this host is landing in the brain, and keep them out."""
 
-    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
-        """Copy `commit` from `clone`, with the large files that are new `since` a tip. False if neither has it."""
-
     def trial_merge(
         self, root: str, tip: str, commit: str, base: str | None, squashed: Sequence[str]
     ) -> tuple[str, str] | Merge:

@@ -1,4 +1,4 @@
-"""Building a runner's branch on other commits, and moving it when those change."""
+"""Bringing commits together in a clone: copying, merging, and moving a runner's branch onto them."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -16,6 +16,9 @@ class Unmerged(Value, frozen=True):
 
 
 class Stacker(Protocol):
+    def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
+        """Copy `commit` from `clone`, with the large files that are new `since` a tip. False if neither has it."""
+
     def combine(self, root: str, commits: Sequence[str], squashed: Sequence[str]) -> str:
         """Give a commit that holds all of these, or refuse as `merge_conflict`. The first has copies of `squashed`."""
 
