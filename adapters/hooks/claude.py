@@ -1,5 +1,6 @@
 """Claude Code's events and answers."""
 
+import os
 from functools import partial
 
 from remit.adapters.hooks.payload import (
@@ -13,7 +14,7 @@ from remit.adapters.hooks.payload import (
     with_packet,
 )
 from remit.adapters.hooks.subscriptions import CLAUDE
-from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
+from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, ShellDiff, Subagent
 
 _NOT_TYPED = ("<task-notification>", "<agent-message ")
 
@@ -32,7 +33,7 @@ def translate(payload: Payload) -> HookEvent | None:
         case "PreToolUse" if payload.tool_name == "Bash":
             return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload))
         case "PostToolUse" if payload.tool_name == "Bash":
-            return at(Moment.STEP, files=files_in(payload.cwd, _changed_by_shell(payload.tool_response)))
+            return at(Moment.STEP, diff=_shell_diff(payload))
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             path = text_in(payload.tool_input, "file_path", "notebook_path")
             return at(
@@ -82,13 +83,16 @@ def _returned(payload: Payload) -> Subagent:
     return Subagent(text_in(response, "agentId"), _call_id(payload), report=report, worktree=worktree)
 
 
-def _changed_by_shell(response: object) -> list[str]:
-    """The files of a `bashEditDiff`. A flag on it says that they may be another command's changes, or git's."""
-    diff = response.get("bashEditDiff") if isinstance(response, dict) else None
-    if not isinstance(diff, dict) or any(value is True for value in diff.values()):
-        return []
-    changed = diff.get("changedFiles")
-    return [path for path in changed if isinstance(path, str)] if isinstance(changed, list) else []
+def _shell_diff(payload: Payload) -> ShellDiff | None:
+    """Read a `bashEditDiff`. It has the flag `shared` if commands overlapped, and none for git or an editing tool."""
+    diff = payload.tool_response.get("bashEditDiff") if isinstance(payload.tool_response, dict) else None
+    if not isinstance(diff, dict) or not isinstance(changed := diff.get("changedFiles"), list):
+        return None
+    files = files_in(payload.cwd, (path for path in changed if isinstance(path, str)))
+    command, words = command_in(payload)(), text_in(payload.tool_input, "command") or ""
+    named = frozenset(file for file in command.written if os.path.basename(file) in words)  # A glob names none.
+    seconds = payload.duration_ms / 1000 if isinstance(payload.duration_ms, int | float) else 0
+    return ShellDiff(files, named, seconds, command.brings_files or any(value is True for value in diff.values()))
 
 
 def _call_id(payload: Payload) -> str | None:

@@ -2,7 +2,17 @@
 
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, as_a_turn, command_in, files_in, storable, text_in, typed, with_packet
+from remit.adapters.hooks.payload import (
+    Payload,
+    as_a_turn,
+    command_in,
+    files_in,
+    may_commit,
+    storable,
+    text_in,
+    typed,
+    with_packet,
+)
 from remit.adapters.hooks.subscriptions import CURSOR
 from remit.domain.sessions.hook_events import Answer, Authors, HookEvent, Moment, Subagent
 
@@ -18,6 +28,8 @@ def translate(payload: Payload) -> HookEvent | None:
             return at(Moment.SPAWN, subagent=_asked(payload), hears=False)
         case "postToolUse" if payload.tool_name in CURSOR.spawn_tools:
             return at(Moment.SPAWN_RETURN)
+        case "preToolUse" if payload.tool_name == "Shell":
+            return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload), hears=False)
         case "postToolUse" if payload.tool_name == "Shell":
             return at(Moment.STEP, command=command_in(payload))
         case "preToolUse" | "postToolUse":

@@ -5,7 +5,17 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, as_a_turn, command_in, files_in, storable, text_in, typed, with_packet
+from remit.adapters.hooks.payload import (
+    Payload,
+    as_a_turn,
+    command_in,
+    files_in,
+    may_commit,
+    storable,
+    text_in,
+    typed,
+    with_packet,
+)
 from remit.adapters.hooks.subscriptions import GEMINI
 from remit.domain.sessions.hook_events import Answer, Authors, HookEvent, Moment, Subagent
 
@@ -24,6 +34,8 @@ def translate(payload: Payload) -> HookEvent | None:
             return at(Moment.SPAWN, subagent=_asked(payload), hears=False)
         case "AfterTool" if payload.tool_name in GEMINI.spawn_tools:
             return at(Moment.SPAWN_RETURN, subagent=_returned(payload))
+        case "BeforeTool" if payload.tool_name == "run_shell_command":
+            return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload), hears=False)
         case "AfterTool" if payload.tool_name == "run_shell_command":
             return at(Moment.STEP, command=command_in(payload))
         case "BeforeTool" | "AfterTool":

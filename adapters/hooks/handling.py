@@ -59,5 +59,6 @@ def handle(
                 return
         process = Process(app.host, received.agent.pid, received.agent.started) if received.agent else None
         agent = top_level(event.program, event.session, caller_in(os.environ, event.cwd).agent, process)
-        dispatch(Hook(app, event, agent.child(event.child) if event.child else agent, say, in_time, release, drop))
+        agent = agent.child(event.child) if event.child else agent
+        dispatch(Hook(app, event, received, agent, say, in_time, release, drop))
         release()  # Closing the store syncs the disk.

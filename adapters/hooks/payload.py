@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from remit.adapters.hooks.subscriptions import speaks_of_a_commit
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import ReadCommand, ShellCommand
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment
@@ -31,6 +32,7 @@ class Payload(Value, frozen=True):
     tool_use_id: str | None = None
     tool_input: Any = None
     tool_response: Any = None
+    duration_ms: Any = None
     last_assistant_message: str | None = None
     background_tasks: Any = None
     notification_type: str | None = None
@@ -71,8 +73,7 @@ def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
 
 
 def may_commit(payload: Payload) -> bool:
-    command = text_in(payload.tool_input, "command") or ""
-    return "git" in command and "commit" in command
+    return speaks_of_a_commit(payload.tool_input)
 
 
 def command_in(payload: Payload) -> ReadCommand:
@@ -80,7 +81,9 @@ def command_in(payload: Payload) -> ReadCommand:
     def read() -> ShellCommand:
         from remit.adapters.hooks.shell import read_command
 
-        return read_command((text_in(payload.tool_input, "command") or "").replace("\0", ""), payload.cwd)
+        command = text_in(payload.tool_input, "command") or ""
+        folder = os.path.join(payload.cwd, text_in(payload.tool_input, "dir_path", "working_directory") or "")
+        return read_command(command.replace("\0", ""), os.path.normpath(folder.replace("\0", "")))
 
     return read
 

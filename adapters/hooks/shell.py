@@ -24,6 +24,10 @@ _READERS = (
     *("echo", "printf", "pwd", "test", "[", "[[", "true", "source", ".", "export"),
 )
 _GIT_READERS = {"status", "log", "diff", "show", "grep", "blame", "ls-files", "rev-parse"}
+_GIT_BRINGERS = {
+    *("checkout", "switch", "restore", "reset", "stash", "bisect", "submodule"),
+    *("pull", "merge", "rebase", "cherry-pick", "revert", "am"),
+}
 
 
 def read_command(command: str, cwd: str) -> ShellCommand:
@@ -39,6 +43,7 @@ def read_command(command: str, cwd: str) -> ShellCommand:
         program, operands = os.path.basename(program), [word for word in arguments if not word.startswith("-")]
         written += _files(cwd, targets)
         gits += [_git_command(cwd, arguments)] if program == "git" else []
+        gits += [("checkout", cwd)] if [program, *operands[:2]] == ["gh", "pr", "checkout"] else []
         if program in ("cd", "pushd"):
             cwd = _resolved(cwd, operands[0] if operands else "~")
         elif program in _WRITERS:
@@ -63,7 +68,8 @@ def read_command(command: str, cwd: str) -> ShellCommand:
     reached += sorted(set(written) - set(files[:MAX_WRITTEN]))
     on_this_branch = takewhile(lambda each: each[0] not in ("switch", "checkout"), gits)
     commits_in = tuple(folder for name, folder in on_this_branch if name == "commit")
-    return ShellCommand(tuple(files[:MAX_WRITTEN]), tuple(reached), commits_in)
+    brings_files = any(name in _GIT_BRINGERS for name, _ in gits)
+    return ShellCommand(tuple(files[:MAX_WRITTEN]), tuple(reached), commits_in, brings_files)
 
 
 def _git_command(cwd: str, arguments: list[str]) -> tuple[str, str]:

@@ -4,33 +4,38 @@ Any other event can be handled twice, since the log shows what has been recorded
 """
 
 import fcntl
-import time
+import sys
 from pathlib import Path
 
 from remit.adapters.hooks.received import Received
 from remit.domain.sessions.agents import digest
 
-CURSOR_COPY_S = 10.0
-"""Other programs run an event's hooks side by side. Cursor may run them in turn, and starts a session only once."""
+COPY_S = 10.0
+"""How long after one installation another may take the same start, as when a program runs its hooks in turn."""
 _KEPT = 64
 
 
 def is_copy(received: Received, home: Path) -> bool:
-    """Whether another hook has taken this start since the event was sent. If none has, this one takes it."""
-    name = digest(f"{received.program} {received.session!r}")
-    sent = received.at - (CURSOR_COPY_S if received.program == "cursor" else 0)
+    """Whether another hook has taken this start. If none has, this one takes it.
+
+    Only Cursor runs one command twice for an event. To any other program, a later call of it is another start.
+    """
+    start = digest(f"{received.program} {received.session!r} {received.fields.get('source')!r}")
+    command = digest(ascii(sys.argv))
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(home / "session-starts", "a+", encoding="ascii", errors="replace") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
-        lines = file.readlines()
-        if any(_line(name, sent) < line <= _line(name, time.time()) for line in lines):
-            return True
+        lines, now = file.readlines(), received.arrived + received.age_s()
+        for line in lines:
+            is_own = line.endswith(f" {command}\n") and received.program != "cursor"
+            if _key(start, received.arrived - (0 if is_own else COPY_S)) < line < _key(start, now + 1):
+                return True
         file.truncate(0)
-        file.writelines([*lines[-_KEPT:], _line(name, time.time())])
+        file.writelines([*lines[-_KEPT:], f"{_key(start, now)} {command}\n"])
     return False
 
 
-def _line(name: str, at: float) -> str:
-    """One session's lines sort by their time."""
-    return f"{name} {at:020.6f}\n"
+def _key(start: str, at: float) -> str:
+    """One start's lines sort by their time."""
+    return f"{start} {at:020.6f}"

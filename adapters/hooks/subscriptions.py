@@ -14,9 +14,15 @@ class Subscription:
         tools = {"edits": "|".join(edit_tools), "spawns": "|".join(spawn_tools)}
         self.matchers = {event: matcher and matcher.format(**tools) for event, matcher in matchers.items()}
 
-    def is_quiet(self, event: str, tool: object) -> bool:
-        """Whether Remit never has anything to say at this event, so that the agent need not wait for it."""
-        return event in self._quiet and tool not in self.spawn_tools
+    def is_quiet(self, event: str, tool: object, tool_input: object) -> bool:
+        """Whether the agent need not wait: Remit has nothing to say, and no branch to look at before a commit."""
+        precedes_commit = event in ("BeforeTool", "preToolUse") and speaks_of_a_commit(tool_input)
+        return event in self._quiet and tool not in self.spawn_tools and not precedes_commit
+
+
+def speaks_of_a_commit(tool_input: object) -> bool:
+    command = tool_input.get("command") if isinstance(tool_input, dict) else None
+    return isinstance(command, str) and "git" in command and "commit" in command
 
 
 CLAUDE = Subscription(
@@ -57,7 +63,7 @@ GEMINI = Subscription(
     matchers={
         "SessionStart": None,
         "BeforeAgent": None,
-        "BeforeTool": "{spawns}|{edits}",
+        "BeforeTool": "{spawns}|{edits}|run_shell_command",
         "AfterTool": "{spawns}|{edits}|run_shell_command",
         "AfterAgent": None,
         "SessionEnd": None,
@@ -70,7 +76,7 @@ CURSOR = Subscription(
     matchers={
         "sessionStart": None,
         "beforeSubmitPrompt": None,
-        "preToolUse": "{spawns}|{edits}",
+        "preToolUse": "{spawns}|{edits}|Shell",
         "postToolUse": "{spawns}|{edits}|Shell",
         "afterFileEdit": None,
         "subagentStop": None,

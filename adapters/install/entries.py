@@ -149,8 +149,6 @@ class SettingEntry:
 
     name: str
     value: object
-    is_wanted: bool = True
-    """False where it would override the user's choice in another file."""
     needed_by: str | None = None
     """It stays for as long as the file has this other setting."""
 
@@ -162,7 +160,7 @@ class SettingEntry:
         return []
 
     def is_in(self, document: Document) -> bool:
-        return self.name in document.value or not self.is_wanted
+        return self.name in document.value
 
     def install(self, document: Document, kept: Mapping[str, str]) -> None:
         if not self.is_in(document):

@@ -3,14 +3,12 @@
 import os
 import shutil
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
-from remit.adapters.install.document import Unreadable
 from remit.adapters.install.entries import (
     APPROVAL,
     AS_MODULE,
@@ -21,14 +19,13 @@ from remit.adapters.install.entries import (
     ServerEntry,
     SettingEntry,
 )
-from remit.adapters.install.files import SettingsFile
 from remit.domain.checkouts import Checkout
 
 HOOK_TIMEOUT_S = 10
 CODEX_SESSION_END_TIMEOUT_S = 3
 """Codex allows no more, and warns of a hook that asks for it."""
-SHELL_EDITS = "bashEditDiffEnabled"
-"""Has Claude Code tell a hook which files a shell command changed."""
+SHELL_EDITS = SettingEntry("bashEditDiffEnabled", True)
+"""Has Claude Code tell a hook which files changed as a shell command ran. It is ignored in a worktree's settings."""
 
 
 class Program(StrEnum):
@@ -122,19 +119,11 @@ def _claude(root: Path | None) -> list[Place]:
     from remit.adapters.mcp.catalogue import READING_TOOLS  # No other program's settings need the tools loaded.
 
     folder, server = Program.CLAUDE.folder, (ServerEntry(("mcpServers",), own_command(), {}),)
-    outranked = [folder / "settings.json", root / ".claude/settings.json"] if root else []
     settings: tuple[Entry, ...] = (
         *hooks_of(Program.CLAUDE),
         *(ItemEntry(("permissions", "allow"), f"mcp__{NAME}__{tool}") for tool in READING_TOOLS),
-        SettingEntry(SHELL_EDITS, True, is_wanted=not any(map(_turns_shell_edits_off, outranked))),
     )
     if root:
         return [Place(root / ".claude/settings.local.json", (*settings, APPROVAL)), Place(root / ".mcp.json", server)]
     holder = folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-    return [Place(folder / "settings.json", settings), Place(holder / ".claude.json", server)]
-
-
-def _turns_shell_edits_off(file: Path) -> bool:
-    with suppress(Unreadable, OSError):  # Claude Code takes nothing from such a file either.
-        return SettingsFile(file).document.value.get(SHELL_EDITS) is False
-    return False
+    return [Place(folder / "settings.json", (*settings, SHELL_EDITS)), Place(holder / ".claude.json", server)]

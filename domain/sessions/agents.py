@@ -58,6 +58,8 @@ class ShellCommand(Value, frozen=True):
     """Where a program that may write runs, or what it is pointed at."""
     commits_in: tuple[str, ...] = ()
     """The folder of each git command that commits on the branch which is checked out there now."""
+    brings_files: bool = False
+    """It has git put other people's work, or earlier work, in the worktree."""
 
 
 ReadCommand = Callable[[], ShellCommand]

@@ -49,6 +49,17 @@ class Subagent(Value, frozen=True):
     """Those that the program says it edited, which may not be all."""
 
 
+class ShellDiff(Value, frozen=True):
+    """What changed in a worktree while a shell command ran, whoever changed it."""
+
+    files: tuple[str, ...]
+    named: frozenset[str]
+    """Those that the command's own words say it writes."""
+    seconds: float
+    is_mixed: bool
+    """Another of the session's commands ran at the time, or git brought files."""
+
+
 class HookEvent(Value, frozen=True):
     moment: Moment
     program: str
@@ -65,6 +76,7 @@ class HookEvent(Value, frozen=True):
     files: tuple[str, ...] = ()
     """Those that are being edited, as absolute paths with symlinks resolved."""
     command: ReadCommand | None = None
+    diff: ShellDiff | None = None
     may_commit: bool = False
     """The command is yet to run, and its words speak of a commit."""
     subagent: Subagent = Subagent()

@@ -52,8 +52,8 @@ class DebriefRequest(Value, frozen=True):
     touched: tuple[str, ...] | None = None
     edited_by_others: frozenset[str] = frozenset()
     """Repository paths that only other agents were seen to edit. They are not charged."""
-    only: frozenset[str] | None = None
-    """Where any other change may be another agent's: the repository paths that this one is known to have edited."""
+    is_own: Callable[[str], bool] | None = None
+    """Whether a changed path can only be this agent's work. It is asked after the diff, and any other is nobody's."""
     id_is_certain: bool = False
     """The caller watched this agent get this packet, so another id in its report is a slip, not a mismatch."""
 
@@ -153,8 +153,8 @@ def observe(
         seen = replace(seen, source=Source.TOUCHED, changes=changes)
     if found:
         seen = charge(replace(seen, worktree=place.root), found, request.edited_by_others)
-    if request.only is not None:
-        seen = charge_only(seen, request.only)
+    if request.is_own:
+        seen = charge_only(seen, set(filter(request.is_own, (change.path for change in seen.changes))))
     if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.
         seen = with_writes_outside(app, delegation, seen, seen.worktree or request.worktree or place.root, subagent)
         if checkout and (elsewhere := app.changes.fenced_elsewhere(checkout, delegation.baseline, fences)):

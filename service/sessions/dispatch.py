@@ -55,6 +55,10 @@ def _step(hook: Hook) -> None:
 
         committed_in = record_commits(hook.app, hook.caller, hook.agent, folders)
     step = AgentStep(event.files, event.command)
+    if event.diff:
+        from remit.service.sessions.shell_edits import edited_by_shell
+
+        step = AgentStep(edited_by_shell(hook, event.diff))
     news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears)
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:

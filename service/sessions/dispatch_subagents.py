@@ -99,7 +99,7 @@ def _grade(hook: Hook, due: list[SpawnMatch]) -> None:
         from remit.service.sessions.grades import grade  # Most events leave nothing to grade.
 
         try:
-            grade(hook.app, hook.caller, each, hook.event.authors)
+            grade(hook, each)
         except (Refusal, OSError) as error:  # It stops no other.
             hook.drop(error)
 

@@ -1,5 +1,7 @@
 """Grading a sub-agent at its stop, and again at each later one."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from remit.domain.callers import Caller
@@ -9,7 +11,6 @@ from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions import decide
 from remit.domain.sessions.authorship import Authorship, authorship, continued
-from remit.domain.sessions.hook_events import Authors
 from remit.domain.sessions.match_spawn import SpawnMatch
 from remit.projections.steps import Steps
 from remit.service.app import App
@@ -17,12 +18,13 @@ from remit.service.delegation.debriefs import Debrief, DebriefRequest, debrief
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.primary_checkout import edits_in
+from remit.service.sessions.hook import Hook
 from remit.service.sessions.subagents import measured_at
 
 
-def grade(app: App, caller: Caller, known: SpawnMatch, authors: Authors) -> None:
+def grade(hook: Hook, known: SpawnMatch) -> None:
     """Debrief a sub-agent that has stopped, and leave its parent a notice if the grade is bad."""
-    child, asked, delegation_id = known.child, known.spawn.asked, known.spawn.delegation_id
+    app, child, asked, delegation_id = hook.app, known.child, known.spawn.asked, known.spawn.delegation_id
     if delegation_id is None or child.worktree is None:
         return
     with app.log.read() as view:
@@ -34,7 +36,12 @@ def grade(app: App, caller: Caller, known: SpawnMatch, authors: Authors) -> None
         return
     found = app.places.locate(child.worktree)
     checkout = found if found and found.root == child.worktree else None
-    changed = _authorship(app, known, authors, delegation, child.worktree, checkout)
+
+    def is_later(path: str) -> bool:
+        """The parent goes on while this is graded, and its steps are recorded only afterwards."""
+        return hook.arrival.precedes_change_of(f"{child.worktree}/{path}")
+
+    changed = _authorship(hook, known, delegation, child.worktree, checkout, is_later)
     request = DebriefRequest(
         delegation_id,
         report=child.report,
@@ -43,10 +50,11 @@ def grade(app: App, caller: Caller, known: SpawnMatch, authors: Authors) -> None
         # Of a worktree that is gone, the edits that were seen are all that is known.
         touched=None if checkout else tuple(f"./{path}" for path in changed.own),
         edited_by_others=changed.by_others,
-        only=None if changed.rest_is_own else changed.own,
+        is_own=lambda path: path in changed.own or (changed.rest_is_own and not is_later(path)),
         id_is_certain=True,
     )
-    if graded := _debrief(app, replace(caller, cwd=asked.worktree, agent=asked.parent), known, delegation, request):
+    parent = replace(hook.caller, cwd=asked.worktree, agent=asked.parent)
+    if graded := _debrief(app, parent, known, delegation, request):
         with app.log.transaction() as log:
             log.append(*decide.report_grade(asked, delegation_id, graded, graded.seen, log.now, delegation.debriefed))
 
@@ -68,15 +76,20 @@ def _debrief(
 
 
 def _authorship(
-    app: App, known: SpawnMatch, authors: Authors, delegation: Delegation, worktree: str, checkout: Checkout | None
+    hook: Hook,
+    known: SpawnMatch,
+    delegation: Delegation,
+    worktree: str,
+    checkout: Checkout | None,
+    is_later: Callable[[str], bool],
 ) -> Authorship:
-    child, asked = known.child, known.spawn.asked
+    app, child, asked = hook.app, known.child, known.spawn.asked
 
     def since(start: Instant) -> Authorship:
         with app.log.read() as view:
             edits = edits_in(view, worktree, delegation.baseline.nested, start)
             shells = view.of(Steps).shell_users(worktree, min(start, child.beside_others_since or start))
-        return authorship(child, asked.parent, authors, edits, shells)
+        return authorship(child, asked.parent, hook.event.authors, edits, shells)
 
     whole = since((child.started_at if delegation.rebound else None) or asked.at)
     if child.continued_at is None or delegation.debriefed is None:
@@ -86,4 +99,5 @@ def _authorship(
     fences, mapped = delegation.packet.scope.must_not_touch, delegation.delegated.baseline.snapshot
     changes = app.changes.since(checkout, measured.baseline, fences, mapped).changes if measured and checkout else ()
     charged = whole.own | {change.path for change in delegation.debriefed.seen.changes}
-    return continued(charged, since(child.continued_at), {each.path for each in changes}, whole.by_others)
+    changed_again = {each.path for each in changes if not is_later(each.path)}
+    return continued(charged, since(child.continued_at), changed_again, whole.by_others)

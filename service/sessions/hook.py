@@ -1,6 +1,7 @@
 """One hook event, with all that its handler needs."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from remit.domain.callers import Caller
 from remit.domain.sessions.agents import Agent, AgentStep
@@ -10,9 +11,19 @@ from remit.service.app import App
 from remit.service.sessions.record_step import InTime, record_step
 
 
+class Arrival(Protocol):
+    """When an event came. Its agent may have gone on since."""
+
+    def age_s(self) -> float: ...
+
+    def precedes_change_of(self, file: str) -> bool:
+        """Whether a file was written or removed afterwards."""
+
+
 class Hook(Value, frozen=True):
     app: App
     event: HookEvent
+    arrival: Arrival
     agent: Agent
     say: Callable[[Answer], None]
     """The last answer that comes in time counts, and the work may go on after it."""

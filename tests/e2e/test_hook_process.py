@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -100,6 +101,15 @@ def test_a_broken_installation_never_blocks_the_agent(claude, remit, tmp_path):
     assert hook(claude.event("UserPromptSubmit"), PYTHONPATH=str(tmp_path / "broken")) is None
     assert "no msgspec" in remit.run("doctor").stdout
     assert "no msgspec" not in remit.as_agent("ada").run("doctor").stdout
+
+
+def test_two_installations_that_run_in_turn_say_north_once_for_each_start(claude, remit, tmp_path):
+    remit("ingest")
+    (other := tmp_path / "remit").symlink_to(PROGRAM)
+    for source in ("startup", "compact"):
+        start = claude.event("SessionStart", source=source)
+        assert "Remit north" in eventually(partial(hook, start))["additionalContext"]
+        assert hook(start, command=(other, "hook", "claude")) is None
 
 
 def test_a_stop_lets_the_agent_go_on_and_the_next_command_sees_its_debrief(claude, remit, home, tmp_path):

@@ -31,6 +31,7 @@ def each_page(pages):
 def test_a_page_can_be_typed_as_it_stands(page, repo):
     repo.git("config", "user.name", "Test")
     repo.git("config", "user.email", "test@example.invalid")
+    (Path.home() / ".claude").mkdir()  # The reader has an agent program.
     script = ["bash", "-euxo", "pipefail", "-c", "\n".join(session(page))]
     done = subprocess.run(script, cwd=repo.root, input="", capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr[-3000:]

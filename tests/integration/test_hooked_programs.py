@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from remit.adapters.hooks.received import Received
 from tests.support.claude import INVOICES, RETRIES, Claude
 from tests.support.hooked import Codex, Cursor, Gemini, context
 
@@ -41,6 +42,21 @@ def test_each_program_hears_once_of_a_collision_with_another_and_opens_its_branc
     assert f"{program.program}-" in claude.edit(CART).context
     assert agent.edit(CART).count(f"are both changing {CART}") == 1
     assert agent.edit(CART) == ""
+
+
+@pytest.mark.parametrize(
+    ("program", "before", "tool", "end"),
+    [(Gemini, "BeforeTool", "run_shell_command", "AfterAgent"), (Cursor, "preToolUse", "Shell", "stop")],
+)
+def test_a_commit_that_a_shell_makes_on_the_target_is_its_agents(repo, remit, program, before, tool, end):
+    agent, call = program(repo.root), {"tool_name": tool, "tool_input": {"command": "git commit -am Mine"}}
+    assert not Received(agent.program, agent.event(before, **call).encode(), 1).is_quiet
+    assert not agent.send(before, **call)
+    repo.commit("Mine", {CART: "# mine\n"})
+    repo.commit("The owner's", {INVOICE: "# theirs\n"})
+    agent.send(end)
+    [mission] = remit("board")["missions"]
+    assert [each["subject"] for each in mission["work"]["commits"]] == ["Mine"]
 
 
 def test_a_patch_names_every_file_that_it_adds_changes_moves_or_deletes(repo, roster):

@@ -104,7 +104,7 @@ def test_what_the_user_had_chosen_outlasts_install_and_uninstall(repo, remit, ch
     remit("install", "claude", "--user")
     remit("install", "claude")
     assert load(".claude/settings.json")["bashEditDiffEnabled"] is choice
-    assert ("bashEditDiffEnabled" in load(repo.root / ".claude/settings.local.json")) is choice
+    assert "bashEditDiffEnabled" not in load(repo.root / ".claude/settings.local.json")
     remit("uninstall", "claude", "--user")
     assert load(".claude/settings.json") == theirs
 

@@ -1,8 +1,12 @@
 """A sub-agent is graded on all of its own work, however often it stops, and on nobody else's."""
 
+import os
+
 import pytest
 
 from remit.adapters.hooks import drops
+from remit.adapters.hooks.handling import handle
+from remit.adapters.hooks.received import Received
 from tests.support.claude import INVOICES, Claude
 
 UPLOADER, INVOICE, PRICES = "shop/uploader.py", "billing/invoice.py", "shop/prices.py"
@@ -70,13 +74,64 @@ def test_a_later_stop_leaves_the_owners_correction_and_a_return_only_repeats_a_s
 def test_siblings_that_edit_through_the_shell_are_never_charged_with_each_others_files(claude, remit, listed, flags):
     siblings = {UPLOADER: at_work(claude, "a"), INVOICE: at_work(claude, "b", INVOICES)}
     for path, (_, child) in siblings.items():
-        child.run(f"echo '# more' >> {path}", listed and [path], **flags)
+        child.run(f"file={path}; echo '# more' >> $file", listed and [path], **flags)
     is_known = listed and not flags
     for path, (call, child) in siblings.items():
         child.stop("OUTCOME: success")
         row = row_of(remit, call)
         assert (row["touched"], "attribution_uncertain" in row["caveats"]) == ([path] if is_known else [], not is_known)
     assert claude.send("UserPromptSubmit").context == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "charged"),
+    [
+        (f"echo '# more' >> {UPLOADER}", [UPLOADER]),
+        ("cd shop && sed -i '$a # more' uploader.py", [UPLOADER]),
+        ("sed -i 's/def upload/def send/' */*.py", []),
+    ],
+)
+def test_of_what_changed_as_two_commands_ran_each_is_charged_with_what_it_names(claude, remit, command, charged):
+    (call, child), (others_call, other) = at_work(claude, "a"), at_work(claude, "b", INVOICES)
+    other.run(f"echo '# more' >> {INVOICE}", [INVOICE, UPLOADER], shared=True)
+    child.run(command, [INVOICE, UPLOADER], shared=True)
+    child.stop(), other.stop()
+    assert [row_of(remit, each)["touched"] for each in (call, others_call)] == [charged, [INVOICE]]
+
+
+@pytest.mark.parametrize("other", ["parent", "sibling", "session's shell"])
+def test_a_commands_diff_does_not_charge_it_with_what_another_edited_as_it_ran(claude, remit, other):
+    call, child = at_work(claude)
+    if other == "session's shell":
+        Claude(claude.cwd, "two").run(f"echo '# more' >> {INVOICE}")
+    else:
+        (claude if other == "parent" else at_work(claude, "b", INVOICES)[1]).edit(INVOICE)
+    child.run(f"echo '# more' >> {UPLOADER}; true", [INVOICE, UPLOADER])
+    child.stop()
+    assert row_of(remit, call)["touched"] == [UPLOADER]
+
+
+@pytest.mark.parametrize("step", ["git switch -q theirs", "git -C . merge -q theirs", "git reset --hard theirs"])
+def test_the_files_that_git_brings_are_nobodys_edits(repo, claude, remit, step):
+    repo.git("switch", "-qc", "theirs")
+    claude.write(INVOICE)
+    repo.git("commit", "-qam", "Theirs")
+    repo.git("switch", "-q", "-")
+    claude.run(f"{step} && echo '# more' >> {PRICES}", [INVOICE, PRICES])
+    assert remit("presence", "list")["presences"][0]["working_set"] == [PRICES]
+
+
+@pytest.mark.parametrize("act", [Claude.write, lambda claude, path: (claude.cwd / path).unlink()])
+def test_what_changes_after_a_stop_and_before_its_grade_is_not_charged(claude, remit, act):
+    call, child = at_work(claude)
+    child.run(f"echo '# more' >> {UPLOADER}")
+    stop = Received("claude", child.event("SubagentStop", last_assistant_message="Done.").encode(), claude.pid)
+    while os.stat(claude.cwd / "billing").st_ctime <= stop.arrived:  # The file system's clock moves in ticks.
+        os.utime(claude.cwd / "billing")
+    act(claude, INVOICE)
+    handle(stop, len, lambda: True)
+    row = row_of(remit, call)
+    assert (row["touched"], "attribution_uncertain" in row["caveats"]) == ([UPLOADER], True)
 
 
 @pytest.mark.parametrize(("command", "charged"), [("git status", [UPLOADER]), ("touch notes.txt", [])])

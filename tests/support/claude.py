@@ -87,11 +87,12 @@ class Claude:
 
     def run(self, command, changed=None, **flags):
         """`changed` are the files that `bashEditDiff` then lists."""
-        heard = self.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        given = {"command": command}
+        heard = self.send("PreToolUse", tool_name="Bash", tool_input=given)
         subprocess.run(["bash", "-c", command], cwd=self.cwd, check=True, capture_output=True)
         if changed:
             diff = {"files": [], "moreFiles": 0, "changedFiles": [str(self.cwd / path) for path in changed]} | flags
-            self.send("PostToolUse", tool_name="Bash", tool_input={}, tool_response={"bashEditDiff": diff})
+            self.send("PostToolUse", tool_name="Bash", tool_input=given, tool_response={"bashEditDiff": diff})
         return heard
 
     def spawning(self, prompt=RETRIES, kind="general-purpose"):
