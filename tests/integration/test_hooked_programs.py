@@ -53,10 +53,11 @@ def test_a_commit_that_a_shell_makes_on_the_target_is_its_agents(repo, remit, pr
     assert not Received(agent.program, agent.event(before, **call).encode(), 1).is_quiet
     assert not agent.send(before, **call)
     repo.commit("Mine", {CART: "# mine\n"})
+    mine = repo.git("rev-parse", "HEAD").strip()
     repo.commit("The owner's", {INVOICE: "# theirs\n"})
     agent.send(end)
     [mission] = remit("board")["missions"]
-    assert [each["subject"] for each in mission["work"]["commits"]] == ["Mine"]
+    assert [each["commit"] for each in mission["work"]["commits"]] == [mine]
 
 
 def test_a_patch_names_every_file_that_it_adds_changes_moves_or_deletes(repo, roster):
