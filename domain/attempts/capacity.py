@@ -41,10 +41,11 @@ class Capacity(Value, frozen=True):
     """What has started since that was read."""
 
     def hold_on(self, order: Order) -> Hold | None:
-        """Say why the order must wait though a slot is free: its runner is held, or money is short."""
+        """Say why the order must wait though a slot is free: its runner or its peer is held, or money is short."""
         if (by_plan := self._held_by_plan(order)) or order.role in (Role.UPDATE, Role.GATE):
             return by_plan
-        held = self.held.get(order.runner_id)
+        peer_id = order.resumes.retries.peer_id if order.resumes else None
+        held = self.held.get(order.runner_id) or self.held.get(peer_id or "")
         return Hold.of(held.refusal()) if held else self._over_ceiling(order)
 
     def allows(self, order: Order) -> bool:

@@ -58,6 +58,7 @@ class OutageKind(StrEnum):
     USAGE_LIMIT = "usage_limit"
     OVERLOADED = "overloaded"
     LOGIN = "login"
+    SECRET = "secret"
     SANDBOX = "sandbox"
     UNSTATED = "unstated"
 

@@ -9,6 +9,7 @@ CAUSES = {
     OutageKind.USAGE_LIMIT: "has hit its usage limit",
     OutageKind.OVERLOADED: "finds its service overloaded or out of reach",
     OutageKind.LOGIN: "is not logged in",
+    OutageKind.SECRET: "cannot get one of its secrets",
     OutageKind.SANDBOX: "cannot start its sandbox",
     OutageKind.UNSTATED: "is unavailable",
 }
@@ -34,6 +35,8 @@ class RunnerHold(Value, frozen=True):
         release = f"`remit runner release {self.runner}`"
         if self.kind is OutageKind.LOGIN:
             return f"Log in, or give it its key, and run {release}. `remit doctor --runner {self.runner}` tries it."
+        if self.kind is OutageKind.SECRET:
+            return f"`remit doctor --runner {self.runner}` says which, and lifts the hold once that is mended."
         if self.kind is OutageKind.SANDBOX:
             return f"`remit doctor` says what it lacks. Mend that, and run {release}."
         return f"The first sweep after that goes on. {release} lifts the hold now."

@@ -100,6 +100,13 @@ def select(
     return [events.HandOffSkipped(*run.ids, mode, closest, run.depth + 1, unused, at=at)]
 
 
+def awaited_peer(run: Run, peers: Sequence[Peer]) -> Peer | None:
+    """Find the held peer that a run's last hand-off should wait for: one that it chose, or any if none is free."""
+    tried = {each.peer for each in run.hand_offs if each.status is RunStatus.UNAVAILABLE}
+    held = (peer for peer in peers if peer.barred is SkipReason.UNAVAILABLE and peer.cap_usd > 0)
+    return next((peer for peer in held if peer.name in tried or all(each.barred for each in peers)), None)
+
+
 def ask(run: Run, peers: Sequence[Peer], name: str, child_id: str, at: Instant) -> list[RunEvent]:
     """Hand off to the peer that an agent names. Asking for a barred one is recorded, and for a stranger is not."""
     peer = _named(peers, name)

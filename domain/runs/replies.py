@@ -30,6 +30,8 @@ class Reply(Value, frozen=True):
     complete: bool = False
     """Whether the rest of standard output is bookkeeping, which tells a reader nothing more."""
     outage: Outage | None = None
+    shows_work: bool = False
+    """Whether its output shows that the agent had begun."""
 
 
 class _Plain(Value, frozen=True):
@@ -91,10 +93,16 @@ def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Rep
     return replace(reply, status=status, remark=f"{spec.name} {exited.described(spec.timeout_s)}{said}\n{tail}".strip())
 
 
+def priced(reply: Reply, *, changed_files: bool) -> Reply:
+    """An outage that reports no cost was free, unless its agent had begun: then the cost is unknown."""
+    is_free = reply.outage and reply.cost_usd is None and not (reply.shows_work or changed_files)
+    return replace(reply, cost_usd=0.0) if is_free else reply
+
+
 def without_secret(refusal: Refusal) -> Reply:
     """The reply of a program that was not started, since one of its secrets could not be fetched."""
     remark = f"{refusal.message} {refusal.next_move}"
-    return Reply(RunStatus.UNAVAILABLE, "", 0.0, 0, remark, outage=Outage(OutageKind.LOGIN))
+    return Reply(RunStatus.UNAVAILABLE, "", 0.0, 0, remark, outage=Outage(OutageKind.SECRET))
 
 
 def read_reply(form: Format, stdout: str) -> Reply:
@@ -117,7 +125,7 @@ def _with_error_apart(form: Format, reply: Reply, exited: Exited) -> Reply:
     is_claudes = "\n" not in line and (" · " in line or line.startswith("API Error: "))
     is_claudes = is_claudes or line.startswith("Error: sandbox ")
     if exited.status and is_claudes and not (reply.complete or reply.outage) and (outage := outage_in(line)):
-        return replace(reply, cost_usd=reply.cost_usd or 0.0, outage=outage)
+        return replace(reply, outage=outage)
     return reply
 
 
@@ -134,7 +142,7 @@ def _json(text: str) -> Reply | None:
     if status == RunStatus.UNAVAILABLE:
         kind = known.kind if (known := outage_in(output)) else OutageKind.UNSTATED
         outage = Outage(kind, f"resets {said.resets_at}" if said.resets_at else output)
-        return Reply(RunStatus.FAILURE, output, figures[0] or 0.0, figures[1], "It is unavailable.", outage=outage)
+        return Reply(RunStatus.FAILURE, output, *figures, "It is unavailable.", outage=outage)
     return Reply(RunStatus.FAILURE, output, *figures, remark="It did not report success.")
 
 
@@ -149,10 +157,8 @@ def _claude(text: str) -> Reply | None:
     status = RunStatus.BUDGET if result.subtype == "error_max_budget_usd" else status
     output, errors = result.result or "", " ".join(result.errors)
     outage = outage_in(output or errors, _count(result.api_error_status)) if status is RunStatus.FAILURE else None
-    cost_usd = _amount(result.total_cost_usd)
-    return Reply(
-        status, output, 0.0 if outage and not cost_usd else cost_usd, _count(result.num_turns), errors, outage=outage
-    )
+    cost_usd, turns = _amount(result.total_cost_usd), _count(result.num_turns)
+    return Reply(status, output, cost_usd, turns, errors, outage=outage, shows_work=(turns or 0) > 1)
 
 
 def _codex(text: str) -> Reply | None:
@@ -166,7 +172,7 @@ def _codex(text: str) -> Reply | None:
     status = RunStatus.SUCCESS if turns[-1].type == "turn.completed" else RunStatus.FAILURE
     outage = outage_in(error := turns[-1].error.message)
     has_worked = len(turns) > 1 or any(event.item.type not in ("", "error") for event in events)
-    return Reply(status, output, 0.0 if outage and not has_worked else None, len(turns), error, outage=outage)
+    return Reply(status, output, None, len(turns), error, outage=outage, shows_work=has_worked)
 
 
 def _gemini(text: str) -> Reply | None:
@@ -175,7 +181,9 @@ def _gemini(text: str) -> Reply | None:
     if said and said.error:
         error, code = said.error.message, _count(said.error.code)
         outage = Outage(OutageKind.LOGIN) if code == _GEMINI_NO_LOGIN else outage_in(error, code)
-        return Reply(RunStatus.FAILURE, said.response or "", 0.0 if outage else None, remark=error, outage=outage)
+        return Reply(
+            RunStatus.FAILURE, said.response or "", remark=error, outage=outage, shows_work=bool(said.response)
+        )
     return Reply(RunStatus.SUCCESS, said.response) if said and said.response is not None else None
 
 

@@ -7,3 +7,5 @@ class Retries(Value, frozen=True):
     used: int = 0
     remark: str = ""
     """What the last check showed, which the next try is to mend."""
+    peer_id: str | None = None
+    """The held peer that they wait for, once they are spent."""

@@ -25,6 +25,8 @@ def trial_of(runner: Runner, ending: RunEnding) -> RunnerTrial:
     if ending.status in (RunStatus.SUCCESS, RunStatus.BUDGET) and not ending.outage:
         return RunnerTrial(True, f"{name} answers when it is started as cron would start it.")
     said = mask(ending.remark)
+    if ending.outage is OutageKind.SECRET:
+        return RunnerTrial(False, f"As cron would start it, {said}", f"If you change its file, {trust_again}.")
     cause = f"{name} {CAUSES[ending.outage]}." if ending.outage else ""
     if ending.outage is OutageKind.LOGIN:
         mend = f"Log in, or name its key under `[secrets]` in {runner.file} and {trust_again}."

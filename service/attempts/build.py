@@ -124,7 +124,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         retries, tries.tree_to_change(mission, start_tree, resumed, sent_back=is_sent_back), failed_work
     )
     checker = TryChecker(app, attempt.attempt_id, base, packet, stop, hook, resumes, is_resumed=resumed is not None)
-    return Job(run, runner, task, place, stop, checker.check, checker.hand_back, retries, may_ask=True), checker
+    return Job(run, runner, task, place, stop, checker.check, checker.hand_back, retries, may_wait=True), checker
 
 
 def _packet(app: App, caller: Caller, base: AttemptBase, *, is_resumed: bool) -> Packet | None:

@@ -1,15 +1,17 @@
 """One call to a runner's program, with the money that it may spend."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from remit.domain.checkouts import Snapshot
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runs import decide
 from remit.domain.runs.events import Purpose, RunStatus
-from remit.domain.runs.replies import Reply, reply_of, without_secret
+from remit.domain.runs.replies import Reply, priced, reply_of, without_secret
 from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.wording import dollars
@@ -35,8 +37,8 @@ class Job:
     """Called before each further try."""
     retries: Retries = field(default_factory=Retries)
     """Those that an interrupted run before it had used."""
-    may_ask: bool = False
-    """Whether its prompt lets its agent ask the owner."""
+    may_wait: bool = False
+    """Whether a later attempt could go on from it, so that its agent may ask the owner, and it may wait for a peer."""
 
 
 def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
@@ -55,12 +57,15 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     app.programs.note(run.setting.log, f"{run.runner} {'chooses' if choosing else 'works'}, with {dollars(budget)}.")
     own = (run.run_id if working else None, run.agent)
     launch = Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own)
+    before = _files_of(app, job.place)
     try:
         reply = reply_of(spec, app.programs.run(launch, job.stop), budget, stopped=job.stop())
     except Refusal as refusal:
         app.programs.note(run.setting.log, refusal.message)
         reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else without_secret(refusal)
 
+    if reply.outage:
+        reply = priced(reply, changed_files=_files_of(app, job.place) != before)
     end_children(app, run.run_id)
     with app.log.transaction() as log:
         log.append(*decide.end_call(log.of(Runs)[run.run_id], reply, log.now))
@@ -68,12 +73,20 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     return RunEnding(reply.status, reply.output, reply.remark, outage=reply.outage.kind if reply.outage else None)
 
 
+def _files_of(app: App, place: Workplace) -> Snapshot | None:
+    """None where git cannot say."""
+    with suppress(Refusal, OSError):
+        if checkout := app.places.locate(place.folder):
+            return app.changes.snapshot(checkout)
+    return None
+
+
 def check(app: App, job: Job, reply: RunEnding) -> RunEnding:
     """Run the runner's own `verify` commands on an answer, whoever gave it, and then the mission's gate.
 
     A failure or a question is not checked.
     """
-    reply = decide.with_question(reply, job.task) if job.may_ask else reply
+    reply = decide.with_question(reply, job.task) if job.may_wait else reply
     if reply.status is not RunStatus.SUCCESS:
         return reply
     answer = reply.output

@@ -106,6 +106,8 @@ def _work(app: App, job: Job) -> RunEnding:
     retries, last = job.retries, RunEnding(RunStatus.VERIFY_FAILED)
     if not retries.used and (handed := _hand_off(app, job, Mode.ON_START)):
         return handed
+    if retries.peer_id and (handed := _hand_off_at_last(app, job, retries := replace(retries, peer_id=None))):
+        return handed
     while True:
         reply = call(app, job, Purpose.WORK, retry_prompt(job.task, retries.remark) if retries.used else job.task)
         checked = check(app, job, reply)
@@ -114,9 +116,23 @@ def _work(app: App, job: Job) -> RunEnding:
             case NextStep.END:
                 return replace(last, retries=retries)
             case NextStep.HAND_OFF:
-                return replace(_hand_off(app, job, Mode.ON_VERIFY_FAIL) or last, retries=retries)
+                return _hand_off_at_last(app, job, replace(retries, remark=mask(last.remark))) or last
         job.again()
         retries = Retries(retries.used + 1, mask(last.remark))
+
+
+def _hand_off_at_last(app: App, job: Job, retries: Retries) -> RunEnding | None:
+    """Give the task to a peer now that the retries are spent, or end the run so that it waits for one that is held."""
+    if handed := _hand_off(app, job, Mode.ON_VERIFY_FAIL):
+        return replace(handed, retries=retries)
+    if not (job.may_wait and job.run.policy.allows(Mode.ON_VERIFY_FAIL)):
+        return None
+    with app.log.read() as view:
+        peer = hand_offs.awaited_peer(view.of(Runs)[job.run.run_id], peers_of(app, view, job.run.run_id))
+    if peer is None:
+        return None
+    remark = f"It waits for its peer {peer.name}, which is held."
+    return RunEnding(RunStatus.UNAVAILABLE, remark=remark, retries=replace(retries, peer_id=peer.runner_id))
 
 
 def _select(app: App, job: Job, mode: Mode) -> tuple[Run, Runner] | RunEnding | None:

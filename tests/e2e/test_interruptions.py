@@ -34,7 +34,7 @@ def in_turn(runners, *scripts, name="fixer", **keys):
     """Add a runner whose calls run these scripts, one each. `prompt` and `budget` are what its last call got."""
     cases = " ".join(f"{number}) {script};;" for number, script in enumerate(scripts, 1))
     saved = 'cat > "$D/prompt"; echo $REMIT_BUDGET_USD > "$D/budget"'
-    runners.add(name, f'{saved}; case $(($(wc -l < "$D/{name}.calls"))) in {cases} esac', output="json", **keys)
+    runners.add(name, f'{saved}; case $(grep -c work "$D/{name}.calls") in {cases} esac', output="json", **keys)
 
 
 def spawned(remit, title=FAULT, runner="fixer"):
@@ -100,9 +100,28 @@ def test_a_held_charter_goes_on_only_while_its_brain_is_armed_and_remit_is_not_p
 
 @inline
 def test_the_owner_can_give_a_held_mission_to_another_runner(remit, runners):
-    in_turn(runners, f"{MEND}; {LIMIT}")
+    in_turn(runners, f"{MEND}; {says(status='unavailable')}")
     runners.add("other", "true")
-    assert remit("mission", "spawn", spawned(remit), "--runner", "other", "--wait")["phase"] == "merge_wait"
+    mission_id = spawned(remit)
+    assert shown(remit, mission_id)["cost"]["unknown_usd"] == 2  # It had worked, and reported no cost.
+    assert remit("mission", "spawn", mission_id, "--runner", "other", "--wait")["phase"] == "merge_wait"
+
+
+@inline
+def test_the_last_hand_off_waits_for_a_peer_that_is_held(remit, runners):
+    hand_off = {"ask": says("expert", 0), "delegation": {"enabled": True, "when": ["on_verify_fail"]}}
+    in_turn(runners, says("unsure", 0.25), verify="grep -q done", retries=0, **hand_off)
+    in_turn(runners, LIMIT, f"{MEND}; {DONE}", name="expert")
+    mission_id = spawned(remit)
+    state, waits = shown(remit, mission_id, "state", "waits")
+    assert (state, waits["message"].startswith("expert is unavailable")) == ("blocked", True)
+    remit("runner", "release", "expert")
+    remit("sweep", "--wait")
+    assert (*shown(remit, mission_id, "state", "cost_usd"), runners.calls("fixer")) == (
+        "waiting",
+        1,
+        ["work", "ask", "ask"],
+    )
 
 
 @inline

@@ -72,7 +72,8 @@ def test_doctor_tries_a_runner_without_the_shells_variables(remit, runners):
 def test_a_trial_that_works_lifts_the_hold_and_counts_only_its_cost(remit, runners):
     runners.add("fixer", says(cost=0.02), output="json", secrets=FROM_FILE)
     remit.refused("run", "fixer", "task")
+    assert "fixer cannot get one of its secrets" in remit.text("runner", "list")
     (runners.folder / "key").write_text(KEY)
-    assert remit("doctor", "--runner", "fixer")["ok"]
+    assert remit.at(runners.folder)("doctor", "--runner", "fixer")["ok"]
     (listed,) = remit("runner", "list")["runners"]
     assert (listed["hold"], listed["runs"], remit("tray")["spend"]["cost_usd"]) == (None, 0, 0.02)

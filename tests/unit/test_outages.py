@@ -12,7 +12,7 @@ from remit.domain.runners.events import OutageKind, Runner, RunnerReleased
 from remit.domain.runners.holds import evolve
 from remit.domain.runners.outages import Outage, reset_of
 from remit.domain.runners.spec import Format, Spec
-from remit.domain.runs.replies import reply_of
+from remit.domain.runs.replies import priced, reply_of
 
 NOW = "2026-03-28T14:00:00.000Z"  # Europe's clocks go forward that night.
 FIXER = Runner("rnr_1", Spec("fixer", ("x",)), "laptop", "/fixer.toml", "", None)
@@ -39,10 +39,11 @@ def plain(**said):
     return Format.JSON, json.dumps(said), ""
 
 
-def reply(printed, status=1):
+def reply(printed, status=1, *, changed_files=False):
     form, stdout, errors = printed
     exited = Exited(status, False, stdout, stdout + errors, errors)
-    return reply_of(Spec("fixer", ("x",), output=form), exited, 2.0, stopped=False)
+    said = reply_of(Spec("fixer", ("x",), output=form), exited, 2.0, stopped=False)
+    return priced(said, changed_files=changed_files)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +102,9 @@ def test_a_failure_that_talks_about_a_limit_is_a_failure(printed):
 def test_what_was_spent_before_an_outage_counts():
     assert reply(claude(LIMIT, 429, total_cost_usd=0.7)).cost_usd == 0.7
     assert reply(codex("Quota exceeded.", {"type": "command_execution"})).cost_usd is None
+    assert reply(claude(LIMIT, 429, num_turns=9)).cost_usd is None
+    assert reply(gemini("The model is overloaded.", 503), changed_files=True).cost_usd is None
+    assert reply(plain(status="unavailable", cost_usd=0), changed_files=True).cost_usd == 0
 
 
 @pytest.mark.parametrize(
