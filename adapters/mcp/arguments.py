@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import AliasChoices, ValidationError
 
 from remit.adapters.mcp.tool import Tool
 from remit.domain.limits import clip
@@ -42,8 +42,11 @@ def ignored(tool: type[Tool], arguments: Iterable[str]) -> str | None:
 
 def _names(tool: type[Tool]) -> dict[str, str]:
     """Map each name that the tool takes to the one in its schema."""
-    fields = tool.model_fields.items()
-    return {name: field.alias or own for own, field in fields for name in (own, field.alias or own)}
+    names: dict[str, str] = {}
+    for own, field in tool.model_fields.items():
+        others = field.validation_alias.choices if isinstance(field.validation_alias, AliasChoices) else ()
+        names |= dict.fromkeys((own, field.alias or own, *map(str, others)), field.alias or own)
+    return names
 
 
 def _mistake(tool: type[Tool], unknown: str) -> str | None:

@@ -11,7 +11,7 @@ ADDED_BY_CLIENTS = (
     *("wait_for_previous", "waitForPreviousTools", "task_progress", "toolCallId", "session_id", "conversation_id"),
     *("request_id", "correlation_id", "_meta", "description", "explanation", "reason", "timeout", "context"),
 )
-PLAUSIBLE = {"class": "bug", "feedback": "wrong", "phase": "executing"}
+PLAUSIBLE = {"class": "bug", "feedback": "wrong", "phase": "executing", "tasks": [{"key": "a", "title": "A"}]}
 
 
 def test_a_tool_cannot_be_defined_without_its_effect():
@@ -46,6 +46,11 @@ def test_a_misspelt_argument_is_named_with_the_one_that_was_meant(tool, given, m
     with pytest.raises(Refusal) as refused:
         parse(named(tool), {given: "x", "wait_for_previous": True})
     assert refused.value.message == f"{given}: unknown key, did you mean {meant}?"
+
+
+def test_another_name_that_a_tool_accepts_is_no_misspelling():
+    tasks = PLAUSIBLE["tasks"]
+    assert parse(named("plan_add"), {"task": tasks}) == parse(named("plan_add"), {"tasks": tasks})
 
 
 def test_a_wrong_guess_is_never_ignored_in_silence():
