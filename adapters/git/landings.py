@@ -40,7 +40,8 @@ class GitLandings:
 
     def require_content(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         lfs_objects.require(root, old, onto, new, self._scratch_dir)
-        submodule_pointers.require(root, _checkout(root, target), clone, onto, new)
+        if submodule_pointers.any_moved(root, onto, new):
+            submodule_pointers.require(root, _checkout(root, target), clone, onto, new)
 
     def rehearse(self, root: str, target: str, old: str, new: str) -> None:
         targets.rehearse(root, target, old, new, self._scratch_dir)

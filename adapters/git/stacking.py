@@ -17,6 +17,8 @@ KEPT = "refs/remit/replaced"
 
 class GitStacker:
     def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
+        if Path(clone) == Path(root, ".git"):
+            return Merger(root).has(commit)
         if not Merger(root).has(commit):
             git.lookup(root, *submodule_pointers.FETCH, "--", clone, commit)
         if (held := Merger(root).has(commit)) and Path(clone).is_dir():

@@ -26,6 +26,10 @@ class _Pointer(NamedTuple):
     others: list[str]
 
 
+def any_moved(root: str, old: str, new: str) -> bool:
+    return any(change.new_mode == GITLINK for change in tree_changes(root, old, new))
+
+
 def require(root: str, checkout: str, clone: str, old: str, new: str) -> None:
     """Bring each commit that `new` newly names into the owner's copy of its submodule, or refuse."""
     for pointer in _pointers(root, old, new, _git_dirs(checkout, root), _git_dirs_of_clone(clone), checkout):
