@@ -7,6 +7,7 @@ import pytest
 
 from remit.domain.refusals import Refusal
 from remit.service.owner.landing_gates import LineGates
+from tests.support.candidates import waiting
 from tests.support.hall import Page, Visitor
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import PLAIN_SHOP, repo  # noqa: F401
@@ -46,9 +47,9 @@ def owner(app, gate):
 
 
 @pytest.fixture
-def offers(gate, remit, repo):
-    """A candidate for each name, which adds a file of that name."""
-    return lambda *names: [offer(remit, repo, name, {name: f"{name}\n"})[0] for name in names]
+def offers(app, gate, repo):
+    """A candidate for each name, which adds a file of that name, or else the files that are given."""
+    return lambda *names, **given: waiting(app, repo, gate.command, **given, **{name: {name: name} for name in names})
 
 
 def results(outcomes, missions):
@@ -71,11 +72,8 @@ def test_ten_with_one_bad_cost_at_most_eight_runs_and_the_target_moves_once(owne
     assert gate.runs <= 8
     assert len(repo.git("reflog", "trunk").splitlines()) == moves + 1
     assert {outcomes[name].tree for name in good} == {repo.git("rev-parse", "trunk^{tree}")}
-    added = [
-        repo.git("diff", "--name-only", f"{outcomes[name].landed_commit}^", outcomes[name].landed_commit)
-        for name in good
-    ]
-    assert added == list("abcdfghij")
+    added = repo.git("log", "-9", "--first-parent", "--reverse", "--name-only", "--format=%H").split()
+    assert (added[::2], added[1::2]) == ([outcomes[name].landed_commit for name in good], list("abcdfghij"))
     shown = remit("mission", "show", missions[4])
     assert (shown["landing"]["refusal"]["code"], shown["feedback"][-1]["kind"]) == ("gate_failed", "red_gate")
 
@@ -105,8 +103,8 @@ def test_a_flaky_run_blames_nobody_and_is_told(owner, offers, gate):
 
 
 def test_a_conflict_sets_one_aside_unless_its_rival_turns_out_to_be_red(owner, offers, gate, remit, repo):
-    bad, first, second = (offer(remit, repo, name, {"same": name, name: ""})[0] for name in ("bad", "first", "second"))
-    missions = [bad, first, second, *offers("last")]
+    missions = offers("last", **{name: {"same": name, name: ""} for name in ("bad", "first", "second")})
+    _, first, second, _ = missions
     gate.then("! test -e bad")
     outcomes = owner.land_all(*missions)
     assert results(outcomes, missions) == ["gate_failed", "landed", "merge_conflict", "landed"]
@@ -200,7 +198,7 @@ def test_land_all_is_one_signature_over_the_ticked_commits_of_several_brains(app
     remit.at(elsewhere)("brain", "set", "--gate", "true")
     far, _ = offer(remit.at(elsewhere), elsewhere, "far", {"far": ""})
     first, unticked, last = offers(*"abc")
-    offer(remit, repo, "warned", {"conftest.py": ""})
+    offers("conftest.py")
     stacked, _ = offer(remit, repo, "stacked", {"stacked": ""}, on=["a"])
     hall = Visitor(app)
     hall.add_passkey()
@@ -216,6 +214,14 @@ def test_land_all_is_one_signature_over_the_ticked_commits_of_several_brains(app
     stamps = [each["payload"]["stamp"] for each in remit("log", "show", "--topic", "landing.stamped")["events"]]
     assert len({each["signature"]["signature"] for each in stamps}) == 1
     remit("log", "verify")
+
+
+def test_land_all_offers_more_candidates_than_the_page_has_cards(app, offers, monkeypatch):
+    monkeypatch.setattr("remit.adapters.hall.pages.tray.CANDIDATES", 1)
+    first, _, last = offers("a", "conftest.py", "b")
+    page = Visitor(app).open("/")
+    assert (page.buttons.count("Land"), "2 left out" in page.text) == (1, True)
+    assert [each.split(":")[0] for each in page.selection("Land all").fields["subjects"] if each] == [first, last]
 
 
 def test_presses_return_while_the_gate_runs_and_a_refusal_stays_on_its_own_card(

@@ -23,14 +23,16 @@ _SHOWN_ABOVE = (MissionState.WAITING, MissionState.MERGED)
 
 def tray(visit: Visit) -> Context:
     view, read, previews = visit.view, visit.sections.read, LandingPreviews(visit.app, visit.view)
-    limits = TrayLimits(visit.limit(CANDIDATES), MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
+    most_cards = visit.limit(CANDIDATES)
+    limits = TrayLimits(max(most_cards, MAX_BATCH), MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
     shown = tray_of(previews, visit.states, OWNERS_SIGHT, limits, visit.sight.own)
     visit.sections.dropped += shown.non_claims
     merged = shown.merged.missions
     cards = read("the candidates' diffs", lambda: [previews.card(mission) for mission in shown.undecided])
     return {
         "tray": shown,
-        "cards": cards,
+        "cards": cards and cards[:most_cards],
+        "cards_left_out": len(shown.undecided[most_cards:]) + shown.undecided_left_out,
         "selection": selection_of(cards or (), visit.hall.jobs.busy_with())[:MAX_BATCH],
         "merged_subjects": [merged_subject(mission) for mission in merged],
         "ready_subjects": read("what is ready", lambda: ready_subjects(visit.states, shown.brains)[:MAX_BATCH]),

@@ -1,0 +1,32 @@
+"""Waiting candidates for the tests of what follows a gate: real commits, made with two git calls and never gated."""
+
+import subprocess
+
+from remit.domain.callers import Caller
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Draft, Phase
+from remit.service.brains.binding import bind
+from remit.service.missions.lifecycle import append_letter, start_mission
+from tests.support.missions import candidate
+
+
+def waiting(app, repo, command, **branches):
+    """For each branch, with the files that it adds to the target, a mission whose candidate passed `command`."""
+    base, brain = repo.head, bind(app, Caller(str(repo.root))).brain
+    stream = "".join(
+        f"commit refs/heads/{name}\ncommitter T <t@example.invalid> now\ndata 0\nfrom {base}\n"
+        + "".join(f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
+        for name, files in branches.items()
+    )
+    subprocess.run(
+        ["git", "fast-import", "--quiet", "--date-format=now"], cwd=repo.root, input=stream.encode(), check=True
+    )
+    made = repo.git("show", "-s", "--format=%H %T", *branches, "--").splitlines()
+    place, missions = {"host": app.host, "common_dir": str(repo.root / ".git"), "base": base}, []
+    for (name, files), (commit, tree) in zip(branches.items(), map(str.split, made), strict=True):
+        own = candidate(commit, tree=tree, branch=name, paths=tuple(files), command=command, **place)
+        with app.log.transaction() as log:
+            opening = Draft(Phase.EXECUTING, title=f"Work on {name}", branch=name)
+            missions.append(start_mission(app, log, brain.brain_id, Opener.AGENT, opening).mission_id)
+            append_letter(log, missions[-1], Draft(Phase.MERGE_WAIT, candidate=own))
+    return missions
