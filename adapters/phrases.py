@@ -87,6 +87,8 @@ def whereabouts(receipt: Receipt) -> str:
     """Say where stamped work is."""
     if receipt.landed_commit:
         return f"It was {receipt.way} into {receipt.target} as {receipt.landed_commit[:12]}{where_landed(receipt)}."
+    if receipt.landed_with:
+        return f"It reached {receipt.target} as part of {receipt.landed_with}, with no gate of its own."
     if receipt.way == "arrived":
         ungated = ", ungated" if receipt.ungated else ""
         return f"It had reached {receipt.upstream or receipt.target} some other way{ungated}."

@@ -19,7 +19,7 @@ MAX_KEPT_FOR_A_BRANCH = 5
 
 
 class LandingQueue(Projection):
-    version = 2
+    version = 3
     folds = (
         *(LandingQueued, LandingGateStarted, LandingGated, LandingRefused, RefusalCleared, ReceiptImported),
         *(LandingPushed, MissionOpened, LetterPosted),
@@ -27,7 +27,7 @@ class LandingQueue(Projection):
     presses = Table(Press)
     """By mission."""
     offered_by = Table(tuple[str, ...])
-    """By commit, the missions whose candidate it is or was, the first to offer it first."""
+    """By commit, the missions whose candidate it is or was, or whose work another's carried, the first first."""
     offered_on = Table(tuple[str, ...])
     """By brain and branch, the last few missions that offered a candidate there."""
     pushed_to = Table(str)
@@ -39,9 +39,13 @@ class LandingQueue(Projection):
             self.presses.put_or_delete(event.mission_id, after)
         if isinstance(event, LandingPushed):
             self.pushed_to.put(event.mission_id, event.upstream)
+        if isinstance(event, ReceiptImported) and event.receipt.landed_with:
+            self._note_offer(event.receipt.commit, event.mission_id)
         if not isinstance(event, LandingEvent) and (candidate := event.letter.candidate):
-            earlier = self.offered_by.get(candidate.commit) or ()
-            self.offered_by.put(candidate.commit, tuple(dict.fromkeys((*earlier, event.mission_id))))
+            self._note_offer(candidate.commit, event.mission_id)
             if candidate.branch:
                 earlier = self.offered_on.get(branch := key(event.brain_id, candidate.branch)) or ()
                 self.offered_on.put(branch, tuple(dict.fromkeys((*earlier, event.mission_id)))[-MAX_KEPT_FOR_A_BRANCH:])
+
+    def _note_offer(self, commit: str, mission_id: str) -> None:
+        self.offered_by.put(commit, tuple(dict.fromkeys((*(self.offered_by.get(commit) or ()), mission_id))))

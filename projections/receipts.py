@@ -27,7 +27,7 @@ class UnfinishedLanding(Value, frozen=True):
 
 
 class Receipts(Projection):
-    version = 3
+    version = 4
     folds = (LandingStamped, LandingVoided, ReceiptImported)
     by_mission = Table(ReceiptImported)
     by_block = Table(BlockReceipts)

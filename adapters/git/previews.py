@@ -66,10 +66,11 @@ class GitPreviews:
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
 
-    def made_on_branches(self, clone: str, but: str) -> dict[str, str]:
+    def made_on_branches(self, clone: str, but: str | None = None) -> dict[str, str]:
         if not os.path.isdir(clone):
             return {}
-        listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs", f"--exclude={but}", "--branches", "--") or ""
+        excluded = [f"--exclude={but}"] if but else []
+        listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs", *excluded, "--branches", "--") or ""
         made = re.findall(r"^(\w+) (\S+)@\{\d+\} (?:commit|cherry-pick|revert|am)\b", listed, re.M)
         return dict(made)
 
@@ -108,7 +109,7 @@ def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: st
         return merger.apply(merger.merge(tip, one).tree, tip, merger.merge(tip, other).tree).conflicts
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)  # More than the candidates of one page.
 def _diff(
     root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
 ) -> tuple[FileDiff, ...]:

@@ -48,6 +48,8 @@ class Receipt(Value, frozen=True):
     """The missions of its batch in the order of their commits, its own among them. Empty if it landed alone."""
     ungated: bool = False
     """It was merged with no gate that Remit ran. It then has no command, and colours no block."""
+    landed_with: str | None = None
+    """The mission whose candidate carried all of this one's commits into the target."""
 
 
 class LandingEvent(Event, frozen=True):

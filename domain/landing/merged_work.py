@@ -1,16 +1,20 @@
 """Closing a mission whose work reached the target some other way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from remit.domain.blocks.state import Block
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.landing.decide import obstacle
-from remit.domain.landing.events import Receipt, ReceiptImported, Way
+from remit.domain.landing.events import LandingStamped, Receipt, ReceiptImported, Way
+from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.landing.state import Landing
 from remit.domain.missions.decide import post
+from remit.domain.missions.events import BranchObserved
 from remit.domain.missions.letters import Candidate, Draft, Phase, Seat
-from remit.domain.missions.state import Mission
+from remit.domain.missions.state import Mission, evolve
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 
@@ -19,7 +23,12 @@ _AS_MERGED = "merged"
 
 def merged_subject(mission: Mission) -> str:
     """Name a mission's merged work, as a page shows it."""
-    return f"{mission.mission_id}:{mission.work and mission.work.commit}:{_AS_MERGED}"
+    return _subject(mission, mission.work.commit if mission.work else None)
+
+
+def carried_subjects(carried: Iterable[Predecessor]) -> list[str]:
+    """Name the ungated work that a candidate carries. It is signed with the candidate, so that both end at once."""
+    return [_subject(each.mission, each.commit) for each in carried if each.footing is Footing.UNGATED]
 
 
 def names_merged_work(subject: str) -> bool:
@@ -60,5 +69,28 @@ def close(
         receipt = Receipt(work.commit, Way.ARRIVED, target, *proof, upstream=upstream)
     else:
         receipt = Receipt(work.commit, Way.ARRIVED, target, tree, "", "", (), upstream=upstream, ungated=True)
+    return _end(mission, receipt, stamp, at)
+
+
+def close_carried(mission: Mission, tree: str, carrier: LandingStamped, at: Instant) -> list[Event]:
+    """End a mission whose work has landed within another's candidate, unless it has more than the page showed."""
+    work, is_shown = mission.work, merged_subject(mission) in carrier.stamp.subjects
+    if not (work and work.commit and is_shown) or work.is_dirty or mission.candidate or not mission.branch:
+        return []
+    target, name = carrier.receipt.target, carrier.mission_id
+    # git could not tell this of work that was edited and then squashed.
+    seen = BranchObserved(
+        mission.mission_id, mission.brain_id, replace(work, merged_into=target), mission.branch, at=at
+    )
+    receipt = Receipt(work.commit, Way.ARRIVED, target, tree, "", "", (), ungated=True, landed_with=name)
+    merged = evolve(mission, seen)
+    return [] if merged.phase.final else [seen, *_end(merged, receipt, carrier.stamp, at)]
+
+
+def _subject(mission: Mission, commit: str | None) -> str:
+    return f"{mission.mission_id}:{commit}:{_AS_MERGED}"
+
+
+def _end(mission: Mission, receipt: Receipt, stamp: Stamp, at: Instant) -> list[Event]:
     imported = ReceiptImported(mission.mission_id, mission.brain_id, receipt, stamp, at=at)
     return [imported, post(mission, Draft(Phase.LANDED, seat=Seat.ORACLE), at, stamp=stamp)]

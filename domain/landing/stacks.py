@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 
+from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
@@ -16,6 +17,8 @@ class Footing(StrEnum):
     """Their change is in the target, as other commits: it was squashed or rebased."""
     STAMPED = "stamped"
     """The owner accepted them and the target lacks them, so they land with the candidate."""
+    UNGATED = "ungated"
+    """A hook opened that mission, as for a sub-agent, and it never had a candidate. They land as part of this one."""
     WAITING = "waiting"
     """They are part of that mission's waiting candidate."""
     UNFINISHED = "unfinished"
@@ -36,13 +39,19 @@ class Predecessor(Value, frozen=True):
     @property
     def is_settled(self) -> bool:
         """Whether the candidate need not wait for it."""
-        return self.footing in (Footing.ARRIVED, Footing.STAMPED)
+        return self.footing in (Footing.ARRIVED, Footing.STAMPED, Footing.UNGATED)
 
 
-def footing_of(mission: Mission, *, arrived: bool, kept: bool) -> Footing:
-    """Class carried commits. They are `kept` if the mission's last candidate holds them, or rebased copies of them."""
+def footing_of(mission: Mission, *, arrived: bool, kept: bool, offered: bool) -> Footing:
+    """Class carried commits. They are `kept` if the mission's last candidate holds them, or rebased copies of them.
+
+    A mission is held to be work of its own once someone has opened it, or it has `offered` a candidate.
+    """
     if arrived:
         return Footing.ARRIVED
+    is_open = not mission.phase.final or mission.reason is Reason.ABANDONED
+    if mission.origin is Opener.HOOK and is_open and not offered:
+        return Footing.UNGATED
     if mission.phase is Phase.FAILED:
         return Footing.FAILED
     if mission.candidate is None:
@@ -50,6 +59,12 @@ def footing_of(mission: Mission, *, arrived: bool, kept: bool) -> Footing:
     if not kept:
         return Footing.REPLACED
     return Footing.STAMPED if mission.phase is Phase.LANDED else Footing.WAITING
+
+
+def left_on_no_branch(missions: Iterable[Mission]) -> dict[str, Mission]:
+    """Give, by its newest commit, each hooked mission whose branch was deleted, as a sub-agent's is once merged."""
+    hooked = (each for each in missions if each.origin is Opener.HOOK and each.branch and not each.candidate)
+    return {each.work.commit: each for each in hooked if each.work and each.work.commit and each.work.is_gone}
 
 
 def without_taken_up(own: Mission, carried: Sequence[Predecessor]) -> list[Predecessor]:

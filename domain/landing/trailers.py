@@ -11,10 +11,10 @@ def log_trailer(log_id: str, head: Head | None = None) -> str:
     return f"Remit-Log: {log_id} " + (f"{head.position}:{head.hash}" if head else "")
 
 
-def commit_message(title: str, mission_id: str, log_id: str, stamped: Head) -> str:
+def commit_message(title: str, issue: str | None, mission_id: str, log_id: str, stamped: Head) -> str:
     """Write a landing's commit message. The title is one line, and the first, so it cannot pose as a trailer."""
-    subject = printable_line(title) or f"Land {mission_id}"
-    return f"{subject}\n\nRemit-Mission: {mission_id}\n{log_trailer(log_id, stamped)}\n"
+    subject, fixes = printable_line(title) or f"Land {mission_id}", f"Fixes {issue}\n\n" if issue else ""
+    return f"{subject}\n\n{fixes}Remit-Mission: {mission_id}\n{log_trailer(log_id, stamped)}\n"
 
 
 def heads_in(body: str, log_id: str) -> list[Head]:

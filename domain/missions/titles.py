@@ -1,10 +1,13 @@
 """What a mission is called, and what of that may enter git."""
 
 import re
+from collections.abc import Container
 from enum import StrEnum
 
 from remit.domain.missions.branches import BranchWork
 
+_BY_GIT = re.compile(r"Merge (branch|branches|remote-tracking|commit|tag|pull request) |Squashed commit of|WIP on ")
+"""A subject that git wrote. It names branches, whose names may be generated."""
 _SAYS_NOTHING = re.compile(r"(fixup|squash|amend)! |Merge |(wip|tmp|temp|checkpoint)\W*$", re.IGNORECASE)
 
 
@@ -23,7 +26,11 @@ class TitleSource(StrEnum):
         return self in (TitleSource.COMMITS, TitleSource.PLACEHOLDER)
 
 
-def title_from(work: BranchWork | None) -> str | None:
-    """Give the first subject of the work's commits that says what it is, or failing that the first of all."""
-    subjects = [each.title for each in work.commits if each.title] if work else []
+def title_from(work: BranchWork | None, own: Container[str] = ()) -> str | None:
+    """Give the first subject of the work's commits that says what it is, or failing that the first not by git.
+
+    Those that are known to be its `own` come before those that it has merged from other branches.
+    """
+    commits = sorted(work.commits if work else (), key=lambda each: each.commit not in own)
+    subjects = [each.title for each in commits if each.title and not _BY_GIT.match(each.title)]
     return next((each for each in subjects if not _SAYS_NOTHING.match(each)), next(iter(subjects), None))

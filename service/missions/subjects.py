@@ -19,4 +19,7 @@ def commit_subject(app: App, view: View, mission_id: str) -> str:
     if mission.title_source is TitleSource.GIVEN:
         return mission.title
     [seen] = BranchObserver(app).observe(view, [mission])
-    return title_from(seen.work) or f"Work of {mission_id}"
+    made = mission.candidate
+    made_on = app.previews.made_on_branches(made.common_dir) if made and made.host == app.host else {}
+    own = {commit for commit, branch in made_on.items() if branch == mission.branch}
+    return title_from(seen.work, own) or f"Work of {mission_id}"

@@ -9,6 +9,7 @@ from remit.domain.feedback.set_aside import feedback_on
 from remit.domain.landing import batches, decide, presses
 from remit.domain.landing.batches import MAX_BATCH, Batch, Member, Proof, SetAside
 from remit.domain.landing.events import Receipt
+from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.letters import Candidate
 from remit.domain.refusals import Code, Refusal
@@ -39,6 +40,7 @@ def queue(app: App, subjects: Sequence[str], stamp: Stamp, verb: Verb = Verb.LAN
 
     One that cannot be stamped is refused on its own card, and stops no other. If none is left, so is the press.
     """
+    subjects = [each for each in subjects if not names_merged_work(each)]  # Such work ends with what carries it.
     if len(subjects) > MAX_BATCH:
         raise Refusal(Code.TOO_LARGE, f"One press takes at most {MAX_BATCH} candidates.", "Select fewer.")
     by_brain: dict[str, dict[str, str]] = {}

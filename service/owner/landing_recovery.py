@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from remit.domain.chain import Head
 from remit.domain.landing import decide, presses, trailers, warnings
 from remit.domain.landing.events import LandingQueued, Receipt, Way
+from remit.domain.landing.merged_work import close_carried
 from remit.domain.log.events import LogCreated
 from remit.domain.refusals import Refusal
 from remit.projections.board import Board
@@ -16,11 +17,13 @@ from remit.projections.landing_queue import LandingQueue
 from remit.projections.passkeys import Passkeys
 from remit.projections.receipts import Receipts, UnfinishedLanding
 from remit.service.app import App
-from remit.service.brains.binding import primary_root
+from remit.service.brains.binding import primary_root, sight_from
 from remit.service.brains.proof import clones_of
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.subjects import commit_subject
+from remit.service.owner.carried_work import carried_work
 from remit.service.ports.log import View
+from remit.service.reports.lookup import issue_of
 
 Stamps = Sequence[UnfinishedLanding]
 """Those of one batch, in the order of their commits."""
@@ -73,6 +76,7 @@ def finish(app: App, stamps: Stamps, *, crashed: bool = False) -> dict[str, Rece
     with app.log.read() as view:
         brain = view.of(Brains)[first.brain_id]
     root, clones, onto = primary_root(app, brain), clones_of(app, brain), first.onto or first.old_tip
+    carried = carried_work(app, root, clones, [each.stamped for each in stamps])
     try:
         commits = (_found(app, root, stamps) if crashed else []) or _move_target(app, root, stamps)
     except Refusal as refusal:
@@ -91,6 +95,9 @@ def finish(app: App, stamps: Stamps, *, crashed: bool = False) -> dict[str, Rece
                 append_events(log, name, *decide.import_receipt(mission, receipts[name], first.stamp, log.now))
             else:
                 log.append(*decide.void(each.stamped, mission, decide.taken_off(each.stamped), log.now))
+        for name, tree, carrier in carried:
+            if carrier.mission_id in receipts:
+                append_events(log, name, *close_carried(log.of(Board)[name], tree, carrier, log.now))
     return receipts
 
 
@@ -100,13 +107,19 @@ def _move_target(app: App, root: str, stamps: Stamps) -> list[str]:
     tip = first.onto or first.old_tip
     for each in stamps:
         stamped, receipt = each.stamped, each.stamped.receipt
-        with app.log.read() as view:
-            title = commit_subject(app, view, stamped.mission_id)
-        message = trailers.commit_message(title, stamped.mission_id, *_place_of(app, each))
+        message = _message(app, each)
         parents, author_of = ((tip,), receipt.commit) if receipt.way is Way.SQUASHED else ((tip, receipt.commit), None)
         commits.append(tip := app.landings.commit(root, stamped.tree or receipt.tree, parents, message, author_of))
     app.landings.advance(root, first.receipt.target, first.old_tip, tip)
     return commits
+
+
+def _message(app: App, unfinished: UnfinishedLanding) -> str:
+    with app.log.read() as view:
+        mission = view.of(Board)[name := unfinished.stamped.mission_id]
+        issue = issue_of(view, mission) if sight_from(view, mission.brain_id).shows(name) else None
+        subject = commit_subject(app, view, name)
+    return trailers.commit_message(subject, issue, name, *_place_of(app, unfinished))
 
 
 def _found(app: App, root: str, stamps: Stamps) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from remit.domain.landing.batches import Batch
 from remit.domain.landing.events import Receipt
+from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.missions.state import Mission
 from remit.domain.pushes import decide
 from remit.domain.refusals import Refusal
@@ -28,7 +29,7 @@ class PushedBatch(NamedTuple):
 
 def queue(app: App, subjects: Sequence[str], stamp: Stamp) -> list[PushedBatch]:
     """Queue the candidates among `subjects`. The others name each brain's push, which must still be as it was shown."""
-    candidates = [each for each in subjects if each.startswith("msn_")]
+    candidates = [each for each in subjects if each.startswith("msn_") and not names_merged_work(each)]
     with app.log.read() as view:
         missions = shown_missions(view, candidates)
         shown = {brain_id: leaving_with(app, view, each) for brain_id, each in missions.items()}

@@ -52,7 +52,7 @@ class Previews(Protocol):
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         """For the same commits, hashes of their changes, which a rebase or a cherry-pick keeps."""
 
-    def made_on_branches(self, clone: str, but: str) -> dict[str, str]:
+    def made_on_branches(self, clone: str, but: str | None = None) -> dict[str, str]:
         """By commit, the branch on which it was written, as far as the reflogs of all branches `but` one tell."""
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:

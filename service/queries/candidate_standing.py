@@ -8,7 +8,7 @@ from typing import NamedTuple
 from remit.domain.brains.state import Brain
 from remit.domain.landing import decide, warnings
 from remit.domain.landing.review import CommitFacts, Merge
-from remit.domain.landing.stacks import Predecessor
+from remit.domain.landing.stacks import Predecessor, left_on_no_branch
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
@@ -39,6 +39,7 @@ class Standings:
     def __init__(self, app: App) -> None:
         self.app = app
         self._targets: dict[str, Target] = {}
+        self._left_by: dict[str, dict[str, Mission]] = {}
         self._branches = cache(app.repositories.branches)
         self._wants_signatures = cache(app.repositories.wants_signatures)
         self._made_on = cache(app.previews.made_on_branches)
@@ -92,7 +93,10 @@ class Standings:
         if own is None or tips is None or not tips.known:
             return []
         made_on = self._made_on(own.common_dir, tips.branch) if own.host == self.app.host else {}
-        return StackReader(self.app, view, brain, root, tips, own, made_on).predecessors(mission)
+        if brain.brain_id not in self._left_by:
+            self._left_by[brain.brain_id] = left_on_no_branch(view.of(Board).followed_in([brain.brain_id]))
+        left_by = self._left_by[brain.brain_id]
+        return StackReader(self.app, view, brain, root, tips, own, made_on, left_by).predecessors(mission)
 
     def newer_commits(self, brain: Brain, candidate: Candidate) -> tuple[CommitFacts, ...]:
         """List the commits of a candidate's branch that it lacks, unless their work is in the target already."""

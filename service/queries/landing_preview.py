@@ -13,6 +13,7 @@ from remit.domain.gates import Gate
 from remit.domain.landing import decide as rules
 from remit.domain.landing import stacks
 from remit.domain.landing.blockers import Blocker, blocker_of
+from remit.domain.landing.merged_work import carried_subjects
 from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
 from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.missions.letters import Candidate, Phase
@@ -72,9 +73,9 @@ class LandingPreview(Value, frozen=True):
     """The owner pressed for a pull request, and none was recorded."""
 
     @property
-    def waits_for(self) -> Refusal | None:
-        """Why it cannot land by itself, since it is stacked on other work."""
-        return stacks.hindrance(self.carried)
+    def land_subjects(self) -> list[str]:
+        """What a press of "Land" signs."""
+        return [self.subject, *carried_subjects(self.carried)]
 
     @property
     def blocker(self) -> Blocker | None:

@@ -21,7 +21,7 @@ class Caution(StrEnum):
 
 class Choice(Value, frozen=True):
     mission: Mission
-    subject: str
+    subjects: list[str]
     caution: Caution | None
 
 
@@ -36,7 +36,7 @@ def selection_of(cards: Sequence[CandidateCard], busy: Collection[str] = ()) -> 
         waits = Caution.PREDECESSOR if hindrance(carried[name], landing) else None
         if not (caution := Caution.WARNING if _has_warning(shown[name]) else waits):
             landing.add(name)
-        choices.append(Choice(mission, shown[name].preview.subject, caution))
+        choices.append(Choice(mission, shown[name].preview.land_subjects, caution))
     return choices
 
 

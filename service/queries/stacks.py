@@ -16,6 +16,7 @@ from remit.projections.receipts import Receipts
 from remit.projections.rows import key
 from remit.service.app import App
 from remit.service.brains.proof import clones_of
+from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 
 
@@ -31,6 +32,8 @@ class StackReader:
     own: Candidate
     made_on: Mapping[str, str]
     """By commit, the branch on which it was written."""
+    left_by: Mapping[str, Mission]
+    """By commit, the open mission whose newest it was when its branch was deleted, and the reflog with it."""
 
     def predecessors(self, mission: Mission) -> list[Predecessor]:
         """List the other missions of which the candidate has commits that the target lacks, the lowest first."""
@@ -52,7 +55,8 @@ class StackReader:
             if writer := board.on_branch(brain_id, branch):
                 return writer
         offerers = (board[name] for name in queue.offered_by.get(commit) or ())
-        return next((each for each in offerers if each.brain_id == brain_id and not each.synthetic), None)
+        found = (each for each in offerers if each.brain_id == brain_id and not each.synthetic)
+        return next(found, self.left_by.get(commit))
 
     def _footing(self, owner: Mission, commit: str) -> Footing:
         previews, last, tip = self.app.previews, owner.candidate, self.tips.newest
@@ -61,11 +65,14 @@ class StackReader:
             if last:
                 lacked = previews.patch_ids(self.root, clones, commit, last.commit, *self.tips.known)
                 kept = not lacked or lacked <= previews.patch_ids(self.root, clones, last.commit, commit)
-            if kept and (done := self.view.of(Receipts).by_mission.get(owner.mission_id)):
-                landed = bool(done.receipt.landed_commit and not self._beyond_target(done.receipt.landed_commit))
+            done = (receipts := self.view.of(Receipts).by_mission).get(owner.mission_id)
+            if done and done.receipt.landed_with:
+                kept, done = done.receipt.commit == commit, receipts[done.receipt.landed_with]
+            if kept and done and done.receipt.landed_commit:
+                landed = not self._beyond_target(done.receipt.landed_commit)
         base = last.base if last and last.commit == commit else self.own.base
         arrived = landed or (tip is not None and previews.merge(self.root, clones, tip, commit, base).arrived)
-        return footing_of(owner, arrived=arrived, kept=kept)
+        return footing_of(owner, arrived=arrived, kept=kept, offered=bool(candidates_of(self.view, owner.mission_id)))
 
     def _holds(self, other: Candidate, commit: str) -> bool:
         with suppress(Refusal):

@@ -1,8 +1,10 @@
 """What "Land and push" would send: the candidates, and whatever else of the target its upstream lacks."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from remit.domain.landing.batches import MAX_BATCH
+from remit.domain.landing.merged_work import names_merged_work
 from remit.domain.limits import within
 from remit.domain.missions.state import Mission
 from remit.domain.pushes import decide
@@ -48,7 +50,7 @@ def leaving_with(app: App, view: View, missions: Sequence[Mission]) -> Outgoing:
 
 def propose_pushes(app: App, view: View, subjects: Sequence[str]) -> list[TargetPushProposal]:
     previews, proposals = LandingPreviews(app, view), []
-    for brain_id, missions in shown_missions(view, subjects).items():
+    for brain_id, missions in shown_missions(view, list(filterfalse(names_merged_work, subjects))).items():
         leaving = leaving_with(app, view, missions)
         subject = decide.target_subject(brain_id, leaving.push)
         titles = {each.mission_id: commit_subject(app, view, each.mission_id) for each in missions}

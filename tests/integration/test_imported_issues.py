@@ -6,6 +6,7 @@ import pytest
 
 from remit.domain.reports.issues import reference_to
 from remit.domain.reports.report import ForgeIssue
+from tests.support.hall import Visitor
 from tests.support.reports import DISCOUNT, assert_idle, fates, listed, owner  # noqa: F401
 
 
@@ -61,3 +62,14 @@ def test_a_list_that_was_cut_short_is_refused_whole(remit):
 )
 def test_an_issue_of_another_project_is_named_with_it(origin, reference):
     assert reference_to(ForgeIssue(12, "https://forge.example/Acme/shop/issues/12"), origin) == reference
+
+
+def test_its_landing_names_the_issue(app, remit, repo, owner):
+    remit("brain", "set", "--gate", "true")
+    imported(remit, issue())
+    Visitor(app).press("/reports", "Charter")
+    ((report,), work) = listed(remit).values(), repo.worktree("fix")
+    work.commit("Mend it", {"README.md": "mended\n"})
+    remit.at(work)("mission", "gate", report["mission_id"])
+    owner.land(report["mission_id"])
+    assert repo.git("log", "-1", "--format=%b").startswith("Fixes #12\n\nRemit-Mission: ")
