@@ -7,6 +7,7 @@ from remit.projections.rows import Table
 
 
 class Plans(Projection):
+    version = 2
     folds = (events.PlanProposed, events.TaskAdded, events.TaskRetried, events.PlanStarted, events.PlanStopped)
     plans = Table(Plan)
 

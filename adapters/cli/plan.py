@@ -96,6 +96,7 @@ def _render(view: PlanView, *, briefs: bool = False) -> None:
         ("plan", shown.plan_id),
         ("state", f"{shown.state}: {plan_phrases.tally(shown.missions)}"),
         ("proposed by", shown.proposed_by),
+        ("stopped by", shown.stopped_by),
         ("runner", shown.runner),
         ("cost", shown.cost and str(shown.cost)),
         ("budget", shown.runner and plan_phrases.budget(shown)),

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 import msgspec
 from msgspec.structs import asdict, replace
 
+from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.missions.events import LetterPosted, MissionArchived, MissionEvent, MissionOpened, Opener
 from remit.domain.missions.letters import Draft, Letter, Phase, Reason, Work, letter_id
@@ -42,6 +43,19 @@ def withdraw_candidate(mission: Mission, note: str, at: Instant, *, is_landing: 
     return [LetterPosted(mission.mission_id, mission.brain_id, letter, withdraws=True, at=at)]
 
 
+def check_mover(mission: Mission, caller: Caller) -> None:
+    """Refuse to let an agent move a mission whose candidate was withdrawn, except by gating a new one.
+
+    An agent can cause a withdrawal, by replacing a predecessor. That must not give it a way to silence the work.
+    """
+    if mission.owes_candidate and caller.marker:
+        cause = (
+            "Its candidate was withdrawn, to be brought up to date. Until it has a new one, only the owner moves it."
+        )
+        next_move = f"See what it waits for: `remit mission show {mission.mission_id}`."
+        raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, phase=mission.phase)
+
+
 def archive(mission: Mission, by: str | None, at: Instant, note: str = "Archived.") -> list[MissionEvent]:
     """Archive a mission, cancelling it first if it is open. A waiting one is refused, as any way out of it is."""
     cancelled = Draft(Phase.FAILED, by, note, reason=Reason.CANCELLED)
@@ -56,7 +70,7 @@ def claim_branch(holder: Mission, claim: MissionOpened | LetterPosted) -> list[M
     """
     if holder.mission_id == claim.mission_id:
         return []
-    if holder.origin is Opener.HOOK and holder.phase is not Phase.MERGE_WAIT:
+    if holder.origin is Opener.HOOK and not _is_the_owners(holder):
         return archive(holder, claim.letter.author, claim.at, f"Continued as {claim.mission_id}.")
     message = f"The branch {holder.branch} already has an open mission."
     next_move = f"Go on with {holder.mission_id}, or work on another branch."
@@ -73,7 +87,7 @@ def open_or_amend(
     if holder is None:
         return [replace(open_mission(mission_id, brain_id, Opener.AGENT, draft, at), block_declared=block_declared)]
     is_unnamed = holder.origin is Opener.HOOK
-    if holder.phase is Phase.MERGE_WAIT or not (is_unnamed or block_declared or draft.delegation_id):
+    if _is_the_owners(holder) or not (is_unnamed or block_declared or draft.delegation_id):
         return []
     block_id = draft.block_id if block_declared or not holder.block_declared else None
     draft = replace(draft, phase=holder.phase, title=draft.title if is_unnamed else None, block_id=block_id)
@@ -144,16 +158,22 @@ def check_transition(mission: Mission, phase: Phase, stamp: Stamp | None = None)
 def check_replacement(mission: Mission, work: Work, *, synthetic: bool = False) -> None:
     """Refuse to replace a candidate with one that can never land, or holds no work: that would silence it."""
     waiting = mission.candidate
-    if waiting is None:
+    if waiting is None and not mission.owes_candidate:
         return
+    was_empty = waiting is not None and waiting.commit in (waiting.base, work.commit)
     if synthetic and not mission.synthetic:
         cause, next_move = "A smoke test cannot replace a real candidate.", "Give it a mission of its own."
-    elif work.commit == work.base and waiting.commit not in (waiting.base, work.commit):
+    elif work.commit == work.base and not was_empty:
         cause = "This commit holds nothing that the target lacks, so it cannot replace the waiting candidate."
         next_move = "Gate it in the worktree that holds the work."
     else:
         return
-    raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, candidate=waiting.commit)
+    commit = waiting.commit if waiting else None
+    raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, candidate=commit)
+
+
+def _is_the_owners(mission: Mission) -> bool:
+    return mission.phase is Phase.MERGE_WAIT or mission.owes_candidate
 
 
 def _check_draft(draft: Draft, stamp: Stamp | None) -> None:

@@ -79,6 +79,8 @@ class Mission(Value, frozen=True):
     """The commit that its gate last judged, if that was red."""
     withdrawn: bool = False
     """Its work is done, and has only to be brought up to date with its predecessors'."""
+    owes_candidate: bool = False
+    """Its candidate was withdrawn, and neither a new one nor the owner's stamp has come since."""
 
     @property
     def is_linked(self) -> bool:
@@ -111,7 +113,9 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         return replace(mission, red_commit=event.run.commit if event.run.result is GateResult.RED else None)
     if isinstance(event, LetterPosted):
         declared = mission.block_declared or event.block_declared
-        return replace(_after(mission, event.letter), block_declared=declared, withdrawn=event.withdraws)
+        owes = event.withdraws or (mission.owes_candidate and not (event.letter.candidate or event.stamp))
+        posted = _after(mission, event.letter)
+        return replace(posted, block_declared=declared, withdrawn=event.withdraws, owes_candidate=owes)
     if isinstance(event, MissionMoved):
         return replace(mission, brain_id=event.brain_id, block_id=event.block_id)
     if isinstance(event, MissionAssigned):

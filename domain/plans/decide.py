@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Order, Role
+from remit.domain.attempts.state import needs_work
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import clip, within
@@ -29,7 +30,9 @@ def revision_of(mission_events: Iterable[object]) -> int:
             return isinstance(event, MissionAssigned)
         letter = event.letter
         brings_packet = letter.delegation_id and not letter.runner_id
-        return bool(letter.title or brings_packet or (letter.phase is Phase.JUDGING and letter.note))
+        return bool(
+            letter.title or brings_packet or letter.synthetic or (letter.phase is Phase.JUDGING and letter.note)
+        )
 
     return sum(map(changes_the_task, mission_events))
 
@@ -44,7 +47,7 @@ def notes_for_runner(mission: Mission, letters: Iterable[Letter]) -> list[str]:
             notes.append(f"It carries out the packet that `remit replay {letter.delegation_id}` shows.")
         if letter.phase is Phase.JUDGING and letter.note:
             notes.append(letter.note)
-    return notes
+    return [*notes, "A letter made it a smoke test, so its work can never land."] if mission.synthetic else notes
 
 
 def pin(runner: Runner) -> PinnedRunner:
@@ -106,11 +109,14 @@ def task_order(
         return Wait(code, cause, f"It waits for `remit plan start {plan.plan_id} --runner NAME`.")
 
     if (mandate := plan.mandate) is None:
-        return until_started("plan_stopped", "Its plan is stopped.") if plan.started_at else None
+        stopped = f"{plan.stopped_by} stopped its plan." if plan.stopped_by else "Its plan is stopped."
+        return until_started("plan_stopped", stopped) if plan.started_at else None
     if (terms := plan.terms_of(mission.mission_id)) is None:
         return until_started("not_started", "It was added after its plan was started.")
     if terms.revision != revision or mission.brain_id != plan.brain_id:
         return until_started("not_started", "It was changed after its plan was started.")
+    if _is_taken_on(mission, since=plan.started_at):
+        return until_started("not_started", f"{mission.agent or 'Someone'} has taken it on, and may still gate it.")
     then = mandate.terms
     if today and (set(today.gates) - set(then.gates) or (today.setup, today.target) != (then.setup, then.target)):
         return until_started("not_started", "A gate, the set-up or the target changed after its plan was started.")
@@ -119,3 +125,9 @@ def task_order(
         return until_started("not_started", f"The runner {pinned.runner} changed after its plan was started.")
     cap_usd, is_under_ceiling = runner.spec.max_cost_usd, mandate.budget_usd is None
     return Order(Role.BUILD, runner.runner_id, runner.name, cap_usd, is_under_ceiling, plan_id=plan.plan_id)
+
+
+def _is_taken_on(mission: Mission, since: Instant | None) -> bool:
+    """Whether a letter says that work on it has begun, though no runner wrote that: a runner's names its branch."""
+    has_begun = needs_work(mission) and mission.phase is not Phase.JUDGING
+    return has_begun and mission.branch is None and mission.updated_at > (since or "")

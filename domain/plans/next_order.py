@@ -33,18 +33,19 @@ def next_order(mission: Mission, facts: TaskFacts, planned: Callable[[], Order |
     if facts.predecessors:
         return facts.predecessors
     worked = [each for each in facts.attempts if each.order.role.is_a_runners]
-    if mission.phase is not Phase.JUDGING and not worked:  # A person or their own agent has taken it on.
+    if mission.branch and mission.phase is not Phase.JUDGING and not worked:  # Someone does it on a branch of theirs.
         return None
     if _needs_the_owner(facts):
         return None
-    last_build = next((each.order for each in reversed(worked) if each.order.role is Role.BUILD), None)
     order = planned()
+    built = (each.order for each in reversed(worked) if each.order.role is Role.BUILD and not each.order.resumes)
+    last_build = next(built, None)
+    if mission.withdrawn and (like := order if isinstance(order, Order) else last_build):
+        # It pays no agent, so it needs no start. Else to stop a plan would keep finished work from the owner.
+        return Order(Role.UPDATE, like.runner_id, like.runner, cap_usd=0.0, automatic=True)
     if last_build and not last_build.plan_id and not isinstance(order, Order):
         # The owner spawned it. That stands for as long as only its predecessors have interrupted it.
-        is_interrupted = mission.withdrawn or worked[-1].recalled or worked[-1].order.role is Role.UPDATE
-        order = replace(last_build, automatic=True) if is_interrupted else None
-    if isinstance(order, Order) and mission.withdrawn:
-        return replace(order, role=Role.UPDATE, cap_usd=0.0)
+        return replace(last_build, automatic=True) if mission.owes_candidate or worked[-1].recalled else None
     return order
 
 

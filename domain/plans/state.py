@@ -10,6 +10,7 @@ from remit.domain.plans.events import (
     PlanEvent,
     PlanProposed,
     PlanStarted,
+    PlanStopped,
     PlanTask,
     TaskAdded,
     TaskRetried,
@@ -32,6 +33,8 @@ class Plan(Value, frozen=True):
     mandate: Mandate | None = None
     """That of its last start, unless it was stopped since."""
     started_at: Instant | None = None
+    stopped_by: str | None = None
+    """The agent that stopped it, if one did."""
 
     def task(self, mission_id: str) -> PlanTask | None:
         return next((each for each in self.tasks if each.mission_id == mission_id), None)
@@ -56,8 +59,9 @@ def evolve(plan: Plan | None, event: PlanEvent) -> Plan:
         case TaskRetried():
             return _retried(plan, event)
         case PlanStarted():
-            return replace(plan, mandate=event.mandate, started_at=event.at)
-    return replace(plan, mandate=None)
+            return replace(plan, mandate=event.mandate, started_at=event.at, stopped_by=None)
+    assert isinstance(event, PlanStopped)
+    return replace(plan, mandate=None, stopped_by=event.by)
 
 
 def _retried(plan: Plan, event: TaskRetried) -> Plan:

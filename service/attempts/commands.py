@@ -4,6 +4,7 @@ from remit.domain.attempts import decide, leftovers
 from remit.domain.attempts.state import Attempt, branch_of
 from remit.domain.callers import Caller, require_owner
 from remit.domain.missions import assignments
+from remit.domain.missions.decide import check_mover
 from remit.domain.missions.events import Opener
 from remit.domain.missions.state import Mission
 from remit.domain.plans import decide as plans
@@ -59,6 +60,7 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
     """Fail the mission, and return once its worker has seen that and ended the process tree."""
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
+        check_mover(mission, caller)
         record_cancel(log, mission, caller.agent)
     tick.wait(app, [mission.mission_id])
     return mission.mission_id

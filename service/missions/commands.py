@@ -98,6 +98,7 @@ def post(
         mission = own_mission(app, log, caller, typed)
         if prev and (repeated := decide.posted_before(letters_of(log, mission.mission_id), draft, prev)):
             return Posted.of(mission, repeated)
+        decide.check_mover(mission, caller)
         posted = decide.post_by_hand(mission, draft, prev, log.now)
         return Posted.of(append_events(log, mission.mission_id, posted))
 
@@ -105,6 +106,7 @@ def post(
 def archive(app: App, caller: Caller, typed: str) -> Mission:
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
+        decide.check_mover(mission, caller)
         return append_events(log, mission.mission_id, *decide.archive(mission, caller.agent, log.now))
 
 

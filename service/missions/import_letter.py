@@ -90,6 +90,8 @@ def post_foreign(app: App, caller: Caller, text: str) -> Posted:
         mission = log.of(Board).missions.get(mission_id)
         known_ids = {each.letter_id for each in letters_of(log, mission_id)}
         events = decide.import_letter(mission, known_ids, mission_id, binding.brain.brain_id, letter, log.now)
+        if mission and events and not letter.candidate:
+            decide.check_mover(mission, caller)
         return Posted.of(append_events(log, mission_id, *events), repeated=None if events else letter)
 
 

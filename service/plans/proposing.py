@@ -47,7 +47,7 @@ def propose(app: App, caller: Caller, proposal: PlanProposal, to: str | None = N
     with app.log.transaction() as log:
         ids = _ids_by_key(log, plan_id, tasks, new_ids)
         if to is None:
-            log.append(decide.propose(plan_id, brain_id, proposal.title or "", caller.agent, log.now))
+            log.append(decide.propose(plan_id, brain_id, proposal.title or "", caller.named, log.now))
         for task, mission_id, paths in zip(tasks, new_ids, expected, strict=True):
             block = blocks.main_block(log, brain_id, paths)
             draft = Draft(Phase.JUDGING, caller.agent, title=task.title, block_id=block.block_id if block else None)

@@ -73,7 +73,7 @@ def stop(app: App, caller: Caller, typed: str) -> str:
     """Stop a plan. Anyone of its brain may, as anyone may cancel a mission."""
     with app.log.read() as view:
         plan_id = own_plan(app, view, caller, typed).plan_id
-    stop_plan(app, plan_id, caller.agent)
+    stop_plan(app, plan_id, caller.named)
     return plan_id
 
 

@@ -94,6 +94,7 @@ class PlanSummary(Value, frozen=True):
     state: PlanState
     proposed_by: str | None
     proposed_at: Instant
+    stopped_by: str | None
     runner: str | None
     budget_usd: float | None
     cost_usd: float | None
@@ -232,6 +233,7 @@ def _summary(view: View, plan: Plan, states: MissionStates, terms: PlanTerms) ->
         state=_state_of(view, plan),
         proposed_by=plan.proposed_by,
         proposed_at=plan.proposed_at,
+        stopped_by=plan.stopped_by,
         runner=mandate.runner.runner if mandate else None,
         budget_usd=mandate.budget_usd if mandate else None,
         cost_usd=cost.usd if cost else None,

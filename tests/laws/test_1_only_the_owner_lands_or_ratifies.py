@@ -9,7 +9,7 @@ import pytest
 
 from remit.adapters.mcp.catalogue import TOOLS
 from remit.domain.stamps import Stamp, StampOrigin
-from tests.support.owner import offer
+from tests.support.owner import Owner, offer
 from tests.support.probes import registered
 
 ROOT = Path(__file__).parents[2]
@@ -53,3 +53,18 @@ def test_neither_a_person_nor_an_agent_moves_a_waiting_candidate_from_the_comman
         who("sweep")
     assert (repo.head, remit("board")["bell"]) == (before, 1)
     assert {block["state"] for block in remit("block", "list")["blocks"]} == {"proposed"}
+
+
+def test_an_agent_cannot_silence_a_candidate_that_was_withdrawn(app, remit, repo):
+    remit("brain", "set", "--gate", "true")
+    model, _ = offer(remit, repo, "model", {"model.py": ""})
+    (above := repo.worktree("view")).git("merge", "-q", "model")
+    view = remit.at(above)("mission", "open", "View", "--after", model)["mission_id"]
+    above.commit("View", {"view.py": ""})
+    remit("mission", "gate", view)
+    Owner(app).send_back(model, "Again")
+    agent = remit.as_agent("ada")
+    for words in (("cancel", view), ("archive", view), ("post", view, "--phase", "failed")):
+        assert agent.refused("mission", *words)["refused"] == "invalid_transition"
+    assert remit("mission", "show", view)["state"] == "blocked"
+    assert remit("mission", "cancel", view)["phase"] == "failed"

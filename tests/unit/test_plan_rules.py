@@ -8,18 +8,34 @@ from msgspec.structs import replace
 from remit.adapters.plan_file import parse_plan
 from remit.domain.attempts.capacity import Allowance
 from remit.domain.attempts.decide import recall_dead
-from remit.domain.attempts.events import Hold, Recall
+from remit.domain.attempts.events import Hold, Recall, Role
 from remit.domain.attempts.state import Held
+from remit.domain.callers import Caller
 from remit.domain.missions.branches import BranchWork
+from remit.domain.missions.decide import check_replacement
 from remit.domain.missions.letters import Reason
+from remit.domain.plans.decide import pin, retry_task, task_order
 from remit.domain.plans.dependencies import Dependencies
+from remit.domain.plans.events import Mandate, PlanTask, TaskTerms, Terms
 from remit.domain.plans.next_order import TaskFacts, next_order
 from remit.domain.plans.proposal import admitted, mission_ids_by_key
-from remit.domain.plans.state import Plan
+from remit.domain.plans.state import Plan, evolve
 from remit.domain.plans.turns import depths, expected_turns
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runs.cost import Cost
-from tests.support.attempts import AN_HOUR_ON, BY_HAND, CLAIMED, ENDED, NOW, ROOM, attempt, mission, queued
+from tests.support.attempts import (
+    AN_HOUR_ON,
+    BY_HAND,
+    CLAIMED,
+    ENDED,
+    FIXER,
+    NOW,
+    ROOM,
+    attempt,
+    candidate,
+    mission,
+    queued,
+)
 
 PLANNED = replace(BY_HAND, plan_id="pln_1")
 
@@ -130,3 +146,63 @@ def test_a_task_outlives_one_dead_worker_and_not_two():
     assert [each.recall for each in recall_dead(dead, [dead], NOW)] == [Recall.DIED]
     assert recall_dead(dead, [replace(dead, recalled=Recall.DIED), dead], NOW) == []
     assert recall_dead(attempt(queued(), CLAIMED), [], NOW) == []
+
+
+BUILT = [attempt(queued(PLANNED), CLAIMED, ENDED)]
+STOPPED = Plan("pln_1", "brn_1", "Plan", None, NOW, started_at=NOW, stopped_by="ada")
+TERMS = Terms((TaskTerms("msn_1", 1),), ("true",), None, "main")
+STARTED = replace(STOPPED, mandate=Mandate(TERMS, pin(FIXER), 5.0, "here"), stopped_by=None)
+
+
+def due(task, plan=STARTED, attempts=(), revision=1, today=TERMS, runner=FIXER):
+    facts = TaskFacts(attempts, plan=plan)
+    return next_order(task, facts, lambda: task_order(plan, task, revision, today, [runner]))
+
+
+@pytest.mark.parametrize(
+    ("changed", "said"),
+    [
+        ({"task": mission(mission_id="msn_2")}, "It was added after"),
+        ({"revision": 2}, "It was changed after"),
+        ({"today": replace(TERMS, gates=("false",))}, "A gate, the set-up or the target changed"),
+        ({"today": replace(TERMS, target="next")}, "A gate, the set-up or the target changed"),
+        ({"runner": replace(FIXER, revision=FIXER.revision + 1)}, "The runner fixer changed"),
+        ({"plan": STOPPED}, "ada stopped its plan."),
+        ({"task": mission("executing", agent="ada", updated_at=AN_HOUR_ON)}, "ada has taken it on"),
+    ],
+)
+def test_a_start_covers_a_task_only_as_it_was(changed, said):
+    assert due(mission()) == PLANNED
+    assert said in due(**{"task": mission()} | changed).message
+
+
+def test_another_start_takes_back_a_task_that_has_only_a_letter_and_no_branch():
+    assert due(mission("executing"), replace(STARTED, started_at=AN_HOUR_ON)) == PLANNED
+    assert due(mission("executing", branch="mine"), replace(STARTED, started_at=AN_HOUR_ON)) is None
+
+
+def test_the_ceiling_applies_only_to_a_plan_with_no_budget():
+    unbudgeted = replace(STARTED, mandate=replace(STARTED.mandate, budget_usd=None))
+    poor = replace(ROOM, ceiling_usd=0.0)
+    assert (poor.fits(due(mission())), poor.fits(due(mission(), unbudgeted))) == (True, False)
+
+
+def test_withdrawn_work_is_brought_up_to_date_though_its_plan_is_stopped_but_no_agent_is_paid():
+    withdrawn = mission("executing", branch="remit/msn_1", withdrawn=True, owes_candidate=True)
+    order = due(withdrawn, STOPPED, BUILT)
+    assert (order.role, order.cap_usd) == (Role.UPDATE, 0)
+    assert replace(ROOM, allowance=lambda _: Allowance(is_running=False)).fits(order)
+    assert due(replace(withdrawn, withdrawn=False), STOPPED, BUILT).code == "plan_stopped"
+
+
+@pytest.mark.parametrize(("commit", "synthetic"), [("c2", True), ("base", False)])
+def test_neither_a_smoke_test_nor_an_empty_commit_takes_a_withdrawn_candidates_place(commit, synthetic):
+    with pytest.raises(Refusal, match="cannot replace"):
+        check_replacement(mission("executing", owes_candidate=True), candidate(commit), synthetic=synthetic)
+
+
+@pytest.mark.parametrize(("marker", "had", "is_covered"), [(None, 1, True), ("AI_AGENT", 1, False), (None, 2, False)])
+def test_a_start_covers_only_the_owners_retry_of_an_unchanged_task(marker, had, is_covered):
+    plan = replace(STARTED, tasks=(PlanTask("model", "msn_1"),))
+    [retried] = retry_task(plan, "msn_1", had, "msn_2", 1, Caller(".", marker=marker), NOW)
+    assert (evolve(plan, retried).terms_of("msn_2") is not None) == is_covered
