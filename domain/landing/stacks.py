@@ -7,6 +7,7 @@ from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
+from remit.domain.sessions.branches import top_level_name
 from remit.domain.values import Value
 
 
@@ -40,6 +41,12 @@ class Predecessor(Value, frozen=True):
     def is_settled(self) -> bool:
         """Whether the candidate need not wait for it."""
         return self.footing in (Footing.ARRIVED, Footing.STAMPED, Footing.UNGATED)
+
+    @property
+    def deserves_a_look(self) -> bool:
+        """Whether it is ungated work that is no sub-agent's. A sub-agent's is made to be merged by another."""
+        agent = self.mission.opened_by or ""
+        return self.footing is Footing.UNGATED and top_level_name(agent) == agent
 
 
 def footing_of(mission: Mission, *, arrived: bool, kept: bool, offered: bool) -> Footing:

@@ -83,6 +83,11 @@ class LandingPreview(Value, frozen=True):
         return blocker_of(*facts, unreadable=bool(self.unreadable))
 
     @property
+    def is_queued(self) -> bool:
+        """Whether a Hall, which may be another, has it in its queue."""
+        return bool(self.press and self.press.is_under_way and self.press.commit == self.candidate.commit)
+
+    @property
     def was_red(self) -> bool:
         """Whether the last press for it met a red gate."""
         return bool(self.press and self.press.refusal and self.press.refusal.code is Code.GATE_FAILED)

@@ -29,7 +29,8 @@ def selection_of(cards: Sequence[CandidateCard], busy: Collection[str] = ()) -> 
     """Offer each candidate that is shown, but for the subjects that are `busy` in the queue already."""
     shown = {card.preview.mission.mission_id: card for card in cards if not card.preview.mission.synthetic}
     carried = {name: card.preview.carried for name, card in shown.items()}
-    landing, choices = {name for name, card in shown.items() if card.preview.subject in busy}, []
+    landing = {name for name, card in shown.items() if card.preview.is_queued or card.preview.subject in busy}
+    choices = []
     for mission in in_landing_order((each.preview.mission for each in shown.values()), carried):
         if (name := mission.mission_id) in landing:
             continue
@@ -47,6 +48,7 @@ def _has_warning(card: CandidateCard) -> bool:
         (
             shown.obstacle or shown.unreadable or (shown.merge and shown.merge.conflicts),
             shown.press and shown.press.refusal and is_about_candidate(shown.press.refusal),
+            any(each.deserves_a_look for each in shown.carried),
             shown.fenced or shown.mission.kept,
             any(not (each.is_note or each.is_about_target) for each in shown.warnings),
             any(not concern.is_calm for concern, _ in shown.concerns),

@@ -237,6 +237,7 @@ def test_presses_return_while_the_gate_runs_and_a_refusal_stays_on_its_own_card(
         while not gate.runs:
             time.sleep(0.01)
         assert "is in the landing queue" in pages[-1].text
+        assert not {"Land", "Land all"} & set(Visitor(app).open("/").buttons)  # Nor does a second Hall offer them.
         steps = [(each["mission_id"], each["step"]) for each in remit("tray")["queue"]]
         assert sorted(steps) == sorted([(first, "gating"), (bad, "queued"), (second, "queued")])
     finally:

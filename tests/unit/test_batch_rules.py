@@ -11,7 +11,8 @@ from remit.domain.landing.events import LandingQueued, Way
 from remit.domain.landing.presses import Press
 from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.missions import decide, state
-from remit.domain.missions.letters import Draft, Phase
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Verb
@@ -108,6 +109,26 @@ def test_the_oldest_lands_first_but_never_before_what_it_carries():
     top, side, low = (replace(WAITING, mission_id=name, updated_at=at) for name, at in zip("tsl", "123", strict=True))
     carried = {"t": [Predecessor(low, "c", Footing.WAITING)]}
     assert stacks.in_landing_order([low, side, top], carried) == [side, low, top]
+
+
+@pytest.mark.parametrize(
+    ("fields", "offered", "footing"),
+    [
+        ({}, False, "ungated"),
+        ({"phase": Phase.FAILED, "reason": Reason.ABANDONED}, False, "ungated"),
+        ({"phase": Phase.FAILED, "reason": Reason.CANCELLED}, False, "failed"),
+        ({}, True, "unfinished"),
+        ({"origin": Opener.AGENT}, False, "unfinished"),
+    ],
+)
+def test_only_hooked_work_that_was_never_offered_lands_within_another_candidate(fields, offered, footing):
+    hooked = replace(state.evolve(None, opened("executing", Opener.HOOK)), **fields)
+    assert stacks.footing_of(hooked, arrived=False, kept=False, offered=offered) == footing
+
+
+@pytest.mark.parametrize(("agent", "warned"), [("claude-1f/a1", False), ("claude-1f", True)])
+def test_ungated_work_is_a_warning_unless_it_is_a_subagents(agent, warned):
+    assert Predecessor(replace(WAITING, opened_by=agent), "c", Footing.UNGATED).deserves_a_look is warned
 
 
 def test_a_rejected_mission_holds_up_another_branch_but_not_its_own_successor():
