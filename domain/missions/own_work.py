@@ -28,9 +28,13 @@ def first_own_commit(made: Sequence[str], since_opening: Container[str] | None, 
     return next((commit for commit in made if commit in since_opening), None)
 
 
+def changes_nothing(work: Work) -> bool:
+    return bool(work.base) and not work.paths
+
+
 def require_work(mission: Mission, work: Work) -> None:
     """Refuse a candidate that changes nothing: its green gate would be the target's own."""
-    if work.base and not work.paths:
+    if changes_nothing(work):
         where = f"The branch {work.branch}" if work.branch else "This checkout"
         message = f"{where} holds no work of this mission, so there is nothing to make a candidate of."
         next_move = "Commit the work on a branch of its own, and gate it there."

@@ -16,6 +16,7 @@ from remit.domain.instants import Instant
 from remit.domain.missions.candidates import ExaminedCommit
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Candidate, Phase
+from remit.domain.missions.own_work import changes_nothing
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
@@ -60,6 +61,8 @@ class _Request(Value, frozen=True):
 def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
     """Run the gate on the head of the mission's branch, or wait for the run that is on it. Refuse unless it's green."""
     request = _request(app, caller, typed)
+    if changes_nothing(request.examined.work):
+        raise _refusal_of_empty(app, request, stop)
     attempt, is_own = _start_or_join(app, request)
     if is_own:
         with ended_on_failure(app, attempt):
@@ -148,6 +151,15 @@ def _request(app: App, caller: Caller, typed: str, *, may_leave: bool = False) -
     asker = Asker(checkout.root, checkout.branch, agent, hears, may_leave)
     order = gating.gate_order(examined.work.commit, by=caller.agent, asker=asker)
     return _Request(binding.brain, mission, checkout, examined, order)
+
+
+def _refusal_of_empty(app: App, request: _Request, stop: Stop) -> Refusal:
+    """Gate a commit that can make no candidate. It gets no attempt, so that a green run's refusal writes nothing."""
+    mission_id, order = request.mission.mission_id, request.order
+    proven = gate_runs.prove_work(app, request.brain, request.mission, request.checkout, request.examined, stop)
+    with app.log.transaction() as log:
+        gate_runs.record_proven(app, log, mission_id, proven, order.by, order.asker.agent if order.asker else None)
+    return gate_refusal(proven.run, mission_id=mission_id)
 
 
 def _answering(app: App, request: _Request) -> Attempt | None:
