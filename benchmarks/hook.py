@@ -1,10 +1,11 @@
-"""Each program's frequent hooks as whole processes on a long log, against the import floor.
+"""Each program's hooks as whole processes on a long log, against the import floor.
 
 `python -m benchmarks.hook [--events N] [--keep FOLDER]` exits 1 if a target is missed.
 """
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 import time
@@ -35,6 +36,17 @@ _HOOKS = {
 }
 """One turn of each: a prompt, an edit's two events, and the end."""
 _QUIET_HOOKS = ("PostToolUse", "BeforeTool", "beforeSubmitPrompt", "preToolUse")
+_SPAWN = {"tool_name": "Agent", "tool_use_id": "call", "tool_input": {"prompt": "Mask a secret in a URL"}}
+_CHILD = {"agent_id": "child", "agent_type": "general-purpose"}
+_SESSION = {
+    "session's start": (("SessionStart", {}), None),
+    "spawn": (("PreToolUse", _SPAWN), None),
+    "spawn's return": (("PostToolUse", _SPAWN | {"tool_response": {"agentId": "child"}}), MAY_ANSWER),
+    "sub-agent's start": (("SubagentStart", _CHILD), None),
+    "sub-agent's stop": (("SubagentStop", _CHILD | {"last_assistant_message": "OUTCOME: success"}), QUIET),
+    "session's end": (("SessionEnd", {}), QUIET),
+}
+"""Each event with its target. Those with none compose north or a packet, or have git measure the worktree."""
 
 
 def figures(home: Home) -> Iterator[Figure]:
@@ -58,6 +70,23 @@ def figures(home: Home) -> Iterator[Figure]:
         for name, seconds in zip(names, waited[::2], strict=True):
             target = QUIET if name in _QUIET_HOOKS else MAY_ANSWER
             yield Figure(f"{program} {name}", "import floor", seconds, floor_s, target)
+
+    home.remit("ingest")()
+    hooks = [home.run(PROGRAM, "hook", "claude", stdin=_session_events(home, *each)) for each, _ in _SESSION.values()]
+    works = [work for hook in hooks for work in (hook, settle)]
+    in_turns(1, works)
+    before = home.events
+    floor_s, *waited = in_turns(ROUNDS, [floor, *works])
+    if home.events - before < ROUNDS * len(hooks):
+        raise SystemExit(f"{ROUNDS} sessions appended only {home.events - before} events.")
+    for (name, (_, target)), seconds in zip(_SESSION.items(), waited[::2], strict=True):
+        yield Figure(f"claude {name}", "import floor", seconds, floor_s, target)
+
+
+def _session_events(home: Home, name: str, fields: dict[str, object]) -> Callable[[], str]:
+    """Each is of a new session, which has one sub-agent."""
+    common, numbers = {"hook_event_name": name, "cwd": str(home.folder / "first")}, count()
+    return lambda: json.dumps(common | fields | {"session_id": f"{os.getpid()}-{next(numbers)}"})
 
 
 def _events(home: Home, program: str, name: str) -> Callable[[], str]:

@@ -2,7 +2,16 @@
 
 from msgspec.structs import replace
 
-from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums, Tally, paths_tally, row_sums
+from remit.domain.delegation.calibration import (
+    AnchorBin,
+    Calibration,
+    DayEnd,
+    Sums,
+    Tally,
+    paths_tally,
+    row_sums,
+    tests_its_packet,
+)
 from remit.domain.delegation.events import Amended, Debriefed, DelegationMoved, EvidenceAdded, Graded
 from remit.domain.delegation.grades import Offer
 from remit.domain.values import Value
@@ -30,7 +39,7 @@ class Contribution(Value, frozen=True):
 class Calibrations(Projection):
     """How well each brain's packets have predicted the real changes: in all, by day, and by stated probability."""
 
-    version = 3
+    version = 4
     folds = (Debriefed, EvidenceAdded, Amended, DelegationMoved)
 
     totals = Table(Sums)
@@ -42,11 +51,13 @@ class Calibrations(Projection):
         """Count an outcome, on the day of its debrief even if it is corrected later."""
         before = None if isinstance(event, Debriefed) else self.counted.get(event.delegation_id)
         if isinstance(event, Graded):
+            if not tests_its_packet(event.grade):
+                return
             grade, tally = event.grade, paths_tally(event.grade)
             offers = grade.map_grade.anchors if grade.paths else ()  # An agent that changed nothing has tested none.
             day = before.day if before else event.at[:10]
             after = Contribution(event.brain_id, day, tally, row_sums(tally, grade.outcome, grade.caveats), offers)
-        elif before is None:  # It moved before it was graded.
+        elif before is None:  # It moved before it was graded, or does not count.
             return
         elif isinstance(event, DelegationMoved):
             after = replace(before, brain_id=event.brain_id)

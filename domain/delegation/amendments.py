@@ -59,6 +59,7 @@ def corrected(before: Seen, correction: Correction) -> Seen:
         checks=correction.checks or standing,
         expired=before.expired,
         read_only=before.read_only,
+        task_hidden=before.task_hidden,
     )
 
 

@@ -89,6 +89,11 @@ class Sums(Value, frozen=True):
         return Calibration(**asdict(_metrics(self.every)), trusted=_metrics(self.trusted))
 
 
+def tests_its_packet(grade: Grade) -> bool:
+    """Whether a grade counts. A packet that was mapped from a parent's prompt predicted the work of all its agents."""
+    return Caveat.TASK_HIDDEN not in grade.caveats
+
+
 def paths_tally(grade: Grade) -> Tally:
     """Count one graded delegation's paths and anchors, which no gate's evidence can change."""
     only_read = not grade.changed_count and Caveat.EMPTY_DIFF not in grade.caveats

@@ -46,6 +46,7 @@ class Caveat(StrEnum):
     ATTRIBUTION_UNCERTAIN = "attribution_uncertain"
     EXPIRED = "expired"
     WROTE_OUTSIDE_WORKTREE = "wrote_outside_worktree"
+    TASK_HIDDEN = "task_hidden"
 
 
 class Source(StrEnum):
@@ -91,6 +92,8 @@ class Seen(Checked, frozen=True):
     """Whether the agent was told only to read."""
     unlisted: dict[PathClass, int] = field(default_factory=dict)
     """How many more paths of each class changed, for which the event had no room."""
+    task_hidden: bool = False
+    """Whether the packet was mapped from other words than the agent's task, which its program hid."""
 
 
 class GradedPath(Value, frozen=True):

@@ -155,6 +155,7 @@ def caveats_of(seen: Seen) -> tuple[Caveat, ...]:
         Caveat.ATTRIBUTION_UNCERTAIN: bool(seen.doubts),
         Caveat.EXPIRED: seen.expired,
         Caveat.WROTE_OUTSIDE_WORKTREE: bool(seen.written_outside),
+        Caveat.TASK_HIDDEN: seen.task_hidden,
     }
     return tuple(caveat for caveat, held in holds.items() if held)
 
@@ -173,6 +174,7 @@ def meaning_of(caveat: Caveat, seen: Seen) -> str:
         Caveat.WROTE_OUTSIDE_WORKTREE: (
             f"it wrote in the primary checkout, not in its own worktree: {clip(', '.join(seen.written_outside), 200)}"
         ),
+        Caveat.TASK_HIDDEN: "the packet was not mapped from its task, which was hidden, so it stays out of calibration",
     }[caveat]
 
 

@@ -155,7 +155,7 @@ def _faults(asked: Spawned, grade: Grade, seen: Seen) -> list[str]:
     faults = []
     if breached := grade.classed(PathClass.BREACH):
         faults.append(f"It changed fenced paths: {_listed(breached)}.")
-    if unpredicted := grade.classed(PathClass.UNPREDICTED):
+    if not asked.hidden and (unpredicted := grade.classed(PathClass.UNPREDICTED)):  # A hidden task may have named them.
         faults.append(f"It changed paths that its packet did not predict: {_listed(unpredicted)}.")
     if seen.written_outside:
         faults.append(f"It wrote in the primary checkout, outside its own worktree: {_listed(seen.written_outside)}.")

@@ -69,6 +69,10 @@ class Session(Value, frozen=True):
             return self.has_stopped(name)
         return bool(over.spawn and over.spawn.delegation_id and over.spawn.asked.spawn_id not in self.spawns)
 
+    def may_grade_at_return(self, *, has_report: bool) -> bool:
+        """Whether a call's return can settle a sub-agent: one that has stopped unmatched, or whose report it brings."""
+        return bool(self.spawns) and (has_report or any(map(self.has_stopped, self.children)))
+
     def follows(self, name: str, spawn_id: str | None) -> bool:
         """Whether news of this sub-agent matters. Once it is settled, only a new spawn of its own makes it."""
         return spawn_id in self.spawns if name in self.settled else bool(self.spawns or name in self.children)

@@ -54,6 +54,7 @@ class DebriefRequest(Value, frozen=True):
     """Repository paths that only other agents were seen to edit. They are not charged."""
     is_own: Callable[[str], bool] | None = None
     """Whether a changed path can only be this agent's work. It is asked after the diff, and any other is nobody's."""
+    task_hidden: bool = False
     id_is_certain: bool = False
     """The caller watched this agent get this packet, so another id in its report is a slip, not a mismatch."""
 
@@ -143,7 +144,7 @@ def observe(
     mapped, fences = delegation.delegated.baseline.snapshot, delegation.packet.scope.must_not_touch
     found = app.changes.since(checkout, delegation.baseline, fences, mapped) if checkout else None
     place = checkout or Checkout(delegation.baseline.root, "", "", None)
-    seen = Seen((), claimed, Source.WORKTREE, evidence, request.checks)
+    seen = Seen((), claimed, Source.WORKTREE, evidence, request.checks, task_hidden=request.task_hidden)
     if request.diff is not None:
         changed = {*found.unlike_packet, *(change.path for change in found.changes)} if found else set()
         changes = given_changes.in_diff(app, place, caller.cwd, request.diff, changed)

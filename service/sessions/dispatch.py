@@ -74,6 +74,22 @@ def _step(hook: Hook) -> None:
         open_branch_mission(hook.app, hook.agent, binding)
 
 
+def _return_from_spawn(hook: Hook) -> None:
+    """Answer a parent whose call returns. It waits for the record only if that may make a grade which it is to hear."""
+    from remit.domain.sessions.state import session_of
+
+    with hook.app.log.read() as view:
+        session = session_of(view.events(hook.agent.session_id))
+    if answers_first := not session.may_grade_at_return(has_report=hook.event.subagent.report is not None):
+        hook.say(Answer(hook.beat(AgentStep())))
+        hook.release()
+    from remit.service.sessions.dispatch_subagents import record_return
+
+    record_return(hook)
+    if not answers_first:
+        hook.say(Answer(hook.beat(AgentStep())))
+
+
 def _go_idle(hook: Hook) -> None:
     given = hook.event.running
     end_turn(hook.app, hook.agent, None if given is None else {hook.agent.child(each).name for each in given})
@@ -104,6 +120,7 @@ _STOPS = (Moment.TURN_END, Moment.IDLE, Moment.CHILD_STOP, Moment.SESSION_END)
 _HANDLERS: dict[Moment, Callable[[Hook], None]] = {
     Moment.SESSION_START: _start_session,
     Moment.STEP: _step,
+    Moment.SPAWN_RETURN: _return_from_spawn,
     Moment.IDLE: _go_idle,
     Moment.TURN_END: _end_turn,
 }

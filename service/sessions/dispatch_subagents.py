@@ -52,7 +52,8 @@ def _stop(hook: Hook) -> None:
         stop(hook, _sighting(hook))
 
 
-def _return(hook: Hook) -> None:
+def record_return(hook: Hook) -> None:
+    """Record which sub-agent a parent's call was for, and grade it if that was all that its grade waited for."""
     returned = hook.event.subagent
     if returned.given_id:
         seen = replace(_sighting(hook), is_return=True)
@@ -62,7 +63,6 @@ def _return(hook: Hook) -> None:
         _grade(hook, subagents.observe(hook.app, caller, seen))
     elif returned.report is not None and hook.event.authors is not Authors.NAMED:
         _stop_by_task(hook)
-    hook.say(Answer(hook.beat(AgentStep())))
 
 
 def _stop_by_task(hook: Hook) -> None:
@@ -120,6 +120,5 @@ HANDLERS: dict[Moment, Callable[[Hook], None]] = {
     Moment.SPAWN: _spawn,
     Moment.CHILD_START: _start,
     Moment.CHILD_STOP: _stop,
-    Moment.SPAWN_RETURN: _return,
     Moment.SESSION_END: _end_session,
 }

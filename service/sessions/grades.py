@@ -51,6 +51,7 @@ def grade(hook: Hook, known: SpawnMatch) -> None:
         touched=None if checkout else tuple(f"./{path}" for path in changed.own),
         edited_by_others=changed.by_others,
         is_own=lambda path: path in changed.own or (changed.rest_is_own and not is_later(path)),
+        task_hidden=asked.hidden,
         id_is_certain=True,
     )
     parent = replace(hook.caller, cwd=asked.worktree, agent=asked.parent)

@@ -99,6 +99,17 @@ def test_a_sub_agent_with_a_hidden_task_is_not_faulted_for_changing_nothing(code
     assert ([row["status"] for row in rows()], codex.send("Stop")) == (["graded"], {})
 
 
+def test_a_hidden_tasks_grade_says_so_and_tests_no_prediction(codex, rows, remit):
+    codex.send("UserPromptSubmit", prompt=RETRIES)
+    child = codex.spawn("mend_docs")
+    child.send("SubagentStart")
+    child.edit("README.md")
+    child.stop()
+    assert codex.send("Stop") == {}
+    remit("debrief", rows()[0]["delegation_id"], "--amend", "--reason", "One more.", "--touched", CART)
+    assert ("task_hidden" in rows()[0]["caveats"], remit("calibration")["rows"]) == (True, 0)
+
+
 def test_a_name_alone_gets_no_packet_and_its_sub_agent_is_still_on_the_roster(codex, rows, roster):
     child = codex.spawn("retry_uploader", message=RETRIES)
     assert child.send("SubagentStart") == {}
