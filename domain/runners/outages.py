@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from remit.domain.instants import DAY, HOUR, MINUTE, Instant, from_epoch, instant, plus
@@ -33,17 +33,19 @@ _OPENINGS = {
 }
 _STATUS = r"(?:api error:(?: request rejected)?|unexpected status|exceeded retry limit, last status:) \(?(\d{3})\b"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _LEAD = r"\b(?:resets?|try again|retry)"
 _UNITS = {"ms": 0.001, "d": DAY, "h": HOUR, "m": MINUTE, "s": 1}
 _AMOUNT = r"(\d{1,6}(?:\.\d{1,9})?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
 _AFTER = rf"{_LEAD} (?:in|after) ((?:{_AMOUNT}(?:,? (?:and )?)?){{1,4}})"
 _AT = (
-    rf"{_LEAD}(?: at| on)? (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? (?=[a-z]))?"
+    rf"{_LEAD}(?: at| on)? (?:(?P<day_name>today|tomorrow|{'|'.join(_WEEKDAYS)})[a-z]{{0,6}},? (?:at )?)?"
     rf"(?:(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}} (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year>\d{{4}}))?,?"
-    r"(?: at)? ?)?(?:(?P<hour>\d\d?)(?=:\d\d| ?[ap]m)(?::(?P<minute>\d\d))? ?(?P<half>[ap]m)?)?"
-    r"(?: ?\(?(?P<zone>utc|gmt|(?<=\()[\w/+-]{1,60}(?=\))))?"
+    r"(?: at)? ?)?(?:(?P<hour>\d\d?)(?=:\d\d| ?[ap]\.?m)(?::(?P<minute>\d\d)(?::\d\d)?)?"
+    r" ?(?:(?P<half>[ap])(?:m|\.m\.))?)?"
+    r"(?: ?\(?(?P<zone>(?:utc|gmt)(?:[+-]\d\d?(?::?\d\d)?)?|(?-i:[A-Z]{1,3}T)\b|(?<=\()[\w/+-]{1,60}(?=\))))?"
 )
-_ISO = rf"{_LEAD}(?: at)? (\d{{4}}-\d\d-\d\d[t ][\d:.]{{5,15}}(?:z|[+-]\d\d:?\d\d)?)"
+_ISO = rf"{_LEAD}(?: at)? (\d{{4}}-\d\d-\d\d[t ][\d:.]{{5,15}}(?:z| utc|[+-]\d\d:?\d\d)?)"
 
 
 class Outage(Value, frozen=True):
@@ -68,10 +70,10 @@ def reset_of(outage: Outage, now: Instant) -> Instant | None:
     """Give the moment that the program stated, if it can be read. A time with no zone is this host's."""
     words = outage.words[:_READ_CHARACTERS]
     with suppress(ValueError, LookupError, OverflowError, OSError):  # No such date or zone.
-        if epoch := re.search(r"\|(\d{10})\b", words):
+        if epoch := re.search(rf"(?:\||{_LEAD} )(\d{{10}})\b", words):
             return from_epoch(int(epoch[1]))
         if iso := re.search(_ISO, words, re.IGNORECASE):
-            return instant(datetime.fromisoformat(iso[1].upper().rstrip(".")))
+            return instant(datetime.fromisoformat(iso[1].upper().rstrip(".").replace(" UTC", "Z")))
         if after := re.search(_AFTER, words, re.IGNORECASE):
             amounts = re.findall(_AMOUNT, after[1].lower())
             return plus(now, sum(float(amount) * _UNITS.get(unit, _UNITS[unit[0]]) for amount, unit in amounts))
@@ -91,16 +93,24 @@ def _kind_of(http_status: int) -> OutageKind | None:
 
 def _next_occurrence(stated: re.Match[str], now: datetime) -> Instant:
     """Find when the zone's clock next shows a time, as in `3:30am (Europe/Paris)` or `Jan 4th, 2027 12:40 PM`."""
-    name = stated["zone"]
-    zone = ZoneInfo(name if "/" in name else name.upper()) if name else None
+    zone, day_name = _zone(stated["zone"]) if stated["zone"] else None, (stated["day_name"] or "").lower()
     today = now.astimezone(zone).replace(tzinfo=zone)
     hour = int(stated["hour"] or 0)
-    hour = hour % 12 + 12 * (stated["half"].lower() == "pm") if stated["half"] else hour
+    hour = hour % 12 + 12 * (stated["half"].lower() == "p") if stated["half"] else hour
     wanted = today.replace(hour=hour, minute=int(stated["minute"] or 0), second=0, microsecond=0)
     if stated["month"]:
         month = _MONTHS.index(stated["month"].lower()) + 1
         wanted = wanted.replace(int(stated["year"] or today.year + (month < today.month)), month, int(stated["day"]))
+    elif day_name in ("today", "tomorrow"):
+        wanted += timedelta(days=day_name == "tomorrow")
     else:
-        days = (wanted + timedelta(days=ahead) for ahead in (-1, 0, 1))
-        wanted = next(day for day in days if day > today - _JUST_PASSED)
+        days = (wanted + timedelta(days=ahead) for ahead in range(-1, 8))
+        wanted = next(day for day in days if day > today - _JUST_PASSED and day_name in ("", _WEEKDAYS[day.weekday()]))
     return instant(wanted)
+
+
+def _zone(name: str) -> tzinfo | None:
+    """Read a zone's name, or an offset such as `GMT+1`. An abbreviation that is no zone raises, and is not guessed."""
+    if offset := re.fullmatch(r"(?:utc|gmt)([+-])(\d\d?):?(\d\d)?", name, re.IGNORECASE):
+        return datetime.strptime(f"{offset[1]}{offset[2]:0>2}{offset[3] or '00'}", "%z").tzinfo
+    return ZoneInfo(name if "/" in name else name.upper())
