@@ -53,6 +53,11 @@ def admit_name(name: str) -> str:
     return mask(name.strip()) if len(name) >= _SHORTEST_TOKEN else name.strip()
 
 
+def top_level_name(agent: str) -> str:
+    """Name the agent of the session in which a sub-agent runs. A session's own agent keeps its name."""
+    return agent.partition("/")[0]
+
+
 def require_owner(caller: Caller, act: str) -> None:
     """Refuse an agent, which may not change what counts as proof, or what may be run."""
     if caller.marker:

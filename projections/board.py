@@ -20,7 +20,7 @@ from remit.domain.missions.events import (
     WorkKept,
 )
 from remit.domain.missions.letters import Phase, Reason
-from remit.domain.missions.observations import is_followed, is_on_target
+from remit.domain.missions.observations import is_followed, target_worker
 from remit.domain.missions.state import Mission, evolve
 from remit.domain.values import checked, each
 from remit.projections.projection import Projection
@@ -75,7 +75,9 @@ class Board(Projection):
     retries = Table(str)
     """The retry that took each failed mission's place. A second one displaces none that is still alive."""
     branchless = Table(str)
-    """By brain and agent, the latest mission of its commits on the target."""
+    """By brain and agent, the mission that it last opened or took up on the target."""
+    turned_from = Table(str)
+    """By brain and agent, the last one before that which has work."""
     linked = Table(tuple[int, str], order=lambda link: key(link[0]))
     """The open missions that come after another, or belong to a plan."""
 
@@ -100,8 +102,10 @@ class Board(Projection):
         # Two brains that join can each have an open mission on a branch of one name.
         if after.branch and not after.phase.final and not self.branches.get(key(after.brain_id, after.branch)):
             self.branches.put(key(after.brain_id, after.branch), after.mission_id)
-        if before is None and is_on_target(after):
-            self.branchless.put(key(after.brain_id, after.opened_by), after.mission_id)
+        if worker := target_worker(after, event):
+            if (left := self.on_target(after.brain_id, worker)) and left.work and left.mission_id != after.mission_id:
+                self.turned_from.put(key(after.brain_id, worker), left.mission_id)
+            self.branchless.put(key(after.brain_id, worker), after.mission_id)
         if after.is_linked and after.phase.final:
             self.linked.delete(after.mission_id)
         elif after.is_linked and not (before and before.is_linked):
@@ -138,8 +142,13 @@ class Board(Projection):
         return self.missions[mission_id] if mission_id else None
 
     def on_target(self, brain_id: str, agent: str) -> Mission | None:
-        """The latest mission that an agent has for its commits straight on the target, open or not."""
+        """The mission that an agent last opened or took up straight on the target, open or not."""
         mission_id = self.branchless.get(key(brain_id, agent))
+        return self.missions[mission_id] if mission_id else None
+
+    def earlier_on_target(self, brain_id: str, agent: str) -> Mission | None:
+        """The last mission with work on the target from which an agent turned to another."""
+        mission_id = self.turned_from.get(key(brain_id, agent))
         return self.missions[mission_id] if mission_id else None
 
     def in_group(

@@ -74,6 +74,10 @@ class Steps(Projection):
     def edits_in(self, worktree: str, since: Instant) -> list[EditSeen]:
         return self.edits.range(key(worktree, since), key(worktree) + LAST)
 
+    def edits_of_brain(self, brain_id: str, since: Instant) -> list[EditSeen]:
+        """It reads every worktree's, so it is for rare questions."""
+        return [edit for edit in self.edits.range() if edit.brain_id == brain_id and edit.at >= since]
+
     def shell_in(self, worktree: str, agent: str) -> ShellSeen | None:
         return self.shells.get(key(worktree, agent))
 

@@ -58,6 +58,13 @@ class GitCloneReader:
         linked = sorted(Path(self._common_dir).glob("worktrees/*"))
         return [self.moves(ref) for ref in ("main-worktree/HEAD", *(f"worktrees/{each.name}/HEAD" for each in linked))]
 
+    @cached_property
+    def dropped(self) -> list[DescribedCommit]:
+        from remit.adapters.git.dropped_commits import possibly_dropped  # Only a deleted branch needs it.
+
+        commits = "".join(f"{each}\n" for each in possibly_dropped(self._root, self._common_dir)).encode()
+        return self._listed(f"--max-count={MAX_COMMITS_READ}", "--stdin", "--not", "--all", "--reflog", stdin=commits)
+
     def remote_copies(self, branch: str) -> list[str]:
         return git.text(self._root, "for-each-ref", "--format=%(objectname)", f"refs/remotes/*/{branch}").split()
 
@@ -80,7 +87,7 @@ class GitCloneReader:
         return self._listed("--topo-order", "--reverse", f"--max-count={MAX_COMMITS_READ}", *tips, "--not", *before)
 
     def described(self, commits: Sequence[str]) -> list[DescribedCommit]:
-        return self._listed("--no-walk=unsorted", *commits)
+        return self._listed("--no-walk=unsorted", *commits) if commits else []
 
     def paths(self, steps: Sequence[tuple[str | None, str]]) -> dict[str, set[str]]:
         naming = ("--stdin", "--root", "-r", "-z", "--name-only", "--no-renames")
@@ -105,9 +112,9 @@ class GitCloneReader:
     def remember(self) -> None:
         self._merged.save()
 
-    def _listed(self, *wanted: str) -> list[DescribedCommit]:
+    def _listed(self, *wanted: str, stdin: bytes = b"") -> list[DescribedCommit]:
         form = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%at%x00%ct%x00%s%x00")
-        listed = git.text(self._root, "rev-list", "--ignore-missing", *form, *wanted, "--")
+        listed = git.text(self._root, "rev-list", "--ignore-missing", *form, *wanted, "--", stdin=stdin)
         records = (line.split("\0")[:5] for line in listed.split("\0\n") if line)
         return [
             DescribedCommit(commit, tuple(parents.split()), _moment(authored), _moment(committed), subject)

@@ -6,7 +6,6 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from remit.adapters.git import program as git
@@ -60,6 +59,8 @@ def _arguments(tree: str, parents: Sequence[str]) -> list[str]:
 
 def _signed(root: str, arguments: Sequence[str], message: str, identity: Mapping[str, str]) -> str | None:
     """Try to make a signed commit, with no terminal or screen on which to ask for a passphrase."""
+    from tempfile import TemporaryDirectory  # Views load this module too, and sign nothing.
+
     env = {name: value for name, value in git.environment(identity).items() if name not in _WAYS_TO_PROMPT}
     with TemporaryDirectory(prefix="remit-signing-") as folder:
         command = [*git.PROGRAM, "-C", root, *_batch_gnupg(root, Path(folder)), *arguments, "-S"]

@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,8 +41,7 @@ class DirtyWorktrees:
         longest_unread = sorted(standing, key=lambda name: kept[name].read_at)
         trusted = set() if thorough or len(names) <= MAX_READ_AT_ONCE else set(longest_unread[READ_IN_TURN:])
         due = [name for name in names if name not in trusted]
-        with ThreadPoolExecutor() as pool:
-            readings = pool.map(lambda name: self._read(names[name], commits[names[name]]), due)
+        readings = self._read_all([names[name] for name in due], commits)
         kept = {name: each for name, each in (kept | dict(zip(due, readings, strict=True))).items() if each}
         with suppress(OSError):
             existing = {name: each for name, each in kept.items() if name in names or os.path.isdir(name)}
@@ -55,6 +53,14 @@ class DirtyWorktrees:
             return msgspec.msgpack.decode(scratch_files.read(self._file) or b"", type=dict[bytes, _Reading])
         except msgspec.DecodeError:
             return {}
+
+    def _read_all(self, folders: Sequence[str], commits: Mapping[str, str]) -> Iterable[_Reading | None]:
+        if len(folders) <= 1:
+            return [self._read(folder, commits[folder]) for folder in folders]
+        from concurrent.futures import ThreadPoolExecutor  # It takes longer to import than one takes to read.
+
+        with ThreadPoolExecutor() as pool:
+            return pool.map(lambda folder: self._read(folder, commits[folder]), folders)
 
     def _read(self, folder: str, commit: str) -> _Reading | None:
         """Read one worktree. What is left of a deleted one may lie inside another, and is none."""

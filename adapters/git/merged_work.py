@@ -7,14 +7,17 @@ target moves, one reading of its new commits answers for hundreds of branches.
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from remit.adapters.git import scratch_files
-from remit.adapters.git.previews import GitPreviews
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
+
+if TYPE_CHECKING:
+    from remit.adapters.git.previews import GitPreviews
 
 MAX_ANSWERS_KEPT = 2_000
 MAX_PATHS_WATCHED = 100
@@ -38,7 +41,7 @@ class _Work(Value, frozen=True):
 class MergedWork:
     def __init__(self, root: str, common_dir: str, file: Path) -> None:
         self._root, self._common_dir, self._file = root, common_dir, file
-        self._previews, self._has_news = GitPreviews(), False
+        self._has_news = False
 
     def holder(self, tips: TargetTips, commit: str, base: str | None, source: str) -> str | None:
         name = f"{base} {commit}"
@@ -55,6 +58,12 @@ class MergedWork:
                 kept = dict(list(self._answers.items())[-MAX_ANSWERS_KEPT:])
                 scratch_files.write(self._file, msgspec.msgpack.encode(kept))
         self._has_news = False
+
+    @cached_property
+    def _previews(self) -> "GitPreviews":
+        from remit.adapters.git.previews import GitPreviews  # Most looks find every answer kept.
+
+        return GitPreviews()
 
     @cached_property
     def _answers(self) -> dict[str, _Answer]:

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 
+from remit.domain.callers import top_level_name
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
-from remit.domain.sessions.branches import top_level_name
 from remit.domain.values import Value
 
 

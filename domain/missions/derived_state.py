@@ -62,7 +62,7 @@ class StateFacts(Value, frozen=True, kw_only=True):
 def state_of(mission: Mission, facts: StateFacts) -> MissionState:
     """Give the first state that fits."""
     work, phase = mission.work or _UNSEEN, mission.phase
-    was_worked_on = work.commit is not None or (work.is_gone and phase is not Phase.JUDGING)
+    was_worked_on = work.commit is not None or work.may_be_merged or (work.is_gone and phase is not Phase.JUDGING)
     fits = (
         (MissionState.LANDED, phase is Phase.LANDED and (mission.is_merged or not facts.left_on_branch)),
         (MissionState.STAMPED, phase is Phase.LANDED),

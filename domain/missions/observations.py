@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from remit.domain.callers import top_level_name
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, DescribedCommit, ListedCommit
-from remit.domain.missions.events import BranchObserved, Opener
+from remit.domain.missions.events import BranchObserved, LetterPosted, MissionEvent, MissionOpened, Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import MAX_TITLE_BYTES, Mission, evolve
 from remit.domain.secrets import mask
+
+_MAY_BE_ON_TARGET = (Opener.HOOK, Opener.AGENT)
 
 
 def is_followed(mission: Mission) -> bool:
@@ -31,7 +34,16 @@ def is_observable(mission: Mission, *, afresh: bool = False) -> bool:
 
 def is_on_target(mission: Mission) -> bool:
     """Whether a mission holds the commits that a hooked agent made straight on the target."""
-    return mission.origin is Opener.HOOK and mission.branch is None and mission.candidate is None
+    has_such_commits = mission.origin is Opener.HOOK or bool(mission.work and mission.work.tip)
+    return has_such_commits and mission.branch is None and mission.candidate is None
+
+
+def target_worker(mission: Mission, event: MissionEvent) -> str | None:
+    """Name the session that, by this event, says that it works on a mission straight on the target."""
+    if not isinstance(event, MissionOpened | LetterPosted) or mission.branch or not event.letter.author:
+        return None
+    takes_it_up = isinstance(event, MissionOpened) or (event.letter.phase is Phase.EXECUTING and not event.stamp)
+    return top_level_name(event.letter.author) if takes_it_up and mission.origin in _MAY_BE_ON_TARGET else None
 
 
 def must_search(mission: Mission, tip: str | None, *, afresh: bool) -> bool:

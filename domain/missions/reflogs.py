@@ -22,6 +22,11 @@ _NAMES_A_BRANCH = re.compile(
 _TO_THE_SECOND = len("2026-03-01T09:30:00")
 
 
+def is_earlier(one: Instant, other: Instant) -> bool:
+    """Compare two moments as git keeps them, in whole seconds."""
+    return one[:_TO_THE_SECOND] < other[:_TO_THE_SECOND]
+
+
 class RefMove(Value, frozen=True):
     """One entry of a reflog. A list of them has the oldest first."""
 
@@ -33,7 +38,7 @@ class RefMove(Value, frozen=True):
 
     def is_before(self, moment: Instant) -> bool:
         """Whether it is known to be earlier. One from the same second may not be."""
-        return self.at[:_TO_THE_SECOND] < moment[:_TO_THE_SECOND]
+        return is_earlier(self.at, moment)
 
     @property
     def renamed_from(self) -> str | None:
@@ -108,6 +113,14 @@ def was_made_since(moves: Sequence[RefMove], moment: Instant) -> bool:
     return bool(moves) and not moves[0].is_before(moment) and any(move.makes_a_commit for move in moves)
 
 
+def was_made_again(mission: Mission, moves: Sequence[RefMove]) -> bool:
+    """Whether these are the moves of another branch than a mission's, which took the name once that was deleted."""
+    if not moves or moves[0].is_before(mission.opened_at) or not moves[0].action.startswith("branch: Created"):
+        return False
+    began_elsewhere = mission.head is not None and all(move.new != mission.head for move in moves)
+    return began_elsewhere or is_earlier(mission.opened_at, moves[0].at)
+
+
 def was_named_for(mission: Mission, moves: Iterable[RefMove]) -> bool:
     """Whether these are the moves of a mission's branch under a new name."""
     known = (mission.head, mission.work and mission.work.tip)
@@ -119,11 +132,11 @@ def merges_of(
     mission: Mission, target_moves: Iterable[RefMove], target_commits: Iterable[DescribedCommit]
 ) -> Iterator[WorkTrace]:
     """Find where the target's reflog or its merge commits name a mission's branch as merged since it was opened."""
-    branch, opened_at = mission.branch, mission.opened_at[:_TO_THE_SECOND]
+    branch = mission.branch
     for move in target_moves:
         if (merge := _MERGES.match(move.action)) and merge[1] in (branch, f"origin/{branch}") and move.old:
             yield WorkTrace(f"{move.new}^2" if merge[2] == "Merge made" else str(move.new), (move.old,))
-    for commit in (each for each in target_commits if each.committed_at >= opened_at):
+    for commit in (each for each in target_commits if not is_earlier(each.committed_at, mission.opened_at)):
         if len(commit.parents) == 2 and (named := _NAMES_A_BRANCH.match(commit.subject)) and branch in named.groups():
             yield WorkTrace(commit.parents[1], commit.parents[:1])
 

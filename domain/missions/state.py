@@ -97,6 +97,10 @@ class Mission(Value, frozen=True):
     def is_merged(self) -> bool:
         return self.work is not None and self.work.merged_into is not None
 
+    @property
+    def may_be_merged(self) -> bool:
+        return self.work is not None and self.work.may_be_merged
+
 
 def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     if isinstance(event, MissionOpened):

@@ -9,6 +9,7 @@ from remit.domain.callers import Caller
 from remit.domain.feedback import messages
 from remit.domain.feedback.events import FeedbackLeft
 from remit.domain.limits import clip, json_tokens, tokens
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.letters import Phase
 from remit.domain.notes import Note, quote
 from remit.domain.ranking.survey import Anchor
@@ -32,6 +33,7 @@ class OwnMission(Value, frozen=True):
     mission_id: str
     phase: Phase
     title: str
+    state: MissionState
 
 
 class North(Value, frozen=True):
@@ -76,6 +78,8 @@ def next_move(
 
 
 def _own_move(mission: OwnMission | None, unresolved: FeedbackLeft | None, *, anchored: bool, asked: bool) -> str:
+    if mission and mission.state is MissionState.MERGED:
+        return f"{mission.mission_id} is merged already, and needs no gate. Begin other work on a new branch."
     if unresolved:
         where = f"`remit mission show {unresolved.mission_id}` has the details."
         return f"{messages.headline(unresolved)} {messages.next_move(unresolved)} {where}"
@@ -118,7 +122,7 @@ def north_text(north: North) -> str:
         f"Brain {quote(at.brain)}, worktree {quote(at.workspace_root)}, "
         + (f"branch {quote(at.branch)}." if at.branch else "detached head."),
         f"You are {quote(at.agent)}." if at.agent else "",
-        f"This branch's mission: {mission.mission_id} ({mission.phase}), {quote(mission.title)}." if mission else "",
+        f"This branch's mission: {mission.mission_id} ({mission.state}), {quote(mission.title)}." if mission else "",
         f"{counted(north.bell, 'candidate')} waiting for the owner." if north.bell else "",
         f"{counted(north.other_agents, 'other agent')} at work here." if north.other_agents else "",
         f"Next: {north.next_move}",

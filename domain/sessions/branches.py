@@ -29,11 +29,11 @@ class TargetWork(Value, frozen=True):
     agent: str
     last: Mission | None
     """The agent's latest mission on the target."""
+    continued: Mission | None
+    """That one, if it takes this work. Otherwise the work gets a new mission."""
     work: BranchWork
-
-    @property
-    def continued(self) -> Mission | None:
-        return self.last if self.last and not self.last.phase.final else None
+    head: str | None
+    """Where the target stood before the work."""
 
 
 class SubagentTask(Value, frozen=True):
@@ -41,11 +41,6 @@ class SubagentTask(Value, frozen=True):
 
     title: str
     delegation_id: str | None
-
-
-def top_level_name(agent: str) -> str:
-    """Name the agent of the session in which a sub-agent runs. A session's own agent keeps its name."""
-    return agent.partition("/")[0]
 
 
 def own_task(spawn: "Spawn", brain_id: str, worktree: str) -> SubagentTask | None:

@@ -1,12 +1,15 @@
 """Which of the target's commits a hooked agent made itself. The target is everyone's, so each needs a sign."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from remit.domain.instants import DAY, MINUTE, elapsed
+from remit.domain.instants import DAY, MINUTE, elapsed, plus
 from remit.domain.missions.branches import DescribedCommit
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.reflogs import RefMove, split_at_opening
+from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
 from remit.domain.sessions.steps import CommitBegun, EditSeen
+from remit.domain.values import Value
 
 SIGNS_KEPT_S = 7 * DAY
 COMMAND_TAKES_S = 10 * MINUTE
@@ -41,6 +44,42 @@ def made_by(signs: Sequence[Sign], moves: Sequence[RefMove], paths: Mapping[str,
         if amends_own or (move in own and move.makes_a_commit and not move.action.startswith(_NOT_NEW_WORK)):
             picked.append(move)
     return picked
+
+
+class AgentsMissions(Value, frozen=True):
+    """The missions that one agent has had straight on the target."""
+
+    last: Mission | None
+    """The one that it last opened or took up."""
+    continued: Mission | None
+    """That one, if it takes the agent's next commits. Otherwise those get a new mission."""
+    earlier: Mission | None
+    """The last before it that has work."""
+
+    def untaken(self, moves: Sequence[RefMove]) -> set[RefMove]:
+        """Pick the target's moves that came since its last mission was opened, and after those that it has left."""
+        stretches = [split_at_opening(moves, self.last.head, self.last.opened_at)[1]] if self.last else []
+        for left in (each for each in (self.earlier, self.last) if each and each != self.continued):
+            if end := left.candidate.commit if left.candidate else left.work and left.work.tip:
+                stretches.append(split_at_opening(moves, end, left.updated_at)[1])
+        return set(moves).intersection(*stretches)
+
+
+def takes_commits(mission: Mission, unbegun: Iterable[Mission]) -> bool:
+    """Whether the mission that an agent last opened or took up on the target takes its next commits there.
+
+    An agent that has opened several, and begun none, has only written down work for later.
+    """
+    if mission.phase.final or mission.branch or mission.candidate or mission.runner_id or mission.is_linked:
+        return False
+    own = (each for each in unbegun if each.opened_by == mission.opened_by and each.mission_id != mission.mission_id)
+    return mission.work is not None or mission.phase is not Phase.JUDGING or not any(own)
+
+
+def may_hold_work_of(mission: Mission, moves: Sequence[RefMove]) -> bool:
+    """Whether the target was committed on while a mission that was opened there was at work, by whomever."""
+    since, until = split_at_opening(moves, mission.head, mission.opened_at)[1], plus(mission.updated_at, DAY)
+    return any(move.makes_a_commit and move.at < until for move in since)
 
 
 def while_at_work(made: Sequence[RefMove], presences: Sequence[Presence]) -> list[RefMove]:

@@ -1,8 +1,8 @@
 """Which sub-agents' work is part of a mission."""
 
+from remit.domain.callers import top_level_name
 from remit.domain.delegation.state import DelegationState
 from remit.domain.missions.state import Mission
-from remit.domain.sessions.branches import top_level_name
 
 
 def is_part_of(delegation: DelegationState, mission: Mission) -> bool:

@@ -146,7 +146,8 @@ def has_gone_quiet(mission: Mission, now: Instant) -> bool:
 
     A task may wait for others, or for the owner, for as long as that takes.
     """
-    return not (mission.is_merged or mission.is_linked) and not silent_before(now) <= mission.active_at <= now
+    is_kept = mission.is_merged or mission.may_be_merged or mission.is_linked
+    return not is_kept and not silent_before(now) <= mission.active_at <= now
 
 
 def silent_before(now: Instant) -> Instant:

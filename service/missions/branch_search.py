@@ -45,10 +45,18 @@ class BranchSearch:
         if ahead and not ahead.changes_nothing and not self._was_merged_before(ahead):
             return replace(self._described(ahead), tip=tip)
         earlier = self._held_by_branch() if tip else self._last_of_deleted_branch()
+        if tip and not earlier and self.was_deleted:
+            earlier = self._last_of_deleted_branch()
         is_held = earlier and tip and not ahead and self._clone.holds(tip, earlier.last.commit)
         # A commit that was pruned since is still remembered.
         found = self._described(earlier) if earlier else self._known
-        return replace(found, tip=tip, is_gone=bool(self._mission.branch) and not is_held)
+        return replace(found, tip=tip, is_gone=bool(self._mission.branch) and not is_held, may_be_merged=False)
+
+    @property
+    def was_deleted(self) -> bool:
+        """Whether its branch was deleted, even if another has the name now."""
+        is_missing = self._tip is None or reflogs.was_made_again(self._mission, self._moves)
+        return self._mission.branch is not None and is_missing
 
     def _described(self, span: CommitRange) -> BranchWork:
         """Describe some commits as the work, unless they are only the start of its candidate's."""
@@ -56,7 +64,7 @@ class BranchSearch:
         if candidate and candidate.base and self._clone.holds(candidate.commit, last):
             span = self._clone.span(candidate.commit, [candidate.base]) or span
         elif last == self._known.commit:
-            return replace(self._known, is_gone=False)
+            return replace(self._known, is_gone=False, may_be_merged=False)
         return work_of(span.commits, span.base, self._known)
 
     def _not_its_own(self) -> list[str]:

@@ -24,8 +24,10 @@ from remit.service.delegation.lookup import find_delegation
 from remit.service.missions.expected_changes import ExpectedChanges
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import assignment_of, letters_of, own_mission, predecessor
-from remit.service.missions.observation import observe_mission
+from remit.service.missions.observation import BranchObserver, observe_mission
+from remit.service.missions.target_work import follow_target_work
 from remit.service.ports.log import View
+from remit.service.presences import agent_behind
 
 
 class Posted(Value, frozen=True):
@@ -64,7 +66,8 @@ def open_mission(
     brief = None if brief is None else admit_required(brief, "brief")
     brain_id, checkout = binding.brain.brain_id, binding.checkout
     branch = None if checkout.branch == target_of(app, binding.brain, checkout.root) else checkout.branch
-    draft = Draft(Phase.JUDGING, caller.agent, title=title, branch=branch)
+    author = caller.agent if branch else _author_on_target(app, caller, checkout.branch)
+    draft = Draft(Phase.JUDGING, author, title=title, branch=branch)
     draft = _with_block(app, caller, binding, draft, block, delegation)
     head = app.repositories.commit(checkout.root)
     expected = ExpectedChanges(app, binding).of(title, brief) if after else ()
@@ -93,7 +96,9 @@ def open_mission(
 def post(
     app: App, caller: Caller, typed: str, phase: Phase, prev: str | None = None, note: str | None = None
 ) -> Posted:
-    draft, prev = decide.draft_by_hand(phase, caller.agent, note), prev and prev.strip().lower()
+    here = app.places.locate(caller.cwd) if phase is Phase.EXECUTING else None
+    author = _author_on_target(app, caller, here.branch) if here else caller.agent
+    draft, prev = decide.draft_by_hand(phase, author, note), prev and prev.strip().lower()
     with app.log.transaction() as log:
         mission = own_mission(app, log, caller, typed)
         if prev and (repeated := decide.posted_before(letters_of(log, mission.mission_id), draft, prev)):
@@ -108,6 +113,13 @@ def archive(app: App, caller: Caller, typed: str) -> Mission:
         mission = own_mission(app, log, caller, typed)
         decide.check_mover(mission, caller)
         return append_events(log, mission.mission_id, *decide.archive(mission, caller.agent, log.now))
+
+
+def _author_on_target(app: App, caller: Caller, branch: str | None) -> str | None:
+    """Name an agent that may be turning to another mission on the target, once its commits so far are recorded."""
+    if author := agent_behind(app, caller, branch):
+        follow_target_work(app, BranchObserver(app))
+    return author
 
 
 def _with_block(

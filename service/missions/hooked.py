@@ -1,8 +1,9 @@
 """Opening a mission for a hooked agent, on its branch or for its commits on the target."""
 
+from remit.domain.callers import top_level_name
 from remit.domain.missions.events import Opener
 from remit.domain.missions.state import Mission
-from remit.domain.sessions.branches import SubagentTask, opening, top_level_name
+from remit.domain.sessions.branches import SubagentTask, opening
 from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.missions.lifecycle import start_mission

@@ -108,7 +108,7 @@ class BranchObserver:
     ) -> Mission:
         """Give one mission as git shows it, but for whether its worktree is dirty."""
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
-        head = reader.heads.get(branch) if branch else None
+        head, was_deleted = reader.heads.get(branch) if branch else None, False
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
 
@@ -117,13 +117,20 @@ class BranchObserver:
                 is_free = name != clones.target and board.on_branch(mission.brain_id, name) is None
                 sought, branch = (replace(sought, branch=name), name) if is_free else (sought, branch)
             others = partial(self._commits_before, view, reader, mission)
-            work = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others).work()
+            search = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others)
+            work, was_deleted = search.work(), search.was_deleted
             if observations.is_later_work(mission, work):
                 work = replace(mission.work or BranchWork(), tip=work.tip)
             work = replace(work, clone_id=clone_id, is_dirty=False)
         if mission.phase.final and view.of(Board).retries.get(mission.mission_id):  # Its retry answers for its work.
             return observations.with_work(mission, work, branch)
-        return observations.with_work(mission, self._with_holder(clones, clone, mission, work), branch)
+        work = self._with_holder(clones, clone, mission, work)
+        if was_deleted and work.is_gone and not work.merged_into and not mission.phase.final:
+            from remit.service.missions.dropped_work import with_dropped_work
+
+            of_others = {commit for each in self._others(view, mission) for commit in _commits_of(each, reader)}
+            work = with_dropped_work(view, clones, clone, mission, work, of_others)
+        return observations.with_work(mission, work, branch)
 
     def _with_holder(self, clones: BrainClones, clone: Clone, mission: Mission, work: BranchWork) -> BranchWork:
         if work.commit is None:
@@ -142,10 +149,13 @@ class BranchObserver:
 
     def _commits_before(self, view: View, reader: CloneReader, mission: Mission) -> set[str]:
         """Collect the commits of the missions that were opened before this one, on which its branch may be built."""
+        earlier = (each for each in self._others(view, mission) if each.opened_at < mission.opened_at)
+        return {commit for each in earlier for commit in _commits_of(each, reader)}
+
+    def _others(self, view: View, mission: Mission) -> list[Mission]:
         board, brain_ids = view.of(Board), [mission.brain_id]
         others = (*board.followed_in(brain_ids), *board.in_group(brain_ids, BoardGroup.LANDED, RECENTLY_LANDED))
-        earlier = (self._as_seen(each) for each in others if each.opened_at < mission.opened_at)
-        return {commit for each in earlier if each.branch != mission.branch for commit in _commits_of(each, reader)}
+        return [self._as_seen(each) for each in others if each.branch != mission.branch]
 
 
 def _commits_of(mission: Mission, reader: CloneReader) -> Iterable[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
+from remit.domain.callers import top_level_name
 from remit.domain.instants import plus
 from remit.domain.missions import observations
 from remit.domain.missions.branches import BranchWork
@@ -14,8 +15,8 @@ from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
 from remit.domain.refusals import Refusal
 from remit.domain.sessions import own_commits
-from remit.domain.sessions.branches import TargetWork, top_level_name
-from remit.domain.sessions.own_commits import Sign
+from remit.domain.sessions.branches import TargetWork
+from remit.domain.sessions.own_commits import AgentsMissions, Sign
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.presences import Roster
@@ -26,6 +27,7 @@ from remit.service.missions.observation import BranchObserver
 from remit.service.ports.log import Transaction, View
 
 MAX_MOVES_READ = 500
+MAX_UNBEGUN_READ = 20
 
 
 def follow_target_work(app: App, observer: BranchObserver, just_stopped: str | None = None) -> None:
@@ -48,12 +50,22 @@ def find_target_work(
     for brain in view.of(Brains).all():
         brain_id = brain.brain_id
         for agent, signs in _signs_by_agent(view, brain).items():
-            clones, last = observer.clones(view, brain_id), view.of(Board).on_target(brain_id, agent)
+            clones, missions = observer.clones(view, brain_id), _missions_of(view, brain_id, agent)
             names = {agent, *(sign.agent for sign in signs)}
             present = None if just_stopped in names else [view.of(Roster).find(brain_id, name) for name in names]
             with suppress(Refusal):  # One broken clone hides no other's work.
-                if work := _work_of(app, clones, signs, last, present):
-                    yield TargetWork(brain_id, agent, last, work)
+                if found := _work_of(app, clones, signs, missions, present):
+                    yield TargetWork(brain_id, agent, missions.last, missions.continued, *found)
+
+
+def may_have_worked_on_target(view: View, observer: BranchObserver, mission: Mission) -> bool:
+    """Whether a mission that was opened by hand on the target may have commits there that no hook told of."""
+    if mission.branch or mission.work or mission.head is None:
+        return False
+    clones = observer.clones(view, mission.brain_id)
+    if (clone := clones.here.get(str(mission.clone_id))) is None:
+        return False
+    return own_commits.may_hold_work_of(mission, clones.reader(clone).moves(f"refs/heads/{clones.target}"))
 
 
 def record_target_work(app: App, log: Transaction, found: Sequence[TargetWork]) -> list[str]:
@@ -62,10 +74,18 @@ def record_target_work(app: App, log: Transaction, found: Sequence[TargetWork]) 
 
     names = []
     for each in (each for each in found if log.of(Board).on_target(each.brain_id, each.agent) == each.last):
-        mission = each.continued or start_hooked_mission(app, log, each.brain_id, each.agent)
+        mission = each.continued or start_hooked_mission(app, log, each.brain_id, each.agent, head=each.head)
         log.append(*observations.record(mission, mission, replace(mission, work=each.work), log.now))
         names.append(mission.mission_id)
     return names
+
+
+def _missions_of(view: View, brain_id: str, agent: str) -> AgentsMissions:
+    board = view.of(Board)
+    last = board.on_target(brain_id, agent)
+    unbegun = board.unfollowed_in([brain_id], MAX_UNBEGUN_READ) if last and last.work is None else ()
+    continued = last if last and own_commits.takes_commits(last, unbegun) else None
+    return AgentsMissions(last, continued, board.earlier_on_target(brain_id, agent))
 
 
 def _signs_by_agent(view: View, brain: Brain) -> dict[str, list[Sign]]:
@@ -79,12 +99,16 @@ def _signs_by_agent(view: View, brain: Brain) -> dict[str, list[Sign]]:
 
 
 def _work_of(
-    app: App, clones: BrainClones, signs: Sequence[Sign], last: Mission | None, present: list[Presence | None] | None
-) -> BranchWork | None:
-    """Work out one agent's commits on the target. None if it has none, or its mission has them as they are."""
-    is_closed, known = last is not None and last.phase.final, (last.work if last else None) or BranchWork()
+    app: App,
+    clones: BrainClones,
+    signs: Sequence[Sign],
+    missions: AgentsMissions,
+    present: list[Presence | None] | None,
+) -> tuple[BranchWork, str | None] | None:
+    """Work out one agent's commits on the target, and where that stood before. None if there is nothing new."""
+    is_closed, known = missions.continued is None, (missions.last and missions.last.work) or BranchWork()
     has_left = present is not None and not any(present)
-    if (clone := clones.here.get(str(signs[0].clone_id))) is None or (has_left and (last is None or is_closed)):
+    if (clone := clones.here.get(str(signs[0].clone_id))) is None or (has_left and (is_closed or not known.commit)):
         return None
     tip = app.places.tip(clone.common_dir, str(signs[0].branch))
     if tip == known.tip or all(sign.head == tip for sign in signs):
@@ -95,7 +119,8 @@ def _work_of(
     made = own_commits.made_by(signs, moves, paths)
     if present is not None and not known.unlisted:  # Commits that are not listed must be found again.
         made = own_commits.while_at_work(made, list(filter(None, present)))
-    made = [move for move in made if not (last and is_closed and move.is_before(last.updated_at))]
+    untaken = missions.untaken(moves)
+    made = [move for move in made if move in untaken]
     if not (made or listed) or (tips := clones.tips(clone)) is None:
         return None
     originals = reader.described([*listed, *(str(move.new) for move in made)])
@@ -105,4 +130,5 @@ def _work_of(
         return None
     work = replace(observations.work_of(commits, next(iter(commits[0].parents), None), known), tip=tip)
     is_news = (work.commit, work.commits, work.unlisted) != (known.commit, known.commits, known.unlisted)
-    return replace(work, merged_into=tips.branch, clone_id=signs[0].clone_id) if is_news else None
+    head = made[0].old if made else None
+    return (replace(work, merged_into=tips.branch, clone_id=signs[0].clone_id), head) if is_news else None

@@ -21,6 +21,10 @@ class CloneReader(Protocol):
     def heads(self) -> Mapping[str, BranchHead]:
         """Every branch, by name."""
 
+    @property
+    def dropped(self) -> list[DescribedCommit]:
+        """The latest few hundred commits that no ref or reflog leads to any more, and that git has not pruned yet."""
+
     def moves(self, ref: str) -> list[RefMove]:
         """A ref's reflog."""
 

@@ -11,14 +11,12 @@ from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Role
 from remit.domain.attempts.gate_progress import GateProgress, progress_of
 from remit.domain.attempts.state import Attempt, open_gates
-from remit.domain.landing.events import Way
 from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.projections.attempts import Attempts
 from remit.projections.brains import Brains
-from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.missions.observation import BranchObserver
 from remit.service.missions.target_work import follow_target_work
@@ -118,7 +116,12 @@ class MissionStates:
         return self.sections.read("the runs", lambda: last_words(self.view, mission))
 
     def _is_left_on_branch(self, mission: Mission) -> bool:
-        stamped = self.view.of(Receipts).by_mission.get(mission.mission_id) if mission.phase is Phase.LANDED else None
+        if mission.phase is not Phase.LANDED:
+            return False
+        from remit.domain.landing.events import Way  # North asks only of an open mission.
+        from remit.projections.receipts import Receipts
+
+        stamped = self.view.of(Receipts).by_mission.get(mission.mission_id)
         return stamped is not None and stamped.receipt.way is Way.LEFT
 
     @cached_property

@@ -53,7 +53,7 @@ def north(
             "claims", lambda: packet_claims.claims_for(app, view, brain, task, paths, root=checkout.root)
         )
         bell = sections.read("the bell", lambda: view.of(Board).count([brain.brain_id], BoardGroup.WAITING))
-        mission = sections.read("this branch's mission", lambda: _mission(view, binding))
+        mission = sections.read("this branch's mission", lambda: _mission(app, view, binding))
         open_point = sections.read("feedback", lambda: _unresolved(view, mission, tip))
         present = sections.read("presences", lambda: live(app, view, brain.brain_id))
         found, left_out = _collisions(present or [], caller.agent)
@@ -104,10 +104,15 @@ def _anchors(app: App, caller: Caller, binding: Binding, task: str) -> tuple[tup
     return survey.anchors, survey.gaps
 
 
-def _mission(view: View, binding: Binding) -> OwnMission | None:
+def _mission(app: App, view: View, binding: Binding) -> OwnMission | None:
     mission = view.of(Board).on_branch(binding.brain.brain_id, binding.checkout.branch)
-    shown = mission and sight_from(view, mission.brain_id).shows(mission.mission_id)
-    return OwnMission(mission.mission_id, mission.phase, mission.title) if mission and shown else None
+    if mission is None or not sight_from(view, mission.brain_id).shows(mission.mission_id):
+        return None
+    from remit.service.queries.mission_states import MissionStates  # Only a branch with a mission needs git.
+
+    states = MissionStates(app, view)
+    [seen] = states.current([mission])
+    return OwnMission(seen.mission_id, seen.phase, seen.title, states.state(seen))
 
 
 def _feedback(app: App, binding: Binding, caller: Caller, tip: str | None, at: At, uses_up: bool) -> list[str]:

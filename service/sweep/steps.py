@@ -23,7 +23,7 @@ from remit.projections.sweep import Notices, SweepCheckpoints
 from remit.service.app import App
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.observation import BranchObserver
-from remit.service.missions.target_work import find_target_work, record_target_work
+from remit.service.missions.target_work import find_target_work, may_have_worked_on_target, record_target_work
 from remit.service.ports.log import View
 from remit.service.ports.notifier import Notice
 from remit.service.reports import charters, intake
@@ -74,6 +74,7 @@ def quiet_missions(view: View, observer: BranchObserver) -> list[Mission]:
     groups = (key(brain.brain_id, BoardGroup.OPEN) for brain in view.of(Brains).all())
     found = (mission for group in groups for mission in missions.range(group, group + cutoff))
     idle = [mission for mission in found if not (mission.in_review or view.of(Attempts).open_for(mission.mission_id))]
+    idle = [each for each in idle if not (each.may_be_merged or may_have_worked_on_target(view, observer, each))]
     seen = (each for each in observer.observe(view, idle, afresh=True) if each.mission_id not in observer.unreadable)
     return [mission for mission in seen if plan.has_gone_quiet(mission, view.now)]
 

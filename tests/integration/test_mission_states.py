@@ -8,6 +8,8 @@ import pytest
 from freezegun import freeze_time
 
 from remit.adapters.git import dirty_worktrees
+from remit.domain.stamps import Stamp, StampOrigin
+from remit.service.owner.erasure import erase, preview
 from tests.support.claude import Claude
 from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
@@ -50,6 +52,7 @@ def test_a_mission_follows_its_branch_and_the_past_keeps_each_state(remit, repo)
 
     def state():
         shown = only(remit)
+        assert remit.at(work)("north")["mission"]["state"] == shown["state"]
         seen[remit("log", "verify")["head"]["position"]] = shown["state"]
         return shown["state"]
 
@@ -83,6 +86,7 @@ def test_an_agent_whose_turn_has_ended_is_not_at_work(remit, repo):
 
 
 REMOVE = ("worktree remove ../shop-work", "branch -D work")
+SQUASH = ("merge --squash work", "commit -m Squashed")
 MERGED_UNSEEN = {
     "fast-forward": ("merge work",),
     "merge": ("merge --no-ff work",),
@@ -92,6 +96,12 @@ MERGED_UNSEEN = {
     "fast-forward, deleted": ("merge work", *REMOVE),
     "merge, deleted, no reflog": ("merge --no-ff work", *REMOVE, "reflog expire --expire=all --all"),
     "squash, deleted": ("merge --squash work", "commit -m Squashed", "-C ../shop-work switch --detach", REMOVE[1]),
+    "squash, all removed": (*SQUASH, *REMOVE),
+    "squash, all removed, packed": (*SQUASH, *REMOVE, "gc --cruft"),
+    "squash, made again": (*SQUASH, *REMOVE, "branch work"),
+    "rebased, squash, all removed": ("commit --allow-empty -m Other", "-C ../shop-work rebase trunk", *SQUASH, *REMOVE),
+    "picked, all removed": ("commit --allow-empty -m Other", "cherry-pick work^ work", *REMOVE),
+    "merge, made again": ("merge --no-ff work", *REMOVE, "branch work"),
     "squash, reset": ("merge --squash work", "commit -m Squashed", "-C ../shop-work reset --hard trunk"),
     "squash, caught up": ("merge --squash work", "commit -m Squashed", "-C ../shop-work merge trunk"),
     "merge, caught up": ("merge --no-ff work", "-C ../shop-work merge trunk"),
@@ -111,6 +121,34 @@ def test_work_that_was_merged_before_anyone_looked_is_merged_and_never_abandoned
         shown = remit("mission", "show", only(remit)["mission_id"])
     assert (shown["state"], shown["title"]) == ("merged", "Round the cart")
     assert [each["path"] for each in shown["files"]] == [CART, PRICES]
+
+
+def test_a_commit_that_followed_the_last_look_is_found_in_its_squash(remit, repo):
+    (work := begun(repo)).commit("Round the cart")
+    assert only(remit)["state"] == "ready"
+    work.commit("Round it otherwise", {CART: "otherwise\n"})
+    play(repo, *SQUASH, *REMOVE)
+    assert (only(remit)["state"], len(only(remit)["work"]["commits"])) == ("merged", 2)
+
+
+@pytest.mark.parametrize(("path", "given_up"), [(CART, 0), (PRICES, 1)])
+def test_anothers_squash_is_never_taken_for_discarded_work(remit, repo, path, given_up):
+    begun(repo, "tried").commit("Try it")
+    repo.worktree("work").commit("A person's", {path: "mine\n"})
+    play(repo, "worktree remove ../shop-tried", "branch -D tried", *SQUASH, *REMOVE)
+    assert (only(remit)["state"], only(remit)["work"].get("commit")) == ("gone", None)
+    with a_week_on():
+        assert len(remit("sweep")["closed"]) == given_up
+
+
+def test_a_squash_that_no_hook_ties_to_its_mission_is_in_doubt_and_not_abandoned(remit, repo):
+    remit.at(work := repo.worktree("work"))("mission", "open", "Work")
+    work.commit("Round the cart", {CART: "rounded\n"})
+    play(repo, *SQUASH, *REMOVE)
+    with a_week_on():
+        assert remit("sweep")["closed"] == []
+    assert only(remit)["state"] == "gone"
+    assert "may be merged" in remit.text("tray")
 
 
 NOT_MERGED = {
@@ -250,12 +288,61 @@ def test_an_agent_on_the_target_has_a_mission_of_its_own_commits_alone(app, remi
     Visitor(app).press("/", "Stamp all")
     claude.edit(PRICES)
     repo.commit("Round the prices")
-    assert [(m["state"], m["title"]) for m in remit("board")["missions"]] == [
-        ("merged", "Round the prices"),
-        ("landed", "Round the cart"),
+    remit("board")
+    claude.edit(PRICES)
+    repo.commit("Round them again")
+    assert [(m["state"], m["title"], len(m["work"]["commits"])) for m in remit("board")["missions"]] == [
+        ("merged", "Round the prices", 2),
+        ("landed", "Round the cart", 3),
     ]
-    repo.git("reset", "--hard", "HEAD^")
+    repo.git("reset", "--hard", "HEAD^^")
     assert remit("board")["missions"][0]["state"] == "gone"
+
+
+def from_a_shell(remit, *words):
+    """Run a command as an agent's shell does: with no name, below the program whose hooks have run."""
+    return json.loads(remit.with_env(AI_AGENT="1").start("--json", *words).communicate()[0])["mission_id"]
+
+
+def commits_by_title(remit):
+    works = {each["title"]: each["work"] or {} for each in remit("board")["missions"]}
+    return {title: [each["title"] for each in work.get("commits", ())] for title, work in works.items()}
+
+
+def test_a_mission_that_an_agent_opens_on_the_target_takes_its_commits_from_then_on(remit, repo):
+    claude = Claude(repo.root)
+    claude.edit(CART)
+    repo.commit("Before")
+    claude.edit(PRICES)
+    name = from_a_shell(remit, "mission", "open", "Rounding")
+    repo.commit("Round the prices")
+    claude.send("Stop")
+    assert commits_by_title(remit) == {"Before": ["Before"], "Rounding": ["Round the prices"]}
+    assert remit("mission", "show", name)["state"] == "merged"
+    remit("mission", "gate", name)
+    claude.edit(CART)
+    repo.commit("After")
+    assert commits_by_title(remit) == {"Before": ["Before"], "Rounding": ["Round the prices"], "After": ["After"]}
+
+
+def test_missions_written_down_for_later_take_no_commits_until_one_is_taken_up(remit, repo):
+    claude = Claude(repo.root)
+    claude.edit(CART)
+    first, _ = (from_a_shell(remit, "mission", "open", title) for title in ("First", "Second"))
+    repo.commit("Aside")
+    from_a_shell(remit, "mission", "post", first, "--phase", "executing")
+    claude.edit(PRICES)
+    repo.commit("Begin")
+    assert commits_by_title(remit) == {"Aside": ["Aside"], "First": ["Begin"], "Second": []}
+
+
+def test_a_mission_on_the_target_whose_commits_no_hook_told_of_is_not_abandoned(remit, repo):
+    remit("mission", "open", "Rounding")
+    repo.commit("Round the cart", {CART: "rounded\n"})
+    untouched = remit("mission", "open", "Never begun")["mission_id"]
+    with a_week_on():
+        remit("sweep")
+        assert [each["mission_id"] for each in remit("board")["missions"] if each["reason"]] == [untouched]
 
 
 def test_what_is_committed_on_the_target_after_an_agents_turn_is_not_its(remit, repo):
@@ -296,6 +383,27 @@ def test_a_prompt_names_the_mission_and_never_a_commit(app, remit, repo):
     remit("mission", "gate", mission["mission_id"])
     Owner(app).land(mission["mission_id"])
     assert repo.git("log", "-1", "--format=%s") == "Round to cents"
+
+
+def test_a_prompts_title_can_be_erased_and_enters_no_commit_through_a_retry(app, remit, repo):
+    claude, secret = Claude((work := repo.worktree("work")).root), "plum orchard at dawn"
+    claude.send("UserPromptSubmit", prompt=f"Log in with {secret} and round the cart")
+    claude.edit(CART)
+    work.commit("Round to cents")
+    claude.send("SessionEnd")
+    name = only(remit)["mission_id"]
+    remit("mission", "post", name, "--phase", "failed")
+    retry = remit("mission", "retry", name)["mission_id"]
+    assert secret in remit("mission", "show", retry)["title"]
+    remit("mission", "gate", retry)
+    Owner(app).land(retry)
+    assert repo.git("log", "-1", "--format=%s", "trunk") == "Round to cents"
+    assert "plum" not in repo.git("log", "--all", "--reflog", "--decorate")
+
+    shown = preview(app, secret)
+    erase(app, secret, shown.subject, Stamp(StampOrigin.UI, shown.seen))
+    assert {each["title"] for each in remit("board")["missions"]} == {"Log in with [erased] and round the cart"}
+    assert "orchard" not in remit.text("log", "export")
 
 
 def test_a_title_with_no_prompt_comes_from_the_commits_until_the_owner_gives_one(remit, repo):

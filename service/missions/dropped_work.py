@@ -1,0 +1,44 @@
+"""Seeking a mission's work among the commits that git still keeps of deleted branches."""
+
+from collections import defaultdict
+from collections.abc import Container
+
+from msgspec.structs import replace
+
+from remit.domain.brains.events import Clone
+from remit.domain.instants import plus
+from remit.domain.missions import dropped_work
+from remit.domain.missions.branches import BranchWork
+from remit.domain.missions.observations import work_of
+from remit.domain.missions.state import Mission
+from remit.projections.steps import Steps
+from remit.service.missions.clones import BrainClones
+from remit.service.ports.log import View
+
+
+def with_dropped_work(
+    view: View, clones: BrainClones, clone: Clone, mission: Mission, work: BranchWork, of_others: Container[str]
+) -> BranchWork:
+    """Give a deleted branch's `work` with the commits that were squashed or picked before anyone saw them."""
+    reader, tips, mission = clones.reader(clone), clones.tips(clone), replace(mission, work=work)
+    if tips is None or not (dropped := reader.dropped):
+        return work
+    lines = dropped_work.lines_of(dropped, reader.paths([(None, each.commit) for each in dropped]))
+    elsewhere: dict[str | None, set[str]] = defaultdict(set)
+    for edit in view.of(Steps).edits_of_brain(mission.brain_id, plus(mission.opened_at, -dropped_work.EDITS_BEFORE_S)):
+        elsewhere[edit.branch].add(edit.path)
+    edited = elsewhere.pop(mission.branch, set())
+    edited.update(*reader.paths([(None, each.commit) for each in reader.described(_listed(work))]).values())
+    possible = dropped_work.possibly_of(mission, [each for each in lines if each.tip not in of_others], edited)
+    merged = {}
+    for line in (each for each in possible if each.tip != work.commit):
+        span = reader.span(line.tip, tips.known)
+        if span and not span.changes_nothing and (holder := clones.merged_into(line.tip, span.base, clone)):
+            merged[line] = replace(work_of(span.commits, span.base, work), merged_into=holder)
+    if own := dropped_work.surely_of(mission, possible, list(merged), edited, elsewhere.values()):
+        return replace(merged[own], is_gone=True, tip=work.tip, clone_id=work.clone_id)
+    return replace(work, may_be_merged=bool(merged))
+
+
+def _listed(work: BranchWork) -> list[str]:
+    return [each.commit for each in work.commits]
