@@ -67,7 +67,7 @@ def queue_of(app: App, view: View, brain_ids: Collection[str]) -> list[QueueItem
     items = {each.mission_id: each for each in pressed if each.brain_id in brain_ids}
     for mission in board.in_group(brain_ids, BoardGroup.LANDED, MAX_LANDED_SHOWN):
         if mission.updated_at > since and (done := view.of(Receipts).by_mission.get(mission.mission_id)):
-            step = Step.LANDED if done.receipt.way.moves_target else Step.STAMPED
+            step = Step.LANDED if done.receipt.way.moves_target or done.receipt.landed_with else Step.STAMPED
             to = view.of(LandingQueue).pushed_to.get(mission.mission_id)
             item = QueueItem(*_names(mission), done.receipt.commit, step, done.at, receipt=done.receipt, pushed_to=to)
             items.setdefault(mission.mission_id, item)
