@@ -15,6 +15,10 @@ from remit.domain.landing.review import CommitFacts, FileDiff, Merge
 
 MAX_PATCHES_COMPARED = 200
 MAX_COMMITS_READ = 500
+_WRITTEN = re.compile(
+    r"^(\w+) (\S+)@\{\d+\} (?:(?:commit|cherry-pick|revert|am)\b|.*\(finish\): \S+ onto (?!\1))", re.M
+)
+"""A reflog's entry that wrote its commit. A rebase that ends on its new base wrote none."""
 
 
 class GitPreviews:
@@ -71,8 +75,7 @@ class GitPreviews:
             return {}
         excluded = [f"--exclude={but}"] if but else []
         listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs", *excluded, "--branches", "--") or ""
-        made = re.findall(r"^(\w+) (\S+)@\{\d+\} (?:commit|cherry-pick|revert|am)\b", listed, re.M)
-        return dict(made)
+        return dict(_WRITTEN.findall(listed))
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         where = (f"refs/heads/{branch}",) if branch else ("--branches", "--remotes")

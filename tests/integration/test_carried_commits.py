@@ -54,3 +54,11 @@ def test_a_branch_cut_from_ungated_work_carries_it_and_not_the_other_way_round(o
 
     owner.land(low)
     assert carried(app, high) == [(low, "arrived")]
+
+
+def test_a_commit_that_a_rebase_left_at_a_tip_is_that_branchs(owner, app, remit, repo):
+    low, work = offer(remit, repo, "low", {"low": "1\n"})
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+    high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
+    assert carried(app, high) == [(low, "waiting")]
