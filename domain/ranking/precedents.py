@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
 
-from remit.domain.ranking.kinds import is_prose
+from remit.domain.ranking.kinds import FileKind, is_prose, kind_of
 from remit.domain.ranking.survey import Precedent
 from remit.domain.ranking.tasks import Task
 from remit.domain.ranking.words import terms_in, terms_of
@@ -47,7 +47,7 @@ def likenesses(precedents: Sequence[Precedent], text: str, task: Task) -> Alike:
 def needed(alike: Alike) -> dict[str, float]:
     """Measure how strongly the precedents speak for each path, from 0 to 1.
 
-    Prose comes along with any change, so it takes two precedents to speak for a doc or a changelog.
+    A doc, a changelog or a manifest comes along with any change, so it takes two precedents to speak for one.
     """
     strengths: dict[str, list[float]] = defaultdict(list)
     for likeness, precedent in alike:
@@ -56,7 +56,7 @@ def needed(alike: Alike) -> dict[str, float]:
 
     def strength(path: str) -> float:
         strongest, second = nlargest(2, [*strengths[path], 0.0])
-        return second if is_prose(path) else strongest
+        return second if is_prose(path) or kind_of(path) is FileKind.CONFIG else strongest
 
     return {path: strength(path) for path in strengths}
 

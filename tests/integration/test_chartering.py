@@ -227,7 +227,7 @@ def test_prose_never_decides_a_bugs_block_and_one_debrief_does_not_put_a_changel
     assert (listed(remit)[report_id]["path"], listed(remit)[report_id]["block"]) == ("shop/prices.py", "shop")
 
 
-def test_it_takes_two_precedents_to_speak_for_a_doc():
-    odd = Precedent("Round", ("docs/a.md", "README", "shop/prices.py"), (), 1.0)
-    assert needed([(0.9, odd)]) == {"docs/a.md": 0.0, "README": 0.0, "shop/prices.py": 0.9}
+def test_it_takes_two_precedents_to_speak_for_a_doc_or_a_manifest():
+    odd = Precedent("Round", ("docs/a.md", "README", "pyproject.toml", "shop/prices.py"), (), 1.0)
+    assert needed([(0.9, odd)]) == {"docs/a.md": 0.0, "README": 0.0, "pyproject.toml": 0.0, "shop/prices.py": 0.9}
     assert needed([(0.9, odd), (0.5, odd)])["docs/a.md"] == 0.5
