@@ -194,7 +194,7 @@ def _gather(
     with done.try_step("reap"), app.log.read() as view:
         facts.reap = attempts.plan_reap(app, view)
     with done.try_step("close"), app.log.read() as view:
-        if quiet := steps.quiet_missions(view, observer):
+        if quiet := steps.quiet_missions(app, view, observer):
             facts.quiet, facts.live = quiet, live(app, view)
     with done.try_step("follow branches"), app.log.read() as view:
         facts.observed = steps.observed(app, view, observer)

@@ -109,6 +109,11 @@ class Wait(Value, frozen=True):
     next_move: str
     output_tail: str = ""
 
+    @property
+    def is_for_room(self) -> bool:
+        """Whether it waits only for money, its runner or its turn, so that time alone can end the wait."""
+        return self.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, "queued", "next_sweep")
+
 
 def wait_for_room(order: Order, held: Held | None, capacity: Capacity) -> Wait:
     """Say what keeps an order that is due from starting."""

@@ -129,6 +129,17 @@ def test_the_daily_ceiling_counts_an_unknown_cost_as_the_cap_and_holds_until_the
     assert runners.calls("fixer") == ["work", "work"]
 
 
+@pytest.mark.parametrize("code", ["cap_reached", "runner_unavailable"])
+def test_a_charter_that_waits_for_money_or_its_runner_is_never_abandoned(remit, runners, till, code):
+    runners.priced("fixer", "Try again in 9 days.", status="unavailable", max_cost_usd=11)
+    if code == "runner_unavailable":
+        remit.refused("run", "fixer", "task")
+    arm(till, "fixer")
+    mission_id = charter(remit)
+    with freeze_time(datetime.now(UTC) + timedelta(days=8)):
+        assert (remit("sweep")["closed"], shown(remit, mission_id)["waits"]["code"]) == ([], code)
+
+
 @pytest.mark.parametrize(
     ("script", "decision", "abstained"),
     [
