@@ -19,6 +19,7 @@ from remit.adapters.git.runner_watch import RunnerWatch
 from remit.adapters.git.workspace import RUNNER, Workspace
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.gates import Gate
+from remit.domain.missions.committable import message_warnings
 from remit.domain.missions.pre_commit import PreCommitHook
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Code, Refusal
@@ -126,7 +127,9 @@ class GitWorkspaces:
         return True
 
     def committed_warnings(self, root: str, base: str, commit: str) -> list[CandidateWarning]:
-        return committed_warnings(root, base, commit)
+        listed = git.run(root, "rev-list", "--no-commit-header", "--format=%H %B%x00", f"{base}..{commit}", "--").stdout
+        messages = dict(record.lstrip("\n").partition(" ")[::2] for record in git.fields(listed))
+        return [*message_warnings(messages), *committed_warnings(root, base, commit)]
 
     def pre_commit(self, root: str, folder: str | None = None) -> PreCommitHook | None:
         return hooks.pre_commit(root, folder)

@@ -153,6 +153,12 @@ def committed_warnings(
     return _grouped([*found, *((WarningKind.CONFLICT_MARKERS, path) for path in marked)])
 
 
+def message_warnings(messages: Mapping[str, str]) -> list[CandidateWarning]:
+    """Warn of the secrets in commits' messages, which are given by commit."""
+    telling = ", ".join(commit[:8] for commit, message in messages.items() if holds_secret(message))
+    return [warning(WarningKind.SECRET_COMMITTED, text=f"See the message of {telling}.")] if telling else []
+
+
 def _objections(files: Sequence[ChangedFile], tracked: Collection[str], added: AddedText) -> dict[str, Objection]:
     """Judge each file. What the repository tracks already is its owner's choice, unless it gains a secret."""
     new = [file for file in files if file.path not in tracked]

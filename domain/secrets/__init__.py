@@ -1,7 +1,7 @@
 """Masking secrets once, as text comes in: by their shape, and by value where Remit knows the value."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,11 @@ def mask_secrets_too(given: Mapping[str, str]) -> None:
     """Have `mask` also find what a runner was `given` as its secrets, beside those of the runners before it."""
     names = " ".join(dict.fromkeys(f"{_own_variables.get(SECRET_NAMES, '')} {given[SECRET_NAMES]}".split()))
     mask_values_of({**_own_variables, **given, SECRET_NAMES: names})
+
+
+def is_masking(names: Iterable[str]) -> bool:
+    """Whether this process was given the runner's secrets that have these names."""
+    return set(_own_variables.get(SECRET_NAMES, "").split()).issuperset(names)
 
 
 @cache

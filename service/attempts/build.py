@@ -30,6 +30,7 @@ from remit.service.attempts.try_checker import TryChecker
 from remit.service.delegation.debriefs import DebriefRequest, debrief
 from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
+from remit.service.missions.observation import observe_mission
 from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop
 from remit.service.ports.stacking import Unmerged
@@ -53,12 +54,14 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     ending = perform(app, job, checker.packet.expected_change[:MAX_WORKING_SET] if checker.packet else ())
     ending = tries.last_ending(ending, vanished=vanished())
     if checker.hold:
+        _record_commits(app, attempt, job)
         return _give_up(app, attempt, checker.hold)
     _debrief(app, job, checker, ending)
 
     base, green = checker.base, checker.green
     proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
     left = queue.close_worktree(app, attempt)
+    _record_commits(app, attempt, job)
     attempt_id, resumes = attempt.attempt_id, replace(checker.resumes, retries=ending.retries)
     if left.worktree and ending.status in RESUMABLE:
         app.workspaces.free_branch(attempt_id)
@@ -140,6 +143,12 @@ def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
     left = queue.close_worktree(app, attempt)
     with app.log.transaction() as log:
         log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, left.worktree, log.now))
+
+
+def _record_commits(app: App, attempt: Attempt, job: Job) -> None:
+    """Record the titles of the commits of a runner that was given secrets, which only this process can mask."""
+    if job.runner.spec.secrets:
+        observe_mission(app, attempt.mission_id)
 
 
 def _debrief(app: App, job: Job, checker: TryChecker, ending: RunEnding) -> None:

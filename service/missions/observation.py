@@ -7,14 +7,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from remit.domain.attempts.events import Role
 from remit.domain.brains.events import Clone
 from remit.domain.missions import observations
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
+from remit.domain.secrets import is_masking
+from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
+from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.missions.clones import BrainClones
 from remit.service.ports.branches import CloneReader
@@ -110,6 +114,8 @@ class BranchObserver:
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
         head, was_deleted = reader.heads.get(branch) if branch else None, False
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
+            if _may_hold_unknown_secret(view, mission):
+                return mission
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
 
             sought, board = observations.as_sought(mission), view.of(Board)
@@ -156,6 +162,13 @@ class BranchObserver:
         board, brain_ids = view.of(Board), [mission.brain_id]
         others = (*board.followed_in(brain_ids), *board.in_group(brain_ids, BoardGroup.LANDED, RECENTLY_LANDED))
         return [self._as_seen(each) for each in others if each.branch != mission.branch]
+
+
+def _may_hold_unknown_secret(view: View, mission: Mission) -> bool:
+    """Whether a runner is at work on it with secrets that this process could not mask in a commit's title."""
+    at_work = (each.order for each in view.of(Attempts).open_for(mission.mission_id) if each.running)
+    runners = (view.of(Runners).runners.get(order.runner_id) for order in at_work if order.role is Role.BUILD)
+    return not is_masking(secret.name for runner in runners if runner for secret in runner.spec.secrets)
 
 
 def _commits_of(mission: Mission, reader: CloneReader) -> Iterable[str]:

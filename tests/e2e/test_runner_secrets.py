@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.runners import runners, says
+from tests.support.runners import MEND, repo, runners, says, till
 
-__all__ = ["runners"]
+__all__ = ["repo", "runners", "till"]
 
 KEY = "plum orchard 4417"
 LEAKS = 'printf %s "$DOOR" > "$D/got"; echo "it is $DOOR"; echo "$DOOR" >&2'
@@ -25,6 +25,18 @@ def test_a_secret_reaches_the_agent_and_is_kept_nowhere(remit, runners, home, so
     (runners.folder / "key").write_bytes(saved.encode())
     runners.add("fixer", LEAKS, secrets={"DOOR": source}, verify='[ -z "$DOOR" ]')
     assert (remit("run", "fixer", "task")["output"], runners.left("got")) == ("it is [masked]", KEY)
+    assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
+
+
+def test_a_secret_in_a_commits_message_is_warned_of_and_not_recorded_by_a_sweep(remit, runners, home, till):
+    (runners.folder / "key").write_text(KEY)
+    runners.add(
+        "fixer", f'{MEND}; git commit -qam "Use $DOOR"; env -u DOOR -u REMIT_SECRETS remit sweep', secrets=FROM_FILE
+    )
+    mission_id = remit("mission", "open", "total in lib/total.sh subtracts")["mission_id"]
+    remit("mission", "spawn", mission_id, "--runner", "fixer", "--wait")
+    shown = remit.text("mission", "show", mission_id)
+    assert ("Use [masked]" in shown, "See the message of" in shown) == (True, True)
     assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
 
 
@@ -75,5 +87,5 @@ def test_a_trial_that_works_lifts_the_hold_and_counts_only_its_cost(remit, runne
     assert "fixer cannot get one of its secrets" in remit.text("runner", "list")
     (runners.folder / "key").write_text(KEY)
     assert remit.at(runners.folder)("doctor", "--runner", "fixer")["ok"]
-    (listed,) = remit("runner", "list")["runners"]
+    (listed,) = remit("runner", "list")["repo", "runners", "till"]
     assert (listed["hold"], listed["runs"], remit("tray")["spend"]["cost_usd"]) == (None, 0, 0.02)
