@@ -122,7 +122,7 @@ def test_a_silent_mission_is_abandoned_unless_it_has_moved_or_gained_an_attempt_
     closing = Draft(Phase.FAILED, "sweep", "No letter or commit for 7 days.", reason=Reason.ABANDONED)
     assert decide.closing_letter(step.mission, step, has_attempt=False) == closing
     assert decide.closing_letter(step.mission, step, has_attempt=True) is None
-    assert decide.closing_letter(mission("quiet", mission_seq=1), step, has_attempt=False) is None
+    assert decide.closing_letter(mission("quiet", mission_seq=1, letter_id="later"), step, has_attempt=False) is None
 
 
 def test_of_two_ticks_that_read_the_same_lines_only_the_first_files_them():
