@@ -34,6 +34,8 @@ def translate(payload: Payload) -> HookEvent | None:
             return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload))
         case "PostToolUse" if payload.tool_name == "Bash":
             return at(Moment.STEP, diff=_shell_diff(payload))
+        case "PostToolUse" if payload.tool_name == "SubagentHandback":  # It comes after its sub-agent's stop.
+            return None
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             path = text_in(payload.tool_input, "file_path", "notebook_path")
             return at(

@@ -48,6 +48,14 @@ def charge_only(seen: Seen, own: Set[str]) -> Seen:
     )
 
 
+def doubt_baseline(seen: Seen, edited: Set[str]) -> Seen:
+    """Doubt a grade if files that the agent edited show no change from a baseline that may have come after them."""
+    if not (missing := sorted(edited - {change.path for change in seen.changes})):
+        return seen
+    doubt = f"It edited these, perhaps before its worktree was measured: {clip(', '.join(missing), 300)}."
+    return replace(seen, uncharged=tuple(sorted((*seen.uncharged, *missing))), doubts=(*seen.doubts, doubt))
+
+
 def charge_outside(
     packet: Packet, seen: Seen, written: Iterable[str], unexplained: Iterable[str], worked_there: bool
 ) -> Seen:
@@ -197,7 +205,7 @@ def non_claims_of(seen: Seen) -> Iterator[str]:
     if seen.source is not Source.WORKTREE:
         yield f"The paths are those given with --{seen.source}, and were not checked against the worktree."
     if seen.uncharged:
-        yield f"Not charged, since only other agents were seen to edit them: {len(seen.uncharged)} of the paths."
+        yield f"Not charged, since they are not known to be this agent's changes: {len(seen.uncharged)} of the paths."
     yield from seen.doubts
 
 

@@ -20,6 +20,8 @@ class Spawn(Value, frozen=True):
     asked: Spawned
     delegation_id: str | None
     delivered: bool = True
+    came_late: bool = False
+    """Its packet did not join the prompt, so that packet's baseline may already hold some of the sub-agent's work."""
 
 
 class Child(Value, frozen=True):
@@ -87,7 +89,8 @@ def evolve(session: Session, event: Event) -> Session:
         case Spawned():
             return replace(session, spawns=session.spawns | {event.spawn_id: Spawn(event, event.brought)})
         case events.PacketAssigned():
-            spawn = Spawn(session.spawns[event.spawn_id].asked, event.delegation_id, event.delivered)
+            before = session.spawns[event.spawn_id]
+            spawn = Spawn(before.asked, event.delegation_id, event.delivered, before.came_late or not event.delivered)
             return replace(session, spawns=session.spawns | {event.spawn_id: spawn})
         case ChildStarted():
             return _with_child(session, _evolve_child(session, event), begins=True)

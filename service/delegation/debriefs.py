@@ -9,7 +9,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.delegation import decide
 from remit.domain.delegation.events import Graded
 from remit.domain.delegation.grades import Check, Grade, Outcome, Seen, Source
-from remit.domain.delegation.grading import charge, charge_only, doubt_elsewhere, grade, non_claims_of
+from remit.domain.delegation.grading import charge, charge_only, doubt_baseline, doubt_elsewhere, grade, non_claims_of
 from remit.domain.delegation.last_message import read_last_message
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
@@ -54,6 +54,8 @@ class DebriefRequest(Value, frozen=True):
     """Repository paths that only other agents were seen to edit. They are not charged."""
     is_own: Callable[[str], bool] | None = None
     """Whether a changed path can only be this agent's work. It is asked after the diff, and any other is nobody's."""
+    edited_early: frozenset[str] = frozenset()
+    """Repository paths that it was seen to edit, if its baseline may have been taken after it began."""
     task_hidden: bool = False
     id_is_certain: bool = False
     """The caller watched this agent get this packet, so another id in its report is a slip, not a mismatch."""
@@ -154,6 +156,7 @@ def observe(
         seen = replace(seen, source=Source.TOUCHED, changes=changes)
     if found:
         seen = charge(replace(seen, worktree=place.root), found, request.edited_by_others)
+    seen = doubt_baseline(seen, request.edited_early)
     if request.is_own:
         seen = charge_only(seen, set(filter(request.is_own, (change.path for change in seen.changes))))
     if seen.source is Source.WORKTREE or request.id_is_certain:  # A grader who gives the change gives all of it.

@@ -30,6 +30,7 @@ def grade(hook: Hook, known: SpawnMatch) -> None:
     with app.log.read() as view:
         delegation = load_delegation(view, delegation_id)
         unheard = view.of(Steps).waiting(delegation.brain_id, child.name)
+        is_early = known.spawn.came_late and not measured_at(view, asked.session_id, child.name, child.started_at)
     if not decide.is_gradable(known.spawn, unheard):
         with app.log.transaction() as log:
             withdraw(log, delegation_id)
@@ -51,6 +52,7 @@ def grade(hook: Hook, known: SpawnMatch) -> None:
         touched=None if checkout else tuple(f"./{path}" for path in changed.own),
         edited_by_others=changed.by_others,
         is_own=lambda path: path in changed.own or (changed.rest_is_own and not is_later(path)),
+        edited_early=changed.own if is_early else frozenset(),
         task_hidden=asked.hidden,
         id_is_certain=True,
     )

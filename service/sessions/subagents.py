@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from remit.domain.blocks.state import fences
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES
@@ -10,8 +11,8 @@ from remit.domain.sessions import decide, unnamed
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
 from remit.domain.sessions.state import session_of
+from remit.projections.blocks import Blocks
 from remit.service.app import App
-from remit.service.blocks import fences
 from remit.service.brains.binding import bind
 from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.lookup import load_delegation
@@ -35,7 +36,8 @@ def start(app: App, caller: Caller, seen: decide.Sighting, in_time: InTime) -> s
         spawns = [over.spawn] if over and over.spawn else session.spawns.values()
         graded = [spawn for spawn in spawns if not spawn.asked.read_only]
         packets = (load_delegation(view, spawn.delegation_id).packet for spawn in graded if spawn.delegation_id)
-        fenced = {*fences(view, brain_id), *(fence for packet in packets for fence in packet.scope.must_not_touch)}
+        fenced = {fence for packet in packets for fence in packet.scope.must_not_touch}
+        fenced.update(fences(view.of(Blocks).of_brain(brain_id)))
     measured = app.changes.baseline(checkout, sorted(fenced)) if graded else None
     baseline = measured if in_time() else None  # A later one could already hold its work.
     with app.log.transaction() as log:

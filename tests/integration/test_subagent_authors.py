@@ -134,6 +134,24 @@ def test_what_changes_after_a_stop_and_before_its_grade_is_not_charged(claude, r
     assert (row["touched"], "attribution_uncertain" in row["caveats"]) == ([UPLOADER], True)
 
 
+def test_work_that_may_precede_a_late_packets_baseline_puts_the_grade_in_doubt(claude, remit):
+    child = claude.child("a")
+    child.write(UPLOADER)  # The hooks wait for the store's lock, and the agents do not.
+    claude.spawn(in_time=lambda: False)
+    child.send("SubagentStart", in_time=lambda: False)
+    child.send("PostToolUse", **child.editing(UPLOADER))
+    child.stop("OUTCOME: success")
+    assert "attribution_uncertain" in remit("delegations")["delegations"][0]["caveats"]
+    assert "claims success" not in claude.send("Stop").context
+
+
+def test_a_handback_that_returns_after_its_stop_does_not_revive_a_sub_agent(claude, remit):
+    _, child = at_work(claude)
+    child.stop()
+    child.send("PostToolUse", tool_name="SubagentHandback", tool_input={"message": "Done."})
+    assert [each["parent"] for each in remit("presence", "list")["presences"]] == [None]
+
+
 @pytest.mark.parametrize(("command", "charged"), [("git status", [UPLOADER]), ("touch notes.txt", [])])
 @pytest.mark.parametrize("other", ["parent", "sibling", "session"])
 def test_an_unseen_change_is_charged_only_if_no_other_shell_can_have_made_it(claude, remit, other, command, charged):
