@@ -53,7 +53,9 @@ def test_every_route_refuses_whatever_is_not_the_owners(owner, remit, app):
                 answer = client.request(method, path, headers=headers, data=form if method == "POST" else None)
                 assert (answer.status_code, answer.text[:22]) == (403, "human_gesture_required"), (path, flaw)
         assert remit("log", "head") == before
-        assert "Landed" in owner.post("/acts/land", fields).text
+        owner.post("/acts/land", fields)
+        owner.wait()
+    assert "Landed on trunk" in owner.open("/").text
 
 
 def test_with_a_passkey_enrolled_no_act_passes_unsigned(owner, remit):
