@@ -44,10 +44,12 @@ def remove_finished(app: App, brain_id: str, directory: str = "", stamp: Stamp |
     with app.log.read() as view:
         survey = TidySurvey(app, view, view.of(Brains)[brain_id], directory)
         found = survey.all()
+    with app.log.transaction() as log:  # Once a branch has gone, only this shows that its work was merged.
+        survey.states.observer.record(log)
     removed, left = list[TidyItem](), list(found.left)
     for item in _shown(found, stamp):
         with app.log.read() as view:
-            why = TidySurvey(app, view, view.of(Brains)[brain_id], directory, survey.ended).why_left(item)
+            why = TidySurvey(app, view, view.of(Brains)[brain_id], directory, survey.done).why_left(item)
         if why := why or _remove(app, item):
             left.append(left_item(item, why))
             continue

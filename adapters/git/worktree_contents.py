@@ -1,6 +1,7 @@
 """What would be lost with a worktree's folder. `git worktree remove` looks only for what `git status` shows."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,10 +9,10 @@ from remit.adapters.git import program as git
 from remit.adapters.git.submodule_pointers import ask
 from remit.adapters.git.uncommitted import Uncommitted
 from remit.domain.missions.committable import is_tools_folder
-from remit.domain.secrets.names import is_secret_file
-from remit.domain.tidying.decide import Hindrance, WhyLeft, hindrance
+from remit.domain.tidying.decide import Hindrance, WhyLeft, hindrance, is_never_a_by_product
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START", "rebase-apply", "sequencer")
+_LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.M)
 _GITLINK = "160000"
 
 
@@ -21,9 +22,19 @@ def would_be_missed(folder: str) -> Hindrance | None:
         return hindrance(WhyLeft.GIT_BUSY)
     if own_refs := git.text(folder, "for-each-ref", "--format=%(refname)", "refs/worktree").split():
         return hindrance(WhyLeft.UNMERGED, own_refs)
+    if loose := _left_behind(folder):
+        return hindrance(WhyLeft.UNMERGED, loose)
     if unpushed := [str(each.relative_to(git_dir)) for each in _modules(git_dir) if _has_own_commits(each)]:
         return hindrance(WhyLeft.SUBMODULE_WORK, unpushed)
     return _in_files(folder)
+
+
+def _left_behind(folder: str) -> list[str]:
+    """Find the commits that were made on a detached head, and that only the worktree's own reflog still names."""
+    moves = git.text(folder, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--")
+    left = _LEFT_DETACHED.findall(moves)
+    asked = ("rev-list", "--abbrev-commit", "--ignore-missing", *left, "--not", "--all", "--")
+    return git.text(folder, *asked).split() if left else []
 
 
 def _in_files(folder: str) -> Hindrance | None:
@@ -37,7 +48,7 @@ def _in_files(folder: str) -> Hindrance | None:
         return hindrance(WhyLeft.SUBMODULE_WORK, with_work)
     if unseen := list(_unseen(folder, submodules)):
         return hindrance(WhyLeft.SUBMODULE_WORK, unseen)
-    if kept := sorted({*found.to_keep, *filter(is_secret_file, found.ignored)}):
+    if kept := sorted({*found.to_keep, *filter(is_never_a_by_product, found.ignored)}):
         return hindrance(WhyLeft.IGNORED_FILES, kept)
     return None
 

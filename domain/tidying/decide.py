@@ -9,12 +9,14 @@ from remit.domain.missions.decide import archive
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
+from remit.domain.secrets.names import is_secret_file
 from remit.domain.stamps import Stamp, digest
 from remit.domain.tidying.events import ItemKind, Tidied, TidyItem
 from remit.domain.values import Value
 
 OLD_DAYS = 7
 _MAX_NAMED = 3
+_DATA_ENDINGS = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx", ".db", ".sqlite", ".sqlite3", ".ipynb", ".patch")
 
 
 class WhyLeft(StrEnum):
@@ -91,6 +93,7 @@ class InUse(Value, frozen=True):
     """What goes on in a brain, on this host."""
 
     open_missions: Sequence[Mission] = ()
+    """Those that have neither ended nor been merged."""
     presences: Sequence[Presence] = ()
     attempted: Collection[str] = ()
     """The missions that have an attempt which has not ended."""
@@ -158,6 +161,11 @@ def has_old(kind: ItemKind, mission: Mission, now: Instant) -> bool:
 
 def is_old(ended_at: Instant | None, now: Instant) -> bool:
     return ended_at is not None and ended_at <= plus(now, -OLD_DAYS * DAY)
+
+
+def is_never_a_by_product(path: str) -> bool:
+    """Whether an ignored file is a secret or data, which no build makes again, even in a folder such as `out/`."""
+    return is_secret_file(path) or path.lower().endswith(_DATA_ENDINGS)
 
 
 def is_within(path: str, *folders: str) -> bool:

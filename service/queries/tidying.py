@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.landing.events import Way
+from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
 from remit.domain.tidying import decide
@@ -23,6 +24,7 @@ from remit.service.app import App
 from remit.service.ports.log import View
 from remit.service.presences import live
 from remit.service.queries.candidate_standing import Standings
+from remit.service.queries.mission_states import MissionStates
 
 Judged = tuple[TidyItem, Hindrance | None]
 
@@ -43,10 +45,11 @@ def left_item(item: TidyItem, why: Hindrance) -> LeftItem:
 class TidySurvey:
     """One look at a brain on this host. `directory` is where the owner stands."""
 
-    def __init__(self, app: App, view: View, brain: Brain, directory: str, missions: Sequence[Mission] = ()) -> None:
-        """Given the brain's ended `missions` from an earlier look, it does not read them all again."""
+    def __init__(self, app: App, view: View, brain: Brain, directory: str, done: Sequence[Mission] = ()) -> None:
+        """Given the missions that an earlier look found `done`, it does not read them all again."""
         self._app, self._view, self._brain, self._directory = app, view, brain, directory
-        self.ended = missions or self._in_groups(BoardGroup.LANDED, BoardGroup.FAILED, BoardGroup.ARCHIVED)
+        self.states = MissionStates(app, view)
+        self.done = done or self._ended_or_merged()
         self._clones = [each for each in brain.clones if each.host == app.host and app.places.is_there(each)]
         self._standings = Standings(app)
 
@@ -125,20 +128,27 @@ class TidySurvey:
     @cached_property
     def _by_branch(self) -> dict[str | None, list[Mission]]:
         found = defaultdict(list)
-        for mission in (*self.ended, *self._use.open_missions):
+        for mission in (*self.done, *self._use.open_missions):
             found[mission.branch].append(mission)
         return found
 
     @cached_property
     def _use(self) -> InUse:
         app, view = self._app, self._view
+        done = {each.mission_id for each in self.done}
         return InUse(
-            self._in_groups(BoardGroup.OPEN, BoardGroup.WAITING),
+            [each for each in self._in_groups(BoardGroup.OPEN, BoardGroup.WAITING) if each.mission_id not in done],
             [each for each in live(app, view) if each.host == app.host and each.brain_id == self._brain.brain_id],
             {each.mission_id for each in view.of(Attempts).open()},
-            {each.mission_id for each in self.ended if any(map(app.places.exists, each.kept))},
+            {each.mission_id for each in self.done if any(map(app.places.exists, each.kept))},
             self._directory,
         )
+
+    def _ended_or_merged(self) -> list[Mission]:
+        """List the missions that need their branches no more. A merged one can be stamped without its own."""
+        current = self.states.current(self._in_groups(BoardGroup.OPEN, BoardGroup.WAITING))
+        merged = (each for each in current if self.states.state(each) is MissionState.MERGED)
+        return [*self._in_groups(BoardGroup.LANDED, BoardGroup.FAILED, BoardGroup.ARCHIVED), *merged]
 
     def _in_groups(self, *groups: BoardGroup) -> list[Mission]:
         return [each for group in groups for each in self._view.of(Board).in_group([self._brain.brain_id], group)]

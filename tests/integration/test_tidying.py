@@ -93,6 +93,18 @@ def test_the_hall_removes_only_what_it_showed_and_is_still_finished(app, remit, 
     assert remit("log", "verify")["stamps"]["signed"] >= 2
 
 
+def test_a_branch_that_was_merged_by_hand_goes_and_its_mission_can_still_be_stamped(app, remit, repo):
+    work = repo.worktree("work")
+    work.commit("One", {"one.py": "1"})
+    mission = remit.at(work)("mission", "open", "Add one")["mission_id"]
+    repo.git("merge", "--squash", "work")
+    repo.commit("Squashed")
+    assert names(remit("tidy", "--yes")["removed"]) == [("worktree", "work"), ("branch", "work")]
+    assert remit("mission", "show", mission)["state"] == "merged"
+    Visitor(app).press("/", "Stamp all")
+    assert remit("mission", "show", mission)["state"] == "landed"
+
+
 def test_a_failure_is_archived_and_its_log_deleted_once_they_are_old(app, remit):
     mission = remit("mission", "open", "Try it")["mission_id"]
     remit("mission", "post", mission, "--phase", "failed")
@@ -138,7 +150,7 @@ def test_nothing_that_git_status_hides_is_lost_with_a_worktree(app, repo, tmp_pa
 
     work.write({"dist/app.js": "", "node_modules/left/index.js": ""})
     assert why() is None
-    ignored = dict.fromkeys((".env", "dist/.env", "my.db"), "ignored_files")
+    ignored = dict.fromkeys((".env", "dist/.env", "dist/results.csv", "my.db"), "ignored_files")
     for path, reason in {"new.py": "dirty", "lib/new.py": "submodule_work", **ignored}.items():
         work.write({path: "A=1"})
         assert why() == reason, path
@@ -149,6 +161,11 @@ def test_nothing_that_git_status_hides_is_lost_with_a_worktree(app, repo, tmp_pa
         work.write({"package.json": "{ }"})
         assert why() == "dirty"
         work.write({"package.json": "{}"})
+    work.git("switch", "--detach")
+    loose = work.commit("An experiment")
+    work.git("switch", "work")
+    assert why() == "unmerged"
+    work.git("tag", "experiment", loose)
     inner.git("switch", "-c", "fix")
     inner.commit("Mend the library", {"lib.py": "mended"})
     inner.git("switch", "--detach", "HEAD^")
