@@ -23,6 +23,7 @@ class Verb(StrEnum):
     STAMP = "stamp"
     CLEAR_REFUSAL = "clear-refusal"
     LAND_AND_PUSH = "land-and-push"
+    PUSH_AGAIN = "push-again"
     OPEN_PULL_REQUEST = "open-pull-request"
     GATE = "gate"
     GATE_READY = "gate-ready"

@@ -20,6 +20,16 @@ NAME = "pre-push"
 _LFS_SETTINGS = ".lfsconfig"
 _MAX_SCRIPT_BYTES = 256 * 1024
 _SCRIPT_ENDINGS = ("", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".rb")
+_TASK_FILES = {
+    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), ("make",)),
+    **dict.fromkeys(("justfile", "Justfile", ".justfile"), ("just",)),
+    **dict.fromkeys(("Taskfile.yml", "Taskfile.yaml"), ("task",)),
+    "package.json": ("npm", "pnpm", "yarn", "bun"),
+    "tox.ini": ("tox",),
+    "noxfile.py": ("nox",),
+    "Rakefile": ("rake",),
+}
+"""Each with the programs that take their commands from it, though no script names it."""
 _GIT_DIR_STAND_IN = ".remit-git"
 """As deep in a worktree as `.git` is, so that a hook's relative links and paths lead to that worktree's files."""
 
@@ -29,7 +39,7 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
 
     They came with the branch that is checked out, with one of `candidates`, or with a landing since `held`.
     """
-    owners, parts = git.text(root, "rev-parse", "--verify", f"refs/heads/{target}"), _parts(root)
+    owners, parts = git.text(root, "rev-parse", "--verify", f"refs/heads/{target}"), files(root)
     search = ("rev-list", "--parents", "--min-parents=1", "--topo-order", "--grep=^Remit-Mission: ", owners)
     landings = map(str.split, git.text(root, *search, *([f"^{held}"] if held else ()), "--").splitlines())
     changes = [(owners, "HEAD"), *((before, landed) for landed, before, *_ in landings)]
@@ -64,8 +74,8 @@ def _holds(root: str, commit: str, ancestor: str) -> bool:
     return git.lookup(root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 
 
-def _parts(root: str) -> set[str]:
-    """Find the checkout's files that make up the hook: its script, its manager's settings, and those that they name."""
+def files(root: str) -> set[str]:
+    """Find the checkout's files that make up the hook: its script, its manager's settings, and those that they run."""
     top, script = Path(root).resolve(), Path(hooks.folder_of(str(Path(root).resolve())), NAME)
     tracked, by_name = git.fields(git.run(root, "ls-files", "-z").stdout), defaultdict[str, list[str]](list)
     for path in tracked:
@@ -75,12 +85,20 @@ def _parts(root: str) -> set[str]:
         found += (top / path for path in (f".husky/{NAME}", *filter(SETTINGS_FILES.fullmatch, tracked)))
         found += (file for file in [top / "package.json"] if NAME in _text_of(file))
     for file in found:
-        is_script = file.suffix in _SCRIPT_ENDINGS or os.access(file, os.X_OK) or SETTINGS_FILES.fullmatch(file.name)
         # A script reaches another by way of any variable, so the file's name has to do.
-        words = set(re.findall(r"[\w.-]+", _text_of(file) if is_script else ""))
-        found += {top / path for word in words for path in by_name.get(word, ())}.difference(found)
+        words = set(re.findall(r"[\w.-]+", _text_of(file) if _names_programs(file) else ""))
+        named = {top / path for word in words for path in by_name.get(word, ())}
+        if file.name in _TASK_FILES:  # It names the sources too, which are what the hook is there to check.
+            named = {each for each in named if each.suffix == ".sh" or os.access(each, os.X_OK)}
+        named |= {top / name for name, runners in _TASK_FILES.items() if not words.isdisjoint(runners)}
+        found += named.difference(found)
     places = {Path(spell(file)) for file in found for spell in (os.path.normpath, os.path.realpath)}
     return {_LFS_SETTINGS, *(place.relative_to(top).as_posix() for place in places if place.is_relative_to(top))}
+
+
+def _names_programs(file: Path) -> bool:
+    is_script = file.suffix in _SCRIPT_ENDINGS or os.access(file, os.X_OK)
+    return is_script or file.name in _TASK_FILES or SETTINGS_FILES.fullmatch(file.name) is not None
 
 
 def _text_of(file: Path) -> str:

@@ -95,6 +95,9 @@ class GitRemotes:
             found += git.text(root, *_listing([commit], tip)).split()
         return list(dict.fromkeys(found))
 
+    def hook_files(self, root: str) -> set[str]:
+        return pre_push.files(root)
+
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         return pre_push.changed(root, target, held, candidates)
 

@@ -28,6 +28,7 @@ from remit.service.owner import (
     merged_work,
     passkeys,
     pull_requests,
+    repeated_pushes,
     reports,
     rulings,
     target_pushes,
@@ -102,6 +103,11 @@ def land_and_push(request: ActRequest) -> Notice:
         act = Act(Verb.LAND_AND_PUSH, tuple(each.batch.subjects.values()))
         jobs.start_in_turn(each.batch.brain_id, act, partial(land, each))
     return NO_NOTICE
+
+
+def push_again(request: ActRequest) -> Notice:
+    push = repeated_pushes.push_again(request.app, request.subject, request.stamp, request.hall.jobs.closing.is_set)
+    return Notice(f"Pushed to {push.remote}/{push.branch}.")
 
 
 def clear_refusal(request: ActRequest) -> Notice:
@@ -272,6 +278,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.STAMP: stamp,
     Verb.CLEAR_REFUSAL: clear_refusal,
     Verb.LAND_AND_PUSH: land_and_push,
+    Verb.PUSH_AGAIN: push_again,
     Verb.OPEN_PULL_REQUEST: open_pull_request,
     Verb.GATE: gate,
     Verb.GATE_READY: gate_ready,

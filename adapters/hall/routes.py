@@ -55,6 +55,7 @@ PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
 }
 CONFIRMATIONS: dict[tuple[str, str], tuple[str, Callable[[Visit], Context]]] = {
     ("GET", "/missions/{id}/pull-request"): ("pull_request.html", pushes.pull_request),
+    ("GET", "/missions/{id}/push"): ("push_again.html", pushes.push_again),
     ("GET", "/push"): ("target_push.html", pushes.target_push),
     ("POST", "/push"): ("target_push.html", pushes.target_push),
     ("GET", "/tidy"): ("tidy.html", tidying.tidy),

@@ -72,7 +72,7 @@ def refuse_at_once(
 def cut_short(*, landed: bool = False) -> Refusal:
     if landed:
         message = "It has landed here, and the Hall was closed before its push was seen to end."
-        return Refusal(Code.REMOTE_FAILED, message, "Run `git push`, which does nothing if it had arrived.")
+        return Refusal(Code.REMOTE_FAILED, message, "Push again, which does nothing if it had arrived.")
     return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed before the candidate landed.", "Land it again.")
 
 

@@ -15,7 +15,7 @@ from remit.domain.pushes.events import PullRequestStamped, Push, TargetPushStamp
 from remit.domain.pushes.remotes import Remote
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_required
-from remit.domain.stamps import Stamp, digest
+from remit.domain.stamps import Stamp, Verb, digest
 from remit.domain.values import Value
 from remit.domain.wording import counted
 
@@ -103,8 +103,19 @@ def before_landing(refusal: Refusal) -> Refusal:
 
 
 def after_landing(refusal: Refusal) -> Refusal:
-    next_move = f"{refusal.next_move} The work stays landed, so then push it with git."
+    next_move = f"{refusal.next_move} The work stays landed, so then push again."
     return Refusal(refusal.code, f"It has landed here. {refusal.message}", next_move, **refusal.evidence)
+
+
+def is_left_unpushed(mission: Mission, press: Press | None) -> bool:
+    """Whether it landed at "Land and push", and the refusal of the push still stands."""
+    refused = press.refused if press else None
+    return mission.phase is Phase.LANDED and refused is not None and refused.verb is Verb.LAND_AND_PUSH
+
+
+def require_left_unpushed(mission: Mission, press: Press | None) -> None:
+    if not is_left_unpushed(mission, press):
+        raise Refusal(Code.STALE_HEAD, "No push of this mission is left to repeat.", "Look at the mission again.")
 
 
 def stamp_target_push(brain_id: str, push: Push, commit: str, stamp: Stamp, at: Instant) -> TargetPushStamped:

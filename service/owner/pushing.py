@@ -38,5 +38,7 @@ def refusal_on_cards(
         fault = Refusal(Code.SYSTEM_ERROR, f"Remit failed with {type(error).__name__}.", "See the Hall's terminal.")
         refusal = worded(error if isinstance(error, Refusal) else fault)
         with app.log.transaction() as log:
-            log.append(*(presses.refuse(m, decide.pushable(m).commit, verb, refusal, log.now) for m in missions))
+            log.append(
+                *(presses.refuse(m, m.candidate.commit, verb, refusal, log.now) for m in missions if m.candidate)
+            )
         raise

@@ -52,6 +52,9 @@ class Remotes(Protocol):
     def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop = None) -> list[str]:
         """Ask the remote which of a commit's ancestors its `branch` lacks. No ref moves."""
 
+    def hook_files(self, root: str) -> set[str]:
+        """The paths in the checkout that make up its pre-push hook, or would if they were there."""
+
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         """What of the pre-push hook the checkout has from a branch, a landing since `held`, or these candidates."""
 

@@ -7,6 +7,7 @@ from remit.domain.instants import MINUTE, Instant, plus
 from remit.domain.landing.events import LandingRefused, Receipt
 from remit.domain.landing.presses import Press, refusal_subject
 from remit.domain.missions.state import Mission
+from remit.domain.pushes.decide import is_left_unpushed
 from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
 from remit.projections.landing_queue import LandingQueue
@@ -50,6 +51,8 @@ class QueueItem(Value, frozen=True):
     refusal: LandingRefused | None = None
     receipt: Receipt | None = None
     pushed_to: str | None = None
+    unpushed: bool = False
+    """It has landed, and the refusal is its push's."""
 
     @property
     def is_under_way(self) -> bool:
@@ -86,8 +89,9 @@ def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
     board, items = view.of(Board), []
     for press in presses:
         if refused := press.refused:
-            names = _names(board[refused.mission_id])
-            items.append(QueueItem(*names, refused.commit, Step.REFUSED, refused.at, refusal=refused))
+            mission = board[refused.mission_id]
+            facts = (*_names(mission), refused.commit, Step.REFUSED, refused.at)
+            items.append(QueueItem(*facts, refusal=refused, unpushed=is_left_unpushed(mission, press)))
         elif queued := press.queued:
             pressed, process = (*_names(board[queued.mission_id]), queued.commit), queued.process
             if view is view.present and process.host == app.host and not app.processes.alive(process):

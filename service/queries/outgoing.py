@@ -1,6 +1,6 @@
 """What a push would send, as its page shows it. Nothing here connects to the remote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from remit.domain.brains.state import Brain
 from remit.domain.missions.letters import Candidate
@@ -40,9 +40,11 @@ class OutgoingReview(Value, frozen=True):
     """What the owner should know of a push, beside what is said of its candidates."""
 
     others: frozenset[str]
-    """The commits that are no candidate's own."""
+    """The commits that are neither a candidate's own nor its landing."""
     warnings: list[CandidateWarning]
     changed_hook: ChangedHook | None
+    hook_edits: list[str]
+    """The files of the pre-push hook that these candidates change."""
 
 
 def push_source(app: App, brain: Brain) -> PushSource:
@@ -65,8 +67,9 @@ def outgoing(
     return Outgoing(source, push_of(to.remote, to.branch, commits, into), commits, to.fetched, candidates)
 
 
-def review_of(app: App, leaving: Outgoing) -> OutgoingReview:
-    root, own = leaving.source.root, set[str]()
+def review_of(app: App, leaving: Outgoing, landings: Iterable[str] = ()) -> OutgoingReview:
+    """Look over what would leave. `landings` are the commits that have landed its candidates already."""
+    root, own = leaving.source.root, set(landings)
     for each in leaving.candidates:
         clones = clones_of(app, leaving.source.brain, each)
         own.update(found.commit for found in app.remotes.outgoing(root, clones, [each.commit], each.base))
@@ -75,7 +78,10 @@ def review_of(app: App, leaving: Outgoing) -> OutgoingReview:
     warnings = [found for base, last in stretches(others) for found in app.remotes.warnings(clones, base, last)]
     if telling := [each.commit[:8] for each in leaving.commits if holds_secret(each.message)]:
         warnings.insert(0, warning(WarningKind.SECRET_COMMITTED, text=f"See the message of {', '.join(telling)}."))
-    return OutgoingReview(frozenset(each.commit for each in others), warnings, changed_hook(app, leaving))
+    edits = sorted(
+        app.remotes.hook_files(root).intersection(path for each in leaving.candidates for path in each.paths)
+    )
+    return OutgoingReview(frozenset(each.commit for each in others), warnings, changed_hook(app, leaving), edits)
 
 
 def changed_hook(app: App, leaving: Outgoing) -> ChangedHook | None:

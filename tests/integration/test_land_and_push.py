@@ -48,15 +48,28 @@ def test_a_commit_that_the_page_did_not_show_never_leaves(owner, remit, repo, or
     assert origin.refs == {"trunk": start}
 
 
-def test_a_rejected_push_stays_landed_and_says_why_and_the_candidates_hook_does_not_run(owner, remit, repo, origin):
+def test_a_rejected_push_says_why_and_can_be_repeated_and_the_candidates_hook_never_runs(owner, remit, repo, origin):
     write_script(repo.root / ".githooks/pre-push", f"echo owner > {origin.root}/ran")
     repo.commit("Check before pushing")
     repo.git("config", "core.hooksPath", ".githooks")
     write_script(origin.root / "hooks/pre-receive", "echo trunk is protected; exit 1")
     mission, _ = offer(remit, repo, "work", {".githooks/pre-push": f"#!/bin/sh\necho agent > {origin.root}/ran\n"})
-    answer = owner.submit(page_of(owner).form(BUTTON)).text
-    assert all(each in answer for each in ("push_rejected", "It has landed here", "trunk is protected"))
+    assert "This work changes your pre-push hook: .githooks/pre-push" in (page := page_of(owner)).text
+    answer = owner.submit(page.form(BUTTON))
+    assert all(each in answer.text for each in ("push_rejected", "It has landed here", "trunk is protected"))
     assert ((origin.root / "ran").read_text(), remit("mission", "show", mission)["state"]) == ("owner\n", "landed")
+
+    assert (again := f"/missions/{mission}/push") in answer.links
+    (origin.root / "hooks/pre-receive").unlink()
+    (origin.root / "ran").unlink()
+    stale, mine = owner.open(again).form("Push again"), repo.commit("Mine")
+    assert "has changed since the page showed it" in owner.submit(stale).text
+    assert "Pushed to origin/trunk" in (answer := owner.press(again, "Push again")).text
+    assert (origin.refs, (origin.root / "ran").read_text(), again in answer.links) == (
+        {"trunk": mine},
+        "owner\n",
+        False,
+    )
 
 
 def test_a_squash_makes_the_branch_of_an_empty_remote_and_leaves_the_candidates_commits_behind(owner, remit, repo):

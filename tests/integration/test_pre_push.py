@@ -13,6 +13,7 @@ SCRIPTS = {
     "a script that it runs": ("bin/check.sh", ".git/hooks", "bin/check.sh"),
     "one beside the git directory": ("bin/check.sh", ".git/hooks", '. "$(dirname "$0")/../../bin/check.sh"'),
     "one by its absolute path": ("bin/check.sh", ".git/hooks", "{root}/bin/check.sh"),
+    "one that a makefile runs": ("bin/check.sh", ".git/hooks", "make -s check"),
     "a link": ("bin/check.sh", ".git/hooks", "link"),
 }
 
@@ -36,7 +37,7 @@ def push(app, repo):
 def test_the_owners_version_runs_after_a_candidates_has_landed(app, repo, origin, tmp_path, layout):
     (script, folder, command), ran = SCRIPTS[layout], tmp_path / "ran"
     write_script(repo.root / script, f"echo owner >> {ran}")
-    repo.commit("Check before pushing")
+    repo.commit("Check before pushing", {"Makefile": "check:\n\tbin/check.sh\n"})
     repo.git("config", "core.hooksPath", folder)
     if command == "link":
         (repo.root / folder / "pre-push").symlink_to(f"../../{script}")

@@ -77,7 +77,8 @@ def test_a_second_candidate_waits_again_and_then_adds_its_proof_to_the_request(o
     worktree.commit("More", {"more.py": ""})
     remit.at(worktree)("mission", "gate", mission)
     assert (state(remit, mission), remit("board")["bell"]) == ("waiting", 1)
-    assert "had a pull request already" in press(owner, page_of(owner, mission)).text
+    assert "The text below is added to it as a comment" in (page := page_of(owner, mission)).text
+    assert "had a pull request already" in press(owner, page).text
     assert (len(forge.requests), origin.refs["work"], state(remit, mission)) == (1, worktree.head, "in_review")
     assert worktree.head in forge.comments[0]
 
