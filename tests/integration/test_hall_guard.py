@@ -55,7 +55,7 @@ def test_every_route_refuses_whatever_is_not_the_owners(owner, remit, app):
         assert remit("log", "head") == before
         owner.post("/acts/land", fields)
         owner.wait()
-    assert "Landed on trunk" in owner.open("/").text
+        assert "Landed on trunk" in owner.open("/").text
 
 
 def test_with_a_passkey_enrolled_no_act_passes_unsigned(owner, remit):

@@ -54,12 +54,13 @@ def test_a_rejected_push_says_why_and_can_be_repeated_and_the_candidates_hook_ne
     repo.git("config", "core.hooksPath", ".githooks")
     write_script(origin.root / "hooks/pre-receive", "echo trunk is protected; exit 1")
     mission, _ = offer(remit, repo, "work", {".githooks/pre-push": f"#!/bin/sh\necho agent > {origin.root}/ran\n"})
-    assert "This work changes your pre-push hook: .githooks/pre-push" in (page := page_of(owner)).text
+    page, again = page_of(owner), f"/missions/{mission}/push"
+    assert "This work changes your pre-push hook: .githooks/pre-push" in page.text
     answer = owner.submit(page.form(BUTTON))
     assert all(each in answer.text for each in ("push_rejected", "It has landed here", "trunk is protected"))
     assert ((origin.root / "ran").read_text(), remit("mission", "show", mission)["state"]) == ("owner\n", "landed")
 
-    assert (again := f"/missions/{mission}/push") in answer.links
+    assert again in answer.links
     (origin.root / "hooks/pre-receive").unlink()
     (origin.root / "ran").unlink()
     stale, mine = owner.open(again).form("Push again"), repo.commit("Mine")
