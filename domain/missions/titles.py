@@ -4,6 +4,8 @@ import re
 from collections.abc import Container
 from enum import StrEnum
 
+from msgspec.structs import replace
+
 from remit.domain.missions.branches import BranchWork
 
 _BY_GIT = re.compile(r"Merge (branch|branches|remote-tracking|commit|tag|pull request) |Squashed commit of|WIP on ")
@@ -34,3 +36,13 @@ def title_from(work: BranchWork | None, own: Container[str] = ()) -> str | None:
     commits = sorted(work.commits if work else (), key=lambda each: each.commit not in own)
     subjects = [each.title for each in commits if each.title and not _BY_GIT.match(each.title)]
     return next((each for each in subjects if not _SAYS_NOTHING.match(each)), next(iter(subjects), None))
+
+
+def charter_subject(
+    title: str, work: BranchWork | None, own: Container[str], issue: str | None, block: str | None
+) -> str:
+    """Give a subject for work on a report. Commits that repeat its `title`, perhaps a stranger's, are skipped."""
+    if work:
+        commits = (each for each in work.commits if not title.startswith((each.title or "").removesuffix("…")))
+        work = replace(work, commits=tuple(commits))
+    return title_from(work, own) or f"Fix {issue or 'a reported fault'}{f' in {block}' if block else ''}"

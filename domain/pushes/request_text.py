@@ -1,4 +1,4 @@
-"""The title and body that Remit proposes for a pull request. They hold the proof, and no prompt, report or output."""
+"""The body that Remit proposes for a pull request. It holds the proof, and no prompt, report or output."""
 
 import re
 
@@ -6,18 +6,8 @@ from remit.domain.chain import Head
 from remit.domain.landing.trailers import log_trailer
 from remit.domain.limits import clip
 from remit.domain.missions.letters import Candidate, RedFirst
-from remit.domain.missions.state import Mission
 
 MAX_COMMAND_BYTES = 2_000
-
-
-def request_title(mission: Mission, subject: str, issue: str | None) -> str:
-    """Give the `subject` that a landing would have. A charter's is its report's words, as Remit's own commit's is."""
-    if mission.report_id is None:
-        return subject
-    commits = mission.work.commits if mission.work else ()
-    own = (each.title for each in commits if each.title and not subject.startswith(each.title.removesuffix("…")))
-    return next(own, f"Fix {issue}" if issue else f"Work of {mission.mission_id}")
 
 
 def request_body(

@@ -1,25 +1,30 @@
 """The words in which a mission enters git."""
 
-from remit.domain.missions.titles import TitleSource, title_from
+from remit.domain.missions.titles import TitleSource, charter_subject, title_from
+from remit.projections.blocks import Blocks
 from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import sight_from
 from remit.service.missions.observation import BranchObserver
 from remit.service.ports.log import View
+from remit.service.reports.lookup import issue_of
 
 
 def commit_subject(app: App, view: View, mission_id: str) -> str:
     """Give the subject of a commit or a pull request: the title that someone gave the mission, else its commits'.
 
-    It never has a prompt's words, which git could not forget, nor a title that isolation withholds.
+    It never has a prompt's or a report's words, which git could not forget, nor a title that isolation withholds.
     """
     mission = view.of(Board)[mission_id]
     if not sight_from(view, mission.brain_id).shows(mission_id):
         return mission_id
-    if mission.title_source is TitleSource.GIVEN:
+    if mission.title_source is TitleSource.GIVEN and mission.report_id is None:
         return mission.title
     [seen] = BranchObserver(app).observe(view, [mission])
     made = mission.candidate
     made_on = app.previews.made_on_branches(made.common_dir) if made and made.host == app.host else {}
     own = {commit for commit, branch in made_on.items() if branch == mission.branch}
-    return title_from(seen.work, own) or f"Work of {mission_id}"
+    if mission.report_id is None:
+        return title_from(seen.work, own) or f"Work of {mission_id}"
+    block = view.of(Blocks).get(mission.block_id)
+    return charter_subject(mission.title, seen.work, own, issue_of(view, mission), block.name if block else None)

@@ -7,12 +7,11 @@ from remit.domain.pushes import decide
 from remit.domain.pushes.events import PullRequestStamped
 from remit.domain.pushes.forges import ForgeRepository
 from remit.domain.pushes.remotes import RemoteBranch, request_branch, request_remotes
-from remit.domain.pushes.request_text import request_body, request_title
+from remit.domain.pushes.request_text import request_body
 from remit.domain.values import Value
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.missions.lookup import find_mission
-from remit.service.missions.observation import BranchObserver
 from remit.service.missions.runs import flakiness
 from remit.service.missions.subjects import commit_subject
 from remit.service.ports.log import View
@@ -82,5 +81,4 @@ def _proposed_text(app: App, view: View, mission: Mission, route: RequestRoute) 
     assert isinstance(first, LogCreated)
     issue = issue_of(view, mission, route.into.address if route.into else None)
     body = request_body(mission.mission_id, decide.pushable(mission), first.log_id, view.head, issue, flaky=flaky)
-    [seen] = BranchObserver(app).observe(view, [mission])
-    return request_title(seen, commit_subject(app, view, mission.mission_id), issue), body
+    return commit_subject(app, view, mission.mission_id), body

@@ -64,7 +64,7 @@ def test_an_issue_of_another_project_is_named_with_it(origin, reference):
     assert reference_to(ForgeIssue(12, "https://forge.example/Acme/shop/issues/12"), origin) == reference
 
 
-def test_its_landing_names_the_issue(app, remit, repo, owner):
+def test_its_landing_names_the_issue_and_says_none_of_its_words(app, remit, repo, owner):
     remit("brain", "set", "--gate", "true")
     imported(remit, issue())
     Visitor(app).press("/reports", "Charter")
@@ -72,4 +72,4 @@ def test_its_landing_names_the_issue(app, remit, repo, owner):
     work.commit("Mend it", {"README.md": "mended\n"})
     remit.at(work)("mission", "gate", report["mission_id"])
     owner.land(report["mission_id"])
-    assert repo.git("log", "-1", "--format=%b").startswith("Fixes #12\n\nRemit-Mission: ")
+    assert repo.git("log", "-1", "--format=%B").startswith("Mend it\n\nFixes #12\n\nRemit-Mission: ")

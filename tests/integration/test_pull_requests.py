@@ -93,7 +93,7 @@ def test_a_second_clones_fix_for_an_issue_names_it_and_says_none_of_its_words(ow
     second.commit(mission["title"], {"shop/prices.py": ""})
     remit.at(second)("mission", "gate", mission["mission_id"])
     page = page_of(owner, mission["mission_id"])
-    assert (page.form(BUTTON).fields["title"], "Fixes #12" in page.text) == ("Fix #12", True)
+    assert (page.form(BUTTON).fields["title"], "Fixes #12" in page.text) == ("Fix #12 in shop", True)
     press(owner, page)
     assert origin.refs["fix"] == second.head
 
