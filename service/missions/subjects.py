@@ -1,13 +1,16 @@
 """The words in which a mission enters git."""
 
+from remit.domain.missions.state import Mission
 from remit.domain.missions.titles import TitleSource, charter_subject, title_from
+from remit.domain.reports.issues import reference_to
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import sight_from
 from remit.service.missions.observation import BranchObserver
 from remit.service.ports.log import View
-from remit.service.reports.lookup import issue_of
 
 
 def commit_subject(app: App, view: View, mission_id: str) -> str:
@@ -28,3 +31,9 @@ def commit_subject(app: App, view: View, mission_id: str) -> str:
         return title_from(seen.work, own) or f"Work of {mission_id}"
     block = view.of(Blocks).get(mission.block_id)
     return charter_subject(mission.title, seen.work, own, issue_of(view, mission), block.name if block else None)
+
+
+def issue_of(view: View, mission: Mission, project: str | None = None) -> str | None:
+    """Name the issue that a mission mends, such as `#12`, as it is read in `project` or else in the brain's origin."""
+    issue = view.of(Reports)[mission.report_id].issue if mission.report_id else None
+    return reference_to(issue, project or view.of(Brains)[mission.brain_id].origin) if issue else None

@@ -20,10 +20,9 @@ from remit.service.app import App
 from remit.service.brains.binding import primary_root, sight_from
 from remit.service.brains.proof import clones_of
 from remit.service.missions.lifecycle import append_events
-from remit.service.missions.subjects import commit_subject
+from remit.service.missions.subjects import commit_subject, issue_of
 from remit.service.owner.carried_work import carried_work
 from remit.service.ports.log import View
-from remit.service.reports.lookup import issue_of
 
 Stamps = Sequence[UnfinishedLanding]
 """Those of one batch, in the order of their commits."""

@@ -44,7 +44,7 @@ class OutgoingReview(Value, frozen=True):
     warnings: list[CandidateWarning]
     changed_hook: ChangedHook | None
     hook_edits: list[str]
-    """The files of the pre-push hook that these candidates change."""
+    """The files of the pre-push hook that these candidates change, and that the checkout has yet to get."""
 
 
 def push_source(app: App, brain: Brain) -> PushSource:
@@ -78,10 +78,10 @@ def review_of(app: App, leaving: Outgoing, landings: Iterable[str] = ()) -> Outg
     warnings = [found for base, last in stretches(others) for found in app.remotes.warnings(clones, base, last)]
     if telling := [each.commit[:8] for each in leaving.commits if holds_secret(each.message)]:
         warnings.insert(0, warning(WarningKind.SECRET_COMMITTED, text=f"See the message of {', '.join(telling)}."))
-    edits = sorted(
-        app.remotes.hook_files(root).intersection(path for each in leaving.candidates for path in each.paths)
-    )
-    return OutgoingReview(frozenset(each.commit for each in others), warnings, changed_hook(app, leaving), edits)
+    changed = changed_hook(app, leaving)
+    paths = {path for each in leaving.candidates for path in each.paths}.difference(changed.paths if changed else ())
+    edits = sorted(paths & app.remotes.hook_files(root))
+    return OutgoingReview(frozenset(each.commit for each in others), warnings, changed, edits)
 
 
 def changed_hook(app: App, leaving: Outgoing) -> ChangedHook | None:

@@ -13,7 +13,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.missions.lookup import find_mission
 from remit.service.missions.runs import flakiness
-from remit.service.missions.subjects import commit_subject
+from remit.service.missions.subjects import commit_subject, issue_of
 from remit.service.ports.log import View
 from remit.service.queries.landing_preview import LandingPreview, LandingPreviews
 from remit.service.queries.outgoing import (
@@ -24,7 +24,6 @@ from remit.service.queries.outgoing import (
     review_of,
     unfinished_request,
 )
-from remit.service.reports.lookup import issue_of
 
 
 class RequestRoute(Value, frozen=True):

@@ -9,7 +9,6 @@ from remit.domain.missions.state import Mission
 from remit.domain.reports.brain_names import is_path, named, without_remark
 from remit.domain.reports.events import ReportFiled
 from remit.domain.reports.isolation import may_see
-from remit.domain.reports.issues import reference_to
 from remit.domain.reports.report import Report
 from remit.domain.reports.state import ReportState
 from remit.projections.attempts import Attempts
@@ -73,13 +72,6 @@ def unstarted_charter(view: View, report: ReportState) -> Mission | None:
     if mission is None or mission.phase is not Phase.JUDGING or mission.branch:
         return None
     return None if any(each.running for each in view.of(Attempts).open_for(mission.mission_id)) else mission
-
-
-def issue_of(view: View, mission: Mission, project: str | None = None) -> str | None:
-    """Name the issue that a mission mends, such as `#12`, as it is read in `project` or else in the brain's origin."""
-    report = report_of(view, mission)
-    project = project or view.of(Brains)[mission.brain_id].origin
-    return reference_to(report.issue, project) if report and report.issue else None
 
 
 def text_of(view: View, report: ReportState) -> Report:
