@@ -1,5 +1,7 @@
 """The feedback that no agent has heard yet, by branch. Every hooked step asks it, so it imports only the events."""
 
+from collections.abc import Sequence
+
 from remit.domain.feedback.events import FeedbackDelivered, FeedbackEvent, FeedbackKind, FeedbackLeft, FeedbackOutdated
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
@@ -12,14 +14,14 @@ class UnheardFeedback(Projection):
     def apply(self, event: FeedbackEvent, position: int) -> None:
         self.rows.put_or_delete(key(event.mission_id, event.kind), event if isinstance(event, FeedbackLeft) else None)
 
-    def on_branch(self, brain_id: str, branch: str | None, target: str | None) -> list[FeedbackLeft]:
-        """The oldest first. A mission with no branch is work on the target, and a detached head is on none."""
-        names = [] if branch is None else [branch, ""] if branch == target else [branch]
-        return [left for name in names for left in self.rows.under(key(brain_id, name))]
+    def on_branch(self, brain_id: str, names: Sequence[str], target: str | None) -> list[FeedbackLeft]:
+        """List what was left under any of a branch's `names`. A mission with no branch is work on the target."""
+        keys = [*names, ""] if target in names else names
+        return [left for name in keys for left in self.rows.under(key(brain_id, name))]
 
-    def any_for(self, brain_id: str, branch: str | None) -> bool:
+    def any_for(self, brain_id: str, names: Sequence[str]) -> bool:
         """Whether a branch has any, or would have if it were the target, which may take git to find out."""
-        return bool(self.on_branch(brain_id, branch, target=branch))
+        return bool(names and self.on_branch(brain_id, names, target=names[-1]))
 
     def of_mission(self, mission_id: str) -> list[FeedbackLeft]:
         found = (self.rows.get(key(mission_id, kind)) for kind in FeedbackKind)

@@ -12,6 +12,7 @@ from remit.domain.paths import is_glob
 from remit.domain.refusals import Code, Refusal
 
 _BRANCH = "ref: refs/heads/"
+_RENAMED = rb"\tBranch: renamed refs/heads/(\S+) to "
 _ORIGIN_URL = r'(?ims)^\s*\[remote[ .]+"?origin"?\](?:(?!^\s*\[).)*?^\s*url\s*=[ \t]*([^\n]*)'
 
 
@@ -41,6 +42,13 @@ class GitPlaces:
         packed, ending = Path(common_dir, "packed-refs"), os.fsencode(f" {ref}\n")
         before, found, _ = (packed.read_bytes() if packed.is_file() else b"").partition(ending)
         return before[before.rfind(b"\n") + 1 :].decode() if found else None
+
+    def branch_names(self, checkout: Checkout) -> list[str]:
+        if checkout.branch is None:
+            return []
+        reflog = Path(checkout.common_dir, "logs/refs/heads", checkout.branch)
+        former = map(os.fsdecode, re.findall(_RENAMED, reflog.read_bytes()) if reflog.is_file() else ())
+        return [*dict.fromkeys(name for name in former if not self.tip(checkout.common_dir, name)), checkout.branch]
 
     def is_there(self, clone: Clone) -> bool:
         readable = os.access(os.path.join(clone.common_dir, "config"), os.R_OK)

@@ -21,6 +21,9 @@ class Places(Protocol):
     def tip(self, common_dir: str, branch: str) -> str | None:
         """The commit at which a clone's branch stands. None if it has no such branch, or only git could tell."""
 
+    def branch_names(self, checkout: Checkout) -> list[str]:
+        """The checked-out branch's name, after those that it had before and no branch has now. Empty if detached."""
+
     def is_there(self, clone: Clone) -> bool:
         """Whether this very clone is still in its folder."""
 

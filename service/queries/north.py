@@ -117,14 +117,14 @@ def _mission(app: App, view: View, binding: Binding) -> OwnMission | None:
 
 def _feedback(app: App, binding: Binding, caller: Caller, tip: str | None, at: At, uses_up: bool) -> list[str]:
     """Tell the branch's unheard feedback. A log that cannot be written leaves it to be told again."""
-    brain, checkout = binding.brain, binding.checkout
+    brain, checkout, names = binding.brain, binding.checkout, app.places.branch_names(binding.checkout)
     with app.log.read(at) as view:
-        if not view.of(UnheardFeedback).any_for(brain.brain_id, checkout.branch):
+        if not view.of(UnheardFeedback).any_for(brain.brain_id, names):
             return []
     target, agent = target_of(app, brain, checkout.root), agent_behind(app, caller, checkout.branch)
 
     def telling(view: View) -> Telling:
-        unheard = view.of(UnheardFeedback).on_branch(brain.brain_id, checkout.branch, target)
+        unheard = view.of(UnheardFeedback).on_branch(brain.brain_id, names, target)
         return tell(view, brain.brain_id, unheard, agent, tip, FEEDBACK_TOKENS)
 
     if uses_up:

@@ -137,7 +137,7 @@ def _feedback(app: App, log: Transaction, at: Binding, agent: str, news: list[st
     brain, checkout = at.brain, at.checkout
     seen = log.of(Steps).targets.get(brain.brain_id)
     target = brain.settings.target or (seen.branch if seen else None)
-    unheard = log.of(UnheardFeedback).on_branch(brain.brain_id, checkout.branch, target)
+    unheard = log.of(UnheardFeedback).on_branch(brain.brain_id, app.places.branch_names(checkout), target)
     tip = app.places.tip(checkout.common_dir, checkout.branch) if unheard and checkout.branch else None
     if not any(left.is_news_to(agent, tip) for left in unheard):
         return []

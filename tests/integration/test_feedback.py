@@ -100,6 +100,14 @@ def test_agents_elsewhere_and_a_sub_agent_that_only_looks_do_not_use_it_up(remit
     assert NOTE in parent.child("a1").edit("README.md").context
 
 
+def test_it_follows_a_renamed_branch(remit, sent_back):
+    worktree = sent_back[1]
+    worktree.git("branch", "-m", "half-up")
+    worktree.git("branch", "-m", "fix/rounding")
+    assert NOTE in remit.at(worktree).text("north")
+    assert [Claude(worktree.root).run("true").context.count(NOTE) for _ in range(2)] == [1, 0]
+
+
 def test_a_long_note_is_cut_to_each_budget_and_says_where_the_rest_is(remit, owner, offered):
     mission_id, worktree = offered
     owner.send_back(mission_id, "Начните заново. " * 5_000 + "The end.")
