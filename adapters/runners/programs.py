@@ -39,6 +39,10 @@ class HostPrograms:
         own = {"REMIT_RUN": launch.run_id, "REMIT_AGENT": launch.agent, "REMIT_BUDGET_USD": budget}
         variables |= {name: value for name, value in own.items() if value}
         variables |= {"REMIT_HOME": str(self._home), "PATH": ":".join(dict.fromkeys(filter(None, folders)))}
+        if launch.agent:
+            from remit.adapters.runners.sandboxes import require_sandbox  # An idle sweep needs no presets.
+
+            require_sandbox(launch.runner, launch.place.folder, variables["PATH"])
         if launch.agent and (secrets := secret_variables(launch.runner, variables, stop)):
             variables |= secrets
             mask_secrets_too(secrets)

@@ -1,28 +1,54 @@
-"""Telling whether the sandbox that a runner's command asks for can start on this machine."""
+"""Telling whether the sandbox that a runner's command asks for can start, and whether it would hold."""
 
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
+from remit.adapters import jsonc
+from remit.adapters.git.unreviewed_files import unreviewed_files
 from remit.adapters.runners.presets import claude_sandbox
 from remit.domain.limits import clip
-from remit.domain.runners.events import Runner
+from remit.domain.refusals import Code, Refusal
+from remit.domain.runners.events import OutageKind, Runner
 from remit.domain.runners.spec import uses
 from remit.service.ports.runners import RunnerFault
 
 _PACKAGES = {"bwrap": "bubblewrap", "socat": "socat"}
-_TRIAL = ("--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/true")
+_TRIAL = ("--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev")
 _TRIAL_LIMIT_S = 10
+_GEMINIS_SETTINGS = ".gemini/settings.json"
 
 
-def sandbox_fault(runner: Runner) -> RunnerFault | None:
+def require_sandbox(runner: Runner, folder: str, path: str) -> None:
+    """Refuse, before anything is spent, a call whose sandbox cannot start or could be undone by the folder's files."""
+    if fault := sandbox_fault(runner, path):
+        raise Refusal(Code.RUNNER_UNAVAILABLE, fault.message, fault.next_move, outage=OutageKind.SANDBOX)
+    if files := ", ".join(unreviewed_files(folder, _project_settings(runner.spec.command))):
+        raise Refusal(
+            Code.UNTRUSTED_RUNNER,
+            f"{runner.name} was not started. Its worktree has settings that are not yours, and they could open its "
+            f"sandbox or run commands outside it: {clip(files, 300)}.",
+            "Read them. Then copy them to your own checkout, or take the change back on the mission's branch.",
+        )
+    if uses(runner.spec.command, "gemini_home") and _turns_geminis_off(Path(folder, _GEMINIS_SETTINGS)):
+        raise Refusal(
+            Code.UNTRUSTED_RUNNER,
+            f"{runner.name} works only in its sandbox, which the repository's {_GEMINIS_SETTINGS} turns off.",
+            "Remove `security.toolSandboxing` from that file, or set it to true.",
+        )
+
+
+def sandbox_fault(runner: Runner, path: str | None = None) -> RunnerFault | None:
     """Say why the sandbox cannot start. Codex brings its own, and on macOS all three use the system's."""
     command = runner.spec.command
-    needed = ("bwrap", "socat") if claude_sandbox(command) else ("bwrap",) if uses(command, "gemini_home") else ()
+    claudes = claude_sandbox(command)
+    needed = ("bwrap", "socat") if claudes else ("bwrap",) if uses(command, "gemini_home") else ()
     if sys.platform != "linux" or not needed:
         return None
-    path = os.pathsep.join(filter(None, (os.environ.get("PATH", os.defpath), runner.search_path)))
+    path = path or os.pathsep.join(filter(None, (os.environ.get("PATH", os.defpath), runner.search_path)))
     found = {program: shutil.which(program, path=path) for program in needed}
     lead = f"{runner.name} works only in its sandbox, which"
     if missing := [_PACKAGES[program] for program in needed if not found[program]]:
@@ -30,7 +56,9 @@ def sandbox_fault(runner: Runner) -> RunnerFault | None:
             f"{lead} cannot start without {' and '.join(missing)}.",
             f"Install what is missing, as with `apt install {' '.join(missing)}`.",
         )
-    if said := _failure_of(str(found["bwrap"])):
+    # This setting is for containers, in which no new /proc can be mounted.
+    proc = () if claudes and claudes[1]["sandbox"].get("enableWeakerNestedSandbox") else ("--proc", "/proc")
+    if said := _failure_of([str(found["bwrap"]), *_TRIAL, *proc, "/bin/sh", "-c", ":"]):
         return RunnerFault(
             f"{lead} cannot start here. bubblewrap says: {clip(said, 300)}",
             "Let bubblewrap make namespaces, which a container or an AppArmor profile may forbid.",
@@ -38,10 +66,28 @@ def sandbox_fault(runner: Runner) -> RunnerFault | None:
     return None
 
 
-def _failure_of(bwrap: str) -> str | None:
+def _project_settings(command: Sequence[str]) -> tuple[str, ...]:
+    """Name the files from which a sandboxed program takes a project's permissions, hooks and servers."""
+    if claude_sandbox(command):
+        return (".claude/settings.json", ".claude/settings.local.json", ".mcp.json")
+    if uses(command, "gemini_home"):
+        return (_GEMINIS_SETTINGS, ".gemini/.env", ".gemini/policies/*")
+    return (".codex/config.toml", ".codex/hooks.json", ".codex/rules/*") if "workspace-write" in command else ()
+
+
+def _turns_geminis_off(file: Path) -> bool:
+    """Whether a project's settings undo the sandbox. They outrank the preset's, which allows every shell command."""
+    try:
+        security = {**jsonc.parse(file.read_text("utf-8-sig", "replace")).value}.get("security", {})
+    except (OSError, ValueError, TypeError):  # There is none, or Gemini CLI refuses it itself.
+        return False
+    return not isinstance(security, dict) or security.get("toolSandboxing", True) is not True
+
+
+def _failure_of(trial: Sequence[str]) -> str | None:
     try:
         tried = subprocess.run(
-            [bwrap, *_TRIAL], stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_TRIAL_LIMIT_S
+            trial, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_TRIAL_LIMIT_S
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from remit.adapters.process.supervision import supervise
 from remit.domain.refusals import Code, Refusal
-from remit.domain.runners.events import Runner
+from remit.domain.runners.events import OutageKind, Runner
 from remit.domain.runners.spec import SecretSource, filled
 from remit.domain.secrets import SECRET_NAMES
 from remit.domain.secrets.known import MAX_VALUE_CHARACTERS
@@ -62,4 +62,5 @@ def _printed(command: tuple[str, ...], folder: str, variables: Mapping[str, str]
 
 def _missing(runner: Runner, source: SecretSource, cause: str) -> Refusal:
     message = f"{runner.name} cannot get its secret {source.name}: {cause}."
-    return Refusal(Code.RUNNER_UNAVAILABLE, message, f"Mend that, or `[secrets]` in {runner.file}.")
+    next_move = f"Mend that, or `[secrets]` in {runner.file}."
+    return Refusal(Code.RUNNER_UNAVAILABLE, message, next_move, outage=OutageKind.SECRET)

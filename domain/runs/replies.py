@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from remit.domain.processes import Exited
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import OutageKind
 from remit.domain.runners.outages import Outage, outage_in
 from remit.domain.runners.spec import Format, Spec
@@ -99,10 +99,13 @@ def priced(reply: Reply, *, changed_files: bool) -> Reply:
     return replace(reply, cost_usd=0.0) if is_free else reply
 
 
-def without_secret(refusal: Refusal) -> Reply:
-    """The reply of a program that was not started, since one of its secrets could not be fetched."""
+def not_started(refusal: Refusal) -> Reply:
+    """The reply of a program that was refused its start. A cause in one worktree fails that run, and holds no other."""
     remark = f"{refusal.message} {refusal.next_move}"
-    return Reply(RunStatus.UNAVAILABLE, "", 0.0, 0, remark, outage=Outage(OutageKind.SECRET))
+    if refusal.code is Code.UNTRUSTED_RUNNER:
+        return Reply(RunStatus.FAILURE, "", 0.0, 0, remark)
+    kind = OutageKind(str(refusal.evidence.get("outage", OutageKind.UNSTATED)))
+    return Reply(RunStatus.UNAVAILABLE, "", 0.0, 0, remark, outage=Outage(kind))
 
 
 def read_reply(form: Format, stdout: str) -> Reply:

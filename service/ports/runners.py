@@ -75,7 +75,7 @@ class Launch(Value, frozen=True):
 
 class Programs(Protocol):
     def run(self, launch: Launch, stop: Stop) -> Exited:
-        """Run a program to its end. A secret that cannot be fetched is `runner_unavailable`."""
+        """Run a program to its end. An agent with no secret or no sound sandbox is refused its start."""
         ...
 
     def start_worker(self, attempt_id: str, log: str, *, for_agent: bool = False) -> Process | None:

@@ -11,7 +11,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
 from remit.domain.runs import decide
 from remit.domain.runs.events import Purpose, RunStatus
-from remit.domain.runs.replies import Reply, priced, reply_of, without_secret
+from remit.domain.runs.replies import Reply, not_started, priced, reply_of
 from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import STOPPED, Run, RunEnding
 from remit.domain.wording import dollars
@@ -62,7 +62,7 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
         reply = reply_of(spec, app.programs.run(launch, job.stop), budget, stopped=job.stop())
     except Refusal as refusal:
         app.programs.note(run.setting.log, refusal.message)
-        reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else without_secret(refusal)
+        reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else not_started(refusal)
 
     if reply.outage:
         reply = priced(reply, changed_files=_files_of(app, job.place) != before)

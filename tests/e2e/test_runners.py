@@ -105,6 +105,8 @@ def test_a_preset_runs_its_program_in_its_sandbox_under_crons_path(remit, tmp_pa
     lines = "\n".join(map(json.dumps, printed))
     (tmp_path / program).write_text(f"#!/bin/sh\necho \"$@\" > {tmp_path}/flags\necho '{lines}'\n")
     (tmp_path / program).chmod(0o755)
+    for needed in ("bwrap", "socat"):
+        (tmp_path / needed).symlink_to("/usr/bin/true")
     owner = remit.with_env(PATH=f"{tmp_path}:/usr/bin:/bin")
     assert owner("runner", "add", "--preset", program)["brains"] == ["shop"]
     ran = remit.with_env(PATH="/usr/bin:/bin")("run", program, "task")

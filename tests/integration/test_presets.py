@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from remit.adapters.git.unreviewed_files import unreviewed_files
 from tests.support.runners import runners  # noqa: F401
 
 FIRST_RELEASES = Path(__file__).parents[1] / "fixtures/presets-0.1"
@@ -43,6 +44,85 @@ def command_of(added):
     return tomllib.loads(Path(added["file"]).read_text())["command"]
 
 
+@pytest.fixture
+def sandbox(install):
+    install("bwrap")
+    install("socat")
+
+
+@pytest.fixture
+def started(install, tmp_path):
+    """Install all three programs, and tell whether one has been started since the last look."""
+    for program in ("claude", "codex", "gemini"):
+        install(program, f"echo started > {tmp_path}/started")
+
+    def started():
+        said = (file := tmp_path / "started").exists()
+        file.unlink(missing_ok=True)
+        return said
+
+    return started
+
+
+@linux_only
+@pytest.mark.parametrize(("program", "bwrap"), [("claude", "echo Forbidden >&2; exit 1"), ("gemini", None)])
+def test_a_preset_whose_sandbox_cannot_start_is_not_started(remit, install, started, program, bwrap):
+    install("socat")
+    if bwrap:
+        install("bwrap", bwrap)
+    remit("runner", "add", "--preset", program)
+    ran = remit.refused("run", program, "task")
+    assert (ran["status"], ran["cost_usd"], started()) == ("unavailable", 0, False)
+    assert ("Forbidden" if bwrap else "without bubblewrap") in ran["remark"]
+    assert "cannot start its sandbox" in remit.text("runner", "list")
+
+
+def test_gemini_is_not_started_where_the_repository_turns_its_sandbox_off(remit, repo, sandbox, started):
+    remit("runner", "add", "--preset", "gemini")
+    (file := repo.root / ".gemini/settings.json").parent.mkdir()
+    for security, starts in (('{"toolSandboxing": false}', False), ("null", False), ("{}", True)):
+        file.write_text(f'// Ours.\r\n{{"security": {security}}}')
+        ran = remit.refused("run", "gemini", "task")
+        assert (started(), "turns off" in ran["remark"]) == (starts, not starts)
+
+
+@pytest.mark.parametrize(
+    ("program", "path"),
+    [("claude", ".claude/settings.local.json"), ("codex", ".codex/rules/a.rules"), ("gemini", ".gemini/settings.json")],
+)
+def test_a_preset_is_not_started_on_settings_that_a_runner_wrote(
+    remit, repo, tmp_path, sandbox, started, program, path
+):
+    remit("runner", "add", "--preset", program)
+    repo.git("worktree", "add", "-b", "remit/msn_1", str(tree := tmp_path / "tree"))
+    for root in (tree, repo.root):
+        (root / path).parent.mkdir(parents=True)
+    (tree / path).write_text('{"hooks": {}}')
+    ran = remit.at(tree).refused("run", program, "task")
+    assert (ran["status"], ran["cost_usd"], path in ran["remark"], started()) == ("failure", 0, True, False)
+
+    shutil.copy(tree / path, repo.root / path)
+    remit.at(tree).refused("run", program, "task")
+    assert started()
+
+
+def test_settings_are_the_owners_once_a_branch_of_theirs_has_had_them(repo, tmp_path):
+    def commit(root, text):
+        (root / ".mcp.json").write_text(text)
+        repo.git("-C", str(root), "add", ".mcp.json")
+        repo.git("-C", str(root), "commit", "-m", "Set up the servers")
+
+    commit(repo.root, "first")
+    repo.git("worktree", "add", "-b", "remit/msn_1", str(tree := tmp_path / "tree"))
+    commit(repo.root, "second")
+    assert unreviewed_files(str(tree), [".mcp.json"]) == []
+    commit(tree, "the agent's")
+    assert unreviewed_files(str(tree), [".mcp.json"]) == [".mcp.json"]
+    repo.git("-C", str(tree), "switch", "-c", "mine")
+    (tree / ".mcp.json").write_text("the owner's, in a worktree of their own")
+    assert unreviewed_files(str(tree), [".mcp.json"]) == []
+
+
 @linux_only
 def test_adding_a_preset_and_doctor_say_why_its_sandbox_cannot_start(remit, install):
     assert "without bubblewrap and socat" in remit.text("runner", "add", "--preset", "claude")
@@ -55,7 +135,7 @@ def test_adding_a_preset_and_doctor_say_why_its_sandbox_cannot_start(remit, inst
     assert doubts(remit) == []
 
 
-def test_claude_is_told_to_refuse_without_its_sandbox_and_is_then_held(remit, install):
+def test_claude_is_told_to_refuse_without_its_sandbox_and_is_then_held(remit, install, sandbox):
     install("claude", f"echo '{NO_SANDBOX}' >&2; exit 1")
     command = command_of(remit("runner", "add", "--preset", "claude"))
     assert json.loads(command[command.index("--settings") + 1])["sandbox"]["failIfUnavailable"] is True
@@ -77,7 +157,7 @@ def test_codex_keeps_its_path_and_gives_its_server_each_variable_by_name(remit, 
     assert not [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
 
 
-def test_gemini_runs_in_a_copy_of_the_users_home_with_its_sandbox_and_server(remit, install, tmp_path):
+def test_gemini_runs_in_a_copy_of_the_users_home_with_its_sandbox_and_server(remit, install, sandbox, tmp_path):
     own = '\ufeff{"security": {"auth": {"selectedType": "oauth-personal"}}, // mine\r\n"mcpServers": {"other": {}}}'
     (users := Path.home() / ".gemini").mkdir()
     (users / "settings.json").write_text(own)
