@@ -1,5 +1,8 @@
 """`remit plan`."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 import click
 from msgspec.structs import asdict
 
@@ -13,9 +16,10 @@ from remit.domain.plans.proposal import MAX_PLAN_BYTES
 from remit.domain.wording import counted
 from remit.service.ports.log import At
 from remit.service.queries import plans as queries
-from remit.service.queries.plans import PlanSummary, PlanView, TaskView
+from remit.service.queries.plans import PlanState, PlanSummary, PlanView, TaskView
 
 _ID = click.argument("plan_id", metavar="ID")
+_MAX_INDENT = 12
 
 
 @group()
@@ -105,26 +109,40 @@ def _render(view: PlanView, *, briefs: bool = False) -> None:
     ]
     screen.fields((label, value) for label, value in facts if value)
     screen.say()
-    screen.table(("Task", "Mission", "State", "Cost", "Title"), [_row(shown, each) for each in shown.missions])
+    screen.table(("Task", "Mission", "State", "Cost", "Title"), list(_rows(shown)))
     for turn in shown.turns:
         screen.say(plan_phrases.turn(turn))
-    for task in shown.missions:
+    hindered = defaultdict(list)
+    for task in () if shown.state is PlanState.PROPOSED else shown.missions:  # Till then, the graph says it all.
         if hindrance := plan_phrases.hindrance(task):
-            screen.say(Toned(f"{task.key}:", Tone.NAME), hindrance)
+            hindered[hindrance].append(task.key)
+    for hindrance, keys in hindered.items():
+        screen.say(Toned(f"{', '.join(keys)}:", Tone.NAME), hindrance)
     for task in shown.missions if briefs else unstarted:
         _render_brief(task)
     if ready := sum(each.state is MissionState.WAITING for each in shown.missions):
-        screen.hint(f"Land {counted(ready, 'candidate')} on the plan's page, in `remit hall`.")
+        screen.hint(f"Land {counted(ready, 'candidate')} in `remit hall`.")
     if unstarted and view.shown:
         screen.hint(f"Start it with `remit plan start {shown.plan_id} --shown {view.shown} --runner NAME`.")
 
 
-def _row(shown: PlanSummary, task: TaskView) -> tuple[str, ...]:
-    """Draw a task one step in for each that must go before it, with the keys of those that it stands on."""
-    before = [*task.after, *(f"({turn.behind})" for turn in shown.turns if turn.key == task.key)]
-    drawn = f"{'  ' * min(task.depth - 1, 8)}└ {task.key}" if task.depth else task.key
-    drawn += f" ← {', '.join(before)}" if before else ""
-    return drawn, task.mission_id, task.state, str(task.cost) if task.cost else "", task.title
+def _rows(shown: PlanSummary) -> Iterator[tuple[str, ...]]:
+    """Draw the graph as a tree: each task under the last of those that it stands on, and with the keys of them all."""
+    turns = {task.key: [turn.behind for turn in shown.turns if turn.key == task.key] for task in shown.missions}
+    under: dict[str | None, list[TaskView]] = defaultdict(list)
+    for task in shown.missions:
+        before = (each.key for each in reversed(shown.missions) if each.key in (*task.after, *turns[task.key]))
+        under[next(before, None)].append(task)
+
+    def rows_under(key: str | None, indent: str) -> Iterator[tuple[str, ...]]:
+        for task in under[key]:
+            fork, trunk = ("", "") if key is None else ("└ ", "  ") if task is under[key][-1] else ("├ ", "│ ")
+            before = ", ".join([*task.after, *(f"({each})" for each in turns[task.key])])
+            drawn = f"{indent[:_MAX_INDENT]}{fork}{task.key}{' ← ' if before else ''}{before}"
+            yield drawn, task.mission_id, task.state, str(task.cost) if task.cost else "", task.title
+            yield from rows_under(task.key, indent + trunk)
+
+    return rows_under(None, "")
 
 
 def _render_brief(task: TaskView) -> None:

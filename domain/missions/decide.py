@@ -49,9 +49,7 @@ def check_mover(mission: Mission, caller: Caller) -> None:
     An agent can cause a withdrawal, by replacing a predecessor. That must not give it a way to silence the work.
     """
     if mission.owes_candidate and caller.marker:
-        cause = (
-            "Its candidate was withdrawn, to be brought up to date. Until it has a new one, only the owner moves it."
-        )
+        cause = "Its candidate was withdrawn for an update. Until it has a new one, only the owner moves it."
         next_move = f"See what it waits for: `remit mission show {mission.mission_id}`."
         raise Refusal(Code.INVALID_TRANSITION, cause, next_move, mission_id=mission.mission_id, phase=mission.phase)
 

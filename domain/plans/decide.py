@@ -30,9 +30,8 @@ def revision_of(mission_events: Iterable[object]) -> int:
             return isinstance(event, MissionAssigned)
         letter = event.letter
         brings_packet = letter.delegation_id and not letter.runner_id
-        return bool(
-            letter.title or brings_packet or letter.synthetic or (letter.phase is Phase.JUDGING and letter.note)
-        )
+        brings_note = letter.phase is Phase.JUDGING and letter.note
+        return bool(letter.title or brings_packet or brings_note or letter.synthetic)
 
     return sum(map(changes_the_task, mission_events))
 
