@@ -1,4 +1,4 @@
-"""A night's work, with real workers, and nobody there but cron."""
+"""A night's work, with nobody there but cron. The worker that is killed is a process, and the others run inline."""
 
 import json
 import os
@@ -9,13 +9,15 @@ from itertools import count
 import psutil
 from freezegun import freeze_time
 
+from remit.adapters.runners.programs import HostPrograms
 from tests.support.hall import Visitor
 from tests.support.plans import plans
-from tests.support.runners import eventually, gone, repo, runners, till
+from tests.support.runners import eventually, gone, repo, runners, till, workers_inline
 
-__all__ = ["plans", "repo", "runners", "till"]
+__all__ = ["plans", "repo", "runners", "till", "workers_inline"]
 
 BUDGET_USD = 5
+START_REAL_WORKER = HostPrograms.start_worker
 
 
 def at_first(key, mishap):
@@ -27,13 +29,25 @@ def ends_with(status, output):
     return f"echo '{json.dumps({'status': status, 'output': output, 'cost_usd': 0.1})}'; exit"
 
 
-def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gesture(app, remit, repo, plans):
+def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gesture(
+    app, remit, repo, plans, workers_inline, monkeypatch
+):
     ids = plans.add(
         model="", api="model", page="model", checkout="api page", mail="checkout", tax="", fees="tax", docs=""
     )
     plans.script("api", at_first("api", ends_with("unavailable", "Usage limit reached")))
     plans.script("page", at_first("page", 'echo $$ > "$D/pid"; sleep 600'))
     plans.script("tax", at_first("tax", ends_with("success", "QUESTION: Round up or down?")))
+    start_inline = HostPrograms.start_worker
+
+    def start_worker(programs, attempt_id, mission_id, **options):
+        if mission_id != ids["page"] or plans.runners.left("pid"):
+            return start_inline(programs, attempt_id, mission_id, **options)
+        doomed = START_REAL_WORKER(programs, attempt_id, mission_id, **options)
+        plans.runners.pid()  # No tick is spent on waiting for it to start.
+        return doomed
+
+    monkeypatch.setattr(HostPrograms, "start_worker", start_worker)
     plans.start("--budget-usd", BUDGET_USD)
     minutes = count(10, 10)
 
@@ -59,6 +73,13 @@ def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gest
     assert sorted(plans.paid()) == sorted([*ids, "api", "page", "tax"])
     cost = remit("plan", "show")["cost"]
     assert (cost["known_usd"], cost["unknown_usd"], cost["reserved_usd"]) == (2.2, 1.0, 0)
+    assert plans.mission("checkout")["candidate"]["paths"] == ["checkout.txt"]
+    assert {"model.txt", "api.txt", "page.txt"} < set(plans.runners.left("checkout.saw").split())
+    assert "The api needs care." in plans.runners.left("checkout.prompt")
+    graded = {
+        path for each in remit("delegations")["delegations"] if "checkout" in each["task"] for path in each["touched"]
+    }
+    assert (graded, "└ checkout ← api, page" in explained) == ({"checkout.txt"}, True)
 
     owner = Visitor(app)
     owner.submit(owner.open(f"/plans/{plans.plan_id}").selection("Land all"))

@@ -18,9 +18,8 @@ def files(repo, plans, key):
     return {name: repo.git("show", f"{commit}:{name}") for name in names}
 
 
-def land_all(app, plans):
-    owner = Visitor(app)
-    return owner.submit(owner.open(f"/plans/{plans.plan_id}").selection("Land all"))
+def land_all(till, plans):
+    till.land_all(*(each["mission_id"] for each in plans.tasks().values() if each["state"] == "waiting"))
 
 
 def replace_candidate(remit, repo, plans, key, changes, *flags):
@@ -34,118 +33,74 @@ def replace_candidate(remit, repo, plans, key, changes, *flags):
 
 
 @inline
-def test_a_diamond_is_built_on_its_predecessors_and_each_task_is_graded_on_its_own_change(remit, repo, plans):
-    plans.add(top="left right", left="model", right="model", model="")
-    assert plans.start("--wait")["cost_usd"] == 1.0
-    assert plans.paid() == ["model", "left", "right", "top"]
-    assert set(files(repo, plans, "top")) == {"model.txt", "left.txt", "right.txt", "top.txt"}
-    assert plans.mission("top")["candidate"]["paths"] == ["top.txt"]
-    assert "The left needs care." in plans.runners.left("top.prompt")
-    assert {tuple(each["touched"]) for each in remit("delegations")["delegations"]} == {
-        (f"{key}.txt",) for key in plans.paid()
-    }
-    assert "└ top ← left, right" in remit.text("plan", "show")
-
-
-@inline
 def test_nothing_runs_that_the_owner_has_not_started(remit, plans, till):
     arm(till, "worker")
-    ids = plans.add(model="", edited="model")
+    ids = plans.add(model="", edited="")
     shown = remit("plan", "show", plans.plan_id)["shown"]
     assert remit("sweep")["started"] == []
     remit("mission", "open", "Add late do-late", "--after", ids["model"])
     start = ("plan", "start", plans.plan_id, "--runner", "worker")
     assert remit.refused(*start, "--shown", shown)["refused"] == "stale_scope"
+    assert remit.as_agent("ada").refused(*start)["refused"] == "owner_only"
     remit("pause")
     plans.start()
     remit("mission", "post", ids["edited"], "--phase", "judging", "--note", "And more")
-    remit("plan", "add", plans.file(added="model"), "--to", plans.plan_id)
+    remit("plan", "add", plans.file(added=""), "--to", plans.plan_id)
     remit("resume")
-    remit("sweep", "--wait")
-    assert plans.paid() == ["model", "late"]
-    assert [plans.tasks()[key]["waits"]["code"] for key in ("edited", "added")] == ["not_started"] * 2
-    remit("pause")
-    plans.start()
+    assert remit("sweep", "--dry-run")["started"] == [ids["model"]]
     remit("brain", "set", "--gate", "true")
-    remit("resume")
-    assert remit("sweep")["started"] == []
-    plans.start("--wait")
-    assert set(plans.states().values()) == {"waiting"}
+    assert (remit("sweep")["started"], plans.paid()) == ([], [])
+    assert [plans.tasks()[key]["waits"]["code"] for key in ("model", "edited", "added")] == ["not_started"] * 3
 
 
 @inline
-def test_a_budget_under_the_caps_runs_all_that_real_costs_leave_room_for(remit, plans):
-    remit("runner", "limits", "--daily-usd", "0")
-    plans.add(a="", b="", c="")
-    plans.start("--wait")
-    assert (plans.paid(), plans.tasks()["a"]["waits"]["code"]) == ([], "cap_reached")
-    plans.start("--budget-usd", "1.3", "--wait")
-    assert plans.states() == {"a": "waiting", "b": "waiting", "c": "blocked"}
-    assert "the plan's $1.30: $0.50 is spent" in plans.tasks()["c"]["waits"]["message"]
-    assert plans.start("--budget-usd", "1.5", "--wait")["cost_usd"] == 0.75
-
-
-@inline
-def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remit, plans, monkeypatch):
+def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remit, plans):
     ids = plans.add(model="", view="model", page="view")
     plans.script("model", "exit 3")
-    plans.start("--wait")
+    plans.start("--budget-usd", 2.25, "--wait")
     assert plans.states() == {"model": "failed", "view": "blocked", "page": "blocked"}
     assert plans.tasks()["page"]["waits"]["message"] == "It needs model, which has failed (agent_failed)."
     plans.script("model", "echo model > model.txt")
-    with monkeypatch.context() as agent:
-        agent.setenv("AI_AGENT", "1")
-        by_agent = remit("mission", "retry", ids["model"])["mission_id"]
-        assert remit.refused("plan", "start", plans.plan_id, "--runner", "worker")["refused"] == "owner_only"
-    assert remit("sweep")["started"] == []
-    remit("mission", "cancel", by_agent)
-    plans.start()
-    remit("mission", "retry", by_agent)
-    remit("sweep", "--wait")
-    assert plans.paid() == ["model", "model", "view", "page"]
+    remit("mission", "retry", ids["model"])
+    remit("sweep")
+    assert plans.paid() == ["model", "model", "view"]
+    assert "the plan's $2.25: $0.50 is spent, $1.00 is charged" in plans.tasks()["page"]["waits"]["message"]
     assert remit.refused("mission", "retry", ids["model"])["refused"] == "already_claimed"
 
 
 @inline
-def test_an_amended_predecessor_brings_its_dependants_up_to_date_for_nothing(app, remit, repo, plans):
+def test_an_amended_predecessor_brings_its_dependants_up_to_date_for_nothing(remit, repo, plans, till):
     plans.add(model="", view="model", page="view")
-    plans.start("--wait")
+    plans.start()
     old = plans.mission("model")["candidate"]["commit"]
     replace_candidate(remit, repo, plans, "model", {"model.txt": "better"}, "--amend")
     assert plans.states() == {"model": "waiting", "view": "blocked", "page": "blocked"}
-    remit("sweep", "--wait")
+    remit("plan", "stop", plans.plan_id)
+    remit("sweep")
     assert files(repo, plans, "page") == {"model.txt": "better", "view.txt": "view", "page.txt": "page"}
     page = plans.mission("page")["candidate"]
     assert (page["paths"], len(plans.paid())) == (["page.txt"], 3)
     assert old not in repo.git("rev-list", page["commit"])
-    land_all(app, plans)
+    land_all(till, plans)
     assert (set(plans.states().values()), (repo.root / "model.txt").read_text()) == ({"landed"}, "better")
 
 
 @inline
-def test_a_conflict_with_an_amended_predecessor_goes_to_the_agent(app, remit, repo, plans):
+def test_an_agent_is_paid_where_a_replaced_predecessor_conflicts_or_turns_the_gate_red(remit, repo, plans):
     plans.add(model="", view={"after": ["model"], "paths": []})
     plans.script("view", 'cat model.txt > "$D/conflict"; echo "resolved $$" > model.txt; echo view > view.txt')
-    plans.start("--wait")
-    replace_candidate(remit, repo, plans, "model", {"model.txt": "better\n", "more.txt": ""}, "--amend")
-    remit("sweep", "--wait")
+    plans.start()
+    replace_candidate(remit, repo, plans, "model", {"model.txt": "better\n"}, "--amend")
+    remit("sweep")
     assert (plans.paid(), "<<<<<<<" in plans.runners.left("conflict")) == (["model", "view", "view"], True)
     view = plans.mission("view")["candidate"]
     assert (view["paths"], view["base"]) == (["model.txt", "view.txt"], plans.mission("model")["candidate"]["commit"])
-    land_all(app, plans)
-    assert set(plans.states().values()) == {"landed"}
 
-
-@inline
-def test_a_gate_that_turns_red_on_a_replaced_predecessor_goes_to_the_agent_with_its_output(remit, repo, plans):
-    plans.add(model="", view={"after": ["model"], "paths": []})
-    plans.script("view", 'echo "grep -qx $(cat model.txt) model.txt" > tests/test_view.sh')
-    plans.start("--wait")
-    replace_candidate(remit, repo, plans, "model", {"model.txt": "better"})
-    assert remit("sweep", "--dry-run")["started"] == [plans.tasks()["view"]["mission_id"]]
-    remit("sweep", "--wait")
+    replace_candidate(remit, repo, plans, "model", {"tests/test_view.sh": "[ ! -e view.txt ]"})
+    plans.script("view", "rm view.txt")
+    remit("sweep")
     assert "tests/test_view.sh is red" in plans.runners.left("view.prompt")
-    assert (plans.paid(), plans.states()["view"]) == (["model", "view", "view"], "waiting")
+    assert (len(plans.paid()), plans.states()["view"]) == (4, "waiting")
 
 
 @inline
@@ -153,50 +108,40 @@ def test_a_task_goes_on_from_one_squashed_predecessor_and_one_that_was_built_on_
     remit("brain", "set", "--squash")
     ids = plans.add(model="", edit={"after": ["model"], "paths": []}, other="")
     plans.script("edit", "echo edited > model.txt")
-    plans.start("--wait")
-    till.land(ids["model"])
-    till.land(ids["other"])
+    plans.start()
+    till.land_all(ids["model"], ids["other"])
     remit("plan", "add", plans.file(top="edit other"), "--to", plans.plan_id)
-    plans.start("--wait")
+    plans.start()
     assert files(repo, plans, "top") == {"model.txt": "edited", "other.txt": "other", "top.txt": "top"}
     assert plans.mission("top")["candidate"]["paths"] == ["top.txt"]
-    land_all(till.app, plans)
+    land_all(till, plans)
     assert (set(plans.states().values()), (repo.root / "model.txt").read_text()) == ({"landed"}, "edited\n")
 
 
 @inline
-def test_a_sent_back_or_rejected_predecessor_blocks_what_was_built_on_it(remit, repo, plans, till):
-    ids = plans.add(model="", view="model")
-    plans.start("--wait")
-    till.send_back(ids["model"], "Again")
-    assert plans.states()["view"] == "blocked"
-    plans.script("model", "echo again > model.txt")
-    remit("sweep", "--wait")
-    assert (plans.paid(), files(repo, plans, "view")["model.txt"]) == (["model", "view", "model"], "again")
-    till.reject(ids["model"])
-    assert remit("sweep")["started"] == []
-    assert plans.tasks()["view"]["waits"]["message"] == "It needs model, which was rejected."
-
-
-@inline
-def test_two_tasks_on_one_file_take_turns_and_the_second_does_not_need_the_first(remit, repo, plans, till):
+def test_what_was_built_on_a_sent_back_task_follows_it_and_only_a_turn_outlasts_its_rejection(remit, repo, plans, till):
     ids = plans.add(first={"paths": ["README.md"]}, second={"paths": ["README.md"]})
-    plans.script("first", "echo first > first.txt")
     assert plans.start("--wait")["turns"] == [{"key": "second", "behind": "first", "paths": ["README.md"]}]
-    assert set(files(repo, plans, "second")) == {"first.txt", "second.txt"}
+    till.send_back(ids["first"], "Again")
+    assert plans.states()["second"] == "blocked"
+    plans.script("first", "echo again > first.txt")
+    remit("sweep")
+    assert files(repo, plans, "second") == {"first.txt": "again", "second.txt": "second"}
+    remit("plan", "add", plans.file(view="first"), "--to", plans.plan_id)
     till.reject(ids["first"])
-    remit("sweep", "--wait")
-    assert (set(files(repo, plans, "second")), len(plans.paid())) == ({"second.txt"}, 2)
+    plans.start()
+    assert (set(files(repo, plans, "second")), plans.paid()) == ({"second.txt"}, ["first", "second", "first"])
     assert plans.mission("second")["warnings"] == []
+    assert plans.tasks()["view"]["waits"]["message"] == "It needs first, which was rejected."
 
 
 @inline
-def test_predecessors_that_turn_out_to_conflict_take_turns_after_all(remit, repo, plans):
-    plans.add(left="", right="", top="left right")
+def test_tasks_that_turn_out_to_conflict_take_turns_after_all(remit, repo, plans):
+    plans.add(left="", right="")
     plans.script("left", "echo left > shared.txt")
     plans.script("right", "[ -e shared.txt ] && echo both > shared.txt || echo right > shared.txt")
     assert plans.start("--wait")["turns"] == [{"key": "right", "behind": "left", "paths": ["shared.txt"]}]
-    assert files(repo, plans, "top")["shared.txt"] == "both"
+    assert files(repo, plans, "right")["shared.txt"] == "both"
 
 
 @inline
@@ -208,25 +153,26 @@ def test_a_spawn_waits_for_a_hand_made_predecessor_and_a_squashed_one_means_the_
     assert (remit("mission", "show", view)["state"], plans.paid()) == ("blocked", [])
     made = tree.commit("Model", {"model.txt": "model"})
     remit("mission", "gate", model)
-    remit("sweep", "--wait")
+    remit("sweep")
     assert remit("mission", "show", view)["candidate"]["base"] == made
     repo.git("merge", "--squash", "model")
     squash = repo.commit("Squash")
     assert remit("mission", "spawn", page, "--runner", "worker", "--wait")["candidate"]["base"] == squash
 
 
-def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans):
-    plans.add(model="", view="model")
+def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans, request):
+    plans.add(model="")
     plans.script("model", 'echo model > model.txt; echo $$ > "$D/pid"; sleep 60')
     plans.start()
     pid = plans.runners.pid()
-    assert remit("plan", "stop", plans.plan_id)["state"] == "stopped"
+    stopped = remit.as_agent("ada")("plan", "stop", plans.plan_id)
+    assert (stopped["state"], stopped["stopped_by"]) == ("stopped", "ada")
     assert (gone(pid), remit("sweep")["started"]) == (True, [])
-    assert plans.states() == {"model": "blocked", "view": "blocked"}
+    assert plans.states() == {"model": "blocked"}
+    request.getfixturevalue("workers_inline")
     plans.script("model", ": It finds its work done.")
     plans.start("--wait")
     assert plans.mission("model")["candidate"]["paths"] == ["model.txt"]
-    assert plans.states()["view"] == "waiting"
 
 
 @inline

@@ -62,6 +62,7 @@ class Plans:
 
 
 @pytest.fixture
-def plans(remit, runners, till):
+def plans(remit, repo, runners, till):
+    remit("brain", "set", "--target", repo.git("branch", "--show-current"))  # Guessing it takes many git calls.
     runners.add("worker", WORKER, output="json", max_cost_usd=1.0, retries=0)
     return Plans(remit, runners)
