@@ -72,6 +72,8 @@ def _remove(app: App, item: TidyItem) -> Hindrance | None:
                 app.tidier.remove_worktree(root, folder)
             case TidyItem(ItemKind.BRANCH, branch, commit=str(commit), root=str(root)):
                 app.tidier.remove_branch(root, branch, commit)
+            case TidyItem(ItemKind.REPLACED, ref, commit=str(commit), root=str(root)):
+                app.tidier.remove_ref(root, ref, commit)
             case TidyItem(ItemKind.LOG, name):
                 app.tidier.remove_log(name)
     except (Refusal, OSError) as error:

@@ -45,5 +45,5 @@ def _render(found: Tidying) -> None:
 
 def _render_items(title: str, items: list[TidyItem]) -> None:
     screen.heading(title)
-    commits = ((each, each.commit if each.kind is ItemKind.BRANCH else "") for each in items)
+    commits = ((each, each.commit if each.kind in (ItemKind.BRANCH, ItemKind.REPLACED) else "") for each in items)
     screen.table((), [(each.kind, Toned(each.name, Tone.NAME), commit) for each, commit in commits])

@@ -11,7 +11,7 @@ from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 from remit.service.ports.stacking import Unmerged
 
-KEPT = "refs/remit/replaced"
+REPLACED_REFS = "refs/remit/replaced/"
 """Holds what a branch was before it was moved off commits that must not land."""
 
 
@@ -64,12 +64,12 @@ class GitStacker:
         merged = merger.apply(new, old, tip)
         if not merged.clean and not eager:
             return Unmerged(tip, merged.conflicts)
-        git.run(root, "update-ref", f"{KEPT}/{branch}/{tip[:12]}", tip)
+        git.run(root, "update-ref", f"{REPLACED_REFS}{branch}/{tip[:12]}", tip)
         if merged.clean:
             move(_as_one_commit(root, merged.tree, new, old, tip))
             return None
         change = _as_one_commit(root, f"{tip}^{{tree}}", old, old, tip)
-        git.run(root, "update-ref", f"{KEPT}/{branch}/{change[:12]}", change)
+        git.run(root, "update-ref", f"{REPLACED_REFS}{branch}/{change[:12]}", change)
         move(new)
         return Unmerged(change, merged.conflicts, is_picked=True)
 

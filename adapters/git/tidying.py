@@ -9,6 +9,7 @@ from pathlib import Path
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
 from remit.adapters.git.previews import shared_objects
+from remit.adapters.git.stacking import REPLACED_REFS
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
 
@@ -68,8 +69,16 @@ class GitTidier:
         git.run(root, "worktree", "remove", *(["--force"] if has_submodules else ()), "--", folder)
 
     def remove_branch(self, root: str, branch: str, commit: str) -> None:
-        git.run(root, "update-ref", "--no-deref", "-d", _HEADS + branch, commit)
+        self.remove_ref(root, _HEADS + branch, commit)
         git.lookup(root, "config", "--local", "--remove-section", f"branch.{branch}")
+
+    def replaced(self, root: str) -> dict[str, tuple[str, str]]:
+        listed = git.text(root, "for-each-ref", "--format=%(refname) %(objectname)", REPLACED_REFS).splitlines()
+        kept = dict(line.split(" ") for line in listed)
+        return {ref: (ref.removeprefix(REPLACED_REFS).rpartition("/")[0], commit) for ref, commit in kept.items()}
+
+    def remove_ref(self, root: str, ref: str, commit: str) -> None:
+        git.run(root, "update-ref", "--no-deref", "-d", ref, commit)
 
     def logs(self) -> list[str]:
         return sorted({file.name.partition(".")[0] for file in self._log_folder.glob("*.log*")})

@@ -144,6 +144,13 @@ def why_in_use(branch: LocalBranch, owners: Sequence[Mission], use: InUse) -> Hi
     return next(iter(found), None)
 
 
+def why_replaced_stays(successor: Mission, *, is_in_target: bool) -> Hindrance | None:
+    """Say why a runner's replaced commits stay. `successor` is their mission, or the retry that took its place."""
+    if not successor.phase.final:
+        return hindrance(WhyLeft.OPEN_MISSION, [successor.mission_id])
+    return None if is_in_target else hindrance(WhyLeft.UNMERGED)
+
+
 def why_record_stays(mission: Mission, use: InUse) -> Hindrance | None:
     """Say why an old mission's failure and log stay. Its card is all that points to a kept folder."""
     if mission.mission_id in use.kept:

@@ -10,6 +10,8 @@ from remit.domain.values import Value
 class ItemKind(StrEnum):
     WORKTREE = "worktree"
     BRANCH = "branch"
+    REPLACED = "replaced"
+    """A ref that keeps what a runner's branch was, before its change was made anew on other commits."""
     FAILURE = "failure"
     """A failed mission, which is only archived."""
     LOG = "log"
@@ -18,7 +20,7 @@ class ItemKind(StrEnum):
 class TidyItem(Value, frozen=True):
     kind: ItemKind
     name: str
-    """A worktree's folder, a branch's name, or the id of a mission or a run."""
+    """A worktree's folder, a branch's or a ref's name, or the id of a mission or a run."""
     mission_id: str | None = None
     branch: str | None = None
     commit: str | None = None

@@ -30,6 +30,12 @@ class Tidier(Protocol):
     def remove_branch(self, root: str, branch: str, commit: str) -> None:
         """Delete a branch and its settings, or refuse if it has left `commit`."""
 
+    def replaced(self, root: str) -> dict[str, tuple[str, str]]:
+        """By the ref that keeps it, each branch that a runner's change was made anew on, and what it was before."""
+
+    def remove_ref(self, root: str, ref: str, commit: str) -> None:
+        """Delete a ref, or refuse if it has left `commit`."""
+
     def logs(self) -> list[str]:
         """The names of the runners' logs on this host."""
 

@@ -55,13 +55,16 @@ class TidySurvey:
 
     def all(self) -> Tidying:
         judged = [*(each for clone in self._clones for each in self._in_clone(clone)), *self._records()]
+        judged += self._replaced()
         finished = [item for item, why in judged if why is None]
         left = [left_item(item, why) for item, why in judged if why]
         return Tidying(self._brain.brain_id, self._brain.name, finished, [], left)
 
     def why_left(self, item: TidyItem) -> Hindrance | None:
         """Judge one item again. A branch is left for as long as it has a worktree."""
-        if item.branch is None:
+        if item.kind is ItemKind.REPLACED:
+            judged = list(self._replaced())
+        elif item.branch is None:
             judged = list(self._record(item.kind, item.name))
         else:
             clones = (clone for clone in self._clones if clone.root == item.root)
@@ -109,6 +112,17 @@ class TidySurvey:
         landed = done.receipt.commit if done and done.receipt.way is Way.SQUASHED else None
         clones = (primary.common_dir, clone.common_dir)
         return not self._app.tidier.has_own_change(root, clones, tips.known, branch.commit, base, landed)
+
+    def _replaced(self) -> Iterator[Judged]:
+        receipts = self._view.of(Receipts).by_mission
+        for clone in self._clones:
+            for ref, (branch, commit) in self._app.tidier.replaced(clone.root).items():
+                for owner in self._by_branch[branch][:1]:
+                    successor = self._view.of(Board).in_place_of(owner.mission_id)
+                    done = receipts.get(successor.mission_id)
+                    is_in_target = successor.is_merged or (done is not None and done.receipt.way is not Way.LEFT)
+                    item = TidyItem(ItemKind.REPLACED, ref, owner.mission_id, commit=commit, root=clone.root)
+                    yield item, decide.why_replaced_stays(successor, is_in_target=is_in_target)
 
     def _records(self) -> Iterator[Judged]:
         for mission in self._in_groups(BoardGroup.FAILED):

@@ -177,3 +177,17 @@ def test_nothing_that_git_status_hides_is_lost_with_a_worktree(app, repo, tmp_pa
     work.git("clean", "-ffdx")
     app.tidier.remove_worktree(str(repo.root), str(work.root))
     assert (work.root.exists(), (repo.root / "lib/lib.py").exists()) == (False, True)
+
+
+def test_a_tasks_replaced_commits_go_only_once_it_has_landed(app, remit, repo):
+    remit("brain", "set", "--gate", "true")
+    refs = {}
+    for name in ("open", "rejected", "landed"):
+        mission, worktree = offer(remit, repo, name, {f"{name}.py": name})
+        refs[name] = f"refs/remit/replaced/{name}/{worktree.head[:12]}"
+        repo.git("update-ref", refs[name], worktree.head)
+        if name != "open":
+            (Owner(app).land if name == "landed" else Owner(app).reject)(mission)
+    left = reasons(remit("tidy", "--yes"))
+    assert (left[refs["open"]], left[refs["rejected"]]) == ("open_mission", "unmerged")
+    assert repo.git("for-each-ref", "--format=%(refname)", "refs/remit").split() == [refs["open"], refs["rejected"]]
