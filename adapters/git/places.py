@@ -26,8 +26,7 @@ class GitPlaces:
             if root == (parent := os.path.dirname(root)):
                 return None
             root = parent
-        common_dir = os.path.realpath(os.path.join(git_dir, _line(git_dir, "commondir")))
-        return Checkout(root, git_dir, common_dir, _branch(root, git_dir))
+        return Checkout(root, git_dir, _common_dir(git_dir), _branch(root, git_dir))
 
     def clone(self, checkout: Checkout) -> Clone:
         """Describe a worktree's clone. Its root is the main worktree or, in a bare repository, the one in use."""
@@ -93,10 +92,29 @@ class GitPlaces:
         raise Refusal(Code.INVALID_INPUT, message, "Give a path relative to its root.", path=typed)
 
 
+def common_dir_of(root: str) -> str:
+    """Find the git folder that a worktree shares with its clone. A bare repository is its own."""
+    return _common_dir(_git_dir(root) or root)
+
+
+def symbolic_ref(common_dir: str, name: str) -> str | None:
+    """Give the ref to which another leads. git never packs these, so each is a file unless the refs are a reftable."""
+    if os.path.isdir(os.path.join(common_dir, "reftable")):
+        from remit.adapters.git.program import lookup
+
+        return lookup(common_dir, "symbolic-ref", "--quiet", name)
+    line = _line(common_dir, name)
+    return line.removeprefix("ref: ") if line.startswith("ref: ") else None
+
+
 def _birthmark(common_dir: str) -> str:
     # git writes this file when it makes the repository, and never again.
     description = os.path.join(common_dir, "description")
     return str(os.stat(description).st_mtime_ns) if os.path.exists(description) else ""
+
+
+def _common_dir(git_dir: str) -> str:
+    return os.path.realpath(os.path.join(git_dir, _line(git_dir, "commondir")))
 
 
 def _git_dir(root: str) -> str | None:

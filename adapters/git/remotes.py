@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from remit.adapters.git import pre_push
+from remit.adapters.git import places, pre_push
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import committed_warnings
 from remit.adapters.git.merges import Merger
@@ -52,6 +52,10 @@ class GitRemotes:
             return None
         name, branch, ref = tracked
         return RemoteBranch(_remote(root, name), branch, _commit_of(root, ref))
+
+    def chosen_for_pushes(self, root: str, branches: Sequence[str]) -> str | None:
+        settings = (*(f"branch.{name}.pushRemote" for name in branches), "remote.pushDefault")
+        return next(filter(None, (git.lookup(root, "config", each) for each in settings)), None)
 
     def outgoing(self, root: str, clones: Sequence[str], tips: Sequence[str], held: str | None) -> list[OutgoingCommit]:
         with shared_objects(clones) as env:
@@ -127,13 +131,12 @@ def _tracked(root: str, target: str) -> tuple[str, str, str] | None:
 def _remote(root: str, name: str) -> Remote:
     # `insteadOf` may spell out a shorthand for the forge, or lead away from it to a mirror.
     urls = (git.text(root, "remote", "get-url", "--", name), git.lookup(root, "config", f"remote.{name}.url") or "")
-    head = git.lookup(root, "symbolic-ref", "-q", f"refs/remotes/{name}/HEAD")
+    head = places.symbolic_ref(places.common_dir_of(root), f"refs/remotes/{name}/HEAD")
     return Remote(
         name,
         tuple(map(shown_url, _push_urls(root, name))),
         next(filter(None, (repository_at(without_alias(url)) for url in urls)), None),
         head and head.removeprefix(f"refs/remotes/{name}/"),
-        is_push_default=git.lookup(root, "config", "remote.pushDefault") == name,
         is_gh_default=git.lookup(root, "config", f"remote.{name}.gh-resolved") == "base",
     )
 

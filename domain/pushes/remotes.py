@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from remit.domain.pushes.forges import ForgeRepository
+from remit.domain.pushes.forges import ForgeRepository, repository_at
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
@@ -13,10 +13,14 @@ class Remote(Value, frozen=True):
     """Each place that a push to it reaches, with any login masked."""
     repository: ForgeRepository | None = None
     default_branch: str | None = None
-    is_push_default: bool = False
-    """`remote.pushDefault` names it."""
     is_gh_default: bool = False
     """`gh repo set-default` chose it."""
+
+    @property
+    def pushed_to(self) -> ForgeRepository | None:
+        """The repository that a push reaches, which is a fork where only the push URL names one."""
+        own, pushed = self.repository, next(filter(None, map(repository_at, self.urls)), None)
+        return pushed if own and pushed and pushed.host == own.host else own
 
 
 class RemoteBranch(Value, frozen=True):
@@ -33,14 +37,15 @@ def require_remote(upstream: RemoteBranch | None, target: str | None) -> RemoteB
     return upstream
 
 
-def request_remotes(upstream: Remote, remotes: Sequence[Remote]) -> tuple[Remote, Remote]:
+def request_remotes(upstream: Remote, remotes: Sequence[Remote], chosen: str | None) -> tuple[Remote, Remote]:
     """Choose the remote that gets a request's branch, and the one that gets the request.
 
-    Both are the target's upstream, unless the owner works through a fork on the same forge.
+    Both are the target's upstream, unless the owner works through a fork on the same forge: the one that git's
+    settings have `chosen` for pushes, or else `origin`.
     """
     host = upstream.repository.host if upstream.repository else None
     near = [each for each in remotes if each.repository and each.repository.host == host]
-    forks = [*(each for each in near if each.is_push_default), *(each for each in near if each.name == "origin")]
+    forks = [*(each for each in near if each.name == chosen), *(each for each in near if each.name == "origin")]
     return next(iter(forks), upstream), next((each for each in near if each.is_gh_default), upstream)
 
 

@@ -32,6 +32,9 @@ class Remotes(Protocol):
     def upstream(self, root: str, target: str) -> RemoteBranch | None:
         """The branch that the target tracks, or else its twin in `origin` or in the only remote."""
 
+    def chosen_for_pushes(self, root: str, branches: Sequence[str]) -> str | None:
+        """The `pushRemote` of the first of these branches that has one, or else `remote.pushDefault`."""
+
     def outgoing(self, root: str, clones: Sequence[str], tips: Sequence[str], held: str | None) -> list[OutgoingCommit]:
         """The commits of `tips` that `held` lacks, the newest first. It stops at one more than a push may have."""
 

@@ -50,7 +50,8 @@ class RequestProposal(Value, frozen=True):
 def route_of(app: App, mission: Mission, view: View) -> RequestRoute:
     candidate, source = decide.pushable(mission), push_source(app, view.of(Brains)[mission.brain_id])
     base, earlier = source.upstream.branch, mission.pull_request
-    remote, asked = request_remotes(source.upstream.remote, app.remotes.all(source.root))
+    chosen = app.remotes.chosen_for_pushes(source.root, [*filter(None, [candidate.branch]), source.target])
+    remote, asked = request_remotes(source.upstream.remote, app.remotes.all(source.root), chosen)
     wanted = earlier.branch if earlier else candidate.branch
     branch = request_branch(mission.mission_id, wanted, source.target, base, remote.default_branch)
     held = source.upstream.fetched
@@ -58,7 +59,7 @@ def route_of(app: App, mission: Mission, view: View) -> RequestRoute:
         held = app.repositories.commit(source.root, f"refs/remotes/{remote.name}/{base}")
     into = f"{asked.repository.address}:{base}" if asked.repository else None
     leaving = outgoing(app, source, RemoteBranch(remote, branch, held), [candidate.commit], [candidate], into)
-    return RequestRoute(leaving, base, remote.repository, asked.repository)
+    return RequestRoute(leaving, base, remote.pushed_to, asked.repository)
 
 
 def propose_request(app: App, view: View, typed: str) -> RequestProposal:

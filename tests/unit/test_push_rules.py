@@ -39,9 +39,15 @@ def test_the_link_is_the_forges_own(url, said, link):
 
 def test_only_a_remote_on_the_same_forge_is_a_fork():
     parent, fork = (Remote(name, (), repository_at(f"git@forge.example:{name}/b")) for name in ("up", "origin"))
-    backup = Remote("backup", (), repository_at("git@nas.example:a/b"), is_push_default=True)
-    assert request_remotes(parent, [parent, backup]) == (parent, parent)
-    assert request_remotes(parent, [parent, backup, fork]) == (fork, parent)
+    backup = Remote("backup", (), repository_at("git@nas.example:a/b"))
+    assert request_remotes(parent, [parent, backup], "backup") == (parent, parent)
+    assert request_remotes(parent, [parent, backup, fork], "backup") == (fork, parent)
+
+
+def test_a_push_url_can_name_a_fork():
+    parent = repository_at("https://forge.example/acme/b")
+    assert Remote("origin", ("git@forge.example:ada/b.git",), parent).pushed_to.path == "ada/b"
+    assert Remote("origin", ("git@mirror.example:all/b.git",), parent).pushed_to == parent
 
 
 @pytest.mark.parametrize(("wanted", "name"), [("fix", "fix"), ("Main", "remit/msn_1"), (None, "remit/msn_1")])
