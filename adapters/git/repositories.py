@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from remit.adapters.git import branch_history, ssh_aliases, upstreams
+from remit.adapters.git import branch_history, places, ssh_aliases, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit, wants_signatures
 from remit.adapters.git.sandbox_files import is_sandbox_file
@@ -37,15 +37,16 @@ class GitRepositories:
 
     def default_branch(self, root: str) -> str | None:
         """The remote's default; with no remote, the branch that the repository began on, or one that it kept."""
-        if remote := git.lookup(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        common_dir = places.common_dir_of(root)
+        if remote := places.symbolic_ref(common_dir, "refs/remotes/origin/HEAD"):
             return remote.removeprefix("refs/remotes/origin/")
         branches = (git.lookup(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads") or "").splitlines()
-        common_dir = git.lookup(root, "rev-parse", "--path-format=absolute", "--git-common-dir") or root
-        current = git.lookup(common_dir, "symbolic-ref", "--quiet", "--short", "HEAD")
+        current = (places.symbolic_ref(common_dir, "HEAD") or "").removeprefix("refs/heads/") or None
         if len(branches) <= 1:
             return branches[0] if branches else current
-        configured = git.lookup(root, "config", "--get", "init.defaultBranch")
-        guesses = (_first_branch(common_dir), configured, *_USUAL_DEFAULTS, current)
+        if (first := _first_branch(common_dir)) in branches:
+            return first
+        guesses = (git.lookup(root, "config", "--get", "init.defaultBranch"), *_USUAL_DEFAULTS, current)
         return next((name for name in guesses if name in branches), None)
 
     def tree(self, root: str, commit: str) -> str:
