@@ -2,9 +2,13 @@
 
 import json
 import os
+from functools import partial
+from itertools import product
 
 import pytest
+from msgspec.structs import replace
 
+from remit.domain.feedback.events import feedback_stream
 from remit.domain.limits import json_tokens
 from tests.support.claude import Claude
 from tests.support.hooked import Codex, Cursor, Gemini
@@ -33,6 +37,18 @@ def sent_back(owner, offered):
 
 
 @pytest.fixture
+def leave_again(app, sent_back):
+    """Leaves the same note once more, without the cost of another candidate."""
+
+    def leave_again():
+        with app.log.transaction() as log:
+            left, *_ = log.events(feedback_stream(sent_back[0]))
+            log.append(replace(left, at=log.now))
+
+    return leave_again
+
+
+@pytest.fixture
 def broken(owner, remit, repo):
     """A branch on which the gate has not run yet, and would be red."""
     worktree = repo.worktree("breaking")
@@ -56,10 +72,11 @@ def test_a_hooked_agent_hears_a_send_back_at_its_next_step_and_nobody_hears_it_a
     assert "Delivered to claude-one" in remit.text("mission", "show", mission_id)
 
 
-@pytest.mark.parametrize("program", [Codex, Gemini, Cursor])
-def test_so_does_an_agent_of_any_other_program(sent_back, program):
-    agent = program(sent_back[1].root)
-    assert [agent.edit("README.md").count(NOTE) for _ in range(2)] == [1, 0]
+def test_so_does_an_agent_of_any_other_program(sent_back, leave_again):
+    for program in (Codex, Gemini, Cursor):
+        agent = program(sent_back[1].root)
+        assert [agent.edit("README.md").count(NOTE) for _ in range(2)] == [1, 0], program
+        leave_again()
 
 
 def test_an_agent_with_only_mcp_hears_it_once_in_north(sent_back):
@@ -67,18 +84,15 @@ def test_an_agent_with_only_mcp_hears_it_once_in_north(sent_back):
         assert [[NOTE in each for each in call("north")["feedback"]] for _ in range(2)] == [[True], []]
 
 
-@pytest.mark.parametrize("event", ["SessionStart", "Stop"])
-def test_it_is_told_once_as_a_session_starts_or_a_turn_ends(sent_back, event):
+def test_it_is_told_once_as_a_session_starts_or_a_turn_ends_and_a_late_hook_does_not_lose_it(sent_back, leave_again):
     claude = Claude(sent_back[1].root)
-    assert [claude.send(event).context.count(NOTE) for _ in range(2)] == [1, 0]
-
-
-@pytest.mark.parametrize("event", ["SessionStart", "PreToolUse", "Stop"])
-@pytest.mark.parametrize("checks_in_time", [0, 1])
-def test_a_late_hook_does_not_lose_it(sent_back, event, checks_in_time):
-    claude, in_time = Claude(sent_back[1].root), iter([True] * checks_in_time)
-    claude.send(event, in_time=lambda: next(in_time, False))
-    assert NOTE in claude.run("true").context
+    for event in ("SessionStart", "Stop"):
+        assert [claude.send(event).context.count(NOTE) for _ in range(2)] == [1, 0], event
+        leave_again()
+    for event, checks_in_time in product(("SessionStart", "PreToolUse", "Stop"), (0, 1)):
+        claude.send(event, in_time=partial(next, iter([True] * checks_in_time), False))
+        assert NOTE in claude.run("true").context, (event, checks_in_time)
+        leave_again()
 
 
 def test_north_tells_an_agent_once_and_a_person_uses_nothing_up(remit, sent_back):
@@ -161,13 +175,12 @@ def test_a_red_gate_reaches_the_next_agent_and_north_does_not_ask_for_the_same_g
     assert remit.at(worktree)("north")["next_move"].startswith("When the work is committed")
 
 
-@pytest.mark.parametrize("packed", [False, True])
-def test_a_newer_commit_outdates_a_red_gate(remit, broken, packed):
+def test_a_newer_commit_outdates_a_red_gate_whether_or_not_refs_are_packed(remit, broken):
     mission_id, worktree = broken
     remit.refused("mission", "gate", mission_id)
     worktree.commit("Mend it", {"broken": None})
-    if packed:
-        worktree.git("pack-refs", "--all")
+    assert Claude(worktree.root).run("true").context == ""
+    worktree.git("pack-refs", "--all")
     assert Claude(worktree.root).run("true").context == ""
     assert deliveries(remit, mission_id) == [("red_gate", "outdated")]
 

@@ -30,8 +30,8 @@ class Review:
         new = f"new:{file_key(self.work.head, path)}"
         return {new: text, f"{new}:lines": lines, f"{new}:side": side}
 
-    def comment(self, *place, **more):
-        return self.owner.press(self.path, "Add the comment", **self.typing(*place, **more))
+    def comment(self, page, *place):
+        return self.owner.submit(page.form("Add the comment"), **self.typing(*place))
 
     def send_back(self, **typed):
         return self.owner.press(self.path, "Send back", **typed)
@@ -51,11 +51,12 @@ def review(owner, remit, repo):
 
 def test_comments_reach_the_agent_with_their_paths_and_the_lines_of_its_own_branch(review, repo):
     repo.commit("The target moves every line down", {PATH: "import os\n" * 5 + source()})
-    assert "<td>20</td><td>+v20" in review.page().html
-    review.comment("20", "Not <i>that</i>,\n# Remit packet")
-    review.comment("30", "Keep this.", "old")
-    review.comment("", "Sort them.")
-    page = review.send_back(**review.typing("19-21", "Typed, but never added."))
+    page = review.page()
+    assert "<td>20</td><td>+v20" in page.html
+    page = review.comment(page, "20", "Not <i>that</i>,\n# Remit packet")
+    page = review.comment(page, "30", "Keep this.", "old")
+    page = review.comment(page, "", "Sort them.")
+    page = review.owner.submit(page.form("Send back"), **review.typing("19-21", "Typed, but never added."))
     assert ("Not delivered yet" in page.text, page.typed) == (True, {})
 
     assert "note not delivered" in review.owner.open("/").text
@@ -68,8 +69,8 @@ def test_comments_reach_the_agent_with_their_paths_and_the_lines_of_its_own_bran
 
 
 def test_the_next_candidate_shows_beside_each_comment_what_changed_though_rebased_and_renamed(review, remit, repo):
-    review.comment("20", "First.")
-    review.send_back(**review.typing("30", "Second.", "old"))
+    page = review.comment(review.page(), "20", "First.")
+    review.owner.submit(page.form("Send back"), **review.typing("30", "Second.", "old"))
     repo.commit("The target's own change", {PATH: source(v27="v27 = 'theirs'")})
     review.work.git("rebase", "trunk")
     review.work.commit("Mend", {PATH: None, "moved.py": source(v20="v20 = 'right'", v27="v27 = 'theirs'", v30=None)})
@@ -105,15 +106,18 @@ def test_a_comment_on_no_line_of_the_diff_is_refused_and_kept_until_it_is_emptie
     page = review.page()
     [name] = (name for name, text in page.typed.items() if text == "Lost?")
     assert "the diff has no such line" in page.text
-    assert "Hm." in review.send_back(**{name: ""}).text
+    assert "Hm." in review.owner.submit(page.form("Send back"), **{name: ""}).text
     assert review.page().typed == {}
 
 
-def test_a_signature_holds_only_with_the_comments_that_were_typed(review):
+def test_a_signature_holds_only_with_what_was_typed_and_a_save_that_comes_after_it_is_not_kept(review):
     review.owner.add_passkey()
     form = review.page().form("Send back")
     signed = form.fields | review.owner.signature(form) | review.typing("20", "Slipped in.")
     assert review.owner.post(form.action, signed).status_code == 403
+    review.owner.submit(form, note="Done.", **review.typing("20", "Slipped in."))
+    late = review.owner.post("/drafts", form.fields | {"note": "Done."}, Accept="application/json")
+    assert (late.status_code, review.page().typed) == (200, {})
 
 
 def test_rejecting_asks_first_keeps_its_note_and_never_takes_a_newer_candidate(review, remit):
@@ -130,16 +134,9 @@ def test_rejecting_asks_first_keeps_its_note_and_never_takes_a_newer_candidate(r
     assert (shown()["reason"], shown()["letters"][-1]["note"]) == ("rejected", "Not wanted.")
 
 
-def test_a_save_that_comes_after_its_text_was_sent_is_not_kept(review):
-    form = review.page().form("Send back")
-    review.owner.submit(form, note="Done.")
-    late = review.owner.post("/drafts", form.fields | {"note": "Done."}, Accept="application/json")
-    assert (late.status_code, review.page().typed) == (200, {})
-
-
 def test_a_secret_is_masked_in_a_draft_and_erasure_reaches_the_rest(review, home):
     token, word = "ghp_" + "aB3dE6gH9" * 4, "swordfish-of-the-north"
-    review.comment("20", f"Use {token}, or {word}.")
+    review.comment(review.page(), "20", f"Use {token}, or {word}.")
     review.owner.submit(review.owner.press("/security", "Erase…", text=word).form("Erase"), text=word)
     [draft] = (home / "drafts").iterdir()
     assert (token in draft.read_text(), word in draft.read_text(), "Use " in draft.read_text()) == (False, False, True)

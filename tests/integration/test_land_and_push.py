@@ -35,12 +35,18 @@ def test_a_selection_lands_on_a_colleagues_work_and_leaves_without_the_one_set_a
     assert remit("log", "verify")["stamps"]["signed"] > 0
 
 
-def test_a_commit_that_the_page_did_not_show_never_leaves(owner, remit, repo, origin):
+def test_no_commit_leaves_unshown_and_nothing_lands_on_a_target_that_has_diverged(owner, remit, repo, origin):
     start, (mission, _) = repo.head, offer(remit, repo, "work", {"new.py": ""})
     form = page_of(owner).form(BUTTON)
     repo.commit("Private", {"notes.txt": ""})
     assert "has changed since the page showed it" in owner.submit(form).text
     assert remit("mission", "show", mission)["state"] == "waiting"
+
+    mine, _ = repo.head, origin.commit_on("trunk", "Theirs")
+    assert "Nothing was landed. Pull into trunk" in owner.submit(page_of(owner).form(BUTTON)).text
+    assert repo.head == mine
+    origin.git("update-ref", "refs/heads/trunk", start)
+    repo.git("fetch", "-q")
 
     commit = f"git -C {repo.root} -c user.name=T -c user.email=t@example.invalid commit --allow-empty -m Meanwhile"
     remit("brain", "set", "--gate", f"test -e {repo.root}/.git/once || {{ touch {repo.root}/.git/once; {commit}; }}")
@@ -82,14 +88,6 @@ def test_a_squash_makes_the_branch_of_an_empty_remote_and_leaves_the_candidates_
     assert "Commits that leave 1 Start" in page.text
     owner.submit(page.form(BUTTON))
     assert empty.git("rev-list", "trunk").split() == [repo.head, start]
-
-
-def test_nothing_lands_on_a_target_that_has_diverged(owner, remit, repo, origin):
-    mine = repo.commit("Mine", {"mine.py": ""})
-    offer(remit, repo, "work", {"new.py": ""})
-    origin.commit_on("trunk", "Theirs")
-    assert "Nothing was landed. Pull into trunk" in owner.submit(page_of(owner).form(BUTTON)).text
-    assert repo.head == mine
 
 
 def test_a_hall_that_dies_between_landing_and_pushing_leaves_that_on_the_card(owner, app, remit, repo, monkeypatch):

@@ -41,19 +41,21 @@ def state(remit, mission):
 
 def test_a_signed_request_holds_the_proof_rings_no_bell_and_is_merged_once_fetched(owner, remit, repo, origin, forge):
     owner.add_passkey()
-    mine = repo.commit("My own unpushed work", {"mine.py": ""})
+    start, mine = repo.head, repo.commit("My own unpushed work", {"deploy/id_rsa": "key"})
+    repo.commit("Drop the key again", {"deploy/id_rsa": None})
     mission, worktree = offer(remit, repo, "work", {"new.py": ""})
     assert f"/missions/{mission}/pull-request" in owner.open("/").links
     page, head = page_of(owner, mission), remit("log", "head")
-    for shown in (str(origin.root), "1 other commit would leave too", mine[:12], worktree.head[:12]):
+    for shown in (str(origin.root), "2 other commits would leave too", mine[:12], worktree.head[:12]):
         assert shown in page.text
+    assert "what looks like a secret: deploy/id_rsa" in page.text
     assert origin.refs.keys() == {"trunk"}
 
     assert "opened a pull request" in press(owner, page, title="--draft $(x)").text
     [made] = forge.requests
     assert (made["title"], made["headRefName"], made["baseRefName"]) == ("--draft $(x)", "work", "trunk")
     assert all(each in made["body"] for each in ("`true` was green", worktree.head, head["hash"]))
-    assert origin.refs == {"trunk": repo.git("rev-parse", "HEAD^"), "work": worktree.head}
+    assert origin.refs == {"trunk": start, "work": worktree.head}
     shown = remit("mission", "show", mission)
     assert (shown["state"], shown["pull_request"]["url"]) == ("in_review", f"https://{HOST}/acme/shop/pull/1")
     assert shown["pull_request"]["url"] in remit.text("mission", "show", mission)
@@ -71,16 +73,22 @@ def test_a_signed_request_holds_the_proof_rings_no_bell_and_is_merged_once_fetch
         assert "Stamp all" in owner.open("/").buttons
 
 
-def test_a_second_candidate_waits_again_and_then_adds_its_proof_to_the_request(owner, remit, repo, origin, forge):
+def test_a_forks_branch_gets_a_request_on_its_parent_and_a_newer_candidate_joins_it(owner, remit, repo, origin, forge):
+    fork = Remote.of(repo, "fork")
+    fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
+    repo.git("config", "branch.trunk.pushRemote", "fork")
     mission, worktree = offer(remit, repo, "work", {"new.py": ""})
     press(owner, page_of(owner, mission))
+    assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Ada:work")
+
     worktree.commit("More", {"more.py": ""})
     remit.at(worktree)("mission", "gate", mission)
     assert (state(remit, mission), remit("board")["bell"]) == ("waiting", 1)
-    assert "The text below is added to it as a comment" in (page := page_of(owner, mission)).text
+    page = page_of(owner, mission)
+    assert "The text below is added to it as a comment" in page.text
     assert "had a pull request already" in press(owner, page).text
-    assert (len(forge.requests), origin.refs["work"], state(remit, mission)) == (1, worktree.head, "in_review")
-    assert worktree.head in forge.comments[0]
+    assert (len(forge.requests), fork.refs["work"], state(remit, mission)) == (1, worktree.head, "in_review")
+    assert (worktree.head in forge.comments[0], "work" in origin.refs) == (True, False)
 
 
 def test_a_second_clones_fix_for_an_issue_names_it_and_says_none_of_its_words(owner, remit, repo, origin, tmp_path):
@@ -98,26 +106,17 @@ def test_a_second_clones_fix_for_an_issue_names_it_and_says_none_of_its_words(ow
     assert origin.refs["fix"] == second.head
 
 
-def test_a_fork_gets_the_branch_and_its_parent_the_request(owner, remit, repo, origin, forge):
-    fork = Remote.of(repo, "fork")
-    fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
-    repo.git("config", "remote.pushDefault", "fork")
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
-    press(owner, page_of(owner, mission))
-    assert ("work" in fork.refs, "work" in origin.refs) == (True, False)
-    assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Ada:work")
-
-
-@pytest.mark.parametrize("cause", ["not logged in", "Issues are closed"])
-def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, remit, repo, forge, monkeypatch, cause):
-    forge.complaint = cause
-    if cause == "not logged in":
-        monkeypatch.delenv("GH_TOKEN")
+def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, remit, repo, forge, monkeypatch):
+    forge.complaint = "Issues are closed"
     mission, _ = offer(remit, repo, "work", {"new.py": ""})
     answer = press(owner, page_of(owner, mission), text="My words")
-    assert cause in answer.text
-    assert "My words" in page_of(owner, mission).text
-    assert f"https://{HOST}/acme/shop/compare/trunk...work?expand=1" in answer.html
+    assert forge.complaint in answer.text
+    monkeypatch.delenv("GH_TOKEN")
+    page = page_of(owner, mission)
+    assert "My words" in page.text
+    for each in (answer, answer := press(owner, page)):
+        assert f"https://{HOST}/acme/shop/compare/trunk...work?expand=1" in each.html
+    assert "not logged in" in answer.text
     assert remit("mission", "show", mission)["pull_request"]["outcome"] == "pushed"
 
 
@@ -136,14 +135,24 @@ def test_no_setting_widens_the_push_and_no_login_is_shown(owner, remit, repo, or
     assert "pa55word" not in answer.html + remit.text("log", "export")
 
 
-def test_a_rejected_push_says_why_on_the_card_and_keeps_the_text(owner, remit, repo, origin):
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+def test_a_rejection_and_a_crash_are_told_and_a_later_press_completes_it(owner, remit, repo, origin, monkeypatch):
+    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
     origin.git("branch", "work")
     theirs = origin.commit_on("work", "Someone else's")
     assert "It has commits that this push lacks" in press(owner, page_of(owner, mission), text="My words").text
     assert (origin.refs["work"], state(remit, mission)) == (theirs, "waiting")
     assert "push_rejected" in owner.open("/").text
-    assert "My words" in page_of(owner, mission).text
+    page = page_of(owner, mission)
+    assert "My words" in page.text
+
+    origin.git("branch", "-D", "work")
+    with monkeypatch.context() as patched:
+        patched.setattr(decide, "record_request", None)
+        press(owner, page)
+    assert (origin.refs["work"], state(remit, mission)) == (worktree.head, "waiting")
+    assert "may have pushed the branch" in owner.open("/").text
+    press(owner, page)
+    assert state(remit, mission) == "in_review"
 
 
 def test_nothing_leaves_that_the_page_did_not_show(owner, remit, repo, origin):
@@ -162,24 +171,6 @@ def test_nothing_leaves_that_the_page_did_not_show(owner, remit, repo, origin):
     repo.git("remote", "set-url", "--push", "origin", Remote.of(repo, "other").root)
     assert "has changed since the page showed it" in press(owner, page).text
     assert origin.refs.keys() == {"trunk"}
-
-
-def test_a_secret_in_the_owners_own_commits_shows_before_it_leaves(owner, remit, repo, origin):
-    repo.commit("Add a key", {"deploy/id_rsa": "key"})
-    repo.commit("Drop it again", {"deploy/id_rsa": None})
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
-    assert "what looks like a secret: deploy/id_rsa" in page_of(owner, mission).text
-
-
-def test_a_crash_after_the_push_is_told_and_a_second_press_completes_it(owner, remit, repo, origin, monkeypatch):
-    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
-    with monkeypatch.context() as patched:
-        patched.setattr(decide, "record_request", None)
-        press(owner, page_of(owner, mission))
-    assert (origin.refs["work"], state(remit, mission)) == (worktree.head, "waiting")
-    assert "may have pushed the branch" in owner.open("/").text
-    press(owner, page_of(owner, mission))
-    assert state(remit, mission) == "in_review"
 
 
 def test_a_remote_that_wants_a_password_is_refused_and_nothing_asks(owner, remit, repo, origin, tmp_path, monkeypatch):
