@@ -8,6 +8,7 @@ import pytest
 from remit.domain.landing.events import LandingStamped, Receipt, Way
 from remit.service.owner.landing_recovery import recover_landings
 from tests.support.browser import open_hall
+from tests.support.candidates import waiting
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
 
@@ -64,6 +65,11 @@ def crash(app, remit, repo):
     return crash
 
 
+@pytest.fixture
+def other(crash, app, repo):
+    return waiting(app, repo, "true", other={"other.txt": ""})[0]
+
+
 def receipts(remit):
     return len(remit("log", "show", "--topic", "landing.receipt_imported")["events"])
 
@@ -71,8 +77,8 @@ def receipts(remit):
 @pytest.mark.parametrize(
     "moment", ["one commit made", "stamped", "files updated", "target moved", "one receipt written"]
 )
-def test_a_crashed_batch_ends_with_one_merge_and_one_receipt_for_each(crash, app, remit, repo, moment):
-    mission, _ = crash(moment, offer(remit, repo, "other", {"other.txt": ""})[0])
+def test_a_crashed_batch_ends_with_one_merge_and_one_receipt_for_each(crash, other, app, remit, repo, moment):
+    mission, _ = crash(moment, other)
     assert receipts(remit) == 0
 
     assert recover_landings(app) == recover_landings(app) == []
@@ -83,8 +89,8 @@ def test_a_crashed_batch_ends_with_one_merge_and_one_receipt_for_each(crash, app
 
 
 @pytest.mark.parametrize("moment", ["queued", "gating"])
-def test_a_batch_that_crashed_before_its_stamps_waits_again_and_says_why(crash, app, remit, repo, moment):
-    before, (other, _) = repo.head, offer(remit, repo, "other", {"other.txt": ""})
+def test_a_batch_that_crashed_before_its_stamps_waits_again_and_says_why(crash, other, app, remit, repo, moment):
+    before = repo.head
     mission, _ = crash(moment, other)
     assert [each["step"] for each in remit("tray")["queue"]] == ["interrupted"] * 2
 
@@ -95,8 +101,7 @@ def test_a_batch_that_crashed_before_its_stamps_waits_again_and_says_why(crash, 
     assert Owner(app).land_all(mission, other)[other].landed_commit == repo.head
 
 
-def test_only_the_commits_that_the_target_still_holds_get_receipts(crash, app, remit, repo):
-    other, _ = offer(remit, repo, "other", {"other.txt": ""})
+def test_only_the_commits_that_the_target_still_holds_get_receipts(crash, other, app, remit, repo):
     mission, _ = crash("target moved", other)
     repo.git("reset", "--hard", "HEAD^")
     recover_landings(app)

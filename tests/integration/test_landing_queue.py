@@ -146,7 +146,7 @@ def test_one_that_is_replaced_while_the_gate_runs_stays_back_with_its_dependant(
     owner, offers, remit, repo, monkeypatch
 ):
     low, work = offer(remit, repo, "low", {"low": "1\n"})
-    missions, test = [low, offer(remit, repo, "high", {"high": ""}, on=["low"])[0], *offers("other")], LineGates.test
+    missions, test = [low, *offers("high", on="low"), *offers("other")], LineGates.test
 
     def test_and_replace(*arguments):
         monkeypatch.setattr(LineGates, "test", test)
@@ -160,14 +160,11 @@ def test_one_that_is_replaced_while_the_gate_runs_stays_back_with_its_dependant(
     assert remit("mission", "show", missions[1])["carries"][0]["mission_id"] == low
 
 
-def test_a_squashed_diamond_lands_in_order_and_its_top_without_a_false_conflict_later(owner, app, remit, repo):
+def test_a_squashed_diamond_lands_in_order_and_its_top_without_a_false_conflict_later(owner, offers, app, remit, repo):
     remit("brain", "set", "--squash")
-    root, _ = offer(remit, repo, "root", {"left": "1\n", "right": "1\n", "gone": ""})
-    left, right = (offer(remit, repo, name, {name: "2\n"}, on=["root"])[0] for name in ("left", "right"))
-    top, work = offer(remit, repo, "top", {"left": "3\n", "right": "3\n"}, on=["left", "right"])
-    work.git("rm", "-q", "gone")
-    work.commit("Take a file back", {})
-    remit.at(work)("mission", "gate", top)
+    (root,) = offers(root={"left": "1\n", "right": "1\n", "gone": ""})
+    left, right = offers("left", "right", on="root")
+    top, work = offer(remit, repo, "top", {"left": "3\n", "right": "3\n", "gone": None}, on=["left", "right"])
 
     assert results(owner.land_all(top, left, right), [top, left, right]) == ["predecessor_pending"] * 3
     owner.land_all(right, left, root)
@@ -178,8 +175,8 @@ def test_a_squashed_diamond_lands_in_order_and_its_top_without_a_false_conflict_
     assert repo.git("rev-parse", "trunk^{tree}") == work.git("rev-parse", "HEAD^{tree}")
 
 
-def test_setting_one_aside_sets_its_dependants_aside(owner, offers, gate, remit, repo):
-    missions = [*offers("low"), offer(remit, repo, "high", {"high": ""}, on=["low"])[0], *offers("other")]
+def test_setting_one_aside_sets_its_dependants_aside(owner, offers, gate):
+    missions = [*offers("low"), *offers("high", on="low"), *offers("other")]
     gate.then("! test -e low")
     assert results(owner.land_all(*missions), missions) == ["gate_failed", "predecessor_pending", "landed"]
 
@@ -196,10 +193,10 @@ def test_two_that_carry_each_other_land_together(owner, remit, repo):
 def test_land_all_is_one_signature_over_the_ticked_commits_of_several_brains(app, offers, gate, remit, repo, tmp_path):
     elsewhere = Repository.create(tmp_path / "other", PLAIN_SHOP | {"other": ""})
     remit.at(elsewhere)("brain", "set", "--gate", "true")
-    far, _ = offer(remit.at(elsewhere), elsewhere, "far", {"far": ""})
+    (far,) = waiting(app, elsewhere, "true", far={"far": ""})
     first, unticked, last = offers(*"abc")
     offers("conftest.py")
-    stacked, _ = offer(remit, repo, "stacked", {"stacked": ""}, on=["a"])
+    (stacked,) = offers("stacked", on="a")
     hall = Visitor(app)
     hall.add_passkey()
     form = hall.open("/").selection("Land all")

@@ -1,4 +1,4 @@
-"""Waiting candidates for the tests of what follows a gate: real commits, made with two git calls and never gated."""
+"""Waiting candidates for the tests of what follows a gate: real commits, made with three git calls and never gated."""
 
 import subprocess
 
@@ -10,9 +10,9 @@ from remit.service.missions.lifecycle import append_letter, start_mission
 from tests.support.missions import candidate
 
 
-def waiting(app, repo, command, **branches):
-    """For each branch, with the files that it adds to the target, a mission whose candidate passed `command`."""
-    base, brain = repo.head, bind(app, Caller(str(repo.root))).brain
+def waiting(app, repo, command, on="HEAD", **branches):
+    """For each branch, with the files that it adds to `on`, a mission whose candidate passed `command`."""
+    base, brain = repo.git("rev-parse", on), bind(app, Caller(str(repo.root))).brain
     stream = "".join(
         f"commit refs/heads/{name}\ncommitter T <t@example.invalid> now\ndata 0\nfrom {base}\n"
         + "".join(f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
