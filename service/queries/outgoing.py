@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from remit.domain.brains.state import Brain
+from remit.domain.missions.committable import message_warnings
 from remit.domain.missions.letters import Candidate
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
+from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.pushes.decide import OutgoingCommit, left_unfinished, push_of, stretches
 from remit.domain.pushes.events import PullRequestStamped, Push, request_stream
 from remit.domain.pushes.remotes import RemoteBranch, require_remote
-from remit.domain.secrets import holds_secret
 from remit.domain.values import Value
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
@@ -76,8 +76,7 @@ def review_of(app: App, leaving: Outgoing, landings: Iterable[str] = ()) -> Outg
     others = [each for each in leaving.commits if each.commit not in own]
     clones = clones_of(app, leaving.source.brain, *leaving.candidates)
     warnings = [found for base, last in stretches(others) for found in app.remotes.warnings(clones, base, last)]
-    if telling := [each.commit[:8] for each in leaving.commits if holds_secret(each.message)]:
-        warnings.insert(0, warning(WarningKind.SECRET_COMMITTED, text=f"See the message of {', '.join(telling)}."))
+    warnings = message_warnings({each.commit: each.message for each in leaving.commits}) + warnings
     changed = changed_hook(app, leaving)
     paths = {path for each in leaving.candidates for path in each.paths}.difference(changed.paths if changed else ())
     edits = sorted(paths & app.remotes.hook_files(root))
