@@ -90,7 +90,7 @@ def _show_outcome(hall: Hall, request: Request, job: Job) -> Response:
     if isinstance(job.outcome, Refusal):
         job.told = True
         return refusal_page(hall, request, job.outcome, job.back)
-    return RedirectResponse(job.back, 303)
+    return RedirectResponse((job.outcome and job.outcome.page) or job.back, 303)
 
 
 def _options(nonce: str, options: str) -> Response:

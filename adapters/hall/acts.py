@@ -11,6 +11,7 @@ from remit.adapters.phrases import pull_request_line, refusal_line
 from remit.domain.attempts.events import Role
 from remit.domain.landing.batches import Batch
 from remit.domain.landing.merged_work import names_merged_work
+from remit.domain.missions.events import RequestOutcome
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Stamp, Verb
@@ -122,7 +123,7 @@ def open_pull_request(request: ActRequest) -> Notice:
     except Refusal as refusal:  # A stale page is refused before its text is recorded.
         refusal.evidence["your_text"] = f"{title}\n\n{body}"
         raise
-    return Notice(pull_request_line(opened))
+    return Notice(pull_request_line(opened), page=None if opened.outcome is RequestOutcome.PUSHED else "/")
 
 
 def gate(request: ActRequest) -> Notice:
@@ -140,7 +141,7 @@ def send_back(request: ActRequest) -> Notice:
     note, comments = review_in(request.typed)
     declining.send_back(request.app, request.subject, note, request.stamp, comments)
     request.hall.drafts.forget(request.subject, request.typed)
-    return Notice("Sent back. The next agent on its branch hears why.")
+    return Notice("Sent back. The next agent on its branch hears why.", page="/")
 
 
 def reject(request: ActRequest) -> Notice:

@@ -25,6 +25,8 @@ class Notice(Value, frozen=True):
     good: bool = True
     about: str | None = None
     """The title of the mission that it concerns."""
+    page: str | None = None
+    """Where to go on, if the page of the act has nothing left to decide."""
 
 
 NO_NOTICE = Notice("")

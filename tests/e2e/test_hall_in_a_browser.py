@@ -220,9 +220,11 @@ def test_what_is_typed_outlasts_an_update_a_reload_and_a_failed_passkey_and_reac
     page.get_by_role("link", name="Keep it").click()
     assert page.get_by_label("Note").input_value() == "Nearly."
     button(page, "Send back").click()
-    page.get_by_text("Not delivered yet").wait_for()
+    page.get_by_text("note not delivered").wait_for()
     [heard] = remit.at(work)("north")["feedback"]
     assert all(said in heard for said in ("Nearly.", "`shop/new.py:1-2`", "> two = 2\nName these better."))
+    page.locator("#board li a").click()
+    page.get_by_text("Name these better.").first.wait_for()
     assert page.locator("textarea").count() == 0
 
 
@@ -243,7 +245,7 @@ def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(s
     button(page, "Add the comment").click()
     assert page.get_by_label("Line 1").input_value() == "Wrap it."
     button(page, "Send back").click()
-    page.get_by_role("link", name="Tray").click()
+    page.get_by_role("heading", name="Tray").wait_for()
     button(page, "Land").click()
     page.get_by_text("Landed on trunk").wait_for()
     assert remit("mission", "show", returned)["letters"][-1]["note"] == "Shorter, please."

@@ -95,7 +95,8 @@ def test_any_report_can_be_chartered_or_dismissed(owner, remit):
 
 def test_sending_back_and_rejecting_are_signed(owner, remit, repo):
     first, second = (offer(remit, repo, branch, {f"{branch}.py": ""})[0] for branch in "ab")
-    assert "the owner (human-passkey)" in owner.press(f"/missions/{first}", "Send back", note="One\r\nTwo").text
+    assert "Land" in owner.press(f"/missions/{first}", "Send back", note="One\r\nTwo").buttons  # The next, in the tray.
+    assert "the owner (human-passkey)" in owner.open(f"/missions/{first}").text
     owner.reject(second)
     assert remit("mission", "show", first)["letters"][-1]["note"] == "One\nTwo"
     assert remit("mission", "show", second)["reason"] == "rejected"

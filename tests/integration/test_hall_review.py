@@ -34,7 +34,9 @@ class Review:
         return self.owner.submit(page.form("Add the comment"), **self.typing(*place))
 
     def send_back(self, **typed):
-        return self.owner.press(self.path, "Send back", **typed)
+        """Give the mission's page afterwards, or the refusal's."""
+        shown = self.owner.press(self.path, "Send back", **typed)
+        return self.page() if shown.text.startswith("Tray") else shown
 
 
 @pytest.fixture
