@@ -12,7 +12,7 @@ from remit.domain.brains.decide import SettingsChange
 from remit.domain.proofs.environment import EnvironmentChange
 from remit.service.brains import commands
 from remit.service.ports.log import At
-from remit.service.queries.brains import BrainList, BrainSummary, list_brains
+from remit.service.queries.brains import BrainList, BrainSummary, list_brains, why_disarmed
 
 
 @group()
@@ -50,7 +50,13 @@ def set_(call: Call, env: tuple[str, ...], no_env: tuple[str, ...], record_env: 
     change = SettingsChange(**{name: _cleared(value) for name, value in options.items() if value is not None})
     variables = EnvironmentChange(env, no_env, record_env)
     changed = commands.configure(call.app, call.caller, change, variables)
-    call.answer(BrainSummary.of(changed, call.app.host), _render)
+
+    def render(summary: BrainSummary) -> None:
+        _render(summary)
+        if cause := why_disarmed(call.app, changed):
+            screen.say(Toned("It is no longer armed.", Tone.WARN), cause, "Arm it again on the Map, in `remit hall`.")
+
+    call.answer(BrainSummary.of(changed, call.app.host), render)
 
 
 @brain.command()

@@ -23,17 +23,25 @@ def gate(call: Call, mission_id: str | None, ready: bool) -> None:
     if ready == (mission_id is not None):
         raise click.UsageError("Give ID, or --ready alone.")
     if mission_id is None:
-        from remit.service.attempts.ready_gates import gate_ready
-
-        with screen.progress("Gating what is ready"):
-            endings = gate_ready(call.app, call.caller)
-        call.answer(endings, _render_all)
+        _gate_ready(call)
         return
     from remit.service.attempts.gate import gate
 
     with interrupted() as stop, screen.progress("Running the gate"):
         gated = gate(call.app, call.caller, mission_id, stop)
     call.answer(gated, _render)
+
+
+def _gate_ready(call: Call) -> None:
+    """Exit as the first gate that made no candidate would by itself, and still list them all."""
+    from remit.service.attempts.ready_gates import gate_ready
+
+    with screen.progress("Gating what is ready"):
+        gated = gate_ready(call.app, call.caller)
+    refusal = next((each.refusal for each in gated.missions if each.refusal), {})
+    call.answer(refusal | {"missions": gated.missions}, lambda _: _render_all(gated))
+    if refusal:
+        click.get_current_context().exit(1)
 
 
 def _render(gated: "Gated") -> None:

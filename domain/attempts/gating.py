@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.attempts import decide, events
 from remit.domain.attempts.events import Asker, AttemptEvent, GateOutcome, Hold, Order, Recall, Role
-from remit.domain.attempts.state import Attempt, open_gates
+from remit.domain.attempts.state import Attempt, is_wanted, open_gates
 from remit.domain.gates import GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant, elapsed
 from remit.domain.missions.letters import Work
@@ -71,6 +71,12 @@ def was_tried(attempts: Sequence[Attempt], commit: str | None) -> bool:
     interrupted = results.count(GateResult.INTERRUPTED)
     was_stopped = any(each.recalled is Recall.STOPPED for each in gates)
     return was_stopped or interrupted < len(results) or interrupted >= MAX_INTERRUPTIONS
+
+
+def was_left_undone(attempt: Attempt, mission: Mission) -> bool:
+    """Whether a gate ended with no result only because its own process was interrupted, died or no longer needed it."""
+    has_no_result = attempt.outcome is None or attempt.outcome.result is GateResult.INTERRUPTED
+    return not attempt.running and has_no_result and is_wanted(attempt, mission)
 
 
 def made_by_itself(attempts: Sequence[Attempt], commit: str | None) -> bool:

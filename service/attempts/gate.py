@@ -1,6 +1,6 @@
 """Gating one mission for someone who waits: in their own process, or in a worker if they cannot wait for long."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from msgspec.structs import asdict, replace
@@ -16,9 +16,9 @@ from remit.domain.instants import Instant
 from remit.domain.missions.candidates import ExaminedCommit
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Candidate, Phase
-from remit.domain.missions.own_work import changes_nothing
+from remit.domain.missions.own_work import changes_nothing, require_work
 from remit.domain.missions.state import Mission
-from remit.domain.refusals import Refusal
+from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
@@ -63,31 +63,39 @@ def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
     request = _request(app, caller, typed)
     if changes_nothing(request.examined.work):
         raise _refusal_of_empty(app, request, stop)
-    attempt, is_own = _start_or_join(app, request)
-    if is_own:
+
+    def run_here(attempt: Attempt) -> None:
         with ended_on_failure(app, attempt):
-            outcome = prove_and_end(app, attempt, request.brain, request.checkout, request.examined, stop)
-    else:
-        outcome = _await(app, attempt, stop) or gating.CUT_SHORT
-    return _collect(app, attempt, outcome)
+            prove_and_end(app, attempt, request.brain, request.checkout, request.examined, stop)
+
+    attempt = _see_through(app, request, run_here, stop)
+    if attempt.running:  # Only the wait was interrupted.
+        raise Refusal(Code.GATE_INTERRUPTED, "The gate goes on, for whoever started it.", "Run this again to wait.")
+    return _collect(app, attempt)
 
 
 def gate_or_return(app: App, caller: Caller, typed: str, gone: Stop = None) -> Gated | StillRunning:
     """As `gate`, for a client with a time limit. The run outlives the call, and a later call picks it up."""
     deadline = app.programs.clock() + gating.PATIENCE_S
+
+    def give_up() -> bool:
+        return app.programs.clock() > deadline or bool(gone and gone())
+
+    def run_in_worker(attempt: Attempt) -> None:
+        queue.hand_to_worker(app, attempt.attempt_id, attempt.mission_id, for_agent=True)
+
     request = _request(app, caller, typed, may_leave=True)
-    if (attempt := _answering(app, request)) is None:
-        attempt, is_own = _start_or_join(app, request)
-        if is_own:
-            queue.hand_to_worker(app, attempt.attempt_id, attempt.mission_id, for_agent=True)
-    if outcome := _await(app, attempt, lambda: app.programs.clock() > deadline or bool(gone and gone())):
-        return _collect(app, attempt, outcome)
-    return StillRunning(mission_id=attempt.mission_id, commit=attempt.order.commit, started_at=attempt.queued_at)
+    if changes_nothing(request.examined.work):
+        raise _refusal_of_empty(app, request, give_up)
+    attempt = _answering(app, request) or _see_through(app, request, run_in_worker, give_up)
+    if attempt.running:
+        return StillRunning(mission_id=attempt.mission_id, commit=attempt.order.commit, started_at=attempt.queued_at)
+    return _collect(app, attempt)
 
 
 def prove_and_end(
     app: App, attempt: Attempt, brain: Brain, checkout: Checkout, examined: ExaminedCommit, stop: Stop
-) -> GateOutcome:
+) -> None:
     """Run a gate attempt's gate, then record the run and the attempt's end together."""
     attempt_id, order = attempt.attempt_id, attempt.order
     unwanted = app.log.watch(lambda view: not is_wanted(*queue.with_mission(view, attempt_id)))
@@ -95,7 +103,7 @@ def prove_and_end(
         mission = view.of(Board)[attempt.mission_id]
     proven = gate_runs.prove_work(app, brain, mission, checkout, examined, lambda: bool(stop and stop()) or unwanted())
 
-    def record(log: Transaction) -> GateOutcome:
+    def record(log: Transaction) -> None:
         current, mission = queue.with_mission(log, attempt_id)
         run = proven.run if is_wanted(current, mission) else replace(proven.run, result=GateResult.INTERRUPTED)
         asker, heard = order.asker, []
@@ -104,10 +112,9 @@ def prove_and_end(
         # An agent whose call has returned hears of a red gate at its next step, as any other does.
         seen_by = asker.agent if asker and not (asker.may_leave and gating.has_outlasted(current, log.now)) else None
         gate_runs.record_proven(app, log, mission.mission_id, replace(proven, run=run), order.by, seen_by)
-        log.append(*gating.end(current, outcome := gating.outcome_of(run, heard), log.now))
-        return outcome
+        log.append(*gating.end(current, gating.outcome_of(run, heard), log.now))
 
-    return app.log.transact(record)
+    app.log.transact(record)
 
 
 @contextmanager
@@ -157,6 +164,8 @@ def _refusal_of_empty(app: App, request: _Request, stop: Stop) -> Refusal:
     """Gate a commit that can make no candidate. It gets no attempt, so that a green run's refusal writes nothing."""
     mission_id, order = request.mission.mission_id, request.order
     proven = gate_runs.prove_work(app, request.brain, request.mission, request.checkout, request.examined, stop)
+    if proven.run.result is GateResult.INTERRUPTED:  # Running it again would be no use.
+        require_work(request.mission, request.examined.work)
     with app.log.transaction() as log:
         gate_runs.record_proven(app, log, mission_id, proven, order.by, order.asker.agent if order.asker else None)
     return gate_refusal(proven.run, mission_id=mission_id)
@@ -173,6 +182,18 @@ def _answering(app: App, request: _Request) -> Attempt | None:
         return last if gating.still_answers(last, view.of(Board)[mission.mission_id], work, run, conditions) else None
 
 
+def _see_through(app: App, request: _Request, run: Callable[[Attempt], None], give_up: Stop) -> Attempt:
+    """Give the commit's gate once it has ended, or as it is on giving up. Take over one that another left undone."""
+    while True:
+        attempt, is_own = _start_or_join(app, request)
+        if is_own:
+            run(attempt)
+        attempt = _await(app, attempt, give_up)
+        with app.log.read() as view:
+            if is_own or not gating.was_left_undone(*queue.with_mission(view, attempt.attempt_id)):
+                return attempt
+
+
 def _start_or_join(app: App, request: _Request) -> tuple[Attempt, bool]:
     """Give the attempt that gates the commit, and whether this process has just claimed it."""
     mission_id, attempt_id, process = request.mission.mission_id, app.new_id("att"), app.programs.this_process()
@@ -186,19 +207,18 @@ def _start_or_join(app: App, request: _Request) -> tuple[Attempt, bool]:
     return attempt, attempt.attempt_id == attempt_id
 
 
-def _await(app: App, attempt: Attempt, give_up: Stop) -> GateOutcome | None:
+def _await(app: App, attempt: Attempt, give_up: Stop) -> Attempt:
     while True:
         tick.reap_gates(app, attempt.mission_id)
         with app.log.read() as view:
             attempt = view.of(Attempts)[attempt.attempt_id]
-        if not attempt.running:
-            return attempt.outcome or gating.CUT_SHORT
-        if give_up and give_up():
-            return None
+        if not attempt.running or (give_up and give_up()):
+            return attempt
         app.programs.sleep(POLL_S)
 
 
-def _collect(app: App, attempt: Attempt, outcome: GateOutcome) -> Gated:
+def _collect(app: App, attempt: Attempt) -> Gated:
+    outcome = attempt.outcome or gating.CUT_SHORT
     with app.log.transaction() as log:
         current, mission = queue.with_mission(log, attempt.attempt_id)
         log.append(*gating.collect(current, log.now))

@@ -76,3 +76,11 @@ def list_blocks(app: App, caller: Caller, at: At = None) -> BlockList:
     brain_id = bind(app, caller).brain.brain_id
     with app.log.read(at) as view:
         return BlockList([BlockSummary.of(block) for block in view.of(Blocks).of_brain(brain_id)])
+
+
+def why_disarmed(app: App, brain: Brain) -> str | None:
+    """Say why a brain's arming no longer holds, if it had one."""
+    from remit.service.runners.arming import arming_status  # Listing brains needs no runners.
+
+    with app.log.read() as view:
+        return arming_status(app, view, brain).lapsed

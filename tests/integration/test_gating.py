@@ -1,5 +1,9 @@
 """Gates that run in a worker: for all that is ready, by themselves, and for a client that cannot wait."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Event
+
 import pytest
 
 from remit.adapters.runners.programs import HostPrograms
@@ -9,6 +13,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.stamps import digest
 from remit.projections.brains import Brains
 from remit.service.attempts.gate import StillRunning, gate_or_return
+from remit.service.attempts.gate import gate as gate_and_wait
 from remit.service.attempts.worker import work
 from remit.service.owner import arming, attempts
 from remit.service.runners.arming import offer_for
@@ -94,7 +99,9 @@ def test_all_that_is_ready_is_gated_and_a_red_one_stops_no_other(remit, repo, ga
     bad, good = worked(repo, "bad", {"broken": ""})[0], worked(repo, "good")[0]
     worked(repo, "busy", last=None)
     worked(repo, "dirty")[0].write({"more": ""})
-    red, green = remit("mission", "gate", "--ready")["missions"]
+    answer = remit.refused("mission", "gate", "--ready")
+    red, green = answer["missions"]
+    assert answer["refused"] == "gate_failed"
     assert (red["result"], red["refusal"]["refused"], red["candidate"]) == ("red", "gate_failed", None)
     assert (green["result"], green["refusal"], green["candidate"]["commit"]) == ("green", None, good.head)
     assert states(remit) == {"bad": "red", "good": "waiting", "busy": "working", "dirty": "uncommitted"}
@@ -117,19 +124,18 @@ def test_the_button_gates_what_its_page_showed_within_the_slots(app, remit, repo
     assert remit("log", "verify")["ok"]
 
 
-@pytest.mark.parametrize("last", ["Stop", "SessionEnd"])
-def test_an_armed_brain_gates_each_commit_once_as_its_agent_stops(app, remit, repo, gate, finish, last):
+def test_an_armed_brain_gates_each_commit_once_as_its_agent_stops(app, remit, repo, gate, finish):
     arm(app)
-    tree, claude = worked(repo, files={"broken": ""}, last=last)
+    tree, claude = worked(repo, files={"broken": ""})
     assert (states(remit), gate.commits) == ({"work": "working"}, [])
     finish()
     commits = [tree.head]
     assert "Mend what fails" in claude.edit(CART).context
     tree.git("checkout", ".")
-    claude.send(last)
+    claude.send("Stop")
     assert (states(remit), remit("sweep")["gating"]) == ({"work": "red"}, [])
-    for name in ("broken", "later"):
-        commits.append(tree.commit("Go on", {"broken": None} if name == "broken" else {name: ""}))
+    for files, last in (({"broken": None}, "Stop"), ({"later": ""}, "SessionEnd")):
+        commits.append(tree.commit("Go on", files))
         claude.send(last)
         finish()
         assert missions(remit)["work"]["candidate"]["commit"] == tree.head
@@ -155,27 +161,40 @@ def test_a_sweep_gates_what_no_hook_did_but_not_while_paused_dirty_or_worked_on(
     assert (remit("sweep")["gating"], len(gate.commits)) == ([], 1)
 
 
-@pytest.mark.parametrize("meanwhile", ["commit", "disarm", "lapse", "cancel", "stop", "pause", "edit"])
-def test_a_gate_that_is_no_longer_due_when_its_turn_comes_does_not_run(app, remit, repo, gate, finish, meanwhile):
+def test_a_gate_that_is_no_longer_due_when_its_turn_comes_does_not_run(app, remit, repo, gate, finish):
     remit("runner", "limits", "--concurrent", "1")
-    brain_id, _ = arm(app), worked(repo, "first")
-    tree, claude = worked(repo)
-    shown = remit("mission", "show", mission_id := missions(remit)["work"]["mission_id"])
+    arm(app)
+    (edited, agent), (moved, _), *_ = (worked(repo, name) for name in ("edited", "moved", "archived", "stopped"))
+    found = missions(remit)
+    shown = remit("mission", "show", found["stopped"]["mission_id"])
     assert (shown["state"], shown["waits"]["code"]) == ("blocked", "queued")
-    queued, stamp = tree.head, Owner(app).stamp
-    {
-        "commit": lambda: tree.commit("More", {"more": ""}),
-        "disarm": lambda: arming.disarm(app, brain_id, stamp()),
-        "lapse": lambda: remit("brain", "set", "--setup", "true"),
-        "cancel": lambda: remit("mission", "archive", mission_id),
-        "stop": lambda: attempts.stop(app, mission_id, shown["attempts"][0]["attempt_id"], stamp()),
-        "pause": lambda: remit("pause"),
-        "edit": lambda: claude.edit(CART),
-    }[meanwhile]()
+    agent.edit(CART)
+    edited.git("checkout", ".")
+    moved.commit("More", {"more": ""})
+    remit("mission", "archive", found["archived"]["mission_id"])
+    attempts.stop(app, shown["mission_id"], shown["attempts"][0]["attempt_id"], Owner(app).stamp())
     finish()
-    assert (remit("sweep")["gating"], queued in gate.commits) == ([], False)
-    after = {"commit": "waiting", "cancel": "failed", "pause": "blocked", "edit": "working"}.get(meanwhile, "ready")
-    assert remit("mission", "show", mission_id)["state"] == after
+    assert (remit("sweep")["gating"], gate.commits) == ([], [moved.head])
+    assert states(remit) == {"edited": "working", "moved": "waiting", "stopped": "ready"}
+
+
+def test_a_pause_or_the_end_of_the_arming_holds_back_a_gate_that_was_ordered(app, remit, repo, gate, finish):
+    brain_id, (_, claude) = arm(app), worked(repo, last=None)
+
+    def order_then(interfere):
+        claude.send("Stop")
+        assert states(remit) == {"work": "working"}
+        said = interfere()
+        finish()
+        assert (remit("sweep")["gating"], gate.commits) == ([], [])
+        return said
+
+    order_then(lambda: remit("pause"))
+    remit("resume")
+    order_then(lambda: arming.disarm(app, brain_id, Owner(app).stamp()))
+    arm(app)
+    assert "no longer armed" not in remit.text("brain", "set", "--no-fetch")
+    assert "no longer armed" in order_then(lambda: remit.text("brain", "set", "--setup", "true"))
 
 
 def test_a_sub_agents_branch_is_gated_as_it_stops_though_its_parent_works_on(app, remit, repo, finish):
@@ -235,6 +254,35 @@ def test_a_killed_gate_leaves_its_mission_ready_and_a_sweep_takes_it_up(app, rem
     assert states(remit) == {"work": "waiting"}
 
 
+def test_a_caller_who_waits_for_anothers_gate_takes_it_over_if_that_is_interrupted(app, remit, repo, gate):
+    tree, _ = worked(repo)
+    asking = partial(gate_and_wait, app, Caller(str(tree.root)), missions(remit)["work"]["mission_id"])
+    interrupted, has_joined = Event(), Event()
+    gate.hold.touch()
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(asking, interrupted.is_set)
+        eventually(lambda: gate.commits)
+        impatient, second = pool.submit(asking, lambda: True), pool.submit(asking, has_joined.set)
+        left = impatient.exception()
+        has_joined.wait()
+        interrupted.set()
+        stopped = first.exception()
+        gate.hold.unlink()
+    assert (stopped.code, "goes on" in left.message) == ("gate_interrupted", True)
+    assert second.result().candidate.commit == tree.head
+
+
+@pytest.mark.parametrize("patience_s", [0.0, 60.0])
+def test_a_call_for_a_branch_with_no_work_is_refused_and_writes_nothing(app, remit, repo, monkeypatch, patience_s):
+    monkeypatch.setattr(gating, "PATIENCE_S", patience_s)
+    tree = repo.worktree("empty")
+    mission_id = remit.at(tree)("mission", "open", "Nothing yet")["mission_id"]
+    before = remit("log", "show")
+    with pytest.raises(Refusal, match="holds no work"):
+        gate_or_return(app, Caller(str(tree.root)), mission_id)
+    assert remit("log", "show") == before
+
+
 @pytest.mark.parametrize("files", [{"fine": ""}, {"broken": ""}])
 def test_an_impatient_call_returns_and_later_ones_get_its_run(app, remit, repo, gate, finish, monkeypatch, files):
     monkeypatch.setattr(gating, "PATIENCE_S", 0.0)
@@ -254,12 +302,12 @@ def test_an_impatient_call_returns_and_later_ones_get_its_run(app, remit, repo, 
     assert call() == first
     tree.write({"unfinished": None})
     finish()
-    assert call() == call()
-    assert call() == ("gate_failed", 1) if "broken" in files else call().candidate.commit == tree.head
+    assert (answer := call()) == call()
+    assert answer == ("gate_failed", 1) if "broken" in files else answer.candidate.commit == tree.head
     assert gate.commits.count(tree.head) == 1
 
 
-def test_a_gate_outlives_its_server_gets_no_key_of_the_agents_and_is_picked_up(remit, repo, gate):
+def test_a_gate_outlives_its_server_gets_no_key_of_the_agents_and_is_picked_up(app, remit, repo, gate):
     tree, _ = worked(repo)
     asked = {"mission_id": missions(remit)["work"]["mission_id"]}
     gate.hold.touch()
@@ -269,6 +317,5 @@ def test_a_gate_outlives_its_server_gets_no_key_of_the_agents_and_is_picked_up(r
         call.cancel()
     gate.hold.unlink()
     eventually(lambda: states(remit) == {"work": "waiting"})
-    with connected(tree.root) as session:
-        assert session("mission_gate", **asked)["candidate"]["commit"] == tree.head
+    assert gate_or_return(app, Caller(str(tree.root)), asked["mission_id"]).candidate.commit == tree.head
     assert gate.commits == [tree.head]
