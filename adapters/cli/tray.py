@@ -24,6 +24,13 @@ from remit.service.queries.runner_work import Spend
 from remit.service.queries.tray import Tray
 
 MAX_ROWS = 20
+_AGE_WIDTH = len("59 min ago")
+_BRANCH_WIDTH = 20
+_NEXT_MOVES = {
+    MissionState.MERGED: '"Stamp all" in `remit hall` closes it.',
+    MissionState.READY: "Run `remit mission gate --ready`.",
+    MissionState.GONE: "`remit mission archive ID` clears it.",
+}
 
 
 @command()
@@ -40,22 +47,13 @@ def _render(shown: Tray) -> None:
         return
     if shown.paused:
         screen.say(Toned(phrases.PAUSED, Tone.WARN))
-    _render_states(shown)
-    if _section("Recurred after a fix", shown.recurrences):
-        screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
-    if shown.undecided_issues:
-        screen.say()
-        screen.heading(f"{counted(shown.undecided_issues, 'imported issue')} to charter or dismiss in `remit hall`")
-    if _section("Rejected lines of field-reports.jsonl", shown.rejected_lines):
-        screen.table(
-            (), [(f"line {each.line}", ago(each.at, shown.now), each.cause) for each in shown.rejected_lines or ()]
-        )
-    if _section("Waiting for a runner", shown.held_elsewhere):
-        rows = [
-            (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), phrases.wait(h.wait))
-            for h in shown.held_elsewhere
-        ]
-        screen.table((), rows)
+    _render_decisions(shown)
+    _render_attention(shown)
+    for group in shown.groups or ():
+        if group.state not in (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED):
+            _render_group(group, shown)
+    if shown.ungrouped:
+        screen.hint(f"{counted(shown.ungrouped, 'older mission')} left out. See `remit board`.")
     if _section("Failed", shown.failed, (shown.failures or 0) - len(shown.failed or ())):
         render_missions(shown.failed or (), shown.now)
         for failed in (each for each in shown.failed or () if each.last_words):
@@ -73,18 +71,37 @@ def _render(shown: Tray) -> None:
     screen.excluded(shown.excluded_count)
 
 
-def _render_states(shown: Tray) -> None:
-    """Show the open missions by state. Candidates have a table of their own, which only a question outranks."""
+def _render_decisions(shown: Tray) -> None:
+    """Count the missions by state, and show those on which only the owner can act."""
+    if counts := [
+        (f"{each.count:,} {phrases.STATES[each.state][0].lower()}", each.state) for each in shown.groups or ()
+    ]:
+        screen.say(*(Toned(f"[{words}]", screen.toned(state).tone) for words, state in counts))
     if (asking := shown.in_state(MissionState.NEEDS_YOU)).count:
         _render_group(asking, shown)
-    _render_waiting(shown)
     if shown.queue:
         render_queue(shown.queue, shown.now)
-    for group in shown.groups or ():
-        if group.state not in (MissionState.NEEDS_YOU, MissionState.WAITING):
-            _render_group(group, shown)
-    if shown.ungrouped:
-        screen.hint(f"{counted(shown.ungrouped, 'older mission')} left out. See `remit board`.")
+    _render_waiting(shown)
+    if shown.merged.count:
+        _render_group(shown.merged, shown)
+
+
+def _render_attention(shown: Tray) -> None:
+    if _section("Recurred after a fix", shown.recurrences):
+        screen.table((), [(Toned(r.report_id, Tone.NAME), r.brain, r.title) for r in shown.recurrences or ()])
+    if shown.undecided_issues:
+        screen.say()
+        screen.heading(f"{counted(shown.undecided_issues, 'imported issue')} to charter or dismiss in `remit hall`")
+    if _section("Rejected lines of field-reports.jsonl", shown.rejected_lines):
+        screen.table(
+            (), [(f"line {each.line}", ago(each.at, shown.now), each.cause) for each in shown.rejected_lines or ()]
+        )
+    if _section("Waiting for a runner", shown.held_elsewhere):
+        rows = [
+            (Toned(h.mission_id, Tone.NAME), clip(h.title, 50), Toned(h.wait.code, Tone.WARN), phrases.wait(h.wait))
+            for h in shown.held_elsewhere
+        ]
+        screen.table((), rows)
 
 
 def _render_waiting(shown: Tray) -> None:
@@ -93,9 +110,9 @@ def _render_waiting(shown: Tray) -> None:
     if not shown.undecided:
         return
     count = shown.in_state(MissionState.WAITING).count
+    screen.say()
     screen.heading(f"{counted(count, 'candidate')} waiting: land in `remit hall`")
-    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.updated_at, shown.now), _title(m)) for m in shown.undecided]
-    screen.table(("Mission", "Brain", "Gated", "Title"), rows)
+    screen.table((), [_row(each, _title(each), shown) for each in shown.undecided])
     _render_warnings(shown)
     if shown.undecided_left_out:
         screen.hint(f"{counted(shown.undecided_left_out, 'newer candidate')} left out.")
@@ -106,11 +123,24 @@ def _render_group(group: StateGroup, shown: Tray) -> None:
     missions = group.missions[:MAX_ROWS]
     count = f"{len(missions)} of {group.count:,}" if len(missions) < group.count else group.count
     screen.say()
-    screen.say(Toned(f"{heading} ({count})", screen.toned(group.state).tone), Toned(meaning, Tone.QUIET))
-    rows = [(Toned(m.mission_id, Tone.NAME), m.brain, ago(m.active_at, shown.now), _with_cause(m)) for m in missions]
-    screen.table((), rows)
+    said = f"{meaning} {_NEXT_MOVES.get(group.state, '')}".rstrip()
+    screen.say(Toned(f"{heading} ({count})", screen.toned(group.state).tone), Toned(said, Tone.QUIET))
+    screen.table((), [_row(each, _with_cause(each), shown) for each in missions])
     if unheard := [m.mission_id for m in missions if m.mission_id in shown.undelivered]:
         screen.hint(f"No agent has heard your note on {', '.join(unheard)} yet.")
+
+
+def _row(mission: MissionSummary, title: str, shown: Tray) -> tuple[object, ...]:
+    """Give a mission's row. Its place has the same width in every group, so that all the titles line up."""
+    places = (_place(each, shown) for group in shown.groups or () for each in group.missions[:MAX_ROWS])
+    place = Toned(_place(mission, shown).ljust(max(map(len, places))), Tone.QUIET)
+    return Toned(mission.mission_id, Tone.NAME), place, ago(mission.active_at, shown.now).rjust(_AGE_WIDTH), title
+
+
+def _place(mission: MissionSummary, shown: Tray) -> str:
+    """Name its branch and, if there are several brains, its brain."""
+    branch = mission.branch and clip(mission.branch, _BRANCH_WIDTH)
+    return " ".join(filter(None, (mission.brain if len(shown.brains) > 1 else None, branch)))
 
 
 def _with_cause(mission: MissionSummary) -> str:

@@ -1,6 +1,8 @@
 """The tray: what needs the owner, over all brains. `remit tray` and the Hall's first page both show it."""
 
+from collections.abc import Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -20,18 +22,19 @@ from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.feedback import undelivered
 from remit.service.home import is_paused
-from remit.service.missions.runs import flakiness
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries import board, runner_work
 from remit.service.queries.board import BrainNames, StateGroup
 from remit.service.queries.delegations import Listed
-from remit.service.queries.landing_preview import LandingPreviews
 from remit.service.queries.landing_queue import QueueItem, queue_of
 from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
 from remit.service.queries.questions import Question, questions
 from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
 from remit.service.runners.arming import follow_armings
+
+if TYPE_CHECKING:
+    from remit.service.queries.candidate_standing import Standings
 
 RECENT_S = 3 * DAY
 """How long a bad grade or a rejected line stays: long enough that Friday's show on Monday."""
@@ -87,7 +90,7 @@ class Tray(Value, frozen=True):
     now: Instant
 
     def in_state(self, state: MissionState) -> StateGroup:
-        return next((each for each in self.groups or () if each.state is state), StateGroup(state, [], 0))
+        return next((each for each in self.groups or () if each.state == state), StateGroup(state, [], 0))
 
     @property
     def undecided(self) -> list[MissionSummary]:
@@ -118,7 +121,7 @@ def tray(app: App, caller: Caller, at: At = None) -> Tray:
     follow_armings(app)
     with reading_states(app, at, thorough=False) as states:
         seen = sight(app, states.view, caller, owners_view=True)
-        found = tray_of(LandingPreviews(app, states.view), states, seen, TrayLimits())
+        found = tray_of(states, seen, TrayLimits())
     return replace(
         found,
         queue=found.queue and [each for each in found.queue if seen.shows(each.mission_id)],
@@ -128,10 +131,14 @@ def tray(app: App, caller: Caller, at: At = None) -> Tray:
 
 
 def tray_of(
-    previews: LandingPreviews, states: MissionStates, seen: Sight, limits: TrayLimits, only: str | None = None
+    states: MissionStates,
+    seen: Sight,
+    limits: TrayLimits,
+    only: str | None = None,
+    standings: "Standings | None" = None,
 ) -> Tray:
     """Gather the tray of every brain in sight, or `only` one. The day's spend is always over all in sight."""
-    app, view, sections = previews.app, previews.view, states.sections
+    app, view, sections = states.app, states.view, states.sections
     (names, excluded), read = board.brains_in_sight(view, seen, only), sections.read
     groups = read("the missions", lambda: _groups(states, names, seen, limits))
     listed = {group.state: group.missions for group in groups or ()}
@@ -142,7 +149,6 @@ def tray_of(
     in_collision = {agent for collision in colliding or () for agent in collision.agents}
     recurred = read("recurrences", lambda: recurrences(app, view, seen))
     bad_grades = read("grades", lambda: _badly_graded(view, names))
-    warned = ((each.mission_id, previews.standings.warnings(view, each) + flakiness(view, each)) for each in undecided)
     return Tray(
         bell=read("the bell", lambda: board.bell(view, names)),
         questions=read("questions", lambda: [each for each in questions(view, names) if seen.shows(each.mission_id)]),
@@ -150,7 +156,7 @@ def tray_of(
         ungrouped=read("the missions", lambda: _ungrouped(view, names, groups)) or 0,
         waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],
         already_merged={each.mission_id: each.work.merged_into for each in merged if each.work},
-        warnings=read("the branches", lambda: {name: found for name, found in warned if found}) or {},
+        warnings=read("the branches", lambda: _warnings(states, undecided, standings)) or {},
         undelivered=read("feedback", lambda: undelivered(view, chain(*listed.values()))) or [],
         queue=read("the landing queue", lambda: queue_of(app, view, names)),
         recurrences=recurred and [report for report in recurred if only in (None, report.brain_id)],
@@ -181,6 +187,19 @@ def _groups(states: MissionStates, names: BrainNames, seen: Sight, limits: TrayL
     most = {MissionState.WAITING: limits.undecided, MissionState.MERGED: limits.merged}
     still_open = (each for each in shown if not each.phase.final)
     return board.grouped(states, still_open, lambda state: most.get(state, limits.rows))
+
+
+def _warnings(
+    states: MissionStates, waiting: Sequence[MissionSummary], standings: "Standings | None"
+) -> dict[str, list[CandidateWarning]]:
+    if not waiting:
+        return {}
+    from remit.service.missions.runs import flakiness  # Only a candidate needs the rules of landing.
+    from remit.service.queries.candidate_standing import Standings
+
+    view, standings = states.view, standings or Standings(states.app)
+    warned = ((each.mission_id, standings.warnings(view, each) + flakiness(view, each)) for each in waiting)
+    return {name: found for name, found in warned if found}
 
 
 def _ungrouped(view: View, names: BrainNames, groups: list[StateGroup] | None) -> int:

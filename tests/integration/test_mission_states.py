@@ -8,6 +8,7 @@ import pytest
 from freezegun import freeze_time
 
 from remit.adapters.git import dirty_worktrees
+from remit.adapters.hall.pages import tray as tray_page
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.owner.erasure import erase, preview
 from tests.support.claude import Claude
@@ -450,6 +451,14 @@ def test_the_board_the_tray_and_the_hall_agree_and_put_what_needs_the_owner_firs
     names = [each["mission_id"] for each in missions]
     for shown in (remit.text("tray"), Visitor(app).open("/").html):
         assert sorted(names, key=shown.index) == names
+
+
+def test_the_hall_names_each_candidate_once_and_can_tick_those_that_have_no_card(app, remit, repo, monkeypatch):
+    monkeypatch.setattr(tray_page, "CANDIDATES", 2)
+    names = [offer(remit, repo, name, {name: ""}, f"Work on {name}")[0] for name in "abc"]
+    page = Visitor(app).open("/")
+    assert [page.text.count(f"Work on {name}") for name in "abc"] == [1, 1, 1]
+    assert [each.split(":")[0] for each in page.selection("Land all").fields["subjects"] if each] == names
 
 
 def test_git_is_asked_only_about_what_has_moved(remit, repo, tmp_path, monkeypatch):

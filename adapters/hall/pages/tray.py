@@ -8,7 +8,7 @@ from remit.domain.landing.merged_work import gate_of_work, merged_subject
 from remit.domain.missions.derived_state import MissionState
 from remit.service.missions.lookup import candidates_of
 from remit.service.queries import board
-from remit.service.queries.landing_preview import LandingPreviews
+from remit.service.queries.landing_preview import CandidateCard, LandingPreviews
 from remit.service.queries.landing_selection import selection_of
 from remit.service.queries.plans import open_plans
 from remit.service.queries.ready_missions import ready_subjects
@@ -18,22 +18,20 @@ CANDIDATES = 12
 PRESENCES = 30
 ROWS = 8
 UNFOLLOWED = 40
-_SHOWN_ABOVE = (MissionState.WAITING, MissionState.MERGED)
+_SHOWN_ABOVE = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED)
 
 
 def tray(visit: Visit) -> Context:
     view, read, previews = visit.view, visit.sections.read, LandingPreviews(visit.app, visit.view)
     most_cards = visit.limit(CANDIDATES)
     limits = TrayLimits(max(most_cards, MAX_BATCH), MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
-    shown = tray_of(previews, visit.states, OWNERS_SIGHT, limits, visit.sight.own)
+    shown = tray_of(visit.states, OWNERS_SIGHT, limits, visit.sight.own, previews.standings)
     visit.sections.dropped += shown.non_claims
     merged = shown.merged.missions
     cards = read("the candidates' diffs", lambda: [previews.card(mission) for mission in shown.undecided])
     return {
+        **_candidates(visit, cards, most_cards, shown.undecided_left_out),
         "tray": shown,
-        "cards": cards and cards[:most_cards],
-        "cards_left_out": len(shown.undecided[most_cards:]) + shown.undecided_left_out,
-        "selection": selection_of(cards or (), visit.hall.jobs.busy_with())[:MAX_BATCH],
         "merged_subjects": [merged_subject(mission) for mission in merged],
         "ready_subjects": read("what is ready", lambda: ready_subjects(visit.states, shown.brains)[:MAX_BATCH]),
         "ungated": {each.mission_id for each in merged if not gate_of_work(each, candidates_of(view, each.mission_id))},
@@ -43,6 +41,21 @@ def tray(visit: Visit) -> Context:
         "most_presences": visit.limit(PRESENCES),
         "columns": read("the board", lambda: _columns(visit, shown, limits.rows)),
         "archived": read("the archive", lambda: board.archived(view, shown.brains)),
+    }
+
+
+def _candidates(visit: Visit, cards: list[CandidateCard] | None, most_cards: int, left_out: int) -> Context:
+    """Give each candidate once, as a card or as a row. Those that can be ticked stand in the order of landing."""
+    selection = [] if visit.past else selection_of(cards or (), visit.hall.jobs.busy_with())[:MAX_BATCH]
+    choices = {each.mission.mission_id: each for each in selection} if selection[1:] else {}
+    by_id, landing = {each.preview.mission.mission_id: each for each in cards or ()}, iter(choices)
+    names = [next(landing) if name in choices else name for name in by_id]
+    without_cards = [choices[name] for name in names[most_cards:] if name in choices]
+    return {
+        "cards": cards and [by_id[name] for name in names[:most_cards]],
+        "choices": choices,
+        "without_cards": without_cards,
+        "cards_left_out": len(names[most_cards:]) - len(without_cards) + left_out,
     }
 
 
