@@ -40,6 +40,7 @@ class Standings:
         self.app = app
         self._targets: dict[str, Target] = {}
         self._left_by: dict[str, dict[str, Mission]] = {}
+        self._warned: dict[tuple[View, str], list[CandidateWarning]] = {}
         self._branches = cache(app.repositories.branches)
         self._wants_signatures = cache(app.repositories.wants_signatures)
         self._made_on = cache(app.previews.made_on_branches)
@@ -116,6 +117,11 @@ class Standings:
         """Warn of how a waiting candidate stands now. git is asked nothing about the past."""
         if view is not view.present or mission.phase is not Phase.MERGE_WAIT or mission.synthetic:
             return []
+        if (view, mission.mission_id) not in self._warned:  # The tray asks for its list, and again for each card.
+            self._warned[view, mission.mission_id] = self._warnings_or_cause(view, mission)
+        return list(self._warned[view, mission.mission_id])
+
+    def _warnings_or_cause(self, view: View, mission: Mission) -> list[CandidateWarning]:
         brain, candidate = view.of(Brains)[mission.brain_id], mission.candidate
         assert candidate is not None
         try:

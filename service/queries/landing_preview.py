@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from remit.domain.attempts.events import Opinion
 from remit.domain.blocks.state import fences
 from remit.domain.brains.state import Brain
-from remit.domain.gates import Gate
+from remit.domain.gates import Gate, GateResult
 from remit.domain.landing import decide as rules
 from remit.domain.landing import stacks
 from remit.domain.landing.blockers import Blocker, blocker_of
@@ -26,12 +26,13 @@ from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
+from remit.projections.proofs import Proofs
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import clones_of, gate_of
 from remit.service.missions.runs import flakiness
 from remit.service.ports.log import View
-from remit.service.proofs import is_green
+from remit.service.proofs import conditions_of
 from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.landing_queue import QueueItem, press_for
 from remit.service.queries.outgoing import unfinished_request
@@ -117,6 +118,7 @@ class LandingPreviews:
         self.app, self.view = app, view
         self.standings, self._worktree_of = Standings(app), cache(app.repositories.worktree_of)
         self._remotes = cache(lambda root: app.remotes.names(root))
+        self._gate_of = cache(self._find_gate)
 
     def of(self, mission: Mission) -> LandingPreview:
         view, candidate = self.view, mission.candidate
@@ -179,17 +181,23 @@ class LandingPreviews:
             return diff(root, clones, f"{landed}^", landed)
         return diff(root, clones, candidate.base, candidate.commit) if candidate.base else []
 
+    def _find_gate(self, brain_id: str, block_id: str | None, root: str) -> tuple[Gate | None, str | None]:
+        """Find a block's gate, and the conditions under which it would run now. All its candidates share both."""
+        gate = gate_of(self.app, self.view.of(Brains)[brain_id], self.view.of(Blocks).get(block_id), root)
+        return gate, conditions_of(self.app, self.view, brain_id, gate) if gate else None
+
     def _with_git(self, preview: LandingPreview) -> LandingPreview:
-        app, blocks = self.app, self.view.of(Blocks)
+        blocks = self.view.of(Blocks)
         mission, candidate, brain = preview.mission, preview.candidate, preview.brain
         root, tips = self.standings.target(brain)
         is_waiting = mission.phase is Phase.MERGE_WAIT
         carried = self.standings.carried(self.view, mission) if is_waiting else []
         merge = self.standings.merge(brain, candidate, squashed=stacks.commits_in(carried)) if is_waiting else None
         files = self._files(preview, merge, stacks.commits_in(carried))
-        gate = gate_of(app, brain, blocks.get(mission.block_id), root)
+        gate, conditions = self._gate_of(brain.brain_id, mission.block_id, root)
         merged = merge.tree if merge and merge.tree else candidate.tree
-        green = is_green(app, self.view, brain.brain_id, gate, candidate.tree)
+        known = self.view.of(Proofs).known(brain.brain_id, conditions, candidate.tree) if conditions else None
+        green = known is not None and known.run.result is GateResult.GREEN
         fenced = fences(blocks.of_brain(brain.brain_id))
         return replace(
             preview,

@@ -217,7 +217,7 @@ def test_land_all_offers_more_candidates_than_the_page_has_cards(app, offers, mo
     monkeypatch.setattr("remit.adapters.hall.pages.tray.CANDIDATES", 1)
     first, _, last = offers("a", "conftest.py", "b")
     page = Visitor(app).open("/")
-    assert (page.buttons.count("Land"), "2 left out" in page.text) == (1, True)
+    assert (page.buttons.count("Land"), "left out" in page.text) == (1, False)
     assert [each.split(":")[0] for each in page.selection("Land all").fields["subjects"] if each] == [first, last]
 
 
