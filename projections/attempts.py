@@ -14,7 +14,7 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 7
+    version = 8
     folds = (
         AttemptQueued,
         AttemptClaimed,
@@ -28,8 +28,8 @@ class Attempts(Projection):
         LetterPosted,
     )
     attempts = Table(Attempt, order=lambda attempt: key(attempt.mission_id, attempt.queued_at))
-    queue = Table(str)
-    """The ids of those that have not ended."""
+    queue = Table(tuple[int, str], order=lambda entry: key(entry[0]))
+    """The ids of those that have not ended, each with the position at which it was queued."""
     builders = Table(str)
     """The id of each mission's last attempt to build."""
     gates = Table(str)
@@ -40,7 +40,7 @@ class Attempts(Projection):
     def apply(self, event: events.AttemptEvent | MissionOpened | LetterPosted, position: int) -> None:
         mission_id = event.mission_id
         if isinstance(event, AttemptChange):
-            self._index(attempt := evolve(self.attempts.get(event.attempt_id), event))
+            self._index(attempt := evolve(self.attempts.get(event.attempt_id), event), position)
             if attempt.order.role is Role.GATE:  # It neither lifts a runner's hold nor meets what is due.
                 return
         self.holds.put_or_delete(mission_id, evolve_held(self.holds.get(mission_id), event))
@@ -48,10 +48,13 @@ class Attempts(Projection):
         due = evolve_due(self.due.get(mission_id), event, position, had_builder=had_builder)
         self.due.put_or_delete(mission_id, due)
 
-    def _index(self, attempt: Attempt) -> None:
+    def _index(self, attempt: Attempt, position: int) -> None:
         attempt_id = attempt.attempt_id
         self.attempts.put(attempt_id, attempt)
-        self.queue.put_or_delete(attempt_id, None if attempt.state is AttemptState.ENDED else attempt_id)
+        if attempt.state is AttemptState.ENDED:
+            self.queue.delete(attempt_id)
+        elif self.queue.get(attempt_id) is None:
+            self.queue.put(attempt_id, (position, attempt_id))
         if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.BUILD:
             self.builders.put(attempt.mission_id, attempt_id)
         if attempt.state is AttemptState.QUEUED and attempt.order.role is Role.GATE:
@@ -62,7 +65,7 @@ class Attempts(Projection):
 
     def open(self) -> list[Attempt]:
         """Queued and running, oldest first."""
-        return sorted((self.attempts[name] for name in self.queue.range()), key=lambda attempt: attempt.queued_at)
+        return [self.attempts[name] for _, name in self.queue.range()]
 
     def of_mission(self, mission_id: str) -> list[Attempt]:
         return self.attempts.under(key(mission_id))
