@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from remit.domain.instants import MINUTE
 from remit.domain.missions.branches import DescribedCommit
-from remit.domain.missions.reflogs import is_earlier
+from remit.domain.missions.reflogs import RefMove, is_earlier
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 
@@ -74,6 +74,18 @@ def surely_of(
         return None
     own = (each for each in fitting if each in merged and not any(map(each.changes_most_of, edited_elsewhere)))
     return next(own, None)
+
+
+def arrived_unnamed(
+    mission: Mission, in_target: Sequence[DescribedCommit], target_moves: Sequence[RefMove]
+) -> list[DescribedCommit]:
+    """Pick the target's commits that were made elsewhere, right on top of where a mission began.
+
+    A fast-forward drops nothing, and one that was pushed or pulled names no branch.
+    """
+    made_there = {move.new for move in target_moves if move.makes_a_commit}
+    on_top = (each for each in in_target if each.parents == (mission.head,) and each.commit not in made_there)
+    return [each for each in on_top if not is_earlier(each.committed_at, mission.opened_at)]
 
 
 def _continues(mission: Mission, line: DroppedLine) -> bool:

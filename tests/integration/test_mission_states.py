@@ -152,6 +152,13 @@ def test_a_squash_that_no_hook_ties_to_its_mission_is_in_doubt_and_not_abandoned
     assert "may be merged" in remit.text("tray")
 
 
+def test_a_fast_forward_that_names_no_branch_is_not_abandoned(remit, repo):
+    (work := begun(repo)).commit("Round the cart")
+    play(repo, f"merge {work.head}", *REMOVE)
+    with a_week_on():
+        assert (remit("sweep")["closed"], only(remit)["work"]["may_be_merged"]) == ([], True)
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
