@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from remit.adapters.git import branch_history, places, ssh_aliases, upstreams
 from remit.adapters.git import program as git
@@ -90,13 +89,12 @@ class GitRepositories:
 
 def _first_branch(common_dir: str) -> str | None:
     """The branch whose reflog begins with the repository's first commit, or with its cloning."""
-    logs = Path(common_dir, "logs/refs/heads")
-    firsts = []
-    for log in logs.rglob("*"):
-        if log.is_file():
-            with log.open(encoding="utf-8", errors="replace") as lines:
-                entry, _, action = lines.readline().partition("\t")
-            if action.startswith(("commit (initial)", "clone:")):
-                name = log.relative_to(logs).as_posix()
-                firsts.append((int(entry.split()[-2]), name not in _USUAL_DEFAULTS, name))
+    logs, firsts = os.path.join(common_dir, "logs/refs/heads"), []
+    # Each view comes here for every branch, and `pathlib` would take most of the time.
+    for log in (os.path.join(folder, name) for folder, _, names in os.walk(logs) for name in names):
+        with open(log, "rb") as lines:
+            entry, _, action = lines.readline().partition(b"\t")
+        if action.startswith((b"commit (initial)", b"clone:")):
+            name = os.path.relpath(log, logs)
+            firsts.append((int(entry.split()[-2]), name not in _USUAL_DEFAULTS, name))
     return min(firsts)[2] if firsts else None
