@@ -15,6 +15,8 @@ from remit.service.queries.ready_missions import ready_subjects
 from remit.service.queries.tray import Tray, TrayLimits, tray_of
 
 CANDIDATES = 12
+SELECTABLE = 40
+"""How many "Land all" lists at first. Each costs a trial merge and a diff whenever the target has moved."""
 PRESENCES = 30
 ROWS = 8
 UNFOLLOWED = 40
@@ -24,7 +26,8 @@ _SHOWN_ABOVE = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGE
 def tray(visit: Visit) -> Context:
     view, read, previews = visit.view, visit.sections.read, LandingPreviews(visit.app, visit.view)
     most_cards = visit.limit(CANDIDATES)
-    limits = TrayLimits(max(most_cards, MAX_BATCH), MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
+    most_listed = max(most_cards, min(visit.limit(SELECTABLE), MAX_BATCH))
+    limits = TrayLimits(most_listed, MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
     shown = tray_of(visit.states, OWNERS_SIGHT, limits, visit.sight.own, previews.standings)
     visit.sections.dropped += shown.non_claims
     merged = shown.merged.missions
