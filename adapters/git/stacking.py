@@ -7,6 +7,7 @@ from remit.adapters.git import lfs_objects, submodule_pointers
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
+from remit.domain.missions.titles import StockSubject
 from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 from remit.service.ports.stacking import Unmerged
@@ -82,5 +83,5 @@ def _as_one_commit(root: str, tree: str, parent: str, old: str, tip: str) -> str
     """Make one commit with the messages of those between `old` and `tip`, by the author of the first."""
     listing = ("rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%an%x00%ae%x00%B%x00")
     fields = [each.strip() for each in git.text(root, *listing, tip, f"^{old}", "--").split("\0")]
-    message = "\n\n".join(filter(None, fields[2::3])) or "Keep the work of a merge"
+    message = "\n\n".join(filter(None, fields[2::3])) or StockSubject.OF_A_MERGE
     return make_commit(root, tree, [parent], f"{message}\n", Author(*fields[:2]) if fields[0] else None)

@@ -17,6 +17,7 @@ from remit.adapters.git.uncommitted import FileState, Uncommitted, file_state
 from remit.adapters.git.unfinished import require_finished
 from remit.adapters.git.worktrees import TREE
 from remit.domain.attempts.leftovers import Leftovers, commits_aside
+from remit.domain.missions.titles import StockSubject
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
@@ -76,13 +77,13 @@ class Workspace:
         return head
 
     def adopt(self, commit: str, author: str, *, replacing: bool) -> bool:
-        own, by = self.commit(author, "Keep the work from before a hand-off"), RUNNER._replace(name=author)
+        own, by = self.commit(author, StockSubject.BEFORE_HAND_OFF), RUNNER._replace(name=author)
         if self._holds(commit, own):
             adopted = commit
         elif replacing:
-            adopted = make_commit(self.root, f"{commit}^{{tree}}", [own, commit], "Take a peer's work instead", by)
+            adopted = make_commit(self.root, f"{commit}^{{tree}}", [own, commit], StockSubject.PEERS_INSTEAD, by)
         elif tree := git.lookup(self.root, "merge-tree", "--write-tree", own, commit):
-            adopted = make_commit(self.root, tree, [own, commit], "Merge a peer's work", by)
+            adopted = make_commit(self.root, tree, [own, commit], StockSubject.PEERS_MERGED, by)
         else:
             return False
         git.run(self.root, "update-index", "-q", "--refresh", ok=(0, 1))
@@ -104,7 +105,7 @@ class Workspace:
         try:
             if not Path(self.root, ".git").is_file():
                 return Leftovers(self.root)
-            head = self.commit(author, "Keep what the runner left uncommitted")
+            head = self.commit(author, StockSubject.LEFT)
             left, submodules, detached = self.uncommitted(), self._share_submodules(checkout), self._left_behind()
             aside = [*self._side_branches(target), *(commit[:12] for commit in detached)]
             lacking = left.warnings(self._committed_paths(target) if left.left_out else ())

@@ -13,6 +13,18 @@ _BY_GIT = re.compile(r"Merge (branch|branches|remote-tracking|commit|tag|pull re
 _SAYS_NOTHING = re.compile(r"(fixup|squash|amend)! |Merge |(wip|tmp|temp|checkpoint)\W*$", re.IGNORECASE)
 
 
+class StockSubject(StrEnum):
+    """The subject of a commit in which Remit saves a runner's work. It says nothing of that work."""
+
+    LEFT = "Keep what the runner left uncommitted"
+    SO_FAR = "Keep the work so far"
+    BEFORE_HAND_OFF = "Keep the work from before a hand-off"
+    OF_A_MERGE = "Keep the work of a merge"
+    OF_A_PEER = "Keep a peer's work"
+    PEERS_INSTEAD = "Take a peer's work instead"
+    PEERS_MERGED = "Merge a peer's work"
+
+
 class TitleSource(StrEnum):
     """Where a title came from."""
 
@@ -29,12 +41,13 @@ class TitleSource(StrEnum):
 
 
 def title_from(work: BranchWork | None, own: Container[str] = ()) -> str | None:
-    """Give the first subject of the work's commits that says what it is, or failing that the first not by git.
+    """Give the first subject of the work's commits that says what it is, or failing that the first not by git or Remit.
 
     Those that are known to be its `own` come before those that it has merged from other branches.
     """
     commits = sorted(work.commits if work else (), key=lambda each: each.commit not in own)
-    subjects = [each.title for each in commits if each.title and not _BY_GIT.match(each.title)]
+    titles = (each.title for each in commits if each.title not in ("", *StockSubject))
+    subjects = [each for each in titles if not _BY_GIT.match(each)]
     return next((each for each in subjects if not _SAYS_NOTHING.match(each)), next(iter(subjects), None))
 
 

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from remit.domain.attempts.leftovers import Leftovers, commits_aside
 from remit.domain.gates import Gate
+from remit.domain.missions.titles import StockSubject
 from remit.domain.presences.events import AgentKind, Intent, Presence
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
@@ -74,9 +75,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
     try:
         # A peer that is asked midway builds on the agent's work. One that takes over gets none of a failed try.
         start = (
-            app.workspaces.commit(own, parent.runner, "Keep the work so far")
-            if midway
-            else app.workspaces.start_of(own)
+            app.workspaces.commit(own, parent.runner, StockSubject.SO_FAR) if midway else app.workspaces.start_of(own)
         )
         gate = runner.with_search_path(
             gate_of(app, brain, None, root) or Gate("", brain.settings.setup, target=brain.settings.target)
@@ -85,7 +84,7 @@ def hand_over(app: App, parent: Run, child: Run, runner: Runner, task: str, plac
             gate = with_environment(app, view, brain.brain_id, gate)
         place = app.workspaces.open(theirs, root, branch, start, gate, stopped)
         ending = perform(app, Job(child, runner, task, place, stopped))
-        commit = app.workspaces.commit(theirs, child.runner, f"Work of {child.runner}, for {parent.runner}")
+        commit = app.workspaces.commit(theirs, child.runner, StockSubject.OF_A_PEER)
         succeeded = ending.status is RunStatus.SUCCESS
         adopted = succeeded and app.workspaces.adopt(own, commit, parent.runner, replacing=not midway)
     except (Refusal, OSError) as error:

@@ -81,8 +81,8 @@ def test_a_limit_in_a_retry_keeps_that_retry_and_what_it_was_to_mend(remit, runn
 
 
 @inline
-def test_a_held_charter_goes_on_only_while_its_brain_is_armed_and_remit_is_not_paused(remit, runners, till, app):
-    in_turn(runners, says(status="unavailable"), f"{ADD_TEST}; {MEND}; {DONE}")
+def test_a_held_charter_goes_on_only_while_its_brain_is_armed_and_remit_is_not_paused(remit, runners, till, app, repo):
+    in_turn(runners, f"{ADD_TEST}; {says(cost=0, status='unavailable')}", f"{MEND}; {DONE}")
     arm(till, "fixer")
     remit("report", "add", "--class", "bug", "--what", FAULT)
     mission_id = remit("sweep", "--wait")["charters"][0]["mission_id"]
@@ -96,6 +96,8 @@ def test_a_held_charter_goes_on_only_while_its_brain_is_armed_and_remit_is_not_p
     remit("resume")
     remit("sweep", "--wait")
     assert shown(remit, mission_id)["candidate"]["red_first"] == "proven"
+    till.land(mission_id)
+    assert repo.git("log", "-1", "--format=%s").strip() == "Fix a reported fault in lib"
 
 
 @inline
