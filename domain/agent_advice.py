@@ -22,6 +22,8 @@ TOOLS_OUTSIDE_A_RUN = {
     "mission open": "mission_open",
     "mission post": "mission_post",
     "mission gate": "mission_gate",
+    "plan add": "plan_add",
+    "plan show": "board",
     **{f"presence {action}": "presence" for action in ("beat", "list", "leave")},
 }
 """Each of the three maps a command to the tool that does the same."""

@@ -6,12 +6,13 @@ from remit.domain.limits import clip
 from remit.domain.secrets import mask
 
 MAX_PROBLEMS = 10
+_PLAINER = {"extra_forbidden": "unknown key", "tuple_type": "Input should be a list"}
 
 
 def problems_in(error: ValidationError, whole: str) -> str:
     """List the first problems, each after its key. `whole` names the document, for a problem of no one key."""
     problems = (
-        (".".join(map(str, each["loc"])) or whole, "unknown key" if each["type"] == "extra_forbidden" else each["msg"])
+        (".".join(map(str, each["loc"])) or whole, _PLAINER.get(each["type"], each["msg"]))
         for each in error.errors()[:MAX_PROBLEMS]
     )
     return mask("; ".join(f"{clip(key, 60)}: {what.removeprefix('Value error, ')}" for key, what in problems))

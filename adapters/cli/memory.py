@@ -1,6 +1,7 @@
 """`remit memory` and `remit portfolio`."""
 
 from collections.abc import Callable
+from functools import partial
 
 import click
 
@@ -8,6 +9,7 @@ from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command, group
 from remit.adapters.cli.inputs import Choice, text_argument
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.agent_advice import advice_for
 from remit.domain.limits import clip
 from remit.domain.memory.events import Feedback
 from remit.domain.memory.state import DEFAULT_CONFIDENCE
@@ -53,7 +55,9 @@ def add(call: Call, text: str, evidence: tuple[str, ...], kind: ClaimKind, confi
 @at_option
 def recall(call: Call, query: str, tier: Reach | None, limit: int, at: At) -> None:
     """Find the claims that fit some words or a path."""
-    call.answer(claims.recall(call.app, call.caller, text_argument(query, "query"), tier, limit, at), _render_all)
+    call.answer(
+        claims.recall(call.app, call.caller, text_argument(query, "query"), tier, limit, at), partial(_render_all, call)
+    )
 
 
 @memory.command("list")
@@ -62,7 +66,7 @@ def recall(call: Call, query: str, tier: Reach | None, limit: int, at: At) -> No
 @at_option
 def list_(call: Call, tier: Reach | None, limit: int, at: At) -> None:
     """List the latest claims, and the merges that wait."""
-    call.answer(claims.list_claims(call.app, call.caller, tier, limit, at), _render_all)
+    call.answer(claims.list_claims(call.app, call.caller, tier, limit, at), partial(_render_all, call))
 
 
 @memory.command()
@@ -140,10 +144,10 @@ def _render_claim(claim: ClaimView, remark: str | None = None) -> None:
         screen.hint(remark)
 
 
-def _render_all(found: Recall) -> None:
+def _render_all(call: Call, found: Recall) -> None:
     _render_notes(list(found.claims))
     if not found.claims:
-        screen.hint("No claim found. Write one with `remit memory add TEXT --evidence PATH`.")
+        screen.hint(advice_for(call.caller, "No claim found. Write one with `remit memory add TEXT --evidence PATH`."))
     if found.more:
         screen.hint("There are more; raise --limit.")
     screen.excluded(found.excluded_count)

@@ -51,9 +51,11 @@ def _names(tool: type[Tool]) -> dict[str, str]:
 
 def _mistake(tool: type[Tool], unknown: str) -> str | None:
     name = clip(mask(unknown), _NAME_BYTES)
-    if reason := tool.withheld.get(name):
-        return f"{name}: not offered here, since {reason}"
-    likeness, meant = max((_likeness(name, known), listed) for known, listed in _names(tool).items())
+    for withheld, reason in tool.withheld.items():
+        if _likeness(name, withheld) or name.lower().startswith(withheld):
+            return f"{name}: not offered here, since {reason}"
+    meanings = _names(tool) | tool.mistaken
+    likeness, meant = max((_likeness(name, known), listed) for known, listed in meanings.items())
     return f"{name}: unknown key, did you mean {meant}?" if likeness else None
 
 

@@ -41,6 +41,7 @@ class Delegate(Tool, effect=Effect.RECORDS):
     """Compose a packet for a sub-agent's task. Give the sub-agent its prompt_markdown, then call debrief."""
 
     name = "delegate"
+    mistaken: ClassVar = {"may_touch": "paths", "scope": "paths", "files": "paths", "must_not_touch": "fences"}
     task: str
     paths: tuple[str, ...] = Field((), description="Files, folders or globs that it may touch")
     seeds: tuple[str, ...] = Field((), description="Files or symbols known to matter")
@@ -63,6 +64,7 @@ class Debrief(Tool, effect=Effect.RECORDS):
 
     name = "debrief"
     withheld: ClassVar = {"verify": "a command run by this server would pass your sandbox and permission prompts"}
+    mistaken: ClassVar = {"id": "delegation_id", "status": "outcome", "result": "outcome"}
     delegation_id: str | None = None
     outcome: Outcome | None = None
     report: str | None = Field(None, description="The sub-agent's last message")

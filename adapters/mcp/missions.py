@@ -1,6 +1,6 @@
 """The tools for putting work on the board."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ class MissionOpen(Tool, effect=Effect.RECORDS):
     """Put a piece of work on the owner's board."""
 
     name = "mission_open"
+    mistaken: ClassVar = {"depends_on": "after"}
     title: str
     block: str | None = None
     delegation_id: str | None = None
@@ -78,6 +79,7 @@ class Presence(Tool, effect=Effect.RECORDS):
     """beat: say what you are about to change, and learn of collisions. list: who works where. leave: when done."""
 
     name = "presence"
+    mistaken: ClassVar = {"files": "paths"}
     beats = False
     action: Literal["beat", "list", "leave"] = "beat"
     paths: tuple[str, ...] | None = None

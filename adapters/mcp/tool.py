@@ -34,6 +34,8 @@ class Tool(BaseModel):
     beats: ClassVar[bool] = True
     withheld: ClassVar[dict[str, str]] = {}
     """Options of the matching command that this tool lacks, each with the reason. They are refused, not ignored."""
+    mistaken: ClassVar[dict[str, str]] = {}
+    """Names that a model may give for an argument, each with the right one. Ignoring them would record a wrong fact."""
 
     agent: str | None = Field(None, description="Your name")
     worktree: str | None = Field(None, description="Your folder, if it is a worktree of your own")

@@ -60,7 +60,7 @@ def sandbox_fault(runner: Runner, path: str | None = None) -> RunnerFault | None
     proc = () if claudes and claudes[1]["sandbox"].get("enableWeakerNestedSandbox") else ("--proc", "/proc")
     if said := _failure_of([str(found["bwrap"]), *_TRIAL, *proc, "/bin/sh", "-c", ":"]):
         return RunnerFault(
-            f"{lead} cannot start here. bubblewrap says: {clip(said, 300)}",
+            f"{lead} cannot start here. bubblewrap says: {clip(said, 300).removesuffix('.')}.",
             "Let bubblewrap make namespaces, which a container or an AppArmor profile may forbid.",
         )
     return None

@@ -54,6 +54,7 @@ def test_north_does_not_send_a_runner_to_commit_and_gate(remit, repo):
         (OVER_MCP, "Commit, and run `remit mission gate ID`.", "Commit, and call the MCP tool `mission_gate`."),
         (SANDBOXED, "No. `remit mission show ID` has it.", "No. The MCP tool `board` has it."),
         (RUNNER, "Hand it over with `remit peer ask NAME TASK`.", "Hand it over with the MCP tool `delegate__<peer>`."),
+        (SANDBOXED, "Run `remit plan add FILE`.", "Call the MCP tool `plan_add`."),
         (RUNNER, "See `remit board`.", "See `remit board`."),
         (OVER_MCP, "See `remit delegations`.", "See `remit delegations`."),
         (Caller("/", marker="AI_AGENT"), "Run `remit north TASK`.", "Run `remit north TASK`."),

@@ -40,12 +40,28 @@ def test_what_a_client_adds_changes_nothing(tool):
         ("board", "misson_id", "mission_id"),
         ("presence", "tll", "ttl"),
         ("report", "clas", "class"),
+        ("delegate", "must_not_touch", "fences"),
+        ("delegate", "mayTouch", "paths"),
+        ("debrief", "id", "delegation_id"),
+        ("debrief", "status", "outcome"),
+        ("mission_open", "dependsOn", "after"),
     ],
 )
 def test_a_misspelt_argument_is_named_with_the_one_that_was_meant(tool, given, meant):
     with pytest.raises(Refusal) as refused:
         parse(named(tool), {given: "x", "wait_for_previous": True})
     assert refused.value.message == f"{given}: unknown key, did you mean {meant}?"
+
+
+@pytest.mark.parametrize("given", ["verify", "Verify", "verfy", "verify_command"])
+def test_a_debrief_is_not_recorded_without_the_check_that_it_asked_for(given):
+    with pytest.raises(Refusal, match=f"{given}: not offered here"):
+        parse(named("debrief"), {given: "pytest"})
+
+
+def test_one_value_in_place_of_a_list_is_refused_in_the_words_of_json():
+    with pytest.raises(Refusal, match="evidence: Input should be a list"):
+        parse(named("memory_add"), {"text": "Prices are in cents.", "evidence": "README.md"})
 
 
 def test_another_name_that_a_tool_accepts_is_no_misspelling():
