@@ -9,6 +9,7 @@ from pathlib import Path
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
 from remit.adapters.git.previews import shared_objects
+from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.stacking import REPLACED_REFS
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
@@ -64,9 +65,13 @@ class GitTidier:
         return worktree_contents.would_be_missed(folder)
 
     def remove_worktree(self, root: str, folder: str) -> None:
-        # git looks once more for uncommitted work, but refuses a worktree with submodules unless it is forced.
+        # git looks once more for uncommitted work, but unless forced it refuses submodules, and a sandbox's files.
         has_submodules = Path(git.text(folder, "rev-parse", "--absolute-git-dir"), "modules").is_dir()
-        git.run(root, "worktree", "remove", *(["--force"] if has_submodules else ()), "--", folder)
+        status = git.run(
+            folder, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none"
+        ).stdout
+        forced = has_submodules or (status and not without_sandbox_files(folder, status))
+        git.run(root, "worktree", "remove", *(["--force"] if forced else ()), "--", folder)
 
     def remove_branch(self, root: str, branch: str, commit: str) -> None:
         self.remove_ref(root, _HEADS + branch, commit)

@@ -87,5 +87,5 @@ def test_a_trial_that_works_lifts_the_hold_and_counts_only_its_cost(remit, runne
     assert "fixer cannot get one of its secrets" in remit.text("runner", "list")
     (runners.folder / "key").write_text(KEY)
     assert remit.at(runners.folder)("doctor", "--runner", "fixer")["ok"]
-    (listed,) = remit("runner", "list")["repo", "runners", "till"]
+    (listed,) = remit("runner", "list")["runners"]
     assert (listed["hold"], listed["runs"], remit("tray")["spend"]["cost_usd"]) == (None, 0, 0.02)

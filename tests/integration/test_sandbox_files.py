@@ -2,6 +2,8 @@
 
 import pytest
 
+from remit.adapters.git.tidying import GitTidier
+from remit.domain.refusals import Refusal
 from tests.support.watching import certain, watch
 from tests.support.workspaces import Agent
 
@@ -70,6 +72,17 @@ def test_they_do_not_make_a_worktree_dirty(remit, repo):
     work.commit("Round", {"shop/prices.py": "discount = round\n"})
     plant(work)
     assert remit.at(work)("mission", "gate", mission)["phase"] == "merge_wait"
+
+
+def test_they_do_not_keep_a_worktree_from_being_tidied_as_a_real_empty_file_does(repo, tmp_path):
+    work, tidier = repo.worktree("fix"), GitTidier(tmp_path)
+    plant(work)
+    work.write({"shop/empty.py": ""})
+    with pytest.raises(Refusal, match="untracked"):
+        tidier.remove_worktree(str(repo.root), str(work.root))
+    (work.root / "shop/empty.py").unlink()
+    tidier.remove_worktree(str(repo.root), str(work.root))
+    assert not work.root.exists()
 
 
 def test_the_two_that_gemini_makes_count_once_they_have_content(repo):
