@@ -11,8 +11,8 @@ import msgspec
 from remit.domain.wording import counted
 
 if TYPE_CHECKING:  # `remit board` loads this module, and needs none of these.
-    from remit.domain.attempts.capacity import Wait
     from remit.domain.attempts.gate_progress import GateProgress
+    from remit.domain.attempts.waits import Wait
     from remit.domain.feedback.state import TrackedFeedback
     from remit.domain.landing.events import LandingRefused, Receipt
     from remit.domain.missions.branches import BranchWork

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from remit.domain.attempts import events
 from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Opinion, Role
-from remit.domain.attempts.opinions import overrides
 from remit.domain.attempts.state import Attempt, AttemptChange, AttemptState, Due, Held, evolve, evolve_due, evolve_held
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
@@ -109,7 +108,7 @@ class Opinions(Projection):
             self.waiting.delete(event.mission_id)
             if (opinion := self.on(event.mission_id, commit)) and not opinion.abstained:
                 add(self.counts, key(event.brain_id, "decided"))
-                add(self.counts, key(event.brain_id, "overridden"), overrides(opinion, event.letter.phase))
+                add(self.counts, key(event.brain_id, "overridden"), opinion.is_overridden_by(event.letter.phase))
 
     def on(self, mission_id: str, commit: str) -> Opinion | None:
         return self.opinions.get(key(mission_id, commit))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.stages import Stage, stage_of
 from remit.domain.attempts.state import Attempt, Due, Held, is_wanted
+from remit.domain.attempts.waits import Wait
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code
@@ -100,19 +101,6 @@ def free_slots(limits: Limits, attempts: Iterable[Attempt], host: str) -> int:
 def reserved_before_run(attempt: Attempt, runs: Iterable[Run]) -> Cost:
     """Reserve a running attempt's cap until its run has started. `runs` are its mission's."""
     return Cost(reserved_usd=attempt.order.cap_usd if stage_of(attempt, runs) is Stage.PREPARING else 0.0)
-
-
-class Wait(Value, frozen=True):
-    code: str
-    """A refusal's code, or `paused`, `not_armed`, `queued` or `next_sweep`."""
-    message: str
-    next_move: str
-    output_tail: str = ""
-
-    @property
-    def is_for_room(self) -> bool:
-        """Whether it waits only for money, its runner or its turn, so that time alone can end the wait."""
-        return self.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, "queued", "next_sweep")
 
 
 def wait_for_room(order: Order, held: Held | None, capacity: Capacity) -> Wait:

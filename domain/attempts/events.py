@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from remit.domain.events import Event
 from remit.domain.gates import GateResult
-from remit.domain.missions.letters import Decision
+from remit.domain.missions.letters import Decision, Phase
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
@@ -122,6 +122,10 @@ class Opinion(Value, frozen=True):
     decision: Decision
     gist: str
     abstained: bool = False
+
+    def is_overridden_by(self, owners_phase: Phase) -> bool:
+        """Whether the owner decided against it."""
+        return (self.decision is Decision.APPROVE) != (owners_phase is Phase.LANDED)
 
 
 class AttemptEvent(Event, frozen=True):

@@ -9,7 +9,7 @@ from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
 from remit.domain.delegation.prompt import verbatim
 from remit.domain.limits import clip
-from remit.domain.missions.letters import Candidate, Decision, Phase
+from remit.domain.missions.letters import Candidate, Decision
 from remit.domain.missions.state import Mission
 from remit.domain.runners.events import Runner
 from remit.domain.runs.events import RunStatus
@@ -79,8 +79,3 @@ def opinion_of(commit: str, judge: str, ending: RunEnding) -> Opinion:
         return abstention(commit, judge, "its answer gave no single decision.")
     gist = answer.strip()[first.end() :] if first else _DECISION.sub("", lines[-1], 1) or " ".join(lines[:-1])
     return Opinion(commit, judge, decisions.pop(), clip(gist, MAX_GIST_BYTES))
-
-
-def overrides(opinion: Opinion, owners_phase: Phase) -> bool:
-    """Whether the owner decided against the opinion."""
-    return (opinion.decision is Decision.APPROVE) != (owners_phase is Phase.LANDED)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Order, Role
 from remit.domain.attempts.state import needs_work
+from remit.domain.attempts.waits import Wait
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import clip, within

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from remit.domain.attempts.capacity import Wait
+from remit.domain.attempts.waits import Wait
 from remit.domain.limits import clip, first_within
 from remit.domain.missions.assignments import Lookup
 from remit.domain.missions.letters import Phase, Reason, StackedOn

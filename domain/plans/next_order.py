@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Order, Role
 from remit.domain.attempts.state import Attempt, Held, needs_work
+from remit.domain.attempts.waits import Wait
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.plans.state import Plan

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from remit.domain.attempts.capacity import Capacity, Wait
+from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.plan import StartRequest, hold_stands
 from remit.domain.attempts.state import Attempt, is_busy, needs_work
+from remit.domain.attempts.waits import Wait
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.projections.attempts import Attempts

@@ -18,7 +18,6 @@ from remit.domain.secrets import is_masking
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
-from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.missions.clones import BrainClones
 from remit.service.ports.branches import CloneReader
@@ -167,6 +166,8 @@ class BranchObserver:
 def _may_hold_unknown_secret(view: View, mission: Mission) -> bool:
     """Whether a runner is at work on it with secrets that this process could not mask in a commit's title."""
     at_work = (each.order for each in view.of(Attempts).open_for(mission.mission_id) if each.running)
+    from remit.projections.runners import Runners  # Most looks find nothing moved, and do not come here.
+
     runners = (view.of(Runners).runners.get(order.runner_id) for order in at_work if order.role is Role.BUILD)
     return not is_masking(secret.name for runner in runners if runner for secret in runner.spec.secrets)
 

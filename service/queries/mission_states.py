@@ -1,25 +1,25 @@
 """Gathering the facts from which each mission's state is derived. Every view of a mission asks here, so all agree."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
 from msgspec.structs import asdict
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Role
 from remit.domain.attempts.gate_progress import GateProgress, progress_of
 from remit.domain.attempts.state import Attempt, open_gates
+from remit.domain.attempts.waits import Wait
 from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.projections.attempts import Attempts
+from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.missions.observation import BranchObserver
-from remit.service.missions.target_work import follow_target_work
 from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries.questions import questions
@@ -49,6 +49,14 @@ class MissionStates:
     def __init__(self, app: App, view: View, observer: BranchObserver | None = None) -> None:
         self.app, self.view, self.observer = app, view, observer or BranchObserver(app)
         self.sections = Sections()
+        self._followed: dict[str, list[Mission]] = {}
+
+    def followed(self, brain_ids: Iterable[str]) -> list[Mission]:
+        """Give these brains' missions whose state follows git, as it shows them now, the first opened first."""
+        names = list(brain_ids)
+        for name in (each for each in names if each not in self._followed):
+            self._followed[name] = self.current(self.view.of(Board).followed_in([name]))
+        return [mission for name in names for mission in self._followed[name]]
 
     def current(self, missions: Sequence[Mission], *, afresh: bool = False) -> list[Mission]:
         """Give these missions as git shows them now. Asking for many at once is quicker."""
@@ -166,6 +174,8 @@ def reading_states(app: App, at: At = None, *, thorough: bool = True) -> Iterato
     """Open a view in which missions follow their branches, and afterwards record what git showed that was new."""
     observer = BranchObserver(app, thorough=thorough)
     if at is None:
+        from remit.service.missions.target_work import follow_target_work  # North asks only of its own branch.
+
         follow_target_work(app, observer)
     with app.log.read(at) as view:
         yield MissionStates(app, view, observer)

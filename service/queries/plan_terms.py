@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.events import Order
+from remit.domain.attempts.waits import Wait
 from remit.domain.missions.events import TurnTaken
 from remit.domain.missions.state import Mission
 from remit.domain.plans import decide, turns

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.capacity import Wait
 from remit.domain.attempts.state import needs_work
+from remit.domain.attempts.waits import Wait
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from remit.domain.attempts import gating
 from remit.domain.missions.derived_state import MissionState, is_left_for_the_gate, state_of
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.projections.attempts import Attempts
-from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.missions.lookup import candidates_of
 from remit.service.missions.runs import gate_runs
@@ -28,8 +28,8 @@ def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None 
 
 def ready_subjects(states: MissionStates, brain_ids: Iterable[str]) -> list[str]:
     """Name each ready mission with its commit, for the owner to stamp."""
-    followed = states.current(states.view.of(Board).followed_in(brain_ids))
-    found = (each for each in followed if states.state(each) is MissionState.READY)
+    undecided = (each for each in states.followed(brain_ids) if each.phase is not Phase.MERGE_WAIT)
+    found = (each for each in undecided if states.state(each) is MissionState.READY)
     return [f"{each.mission_id}:{each.work.commit}" for each in found if each.work]
 
 

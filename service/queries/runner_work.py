@@ -3,17 +3,10 @@
 from collections.abc import Iterable
 from functools import cache, partial
 
-from remit.domain.attempts.capacity import (
-    Allowance,
-    Capacity,
-    Wait,
-    free_slots,
-    reserved_before_run,
-    wait_for_room,
-    wait_of,
-)
+from remit.domain.attempts.capacity import Allowance, Capacity, free_slots, reserved_before_run, wait_for_room, wait_of
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt, Due, Held, is_busy
+from remit.domain.attempts.waits import Wait
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.state import Mission
 from remit.domain.runs.cost import Cost

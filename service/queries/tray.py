@@ -181,9 +181,8 @@ def tray_of(
 
 def _groups(states: MissionStates, names: BrainNames, seen: Sight, limits: TrayLimits) -> list[StateGroup]:
     """Group every open mission that has a branch or a candidate, and the newest of the others."""
-    stored = states.view.of(Board)
-    missions = (*stored.followed_in(names), *stored.unfollowed_in(names, limits.unfollowed))
-    shown = states.current([each for each in missions if seen.shows(each.mission_id)])
+    missions = (*states.followed(names), *states.view.of(Board).unfollowed_in(names, limits.unfollowed))
+    shown = (each for each in missions if seen.shows(each.mission_id))
     most = {MissionState.WAITING: limits.undecided, MissionState.MERGED: limits.merged}
     still_open = (each for each in shown if not each.phase.final)
     return board.grouped(states, still_open, lambda state: most.get(state, limits.rows))

@@ -272,4 +272,4 @@ def test_only_a_judge_that_finished_with_a_decision_has_an_opinion(ending, opini
     ],
 )
 def test_the_owner_overrides_a_judge_by_deciding_the_other_way(decision, phase, overridden):
-    assert opinions.overrides(Opinion("c1", "critic", Decision(decision), ""), Phase(phase)) == overridden
+    assert Opinion("c1", "critic", Decision(decision), "").is_overridden_by(Phase(phase)) == overridden

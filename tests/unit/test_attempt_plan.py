@@ -6,9 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from remit.domain.attempts import plan
-from remit.domain.attempts.capacity import Wait, free_slots, reserved_before_run, wait_of
+from remit.domain.attempts.capacity import free_slots, reserved_before_run, wait_of
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start, StartRequest, plan_reap, plan_start
 from remit.domain.attempts.state import Due, Held
+from remit.domain.attempts.waits import Wait
 from remit.domain.runners.arming import ArmingStatus
 from remit.domain.runners.events import Arming, Limits
 from remit.domain.runs.cost import Cost

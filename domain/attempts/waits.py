@@ -1,0 +1,17 @@
+"""Why a mission waits. It stands apart so that the board imports none of the rules for runners."""
+
+from remit.domain.refusals import Code
+from remit.domain.values import Value
+
+
+class Wait(Value, frozen=True):
+    code: str
+    """A refusal's code, or `paused`, `not_armed`, `queued` or `next_sweep`."""
+    message: str
+    next_move: str
+    output_tail: str = ""
+
+    @property
+    def is_for_room(self) -> bool:
+        """Whether it waits only for money, its runner or its turn, so that time alone can end the wait."""
+        return self.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, "queued", "next_sweep")
