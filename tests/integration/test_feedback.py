@@ -10,24 +10,27 @@ from msgspec.structs import replace
 
 from remit.domain.feedback.events import feedback_stream
 from remit.domain.limits import json_tokens
+from tests.support.candidates import waiting_in_worktree
 from tests.support.claude import Claude
 from tests.support.hooked import Codex, Cursor, Gemini
 from tests.support.mcp import connected
-from tests.support.owner import Owner, offer
+from tests.support.owner import Owner
 from tests.support.repository import SHOP, Repository
 
+GATE = "test ! -e broken || ! echo 2 tests failed"
 NOTE = 'Round "half" up,\nand say so in the README.'
 
 
 @pytest.fixture
 def owner(app, remit):
-    remit("brain", "set", "--gate", "test ! -e broken || ! echo 2 tests failed")
+    remit("brain", "set", "--gate", GATE)
     return Owner(app)
 
 
 @pytest.fixture
-def offered(owner, remit, repo):
-    return offer(remit, repo, "rounding", {"shop/prices.py": "def discount(price, percent):\n    return 0\n"})
+def offered(owner, app, repo):
+    files = {"shop/prices.py": "def discount(price, percent):\n    return 0\n"}
+    return waiting_in_worktree(app, repo, "rounding", files, GATE)
 
 
 @pytest.fixture

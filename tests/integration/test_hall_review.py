@@ -6,6 +6,7 @@ from remit.adapters.hall import syntax
 from remit.adapters.hall.review_fields import file_key
 from remit.domain.review.lines import lines_of
 from remit.service.queries.diff_review import Listing
+from tests.support.candidates import waiting_in_worktree
 from tests.support.claude import Claude
 from tests.support.hall import Visitor
 from tests.support.owner import offer, offer_by_letter
@@ -46,9 +47,9 @@ def owner(app, remit):
 
 
 @pytest.fixture
-def review(owner, remit, repo):
+def review(owner, app, repo):
     repo.commit("Values", {PATH: source()})
-    return Review(owner, *offer(remit, repo, "work", {PATH: source(v20="v20 = 'wrong'", v30=None)}))
+    return Review(owner, *waiting_in_worktree(app, repo, "work", {PATH: source(v20="v20 = 'wrong'", v30=None)}))
 
 
 def test_comments_reach_the_agent_with_their_paths_and_the_lines_of_its_own_branch(review, repo):
@@ -160,8 +161,8 @@ def test_a_stale_proof_is_offered_the_gate_and_a_smoke_test_only_rejection(owner
 
 
 def test_a_red_merge_is_sent_back_with_its_output_and_heard_once(owner, remit, repo):
-    remit("brain", "set", "--gate", "! test -e ours -a -e theirs || ! echo they clash")
-    _, work = offer(remit, repo, "work", {"ours": ""})
+    remit("brain", "set", "--gate", gate := "! test -e ours -a -e theirs || ! echo they clash")
+    _, work = waiting_in_worktree(owner.hall.app, repo, "work", {"ours": ""}, gate)
     repo.commit("Meanwhile", {"theirs": ""})
     owner.submit(owner.press("/", "Land").form("Send back"))
     heard = Claude(work.root).run("true").context
@@ -169,7 +170,7 @@ def test_a_red_merge_is_sent_back_with_its_output_and_heard_once(owner, remit, r
 
 
 def test_a_candidate_on_rejected_work_is_sent_back_to_be_rebased_with_no_typing(owner, remit, repo):
-    below, first = offer(remit, repo, "below", {"below": ""})
+    below, first = waiting_in_worktree(owner.hall.app, repo, "below", {"below": ""})
     work = first.worktree("above")
     work.commit("Above", {"above": ""})
     above = remit.at(work)("mission", "open", "Above")["mission_id"]

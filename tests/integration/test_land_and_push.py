@@ -5,17 +5,23 @@ import pytest
 from remit.domain.stamps import Verb
 from remit.service.owner import landing, landing_recovery
 from tests.integration.test_pre_push import write_script
+from tests.support.candidates import waiting
 from tests.support.forge import Remote, origin  # noqa: F401
 from tests.support.hall import Form, Visitor
 from tests.support.owner import Owner, offer
 
 BUTTON = "Land and push"
+GATE = "test ! -e a.py || test ! -e bad.py"
 
 
 @pytest.fixture
 def owner(app, remit):
-    remit("brain", "set", "--gate", "test ! -e a.py || test ! -e bad.py")
+    remit("brain", "set", "--gate", GATE)
     return Visitor(app)
+
+
+def offered(owner, repo):
+    return waiting(owner.hall.app, repo, GATE, work={"new.py": ""})[0]
 
 
 def page_of(owner):
@@ -24,7 +30,8 @@ def page_of(owner):
 
 def test_a_selection_lands_on_a_colleagues_work_and_leaves_without_the_one_set_aside(owner, remit, repo, origin):
     owner.add_passkey()
-    heads = {name: offer(remit, repo, name, {f"{name}.py": ""})[1].head for name in ("a", "bad", "c")}
+    waiting(owner.hall.app, repo, GATE, **{name: {f"{name}.py": ""} for name in ("a", "bad", "c")})
+    heads = {name: repo.git("rev-parse", name) for name in ("a", "bad", "c")}
     theirs = origin.commit_on("trunk", "A colleague's")
     page = owner.submit(Form("/push", owner.open("/").selection("Land all", "msn_").fields))
     assert all(each in page.text for each in (str(origin.root), *(head[:12] for head in heads.values())))
@@ -36,7 +43,7 @@ def test_a_selection_lands_on_a_colleagues_work_and_leaves_without_the_one_set_a
 
 
 def test_no_commit_leaves_unshown_and_nothing_lands_on_a_target_that_has_diverged(owner, remit, repo, origin):
-    start, (mission, _) = repo.head, offer(remit, repo, "work", {"new.py": ""})
+    start, mission = repo.head, offered(owner, repo)
     form = page_of(owner).form(BUTTON)
     repo.commit("Private", {"notes.txt": ""})
     assert "has changed since the page showed it" in owner.submit(form).text
@@ -83,7 +90,7 @@ def test_a_squash_makes_the_branch_of_an_empty_remote_and_leaves_the_candidates_
     remit("brain", "set", "--squash")
     empty, start = Remote.of(repo, "hub"), repo.head
     repo.git("push", "hub", ":trunk", "--receive-pack=git -c receive.denyDeleteCurrent=ignore receive-pack")
-    offer(remit, repo, "work", {"new.py": ""})
+    offered(owner, repo)
     page = page_of(owner)
     assert "Commits that leave 1 Start" in page.text
     owner.submit(page.form(BUTTON))
@@ -91,7 +98,7 @@ def test_a_squash_makes_the_branch_of_an_empty_remote_and_leaves_the_candidates_
 
 
 def test_a_hall_that_dies_between_landing_and_pushing_leaves_that_on_the_card(owner, app, remit, repo, monkeypatch):
-    (mission, _), stamper = offer(remit, repo, "work", {"new.py": ""}), Owner(app)
+    mission, stamper = offered(owner, repo), Owner(app)
     [batch] = landing.queue(app, [stamper.subject(mission)], stamper.stamp(), Verb.LAND_AND_PUSH)
     landing.land(app, batch)
     assert "the target is being pushed" in owner.open("/").text

@@ -12,6 +12,7 @@ from freezegun import freeze_time
 from remit.domain.instants import DAY, plus
 from remit.domain.pushes import decide
 from tests.integration.test_imported_issues import issue
+from tests.support.candidates import waiting_in_worktree
 from tests.support.forge import HOST, Remote, forge, origin  # noqa: F401
 from tests.support.hall import Visitor
 from tests.support.owner import offer
@@ -24,6 +25,10 @@ BUTTON = "Open pull request"
 def owner(app, remit):
     remit("brain", "set", "--gate", "true")
     return Visitor(app)
+
+
+def offered(owner, repo):
+    return waiting_in_worktree(owner.hall.app, repo, "work", {"new.py": ""})
 
 
 def page_of(owner, mission):
@@ -77,7 +82,7 @@ def test_a_forks_branch_gets_a_request_on_its_parent_and_a_newer_candidate_joins
     fork = Remote.of(repo, "fork")
     fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
     repo.git("config", "branch.trunk.pushRemote", "fork")
-    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    mission, worktree = offered(owner, repo)
     press(owner, page_of(owner, mission))
     assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Ada:work")
 
@@ -108,7 +113,7 @@ def test_a_second_clones_fix_for_an_issue_names_it_and_says_none_of_its_words(ow
 
 def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, remit, repo, forge, monkeypatch):
     forge.complaint = "Issues are closed"
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    mission, _ = offered(owner, repo)
     answer = press(owner, page_of(owner, mission), text="My words")
     assert forge.complaint in answer.text
     monkeypatch.delenv("GH_TOKEN")
@@ -123,7 +128,7 @@ def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, rem
 def test_no_setting_widens_the_push_and_no_login_is_shown(owner, remit, repo, origin):
     other, url = Remote.of(repo, "other"), "https://ada:pa55word@gitlab.example.invalid/acme/shop.git"
     origin.serve_as(repo, url)
-    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    mission, worktree = offered(owner, repo)
     worktree.git("branch", "-u", "origin/trunk")
     worktree.git("tag", "-a", "v1", "-m", "A tag")
     settings = "push.default=upstream push.followTags=true push.recurseSubmodules=only remote.origin.mirror=true"
@@ -136,7 +141,7 @@ def test_no_setting_widens_the_push_and_no_login_is_shown(owner, remit, repo, or
 
 
 def test_a_rejection_and_a_crash_are_told_and_a_later_press_completes_it(owner, remit, repo, origin, monkeypatch):
-    mission, worktree = offer(remit, repo, "work", {"new.py": ""})
+    mission, worktree = offered(owner, repo)
     origin.git("branch", "work")
     theirs = origin.commit_on("work", "Someone else's")
     assert "It has commits that this push lacks" in press(owner, page_of(owner, mission), text="My words").text
@@ -159,7 +164,7 @@ def test_nothing_leaves_that_the_page_did_not_show(owner, remit, repo, origin):
     start = repo.head
     repo.commit("A leak", {"leak.txt": "x"})
     repo.git("push", "-q")
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    mission, _ = offered(owner, repo)
     page = page_of(owner, mission)
     origin.git("update-ref", "refs/heads/trunk", start)
     origin.commit_on("trunk", "Work after the leak was dropped")
@@ -182,7 +187,7 @@ def test_a_remote_that_wants_a_password_is_refused_and_nothing_asks(owner, remit
     ask.chmod(0o700)
     repo.git("config", "core.askPass", ask)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    mission, _ = offer(remit, repo, "work", {"new.py": ""})
+    mission, _ = offered(owner, repo)
     with HTTPServer(("127.0.0.1", 0), WantsLogin) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         repo.git("remote", "set-url", "--push", "origin", f"http://ada@127.0.0.1:{server.server_port}/shop.git")

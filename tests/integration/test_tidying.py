@@ -8,6 +8,7 @@ from freezegun import freeze_time
 from remit.adapters.git.merged_commits import TargetHistory
 from remit.adapters.git.worktree_contents import would_be_missed
 from remit.domain.instants import DAY, plus
+from tests.support.candidates import waiting, waiting_in_worktree
 from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
 from tests.support.repository import Repository
@@ -18,7 +19,7 @@ def landed(app, remit, repo):
     remit("brain", "set", "--gate", "true", "--squash")
 
     def landed(branch):
-        mission, worktree = offer(remit, repo, branch, {f"{branch}.py": branch})
+        mission, worktree = waiting_in_worktree(app, repo, branch, {f"{branch}.py": branch})
         Owner(app).land(mission)
         return worktree
 
@@ -86,8 +87,8 @@ def test_the_hall_removes_only_what_it_showed_and_is_still_finished(app, remit, 
     assert "/tidy" in owner.open("/").links
     form = owner.open("/tidy").form("Tidy up")
     touched.write({"notes.txt": "mine"})
-    offer(remit, repo, "later", {"later.py": ""})
-    owner.press("/", "Land")
+    waiting(app, repo, "true", later={"later.py": ""})
+    repo.git("merge", "later")
     assert "Removed 2 items. 2 had changed" in owner.submit(form).text
     assert repo.git("branch", "--format=%(refname:short)").split() == ["later", "touched", "trunk"]
     assert remit("log", "verify")["stamps"]["signed"] >= 2

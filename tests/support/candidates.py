@@ -8,6 +8,7 @@ from remit.domain.missions.letters import Draft, Phase
 from remit.service.brains.binding import bind
 from remit.service.missions.lifecycle import append_letter, start_mission
 from tests.support.missions import candidate
+from tests.support.repository import Repository
 
 
 def waiting(app, repo, command, on="HEAD", **branches):
@@ -30,3 +31,10 @@ def waiting(app, repo, command, on="HEAD", **branches):
             missions.append(start_mission(app, log, brain.brain_id, Opener.AGENT, opening).mission_id)
             append_letter(log, missions[-1], Draft(Phase.MERGE_WAIT, candidate=own))
     return missions
+
+
+def waiting_in_worktree(app, repo, branch, files, command="true"):
+    """One such mission's id, and a worktree of its branch."""
+    [mission_id] = waiting(app, repo, command, **{branch: files})
+    repo.git("worktree", "add", "-q", root := repo.root.with_name(f"{repo.root.name}-{branch}"), branch)
+    return mission_id, Repository(root)
