@@ -56,7 +56,7 @@ class TitleUsed(StepEvent, frozen=True):
 class ShellSeen(StepEvent, frozen=True):
     """An agent runs a program that may write in this worktree, where a sub-agent's grade could turn on that."""
 
-    topic = "session.shell_seen_outside"
+    topic = "session.shell_seen"
     agent: str
     worktree: str
 
