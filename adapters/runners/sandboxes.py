@@ -42,23 +42,24 @@ def require_sandbox(runner: Runner, folder: str, path: str) -> None:
 
 
 def sandbox_fault(runner: Runner, path: str | None = None) -> RunnerFault | None:
-    """Say why the sandbox cannot start. Codex brings its own, and on macOS all three use the system's."""
+    """Say why the sandbox cannot start. Codex brings a spare bubblewrap, and on macOS all three use Seatbelt."""
     command = runner.spec.command
     claudes = claude_sandbox(command)
     needed = ("bwrap", "socat") if claudes else ("bwrap",) if uses(command, "gemini_home") else ()
-    if sys.platform != "linux" or not needed:
+    if sys.platform != "linux" or not (needed or _is_codexs(command)):
         return None
     path = path or os.pathsep.join(filter(None, (os.environ.get("PATH", os.defpath), runner.search_path)))
-    found = {program: shutil.which(program, path=path) for program in needed}
+    found = {program: shutil.which(program, path=path) for program in ("bwrap", *needed)}
     lead = f"{runner.name} works only in its sandbox, which"
     if missing := [_PACKAGES[program] for program in needed if not found[program]]:
         return RunnerFault(
             f"{lead} cannot start without {' and '.join(missing)}.",
             f"Install what is missing, as with `apt install {' '.join(missing)}`.",
         )
-    # This setting is for containers, in which no new /proc can be mounted.
-    proc = () if claudes and claudes[1]["sandbox"].get("enableWeakerNestedSandbox") else ("--proc", "/proc")
-    if said := _failure_of([str(found["bwrap"]), *_TRIAL, *proc, "/bin/sh", "-c", ":"]):
+    # A container may forbid a new /proc, so it is asked only of a sandbox that is known to need one.
+    needs_proc = needed and not (claudes and claudes[1]["sandbox"].get("enableWeakerNestedSandbox"))
+    proc = ("--proc", "/proc") if needs_proc else ()
+    if found["bwrap"] and (said := _failure_of([found["bwrap"], *_TRIAL, *proc, "/bin/sh", "-c", ":"])):
         return RunnerFault(
             f"{lead} cannot start here. bubblewrap says: {clip(said, 300).removesuffix('.')}.",
             "Let bubblewrap make namespaces, which a container or an AppArmor profile may forbid.",
@@ -72,7 +73,11 @@ def _project_settings(command: Sequence[str]) -> tuple[str, ...]:
         return (".claude/settings.json", ".claude/settings.local.json", ".mcp.json")
     if uses(command, "gemini_home"):
         return (_GEMINIS_SETTINGS, ".gemini/.env", ".gemini/policies/*")
-    return (".codex/config.toml", ".codex/hooks.json", ".codex/rules/*") if "workspace-write" in command else ()
+    return (".codex/config.toml", ".codex/hooks.json", ".codex/rules/*") if _is_codexs(command) else ()
+
+
+def _is_codexs(command: Sequence[str]) -> bool:
+    return "workspace-write" in command
 
 
 def _turns_geminis_off(file: Path) -> bool:

@@ -17,6 +17,7 @@ NO_SANDBOX = (
     "Error: sandbox required but unavailable: sandbox is enabled but dependencies are missing: bubblewrap (bwrap) not "
     "installed\n  Refusing to start without a working sandbox (see sandbox.failIfUnavailable).\n"
 )
+FORBIDDEN = "echo Forbidden >&2; exit 1"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the sandbox is the system's.")
 
 
@@ -65,7 +66,7 @@ def started(install, tmp_path):
 
 
 @linux_only
-@pytest.mark.parametrize(("program", "bwrap"), [("claude", "echo Forbidden >&2; exit 1"), ("gemini", None)])
+@pytest.mark.parametrize(("program", "bwrap"), [("claude", FORBIDDEN), ("codex", FORBIDDEN), ("gemini", None)])
 def test_a_preset_whose_sandbox_cannot_start_is_not_started(remit, install, started, program, bwrap):
     install("socat")
     if bwrap:
