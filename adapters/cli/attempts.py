@@ -84,7 +84,7 @@ def retry(call: Call, mission_id: str) -> None:
     def render(_: object) -> None:
         screen.say(Toned(opened.mission_id, Tone.NAME), f"goes on from {opened.retry_of}.")
         spawn_it = f"Start it with `remit mission spawn {opened.mission_id} --runner NAME`."
-        screen.hint(f"{opened.waits.message} {opened.waits.next_move}" if opened.plan_id and opened.waits else spawn_it)
+        screen.hint(f"{opened.waits.message} {opened.waits.next_move}" if opened.waits else spawn_it)
 
     call.answer(_progress(opened), render)
 

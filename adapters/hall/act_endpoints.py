@@ -7,7 +7,8 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from remit.adapters.hall.acts import ACTS, ActRequest
+from remit.adapters.hall.acts.registry import ACTS
+from remit.adapters.hall.acts.request import ActRequest
 from remit.adapters.hall.forms import read_form
 from remit.adapters.hall.jobs import Job
 from remit.adapters.hall.render import refusal_page, render

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from remit.adapters.failures import refusing
 from remit.adapters.hall import act_endpoints, draft_endpoint
-from remit.adapters.hall.acts import ACTS
+from remit.adapters.hall.acts.registry import ACTS
 from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.pages import (
     blocks,

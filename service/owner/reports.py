@@ -1,6 +1,6 @@
 """The owner charters reports, or dismisses them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.missions.decide import archive
@@ -23,14 +23,17 @@ from remit.service.reports.lookup import BrainDirectory, text_of, unstarted_char
 
 def charter_each(
     app: App, report_ids: Sequence[str], stamp: Stamp, brain_id: str | None = None, block_id: str | None = None
-) -> Iterator[Mission | Refusal]:
-    """Charter the reports of one press. One that is refused stops no other."""
-    locator = charters.FaultLocator(app)
+) -> tuple[list[Mission], dict[str, Refusal]]:
+    """Charter the reports of one press. One that is refused stops no other. The press is refused only if all are."""
+    locator, missions, refused = charters.FaultLocator(app), [], {}
     for report_id in report_ids:
         try:
-            yield charter(app, report_id, stamp, brain_id=brain_id, block_id=block_id, locator=locator)
+            missions.append(charter(app, report_id, stamp, brain_id=brain_id, block_id=block_id, locator=locator))
         except Refusal as refusal:
-            yield refusal
+            refused[report_id] = refusal
+    if not missions:
+        raise refused[report_ids[0]]
+    return missions, refused
 
 
 def charter(

@@ -5,7 +5,7 @@ import re
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from remit.adapters.hall.acts import ACTS
+from remit.adapters.hall.acts.registry import ACTS
 from remit.adapters.hall.auth import MAX_FORM_BYTES
 from remit.adapters.hall.routes import routes
 from remit.domain.stamps import Verb

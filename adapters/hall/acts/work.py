@@ -1,0 +1,59 @@
+"""The owner's acts that start, answer or stop work."""
+
+from remit.adapters.hall.acts.request import ActRequest
+from remit.adapters.hall.jobs import Notice
+from remit.adapters.phrases import refusal_line
+from remit.domain.attempts.events import Role
+from remit.domain.wording import counted
+from remit.service.attempts import ready_gates
+from remit.service.owner import (
+    arming,
+    attempts,
+    landing,
+)
+from remit.service.plans import running as plans
+
+
+def gate(request: ActRequest) -> Notice:
+    candidate = landing.gate_newest(request.app, request.subject, request.hall.jobs.closing.is_set)
+    return Notice(f"The gate is green on {candidate.commit[:8]}, which is now the candidate.")
+
+
+def gate_ready(request: ActRequest) -> Notice:
+    refused = ready_gates.gate_shown(request.app, request.stamp)
+    causes = tuple(f"{mission.title}: {refusal_line(refusal)}" for mission, refusal in refused)
+    return Notice(f"Gating {counted(len(request.stamp.subjects) - len(refused), 'mission')}.", causes, good=not refused)
+
+
+def spawn(request: ActRequest) -> Notice:
+    mission_id, runner_id = request.parts(2)
+    arming.spawn(request.app, mission_id, runner_id, request.stamp)
+    return Notice("The attempt is queued, and starts as soon as there is room.")
+
+
+def start_plan(request: ActRequest) -> Notice:
+    (plan_id, shown), budget = request.parts(2), request.choice("budget_usd")
+    runner_id, budget_usd = (
+        request.choice("runner").partition(":")[0],
+        None if budget in ("", "none") else float(budget),
+    )
+    plans.order_plan(request.app, plan_id, runner_id, budget_usd, shown, request.stamp)
+    return Notice("Started. Each task begins when those before it have their candidates.")
+
+
+def stop_plan(request: ActRequest) -> Notice:
+    plans.stop_plan(request.app, request.subject, None, request.stamp)
+    return Notice("Stopped. The work so far is kept, and Start goes on with it.")
+
+
+def answer(request: ActRequest) -> Notice:
+    mission_id, attempt_id = request.parts(2)
+    attempts.answer(request.app, mission_id, attempt_id, request.typed["text"], request.stamp)
+    return Notice("Answered. The next sweep lets the agent go on.")
+
+
+def stop(request: ActRequest) -> Notice:
+    mission_id, attempt_id = request.parts(2)
+    role = attempts.stop(request.app, mission_id, attempt_id, request.stamp)
+    then = {Role.JUDGE: "The judge abstains.", Role.GATE: "That commit is not gated again by itself."}
+    return Notice(f"Stopped. {then.get(role, 'Its work stays on its branch, for a retry.')}")
