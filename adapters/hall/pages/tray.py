@@ -15,7 +15,7 @@ from remit.service.queries.ready_missions import ready_subjects
 from remit.service.queries.tray import Tray, TrayLimits, tray_of
 
 CANDIDATES = 12
-SELECTABLE = 40
+SELECTABLE = 30
 """How many "Land all" lists at first. Each costs a trial merge and a diff whenever the target has moved."""
 PRESENCES = 30
 ROWS = 8
