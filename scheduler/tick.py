@@ -103,7 +103,7 @@ class Tick(Struct):
     def note(self, step: plan.Step) -> None:
         """Add a step to the answer: as it was planned in a dry run, and otherwise as it was carried out."""
         match step:
-            case Abandon(attempt) if attempt.order.role is not Role.GATE:
+            case Abandon(attempt, spares_mission=False) if attempt.order.role is not Role.GATE:
                 self.closed.append(attempt.mission_id)
             case plan.Observe():
                 self.observed += step.mission_ids

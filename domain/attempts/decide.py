@@ -129,11 +129,14 @@ def recall(attempts: Iterable[Attempt], why: Recall, at: Instant) -> list[Attemp
     return [events.AttemptRecalled(each.mission_id, each.brain_id, each.attempt_id, why, at=at) for each in wanted]
 
 
+def outlives(dead: Attempt, earlier: Iterable[Attempt]) -> bool:
+    """Whether a mission outlives its worker. A plan's task does so once: nobody is there at night to retry it."""
+    has_died_before = any(each.recalled is Recall.DIED and each.order.role is dead.order.role for each in earlier)
+    return bool(dead.order.plan_id or dead.order.role is Role.UPDATE) and not has_died_before
+
+
 def recall_dead(attempt: Attempt, earlier: Iterable[Attempt], at: Instant) -> list[AttemptEvent]:
-    """Let a plan's task outlive the death of one worker. Nobody is there at night to retry it."""
-    has_died_before = any(each.recalled is Recall.DIED for each in earlier)
-    is_spared = attempt.order.plan_id or attempt.order.role is Role.UPDATE
-    return recall([attempt], Recall.DIED, at) if is_spared and not has_died_before else []
+    return recall([attempt], Recall.DIED, at) if outlives(attempt, earlier) else []
 
 
 def conflict_letter(paths: Sequence[str]) -> Draft:

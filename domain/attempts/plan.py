@@ -25,6 +25,8 @@ class Abandon(Value, frozen=True):
     """End an attempt whose process is gone. A builder's mission fails, and a judge abstains."""
 
     attempt: Attempt
+    spares_mission: bool = False
+    """The mission is tried once more instead."""
 
 
 class Drop(Value, frozen=True):

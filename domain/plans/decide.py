@@ -108,7 +108,7 @@ def task_order(
         return Wait(code, cause, f"It waits for `remit plan start {plan.plan_id} --runner NAME`.")
 
     if (mandate := plan.mandate) is None:
-        stopped = f"{plan.stopped_by} stopped its plan." if plan.stopped_by else "Its plan is stopped."
+        stopped = f"Its plan was stopped by {plan.stopped_by}." if plan.stopped_by else "Its plan is stopped."
         return until_started("plan_stopped", stopped) if plan.started_at else None
     if (terms := plan.terms_of(mission.mission_id)) is None:
         return until_started("not_started", "It was added after its plan was started.")

@@ -35,7 +35,12 @@ def plan_reap(app: App, view: View) -> list[AttemptStep]:
     """The steps that end the runs and attempts whose process is gone."""
     runs, attempts = view.of(Runs).running(), view.of(Attempts).open()
     # The adapter is loaded only if there is a process to look at.
-    return plan.plan_reap(runs, attempts, app.host, app.processes.alive) if runs or attempts else []
+    steps = plan.plan_reap(runs, attempts, app.host, app.processes.alive) if runs or attempts else []
+
+    def is_spared(dead: Attempt) -> bool:
+        return decide.outlives(dead, view.of(Attempts).of_mission(dead.mission_id))
+
+    return [Abandon(each.attempt, is_spared(each.attempt)) if isinstance(each, Abandon) else each for each in steps]
 
 
 def plan_start(

@@ -54,7 +54,8 @@ def test_eight_tasks_outlast_a_limit_a_death_and_a_question_and_land_in_one_gest
     def cron_until(holds, *flags):
         def tick():
             with freeze_time(datetime.now(UTC) + timedelta(minutes=next(minutes)), tick=True):
-                assert remit("sweep", *flags)["failures"] == []
+                swept = remit("sweep", *flags)
+            assert (swept["failures"], swept["closed"]) == ([], [])
             return holds()
 
         eventually(tick)

@@ -146,6 +146,8 @@ def test_a_task_outlives_one_dead_worker_and_not_two():
     assert [each.recall for each in recall_dead(dead, [dead], NOW)] == [Recall.DIED]
     assert recall_dead(dead, [replace(dead, recalled=Recall.DIED), dead], NOW) == []
     assert recall_dead(attempt(queued(), CLAIMED), [], NOW) == []
+    updating = attempt(queued(replace(BY_HAND, role=Role.UPDATE)), CLAIMED)
+    assert recall_dead(updating, [replace(dead, recalled=Recall.DIED), updating], NOW) != []
 
 
 BUILT = [attempt(queued(PLANNED), CLAIMED, ENDED)]
@@ -167,7 +169,7 @@ def due(task, plan=STARTED, attempts=(), revision=1, today=TERMS, runner=FIXER):
         ({"today": replace(TERMS, gates=("false",))}, "A gate, the set-up or the target changed"),
         ({"today": replace(TERMS, target="next")}, "A gate, the set-up or the target changed"),
         ({"runner": replace(FIXER, revision=FIXER.revision + 1)}, "The runner fixer changed"),
-        ({"plan": STOPPED}, "ada stopped its plan."),
+        ({"plan": STOPPED}, "stopped by ada."),
         ({"task": mission("executing", agent="ada", updated_at=AN_HOUR_ON)}, "ada has taken it on"),
     ],
 )
