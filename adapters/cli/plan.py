@@ -121,7 +121,7 @@ def _render(view: PlanView, *, briefs: bool = False) -> None:
     for task in shown.missions if briefs else unstarted:
         _render_brief(task)
     if ready := sum(each.state is MissionState.WAITING for each in shown.missions):
-        screen.hint(f"Land {counted(ready, 'candidate')} in `remit hall`.")
+        screen.hint(f"Land {counted(ready, 'candidate')} on the plan's page, in `remit hall`.")
     if unstarted and view.shown:
         screen.hint(f"Start it with `remit plan start {shown.plan_id} --shown {view.shown} --runner NAME`.")
 
