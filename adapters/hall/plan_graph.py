@@ -24,6 +24,7 @@ class Edge(NamedTuple):
 class Graph(NamedTuple):
     boxes: list[Box]
     edges: list[Edge]
+    columns: int
     width: int
     height: int
     box_width: int = WIDTH
@@ -46,7 +47,7 @@ def draw(plan: PlanSummary) -> Graph:
             boxes[task.key] = Box(task, left + place * _ACROSS, _MARGIN + depth * _DOWN)
     edges = [Edge(_curve(boxes[before], boxes[key]), is_turn) for before, key, is_turn in links if before in boxes]
     size = (2 * _MARGIN + (widest - 1) * _ACROSS + WIDTH, 2 * _MARGIN + (len(rows) - 1) * _DOWN + HEIGHT)
-    return Graph(list(boxes.values()), edges, *size)
+    return Graph(list(boxes.values()), edges, widest, *size)
 
 
 def _curve(upper: Box, lower: Box) -> str:
