@@ -1,22 +1,16 @@
 """One tick of the sweep: it plans its steps, then carries them out, and none of them can stop another."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
-from msgspec import Struct, field
-
-from remit.domain.attempts.events import Role
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start
-from remit.domain.brains.sight import CAUSE_WITHHELD, OWNERS_SIGHT, Sight
+from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
-from remit.domain.refusals import Code, Refusal
-from remit.domain.secrets import mask
 from remit.domain.sweep import plan
-from remit.domain.sweep.events import Rejected
 from remit.domain.values import Value
 from remit.projections.board import Board
 from remit.projections.home import Home
 from remit.projections.reports import Reports
+from remit.scheduler.outcome import Tick, withhold
 from remit.service.app import App
 from remit.service.attempts import tick as attempts
 from remit.service.brains.binding import follow_origins, sight
@@ -24,7 +18,6 @@ from remit.service.missions.observation import BranchObserver
 from remit.service.presences import live
 from remit.service.reports import intake
 from remit.service.reports.charters import FaultLocator
-from remit.service.reports.lookup import BrainDirectory
 from remit.service.runners.arming import follow_armings
 from remit.service.sweep import fetching, steps
 from remit.service.sweep.pending_reports import PendingReports
@@ -53,93 +46,6 @@ class Options(Value, frozen=True):
 PLAIN = Options()
 
 
-class Failure(Value, frozen=True):
-    step: str
-    code: Code
-    message: str
-    next_move: str
-
-
-class Chartered(Value, frozen=True):
-    mission_id: str | None
-    """None in a dry run."""
-    report_id: str
-
-
-class Refused(Value, frozen=True):
-    report_id: str
-    code: Code
-
-
-class Tick(Struct):
-    """What a tick did, or in a dry run would do. It holds ids and codes, and none of a report's words."""
-
-    dry_run: bool = False
-    paused: bool = False
-    fetched: list[str] = field(default_factory=list)
-    """The brains whose upstream a fetch has moved, or in a dry run those that would be fetched."""
-    imported: int = 0
-    rejected: list[Rejected] = field(default_factory=list)
-    """Lines of the home's spool."""
-    observed: list[str] = field(default_factory=list)
-    """Missions of which git showed something new."""
-    closed: list[str] = field(default_factory=list)
-    """Missions that went silent, or whose attempt died."""
-    charters: list[Chartered] = field(default_factory=list)
-    refusals: list[Refused] = field(default_factory=list)
-    """Only those that are new."""
-    started: list[str] = field(default_factory=list)
-    gating: list[str] = field(default_factory=list)
-    """Missions whose gate was queued or started."""
-    notified: list[str] = field(default_factory=list)
-    complaints: list[str] = field(default_factory=list)
-    """From the notification command."""
-    failures: list[Failure] = field(default_factory=list)
-
-    @property
-    def idle(self) -> bool:
-        return self == Tick(self.dry_run, self.paused)
-
-    def note(self, step: plan.Step) -> None:
-        """Add a step to the answer: as it was planned in a dry run, and otherwise as it was carried out."""
-        match step:
-            case Abandon(attempt, spares_mission=False) if attempt.order.role is not Role.GATE:
-                self.closed.append(attempt.mission_id)
-            case plan.Observe():
-                self.observed += step.mission_ids
-            case plan.Close():
-                self.closed.append(step.mission.mission_id)
-            case plan.ReadSpool():
-                self.imported += len(step.filed)
-                self.rejected += step.rejected
-            case plan.Compose():
-                decided = [(each.case.report.report_id, each.refusal) for each in step.decisions]
-                self.charters += (Chartered(step.mission_id, report_id) for report_id, code in decided if not code)
-                self.refusals += (Refused(report_id, code) for report_id, code in decided if code)
-            case Start():
-                (self.gating if step.order.role is Role.GATE else self.started).append(step.mission.mission_id)
-            case plan.QueueGates():
-                self.gating += (each for each in step.mission_ids if each not in self.gating)
-            case plan.Notify():
-                self.notified += step.mission_ids
-                self.complaints += step.complaints
-
-    def note_failure(self, step: str, error: Exception) -> None:
-        if not isinstance(error, Refusal):
-            cause = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
-            error = Refusal(Code.SYSTEM_ERROR, mask(cause), "Mend that; the next tick tries again.")
-        if (failure := Failure(step, error.code, error.message, error.next_move)) not in self.failures:
-            self.failures.append(failure)
-
-    @contextmanager
-    def try_step(self, step: str) -> Iterator[None]:
-        """Note a failure inside the block, and go on after it."""
-        try:
-            yield
-        except Exception as error:
-            self.note_failure(step, error)
-
-
 def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
     """Sweep every brain, wherever this is run. An agent is told only of those that it may see."""
     done, locator, observer = Tick(options.dry_run), FaultLocator(app), BranchObserver(app, thorough=False)
@@ -153,13 +59,10 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
         home, now = view.of(Home).settings(), view.now
         seen = sight(app, view, caller) if caller and caller.marker else OWNERS_SIGHT
     done.paused = home.paused_at is not None
+    facts = plan.SweepFacts()
     if not done.paused:
         _fetch(app, done, seen)
-    facts = (
-        plan.SweepFacts()
-        if done.paused
-        else _gather(app, done, locator, observer, notifies=home.notification is not None)
-    )
+        facts = _gather(app, done, locator, observer, notifies=home.notification is not None)
     for step in plan.plan(home, facts, now):
         with done.try_step(_STEP_NAMES[type(step)]):
             for taken in [step] if options.dry_run else _carry_out(app, step, locator, observer, options):
@@ -172,7 +75,7 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
         with done.try_step("notify"):
             done.note(steps.notify(app, PATIENCE_S))
     if seen.isolated:
-        _withhold(app, done, seen)
+        withhold(app, done, seen)
     return done
 
 
@@ -237,21 +140,3 @@ def _carry_out(
             yield steps.notify(app, PATIENCE_S if options.wait else GRACE_S)
         case _ if attempts.carry_out(app, step):
             yield step
-
-
-def _withhold(app: App, done: Tick, seen: Sight) -> None:
-    """Leave out what the caller may not see. A message may quote any brain, so only its place and code remain."""
-    with app.log.read() as view:
-        directory, reports, board = BrainDirectory(app, view), view.of(Reports), view.of(Board)
-
-        def shows(report_id: str) -> bool:
-            report = reports.rows.get(report_id)
-            return report is not None and directory.shows(seen, report)
-
-        done.charters = [each for each in done.charters if shows(each.report_id)]
-        done.refusals = [each for each in done.refusals if shows(each.report_id)]
-        for missions in (done.observed, done.closed, done.started, done.gating, done.notified):
-            missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
-    done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
-    done.complaints = [CAUSE_WITHHELD for _ in done.complaints]
-    done.failures = [Failure(each.step, each.code, CAUSE_WITHHELD, "Ask the owner.") for each in done.failures]

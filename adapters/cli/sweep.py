@@ -17,7 +17,8 @@ from remit.adapters.failures import refusing
 from remit.domain.instants import DAY, HOUR, MINUTE
 from remit.domain.refusals import Refusal
 from remit.domain.wording import counted
-from remit.scheduler.tick import Options, Tick, tick
+from remit.scheduler.outcome import Tick
+from remit.scheduler.tick import Options, tick
 
 MAX_LINES = 10
 """Of refusals and of rejected lines, so that a backlog fills no screen or mailbox."""

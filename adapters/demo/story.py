@@ -16,7 +16,7 @@ from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.letters import Phase, RedFirst
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
-from remit.scheduler.tick import Tick
+from remit.scheduler.outcome import Tick
 from remit.service.delegation.debriefs import Debrief
 from remit.service.log import Verified
 from remit.service.plans.proposing import Proposed
