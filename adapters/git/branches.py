@@ -62,7 +62,7 @@ class GitCloneReader:
     def dropped(self) -> list[DescribedCommit]:
         from remit.adapters.git.dropped_commits import possibly_dropped  # Only a deleted branch needs it.
 
-        commits = "".join(f"{each}\n" for each in possibly_dropped(self._root, self._common_dir)).encode()
+        commits = git.as_lines(possibly_dropped(self._root, self._common_dir))
         return self._listed(f"--max-count={MAX_COMMITS_READ}", "--stdin", "--not", "--all", "--reflog", stdin=commits)
 
     def remote_copies(self, branch: str) -> list[str]:
@@ -81,7 +81,7 @@ class GitCloneReader:
         return CommitRange(commits, base, is_empty)
 
     def holds(self, tip: str, commit: str) -> bool:
-        return tip == commit or git.lookup(self._root, "merge-base", "--is-ancestor", commit, tip) is not None
+        return tip == commit or git.is_ancestor(self._root, commit, tip)
 
     def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[DescribedCommit]:
         return self._listed("--topo-order", "--reverse", f"--max-count={MAX_COMMITS_READ}", *tips, "--not", *before)

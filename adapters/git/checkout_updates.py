@@ -93,7 +93,7 @@ class Journal:
         if self._plan.exists():
             plan = msgspec.json.decode(self._plan.read_bytes(), type=_Plan)
             worktree = os.path.normpath(self.git_dir / os.fsdecode(plan.worktree))
-            if git.lookup(worktree, "merge-base", "--is-ancestor", plan.new, "HEAD") is None:
+            if not git.is_ancestor(worktree, plan.new, "HEAD"):
                 edited = self._undo(worktree, plan)
             elif locked and self.index.exists():
                 self.index.replace(self.git_dir / "index")

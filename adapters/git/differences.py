@@ -49,7 +49,7 @@ def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
     if not questions:
         return set()
     flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-only", "--no-renames", "--no-commit-id")
-    asked = "".join(f"{question}\n" for question in questions).encode()
+    asked = program.as_lines(questions)
     moved = set(program.fields(program.run(checkout.root, "diff-tree", *flags, stdin=asked).stdout))
     # With no commit before it, a step brought its whole tree.
     return moved.union(*(_tracked(checkout, step.new) for step in steps if not step.old))

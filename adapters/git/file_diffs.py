@@ -3,7 +3,7 @@
 import io
 import re
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -46,20 +46,16 @@ def with_patch(root: str, before: str, after: str, file: FileDiff, env: Mapping[
 def short_texts(root: str, names: Sequence[str], env: Mapping[str, str]) -> dict[str, str]:
     """Read the short ones of the files named as `COMMIT:PATH`, as far as the limit of a patch."""
     asked = [name for name in names if name.isprintable()]
-    facts = git.text(root, "cat-file", "--batch-check=%(objecttype) %(objectsize)", stdin=_lines(asked), env=env)
+    facts = git.text(root, "cat-file", "--batch-check=%(objecttype) %(objectsize)", stdin=git.as_lines(asked), env=env)
     sizes, room = {}, MAX_PATCH_BYTES
     for name, fact in zip(asked, facts.split("\n"), strict=False):
         if (blob := re.fullmatch(r"blob (\d+)", fact)) and (size := int(blob[1])) <= min(MAX_TEXT_BYTES, room):
             sizes[name], room = size, room - size
-    printed = io.BytesIO(git.run(root, "cat-file", "--batch", stdin=_lines(sizes), env=env).stdout)
+    printed = io.BytesIO(git.run(root, "cat-file", "--batch", stdin=git.as_lines(sizes), env=env).stdout)
     # Each has a line before it, and a line break after it.
     return {
         name: printed.read(size + 1)[:-1].decode(errors="replace") for name, size in sizes.items() if printed.readline()
     }
-
-
-def _lines(names: Iterable[str]) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode()
 
 
 def summaries(root: str, compared: Sequence[str], env: Mapping[str, str]) -> list[FileDiff]:

@@ -31,4 +31,4 @@ def folder_of(root: str) -> str:
     # Remit's own command line turns hooks off.
     if configured := [path for scope, path in zip(said[::2], said[1::2], strict=True) if scope != "command"]:
         return os.path.join(root, configured[-1])
-    return os.path.join(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"), "hooks")
+    return os.path.join(git.common_dir(root), "hooks")

@@ -50,7 +50,7 @@ def require(root: str, old: str, onto: str, new: str, scratch_dir: Path) -> None
 
 
 def _store(repository: str) -> Path:
-    common_dir = Path(git.text(repository, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    common_dir = Path(git.common_dir(repository))
     return common_dir / (git.lookup(repository, "config", "--type=path", "lfs.storage") or "lfs") / "objects"
 
 

@@ -56,8 +56,7 @@ class TargetHistory:
         return git.text(self.root, "patch-id", "--stable", stdin=diffs).split()[::2]
 
     def _fed(self, lines: Sequence[str], *arguments: str) -> bytes:
-        asked = "".join(f"{line}\n" for line in lines).encode()
-        return git.run(self.root, *arguments, stdin=asked, env=self.env).stdout
+        return git.run(self.root, *arguments, stdin=git.as_lines(lines), env=self.env).stdout
 
     def _lines(self, *arguments: str) -> list[str]:
         return git.run(self.root, *arguments, env=self.env, ok=(0, 1)).stdout.decode().split()

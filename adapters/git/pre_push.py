@@ -43,13 +43,15 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
     search = ("rev-list", "--parents", "--min-parents=1", "--topo-order", "--grep=^Remit-Mission: ", owners)
     landings = map(str.split, git.text(root, *search, *([f"^{held}"] if held else ()), "--").splitlines())
     changes = [(owners, "HEAD"), *((before, landed) for landed, before, *_ in landings)]
-    changes += ((each.base, each.commit) for each in candidates if each.base and _holds(root, owners, each.commit))
+    changes += (
+        (each.base, each.commit) for each in candidates if each.base and git.is_ancestor(root, each.commit, owners)
+    )
     paths = set[str]()
     for before, after in changes:
         asked = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after, "--", *parts)
         if touched := git.fields(git.run(root, *asked).stdout):
             paths.update(touched)
-            owners = before if _holds(root, owners, before) else owners
+            owners = before if git.is_ancestor(root, before, owners) else owners
     return ChangedHook(tuple(sorted(paths)), owners) if paths else None
 
 
@@ -57,7 +59,7 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
 def hooks_folder(root: str, tree: str | None) -> Iterator[str]:
     """Make a folder whose only hook runs the owner's pre-push, as `tree` has it if one is given."""
     script = _copy_into(Path(tree), Path(root)) if tree else Path(hooks.folder_of(root), NAME)
-    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    common_dir = Path(git.common_dir(root))
     if script.is_file() and os.access(script, os.X_OK):
         run = f'{shlex.quote(str(script))} "$@"'
     else:  # With no hook to upload them, a push would send pointers to large files that the remote lacks.
@@ -68,10 +70,6 @@ def hooks_folder(root: str, tree: str | None) -> Iterator[str]:
         hook.write_bytes(os.fsencode(f"#!/bin/sh\n{unset}\ncd {shlex.quote(tree or root)} && exec {run}\n"))
         hook.chmod(0o700)
         yield folder
-
-
-def _holds(root: str, commit: str, ancestor: str) -> bool:
-    return git.lookup(root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 
 
 def files(root: str) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
@@ -87,3 +87,18 @@ def lookup(cwd: str, *args: str) -> str | None:
 def fields(output: bytes) -> list[str]:
     """Split `-z` output. A byte that is not UTF-8 becomes an escape, so that every name can be stored."""
     return output.decode(errors="backslashreplace").split("\0")[:-1]
+
+
+def as_lines(items: Iterable[str]) -> bytes:
+    """Write one item a line, for a command's standard input."""
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def is_ancestor(cwd: str, ancestor: str, commit: str) -> bool:
+    """Whether `ancestor` is `commit` or comes before it. False if git knows either of them no more."""
+    return lookup(cwd, "merge-base", "--is-ancestor", ancestor, commit) is not None
+
+
+def common_dir(cwd: str) -> str:
+    """Ask git for the folder that all of a clone's worktrees share."""
+    return text(cwd, "rev-parse", "--path-format=absolute", "--git-common-dir")

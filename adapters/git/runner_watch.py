@@ -79,7 +79,7 @@ class RunnerWatch:
 
     def _notes(self) -> Path:
         """Name the trace's folder. It is inside git's own, so a sandbox that may change the stash may write it."""
-        common_dir = git.text(self._root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        common_dir = git.common_dir(self._root)
         return Path(common_dir, f"remit-watch-{self._workspace.place.name}")
 
     def _repair_stash(

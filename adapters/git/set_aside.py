@@ -52,7 +52,7 @@ def stashed(checkout: Checkout, steps: Sequence[Step], head: str | None, since: 
 
 
 def _unreachable(checkout: Checkout, commits: Sequence[str], others: str) -> set[str]:
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    asked = program.as_lines(commits)
     listed = program.text(checkout.root, "rev-list", "--ignore-missing", "--stdin", "--not", others, "--", stdin=asked)
     return set(listed.split()) & set(commits)
 
@@ -60,7 +60,7 @@ def _unreachable(checkout: Checkout, commits: Sequence[str], others: str) -> set
 def _versions(checkout: Checkout, questions: Sequence[str]) -> Iterator[Version]:
     if not questions:
         return
-    asked = "".join(f"{question}\n" for question in questions).encode()
+    asked = program.as_lines(questions)
     raw = program.run(checkout.root, *_RAW, stdin=asked).stdout.split(b"\0")
     for summary, name in zip(raw[0:-1:2], raw[1::2], strict=True):
         *_, blob, letters = summary.decode().split()

@@ -54,7 +54,7 @@ class GitStacker:
             move(new)
             return None
         if not git.text(root, "rev-list", "-1", "--no-merges", old, f"^{new}", "--"):  # They have only gone on.
-            if git.lookup(root, "merge-base", "--is-ancestor", new, tip) is not None:
+            if git.is_ancestor(root, new, tip):
                 move(tip)
             elif (merged := merger.merge(tip, new)).clean:
                 move(make_commit(root, merged.tree, [tip, new], "Merge the newer work that comes before"))

@@ -83,7 +83,7 @@ def _undone(journal: Journal, refusal: Refusal) -> Refusal:
 
 def _git_dirs(root: str) -> list[Path]:
     """The repository's common directory, and then each linked worktree's own."""
-    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    common_dir = Path(git.common_dir(root))
     return [common_dir, *common_dir.glob("worktrees/*")]
 
 
@@ -132,7 +132,7 @@ def _locked(
             assert process.stdin is not None
             assert process.stdout is not None
             assert process.stderr is not None
-            process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+            process.stdin.write(git.as_lines(lines))
             if f"{lines[-1]}: ok\n".encode() not in iter(process.stdout.readline, b""):
                 said = process.stderr.read().decode(errors="replace").strip()
                 if ".lock': File exists" in said:

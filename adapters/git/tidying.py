@@ -23,7 +23,7 @@ class GitTidier:
         self._log_folder = log_folder
 
     def branches(self, root: str, only: str | None = None) -> list[LocalBranch]:
-        common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+        common_dir = Path(git.common_dir(root))
         worktrees, busy = self.worktrees(root), set(_being_rewritten(common_dir))
         stashes = git.lookup(root, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "refs/stash", "--")
         stashed = set(re.findall(r"^(?:WIP on|On) ([^:]+):", stashes or "", re.M))

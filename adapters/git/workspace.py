@@ -64,7 +64,7 @@ class Workspace:
         left.stage(file_versions.entries(self.root, self.opened.start))
         tree, tip = git.text(self.root, "write-tree"), git.lookup(self.root, "rev-parse", "-q", "--verify", ref)
         parents = [head, *left.merging]
-        if tip and not any(self._holds(parent, tip) for parent in parents):
+        if tip and not any(git.is_ancestor(self.root, tip, parent) for parent in parents):
             parents.append(tip)
         if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
             head = make_commit(self.root, tree, parents, message, RUNNER._replace(name=author))
@@ -78,7 +78,7 @@ class Workspace:
 
     def adopt(self, commit: str, author: str, *, replacing: bool) -> bool:
         own, by = self.commit(author, StockSubject.BEFORE_HAND_OFF), RUNNER._replace(name=author)
-        if self._holds(commit, own):
+        if git.is_ancestor(self.root, own, commit):
             adopted = commit
         elif replacing:
             adopted = make_commit(self.root, f"{commit}^{{tree}}", [own, commit], StockSubject.PEERS_INSTEAD, by)
@@ -170,11 +170,8 @@ class Workspace:
         tip = upstreams.tips(self.root, target).newest if target else None
         return (tip and git.lookup(self.root, "merge-base", "HEAD", tip)) or self.opened.start
 
-    def _holds(self, commit: str, ancestor: str) -> bool:
-        return git.lookup(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
-
     def _share_submodules(self, checkout: str) -> list[SubmoduleWork]:
-        git_dir = git.text(self.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        git_dir = git.common_dir(self.root)
         return list(submodule_work.copy_to_owner(self.root, self.opened.start, checkout, git_dir))
 
     def _left_behind(self) -> list[str]:

@@ -137,7 +137,7 @@ class GitWorkspaces:
     def drop_branch(self, root: str, branch: str, kept_by: str) -> None:
         ref = f"refs/heads/{branch}"
         free = git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref) == ""
-        if free and git.lookup(root, "merge-base", "--is-ancestor", ref, kept_by) is not None:
+        if free and git.is_ancestor(root, ref, kept_by):
             git.lookup(root, "update-ref", "-d", ref)
 
     def paths(self, root: str, commit: str) -> list[str]:

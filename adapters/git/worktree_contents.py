@@ -7,13 +7,13 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git.submodule_pointers import ask
+from remit.adapters.git.tree_changes import GITLINK
 from remit.adapters.git.uncommitted import Uncommitted
 from remit.domain.missions.committable import is_tools_folder
 from remit.domain.tidying.decide import Hindrance, WhyLeft, hindrance, is_never_a_by_product
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START", "rebase-apply", "sequencer")
 _LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.M)
-_GITLINK = "160000"
 
 
 def would_be_missed(folder: str) -> Hindrance | None:
@@ -43,7 +43,7 @@ def _in_files(folder: str) -> Hindrance | None:
     index = {path: facts.split() for facts, _, path in (os.fsdecode(entry).partition("\t") for entry in listed)}
     if dirty := [*sorted(found.paths - found.ignored), *_hidden_edits(folder, index)]:
         return hindrance(WhyLeft.DIRTY, dirty)
-    submodules = [path for path, (_, mode, *_) in index.items() if mode == _GITLINK]
+    submodules = [path for path, (_, mode, *_) in index.items() if mode == GITLINK]
     if with_work := [path for path in submodules if _holds_work(Path(folder, path))]:
         return hindrance(WhyLeft.SUBMODULE_WORK, with_work)
     if unseen := list(_unseen(folder, submodules)):
@@ -56,7 +56,7 @@ def _in_files(folder: str) -> Hindrance | None:
 def _hidden_edits(folder: str, index: dict[str, list[str]]) -> Iterator[str]:
     """Find the edits to files that git was told to assume unchanged, or to skip."""
     for path, (tag, mode, blob, _) in index.items():
-        is_hidden = tag != "H" and mode != _GITLINK and os.path.lexists(os.path.join(folder, path))
+        is_hidden = tag != "H" and mode != GITLINK and os.path.lexists(os.path.join(folder, path))
         if is_hidden and git.lookup(folder, "hash-object", "--", path) != blob:
             yield path
 

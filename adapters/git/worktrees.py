@@ -13,10 +13,10 @@ from pathlib import Path
 from remit.adapters.git import program as git
 from remit.adapters.git.folders import remove_folder
 from remit.adapters.git.spares import give_back
+from remit.adapters.git.tree_changes import GITLINK
 from remit.adapters.process import trees
 
 TREE = "tree"
-_GITLINK = "160000"
 
 
 def checkouts_of(root: str) -> list[str]:
@@ -27,7 +27,7 @@ def checkouts_of(root: str) -> list[str]:
 
 def add_worktree(root: str, path: Path, *how: str) -> None:
     """Add a whole worktree, even of a sparse checkout, with the submodules that this machine has."""
-    common_dir = Path(git.text(root, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    common_dir = Path(git.common_dir(root))
     with held(common_dir):  # git fails on another worktree's half-written note.
         git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
         others = checkouts_of(root)
@@ -102,7 +102,7 @@ def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> 
     for entry in git.fields(git.run(str(worktree), "ls-files", "-z", "--stage").stdout):
         facts, _, path = entry.partition("\t")
         mode, commit, _ = facts.split()
-        if mode != _GITLINK:
+        if mode != GITLINK:
             continue
         copies = [f"{checkout}/{path}" for checkout in checkouts]
         kept = git_dir / "modules" / names.get(path, path)
