@@ -8,6 +8,7 @@ from pathlib import Path
 
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import listed_worktrees
 from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.stacking import REPLACED_REFS
@@ -38,12 +39,9 @@ class GitTidier:
 
     def worktrees(self, root: str) -> list[Worktree]:
         found: list[Worktree] = []
-        listed = os.fsdecode(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
-        for record in filter(None, listed.split("\0\0")):
-            facts = dict(line.partition(" ")[::2] for line in record.split("\0"))
-            folder, branch = os.path.realpath(facts["worktree"]), facts.get("branch", "").removeprefix(_HEADS)
-            is_main = not found or folder == os.path.realpath(root)
-            found.append(Worktree(folder, branch or None, is_main, "locked" in facts))
+        for each in listed_worktrees(root):
+            folder = os.path.realpath(each.folder)
+            found.append(Worktree(folder, each.branch, not found or folder == os.path.realpath(root), each.is_locked))
         return found
 
     def has_own_change(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import listed_worktrees
 
 _RUNNERS = "remit/"
 
@@ -32,10 +33,6 @@ def unreviewed_files(folder: str, patterns: Sequence[str]) -> list[str]:
 
 def _owners_checkouts(folder: str) -> list[Path]:
     """List the main checkout, and the worktrees that are on a branch which is no runner's."""
-    main, *linked = (each.splitlines() for each in git.text(folder, "worktree", "list", "--porcelain").split("\n\n"))
-    theirs = (
-        lines
-        for lines in linked
-        if any(line.startswith("branch ") and not line.startswith(f"branch refs/heads/{_RUNNERS}") for line in lines)
-    )
-    return [Path(lines[0].removeprefix("worktree ")) for lines in (main, *theirs)]
+    main, *linked = listed_worktrees(folder)
+    theirs = (each for each in linked if each.branch and not each.branch.startswith(_RUNNERS))
+    return [Path(each.folder) for each in (main, *theirs)]
