@@ -50,8 +50,7 @@ class GitCloneReader:
 
     def moves(self, ref: str) -> list[RefMove]:
         if ref not in self._moves:
-            is_reftable = os.path.isdir(os.path.join(self._common_dir, "reftable"))
-            self._moves[ref] = self._moves_from_git(ref) if is_reftable else self._moves_from_file(ref)
+            self._moves[ref] = self._read_moves(ref)
         return self._moves[ref]
 
     def head_moves(self) -> list[list[RefMove]]:
@@ -121,23 +120,16 @@ class GitCloneReader:
             for commit, parents, authored, committed, subject in records
         ]
 
-    def _moves_from_file(self, ref: str) -> list[RefMove]:
-        from remit.adapters.git.reflogs import entries_of  # Only a branch that has moved needs it.
+    def _read_moves(self, ref: str) -> list[RefMove]:
+        from remit.adapters.git.reflogs import entries_from_git, entries_of  # Only a branch that has moved needs them.
 
-        is_linked = ref.startswith("worktrees/")
-        file = f"{ref.removesuffix('/HEAD')}/logs/HEAD" if is_linked else f"logs/{ref.removeprefix('main-worktree/')}"
-        path = Path(self._common_dir, file)
-        entries = entries_of(path) if path.is_file() else []
+        if os.path.isdir(os.path.join(self._common_dir, "reftable")):
+            entries = entries_from_git(self._root, ref)
+        else:
+            is_linked, name = ref.startswith("worktrees/"), ref.removeprefix("main-worktree/")
+            file = Path(self._common_dir, f"{ref.removesuffix('/HEAD')}/logs/HEAD" if is_linked else f"logs/{name}")
+            entries = entries_of(file) if file.is_file() else []
         return [RefMove(_moment(str(second)), step.old, step.new, step.message) for second, step in entries]
-
-    def _moves_from_git(self, ref: str) -> list[RefMove]:
-        listing = ("log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")
-        moves: list[RefMove] = []
-        for line in reversed((git.lookup(self._root, *listing) or "").splitlines()):
-            commit, selector, action = [*line.split(" ", 2), ""][:3]
-            at = _moment(selector.rpartition("{")[2].rstrip("}"))
-            moves.append(RefMove(at, moves[-1].new if moves else None, commit, action))
-        return moves
 
 
 def _moment(seconds: str) -> Instant:

@@ -26,13 +26,17 @@ def history(checkout: Checkout) -> list[Dated]:
     """Every step that the reflog still holds, oldest first, with its time in whole seconds."""
     if log := _read(Path(checkout.git_dir, "logs", "HEAD")):
         return _entries(log)
-    # A repository that keeps its refs in a reftable has no such file.
-    listing = program.lookup(checkout.root, "log", "-g", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+    return entries_from_git(checkout.root, "HEAD")
+
+
+def entries_from_git(root: str, ref: str) -> list[Dated]:
+    """Ask git for a reflog, oldest first. A repository that keeps its refs in a reftable has no file of it."""
+    listing = program.lookup(root, "log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--")
     entries: list[Dated] = []
     for line in reversed((listing or "").splitlines()):
         commit, selector, message = [*line.split(" ", 2), ""][:3]
         old = entries[-1][1].new if entries else None
-        entries.append((int(selector.partition("{")[2].rstrip("}")), Step(old, commit, message)))
+        entries.append((int(selector.rpartition("{")[2].rstrip("}")), Step(old, commit, message)))
     return entries
 
 
