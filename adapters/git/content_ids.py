@@ -3,11 +3,8 @@
 import os
 import stat
 import time
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-
-import msgspec
 
 from remit.adapters.git import scratch_files
 from remit.adapters.git.snapshots import content_id
@@ -26,11 +23,9 @@ class ContentIds:
     def __init__(self, root: str, scratch_dir: Path) -> None:
         self._root = os.fsencode(root)
         self._file = scratch_dir / "contents" / sha256(self._root).hexdigest()[:16]
-        self._known: _Known = {}
+        self._known = scratch_files.read_table(self._file, _Known)
         self._confirmed: set[bytes] = set()
         self._has_news = False
-        with suppress(msgspec.DecodeError):
-            self._known = msgspec.msgpack.decode(scratch_files.read(self._file) or b"", type=_Known)
 
     def of(self, path: bytes, head: str | None) -> str | None:
         """As `content_id`, but a file is read only if it has changed since it was last read."""
@@ -52,7 +47,7 @@ class ContentIds:
         """Keep what is known of the files that are still as they were."""
         if self._has_news:
             true = {path: known for path, known in self._known.items() if self._holds(path, known[0])}
-            scratch_files.write(self._file, msgspec.msgpack.encode(true))
+            scratch_files.write_table(self._file, true)
             self._has_news = False
 
     def _holds(self, path: bytes, mark: bytes) -> bool:

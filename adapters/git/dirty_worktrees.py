@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from remit.adapters.git import scratch_files
 from remit.adapters.git.snapshots import read_status
 from remit.domain.refusals import Refusal
@@ -36,7 +34,8 @@ class DirtyWorktrees:
         """Give the dirty ones of these worktrees, each of which is given with its commit."""
         if not commits:
             return set()
-        kept, names = self._load(), {os.fsencode(folder): folder for folder in commits}
+        kept = scratch_files.read_table(self._file, dict[bytes, _Reading])
+        names = {os.fsencode(folder): folder for folder in commits}
         standing = [name for name in names if name in kept and _stands(kept[name], name, commits[names[name]])]
         longest_unread = sorted(standing, key=lambda name: kept[name].read_at)
         trusted = set() if thorough or len(names) <= MAX_READ_AT_ONCE else set(longest_unread[READ_IN_TURN:])
@@ -45,14 +44,8 @@ class DirtyWorktrees:
         kept = {name: each for name, each in (kept | dict(zip(due, readings, strict=True))).items() if each}
         with suppress(OSError):
             existing = {name: each for name, each in kept.items() if name in names or os.path.isdir(name)}
-            scratch_files.write(self._file, msgspec.msgpack.encode(existing))
+            scratch_files.write_table(self._file, existing)
         return {folder for name, folder in names.items() if name in kept and kept[name].is_dirty}
-
-    def _load(self) -> dict[bytes, _Reading]:
-        try:
-            return msgspec.msgpack.decode(scratch_files.read(self._file) or b"", type=dict[bytes, _Reading])
-        except msgspec.DecodeError:
-            return {}
 
     def _read_all(self, folders: Sequence[str], commits: Mapping[str, str]) -> Iterable[_Reading | None]:
         if len(folders) <= 1:

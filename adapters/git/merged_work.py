@@ -56,7 +56,7 @@ class MergedWork:
         if self._has_news:
             with suppress(OSError):
                 kept = dict(list(self._answers.items())[-MAX_ANSWERS_KEPT:])
-                scratch_files.write(self._file, msgspec.msgpack.encode(kept))
+                scratch_files.write_table(self._file, kept)
         self._has_news = False
 
     @cached_property
@@ -67,10 +67,7 @@ class MergedWork:
 
     @cached_property
     def _answers(self) -> dict[str, _Answer]:
-        try:
-            return msgspec.msgpack.decode(scratch_files.read(self._file) or b"", type=dict[str, _Answer])
-        except msgspec.DecodeError:
-            return {}
+        return scratch_files.read_table(self._file, dict[str, _Answer])
 
     def _carried_over(self, answer: _Answer, tips: TargetTips) -> _Answer | None:
         """Give an earlier answer for the target's new tips, unless what lies between them could change it."""

@@ -5,11 +5,16 @@ import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from remit.domain.instants import DAY
 
 UNUSED_LIFETIME_S = 14 * DAY
 MAX_FOLDER_BYTES = 256 * 1024 * 1024
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 def read(file: Path) -> bytes | None:
@@ -28,6 +33,18 @@ def write(file: Path, content: bytes) -> None:
     draft.write_bytes(zlib.compress(content, 1))
     draft.replace(file)
     prune(file.parent)
+
+
+def read_table(file: Path, kind: type[dict[K, V]]) -> dict[K, V]:
+    """Read what `write_table` wrote. The table is empty if the file is lost, or has another version's form."""
+    try:
+        return msgspec.msgpack.decode(read(file) or b"", type=kind)
+    except msgspec.DecodeError:
+        return {}
+
+
+def write_table(file: Path, table: dict[K, V]) -> None:
+    write(file, msgspec.msgpack.encode(table))
 
 
 def prune(folder: Path) -> None:
