@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from remit.adapters.git import program as git
-from remit.adapters.git.merges import MAX_PATHS_FOLLOWED
+from remit.adapters.git.merges import MAX_PATHS_FOLLOWED, patch_ids
 
 MAX_COMMITS_COMPARED = 500
 
@@ -46,17 +46,13 @@ class TargetHistory:
     def _patches_like(self, own: Sequence[str], commit: str) -> set[str]:
         """Hash the first of the target's commits that the branch lacks, and that touch the branch's files."""
         naming = ("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
-        paths = sorted(set(git.fields(self._fed(own, *naming))))[:MAX_PATHS_FOLLOWED]
+        named = git.run(self.root, *naming, stdin=git.as_lines(own), env=self.env).stdout
+        paths = sorted(set(git.fields(named)))[:MAX_PATHS_FOLLOWED]
         listing = ("rev-list", "--reverse", "--no-merges", "--full-history", *self.tips, f"^{commit}", "--", *paths)
         return set(self._patches(self._lines(*listing)[:MAX_COMMITS_COMPARED]))
 
     def _patches(self, commits: Sequence[str]) -> list[str]:
-        """Hash each commit's change, from its parent or from a second commit on its line. An empty one has no hash."""
-        diffs = self._fed(commits, "diff-tree", "--stdin", "-p", "-U0", "--full-index", "--no-renames")
-        return git.text(self.root, "patch-id", "--stable", stdin=diffs).split()[::2]
-
-    def _fed(self, lines: Sequence[str], *arguments: str) -> bytes:
-        return git.run(self.root, *arguments, stdin=git.as_lines(lines), env=self.env).stdout
+        return patch_ids(self.root, git.as_lines(commits), self.env)
 
     def _lines(self, *arguments: str) -> list[str]:
         return git.run(self.root, *arguments, env=self.env, ok=(0, 1)).stdout.decode().split()

@@ -128,3 +128,12 @@ def _merge_of(merged: MergedTree, *, arrived: bool = False, reverted: bool = Fal
     if arrived:
         return Merge(None, arrived=True)
     return Merge(merged.tree if merged.clean else None, merged.conflicts, reverted=reverted)
+
+
+def patch_ids(root: str, commits: bytes, env: Mapping[str, str]) -> list[str]:
+    """Hash the change of the commit on each line, which a rebase or a cherry-pick keeps. An empty one has no hash.
+
+    The change is from its parent, or from a second commit on its line.
+    """
+    diffs = git.run(root, "diff-tree", "--stdin", "-p", "-U0", "--full-index", "--no-renames", stdin=commits, env=env)
+    return git.text(root, "patch-id", "--stable", stdin=diffs.stdout).split()[::2]

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.adapters.git.file_diffs import file_diffs, short_texts, summaries, with_patch
-from remit.adapters.git.merges import Merger
+from remit.adapters.git.merges import Merger, patch_ids
 from remit.adapters.git.worktree_diffs import worktree_diff
 from remit.domain.landing.review import CommitFacts, FileDiff, Merge
 
@@ -177,6 +177,4 @@ def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[st
 def _patch_ids(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[str, ...]) -> frozenset[str]:
     listing = ("rev-list", f"--max-count={MAX_PATCHES_COMPARED}", "--no-merges", commit, "--not", *excluded, "--")
     with shared_objects(clones) as env:
-        commits = git.run(root, *listing, env=env).stdout
-        patches = git.run(root, "diff-tree", "--stdin", "-p", "-U0", "--full-index", stdin=commits, env=env).stdout
-    return frozenset(line.split()[0] for line in git.text(root, "patch-id", "--stable", stdin=patches).splitlines())
+        return frozenset(patch_ids(root, git.run(root, *listing, env=env).stdout, env))
