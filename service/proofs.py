@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
 from remit.domain.delegation.grades import Check
-from remit.domain.gates import Gate, GateResult, GateRun, as_gate
+from remit.domain.gates import Gate, GateRun, as_gate
 from remit.domain.missions.candidates import verified
 from remit.domain.proofs import decide
 from remit.domain.proofs.decide import Known
@@ -67,12 +67,6 @@ def last_word_on(app: App, view: View, brain_id: str, gate: Gate) -> GateRun | N
 def known_of(app: App, view: View, brain_id: str, gate: Gate, tree: str) -> Known | None:
     """Find what this very command, set-up and environment have made of a tree."""
     return view.of(Proofs).known(brain_id, conditions_of(app, view, brain_id, gate), tree)
-
-
-def is_green(app: App, view: View, brain_id: str, gate: Gate | None, tree: str) -> bool:
-    """Whether the gate's last run on a tree was green, and was made just as one would be made now."""
-    known = known_of(app, view, brain_id, gate, tree) if gate else None
-    return known is not None and known.run.result is GateResult.GREEN
 
 
 def conditions_of(app: App, view: View, brain_id: str, gate: Gate) -> str:
