@@ -26,6 +26,9 @@ class HostProcesses:
         found = self.identify(process.pid) if process.host == self._host else None
         return found is not None and abs(found.started - process.started) < _SAME_START_S
 
+    def has_ended(self, process: Process) -> bool:
+        return process.host == self._host and not self.alive(process)
+
 
 def agent_process(host: str, pid: int) -> Process | None:
     found = agent_status(pid)

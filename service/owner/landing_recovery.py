@@ -156,4 +156,4 @@ def _orphaned(app: App, view: View) -> list[LandingQueued]:
     """List the candidates that were queued, and not yet stamped, by a Hall of this host that has died."""
     queued = (press.queued for press in view.of(LandingQueue).presses.range() if press.queued)
     unstamped = (each for each in queued if not view.of(Receipts).landing(each.mission_id).unfinished)
-    return [each for each in unstamped if each.process.host == app.host and not app.processes.alive(each.process)]
+    return [each for each in unstamped if app.processes.has_ended(each.process)]

@@ -13,4 +13,6 @@ class Processes(Protocol):
 
     def alive(self, process: Process) -> bool:
         """Whether a process is running on this host. Nothing is known of one on another, so that gives False."""
-        ...
+
+    def has_ended(self, process: Process) -> bool:
+        """Whether a process is known to be gone, which only one of this host can be."""

@@ -93,8 +93,8 @@ def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
             facts = (*_names(mission), refused.commit, Step.REFUSED, refused.at)
             items.append(QueueItem(*facts, refusal=refused, unpushed=is_left_unpushed(mission, press)))
         elif queued := press.queued:
-            pressed, process = (*_names(board[queued.mission_id]), queued.commit), queued.process
-            if view is view.present and process.host == app.host and not app.processes.alive(process):
+            pressed = (*_names(board[queued.mission_id]), queued.commit)
+            if view is view.present and app.processes.has_ended(queued.process):
                 items.append(QueueItem(*pressed, Step.INTERRUPTED, queued.at))
             elif stamped := view.of(Receipts).landing(queued.mission_id).unfinished:
                 items.append(QueueItem(*pressed, Step.LANDING, stamped.at))

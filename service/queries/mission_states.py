@@ -105,9 +105,7 @@ class MissionStates:
 
     def _is_dead(self, process: Process | None) -> bool:
         """Whether it is known to be gone, though no sweep has recorded that yet."""
-        if process is None or process.host != self.app.host or self.view is not self.view.present:
-            return False
-        return not self.app.processes.alive(process)
+        return process is not None and self.view is self.view.present and self.app.processes.has_ended(process)
 
     def _waits(self, mission: Mission) -> Wait | None:
         if not (mission.mission_id in self._wanting_a_runner or mission.is_linked):
