@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from hashlib import file_digest
 from pathlib import Path
 
@@ -48,6 +49,9 @@ class GitPlaces:
         reflog = Path(checkout.common_dir, "logs/refs/heads", checkout.branch)
         former = map(os.fsdecode, re.findall(_RENAMED, reflog.read_bytes()) if reflog.is_file() else ())
         return [*dict.fromkeys(name for name in former if not self.tip(checkout.common_dir, name)), checkout.branch]
+
+    def clones_here(self, clones: Iterable[Clone]) -> list[Clone]:
+        return [each for each in clones if each.host == self._host and self.is_there(each)]
 
     def is_there(self, clone: Clone) -> bool:
         readable = os.access(os.path.join(clone.common_dir, "config"), os.R_OK)

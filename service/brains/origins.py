@@ -47,5 +47,4 @@ def written_origin(app: App, clone: Clone) -> str | None:
 
 
 def _written(app: App, brain: Brain) -> dict[str, tuple[Clone, str | None]]:
-    here = (clone for clone in brain.clones if clone.host == app.host and app.places.is_there(clone))
-    return {clone.clone_id: (clone, written_origin(app, clone)) for clone in here}
+    return {clone.clone_id: (clone, written_origin(app, clone)) for clone in app.places.clones_here(brain.clones)}

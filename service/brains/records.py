@@ -99,7 +99,7 @@ class _Traces:
 
     def __init__(self, app: App, view: View, brain: Brain, leaving: Sequence[Clone]) -> None:
         self._app, self._view, self._brain, self._leaving = app, view, brain, leaving
-        self._here = [clone for clone in brain.clones if clone.host == app.host and app.places.is_there(clone)]
+        self._here = app.places.clones_here(brain.clones)
         self._staying = [clone for clone in self._here if clone not in leaving]
         self._clone_ids: Collection[str | None] = {clone.clone_id for clone in leaving}
         self._beats: dict[str, list[Beat]] = {}

@@ -16,9 +16,7 @@ class BrainClones:
 
     def __init__(self, app: App, brain: Brain) -> None:
         self._app, self.brain = app, brain
-        self.here = {
-            each.clone_id: each for each in brain.clones if each.host == app.host and app.places.is_there(each)
-        }
+        self.here = {each.clone_id: each for each in app.places.clones_here(brain.clones)}
         self._readers: dict[str, CloneReader] = {}
         self._tips: dict[str, TargetTips | None] = {}
 

@@ -24,6 +24,9 @@ class Places(Protocol):
     def branch_names(self, checkout: Checkout) -> list[str]:
         """The checked-out branch's name, after those that it had before and no branch has now. Empty if detached."""
 
+    def clones_here(self, clones: Iterable[Clone]) -> list[Clone]:
+        """Pick the clones that are on this host, and still in their folders."""
+
     def is_there(self, clone: Clone) -> bool:
         """Whether this very clone is still in its folder."""
 

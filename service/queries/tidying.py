@@ -50,7 +50,7 @@ class TidySurvey:
         self._app, self._view, self._brain, self._directory = app, view, brain, directory
         self.states = MissionStates(app, view)
         self.done = done or self._ended_or_merged()
-        self._clones = [each for each in brain.clones if each.host == app.host and app.places.is_there(each)]
+        self._clones = app.places.clones_here(brain.clones)
         self._standings = Standings(app)
 
     def all(self) -> Tidying:
