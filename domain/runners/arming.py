@@ -11,7 +11,6 @@ from remit.domain.brains.state import Brain
 from remit.domain.events import Event
 from remit.domain.gates import Gate
 from remit.domain.instants import Instant
-from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Arming, ArmingLapsed, BrainArmed, BrainDisarmed, Runner
 from remit.domain.secrets import is_erased
@@ -69,7 +68,7 @@ def evolve(armed: Armed | None, event: Event, *, block_gate: str | None = None) 
 
 def require_builders(usable: Iterable[Runner]) -> list[Runner]:
     """The runners that a brain could be armed with. A review-runner builds nothing, so it is not among them."""
-    builders = [runner for runner in usable if runner.spec.capability is not Capability.REVIEW]
+    builders = [runner for runner in usable if runner.spec.may_build]
     if not builders:
         raise Refusal(Code.UNKNOWN_RUNNER, "No trusted runner may build here.", "Add one with `remit runner add`.")
     return builders

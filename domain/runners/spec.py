@@ -76,6 +76,11 @@ class Spec(Value, frozen=True):
     delegation: Policy = Policy()
     secrets: tuple[SecretSource, ...] = ()
 
+    @property
+    def may_build(self) -> bool:
+        """Whether it can be given a mission to work on. A review-runner only reads."""
+        return self.capability is not Capability.REVIEW
+
     def allowed_in(self, brain_name: str | None) -> bool:
         return self.brains is None or (brain_name or "").casefold() in map(str.casefold, self.brains)
 

@@ -15,7 +15,7 @@ from remit.domain.gates import GateRun
 from remit.domain.landing.decide import subject_of
 from remit.domain.landing.review import FileDiff
 from remit.domain.missions.events import LetterPosted
-from remit.domain.missions.letters import Capability, Phase
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.review.comments import CommentFate, FollowedComment
 from remit.domain.review.lines import lines_of
@@ -152,7 +152,7 @@ def _runners_for(app: App, view: View, mission: Mission) -> list[Runner]:
     if view is not view.present or not idle or is_taken:
         return []
     held, builders = view.of(Runners).held(view.now), usable(app, view, view.of(Brains)[mission.brain_id])
-    return [each for each in builders if each.spec.capability is not Capability.REVIEW and each.runner_id not in held]
+    return [each for each in builders if each.spec.may_build and each.runner_id not in held]
 
 
 def _log_tail(app: App, mission_id: str) -> str:

@@ -12,7 +12,7 @@ from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.events import TurnTaken
-from remit.domain.missions.letters import Capability, Phase
+from remit.domain.missions.letters import Phase
 from remit.domain.plans.decide import notes_for_runner
 from remit.domain.plans.events import PlanTask, Terms
 from remit.domain.plans.state import Plan
@@ -167,7 +167,7 @@ def plan_page(states: MissionStates, typed: str) -> PlanPage:
     plan = find_plan(view, OWNERS_SIGHT, typed)
     shown, missions = plan_view(states, plan), [view.of(Board)[name] for name in plan.mission_ids]
     runners = usable(app, view, view.of(Brains)[plan.brain_id]) if shown.terms else []
-    builders = [each for each in runners if each.spec.capability is not Capability.REVIEW]
+    builders = [each for each in runners if each.spec.may_build]
     under = (each for own in missions if not own.phase.final for each in dependencies(view).ancestors(own))
     stack, previews = {each.mission_id: each for each in (*missions, *under)}, LandingPreviews(app, view)
     cards = [previews.card(each) for each in stack.values() if each.phase is Phase.MERGE_WAIT]
