@@ -18,7 +18,6 @@ from remit.domain.runs.prompts import followed_by
 from remit.domain.splits import require_placed
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
-from remit.projections.reports import Reports
 from remit.service.app import App
 from remit.service.brains.binding import sight_from
 from remit.service.brains.proof import gate_of
@@ -31,6 +30,7 @@ from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.ports.log import Transaction, View
 from remit.service.queries.mission_states import MissionStates
 from remit.service.queries.mission_work import subagents_of
+from remit.service.reports.lookup import report_of
 
 _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Code.TOO_LARGE)
 
@@ -38,7 +38,7 @@ _ABSTENTIONS = (Code.NEEDS_INGEST, Code.SEEDS_UNRESOLVABLE, Code.UNSCOPABLE, Cod
 def require_workable(view: View, mission: Mission) -> None:
     """Refuse to give a runner a mission whose words may be another repository's."""
     require_shown(sight_from(view, mission.brain_id), mission.mission_id)
-    require_placed(view.of(Reports)[mission.report_id] if mission.report_id else None)
+    require_placed(report_of(view, mission))
 
 
 def task_of(view: View, mission: Mission, *, with_brief: bool = True) -> str:

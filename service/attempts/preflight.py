@@ -20,7 +20,7 @@ from remit.service.attempts.packets import require_workable
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.missions.dependants import dependencies
-from remit.service.missions.lookup import letters_of
+from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 from remit.service.ports.runners import Stop
 
@@ -34,7 +34,7 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     gate = runner.with_search_path(require_gate(gate_of(app, brain, block, root)))
     gate = proofs.with_environment(app, view, brain.brain_id, gate)
     target = require_target(target_of(app, brain, root))
-    offered = [letter.candidate.commit for letter in letters_of(view, mission.mission_id) if letter.candidate]
+    offered = [each.commit for each in candidates_of(view, mission.mission_id)]
     starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:])
     earlier = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)
     start = earlier or app.repositories.target_tips(root, target).newest

@@ -14,7 +14,7 @@ from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding
 from remit.service.brains.proof import target_of
-from remit.service.missions.lookup import letters_of
+from remit.service.missions.lookup import candidates_of
 
 
 class WorkPlace(Value, frozen=True):
@@ -77,8 +77,7 @@ def own_base(
         before = map(board.in_place_of, (*mission.after, *mission.behind))
         # A failed one's commits will never be reviewed as its own, so whoever carries them answers for them.
         names = [each.mission_id for each in before if each.phase is not Phase.FAILED]
-        letters = [(name, letter) for name in names for letter in letters_of(view, name)]
-    offered = [StackedOn(name, letter.candidate.commit) for name, letter in letters if letter.candidate]
+        offered = [StackedOn(name, each.commit) for name in names for each in candidates_of(view, name)]
     offered = [*(stack.on if stack else ()), *offered]
     ends = dict.fromkeys([*([stack.base] if stack else []), *(each.commit for each in offered)])
     base = app.repositories.shared_base(

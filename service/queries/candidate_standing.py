@@ -19,7 +19,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, target_of
-from remit.service.missions.lookup import letters_of
+from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 from remit.service.queries.stacks import StackReader
 
@@ -149,8 +149,8 @@ class Standings:
             return
         yield from warnings.rejected_work(list(self._rejected_within(view, brain, own, tips)))
         yield from warnings.of_target(tips, merge)
-        for earlier in (letter.candidate for letter in letters_of(view, mission.mission_id)):
-            if earlier and earlier.commit == own.base and (then := self.merge(brain, earlier)) and then.reverted:
+        for earlier in candidates_of(view, mission.mission_id):
+            if earlier.commit == own.base and (then := self.merge(brain, earlier)) and then.reverted:
                 yield warnings.built_on_reverted(earlier)
                 break
         if not brain.settings.squash and self._wants_signatures(root):

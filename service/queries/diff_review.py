@@ -19,7 +19,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of
-from remit.service.missions.lookup import letters_of
+from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 
 
@@ -39,8 +39,7 @@ class DiffReview:
     def __init__(self, app: App, view: View, mission: Mission) -> None:
         self.app, self.mission, self.brain = app, mission, view.of(Brains)[mission.brain_id]
         self._is_present = view is view.present
-        offered = (letter.candidate for letter in letters_of(view, mission.mission_id))
-        self.candidates = {each.commit: each for each in offered if each}
+        self.candidates = {each.commit: each for each in candidates_of(view, mission.mission_id)}
 
     def listings(self, shown: Sequence[FileDiff]) -> list[Listing]:
         """Number the files of the mission's diff as its candidate has them."""
