@@ -35,6 +35,11 @@ def names_merged_work(subject: str) -> bool:
     return subject.endswith(f":{_AS_MERGED}")
 
 
+def is_in_target(mission: Mission, receipt: Receipt | None) -> bool:
+    """Whether the log has a mission's work in the target: as seen there, or as stamped and not left on its branch."""
+    return mission.is_merged or (receipt is not None and receipt.way is not Way.LEFT)
+
+
 def require_settled(landing: Landing) -> None:
     """Refuse while Remit itself is landing a mission, which looks merged until it has its receipt."""
     if landing.unfinished:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.attempts.state import branch_of
 from remit.domain.landing.decide import commit_gone
-from remit.domain.landing.events import Way
+from remit.domain.landing.merged_work import is_in_target
 from remit.domain.missions import assignments
 from remit.domain.missions.events import Stack
 from remit.domain.missions.state import Mission
@@ -64,7 +64,7 @@ def _base_for(app: App, base: AttemptBase, *, has_work: bool) -> str:
 
         def has_arrived(each: Mission) -> bool:
             stamped = receipts.get(each.mission_id)
-            if each.is_merged or (stamped and stamped.receipt.way is not Way.LEFT):
+            if is_in_target(each, stamped.receipt if stamped else None):
                 return True
             merge = standings.merge(base.brain, each.candidate) if each.candidate else None
             return bool(merge and merge.arrived)

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.landing.events import Way
+from remit.domain.landing.merged_work import is_in_target
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
@@ -120,9 +121,9 @@ class TidySurvey:
                 for owner in self._by_branch[branch][:1]:
                     successor = self._view.of(Board).in_place_of(owner.mission_id)
                     done = receipts.get(successor.mission_id)
-                    is_in_target = successor.is_merged or (done is not None and done.receipt.way is not Way.LEFT)
+                    has_arrived = is_in_target(successor, done.receipt if done else None)
                     item = TidyItem(ItemKind.REPLACED, ref, owner.mission_id, commit=commit, root=clone.root)
-                    yield item, decide.why_replaced_stays(successor, is_in_target=is_in_target)
+                    yield item, decide.why_replaced_stays(successor, is_in_target=has_arrived)
 
     def _records(self) -> Iterator[Judged]:
         for mission in self._in_groups(BoardGroup.FAILED):
