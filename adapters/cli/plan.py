@@ -13,10 +13,11 @@ from remit.adapters.cli.inputs import read_text
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.plans.proposal import MAX_PLAN_BYTES
+from remit.domain.plans.state import PlanState
 from remit.domain.wording import counted
 from remit.service.ports.log import At
 from remit.service.queries import plans as queries
-from remit.service.queries.plans import PlanState, PlanSummary, PlanView, TaskView
+from remit.service.queries.plans import PlanSummary, PlanView, TaskView
 
 _ID = click.argument("plan_id", metavar="ID")
 _MAX_INDENT = 12

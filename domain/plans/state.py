@@ -1,10 +1,13 @@
 """A plan's state, folded from its events."""
 
+from collections.abc import Iterable
+from enum import StrEnum
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from remit.domain.instants import Instant
+from remit.domain.missions.letters import Phase
 from remit.domain.plans.events import (
     Mandate,
     PlanEvent,
@@ -21,6 +24,14 @@ from remit.domain.values import Value
 T = TypeVar("T", PlanTask, TaskTerms)
 
 
+class PlanState(StrEnum):
+    PROPOSED = "proposed"
+    STARTED = "started"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+    """Every task has ended."""
+
+
 class Plan(Value, frozen=True):
     plan_id: str
     brain_id: str
@@ -35,6 +46,12 @@ class Plan(Value, frozen=True):
     started_at: Instant | None = None
     stopped_by: str | None = None
     """The agent that stopped it, if one did."""
+
+    def state(self, phases: Iterable[Phase]) -> PlanState:
+        """Say how the plan stands, given the phase of each of its tasks' missions."""
+        if all(phase.final for phase in phases):
+            return PlanState.FINISHED
+        return PlanState.STARTED if self.mandate else PlanState.STOPPED if self.started_at else PlanState.PROPOSED
 
     def task(self, mission_id: str) -> PlanTask | None:
         return next((each for each in self.tasks if each.mission_id == mission_id), None)

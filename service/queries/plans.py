@@ -1,7 +1,6 @@
 """Plans, each with its graph of tasks."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from remit.domain.missions.events import TurnTaken
 from remit.domain.missions.letters import Phase
 from remit.domain.plans.decide import notes_for_runner
 from remit.domain.plans.events import PlanTask, Terms
-from remit.domain.plans.state import Plan
+from remit.domain.plans.state import Plan, PlanState
 from remit.domain.plans.turns import depths
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import Runner
@@ -37,14 +36,6 @@ from remit.service.queries.mission_states import MissionStates, reading_states
 from remit.service.queries.plan_terms import PlanTerms, turns_to_take
 from remit.service.queries.runner_work import mission_cost
 from remit.service.runners.trust import usable
-
-
-class PlanState(StrEnum):
-    PROPOSED = "proposed"
-    STARTED = "started"
-    STOPPED = "stopped"
-    FINISHED = "finished"
-    """Every task has ended."""
 
 
 class Turn(Value, frozen=True):
@@ -230,7 +221,7 @@ def _summary(view: View, plan: Plan, states: MissionStates, terms: PlanTerms) ->
         brain_id=plan.brain_id,
         brain=view.of(Brains)[plan.brain_id].name,
         title=plan.title,
-        state=_state_of(view, plan),
+        state=plan.state(board[name].phase for name in plan.mission_ids),
         proposed_by=plan.proposed_by,
         proposed_at=plan.proposed_at,
         stopped_by=plan.stopped_by,
@@ -241,12 +232,6 @@ def _summary(view: View, plan: Plan, states: MissionStates, terms: PlanTerms) ->
         missions=sorted((replace(each, depth=depth[each.key]) for each in tasks), key=lambda each: each.depth),
         turns=turns,
     )
-
-
-def _state_of(view: View, plan: Plan) -> PlanState:
-    if all(view.of(Board)[name].phase.final for name in plan.mission_ids):
-        return PlanState.FINISHED
-    return PlanState.STARTED if plan.mandate else PlanState.STOPPED if plan.started_at else PlanState.PROPOSED
 
 
 def _by_key(waits: Wait, keys: dict[str, str]) -> Wait:
