@@ -112,8 +112,9 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
     kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
     own_runs = gate_runs(view, name)
     cost = read("the runs", lambda: runner_work.mission_cost(view, name))
+    standings = Standings(app)
     standing = (
-        read("the branch", lambda: Standings(app).warnings(view, mission))
+        read("the branch", lambda: standings.warnings(view, mission))
         if mission.candidate
         else read("the attempts", lambda: warnings_left(view, mission))
     )
@@ -131,7 +132,7 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
         if stamped
         else None,
         landing=read("the landing queue", lambda: press_for(app, view, name)),
-        carries=_carries(app, view, mission),
+        carries=_carries(standings, view, mission),
         attempts=attempts,
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=cost.usd if cost else None,
@@ -149,10 +150,10 @@ def _files(states: MissionStates, mission: Mission) -> list[FileDiff] | None:
         return None
 
 
-def _carries(app: App, view: View, mission: Mission) -> list[Carried]:
+def _carries(standings: Standings, view: View, mission: Mission) -> list[Carried]:
     if view is view.present and mission.phase is Phase.MERGE_WAIT:
         with suppress(Refusal):  # Its warnings say why it cannot be read.
-            carried = Standings(app).carried(view, mission)
+            carried = standings.carried(view, mission)
             return [Carried(each.mission.mission_id, each.commit, each.footing) for each in carried]
     return []
 
