@@ -69,6 +69,13 @@ class Attempts(Projection):
     def of_mission(self, mission_id: str) -> list[Attempt]:
         return self.attempts.under(key(mission_id))
 
+    def on_host(self, mission_id: str, host: str) -> list[Attempt]:
+        """A mission's attempts on one host. Another host's processes cannot be watched, and may have died long ago."""
+        return [attempt for attempt in self.of_mission(mission_id) if attempt.host == host]
+
+    def running_for(self, mission_id: str) -> list[Attempt]:
+        return [attempt for attempt in self.open_for(mission_id) if attempt.running]
+
     def open_for(self, mission_id: str) -> list[Attempt]:
         return [attempt for attempt in self.of_mission(mission_id) if attempt.state is not AttemptState.ENDED]
 

@@ -131,6 +131,11 @@ class Board(Projection):
             mission_id = retry_id
         return self.missions[mission_id]
 
+    @property
+    def has_linked(self) -> bool:
+        """Whether any open mission comes after another, or belongs to a plan."""
+        return bool(self.linked.range(limit=1))
+
     def linked_in(self, brain_id: str | None) -> list[Mission]:
         """The open missions that come after another or belong to a plan, the oldest first. None is every brain."""
         found = (self.missions[name] for _, name in self.linked.range())

@@ -199,9 +199,7 @@ def _start_or_join(app: App, request: _Request) -> tuple[Attempt, bool]:
     mission_id, attempt_id, process = request.mission.mission_id, app.new_id("att"), app.programs.this_process()
     tick.reap_gates(app, mission_id)
     with app.log.transaction() as log:
-        attempts, mission = log.of(Attempts).of_mission(mission_id), log.of(Board)[mission_id]
-        # Another host's process cannot be watched from here, and may have died long ago.
-        here = [each for each in attempts if each.host == app.host]
+        here, mission = log.of(Attempts).on_host(mission_id, app.host), log.of(Board)[mission_id]
         log.append(*gating.start_at_once(here, mission, request.order, attempt_id, process, log.now))
         attempt = log.of(Attempts).attempts.get(attempt_id) or open_gates(here)[-1]
     return attempt, attempt.attempt_id == attempt_id

@@ -87,7 +87,7 @@ def queue_due(app: App, mission_ids: Collection[str]) -> list[str]:
 
 
 def _queue(app: App, log: Transaction, mission: Mission, order: Order, stamp: Stamp | None = None) -> bool:
-    attempts = [each for each in log.of(Attempts).of_mission(mission.mission_id) if each.host == app.host]
+    attempts = log.of(Attempts).on_host(mission.mission_id, app.host)
     log.append(*(queued := gating.queue(attempts, mission, order, app.new_id("att"), app.host, stamp, log.now)))
     return bool(queued)
 
@@ -115,8 +115,7 @@ def _await(app: App, missions: Sequence[Mission], *, for_agent: bool) -> list[Ga
 
 def _gates_of(app: App, view: View, missions: Iterable[Mission]) -> Iterable[Attempt]:
     for mission in missions:
-        here = [each for each in view.of(Attempts).of_mission(mission.mission_id) if each.host == app.host]
-        attempt = gating.gate_on(here, _newest(mission))
+        attempt = gating.gate_on(view.of(Attempts).on_host(mission.mission_id, app.host), _newest(mission))
         assert attempt is not None
         yield attempt
 

@@ -142,7 +142,7 @@ def _with_awaited(view: View, mission_ids: Collection[str]) -> set[str]:
 
 
 def _task_requests(app: App, view: View, room: Capacity) -> list[StartRequest]:
-    if not view.of(Board).linked.range(limit=1):
+    if not view.of(Board).has_linked:
         return []
     from remit.service.attempts import tasks  # A home with no plan does not get this far.
 

@@ -62,7 +62,7 @@ def append_letter(log: Transaction, mission_id: str, draft: Draft, *, stamp: Sta
 
 
 def _follow_dependants(log: Transaction, posted: LetterPosted) -> None:
-    if log.of(Board).linked.range(limit=1):
+    if log.of(Board).has_linked:
         from remit.service.missions.dependants import follow_letter  # Most homes have no such missions.
 
         follow_letter(log, posted)

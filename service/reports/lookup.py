@@ -71,7 +71,7 @@ def unstarted_charter(view: View, report: ReportState) -> Mission | None:
     mission = view.of(Board)[report.mission_id] if report.in_flight and report.mission_id else None
     if mission is None or mission.phase is not Phase.JUDGING or mission.branch:
         return None
-    return None if any(each.running for each in view.of(Attempts).open_for(mission.mission_id)) else mission
+    return None if view.of(Attempts).running_for(mission.mission_id) else mission
 
 
 def text_of(view: View, report: ReportState) -> Report:
