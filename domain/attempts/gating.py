@@ -1,6 +1,6 @@
 """Attempts that only run a mission's gate on one commit: who gets one, who shares one, and how it ends."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
@@ -71,6 +71,16 @@ def was_tried(attempts: Sequence[Attempt], commit: str | None) -> bool:
     interrupted = results.count(GateResult.INTERRUPTED)
     was_stopped = any(each.recalled is Recall.STOPPED for each in gates)
     return was_stopped or interrupted < len(results) or interrupted >= MAX_INTERRUPTIONS
+
+
+def is_untried(attempts: Sequence[Attempt], judged: Container[str], commit: str | None, host: str) -> bool:
+    """Whether Remit may gate a commit by itself: it has had no turn here, and no runner answers for its mission.
+
+    `judged` are the commits that have had a verdict, or were a candidate.
+    """
+    if any(each.order.role.is_a_runners for each in attempts):
+        return False
+    return not was_tried([each for each in attempts if each.host == host], commit) and commit not in judged
 
 
 def was_left_undone(attempt: Attempt, mission: Mission) -> bool:

@@ -118,9 +118,14 @@ def is_news(hold: Hold, held: Held | None) -> bool:
     return held is None or held.hold != hold
 
 
-def hold_stands(held: Held | None, grounds: str, now: Instant) -> bool:
-    """Whether the checks failed lately on this same tree, gate and block, so that it is too soon to try again."""
-    return held is not None and held.hold.grounds == grounds and elapsed(held.at, now) < RECHECK_S
+def hold_stands(held: Held | None, grounds: str, now: Instant, started_at: Instant | None = None) -> bool:
+    """Whether the checks failed lately on this same tree, gate and block, so that it is too soon to try again.
+
+    A task is tried again at once if its plan was started since, at `started_at`.
+    """
+    if held is None or (started_at and held.at < started_at):
+        return False
+    return held.hold.grounds == grounds and elapsed(held.at, now) < RECHECK_S
 
 
 def in_turn(due: Iterable[Due]) -> list[Due]:

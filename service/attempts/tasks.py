@@ -58,5 +58,4 @@ def _checked(app: App, view: View, mission: Mission, order: Order) -> Order | Ho
         return Hold.of(refusal)
     held = view.of(Attempts).holds.get(mission.mission_id)
     started_at = view.of(Plans)[mission.plan_id].started_at if mission.plan_id else None
-    is_started_since = held and started_at and held.at < started_at
-    return None if hold_stands(held, base.grounds, view.now) and not is_started_since else order
+    return None if hold_stands(held, base.grounds, view.now, started_at) else order

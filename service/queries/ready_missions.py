@@ -45,12 +45,9 @@ def due_a_gate(states: MissionStates, missions: Iterable[Mission]) -> list[Missi
 
 def _is_untried(states: MissionStates, mission: Mission) -> bool:
     view, name, commit = states.view, mission.mission_id, mission.work.commit if mission.work else None
-    attempts = view.of(Attempts).of_mission(name)
-    here = [each for each in attempts if each.host == states.app.host]
-    if any(each.order.role.is_a_runners for each in attempts) or gating.was_tried(here, commit):
-        return False
-    judged = (run.commit for run in gate_runs(view, name) if run.result.is_verdict)
-    return commit not in {*judged, *(each.commit for each in candidates_of(view, name))}
+    verdicts = (run for run in gate_runs(view, name) if run.result.is_verdict)
+    judged = {*(run.commit for run in verdicts), *(each.commit for each in candidates_of(view, name))}
+    return gating.is_untried(view.of(Attempts).of_mission(name), judged, commit, states.app.host)
 
 
 def _is_settled_here(states: MissionStates, mission: Mission) -> bool:
