@@ -25,7 +25,7 @@ from remit.service.app import App
 from remit.service.brains.binding import locate
 from remit.service.delegation.lookup import load_delegation
 from remit.service.missions import warnings
-from remit.service.missions.gate_runs import examine_commit, record_gate
+from remit.service.missions.gate_runs import examine_work, record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.lookup import assignment_of
 from remit.service.missions.subjects import commit_subject
@@ -69,15 +69,7 @@ class TryChecker:
                 raise
             return tries.unfinished(refusal)
         checkout = locate(app, Caller(app.workspaces.folder(self.attempt_id)))
-        examined = examine_commit(
-            app,
-            self.base.brain,
-            checkout,
-            mission.block_id,
-            declared=mission.block_declared,
-            revision=commit,
-            mission=mission,
-        )
+        examined = examine_work(app, self.base.brain, checkout, mission, commit)
         self.touched = tuple(examined.work.paths)
         return (
             self._breach(examined) or tries.no_change(runner, examined.work, self.resumes.tree) or self._prove(examined)

@@ -19,7 +19,7 @@ from remit.service.attempts.preflight import attempt_base
 from remit.service.attempts.stacking import stack
 from remit.service.brains.binding import locate
 from remit.service.missions import warnings
-from remit.service.missions.gate_runs import examine_commit, record_gate
+from remit.service.missions.gate_runs import examine_work, record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
 from remit.service.ports.runners import Stop
@@ -62,9 +62,7 @@ def _outcome(app: App, attempt: Attempt, stop: Stop) -> _Outcome:
 def _gate(app: App, base: AttemptBase, stop: Stop) -> _Outcome:
     mission, brain, root = base.mission, base.brain, base.root
     checkout = replace(locate(app, Caller(root)), branch=branch_of(mission.mission_id))
-    examined = examine_commit(
-        app, brain, checkout, mission.block_id, declared=mission.block_declared, revision=base.start, mission=mission
-    )
+    examined = examine_work(app, brain, checkout, mission, base.start)
     if not (work := examined.work).paths:
         return decide.NOTHING_LEFT
     gate = base.runner.with_search_path(examined.gate) if examined.gate else base.gate

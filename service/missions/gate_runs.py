@@ -85,9 +85,7 @@ def examine_own(app: App, brain: Brain, mission: Mission, place: own_work.WorkPl
     checkout = place.checkout
     if place.is_checked_out:
         candidates.check_committed(checkout.root, app.changes.snapshot(checkout).dirty)
-    examine = partial(
-        examine_commit, app, brain, checkout, mission.block_id, declared=mission.block_declared, mission=mission
-    )
+    examine = partial(examine_work, app, brain, checkout, mission)
     examined = examine(revision=place.revision)
     work = examined.work
     check_replacement(mission, work)
@@ -115,6 +113,16 @@ def record_gate(
     mission = append_events(log, mission_id, *events)
     log.append(*after_gate(mission, log.of(UnheardFeedback).of_mission(mission_id), run, seen_by, log.now))
     return mission
+
+
+def examine_work(
+    app: App, brain: Brain, checkout: Checkout, mission: Mission, revision: str, base: str | None = None
+) -> ExaminedCommit:
+    """Examine a commit as a mission's work: in its block, and less what it builds on."""
+    block_id, declared = mission.block_id, mission.block_declared
+    return examine_commit(
+        app, brain, checkout, block_id, declared=declared, revision=revision, base=base, mission=mission
+    )
 
 
 def examine_commit(
