@@ -7,9 +7,9 @@ from pathlib import Path
 
 from remit.adapters.git import lfs_objects, submodule_pointers, targets
 from remit.adapters.git import program as git
-from remit.adapters.git.branch_history import worktrees_on
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
+from remit.adapters.git.worktree_list import worktrees_on
 from remit.domain.landing.review import Merge
 from remit.domain.refusals import Refusal
 

@@ -7,6 +7,7 @@ from remit.adapters.git import branch_history, places, ssh_aliases, upstreams
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit, wants_signatures
 from remit.adapters.git.sandbox_files import is_sandbox_file
+from remit.adapters.git.worktree_list import worktrees_on
 from remit.domain.checkouts import Checkout
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
@@ -75,7 +76,7 @@ class GitRepositories:
         return git.text(root, "rev-list", f"{base}..{commit}", "--").split()
 
     def worktree_of(self, root: str, branch: str) -> str | None:
-        return next(iter(branch_history.worktrees_on(root, branch)), None)
+        return next(iter(worktrees_on(root, branch)), None)
 
     def commits_made_on(self, root: str, branch: str) -> list[str]:
         return branch_history.commits_made_on(root, branch)

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
-from remit.adapters.git.branch_history import worktrees_on
 from remit.adapters.git.checkout_updates import Journal
 from remit.adapters.git.tree_changes import filtered_changes, index_of, tree_changes
+from remit.adapters.git.worktree_list import worktrees_on
 from remit.domain.refusals import Code, Refusal
 
 _REBASING = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name")

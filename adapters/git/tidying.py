@@ -8,10 +8,10 @@ from pathlib import Path
 
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
-from remit.adapters.git.branch_history import listed_worktrees
 from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.stacking import REPLACED_REFS
+from remit.adapters.git.worktree_list import listed_worktrees
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
 

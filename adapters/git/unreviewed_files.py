@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from remit.adapters.git import program as git
-from remit.adapters.git.branch_history import listed_worktrees
+from remit.adapters.git.worktree_list import listed_worktrees
 
 _RUNNERS = "remit/"
 
