@@ -7,7 +7,8 @@ from remit.adapters.git import program as git
 from remit.adapters.process.supervision import Ended, supervise
 from remit.domain.pushes.forges import ForgeRepository
 from remit.domain.refusals import Code, Refusal
-from remit.service.ports.remotes import OpenRequest, Stop
+from remit.service.ports.processes import Stop
+from remit.service.ports.remotes import OpenRequest
 
 TIMEOUT_S = 60
 _LOGIN_TIMEOUT_S = 10
@@ -34,7 +35,7 @@ class Gh:
         return f"gh is not logged in to {host}." if asked.returncode else None
 
     def open_request(
-        self, into: ForgeRepository, base: str, head: str, title: str, body: str, stop: Stop = None
+        self, into: ForgeRepository, base: str, head: str, title: str, body: str, stop: Stop | None = None
     ) -> OpenRequest:
         # With a head named, gh neither pushes nor forks.
         options = (f"--repo={into.address}", f"--base={base}", f"--head={head}", f"--title={title}")
@@ -44,12 +45,12 @@ class Gh:
             return OpenRequest(link[0].decode(errors="replace"), existed)
         raise _failed(ended)
 
-    def comment(self, link: str, text: str, stop: Stop = None) -> None:
+    def comment(self, link: str, text: str, stop: Stop | None = None) -> None:
         if (ended := _gh("pr", "comment", link, text=text, stop=stop)).status != 0:
             raise _failed(ended)
 
 
-def _gh(*arguments: str, text: str, stop: Stop) -> Ended:
+def _gh(*arguments: str, text: str, stop: Stop | None) -> Ended:
     """Run gh outside any repository, so that it goes by nothing but its arguments."""
     command = ("gh", *arguments, "--body-file=-")
     return supervise(command, "/", git.environment(_SETTINGS), TIMEOUT_S, stdin=text.encode(), apart=True, stop=stop)

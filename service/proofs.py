@@ -1,7 +1,5 @@
 """The one proof, which a gate, a `--verify`, the checks before a spend and a landing all make."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 
 from remit.domain.brains.state import Brain
@@ -14,8 +12,7 @@ from remit.projections.brains import Brains
 from remit.projections.proofs import Proofs
 from remit.service.app import App
 from remit.service.ports.log import Transaction, View
-
-Stop = Callable[[], bool] | None
+from remit.service.ports.processes import Stop
 
 
 def prove(
@@ -27,7 +24,7 @@ def prove(
     *,
     base: str | None = None,
     uncommitted: bool = False,
-    stop: Stop = None,
+    stop: Stop | None = None,
 ) -> GateRun:
     """Run a gate on a commit, in the brain's environment. It records nothing, and needs no lock.
 
@@ -44,7 +41,7 @@ def prove(
     return decide.with_flakiness(run, known)
 
 
-def verify(app: App, brain_id: str, root: str, command: str, base: str | None, stop: Stop = None) -> Check:
+def verify(app: App, brain_id: str, root: str, command: str, base: str | None, stop: Stop | None = None) -> Check:
     """Prove a worktree as it is now with a grader's command, in the gate's set-up and environment."""
     with app.log.read() as view:
         settings = view.of(Brains)[brain_id].settings
@@ -52,7 +49,7 @@ def verify(app: App, brain_id: str, root: str, command: str, base: str | None, s
     return verified(prove(app, brain_id, root, "HEAD", gate, base=base, uncommitted=True, stop=stop))
 
 
-def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: Stop = None) -> GateRun:
+def try_gate(app: App, brain_id: str, root: str, commit: str, gate: Gate, stop: Stop | None = None) -> GateRun:
     """Prove a commit that is nobody's work, and record the run, so that it need not be made again."""
     run = prove(app, brain_id, root, commit, gate, stop=stop)
     app.log.transact(lambda log: log.append(*decide.record_trial(brain_id, run, log.now)))

@@ -19,7 +19,8 @@ from remit.domain.pushes.events import Push
 from remit.domain.pushes.forges import repository_at, shown_url, without_logins
 from remit.domain.pushes.remotes import Remote, RemoteBranch
 from remit.domain.refusals import Code, Refusal
-from remit.service.ports.remotes import ChangedHook, Stop
+from remit.service.ports.processes import Stop
+from remit.service.ports.remotes import ChangedHook
 
 FETCH_TIMEOUT_S = 60
 PUSH_TIMEOUT_S = 30 * 60
@@ -71,7 +72,7 @@ class GitRemotes:
         clone = next(each for each in clones if Merger(each).has(commit))
         return committed_warnings(clone, base or git.text(clone, "hash-object", "-t", "tree", "--stdin"), commit)
 
-    def fetch(self, root: str, target: str, stop: Stop = None) -> bool:
+    def fetch(self, root: str, target: str, stop: Stop | None = None) -> bool:
         tracked = _tracked(root, target)
         if tracked is None or git.lookup(root, "symbolic-ref", "-q", tracked[2]):  # It could lead to a local branch.
             return False
@@ -90,7 +91,7 @@ class GitRemotes:
         self._marks.mkdir(exist_ok=True)
         (self._marks / brain_id.encode().hex()).write_text(until)
 
-    def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop = None) -> list[str]:
+    def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop | None = None) -> list[str]:
         fetched_from, found = git.text(root, "remote", "get-url", "--", remote), list[str]()
         for url in _push_urls(root, remote):
             place = remote if url == fetched_from else url
@@ -105,7 +106,7 @@ class GitRemotes:
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         return pre_push.changed(root, target, held, candidates)
 
-    def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop = None) -> str:
+    def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop | None = None) -> str:
         with pre_push.hooks_folder(root, hook_tree) as hooks:
             settings = (f"core.hooksPath={hooks}", f"remote.{push.remote}.mirror=false")
             refspec = f"{commit}:refs/heads/{push.branch}"
@@ -149,7 +150,7 @@ def _push_urls(root: str, remote: str) -> list[str]:
     return git.text(root, "remote", "get-url", "--push", "--all", "--", remote).splitlines()
 
 
-def _tip(root: str, remote: str, place: str, branch: str, stop: Stop) -> str | None:
+def _tip(root: str, remote: str, place: str, branch: str, stop: Stop | None) -> str | None:
     """Ask a remote, by its name or one of its URLs, where a branch is."""
     listed = _read(root, remote, "ls-remote", "--", place, ref := f"refs/heads/{branch}", stop=stop)
     return next((line.split()[0] for line in listed.splitlines() if line.endswith(f"\t{ref}")), None)
@@ -161,13 +162,15 @@ def _listing(tips: Sequence[str], held: str | None, *options: str) -> tuple[str,
     return ("--no-replace-objects", "rev-list", "--topo-order", *options, *tips, *excluded, "--")
 
 
-def _connect(root: str, arguments: Sequence[str], limit_s: float, stop: Stop, settings: Sequence[str] = ()) -> Ended:
+def _connect(
+    root: str, arguments: Sequence[str], limit_s: float, stop: Stop | None, settings: Sequence[str] = ()
+) -> Ended:
     given = ("core.hooksPath=/dev/null", "core.fsmonitor=false", *settings)
     command = ["git", *(word for setting in given for word in ("-c", setting)), *arguments]
     return supervise(command, root, git.environment(_NO_PROMPTS), limit_s, apart=True, stop=stop)
 
 
-def _read(root: str, remote: str, *arguments: str, stop: Stop) -> str:
+def _read(root: str, remote: str, *arguments: str, stop: Stop | None) -> str:
     ended = _connect(root, arguments, FETCH_TIMEOUT_S, stop)
     if ended.status == 0:
         return ended.stdout.decode(errors="replace")

@@ -23,7 +23,8 @@ from remit.domain.missions.committable import message_warnings
 from remit.domain.missions.pre_commit import PreCommitHook
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Code, Refusal
-from remit.service.ports.runners import Stop, Workplace
+from remit.service.ports.processes import Stop
+from remit.service.ports.runners import Workplace
 
 MAX_DIFF_BYTES = 1024 * 1024
 

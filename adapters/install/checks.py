@@ -28,7 +28,7 @@ from remit.service.brains.gate_trial import try_on_target
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
 from remit.service.log import verify
-from remit.service.proofs import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.runners import faults_of, list_runners
 
 OLDEST_GIT = (2, 38)
@@ -70,7 +70,7 @@ class Diagnosis(Value, frozen=True):
     dropped: list[Dropped]
 
 
-def diagnose(caller: Caller, try_gate_until: Stop = None) -> Diagnosis:
+def diagnose(caller: Caller, try_gate_until: Stop | None = None) -> Diagnosis:
     """Check everything. With `try_gate_until`, the gate is run on the target too, unless that says to stop."""
     dropped = _dropped(caller)
     with closing(Remit() if try_gate_until else Remit(wait_s=LOCK_WAIT_S)) as app:
@@ -140,7 +140,7 @@ def _stray_log(app: Remit) -> Iterator[Check]:
         yield Check("stray log", Health.WARN, detail, next_move)
 
 
-def _brain(app: Remit, caller: Caller, stop: Stop) -> Iterator[Check]:
+def _brain(app: Remit, caller: Caller, stop: Stop | None) -> Iterator[Check]:
     if (checkout := app.places.locate(caller.cwd)) is None:
         health = Health.FAIL if stop else Health.WARN
         yield Check("brain", health, "This folder is not in a git worktree.", "Run it in one, to check that too.")

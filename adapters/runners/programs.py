@@ -17,8 +17,8 @@ from remit.adapters.runners.secrets import secret_variables
 from remit.domain.processes import Exited, Process
 from remit.domain.runners.spec import filled, uses
 from remit.domain.secrets import mask_secrets_too
-from remit.service.ports.processes import Processes
-from remit.service.ports.runners import Launch, Stop
+from remit.service.ports.processes import Processes, Stop
+from remit.service.ports.runners import Launch
 
 TAIL_CHARACTERS = 4_000
 

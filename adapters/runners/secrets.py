@@ -11,7 +11,7 @@ from remit.domain.runners.events import OutageKind, Runner
 from remit.domain.runners.spec import SecretSource, filled
 from remit.domain.secrets import SECRET_NAMES
 from remit.domain.secrets.known import MAX_VALUE_CHARACTERS
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 
 COMMAND_TIMEOUT_S = 60
 _MAX_FILE_BYTES = 256 * 1024

@@ -32,7 +32,7 @@ from remit.service.missions.gate_runs import record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.observation import observe_mission
 from remit.service.ports.log import Transaction
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 from remit.service.ports.stacking import Unmerged
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run

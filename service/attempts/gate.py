@@ -29,8 +29,9 @@ from remit.service.missions import gate_runs, own_work, runs
 from remit.service.missions.commands import Posted
 from remit.service.missions.lookup import own_mission
 from remit.service.ports.log import Transaction, View
+from remit.service.ports.processes import Stop
 from remit.service.presences import agent_behind
-from remit.service.proofs import Stop, conditions_of
+from remit.service.proofs import conditions_of
 
 POLL_S = 0.1
 
@@ -58,7 +59,7 @@ class _Request(Value, frozen=True):
     order: Order
 
 
-def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
+def gate(app: App, caller: Caller, typed: str, stop: Stop | None = None) -> Gated:
     """Run the gate on the head of the mission's branch, or wait for the run that is on it. Refuse unless it's green."""
     request = _request(app, caller, typed)
     if changes_nothing(request.examined.work):
@@ -74,7 +75,7 @@ def gate(app: App, caller: Caller, typed: str, stop: Stop = None) -> Gated:
     return _collect(app, attempt)
 
 
-def gate_or_return(app: App, caller: Caller, typed: str, gone: Stop = None) -> Gated | StillRunning:
+def gate_or_return(app: App, caller: Caller, typed: str, gone: Stop | None = None) -> Gated | StillRunning:
     """As `gate`, for a client with a time limit. The run outlives the call, and a later call picks it up."""
     deadline = app.programs.clock() + gating.PATIENCE_S
 
@@ -94,7 +95,7 @@ def gate_or_return(app: App, caller: Caller, typed: str, gone: Stop = None) -> G
 
 
 def prove_and_end(
-    app: App, attempt: Attempt, brain: Brain, checkout: Checkout, examined: ExaminedCommit, stop: Stop
+    app: App, attempt: Attempt, brain: Brain, checkout: Checkout, examined: ExaminedCommit, stop: Stop | None
 ) -> None:
     """Run a gate attempt's gate, then record the run and the attempt's end together."""
     attempt_id, order = attempt.attempt_id, attempt.order
@@ -160,7 +161,7 @@ def _request(app: App, caller: Caller, typed: str, *, may_leave: bool = False) -
     return _Request(binding.brain, mission, checkout, examined, order)
 
 
-def _refusal_of_empty(app: App, request: _Request, stop: Stop) -> Refusal:
+def _refusal_of_empty(app: App, request: _Request, stop: Stop | None) -> Refusal:
     """Gate a commit that can make no candidate. It gets no attempt, so that a green run's refusal writes nothing."""
     mission_id, order = request.mission.mission_id, request.order
     proven = gate_runs.prove_work(app, request.brain, request.mission, request.checkout, request.examined, stop)
@@ -182,7 +183,7 @@ def _answering(app: App, request: _Request) -> Attempt | None:
         return last if gating.still_answers(last, view.of(Board)[mission.mission_id], work, run, conditions) else None
 
 
-def _see_through(app: App, request: _Request, run: Callable[[Attempt], None], give_up: Stop) -> Attempt:
+def _see_through(app: App, request: _Request, run: Callable[[Attempt], None], give_up: Stop | None) -> Attempt:
     """Give the commit's gate once it has ended, or as it is on giving up. Take over one that another left undone."""
     while True:
         attempt, is_own = _start_or_join(app, request)
@@ -205,7 +206,7 @@ def _start_or_join(app: App, request: _Request) -> tuple[Attempt, bool]:
     return attempt, attempt.attempt_id == attempt_id
 
 
-def _await(app: App, attempt: Attempt, give_up: Stop) -> Attempt:
+def _await(app: App, attempt: Attempt, give_up: Stop | None) -> Attempt:
     while True:
         tick.reap_gates(app, attempt.mission_id)
         with app.log.read() as view:

@@ -19,7 +19,7 @@ from remit.service.attempts import gate, ready_gates
 from remit.service.brains.binding import Binding, locate, primary_root
 from remit.service.home import is_paused
 from remit.service.missions import gate_runs, own_work
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.mission_states import reading_states
 from remit.service.queries.ready_missions import due_a_gate
 

@@ -17,7 +17,7 @@ from remit.service.app import App
 from remit.service.attempts import queue
 from remit.service.attempts.interruptions import suspend
 from remit.service.attempts.packets import task_of
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 from remit.service.runs.calls import Job
 from remit.service.runs.lifecycle import start_run
 from remit.service.runs.loop import perform

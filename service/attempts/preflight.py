@@ -22,7 +22,7 @@ from remit.service.brains.proof import gate_of, target_of
 from remit.service.missions.dependants import dependencies
 from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 
 
 def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, name: str) -> AttemptBase:

@@ -29,7 +29,7 @@ from remit.service.missions.gate_runs import examine_work, record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.lookup import assignment_of
 from remit.service.missions.subjects import commit_subject
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 from remit.service.proofs import prove
 
 

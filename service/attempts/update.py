@@ -22,7 +22,7 @@ from remit.service.missions import warnings
 from remit.service.missions.gate_runs import examine_work, record_gate
 from remit.service.missions.lifecycle import append_letter
 from remit.service.ports.log import Transaction
-from remit.service.ports.runners import Stop
+from remit.service.ports.processes import Stop
 from remit.service.proofs import prove
 
 _Outcome = tuple[ExaminedCommit, GateRun] | Draft | Hold

@@ -5,10 +5,11 @@ from remit.domain.gates import Gate, GateResult, GateRun
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
 from remit.service.brains.proof import target_of
-from remit.service.proofs import Stop, adopt_environment, try_gate
+from remit.service.ports.processes import Stop
+from remit.service.proofs import adopt_environment, try_gate
 
 
-def try_on_target(app: App, brain: Brain, root: str, gate: Gate, stop: Stop) -> GateRun:
+def try_on_target(app: App, brain: Brain, root: str, gate: Gate, stop: Stop | None) -> GateRun:
     """Try the gate on the target's tip. The first environment in which the owner sees it pass is recorded."""
     target = target_of(app, brain, root)
     tip = target and app.repositories.commit(root, f"refs/heads/{target}")

@@ -30,7 +30,8 @@ from remit.service.missions import own_work, warnings
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.workspaces import warnings_left
 from remit.service.ports.log import Transaction
-from remit.service.proofs import Stop, prove
+from remit.service.ports.processes import Stop
+from remit.service.proofs import prove
 
 _RECENT_DEBRIEFS = 50
 _FEEDBACK_TOKENS = 4_000
@@ -47,7 +48,7 @@ class Proven(Value, frozen=True):
 
 
 def prove_work(
-    app: App, brain: Brain, mission: Mission, checkout: Checkout, examined: ExaminedCommit, stop: Stop
+    app: App, brain: Brain, mission: Mission, checkout: Checkout, examined: ExaminedCommit, stop: Stop | None
 ) -> Proven:
     """Run the gate on a mission's commit. It records nothing."""
     work, chosen = examined.work, require_gate(examined.gate)

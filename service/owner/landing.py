@@ -28,7 +28,7 @@ from remit.service.owner import landing_recovery
 from remit.service.owner.landing_gates import LineGates
 from remit.service.owner.landing_line import Liner, LineUp, stampable
 from remit.service.owner.passkeys import require_current
-from remit.service.proofs import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.candidate_standing import Standings
 
 Outcomes = dict[str, Receipt | Refusal]
@@ -65,7 +65,7 @@ def queue(app: App, subjects: Sequence[str], stamp: Stamp, verb: Verb = Verb.LAN
     return [Batch(brain_id, verb, named, stamp) for brain_id, named in by_brain.items()]
 
 
-def land(app: App, batch: Batch, stop: Stop = None) -> Outcomes:
+def land(app: App, batch: Batch, stop: Stop | None = None) -> Outcomes:
     """Land all of a queued batch that can land, and record why the rest could not.
 
     Once `stop` says so, a running gate is ended, and nothing more lands.
@@ -83,7 +83,7 @@ def land(app: App, batch: Batch, stop: Stop = None) -> Outcomes:
     return work.outcomes
 
 
-def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
+def gate_newest(app: App, mission_id: str, stop: Stop | None = None) -> Candidate:
     """Gate the newest commit of a mission's branch, in the clone that made its candidate."""
     with app.log.read() as view:
         mission = mission_in_subject(view, mission_id)
@@ -97,7 +97,7 @@ def gate_newest(app: App, mission_id: str, stop: Stop = None) -> Candidate:
 class _BatchLanding:
     """One batch on its way. It is lined up anew after each run of the gates, since anything may change meanwhile."""
 
-    def __init__(self, app: App, batch: Batch, stop: Stop) -> None:
+    def __init__(self, app: App, batch: Batch, stop: Stop | None) -> None:
         self.app, self.batch, self.stop = app, batch, stop
         self.liner, self.gates = Liner(app, batch), LineGates(app, batch.brain_id, stop)
         self.outcomes: Outcomes = {}

@@ -10,13 +10,13 @@ from remit.domain.refusals import Refusal
 from remit.service import proofs
 from remit.service.app import App
 from remit.service.owner.landing_line import LineUp
-from remit.service.proofs import Stop
+from remit.service.ports.processes import Stop
 
 
 class LineGates:
     """The runs of one batch. Any run is of the brain's own gate, never of a letter's command."""
 
-    def __init__(self, app: App, brain_id: str, stop: Stop) -> None:
+    def __init__(self, app: App, brain_id: str, stop: Stop | None) -> None:
         self.app, self.brain_id, self.stop = app, brain_id, stop
         self._runs: dict[tuple[str, str], GateRun] = {}
         """By command and tree. A search trusts only these, since what was green last week may be red today."""

@@ -20,11 +20,11 @@ from remit.service.brains.proof import clones_of
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner.passkeys import require_current
 from remit.service.owner.pushing import refusal_on_cards, send
-from remit.service.ports.remotes import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.pull_request import RequestRoute, route_of, why_no_gh
 
 
-def open_request(app: App, subject: str, title: str, body: str, stamp: Stamp, stop: Stop = None) -> PullRequest:
+def open_request(app: App, subject: str, title: str, body: str, stamp: Stamp, stop: Stop | None = None) -> PullRequest:
     """Carry out the request that `subject` names. A second press finishes one that was cut short."""
     with app.log.read() as view:
         shown = mission_in_subject(view, subject)
@@ -55,7 +55,7 @@ def open_request(app: App, subject: str, title: str, body: str, stamp: Stamp, st
 
 
 def _ask_the_forge(
-    app: App, route: RequestRoute, request: PullRequest, title: str, body: str, stop: Stop
+    app: App, route: RequestRoute, request: PullRequest, title: str, body: str, stop: Stop | None
 ) -> PullRequest:
     """Take the request as far as gh can. One that exists may have been edited there, so it only gains a comment."""
     if (hindrance := why_no_gh(app, route)) or route.into is None:

@@ -9,11 +9,11 @@ from remit.domain.pushes import decide
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Verb
 from remit.service.app import App
-from remit.service.ports.remotes import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.outgoing import Outgoing, changed_hook
 
 
-def send(app: App, leaving: Outgoing, commit: str, base: str, stop: Stop, made: Iterable[str] = ()) -> str:
+def send(app: App, leaving: Outgoing, commit: str, base: str, stop: Stop | None, made: Iterable[str] = ()) -> str:
     """Push `commit`, unless the remote's branch `base` lacks more of it than the page showed. Give what it said.
 
     The page went by the last fetch, and the remote may have dropped commits since, as after a leak.

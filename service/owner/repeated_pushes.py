@@ -7,11 +7,11 @@ from remit.service.app import App
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner.passkeys import require_current
 from remit.service.owner.pushing import refusal_on_cards, send
-from remit.service.ports.remotes import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.repeated_push import repeat_for
 
 
-def push_again(app: App, subject: str, stamp: Stamp, stop: Stop = None) -> Push:
+def push_again(app: App, subject: str, stamp: Stamp, stop: Stop | None = None) -> Push:
     """Push the commit that the page showed, and record the outcome on each mission that waited for it."""
     with app.log.read() as view:
         mission = mission_in_subject(view, subject)

@@ -16,7 +16,7 @@ from remit.domain.stamps import Stamp, Verb
 from remit.service.app import App
 from remit.service.owner import landing
 from remit.service.owner.pushing import refusal_on_cards, send
-from remit.service.ports.remotes import Stop
+from remit.service.ports.processes import Stop
 from remit.service.queries.outgoing import Outgoing
 from remit.service.queries.target_push import leaving_with, shown_missions
 
@@ -41,7 +41,7 @@ def queue(app: App, subjects: Sequence[str], stamp: Stamp) -> list[PushedBatch]:
     ]
 
 
-def land_and_push(app: App, queued: PushedBatch, stop: Stop = None) -> None:
+def land_and_push(app: App, queued: PushedBatch, stop: Stop | None = None) -> None:
     """Land a batch and push it. Each outcome is recorded on its mission's card."""
     with suppress(Refusal):
         with refusal_on_cards(app, Verb.LAND_AND_PUSH, queued.missions, decide.before_landing):
@@ -55,7 +55,7 @@ def land_and_push(app: App, queued: PushedBatch, stop: Stop = None) -> None:
                 log.append(*(decide.record_pushed(each, leaving.push, commit, log.now) for each in landed))
 
 
-def _after_a_fetch(app: App, queued: PushedBatch, stop: Stop) -> Outgoing:
+def _after_a_fetch(app: App, queued: PushedBatch, stop: Stop | None) -> Outgoing:
     """Fetch, and refuse now what would else be refused only once the work has landed."""
     source, shown = queued.shown.source, queued.shown.push
     app.remotes.fetch(source.root, source.target, stop)
@@ -66,7 +66,7 @@ def _after_a_fetch(app: App, queued: PushedBatch, stop: Stop) -> Outgoing:
     return replace(leaving, push=shown)
 
 
-def _push(app: App, batch: Batch, leaving: Outgoing, receipts: Sequence[Receipt], stop: Stop) -> str:
+def _push(app: App, batch: Batch, leaving: Outgoing, receipts: Sequence[Receipt], stop: Stop | None) -> str:
     """Push the batch's last commit, and none that the target has gained since. With no commit, push the target."""
     root, target, push = leaving.source.root, leaving.source.target, leaving.push
     made = [each.landed_commit for each in receipts if each.landed_commit]

@@ -1,8 +1,12 @@
 """Processes on this host."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from remit.domain.processes import Process
+
+Stop = Callable[[], bool]
+"""Asked a few times a second. Once it says so, the program is ended with all that it started."""
 
 
 class Processes(Protocol):

@@ -1,6 +1,6 @@
 """The only ports that reach the network: the owner's own `git` and `gh`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from remit.domain.instants import Instant
@@ -10,8 +10,7 @@ from remit.domain.pushes.decide import OutgoingCommit
 from remit.domain.pushes.events import Push
 from remit.domain.pushes.forges import ForgeRepository
 from remit.domain.pushes.remotes import Remote, RemoteBranch
-
-Stop = Callable[[], bool] | None
+from remit.service.ports.processes import Stop
 
 
 class ChangedHook(NamedTuple):
@@ -44,7 +43,7 @@ class Remotes(Protocol):
     def warnings(self, clones: Sequence[str], base: str | None, commit: str) -> list[CandidateWarning]:
         """What the commits after `base`, or all that `commit` has, hold that should not be published."""
 
-    def fetch(self, root: str, target: str, stop: Stop = None) -> bool:
+    def fetch(self, root: str, target: str, stop: Stop | None = None) -> bool:
         """Bring the target's upstream up to date, and say whether it has moved. No other ref does."""
 
     def next_fetch(self, brain_id: str) -> Instant | None:
@@ -52,7 +51,7 @@ class Remotes(Protocol):
 
     def put_off_fetch(self, brain_id: str, until: Instant) -> None: ...
 
-    def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop = None) -> list[str]:
+    def lacking(self, root: str, remote: str, branch: str, commit: str, stop: Stop | None = None) -> list[str]:
         """Ask the remote which of a commit's ancestors its `branch` lacks. No ref moves."""
 
     def hook_files(self, root: str) -> set[str]:
@@ -61,7 +60,7 @@ class Remotes(Protocol):
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         """What of the pre-push hook the checkout has from a branch, a landing since `held`, or these candidates."""
 
-    def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop = None) -> str:
+    def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop | None = None) -> str:
         """Move one branch of a remote forwards to `commit`, and give what the remote said.
 
         The owner's pre-push hook runs: as the checkout has it, or as the worktree `hook_tree` does.
@@ -78,8 +77,8 @@ class Forge(Protocol):
         """Say why `gh` cannot open a request there, if that is known without connecting."""
 
     def open_request(
-        self, into: ForgeRepository, base: str, head: str, title: str, body: str, stop: Stop = None
+        self, into: ForgeRepository, base: str, head: str, title: str, body: str, stop: Stop | None = None
     ) -> OpenRequest:
         """Open a pull request, or find the one that `head` has."""
 
-    def comment(self, link: str, text: str, stop: Stop = None) -> None: ...
+    def comment(self, link: str, text: str, stop: Stop | None = None) -> None: ...

@@ -12,9 +12,7 @@ from remit.domain.processes import Exited, Process
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
 from remit.domain.values import Value
-
-Stop = Callable[[], bool]
-"""Asked a few times a second. Once it says so, the program is ended with all that it started."""
+from remit.service.ports.processes import Stop
 
 
 class SpecFile(Value, frozen=True):

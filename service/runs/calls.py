@@ -18,7 +18,8 @@ from remit.domain.wording import dollars
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
-from remit.service.ports.runners import Launch, Stop, Workplace
+from remit.service.ports.processes import Stop
+from remit.service.ports.runners import Launch, Workplace
 from remit.service.runs.lifecycle import end_children
 
 

@@ -23,7 +23,8 @@ from remit.service.brains.proof import gate_of
 from remit.service.delegation.lookup import load_delegation
 from remit.service.memory.isolation import screened_prompt
 from remit.service.ports.log import View
-from remit.service.ports.runners import Stop, Workplace
+from remit.service.ports.processes import Stop
+from remit.service.ports.runners import Workplace
 from remit.service.runners.trust import find_runner
 from remit.service.runs.calls import Job
 from remit.service.runs.hand_offs import asking_run, peers_of, record_hand_off

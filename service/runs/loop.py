@@ -24,7 +24,8 @@ from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of
 from remit.service.missions.workspaces import record_left
 from remit.service.ports.log import Transaction
-from remit.service.ports.runners import Stop, Workplace
+from remit.service.ports.processes import Stop
+from remit.service.ports.runners import Workplace
 from remit.service.presences import record_beat
 from remit.service.proofs import with_environment
 from remit.service.runs.calls import Job, call, check

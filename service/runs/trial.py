@@ -12,7 +12,8 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.brains.binding import bind
-from remit.service.ports.runners import Stop, Workplace
+from remit.service.ports.processes import Stop
+from remit.service.ports.runners import Workplace
 from remit.service.runners.trust import find_runner
 from remit.service.runs.calls import Job, call
 from remit.service.runs.lifecycle import finish_run, start_run
