@@ -1,6 +1,6 @@
 """What a gate's result leads to: a candidate, a letter, or only the record that it ran."""
 
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict, replace
 
@@ -78,13 +78,18 @@ def flaky_warnings(candidate: Candidate | None, runs: Iterable[GateRun]) -> list
     return [warning(WarningKind.FLAKY, text=f"It was both red and green on {run.commit[:8]}.") for run in flaky[-1:]]
 
 
+def sent_back(events: Iterable[Event]) -> Iterator[Candidate]:
+    """Give the candidates that the owner returned to a mission's agent, oldest first."""
+    waiting = None
+    for posted in (event for event in events if isinstance(event, LetterPosted | MissionOpened)):
+        if waiting and is_sent_back(posted):
+            yield waiting
+        waiting = posted.letter.candidate
+
+
 def came_back(events: Iterable[Event], work: Work) -> list[CandidateWarning]:
     """Mark work whose files are those of a candidate that the owner sent back, even under another commit."""
-    waiting, same = None, None
-    for posted in (event for event in events if isinstance(event, LetterPosted | MissionOpened)):
-        if waiting and waiting.tree == work.tree and is_sent_back(posted):
-            same = waiting
-        waiting = posted.letter.candidate
+    same = next((each for each in reversed([*sent_back(events)]) if each.tree == work.tree), None)
     if same is None:
         return []
     text = f"{'It is still' if same.commit == work.commit else 'Its files are those of'} commit {same.commit[:8]}."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from remit.domain.attempts import gating
+from remit.domain.missions.candidates import sent_back
 from remit.domain.missions.derived_state import MissionState, is_left_for_the_gate, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
@@ -21,7 +22,7 @@ def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None 
 
     def is_ready(mission: Mission) -> bool:
         facts = replace(states.facts(mission, besides=asker), gate_at_work=False, gate_is_queued=False)
-        return state_of(mission, facts) is MissionState.READY
+        return state_of(mission, facts) is MissionState.READY and not _was_sent_back(states, mission)
 
     return list(filter(is_ready, states.current(missions)))
 
@@ -29,7 +30,9 @@ def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None 
 def ready_subjects(states: MissionStates, brain_ids: Iterable[str]) -> list[str]:
     """Name each ready mission with its commit, for the owner to stamp."""
     undecided = (each for each in states.followed(brain_ids) if each.phase is not Phase.MERGE_WAIT)
-    found = (each for each in undecided if states.state(each) is MissionState.READY)
+    found = (
+        each for each in undecided if states.state(each) is MissionState.READY and not _was_sent_back(states, each)
+    )
     return [f"{each.mission_id}:{each.work.commit}" for each in found if each.work]
 
 
@@ -41,6 +44,13 @@ def due_a_gate(states: MissionStates, missions: Iterable[Mission]) -> list[Missi
     brains = (view.of(Brains)[brain_id] for brain_id in {each.brain_id for each in due})
     armed = {brain.brain_id for brain in brains if arming_status(app, view, brain).gates_ready}
     return [each for each in due if each.brain_id in armed]
+
+
+def _was_sent_back(states: MissionStates, mission: Mission) -> bool:
+    """Whether the owner has returned its newest commit, which a gate would only bring back unchanged."""
+    if mission.work is None or mission.mission_seq == 1:  # Most have only the letter that opened them.
+        return False
+    return any(each.commit == mission.work.commit for each in sent_back(states.view.events(mission.mission_id)))
 
 
 def _is_untried(states: MissionStates, mission: Mission) -> bool:

@@ -94,7 +94,7 @@ def states(remit):
 
 
 @pytest.mark.usefixtures("workers_inline")
-def test_all_that_is_ready_is_gated_and_a_red_one_stops_no_other(remit, repo, gate):
+def test_all_that_is_ready_is_gated_and_a_red_one_stops_no_other(app, remit, repo, gate):
     assert remit("mission", "gate", "--ready") == {"missions": []}
     bad, good = worked(repo, "bad", {"broken": ""})[0], worked(repo, "good")[0]
     worked(repo, "busy", last=None)
@@ -105,6 +105,8 @@ def test_all_that_is_ready_is_gated_and_a_red_one_stops_no_other(remit, repo, ga
     assert (red["result"], red["refusal"]["refused"], red["candidate"]) == ("red", "gate_failed", None)
     assert (green["result"], green["refusal"], green["candidate"]["commit"]) == ("green", None, good.head)
     assert states(remit) == {"bad": "red", "good": "waiting", "busy": "working", "dirty": "uncommitted"}
+    Owner(app).send_back(green["mission_id"], "No")
+    assert "Gate all" not in Visitor(app).open("/").buttons
     assert "No mission is ready" in remit.text("mission", "gate", "--ready")
     assert sorted(gate.commits) == sorted([bad.head, good.head])
     assert remit.with_env(REMIT_RUN="run_1").refused("mission", "gate", "--ready")["refused"] == "owner_only"
