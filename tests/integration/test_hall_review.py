@@ -60,6 +60,8 @@ def test_comments_reach_the_agent_with_their_paths_and_the_lines_of_its_own_bran
     page = review.comment(page, "30", "Keep this.", "old")
     page = review.comment(page, "", "Sort them.")
     page = review.owner.submit(page.form("Send back"), **review.typing("19-21", "Typed, but never added."))
+    assert "note not delivered" in page.text  # It goes on to the tray.
+    page = review.page()
     assert ("Not delivered yet" in page.text, page.typed) == (True, {})
 
     assert "note not delivered" in review.owner.open("/").text
@@ -109,7 +111,8 @@ def test_a_comment_on_no_line_of_the_diff_is_refused_and_kept_until_it_is_emptie
     page = review.page()
     [name] = (name for name, text in page.typed.items() if text == "Lost?")
     assert "the diff has no such line" in page.text
-    assert "Hm." in review.owner.submit(page.form("Send back"), **{name: ""}).text
+    review.owner.submit(page.form("Send back"), **{name: ""})
+    assert "Hm." in review.page().text
     assert review.page().typed == {}
 
 
