@@ -113,3 +113,9 @@ def dismiss(press: Press | None, subject: str, stamp: Stamp, at: Instant) -> lis
     if press and press.refused and refusal_subject(press.refused) != subject:
         raise Refusal(Code.STALE_HEAD, "The mission has been refused again since the page showed it.", "Read why.")
     return clear(press, at, stamp)
+
+
+def is_left_unpushed(mission: Mission, press: Press | None) -> bool:
+    """Whether it landed at "Land and push", and the refusal of the push still stands."""
+    refused = press.refused if press else None
+    return mission.phase is Phase.LANDED and refused is not None and refused.verb is Verb.LAND_AND_PUSH

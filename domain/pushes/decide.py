@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from remit.domain.instants import Instant
 from remit.domain.landing.decide import subject_of
 from remit.domain.landing.events import LandingPushed
-from remit.domain.landing.presses import Press
+from remit.domain.landing.presses import Press, is_left_unpushed
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import within
 from remit.domain.missions.events import PullRequest, PullRequestOpened, RequestOutcome
@@ -15,7 +15,7 @@ from remit.domain.pushes.events import PullRequestStamped, Push, TargetPushStamp
 from remit.domain.pushes.remotes import Remote
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_required
-from remit.domain.stamps import Stamp, Verb, digest
+from remit.domain.stamps import Stamp, digest
 from remit.domain.values import Value
 from remit.domain.wording import counted
 
@@ -105,12 +105,6 @@ def before_landing(refusal: Refusal) -> Refusal:
 def after_landing(refusal: Refusal) -> Refusal:
     next_move = f"{refusal.next_move} The work stays landed, so then push again."
     return Refusal(refusal.code, f"It has landed here. {refusal.message}", next_move, **refusal.evidence)
-
-
-def is_left_unpushed(mission: Mission, press: Press | None) -> bool:
-    """Whether it landed at "Land and push", and the refusal of the push still stands."""
-    refused = press.refused if press else None
-    return mission.phase is Phase.LANDED and refused is not None and refused.verb is Verb.LAND_AND_PUSH
 
 
 def require_left_unpushed(mission: Mission, press: Press | None) -> None:

@@ -5,9 +5,8 @@ from enum import StrEnum
 
 from remit.domain.instants import MINUTE, Instant, plus
 from remit.domain.landing.events import LandingRefused, Receipt
-from remit.domain.landing.presses import Press, refusal_subject
+from remit.domain.landing.presses import Press, is_left_unpushed, refusal_subject
 from remit.domain.missions.state import Mission
-from remit.domain.pushes.decide import is_left_unpushed
 from remit.domain.values import Value
 from remit.projections.board import Board, BoardGroup
 from remit.projections.landing_queue import LandingQueue

@@ -1,6 +1,7 @@
 """What "Push again" would send, after work has landed and its push has failed: the target as it is now."""
 
 from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.landing.presses import is_left_unpushed
 from remit.domain.missions.state import Mission
 from remit.domain.pushes import decide
 from remit.domain.values import Value
@@ -36,7 +37,7 @@ def repeat_for(app: App, view: View, mission: Mission) -> RepeatedPush:
         return landed is None or app.repositories.shared_base(source.root, landed, [commit]) == landed
 
     refused = ((view.of(Board)[press.refused.mission_id], press) for press in presses.range() if press.refused)
-    unpushed = (m for m, press in refused if m.brain_id == mission.brain_id and decide.is_left_unpushed(m, press))
+    unpushed = (m for m, press in refused if m.brain_id == mission.brain_id and is_left_unpushed(m, press))
     missions = list(filter(is_held, unpushed))
     leaving = outgoing(app, source, source.upstream, [commit], [m.candidate for m in missions if m.candidate])
     return RepeatedPush(commit, leaving, missions, decide.request_subject(mission.mission_id, commit, leaving.push))
