@@ -2,7 +2,8 @@
 
 import re
 
-from remit.domain.delegation.prompt import PROVE_WITH, inline_code
+from remit.domain.delegation.prompt import PROVE_WITH
+from remit.domain.markdown import inline_code
 from remit.domain.reports.charter import MAKE_IT_PASS
 
 _LEADS = "|".join(map(re.escape, (MAKE_IT_PASS, f"- {PROVE_WITH}: ")))

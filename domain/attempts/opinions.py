@@ -7,8 +7,8 @@ import msgspec
 
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt
-from remit.domain.delegation.prompt import verbatim
 from remit.domain.limits import clip
+from remit.domain.markdown import verbatim
 from remit.domain.missions.letters import Candidate, Decision
 from remit.domain.missions.state import Mission
 from remit.domain.runners.events import Runner

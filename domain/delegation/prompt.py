@@ -1,11 +1,11 @@
 """The words of a packet, in Markdown."""
 
-import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.packet import ANCHORS_HEADING, PACKET_HEADING, Packet
+from remit.domain.markdown import inline_code, verbatim
 from remit.domain.notes import Note
 from remit.domain.ranking.survey import Anchor
 from remit.domain.text import escaped_line
@@ -156,21 +156,3 @@ def _closing(packet: Packet, shown: Shown) -> Iterator[str]:
 
 def _some(paths: Sequence[str], total: int) -> str:
     return ", ".join(map(inline_code, paths)) + (f" and {total - len(paths):,} more" if total > len(paths) else "")
-
-
-def verbatim(text: str) -> str:
-    """Put text in a code block that none of its lines can close, so that it cannot pass for a part of the packet."""
-    fences = (mark * max(3, _longest(rf"(?m)(?:^|\r) {{0,3}}({mark}+)", text) + 1) for mark in "`~")
-    fence = min(fences, key=len)
-    return f"{fence}\n{text}\n{fence}"
-
-
-def inline_code(text: str) -> str:
-    """A code span that the text cannot leave."""
-    ticks = "`" * (_longest("`+", text) + 1)
-    padding = " " if "`" in text else ""
-    return f"{ticks}{padding}{escaped_line(text)}{padding}{ticks}"
-
-
-def _longest(pattern: str, text: str) -> int:
-    return max(map(len, re.findall(pattern, text)), default=0)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from remit.domain.delegation.prompt import inline_code, verbatim
 from remit.domain.feedback.events import FeedbackKind, FeedbackLeft, LineComment, Side
 from remit.domain.limits import clip, json_tokens
+from remit.domain.markdown import inline_code, verbatim
 from remit.domain.text import uncoloured
 
 MAX_NAME_BYTES = 120

@@ -1,10 +1,9 @@
 """The body that Remit proposes for a pull request. It holds the proof, and no prompt, report or output."""
 
-import re
-
 from remit.domain.chain import Head
 from remit.domain.landing.trailers import log_trailer
 from remit.domain.limits import clip
+from remit.domain.markdown import code_span
 from remit.domain.missions.letters import Candidate, RedFirst
 
 MAX_COMMAND_BYTES = 2_000
@@ -38,6 +37,4 @@ def request_body(
 
 def _code(text: str) -> str:
     """Quote a text as one span of code, so that nothing in it mentions a person or closes an issue."""
-    line = " ".join(text.split())
-    ticks = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
+    return code_span(" ".join(text.split()))

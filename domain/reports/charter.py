@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from remit.domain.delegation.packet import DEFAULT_TOKENS, Budget
-from remit.domain.delegation.prompt import inline_code, verbatim
 from remit.domain.limits import tokens
+from remit.domain.markdown import inline_code, verbatim
 from remit.domain.missions.letters import Capability, Draft, Phase
 from remit.domain.paths import covering
 from remit.domain.reports.composer import Lead

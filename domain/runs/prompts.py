@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from remit.domain.delegation.prompt import verbatim
+from remit.domain.markdown import verbatim
 from remit.domain.runners.spec import NO_PEER, Spec
 from remit.domain.runs.hand_offs import Peer
 from remit.domain.runs.questions import HOW_TO_ASK

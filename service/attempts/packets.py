@@ -8,7 +8,7 @@ from remit.domain.attempts.gate_lines import naming_gate, telling_gate
 from remit.domain.attempts.tries import preface_of, serves_a_runner
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import Packet
-from remit.domain.delegation.prompt import verbatim
+from remit.domain.markdown import verbatim
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.plans.dependencies import predecessor_section
