@@ -14,7 +14,6 @@ from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.brains.proof import target_of
-from remit.service.delegation.lifecycle import withdraw
 from remit.service.missions.lifecycle import append_letter
 from remit.service.missions.workspaces import close_workspace
 from remit.service.ports.log import Transaction, View
@@ -113,6 +112,8 @@ def fail(log: Transaction, attempt: Attempt, reason: Reason, note: str, left: Le
     log.append(*decide.end(attempt, left.worktree, log.now))
     mission = log.of(Board)[attempt.mission_id]
     if mission.delegation_id:
+        from remit.service.delegation.lifecycle import withdraw  # An idle sweep fails nothing.
+
         withdraw(log, mission.delegation_id)
     if letter := decide.failure_letter(attempt, mission, reason, note, left):
         append_letter(log, mission.mission_id, letter)
