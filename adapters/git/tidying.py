@@ -55,7 +55,7 @@ class GitTidier:
             return []
         return git.text(root, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains", commit, _HEADS).split("\n")
 
-    def why_kept(self, root: str, folder: str) -> Hindrance | None:
+    def why_kept(self, folder: str) -> Hindrance | None:
         if not os.path.exists(os.path.join(folder, ".git")):
             return hindrance(WhyLeft.MISSING)
         if programs := sorted(set(_programs_in(folder))):

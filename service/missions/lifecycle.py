@@ -8,7 +8,6 @@ from remit.domain.missions.events import LetterPosted, MissionOpened, Opener
 from remit.domain.missions.letters import Draft
 from remit.domain.missions.state import Mission
 from remit.domain.missions.titles import TitleSource
-from remit.domain.stamps import Stamp
 from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.ports.log import Transaction
@@ -56,9 +55,9 @@ def start_mission(
     return append_events(log, opened.mission_id, opened)
 
 
-def append_letter(log: Transaction, mission_id: str, draft: Draft, *, stamp: Stamp | None = None) -> Mission:
+def append_letter(log: Transaction, mission_id: str, draft: Draft) -> Mission:
     """Add a letter after the mission's last one."""
-    return append_events(log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now, stamp=stamp))
+    return append_events(log, mission_id, decide.post(log.of(Board)[mission_id], draft, log.now))
 
 
 def _follow_dependants(log: Transaction, posted: LetterPosted) -> None:

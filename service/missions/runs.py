@@ -19,7 +19,7 @@ def flakiness(view: View, mission: Mission) -> list[CandidateWarning]:
     return flaky_warnings(mission.candidate, runs)
 
 
-def landing_runs(view: View, mission_id: str, commit: str | None = None) -> list[GateRun]:
-    """List the runs of the gate that landings made, on any of the mission's candidates or on one commit."""
+def landing_runs(view: View, mission_id: str) -> list[GateRun]:
+    """List the runs of the gate that landings made, on any of the mission's candidates."""
     events = view.events(f"landing:{mission_id}")
-    return [event.run for event in events if isinstance(event, LandingGated) and commit in (None, event.commit)]
+    return [event.run for event in events if isinstance(event, LandingGated)]

@@ -22,7 +22,7 @@ class Tidier(Protocol):
     def built_on(self, root: str, commit: str, tips: Sequence[str]) -> list[str]:
         """The branches that hold `commit`, unless one of `tips` does."""
 
-    def why_kept(self, root: str, folder: str) -> Hindrance | None:
+    def why_kept(self, folder: str) -> Hindrance | None:
         """What a worktree has that would be missed, or who is in it."""
 
     def remove_worktree(self, root: str, folder: str) -> None: ...

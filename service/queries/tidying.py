@@ -98,7 +98,7 @@ class TidySurvey:
         above = set(tidier.built_on(clone.root, branch.commit, tips.known))
         if standing := [each.mission_id for each in self._use.open_missions if each.branch in above]:
             return hindrance(WhyLeft.BUILT_ON, standing)
-        return next(filter(None, (tidier.why_kept(clone.root, each.folder) for each in branch.worktrees)), None)
+        return next(filter(None, (tidier.why_kept(each.folder) for each in branch.worktrees)), None)
 
     def _is_merged(self, clone: Clone, branch: LocalBranch, mission: Mission) -> bool:
         (root, tips), primary = self._standings.target(self._brain), self._brain.primary(self._app.host)
