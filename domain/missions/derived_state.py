@@ -84,12 +84,17 @@ def state_of(mission: Mission, facts: StateFacts) -> MissionState:
     return MissionState.QUEUED
 
 
+def state_without_gates(mission: Mission, facts: StateFacts) -> MissionState:
+    """Give the state that a mission would be in if no gate waited or ran for it."""
+    return state_of(mission, replace(facts, gate_at_work=False, gate_is_queued=False))
+
+
 def is_left_for_the_gate(mission: Mission, facts: StateFacts) -> bool:
     """Whether a branch of its own has a commit that is neither red nor the candidate, and nobody is at work there."""
     work, candidate = mission.work or _UNSEEN, mission.candidate
     if mission.branch is None or mission.runner_id or mission.synthetic or facts.agent_at_work:
         return False
-    state = state_of(mission, replace(facts, gate_at_work=False, gate_is_queued=False))
+    state = state_without_gates(mission, facts)
     is_tip = work.is_on_branch and work.commit == work.tip
     is_new = is_tip and work.commit not in (mission.red_commit, candidate and candidate.commit)
     return is_new and state in (MissionState.READY, MissionState.WAITING)

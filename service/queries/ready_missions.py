@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from msgspec.structs import replace
-
 from remit.domain.attempts import gating
 from remit.domain.missions.candidates import sent_back
-from remit.domain.missions.derived_state import MissionState, is_left_for_the_gate, state_of
+from remit.domain.missions.derived_state import MissionState, is_left_for_the_gate, state_without_gates
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.projections.attempts import Attempts
@@ -19,12 +17,8 @@ from remit.service.runners.arming import arming_status
 
 def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None = None) -> list[Mission]:
     """Pick those that are `ready`, or would be but for an open gate, or for the agent that asks."""
-
-    def is_ready(mission: Mission) -> bool:
-        facts = replace(states.facts(mission, besides=asker), gate_at_work=False, gate_is_queued=False)
-        return state_of(mission, facts) is MissionState.READY and not _was_sent_back(states, mission)
-
-    return list(filter(is_ready, states.current(missions)))
+    current = ((each, states.facts(each, besides=asker)) for each in states.current(missions))
+    return [each for each, facts in current if state_without_gates(each, facts) is MissionState.READY]
 
 
 def ready_subjects(states: MissionStates, brain_ids: Iterable[str]) -> list[str]:
