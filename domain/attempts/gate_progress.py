@@ -25,6 +25,5 @@ def progress_of(last: Attempt, mission: Mission, *, is_dead: bool) -> GateProgre
     if refusal is None or mission.phase.final or mission.is_merged:
         return None
     is_newest = mission.work is None or mission.work.commit == commit
-    is_candidate = mission.candidate is not None and mission.candidate.commit == commit
-    stands = not is_candidate and (is_newest or refusal.code is Code.STALE_SCOPE)
+    stands = not mission.offers(commit) and (is_newest or refusal.code is Code.STALE_SCOPE)
     return GateProgress(commit, last.state, last.ended_at or last.queued_at, refusal) if stands else None

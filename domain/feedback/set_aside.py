@@ -14,7 +14,7 @@ def feedback_on(
 ) -> list[FeedbackLeft]:
     """Tell of a conflict or a red gate, if the agent can see the same by merging the target as it now is."""
     commit, at = refused.commit, refused.at
-    if not (mission.candidate and mission.candidate.commit == commit and aside.holds_with(landed)):
+    if not (mission.offers(commit) and aside.holds_with(landed)):
         return []
     if aside.red:
         return [decide.red_gate(mission, commit, aside.red, at, target=aside.target)]

@@ -82,4 +82,4 @@ def asks_for_merge(history: Sequence[TrackedFeedback]) -> bool:
 
 
 def _is_about(feedback: TrackedFeedback, mission: Mission) -> bool:
-    return bool(feedback.target and mission.candidate and mission.candidate.commit == feedback.commit)
+    return bool(feedback.target and mission.offers(feedback.commit))

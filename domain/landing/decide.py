@@ -126,7 +126,7 @@ def located(
 def import_receipt(mission: Mission, receipt: Receipt, stamp: Stamp, at: Instant) -> list[Event]:
     """Import a receipt and land its mission. If a newer candidate came while git worked, the mission waits on."""
     imported = ReceiptImported(mission.mission_id, mission.brain_id, receipt, stamp, at=at)
-    if mission.candidate and mission.candidate.commit == receipt.commit:
+    if mission.offers(receipt.commit):
         return [imported, post(mission, Draft(Phase.LANDED, seat=Seat.ORACLE), at, stamp=stamp)]
     return [imported]
 

@@ -93,6 +93,10 @@ class Mission(Value, frozen=True):
         committed_at = self.work.committed_at if self.work and not self.phase.final else None
         return max(self.updated_at, committed_at or self.updated_at)
 
+    def offers(self, commit: str | None) -> bool:
+        """Whether this commit is its candidate's."""
+        return self.candidate is not None and self.candidate.commit == commit
+
     @property
     def is_merged(self) -> bool:
         return self.work is not None and self.work.merged_into is not None

@@ -112,7 +112,7 @@ def owners_of(branch: LocalBranch, named: Sequence[Mission]) -> list[Mission]:
     """Keep the missions whose branch this is, oldest first. One that ended before it was made had a namesake."""
 
     def owns(mission: Mission) -> bool:
-        has_its_work = mission.candidate is not None and mission.candidate.commit == branch.commit
+        has_its_work = mission.offers(branch.commit)
         return has_its_work or not mission.phase.final or (branch.created_at or "") <= mission.updated_at
 
     return sorted(filter(owns, named), key=lambda mission: mission.updated_at)
