@@ -34,7 +34,7 @@ def plan() -> None:
 def add(call: Call, file: str, to: str | None) -> None:
     """Open a mission for each task in a TOML file, or none. It starts nothing."""
     from remit.adapters.plan_file import parse_plan  # Only this command needs pydantic.
-    from remit.service.plans.proposing import Proposed, propose
+    from remit.service.plans.proposals import Proposed, propose
 
     def render(proposed: Proposed) -> None:
         _render(queries.show(call.app, call.caller, proposed.plan_id))

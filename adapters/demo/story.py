@@ -19,7 +19,7 @@ from remit.domain.wording import counted, percent
 from remit.scheduler.outcome import Tick
 from remit.service.delegation.debriefs import Debrief
 from remit.service.log import Verified
-from remit.service.plans.proposing import Proposed
+from remit.service.plans.proposals import Proposed
 from remit.service.queries.mission import MissionView
 from remit.service.queries.plans import PlanSummary
 from remit.service.reports.intake import Filed

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git.dirty_worktrees import DirtyWorktrees
-from remit.adapters.git.merged_work import MergedWork
+from remit.adapters.git.merged_work import MergedWorkCache
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.branches import CommitRange, DescribedCommit
@@ -34,7 +34,7 @@ class GitCloneReader:
         self._root, self._common_dir = root, common_dir
         self._moves: dict[str, list[RefMove]] = {}
         kept = scratch_dir / "branches" / sha256(os.fsencode(common_dir)).hexdigest()[:16]
-        self._merged = MergedWork(root, common_dir, kept.with_suffix(".merged"))
+        self._merged = MergedWorkCache(root, common_dir, kept.with_suffix(".merged"))
         self._dirty = DirtyWorktrees(scratch_dir, kept.with_suffix(".dirty"), places)
 
     @cached_property

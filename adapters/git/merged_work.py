@@ -38,7 +38,7 @@ class _Work(Value, frozen=True):
     base: str | None
 
 
-class MergedWork:
+class MergedWorkCache:
     def __init__(self, root: str, common_dir: str, file: Path) -> None:
         self._root, self._common_dir, self._file = root, common_dir, file
         self._has_news = False

@@ -53,7 +53,7 @@ def handle(
     is_hurried = event.moment is Moment.STEP and not received.is_quiet
     with closing(Remit(wait_s=STEP_WAIT_S if is_hurried else LOCK_WAIT_S, max_tail=MAX_TAIL)) as app:
         if event.moment is Moment.SESSION_START:
-            from remit.adapters.hooks.starts import is_copy
+            from remit.adapters.hooks.repeated_starts import is_copy
 
             if is_copy(received, app.home):
                 return

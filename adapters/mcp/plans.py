@@ -18,6 +18,6 @@ class PlanAdd(Tool, effect=Effect.RECORDS):
 
     def run(self, app: App, caller: Caller) -> object:
         from remit.adapters.plan_file import proposal_of
-        from remit.service.plans.proposing import propose
+        from remit.service.plans.proposals import propose
 
         return propose(app, caller, proposal_of(self.title, self.tasks), self.plan_id)

@@ -24,7 +24,7 @@ from remit.service.attempts.interruptions import packet_so_far, suspend
 from remit.service.attempts.packets import packet_for, predecessors_told, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
-from remit.service.attempts.stacking import bring_in, stack
+from remit.service.attempts.stacked_branches import bring_in, stack
 from remit.service.attempts.tasks import require_covered
 from remit.service.attempts.try_checker import TryChecker
 from remit.service.delegation.debriefs import DebriefRequest, debrief

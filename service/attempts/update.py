@@ -16,7 +16,7 @@ from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.attempts import queue
 from remit.service.attempts.preflight import attempt_base
-from remit.service.attempts.stacking import stack
+from remit.service.attempts.stacked_branches import stack
 from remit.service.brains.binding import locate
 from remit.service.missions import warnings
 from remit.service.missions.gate_runs import examine_work, record_gate

@@ -26,7 +26,7 @@ from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner import landing_recovery
 from remit.service.owner.landing_gates import LineGates
-from remit.service.owner.landing_line import Liner, LineUp, stampable
+from remit.service.owner.landing_line import BatchMerger, LineUp, stampable
 from remit.service.owner.passkeys import require_current
 from remit.service.ports.processes import Stop
 from remit.service.queries.candidate_standing import Standings
@@ -99,7 +99,7 @@ class _BatchLanding:
 
     def __init__(self, app: App, batch: Batch, stop: Stop | None) -> None:
         self.app, self.batch, self.stop = app, batch, stop
-        self.liner, self.gates = Liner(app, batch), LineGates(app, batch.brain_id, stop)
+        self.merger, self.gates = BatchMerger(app, batch), LineGates(app, batch.brain_id, stop)
         self.outcomes: Outcomes = {}
         self._set_aside: dict[str, SetAside] = {}
         """As of the last line-up. One that was set aside for another's sake comes back if that other goes."""
@@ -110,7 +110,7 @@ class _BatchLanding:
         while pending := self._pending():
             if self.stop and self.stop():
                 raise presses.cut_short()
-            up = self.liner.line_up(pending, findings)
+            up = self.merger.line_up(pending, findings)
             self._set_aside = up.set_aside
             for member in up.staying:
                 self._stamp_in_place(up, member)

@@ -38,7 +38,7 @@ class LineUp(NamedTuple):
     set_aside: dict[str, SetAside]
 
 
-class Liner:
+class BatchMerger:
     """Lines one batch up, as often as something changes. A merge that it has made once is not made again."""
 
     def __init__(self, app: App, batch: Batch) -> None:

@@ -19,7 +19,7 @@ from remit.service.brains.binding import follow_brain
 from remit.service.brains.proof import clones_of
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner.passkeys import require_current
-from remit.service.owner.pushing import refusal_on_cards, send
+from remit.service.owner.send_push import refusal_on_cards, send
 from remit.service.ports.processes import Stop
 from remit.service.queries.pull_request import RequestRoute, route_of, why_no_gh
 

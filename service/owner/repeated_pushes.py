@@ -6,7 +6,7 @@ from remit.domain.stamps import Stamp, Verb
 from remit.service.app import App
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.owner.passkeys import require_current
-from remit.service.owner.pushing import refusal_on_cards, send
+from remit.service.owner.send_push import refusal_on_cards, send
 from remit.service.ports.processes import Stop
 from remit.service.queries.repeated_push import repeat_for
 

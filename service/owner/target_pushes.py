@@ -15,7 +15,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.stamps import Stamp, Verb
 from remit.service.app import App
 from remit.service.owner import landing
-from remit.service.owner.pushing import refusal_on_cards, send
+from remit.service.owner.send_push import refusal_on_cards, send
 from remit.service.ports.processes import Stop
 from remit.service.queries.outgoing import Outgoing
 from remit.service.queries.target_push import leaving_with, shown_missions

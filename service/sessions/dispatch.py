@@ -8,7 +8,7 @@ from remit.service.brains.binding import locate
 from remit.service.home import is_paused
 from remit.service.sessions.hook import Hook
 from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_prompt, record_step
-from remit.service.sessions.unnamed import as_its_author, at_work
+from remit.service.sessions.unnamed_subagents import as_its_author, at_work
 
 
 def dispatch(hook: Hook) -> None:
