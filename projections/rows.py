@@ -112,6 +112,8 @@ class Rows(Generic[Row]):
 
     def range(self, start: str = "", stop: str = LAST, *, reverse: bool = False, limit: int | None = None) -> list[Row]:
         """Rows with `start <= order < stop`. It is for reading: a fold that ranges would be quadratic."""
+        if self.stored and not self.changed:
+            return [row for _, _, row in self.stored.range(self.table, start, stop, reverse, limit)]
         ordered = ((self.table.order(k, row), k, row) for k, row in self.changed.items() if row is not None)
         found: Iterable[tuple[str, str, Row]] = sorted(
             (item for item in ordered if start <= item[0] < stop), key=_place, reverse=reverse

@@ -27,24 +27,38 @@ def _decoder(row: type) -> msgspec.json.Decoder[Any]:
 
 
 class StoredRows:
+    """The rows beneath one fold. They do not change while it lasts, so each question is put to the database once."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
+        self._rows: dict[tuple[Table[Any], str], Any] = {}
+        self._ranges: dict[tuple[object, ...], list[tuple[str, str, Any]]] = {}
 
     def get(self, table: Table[Row], row_key: str) -> Row | None:
-        query = "SELECT body FROM remit_rows WHERE name = ? AND key = ?"
-        found = None if "\0" in row_key else self.session.execute(query, (table.name, row_key)).fetchone()
-        return self._decode(table, row_key, found[0]) if found else None
+        if (table, row_key) not in self._rows:
+            query = "SELECT body FROM remit_rows WHERE name = ? AND key = ?"
+            found = None if "\0" in row_key else self.session.execute(query, (table.name, row_key)).fetchone()
+            self._rows[table, row_key] = self._decode(table, row_key, found[0]) if found else None
+        row: Row | None = self._rows[table, row_key]
+        return row
 
     def range(
         self, table: Table[Row], start: str, stop: str, reverse: bool, limit: int | None
     ) -> Iterable[tuple[str, str, Row]]:
+        if (asked := (table, start, stop, reverse, limit)) not in self._ranges:
+            self._ranges[asked] = self._select(*asked)
+        return self._ranges[asked]
+
+    def _select(
+        self, table: Table[Row], start: str, stop: str, reverse: bool, limit: int | None
+    ) -> list[tuple[str, str, Row]]:
         direction = "DESC" if reverse else "ASC"
         query = (
             "SELECT ordering, key, body FROM remit_rows WHERE name = ? AND ordering >= ? AND ordering < ?"
             f" ORDER BY ordering {direction}, key {direction} LIMIT ?"
         )
         found = self.session.execute(query, (table.name, start, stop, 2**62 if limit is None else limit)).fetchall()
-        return ((order, row_key, self._decode(table, row_key, body)) for order, row_key, body in found)
+        return [(order, row_key, self._decode(table, row_key, body)) for order, row_key, body in found]
 
     @staticmethod
     def _decode(table: Table[Row], row_key: str, body: bytes) -> Row:

@@ -22,6 +22,8 @@ from remit.projections.projection import P, Projection
 
 _TIME = msgspec.json.Decoder(Event)
 _MAPPER = EventMapper()
+MAX_STREAMS_KEPT = 256
+"""A page asks several times for the stream of each mission that it shows. A pass over all keeps no more than these."""
 
 
 class LiveView:
@@ -32,6 +34,7 @@ class LiveView:
         self.notification_log = recorder.notification_log()
         self._max_tail = max_tail
         self._folds: dict[type[Projection], Fold[Any]] = {}
+        self._streams: dict[str, list[Event]] = {}
         self.now = from_epoch(time.time())
         if last:
             self.now = max(self.now, _time_of(last))
@@ -53,7 +56,11 @@ class LiveView:
         return projection
 
     def events(self, stream: str) -> list[Event]:
-        return [cast(VersionedEvent, each).event for each in self.event_store.get(stream)]
+        if stream not in self._streams:
+            if len(self._streams) == MAX_STREAMS_KEPT:
+                self._streams.clear()
+            self._streams[stream] = [cast(VersionedEvent, each).event for each in self.event_store.get(stream)]
+        return list(self._streams[stream])
 
     def event(self, position: int) -> Event:
         entry = self._recorder.entry(position)
@@ -116,6 +123,7 @@ class LiveTransaction(LiveView):
                 raise ValueError(f"{event.topic} must be stamped with its transaction's time")
             versioned: Any = VersionedEvent(event.stream, self._recorder.next_version(event.stream), event)
             stored = self.event_store.put([versioned])[0].notification
+            self._streams.pop(event.stream, None)
             # It is folded as later readers will decode it. If they could not, this fails the whole transaction.
             read_back = msgspec.json.decode(stored.state, type=type(event))
             for kind, fold in self._folds.items():
@@ -147,6 +155,7 @@ class LiveTransaction(LiveView):
             self._recorder.replace_payload(position, payload)
         forget_projections(self._recorder.session)
         self._folds.clear()
+        self._streams.clear()
         self.append(erased)
 
 
