@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
@@ -24,6 +25,9 @@ from remit.service.ports.log import At, View
 from remit.service.presences import live
 from remit.service.queries.questions import questions
 from remit.service.queries.sections import Sections
+
+if TYPE_CHECKING:
+    from remit.service.queries.runner_work import WaitReasons
 
 
 class MissionSummary(Mission, frozen=True, kw_only=True):
@@ -50,6 +54,7 @@ class MissionStates:
         self.app, self.view, self.observer = app, view, observer or BranchObserver(app)
         self.sections = Sections()
         self._followed: dict[str, list[Mission]] = {}
+        self._states: dict[str, tuple[Mission, MissionState]] = {}
 
     def followed(self, brain_ids: Iterable[str]) -> list[Mission]:
         """Give these brains' missions whose state follows git, as it shows them now, the first opened first."""
@@ -80,7 +85,10 @@ class MissionStates:
 
     def state(self, mission: Mission) -> MissionState:
         """Derive the state of a mission that is `current`."""
-        return state_of(mission, self.facts(mission))
+        known = self._states.get(mission.mission_id)
+        if known is None or known[0] is not mission:
+            known = self._states[mission.mission_id] = (mission, state_of(mission, self.facts(mission)))
+        return known[1]
 
     def facts(self, mission: Mission, *, besides: str | None = None) -> StateFacts:
         """Gather what its state follows from. The agent named `besides` is not counted as at work."""
@@ -110,9 +118,7 @@ class MissionStates:
     def _waits(self, mission: Mission) -> Wait | None:
         if not (mission.mission_id in self._wanting_a_runner or mission.is_linked):
             return None
-        from remit.service.queries.runner_work import why_waiting  # Most missions wait for nothing.
-
-        return why_waiting(self.app, self.view, mission)
+        return self._wait_reasons.of(mission)
 
     def _last_words(self, mission: Mission) -> str | None:
         if mission.phase is not Phase.FAILED or mission.runner_id is None:
@@ -129,6 +135,12 @@ class MissionStates:
 
         stamped = self.view.of(Receipts).by_mission.get(mission.mission_id)
         return stamped is not None and stamped.receipt.way is Way.LEFT
+
+    @cached_property
+    def _wait_reasons(self) -> "WaitReasons":
+        from remit.service.queries.runner_work import WaitReasons  # Most missions wait for nothing.
+
+        return WaitReasons(self.app, self.view)
 
     @cached_property
     def _at_work(self) -> dict[tuple[str, str | None], set[str]]:

@@ -53,27 +53,48 @@ def capacity(app: App, view: View) -> Capacity:
     )
 
 
-def why_waiting(app: App, view: View, mission: Mission) -> Wait | None:
-    attempts, mission_id = view.of(Attempts), mission.mission_id
-    if mission.is_linked and (waits := _why_task_waits(app, view, mission)):
-        return waits
-    due = attempts.due.get(mission_id)
-    return wait_of(
-        mission,
-        attempts.open_for(mission_id),
-        attempts.holds.get(mission_id),
-        due,
-        lambda: capacity(app, view),
-        lambda: arming_status(app, view, view.of(Brains)[mission.brain_id]),
-        spawned_by_hand=attempts.spawned_by_hand(mission_id) is not None,
-    )
+class WaitReasons:
+    """Says why missions wait, for one view of the log. The capacity and each arming are worked out once for all."""
+
+    def __init__(self, app: App, view: View) -> None:
+        self._app, self._view = app, view
+        self._capacity = cache(partial(capacity, app, view))
+        self._arming = cache(lambda brain_id: arming_status(app, view, view.of(Brains)[brain_id]))
+
+    def of(self, mission: Mission) -> Wait | None:
+        attempts, mission_id = self._view.of(Attempts), mission.mission_id
+        if mission.is_linked and (waits := self._of_task(mission)):
+            return waits
+        return wait_of(
+            mission,
+            attempts.open_for(mission_id),
+            attempts.holds.get(mission_id),
+            attempts.due.get(mission_id),
+            self._capacity,
+            partial(self._arming, mission.brain_id),
+            spawned_by_hand=attempts.spawned_by_hand(mission_id) is not None,
+        )
+
+    def _of_task(self, mission: Mission) -> Wait | None:
+        from remit.service.queries.plan_terms import PlanTerms  # Most missions are in no plan.
+
+        attempts = self._view.of(Attempts)
+        open_attempts = attempts.open_for(mission.mission_id)
+        is_running = any(each.running for each in open_attempts)
+        due = None if is_running else PlanTerms(self._app, self._view).next_for(mission)
+        if isinstance(due, Wait):  # What the owner spawned waits for its predecessors, but for no plan.
+            return due if due.code.startswith("predecessor") or not is_busy(open_attempts, mission) else None
+        if due is None or is_busy(open_attempts, mission):
+            return None
+        return wait_for_room(due, attempts.holds.get(mission.mission_id), self._capacity())
 
 
 def waiting(app: App, view: View, brain_ids: Iterable[str]) -> list[Waiting]:
     attempts, board, wanted = view.of(Attempts), view.of(Board), set(brain_ids)
     rows: list[Due | Attempt | Held] = [*attempts.due.range(), *attempts.open(), *attempts.holds.range()]
     missions = (board[mission_id] for mission_id in dict.fromkeys(row.mission_id for row in rows))
-    waits = ((mission, why_waiting(app, view, mission)) for mission in missions if mission.brain_id in wanted)
+    reasons = WaitReasons(app, view)
+    waits = ((mission, reasons.of(mission)) for mission in missions if mission.brain_id in wanted)
     return [Waiting(mission.mission_id, mission.brain_id, mission.title, wait) for mission, wait in waits if wait]
 
 
@@ -101,19 +122,6 @@ def mission_cost(view: View, mission_id: str) -> Cost:
 
 def opinion_on(view: View, mission: Mission) -> Opinion | None:
     return view.of(Opinions).on(mission.mission_id, mission.candidate.commit) if mission.candidate else None
-
-
-def _why_task_waits(app: App, view: View, mission: Mission) -> Wait | None:
-    from remit.service.queries.plan_terms import PlanTerms  # Most missions are in no plan.
-
-    attempts = view.of(Attempts)
-    open_attempts = attempts.open_for(mission.mission_id)
-    due = None if any(each.running for each in open_attempts) else PlanTerms(app, view).next_for(mission)
-    if isinstance(due, Wait):  # What the owner spawned waits for its predecessors, but for no plan.
-        return due if due.code.startswith("predecessor") or not is_busy(open_attempts, mission) else None
-    if due is None or is_busy(open_attempts, mission):
-        return None
-    return wait_for_room(due, attempts.holds.get(mission.mission_id), capacity(app, view))
 
 
 def _allowance(view: View, plan_id: str) -> Allowance:

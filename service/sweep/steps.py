@@ -26,7 +26,7 @@ from remit.service.missions.observation import BranchObserver
 from remit.service.missions.target_work import find_target_work, may_have_worked_on_target, record_target_work
 from remit.service.ports.log import View
 from remit.service.ports.notifier import Notice
-from remit.service.queries.runner_work import why_waiting
+from remit.service.queries.runner_work import WaitReasons
 from remit.service.reports import charters, intake
 from remit.service.reports.lookup import text_of
 from remit.service.sweep.pending_reports import PendingReports, recheck, recorded
@@ -76,7 +76,8 @@ def quiet_missions(app: App, view: View, observer: BranchObserver) -> list[Missi
     found = (mission for group in groups for mission in missions.range(group, group + cutoff))
     idle = [mission for mission in found if not (mission.in_review or view.of(Attempts).open_for(mission.mission_id))]
     idle = [each for each in idle if not (each.may_be_merged or may_have_worked_on_target(view, observer, each))]
-    idle = [each for each in idle if not ((wait := why_waiting(app, view, each)) and wait.is_for_room)]
+    reasons = WaitReasons(app, view)
+    idle = [each for each in idle if not ((wait := reasons.of(each)) and wait.is_for_room)]
     seen = (each for each in observer.observe(view, idle, afresh=True) if each.mission_id not in observer.unreadable)
     return [mission for mission in seen if plan.has_gone_quiet(mission, view.now)]
 

@@ -8,14 +8,14 @@ from remit.service.owner import (
     reports,
     rulings,
 )
-from remit.service.queries.runner_work import why_waiting
+from remit.service.queries.runner_work import WaitReasons
 
 
 def charter(request: ActRequest) -> Notice:
     app, stamp, (brain_id, _, block_id) = request.app, request.stamp, request.choice("place").partition(":")
     missions, refused = reports.charter_each(app, stamp.subjects, stamp, brain_id or None, block_id or None)
     with app.log.read() as view:
-        waits = dict.fromkeys(wait.message for each in missions if (wait := why_waiting(app, view, each)))
+        waits = dict.fromkeys(wait.message for wait in map(WaitReasons(app, view).of, missions) if wait)
     what = f"as {missions[0].mission_id}" if len(stamp.subjects) == 1 else counted(len(missions), "report")
     causes = (f"Report {name} was refused, {refusal_line(each)}" for name, each in refused.items())
     return Notice(f"Chartered {what}.", (*causes, *waits), good=not refused)
