@@ -13,6 +13,7 @@ from remit.domain.landing.upstream import TargetTips
 from remit.domain.limits import MAX_FILES, within
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_FIRST_ENTRY_BYTES = 4096
 
 
 class GitRepositories:
@@ -40,11 +41,13 @@ class GitRepositories:
         common_dir = places.common_dir_of(root)
         if remote := places.symbolic_ref(common_dir, "refs/remotes/origin/HEAD"):
             return remote.removeprefix("refs/remotes/origin/")
+        if (first := _first_branch(common_dir)) and places.GitPlaces("").tip(common_dir, first):
+            return first
         branches = (git.lookup(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads") or "").splitlines()
         current = (places.symbolic_ref(common_dir, "HEAD") or "").removeprefix("refs/heads/") or None
         if len(branches) <= 1:
             return branches[0] if branches else current
-        if (first := _first_branch(common_dir)) in branches:
+        if first in branches:
             return first
         guesses = (git.lookup(root, "config", "--get", "init.defaultBranch"), *_USUAL_DEFAULTS, current)
         return next((name for name in guesses if name in branches), None)
@@ -91,10 +94,13 @@ class GitRepositories:
 def _first_branch(common_dir: str) -> str | None:
     """The branch whose reflog begins with the repository's first commit, or with its cloning."""
     logs, firsts = os.path.join(common_dir, "logs/refs/heads"), []
-    # Each view comes here for every branch, and `pathlib` would take most of the time.
-    for log in (os.path.join(folder, name) for folder, _, names in os.walk(logs) for name in names):
-        with open(log, "rb") as lines:
-            entry, _, action = lines.readline().partition(b"\t")
+    # Each view comes here for every branch, and `pathlib` or a buffered file would take most of the time.
+    for log in (f"{folder}/{name}" for folder, _, names in os.walk(logs) for name in names):
+        descriptor = os.open(log, os.O_RDONLY)
+        try:
+            entry, _, action = os.read(descriptor, _FIRST_ENTRY_BYTES).partition(b"\n")[0].partition(b"\t")
+        finally:
+            os.close(descriptor)
         if action.startswith((b"commit (initial)", b"clone:")):
             name = os.path.relpath(log, logs)
             firsts.append((int(entry.split()[-2]), name not in _USUAL_DEFAULTS, name))

@@ -121,5 +121,5 @@ def _moment(request: Request) -> At:
 
 
 def _url(path: str, query: Mapping[str, object]) -> str:
-    given = urlencode({name: value for name, value in query.items() if value is not None})
-    return f"{path}?{given}" if given else path
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given)}" if given else path

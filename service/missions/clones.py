@@ -10,6 +10,9 @@ from remit.service.app import App
 from remit.service.brains.proof import target_of
 from remit.service.ports.branches import CloneReader
 
+Place = tuple[str, Clone]
+"""A clone, after its id."""
+
 
 class BrainClones:
     """One look at a brain's clones on this host. The first is the primary, whose target counts."""
@@ -19,6 +22,7 @@ class BrainClones:
         self.here = {each.clone_id: each for each in app.places.clones_here(brain.clones)}
         self._readers: dict[str, CloneReader] = {}
         self._tips: dict[str, TargetTips | None] = {}
+        self._places: dict[tuple[object, ...], tuple[list[Place], Place | None]] = {}
 
     def reader(self, clone: Clone) -> CloneReader:
         if clone.common_dir not in self._readers:
@@ -46,20 +50,33 @@ class BrainClones:
         upstream = TargetTips(own.branch, None, own.upstream, own.fetched)
         return self.reader(source).merged_into(upstream, commit, base, source.common_dir)
 
-    def clone_of(self, mission: Mission) -> tuple[str, Clone] | None:
+    def clone_of(self, mission: Mission) -> Place | None:
         """Find the clone that has a mission's branch or had it last, with its id.
 
         None if that is on another host, or was deleted once the work was merged: what was seen there stands.
         """
         made, work = mission.candidate, mission.work
-        gated_in = made and Clone(made.host, made.common_dir, "", "").clone_id
-        named = [each for each in (gated_in, work and work.clone_id, mission.clone_id) if each]
-        if named and (named[0] in self._elsewhere or (named[0] not in self.here and mission.is_merged)):
-            return None
+        gated_at = (made.host, made.common_dir) if made else None
+        signs = (gated_at, work.clone_id if work else None, mission.clone_id, mission.is_merged)
+        if signs not in self._places:
+            self._places[signs] = self._places_for(*signs)
+        searched, otherwise = self._places[signs]
+        for place in searched:
+            if mission.branch in self.reader(place[1]).heads:
+                return place
+        return otherwise
+
+    def _places_for(
+        self, gated_at: tuple[str, str] | None, seen_in: str | None, opened_in: str | None, is_merged: bool
+    ) -> tuple[list[Place], Place | None]:
+        """Give the clones in which to look for a branch, and the one that counts if none has it. Most share both."""
+        gated_in = gated_at and Clone(*gated_at, "", "").clone_id
+        named = [each for each in (gated_in, seen_in, opened_in) if each]
+        if named and (named[0] in self._elsewhere or (named[0] not in self.here and is_merged)):
+            return [], None
         likely = [(name, self.here[name]) for name in dict.fromkeys((*named, *self.here)) if name in self.here]
         own = likely[: len(set(named) & self.here.keys())] or likely  # Another clone's branch only shares its name.
-        having = next((each for each in own if mission.branch in self.reader(each[1]).heads), None)
-        return having or (likely[0] if likely and (named or not self._elsewhere) else None)
+        return own, likely[0] if likely and (named or not self._elsewhere) else None
 
     def remember(self) -> None:
         for reader in self._readers.values():
