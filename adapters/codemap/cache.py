@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -44,6 +43,8 @@ class Layout:
         """Delete what an older Remit cached. Nothing reads it, and before version 4 it held the words of `.env`."""
         for folder in self.memo.parent.parent.glob("v*.*"):
             if (version := folder.name[1:].partition(".")[0]).isdecimal() and int(version) < VERSION:
+                import shutil  # It loads two compressors, which no hook needs.
+
                 shutil.rmtree(folder, ignore_errors=True)
 
     def pointer(self, snapshot: Snapshot) -> Path:

@@ -12,7 +12,6 @@ from remit.adapters.codemap.cache import BASE, HISTORY, PATCH, POINTER, Damaged,
 from remit.adapters.codemap.stored_tree import StoredTree
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.ranking.history import Commit, History
-from remit.domain.ranking.ranker import survey
 from remit.domain.ranking.survey import Query, Survey
 from remit.domain.ranking.tree import Tree
 from remit.domain.refusals import Code, Refusal
@@ -28,6 +27,8 @@ class CodeMap:
         self._cache_dir = cache_dir
 
     def survey(self, checkout: Checkout, snapshot: Snapshot, query: Query) -> Survey:
+        from remit.domain.ranking.ranker import survey  # A session's start only asks whether the index is warm.
+
         return self.consult(checkout, snapshot, lambda tree, history: survey(tree, history, query))
 
     def is_warm(self, checkout: Checkout) -> bool:

@@ -18,7 +18,6 @@ from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.delegation.lookup import find_delegation, load_delegation
-from remit.service.memory.isolation import screened
 from remit.service.ports.log import At, View
 
 
@@ -99,6 +98,8 @@ def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
 
 def replay_of(view: View, sight: Sight, typed: str) -> tuple[DelegationState, Replay]:
     """A delegation and its replay, without the notes that the reader may no longer see."""
+    from remit.service.memory.isolation import screened  # The board lists delegations, and needs no claims.
+
     delegation = find_delegation(view, sight, typed)
     return delegation, replace(replay(delegation), packet=screened(view, sight, delegation.packet))
 
