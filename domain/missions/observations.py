@@ -1,6 +1,6 @@
 """What is recorded of a mission's branch, and when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, Descr
 from remit.domain.missions.events import BranchObserved, LetterPosted, MissionEvent, MissionOpened, Opener
 from remit.domain.missions.letters import Phase, Reason
 from remit.domain.missions.state import MAX_TITLE_BYTES, Mission, evolve
+from remit.domain.missions.titles import WITHHELD_SUBJECT
 from remit.domain.secrets import mask
 
 _MAY_BE_ON_TARGET = (Opener.HOOK, Opener.AGENT)
@@ -88,6 +89,13 @@ def work_of(commits: Sequence[DescribedCommit], base: str | None, known: BranchW
         kept.get(each.commit) or ListedCommit(each.commit, clip(mask(each.subject), MAX_TITLE_BYTES)) for each in first
     )
     return BranchWork(commits[-1].commit, base, listed, len(commits) - len(first), commits[-1].committed_at)
+
+
+def without_new_subjects(work: BranchWork, recorded: Iterable[Mission]) -> BranchWork:
+    """Withhold the subject of each commit that none of these missions lists, for an observer that cannot mask it."""
+    known = {each.commit: each for mission in recorded if mission.work for each in mission.work.commits}
+    listed = (known.get(each.commit) or ListedCommit(each.commit, WITHHELD_SUBJECT) for each in work.commits)
+    return replace(work, commits=tuple(listed))
 
 
 def record(mission: Mission, before: Mission, seen: Mission, at: Instant) -> list[BranchObserved]:

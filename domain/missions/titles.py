@@ -11,6 +11,7 @@ from remit.domain.missions.branches import BranchWork
 _BY_GIT = re.compile(r"Merge (branch|branches|remote-tracking|commit|tag|pull request) |Squashed commit of|WIP on ")
 """A subject that git wrote. It names branches, whose names may be generated."""
 _SAYS_NOTHING = re.compile(r"(fixup|squash|amend)! |Merge |(wip|tmp|temp|checkpoint)\W*$", re.IGNORECASE)
+WITHHELD_SUBJECT = "(not recorded: it may hold a runner's secret)"
 
 
 class StockSubject(StrEnum):
@@ -46,7 +47,7 @@ def title_from(work: BranchWork | None, own: Container[str] = ()) -> str | None:
     Those that are known to be its `own` come before those that it has merged from other branches.
     """
     commits = sorted(work.commits if work else (), key=lambda each: each.commit not in own)
-    titles = (each.title for each in commits if each.title not in ("", *StockSubject))
+    titles = (each.title for each in commits if each.title not in ("", WITHHELD_SUBJECT, *StockSubject))
     subjects = [each for each in titles if not _BY_GIT.match(each)]
     return next((each for each in subjects if not _SAYS_NOTHING.match(each)), next(iter(subjects), None))
 

@@ -8,6 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from remit.domain.attempts.events import Role
+from remit.domain.attempts.state import Attempt
 from remit.domain.brains.events import Clone
 from remit.domain.missions import observations
 from remit.domain.missions.branches import BranchWork
@@ -113,8 +114,8 @@ class BranchObserver:
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
         head, was_deleted = reader.heads.get(branch) if branch else None, False
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
-            if _may_hold_unknown_secret(view, mission):
-                return mission
+            if not _can_mask(view, (each for each in view.of(Attempts).open_for(mission.mission_id) if each.running)):
+                return mission  # Its worker can, and will record the commits.
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
 
             sought, board = observations.as_sought(mission), view.of(Board)
@@ -128,14 +129,14 @@ class BranchObserver:
                 work = replace(mission.work or BranchWork(), tip=work.tip)
             work = replace(work, clone_id=clone_id, is_dirty=False)
         if mission.phase.final and view.of(Board).retries.get(mission.mission_id):  # Its retry answers for its work.
-            return observations.with_work(mission, work, branch)
+            return _with_recordable(view, mission, work, branch)
         work = self._with_holder(clones, clone, mission, work)
         if was_deleted and work.is_gone and not work.merged_into and not mission.phase.final:
             from remit.service.missions.dropped_work import with_dropped_work
 
             of_others = {commit for each in self._others(view, mission) for commit in _commits_of(each, reader)}
             work = with_dropped_work(view, clones, clone, mission, work, of_others)
-        return observations.with_work(mission, work, branch)
+        return _with_recordable(view, mission, work, branch)
 
     def _with_holder(self, clones: BrainClones, clone: Clone, mission: Mission, work: BranchWork) -> BranchWork:
         if work.commit is None:
@@ -163,13 +164,24 @@ class BranchObserver:
         return [self._as_seen(each) for each in others if each.branch != mission.branch]
 
 
-def _may_hold_unknown_secret(view: View, mission: Mission) -> bool:
-    """Whether a runner is at work on it with secrets that this process could not mask in a commit's title."""
-    at_work = (each.order for each in view.of(Attempts).open_for(mission.mission_id) if each.running)
+def _with_recordable(view: View, mission: Mission, work: BranchWork, branch: str | None) -> Mission:
+    """Give the mission with this work, less any subject that a worker was killed before it could mask."""
+    if work.commits != (mission.work.commits if mission.work else ()):
+        tries = [mission]  # A retry holds the commits of the mission that it retries.
+        while failed_id := tries[-1].retry_of:
+            tries.append(view.of(Board)[failed_id])
+        if not _can_mask(view, (each for one in tries for each in view.of(Attempts).of_mission(one.mission_id))):
+            work = observations.without_new_subjects(work, tries)
+    return observations.with_work(mission, work, branch)
+
+
+def _can_mask(view: View, attempts: Iterable[Attempt]) -> bool:
+    """Whether this process knows the secrets that these attempts' builders were given."""
     from remit.projections.runners import Runners  # Most looks find nothing moved, and do not come here.
 
-    runners = (view.of(Runners).runners.get(order.runner_id) for order in at_work if order.role is Role.BUILD)
-    return not is_masking(secret.name for runner in runners if runner for secret in runner.spec.secrets)
+    builders = (each.order for each in attempts if each.order.role is Role.BUILD)
+    runners = (view.of(Runners).runners.get(order.runner_id) for order in builders)
+    return is_masking(secret.name for runner in runners if runner for secret in runner.spec.secrets)
 
 
 def _commits_of(mission: Mission, reader: CloneReader) -> Iterable[str]:

@@ -1,8 +1,12 @@
 """A runner gets its keys from where its spec says, under cron too, and Remit keeps none of them."""
 
+import os
+import signal
+
 import pytest
 
-from tests.support.runners import MEND, repo, runners, says, till
+from remit.domain.missions.titles import WITHHELD_SUBJECT
+from tests.support.runners import MEND, eventually, gone, repo, runners, says, till
 
 __all__ = ["repo", "runners", "till"]
 
@@ -38,6 +42,22 @@ def test_a_secret_in_a_commits_message_is_warned_of_and_not_recorded_by_a_sweep(
     shown = remit.text("mission", "show", mission_id)
     assert ("Use [masked]" in shown, "See the message of" in shown) == (True, True)
     assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
+
+
+def test_a_subject_that_a_killed_worker_left_unmasked_is_not_recorded_for_its_mission_or_a_retry(remit, runners, till):
+    (runners.folder / "key").write_text(KEY)
+    runners.add("fixer", f'{MEND}; git commit -qam "Use $DOOR"; echo $PPID > "$D/pid"; sleep 60', secrets=FROM_FILE)
+    runners.add("other", "echo more > more.txt")
+    mission_id = remit("mission", "open", "total in lib/total.sh subtracts")["mission_id"]
+    remit("mission", "spawn", mission_id, "--runner", "fixer")
+    os.kill(worker := runners.pid(), signal.SIGKILL)
+    eventually(lambda: gone(worker))
+    remit("sweep")
+    retry_id = remit("mission", "retry", mission_id)["mission_id"]
+    remit("mission", "spawn", retry_id, "--runner", "other", "--wait")
+    for each in (mission_id, retry_id):
+        assert remit("mission", "show", each)["work"]["commits"][0]["title"] == WITHHELD_SUBJECT
+    assert KEY not in remit.text("log", "export")
 
 
 @pytest.mark.parametrize("source", [KEY, {"value": KEY}, {}, {"file": "a", "command": ["b"]}])
