@@ -1,6 +1,6 @@
 """What a mission builds on, what it waits for, and when its candidate is out of date. None of it needs a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from remit.domain.attempts.waits import Wait
@@ -16,19 +16,24 @@ MAX_TOLD_BYTES = 4_000
 @dataclass(frozen=True)
 class Dependencies:
     find: Lookup
+    is_asking: Callable[[Mission], bool]
+    """Whether a mission's agent waits for the owner's answer."""
 
     def builds_on(self, mission: Mission) -> list[Mission]:
         """List those that a mission comes after, and those whose turn is before its own.
 
-        A turn is only a courtesy: one that cannot succeed is passed over, for those that were before it.
+        A turn is only a courtesy: one that cannot succeed is passed over, for those that were before it. So is one
+        that waits for an answer, unless the mission's work is built on it already.
         """
         found = {each.mission_id: each for each in map(self.find, mission.after)}
         turns, seen = list(mission.behind), set()
+        built_on_already = {each.mission_id for each in carried_by(mission)}
         for earlier in map(self.find, turns):
             if earlier.mission_id in seen:
                 continue
             seen.add(earlier.mission_id)
-            if self.failure_under(earlier):
+            awaits_answer = any(map(self.is_asking, self._unfinished_under(earlier)))
+            if self.failure_under(earlier) or (awaits_answer and earlier.mission_id not in built_on_already):
                 turns += (*earlier.after, *earlier.behind)
             else:
                 found.setdefault(earlier.mission_id, earlier)
@@ -46,15 +51,17 @@ class Dependencies:
 
     def failure_under(self, mission: Mission) -> Mission | None:
         """Find the failed mission that dooms this one: itself, or one that it needs through unfinished ones."""
+        return next((each for each in self._unfinished_under(mission) if each.phase is Phase.FAILED), None)
+
+    def _unfinished_under(self, mission: Mission) -> Iterator[Mission]:
+        """List those whose work must be done before this one has any to offer: itself, and what it comes after."""
         needed, seen = [mission], {mission.mission_id}
         for each in needed:
             if _has_work_to_offer(each):
                 continue
-            if each.phase is Phase.FAILED:
-                return each
+            yield each
             needed += (earlier for earlier in map(self.find, each.after) if earlier.mission_id not in seen)
             seen.update(earlier.mission_id for earlier in needed)
-        return None
 
     def wait_of(self, mission: Mission) -> Wait | None:
         """Say which predecessor keeps a mission from starting, if any does."""

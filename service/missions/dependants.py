@@ -2,6 +2,7 @@
 
 from remit.domain.attempts import decide as attempts
 from remit.domain.attempts.events import Recall
+from remit.domain.attempts.state import open_question
 from remit.domain.missions import decide
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
@@ -15,7 +16,10 @@ from remit.service.ports.log import Transaction, View
 
 
 def dependencies(view: View) -> Dependencies:
-    return Dependencies(view.of(Board).in_place_of)
+    def is_asking(mission: Mission) -> bool:
+        return open_question(view.of(Attempts).open_for(mission.mission_id), mission) is not None
+
+    return Dependencies(view.of(Board).in_place_of, is_asking)
 
 
 def follow_letter(log: Transaction, posted: LetterPosted) -> None:

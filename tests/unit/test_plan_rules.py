@@ -13,7 +13,8 @@ from remit.domain.attempts.state import Held
 from remit.domain.callers import Caller
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.decide import check_replacement
-from remit.domain.missions.letters import Reason
+from remit.domain.missions.events import Stack
+from remit.domain.missions.letters import Reason, StackedOn
 from remit.domain.plans.decide import pin, retry_task, task_order
 from remit.domain.plans.dependencies import Dependencies
 from remit.domain.plans.events import Mandate, PlanTask, TaskTerms, Terms
@@ -76,9 +77,9 @@ def test_a_plan_that_cannot_be_carried_out_is_refused_by_name(text, said):
         read(text)
 
 
-def graph(**missions):
+def graph(asking=(), **missions):
     found = {name: replace(each, mission_id=name) for name, each in missions.items()}
-    return found, Dependencies(found.__getitem__)
+    return found, Dependencies(found.__getitem__, lambda each: each.mission_id in asking)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -108,6 +109,18 @@ def test_a_turn_passes_over_a_task_that_cannot_succeed_to_the_one_before_it():
     assert [each.mission_id for each in dependencies.wanted_under(tasks["third"])] == ["first"]
     assert dependencies.wait_of(tasks["third"]) is None
     assert dependencies.wait_of(tasks["second"]).code == "predecessor_failed"
+
+
+def test_a_turn_passes_over_a_task_that_waits_for_an_answer_unless_work_is_built_on_that_already():
+    tasks, dependencies = graph(
+        asking=["first"],
+        first=mission("executing"),
+        second=mission(after=("first",)),
+        behind_first=mission(behind=("first",)),
+        behind_second=mission(behind=("second",)),
+        built=mission("executing", behind=("first",), stack=Stack("c1", (StackedOn("first", "c1"),))),
+    )
+    assert [name for name, each in tasks.items() if dependencies.wait_of(each)] == ["second", "built"]
 
 
 @pytest.mark.parametrize(
