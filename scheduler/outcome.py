@@ -57,6 +57,8 @@ class Tick(Struct):
     started: list[str] = field(default_factory=list)
     gating: list[str] = field(default_factory=list)
     """Missions whose gate was queued or started."""
+    updating: list[str] = field(default_factory=list)
+    """Missions that are being brought up to date with their predecessors, which pays no agent."""
     notified: list[str] = field(default_factory=list)
     complaints: list[str] = field(default_factory=list)
     """From the notification command."""
@@ -83,7 +85,8 @@ class Tick(Struct):
                 self.charters += (Chartered(step.mission_id, report_id) for report_id, code in decided if not code)
                 self.refusals += (Refused(report_id, code) for report_id, code in decided if code)
             case Start():
-                (self.gating if step.order.role is Role.GATE else self.started).append(step.mission.mission_id)
+                unpaid = {Role.GATE: self.gating, Role.UPDATE: self.updating}
+                unpaid.get(step.order.role, self.started).append(step.mission.mission_id)
             case plan.QueueGates():
                 self.gating += (each for each in step.mission_ids if each not in self.gating)
             case plan.Notify():
@@ -117,7 +120,7 @@ def withhold(app: App, done: Tick, seen: Sight) -> None:
 
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
-        for missions in (done.observed, done.closed, done.started, done.gating, done.notified):
+        for missions in (done.observed, done.closed, done.started, done.gating, done.updating, done.notified):
             missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
     done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
     done.complaints = [CAUSE_WITHHELD for _ in done.complaints]

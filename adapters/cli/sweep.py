@@ -3,7 +3,6 @@
 import re
 import signal
 from contextlib import suppress
-from itertools import repeat
 from threading import Event
 
 import click
@@ -109,7 +108,8 @@ def _render(done: Tick) -> None:
     for noun, listed in (("mission", done.observed), ("rejected line", done.rejected), ("refusal", done.refusals)):
         if len(listed) > MAX_LINES:
             screen.hint(f"And {counted(len(listed) - MAX_LINES, f'more {noun}')}.")
-    for what, mission_id in (*zip(repeat("a runner"), done.started), *zip(repeat("the gate"), done.gating)):
+    begun = {"a runner": done.started, "the gate": done.gating, "an unpaid update": done.updating}
+    for what, mission_id in ((what, each) for what, missions in begun.items() for each in missions):
         say("Started", "start", f"{what} on {mission_id}.", tone=Tone.GOOD)
     for mission_id in done.notified:
         say("Announced", "announce", f"the candidate of {mission_id}.")

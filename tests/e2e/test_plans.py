@@ -5,7 +5,7 @@ import pytest
 from tests.support.hall import Visitor
 from tests.support.mcp import connected
 from tests.support.plans import plans
-from tests.support.runners import arm, gone, repo, runners, till, workers_inline
+from tests.support.runners import arm, gone, repo, runners, says, till, workers_inline
 
 __all__ = ["plans", "repo", "runners", "till", "workers_inline"]
 
@@ -70,11 +70,12 @@ def test_dependants_of_a_failed_task_are_blocked_until_the_owner_retries_it(remi
 
 @inline
 def test_an_amended_predecessor_brings_its_dependants_up_to_date_for_nothing(remit, repo, plans, till):
-    plans.add(model="", view="model", page="view")
+    ids = plans.add(model="", view="model", page="view")
     plans.start()
     old = plans.mission("model")["candidate"]["commit"]
     replace_candidate(remit, repo, plans, "model", {"model.txt": "better"}, "--amend")
     assert plans.states() == {"model": "waiting", "view": "blocked", "page": "blocked"}
+    assert remit.text("sweep", "--dry-run") == f"Would start an unpaid update on {ids['view']}.\n"
     remit("plan", "stop", plans.plan_id)
     remit("sweep")
     assert files(repo, plans, "page") == {"model.txt": "better", "view.txt": "view", "page.txt": "page"}
@@ -133,6 +134,19 @@ def test_what_was_built_on_a_sent_back_task_follows_it_and_only_a_turn_outlasts_
     assert (set(files(repo, plans, "second")), plans.paid()) == ({"second.txt"}, ["first", "second", "first"])
     assert plans.mission("second")["warnings"] == []
     assert plans.tasks()["view"]["waits"]["message"] == "It needs first, which was rejected."
+
+
+@inline
+def test_a_task_does_not_wait_its_turn_behind_a_question_and_takes_it_once_that_is_answered(remit, repo, plans):
+    ids = plans.add(first={"paths": ["README.md"]}, second={"paths": ["README.md"]}, view="first")
+    plans.script("first", f"{says('QUESTION: Cents?', 0.1)}; exit")
+    plans.start("--wait")
+    assert plans.states() == {"first": "needs_you", "second": "waiting", "view": "blocked"}
+    plans.script("first", "echo cents > first.txt")
+    remit("mission", "answer", ids["first"], "Yes")
+    remit("sweep", "--wait")
+    assert files(repo, plans, "second") == {"first.txt": "cents", "second.txt": "second"}
+    assert plans.paid() == ["first", "second", "first", "view"]
 
 
 @inline
