@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from remit.domain.attempts.capacity import Capacity
-from remit.domain.attempts.events import Hold, Order
+from remit.domain.attempts.events import Hold, Order, Role
 from remit.domain.attempts.state import RECHECK_S, Attempt, Due, Held, is_wanted
 from remit.domain.instants import Instant, elapsed
 from remit.domain.missions.state import Mission
@@ -104,6 +104,11 @@ def plan_start(
         if hold and is_news(hold, request.held):
             steps.append(HoldBack(request.mission, hold))
     return steps
+
+
+def left_to_an_agent(queued: Iterable[tuple[Attempt, Mission]]) -> list[tuple[Attempt, Mission]]:
+    """Choose the queued attempts that an agent's process deals with: gates, and those that are only to be dropped."""
+    return [pair for pair in queued if pair[0].order.role is Role.GATE or not is_wanted(*pair)]
 
 
 def _lack_of_room(capacity: Capacity, order: Order) -> Hold | None:

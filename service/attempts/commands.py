@@ -62,7 +62,8 @@ def cancel(app: App, caller: Caller, typed: str) -> str:
         mission = own_mission(app, log, caller, typed)
         check_mover(mission, caller)
         record_cancel(log, mission, caller.agent)
-    tick.wait(app, [mission.mission_id])
+        stopped = log.of(Attempts).open_for(mission.mission_id)
+    tick.await_end(app, stopped, for_agent=bool(caller.marker))
     return mission.mission_id
 
 

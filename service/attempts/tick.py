@@ -104,8 +104,7 @@ def reap_gates(app: App, mission_id: str | None = None) -> None:
 def drain_gates(app: App) -> None:
     """Start only the queued gates, as an agent's process may. A runner would inherit that agent's keys and settings."""
     with app.log.read() as view:
-        gates = [pair for pair in queue.queued(app, view) if pair[0].order.role is Role.GATE]
-        steps = plan.plan_start(capacity(app, view), gates)
+        steps = plan.plan_start(capacity(app, view), plan.left_to_an_agent(queue.queued(app, view)))
     taken = (queue.start(app, x, for_agent=True) if isinstance(x, Start) else carry_out(app, x) for x in steps)
     if not all(taken):
         drain_gates(app)
@@ -121,6 +120,19 @@ def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
                 going = _going_on(app, view)
                 if not going or (mission_ids is not None and going.isdisjoint(_with_awaited(view, mission_ids))):
                     return
+            app.programs.sleep(POLL_S)
+
+
+def await_end(app: App, stopped: Collection[Attempt], *, for_agent: bool) -> None:
+    """Return once none of these attempts runs here, having started what their slots make room for."""
+    with app.log.patiently():
+        while True:
+            reap(app)
+            (drain_gates if for_agent else drain)(app)
+            with app.log.read() as view:
+                current = [view.of(Attempts)[each.attempt_id] for each in stopped]
+            if not any(each.running and each.host == app.host for each in current):
+                return
             app.programs.sleep(POLL_S)
 
 

@@ -73,17 +73,17 @@ def stop(app: App, caller: Caller, typed: str) -> str:
     """Stop a plan. Anyone of its brain may, as anyone may cancel a mission."""
     with app.log.read() as view:
         plan_id = own_plan(app, view, caller, typed).plan_id
-    stop_plan(app, plan_id, caller.named)
+    stop_plan(app, plan_id, caller.named, for_agent=bool(caller.marker))
     return plan_id
 
 
-def stop_plan(app: App, plan_id: str, by: str | None, stamp: Stamp | None = None) -> None:
+def stop_plan(app: App, plan_id: str, by: str | None, stamp: Stamp | None = None, *, for_agent: bool = False) -> None:
     """Recall the plan's attempts, and return once those on this host have ended and kept their work."""
     with app.log.transaction() as log:
         plan = find_plan(log, OWNERS_SIGHT, plan_id)
         recalled = _attempts_of(log, plan)
         log.append(*decide.stop(plan, by, stamp, log.now), *attempts.recall(recalled, Recall.PLAN_STOPPED, log.now))
-    tick.wait(app, [each.mission_id for each in recalled])
+    tick.await_end(app, recalled, for_agent=for_agent)
 
 
 def _builder(app: App, view: View, plan: Plan, name: str) -> Runner:

@@ -190,6 +190,23 @@ def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans, request
 
 
 @inline
+@pytest.mark.parametrize("command", ["plan stop", "mission cancel"])
+def test_an_agent_that_stops_something_starts_no_runner_with_its_own_keys(remit, plans, command):
+    remit("pause")
+    plans.add(model="")
+    plans.start()
+    plans.add(view="")
+    plans.start()
+    ada = remit.as_agent("ada")
+    own = ada("mission", "open", "Tidy up")["mission_id"]
+    remit("resume")
+    ada(*command.split(), plans.plan_id if command == "plan stop" else own)
+    assert plans.paid() == []
+    remit("sweep")
+    assert "model" in plans.paid()
+
+
+@inline
 def test_the_hall_starts_what_its_page_showed_with_a_signed_budget(app, remit, plans):
     ids = plans.add(model="", view="model")
     (owner := Visitor(app)).add_passkey()
