@@ -39,11 +39,11 @@ class Dependencies:
                 found.setdefault(earlier.mission_id, earlier)
         return list(found.values())
 
-    def ancestors(self, mission: Mission, *, by_turn: bool = True) -> list[Mission]:
+    def ancestors(self, mission: Mission) -> list[Mission]:
         """List all that come before a mission, however far back, the nearest first."""
         found, seen = [mission], {mission.mission_id}
         for later in found:
-            for earlier in map(self.find, (*later.after, *(later.behind if by_turn else ()))):
+            for earlier in map(self.find, (*later.after, *later.behind)):
                 if earlier.mission_id not in seen:
                     seen.add(earlier.mission_id)
                     found.append(earlier)

@@ -42,8 +42,7 @@ def _withdraw_dependants(log: Transaction, name: str, cause: str, *, recalls: bo
     board = log.of(Board)
     for each in built_on(board.linked_in(board[name].brain_id), name):
         if recalls:
-            running = (attempt for attempt in log.of(Attempts).open_for(each.mission_id) if attempt.running)
-            log.append(*attempts.recall(running, Recall.PREDECESSOR, log.now))
+            log.append(*attempts.recall(log.of(Attempts).running_for(each.mission_id), Recall.PREDECESSOR, log.now))
         if recalls or each.stack:
             _withdraw(log, each.mission_id, f"It is built on the work of {name}, {cause}.", recalls=recalls)
 
@@ -56,5 +55,4 @@ def _withdraw(log: Transaction, name: str, note: str, *, recalls: bool = False) 
 
 
 def _was_made_by_a_runner(view: View, mission: Mission) -> bool:
-    open_attempts = view.of(Attempts).open_for(mission.mission_id)
-    return any(each.running and each.order.role.is_a_runners for each in open_attempts)
+    return any(each.order.role.is_a_runners for each in view.of(Attempts).running_for(mission.mission_id))

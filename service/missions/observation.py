@@ -114,7 +114,7 @@ class BranchObserver:
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
         head, was_deleted = reader.heads.get(branch) if branch else None, False
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
-            if not _can_mask(view, (each for each in view.of(Attempts).open_for(mission.mission_id) if each.running)):
+            if not _can_mask(view, view.of(Attempts).running_for(mission.mission_id)):
                 return mission  # Its worker can, and will record the commits.
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
 
