@@ -16,9 +16,10 @@ from remit.service.runners.arming import arming_status
 
 
 def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None = None) -> list[Mission]:
-    """Pick those that are `ready`, or would be but for an open gate, or for the agent that asks."""
+    """Pick those that are `ready`, or would be but for an open gate, or for the agent that asks, unless sent back."""
     current = ((each, states.facts(each, besides=asker)) for each in states.current(missions))
-    return [each for each, facts in current if state_without_gates(each, facts) is MissionState.READY]
+    found = (each for each, facts in current if state_without_gates(each, facts) is MissionState.READY)
+    return [each for each in found if not _was_sent_back(states, each)]
 
 
 def ready_subjects(states: MissionStates, brain_ids: Iterable[str]) -> list[str]:
