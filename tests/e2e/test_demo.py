@@ -54,5 +54,5 @@ def test_on_a_terminal_the_demo_ends_in_the_hall_and_then_cleans_up(newcomer, tm
             process.send_signal(signal.SIGINT)
             process.wait()
     assert "/missions/msn_" in str(page.url)
-    assert "year % 400" in page.text
+    assert "year % 400" in re.sub(r"</?span[^>]*>", "", page.text)
     assert (process.returncode, list((tmp_path / "scratch é").iterdir())) == (0, [])

@@ -86,7 +86,7 @@ def test_a_claim_that_loses_its_connection_does_not_pass_the_cap(postgres, till,
         return claim(*facts)
 
     monkeypatch.setattr(decide, "claim", overtaken)
-    monkeypatch.setattr(HostPrograms, "start_worker", lambda programs, *_: programs.this_process())
+    monkeypatch.setattr(HostPrograms, "start_worker", lambda programs, *_, **__: programs.this_process())
     with app.log.patiently():
         assert not queue.start(app, ours)
     with app.log.read() as view:

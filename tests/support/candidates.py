@@ -1,6 +1,7 @@
 """Waiting candidates for the tests of what follows a gate: real commits, made with three git calls and never gated."""
 
 import subprocess
+import time
 
 from remit.domain.callers import Caller
 from remit.domain.missions.events import Opener
@@ -30,6 +31,7 @@ def waiting(app, repo, command, on="HEAD", **branches):
             opening = Draft(Phase.EXECUTING, title=f"Work on {name}", branch=name)
             missions.append(start_mission(app, log, brain.brain_id, Opener.AGENT, opening).mission_id)
             append_letter(log, missions[-1], Draft(Phase.MERGE_WAIT, candidate=own))
+        time.sleep(0.001)  # So that no two have waited equally long.
     return missions
 
 

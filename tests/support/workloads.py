@@ -72,7 +72,7 @@ def land(tell, mission_id):
 def spawn(tell, remit, mission_id):
     """It is the attempt's worker too, so that a kill can fall anywhere from the claim to the candidate."""
     os.setpgrp()
-    with patch.object(HostPrograms, "start_worker", lambda programs, attempt_id, log: work(Remit(), attempt_id)):
+    with patch.object(HostPrograms, "start_worker", lambda _, attempt_id, log, **__: work(Remit(), attempt_id)):
         tell(os.getpid())
         tell(remit("mission", "spawn", mission_id, "--runner", "fixer"))
 

@@ -15,7 +15,7 @@ FIXED = """
     kept_worktree
     choices
     merged_into tip
-    together
+    landed_with together
     commits into remote urls
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld
