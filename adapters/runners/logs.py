@@ -10,6 +10,7 @@ from pathlib import Path
 from remit.domain.secrets import mask
 
 MAX_FILE_BYTES = 1024 * 1024
+MAX_EVENT_BYTES = 8 * 1024 * 1024
 _FOLLOW_S = 0.1
 
 
@@ -28,6 +29,21 @@ class LogWriter:
                     full = file.tell() > MAX_FILE_BYTES
                 if full:
                     self._file.replace(_older(self._file))
+
+
+class NarratedLog:
+    """Takes what a program prints, in any pieces, and logs each whole line as it is retold."""
+
+    def __init__(self, log: LogWriter, tell: Callable[[str], str]) -> None:
+        self._log, self._tell, self._line = log, tell, b""
+
+    def write(self, data: bytes) -> None:
+        *lines, self._line = (self._line + data).split(b"\n")
+        told = "".join(self._tell(f"{line.decode(errors='replace')}\n") for line in lines)
+        self._log.write(told.encode(errors="replace"))
+        if len(self._line) > MAX_EVENT_BYTES:
+            self._log.write(self._line)
+            self._line = b""
 
 
 def read(file: Path, more: Callable[[], bool]) -> Iterator[str]:

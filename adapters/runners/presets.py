@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import tomlkit
@@ -18,6 +19,8 @@ _CLAUDE_SANDBOX = {
     "allowUnsandboxedCommands": False,
     "failIfUnavailable": True,  # Or it would only warn, and run without.
 }
+_CLAUDE_STREAM = ("stream-json", "--verbose")
+"""With `json` it prints nothing until it ends, so there would be no log to follow."""
 _CODEX_SERVER = "mcp_servers.remit"
 _CODEX_SETTINGS = {
     # A login shell resets PATH, and so loses the project's Python environment.
@@ -59,6 +62,9 @@ def updated_command(spec: Spec) -> list[str]:
         at, settings = found
         if "failIfUnavailable" not in settings["sandbox"]:
             command[at] = json.dumps(settings | {"sandbox": settings["sandbox"] | {"failIfUnavailable": True}})
+            if (flag := ("--output-format", "json")) in (pairs := list(pairwise(command))):
+                at = pairs.index(flag) + 1
+                command[at : at + 1] = _CLAUDE_STREAM
     elif spec.output is Format.CODEX and (given := _codex_keys(command)).keys() >= {f"{_CODEX_SERVER}.command"}:
         if _FIRST_RELEASES_VARIABLES in command:
             at = command.index(_FIRST_RELEASES_VARIABLES)
@@ -86,15 +92,15 @@ def claude_sandbox(command: Sequence[str]) -> tuple[int, dict[str, Any]] | None:
 
 
 def _claude(gate: str | None) -> tuple[str, list[str], list[str]]:
-    call = ["claude", "-p", "--output-format", "json", "--max-budget-usd", "{budget_usd}"]
+    call, budget = ["claude", "-p", "--output-format"], ["--max-budget-usd", "{budget_usd}"]
     command = [
-        *call,
+        *(*call, *_CLAUDE_STREAM, *budget),
         *("--permission-mode", "acceptEdits"),
         *("--settings", json.dumps({"sandbox": _CLAUDE_SANDBOX})),
         *("--mcp-config", json.dumps({"mcpServers": {"remit": SERVER}})),
         *("--allowedTools", "mcp__remit", *([f"Bash({gate}:*)"] if gate else [])),
     ]
-    return "Claude Code, headless", command, [*call, "--strict-mcp-config", "--tools", ""]
+    return "Claude Code, headless", command, [*call, "json", *budget, "--strict-mcp-config", "--tools", ""]
 
 
 def _codex(timeout_s: float) -> tuple[str, list[str], list[str]]:

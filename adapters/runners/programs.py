@@ -46,7 +46,6 @@ class HostPrograms:
         if launch.agent and (secrets := secret_variables(launch.runner, variables, stop)):
             variables |= secrets
             mask_secrets_too(secrets)
-        log = logs.LogWriter(self._file(launch.log))
         with ExitStack() as made:
             packet = made.enter_context(packet_files.packet_file(self._log_folder, launch.log, given))
             values = {"packet_file": packet, "budget_usd": budget, "spec_dir": os.path.dirname(launch.runner.file)}
@@ -64,7 +63,7 @@ class HostPrograms:
                 limit_s,
                 stdin=given,
                 apart=True,
-                sink=log.write,
+                sink=self._sink(launch),
                 included=launch.place.included,
                 stop=stop,
                 temporary=[packet],
@@ -116,6 +115,13 @@ class HostPrograms:
 
     def read_log(self, log: str, more: Callable[[], bool]) -> Iterator[str]:
         return filter(None, logs.read(self._file(log), more))
+
+    def _sink(self, launch: Launch) -> Callable[[bytes], None]:
+        from remit.domain.runs.narration import Narrator  # An idle sweep runs nothing.
+
+        log, form = logs.LogWriter(self._file(launch.log)), launch.runner.spec.output
+        is_a_stream = launch.agent and form in Narrator.FORMS
+        return logs.NarratedLog(log, Narrator(form).tell).write if is_a_stream else log.write
 
     def _file(self, log: str) -> Path:
         return self._log_folder / f"{log}.log"

@@ -29,7 +29,7 @@ _OPENINGS = {
         r"not logged in(?: ·|\.?$)|invalid api key ·|oauth token (?:has expired|revoked)|login expired"
         r"|missing environment variable: |your access token could not be refreshed|api key not valid\."
     ),
-    OutageKind.SANDBOX: r"error: sandbox required but unavailable",
+    OutageKind.SANDBOX: r"(?:error: )?sandbox required but unavailable",
 }
 _STATUS = r"(?:api error:(?: request rejected)?|unexpected status|exceeded retry limit, last status:) \(?(\d{3})\b"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -1,8 +1,6 @@
 """Reading what an agent program printed. A cost that it does not report is unknown, not zero."""
 
 import json
-from collections.abc import Iterator
-from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -13,9 +11,9 @@ from remit.domain.runners.events import OutageKind
 from remit.domain.runners.outages import Outage, outage_in
 from remit.domain.runners.spec import Format, Spec
 from remit.domain.runs.events import RunStatus
+from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, decoded, events_in
 from remit.domain.values import Value
 
-Form = TypeVar("Form")
 _MOST = 1e9
 _QUOTED_CHARACTERS = 2_000
 _GEMINI_NO_LOGIN = 41
@@ -40,28 +38,6 @@ class _Plain(Value, frozen=True):
     cost_usd: object = None
     turns: object = None
     resets_at: object = None
-
-
-class _Claude(Value, frozen=True):
-    type: str = ""
-    subtype: str = ""
-    is_error: bool = False
-    result: str | None = None
-    errors: tuple[str, ...] = ()
-    total_cost_usd: object = None
-    num_turns: object = None
-    api_error_status: object = None
-
-
-class _CodexPart(Value, frozen=True):
-    type: str = ""
-    text: str = ""
-    message: str = ""
-
-
-class _Codex(_CodexPart, frozen=True):
-    item: _CodexPart = _CodexPart()
-    error: _CodexPart = _CodexPart()
 
 
 class _GeminiError(Value, frozen=True):
@@ -133,7 +109,7 @@ def _with_error_apart(form: Format, reply: Reply, exited: Exited) -> Reply:
 
 
 def _json(text: str) -> Reply | None:
-    said = _decoded(text.rpartition("\n")[2], _Plain)
+    said = decoded(text.rpartition("\n")[2], _Plain)
     if said is None:
         return None
     output = "" if said.output is None else said.output
@@ -151,11 +127,11 @@ def _json(text: str) -> Reply | None:
 
 def _claude(text: str) -> Reply | None:
     """Read one object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
-    whole = _decoded(text, _Claude)
-    said = [whole] if whole else _decoded(text, list[_Claude]) or list(_lines(text, _Claude))
+    whole = decoded(text, ClaudeEvent)
+    said = [whole] if whole else decoded(text, list[ClaudeEvent]) or list(events_in(text, ClaudeEvent))
     result = next((each for each in reversed(said) if each.type == "result"), None)
     if result is None:
-        return None
+        return _cut_short(said) if any(each.type in ("system", "assistant") for each in said) else None
     status = RunStatus.FAILURE if result.is_error or result.subtype.startswith("error") else RunStatus.SUCCESS
     status = RunStatus.BUDGET if result.subtype == "error_max_budget_usd" else status
     output, errors = result.result or "", " ".join(result.errors)
@@ -164,9 +140,16 @@ def _claude(text: str) -> Reply | None:
     return Reply(status, output, cost_usd, turns, errors, outage=outage, shows_work=(turns or 0) > 1)
 
 
+def _cut_short(said: list[ClaudeEvent]) -> Reply:
+    """Give the last words of a stream that ends before its result."""
+    own = [each for each in said if each.type == "assistant" and not each.parent_tool_use_id]
+    words = [block.text for each in own for block in each.blocks if block.text]
+    return Reply(RunStatus.FAILURE, "".join(words[-1:]), remark="It gave no result.", shows_work=bool(own))
+
+
 def _codex(text: str) -> Reply | None:
     """Read a stream of events, whose last turn decides, since an error need not be fatal. It reports no cost."""
-    events = list(_lines(text, _Codex))
+    events = list(events_in(text, CodexEvent))
     turns = [event for event in events if event.type in ("turn.completed", "turn.failed")]
     items = (event.item for event in reversed(events) if event.type == "item.completed")
     output = next((item.text for item in items if item.type == "agent_message"), "")
@@ -180,7 +163,7 @@ def _codex(text: str) -> Reply | None:
 
 def _gemini(text: str) -> Reply | None:
     """Read one indented object, after whatever the program's extensions printed. It reports no cost."""
-    said = _decoded(text, _Gemini) or _decoded("{" + text.rpartition("\n{")[2], _Gemini)
+    said = decoded(text, _Gemini) or decoded("{" + text.rpartition("\n{")[2], _Gemini)
     if said and said.error:
         error, code = said.error.message, _count(said.error.code)
         outage = Outage(OutageKind.LOGIN) if code == _GEMINI_NO_LOGIN else outage_in(error, code)
@@ -188,18 +171,6 @@ def _gemini(text: str) -> Reply | None:
             RunStatus.FAILURE, said.response or "", remark=error, outage=outage, shows_work=bool(said.response)
         )
     return Reply(RunStatus.SUCCESS, said.response) if said and said.response is not None else None
-
-
-def _lines(text: str, form: type[Form]) -> Iterator[Form]:
-    return (found for line in text.split("\n") if (found := _decoded(line, form)) is not None)
-
-
-def _decoded(text: str, form: type[Form]) -> Form | None:
-    """Decode JSON as leniently as Python and JavaScript write it, so that one odd value does not lose a paid answer."""
-    try:
-        return msgspec.convert(json.loads(text), form)
-    except (ValueError, msgspec.ValidationError, RecursionError):
-        return None
 
 
 def _amount(value: object) -> float | None:

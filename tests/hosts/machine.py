@@ -176,3 +176,8 @@ def say(text):
 def report(text):
     """A sub-agent's last message."""
     return "report", text
+
+
+def refuse(status, /, **error):
+    """The service answers with an error."""
+    return "refuse", status, error

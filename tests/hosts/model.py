@@ -173,7 +173,10 @@ class Model(BaseHTTPRequestHandler):
                 (self.folder / HELD).touch()
                 while (self.folder / HOLD).exists():
                     time.sleep(0.1)
-            self._send("text/event-stream", api.response(getattr(api, kind)(*details)))
+            if kind == "refuse":
+                self._send("application/json", json.dumps({"error": details[1]}), status=details[0])
+            else:
+                self._send("text/event-stream", api.response(getattr(api, kind)(*details)))
 
     def log_message(self, *_):
         pass
@@ -187,11 +190,12 @@ class Model(BaseHTTPRequestHandler):
         with self.recording, (self.folder / "requests.jsonl").open("a") as file:
             print(json.dumps({"cue": cue, "request": request}), file=file)
         # Only Codex has to be told to wait for a sub-agent.
-        steps = [step for step in scripts[cue] if hasattr(api, step[0])]
+        steps = [step for step in scripts[cue] if step[0] == "refuse" or hasattr(api, step[0])]
         return steps[min(sum(map(api.is_models, api.turns)), len(steps) - 1)]
 
-    def _send(self, kind, body):
-        self.send_response(200)
+    def _send(self, kind, body, status=200):
+        self.send_response(status)
+        self.send_header("x-should-retry", "false")
         self.send_header("content-type", kind)
         self.end_headers()
         self.wfile.write(body.encode())

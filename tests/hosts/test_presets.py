@@ -1,11 +1,12 @@
 """Each real program as a runner, from its preset."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.hosts.machine import KEYS, PAIRS, PROGRAMS, say, shell, tool, write
+from tests.hosts.machine import KEYS, PAIRS, PROGRAMS, refuse, say, shell, tool, write
 
 MISSION, HANDED = "Retry failed uploads", "Write down how long to wait"
 
@@ -57,6 +58,28 @@ def test_a_preset_takes_a_mission_to_a_candidate_with_a_hand_off(remit, home, ad
     files = (file for pattern in ("log.*", "logs/*", "runners/*") for file in home.glob(pattern))
     stored = b"".join(map(Path.read_bytes, files))
     assert [key for key in KEYS.values() if key.encode() in stored] == []
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_usage_limit_holds_the_runner_and_keeps_its_work(remit, repo, add, spawn, program):
+    add(program)
+    daily = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerDay"}]}
+    limit = refuse(429, code=429, message="Too many requests today.", details=[daily])
+    held = json.loads(spawn(program, {MISSION: [write("shop/retry.py", "ATTEMPTS = 3\n"), limit]}).stdout)
+    mission = remit("mission", "show", held["evidence"]["mission_id"])
+    [runner] = remit("runner", "list")["runners"]
+    assert (mission["state"], runner["hold"]["kind"], runner["runs"]) == ("blocked", "usage_limit", 0)
+    assert repo.git("show", f"{mission['branch']}:shop/retry.py") == "ATTEMPTS = 3"
+
+
+@pytest.mark.parametrize("program", ["claude", "codex"])
+def test_the_log_tells_what_the_agent_does(remit, add, spawn, program):
+    add(program)
+    steps = [write("shop/retry.py", "ATTEMPTS = 3\n"), shell("cat shop/retry.py; exit 3"), say("Three attempts.")]
+    log = remit.text("mission", "logs", spawn(program, {MISSION: steps}).json()["mission_id"])
+    edit, command = (line for line in log.splitlines() if line.startswith("→"))
+    assert (edit.endswith("shop/retry.py"), "exit 3" in command) == (True, True)
+    assert ("\n  ATTEMPTS = 3\n" in log, log.count("Three attempts."), '{"' in log) == (True, 1, False)
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

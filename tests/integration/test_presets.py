@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from remit.adapters.git.unreviewed_files import unreviewed_files
+from remit.domain.secrets import MASK
 from tests.support.runners import runners  # noqa: F401
 
 FIRST_RELEASES = Path(__file__).parents[1] / "fixtures/presets-0.1"
@@ -136,12 +137,44 @@ def test_adding_a_preset_and_doctor_say_why_its_sandbox_cannot_start(remit, inst
     assert doubts(remit) == []
 
 
-def test_claude_is_told_to_refuse_without_its_sandbox_and_is_then_held(remit, install, sandbox):
-    install("claude", f"echo '{NO_SANDBOX}' >&2; exit 1")
+@pytest.mark.parametrize("streams", [False, True])
+def test_claude_is_told_to_refuse_without_its_sandbox_and_is_then_held(remit, install, sandbox, streams):
+    errors = ["Sandbox required but unavailable: sandbox is enabled but dependencies are missing"]
+    result = json.dumps({"type": "result", "subtype": "error_during_execution", "is_error": True, "errors": errors})
+    install("claude", f"echo '{result * streams}'; echo '{NO_SANDBOX}' >&2; exit 1")
     command = command_of(remit("runner", "add", "--preset", "claude"))
     assert json.loads(command[command.index("--settings") + 1])["sandbox"]["failIfUnavailable"] is True
     assert remit.refused("run", "claude", "task")["status"] == "unavailable"
     assert "cannot start its sandbox" in remit.text("runner", "list")
+
+
+def test_claudes_stream_is_retold_and_gives_its_last_words_if_it_is_cut_short(remit, install, sandbox, home, tmp_path):
+    def said(kind, **block):
+        return json.dumps({"type": kind, "message": {"content": [block]}})
+
+    stream = [
+        '{"type": "system", "subtype": "init"}',
+        said("assistant", type="text", text="I will run the tests."),
+        said("assistant", type="tool_use", name="Write", input={"content": "x y " * 99_000, "file_path": "a\ud83d.py"}),
+        said("user", type="tool_result", content="Written"),
+        said("assistant", type="tool_use", name="Bash", input={"command": f"deploy\n{KEY}"}),
+        said("user", type="tool_result", content="Exit code 1\nNo such host", is_error=True),
+        "A line that is no event",
+    ]
+    (tmp_path / "stream").write_text("\n".join(stream))
+    install("claude", f"cat {tmp_path}/stream; exit 1")
+    remit("runner", "add", "--preset", "claude")
+    ran = remit.with_env(PEERS_API_KEY=KEY).refused("run", "claude", "task")
+    assert (ran["status"], ran["output"], ran["cost_usd"]) == ("failure", "I will run the tests.", None)
+    [log] = (home / "logs").glob("*.log")
+    assert [line for line in log.read_text().splitlines() if not line.startswith("[remit]")] == [
+        "I will run the tests.",
+        "→ Write a?.py",
+        f"→ Bash deploy {MASK}",
+        "  Exit code 1",
+        "  No such host",
+        "A line that is no event",
+    ]
 
 
 def test_codex_keeps_its_path_and_gives_its_server_each_variable_by_name(remit, install, home, tmp_path):

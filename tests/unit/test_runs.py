@@ -52,6 +52,8 @@ def run_of(name="a", limit=2.0, policy=Policy(), **facts):  # noqa: B008
         ("claude", r'{"type": "result", "result": "Cut \ud83d", "total_cost_usd": 1}', ("success", "Cut ?", 1)),
         ("claude", json.dumps(OVER_BUDGET, indent=1), ("budget", "", 0.04)),
         ("claude", '[{"type": "system"}, {"type": "result", "result": "Hi"}]', ("success", "Hi", None)),
+        ("claude", '[{"message": {"content": 1}}, {"type": "result", "result": "Hi"}]', ("success", "Hi", None)),
+        ("claude", '{"type": "system"}\n{"type": "assist', ("failure", "", None)),
         ("codex", CODEX + '{"type":"turn.completed","usage":{"input_tokens":9}}', ("success", "Hi", None)),
         ("codex", CODEX + '{"type":"turn.failed","error":{"message":"no"}}', ("failure", "Hi", None)),
         ("gemini", json.dumps({"response": "Hi", "stats": {"models": {}}}, indent=2), ("success", "Hi", None)),
