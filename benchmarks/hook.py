@@ -39,14 +39,14 @@ _QUIET_HOOKS = ("PostToolUse", "BeforeTool", "beforeSubmitPrompt", "preToolUse")
 _SPAWN = {"tool_name": "Agent", "tool_use_id": "call", "tool_input": {"prompt": "Mask a secret in a URL"}}
 _CHILD = {"agent_id": "child", "agent_type": "general-purpose"}
 _SESSION = {
-    "session's start": (("SessionStart", {}), None),
-    "spawn": (("PreToolUse", _SPAWN), None),
+    "session's start": (("SessionStart", {}), MAY_ANSWER),
+    "spawn": (("PreToolUse", _SPAWN), MAY_ANSWER),
     "spawn's return": (("PostToolUse", _SPAWN | {"tool_response": {"agentId": "child"}}), MAY_ANSWER),
-    "sub-agent's start": (("SubagentStart", _CHILD), None),
+    "sub-agent's start": (("SubagentStart", _CHILD), MAY_ANSWER),
     "sub-agent's stop": (("SubagentStop", _CHILD | {"last_assistant_message": "OUTCOME: success"}), QUIET),
     "session's end": (("SessionEnd", {}), QUIET),
 }
-"""Each event with its target. Those with none compose north or a packet, or have git measure the worktree."""
+"""Each event with its target."""
 
 
 def figures(home: Home) -> Iterator[Figure]:
