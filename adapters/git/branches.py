@@ -9,6 +9,7 @@ from pathlib import Path
 from remit.adapters.git import program as git
 from remit.adapters.git.dirty_worktrees import DirtyWorktrees
 from remit.adapters.git.merged_work import MergedWorkCache
+from remit.adapters.git.places import worktrees_by_branch
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.branches import CommitRange, DescribedCommit
@@ -39,14 +40,10 @@ class GitCloneReader:
 
     @cached_property
     def heads(self) -> dict[str, BranchHead]:
-        fields = "--format=%(refname:lstrip=2)%00%(objectname)%00%(worktreepath)%00"
-        listed = git.run(self._root, "for-each-ref", fields, "refs/heads").stdout
-        heads = {}
-        for name, commit, folder in (line.split(b"\0") for line in listed.split(b"\0\n")[:-1]):
-            # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that.
-            worktree = self._root if (path := os.fsdecode(folder)) == self._common_dir else path
-            heads[name.decode(errors="backslashreplace")] = BranchHead(commit.decode(), worktree or None)
-        return heads
+        listed = git.run(self._root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").stdout
+        pairs = (line.split(" ", 1) for line in listed.decode(errors="backslashreplace").split("\n")[:-1])
+        worktrees = worktrees_by_branch(self._root, self._common_dir)
+        return {name: BranchHead(commit, worktrees.get(name)) for commit, name in pairs}
 
     def moves(self, ref: str) -> list[RefMove]:
         if ref not in self._moves:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import file_digest
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.paths import is_glob
 from remit.domain.refusals import Code, Refusal
 
+_MAX_LINE_BYTES = 8192
 _BRANCH = "ref: refs/heads/"
 _RENAMED = rb"\tBranch: renamed refs/heads/(\S+) to "
 _ORIGIN_URL = r'(?ims)^\s*\[remote[ .]+"?origin"?\](?:(?!^\s*\[).)*?^\s*url\s*=[ \t]*([^\n]*)'
@@ -101,6 +103,18 @@ def common_dir_of(root: str) -> str:
     return _common_dir(_git_dir(root) or root)
 
 
+def worktrees_by_branch(root: str, common_dir: str) -> dict[str | None, str]:
+    """Find where each branch is checked out. git's `%(worktreepath)` takes three times as long for each worktree."""
+    linked = f"{common_dir}/worktrees"
+    found = {_branch(root, common_dir): root} if _git_dir(root) == common_dir else {}
+    for git_dir in (f"{linked}/{name}" for name in (os.listdir(linked) if os.path.isdir(linked) else ())):
+        with suppress(OSError):  # It is being made or removed.
+            if link := os.fsdecode(_first_line(f"{git_dir}/gitdir")):
+                folder = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
+                found[_branch(folder, git_dir)] = folder
+    return found
+
+
 def symbolic_ref(common_dir: str, name: str) -> str | None:
     """Give the ref to which another leads. git never packs these, so each is a file unless the refs are a reftable."""
     if os.path.isdir(os.path.join(common_dir, "reftable")):
@@ -138,8 +152,16 @@ def _branch(root: str, git_dir: str) -> str | None:
 
 
 def _line(folder: str, name: str) -> str:
+    return _first_line(os.path.join(folder, name)).decode(errors="backslashreplace")
+
+
+def _first_line(file: str) -> bytes:
+    """A view reads two of these for each worktree, and a buffered file would take most of that time."""
     try:
-        with open(os.path.join(folder, name), encoding="utf-8", errors="backslashreplace") as file:
-            return file.readline().strip()
+        descriptor = os.open(file, os.O_RDONLY)
     except FileNotFoundError:
-        return ""
+        return b""
+    try:
+        return os.read(descriptor, _MAX_LINE_BYTES).partition(b"\n")[0].strip()
+    finally:
+        os.close(descriptor)
