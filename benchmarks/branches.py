@@ -39,8 +39,9 @@ class Project:
             brain_id = bind(app, Caller(str(self.root))).brain.brain_id
             for number in range(branches):
                 opening = Draft(Phase.EXECUTING, "agent", title=f"Work {number}", branch=f"work-{number}")
+                head = app.repositories.commit(str(self.root))
                 with app.log.transaction() as log:
-                    start_mission(app, log, brain_id, Opener.HOOK, opening)
+                    start_mission(app, log, brain_id, Opener.HOOK, opening, head=head)
                 self._work(folder / f"work-{number}", number)
         self.remit("sweep")()
 

@@ -18,12 +18,14 @@ from remit.adapters.hall.state import Hall
 from remit.domain.callers import Caller
 from remit.domain.gates import Gate
 from remit.domain.missions.candidates import candidate_of, evidence_of
+from remit.domain.missions.decide import post
 from remit.domain.missions.events import Opener
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.stamps import Stamp, StampOrigin
+from remit.projections.board import Board
 from remit.service.brains.binding import bind
 from remit.service.missions.gate_runs import examine_commit
-from remit.service.missions.lifecycle import append_letter, start_mission
+from remit.service.missions.lifecycle import append_events, append_letter, start_mission
 
 FEW, MANY = 50, 5_000
 ROUNDS = 31
@@ -64,7 +66,8 @@ def fill(app: Remit, root: Path, missions: int) -> str:
             if ending in (Phase.MERGE_WAIT, Phase.LANDED):
                 append_letter(log, name, Draft(Phase.MERGE_WAIT, gate=evidence, candidate=candidate))
             if ending is Phase.LANDED:
-                append_letter(log, name, Draft(ending), stamp=Stamp(StampOrigin.UI, log.head))
+                stamp = Stamp(StampOrigin.UI, log.head)
+                append_events(log, name, post(log.of(Board)[name], Draft(ending), log.now, stamp=stamp))
             elif ending is Phase.FAILED:
                 append_letter(log, name, Draft(ending, reason=Reason.AGENT_FAILED))
             elif ending is Phase.MERGE_WAIT:

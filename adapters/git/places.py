@@ -152,7 +152,7 @@ def _branch(root: str, git_dir: str) -> str | None:
 
 
 def _line(folder: str, name: str) -> str:
-    return _first_line(os.path.join(folder, name)).decode(errors="backslashreplace")
+    return _first_line(f"{folder}/{name}").decode(errors="backslashreplace")
 
 
 def _first_line(file: str) -> bytes:
