@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -17,4 +18,6 @@ def programs():
 
 @pytest.fixture
 def machine(tmp_path, programs):
-    return Machine(tmp_path, programs)
+    # Claude Code's sandbox keeps sockets in it, whose paths may have 107 bytes. pytest's own folder can be longer.
+    with TemporaryDirectory(prefix="hosts-", dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        yield Machine(tmp_path, scratch, programs)

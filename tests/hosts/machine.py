@@ -64,9 +64,9 @@ class Ended:
 
 
 class Machine:
-    def __init__(self, folder, programs):
+    def __init__(self, folder, scratch, programs):
         self.folder, self.home = folder, folder / "user"
-        for name in (".codex", ".gemini", ".claude", "../bin", "../tmp", "../models"):
+        for name in (".codex", ".gemini", ".claude", "../bin", "../models"):
             (self.home / name).mkdir(exist_ok=True)
         (self.home / ".codex/config.toml").write_text(_CODEX_SETTINGS)
         (self.home / ".gemini/settings.json").write_text(json.dumps(_GEMINI_SETTINGS))
@@ -76,7 +76,7 @@ class Machine:
             "PATH": f"{folder / 'bin'}:{os.environ['PATH']}",
             "HOME": str(self.home),
             "REMIT_HOME": os.environ["REMIT_HOME"],
-            "TMPDIR": str(folder / "tmp"),  # Codex makes no helper programs in a home that lies under it.
+            "TMPDIR": scratch,  # Codex makes no helper programs in a home that lies under it.
             "GIT_CONFIG_NOSYSTEM": "1",
             "ANTHROPIC_BASE_URL": URL,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
