@@ -1,6 +1,7 @@
 """Telling whether the sandbox that a runner's command asks for can start, and whether it would hold."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,13 +21,16 @@ _PACKAGES = {"bwrap": "bubblewrap", "socat": "socat"}
 _TRIAL = ("--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev")
 _TRIAL_LIMIT_S = 10
 _GEMINIS_SETTINGS = ".gemini/settings.json"
+_FRONT_MATTER = re.compile(r"\s*---.*?(?:^---[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_GRANTING_KEY = re.compile(r"""\b(?:hooks|mcpServers|mcp_servers|permissionMode|allowed-tools)["']?\s*:""")
 
 
 def require_sandbox(runner: Runner, folder: str, path: str) -> None:
     """Refuse, before anything is spent, a call whose sandbox cannot start or could be undone by the folder's files."""
     if fault := sandbox_fault(runner, path):
         raise Refusal(Code.RUNNER_UNAVAILABLE, fault.message, fault.next_move, outage=OutageKind.SANDBOX)
-    if files := ", ".join(unreviewed_files(folder, _project_settings(runner.spec.command))):
+    unreviewed = unreviewed_files(folder, _project_settings(runner.spec.command))
+    if files := ", ".join(path for path in unreviewed if _holds_settings(Path(folder, path))):
         raise Refusal(
             Code.UNTRUSTED_RUNNER,
             f"{runner.name} was not started. Its worktree has settings that are not yours, and they could open its "
@@ -70,10 +74,21 @@ def sandbox_fault(runner: Runner, path: str | None = None) -> RunnerFault | None
 def _project_settings(command: Sequence[str]) -> tuple[str, ...]:
     """Name the files from which a sandboxed program takes a project's permissions, hooks and servers."""
     if claude_sandbox(command):
-        return (".claude/settings.json", ".claude/settings.local.json", ".mcp.json")
+        prompts = (".claude/agents/**/*.md", ".claude/commands/**/*.md", ".claude/skills/*/SKILL.md")
+        return (".claude/settings.json", ".claude/settings.local.json", ".mcp.json", *prompts)
     if uses(command, "gemini_home"):
-        return (_GEMINIS_SETTINGS, ".gemini/.env", ".gemini/policies/*")
-    return (".codex/config.toml", ".codex/hooks.json", ".codex/rules/*") if _is_codexs(command) else ()
+        return (_GEMINIS_SETTINGS, ".gemini/.env", ".gemini/policies/*", ".gemini/agents/*.md")
+    if _is_codexs(command):
+        return (".codex/config.toml", ".codex/hooks.json", ".codex/rules/*", ".codex/agents/**/*.toml")
+    return ()
+
+
+def _holds_settings(file: Path) -> bool:
+    """A skill, a command or a sub-agent is only a prompt, unless its front matter runs or permits something."""
+    if file.suffix != ".md":
+        return True
+    front_matter = _FRONT_MATTER.match(file.read_text("utf-8-sig", "replace"))
+    return bool(front_matter and _GRANTING_KEY.search(front_matter[0]))
 
 
 def _is_codexs(command: Sequence[str]) -> bool:

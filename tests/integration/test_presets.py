@@ -108,6 +108,28 @@ def test_a_preset_is_not_started_on_settings_that_a_runner_wrote(
     assert started()
 
 
+@pytest.mark.parametrize(
+    ("program", "path", "text", "starts"),
+    [
+        ("claude", ".claude/agents/team/lint.md", "---\nname: lint\nhooks:\n  Stop: []\n---\n", False),
+        ("claude", ".claude/skills/lint/SKILL.md", '\ufeff---\r\n"allowed-tools" : Write\r\n---\r\n', False),
+        ("claude", ".claude/commands/lint.md", "---\n{name: lint, hooks: {}}\n---\n", False),
+        ("gemini", ".gemini/agents/lint.md", "---\nmcp_servers:\n  lint: {command: lint}\n---\n", False),
+        ("codex", ".codex/agents/lint.toml", 'sandbox_mode = "danger-full-access"', False),
+        ("claude", ".claude/skills/ui/SKILL.md", "---\ndescription: React hooks\n---\nhooks: keep them small\n", True),
+    ],
+)
+def test_a_skill_or_sub_agent_that_a_runner_wrote_counts_as_settings_if_it_has_any(
+    remit, repo, tmp_path, sandbox, started, program, path, text, starts
+):
+    remit("runner", "add", "--preset", program)
+    repo.git("worktree", "add", "-b", "remit/msn_1", str(tree := tmp_path / "tree"))
+    (tree / path).parent.mkdir(parents=True)
+    (tree / path).write_text(text)
+    ran = remit.at(tree).refused("run", program, "task")
+    assert (started(), path in ran["remark"]) == (starts, not starts)
+
+
 def test_settings_are_the_owners_once_a_branch_of_theirs_has_had_them(repo, tmp_path):
     def commit(root, text):
         (root / ".mcp.json").write_text(text)
