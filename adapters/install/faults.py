@@ -7,16 +7,10 @@ from collections.abc import Iterator
 from remit.adapters.install.entries import APPROVAL, Entry, HookEntry, ServerEntry
 from remit.adapters.install.files import SettingsFile, names_remit, refusing_unreadable
 from remit.adapters.install.programs import Place, Program, places
-from remit.adapters.install.trust import distrust, setting
+from remit.adapters.install.switches import switched_off
+from remit.adapters.install.trust import distrust
 from remit.domain.checkouts import Checkout
 from remit.domain.values import Value
-
-_SWITCHES = {
-    Program.CLAUDE: (("disableAllHooks",), True),
-    Program.CODEX: (("features", "hooks"), False),
-    Program.GEMINI: (("hooksConfig", "enabled"), False),
-}
-"""The setting that turns all of a program's hooks off, and the value that does."""
 
 
 class InstallationFault(Value, frozen=True):
@@ -38,10 +32,9 @@ def installation_faults(
     faults = [fault for place in every for fault in _lacking(program, place, mend)]
     gone = (name for name in sorted(runs) if not shutil.which(name))
     faults += (InstallationFault(f"Its settings run {name}, which is not there.", mend) for name in gone)
-    if program in _SWITCHES:
-        pointer, off = _SWITCHES[program]
-        for file in (place.file for place in every if setting(place.file, *pointer) is off):
-            faults.append(InstallationFault(f"{file} turns all hooks off.", f"Remove `{'.'.join(pointer)}` from it."))
+    for switch, file in switched_off(program, here):
+        detail = f"`{switch.name}` in {file} turns {switch.turns_off} off."
+        faults.append(InstallationFault(detail, "Change that setting, or remove it."))
     if found := distrust(program, here.root if here else None):
         faults.append(InstallationFault(found.detail, found.next_move, found.is_certain))
     return faults

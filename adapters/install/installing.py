@@ -52,6 +52,7 @@ class Found(Value, frozen=True):
     """The text of a file that held nothing."""
     empties: dict[str, str] = msgspec.field(default_factory=dict)
     approved: bool = False
+    made_file: bool = False
     made_folder: bool = False
     added: frozenset[str] = frozenset()
     """The names of the plain entries that were not there."""
@@ -130,7 +131,8 @@ def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | N
 
 def _found_in(file: SettingsFile, place: Place) -> Found:
     if not file.text.strip():
-        return Found(blank=file.text if file.existed else None, made_folder=not place.file.parent.exists())
+        blank = file.text if file.existed else None
+        return Found(blank, made_file=not file.existed, made_folder=not place.file.parent.exists())
     return Found(approved=APPROVAL in place.entries and APPROVAL.is_in(file.document))
 
 
@@ -154,6 +156,8 @@ def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes |
     if document.text == unedited:
         return file, found, file.saved
     require_writable(place.file)
+    if found.made_file and document.value.keys() == {"$schema"}:  # OpenCode adds that to each file that it reads.
+        return file, found, None
     if "".join(document.text.split()) in ("", "{}") and "" not in found.empties:
         return file, found, None if found.blank is None else file.encoded(found.blank)
     return file, found, file.encoded(document.text)

@@ -171,3 +171,42 @@ def test_a_server_that_the_team_shares_is_no_fault_beside_an_installation_for_th
     repo.commit("Share", {".mcp.json": '{"mcpServers": {"remit": {"command": "remit", "args": ["mcp"]}}}'})
     remit("install", "claude", "--user")
     assert [status for status, _ in said_of(remit, "claude")] == ["ok"]
+
+
+@pytest.mark.parametrize(
+    ("program", "file", "settings", "named"),
+    [
+        ("claude", "{repo}/.claude/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("gemini", "{repo}/.gemini/settings.json", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled"),
+        ("gemini", ".gemini/settings.json", {"hooksConfig": {"disabled": [f"{PROGRAM} hook gemini"]}}, "disabled"),
+        ("gemini", ".gemini/settings.json", {"mcp": {"allowed": ["github"]}}, "mcp.allowed"),
+        ("gemini", ".gemini/settings.json", {"mcp": {"excluded": ["remit"]}}, "mcp.excluded"),
+        ("gemini", ".gemini/settings.json", {"mcp": {"allowed": ["remit"], "excluded": ["github"]}}, None),
+        ("opencode", "{repo}/opencode.json", {"mcp": {"remit": {"enabled": False}}}, "mcp.remit.enabled"),
+        ("claude", "{repo}/.claude/settings.json", '{"broken": ', None),
+    ],
+)
+def test_doctor_names_a_setting_that_turns_remit_off(repo, remit, program, file, settings, named):
+    save(".gemini/trustedFolders.json", {str(repo.root): "TRUST_FOLDER"})
+    save(file.format(repo=repo.root), settings)
+    remit("install", program, "--user")
+    [(status, detail)] = said_of(remit, program)
+    assert (status, (named or "Installed") in detail) == ("fail" if named else "ok", True)
+
+
+def test_a_worktree_can_turn_hooks_on_again(repo, remit):
+    save(".claude/settings.json", {"disableAllHooks": True})
+    save(repo.root / ".claude/settings.local.json", {"disableAllHooks": False})
+    remit("install", "claude", "--user")
+    assert [status for status, _ in said_of(remit, "claude")] == ["ok"]
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_the_schema_that_opencode_adds_does_not_keep_a_file_that_remit_made(repo, remit, was_there):
+    file, schema = repo.root / "opencode.json", {"$schema": "https://opencode.ai/config.json"}
+    if was_there:
+        save(file, schema)
+    remit("install", "opencode")
+    save(file, schema | load(file))
+    remit("uninstall")
+    assert file.exists() is was_there
