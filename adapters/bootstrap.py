@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from remit.adapters.git.places import GitPlaces
+from remit.adapters.home import home_path
 from remit.adapters.machine import host_of
 from remit.domain.ids import ID_DIGITS
 from remit.domain.secrets import mask_values_of
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from remit.adapters.store.location import Location
     from remit.adapters.store.log import StoredLog
     from remit.service.ports.branches import Branches
@@ -38,7 +40,7 @@ class Remit:
     def __init__(
         self, environment: Mapping[str, str] = os.environ, *, wait_s: float = LOCK_WAIT_S, max_tail: int | None = None
     ) -> None:
-        self.home = Path(environment.get("REMIT_HOME") or "~/.remit").expanduser().absolute()
+        self.home_folder = home_path(environment.get("REMIT_HOME", ""))
         self._database_url = environment.get("REMIT_DATABASE_URL", "").strip()
         self._named_host = environment.get("REMIT_HOST")
         self._wait_s = wait_s
@@ -61,8 +63,14 @@ class Remit:
         self._path_sources.discard(self._saved_paths)
 
     @cached_property
+    def home(self) -> Path:
+        from pathlib import Path  # It would add a twentieth to a hook, so what a hook needs takes `home_folder`.
+
+        return Path(self.home_folder)
+
+    @cached_property
     def host(self) -> str:
-        return self._named_host or host_of(self.home, shared=bool(self.location.url))
+        return self._named_host or host_of(self.home_folder, shared=bool(self.location.url))
 
     @cached_property
     def places(self) -> GitPlaces:
@@ -72,7 +80,7 @@ class Remit:
     def location(self) -> Location:
         from remit.adapters.store.location import Location
 
-        return Location(self.home, self._database_url, self._wait_s)
+        return Location(self.home_folder, self._database_url, self._wait_s)
 
     @cached_property
     def log(self) -> StoredLog:

@@ -4,14 +4,13 @@ import os
 import sys
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 
 from remit.domain.ids import ID_DIGITS
 
 _CONTAINER_MARKS = ("/.dockerenv", "/run/.containerenv", "/var/run/secrets/kubernetes.io")
 
 
-def host_of(home: Path, *, shared: bool) -> str:
+def host_of(home: str, *, shared: bool) -> str:
     """Name this host. On a `shared` database it is the machine, so that a copied home cannot pass for another host.
 
     A SQLite log has one host at a time, and its home remembers which. So the checkouts follow the home to a new laptop
@@ -19,14 +18,14 @@ def host_of(home: Path, *, shared: bool) -> str:
     """
     if shared:
         return _machine()
-    file = home / "host"
-    with suppress(OSError, UnicodeDecodeError):
-        if remembered := file.read_text().strip():
+    with suppress(OSError, UnicodeDecodeError), open(f"{home}/host", encoding="utf-8") as file:
+        if remembered := file.read().strip():
             return remembered
     host = _machine()
     with suppress(OSError):
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file.write_text(f"{host}\n")
+        os.makedirs(home, 0o700, exist_ok=True)
+        with open(f"{home}/host", "w", encoding="utf-8") as file:
+            file.write(f"{host}\n")
     return host
 
 
@@ -45,7 +44,7 @@ def _system_id() -> bytes:
         uuid, no_time_limit = ctypes.create_string_buffer(16), (ctypes.c_long * 2)()
         return uuid.raw if ctypes.CDLL(None).gethostuuid(uuid, no_time_limit) == 0 else b""
     for path in ("/etc/machine-id", "/var/lib/dbus/machine-id"):
-        with suppress(OSError):
-            if found := Path(path).read_bytes().strip():
+        with suppress(OSError), open(path, "rb") as file:
+            if found := file.read().strip():
                 return found
     return b""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import file_digest
-from pathlib import Path
 
 from remit.domain.brains.events import Clone
 from remit.domain.checkouts import Checkout
@@ -41,15 +40,14 @@ class GitPlaces:
         ref = f"refs/heads/{branch}"
         if os.path.isfile(os.path.join(common_dir, ref)):
             return None if (line := _line(common_dir, ref)).startswith("ref:") else line
-        packed, ending = Path(common_dir, "packed-refs"), os.fsencode(f" {ref}\n")
-        before, found, _ = (packed.read_bytes() if packed.is_file() else b"").partition(ending)
+        before, found, _ = _content(f"{common_dir}/packed-refs").partition(os.fsencode(f" {ref}\n"))
         return before[before.rfind(b"\n") + 1 :].decode() if found else None
 
     def branch_names(self, checkout: Checkout) -> list[str]:
         if checkout.branch is None:
             return []
-        reflog = Path(checkout.common_dir, "logs/refs/heads", checkout.branch)
-        former = map(os.fsdecode, re.findall(_RENAMED, reflog.read_bytes()) if reflog.is_file() else ())
+        reflog = _content(f"{checkout.common_dir}/logs/refs/heads/{checkout.branch}")
+        former = map(os.fsdecode, re.findall(_RENAMED, reflog))
         return [*dict.fromkeys(name for name in former if not self.tip(checkout.common_dir, name)), checkout.branch]
 
     def clones_here(self, clones: Iterable[Clone]) -> list[Clone]:
@@ -71,16 +69,17 @@ class GitPlaces:
         return os.listdir(folder) if os.path.isdir(folder) else []
 
     def read(self, root: str, path: str) -> str | None:
-        file = Path(root, path)
-        if file.is_symlink() or not file.is_file() or file.stat().st_size > MAX_TEXT_BYTES:
+        file = os.path.join(root, path)
+        if os.path.islink(file) or not os.path.isfile(file) or os.path.getsize(file) > MAX_TEXT_BYTES:
             return None
-        return file.read_text(encoding="utf-8-sig", errors="replace")
+        with open(file, encoding="utf-8-sig", errors="replace") as text:
+            return text.read()
 
     def digest(self, root: str, path: str) -> str | None:
-        file = Path(root, path).resolve()
-        if not file.is_relative_to(root) or not os.path.isfile(file) or not os.access(file, os.R_OK):
+        file = os.path.realpath(os.path.join(root, path))
+        if os.path.commonpath((file, root)) != root or not os.path.isfile(file) or not os.access(file, os.R_OK):
             return None
-        with file.open("rb") as content:
+        with open(file, "rb") as content:
             return file_digest(content, "sha256").hexdigest()
 
     def repository_path(self, checkout: Checkout, cwd: str, typed: str) -> str:
@@ -149,6 +148,13 @@ def _branch(root: str, git_dir: str) -> str | None:
 
         return lookup(root, "symbolic-ref", "--quiet", "--short", "HEAD")
     return head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else None
+
+
+def _content(file: str) -> bytes:
+    if not os.path.isfile(file):
+        return b""
+    with open(file, "rb") as opened:
+        return opened.read()
 
 
 def _line(folder: str, name: str) -> str:

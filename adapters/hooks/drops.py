@@ -12,7 +12,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
 
-from remit.adapters.hooks.home import home_path
+from remit.adapters.home import home_path
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_MESSAGE_CHARACTERS = 300

@@ -6,7 +6,7 @@ Each has an empty file in the home, which its worker keeps locked until it ends,
 import os
 import time
 
-from remit.adapters.hooks.home import home_path
+from remit.adapters.home import home_path
 
 PATIENCE_S = 5.0
 """How long after such a hook an agent or a person still waits for its work. Its store may be locked for a minute."""

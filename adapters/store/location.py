@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
 
 import msgspec
 
@@ -18,10 +17,10 @@ FILE = "database.json"
 class Location:
     """The database that `REMIT_DATABASE_URL` names, or else the one that the home remembers, or else SQLite."""
 
-    def __init__(self, home: Path, named_url: str, wait_s: float) -> None:
+    def __init__(self, home: str, named_url: str, wait_s: float) -> None:
         self.home, self.named_url, self._wait_s = home, named_url, wait_s
-        self._file = home / FILE
-        self._last_write = home / "last-write.json"
+        self._file = f"{home}/{FILE}"
+        self._last_write = f"{home}/last-write.json"
         self._identity: Identity | None = None
 
     @cached_property
@@ -56,13 +55,15 @@ class Location:
             yield target, remembered if remembered and not remembered.is_continued_by(before) else None
             if remembered or self.named_url:
                 self._remember(target.identity())
-            self._last_write.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                os.unlink(self._last_write)
         self.close()
         self.url, self._identity = self.named_url, None
 
     def remembered(self) -> Identity | None:
         try:
-            return msgspec.json.decode(self._file.read_bytes(), type=Identity)
+            with open(self._file, "rb") as file:
+                return msgspec.json.decode(file.read(), type=Identity)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (msgspec.DecodeError, UnicodeDecodeError):
@@ -72,12 +73,13 @@ class Location:
 
     def note_write(self, head: Head) -> None:
         """Note how far this home has written on the server, for a move back that cannot ask it."""
-        with suppress(OSError):
-            self._last_write.write_bytes(msgspec.json.encode(head))
+        with suppress(OSError), open(self._last_write, "wb") as file:
+            file.write(msgspec.json.encode(head))
 
     def last_write(self) -> Head:
         try:
-            return msgspec.json.decode(self._last_write.read_bytes(), type=Head)
+            with open(self._last_write, "rb") as file:
+                return msgspec.json.decode(file.read(), type=Head)
         except (OSError, msgspec.DecodeError):
             return EMPTY
 
@@ -104,13 +106,13 @@ class Location:
         return self.open(self.url)
 
     def _remember(self, identity: Identity) -> None:
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = self._file.with_name(f"{FILE}.{os.urandom(4).hex()}")
+        os.makedirs(self.home, 0o700, exist_ok=True)
+        draft = f"{self._file}.{os.urandom(4).hex()}"
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(msgspec.json.encode(identity))
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(self._file)
+        os.replace(draft, self._file)
 
     def _another_log(self, remembered: Identity) -> Refusal:
         where = remembered.name or "SQLite"

@@ -1,5 +1,6 @@
 """The `Log` port, on SQLite or PostgreSQL."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
@@ -91,7 +92,7 @@ class StoredLog:
 
     def scrub(self) -> list[str]:
         unreached = self._location.database().scrub()
-        if self._location.url and (self._location.home / LOG_FILE).exists():
+        if self._location.url and os.path.exists(f"{self._location.home}/{LOG_FILE}"):
             unreached.append("The SQLite log that is left in the home. `remit doctor` says whether it can go.")
         return unreached
 

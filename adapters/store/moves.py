@@ -39,7 +39,7 @@ def restore(location: Location, entries: Iterable[Entry]) -> None:
             while batch := list(islice(remaining, _BATCH)):
                 recorder.insert_entries(batch)
             if not recorder.has(old):
-                raise _not_empty(old, None if location.named_url else location.home / LOG_FILE)
+                raise _not_empty(old, None if location.named_url else Path(location.home, LOG_FILE))
             if leaving and not location.named_url:
                 _require_all_of(leaving, recorder, location)
             if declared := recorder.last_declaration():
@@ -54,7 +54,7 @@ def restore(location: Location, entries: Iterable[Entry]) -> None:
 
 
 def stray_log(location: Location) -> StrayLog | None:
-    if not (location.url and (file := location.home / LOG_FILE).exists()):
+    if not (location.url and (file := Path(location.home, LOG_FILE)).exists()):
         return None
     if not (head := _head_of(location.open(""))).position:
         return None
@@ -72,7 +72,7 @@ def _require_all_of(leaving: Identity, imported: ChainRecorder, location: Locati
         end = EMPTY
     if leaving.first_hash and not (imported.has(Head(1, leaving.first_hash)) and imported.has(end)):
         message = f"This home's log is in {leaving.name}, and the export does not hold all of it."
-        next_move = f"Export it anew. To leave that log behind, delete {location.home / FILE}."
+        next_move = f"Export it anew. To leave that log behind, delete {location.home}/{FILE}."
         raise Refusal(Code.LOG_NOT_EMPTY, message, next_move, store=leaving.name)
 
 

@@ -4,7 +4,6 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from remit.adapters.store import lock
 from remit.adapters.store.database import LOG_FILE, Identity, Session, busy, unsound
@@ -26,6 +25,8 @@ PAGE_BYTES = 2048
 """An append with its projection changes six or seven pages and syncs each whole, so they are half the usual size."""
 _WAL_LIMIT_BYTES = 16 * 1024 * 1024
 """What the WAL shrinks back to after an import or a rebuild has swollen it."""
+_URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
+"""The only characters that SQLite does not take as they are, in the path of a URI."""
 READERS_WAIT_S = 5.0
 """How long an erasure, and so every writer, waits for the readers of old pages to end."""
 
@@ -36,10 +37,11 @@ class SQLiteDatabase:
     A deferred `BEGIN` fails at once, whatever the timeout, when a reader turns into a writer.
     """
 
-    def __init__(self, home: Path, wait_s: float) -> None:
-        self._file = home / LOG_FILE
-        self._wal = home / f"{LOG_FILE}-wal"
-        self._lock_file = str(home / "log.lock")
+    def __init__(self, home: str, wait_s: float) -> None:
+        self._home = home
+        self._file = f"{home}/{LOG_FILE}"
+        self._wal = f"{self._file}-wal"
+        self._lock_file = f"{home}/log.lock"
         self._wait_s = wait_s
         self._idle: list[sqlite3.Connection] = []
         self._format = 0
@@ -84,7 +86,7 @@ class SQLiteDatabase:
 
     def check(self, session: Session) -> None:
         if (finding := session.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise unsound(str(self._file), " ".join(finding.split()))
+            raise unsound(self._file, " ".join(finding.split()))
 
     def scrub(self) -> list[str]:
         """Drop the free pages with `VACUUM`, and then empty the WAL with a checkpoint."""
@@ -113,7 +115,7 @@ class SQLiteDatabase:
         except IndexError:
             pass
         try:
-            if not self._file.exists():
+            if not os.path.exists(self._file):
                 self._create()
             return self._open(to_write=to_write)
         except sqlite3.Error as error:
@@ -126,11 +128,11 @@ class SQLiteDatabase:
             self._idle.append(connection)
 
     def _open(self, *, to_write: bool) -> sqlite3.Connection:
-        uri = self._file.as_uri()
-        if not os.access(self._file.parent, os.W_OK):
+        uri = f"file://{self._file.translate(_URI_ESCAPES)}"
+        if not os.access(self._home, os.W_OK):
             if to_write:
                 raise self._unavailable("its home is read-only")
-            if not self._wal.exists():
+            if not os.path.exists(self._wal):
                 return self._prepare(sqlite3.connect(f"{uri}?immutable=1", uri=True, factory=_ReadOnlyConnection))
         return self._prepare(
             sqlite3.connect(f"{uri}?mode=rw", self._wait_s, isolation_level=None, check_same_thread=False, uri=True)
@@ -143,7 +145,7 @@ class SQLiteDatabase:
             require_known_format(self._format)
             missing = SCHEMA.keys() - {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             if "remit_events" in missing:
-                raise unsound(str(self._file), "the file has no table of events")
+                raise unsound(self._file, "the file has no table of events")
             connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_WAL_LIMIT_BYTES}")
             if missing:
                 self._create_tables(connection, forget="remit_rows" in missing)
@@ -154,16 +156,18 @@ class SQLiteDatabase:
 
     def _create(self) -> None:
         """Make the file aside and rename it, so that a log that exists is whole, and an empty file is damage."""
-        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        from pathlib import Path  # A hook seldom comes here, and cannot afford the import.
+
+        (home := Path(self._home)).mkdir(mode=0o700, parents=True, exist_ok=True)
         turn = self._wait_for_turn(self._wait_s)
         try:
-            if self._file.exists():
+            if os.path.exists(self._file):
                 return
-            if self._wal.exists() and self._wal.stat().st_size:
-                raise unsound(str(self._file), f"the file is gone, and {self._wal.name} is left")
-            for leftover in self._file.parent.glob("log.new*"):
+            if os.path.exists(self._wal) and os.path.getsize(self._wal):
+                raise unsound(self._file, f"the file is gone, and {LOG_FILE}-wal is left")
+            for leftover in home.glob("log.new*"):
                 leftover.unlink()
-            draft = self._file.with_name("log.new")
+            draft = home / "log.new"
             draft.touch(0o600)
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
@@ -183,7 +187,7 @@ class SQLiteDatabase:
 
     def _wait_for_turn(self, wait_s: float) -> int:
         if (descriptor := lock.acquire(self._lock_file, wait_s)) is None:
-            raise busy(str(self._file))
+            raise busy(self._file)
         return descriptor
 
     def _begin(self, connection: sqlite3.Connection, wait_s: float | None) -> None:
@@ -200,18 +204,18 @@ class SQLiteDatabase:
     def _explained(self, error: sqlite3.Error) -> Refusal:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return busy(str(self._file))
+            return busy(self._file)
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CONSTRAINT")):
-            return unsound(str(self._file), error)
+            return unsound(self._file, error)
         if str(error).startswith("Could not decode"):
-            return unsound(str(self._file), "it holds text that is not UTF-8")
+            return unsound(self._file, "it holds text that is not UTF-8")
         if name.startswith("SQLITE_IOERR"):
             return self._unavailable("its disk is full or failing")
         return self._unavailable(error)
 
     def _unavailable(self, cause: object) -> Refusal:
         next_move = "Check that the home is writable and its disk has room. Nothing was written."
-        return Refusal(Code.STORE_UNAVAILABLE, f"The log cannot be used: {cause}.", next_move, store=str(self._file))
+        return Refusal(Code.STORE_UNAVAILABLE, f"The log cannot be used: {cause}.", next_move, store=self._file)
 
 
 class _ReadOnlyConnection(sqlite3.Connection):

@@ -174,7 +174,8 @@ def test_an_agent_that_remit_runs_is_left_alone(claude, home, program, name):
 
 def loaded_by_an_edit(claude):
     probe = (
-        "import os, sys; from remit.adapters.hooks.handling import handle;"
+        "import os, sys; sys.modules.pop('pathlib', None);"  # An editable install has loaded it.
+        "from remit.adapters.hooks.handling import handle;"
         "from remit.adapters.hooks.received import Received;"
         "handle(Received('claude', sys.stdin.buffer.read(), os.getppid()), len, lambda: True); print(*sys.modules)"
     )
@@ -191,6 +192,6 @@ def test_the_first_edit_of_a_sessions_own_agent_does_not_load_the_session(claude
 def test_an_ordinary_edit_starts_no_program_and_loads_nothing_slow(claude):
     claude.edit("README.md")
     loaded = loaded_by_an_edit(claude)
-    slow = {"click", "delegation", "missions", "pathspec", "psutil", "pydantic", "subprocess"}
+    slow = {"click", "delegation", "missions", "pathlib", "pathspec", "psutil", "pydantic", "subprocess"}
     assert "remit.service.sessions.record_step" in loaded
     assert [name for name in loaded if slow & set(name.split("."))] == []

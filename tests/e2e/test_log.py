@@ -160,3 +160,11 @@ def test_an_unknown_topic_is_refused_by_name(export, database, remit, elsewhere,
     refusals = [remit.refused("log", command) for command in ("verify", "audit", "rebuild", "show")]
     refusals.append(elsewhere.refused("log", "import", "-", stdin=text_of(lines)))
     assert {(refused["refused"], refused["evidence"]["topic"]) for refused in refusals} == {("unknown_topic", topic)}
+
+
+@pytest.mark.parametrize("name", ["100%41 sure?#1", "é \udcff", "a/../b/"])
+def test_a_home_may_have_any_name(remit, tmp_path, name):
+    (tmp_path / "a").mkdir()
+    there = remit.with_env(REMIT_HOME=f"{tmp_path}/{name}")
+    there("mission", "open", "Round the discount")
+    assert (len(there("board")["missions"]), (tmp_path / name / "log.sqlite").exists()) == (1, True)
