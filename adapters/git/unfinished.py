@@ -1,5 +1,6 @@
 """Telling whether a merge or its kin has stopped halfway in a worktree."""
 
+import os
 from pathlib import Path
 
 from remit.adapters.git import program as git
@@ -54,8 +55,19 @@ def _conflicts(left: Uncommitted, *, under_way: bool) -> list[str]:
 
 
 def _is_edited(left: Uncommitted, path: str, blobs: dict[str, str]) -> bool:
-    """Whether someone wrote a resolution. Where git can write no markers, it leaves one side's version in place."""
-    if path not in left.paths or not left.on_disk(path).is_file() or left.on_disk(path).is_symlink():
+    """Whether someone resolved the conflict. Where git can write no markers, it leaves one side's version in place."""
+    if path not in left.paths:
         return False
-    content = git.text(left.root, "hash-object", "--", str(left.on_disk(path).relative_to(left.root)))
-    return content != (blobs.get("2") or blobs.get("3") or blobs["1"])
+    if (file := left.on_disk(path)).is_symlink() or not file.is_file():
+        return not os.path.lexists(file)
+    name = str(file.relative_to(left.root))
+    content = git.text(left.root, "hash-object", "--", name)
+    return content != (blobs.get("2") or blobs.get("3") or blobs["1"]) or _had_markers(left.root, name, blobs)
+
+
+def _had_markers(root: str, name: str, blobs: dict[str, str]) -> bool:
+    """Whether git merged the file by lines: both sides have it as text, and no attribute names another driver."""
+    if not {"2", "3"} <= blobs.keys():
+        return False
+    by_lines = git.text(root, "check-attr", "merge", "--", name).endswith((": unspecified", ": set", ": text"))
+    return by_lines and git.text(root, "diff", "--numstat", blobs["2"], blobs["3"])[:1].isdigit()

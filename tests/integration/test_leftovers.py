@@ -42,6 +42,7 @@ def agent(app, repo):
         "echo aside > notes.md; git stash; echo later > notes.md; git commit -qam Later; git stash pop; git add -A",
         "git rm -q notes.md; git commit -qm Gone; git merge side",
         "printf '\\0' > notes.md; git commit -qam Binary; git merge side",
+        "echo 'notes.md -merge' > .gitattributes; git merge side",
         "git bisect start; git checkout -q HEAD~",
     ],
 )
@@ -63,6 +64,22 @@ def test_a_resolved_merge_keeps_both_parents(agent, repo, staging):
     ]
     assert (agent.close().kept, repo.git("rev-parse", "remit/one")) == ([], commit)
     assert [repo.git("show", f"{commit}:{path}") for path in ("notes.md", "more.txt")] == ["both", "more"]
+
+
+@pytest.mark.parametrize(
+    ("script", "notes"),
+    [
+        ("git merge side; echo ours > notes.md", "ours"),
+        ("git merge side; echo theirs > notes.md", "theirs"),
+        ("git merge side; rm notes.md", None),
+        ("git rm -q notes.md; git commit -qm Gone; git merge side; rm notes.md", None),
+    ],
+)
+def test_keeping_one_side_or_neither_resolves_a_conflict_with_no_git_add(agent, repo, script, notes):
+    commit = agent.runs(f"{OURS}; {script}").commit()
+    assert repo.git("log", "-1", "--format=%s", f"{commit}^2") == "More"
+    is_there = repo.git("ls-tree", commit, "notes.md")
+    assert (repo.git("show", f"{commit}:notes.md") if is_there else None) == notes
 
 
 def test_a_resolved_cherry_pick_is_concluded_and_a_new_file_may_show_markers(agent):
