@@ -39,7 +39,7 @@ class RunTotals(Value, frozen=True):
 
 
 class Runs(Projection):
-    version = 4
+    version = 5
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
@@ -65,7 +65,8 @@ class Runs(Projection):
             if run.counts_for_fitness:
                 _count(self.records, run.runner_id, totals)
             elif totals.cost.known_usd and not (run.is_fork or run.is_trial):
-                _count(self.records, run.runner_id, replace(totals, runs=0, successes=0))
+                priced = 0 if run.status.is_resumable else totals.priced  # One task, with the run that goes on.
+                _count(self.records, run.runner_id, replace(totals, runs=0, successes=0, priced=priced))
             if run.delegator is None:
                 _count(self.days, _day(event.at), totals)
 

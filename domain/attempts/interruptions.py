@@ -22,13 +22,11 @@ from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import Run, RunEnding
 from remit.domain.stamps import Stamp
 
-RESUMABLE = (RunStatus.UNAVAILABLE, RunStatus.NEEDS_YOU)
-
 
 def goes_on_later(attempt: Attempt, mission: Mission, ending: RunEnding) -> bool:
     """Whether the attempt was interrupted, and its mission still needs it."""
     is_needed = is_wanted(attempt, mission) and (attempt.order.role is Role.JUDGE or needs_work(mission))
-    return attempt.running and is_needed and ending.status in RESUMABLE
+    return attempt.running and is_needed and ending.status.is_resumable
 
 
 def suspend(

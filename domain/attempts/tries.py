@@ -8,6 +8,8 @@ from remit.domain.attempts.events import Hold, Resumption
 from remit.domain.delegation.grades import Outcome
 from remit.domain.delegation.packet import PACKET_HEADING, Packet
 from remit.domain.delegation.state import Delegation, DelegationStatus
+from remit.domain.feedback.events import FeedbackKind
+from remit.domain.feedback.state import Delivery, TrackedFeedback
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
 from remit.domain.missions.letters import Draft, Phase, Reason, Work
@@ -16,6 +18,7 @@ from remit.domain.missions.warnings import MAX_NAMED_PATHS, CandidateWarning, Wa
 from remit.domain.paths import covering
 from remit.domain.refusals import Refusal
 from remit.domain.runs.events import RunStatus
+from remit.domain.runs.retries import Retries
 from remit.domain.runs.state import RunEnding
 
 _REASONS = {RunStatus.TIMEOUT: Reason.TIMEOUT, RunStatus.CANCELLED: Reason.CANCELLED, RunStatus.BUDGET: Reason.BUDGET}
@@ -109,6 +112,16 @@ def outcome_of(ending: RunEnding) -> Outcome | None:
 def reason_of(ending: RunEnding) -> Reason:
     """The reason with which the mission fails."""
     return ending.reason or _REASONS.get(ending.status, Reason.AGENT_FAILED)
+
+
+def is_told_in_full(feedback: TrackedFeedback, history: Sequence[TrackedFeedback], tip: str, retries: Retries) -> bool:
+    """Whether a prompt gives all of this feedback, and not only the owner's words: if it is new, or still holds.
+
+    A retry's own prompt has the red output already.
+    """
+    if retries.used and feedback.kind is FeedbackKind.RED_GATE:
+        return False
+    return feedback.delivery is Delivery.PENDING or (feedback is history[-1] and feedback.holds_at(tip))
 
 
 def preface_of(packet: Packet | None) -> str:

@@ -24,7 +24,12 @@ class RunStatus(StrEnum):
     @property
     def is_interruption(self) -> bool:
         """Whether the run ended before its work could be judged, through no fault of its own."""
-        return self in (RunStatus.CANCELLED, RunStatus.UNAVAILABLE, RunStatus.NEEDS_YOU)
+        return self is RunStatus.CANCELLED or self.is_resumable
+
+    @property
+    def is_resumable(self) -> bool:
+        """Whether a later run is to go on from it, once its runner is back or its question is answered."""
+        return self in (RunStatus.UNAVAILABLE, RunStatus.NEEDS_YOU)
 
 
 class LineageKind(StrEnum):

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from remit.domain.attempts import decide, tries
 from remit.domain.attempts.events import Hold, Resumption
 from remit.domain.attempts.gate_checks import AttemptBase
-from remit.domain.attempts.interruptions import RESUMABLE
 from remit.domain.attempts.state import Attempt, branch_of, may_go_on, resumption_of
 from remit.domain.callers import Caller
 from remit.domain.delegation.packet import Packet
@@ -63,7 +62,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     left = queue.close_worktree(app, attempt)
     _record_commits(app, attempt, job)
     attempt_id, resumes = attempt.attempt_id, replace(checker.resumes, retries=ending.retries)
-    if left.worktree and ending.status in RESUMABLE:
+    if left.worktree and ending.status.is_resumable:
         app.workspaces.free_branch(attempt_id)
 
     def end(log: Transaction) -> None:
@@ -88,6 +87,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         with app.log.read() as view:
             mission = view.of(Board)[mission_id]
             resumed = resumption_of(attempt, view.of(Attempts).of_mission(mission_id))
+            retries = resumed.retries if resumed else Retries()
             is_sent_back = bool((due := view.of(Attempts).due.get(mission_id)) and due.sent_back)
         app.programs.note(mission_id, f"Preparing for {order.runner}: the gate is tried before any spend.")
         failed_id = tries.to_catch_up_from(mission)
@@ -114,7 +114,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             append_letter(log, mission_id, letter)
             task = stacked_prompt(prompt_for(log, mission, packet, command), before)
             task = asking_prompt(task, is_resumed=resumed is not None)
-            task = feedback.added_to(task, log, base, merging=bool(to_merge))
+            task = feedback.added_to(task, log, base, retries, merging=bool(to_merge))
             task = conflict_prompt(task, conflicts, with_target=bool(to_merge)) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task
@@ -122,7 +122,6 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         run, task = app.log.transact(begin)
     except Refusal as refusal:
         return Hold.of(refusal, grounds)
-    retries = resumed.retries if resumed else Retries()
     resumes = Resumption(
         retries, tries.tree_to_change(mission, start_tree, resumed, sent_back=is_sent_back), failed_work
     )

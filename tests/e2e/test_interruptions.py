@@ -66,7 +66,7 @@ def test_a_limit_blocks_the_mission_until_a_sweep_after_the_reset_and_counts_aga
         mission = shown(remit, first)
         assert (mission["state"], mission["cost_usd"], runners.left("budget")) == ("waiting", 0.75, "1.5\n")
         (runner,), (graded,) = remit("runner", "list")["runners"], remit("delegations")["delegations"]
-    assert (runner["runs"], runner["success_rate"], runner["hold"]) == (1, 1, None)
+    assert (runner["runs"], runner["success_rate"], runner["mean_cost_usd"], runner["hold"]) == (1, 1, 0.75, None)
     assert (graded["verdict"], graded["touched"]) == ("stayed", ["lib/total.sh"])
 
 
@@ -77,7 +77,7 @@ def test_a_limit_in_a_retry_keeps_that_retry_and_what_it_was_to_mend(remit, runn
     remit("runner", "release", "fixer")
     remit("sweep", "--wait")
     assert (*shown(remit, mission_id, "reason"), len(runners.calls("fixer"))) == ("gate_failed", 3)
-    assert "tests/test_red.sh is red" in runners.left("prompt")
+    assert runners.left("prompt").count("tests/test_red.sh is red") == 1
 
 
 @inline
