@@ -137,7 +137,7 @@ def wait_of(
     if open_attempts and (queued := open_attempts[-1]).order.resumes:
         if queued.question or not is_wanted(queued, mission):
             return None
-        if needs_arming(queued.order, spawned_by_hand=spawned_by_hand) and not (status := arming()).armed:
+        if _needs_arming(queued.order, spawned_by_hand=spawned_by_hand) and not (status := arming()).armed:
             return _not_armed(mission, status)
         return wait_for_room(queued.order, None, capacity())
     order = open_attempts[-1].order if open_attempts else held.hold.order if held else None
@@ -157,7 +157,26 @@ def wait_of(
     return _not_armed(mission, status)
 
 
-def needs_arming(order: Order, *, spawned_by_hand: bool) -> bool:
+def wait_of_task(
+    due: Order | Wait | None, held: Held | None, capacity: Callable[[], Capacity], *, is_busy: bool
+) -> Wait | None:
+    """Say what keeps a mission that is in a plan, or comes after another, from the order that is `due`.
+
+    One that is busy has an attempt already, as when the owner spawned it. That waits for predecessors, but for no plan.
+    """
+    if isinstance(due, Wait):
+        return due if due.is_for_predecessor or not is_busy else None
+    return wait_for_room(due, held, capacity()) if due and not is_busy else None
+
+
+def waits_for_owner(attempt: Attempt, arming: Callable[[], ArmingStatus], *, spawned_by_hand: bool) -> bool:
+    """Whether an interrupted attempt lacks an answer, or the arming that let it begin."""
+    if attempt.question:
+        return True
+    return _needs_arming(attempt.order, spawned_by_hand=spawned_by_hand) and not arming().armed
+
+
+def _needs_arming(order: Order, *, spawned_by_hand: bool) -> bool:
     """Whether an interrupted attempt goes on only in an armed brain: nothing but the arming let it begin."""
     return bool(order.resumes and order.automatic and not (order.plan_id or spawned_by_hand))
 

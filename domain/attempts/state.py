@@ -179,6 +179,11 @@ def needs_work(mission: Mission) -> bool:
     return not mission.phase.final and mission.phase is not Phase.MERGE_WAIT
 
 
+def is_unstarted(mission: Mission, running: Sequence[Attempt]) -> bool:
+    """Whether no work has begun on the mission. An attempt that only waits in the queue is none."""
+    return mission.phase is Phase.JUDGING and not (mission.branch or running)
+
+
 def branch_of(mission_id: str) -> str:
     return f"remit/{mission_id}"
 

@@ -12,6 +12,10 @@ class Wait(Value, frozen=True):
     output_tail: str = ""
 
     @property
+    def is_for_predecessor(self) -> bool:
+        return self.code in (Code.PREDECESSOR_PENDING, "predecessor_failed")
+
+    @property
     def is_for_room(self) -> bool:
         """Whether it waits only for money, its runner or its turn, so that time alone can end the wait."""
         return self.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, "queued", "next_sweep")

@@ -1,7 +1,9 @@
 """An attempt's way through the queue: it is claimed exactly once, under the cap and the ceiling, and then ended."""
 
+from functools import partial
+
 from remit.domain.attempts import decide
-from remit.domain.attempts.capacity import needs_arming
+from remit.domain.attempts.capacity import waits_for_owner
 from remit.domain.attempts.events import Order, Role
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.attempts.plan import Start
@@ -28,23 +30,20 @@ def with_mission(view: View, attempt_id: str) -> tuple[Attempt, Mission]:
 
 def queued(app: App, view: View) -> list[tuple[Attempt, Mission]]:
     """This host's queued attempts, oldest first, but for those that wait for a predecessor or for the owner."""
+
+    def is_left_to_owner(attempt: Attempt) -> bool:
+        by_hand = view.of(Attempts).spawned_by_hand(attempt.mission_id) is not None
+        arming = partial(arming_status, app, view, view.of(Brains)[attempt.brain_id])
+        return waits_for_owner(attempt, arming, spawned_by_hand=by_hand)
+
     here = (each for each in view.of(Attempts).open() if each.state is AttemptState.QUEUED and each.host == app.host)
     pairs = (with_mission(view, each.attempt_id) for each in here)
     free = ((attempt, mission) for attempt, mission in pairs if _is_free(view, attempt, mission))
-    return [pair for pair in free if not (is_wanted(*pair) and _waits_for_owner(app, view, pair[0]))]
+    return [pair for pair in free if not (is_wanted(*pair) and is_left_to_owner(pair[0]))]
 
 
 def _is_free(view: View, attempt: Attempt, mission: Mission) -> bool:
     return bool(attempt.recalled) or attempt.order.role is Role.GATE or is_free_to_start(view, mission)
-
-
-def _waits_for_owner(app: App, view: View, attempt: Attempt) -> bool:
-    """Whether an interrupted attempt lacks an answer, or the arming that let it begin."""
-    if attempt.question or not attempt.order.resumes:
-        return attempt.question is not None
-    by_hand = view.of(Attempts).spawned_by_hand(attempt.mission_id) is not None
-    brain = view.of(Brains)[attempt.brain_id]
-    return needs_arming(attempt.order, spawned_by_hand=by_hand) and not arming_status(app, view, brain).armed
 
 
 def is_free_to_start(view: View, mission: Mission) -> bool:

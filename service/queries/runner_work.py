@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache, partial
 
-from remit.domain.attempts.capacity import Allowance, Capacity, free_slots, reserved_before_run, wait_for_room, wait_of
+from remit.domain.attempts.capacity import Allowance, Capacity, free_slots, reserved_before_run, wait_of, wait_of_task
 from remit.domain.attempts.events import Opinion
 from remit.domain.attempts.state import Attempt, Due, Held, is_busy
 from remit.domain.attempts.waits import Wait
@@ -82,11 +82,8 @@ class WaitReasons:
         open_attempts = attempts.open_for(mission.mission_id)
         is_running = any(each.running for each in open_attempts)
         due = None if is_running else PlanTerms(self._app, self._view).next_for(mission)
-        if isinstance(due, Wait):  # What the owner spawned waits for its predecessors, but for no plan.
-            return due if due.code.startswith("predecessor") or not is_busy(open_attempts, mission) else None
-        if due is None or is_busy(open_attempts, mission):
-            return None
-        return wait_for_room(due, attempts.holds.get(mission.mission_id), self._capacity())
+        held = attempts.holds.get(mission.mission_id)
+        return wait_of_task(due, held, self._capacity, is_busy=is_busy(open_attempts, mission))
 
 
 def waiting(app: App, view: View, brain_ids: Iterable[str]) -> list[Waiting]:

@@ -2,9 +2,9 @@
 
 import os
 
+from remit.domain.attempts.state import is_unstarted
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
-from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.reports.brain_names import is_path, named, without_remark
 from remit.domain.reports.events import ReportFiled
@@ -69,9 +69,7 @@ def report_of(view: View, mission: Mission) -> ReportState | None:
 def unstarted_charter(view: View, report: ReportState) -> Mission | None:
     """Find the report's open charter, if no work has begun on it."""
     mission = view.of(Board)[report.mission_id] if report.in_flight and report.mission_id else None
-    if mission is None or mission.phase is not Phase.JUDGING or mission.branch:
-        return None
-    return None if view.of(Attempts).running_for(mission.mission_id) else mission
+    return mission if mission and is_unstarted(mission, view.of(Attempts).running_for(mission.mission_id)) else None
 
 
 def text_of(view: View, report: ReportState) -> Report:
