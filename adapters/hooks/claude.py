@@ -90,9 +90,12 @@ def _shell_diff(payload: Payload) -> ShellDiff | None:
     diff = payload.tool_response.get("bashEditDiff") if isinstance(payload.tool_response, dict) else None
     if not isinstance(diff, dict) or not isinstance(changed := diff.get("changedFiles"), list):
         return None
-    files = files_in(payload.cwd, (path for path in changed if isinstance(path, str)))
+    from remit.adapters.git.sandbox_files import is_sandbox_file
+
+    listed = files_in(payload.cwd, (path for path in changed if isinstance(path, str)))
     command, words = command_in(payload)(), text_in(payload.tool_input, "command") or ""
     named = frozenset(file for file in command.written if os.path.basename(file) in words)  # A glob names none.
+    files = tuple(file for file in listed if file in named or not is_sandbox_file("/", os.fsencode(file)))
     seconds = payload.duration_ms / 1000 if isinstance(payload.duration_ms, int | float) else 0
     return ShellDiff(files, named, seconds, command.brings_files or any(value is True for value in diff.values()))
 

@@ -4,6 +4,7 @@ import pytest
 
 from remit.adapters.git.tidying import GitTidier
 from remit.domain.refusals import Refusal
+from tests.support.claude import Claude
 from tests.support.watching import certain, watch
 from tests.support.workspaces import Agent
 
@@ -35,6 +36,11 @@ def test_they_are_not_charged_as_they_come_or_go(repo, ignored):
     repo.git("reset", "-q")
     repo.write(dict.fromkeys(CLAUDES))
     assert certain(during()) == {}
+
+
+def test_a_commands_diff_puts_none_of_them_in_a_working_set(repo, remit):
+    Claude(repo.root).run(f"sh -c '{PLANT}; touch shop/new.py'", [*CLAUDES, "shop/new.py"])
+    assert remit("presence", "list")["presences"][0]["working_set"] == ["shop/new.py"]
 
 
 def test_real_files_of_the_same_names_and_other_empty_ones_are_charged(repo):
