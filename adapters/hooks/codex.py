@@ -16,7 +16,7 @@ _PATCHED = r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)"
 
 def translate(payload: Payload) -> HookEvent | None:
     # With the real service a spawn's `message` is ciphertext, so it is never read.
-    at = partial(payload.event, "codex", hides_tasks=True)
+    at = partial(payload.event, "codex", hides_tasks=True, may_resume=payload.hook_event_name == "PreToolUse")
     match payload.hook_event_name:
         case "SessionStart":
             return at(Moment.SESSION_START)

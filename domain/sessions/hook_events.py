@@ -79,6 +79,8 @@ class HookEvent(Value, frozen=True):
     diff: ShellDiff | None = None
     may_commit: bool = False
     """The command is yet to run, and its words speak of a commit."""
+    may_resume: bool = False
+    """A tool is yet to run, in a program that announces no start when a sub-agent is continued."""
     subagent: Subagent = Subagent()
     running: frozenset[str] | None = None
     """At a turn's end, the ids of the work that goes on, if the program says."""

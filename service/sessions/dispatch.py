@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from remit.domain.sessions.agents import AgentStep
 from remit.domain.sessions.hook_events import Answer, Authors, Moment
+from remit.projections.presences import Roster
 from remit.service.brains.binding import locate
 from remit.service.home import is_paused
 from remit.service.sessions.hook import Hook
@@ -46,6 +47,7 @@ def _step(hook: Hook) -> None:
     if event.prompt:
         _stop_cut_off(hook)
     hook = as_its_author(hook)
+    theme = _resume(hook) if event.may_resume and hook.agent.parent else None
     if hook.agent.parent and event.command:
         record_command(hook.app, hook.caller, hook.agent, event.command())
     committed_in = []
@@ -54,7 +56,7 @@ def _step(hook: Hook) -> None:
         from remit.service.sessions.branches import record_commits
 
         committed_in = record_commits(hook.app, hook.caller, hook.agent, folders)
-    step = AgentStep(event.files, event.command)
+    step = AgentStep(event.files, event.command, theme=theme)
     if event.diff:
         from remit.service.sessions.shell_edits import edited_by_shell
 
@@ -72,6 +74,16 @@ def _step(hook: Hook) -> None:
         from remit.service.sessions.branches import open_branch_mission
 
         open_branch_mission(hook.app, hook.agent, binding)
+
+
+def _resume(hook: Hook) -> str | None:
+    """Start a sub-agent again if it takes a step after its stop took it off the roster. Gives its task's title."""
+    with hook.app.log.read() as view:
+        if any(each.agent_id == hook.agent.name for each in view.of(Roster).possibly_live(view.now)):
+            return None
+    from remit.service.sessions.subagents import resume
+
+    return resume(hook.app, hook.caller, hook.agent, hook.in_time)
 
 
 def _return_from_spawn(hook: Hook) -> None:

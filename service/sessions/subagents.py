@@ -8,6 +8,7 @@ from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.secrets import mask
 from remit.domain.sessions import decide, unnamed
+from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
 from remit.domain.sessions.state import session_of
@@ -44,6 +45,14 @@ def start(app: App, caller: Caller, seen: decide.Sighting, in_time: InTime) -> s
         log.append(*decide.start(session_of(log.events(session_id)), seen, brain_id, checkout.root, baseline, log.now))
         known = bind_packets(log, session_id).get(name)
     return known.spawn.asked.title if known else None
+
+
+def resume(app: App, caller: Caller, child: Agent, in_time: InTime) -> str | None:
+    """Start a sub-agent that has stopped. One that has yet to start is left to the event that names its spawn."""
+    with app.log.read() as view:
+        if not session_of(view.events(child.session_id)).can_continue(child.name):
+            return None
+    return start(app, caller, decide.Sighting(child), in_time)
 
 
 def observe(app: App, caller: Caller, seen: decide.Sighting) -> list[SpawnMatch]:

@@ -169,6 +169,11 @@ def sub_agent(name, task):
     return ("spawn", name, task), ("wait",)
 
 
+def follow_up(name, task):
+    """The two steps that give one of Codex's sub-agents more to do, and wait for it."""
+    return ("follow_up", name, task), ("wait",)
+
+
 def say(text):
     return "say", text
 

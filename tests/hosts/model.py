@@ -95,6 +95,9 @@ class OpenAI:
     def spawn(self, name, task):
         return self._team("spawn_agent", task_name=name, message=task, fork_turns="none")
 
+    def follow_up(self, name, task):
+        return self._team("followup_task", target=name, message=task)
+
     def wait(self):
         return self._team("wait_agent", timeout_ms=120_000)
 

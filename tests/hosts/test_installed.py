@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.hosts.machine import PAIRS, PROGRAMS, report, say, sub_agent, tool, write
+from tests.hosts.machine import PAIRS, PROGRAMS, follow_up, report, say, shell, sub_agent, tool, write
 
 PROMPT = "Have the uploader retry failed uploads"
 TASK = "Retry failed uploads with backoff in the uploader"
@@ -55,6 +55,18 @@ def test_a_sub_agent_gets_a_packet_and_its_diff_is_graded(machine, repo, remit, 
     assert (row["status"], row["outcome"], row["touched"]) == ("graded", "success", ["shop/retry.py"])
     assert f"[remit {row['delegation_id']}]" in ended.told(TASK)
     assert "shop/uploader.py" in ended.told(TASK)
+
+
+def test_a_follow_up_task_in_codex_amends_its_sub_agents_grade(machine, repo, install):
+    install("codex")
+    done = report("OUTCOME: success")
+    scripts = {
+        PROMPT: [*sub_agent("retry_uploads", TASK), *follow_up("retry_uploads", "Say so, too."), say("Done.")],
+        TASK: [RETRY, done, shell("echo '# It retries.' >> shop/uploader.py"), done],
+    }
+    machine.agent("codex", repo.root, scripts)
+    (row,) = machine.remit(repo.root, "delegations").json()["delegations"]
+    assert (row["outcome"], row["touched"]) == ("success", ["shop/retry.py", "shop/uploader.py"])
 
 
 @pytest.mark.parametrize(("first", "second"), PAIRS)

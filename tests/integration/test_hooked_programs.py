@@ -91,6 +91,22 @@ def test_codexs_sub_agents_get_their_own_packets_as_they_start_and_are_graded(co
     assert codex.send("Stop", stop_hook_active=False) == {}
 
 
+@pytest.mark.parametrize("last", ["success", "failure"])
+def test_a_follow_up_task_is_graded_though_codex_announces_no_start_for_it(codex, rows, roster, last):
+    codex.send("UserPromptSubmit", prompt=RETRIES)
+    child = codex.spawn("retries")
+    child.send("SubagentStart")
+    child.edit(UPLOADER)
+    child.stop("OUTCOME: success")
+    codex.write("README.md")
+    child.send("PreToolUse", tool_name="Bash", tool_input={"command": "python fix.py"})
+    child.write(INVOICE)
+    child.edit(CART)
+    assert [each["theme"] for each in roster() if each["parent"]] == ["retries"]
+    child.stop(f"OUTCOME: {last}")
+    assert [(row["outcome"], row["touched"]) for row in rows()] == [(last, [INVOICE, CART, UPLOADER])]
+
+
 def test_a_sub_agent_with_a_hidden_task_is_not_faulted_for_changing_nothing(codex, rows):
     codex.send("UserPromptSubmit", prompt=RETRIES)
     child = codex.spawn("find_callers")
