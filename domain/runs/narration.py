@@ -31,6 +31,8 @@ class Narrator:
             return None
         if event.type == "result":
             return [self._words(event.result or ""), *event.errors]
+        if event.subtype == "api_retry":
+            return [f"The service failed ({event.error or 'no cause given'}), and is tried again."]
         return [event.content] if isinstance(event.content, str) else list(self._message(event))
 
     def _message(self, event: ClaudeEvent) -> Iterator[str]:

@@ -35,6 +35,7 @@ class ClaudeEvent(Value, frozen=True):
     total_cost_usd: object = None
     num_turns: object = None
     api_error_status: object = None
+    error: object = None
     message: object = None
     content: object = None
     parent_tool_use_id: object = None

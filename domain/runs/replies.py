@@ -130,21 +130,20 @@ def _claude(text: str) -> Reply | None:
     whole = decoded(text, ClaudeEvent)
     said = [whole] if whole else decoded(text, list[ClaudeEvent]) or list(events_in(text, ClaudeEvent))
     result = next((each for each in reversed(said) if each.type == "result"), None)
+    own = [each for each in said if each.type == "assistant" and not each.parent_tool_use_id]
+    last_words = next((block.text for each in own[::-1] for block in each.blocks[::-1] if block.text), "")
     if result is None:
-        return _cut_short(said) if any(each.type in ("system", "assistant") for each in said) else None
+        cut_short = Reply(RunStatus.FAILURE, last_words, remark="It gave no result.", shows_work=bool(own))
+        return cut_short if any(each.type in ("system", "assistant") for each in said) else None
     status = RunStatus.FAILURE if result.is_error or result.subtype.startswith("error") else RunStatus.SUCCESS
     status = RunStatus.BUDGET if result.subtype == "error_max_budget_usd" else status
-    output, errors = result.result or "", " ".join(result.errors)
-    outage = outage_in(output or errors, _count(result.api_error_status)) if status is RunStatus.FAILURE else None
+    errors = " ".join(result.errors)
+    has_failed = status is RunStatus.FAILURE
+    outage = outage_in(result.result or errors, _count(result.api_error_status)) if has_failed else None
+    # One that ran out of turns or money has no `result`.
+    output = last_words if result.result is None else result.result
     cost_usd, turns = _amount(result.total_cost_usd), _count(result.num_turns)
     return Reply(status, output, cost_usd, turns, errors, outage=outage, shows_work=(turns or 0) > 1)
-
-
-def _cut_short(said: list[ClaudeEvent]) -> Reply:
-    """Give the last words of a stream that ends before its result."""
-    own = [each for each in said if each.type == "assistant" and not each.parent_tool_use_id]
-    words = [block.text for each in own for block in each.blocks if block.text]
-    return Reply(RunStatus.FAILURE, "".join(words[-1:]), remark="It gave no result.", shows_work=bool(own))
 
 
 def _codex(text: str) -> Reply | None:
