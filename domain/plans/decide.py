@@ -49,6 +49,13 @@ def notes_for_runner(mission: Mission, letters: Iterable[Letter]) -> list[str]:
     return [*notes, "A letter made it a smoke test, so its work can never land."] if mission.synthetic else notes
 
 
+def require_builder(runner: Runner) -> Runner:
+    if not runner.spec.may_build:
+        message = f"{runner.name} is a {runner.spec.capability}, and builds nothing."
+        raise Refusal(Code.UNKNOWN_RUNNER, message, "Name a build-runner from `remit runner list`.")
+    return runner
+
+
 def pin(runner: Runner) -> PinnedRunner:
     return PinnedRunner(runner.runner_id, runner.name, runner.revision)
 

@@ -8,7 +8,6 @@ from remit.domain.callers import Caller, require_owner
 from remit.domain.plans import decide
 from remit.domain.plans.events import Mandate
 from remit.domain.plans.state import Plan
-from remit.domain.runners.arming import require_builders
 from remit.domain.runners.events import Runner
 from remit.domain.runners.trust import require_usable
 from remit.domain.stamps import Stamp
@@ -88,7 +87,7 @@ def stop_plan(app: App, plan_id: str, by: str | None, stamp: Stamp | None = None
 
 def _builder(app: App, view: View, plan: Plan, name: str) -> Runner:
     runner = require_usable(view.of(Runners).named(name), view.of(Brains)[plan.brain_id], app.specs.digest, name)
-    return require_builders([runner])[0]
+    return decide.require_builder(runner)
 
 
 def _attempts_of(view: View, plan: Plan) -> list[Attempt]:

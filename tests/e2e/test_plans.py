@@ -258,3 +258,10 @@ def test_a_predecessor_that_was_merged_with_no_gate_means_the_target(remit, repo
     repo.git("merge", "--no-ff", "--no-edit", "model")
     remit("sweep", "--wait")
     assert remit("mission", "show", view)["candidate"]["base"] == repo.git("rev-parse", "HEAD")
+
+
+def test_a_start_with_a_judge_says_that_it_does_not_build(remit, runners, plans):
+    runners.add("critic", capability="review-runner")
+    plans.add(model="")
+    refused = remit.refused("plan", "start", plans.plan_id, "--runner", "critic")
+    assert refused["message"] == "critic is a review-runner, and builds nothing."
