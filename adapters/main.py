@@ -1,6 +1,9 @@
 """The `remit` command."""
 
+import gc
 import sys
+
+_GC_THRESHOLD = 100_000
 
 
 def main() -> None:
@@ -9,6 +12,7 @@ def main() -> None:
     while words[:1] in (["-C"], ["--agent"], ["--json"]):  # click exits 2 on wrong usage, which would block the agent.
         words = words[1 if words[0] == "--json" else 2 :]
     if words[:1] == ["hook"] and "--help" not in words:
+        gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
         from remit.adapters.hooks.entry import run
 
         run(words[1:])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import time
 
@@ -17,8 +16,6 @@ COMMIT_S = 0.15
 """The worker counts itself late this much before the deadline, so that what it records as told still arrives."""
 QUIET_PATIENCE_S = 120.0
 """Nobody waits for a quiet hook's worker, so it keeps its place even behind one that waits for the store's lock."""
-
-_GC_THRESHOLD = 100_000
 
 
 class HookWorker:
@@ -56,7 +53,6 @@ class HookWorker:
             os.dup2(nowhere, stream)
         if self._received.is_quiet:
             self._release()
-        gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
         from remit.adapters.hooks.handling import handle
 
         for file, patience_s in self._earlier.items():

@@ -61,7 +61,8 @@ def _step(hook: Hook) -> None:
         from remit.service.sessions.shell_edits import edited_by_shell
 
         step = AgentStep(edited_by_shell(hook, event.diff))
-    news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears)
+    release = None if committed_in else hook.release  # A mission is opened on the commit that the agent began from.
+    news, new_branches = record_step(hook.app, hook.caller, hook.agent, step, hook.hears, release)
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:
         hook.release()
@@ -93,7 +94,7 @@ def _return_from_spawn(hook: Hook) -> None:
     with hook.app.log.read() as view:
         session = session_of(view.events(hook.agent.session_id))
     if answers_first := not session.may_grade_at_return(has_report=hook.event.subagent.report is not None):
-        hook.say(Answer(hook.beat(AgentStep())))
+        hook.say(Answer(hook.beat(AgentStep(), is_last=True)))
         hook.release()
     from remit.service.sessions.dispatch_subagents import record_return
 
@@ -109,11 +110,11 @@ def _go_idle(hook: Hook) -> None:
 
 def _end_turn(hook: Hook) -> None:
     _stop_cut_off(hook)
-    _go_idle(hook)
-    hook.beat(AgentStep(busy=False), listens=False)
     if hook.event.hears:  # After a sub-agent in the background, this is often the only event.
         hook.say(Answer(give_notices(hook.app, hook.caller, hook.agent, hook.hears)))
     hook.release()
+    _go_idle(hook)
+    hook.beat(AgentStep(busy=False), listens=False)
     from remit.service.sessions.left_work import observe_left_work
 
     observe_left_work(hook.app, hook.caller, hook.agent)

@@ -41,8 +41,12 @@ class Hook(Value, frozen=True):
         """Whether what is said now reaches the agent. Nothing else may be recorded as told."""
         return self.event.hears and self.in_time()
 
-    def beat(self, step: AgentStep, *, listens: bool = True) -> list[str]:
-        """Beat, and give what the agent is to hear. A late beat is left out: the agent may have ended meanwhile."""
+    def beat(self, step: AgentStep, *, listens: bool = True, is_last: bool = False) -> list[str]:
+        """Beat, and give what the agent is to hear. A late beat is left out: the agent may have ended meanwhile.
+
+        If nothing else is to be said, `is_last` lets the agent go on as soon as there is no news.
+        """
         if not self.in_time():
             return []
-        return record_step(self.app, self.caller, self.agent, step, self.hears if listens else None)[0]
+        hears, release = self.hears if listens else None, self.release if is_last else None
+        return record_step(self.app, self.caller, self.agent, step, hears, release)[0]

@@ -27,11 +27,17 @@ InTime = Callable[[], bool]
 
 
 def record_step(
-    app: App, caller: Caller, agent: Agent, step: AgentStep, in_time: InTime | None
+    app: App,
+    caller: Caller,
+    agent: Agent,
+    step: AgentStep,
+    in_time: InTime | None,
+    if_nothing: Callable[[], None] | None = None,
 ) -> tuple[list[str], list[Binding]]:
     """Beat for a step. Gives what the agent is to hear, and the worktrees whose branch may need a mission.
 
-    With no `in_time`, the step is one at which the agent cannot be told anything.
+    With no `in_time`, the step is one at which the agent cannot be told anything. `if_nothing` is called where
+    both answers are empty, and before the commit, so that the agent need not wait for the disk.
     """
     places = _by_worktree(app, caller, step.files)
     standing = app.places.locate(caller.cwd) if agent.parent and step.files else None
@@ -64,6 +70,8 @@ def record_step(
                     news += _feedback(app, log, binding, agent.name, news, in_time)
             if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
                 new_branches.append(binding)
+        if if_nothing and not (news or new_branches):
+            if_nothing()
     return news, new_branches
 
 
