@@ -11,14 +11,15 @@ from remit.adapters.git import program as git
 from remit.adapters.git.file_diffs import file_diffs, short_texts, summaries, with_patch
 from remit.adapters.git.merges import Merger, patch_ids
 from remit.adapters.git.worktree_diffs import worktree_diff
-from remit.domain.landing.review import CommitFacts, FileDiff, Merge
+from remit.domain.landing.review import CommitFacts, FileDiff, Merge, WrittenOn
 
 MAX_PATCHES_COMPARED = 200
 MAX_COMMITS_READ = 500
 _WRITTEN = re.compile(
-    r"^(\w+) (\S+)@\{\d+\} (?:(?:commit|cherry-pick|revert|am)\b|.*\(finish\): \S+ onto (?!\1))", re.M
+    r"^(\w+) (\S+)@\{\d+\} (?:(commit|cherry-pick|revert|am)\b|.*\(finish\): \S+ onto (?!\1)).*\0(\d+) (.*)", re.M
 )
 """A reflog's entry that wrote its commit. A rebase that ends on its new base wrote none."""
+_AUTHORED = re.compile(r"^author .* (\d+) \S+$", re.M)
 
 
 class GitPreviews:
@@ -70,12 +71,17 @@ class GitPreviews:
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
 
-    def made_on_branches(self, clone: str, but: str | None = None) -> dict[str, str]:
+    def made_on_branches(self, clone: str, but: str | None = None) -> WrittenOn:
+        found = WrittenOn({}, {})
         if not os.path.isdir(clone):
-            return {}
+            return found
         excluded = [f"--exclude={but}"] if but else []
-        listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs", *excluded, "--branches", "--") or ""
-        return dict(_WRITTEN.findall(listed))
+        listed = git.lookup(clone, "log", "-g", "--format=%H %gD %gs%x00%at %s", *excluded, "--branches", "--") or ""
+        for commit, branch, is_original, second, subject in _WRITTEN.findall(listed):
+            found.by_commit[commit] = branch
+            if is_original:
+                found.by_origin.setdefault(_origin(second, subject), set()).add(branch)
+        return found
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         where = (f"refs/heads/{branch}",) if branch else ("--branches", "--remotes")
@@ -149,8 +155,18 @@ def _texts(root: str, clones: tuple[str, ...], names: tuple[str, ...]) -> dict[s
 def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[str, ...]) -> tuple[CommitFacts, ...]:
     with shared_objects(clones) as env:
         listed = git.run(root, "rev-list", "--header", commit, "--not", *excluded, "--", env=env).stdout
-    headers = (record.partition("\n\n")[0] for record in git.fields(listed))
-    return tuple(CommitFacts(header.partition("\n")[0], signed="\ngpgsig" in header) for header in headers)
+    return tuple(map(_facts, git.fields(listed)))
+
+
+def _facts(record: str) -> CommitFacts:
+    header, _, message = record.partition("\n\n")
+    authored, subject = _AUTHORED.search(header), re.split(r"\n\s*\n", message, maxsplit=1)[0]
+    origin = _origin(authored[1] if authored else "", subject)
+    return CommitFacts(header.partition("\n")[0], signed="\ngpgsig" in header, origin=origin)
+
+
+def _origin(second: str, subject: str) -> str:
+    return " ".join((second, *subject.split()))
 
 
 @lru_cache(maxsize=64)

@@ -42,6 +42,24 @@ class Merge(Value, frozen=True):
 class CommitFacts(Value, frozen=True):
     commit: str
     signed: bool
+    origin: str
+    """When it was first written, and its subject. A rebased copy has the same."""
+
+
+class WrittenOn(Value, frozen=True):
+    """On which branches a clone's commits were written, as far as its reflogs tell."""
+
+    by_commit: dict[str, str]
+    by_origin: dict[str, set[str]]
+
+    def branch_of(self, commit: CommitFacts) -> str | None:
+        """A rebase logs only its last copy. Each other one counts where its original was written, if that is clear."""
+        branches = self.by_origin.get(commit.origin, set())
+        return self.by_commit.get(commit.commit) or (min(branches) if len(branches) == 1 else None)
+
+    def counts_as(self, commit: CommitFacts, other: CommitFacts) -> bool:
+        """Whether a commit is the other, or a rebased copy of it. One that was amended is logged, and is new work."""
+        return commit.commit == other.commit or (commit.origin == other.origin and commit.commit not in self.by_commit)
 
 
 class FileDiff(Value, frozen=True):

@@ -1,7 +1,10 @@
 """The words in which a mission enters git."""
 
+from contextlib import suppress
+
 from remit.domain.missions.state import Mission
 from remit.domain.missions.titles import TitleSource, charter_subject, title_from
+from remit.domain.refusals import Refusal
 from remit.domain.reports.issues import reference_to
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board
@@ -24,13 +27,21 @@ def commit_subject(app: App, view: View, mission_id: str) -> str:
     if mission.title_source is TitleSource.GIVEN and mission.report_id is None:
         return mission.title
     [seen] = BranchObserver(app).observe(view, [mission])
-    made = mission.candidate
-    made_on = app.previews.made_on_branches(made.common_dir) if made and made.host == app.host else {}
-    own = {commit for commit, branch in made_on.items() if branch == mission.branch}
+    own = _written_on_its_branch(app, mission)
     if mission.report_id is None:
         return title_from(seen.work, own) or f"Work of {mission_id}"
     block = view.of(Blocks).get(mission.block_id)
     return charter_subject(mission.title, seen.work, own, issue_of(view, mission), block.name if block else None)
+
+
+def _written_on_its_branch(app: App, mission: Mission) -> set[str]:
+    made = mission.candidate
+    if made and made.base and made.host == app.host:
+        with suppress(Refusal):  # Its clone may have gone.
+            commits = app.previews.commits(made.common_dir, [made.common_dir], made.commit, made.base)
+            made_on = app.previews.made_on_branches(made.common_dir)
+            return {each.commit for each in commits if made_on.branch_of(each) == mission.branch}
+    return set()
 
 
 def issue_of(view: View, mission: Mission, project: str | None = None) -> str | None:

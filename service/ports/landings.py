@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from remit.domain.landing.review import CommitFacts, FileDiff, Merge
+from remit.domain.landing.review import CommitFacts, FileDiff, Merge, WrittenOn
 
 
 class Previews(Protocol):
@@ -52,8 +52,8 @@ class Previews(Protocol):
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         """For the same commits, hashes of their changes, which a rebase or a cherry-pick keeps."""
 
-    def made_on_branches(self, clone: str, but: str | None = None) -> dict[str, str]:
-        """By commit, the branch on which it was written, as far as the reflogs of all branches `but` one tell."""
+    def made_on_branches(self, clone: str, but: str | None = None) -> WrittenOn:
+        """Where commits were written, by the reflogs of all branches `but` one."""
 
     def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
         """By commit, the message bodies that hold a text: on one branch, or on all."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from remit.domain.brains.state import Brain
 from remit.domain.landing import decide, warnings
-from remit.domain.landing.review import CommitFacts, Merge
+from remit.domain.landing.review import CommitFacts, Merge, WrittenOn
 from remit.domain.landing.stacks import Predecessor, left_on_no_branch
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.missions.letters import Candidate, Phase
@@ -93,7 +93,7 @@ class Standings:
         root, tips = self.target(brain)
         if own is None or tips is None or not tips.known:
             return []
-        made_on = self._made_on(own.common_dir, tips.branch) if own.host == self.app.host else {}
+        made_on = self._made_on(own.common_dir, tips.branch) if own.host == self.app.host else WrittenOn({}, {})
         if brain.brain_id not in self._left_by:
             self._left_by[brain.brain_id] = left_on_no_branch(view.of(Board).followed_in([brain.brain_id]))
         left_by = self._left_by[brain.brain_id]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from remit.domain.brains.state import Brain
+from remit.domain.landing.review import CommitFacts, WrittenOn
 from remit.domain.landing.stacks import Footing, Predecessor, footing_of, without_taken_up
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.letters import Candidate
@@ -30,33 +31,32 @@ class StackReader:
     root: str
     tips: TargetTips
     own: Candidate
-    made_on: Mapping[str, str]
-    """By commit, the branch on which it was written."""
+    made_on: WrittenOn
     left_by: Mapping[str, Mission]
     """By commit, the open mission whose newest it was when its branch was deleted, and the reflog with it."""
 
     def predecessors(self, mission: Mission) -> list[Predecessor]:
         """List the other missions of which the candidate has commits that the target lacks, the lowest first."""
         found: dict[str, Predecessor] = {}
-        for commit in self._beyond_target(self.own.commit):
-            owner = self._owner(commit)
+        for each in self._beyond_target(self.own.commit):
+            commit, owner = each.commit, self._owner(each)
             if owner and owner.mission_id != mission.mission_id and owner.mission_id not in found:
                 found[owner.mission_id] = Predecessor(owner, commit, self._footing(owner, commit))
         return without_taken_up(mission, list(reversed(found.values())))
 
-    def _owner(self, commit: str) -> Mission | None:
+    def _owner(self, written: CommitFacts) -> Mission | None:
         """Find the mission on whose branch a commit was written, or else the first whose candidate it was."""
         board, queue, brain_id = self.view.of(Board), self.view.of(LandingQueue), self.brain.brain_id
-        if branch := self.made_on.get(commit):
+        if branch := self.made_on.branch_of(written):
             # A branch outlives its mission, so what an ended one offered there is not its next mission's.
             for earlier in (board[name] for name in queue.offered_on.get(key(brain_id, branch)) or ()):
-                if earlier.phase.final and earlier.candidate and self._holds(earlier.candidate, commit):
+                if earlier.phase.final and earlier.candidate and self._holds(earlier.candidate, written):
                     return earlier
             if writer := board.on_branch(brain_id, branch):
                 return writer
-        offerers = (board[name] for name in queue.offered_by.get(commit) or ())
+        offerers = (board[name] for name in queue.offered_by.get(written.commit) or ())
         found = (each for each in offerers if each.brain_id == brain_id and not each.synthetic)
-        return next(found, self.left_by.get(commit))
+        return next(found, self.left_by.get(written.commit))
 
     def _footing(self, owner: Mission, commit: str) -> Footing:
         previews, last, tip = self.app.previews, owner.candidate, self.tips.newest
@@ -74,11 +74,11 @@ class StackReader:
         arrived = landed or (tip is not None and previews.merge(self.root, clones, tip, commit, base).arrived)
         return footing_of(owner, arrived=arrived, kept=kept, offered=bool(candidates_of(self.view, owner.mission_id)))
 
-    def _holds(self, other: Candidate, commit: str) -> bool:
+    def _holds(self, other: Candidate, written: CommitFacts) -> bool:
         with suppress(Refusal):
-            return commit in self._beyond_target(other.commit, other)
+            return any(self.made_on.counts_as(written, each) for each in self._beyond_target(other.commit, other))
         return False
 
-    def _beyond_target(self, commit: str, *others: Candidate) -> list[str]:
+    def _beyond_target(self, commit: str, *others: Candidate) -> tuple[CommitFacts, ...]:
         clones = clones_of(self.app, self.brain, self.own, *others)
-        return [each.commit for each in self.app.previews.commits(self.root, clones, commit, *self.tips.known)]
+        return self.app.previews.commits(self.root, clones, commit, *self.tips.known)

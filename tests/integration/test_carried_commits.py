@@ -4,6 +4,7 @@ import pytest
 
 from remit.projections.board import Board
 from remit.service.queries.candidate_standing import Standings
+from tests.support.claude import Claude
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
 
@@ -62,3 +63,40 @@ def test_a_commit_that_a_rebase_left_at_a_tip_is_that_branchs(owner, app, remit,
     work.git("rebase", "trunk")
     high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
     assert carried(app, high) == [(low, "waiting")]
+
+
+def test_a_branch_cut_from_the_middle_of_rebased_work_carries_it(owner, app, remit, repo):
+    low, work = offer(remit, repo, "low", {"low": "1\n"})
+    work.commit("Second", {"low": "2\n"})
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+    remit.at(work)("mission", "gate", low)
+    high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low^"])
+    assert carried(app, high) == [(low, "waiting")]
+
+
+def test_a_dependant_that_was_rebased_by_itself_still_carries_the_work_beneath(owner, app, remit, repo):
+    low, _ = offer(remit, repo, "low", {"low": "1\n"})
+    high, work = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+    remit.at(work)("mission", "gate", high)
+    assert (carried(app, low), carried(app, high)) == ([], [(low, "waiting")])
+
+    owner.land(low)
+    assert carried(app, high) == [(low, "arrived")]
+
+
+def test_rebased_work_lands_under_its_first_own_subject(owner, remit, repo):
+    repo.worktree("low").commit("Beneath", {"low": "1\n"})
+    work = repo.worktree("work")
+    work.git("merge", "low")
+    Claude(work.root).edit("shop/cart.txt")
+    work.commit("Round the cart")
+    work.commit("Mend a typo", {"typo": ""})
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+    [name] = (each["mission_id"] for each in remit("board")["missions"])
+    remit("mission", "gate", name)
+    owner.land(name)
+    assert repo.git("log", "-1", "--format=%s") == "Round the cart"
