@@ -100,6 +100,9 @@ class GitCloneReader:
     def merged_into(self, tips: TargetTips, commit: str, base: str | None, source: str) -> str | None:
         return self._merged.holder(tips, commit, base, source)
 
+    def is_resembled(self, tips: TargetTips, commit: str, base: str | None, source: str) -> bool:
+        return self._merged.is_resembled(tips, commit, base, source)
+
     def dirty(self, branches: Sequence[str], *, thorough: bool) -> set[str]:
         heads = {name: head for name in branches if (head := self.heads.get(name)) and head.worktree}
         found = self._dirty.among({str(head.worktree): head.commit for head in heads.values()}, thorough=thorough)

@@ -30,6 +30,7 @@ class _Answer(Value, frozen=True, array_like=True):
     """Paths of the work that the target has not changed since its base. While there is one, it lacks the work."""
     watched: frozenset[str] | None
     """The paths where a change in the target can change the answer. None stands for any."""
+    resembled: bool = False
 
 
 class _Work(Value, frozen=True):
@@ -44,13 +45,10 @@ class MergedWorkCache:
         self._has_news = False
 
     def holder(self, tips: TargetTips, commit: str, base: str | None, source: str) -> str | None:
-        name = f"{base} {commit}"
-        if (answer := self._answers.get(name)) is None or answer.tips != tips:
-            work = _Work(tuple(dict.fromkeys((self._common_dir, source))), commit, base)
-            answer = (answer and self._carried_over(answer, tips)) or self._worked_out(work, tips)
-            self._answers.pop(name, None)  # The newest are last, and are the ones that are kept.
-            self._answers[name], self._has_news = answer, True
-        return answer.holder
+        return self._answer(tips, commit, base, source).holder
+
+    def is_resembled(self, tips: TargetTips, commit: str, base: str | None, source: str) -> bool:
+        return self._answer(tips, commit, base, source).resembled
 
     def save(self) -> None:
         if self._has_news:
@@ -69,13 +67,22 @@ class MergedWorkCache:
     def _answers(self) -> dict[str, _Answer]:
         return scratch_files.read_table(self._file, dict[str, _Answer])
 
+    def _answer(self, tips: TargetTips, commit: str, base: str | None, source: str) -> _Answer:
+        name = f"{base} {commit}"
+        if (answer := self._answers.get(name)) is None or answer.tips != tips:
+            work = _Work(tuple(dict.fromkeys((self._common_dir, source))), commit, base)
+            answer = (answer and self._carried_over(answer, tips)) or self._worked_out(work, tips)
+            self._answers.pop(name, None)  # The newest are last, and are the ones that are kept.
+            self._answers[name], self._has_news = answer, True
+        return answer
+
     def _carried_over(self, answer: _Answer, tips: TargetTips) -> _Answer | None:
         """Give an earlier answer for the target's new tips, unless what lies between them could change it."""
         if (touched := self._touched_between(answer.tips, tips)) is None:
             return None
         untouched = answer.untouched - touched
         if untouched or (answer.watched is not None and answer.watched.isdisjoint(touched)):
-            return _Answer(tips, answer.holder, untouched, answer.watched)
+            return msgspec.structs.replace(answer, tips=tips, untouched=untouched)
         return None
 
     def _touched_between(self, old: TargetTips, new: TargetTips) -> frozenset[str] | None:
@@ -100,7 +107,7 @@ class MergedWorkCache:
     def _worked_out(self, work: _Work, tips: TargetTips) -> _Answer:
         root, previews, base = self._root, self._previews, work.base
         if base is None or tips.newest is None:
-            return _Answer(tips, self._by_merging(work, tips), frozenset(), None)
+            return self._by_merging(work, tips, None)
         paths = list(previews.changes(root, work.clones, base, work.commit))
         watched = frozenset(paths) if len(paths) <= MAX_PATHS_WATCHED else None
         touched = self._touched(work.clones, base, *tips.known)
@@ -109,15 +116,14 @@ class MergedWorkCache:
             return _Answer(tips, None, frozenset(untouched[:MAX_PATHS_WATCHED]), watched)
         # A file that the target has renamed would take the work under its new name.
         gone = (path for path, kind in previews.changes(root, work.clones, base, tips.newest).items() if kind == "D")
-        return _Answer(
-            tips, self._by_merging(work, tips), frozenset(), watched if set(paths).isdisjoint(gone) else None
-        )
+        return self._by_merging(work, tips, watched if set(paths).isdisjoint(gone) else None)
 
-    def _by_merging(self, work: _Work, tips: TargetTips) -> str | None:
+    def _by_merging(self, work: _Work, tips: TargetTips, watched: frozenset[str] | None) -> _Answer:
         only_upstream = tips.upstream if tips.local is None else None
         merge = merge_with(
             msgspec.structs.replace(tips, local=tips.local or tips.fetched),
             lambda tip: self._previews.merge(self._root, work.clones, tip, work.commit, work.base),
             carries_upstream=lambda: False,
         )
-        return (only_upstream or merge.upstream or tips.branch) if merge and merge.arrived else None
+        holder = (only_upstream or merge.upstream or tips.branch) if merge and merge.arrived else None
+        return _Answer(tips, holder, frozenset(), watched, bool(merge and merge.resembled))

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit
 from remit.domain.landing.review import Merge
+from remit.domain.missions import edited_squash
 
 MAX_COMMITS_TRIED = 20
 """How many commits of the target are searched for a squash of the work, and how many for its revert."""
@@ -42,13 +45,16 @@ class Merger:
         if arrived or met == tip:
             return _merge_of(merged, arrived=arrived)
         # A squash or rebase whose lines were edited since conflicts with its own candidate, so look in the past.
-        since = (tip, f"^{commit}", "--", *self._paths(met, commit))
+        since, resembled = (tip, f"^{commit}", "--", *self._paths(met, commit)), False
         if not merged.clean or self._commits(*_REVERTS, *since, most=1):
             past = self._commits("--reverse", *since)[:MAX_COMMITS_TRIED]
-            if copy := next((then for then in past if self._changes_nothing(self.merge(then, commit), then)), None):
+            copy = next((then for then in past if self._changes_nothing(self.merge(then, commit), then)), None)
+            if copy is None and not merged.clean:
+                copy, resembled = self._edited_squash(past, met, commit)
+            if copy:
                 reverted = self._was_reverted(tip, copy, met, commit)
                 return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
-        return _merge_of(merged)
+        return replace(_merge_of(merged), resembled=resembled)
 
     def holding(self, tip: str, squashed: Sequence[str]) -> str:
         """Give a commit like `tip` that descends from the commits that were squashed into it.
@@ -74,6 +80,29 @@ class Merger:
 
     def has(self, commit: str) -> bool:
         return not git.run(self.root, "cat-file", "-e", f"{commit}^{{commit}}", env=self.env, ok=(0, 1, 128)).returncode
+
+    def _edited_squash(self, past: Sequence[str], base: str, commit: str) -> tuple[str | None, bool]:
+        """Find the commit that includes the work. Failing that, say whether one that came after it resembles it."""
+        work, paths = self._changed_lines(base, commit), self._paths(base, commit)
+        changes = {then: self._changed_lines(then, "--", *paths) for then in past}
+        if copy := next((then for then in past if edited_squash.includes(changes[then], work)), None):
+            return copy, False
+        alike = (then for then in past if edited_squash.resembles(changes[then], work))
+        return None, any(self._committed_at(then) >= self._committed_at(commit) for then in alike)
+
+    def _changed_lines(self, *change: str) -> dict[str, list[str]]:
+        """A file with no lines, such as a binary one, is described by its header."""
+        patch = self._text("diff-tree", "-p", "-U0", "--full-index", "--no-renames", "--no-commit-id", *change)
+        found = {}
+        for file in f"\n{patch}".split("\ndiff --git ")[1:]:
+            header, _, hunks = file.partition("\n@@")
+            name, *facts = header.split("\n")
+            lines = [line.rstrip() for line in hunks.split("\n") if line.startswith(("+", "-"))]
+            found[name] = [each for each in facts if not lines or each.startswith(("new ", "deleted "))] + lines
+        return found
+
+    def _committed_at(self, commit: str) -> int:
+        return int(self._text("rev-list", "-1", "--timestamp", commit, "--").split()[0])
 
     def _was_reverted(self, tip: str, arrival: str, base: str, commit: str) -> bool:
         """Whether work that reached the target with `arrival` was taken out again, and not only edited further.

@@ -37,6 +37,8 @@ class Merge(Value, frozen=True):
     """The upstream's name, where only it holds the work, or the merge is onto its tip."""
     needs_pull: bool = False
     """The target has diverged from its upstream, and the candidate is entangled with the upstream's side."""
+    resembled: bool = False
+    """It conflicts with a commit that has most of its lines, and so may be its squash."""
 
 
 class CommitFacts(Value, frozen=True):

@@ -54,4 +54,4 @@ def merge_with(tips: TargetTips, onto: Callable[[str], Merge], carries_upstream:
         return Merge(None, reverted=True, needs_pull=True) if theirs.reverted else ours
     if theirs.arrived and not ours.reverted:
         return replace(theirs, upstream=tips.upstream)
-    return replace(ours, needs_pull=carries_upstream())
+    return replace(ours, needs_pull=carries_upstream(), resembled=ours.resembled or theirs.resembled)

@@ -28,7 +28,7 @@ class BranchWork(Value, frozen=True, omit_defaults=True):
     merged_into: str | None = None
     """The target, or else its upstream, if that holds all of it: merged, squashed or rebased."""
     may_be_merged: bool = False
-    """Its branch was deleted unseen, and the target holds work that could be its own, or another's."""
+    """The target holds work that could be its own, or another's. git cannot tell which."""
     is_gone: bool = False
     """Its branch no longer exists, or holds none of it."""
     is_dirty: bool = False

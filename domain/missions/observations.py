@@ -82,6 +82,20 @@ def with_work(mission: Mission, work: BranchWork, branch: str | None) -> Mission
     return evolve(mission, BranchObserved(mission.mission_id, mission.brain_id, work, branch, at=mission.updated_at))
 
 
+def with_holder(work: BranchWork, holder: str | None, *, resembled: bool, is_scattered: bool) -> BranchWork:
+    """Give the work with the branch that holds it. A doubt about a deleted branch stands until that is searched."""
+    in_doubt = not holder and (resembled or (work.is_gone and work.may_be_merged))
+    if (holder, in_doubt) == (work.merged_into, work.may_be_merged):
+        return work
+    is_gone = not holder if is_scattered else work.is_gone
+    return replace(work, merged_into=holder, may_be_merged=in_doubt, is_gone=is_gone)
+
+
+def once_pruned(work: BranchWork) -> BranchWork:
+    """Give work whose commits git has pruned, so that nothing can show any more that the target lacks it."""
+    return replace(work, may_be_merged=work.merged_into is None)
+
+
 def work_of(commits: Sequence[DescribedCommit], base: str | None, known: BranchWork) -> BranchWork:
     """Describe the work that consists of these commits, oldest first. A `known` one keeps its title, erased or not."""
     first, kept = commits[:MAX_COMMITS_LISTED], {each.commit: each for each in known.commits}

@@ -50,6 +50,10 @@ class BrainClones:
         upstream = TargetTips(own.branch, None, own.upstream, own.fetched)
         return self.reader(source).merged_into(upstream, commit, base, source.common_dir)
 
+    def is_resembled(self, commit: str, base: str | None, source: Clone) -> bool:
+        tips = self.tips(self.primary)
+        return tips is not None and self.reader(self.primary).is_resembled(tips, commit, base, source.common_dir)
+
     def clone_of(self, mission: Mission) -> Place | None:
         """Find the clone that has a mission's branch or had it last, with its id.
 

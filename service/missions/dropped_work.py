@@ -39,7 +39,7 @@ def with_dropped_work(
     if own := dropped_work.surely_of(mission, possible, list(merged), edited, elsewhere.values()):
         return replace(merged[own], is_gone=True, tip=work.tip, clone_id=work.clone_id)
     if merged or work.commit or not (mission.head and edited):
-        return replace(work, may_be_merged=bool(merged))
+        return replace(work, may_be_merged=work.may_be_merged or bool(merged))
     in_target = [each for each in reader.commits(tips.known, [mission.head]) if each.commit not in of_others]
     arrived = dropped_work.arrived_unnamed(mission, in_target, reader.moves(f"refs/heads/{tips.branch}"))
     return replace(work, may_be_merged=any(edited & paths for paths in _paths(reader, arrived).values()))

@@ -143,15 +143,15 @@ class BranchObserver:
             return work
         # On the target, other people's commits may lie between its own, so its last one speaks for them.
         is_scattered = observations.is_on_target(mission)
+        base = f"{work.commit}^" if is_scattered else work.base
         try:
-            holder = clones.merged_into(work.commit, f"{work.commit}^" if is_scattered else work.base, clone)
+            holder = clones.merged_into(work.commit, base, clone)
+            resembled = not holder and clones.is_resembled(work.commit, base, clone)
         except Refusal:
             if self._app.repositories.commit(clone.root, work.commit):
                 raise
-            return work  # git has pruned it, so what was last seen stands.
-        if holder == work.merged_into:
-            return work
-        return replace(work, merged_into=holder, is_gone=not holder if is_scattered else work.is_gone)
+            return observations.once_pruned(work)
+        return observations.with_holder(work, holder, resembled=resembled, is_scattered=is_scattered)
 
     def _commits_before(self, view: View, reader: CloneReader, mission: Mission) -> set[str]:
         """Collect the commits of the missions that were opened before this one, on which its branch may be built."""

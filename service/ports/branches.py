@@ -55,6 +55,9 @@ class CloneReader(Protocol):
         It may have been merged, squashed or rebased, and was not reverted. `source` is the git directory that has it.
         """
 
+    def is_resembled(self, tips: TargetTips, commit: str, base: str | None, source: str) -> bool:
+        """Whether either lacks that work, but has a commit that may be a squash of it with some lines changed."""
+
     def dirty(self, branches: Sequence[str], *, thorough: bool) -> set[str]:
         """Those whose worktree has uncommitted changes. Unless it is `thorough`, a few of very many are read."""
 

@@ -159,6 +159,57 @@ def test_a_fast_forward_that_names_no_branch_is_not_abandoned(remit, repo):
         assert (remit("sweep")["closed"], only(remit)["work"]["may_be_merged"]) == ([], True)
 
 
+def squashed_with(repo, lines):
+    """As when a pull request gains a commit on the forge, which the mission's own branch never gets."""
+    work = begun(repo)
+    work.commit("Round the cart", {CART: "one\ntwo\nthree\n"})
+    repo.commit("Round the cart (#7)", {CART: lines})
+    return work
+
+
+def test_a_squash_that_also_holds_a_reviewers_lines_is_merged(app, remit, repo):
+    squashed_with(repo, "one\nand a half\ntwo\nthree\nfour\n")
+    assert only(remit)["state"] == "merged"
+    Visitor(app).press("/", "Stamp all")
+    assert only(remit)["state"] == "landed"
+
+
+@pytest.mark.parametrize(("lines", "then"), [("one\n2\nthree\n", REMOVE), ("three\ntwo\none\n", ())])
+def test_a_squash_in_which_a_reviewer_changed_a_line_is_in_doubt_and_not_abandoned(app, remit, repo, lines, then):
+    squashed_with(repo, lines)
+    remit("board")
+    play(repo, *then)
+    repo.commit("Later", {"later": ""})
+    assert "may be merged" in Visitor(app).open("/").text
+    with a_week_on():
+        assert remit("sweep")["closed"] == []
+    assert only(remit)["state"] == ("gone" if then else "ready")
+    assert "may be merged" in remit.text("tray")
+
+
+@pytest.mark.parametrize("lines", ["one\n2\n3\n", ""])
+def test_other_work_on_the_same_lines_is_no_squash(remit, repo, lines):
+    squashed_with(repo, lines)
+    assert only(remit)["state"] == "ready"
+    with a_week_on():
+        assert len(remit("sweep")["closed"]) == 1
+
+
+def test_lines_that_the_work_removes_and_the_target_rewrites_are_no_squash(remit, repo):
+    begun(repo).commit("Empty the cart", {CART: ""})
+    repo.commit("Rewrite the cart", {CART: "other\n"})
+    assert (only(remit)["state"], only(remit)["work"].get("may_be_merged")) == ("ready", None)
+
+
+def test_a_squash_whose_own_commits_were_pruned_unseen_is_in_doubt_and_not_abandoned(remit, repo):
+    begun(repo).commit("Round the cart")
+    assert only(remit)["state"] == "ready"
+    play(repo, *SQUASH, *REMOVE, "reflog expire --expire=all --all", "gc --prune=now")
+    with a_week_on():
+        assert remit("sweep")["closed"] == []
+    assert "may be merged" in remit.text("tray")
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
