@@ -28,7 +28,7 @@ STATES = {
     "needs_you": ("Needs you", "An agent has asked you a question."),
     "waiting": ("Waiting", "A candidate waits for you."),
     "merged": ("Merged", "It reached the target some other way, and has no stamp."),
-    "ready": ("Ready", "Committed, and not gated yet."),
+    "ready": ("Ready", "Committed, and no candidate yet."),
     "red": ("Red", "Its newest commit failed the gate."),
     "uncommitted": ("Uncommitted", "Its agent has left changes that are not committed."),
     "blocked": ("Blocked", "It waits for another mission, a slot, money or a runner."),

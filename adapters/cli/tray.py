@@ -123,7 +123,8 @@ def _render_group(group: StateGroup, shown: Tray) -> None:
     missions = group.missions[:MAX_ROWS]
     count = f"{len(missions)} of {group.count:,}" if len(missions) < group.count else group.count
     screen.say()
-    said = f"{meaning} {_NEXT_MOVES.get(group.state, '')}".rstrip()
+    is_with_agents = group.state is MissionState.READY and all(each.was_sent_back for each in group.missions)
+    said = meaning if is_with_agents else f"{meaning} {_NEXT_MOVES.get(group.state, '')}".rstrip()
     screen.say(Toned(f"{heading} ({count})", screen.toned(group.state).tone), Toned(said, Tone.QUIET))
     screen.table((), [_row(each, _with_cause(each), shown) for each in missions])
     if unheard := [m.mission_id for m in missions if m.mission_id in shown.undelivered]:

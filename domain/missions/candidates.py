@@ -78,7 +78,7 @@ def flaky_warnings(candidate: Candidate | None, runs: Iterable[GateRun]) -> list
     return [warning(WarningKind.FLAKY, text=f"It was both red and green on {run.commit[:8]}.") for run in flaky[-1:]]
 
 
-def sent_back(events: Iterable[Event]) -> Iterator[Candidate]:
+def _sent_back(events: Iterable[Event]) -> Iterator[Candidate]:
     """Give the candidates that the owner returned to a mission's agent, oldest first."""
     waiting = None
     for posted in (event for event in events if isinstance(event, LetterPosted | MissionOpened)):
@@ -89,7 +89,7 @@ def sent_back(events: Iterable[Event]) -> Iterator[Candidate]:
 
 def came_back(events: Iterable[Event], work: Work) -> list[CandidateWarning]:
     """Mark work whose files are those of a candidate that the owner sent back, even under another commit."""
-    same = next((each for each in reversed([*sent_back(events)]) if each.tree == work.tree), None)
+    same = next((each for each in reversed([*_sent_back(events)]) if each.tree == work.tree), None)
     if same is None:
         return []
     text = f"{'It is still' if same.commit == work.commit else 'Its files are those of'} commit {same.commit[:8]}."

@@ -22,9 +22,10 @@ from remit.domain.missions.events import (
     Stack,
     TurnTaken,
     WorkKept,
+    is_sent_back,
 )
 from remit.domain.missions.letters import Candidate, Capability, Letter, Phase, Reason
-from remit.domain.missions.titles import TitleSource, title_from
+from remit.domain.missions.titles import TitleSource, follows_commits, title_from
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 300
@@ -77,6 +78,8 @@ class Mission(Value, frozen=True):
     """None until git has been asked."""
     red_commit: str | None = None
     """The commit that its gate last judged, if that was red."""
+    returned_commit: str | None = None
+    """The last that the owner sent back."""
     withdrawn: bool = False
     """Its work is done, and has only to be brought up to date with its predecessors'."""
     owes_candidate: bool = False
@@ -96,6 +99,12 @@ class Mission(Value, frozen=True):
     def offers(self, commit: str | None) -> bool:
         """Whether this commit is its candidate's."""
         return self.candidate is not None and self.candidate.commit == commit
+
+    @property
+    def was_sent_back(self) -> bool:
+        """Whether the owner has returned its newest commit, which a gate would only bring back unchanged."""
+        is_open = self.candidate is None and not self.phase.final
+        return is_open and self.returned_commit is not None and self.returned_commit == (self.work and self.work.commit)
 
     @property
     def is_merged(self) -> bool:
@@ -123,6 +132,8 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         declared = mission.block_declared or event.block_declared
         owes = event.withdraws or (mission.owes_candidate and not (event.letter.candidate or event.stamp))
         posted = _after(mission, event.letter)
+        if mission.candidate and is_sent_back(event):
+            posted = replace(posted, returned_commit=mission.candidate.commit)
         return replace(posted, block_declared=declared, withdrawn=event.withdraws, owes_candidate=owes)
     if isinstance(event, MissionMoved):
         return replace(mission, brain_id=event.brain_id, block_id=event.block_id)
@@ -149,7 +160,7 @@ def _implied_source(opened: MissionOpened) -> TitleSource:
 
 def _observed(mission: Mission, work: BranchWork) -> Mission:
     """Let the commits name a mission that has no better title. Merged work was not abandoned, so it opens again."""
-    if mission.title_source.follows_commits and (title := title_from(work)):
+    if follows_commits(mission.title, mission.title_source) and (title := title_from(work)):
         mission = replace(mission, title=title, title_source=TitleSource.COMMITS)
     if work.merged_into and mission.reason is Reason.ABANDONED and not mission.archived:
         return replace(mission, phase=Phase.EXECUTING, reason=None)

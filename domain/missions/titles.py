@@ -11,6 +11,12 @@ from remit.domain.missions.branches import BranchWork
 _BY_GIT = re.compile(r"Merge (branch|branches|remote-tracking|commit|tag|pull request) |Squashed commit of|WIP on ")
 """A subject that git wrote. It names branches, whose names may be generated."""
 _SAYS_NOTHING = re.compile(r"(fixup|squash|amend)! |Merge |(wip|tmp|temp|checkpoint)\W*$", re.IGNORECASE)
+_FILLER_WORDS = {
+    *("y", "yes", "yep", "yeah", "ok", "okay", "sure", "good", "great", "sounds", "looks", "lgtm", "thanks", "please"),
+    *("hi", "hello", "go", "ahead", "on", "continue", "proceed", "resume", "keep", "going", "carry", "next", "now"),
+    *("do", "fix", "implement", "try", "again", "it", "that", "this", "them", "both", "all", "the", "and", "let's"),
+    *("task", "goal", "context", "instructions", "plan"),
+}
 WITHHELD_SUBJECT = "(not recorded: it may hold a runner's secret)"
 
 
@@ -36,9 +42,12 @@ class TitleSource(StrEnum):
     PLACEHOLDER = "placeholder"
     """It stands until there is a commit."""
 
-    @property
-    def follows_commits(self) -> bool:
-        return self in (TitleSource.COMMITS, TitleSource.PLACEHOLDER)
+
+def follows_commits(title: str, source: TitleSource) -> bool:
+    """Whether a title gives way to the commits' subject. A prompt's does if it names no work, as "Yes, go ahead"."""
+    if source is TitleSource.PROMPT:
+        return _FILLER_WORDS.issuperset(re.findall(r"[\w']+", title.lower()))
+    return source is not TitleSource.GIVEN
 
 
 def title_from(work: BranchWork | None, own: Container[str] = ()) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from remit.domain.attempts import gating
-from remit.domain.missions.candidates import sent_back
 from remit.domain.missions.derived_state import MissionState, is_left_for_the_gate, state_without_gates
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
@@ -19,15 +18,13 @@ def ready(states: MissionStates, missions: Sequence[Mission], asker: str | None 
     """Pick those that are `ready`, or would be but for an open gate, or for the agent that asks, unless sent back."""
     current = ((each, states.facts(each, besides=asker)) for each in states.current(missions))
     found = (each for each, facts in current if state_without_gates(each, facts) is MissionState.READY)
-    return [each for each in found if not _was_sent_back(states, each)]
+    return [each for each in found if not each.was_sent_back]
 
 
 def ready_subjects(states: MissionStates, brain_ids: Iterable[str]) -> list[str]:
     """Name each ready mission with its commit, for the owner to stamp."""
     undecided = (each for each in states.followed(brain_ids) if each.phase is not Phase.MERGE_WAIT)
-    found = (
-        each for each in undecided if states.state(each) is MissionState.READY and not _was_sent_back(states, each)
-    )
+    found = (each for each in undecided if states.state(each) is MissionState.READY and not each.was_sent_back)
     return [f"{each.mission_id}:{each.work.commit}" for each in found if each.work]
 
 
@@ -39,13 +36,6 @@ def due_a_gate(states: MissionStates, missions: Iterable[Mission]) -> list[Missi
     brains = (view.of(Brains)[brain_id] for brain_id in {each.brain_id for each in due})
     armed = {brain.brain_id for brain in brains if arming_status(app, view, brain).gates_ready}
     return [each for each in due if each.brain_id in armed]
-
-
-def _was_sent_back(states: MissionStates, mission: Mission) -> bool:
-    """Whether the owner has returned its newest commit, which a gate would only bring back unchanged."""
-    if mission.work is None or mission.mission_seq == 1:  # Most have only the letter that opened them.
-        return False
-    return any(each.commit == mission.work.commit for each in sent_back(states.view.events(mission.mission_id)))
 
 
 def _is_untried(states: MissionStates, mission: Mission) -> bool:

@@ -475,6 +475,30 @@ def test_a_title_with_no_prompt_comes_from_the_commits_until_the_owner_gives_one
     assert only(remit)["title"] == "Rounding"
 
 
+@pytest.mark.parametrize("prompt", ["yes", "Yes, go ahead.", "continue please", "# Task\nRound the cart", "OK, do it!"])
+def test_a_prompt_that_says_nothing_of_the_work_gives_way_to_the_commits(remit, repo, prompt):
+    claude = Claude((work := repo.worktree("work")).root)
+    claude.send("UserPromptSubmit", prompt=prompt)
+    claude.edit(CART)
+    work.commit("Round to cents")
+    assert only(remit)["title"] == "Round to cents"
+
+
+def test_a_commit_that_was_sent_back_is_marked_until_the_branch_moves(app, remit, repo):
+    name, work = offer(remit, repo, "work", {"work": "1\n"})
+    Owner(app).send_back(name, "No")
+
+    def views():
+        texts = (remit.text("tray"), remit.text("board"), remit.text("mission", "show", name))
+        return [*texts, Visitor(app).open("/").text]
+
+    assert all("sent back" in each for each in views())
+    assert "gate --ready" not in remit.text("tray")
+    work.commit("Mend it", {"work": "2\n"})
+    assert not any("sent back" in each for each in (remit.text("tray"), Visitor(app).open("/").text))
+    assert "gate --ready" in remit.text("tray")
+
+
 def test_a_mission_shows_its_subagents_and_its_uncommitted_diff(app, remit, repo):
     claude = Claude((work := repo.worktree("work")).root)
     call, child = claude.spawn("Round the total in shop/cart.txt"), claude.child("a")
