@@ -1,22 +1,12 @@
 """The candidates that "Land all" offers, in the order in which they would land, and which it leaves unticked."""
 
 from collections.abc import Collection, Sequence
-from enum import StrEnum
 
-from remit.domain.landing.presses import is_about_candidate
+from remit.domain.landing.cautions import Caution, change_needs_a_look, proof_needs_a_look, was_objected_to
 from remit.domain.landing.stacks import hindrance, in_landing_order
-from remit.domain.missions.letters import Decision, RedFirst
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 from remit.service.queries.landing_preview import CandidateCard
-
-
-class Caution(StrEnum):
-    """Why a candidate is not selected by default."""
-
-    WARNING = "warning"
-    PREDECESSOR = "predecessor"
-    """It carries commits of a mission that is not selected."""
 
 
 class Choice(Value, frozen=True):
@@ -42,18 +32,12 @@ def selection_of(cards: Sequence[CandidateCard], busy: Collection[str] = ()) -> 
 
 
 def _has_warning(card: CandidateCard) -> bool:
-    """Whether its card shows anything in amber or red."""
-    shown, own = card.preview, card.preview.candidate
-    return any(
-        (
-            shown.obstacle or shown.unreadable or (shown.merge and shown.merge.conflicts),
-            shown.press and shown.press.refusal and is_about_candidate(shown.press.refusal),
-            any(each.deserves_a_look for each in shown.carried),
-            shown.fenced or shown.mission.kept,
-            any(not (each.is_note or each.is_about_target) for each in shown.warnings),
-            any(not concern.is_calm for concern, _ in shown.concerns),
-            shown.earlier_command or shown.gate not in (None, own.command) or own.reported,
-            own.red_first not in (None, RedFirst.PROVEN),
-            card.opinion and card.opinion.decision != Decision.APPROVE,
+    shown, concerns = card.preview, (concern for concern, _ in card.preview.concerns)
+    return (
+        bool(shown.obstacle or shown.unreadable or (shown.merge and shown.merge.conflicts))
+        or change_needs_a_look(shown.mission, shown.warnings, concerns, shown.carried, is_fenced=bool(shown.fenced))
+        or proof_needs_a_look(shown.candidate, shown.gate, gate_has_changed=bool(shown.earlier_command))
+        or was_objected_to(
+            shown.press.refusal if shown.press else None, card.opinion.decision if card.opinion else None
         )
     )
