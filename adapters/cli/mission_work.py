@@ -19,7 +19,7 @@ def render_work(shown: MissionView) -> None:
     if shown.files:
         _render_files(shown.files, is_dirty=bool(shown.work and shown.work.is_dirty and not shown.is_merged))
     if shown.subagents:
-        _render_subagents(shown.subagents)
+        _render_subagents(shown.subagents, "Runner or sub-agent" if shown.runner_id else "Sub-agent")
 
 
 def _render_commits(work: BranchWork) -> None:
@@ -45,7 +45,7 @@ def _render_files(files: list[FileDiff], *, is_dirty: bool) -> None:
             screen.say(Toned(line, _LINE_TONES.get(line[:1])))
 
 
-def _render_subagents(subagents: list[SubagentWork]) -> None:
+def _render_subagents(subagents: list[SubagentWork], heading: str) -> None:
     screen.say()
     rows = [
         (
@@ -56,4 +56,4 @@ def _render_subagents(subagents: list[SubagentWork]) -> None:
         )
         for each in subagents
     ]
-    screen.table(("Sub-agent", "Grade", "Outcome", "Task"), rows)
+    screen.table((heading, "Grade", "Outcome", "Task"), rows)

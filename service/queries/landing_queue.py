@@ -66,6 +66,7 @@ def queue_of(app: App, view: View, brain_ids: Collection[str]) -> list[QueueItem
     """List what is under way, then the refusals that stand, then the latest receipts."""
     board, since = view.of(Board), plus(view.now, -LANDED_SHOWN_S)
     pressed = _pressed(app, view, view.of(LandingQueue).presses.range())
+    pressed.sort(key=lambda each: board[each.mission_id].updated_at)  # A batch lands the longest waiting first.
     items = {each.mission_id: each for each in pressed if each.brain_id in brain_ids}
     for mission in board.in_group(brain_ids, BoardGroup.LANDED, MAX_LANDED_SHOWN):
         if mission.updated_at > since and (done := view.of(Receipts).by_mission.get(mission.mission_id)):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from remit.domain.refusals import Refusal
+from remit.service.owner import landing
 from remit.service.owner.landing_gates import LineGates
 from tests.support.candidates import waiting
 from tests.support.hall import Page, Visitor
@@ -169,6 +170,7 @@ def test_a_squashed_diamond_lands_in_order_and_its_top_without_a_false_conflict_
     assert results(owner.land_all(top, left, right), [top, left, right]) == ["predecessor_pending"] * 3
     owner.land_all(right, left, root)
     assert "Conflicts with" not in Visitor(app).open("/").text
+    assert remit("tray")["warnings"] == {}
     owner.land(top)
 
     assert landed_on(repo) == [root, left, right, top]
@@ -219,6 +221,12 @@ def test_land_all_offers_more_candidates_than_the_page_has_cards(app, offers, mo
     page = Visitor(app).open("/")
     assert (page.buttons.count("Land"), "left out" in page.text) == (1, False)
     assert [each.split(":")[0] for each in page.selection("Land all").fields["subjects"] if each] == [first, last]
+
+
+def test_a_batch_is_listed_in_the_order_in_which_it_lands(app, owner, offers, remit):
+    names = offers(*"abcdef")
+    landing.queue(app, [owner.subject(name) for name in names], owner.stamp())
+    assert [each["mission_id"] for each in remit("tray")["queue"]] == list(names)
 
 
 def test_presses_return_while_the_gate_runs_and_a_refusal_stays_on_its_own_card(
