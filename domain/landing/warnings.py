@@ -20,6 +20,10 @@ def newer_commits(mission_id: str, candidate: Candidate, newer: Sequence[CommitF
     return [warning(WarningKind.NEWER_COMMITS, text=f"{text} Gate the newest with `remit mission gate {mission_id}`.")]
 
 
+def conflict(merge: Merge | None) -> list[CandidateWarning]:
+    return [warning(WarningKind.CONFLICT, merge.conflicts)] if merge and merge.conflicts else []
+
+
 def rejected_work(mission_ids: Sequence[str]) -> list[CandidateWarning]:
     return [warning(WarningKind.REJECTED_WORK, text=f"See {_some(mission_ids)}.")] if mission_ids else []
 

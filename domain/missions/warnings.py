@@ -36,6 +36,7 @@ class WarningKind(StrEnum):
     FLAKY = "flaky"
     CAME_BACK_UNCHANGED = "came_back_unchanged"
     # These are read from git when a candidate is shown or landed.
+    CONFLICT = "conflict"
     NEWER_COMMITS = "newer_commits"
     REJECTED_WORK = "rejected_work"
     REVERTED = "reverted"
@@ -78,6 +79,7 @@ _GRAVE = {
     WarningKind.SECRET_COMMITTED,
     WarningKind.CONFLICT_MARKERS,
     WarningKind.PRE_COMMIT_REFUSED,
+    WarningKind.CONFLICT,
     WarningKind.NEEDS_PULL,
     WarningKind.COMMIT_GONE,
     WarningKind.UNREADABLE,
@@ -104,6 +106,7 @@ _HEADLINES = {
     WarningKind.CHECKOUT_CHANGED: "The primary checkout changed while the runner worked",
     WarningKind.FLAKY: "The gate is flaky",
     WarningKind.CAME_BACK_UNCHANGED: "It was sent back, and has come back unchanged",
+    WarningKind.CONFLICT: "It conflicts with the target",
     WarningKind.NEWER_COMMITS: "Its branch has newer commits, which are not part of it",
     WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
     WarningKind.REVERTED: "This work was merged once, and then reverted",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from remit.domain.brains.state import Brain
 from remit.domain.landing import decide, warnings
 from remit.domain.landing.review import CommitFacts, Merge, WrittenOn
-from remit.domain.landing.stacks import Predecessor, left_on_no_branch
+from remit.domain.landing.stacks import Predecessor, commits_in, left_on_no_branch
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission
@@ -147,6 +147,8 @@ class Standings:
         yield from warnings.newer_commits(mission.mission_id, own, self.newer_commits(brain, own))
         if tips is None or merge is None or merge.arrived:
             return
+        if merge.conflicts:  # Work that is stacked on a squash only seems to, until it is merged from there.
+            yield from warnings.conflict(self.merge(brain, own, squashed=commits_in(self.carried(view, mission))))
         yield from warnings.rejected_work(list(self._rejected_within(view, brain, own, tips)))
         yield from warnings.of_target(tips, merge)
         for earlier in candidates_of(view, mission.mission_id):

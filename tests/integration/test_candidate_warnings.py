@@ -51,6 +51,13 @@ def test_the_tray_merges_only_the_candidates_whose_files_the_target_has_touched(
     assert (tmp_path / "trace").read_text().count("git merge-tree") == 1
 
 
+def test_the_terminal_tells_of_a_conflict_as_the_hall_does(hall, remit, repo):
+    mission, _ = offer(remit, repo, "work", {"README.md": "work\n"})
+    repo.commit("Mine", {"README.md": "mine\n"})
+    assert [each.lower().count("conflicts with") for each in everywhere(hall, remit, mission)] == [1] * 4
+    assert remit("tray")["warnings"][mission][0]["paths"] == ["README.md"]
+
+
 def test_a_conflict_is_sent_back_from_the_tray_with_no_typing(hall, remit, repo):
     mission, _ = offer(remit, repo, "work", {"README.md": "work\n"})
     repo.commit("Mine", {"README.md": "mine\n"})
