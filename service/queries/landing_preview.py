@@ -158,9 +158,16 @@ class LandingPreviews:
                 conflicts = self.app.previews.conflicts(root, clones, tips.newest, own.commit, other.commit)
             except Refusal:
                 continue  # Its own page says why it cannot be read.
-            if shared := shared_conflicts(conflicts, own.paths, other.paths):
+            shared = shared_conflicts(conflicts, own.paths, other.paths)
+            if shared and not (self._carries(preview.mission, mission) or self._carries(mission, preview.mission)):
                 found.append(Rival(mission, shared))
         return found
+
+    def _carries(self, mission: Mission, other: Mission) -> bool:
+        with suppress(Refusal):
+            carried = self.standings.carried(self.view, mission)
+            return any(each.mission.mission_id == other.mission_id for each in carried)
+        return False
 
     def _why_unreadable(self, preview: LandingPreview, refusal: Refusal) -> str:
         with suppress(Refusal):

@@ -5,6 +5,7 @@ import pytest
 from remit.projections.board import Board
 from remit.service.queries.candidate_standing import Standings
 from tests.support.claude import Claude
+from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
 
@@ -100,3 +101,14 @@ def test_rebased_work_lands_under_its_first_own_subject(owner, remit, repo):
     remit("mission", "gate", name)
     owner.land(name)
     assert repo.git("log", "-1", "--format=%s") == "Round the cart"
+
+
+def test_a_rebased_dependant_is_no_rival_of_the_work_beneath_it(owner, app, remit, repo):
+    low, _ = offer(remit, repo, "low", {"shared": "1\n"})
+    high, work = offer(remit, repo, "high", {"shared": "1\n2\n"}, on=["low"])
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+    remit.at(work)("mission", "gate", high)
+    assert not [name for name in (low, high) if "Conflicts with" in Visitor(app).open(f"/missions/{name}").text]
+    owner.land_all(low, high)
+    assert (repo.root / "shared").read_text() == "1\n2\n"
