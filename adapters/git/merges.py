@@ -87,8 +87,10 @@ class Merger:
         changes = {then: self._changed_lines(then, "--", *paths) for then in past}
         if copy := next((then for then in past if edited_squash.includes(changes[then], work)), None):
             return copy, False
-        alike = (then for then in past if edited_squash.resembles(changes[then], work))
-        return None, any(self._committed_at(then) >= self._committed_at(commit) for then in alike)
+        done_at, subject = self._dated(commit, "%s")
+        dated = ((changes[then], *self._dated(then, "%B")) for then in past)
+        later = ((change, message) for change, at, message in dated if at >= done_at)
+        return None, any(edited_squash.resembles(*each, work, subject) for each in later)
 
     def _changed_lines(self, *change: str) -> dict[str, list[str]]:
         """A file with no lines, such as a binary one, is described by its header."""
@@ -101,8 +103,10 @@ class Merger:
             found[name] = [each for each in facts if not lines or each.startswith(("new ", "deleted "))] + lines
         return found
 
-    def _committed_at(self, commit: str) -> int:
-        return int(self._text("rev-list", "-1", "--timestamp", commit, "--").split()[0])
+    def _dated(self, commit: str, field: str) -> tuple[int, str]:
+        listed = self._text("rev-list", "-1", "--no-commit-header", f"--format=%ct {field}", commit, "--")
+        second, _, value = listed.partition(" ")
+        return int(second), value
 
     def _was_reverted(self, tip: str, arrival: str, base: str, commit: str) -> bool:
         """Whether work that reached the target with `arrival` was taken out again, and not only edited further.

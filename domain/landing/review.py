@@ -38,7 +38,7 @@ class Merge(Value, frozen=True):
     needs_pull: bool = False
     """The target has diverged from its upstream, and the candidate is entangled with the upstream's side."""
     resembled: bool = False
-    """It conflicts with a commit that has most of its lines, and so may be its squash."""
+    """It conflicts with a commit that may be its squash, with some lines changed."""
 
 
 class CommitFacts(Value, frozen=True):

@@ -1,10 +1,12 @@
 """Telling work in a squash that is not quite the same, as when a pull request gained a commit on the forge."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 ChangedLines = Mapping[str, Sequence[str]]
 """By file, the lines that a change adds and removes, each after its sign."""
+_BY_A_FORGE = re.compile(r"(.*) \(#\d+\)")
 
 
 def includes(squash: ChangedLines, work: ChangedLines) -> bool:
@@ -12,10 +14,18 @@ def includes(squash: ChangedLines, work: ChangedLines) -> bool:
     return bool(_added(work)) and all(_is_among(lines, squash.get(file, ())) for file, lines in work.items())
 
 
-def resembles(squash: ChangedLines, work: ChangedLines) -> bool:
-    """Whether a commit changes each file of the work, and adds most of its lines."""
+def resembles(squash: ChangedLines, message: str, work: ChangedLines, subject: str) -> bool:
+    """Whether a commit changes each file of the work, and adds most of its lines or names its last `subject`."""
     wanted = _added(work)
-    return work.keys() <= squash.keys() and 2 * (wanted & _added(squash)).total() > wanted.total()
+    has_most = 2 * (wanted & _added(squash)).total() > wanted.total()
+    return work.keys() <= squash.keys() and (has_most or _names(message, subject))
+
+
+def _names(message: str, subject: str) -> bool:
+    """A forge ends a squash's subject with the request's number, and lists the commits if there were several."""
+    first, *body = message.split("\n")
+    by_a_forge = _BY_A_FORGE.fullmatch(first)
+    return by_a_forge is not None and (by_a_forge[1] == subject or f"* {subject}" in body)
 
 
 def _added(change: ChangedLines) -> Counter[tuple[str, str]]:

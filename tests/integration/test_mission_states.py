@@ -159,11 +159,11 @@ def test_a_fast_forward_that_names_no_branch_is_not_abandoned(remit, repo):
         assert (remit("sweep")["closed"], only(remit)["work"]["may_be_merged"]) == ([], True)
 
 
-def squashed_with(repo, lines):
+def squashed_with(repo, lines, message="Rounding (#7)"):
     """As when a pull request gains a commit on the forge, which the mission's own branch never gets."""
     work = begun(repo)
     work.commit("Round the cart", {CART: "one\ntwo\nthree\n"})
-    repo.commit("Round the cart (#7)", {CART: lines})
+    repo.commit(message, {CART: lines})
     return work
 
 
@@ -193,6 +193,15 @@ def test_other_work_on_the_same_lines_is_no_squash(remit, repo, lines):
     assert only(remit)["state"] == "ready"
     with a_week_on():
         assert len(remit("sweep")["closed"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "in_doubt"),
+    [("Round the cart (#7)", True), ("Rounding (#7)\n\n* Round the cart\n\n* Review", True), ("Round the cart", None)],
+)
+def test_a_forges_squash_that_names_the_work_is_in_doubt_whatever_its_lines(remit, repo, message, in_doubt):
+    squashed_with(repo, "1\n2\n3\n", message)
+    assert (only(remit)["state"], only(remit)["work"].get("may_be_merged")) == ("ready", in_doubt)
 
 
 def test_lines_that_the_work_removes_and_the_target_rewrites_are_no_squash(remit, repo):
