@@ -8,7 +8,7 @@ from remit.domain.limits import clip
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.letters import Draft, Phase
 from remit.domain.missions.state import Mission
-from remit.domain.missions.titles import TitleSource
+from remit.domain.missions.titles import TitleSource, follows_commits
 from remit.domain.secrets import mask
 from remit.domain.sessions.steps import EditSeen, TitleNoted, TitleUsed
 from remit.domain.values import Value
@@ -54,7 +54,9 @@ def note_title(brain_id: str, agent: str, prompt: str, unused: TitleNoted | None
     if unused or not (prompt := prompt.strip()) or _IS_NO_TASK.match(prompt):
         return []
     first_line = mask(prompt[:_PROMPT_CHARACTERS_READ]).partition("\n")[0].lstrip("# ")
-    return [TitleNoted(brain_id, agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=at)] if first_line else []
+    if follows_commits(first_line, TitleSource.PROMPT):
+        return []
+    return [TitleNoted(brain_id, agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=at)]
 
 
 def opening(
