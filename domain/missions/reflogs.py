@@ -147,6 +147,12 @@ def tip_at(moves: Sequence[RefMove], moment: Instant) -> str | None:
     return earlier[-1] if earlier else next((move.old or move.new for move in moves), None)
 
 
+def tip_before(moves: Sequence[RefMove], moment: Instant) -> str | None:
+    """Say where a ref is known to have stood before a moment. A move in the same second may have come after it."""
+    earlier = [move for move in moves if move.is_before(moment)]
+    return tip_at(earlier, moment) or next((move.old or move.new for move in moves), None)
+
+
 def _is_the_target(merged: str, target: str | None) -> bool:
     """Whether what a merge names is the target, in any remote, or cannot be told from it."""
     words = re.findall(r"[^\s']+", merged.partition(" into ")[0])

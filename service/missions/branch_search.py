@@ -138,7 +138,7 @@ class BranchSearch:
     @cached_property
     def _start(self) -> str | None:
         """Where the branch stood when the mission was opened."""
-        return self._mission.head or reflogs.tip_at(self._moves, self._mission.opened_at)
+        return self._mission.head or reflogs.tip_before(self._moves, self._mission.opened_at)
 
     @cached_property
     def _moves(self) -> list[RefMove]:

@@ -9,7 +9,10 @@ from freezegun import freeze_time
 
 from remit.adapters.git import dirty_worktrees
 from remit.adapters.hall.pages import tray as tray_page
+from remit.domain.missions.events import Opener
+from remit.domain.missions.letters import Draft, Phase
 from remit.domain.stamps import Stamp, StampOrigin
+from remit.service.missions.lifecycle import start_mission
 from remit.service.owner.erasure import erase, preview
 from tests.support.claude import Claude
 from tests.support.hall import Visitor
@@ -491,6 +494,24 @@ def test_a_prompt_that_says_nothing_of_the_work_gives_way_to_the_commits(remit, 
     claude.edit(CART)
     work.commit("Round to cents")
     assert only(remit)["title"] == "Round to cents"
+
+
+def test_a_greeting_leaves_the_title_to_the_next_prompt(remit, repo):
+    claude = Claude(repo.worktree("work").root)
+    claude.send("UserPromptSubmit", prompt="Hello!")
+    claude.send("UserPromptSubmit", prompt="Round the cart")
+    claude.edit(CART)
+    assert only(remit)["title"] == "Round the cart"
+
+
+def test_work_made_and_merged_in_the_second_that_a_letter_opened_its_mission_is_merged(app, remit, repo, monkeypatch):
+    brain_id = remit("north")["binding"]["brain_id"]
+    with freeze_time(datetime.now(UTC) + timedelta(seconds=5)) as clock, app.log.transaction() as log:
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{clock():%Y-%m-%dT%H:%M:%S}Z")
+        start_mission(app, log, brain_id, Opener.LETTER, Draft(Phase.EXECUTING, title="Round", branch="work"))
+    repo.worktree("work").commit("Round the cart", {CART: "rounded\n"})
+    repo.git("merge", "work")
+    assert only(remit)["state"] == "merged"
 
 
 def test_a_commit_that_was_sent_back_is_marked_until_the_branch_moves(app, remit, repo):
