@@ -113,7 +113,7 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
             task = stacked_prompt(prompt_for(log, mission, packet, command), before)
-            task = asking_prompt(task, is_resumed=resumed is not None)
+            task = asking_prompt(task, is_resumed=resumed is not None and not conflicts)  # A merge begins anew.
             task = feedback.added_to(task, log, base, retries, merging=bool(to_merge))
             task = conflict_prompt(task, conflicts, with_target=bool(to_merge)) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
