@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 # The demo, the tests and the benchmarks start `remit` many times, and each start would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -26,8 +26,12 @@ lint: .venv/dev
 	$(BIN)/mypy
 	PYTHONPATH=.links $(BIN)/lint-imports
 
-bench: .venv/dev
-	$(BIN)/python -m benchmarks
+# Remit is installed as users have it. An editable install slows the import floor, and so flatters each ratio to it.
+bench: BIN := .venv/bench/bin
+bench: | $(BIN)/python
+	$(PYTHON) -m venv .venv/bench
+	$(INSTALL) '.[dev]'
+	$(BIN)/python -m benchmarks $(BENCH)
 
 # Needs uv, which nothing else here does.
 lock:
