@@ -1,12 +1,18 @@
 """Stopping and restarting all that Remit does unasked, and setting how it notifies the owner."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from remit.domain import home
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.values import Value
 from remit.projections.home import Home
-from remit.service.app import App
-from remit.service.ports.log import View
+
+if TYPE_CHECKING:
+    from remit.service.app import App
+    from remit.service.ports.log import View
 
 
 class HomeState(Value, frozen=True):

@@ -1,8 +1,10 @@
 """A projection over its stored rows, the position up to which they are folded, and how they differ from a new fold."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 import msgspec
 from eventsourcing.application import LocalNotificationLog
@@ -13,7 +15,9 @@ from remit.domain import topics
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import P, Projection
 from remit.projections.rows import Row, Table, damaged
-from remit.service.ports.log import Drift
+
+if TYPE_CHECKING:
+    from remit.service.ports.log import Drift
 
 MAX_LAG = 1_000
 """A projection that folded nothing is still saved once it has skipped this many events."""
@@ -80,7 +84,7 @@ class Fold(Generic[P]):
         self.applied = 0
 
     @classmethod
-    def resume(cls, kind: type[P], session: Session, head: int) -> "Fold[P]":
+    def resume(cls, kind: type[P], session: Session, head: int) -> Fold[P]:
         """Start from the stored rows if this version of the fold made them from this log, else from zero."""
         position = tracked_position(kind, session)
         return cls(kind) if position is None or position > head else cls(kind, StoredRows(session), position)
@@ -164,6 +168,8 @@ def forget_projections(session: Session) -> None:
 
 def drift_of(kind: type[Projection], recorder: ChainRecorder) -> Iterator[Drift]:
     """The stored rows that differ. Those of another version, or of no tracked position, are never read or wrong."""
+    from remit.service.ports.log import Drift  # A hook needs nothing else of the ports.
+
     session, head = recorder.session, recorder.head.position
     position = tracked_position(kind, session)
     if position is None:

@@ -61,6 +61,8 @@ class Location:
         self.url, self._identity = self.named_url, None
 
     def remembered(self) -> Identity | None:
+        if not os.access(self._file, os.F_OK):  # Each append asks, and an exception would take longer.
+            return None
         try:
             with open(self._file, "rb") as file:
                 return msgspec.json.decode(file.read(), type=Identity)

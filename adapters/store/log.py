@@ -1,9 +1,11 @@
 """The `Log` port, on SQLite or PostgreSQL."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from remit.adapters.store.database import LOG_FILE, Session
 from remit.adapters.store.folds import Fold, drift_of, require_whole, tracked_position
@@ -14,7 +16,9 @@ from remit.domain import topics
 from remit.domain.chain import ERASED, Entry
 from remit.domain.refusals import Code, Refusal
 from remit.projections.projection import Projection
-from remit.service.ports.log import At, Drift, T, Transaction, View
+
+if TYPE_CHECKING:
+    from remit.service.ports.log import At, Drift, T, Transaction, View
 
 
 class StoredLog:

@@ -1,5 +1,9 @@
 """Which brain a caller stands in, and what it may see from there."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
 from remit.domain.brains.events import Clone
@@ -10,9 +14,11 @@ from remit.domain.checkouts import Checkout
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.projections.brains import Brains
-from remit.service.app import App
 from remit.service.brains.origins import as_of_today, is_repointed
-from remit.service.ports.log import View
+
+if TYPE_CHECKING:
+    from remit.service.app import App
+    from remit.service.ports.log import View
 
 
 class Binding(Value, frozen=True):

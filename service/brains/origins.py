@@ -1,10 +1,16 @@
 """Reading the origins of a brain's clones."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from remit.domain.brains.events import Clone, CloneOrigin
 from remit.domain.brains.origins import normal_origin
 from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
-from remit.service.app import App
+
+if TYPE_CHECKING:
+    from remit.service.app import App
 
 
 def is_repointed(app: App, brain: Brain) -> bool:

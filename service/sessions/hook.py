@@ -1,14 +1,18 @@
 """One hook event, with all that its handler needs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from remit.domain.callers import Caller
 from remit.domain.sessions.agents import Agent, AgentStep
 from remit.domain.sessions.hook_events import Answer, HookEvent
 from remit.domain.values import Value
-from remit.service.app import App
 from remit.service.sessions.record_step import InTime, record_step
+
+if TYPE_CHECKING:
+    from remit.service.app import App
 
 
 class Arrival(Protocol):

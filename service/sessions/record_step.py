@@ -1,6 +1,9 @@
 """Recording a hooked agent's step as a beat, and finding what it is to hear. An edit imports no more than this."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,9 +18,11 @@ from remit.domain.sessions.steps import NoticeLeft
 from remit.projections.feedback import UnheardFeedback
 from remit.projections.presences import Collisions, Roster
 from remit.projections.steps import Steps
-from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
-from remit.service.ports.log import Transaction
+
+if TYPE_CHECKING:
+    from remit.service.app import App
+    from remit.service.ports.log import Transaction
 
 MAX_WARNING_BYTES = 500
 ADVICE = "Nothing is blocked: read a file again before you write it, or tell the user."
