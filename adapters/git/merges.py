@@ -45,12 +45,13 @@ class Merger:
         if arrived or met == tip:
             return _merge_of(merged, arrived=arrived)
         # A squash or rebase whose lines were edited since conflicts with its own candidate, so look in the past.
-        since, resembled = (tip, f"^{commit}", "--", *self._paths(met, commit)), False
+        paths, resembled = self._paths(met, commit), False
+        since = (tip, f"^{commit}", "--", *paths)
         if not merged.clean or self._commits(*_REVERTS, *since, most=1):
             past = self._commits("--reverse", *since)[:MAX_COMMITS_TRIED]
             copy = next((then for then in past if self._changes_nothing(self.merge(then, commit), then)), None)
             if copy is None and not merged.clean:
-                copy, resembled = self._edited_squash(past, met, commit)
+                copy, resembled = self._edited_squash(past, met, commit, paths)
             if copy:
                 reverted = self._was_reverted(tip, copy, met, commit)
                 return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
@@ -81,9 +82,11 @@ class Merger:
     def has(self, commit: str) -> bool:
         return not git.run(self.root, "cat-file", "-e", f"{commit}^{{commit}}", env=self.env, ok=(0, 1, 128)).returncode
 
-    def _edited_squash(self, past: Sequence[str], base: str, commit: str) -> tuple[str | None, bool]:
+    def _edited_squash(
+        self, past: Sequence[str], base: str, commit: str, paths: Sequence[str]
+    ) -> tuple[str | None, bool]:
         """Find the commit that includes the work. Failing that, say whether one that came after it resembles it."""
-        work, paths = self._changed_lines(base, commit), self._paths(base, commit)
+        work = self._changed_lines(base, commit)
         changes = {then: self._changed_lines(then, "--", *paths) for then in past}
         if copy := next((then for then in past if edited_squash.includes(changes[then], work)), None):
             return copy, False
