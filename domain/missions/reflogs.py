@@ -144,13 +144,16 @@ def merges_of(
 def tip_at(moves: Sequence[RefMove], moment: Instant) -> str | None:
     """Say where a ref stood at a moment, as far as its reflog reaches."""
     earlier = [move.new for move in moves if move.at <= moment]
-    return earlier[-1] if earlier else next((move.old or move.new for move in moves), None)
+    return earlier[-1] if earlier else _oldest_tip(moves)
 
 
 def tip_before(moves: Sequence[RefMove], moment: Instant) -> str | None:
     """Say where a ref is known to have stood before a moment. A move in the same second may have come after it."""
-    earlier = [move for move in moves if move.is_before(moment)]
-    return tip_at(earlier, moment) or next((move.old or move.new for move in moves), None)
+    return next((move.new for move in reversed(moves) if move.is_before(moment)), None) or _oldest_tip(moves)
+
+
+def _oldest_tip(moves: Sequence[RefMove]) -> str | None:
+    return next((move.old or move.new for move in moves), None)
 
 
 def _is_the_target(merged: str, target: str | None) -> bool:
