@@ -49,7 +49,7 @@ def _marks_of(mission: MissionSummary) -> list[str]:
     kinds = dict.fromkeys(each.kind for each in warnings if not each.is_note)
     marks = [f"already in {mission.work.merged_into}"] if mission.state == "merged" and mission.work else []
     marks += ["sent back"] if mission.was_sent_back else []
-    marks += ["may be merged"] if mission.may_be_merged and not mission.phase.final else []
+    marks += ["may be merged"] if mission.is_in_doubt else []
     marks += [asked.url] if mission.in_review and (asked := mission.pull_request) and asked.url else []
     marks += [f"warns: {', '.join(kinds)}"] if kinds else []
     marks += ["as last seen: git could not be read"] if mission.unreadable else []

@@ -114,6 +114,11 @@ class Mission(Value, frozen=True):
     def may_be_merged(self) -> bool:
         return self.work is not None and self.work.may_be_merged
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether it may be merged, and the owner has yet to settle that by ending it."""
+        return self.may_be_merged and not self.phase.final
+
 
 def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
     if isinstance(event, MissionOpened):
