@@ -22,6 +22,11 @@ def carried(app, mission_id):
     return [(each.mission.mission_id, each.footing) for each in found]
 
 
+def rebase_on_a_moved_target(repo, work):
+    repo.commit("Move on", {"moved": ""})
+    work.git("rebase", "trunk")
+
+
 def test_a_predecessor_is_followed_through_a_send_back_an_amend_and_a_rejection(owner, app, remit, repo):
     low, work = offer(remit, repo, "low", {"low": "1\n"})
     high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
@@ -60,8 +65,7 @@ def test_a_branch_cut_from_ungated_work_carries_it_and_not_the_other_way_round(o
 
 def test_a_commit_that_a_rebase_left_at_a_tip_is_that_branchs(owner, app, remit, repo):
     low, work = offer(remit, repo, "low", {"low": "1\n"})
-    repo.commit("Move on", {"moved": ""})
-    work.git("rebase", "trunk")
+    rebase_on_a_moved_target(repo, work)
     high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
     assert carried(app, high) == [(low, "waiting")]
 
@@ -69,8 +73,7 @@ def test_a_commit_that_a_rebase_left_at_a_tip_is_that_branchs(owner, app, remit,
 def test_a_branch_cut_from_the_middle_of_rebased_work_carries_it(owner, app, remit, repo):
     low, work = offer(remit, repo, "low", {"low": "1\n"})
     work.commit("Second", {"low": "2\n"})
-    repo.commit("Move on", {"moved": ""})
-    work.git("rebase", "trunk")
+    rebase_on_a_moved_target(repo, work)
     remit.at(work)("mission", "gate", low)
     high, _ = offer(remit, repo, "high", {"high": "1\n"}, on=["low^"])
     assert carried(app, high) == [(low, "waiting")]
@@ -79,8 +82,7 @@ def test_a_branch_cut_from_the_middle_of_rebased_work_carries_it(owner, app, rem
 def test_a_dependant_that_was_rebased_by_itself_still_carries_the_work_beneath(owner, app, remit, repo):
     low, _ = offer(remit, repo, "low", {"low": "1\n"})
     high, work = offer(remit, repo, "high", {"high": "1\n"}, on=["low"])
-    repo.commit("Move on", {"moved": ""})
-    work.git("rebase", "trunk")
+    rebase_on_a_moved_target(repo, work)
     remit.at(work)("mission", "gate", high)
     assert (carried(app, low), carried(app, high)) == ([], [(low, "waiting")])
 
@@ -95,8 +97,7 @@ def test_rebased_work_lands_under_its_first_own_subject(owner, remit, repo):
     Claude(work.root).edit("shop/cart.txt")
     work.commit("Round the cart")
     work.commit("Mend a typo", {"typo": ""})
-    repo.commit("Move on", {"moved": ""})
-    work.git("rebase", "trunk")
+    rebase_on_a_moved_target(repo, work)
     [name] = (each["mission_id"] for each in remit("board")["missions"])
     remit("mission", "gate", name)
     owner.land(name)
@@ -106,8 +107,7 @@ def test_rebased_work_lands_under_its_first_own_subject(owner, remit, repo):
 def test_a_rebased_dependant_is_no_rival_of_the_work_beneath_it(owner, app, remit, repo):
     low, _ = offer(remit, repo, "low", {"shared": "1\n"})
     high, work = offer(remit, repo, "high", {"shared": "1\n2\n"}, on=["low"])
-    repo.commit("Move on", {"moved": ""})
-    work.git("rebase", "trunk")
+    rebase_on_a_moved_target(repo, work)
     remit.at(work)("mission", "gate", high)
     assert not [name for name in (low, high) if "Conflicts with" in Visitor(app).open(f"/missions/{name}").text]
     owner.land_all(low, high)
