@@ -118,4 +118,5 @@ def _region_starts(lines: list[bytes], definitions: Sequence[Definition]) -> lis
 
 def _span(definition: Definition, starts: list[int]) -> Span:
     first, last = (max(1, bisect_right(starts, line - 1)) for line in (definition.line, definition.end_line))
-    return Span(definition.name, definition.kind, definition.line, (1 << max(first, last)) - (1 << (first - 1)))
+    regions = (1 << max(first, last)) - (1 << (first - 1))
+    return Span(definition.name, definition.kind, definition.line, definition.end_line, regions)

@@ -51,7 +51,7 @@ class Payload(Value, frozen=True):
 
     def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
         session, child = storable(self.session_id), self.agent_id and storable(self.agent_id)
-        return HookEvent(moment, program, session, self.cwd, child or None, self.model, **shown)
+        return HookEvent(moment, program, session, self.cwd, child or None, self.model, self.transcript_path, **shown)
 
 
 def parse(fields: object) -> Payload:

@@ -11,6 +11,7 @@ from remit.domain.ranking.candidates import changelogs_asked_for, gather
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import FileKind
 from remit.domain.ranking.links import tests_named_after
+from remit.domain.ranking.places import places
 from remit.domain.ranking.reasons import Reasons, symbols
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import MAX_ANCHORS, MAX_DEPENDENTS, Anchor, Parameters, Query, Sufficiency, Survey
@@ -53,6 +54,7 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
     gaps = (*bounds.gaps(), *_gaps(tree, history, task, changing, len(dependents), is_supported))
     return Survey(
         anchors,
+        places(tree, anchors),
         expected,
         tuple(dependents[:MAX_DEPENDENTS]),
         tuple(_in_turn(tree, [_tests(tree, file, anchors) for file in changing], ())[:MAX_TESTS]),

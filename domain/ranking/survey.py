@@ -5,6 +5,7 @@ from enum import StrEnum
 from remit.domain.values import Value
 
 MAX_ANCHORS = 8
+MAX_PLACES = 8
 MAX_DEPENDENTS = 20
 
 
@@ -21,6 +22,17 @@ class Anchor(Value, frozen=True):
     probability: float | None
     why: tuple[str, ...]
     symbols: tuple[Symbol, ...] = ()
+
+
+class Place(Value, frozen=True):
+    """A function or method that the task is likely to change."""
+
+    path: str
+    name: str
+    """With what it is defined in, as in `Cart.total`."""
+    line: int
+    end_line: int
+    probability: float
 
 
 class Sufficiency(StrEnum):
@@ -63,6 +75,7 @@ class Survey(Value, frozen=True):
     """What the code map can say about one task."""
 
     anchors: tuple[Anchor, ...]
+    places: tuple[Place, ...]
     expected_change: tuple[str, ...]
     dependents: tuple[str, ...]
     tests: tuple[str, ...]

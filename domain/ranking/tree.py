@@ -42,6 +42,7 @@ class Span(Value, frozen=True, array_like=True):
     name: str
     kind: str
     line: int
+    end_line: int
     regions: int
 
 

@@ -69,6 +69,8 @@ class HookEvent(Value, frozen=True):
     child: str | None = None
     """The program's id for the sub-agent that acts, if one does."""
     model: str | None = None
+    transcript: str | None = None
+    """The file in which the program keeps this agent's conversation."""
     hears: bool = True
     """Whether words in the answer reach the agent. At a turn's end they give it one more turn."""
     prompt: str | None = None
