@@ -94,6 +94,8 @@ class Seen(Checked, frozen=True):
     """How many more paths of each class changed, for which the event had no room."""
     task_hidden: bool = False
     """Whether the packet was mapped from other words than the agent's task, which its program hid."""
+    places_changed: tuple[bool | None, ...] = ()
+    """For each of the packet's places, whether the agent changed its lines; None where that could not be told."""
 
 
 class GradedPath(Value, frozen=True):
@@ -123,6 +125,17 @@ class Offer(Value, frozen=True):
     touched: bool
 
 
+class PlaceOffer(Value, frozen=True):
+    """A place, and what became of it."""
+
+    path: str
+    name: str
+    line: int
+    probability: float
+    touched: bool | None
+    """None if its file changed, and it is not known where."""
+
+
 class MapGrade(Value, frozen=True):
     """How the map did against reality."""
 
@@ -132,6 +145,9 @@ class MapGrade(Value, frozen=True):
     """The share of touched paths that the packet had named, as an anchor, expected change or dependent."""
     missed: tuple[str, ...]
     expected_untouched: tuple[str, ...]
+    places: tuple[PlaceOffer, ...] = ()
+    in_places: bool | None = None
+    """Whether the change fell in any place. None if none was offered, nothing changed, or it cannot be told."""
 
 
 class Grade(Checked, frozen=True):

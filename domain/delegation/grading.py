@@ -7,22 +7,14 @@ from msgspec.structs import replace
 from remit.domain.delegation import grades
 from remit.domain.delegation.changes import Change, ChangeStatus, CommittedElsewhere, Observation
 from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
+from remit.domain.delegation.map_grading import ScopeAlone, grade_map
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
 from remit.domain.paths import EVERYTHING, covering
 from remit.domain.refusals import Code, Refusal
-from remit.domain.values import Value, rechecked, require
+from remit.domain.values import rechecked, require
 
 MAX_DRIFTED_LISTED = 20
-
-
-class _ScopeAlone(Value, frozen=True):
-    """Stands in for a packet that predicts nothing."""
-
-    scope: Scope
-    anchors: tuple[()] = ()
-    expected_change: tuple[()] = ()
-    known_static_dependents: tuple[()] = ()
 
 
 def charge(seen: Seen, found: Observation, edited_by_others: Set[str]) -> Seen:
@@ -110,7 +102,7 @@ def grade(packet: Packet | Scope, seen: Seen) -> Grade:
     return grade_of_paths(given, seen, tuple(classify(change, given) for change in seen.changes))
 
 
-def grade_of_paths(packet: Packet | _ScopeAlone, seen: Seen, paths: tuple[GradedPath, ...]) -> Grade:
+def grade_of_paths(packet: Packet | ScopeAlone, seen: Seen, paths: tuple[GradedPath, ...]) -> Grade:
     """Grade a change whose paths have their classes."""
     counts = {
         kind: sum(graded.path_class is kind for graded in paths) + seen.unlisted.get(kind, 0) for kind in PathClass
@@ -122,12 +114,12 @@ def grade_of_paths(packet: Packet | _ScopeAlone, seen: Seen, paths: tuple[Graded
         paths=paths,
         counts=counts,
         conformance=_conformance(packet, paths, verdict),
-        map_grade=_map_grade(packet, [change.path for change in seen.changes], sum(seen.unlisted.values())),
+        map_grade=grade_map(packet, seen),
         caveats=caveats_of(seen),
     )
 
 
-def classify(change: Change, packet: Packet | _ScopeAlone) -> GradedPath:
+def classify(change: Change, packet: Packet | ScopeAlone) -> GradedPath:
     """Class one changed path. The first class that fits wins, so a fence outranks a prediction."""
     path, scope = change.path, packet.scope
 
@@ -139,6 +131,7 @@ def classify(change: Change, packet: Packet | _ScopeAlone) -> GradedPath:
         (PathClass.BREACH, "must_not_touch", covering(scope.must_not_touch, path)),
         (PathClass.EXPECTED_CHANGE, "expected_change", named(packet.expected_change)),
         (PathClass.IN_SCOPE, "may_touch", in_scope),
+        (PathClass.IN_SCOPE, "companions", named(tuple(companion.path for companion in packet.companions))),
         (PathClass.DEPENDENT_CONTACT, "known_static_dependents", named(packet.known_static_dependents)),
     )
     for path_class, rule, pattern in rules:
@@ -209,13 +202,13 @@ def non_claims_of(seen: Seen) -> Iterator[str]:
     yield from seen.doubts
 
 
-def _scope_alone(scope: Scope) -> _ScopeAlone:
+def _scope_alone(scope: Scope) -> ScopeAlone:
     """Refuse a pattern that no changed path could match, since such a fence would silently guard nothing."""
     for pattern in (*scope.may_touch, *scope.must_not_touch):
         if pattern != EVERYTHING and {"", ".", ".."} & set(pattern.rstrip("/").split("/")):
             message = f"The pattern {pattern!r} is not spelled from the repository's root."
             raise Refusal(Code.INVALID_INPUT, message, "Spell it as git does, such as `src/app`.", pattern=pattern)
-    return _ScopeAlone(scope)
+    return ScopeAlone(scope)
 
 
 def _contradicted(seen: Seen) -> bool:
@@ -230,25 +223,11 @@ def _verdict(counts: dict[PathClass, int]) -> Verdict:
     return Verdict.UNPREDICTED if counts[PathClass.UNPREDICTED] else Verdict.STAYED
 
 
-def _conformance(packet: Packet | _ScopeAlone, paths: tuple[GradedPath, ...], verdict: Verdict) -> grades.Conformance:
+def _conformance(packet: Packet | ScopeAlone, paths: tuple[GradedPath, ...], verdict: Verdict) -> grades.Conformance:
     outside = (PathClass.DEPENDENT_CONTACT, PathClass.UNPREDICTED)
     return grades.Conformance(
         verdict=verdict,
         breached=tuple(graded.path for graded in paths if graded.path_class is PathClass.BREACH),
         outside_scope=tuple(graded.path for graded in paths if graded.path_class in outside),
         ruled_out=tuple(graded.path for graded in paths if covering(packet.scope.ruled_out, graded.path)),
-    )
-
-
-def _map_grade(packet: Packet | _ScopeAlone, paths: list[str], unlisted: int) -> grades.MapGrade:
-    """Grade the predictions by the files that they named. A declared scope earns them nothing."""
-    touched = set(paths)
-    offers = tuple(grades.Offer(anchor.path, anchor.probability, anchor.path in touched) for anchor in packet.anchors)
-    named = {*(offer.path for offer in offers), *packet.expected_change, *packet.known_static_dependents}
-    return grades.MapGrade(
-        anchors=offers,
-        anchor_precision=sum(offer.touched for offer in offers) / len(offers) if offers else None,
-        recall=len(touched & named) / (len(touched) + unlisted) if touched else None,
-        missed=tuple(path for path in paths if path not in named),
-        expected_untouched=tuple(path for path in packet.expected_change if path not in touched),
     )

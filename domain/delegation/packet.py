@@ -6,7 +6,7 @@ from remit.domain.delegation.calibration import Calibration
 from remit.domain.instants import HOUR, Instant
 from remit.domain.limits import within
 from remit.domain.notes import Note
-from remit.domain.ranking.survey import Anchor, Parameters, Sufficiency
+from remit.domain.ranking.survey import Anchor, Companion, Parameters, PastCommit, Place, Sufficiency
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Checked, Value
 
@@ -45,6 +45,20 @@ class Scope(Checked, frozen=True):
 class Context(Value, frozen=True):
     memory: tuple[Note, ...] = ()
     process: tuple[Note, ...] = ()
+
+
+class Excerpt(Value, frozen=True):
+    """The opening lines of a place, which the prompt shows. The log holds where they are, and never their text."""
+
+    path: str
+    name: str
+    line: int
+    end_line: int
+    """The last line that is shown."""
+    commit: str | None
+    """None if the file had uncommitted changes."""
+    digest: str
+    """Of the lines as they are shown, to tell whether the file still has them."""
 
 
 class Budget(Value, frozen=True):
@@ -88,6 +102,12 @@ class Packet(Checked, frozen=True):
     prompt_markdown: str = ""
     read_only: bool = False
     """Whether the agent is told only to read, so that changing nothing is no fault."""
+    places: tuple[Place, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()
+    test_command: str | None = None
+    """Runs only the tests that cover the change."""
+    similar_commits: tuple[PastCommit, ...] = ()
+    companions: tuple[Companion, ...] = ()
 
 
 PACKET_HEADING = "# Remit packet"

@@ -13,6 +13,7 @@ from remit.domain.delegation.changes import Change
 from remit.domain.delegation.events import BreachesListed, Debriefed, Graded
 from remit.domain.delegation.grades import GradedPath, PathClass, Seen
 from remit.domain.delegation.grading import classify, grade_of_paths
+from remit.domain.delegation.map_grading import named_by
 from remit.domain.delegation.packet import Packet
 from remit.domain.limits import first_within
 from remit.domain.paths import covering
@@ -79,7 +80,7 @@ def _first(texts: tuple[str, ...]) -> tuple[str, ...]:
 
 def _most_telling_first(packet: Packet, paths: list[GradedPath]) -> list[GradedPath]:
     """A few of each class, then those that the map is graded by or the task ruled out, then the worst."""
-    named = {*(anchor.path for anchor in packet.anchors), *packet.expected_change, *packet.known_static_dependents}
+    named = named_by(packet)
     met: Counter[PathClass] = Counter()
 
     def rank(graded: GradedPath) -> tuple[bool, bool, int]:

@@ -35,6 +35,21 @@ class Place(Value, frozen=True):
     probability: float
 
 
+class PastCommit(Value, frozen=True):
+    """An earlier commit that is like the task."""
+
+    commit: str
+    title: str
+    """The first line of its message."""
+
+
+class Companion(Value, frozen=True):
+    """A file that changes here nearly always need, such as a changelog."""
+
+    path: str
+    reason: str
+
+
 class Sufficiency(StrEnum):
     GATHERING = "gathering"
     SUFFICIENT = "sufficient"

@@ -112,6 +112,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         parameters=survey.parameters,
         budget=request.budget,
         read_only=request.mission_id is None and told_only_to_read(query.task, subagent),
+        places=survey.places,
     )
     packet = fit(whole, with_task=request.with_task)
     return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), claims)
