@@ -56,8 +56,9 @@ class Visit:
         return self.hall.auth.root + path
 
     def link(self, path: str, **query: object) -> str:
-        """Give the address of another page, with the choice of brain kept."""
-        return self.address(_url(path, {"brain": self.chosen and self.chosen.name, **query}))
+        """Give the address of another page, with the choice of brain and the moment kept."""
+        kept = {"brain": self.chosen and self.chosen.name, "at": self.request.query_params["at"] if self.past else None}
+        return self.address(_url(path, kept | query))
 
     def here(self, **changes: object) -> str:
         """Give the address of this page, with some of its query changed."""
