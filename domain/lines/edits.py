@@ -1,0 +1,127 @@
+"""An edit in plain text, as a tool shows it, and the event that keeps only its digests."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from remit.domain.instants import Instant, elapsed
+from remit.domain.lines.differences import Stretch, changed_stretches
+from remit.domain.lines.digests import EDGE, LineKey, is_wordy, lines_of
+from remit.domain.lines.events import EditSite, Hunk, LinesWritten, Writer
+from remit.domain.values import Value
+
+NEIGHBOURS = 4
+"""How many lines are kept on each side of a change."""
+SAMPLES = 2
+COPY_S = 5.0
+MAX_DIGESTS = 10_000
+"""In one event, which so stays near 100 kB. A larger change of one file is generated, and is not recorded."""
+
+
+class Passage(Value, frozen=True):
+    """One changed stretch with its neighbours: a `Hunk` before it is digested."""
+
+    line: int | None
+    above: Sequence[str]
+    removed: Sequence[str]
+    added: Sequence[str]
+    below: Sequence[str]
+
+
+class FileEdit(Value, frozen=True):
+    file: str
+    """An absolute path, with symlinks resolved."""
+    passages: Sequence[Passage] = ()
+    content: str | None = None
+    """All that a tool wrote, in place of passages, where it does not say what the file held before."""
+    presumed: bool = False
+    """Some of the lines that count as added may have been there already."""
+
+
+class Overwrite(Value, frozen=True):
+    """A tool is about to replace all that a file holds."""
+
+    file: str
+    content: str
+
+
+class DigestedEdit(Value, frozen=True):
+    path: str
+    key_id: str
+    hunks: tuple[Hunk, ...]
+    samples: str
+    presumed: bool
+
+
+def between(old: str, new: str) -> list[Passage]:
+    """The passages in which two versions of a whole file differ."""
+    olds, news = lines_of(old), lines_of(new)
+    return passages(olds, news, changed_stretches(olds, news))
+
+
+def after_digests(old: Sequence[str], new: str, key: LineKey) -> list[Passage]:
+    """The same, where only the digests of the old version are known. What it lost is then left out."""
+    news = [line.strip() for line in lines_of(new)]
+    texts = dict(zip(key.digests(news), news, strict=True))
+    olds = [texts.get(digest, EDGE) for digest in old]
+    found = (replace(each, removed=()) for each in passages(olds, news, changed_stretches(olds, news)))
+    return [each for each in found if each.added]
+
+
+def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch]) -> list[Passage]:
+    """Give the stretches of a whole file their neighbours."""
+    edged = [EDGE, *new, EDGE]
+    return [replace(each, line=line) for each, line in _with_neighbours(old, edged, stretches, shift=1)]
+
+
+def excerpt(old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch], line: int | None) -> list[Passage]:
+    """The same for a part of a file, above which stand `line` lines if that is known."""
+    found = _with_neighbours(old, new, stretches, shift=0)
+    return [each if line is None else replace(each, line=line + start) for each, start in found]
+
+
+def _with_neighbours(
+    old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch], shift: int
+) -> Iterable[tuple[Passage, int]]:
+    for each in stretches:
+        start, end = each.start + shift, each.end + shift
+        above, below = new[max(0, start - NEIGHBOURS) : start], new[end : end + NEIGHBOURS]
+        yield Passage(None, above, old[each.old_start : each.old_end], new[start:end], below), each.start
+
+
+def digested(edit: FileEdit, site: EditSite, key: LineKey) -> DigestedEdit | None:
+    """Leave only the digests of an edit. None if it changed nothing, or is past the limit."""
+    parts = [(each.above, each.removed, each.added, each.below) for each in edit.passages]
+    if not 0 < sum(len(lines) for part in parts for lines in part) <= MAX_DIGESTS:
+        return None
+    if any(EDGE in line for each in edit.passages for line in each.added):  # The file is binary.
+        return None
+    hunks = tuple(
+        Hunk(each.line, *("".join(key.digests(lines)) for lines in part))
+        for each, part in zip(edit.passages, parts, strict=True)
+    )
+    samples = "".join(sampled(key, (line for each in edit.passages for line in each.added), SAMPLES))
+    return DigestedEdit(edit.file.removeprefix(f"{site.worktree}/"), key.key_id, hunks, samples, edit.presumed)
+
+
+def note(
+    edit: DigestedEdit,
+    brain_id: str,
+    clone_id: str,
+    writer: Writer,
+    site: EditSite,
+    last: Sequence[LinesWritten],
+    at: Instant,
+) -> list[LinesWritten]:
+    """Record an edit, unless it is among the file's `last`: a program may run one hook from several settings."""
+    for each in last:
+        is_same = (each.writer, each.site.worktree, each.hunks) == (writer, site.worktree, edit.hunks)
+        if is_same and elapsed(each.site.began_at, site.began_at) < COPY_S:
+            return []
+    digests = (edit.key_id, edit.hunks, edit.samples, edit.presumed)
+    return [LinesWritten(brain_id, clone_id, edit.path, writer, site, *digests, at=at)]
+
+
+def sampled(key: LineKey, lines: Iterable[str], count: int) -> list[str]:
+    """The lowest digests of these lines. Texts that share most of their lines are likely to share these."""
+    return sorted(set(key.digests(filter(is_wordy, lines))))[:count]

@@ -1,0 +1,38 @@
+"""The missions that a commit or a branch has belonged to, including those that are over."""
+
+from remit.domain.instants import Instant
+from remit.domain.landing.events import ReceiptImported
+from remit.domain.missions.events import BranchObserved, LetterPosted, MissionOpened
+from remit.projections.projection import Projection
+from remit.projections.rows import LAST, Table, key
+
+MAX_MISSIONS_OF_A_COMMIT = 8
+
+
+class MissionCommits(Projection):
+    folds = (MissionOpened, LetterPosted, BranchObserved, ReceiptImported)
+    by_commit = Table(str)
+    by_branch = Table(tuple[str, str], order=lambda row: row[0])
+    """By brain, branch and the time at which the mission came to it."""
+
+    def apply(self, event: MissionOpened | LetterPosted | BranchObserved | ReceiptImported, position: int) -> None:
+        match event:
+            case BranchObserved(work=work, branch=branch):
+                commits = [work.commit, *(each.commit for each in work.commits)]
+            case ReceiptImported(receipt=receipt):
+                commits, branch = [receipt.commit, receipt.landed_commit], None
+            case _:
+                commits, branch = [event.letter.candidate and event.letter.candidate.commit], event.letter.branch
+        for commit in filter(None, commits):
+            self.by_commit.put(key(commit, event.mission_id), event.mission_id)
+        if branch and self.by_branch.get(row_key := key(event.mission_id, branch)) is None:
+            self.by_branch.put(row_key, (key(event.brain_id, branch, event.at), event.mission_id))
+
+    def with_commit(self, commit: str) -> list[str]:
+        return self.by_commit.under(key(commit), limit=MAX_MISSIONS_OF_A_COMMIT)
+
+    def around(self, brain_id: str, branch: str, moment: Instant) -> list[str]:
+        """The last mission to have come to a branch before a moment, and the first after it."""
+        start, middle = key(brain_id, branch), key(brain_id, branch, moment)
+        rows = self.by_branch.range(start, middle, reverse=True, limit=1)
+        return [mission_id for _, mission_id in rows + self.by_branch.range(middle, start + LAST, limit=1)]

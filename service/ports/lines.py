@@ -1,0 +1,54 @@
+"""What it takes to record which lines agents write, and to find them again."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.lines.digests import LineKey
+from remit.domain.lines.edits import FileEdit
+from remit.domain.lines.events import EditSite
+from remit.domain.lines.history import BlamedFile, FileCommit
+
+
+class LineKeys(Protocol):
+    """The home's secrets for digesting lines. They are files, so that no export or database holds one."""
+
+    def own(self) -> LineKey:
+        """The key with which this home writes, made now if it has none."""
+
+    def all(self) -> list[LineKey]:
+        """Its own, and those that were copied from other homes."""
+
+
+class LineCapture(Protocol):
+    def site(self, checkout: Checkout, age_s: float = 0, margin_s: float = 0) -> EditSite:
+        """Describe a worktree as it was when an edit began, `age_s` ago, or up to `margin_s` before that."""
+
+    def remember(self, name: str, digests: Sequence[str]) -> None:
+        """Keep a file's digests, from before a tool replaces it, for the hook that comes after."""
+
+    def recall(self, name: str) -> list[str] | None: ...
+
+    def committed(self, checkout: Checkout, path: str, site: EditSite) -> str | None:
+        """A file's text in the last commit before an edit: empty if it had none, and None if it is no text."""
+
+    def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> Callable[[], list[FileEdit]]:
+        """Give what tells, later, which lines were written in a worktree since now. Git's bringing one is not that."""
+
+
+class Blames(Protocol):
+    """It writes nothing to a repository."""
+
+    def blame(self, checkout: Checkout, path: str, commit: str | None) -> Callable[[], BlamedFile]:
+        """Start on a file of the worktree, or of a commit, and give what waits for the result."""
+
+    def history(self, checkout: Checkout, path: str, commit: str | None, since: int) -> Callable[[], list[FileCommit]]:
+        """The same for the commits that changed it since a second, the newest first."""
+
+    def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
+        """Whether the worktree, or a commit, has a path."""
+
+    def commit(self, checkout: Checkout, revision: str) -> str | None: ...
+
+    def made_on(self, checkout: Checkout, branch: str) -> list[str]:
+        """The commits that a branch's reflog shows were made on it."""
