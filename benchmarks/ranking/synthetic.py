@@ -2,17 +2,22 @@
 
 import random
 import subprocess
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 from pathlib import Path
 
 FILES_PER_PACKAGE = 25
+FUNCTIONS = 14
+"""In each file. That makes about 6 KB, in 150 lines."""
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
 
 
 class Project:
-    def __init__(self, files: int) -> None:
+    def __init__(self, files: int, functions: int = FUNCTIONS) -> None:
         self._random = random.Random(files)
-        self._words = self._random.sample(["".join(parts) for parts in product(_SYLLABLES, repeat=3)], 2000 + 3 * files)
+        self._functions = functions
+        vocabulary = 2000 + 3 * files
+        words = ("".join(parts) for length in (3, 4) for parts in product(_SYLLABLES, repeat=length))
+        self._words = self._random.sample(list(islice(words, max(vocabulary, len(_SYLLABLES) ** 3))), vocabulary)
         self._zipf = list(accumulate(1 / rank for rank in range(1, len(self._words) + 1)))
         packages = [f"{self.words(1)}_{number}" for number in range(-(-files // FILES_PER_PACKAGE))]
         self._modules = [f"app.{packages[n // FILES_PER_PACKAGE]}.{self.words(2, '_')}_{n}" for n in range(files)]
@@ -34,9 +39,8 @@ class Project:
         subprocess.run(["git", "reset", "-q", "--hard"], cwd=root, check=True)
 
     def _source(self) -> str:
-        """About 6 KB, in 150 lines."""
         lines = [f"import {module}" for module in self._random.sample(self._modules, 5)]
-        for _ in range(14):
+        for _ in range(self._functions):
             lines += ["", "", f"def {self.words(2, '_')}({self.words(1)}):", f'    """{self.words(9)}."""']
             lines += [f"    {self.words(2, '_')} = {self.words(2, '.')}({self.words(2, ', ')})" for _ in range(6)]
         return "\n".join((*lines, ""))
