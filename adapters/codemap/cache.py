@@ -22,12 +22,15 @@ BASE = ".base"
 PATCH = ".patch"
 POINTER = ".pointer"
 HISTORY = ".history"
+PART = ".part"
 
 MAX_KEYS_PER_QUERY = 500
 MEMO_SIZE = 2 * MAX_FILES
 """Past this many entries, the oldest go."""
 
 T = TypeVar("T")
+Row = tuple[str, int, bytes | bytearray]
+"""A key of a shelf, its count and its value."""
 
 
 class Layout:
@@ -65,8 +68,11 @@ class Damaged(Exception):
     """Something in the cache is not as it was written."""
 
 
-def seal(data: bytes | bytearray) -> bytes:
-    return b"".join((data, zlib.crc32(data).to_bytes(4)))
+def seal(data: bytes | bytearray) -> bytearray:
+    """Add a checksum. `sqlite3` takes a bytearray as it is, where it would look for an adapter for bytes."""
+    sealed = bytearray(data)
+    sealed += zlib.crc32(data).to_bytes(4)
+    return sealed
 
 
 def unseal(sealed: object) -> memoryview:
@@ -82,7 +88,7 @@ def unseal(sealed: object) -> memoryview:
 def replacing(file: Path) -> Iterator[Path]:
     """A scratch name that becomes `file` on success."""
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    scratch = file.with_name(f"{os.urandom(8).hex()}.part")
+    scratch = file.with_name(f"{os.urandom(8).hex()}{PART}")
     try:
         yield scratch
         scratch.replace(file)
@@ -114,13 +120,14 @@ class Shelf:
         self._database = sqlite3.connect(f"{file.absolute().as_uri()}?immutable=1&mode=ro", uri=True)
 
     @staticmethod
-    def write(file: Path, rows: Iterable[tuple[str, int, bytes | bytearray]]) -> None:
+    def write(file: Path, rows: Iterable[Row]) -> None:
         with replacing(file) as scratch, closing(sqlite3.connect(scratch)) as database:
             database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                 "CREATE TABLE shelf (key TEXT, count INTEGER, value BLOB)"
             )
-            database.executemany("INSERT INTO shelf VALUES (?, ?, ?)", ((*row[:2], seal(row[2])) for row in rows))
+            sealed = ((key, count, seal(value)) for key, count, value in rows)
+            database.executemany("INSERT INTO shelf VALUES (?, ?, ?)", sealed)
             database.execute("CREATE INDEX keys ON shelf (key, count)")
             database.commit()
 
@@ -153,12 +160,20 @@ class Memo:
         rows = _select(self._database, "SELECT key, value FROM memo WHERE key IN", keys)
         return {key: decode(unseal(value)) for key, value in rows}
 
+    def held(self, keys: Iterable[str]) -> Iterator[str]:
+        """Those of the keys that it has."""
+        return (key for key, _ in _select(self._database, "SELECT key, NULL FROM memo WHERE key IN", keys))
+
     def put(self, entries: Mapping[str, object]) -> None:
         if not entries:
             return
         rows = [(key, seal(msgpack.encode(value))) for key, value in entries.items()]
         with self._database:
             self._database.executemany("INSERT OR IGNORE INTO memo VALUES (?, ?)", rows)
+
+    def trim(self) -> None:
+        """Drop the oldest entries. A build does it last, so as not to lose what it has yet to use."""
+        with self._database:
             self._database.execute("DELETE FROM memo WHERE rowid <= (SELECT max(rowid) FROM memo) - ?", (MEMO_SIZE,))
 
     def close(self) -> None:

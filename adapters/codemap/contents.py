@@ -3,7 +3,8 @@
 import hashlib
 import os
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from remit.adapters.codemap.readings import MAX_FILE_BYTES
 from remit.adapters.git import program
@@ -13,9 +14,32 @@ from remit.domain.secrets.names import is_secret_file
 
 NO_CONTENT = "-"
 """Stands for the blob id of a symlink, a file of secrets, or a file that cannot be read."""
-BATCH_BYTES = 16 * 1024 * 1024
+BATCH_BYTES = 2_000_000
+"""How much is asked of git at once."""
+_FILE_BYTES = 1000
+"""What a file weighs in a batch apart from its content, so that a batch of tiny files is bounded too."""
+# By default git keeps 96 MB of unpacked objects, and maps whole packs.
+_SMALL_CACHES = {
+    "GIT_CONFIG_PARAMETERS": "'core.deltaBaseCacheLimit=16m' 'core.packedGitWindowSize=4m' 'core.packedGitLimit=16m'"
+}
 
 _SYMLINK = "120000"
+
+T = TypeVar("T")
+
+
+def in_batches(sized: Iterable[tuple[T, int]], limit: int) -> Iterator[list[T]]:
+    """Group files, each given with its size, into batches that end as soon as they pass `limit` bytes."""
+    batch: list[T] = []
+    total = 0
+    for file, size in sized:
+        batch.append(file)
+        total += size + _FILE_BYTES
+        if total > limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _unless_secret(path: str, blob: str) -> str:
@@ -44,43 +68,32 @@ class Contents:
                 self.listing[path] = _unless_secret(path, blob) if stat.S_ISREG(mode) else NO_CONTENT
 
     def read(self, path: str) -> bytes | None:
-        return next((content for batch in self.batches([path]) for _, content in batch), None)
+        return next((content for _, content in self.load(self.sizes([path]))), None)
 
-    def batches(self, paths: Collection[str]) -> Iterator[list[tuple[str, bytes]]]:
-        """The content of each path that has some within the limit, a few megabytes at a time."""
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        """The size of each path that has content within the limit, in the order given."""
         paths = [path for path in paths if self.listing.get(path, NO_CONTENT) != NO_CONTENT]
-        committed = self._sizes([path for path in paths if path not in self._dirty])
-        sizes = committed | {path: self._mode_and_size(path)[1] for path in paths if path in self._dirty}
-        batch: list[str] = []
-        total = 0
-        for path, size in sizes.items():
-            if size <= MAX_FILE_BYTES:
-                batch.append(path)
-                total += size
-            if total > BATCH_BYTES:
-                yield self._load(batch)
-                batch, total = [], 0
-        if batch:
-            yield self._load(batch)
+        committed = self._committed_sizes([path for path in paths if path not in self._dirty])
+        sizes = ((path, self._mode_and_size(path)[1] if path in self._dirty else committed.get(path)) for path in paths)
+        return {path: size for path, size in sizes if size is not None and size <= MAX_FILE_BYTES}
 
-    def _load(self, paths: list[str]) -> list[tuple[str, bytes]]:
-        committed = [path for path in paths if path not in self._dirty]
-        output = self._cat("--batch", committed) if committed else b""
-        loaded = []
-        position = 0
-        for path in committed:
-            start = output.index(b"\n", position) + 1
-            position = start + int(output[position:start].split()[2]) + 1
-            loaded.append((path, output[start : position - 1]))
-        for path in paths:
-            if path in self._dirty:
-                if (content := self._from_disk(path)) is None:
-                    self.overtaken.add(path)
+    def load(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes | None]]:
+        """The content of each path, in order. A dirty file that has been overtaken has none."""
+        for batch in in_batches(sizes.items(), BATCH_BYTES):
+            committed = [path for path in batch if path not in self._dirty]
+            output = self._cat("--batch", committed) if committed else b""
+            position = 0
+            for path in batch:
+                if path in self._dirty:
+                    if (content := self._from_disk(path)) is None:
+                        self.overtaken.add(path)
                 else:
-                    loaded.append((path, content))
-        return loaded
+                    start = output.index(b"\n", position) + 1
+                    position = start + int(output[position:start].split()[2]) + 1
+                    content = output[start : position - 1]
+                yield path, content
 
-    def _sizes(self, paths: list[str]) -> dict[str, int]:
+    def _committed_sizes(self, paths: list[str]) -> dict[str, int]:
         if not paths:
             return {}
         lines = self._cat("--batch-check", paths).splitlines()
@@ -95,7 +108,9 @@ class Contents:
 
     def _cat(self, mode: str, paths: list[str]) -> bytes:
         wanted = "".join(f"{self.listing[path]}\n" for path in paths).encode()
-        return program.run(self._root, "cat-file", mode, "--buffer", stdin=wanted, ok=(0, 128)).stdout
+        return program.run(
+            self._root, "cat-file", mode, "--buffer", stdin=wanted, env=_SMALL_CACHES, ok=(0, 128)
+        ).stdout
 
     def _from_disk(self, path: str) -> bytes | None:
         """Read a file, unless it has changed since the snapshot and so no longer has that blob id."""

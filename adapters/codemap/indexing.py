@@ -1,162 +1,160 @@
-"""Writing a tree's shelf: whole, or as a patch on a base that is nearly the same."""
+"""Writing a tree's shelf: whole, or as a patch on a base that is nearly the same.
+
+Rows are made one file at a time. Memory holds a little for each path, and nothing for each word or definition.
+"""
 
 import hashlib
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec import msgpack
 
-from remit.adapters.codemap.cache import Memo, Shelf
+from remit.adapters.codemap.cache import Memo, Row, Shelf
 from remit.adapters.codemap.contents import Contents
-from remit.adapters.codemap.languages.outline import Outline
-from remit.adapters.codemap.languages.registry import Resolver, is_configuration, language_of
+from remit.adapters.codemap.imports import Imports
+from remit.adapters.codemap.inverter import Inverter
 from remit.adapters.codemap.reader import Reader, memo_key
-from remit.adapters.codemap.readings import UNREAD, Reading, import_keys
+from remit.adapters.codemap.readings import UNREAD, Reading
+from remit.adapters.codemap.spool import Spool
 from remit.adapters.codemap.stored_tree import (
     BLOBS,
     CATALOGUE,
     DEFINITIONS,
     IMPORTERS,
     IMPORTS,
-    POSTING,
     WORDING,
     Catalogue,
     StoredTree,
 )
+from remit.adapters.codemap.suspects import Suspects
 from remit.domain.ranking.kinds import FileKind, kind_of, split, subject_of
 from remit.domain.ranking.tree import Field
 from remit.domain.ranking.words import name_key, terms_in
 
-_ENTRY_STEMS = ("__init__", "index", "mod", "lib", "main")
-_WHOLE_PACKAGE_SUFFIXES = ("go",)
-
-_Row = tuple[str, int, bytes | bytearray]
+_Rows = Generator[Row, None, None]
 
 
 def fingerprint_of(listing: Mapping[str, str]) -> str:
     return hashlib.sha256(msgpack.encode(listing, order="sorted")).hexdigest()[:16]
 
 
+def changed_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str | None]:
+    """The paths that differ between two listings, in order, each with the blob id that it had before."""
+    differing = [path for path, blob in after.items() if before.get(path) != blob]
+    return {path: before.get(path) for path in sorted([*differing, *(path for path in before if path not in after)])}
+
+
 def write_base(file: Path, contents: Contents, reader: Reader) -> None:
-    paths = sorted(contents.listing)
+    with closing(Spool(file.parent)) as spool, closing(_base_rows(contents, reader, spool)) as rows:
+        Shelf.write(file, rows)
+
+
+def write_patch(
+    file: Path, base: StoredTree, changed: Mapping[str, str | None], contents: Contents, reader: Reader, memo: Memo
+) -> None:
+    """Write what differs from a base, or raise `KeyError` if the memo has lost a reading that it was made from."""
+    with (
+        closing(Spool(file.parent)) as spool,
+        closing(_patch_rows(base, changed, contents, reader, memo, spool)) as rows,
+    ):
+        Shelf.write(file, rows)
+
+
+def _base_rows(contents: Contents, reader: Reader, spool: Spool) -> _Rows:
+    yield _row(BLOBS, contents.listing)
+    paths, kinds, lengths = sorted(contents.listing), bytearray(), []
+    inverter, imports = Inverter(spool), Imports(contents, reader, spool)
+    with closing(reader.readings(paths)) as readings:
+        for number, (path, reading) in enumerate(readings):
+            yield from _file_rows(number, reading)
+            _invert(inverter, number, path, reading)
+            imports.keep(path, reading.outline)
+            kinds.append(_kind(path, reading))
+            lengths.append(reading.length)
+    yield _row(CATALOGUE, Catalogue(fingerprint_of(contents.listing), paths, bytes(kinds), lengths))
+    yield from inverter.rows()
     numbers = {path: number for number, path in enumerate(paths)}
-    readings = reader.readings(paths)
-    resolver = _resolver(contents, reader, readings)
-    imports = [sorted(numbers[target] for target in resolver.imports(path)) for path in paths]
-    importers: list[list[int]] = [[] for _ in paths]
-    for number, targets in enumerate(imports):
+    importers = [array("I") for _ in paths]
+    for number, path in enumerate(paths):
+        targets = [numbers[target] for target in imports.of(path)]
+        yield _edge_row(IMPORTS, number, targets)
         for target in targets:
             importers[target].append(number)
-    kinds = bytes(_kind(path, readings[path]) for path in paths)
-    catalogue = Catalogue(fingerprint_of(contents.listing), paths, kinds, [readings[path].length for path in paths])
-    edges = _edge_rows(dict(enumerate(imports)), dict(enumerate(importers)))
-    rows = [_row(CATALOGUE, catalogue), _row(BLOBS, contents.listing), *edges]
-    Shelf.write(file, [*rows, *_file_rows(readings, numbers, Counter())])
+    yield from (_edge_row(IMPORTERS, number, others) for number, others in enumerate(importers))
 
 
-def write_patch(file: Path, base: StoredTree, contents: Contents, reader: Reader, memo: Memo) -> None:
-    """Write what differs from a base. A file that the base knows keeps its number, and a new one takes the next."""
-    before, after = base.listing(), contents.listing
-    changed = sorted({path for path, _ in before.items() ^ after.items()})
-    old = _old_readings(base, {path: before[path] for path in changed if path in before}, memo)
-    new = reader.readings([path for path in changed if path in after])
-    added = [path for path in new if path not in before]
+def _patch_rows(
+    base: StoredTree, changed: Mapping[str, str | None], contents: Contents, reader: Reader, memo: Memo, spool: Spool
+) -> _Rows:
+    """A file that the base knows keeps its number, and a new one takes the next."""
+    after = contents.listing
+    added = [path for path, blob in changed.items() if blob is None]
     numbers = base.numbers | {path: number for number, path in enumerate(added, len(base.paths))}
-    paths = base.paths + added
-    kinds = bytearray(base.kinds) + bytes(len(added))
-    lengths = base.lengths + [0] * len(added)
-    for path in changed:
-        reading, number = new.get(path, UNREAD), numbers[path]
-        paths[number] = path if path in new else ""
-        kinds[number] = _kind(path, reading)
-        lengths[number] = reading.length
-    lost = Counter(key for path, reading in old.items() for key in (*reading.keys.split(), *_path_keys(path)))
-    suspects = [path for path in _may_resolve_differently(base, old, new) if path in after]
-    resolver = _resolver(contents, reader, reader.readings(suspects))
-    imports = {numbers[path]: {numbers[target] for target in resolver.imports(path)} for path in suspects}
-    imports |= {numbers[path]: set() for path in changed if path not in after}
-    catalogue = Catalogue(
-        fingerprint_of(after), paths, bytes(kinds), lengths, base.name, tuple(numbers[path] for path in old)
+    paths, kinds, lengths = (
+        base.paths + added,
+        bytearray(base.kinds) + bytes(len(added)),
+        base.lengths + [0] * len(added),
     )
-    edges = _edge_rows(imports, _patched_importers(base, imports))
-    Shelf.write(file, [_row(CATALOGUE, catalogue), *edges, *_file_rows(new, numbers, lost)])
+    inverter, imports, suspects = Inverter(spool), Imports(contents, reader, spool), Suspects(base)
+    with closing(reader.readings([path for path in changed if path in after])) as readings:
+        for path, blob in changed.items():
+            number = numbers[path]
+            old = None if blob is None else _old_reading(base, path, blob, memo)
+            new = next(readings)[1] if path in after else None
+            if old:
+                inverter.take_away((*old.keys.split(), *_path_keys(path)))
+            if new:
+                yield from _file_rows(number, new)
+                _invert(inverter, number, path, new)
+                imports.keep(path, new.outline)
+            suspects.note(path, old.outline if old else None, new.outline if new else None)
+            paths[number] = path if new else ""
+            kinds[number], lengths[number] = _kind(path, new or UNREAD), (new or UNREAD).length
+    replaced = tuple(numbers[path] for path, blob in changed.items() if blob is not None)
+    yield _row(CATALOGUE, Catalogue(fingerprint_of(after), paths, bytes(kinds), lengths, base.name, replaced))
+    yield from inverter.rows()
+    stale = sorted(suspects.paths().union(changed))
+    imports.fetch(path for path in stale if path in after)
+    resolved = ((path, imports.of(path) if path in after else ()) for path in stale)
+    yield from _changed_edge_rows(base, ((numbers[path], {numbers[to] for to in found}) for path, found in resolved))
 
 
-def _old_readings(base: StoredTree, blobs: Mapping[str, str], memo: Memo) -> dict[str, Reading]:
-    """Recall the readings that the base was made from, or raise `KeyError` if the memo no longer has them."""
-    keys = {
-        path: memo_key(path, blob) for path, blob in blobs.items() if base.kinds[base.numbers[path]] != FileKind.OPAQUE
-    }
-    remembered = memo.get(keys.values(), Reading)
-    return {path: remembered[keys[path]] if path in keys else UNREAD for path in blobs}
+def _old_reading(base: StoredTree, path: str, blob: str, memo: Memo) -> Reading:
+    key = memo_key(path, blob)
+    return UNREAD if base.kinds[base.numbers[path]] == FileKind.OPAQUE else memo.get([key], Reading)[key]
 
 
-def _may_resolve_differently(base: StoredTree, old: Mapping[str, Reading], new: Mapping[str, Reading]) -> set[str]:
-    """The changed files, and every file whose imports could lead to, through or past one of them."""
-    if any(map(is_configuration, (*old, *new))):
-        return {*base.numbers, *new}
-    keys: set[str] = set()
-    folders: set[str] = set()
-    files: set[int] = set()
-    for path in old.keys() | new.keys():
-        was, now = (_offers(side[path].outline) if path in side else None for side in (old, new))
-        if was == now:
-            continue
-        folder, stem, _ = split(path)
-        for name in (was or set()) ^ (now or set()):
-            keys.update((*terms_in(name)[-1:], *import_keys(name)))
-        if path in old:
-            files.update(base.importers(base.numbers[path]))
-        if was is None or now is None:
-            keys.update(import_keys(stem))
-            if _answers_for_its_folder(path, base):
-                keys.update(import_keys(folder.rpartition("/")[2]))
-            folders.add(folder)
-    if folders:
-        files.update(number for number, path in enumerate(base.paths) if path.rpartition("/")[0] in folders)
-        upward = base.postings(Field.IMPORT).counts
-        files.update(number for number in upward if base.paths[number].startswith(tuple(folders)))
-    files.update(file for key in keys for file in base.postings(key).counts)
-    return {*new, *(base.paths[file] for file in files)}
-
-
-def _answers_for_its_folder(path: str, base: StoredTree) -> bool:
-    """Whether an import that names only the folder could be changed by this file's coming or going.
-
-    A top package's name is in every import, so assuming that it could would resolve the whole tree again.
-    """
-    folder, stem, suffix = split(path)
-    has_company = any(other != path and other.startswith(f"{folder}/") for other in base.paths)
-    return stem in _ENTRY_STEMS or suffix in _WHOLE_PACKAGE_SUFFIXES or not has_company
-
-
-def _offers(outline: Outline) -> set[str]:
-    """The names by which another file could come to depend on this one."""
-    passed_on = (f"{binding.module} {binding.name} {binding.alias}" for binding in outline.bindings if binding.alias)
-    return {*(definition.name for definition in outline.definitions), *passed_on, *outline.package.split()}
-
-
-def _patched_importers(base: StoredTree, imports: Mapping[int, set[int]]) -> dict[int, set[int]]:
+def _changed_edge_rows(base: StoredTree, imports: Iterable[tuple[int, set[int]]]) -> Iterator[Row]:
+    """The rows of imports and importers that a base lacks, or has otherwise."""
     known = len(base.paths)
-    importers: dict[int, set[int]] = {number: set() for number in imports if number >= known}
-    for number, targets in imports.items():
-        for target in targets.symmetric_difference(base.imports(number) if number < known else ()):
-            if target not in importers:
-                importers[target] = set(base.importers(target))
-            importers[target] ^= {number}
-    return importers
+    flipped: defaultdict[int, array[int]] = defaultdict(lambda: array("I"))  # Who came to import each, or ceased to.
+    for number, targets in imports:
+        differing = targets.symmetric_difference(base.imports(number) if number < known else ())
+        if differing or number >= known:
+            yield _edge_row(IMPORTS, number, targets)
+        if number >= known:
+            flipped.setdefault(number, array("I"))
+        for target in differing:
+            flipped[target].append(number)
+    for number, others in flipped.items():
+        yield _edge_row(IMPORTERS, number, set(others) ^ set(base.importers(number) if number < known else ()))
 
 
-def _resolver(contents: Contents, reader: Reader, at_hand: Mapping[str, Reading]) -> Resolver:
-    def outline_of(path: str) -> Outline | None:
-        if path not in contents.listing or language_of(path) is None:
-            return None
-        return (at_hand.get(path) or reader.readings([path])[path]).outline
+def _file_rows(number: int, reading: Reading) -> Iterator[Row]:
+    """What a base and a patch keep of each file, apart from its postings and imports."""
+    yield _row(DEFINITIONS.format(number), reading.spans)
+    yield _row(WORDING.format(number), reading.wording)
 
-    return Resolver(contents.listing.keys(), outline_of, contents.read)
+
+def _invert(inverter: Inverter, number: int, path: str, reading: Reading) -> None:
+    counts, regions = memoryview(reading.counts).cast("I"), memoryview(reading.regions).cast("Q")
+    inverter.add(number, reading.keys.split(), counts, regions)
+    keys = _path_keys(path)
+    inverter.add(number, keys, [1] * len(keys), [0] * len(keys))
 
 
 def _kind(path: str, reading: Reading) -> FileKind:
@@ -175,27 +173,9 @@ def _folder_keys(folder: str) -> list[str]:
     return [Field.FOLDER + term for term in terms_in(folder)]
 
 
-def _file_rows(readings: Mapping[str, Reading], numbers: Mapping[str, int], lost: Counter[str]) -> Iterator[_Row]:
-    postings: defaultdict[str, bytearray] = defaultdict(bytearray, {key: bytearray() for key in lost})
-    pack = POSTING.pack
-    for path, reading in readings.items():
-        number = numbers[path]
-        yield _row(DEFINITIONS.format(number), reading.spans)
-        yield _row(WORDING.format(number), reading.wording)
-        counts, regions = memoryview(reading.counts).cast("I"), memoryview(reading.regions).cast("Q")
-        for key, count, where in zip(reading.keys.split(), counts, regions, strict=True):
-            postings[key] += pack(number, count, where)
-        for key in _path_keys(path):
-            postings[key] += pack(number, 1, 0)
-    for key, packed in postings.items():
-        yield key, len(packed) // POSTING.size - lost.get(key, 0), packed
+def _edge_row(key: str, number: int, others: Collection[int]) -> Row:
+    return key.format(number), 0, array("I", sorted(others)).tobytes()
 
 
-def _edge_rows(imports: Mapping[int, Collection[int]], importers: Mapping[int, Collection[int]]) -> Iterator[_Row]:
-    for key, edges in ((IMPORTS, imports), (IMPORTERS, importers)):
-        for number, others in edges.items():
-            yield key.format(number), 0, array("I", others).tobytes()
-
-
-def _row(key: str, value: object) -> _Row:
+def _row(key: str, value: object) -> Row:
     return key, 0, msgpack.encode(value)

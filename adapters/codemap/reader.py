@@ -1,18 +1,21 @@
-"""Getting the readings of many files: from the memo where it has them, else on all cores."""
+"""Getting the readings of many files, a few at a time: from the memo where it has them, else on several cores."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 
 from remit.adapters.codemap.cache import Memo
 from remit.adapters.codemap.contents import Contents
 from remit.adapters.codemap.languages.registry import language_of
-from remit.adapters.codemap.readings import UNREAD, Reading, read
-from remit.adapters.codemap.workers import Workers
+from remit.adapters.codemap.readings import UNREAD, Reading
+from remit.adapters.codemap.workers import Workers, read_all
 from remit.service.ports.codemap import Progress
 
 BYTES_PER_WORKER = 750_000
 """Less than this is read in the time that another interpreter takes to start."""
+MAX_WORKERS = 4
+"""Each costs its own memory, and the one process that files their readings keeps up with about this many."""
 
 
 def memo_key(path: str, blob: str) -> str:
@@ -24,31 +27,55 @@ class Reader:
         self._memo = memo
         self._contents = contents
         self._progress = progress
-        self._known: dict[str, Reading] = {}
         self.files_read = 0
 
-    def readings(self, paths: Collection[str]) -> dict[str, Reading]:
-        keys = {path: memo_key(path, self._contents.listing[path]) for path in paths}
-        self._known |= self._memo.get(set(keys.values()) - self._known.keys(), Reading)
-        unread = {key: path for path, key in keys.items() if key not in self._known}
-        for batch in self._read(list(unread.values())):
-            fresh = {keys[path]: reading for path, reading in batch.items()}
-            self._memo.put(fresh)
-            self._known |= fresh
-        return {path: self._known.get(key, UNREAD) for path, key in keys.items()}
+    def memorise(self, paths: Iterable[str]) -> None:
+        """Read those of the files that the memo lacks."""
+        deque(self._read(self._contents.sizes(self._unknown(paths))), maxlen=0)
 
-    def _read(self, paths: list[str]) -> Iterator[dict[str, Reading]]:
-        workers: Workers | None = None
+    def readings(self, paths: Sequence[str]) -> Generator[tuple[str, Reading], None, None]:
+        """Give each path with its reading, in order. Close it if you stop early, since it may have workers."""
+        while paths:
+            given = yield from self._until_forgotten(paths)
+            paths = paths[given:]
+
+    def _until_forgotten(self, paths: Sequence[str]) -> Generator[tuple[str, Reading], None, int]:
+        """Give readings, and say how many. It stops at one that another brain's build has pushed out of the memo."""
+        unknown = self._unknown(paths)
+        sizes = self._contents.sizes(unknown)
+        unreadable = {self._key(path) for path in unknown if path not in sizes}
+        with closing(self._read(sizes)) as fresh:
+            for given, path in enumerate(paths):
+                key = self._key(path)
+                if path in sizes:
+                    if (reading := next(fresh)) is None:
+                        unreadable.add(key)
+                elif (reading := self._memo.get([key], Reading).get(key)) is None and key not in unreadable:
+                    return given
+                yield path, reading or UNREAD
+        return len(paths)
+
+    def _key(self, path: str) -> str:
+        return memo_key(path, self._contents.listing[path])
+
+    def _unknown(self, paths: Iterable[str]) -> list[str]:
+        """The first path of each content that the memo lacks."""
+        first: dict[str, str] = {}
+        for path in paths:
+            first.setdefault(self._key(path), path)
+        for key in self._memo.held(first):
+            del first[key]
+        return list(first.values())
+
+    def _read(self, sizes: dict[str, int]) -> Generator[Reading | None, None, None]:
+        """Read each file in order, into the memo. One that has changed since the snapshot gives None."""
+        count = min(os.cpu_count() or 1, MAX_WORKERS, sum(sizes.values()) // BYTES_PER_WORKER)
         before = self.files_read
         with ExitStack() as stack:
-            for batch in self._contents.batches(paths):
-                wanted = min(os.cpu_count() or 1, sum(len(content) for _, content in batch) // BYTES_PER_WORKER)
-                if not workers and wanted > 1:
-                    workers = stack.enter_context(closing(Workers(wanted)))
-                results = workers.read(batch) if workers else (read(path, content) for path, content in batch)
-                readings = {}
-                for (path, _), reading in zip(batch, results, strict=True):
-                    readings[path] = reading
-                    self.files_read += 1
-                    self._progress(self.files_read - before, len(paths))
-                yield readings
+            read = stack.enter_context(closing(Workers(count))).read if count > 1 else read_all
+            for batch in read(self._contents.load(sizes)):
+                fresh = {self._key(path): reading for path, reading in batch if reading}
+                self._memo.put(fresh)
+                self.files_read += len(fresh)
+                self._progress(self.files_read - before, len(sizes))
+                yield from (reading for _, reading in batch)

@@ -67,15 +67,12 @@ class StoredTree:
 
     def postings(self, key: str) -> Postings:
         if key not in self._postings:
-            found = _unpack(self._shelves[-1].get(key))
-            if len(self._shelves) > 1:
-                for file in found.counts.keys() & self._replaced:
-                    del found.counts[file], found.regions[file]
-                patch = _unpack(self._shelves[0].get(key))
-                found.counts.update(patch.counts)
-                found.regions.update(patch.regions)
-            self._postings[key] = found
+            self._postings[key] = self._load(key)
         return self._postings[key]
+
+    def holders(self, key: str) -> Iterable[int]:
+        """The files that hold a key. Unlike `postings` it keeps nothing, so it can be asked of any number of keys."""
+        return self._load(key).counts
 
     def definitions(self, file: int) -> Sequence[Span]:
         return msgpack.decode(self._required(DEFINITIONS.format(file)), type=list[Span])
@@ -99,6 +96,16 @@ class StoredTree:
     def close(self) -> None:
         for shelf in self._shelves:
             shelf.close()
+
+    def _load(self, key: str) -> Postings:
+        found = _unpack(self._shelves[-1].get(key))
+        if len(self._shelves) > 1:
+            for file in found.counts.keys() & self._replaced:
+                del found.counts[file], found.regions[file]
+            patch = _unpack(self._shelves[0].get(key))
+            found.counts.update(patch.counts)
+            found.regions.update(patch.regions)
+        return found
 
     def _required(self, key: str) -> memoryview:
         for shelf in self._shelves:

@@ -1,4 +1,4 @@
-"""Reading files in other processes, one for each core.
+"""Reading files in other processes, side by side.
 
 `multiprocessing` would start each with the working directory on its import path, and so could run a repository's
 `signal.py`. Forking is unsafe in a server that has threads.
@@ -8,17 +8,37 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
 
+from msgspec import msgpack
+
+from remit.adapters.codemap.contents import in_batches
 from remit.adapters.codemap.readings import Reading, read
 from remit.domain.refusals import Code, Refusal
 
-FILES_PER_REQUEST = 16
+REQUEST_BYTES = 100_000
+AHEAD_BYTES = 4_000_000
+"""How much may be sent before the oldest answer is awaited. It keeps the others busy while one has a large file."""
 
-_Files = Sequence[tuple[str, bytes]]
+_File = tuple[str, bytes | None]
+_Batch = list[tuple[str, Reading | None]]
+
+
+def read_all(files: Iterable[_File]) -> Iterator[_Batch]:
+    """Read files in this process, and give their readings in order, a batch at a time."""
+    return map(_read, _requests(files))
+
+
+def _requests(files: Iterable[_File]) -> Iterator[list[_File]]:
+    return in_batches(((file, len(file[1] or b"")) for file in files), REQUEST_BYTES)
+
+
+def _read(files: list[_File]) -> _Batch:
+    return [(path, None if content is None else read(path, content)) for path, content in files]
 
 
 class Workers:
@@ -32,11 +52,16 @@ class Workers:
         for process in self._processes:
             self._idle.put(process)
 
-    def read(self, files: _Files) -> Iterator[Reading]:
-        """Read the files on all cores, and give their readings in the order given."""
-        requests = (files[start : start + FILES_PER_REQUEST] for start in range(0, len(files), FILES_PER_REQUEST))
-        for readings in self._threads.map(self._send, requests):
-            yield from readings
+    def read(self, files: Iterable[_File]) -> Iterator[_Batch]:
+        """Do as `read_all` does. The workers read on while the caller is busy with a batch."""
+        sent: deque[tuple[Future[bytes], int]] = deque()
+        for request in _requests(files):
+            size = max(REQUEST_BYTES, sum(len(content or b"") for _, content in request))
+            sent.append((self._threads.submit(self._send, request), size))
+            while sent and (sent[0][0].done() or sum(size for _, size in sent) > AHEAD_BYTES):
+                yield msgpack.decode(sent.popleft()[0].result(), type=_Batch)
+        while sent:
+            yield msgpack.decode(sent.popleft()[0].result(), type=_Batch)
 
     def close(self) -> None:
         for process in self._processes:
@@ -46,14 +71,14 @@ class Workers:
             with suppress(BrokenPipeError):
                 process.communicate()
 
-    def _send(self, files: _Files) -> list[Reading]:
+    def _send(self, files: list[_File]) -> bytes:
         process = self._idle.get()
         assert process.stdin
         assert process.stdout
         try:
             pickle.dump(files, process.stdin)
             process.stdin.flush()
-            readings: list[Reading] = pickle.load(process.stdout)
+            readings: bytes = pickle.load(process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             message = "A process that was reading files has died."
             raise Refusal(Code.SYSTEM_ERROR, message, "Try again.", files=[path for path, _ in files]) from None
@@ -66,7 +91,7 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it too, and ends this process.
     with suppress(EOFError, BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as answers:
         while True:
-            pickle.dump([read(path, content) for path, content in pickle.load(sys.stdin.buffer)], answers)
+            pickle.dump(msgpack.encode(_read(pickle.load(sys.stdin.buffer))), answers)
             answers.flush()
 
 

@@ -1,11 +1,15 @@
 import os
 import random
 import shutil
+import sqlite3
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from remit.adapters.codemap import contents, reader
+from remit.adapters.codemap import cache, contents, inverter, reader, spool, workers
+from remit.adapters.codemap.languages import registry
 from remit.domain.refusals import Code, Refusal
 from tests.support.repository import SHOP, Repository
 from tests.support.surveys import Surveyor
@@ -119,6 +123,79 @@ def test_a_change_to_one_file_can_resolve_an_import_in_another(survey, repo, fil
     assert importer in graph(survey, repo)[imported][1]
 
 
+def shelves(surveyor):
+    found = {}
+    for file in (*surveyor.cache.rglob("*.base"), *surveyor.cache.rglob("*.patch")):
+        with closing(sqlite3.connect(file)) as database:
+            found[file.name] = sorted(database.execute("SELECT * FROM shelf"))
+    return found
+
+
+def test_a_base_and_a_patch_are_the_same_however_little_is_held_in_memory(survey, repo, tmp_path, monkeypatch):
+    def build(surveyor):
+        repo.git("reset", "-q", "--hard")
+        repo.git("clean", "-fdq")
+        surveyor.ingest(repo)
+        repo.write({"pyproject.toml": "", "shop/prices.py": None, "shop/tax.py": "import shop.cart\nprice = 1\n"})
+        surveyor.ingest(repo)
+        return shelves(surveyor)
+
+    roomy = build(survey)
+    for module, bound in (
+        (inverter, "MAX_HELD_BYTES"),
+        (inverter, "BUCKETS"),
+        (spool, "IN_MEMORY_BYTES"),
+        (contents, "BATCH_BYTES"),
+        (workers, "REQUEST_BYTES"),
+        (registry, "MAX_NAMES_REMEMBERED"),
+    ):
+        monkeypatch.setattr(module, bound, 3)
+    assert len(roomy) == 2
+    assert build(Surveyor(tmp_path / "cramped")) == roomy
+
+
+def test_memory_does_not_grow_with_the_vocabulary(survey, repo, monkeypatch):
+    chance = random.Random(1)
+    texts = (" ".join("".join(chance.choices("bcdfgklmnp", k=9)) for _ in range(400)) for _ in range(100))
+    repo.write({f"notes/{number}.txt": text for number, text in enumerate(texts)})
+    survey.ingest(repo)
+    for base in survey.cache.rglob("*.base"):
+        base.unlink()
+    monkeypatch.setattr(inverter, "MAX_HELD_BYTES", 400_000)
+    monkeypatch.setattr(inverter, "BUCKETS", 32)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1)
+    tracemalloc.start()
+    try:
+        survey.ingest(repo)
+        assert tracemalloc.get_traced_memory()[1] < 2_000_000  # Held whole, the 40,000 words take 8 MB.
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_reading_that_leaves_the_memo_during_a_build_is_read_again(survey, repo, tmp_path):
+    survey.ingest(repo)
+    for base in survey.cache.rglob("*.base"):
+        base.unlink()
+    repo.commit("Add", {"a.py": "discount = 1\n"})
+
+    def empty_the_memo(done, total):
+        if total == 1:
+            with closing(sqlite3.connect(next(survey.cache.rglob("memo.sqlite")))) as memo, memo:
+                memo.execute("DELETE FROM memo WHERE rowid < (SELECT max(rowid) FROM memo)")
+
+    assert survey.codemap.ingest(*survey.state(repo), empty_the_memo).read > 1
+    (fresh := Surveyor(tmp_path / "fresh")).ingest(repo)
+    assert shelves(survey) == shelves(fresh)
+
+
+def test_a_memo_smaller_than_the_tree_costs_no_second_reading_and_keeps_its_size(survey, repo, monkeypatch):
+    monkeypatch.setattr(cache, "MEMO_SIZE", 2)
+    repo.commit("Copy", {"zz/prices.py": SHOP["shop/prices.py"]})
+    assert survey.ingest(repo).read == len(SHOP)
+    with closing(sqlite3.connect(next(survey.cache.rglob("memo.sqlite")))) as memo:
+        assert memo.execute("SELECT count(*) FROM memo").fetchone() == (2,)
+
+
 def _flip_bytes(file):
     file.write_bytes(file.read_bytes().replace(b"shop/", b"shoq/"))
 
@@ -141,6 +218,14 @@ def test_a_damaged_cache_rebuilds_itself(survey, repo, damage, which):
     for file in filter(os.path.isfile, list(survey.cache.rglob(which))):
         damage(file)
     assert survey(repo, TASK) == before
+
+
+def test_what_a_killed_build_left_goes_at_the_next(survey, repo):
+    survey.ingest(repo)
+    base = next(survey.cache.rglob("*.base"))
+    base.rename(base.with_suffix(".part"))
+    assert survey.ingest(repo).read == 0
+    assert (base.exists(), list(survey.cache.rglob("*.part"))) == (True, [])
 
 
 def test_many_surveys_can_start_on_a_deleted_cache_at_once(survey, repo):

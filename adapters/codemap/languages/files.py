@@ -3,13 +3,14 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 from remit.adapters.codemap.languages.outline import Outline
 
 MAX_NAMESAKES = 8
 """A name that more files than this define points to none of them."""
+RECENT_OUTLINES = 256
 _EMPTY = Outline()
 
 T = TypeVar("T")
@@ -66,11 +67,16 @@ class Files:
         self, paths: Collection[str], outline_of: Callable[[str], Outline | None], read: Callable[[str], bytes | None]
     ) -> None:
         self.paths = paths if isinstance(paths, set | frozenset | dict) else frozenset(paths)
-        self._outline_of = cache(outline_of)
+        self._outline_of = lru_cache(RECENT_OUTLINES)(outline_of)
         self._read = read
         self.defined = cache(self._defined_in)
         self._endings = cache(self._endings_of)
         self._nearest = cache(lambda tail: Nearest(self.endings(tail)))
+
+    def forget(self) -> None:
+        """Drop what has been looked up. The tables that hold only paths stay."""
+        for remembered in (self._outline_of, self.defined, self._nearest):
+            remembered.cache_clear()
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self.paths), None)

@@ -1,6 +1,7 @@
 """The languages that the code map reads. A language's module and grammar load only when a file needs them."""
 
 import codecs
+import gc
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from importlib import import_module
@@ -18,6 +19,9 @@ VERSION = 5
 
 MAX_SOURCE_BYTES = 2_000_000
 """Only this much of a file is parsed."""
+MAX_NAMES_REMEMBERED = 200_000
+"""Linkers keep whatever they look up, so they are made anew once they have seen files with about this many names."""
+_NAMES_PER_FILE = 20
 
 
 class Linker(Protocol):
@@ -30,7 +34,7 @@ class Language(Value, frozen=True):
 
     outline: Callable[["Node", bytes], Outline]
     linker: Callable[[Files], Linker]
-    """Made once for each state of the repository, so it may remember what it looks up."""
+    """Serves one state of the repository, so it may remember what it looks up."""
     prepare: Callable[[bytes], bytes] = bytes
     """Rewrites what the grammar cannot read, and leaves every line in its place."""
 
@@ -106,10 +110,21 @@ class Resolver:
     ) -> None:
         self._files = Files(paths, outline_of, read)
         self._linker = cache(lambda module: _language(module).linker(self._files))
+        self._names_seen = 0
 
     def imports(self, path: str) -> set[str]:
         """The repository's files that `path` depends on."""
         entry = _entry(path)
         if entry is None:
             return set()
-        return set(self._linker(entry.module).dependencies(path, self._files.outline(path))) - {path}
+        if self._names_seen > MAX_NAMES_REMEMBERED:
+            self._forget()
+        own = self._files.outline(path)
+        self._names_seen += _NAMES_PER_FILE + len(own.definitions) + len(own.bindings) + own.mentions.count(" ")
+        return set(self._linker(entry.module).dependencies(path, own)) - {path}
+
+    def _forget(self) -> None:
+        self._linker.cache_clear()
+        self._files.forget()
+        self._names_seen = 0
+        gc.collect()  # A linker and its caches refer to each other, and the program seldom collects by itself.
