@@ -14,6 +14,7 @@ MAX_COMMITS = 3000
 MAX_COMMIT_FILES = 25
 """A wider commit is a sweep, and says nothing about which files belong together."""
 MAX_MESSAGE_TERMS = 40
+MAX_SUBJECT_LENGTH = 300
 HEAT_HALF_LIFE = 40
 COMPANY_HALF_LIFE = 400
 
@@ -58,6 +59,13 @@ class History(Value, frozen=True):
     """By age: indexes into `paths`."""
     kinds: tuple[int, ...] = ()
     """By age: a bit for each kind of file that was changed."""
+    subjects: bytes = b""
+    """By age, a line each: the commit's id, a space, and its subject."""
+
+    def subjects_of(self, ages: Sequence[int]) -> dict[int, tuple[str, str]]:
+        """Each commit's id, and the first line of its message."""
+        lines = self.subjects.split(b"\n", max(ages, default=0) + 1)
+        return {age: lines[age].decode().partition(" ")[::2] for age in ages if self.subjects}
 
     def files_of(self, age: int) -> list[str]:
         return [self.paths[index] for index in _unpack(self.changed[age])]
@@ -76,11 +84,13 @@ def digest(commits: Sequence[Commit]) -> History:
     """Arrange commits, given newest first."""
     messages: list[list[str]] = []
     changes: list[list[str]] = []
+    subjects: list[str] = []
     by_path: defaultdict[str, list[int]] = defaultdict(list)
     by_term: defaultdict[str, list[int]] = defaultdict(list)
     for age, (commit, paths) in enumerate(_narrow(commits)):
         messages.append(list(dict.fromkeys(terms_in(commit.message[:1000])))[:MAX_MESSAGE_TERMS])
         changes.append(paths)
+        subjects.append(f"{commit.id} {_subject(commit)}")
         for term in messages[age]:
             by_term[term].append(age)
         for path in paths:
@@ -105,7 +115,14 @@ def digest(commits: Sequence[Commit]) -> History:
         tuple(map(len, messages)),
         tuple(_pack(indexes[path] for path in paths) for paths in changes),
         kinds,
+        "\n".join(subjects).encode(errors="replace"),
     )
+
+
+def _subject(commit: Commit) -> str:
+    """A long subject is cut between words, since half a secret would not be known for one and masked."""
+    line = commit.message.lstrip().partition("\n")[0]
+    return line if len(line) <= MAX_SUBJECT_LENGTH else line[:MAX_SUBJECT_LENGTH].rpartition(" ")[0]
 
 
 def _narrow(commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[str]]]:

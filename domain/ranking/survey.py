@@ -103,3 +103,5 @@ class Survey(Value, frozen=True):
     fingerprint: str
     """Names the content that was ranked: equal trees have equal fingerprints."""
     parameters: Parameters
+    similar_commits: tuple[PastCommit, ...] = ()
+    companions: tuple[Companion, ...] = ()
