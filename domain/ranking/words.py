@@ -11,6 +11,8 @@ from remit.domain.ranking.vocabulary import STOP_WORDS
 WORD = re.compile(r"\w+")
 MAX_WORD_LENGTH = 64
 """Anything longer is a hash or encoded data."""
+WORDS_REMEMBERED = 20_000
+"""Each costs about 700 bytes in every process that reads files, and more than this saves little time."""
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _FIRST_IDEOGRAPH = "\u2e80"
@@ -22,7 +24,7 @@ _stem = Stemmer("english", 0).stemWord
 def parts_of(word: str) -> list[str]:
     """The words in an identifier: `parseHTTP_header` has parse, http and header."""
     if word.isascii():
-        return [part.lower() for part in _PART.findall(word)]
+        return [*map(str.lower, _PART.findall(word))]
     return [part for part in word.casefold().split("_") if part]
 
 
@@ -36,18 +38,23 @@ def name_key(word: str) -> str:
     return word.replace("_", "").replace("-", "").casefold()
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=WORDS_REMEMBERED)
 def terms_of(word: str) -> tuple[str, ...]:
     """The stem of each part of a word and, last, of the whole if it has several."""
     if len(word) > MAX_WORD_LENGTH:
         return ()
-    if max(word) >= _FIRST_IDEOGRAPH:
+    if not word.isascii() and max(word) >= _FIRST_IDEOGRAPH:
         return _unspaced(word)
     parts = parts_of(word)
-    terms = [_stem(part) for part in parts if len(part) > 1 and part not in STOP_WORDS and not _is_noise(part)]
+    terms = [*filter(None, map(_term_of_part, parts))]
     if len(parts) > 1:
         terms.append(_stem("".join(parts)))
     return tuple(terms)
+
+
+@lru_cache(maxsize=WORDS_REMEMBERED // 2)
+def _term_of_part(part: str) -> str | None:
+    return _stem(part) if len(part) > 1 and part not in STOP_WORDS and not _is_noise(part) else None
 
 
 def terms_in(text: str) -> list[str]:
@@ -59,7 +66,7 @@ def mark(text: str) -> str:
     return chr(_FIRST_MARK + crc32(text.encode(errors="replace")) % _MARKS)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=WORDS_REMEMBERED)
 def marks_of(word: str) -> str:
     """The marks of a word's parts, in order."""
     terms = terms_of(word)
