@@ -31,7 +31,7 @@ FREE_TEXT = ECHOES | {
     *("repo", "report", "snippet", "task", "text", "theme", "title", "tool", "what"),
 }
 """The names of the fields that hold prose."""
-COMMANDS = frozenset({"ask", "command", "gate", "gate_command", "gates", "setup", "verify"})
+COMMANDS = frozenset({"ask", "command", "gate", "gate_command", "gates", "setup", "test_command", "verify"})
 """The names of those that hold a command. Any other is left as it is: ids, digests, paths and names."""
 
 _LIST_IN_AN_ECHO = r"(?:: |\b(?:mentions|has|defines|seed) )(.+?)\.?$"
