@@ -3,15 +3,19 @@
 from remit.domain.instants import Instant
 from remit.domain.presences.events import Presence
 from remit.domain.sessions.steps import (
+    AgentSeen,
     CommitBegun,
     EditSeen,
     NoticeLeft,
     NoticesGiven,
+    PromptSeen,
     ShellSeen,
     StepEvent,
     TargetSeen,
     TitleNoted,
     TitleUsed,
+    Turn,
+    TurnEnded,
     evolve,
 )
 from remit.projections.projection import Projection
@@ -19,8 +23,14 @@ from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    version = 3
-    folds = (EditSeen, CommitBegun, TitleNoted, TitleUsed, ShellSeen, TargetSeen, NoticeLeft, NoticesGiven)
+    version = 4
+    folds = (
+        *(AgentSeen, PromptSeen, TurnEnded, EditSeen, CommitBegun, ShellSeen),
+        *(TitleNoted, TitleUsed, TargetSeen, NoticeLeft, NoticesGiven),
+    )
+    agents = Table(AgentSeen)
+    last_prompts = Table(PromptSeen)
+    open_turns = Table(Turn)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
     shells = Table(ShellSeen, order=lambda shell: key(shell.worktree, shell.at))
@@ -33,9 +43,20 @@ class Steps(Projection):
 
     def apply(self, event: StepEvent, position: int) -> None:
         match event:
+            case AgentSeen():
+                self.agents.put(key(event.brain_id, event.agent), event)
+                if event.parent:
+                    self._open_turn(event.session_id, event)
+            case PromptSeen():
+                self.last_prompts.put(key(event.brain_id, event.agent), event)
+                self._open_turn(event.session_id, event)
+            case TurnEnded():
+                self.open_turns.delete(key(event.session_id, event.agent, event.brain_id))
             case EditSeen():
                 self.edits.put(key(event.worktree, event.path, event.agent), event)
                 self.last_edits.put(key(event.brain_id, event.agent), event)
+                if seen := self.agent(event.brain_id, event.agent):
+                    self._open_turn(seen.session_id, event)
                 if event.head:
                     self.edits_on_targets.put(key(event.agent, event.head, event.path), event)
             case CommitBegun():
@@ -52,6 +73,19 @@ class Steps(Projection):
             case NoticeLeft(brain_id=brain_id, agent=agent) | NoticesGiven(brain_id=brain_id, agent=agent):
                 waiting = evolve(self.waiting(brain_id, agent), event)
                 self.notices.put_or_delete(key(brain_id, agent), waiting or None)
+
+    def _open_turn(self, session_id: str, event: AgentSeen | PromptSeen | EditSeen) -> None:
+        self.open_turns.put(key(session_id, event.agent, event.brain_id), Turn(event.brain_id, event.agent))
+
+    def agent(self, brain_id: str, name: str) -> AgentSeen | None:
+        return self.agents.get(key(brain_id, name))
+
+    def turns_of(self, session_id: str) -> list[Turn]:
+        """The turns of a session's agents that have not ended, one for each brain that they reached."""
+        return self.open_turns.under(key(session_id))
+
+    def last_prompt(self, brain_id: str, agent: str) -> PromptSeen | None:
+        return self.last_prompts.get(key(brain_id, agent))
 
     def last_edit_of(self, editor: Presence, path: str) -> EditSeen | None:
         return self.edits.get(key(editor.worktree, path, editor.agent_id))

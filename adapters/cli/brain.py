@@ -43,6 +43,7 @@ def link(call: Call, name: str) -> None:
 @click.option("--target", metavar="BRANCH", help="The branch that work lands on.")
 @click.option("--squash/--no-squash", default=None, help="Land as one squashed commit, not a merge.")
 @click.option("--fetch/--no-fetch", default=None, help="Let the sweep fetch the target's upstream.")
+@click.option("--prompts/--no-prompts", default=None, help="Keep the prompts that people type to their agents.")
 @click.option("--judge", metavar="RUNNER", help="A review-runner that gives an opinion on each candidate.")
 @click.option("--process-holdout", type=click.FloatRange(0, 1), help="The share of missions that get no lessons.")
 def set_(call: Call, env: tuple[str, ...], no_env: tuple[str, ...], record_env: bool, **options: Any) -> None:
@@ -81,6 +82,7 @@ def _render(summary: BrainSummary) -> None:
             ("target", chosen.target or "the default branch"),
             ("lands as", "a squashed commit" if chosen.squash else "a merge commit"),
             ("fetches", "in the sweep" if chosen.fetch else "not by itself"),
+            ("prompts", "kept" if chosen.prompts else "not kept"),
             ("judge", chosen.judge or "none"),
             ("process holdout", chosen.process_holdout),
             ("isolated", "yes" if summary.isolated else "no"),

@@ -28,6 +28,7 @@ class SettingsChange(Value, frozen=True):
     target: str | UnsetType | None = UNSET
     squash: bool | UnsetType = UNSET
     fetch: bool | UnsetType = UNSET
+    prompts: bool | UnsetType = UNSET
     judge: str | UnsetType | None = UNSET
     process_holdout: float | UnsetType = UNSET
     env: tuple[str, ...] | UnsetType = UNSET

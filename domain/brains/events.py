@@ -58,6 +58,8 @@ class Settings(Value, frozen=True):
     """The names of the variables that a gate gets from its caller."""
     fetch: bool = False
     """The sweep fetches the target's upstream."""
+    prompts: bool = True
+    """What people type to their agents is kept."""
 
 
 class BrainEvent(Event, frozen=True):

@@ -13,8 +13,8 @@ from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
 from remit.domain.processes import Process
-from remit.domain.secrets import mask
 from remit.domain.sessions.steps import (
+    AgentSeen,
     CommitBegun,
     EditSeen,
     NoticeLeft,
@@ -28,7 +28,7 @@ from remit.domain.values import Value
 TAG_LENGTH = 8
 MAX_NAMED_BYTES = 500
 MAX_WORKING_SET_BYTES = 32_000
-MAX_PROMPT_CHARACTERS = 2_000
+MAX_NAME_CHARACTERS = 200
 TARGET_KEPT_S = DAY
 MAX_NOTICE_CHARACTERS = 6_000
 """At one step. With the warnings, that stays under the 10,000 at which an agent program cuts a hook's words."""
@@ -40,14 +40,24 @@ class Agent(Value, frozen=True):
     parent: str | None
     """For a sub-agent at any depth, the session's top-level agent."""
     process: Process | None
+    program: str = ""
+    session: str = ""
+    """The program's own id for the session."""
+    model: str | None = None
+    """As the event at hand names it. Many name none."""
 
     def child(self, given_id: str) -> "Agent":
-        top = self.parent or self.name
-        return replace(self, name=f"{top}/{_tag(given_id)}", parent=top)
+        return self.named_child(f"{self.parent or self.name}/{_tag(given_id)}")
+
+    def named_child(self, name: str) -> "Agent":
+        """A sub-agent of the same session, which need not have this agent's model."""
+        return replace(
+            self, name=name, parent=self.parent or self.name, model=self.model if name == self.name else None
+        )
 
     def busy_children(self, live: Sequence[Presence]) -> list["Agent"]:
         names = dict.fromkeys(each.agent_id for each in live if each.parent == self.name and each.busy)
-        return [replace(self, name=name, parent=self.name) for name in names]
+        return [self.named_child(name) for name in names]
 
 
 class ShellCommand(Value, frozen=True):
@@ -79,7 +89,7 @@ class AgentStep(Value, frozen=True):
 
 def top_level(program: str, given_id: str, name: str | None, process: Process | None) -> Agent:
     """Name a session's own agent from the program's id for the session, so that every hook arrives at one name."""
-    return Agent(name or f"{program}-{_tag(given_id)}", f"ses_{digest(given_id)}", None, process)
+    return Agent(name or f"{program}-{_tag(given_id)}", f"ses_{digest(given_id)}", None, process, program, given_id)
 
 
 def digest(text: str) -> str:
@@ -108,6 +118,15 @@ def after_step(
     return replace(presence, process=agent.process, busy=busy, hooked=True)
 
 
+def note_agent(brain_id: str, agent: Agent, last: AgentSeen | None, at: Instant) -> list[AgentSeen]:
+    """Record an agent's program, session and model, unless they are known. An event with no model changes none."""
+    model = _as_name(agent.model or "") or None
+    if last and last.session_id == agent.session_id and model in (None, last.model):
+        return []
+    session = (agent.session_id, agent.program, _as_name(agent.session))
+    return [AgentSeen(brain_id, agent.name, *session, agent.parent, model, at=at)]
+
+
 def note_edit(
     editor: Presence,
     path: str,
@@ -116,14 +135,15 @@ def note_edit(
     live: Sequence[Presence],
     head: str | None = None,
     clone_id: str | None = None,
+    prompt: PromptSeen | None = None,
 ) -> list[EditSeen]:
     """Record an edit, unless it is a quick repeat.
 
     A debrief asks who edited a file since its sub-agent came, so after an arrival even a quick repeat is recorded.
-    So is one after a commit on what may be the target, whose `head` is then given.
+    So is one in a new turn, and one after a commit on what may be the target, whose `head` is then given.
     """
     arrivals = [other.since for other in live if other.parent and other.worktree == editor.worktree]
-    since = max([plus(editor.last_beat, -SAME_BEAT_S), *arrivals])
+    since = max([plus(editor.last_beat, -SAME_BEAT_S), *arrivals, prompt.at if prompt else ""])
     if last_of_path and last_of_path.at >= since and last_of_path.head == head and not _is_first_edit(editor, last):
         return []
     place = (editor.worktree, path, editor.branch, head, head and clone_id)
@@ -210,12 +230,6 @@ def works_on_branch(presence: Presence, live: Sequence[Presence]) -> bool:
     return presence.intent is Intent.MUTATE or not is_beside_parent
 
 
-def note_prompt(brain_id: str, agent: Agent, typed: str, at: Instant) -> PromptSeen:
-    """Keep the start of what a person typed. It is cut after masking, so that no secret is cut in two."""
-    text = mask(typed[: 10 * MAX_PROMPT_CHARACTERS])[:MAX_PROMPT_CHARACTERS]
-    return PromptSeen(brain_id, agent.session_id, text, at=at)
-
-
 def give_notices(brain_id: str, agent: str, waiting: Sequence[str], at: Instant) -> list[NoticesGiven]:
     """Give the oldest notices that fit in one answer, and always at least one."""
     fitting = sum(total <= MAX_NOTICE_CHARACTERS for total in accumulate(map(len, waiting)))
@@ -237,6 +251,10 @@ def leave_everywhere(roster: Sequence[Presence], agent: Agent, at: Instant) -> l
 def _is_first_edit(editor: Presence, last: EditSeen | None) -> bool:
     """Whether this is its first on this branch since it came. Its own calls change a presence, so that cannot say."""
     return last is None or last.branch != editor.branch or last.at < editor.since
+
+
+def _as_name(given: str) -> str:
+    return "".join(filter(str.isprintable, given[:MAX_NAME_CHARACTERS])).strip()
 
 
 def _tag(given_id: str) -> str:

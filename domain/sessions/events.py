@@ -5,6 +5,7 @@ from enum import StrEnum
 from remit.domain.delegation.changes import Baseline
 from remit.domain.events import Event
 from remit.domain.refusals import Code
+from remit.domain.sessions.steps import AgentSeen as AgentSeen
 from remit.domain.sessions.steps import CommitBegun as CommitBegun
 from remit.domain.sessions.steps import EditSeen as EditSeen
 from remit.domain.sessions.steps import NoticeLeft as NoticeLeft
@@ -14,6 +15,7 @@ from remit.domain.sessions.steps import ShellSeen as ShellSeen
 from remit.domain.sessions.steps import TargetSeen as TargetSeen
 from remit.domain.sessions.steps import TitleNoted as TitleNoted
 from remit.domain.sessions.steps import TitleUsed as TitleUsed
+from remit.domain.sessions.steps import TurnEnded as TurnEnded
 
 
 class Clue(StrEnum):
@@ -49,6 +51,8 @@ class Spawned(SessionEvent, frozen=True):
     """The delegation whose packet the prompt already held."""
     hidden: bool = False
     """The program hid its task, so its packet is mapped from the task's name and from what the user last typed."""
+    task: str | None = None
+    """The start of its prompt, without Remit's own words."""
 
 
 class PacketAssigned(SessionEvent, frozen=True):

@@ -9,6 +9,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import Abstained, ChildStarted, ChildTied, Clue, PacketAssigned, Spawned
 from remit.domain.sessions.match_spawn import task_digest, title_of
+from remit.domain.sessions.prompts import kept_words
 from remit.domain.sessions.state import Session
 from remit.domain.values import Value
 
@@ -34,7 +35,7 @@ def task_of(session: Session, request: SpawnRequest, brain_id: str) -> str | Non
     """
     if request.prompt is not None:
         return request.prompt
-    if request.parent.parent or not session.prompt or session.prompt.brain_id != brain_id:
+    if request.parent.parent or not session.prompt or not session.prompt.text or session.prompt.brain_id != brain_id:
         return None
     return f"{re.sub('[_-]+', ' ', request.description or '')}\n\n{session.prompt.text}".strip()
 
@@ -63,6 +64,7 @@ def spawn(
         read_only=request.read_only,
         brought=named.delegation_id if named and counts else None,
         hidden=request.prompt is None,
+        task=kept_words(request.prompt or ""),
         at=at,
     )
     if request.child is None:

@@ -1,8 +1,12 @@
 """The events that an ordinary step reads or appends. They stand apart so that an edit imports no others."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 
 from remit.domain.events import Event
+from remit.domain.values import Value
+
+MAX_PROMPT_CHARACTERS = 2_000
 
 
 class StepEvent(Event, frozen=True):
@@ -11,6 +15,19 @@ class StepEvent(Event, frozen=True):
     @property
     def stream(self) -> str:
         return f"{self.brain_id}/steps"
+
+
+class AgentSeen(StepEvent, frozen=True):
+    """An agent took its first step here, or its first with another model."""
+
+    topic = "session.agent_seen"
+    agent: str
+    session_id: str
+    program: str
+    session: str
+    """The program's own id for the session."""
+    parent: str | None
+    model: str | None
 
 
 class EditSeen(StepEvent, frozen=True):
@@ -69,15 +86,41 @@ class TargetSeen(StepEvent, frozen=True):
 
 
 class PromptSeen(StepEvent, frozen=True):
-    """A person typed a prompt, in a program that hides its sub-agents' tasks. Their packets are mapped from it."""
+    """A person typed a prompt, which begins a turn."""
 
     topic = "session.prompt_seen"
     session_id: str
-    text: str
+    text: str | None
+    """None if the brain keeps no prompts, or the prompt was only a packet."""
+    agent: str = ""
+    brought: str | None = None
+    """The delegation whose packet it held."""
+    hides_tasks: bool = False
+    """The program hides its sub-agents' tasks, so their packets are mapped from this."""
 
     @property
     def stream(self) -> str:
-        return self.session_id
+        """Every spawn reads its session's whole stream, so a prompt is there only if a spawn can need it."""
+        return self.session_id if self.hides_tasks else super().stream
+
+
+class Turn(Value, frozen=True):
+    brain_id: str
+    agent: str
+
+
+class Stop(StrEnum):
+    FINISHED = "finished"
+    INTERRUPTED = "interrupted"
+
+
+class TurnEnded(StepEvent, frozen=True):
+    """An agent stopped. It may go on with no new prompt, as when work in the background returns."""
+
+    topic = "session.turn_ended"
+    agent: str
+    session_id: str
+    stop: Stop
 
 
 class NoticeLeft(StepEvent, frozen=True):

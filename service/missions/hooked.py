@@ -4,6 +4,7 @@ from remit.domain.callers import top_level_name
 from remit.domain.missions.events import Opener
 from remit.domain.missions.state import Mission
 from remit.domain.sessions.branches import SubagentTask, opening
+from remit.projections.brains import Brains
 from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.missions.lifecycle import start_mission
@@ -22,7 +23,7 @@ def start_hooked_mission(
     clone_id: str | None = None,
 ) -> Mission:
     steps = log.of(Steps)
-    unused = steps.unused_title(brain_id, top_level_name(agent))
+    unused = steps.unused_title(brain_id, top_level_name(agent)) if log.of(Brains)[brain_id].settings.prompts else None
     draft, source, used = opening(agent, branch, task, unused, steps.last_edit(brain_id, agent), log.now)
     log.append(*used)
     return start_mission(app, log, brain_id, Opener.HOOK, draft, title_source=source, head=head, clone_id=clone_id)

@@ -56,13 +56,15 @@ def record_step(
             renewed = decide.renewed(before, brain.brain_id, agent.name, app.host, binding.checkout, log.now, alive)
             presence = agents.after_step(renewed, before, agent, step, paths)
             log.append(*decide.beat(before, presence))
+            log.append(*agents.note_agent(brain.brain_id, agent, steps.agent(brain.brain_id, agent.name), log.now))
             present = log.of(Roster).live(log.now, brain.brain_id, alive)
             seen_target, head = steps.targets.get(brain.brain_id), None
             if paths and agents.may_be_on_target(presence, brain.settings.target, seen_target):
                 head = app.places.tip(binding.checkout.common_dir, str(presence.branch))
             for path in paths:
                 last_of_path = steps.last_edit_of(presence, path)
-                log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present, head, binding.clone_id))
+                since = (head, binding.clone_id, steps.last_prompt(brain.brain_id, agent.name))
+                log.append(*agents.note_edit(presence, path, last_edit, last_of_path, present, *since))
                 if agent.parent and last_of_path is None:
                     parent = next((each for each in present if each.agent_id == agent.parent), None)
                     log.append(*agents.warn_outside(presence, standing, binding.checkout, path, parent))
@@ -92,12 +94,6 @@ def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand
         with app.log.transaction() as log:
             last = log.of(Steps).shell_in(primary, agent.name)
             log.append(*agents.warn_shell_outside(brain_id, agent.name, own, primary, last, log.now))
-
-
-def record_prompt(app: App, caller: Caller, agent: Agent, typed: str) -> None:
-    brain_id = bind(app, caller).brain.brain_id
-    with app.log.transaction() as log:
-        log.append(agents.note_prompt(brain_id, agent, typed, log.now))
 
 
 def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:
@@ -166,3 +162,12 @@ def _text(log: Transaction, notice: NoticeLeft) -> str:
     from remit.service.sessions.packets import stored_prompt
 
     return f"{notice.text}\n\n{stored_prompt(log, notice.packet_of)}"
+
+
+def record_prompt(app: App, caller: Caller, agent: Agent, typed: str) -> None:
+    from remit.domain.sessions.prompts import note_prompt
+
+    brain = bind(app, caller).brain
+    with app.log.transaction() as log:
+        keeps = brain.settings.prompts
+        log.append(*note_prompt(brain.brain_id, agent, typed, log.now, keeps_words=keeps, hides_tasks=True))

@@ -19,6 +19,7 @@ FIXED = """
     commits into remote urls
     fenced kept set_aside written_outside
     conditions env symptoms variables withheld
+    model program session
     after behind fences to_apply
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
     must_not_touch name nonce old_tip onto origin output_hash outside_scope overlap packet_of packet_ref parent path

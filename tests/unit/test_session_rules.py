@@ -44,7 +44,7 @@ def given(*events):
 def spawned(number=1, **fields):
     task = f"Task {number}"
     usual = Spawned(
-        "ses", f"s{number}", "brain", "ada", "/shop", "coder", task, task_digest(task), False, None, at=NOON
+        "ses", f"s{number}", "brain", "ada", "/shop", "coder", task, task_digest(task), False, None, task=task, at=NOON
     )
     return replace(usual, **fields)
 

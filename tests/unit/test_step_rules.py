@@ -16,7 +16,9 @@ EDIT = EditSeen("brain", "ada", "/shop", "a.py", "fix", at=NOON)
 
 
 def test_a_session_is_named_from_its_id_unless_it_has_a_name():
-    assert top_level("claude", "ab-12345", None, PROCESS) == Agent("claude-ab-12345", "ses_3ecea9c4c2f4", None, PROCESS)
+    assert top_level("claude", "ab-12345", None, PROCESS) == Agent(
+        "claude-ab-12345", "ses_3ecea9c4c2f4", None, PROCESS, "claude", "ab-12345"
+    )
     assert top_level("claude", "ab-12345", "ada", None).name == "ada"
 
 

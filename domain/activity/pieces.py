@@ -1,0 +1,158 @@
+"""One piece of work, as the events of sessions, delegations and runs tell it."""
+
+from enum import StrEnum
+
+from msgspec.structs import replace
+
+from remit.domain.delegation.events import Delegated, EvidenceAdded, Graded, Withdrawn
+from remit.domain.delegation.grades import Outcome, Verdict
+from remit.domain.instants import Instant
+from remit.domain.runs.events import LineageKind, RunFinished, RunStarted
+from remit.domain.sessions.events import ChildSettled, Spawned
+from remit.domain.sessions.steps import MAX_PROMPT_CHARACTERS, AgentSeen, EditSeen, PromptSeen, Stop, TurnEnded
+from remit.domain.values import Value
+
+MAX_FILES = 100
+"""A piece lists this many, and counts the rest."""
+WITHDRAWN = "withdrawn"
+
+
+class Kind(StrEnum):
+    TURN = "turn"
+    """What a session's own agent did from one typed prompt to the next."""
+    SUBAGENT = "subagent"
+    DELEGATION = "delegation"
+    """One that no hook or runner followed."""
+    RUN = "run"
+    HAND_OFF = "hand_off"
+
+
+class Piece(Value, frozen=True):
+    piece_id: str
+    brain_id: str | None
+    kind: Kind
+    agent: str | None
+    started_at: Instant
+    last_at: Instant
+    """When it ended, or was last seen at work."""
+    prompt: str | None = None
+    """What a person typed, or the task that it was given."""
+    parent: str | None = None
+    """The agent that gave the task."""
+    session_id: str | None = None
+    models: tuple[str, ...] = ()
+    ending: str | None = None
+    """A turn's `Stop`, a run's status, or that a delegation was withdrawn. None while no end has been seen."""
+    files: tuple[str, ...] = ()
+    file_count: int = 0
+    branch: str | None = None
+    delegation_id: str | None = None
+    mission_id: str | None = None
+    run_id: str | None = None
+    outcome: Outcome | None = None
+    verdict: Verdict | None = None
+
+
+class Doing(Value, frozen=True):
+    """What is known of an agent at one moment."""
+
+    seen: AgentSeen | None
+    piece: Piece | None
+
+    @property
+    def program(self) -> str | None:
+        return self.seen.program if self.seen else None
+
+    @property
+    def session(self) -> str | None:
+        return self.seen.session if self.seen else None
+
+    @property
+    def model(self) -> str | None:
+        return self.seen.model if self.seen else None
+
+    @property
+    def prompt(self) -> str | None:
+        return self.piece.prompt if self.piece else None
+
+
+def of_prompt(piece_id: str, typed: PromptSeen) -> Piece:
+    begun = Piece(piece_id, typed.brain_id, Kind.TURN, typed.agent, typed.at, typed.at)
+    return replace(begun, prompt=typed.text, session_id=typed.session_id)
+
+
+def of_agent(piece_id: str, brain_id: str, agent: str, session_id: str | None, at: Instant) -> Piece:
+    """Begin the work of a sub-agent, or of an agent whose prompt was not seen."""
+    parent = agent.rpartition("/")[0] or None
+    return Piece(piece_id, brain_id, Kind.SUBAGENT if parent else Kind.TURN, agent, at, at, None, parent, session_id)
+
+
+def of_delegation(piece_id: str, event: Delegated) -> Piece:
+    begun = Piece(piece_id, event.brain_id, Kind.DELEGATION, event.packet.subagent, event.at, event.at)
+    task = event.packet.task[:MAX_PROMPT_CHARACTERS]
+    return replace(
+        begun, prompt=task, parent=event.agent, delegation_id=event.delegation_id, mission_id=event.mission_id
+    )
+
+
+def of_run(piece_id: str, event: RunStarted, task: str | None, above: Piece | None) -> Piece:
+    """Begin a run. One for a mission has that mission's `task`, since its own is a whole prompt of Remit's."""
+    is_handed = event.lineage is not None and event.lineage.kind is LineageKind.DELEGATION
+    begun = Piece(piece_id, event.brain_id, Kind.HAND_OFF if is_handed else Kind.RUN, event.agent, event.at, event.at)
+    return replace(
+        begun,
+        prompt=(task or event.task)[:MAX_PROMPT_CHARACTERS],
+        parent=above.agent if above and is_handed else None,
+        mission_id=event.setting.mission_id,
+        run_id=event.run_id,
+    )
+
+
+def from_spawn(piece: Piece, asked: Spawned) -> Piece:
+    """Give a sub-agent its task, unless it works in another brain, which the words of the first must not reach."""
+    if asked.brain_id != piece.brain_id:
+        return piece
+    return replace(piece, prompt=asked.task or asked.title or None, parent=asked.parent)
+
+
+def with_packet(piece: Piece, given: Piece) -> Piece:
+    """Let a piece take over the delegation that it works on, which is then no piece of its own."""
+    prompt = given.prompt if piece.kind is Kind.RUN else piece.prompt or given.prompt
+    return replace(piece, prompt=prompt, delegation_id=given.delegation_id)
+
+
+def with_files(piece: Piece, new: list[str]) -> Piece:
+    return replace(piece, files=(*piece.files, *new)[:MAX_FILES], file_count=piece.file_count + len(new))
+
+
+def with_model(piece: Piece, model: str | None) -> Piece:
+    return replace(piece, models=(*piece.models, model)) if model and model not in piece.models else piece
+
+
+def cut_short(piece: Piece) -> Piece:
+    """Close a turn as the next prompt comes. A program sends no stop for one that a person interrupted."""
+    return replace(piece, ending=piece.ending or Stop.INTERRUPTED.value)
+
+
+def evolve(piece: Piece, event: object) -> Piece:
+    """Follow a piece. A run ends by its own event, whatever the hooks of its program say."""
+    is_run = piece.run_id is not None
+    match event:
+        case EditSeen():
+            return replace(piece, last_at=event.at, branch=event.branch, ending=piece.ending if is_run else None)
+        case TurnEnded() if not is_run:
+            return replace(piece, last_at=event.at, ending=event.stop.value)
+        case ChildSettled() if piece.ending is None:
+            return replace(piece, last_at=event.at, ending=Stop.FINISHED.value)
+        case RunFinished():
+            return replace(piece, last_at=event.at, ending=event.status.value)
+        case Withdrawn() if piece.kind is Kind.DELEGATION:
+            return replace(piece, ending=WITHDRAWN)
+        case Graded():
+            graded = replace(piece, outcome=event.grade.outcome, verdict=event.grade.verdict)
+            if piece.kind is not Kind.DELEGATION or piece.outcome:  # An amendment is no more work.
+                return graded
+            return replace(graded, agent=event.subagent or piece.agent, last_at=event.at, ending=Stop.FINISHED.value)
+        case EvidenceAdded():
+            return replace(piece, outcome=event.outcome)
+    return piece
