@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.cli import screen
-from remit.adapters.cli.inputs import MOMENT, require_text
+from remit.adapters.cli.inputs import MOMENT, TIME, require_text
 from remit.adapters.failures import refusing
 from remit.domain.callers import Caller, caller_in
 from remit.domain.refusals import Refusal
@@ -87,6 +87,8 @@ def group() -> Callable[[Callable[..., None]], Group]:
 
 
 at_option = click.option("--at", type=MOMENT, metavar="POSITION|TIME", help="Show the state as it was then.")
+since_option = click.option("--since", type=TIME, help="From this time on, such as yesterday, monday or 3d.")
+until_option = click.option("--until", type=TIME, help="Before this time. A day stands for its start.")
 
 
 def _is_writable(home: Path) -> bool:

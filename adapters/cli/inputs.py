@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from remit.adapters.moments import parse_moment
+from remit.adapters.moments import EXAMPLES, parse_moment, parse_time
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.refusals import Code, Refusal
@@ -71,8 +71,19 @@ class _Moment(click.ParamType[int | Instant]):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int | Instant:
         try:
             return parse_moment(value)
-        except (ValueError, OverflowError):
-            self.fail(f"{value!r} is neither a position nor a time such as 2026-03-01T09:30Z", param, ctx)
+        except ValueError:
+            self.fail(f"{value!r} is neither a position nor a time such as {EXAMPLES}", param, ctx)
+
+
+class _Time(click.ParamType[Instant]):
+    name = "time"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Instant:
+        try:
+            return parse_time(value)
+        except ValueError:
+            self.fail(f"{value!r} is not a time such as {EXAMPLES}", param, ctx)
 
 
 MOMENT = _Moment()
+TIME = _Time()
