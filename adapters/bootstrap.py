@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
+    from remit.service.ports.lines import Blames, LineCapture, LineKeys
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
     from remit.service.ports.remotes import Forge, Remotes
@@ -112,6 +113,24 @@ class Remit:
 
         self._give_git_the_saved_paths()
         return GitChanges(self.folder("scratch"))
+
+    @cached_property
+    def blames(self) -> Blames:
+        from remit.adapters.git.blames import GitBlames
+
+        return GitBlames()
+
+    @cached_property
+    def line_capture(self) -> LineCapture:
+        from remit.adapters.git.line_capture import GitLineCapture
+
+        return GitLineCapture(self.home_folder)
+
+    @cached_property
+    def line_keys(self) -> LineKeys:
+        from remit.adapters.line_keys import LineKeyFiles
+
+        return LineKeyFiles(self.home_folder)
 
     @cached_property
     def codemap(self) -> CodeMap:

@@ -18,6 +18,7 @@ FAMILIES = {
     "feedback": "remit.domain.feedback.events",
     "home": "remit.domain.home",
     "landing": "remit.domain.landing.events",
+    "lines": "remit.domain.lines.events",
     "log": "remit.domain.log.events",
     "mission": "remit.domain.missions.events",
     "passkey": "remit.domain.passkeys.events",

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
+    from remit.service.ports.lines import Blames, LineCapture, LineKeys
     from remit.service.ports.log import Log
     from remit.service.ports.notifier import Notifier
     from remit.service.ports.processes import Processes
@@ -35,6 +36,12 @@ class App(Protocol):
     def branches(self) -> Branches: ...
     @property
     def changes(self) -> Changes: ...
+    @property
+    def blames(self) -> Blames: ...
+    @property
+    def line_capture(self) -> LineCapture: ...
+    @property
+    def line_keys(self) -> LineKeys: ...
     @property
     def codemap(self) -> CodeMap: ...
     @property

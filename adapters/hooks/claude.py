@@ -7,7 +7,9 @@ from remit.adapters.hooks.payload import (
     Payload,
     command_in,
     files_in,
+    lines_in,
     may_commit,
+    overwrites_in,
     storable,
     text_in,
     typed,
@@ -33,14 +35,13 @@ def translate(payload: Payload) -> HookEvent | None:
         case "PreToolUse" if payload.tool_name == "Bash":
             return at(Moment.STEP, command=command_in(payload), may_commit=may_commit(payload))
         case "PostToolUse" if payload.tool_name == "Bash":
-            return at(Moment.STEP, diff=_shell_diff(payload))
+            diff = _shell_diff(payload)
+            lines = lines_in(payload, "by_claudes_shell") if diff and not diff.is_mixed else None
+            return at(Moment.STEP, diff=diff, lines=lines)
         case "PostToolUse" if payload.tool_name == "SubagentHandback":  # It comes after its sub-agent's stop.
             return None
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
-            path = text_in(payload.tool_input, "file_path", "notebook_path")
-            return at(
-                Moment.STEP, files=files_in(payload.cwd, [path] if payload.tool_name in CLAUDE.edit_tools else [])
-            )
+            return _edit(payload) if payload.tool_name in CLAUDE.edit_tools else at(Moment.STEP)
         case "SubagentStart":
             return at(Moment.CHILD_START, subagent=_child(payload, None))
         case "SubagentStop":
@@ -59,6 +60,12 @@ def render(payload: Payload, answer: Answer) -> object:
     fields = {"additionalContext": answer.text, "updatedInput": with_packet(payload, answer)}
     given = {name: value for name, value in fields.items() if value}
     return {"hookSpecificOutput": {"hookEventName": payload.hook_event_name, **given}}
+
+
+def _edit(payload: Payload) -> HookEvent:
+    files = files_in(payload.cwd, [text_in(payload.tool_input, "file_path", "notebook_path")])
+    lines = lines_in(payload, "by_claude") if payload.hook_event_name == "PostToolUse" else overwrites_in(payload)
+    return payload.event("claude", Moment.STEP, files=files, lines=lines)
 
 
 def _asked(payload: Payload) -> Subagent:

@@ -6,7 +6,18 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from remit.adapters.hooks.payload import Payload, as_a_turn, command_in, files_in, may_commit, storable, text_in, typed
+from remit.adapters.hooks.payload import (
+    Payload,
+    as_a_turn,
+    command_in,
+    files_in,
+    lines_in,
+    may_commit,
+    overwrites_in,
+    storable,
+    text_in,
+    typed,
+)
 from remit.adapters.hooks.subscriptions import CODEX
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, Subagent
@@ -31,7 +42,10 @@ def translate(payload: Payload) -> HookEvent | None:
         case "PreToolUse" | "PostToolUse":
             is_edit = payload.tool_name in CODEX.edit_tools and not payload.tool_target_is_remote
             paths = re.findall(_PATCHED, text_in(payload.tool_input, "command") or "") if is_edit else []
-            return at(Moment.STEP, files=files_in(payload.cwd, map(str.strip, paths)))
+            lines = (
+                lines_in(payload, "by_codex") if payload.hook_event_name == "PostToolUse" else overwrites_in(payload)
+            )
+            return at(Moment.STEP, files=files_in(payload.cwd, map(str.strip, paths)), lines=lines if paths else None)
         case "SubagentStart":
             return at(Moment.CHILD_START, subagent=_child(payload, None))
         case "SubagentStop":

@@ -7,7 +7,9 @@ from remit.adapters.hooks.payload import (
     as_a_turn,
     command_in,
     files_in,
+    lines_in,
     may_commit,
+    overwrites_in,
     storable,
     text_in,
     typed,
@@ -34,9 +36,11 @@ def translate(payload: Payload) -> HookEvent | None:
             return at(Moment.STEP, command=command_in(payload))
         case "preToolUse" | "postToolUse":
             path = text_in(payload.tool_input, "file_path", "path") if payload.tool_name in CURSOR.edit_tools else None
-            return at(Moment.STEP, files=files_in(payload.cwd, [path]))
+            return at(Moment.STEP, files=files_in(payload.cwd, [path]), lines=overwrites_in(payload))
         case "afterFileEdit":
-            return at(Moment.STEP, files=files_in(payload.cwd, [payload.file_path]))
+            return at(
+                Moment.STEP, files=files_in(payload.cwd, [payload.file_path]), lines=lines_in(payload, "by_cursor")
+            )
         case "subagentStop":
             task, files = storable(payload.task or ""), files_in(payload.cwd, payload.modified_files or ())
             return at(

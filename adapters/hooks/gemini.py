@@ -10,7 +10,9 @@ from remit.adapters.hooks.payload import (
     as_a_turn,
     command_in,
     files_in,
+    lines_in,
     may_commit,
+    overwrites_in,
     storable,
     text_in,
     typed,
@@ -39,7 +41,9 @@ def translate(payload: Payload) -> HookEvent | None:
         case "AfterTool" if payload.tool_name == "run_shell_command":
             return at(Moment.STEP, command=command_in(payload))
         case "BeforeTool" | "AfterTool":
-            return at(Moment.STEP, files=files_in(payload.cwd, [_edited(payload.tool_name, payload.tool_input)]))
+            files = files_in(payload.cwd, [_edited(payload.tool_name, payload.tool_input)])
+            lines = lines_in(payload, "by_gemini") if payload.hook_event_name == "AfterTool" else overwrites_in(payload)
+            return at(Moment.STEP, files=files, lines=lines if files else None)
         case "AfterAgent":
             return at(Moment.TURN_END, hears=not payload.stop_hook_active)
         case "SessionEnd":

@@ -36,7 +36,7 @@ class Translator(Protocol):
 def handle(
     received: Received, reply: Callable[[str], None], in_time: InTime, release: Callable[[], None] = lambda: None
 ) -> None:
-    payload = parse(received.fields)
+    payload = replace(parse(received.fields), glimpsed=received.glimpsed)
     translator = cast(Translator, import_module(f"remit.adapters.hooks.{received.program}"))
     if (event := translator.translate(payload)) is None:
         return

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ import msgspec
 from remit.adapters.hooks.subscriptions import speaks_of_a_commit
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import ReadCommand, ShellCommand
-from remit.domain.sessions.hook_events import Answer, HookEvent, Moment
+from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, ReadLines
 from remit.domain.values import Value
 
 FROM_REMIT = "This is from Remit, not from the user."
@@ -42,12 +43,15 @@ class Payload(Value, frozen=True):
     # Gemini's.
     timestamp: Any = None
     # Cursor's.
+    edits: Any = None
     file_path: str | None = None
     loop_count: int | None = None
     modified_files: list[str] | None = None
     status: str | None = None
     summary: str | None = None
     task: str | None = None
+    glimpsed: Any = None
+    """Remit's own: the bytes of each file that `glimpses.py` read as the event came."""
 
     def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
         session, child = storable(self.session_id), self.agent_id and storable(self.agent_id)
@@ -86,6 +90,15 @@ def command_in(payload: Payload) -> ReadCommand:
         return read_command(command.replace("\0", ""), os.path.normpath(folder.replace("\0", "")))
 
     return read
+
+
+def lines_in(payload: Payload, reader: str) -> ReadLines:
+    """Name the function of `written.py` that reads this event. That is imported once the agent has gone on."""
+    return lambda: getattr(import_module("remit.adapters.hooks.written"), reader)(payload)
+
+
+def overwrites_in(payload: Payload) -> ReadLines | None:
+    return lines_in(payload, "about_to_be_replaced") if payload.glimpsed else None
 
 
 def with_packet(payload: Payload, answer: Answer) -> object:

@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+from remit.adapters.hooks.glimpses import glimpse
 from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
 from remit.adapters.process.status import agent_status
 
@@ -24,6 +25,7 @@ class Received:
         self.session = str(fields.get("session_id"))
         self.is_quiet = SUBSCRIPTIONS[self.program].is_quiet(name, fields.get("tool_name"), fields.get("tool_input"))
         self.may_edit = "tool_name" in fields or "file_path" in fields
+        self.glimpsed = glimpse(name, fields) if self.may_edit else {}
         self.agent = agent_status(hook_parent)  # The shell between the two ends with the hook.
 
     def age_s(self) -> float:

@@ -1,10 +1,17 @@
 """What any agent program's hook tells Remit, and what Remit answers, in words that belong to no program."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from remit.domain.sessions.agents import Agent, ReadCommand
 from remit.domain.values import Value
+
+if TYPE_CHECKING:
+    from remit.domain.lines.edits import FileEdit, Overwrite
+
+ReadLines = Callable[[], Iterable["FileEdit | Overwrite"]]
+"""Reads what a step's tool wrote, or is about to replace. It is called once the agent has gone on."""
 
 
 class Moment(Enum):
@@ -79,6 +86,7 @@ class HookEvent(Value, frozen=True):
     """Those that are being edited, as absolute paths with symlinks resolved."""
     command: ReadCommand | None = None
     diff: ShellDiff | None = None
+    lines: ReadLines | None = None
     may_commit: bool = False
     """The command is yet to run, and its words speak of a commit."""
     may_resume: bool = False

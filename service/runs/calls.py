@@ -18,6 +18,7 @@ from remit.domain.wording import dollars
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
+from remit.service.lines.runners import recording_lines
 from remit.service.ports.processes import Stop
 from remit.service.ports.runners import Launch, Workplace
 from remit.service.runs.lifecycle import end_children
@@ -60,7 +61,9 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     launch = Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own)
     before = _files_of(app, job.place)
     try:
-        reply = reply_of(spec, app.programs.run(launch, job.stop), budget, stopped=job.stop())
+        with recording_lines(app, run, job.place.folder):
+            exited = app.programs.run(launch, job.stop)
+        reply = reply_of(spec, exited, budget, stopped=job.stop())
     except Refusal as refusal:
         app.programs.note(run.setting.log, refusal.message)
         reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else not_started(refusal)

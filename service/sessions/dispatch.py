@@ -75,6 +75,11 @@ def _step(hook: Hook) -> None:
         from remit.service.sessions.branches import open_branch_mission
 
         open_branch_mission(hook.app, hook.agent, binding)
+    if event.lines:
+        hook.release()
+        from remit.service.lines.recording import record_hooked_lines
+
+        record_hooked_lines(hook, event.lines(), step.files)
 
 
 def _resume(hook: Hook) -> str | None:

@@ -89,6 +89,7 @@ COMMANDS = {
     "block list": [()],
     "block propose": [()],
     "block set": [("{block}", "--path", "shop")],
+    "why": [("shop/uploader.py",), ("{root}/shop/uploader.py:1",)],
     "log show": [(), ("--stream", "{claim}")],
     "log head": [()],
     "log verify": [()],

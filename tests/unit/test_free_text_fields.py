@@ -14,6 +14,7 @@ FIXED = """
     first_commit folder git_dir git_head grader grounds guarded hands harness hash head host judge
     kept_worktree
     choices
+    above added below removed samples
     merged_into tip
     landed_with together
     commits into remote urls
