@@ -10,14 +10,13 @@ from remit.domain.missions.letters import Draft, Phase
 from remit.domain.missions.state import Mission
 from remit.domain.missions.titles import TitleSource, follows_commits
 from remit.domain.secrets import mask
-from remit.domain.sessions.steps import EditSeen, TitleNoted, TitleUsed
+from remit.domain.sessions.steps import EditSeen, PromptSeen, TitleNoted, TitleUsed
 from remit.domain.values import Value
 
 if TYPE_CHECKING:
     from remit.domain.sessions.state import Spawn
 
 MAX_PROMPT_TITLE_BYTES = 100
-_PROMPT_CHARACTERS_READ = 20_000
 _IS_NO_TASK = re.compile(r"<[\w-]+[ >]|/[\w:-]+$")
 """A program's own message, such as a task's notification, or a command with no words after it."""
 
@@ -49,14 +48,14 @@ def own_task(spawn: "Spawn", brain_id: str, worktree: str) -> SubagentTask | Non
     return SubagentTask(spawn.asked.title, spawn.delegation_id) if is_own else None
 
 
-def note_title(brain_id: str, agent: str, prompt: str, unused: TitleNoted | None, at: Instant) -> list[TitleNoted]:
+def note_title(typed: PromptSeen, unused: TitleNoted | None) -> list[TitleNoted]:
     """Keep the opening words of an agent's first prompt, or of its first since a mission took the last."""
-    if unused or not (prompt := prompt.strip()) or _IS_NO_TASK.match(prompt):
+    if unused or not (prompt := typed.text) or _IS_NO_TASK.match(prompt):
         return []
-    first_line = mask(prompt[:_PROMPT_CHARACTERS_READ]).partition("\n")[0].lstrip("# ")
+    first_line = prompt.partition("\n")[0].lstrip("# ")
     if follows_commits(first_line, TitleSource.PROMPT):
         return []
-    return [TitleNoted(brain_id, agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=at)]
+    return [TitleNoted(typed.brain_id, typed.agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=typed.at)]
 
 
 def opening(

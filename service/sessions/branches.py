@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from remit.domain.callers import Caller
 from remit.domain.sessions.agents import Agent, note_commits, note_target
 from remit.projections.board import Board
-from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind
 from remit.service.ports.log import Transaction
@@ -36,17 +35,6 @@ def open_branch_mission(app: App, agent: Agent, binding: Binding, head: str | No
         elif log.of(Board).on_branch(brain_id, branch) is None:
             place = {"branch": branch, "head": head, "clone_id": binding.clone_id}
             start_hooked_mission(app, log, brain_id, agent.name, task=_own_task(log, agent, binding), **place)
-
-
-def record_title(app: App, caller: Caller, agent: Agent, prompt: str) -> None:
-    brain_id = bind(app, caller).brain.brain_id
-    with app.log.read() as view:
-        if view.of(Steps).unused_title(brain_id, agent.name):
-            return
-    from remit.domain.sessions.branches import note_title
-
-    with app.log.transaction() as log:
-        log.append(*note_title(brain_id, agent.name, prompt, log.of(Steps).unused_title(brain_id, agent.name), log.now))
 
 
 def record_commits(app: App, caller: Caller, agent: Agent, folders: Sequence[str]) -> list[Binding]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from remit.domain.sessions.agents import AgentStep
 from remit.domain.sessions.hook_events import Answer, Authors, Moment
 from remit.projections.presences import Roster
 from remit.service.brains.binding import locate
 from remit.service.home import is_paused
 from remit.service.sessions.hook import Hook
-from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_prompt, record_step
+from remit.service.sessions.record_step import end_turn, give_notices, record_command, record_step
 from remit.service.sessions.unnamed_subagents import as_its_author, at_work
 
 
@@ -16,6 +18,7 @@ def dispatch(hook: Hook) -> None:
     with hook.app.log.read() as view:
         if is_paused(view):
             return
+    hook = replace(hook, agent=replace(hook.agent, model=hook.event.model))
     if handler := _HANDLERS.get(hook.event.moment):
         handler(hook)
     else:
@@ -66,11 +69,9 @@ def _step(hook: Hook) -> None:
     hook.say(Answer(news))
     if event.prompt and not hook.agent.parent:
         hook.release()
-        from remit.service.sessions.branches import record_title
+        from remit.service.sessions.turns import record_prompt
 
-        record_title(hook.app, hook.caller, hook.agent, event.prompt)
-    if event.prompt and event.hides_tasks:
-        record_prompt(hook.app, hook.caller, hook.agent, event.prompt)
+        record_prompt(hook, event.prompt)
     for binding in (*new_branches, *committed_in):
         from remit.service.sessions.branches import open_branch_mission
 
@@ -109,8 +110,12 @@ def _return_from_spawn(hook: Hook) -> None:
 
 
 def _go_idle(hook: Hook) -> None:
+    from remit.service.sessions.turns import record_stop
+
     given = hook.event.running
-    end_turn(hook.app, hook.agent, None if given is None else {hook.agent.child(each).name for each in given})
+    running = None if given is None else {hook.agent.child(each).name for each in given}
+    end_turn(hook.app, hook.agent, running)
+    record_stop(hook, hook.agent, finished=hook.event.moment is Moment.TURN_END, running=running)
 
 
 def _end_turn(hook: Hook) -> None:

@@ -18,6 +18,7 @@ from remit.service.sessions import subagents
 from remit.service.sessions.hook import Hook
 from remit.service.sessions.left_work import observe_left_work
 from remit.service.sessions.record_step import leave_everywhere, record_step
+from remit.service.sessions.turns import record_stop
 
 MAX_KIND_BYTES = 120
 
@@ -59,6 +60,7 @@ def record_return(hook: Hook) -> None:
         seen = replace(_sighting(hook), is_return=True)
         if seen.report is not None:
             leave_everywhere(hook.app, seen.child)
+            record_stop(hook, seen.child, finished=True)
         caller = replace(hook.caller, cwd=returned.worktree or hook.caller.cwd)
         _grade(hook, subagents.observe(hook.app, caller, seen))
     elif returned.report is not None and hook.event.authors is not Authors.NAMED:
@@ -69,7 +71,7 @@ def _stop_by_task(hook: Hook) -> None:
     """Stop the sub-agent with no id that had this task. If none or several fit, they are cut off later."""
     shown, top = hook.event.subagent, hook.agent
     if name := subagents.who_stopped(hook.app, top.session_id, shown.prompt, shown.report or ""):
-        child = replace(top, name=name, parent=top.name)
+        child = top.named_child(name)
         if shown.files:
             record_step(hook.app, hook.caller, child, AgentStep(shown.files), None)
         stop(hook, Sighting(child, report=shown.report or ""))
@@ -78,6 +80,7 @@ def _stop_by_task(hook: Hook) -> None:
 def stop(hook: Hook, seen: Sighting) -> None:
     due = subagents.observe(hook.app, hook.caller, seen)
     leave_everywhere(hook.app, seen.child)
+    record_stop(hook, seen.child, finished=hook.event.moment in (Moment.CHILD_STOP, Moment.SPAWN_RETURN))
     _grade(hook, due)
     observe_left_work(hook.app, hook.caller, seen.child)
 
@@ -86,6 +89,7 @@ def _end_session(hook: Hook) -> None:
     with hook.app.log.read() as view:
         was_at_work = any(p.busy and p.agent_id == hook.agent.name for p in view.of(Roster).possibly_live(view.now))
     leave_everywhere(hook.app, hook.agent)
+    record_stop(hook, hook.agent, finished=False, running=())
     settlement = subagents.end_session(hook.app, hook.agent.session_id)
     for name in settlement.unmatched:
         message = f"Nothing showed which of several packets was that of {name}, so it was not graded."

@@ -162,12 +162,3 @@ def _text(log: Transaction, notice: NoticeLeft) -> str:
     from remit.service.sessions.packets import stored_prompt
 
     return f"{notice.text}\n\n{stored_prompt(log, notice.packet_of)}"
-
-
-def record_prompt(app: App, caller: Caller, agent: Agent, typed: str) -> None:
-    from remit.domain.sessions.prompts import note_prompt
-
-    brain = bind(app, caller).brain
-    with app.log.transaction() as log:
-        keeps = brain.settings.prompts
-        log.append(*note_prompt(brain.brain_id, agent, typed, log.now, keeps_words=keeps, hides_tasks=True))

@@ -1,0 +1,40 @@
+"""Recording where a hooked agent's turn begins and ends. No agent waits for either."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from remit.domain.sessions import prompts
+from remit.domain.sessions.agents import Agent, note_agent
+from remit.projections.steps import Steps
+from remit.service.brains.binding import bind
+from remit.service.sessions.hook import Hook
+
+
+def record_prompt(hook: Hook, prompt: str) -> None:
+    """Record a prompt, and the title that it gives. A runner's prompt is Remit's own, and its run has the task."""
+    from remit.domain.sessions.branches import note_title
+    from remit.projections.runs import Runs
+
+    app, agent, brain = hook.app, hook.agent, bind(hook.app, hook.caller).brain
+    with app.log.read() as view:
+        if any((run.agent, run.setting.brain_id) == (agent.name, brain.brain_id) for run in view.of(Runs).running()):
+            return
+    keeps, hides = brain.settings.prompts, hook.event.hides_tasks
+    for seen in prompts.note_prompt(brain.brain_id, agent, prompt, view.now, keeps_words=keeps, hides_tasks=hides):
+        with app.log.transaction() as log:  # Masking takes a while, so it is done before the lock.
+            typed, steps, who = replace(seen, at=log.now), log.of(Steps), (brain.brain_id, agent.name)
+            if not prompts.is_copy(
+                typed, steps.last_prompt(*who), steps.turns_of(agent.session_id), steps.last_edit(*who)
+            ):
+                log.append(typed, *note_title(typed, steps.unused_title(*who)))
+
+
+def record_stop(hook: Hook, agent: Agent, *, finished: bool, running: Collection[str] | None = None) -> None:
+    """End an agent's turn. Its stop is the only event that names the model of one that used no hooked tool."""
+    with hook.app.log.transaction() as log:
+        steps = log.of(Steps)
+        turns = steps.turns_of(agent.session_id)
+        for turn in (each for each in turns if each.agent == agent.name):
+            log.append(*note_agent(turn.brain_id, agent, steps.agent(turn.brain_id, agent.name), log.now))
+        log.append(*prompts.end_turns(turns, agent, finished, running, log.now))
