@@ -8,12 +8,14 @@ from remit.domain.limits import clip
 from remit.domain.ranking import model, precedents
 from remit.domain.ranking.bounds import Bounds
 from remit.domain.ranking.candidates import changelogs_asked_for, gather
+from remit.domain.ranking.companions import companions
+from remit.domain.ranking.covering_tests import covering_tests
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import FileKind
-from remit.domain.ranking.links import tests_named_after
 from remit.domain.ranking.places import places
 from remit.domain.ranking.reasons import Reasons, symbols
 from remit.domain.ranking.shipped import SHIPPED
+from remit.domain.ranking.similar_commits import similar_commits
 from remit.domain.ranking.survey import MAX_ANCHORS, MAX_DEPENDENTS, Anchor, Parameters, Query, Sufficiency, Survey
 from remit.domain.ranking.tasks import Task, read_task
 from remit.domain.ranking.tree import Field, Tree
@@ -25,7 +27,6 @@ SEED_PULL = 4.0
 """Added to a seed's score: about what the task naming its path is worth."""
 CHANGELOG_DRAG = 12.0
 """Taken from a changelog that only a precedent brought in. It repeats the task's words, and would otherwise lead."""
-MAX_TESTS = 5
 MIN_USEFUL_HISTORY = 20
 _NAMED_IN_A_GAP = 200
 RICH_TREE_TERMS = 30_000
@@ -57,12 +58,14 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
         places(tree, anchors),
         expected,
         tuple(dependents[:MAX_DEPENDENTS]),
-        tuple(_in_turn(tree, [_tests(tree, file, anchors) for file in changing], ())[:MAX_TESTS]),
+        covering_tests(tree, history, changing, anchors),
         task.forbidden,
         sufficiency(anchors, parameters) if is_supported else Sufficiency.GATHERING,
         gaps,
         tree.fingerprint,
         parameters,
+        similar_commits(history, task, anchors),
+        companions(tree, history, expected, query.precedents),
     )
 
 
@@ -117,13 +120,6 @@ def _by_relevance(tree: Tree, files: Sequence[int], anchors: Sequence[Anchor]) -
     """Order files with the anchors first, then source before tests and the rest."""
     offered = {anchor.path for anchor in anchors}
     return sorted(files, key=lambda file: (tree.paths[file] not in offered, tree.kinds[file], tree.paths[file]))
-
-
-def _tests(tree: Tree, file: int, anchors: Sequence[Anchor]) -> list[int]:
-    """The tests named after a file, then those that import it."""
-    named = [test for test, nearness in tests_named_after(tree, file).items() if nearness == 1]
-    importing = [test for test in tree.importers(file) if tree.kinds[test] == FileKind.TEST]
-    return [*_by_relevance(tree, named, anchors), *_by_relevance(tree, importing, anchors)]
 
 
 def _in_turn(tree: Tree, lists: Sequence[Sequence[int]], without: Sequence[str]) -> list[str]:
