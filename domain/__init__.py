@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from remit.domain.delegation.last_message import read_last_message as read_last_message
     from remit.domain.delegation.packet import Packet as Packet
     from remit.domain.delegation.packet import Scope as Scope
+    from remit.domain.delegation.path_rules import PathRules as PathRules
     from remit.domain.delegation.replay import replay as replay
+    from remit.domain.delegation.replay import summarize_replays as summarize_replays
     from remit.domain.delegation.state import Delegation as Delegation
     from remit.domain.delegation.state import delegation_of as delegation_of
     from remit.domain.delegation.state import delegations_in as delegations_in
@@ -58,7 +60,8 @@ else:  # Each name loads on first use, since every command and hook imports this
         "delegation.grading": ("grade",),
         "delegation.last_message": ("read_last_message",),
         "delegation.packet": ("Packet", "Scope"),
-        "delegation.replay": ("replay",),
+        "delegation.path_rules": ("PathRules",),
+        "delegation.replay": ("replay", "summarize_replays"),
         "delegation.state": ("Delegation", "delegation_of", "delegations_in"),
         "events": ("Event",),
         "log.export": ("read_export",),

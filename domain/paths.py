@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from remit.domain.refusals import Code, Refusal
+
 EVERYTHING = "."
 
 
@@ -25,6 +27,14 @@ def matches(pattern: str, path: str) -> bool:
 def covering(patterns: Iterable[str], path: str) -> str | None:
     """The first of `patterns` that covers `path`."""
     return next((pattern for pattern in patterns if matches(pattern, path)), None)
+
+
+def require_from_root(patterns: Iterable[str]) -> None:
+    """Refuse a pattern that no changed path could match, since such a fence would silently guard nothing."""
+    for pattern in patterns:
+        if pattern != EVERYTHING and {"", ".", ".."} & set(pattern.rstrip("/").split("/")):
+            message = f"The pattern {pattern!r} is not spelled from the repository's root."
+            raise Refusal(Code.INVALID_INPUT, message, "Spell it as git does, such as `src/app`.", pattern=pattern)
 
 
 def with_folders(path: str) -> list[str]:

@@ -118,6 +118,11 @@ def row_sums(tally: Tally, outcome: Outcome, caveats: Sequence[Caveat]) -> Sums:
     return Sums(tally, tally if tally.touched and _UNTRUSTED.isdisjoint(caveats) else Tally())
 
 
+def grade_sums(grade: Grade) -> Sums:
+    """What a delegation with this grade adds to calibration."""
+    return row_sums(paths_tally(grade), grade.outcome, grade.caveats) if tests_its_packet(grade) else Sums()
+
+
 def _metrics(tally: Tally) -> Metrics:
     calibrated = tally.rows >= CALIBRATED_FROM
 
