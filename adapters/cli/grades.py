@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from remit.adapters import grade_phrases
 from remit.adapters.cli import screen
 from remit.adapters.cli.screen import Tone, Toned, toned
-from remit.domain.delegation.grades import Grade, GradedPath, PathClass, Seen
-from remit.domain.delegation.grading import meaning_of, remarks_on
+from remit.domain.delegation.grades import Grade, GradedPath, Seen
 from remit.domain.limits import clip
-from remit.domain.wording import counted
+from remit.domain.text import escaped_line, uncoloured
 
 MAX_PATHS_SHOWN = 100
 _TAIL_LINES = 15
-_WORST_FIRST = (PathClass.BREACH, PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT, PathClass.EXPECTED_CHANGE)
+_MAX_SAID_BYTES = 400
 
 
 def render_grade(
@@ -21,37 +21,35 @@ def render_grade(
     if grade.paths:
         screen.say()
         _render_paths(grade.paths)
-    offers = grade.map_grade.anchors
-    named = len(grade.paths) - len(grade.map_grade.missed)
-    rows: list[tuple[str, object]] = [
-        ("map", f"named {named} of {counted(grade.changed_count, 'changed path')}"),
-        ("anchors", f"{sum(offer.touched for offer in offers)} of {len(offers)} touched"),
-        *(("ruled out", f"{path}, which the task seemed to forbid") for path in grade.conformance.ruled_out),
-        *(("check", f"{check.command} (exit {check.exit_status})") for check in seen.checks),
-        *(("evidence", clip(evidence, 400)) for evidence in [seen.evidence] if evidence),
-        *(("deviation", clip(deviation, 400)) for deviation in deviations),
-        *(("finding", clip(finding, 400)) for finding in findings),
-        *(("note", remark) for remark in remarks_on(seen)),
-        *(("caveat", Toned(f"{caveat}: {meaning_of(caveat, seen)}", Tone.WARN)) for caveat in grade.caveats),
-    ]
     screen.say()
-    screen.fields(rows)
-    if seen.checks and (last := seen.checks[-1]).exit_status and last.output_tail.strip():
+    screen.fields(map(_field, grade_phrases.grade_facts(grade, seen, deviations, findings)))
+    for check in grade_phrases.failed_checks(seen):
         screen.say()
-        screen.hint("\n".join(last.output_tail.splitlines()[-_TAIL_LINES:]))
+        screen.say(Toned(grade_phrases.check_line(check), Tone.BAD))
+        screen.hint("\n".join(uncoloured(check.output_tail).splitlines()[-_TAIL_LINES:]))
+
+
+def say_more(left_out: int) -> None:
+    if left_out > 0:
+        screen.hint(f"And {left_out:,} more, which --json lists.")
+
+
+def _field(fact: grade_phrases.GradeFact) -> tuple[str, Toned]:
+    is_prose = fact.label in ("evidence", "deviation", "finding")
+    text = clip(fact.text, _MAX_SAID_BYTES) if is_prose else fact.text
+    return fact.label, Toned(text, Tone.WARN if fact.warns else None)
 
 
 def _render_paths(paths: Sequence[GradedPath]) -> None:
-    worst_first = sorted(paths, key=lambda graded: (*_WORST_FIRST, PathClass.IN_SCOPE).index(graded.path_class))
+    shown = grade_phrases.worst_first(paths)[:MAX_PATHS_SHOWN]
     screen.table(
         ("Class", "Status", "Path", "Rule"),
-        [(toned(p.path_class), p.status, p.path.replace("\n", "\\n"), _rule(p)) for p in worst_first[:MAX_PATHS_SHOWN]],
+        [(toned(each.path_class), each.status, escaped_line(each.path), _rule(each)) for each in shown],
     )
-    if len(paths) > MAX_PATHS_SHOWN:
-        screen.hint(f"And {len(paths) - MAX_PATHS_SHOWN:,} more, which --json lists.")
+    say_more(len(paths) - len(shown))
 
 
 def _rule(graded: GradedPath) -> str:
     if graded.rule is None:
-        return "none fits"
+        return grade_phrases.NO_RULE
     return graded.rule if graded.pattern == graded.path else f"{graded.rule}: {graded.pattern}"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
 from remit.domain.delegation.calibration import AnchorBin, Calibration, DayEnd, Sums
-from remit.domain.delegation.replay import Difference, Replay, replay
-from remit.domain.delegation.state import DelegationState, DelegationStatus
+from remit.domain.delegation.state import DelegationStatus
 from remit.domain.instants import Instant
 from remit.domain.values import Value
 from remit.projections.brains import Brains
@@ -17,7 +16,6 @@ from remit.projections.calibration import Calibrations
 from remit.projections.delegations import DelegationRow, Delegations
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
-from remit.service.delegation.lookup import find_delegation, load_delegation
 from remit.service.ports.log import At, View
 
 
@@ -39,18 +37,6 @@ class DelegationList(Value, frozen=True):
     excluded_count: int
 
 
-class ChangedGrade(Value, frozen=True):
-    delegation_id: str
-    differences: tuple[Difference, ...]
-
-
-class ReplayOfAll(Value, frozen=True):
-    replayed: int
-    changed: int
-    changes: tuple[ChangedGrade, ...]
-    excluded_count: int
-
-
 class BrainCalibration(Value, frozen=True):
     name: str
     calibration: Calibration
@@ -61,7 +47,7 @@ class BrainCalibration(Value, frozen=True):
 def list_delegations(app: App, caller: Caller, at: At = None) -> DelegationList:
     with app.log.read(at) as view:
         seen = sight_by_id(app, view, caller)
-        brains, excluded = _in_view(app, view, caller, seen)
+        brains, excluded = brains_in_view(app, view, caller, seen)
         shown = (row for row in reversed(latest_delegations(view, brains)) if seen.shows(row.delegation_id))
         return DelegationList(tuple(shown), view.now, excluded)
 
@@ -86,36 +72,12 @@ def calibration_by_brain(view: View, brains: Iterable[Brain]) -> list[BrainCalib
 def calibration(app: App, caller: Caller, at: At = None) -> Calibration:
     with app.log.read(at) as view:
         sums = Sums()
-        for brain in _in_view(app, view, caller, sight_by_id(app, view, caller))[0]:
+        for brain in brains_in_view(app, view, caller, sight_by_id(app, view, caller))[0]:
             sums = sums.plus(view.of(Calibrations).sums(brain.brain_id))
         return sums.calibration()
 
 
-def replay_one(app: App, caller: Caller, typed: str, at: At = None) -> Replay:
-    with app.log.read(at) as view:
-        return replay_of(view, sight_by_id(app, view, caller), typed)[1]
-
-
-def replay_of(view: View, sight: Sight, typed: str) -> tuple[DelegationState, Replay]:
-    """A delegation and its replay, without the notes that the reader may no longer see."""
-    from remit.service.memory.isolation import screened  # The board lists delegations, and needs no claims.
-
-    delegation = find_delegation(view, sight, typed)
-    return delegation, replace(replay(delegation), packet=screened(view, sight, delegation.packet))
-
-
-def replay_all(app: App, caller: Caller, at: At = None) -> ReplayOfAll:
-    with app.log.read(at) as view:
-        seen = sight_by_id(app, view, caller)
-        brains, excluded = _in_view(app, view, caller, seen)
-        rows = (row for brain in brains for row in view.of(Delegations).graded_after(brain.brain_id))
-        names = [row.delegation_id for row in rows if seen.shows(row.delegation_id)]
-        replays = (replay(load_delegation(view, name)) for name in names)
-        changes = tuple(ChangedGrade(each.delegation_id, each.differences) for each in replays if each.differences)
-        return ReplayOfAll(len(names), len(changes), changes, excluded)
-
-
-def _in_view(app: App, view: View, caller: Caller, sight: Sight) -> tuple[list[Brain], int]:
+def brains_in_view(app: App, view: View, caller: Caller, sight: Sight) -> tuple[list[Brain], int]:
     """The caller's brain; from outside any repository, all that it may see, and how many it may not."""
     brains = view.of(Brains).all()
     if app.places.locate(caller.cwd):
