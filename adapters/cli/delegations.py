@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 from remit.adapters.cli import screen
-from remit.adapters.cli.calibration import calibration as calibration
 from remit.adapters.cli.frame import Call, at_option, command
-from remit.adapters.cli.replay import replay as replay
 from remit.adapters.cli.screen import Tone, Toned, toned
 from remit.domain.instants import Instant
 from remit.domain.limits import clip

@@ -45,6 +45,7 @@ PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/delegations": ("delegations.html", delegations.delegations),
     "/delegations/{id}": ("delegation.html", delegations.delegation),
     "/calibration": ("calibration.html", delegations.calibration),
+    "/replay": ("replay.html", delegations.replay),
     "/runs": ("runs.html", runs.runs),
     "/runs/{id}": ("run.html", runs.run),
     "/metrics": ("metrics.html", record.metrics),

@@ -10,8 +10,7 @@ from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, P
 from remit.domain.delegation.map_grading import ScopeAlone, grade_map
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
-from remit.domain.paths import EVERYTHING, covering
-from remit.domain.refusals import Code, Refusal
+from remit.domain.paths import covering, require_from_root
 from remit.domain.values import rechecked, require
 
 MAX_DRIFTED_LISTED = 20
@@ -203,11 +202,7 @@ def non_claims_of(seen: Seen) -> Iterator[str]:
 
 
 def _scope_alone(scope: Scope) -> ScopeAlone:
-    """Refuse a pattern that no changed path could match, since such a fence would silently guard nothing."""
-    for pattern in (*scope.may_touch, *scope.must_not_touch):
-        if pattern != EVERYTHING and {"", ".", ".."} & set(pattern.rstrip("/").split("/")):
-            message = f"The pattern {pattern!r} is not spelled from the repository's root."
-            raise Refusal(Code.INVALID_INPUT, message, "Spell it as git does, such as `src/app`.", pattern=pattern)
+    require_from_root((*scope.may_touch, *scope.must_not_touch))
     return ScopeAlone(scope)
 
 

@@ -22,7 +22,7 @@ COMMANDS = {
     "ingest": [()],
     "backtest": [()],
     "tune": [()],
-    "replay": [("{delegation}",), ("{own_delegation}",), ("--all",)],
+    "replay": [("{delegation}",), ("{own_delegation}",), ("--all",), ("--fence", ".", "--since", "2020-01-01")],
     "calibration": [()],
     "north": [(), (TOPIC,)],
     "cockpit": [(), *((slot,) for slot in Slot)],
