@@ -5,6 +5,7 @@ from enum import StrEnum
 from remit.domain.events import Event
 from remit.domain.processes import Process
 from remit.domain.runners.spec import Mode, Policy
+from remit.domain.usage.tokens import ModelUsage
 from remit.domain.values import Value
 
 
@@ -96,6 +97,15 @@ class RunSetting(Value, frozen=True):
     automatic: bool = False
 
 
+class CallUsage(Value, frozen=True):
+    """The tokens of one call, by model."""
+
+    models: tuple[ModelUsage, ...]
+    at_list_prices: bool = False
+    lower_bound: bool = False
+    """The program was stopped before it gave its total."""
+
+
 class RunEvent(Event, frozen=True):
     run_id: str
     brain_id: str | None
@@ -137,6 +147,9 @@ class CallEnded(RunEvent, frozen=True):
     status: RunStatus
     cost_usd: float | None
     turns: int | None
+    program: str | None = None
+    """The agent program, if the runner's format names one."""
+    usage: CallUsage | None = None
 
 
 class HandOffSelected(RunEvent, frozen=True):

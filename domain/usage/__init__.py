@@ -1,0 +1,1 @@
+"""Usage: the tokens that sessions, sub-agents and runs have used, and what those cost."""

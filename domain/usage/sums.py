@@ -1,0 +1,70 @@
+"""Adding up what was spent, and saying what the sum leaves out."""
+
+from collections.abc import Callable, Sequence
+from math import fsum
+
+from remit.domain.usage.events import Spend
+from remit.domain.values import Value
+from remit.domain.wording import dollars
+
+
+class Sum(Value, frozen=True):
+    """A figure is None if nothing measured it. Input includes the cached tokens."""
+
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cached_tokens: int | None = 0
+    """Those read from the cache, and those written to it."""
+    cache_read_tokens: int | None = 0
+    cache_write_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+    """Of all that has a price."""
+    at_list_prices: bool = False
+    """Some of the cost is Remit's pricing of tokens, and not the program's own figure."""
+    lower_bound: bool = False
+    """A session is still at work, or a program was stopped before it gave its total."""
+    unpriced_tokens: int = 0
+    unpriced_models: tuple[str, ...] = ()
+    unknown_calls: int = 0
+    """The calls of runners that reported neither tokens nor dollars."""
+
+    @classmethod
+    def of(cls, spends: Sequence[Spend], is_live: Callable[[str], bool] = lambda source: False) -> "Sum":
+        if not spends:
+            return cls()
+        counts = [each.tokens for each in spends if each.tokens is not None]
+        prices = [each.usd for each in spends if each.usd is not None]
+        unpriced = [(each.model, each.tokens) for each in spends if each.usd is None and each.tokens]
+        read, written = sum(each.cache_read for each in counts), sum(each.cache_write for each in counts)
+        return cls(
+            input_tokens=sum(each.input for each in counts) if counts else None,
+            output_tokens=sum(each.output for each in counts) if counts else None,
+            cached_tokens=read + written if counts else None,
+            cache_read_tokens=read if counts else None,
+            cache_write_tokens=written if counts else None,
+            cost_usd=round(fsum(prices), 9) if prices else None,
+            at_list_prices=any(each.at_list_prices and each.usd is not None for each in spends),
+            lower_bound=any(each.lower_bound for each in spends) or any(map(is_live, {s.source for s in spends})),
+            unpriced_tokens=sum(tokens.input + tokens.output for _, tokens in unpriced),
+            unpriced_models=tuple(sorted({model for model, _ in unpriced if model})),
+            unknown_calls=sum(each.usd is None and each.tokens is None for each in spends),
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether everything in it has a price."""
+        return not (self.unpriced_tokens or self.unknown_calls)
+
+    @property
+    def amount(self) -> str:
+        """As in "at least $0.42"."""
+        is_short = self.cost_usd is not None and (self.lower_bound or not self.is_whole)
+        return f"{'at least ' * is_short}{small_dollars(self.cost_usd)}"
+
+    def __str__(self) -> str:
+        return f"{self.amount}{' at list prices' * self.at_list_prices}"
+
+
+def small_dollars(amount: float | None) -> str:
+    """Write dollars so that a fraction of a cent does not read as free."""
+    return f"${amount:.4f}" if amount and amount < 0.005 else dollars(amount)

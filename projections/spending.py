@@ -1,0 +1,67 @@
+"""What every session and run has spent, by brain and time."""
+
+from remit.domain.instants import Instant
+from remit.domain.runs.events import CallEnded, RunEvent, RunFinished, RunStarted
+from remit.domain.runs.spends import Spender, spender, spends_of
+from remit.domain.usage.events import Spend, TranscriptNamed, TranscriptsClosed, UsageEvent, UsageRead, UsageTotalled
+from remit.projections.projection import Projection
+from remit.projections.rows import LAST, Table, key
+
+
+class Spending(Projection):
+    """The tokens and dollars of sessions and runs, by brain and time."""
+
+    folds = (TranscriptNamed, UsageRead, UsageTotalled, TranscriptsClosed, RunStarted, CallEnded, RunFinished)
+    spends = Table(Spend, order=lambda spend: key(spend.brain_id or "", spend.at))
+    models = Table(str)
+    """By brain, agent and time."""
+    live = Table(bool)
+    runs = Table(Spender)
+    """Those at work."""
+
+    def apply(self, event: UsageEvent | RunEvent, position: int) -> None:
+        match event:
+            case TranscriptNamed(parent=None):
+                self.live.put_or_delete(event.session_id, None if event.ended else True)
+            case TranscriptsClosed():
+                self.live.delete(event.session_id)
+            case UsageRead() | UsageTotalled():
+                for spend in event.spent:
+                    self.spends.put(key(spend.source, spend.number), spend)
+                    if spend.model and isinstance(event, UsageRead):
+                        self.models.put(key(spend.brain_id, spend.agent, spend.at), spend.model)
+            case RunStarted():
+                self.runs.put(event.run_id, spender(event))
+            case CallEnded():
+                run, spent = spends_of(self.runs[event.run_id], event)
+                self.runs.put(event.run_id, run)
+                for spend in spent:
+                    self.spends.put(key(spend.source, spend.number), spend)
+            case RunFinished():
+                self.runs.delete(event.run_id)
+
+    def between(self, brain_id: str | None, since: Instant | None, until: Instant | None) -> list[Spend]:
+        """What was spent in a brain from `since` and before `until`, oldest first. None is outside any brain."""
+        brain = key(brain_id or "")
+        return self.spends.range(brain + (since or ""), brain + (until or LAST))
+
+    def of_run(self, run_id: str) -> list[Spend]:
+        """What a run's own calls spent, without its peers."""
+        return self.numbered(run_id, 0)
+
+    def numbered(self, source: str, first: int) -> list[Spend]:
+        """A session's or a run's spends, from this number on."""
+        found: list[Spend] = []
+        while spend := self.spends.get(key(source, first + len(found))):
+            found.append(spend)
+        return found
+
+    def model_of(self, brain_id: str, agent: str, at: Instant) -> str | None:
+        """The model of an agent's first spend that ends at or after `at`, or else of its last."""
+        own = key(brain_id, agent)
+        found = self.models.range(own + at, own + LAST, limit=1) or self.models.under(own, reverse=True, limit=1)
+        return found[0] if found else None
+
+    def is_live(self, source: str) -> bool:
+        """Whether it is a session that has not been seen to end."""
+        return bool(self.live.get(source))

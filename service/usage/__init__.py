@@ -1,0 +1,1 @@
+"""Following sessions' transcripts, and recording what they show was spent."""
