@@ -33,6 +33,7 @@ FAMILIES = {
     "session": "remit.domain.sessions.events",
     "sweep": "remit.domain.sweep.events",
     "tidy": "remit.domain.tidying.events",
+    "usage": "remit.domain.usage.events",
 }
 
 
