@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
+from threading import Lock
 
 from msgspec import msgpack
 
@@ -23,6 +24,8 @@ from remit.domain.refusals import Code, Refusal
 REQUEST_BYTES = 100_000
 AHEAD_BYTES = 4_000_000
 """How much may be sent before the oldest answer is awaited. It keeps the others busy while one has a large file."""
+HUGE_REQUEST_BYTES = 600_000
+"""Parsing can take 150 times a file's size, which a process then keeps. So one worker gets all of the huge files."""
 
 _File = tuple[str, bytes | None]
 _Batch = list[tuple[str, Reading | None]]
@@ -43,48 +46,62 @@ def _read(files: list[_File]) -> _Batch:
 
 class Workers:
     def __init__(self, count: int) -> None:
-        command = [sys.executable, "-P", "-m", __name__]
-        self._processes = [
-            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(count)
-        ]
-        self._threads = ThreadPoolExecutor(count)
-        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        for process in self._processes:
-            self._idle.put(process)
+        self._workers = [_Worker() for _ in range(count)]
+        self._threads, self._thread_for_huge = ThreadPoolExecutor(count), ThreadPoolExecutor(1)
+        self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
 
     def read(self, files: Iterable[_File]) -> Iterator[_Batch]:
         """Do as `read_all` does. The workers read on while the caller is busy with a batch."""
         sent: deque[tuple[Future[bytes], int]] = deque()
         for request in _requests(files):
             size = max(REQUEST_BYTES, sum(len(content or b"") for _, content in request))
-            sent.append((self._threads.submit(self._send, request), size))
+            if size > HUGE_REQUEST_BYTES:
+                sent.append((self._thread_for_huge.submit(self._workers[0].ask, request), size))
+            else:
+                sent.append((self._threads.submit(self._ask_any, request), size))
             while sent and (sent[0][0].done() or sum(size for _, size in sent) > AHEAD_BYTES):
                 yield msgpack.decode(sent.popleft()[0].result(), type=_Batch)
         while sent:
             yield msgpack.decode(sent.popleft()[0].result(), type=_Batch)
 
     def close(self) -> None:
-        for process in self._processes:
-            process.kill()
-        self._threads.shutdown(cancel_futures=True)
-        for process in self._processes:
+        for worker in self._workers:
+            worker.process.kill()
+        for threads in (self._threads, self._thread_for_huge):
+            threads.shutdown(cancel_futures=True)
+        for worker in self._workers:
             with suppress(BrokenPipeError):
-                process.communicate()
+                worker.process.communicate()
 
-    def _send(self, files: list[_File]) -> bytes:
-        process = self._idle.get()
-        assert process.stdin
-        assert process.stdout
+    def _ask_any(self, files: list[_File]) -> bytes:
+        worker = self._idle.get()
         try:
-            pickle.dump(files, process.stdin)
-            process.stdin.flush()
-            readings: bytes = pickle.load(process.stdout)
+            return worker.ask(files)
+        finally:
+            self._idle.put(worker)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-m", __name__]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._turn = Lock()
+
+    def ask(self, files: list[_File]) -> bytes:
+        """Have files read. The answer stays encoded until it is needed, since it is far smaller so."""
+        assert self.process.stdin
+        assert self.process.stdout
+        try:
+            with self._turn:
+                pickle.dump(files, self.process.stdin)
+                self.process.stdin.flush()
+                answer: bytes = pickle.load(self.process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             message = "A process that was reading files has died."
             raise Refusal(Code.SYSTEM_ERROR, message, "Try again.", files=[path for path, _ in files]) from None
-        finally:
-            self._idle.put(process)
-        return readings
+        return answer
 
 
 def _serve() -> None:

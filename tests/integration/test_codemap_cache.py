@@ -242,6 +242,8 @@ def test_workers_read_what_one_process_would_and_run_none_of_the_repository(surv
     monkeypatch.chdir(repo.root)
     alone = survey(repo, TASK)
     monkeypatch.setattr(reader, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(workers, "REQUEST_BYTES", 1)
+    monkeypatch.setattr(workers, "HUGE_REQUEST_BYTES", 100)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     assert Surveyor(tmp_path / "other")(repo, TASK) == alone
     assert not (tmp_path / "ran").exists()
