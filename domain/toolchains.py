@@ -49,7 +49,7 @@ def evident_gate(read: ReadFile, names: ListFolder) -> str | None:
     """Find the test command that the files at a repository's root declare."""
     configured = any("pytest" in (read(name) or "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
     if configured or read("pytest.ini") is not None or read("conftest.py") is not None:
-        return _pytest(read)
+        return pytest_command(read)
     script = str(_package(read).scripts.get("test") or "")
     if script and "no test specified" not in script:  # `npm init` writes that placeholder.
         manager = node_manager(read, names)
@@ -65,7 +65,7 @@ def evident_gate(read: ReadFile, names: ListFolder) -> str | None:
             return f"make {target}"
     found = [name for folder in (".", "tests", "test") for name in names(folder)]
     if any(re.fullmatch(r"test_.*\.py|.*_test\.py|conftest\.py", name) for name in found):
-        return _pytest(read)
+        return pytest_command(read)
     if {"bun.lock", "bun.lockb"} & set(found) and any(".test." in name for name in (*found, *names("src"))):
         return "bun test"
     if read("go.work") is not None:
@@ -86,7 +86,7 @@ def made_by_uv(pyvenv_cfg: str | None) -> bool:
     return bool(re.search(r"^uv *=", pyvenv_cfg or "", re.M))
 
 
-def _pytest(read: ReadFile) -> str:
+def pytest_command(read: ReadFile) -> str:
     """A lock file alone does not mean uv: many who clone such a project install it with pip."""
     if read("uv.lock") is not None and made_by_uv(read(".venv/pyvenv.cfg")):
         return f"uv run {PYTEST}"

@@ -1,0 +1,1 @@
+"""The command that runs only the tests which cover a change. Where it might be wrong, there is none."""
