@@ -90,7 +90,24 @@ def attribute(
         doubts=tuple(dict.fromkeys((*doubts_about(steps), *(doubt for doubt, seen in signs.items() if seen)))),
         head=now.head,
         set_aside=tuple(sorted(fenced)),
+        began_at=_began_at(checkout, start, None if is_lost else mapped, changes, arrivals) if mapped else {},
     )
+
+
+def _began_at(
+    checkout: Checkout, start: _Start, mapped: Snapshot | None, paths: Collection[str], arrivals: list[Step]
+) -> dict[str, str | None]:
+    """See `Observation.began_at`. `mapped` is None if the list of what was dirty is lost."""
+    if mapped is None or not start.measured:
+        return dict.fromkeys(paths)
+    found = start.snapshot
+
+    def is_as_mapped(path: str) -> bool:
+        is_equal = found.dirty.get(path, "") == mapped.dirty.get(path, "") and mapped.kept is None
+        return is_equal and (path in found.dirty or found.head == mapped.head)
+
+    began = {path: None if path in found.dirty else found.head for path in paths if not is_as_mapped(path)}
+    return began | dict.fromkeys(paths_moved_by(checkout, arrivals).intersection(paths))
 
 
 def _written_by_agent(

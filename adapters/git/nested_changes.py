@@ -68,6 +68,7 @@ def observe(
         doubts=(*doubts, *unread_doubts(unread_then | unread_now)),
         head=own.head,
         set_aside=tuple(sorted(set_aside)),
+        began_at=own.began_at,
     )
 
 

@@ -13,6 +13,7 @@ from remit.domain.paths import is_glob
 from remit.domain.refusals import Code, Refusal
 
 _MAX_LINE_BYTES = 8192
+_MAX_SOURCE_BYTES = 2 * 1024 * 1024
 _BRANCH = "ref: refs/heads/"
 _RENAMED = rb"\tBranch: renamed refs/heads/(\S+) to "
 _ORIGIN_URL = r'(?ims)^\s*\[remote[ .]+"?origin"?\](?:(?!^\s*\[).)*?^\s*url\s*=[ \t]*([^\n]*)'
@@ -74,6 +75,13 @@ class GitPlaces:
             return None
         with open(file, encoding="utf-8-sig", errors="replace") as text:
             return text.read()
+
+    def source(self, root: str, path: str) -> str | None:
+        file = os.path.join(os.path.realpath(root), path)
+        with suppress(OSError):
+            if os.path.realpath(file) == file and os.path.isfile(file) and os.path.getsize(file) <= _MAX_SOURCE_BYTES:
+                return _content(file).decode(errors="replace")
+        return None
 
     def digest(self, root: str, path: str) -> str | None:
         file = os.path.realpath(os.path.join(root, path))

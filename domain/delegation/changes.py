@@ -79,6 +79,9 @@ class Observation(Value, frozen=True):
     head: str | None
     set_aside: tuple[str, ...] = ()
     """The fenced paths among the changes that are only in a stash, or in a commit that the head has left."""
+    began_at: dict[str, str | None] = field(default_factory=dict)
+    """For each changed path that the agent may have found otherwise than it was mapped, the commit that has it as it
+    was found. None if no commit has, or if a pull or a reset changed it too."""
 
 
 class CommittedElsewhere(Value, frozen=True):

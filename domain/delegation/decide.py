@@ -43,8 +43,8 @@ def delegate(packet: Packet, baseline: Baseline, agent: str | None, mission_id: 
 
 def redate(draft: Delegated, at: Instant) -> Delegated:
     """Date a delegation at the moment when it is appended, since composing it took time."""
-    waits = draft.packet.expires_at is None
-    return delegate(replace(draft.packet, created_at=at), draft.baseline, draft.agent, draft.mission_id, waits)
+    expires_at = None if draft.packet.expires_at is None else plus(at, LIFETIME_S)
+    return replace(draft, packet=replace(draft.packet, created_at=at, expires_at=expires_at), at=at)
 
 
 def rebind(state: DelegationState, baseline: Baseline, at: Instant) -> Rebound:

@@ -10,7 +10,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.text import uncoloured
 from remit.domain.values import require
 
-_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+HUNK = re.compile(r"@@ -(?P<start>\d{1,9})(?:,(?P<old>\d{1,9}))? \+\d+(?:,(?P<new>\d{1,9}))? @@")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NO_FILE = "/dev/null"
 _HEADERS = (
@@ -30,7 +30,7 @@ def changes_in(diff: str) -> tuple[Change, ...]:
     require(diff, str)
     existed: dict[str, bool] = {}
     exists: dict[str, bool] = {}
-    for section in (each for part in _without_messages(diff.removeprefix("\ufeff")) for each in _sections(part)):
+    for section, _ in _files(diff):
         for change in _changes_of(section):
             existed.setdefault(change.path, change.status is not ChangeStatus.ADDED)
             exists[change.path] = change.status is not ChangeStatus.DELETED
@@ -48,6 +48,12 @@ def changes_in(diff: str) -> tuple[Change, ...]:
         for path in sorted(exists)
         if existed[path] or exists[path]
     )
+
+
+def patches_in(diff: str, paths: Set[str]) -> Iterator[tuple[str, str]]:
+    """The parts of a diff that change these paths, each after its path. A series can have several for one."""
+    for section, patch in _files(diff):
+        yield from ((change.path, patch) for change in _changes_of(section) if change.path in paths)
 
 
 def from_root(
@@ -82,6 +88,10 @@ def from_root(
     return tuple(Change(posixpath.join(folder, change.path), change.status) for change in changes)
 
 
+def _files(diff: str) -> Iterator[tuple[dict[str, str], str]]:
+    return (each for part in _without_messages(diff.removeprefix("\ufeff")) for each in _sections(part))
+
+
 def _without_messages(diff: str) -> Iterator[str]:
     """The diff of each mail of `git format-patch`, whose message is not indented and can quote any header."""
     before, *mails = _MAIL.split(diff)
@@ -102,23 +112,24 @@ def _last_run(mail: str) -> int:
     return start
 
 
-def _sections(diff: str) -> Iterator[dict[str, str]]:
-    """Each file's header lines, by their opening words."""
+def _sections(diff: str) -> Iterator[tuple[dict[str, str], str]]:
+    """Each file's header lines, by their opening words, and its whole part of the diff."""
     section: dict[str, str] = {}
-    for line in _outside_hunks(diff):
+    start = 0
+    for offset, line in _outside_hunks(diff):
         opening = next((opening for opening in _HEADERS if line.startswith(opening)), None)
         if opening is None:
             continue
         finished = "+++ " in section or "Binary files " in section
         if opening.startswith("diff ") or finished:
-            yield section
-            section = {}
+            yield section, diff[start:offset]
+            section, start = {}, offset
         section[opening] = line.removeprefix(opening)
-    yield section
+    yield section, diff[start:]
 
 
-def _outside_hunks(diff: str) -> Iterator[str]:
-    """The lines between hunks. Hunks are counted off, since a removed line that began `-- ` looks like a header."""
+def _outside_hunks(diff: str) -> Iterator[tuple[int, str]]:
+    """The lines between hunks, by offset. Hunks are counted off, since a removed `-- x` looks like a header."""
     old = new = 0
     for found in re.finditer(r".*\n|.+", diff):
         line = uncoloured(found[0])
@@ -126,11 +137,11 @@ def _outside_hunks(diff: str) -> Iterator[str]:
         if (old > 0 or new > 0) and mark in " +-\\\r\n":
             old -= mark not in "+\\"
             new -= mark not in "-\\"
-        elif hunk := _HUNK.match(line):
-            old, new = int(hunk[1] or 1), int(hunk[2] or 1)
+        elif hunk := HUNK.match(line):
+            old, new = int(hunk["old"] or 1), int(hunk["new"] or 1)
         elif len(line) <= _MAX_HEADER_LENGTH:
             old = new = 0
-            yield line.rstrip("\r\n")
+            yield found.start(), line.rstrip("\r\n")
 
 
 def _changes_of(section: dict[str, str]) -> list[Change]:

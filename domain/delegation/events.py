@@ -4,6 +4,7 @@ from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.grades import Caveat, Check, Grade, GradedPath, Outcome, Seen
 from remit.domain.delegation.learned_paths import Learned
 from remit.domain.delegation.packet import Packet
+from remit.domain.delegation.place_marks import PlaceMark
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.values import Checked
@@ -27,6 +28,8 @@ class Delegated(DelegationEvent, frozen=True):
     """The worktree that the packet was mapped from, which is also the agent's unless it is rebound."""
     agent: str | None
     mission_id: str | None
+    place_marks: tuple[PlaceMark | None, ...] = ()
+    """One for each of the packet's places, by which the debrief tells whether it changed."""
 
 
 class Rebound(DelegationEvent, frozen=True):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from remit.domain.delegation import grades
 from remit.domain.delegation.changes import Change, ChangeStatus, CommittedElsewhere, Observation
 from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
-from remit.domain.delegation.map_grading import ScopeAlone, grade_map
+from remit.domain.delegation.map_grading import ScopeAlone, companion_of, grade_map
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
 from remit.domain.paths import covering, require_from_root
@@ -130,7 +130,7 @@ def classify(change: Change, packet: Packet | ScopeAlone) -> GradedPath:
         (PathClass.BREACH, "must_not_touch", covering(scope.must_not_touch, path)),
         (PathClass.EXPECTED_CHANGE, "expected_change", named(packet.expected_change)),
         (PathClass.IN_SCOPE, "may_touch", in_scope),
-        (PathClass.IN_SCOPE, "companions", named(tuple(companion.path for companion in packet.companions))),
+        (PathClass.IN_SCOPE, "companions", companion_of(packet, path)),
         (PathClass.DEPENDENT_CONTACT, "known_static_dependents", named(packet.known_static_dependents)),
     )
     for path_class, rule, pattern in rules:

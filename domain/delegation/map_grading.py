@@ -18,13 +18,20 @@ class ScopeAlone(Value, frozen=True):
 
 def named_by(packet: Packet | ScopeAlone) -> set[str]:
     """The files that a packet predicted. A declared scope predicts nothing."""
-    offered = (*packet.anchors, *packet.places, *packet.companions)
-    return {*(each.path for each in offered), *packet.expected_change, *packet.known_static_dependents}
+    offered = [*(each.path for each in packet.anchors), *(each.path for each in packet.places)]
+    companions = (each.path for each in packet.companions)
+    return {*offered, *companions, *packet.expected_change, *packet.known_static_dependents}
+
+
+def companion_of(packet: Packet | ScopeAlone, path: str) -> str | None:
+    """The companion that is this file, or its folder."""
+    paths = (companion.path for companion in packet.companions)
+    return next((each for each in paths if path == each or (each.endswith("/") and path.startswith(each))), None)
 
 
 def grade_map(packet: Packet | ScopeAlone, seen: Seen) -> MapGrade:
     paths = [change.path for change in seen.changes]
-    touched, named = set(paths), named_by(packet)
+    touched, named = set(paths), named_by(packet) | {path for path in paths if companion_of(packet, path)}
     offers = tuple(Offer(anchor.path, anchor.probability, anchor.path in touched) for anchor in packet.anchors)
     measured = dict(zip(packet.places, seen.places_changed, strict=False))
     places = tuple(

@@ -114,6 +114,13 @@ PACKET_HEADING = "# Remit packet"
 ANCHORS_HEADING = "# Remit anchors"
 
 
+def unforged(text: str) -> str:
+    """Spell out the first character of whatever in other people's text would be read as a packet's heading or id."""
+    for mark in (PACKET_HEADING, ANCHORS_HEADING, "[remit dlg_"):
+        text = text.replace(mark, f"\\u{ord(mark[0]):04x}{mark[1:]}")
+    return text
+
+
 def packet_id_in(prompt: str) -> str | None:
     """The id of the packet that a prompt holds. Of several, it is the one whose report is asked for last."""
     headed = dict.fromkeys(re.findall(rf"{PACKET_HEADING} (dlg_[0-9a-f]+)", prompt))

@@ -59,6 +59,15 @@ def mask(text: str) -> str:
     return spans.replaced(text, [*shapes.spans(text), *_own_secrets().spans(text)], MASK)
 
 
+def mask_keeping_lines(text: str) -> str:
+    """Mask as `mask` does, but each line of a secret apart, so that every line keeps its number."""
+    from remit.domain.secrets import shapes, spans
+
+    found = (*shapes.spans(text), *_own_secrets().spans(text))
+    pieces = (piece.span() for start, stop in found for piece in re.compile(".+").finditer(text, start, stop))
+    return spans.replaced(text, pieces, MASK)
+
+
 def holds_secret(text: str) -> bool:
     """Whether a file's text holds a secret beyond doubt. A test's `password="hunter2"` is masked, but is none."""
     from remit.domain.secrets import looks, shapes

@@ -24,6 +24,7 @@ from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind, sight_by_id
 from remit.service.delegation import given_changes
+from remit.service.delegation.changed_places import places_changed
 from remit.service.delegation.lookup import find_delegation, load_delegation
 from remit.service.delegation.primary_checkout import with_writes_outside
 from remit.service.memory.commands import author_claim
@@ -147,9 +148,11 @@ def observe(
     found = app.changes.since(checkout, delegation.baseline, fences, mapped) if checkout else None
     place = checkout or Checkout(delegation.baseline.root, "", "", None)
     seen = Seen((), claimed, Source.WORKTREE, evidence, request.checks, task_hidden=request.task_hidden)
+    patches: dict[str, list[str]] = {}
     if request.diff is not None:
         changed = {*found.unlike_packet, *(change.path for change in found.changes)} if found else set()
-        changes = given_changes.in_diff(app, place, caller.cwd, request.diff, changed)
+        offered = {each.path for each in delegation.packet.places}
+        changes, patches = given_changes.in_diff(app, place, caller.cwd, request.diff, changed, offered)
         seen = replace(seen, source=Source.DIFF, changes=changes)
     elif request.touched is not None:
         changes = given_changes.touched(app, place, caller.cwd, request.touched)
@@ -165,6 +168,7 @@ def observe(
             with app.log.read() as view:
                 others = view.of(Delegations).contemporaries(delegation.packet.delegation_id)
             seen = doubt_elsewhere(seen, elsewhere, [(each.worktree, each.touched or ()) for each in others])
+    seen = replace(seen, places_changed=places_changed(app, delegation, seen, found, patches))
     if checkout and command:  # Last, so that what it leaves behind is not charged to the agent.
         seen = replace(seen, checks=(*seen.checks, _verify(app, delegation, checkout, command, request.stop)))
     return seen

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.checkouts import Checkout
 from remit.domain.delegation.changes import Change, ChangeStatus
-from remit.domain.delegation.diffs import changes_in, from_root
+from remit.domain.delegation.diffs import changes_in, from_root, patches_in
 from remit.domain.limits import MAX_DIFF_BYTES, within
 from remit.domain.paths import EVERYTHING
 from remit.domain.refusals import Code, Refusal
@@ -14,12 +14,23 @@ from remit.domain.secrets import admit
 from remit.service.app import App
 
 
-def in_diff(app: App, checkout: Checkout, cwd: str, diff: str, changed: Set[str]) -> tuple[Change, ...]:
-    """`changed` is what differs in the worktree, which shows the folder that the diff was made in."""
+def in_diff(
+    app: App, checkout: Checkout, cwd: str, diff: str, changed: Set[str], wanted: Set[str]
+) -> tuple[tuple[Change, ...], dict[str, list[str]]]:
+    """A diff's changes, and its patches for each of the `wanted` paths.
+
+    `changed` is what differs in the worktree, which shows the folder that the diff was made in.
+    """
     within("diff", len(diff), MAX_DIFF_BYTES)
     here = _standing_in(checkout, cwd).removeprefix(checkout.root).lstrip("/")
-    changes = from_root(changes_in(diff), here, changed, lambda path: app.places.exists(f"{checkout.root}/{path}"))
-    return tuple(_resolved(app, checkout, change) for change in changes)
+    as_given = changes_in(diff)
+    rooted = from_root(as_given, here, changed, lambda path: app.places.exists(f"{checkout.root}/{path}"))
+    changes = tuple(_resolved(app, checkout, change) for change in rooted)
+    names = {given.path: change.path for given, change in zip(as_given, changes, strict=True) if change.path in wanted}
+    patches: dict[str, list[str]] = {}
+    for name, patch in patches_in(diff, names.keys()) if names else ():
+        patches.setdefault(names[name], []).append(patch)
+    return changes, patches
 
 
 def touched(app: App, checkout: Checkout, cwd: str, typed: Iterable[str]) -> tuple[Change, ...]:

@@ -1,21 +1,28 @@
 """Composing a packet, and putting it on the record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from remit.domain.callers import Caller, admit_name
-from remit.domain.checkouts import Checkout
+from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation import decide
 from remit.domain.delegation import packet as packets
+from remit.domain.delegation.companions import companions_for
 from remit.domain.delegation.events import Delegated
+from remit.domain.delegation.excerpts import ROWS, Opening, first_rows, openings_of, with_code
 from remit.domain.delegation.packet import Budget, Context, Packet
 from remit.domain.delegation.packet_budget import fit, scope_of, staleness_of
-from remit.domain.delegation.prompt import render_anchors
+from remit.domain.delegation.place_marks import Lines, mark
+from remit.domain.delegation.prompt import likely_paths, likely_places, render_anchors
 from remit.domain.delegation.read_only import told_only_to_read
 from remit.domain.limits import clip, within
+from remit.domain.narrow_tests.command import narrow_command
+from remit.domain.narrow_tests.project import Project
+from remit.domain.notes import Note
 from remit.domain.paths import is_glob
-from remit.domain.ranking.survey import Query
+from remit.domain.ranking.survey import Companion, Query, Survey
 from remit.domain.secrets import admit, admit_required, is_erased
 from remit.domain.values import Value
 from remit.projections.calibration import Calibrations
@@ -24,6 +31,7 @@ from remit.service import blocks
 from remit.service.app import App
 from remit.service.brains.binding import Binding, bind, sight_from
 from remit.service.brains.proof import gate_of
+from remit.service.delegation.excerpts import reader_of, with_excerpts
 from remit.service.memory.packet_claims import FittingClaims, claims_for, record_served
 from remit.service.ports.log import Transaction, View
 from remit.service.ranking import parameters_of
@@ -59,9 +67,12 @@ class PacketDraft(Value, frozen=True):
 
 
 def delegate(app: App, caller: Caller, request: DelegateRequest) -> Packet:
+    """Compose and record a packet. Only the prompt that is returned has the code of its excerpts."""
     draft = compose_packet(app, caller, request)
     with app.log.transaction() as log:
-        return record_packet(log, draft)
+        packet = record_packet(log, draft)
+    shown = with_excerpts(app, packet, packet.prompt_markdown, packet.binding.workspace_root)
+    return replace(packet, prompt_markdown=shown)
 
 
 def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> PacketDraft:
@@ -77,7 +88,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         block = blocks.main_block(view, brain.brain_id, survey.expected_change)
         gate = gate_of(app, brain, block, checkout.root)
         command = request.gate or (gate.command if gate else None)
-        likeliest = tuple(dict.fromkeys((*survey.expected_change, *(anchor.path for anchor in survey.anchors))))
+        likeliest = likely_paths(survey)
         claims = claims_for(
             app,
             view,
@@ -90,6 +101,10 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
             runner_id=request.runner_id,
         )
         calibration = view.of(Calibrations).of(brain.brain_id)
+    read, notes = reader_of(app, checkout.root), claims.memory + claims.process
+    read_only = request.mission_id is None and told_only_to_read(query.task, subagent)
+    command = None if is_erased(command) else command
+    companions = () if read_only else _companions(app, checkout, query, survey, notes)
     whole = Packet(
         delegation_id=app.new_id("dlg"),
         task=query.task,
@@ -100,22 +115,27 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
         binding=packets.Binding(brain.name, brain.brain_id, checkout.root),
         staleness=staleness_of(snapshot, survey),
         anchors=survey.anchors,
-        scope=scope_of(query, survey),
+        scope=scope_of(query, survey, companions),
         expected_change=survey.expected_change,
         known_static_dependents=survey.dependents,
         tests=survey.tests,
-        gate=None if is_erased(command) else command,
+        gate=command,
         context=Context(claims.memory, claims.process),
         sufficiency=survey.sufficiency,
         honest_gaps=(*survey.gaps, *_unmatched_fences(app, checkout, query.fences)),
         calibration=calibration,
         parameters=survey.parameters,
         budget=request.budget,
-        read_only=request.mission_id is None and told_only_to_read(query.task, subagent),
+        read_only=read_only,
         places=survey.places,
+        test_command=None if read_only else _test_command(app, checkout.root, survey, command),
+        similar_commits=survey.similar_commits,
+        companions=companions,
     )
-    packet = fit(whole, with_task=request.with_task)
-    return PacketDraft(decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits), claims)
+    packet = fit(whole, _openings(survey, snapshot, read), with_task=request.with_task)
+    event = decide.delegate(packet, baseline, caller.agent, request.mission_id, request.waits)
+    marks = tuple(mark(place, read(place.path)) for place in packet.places)
+    return PacketDraft(replace(event, place_marks=marks), claims)
 
 
 def record_packet(log: Transaction, draft: PacketDraft) -> Packet:
@@ -128,9 +148,12 @@ def record_packet(log: Transaction, draft: PacketDraft) -> Packet:
 
 
 def anchors_prompt(app: App, caller: Caller, task: str) -> str:
-    """The anchors alone, for an agent that only reads. It is not graded, so nothing is appended."""
+    """Where to look, for an agent that only reads. It is not graded, so nothing is appended."""
     binding, query = _query(app, caller, DelegateRequest(task))
-    return render_anchors(app.codemap.survey(binding.checkout, app.changes.snapshot(binding.checkout), query).anchors)
+    snapshot, read = app.changes.snapshot(binding.checkout), reader_of(app, binding.checkout.root)
+    survey = app.codemap.survey(binding.checkout, snapshot, query)
+    excerpts = [each.excerpt() for each in first_rows(_openings(survey, snapshot, read), ROWS[0])]
+    return with_code(render_anchors(survey.anchors, survey.places, excerpts), excerpts, read)
 
 
 def with_brain_context(view: View, brain_id: str, query: Query) -> Query:
@@ -165,6 +188,25 @@ def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding,
     )
     with app.log.read() as view:
         return binding, with_brain_context(view, binding.brain.brain_id, query)
+
+
+def _openings(survey: Survey, snapshot: Snapshot, read: Callable[[str], Lines | None]) -> tuple[Opening, ...]:
+    places = likely_places(survey.places, survey.anchors)
+    return openings_of(places, read, lambda path: None if path in snapshot.dirty else snapshot.head)
+
+
+def _companions(
+    app: App, checkout: Checkout, query: Query, survey: Survey, notes: Sequence[Note]
+) -> tuple[Companion, ...]:
+    def is_there(path: str) -> bool:
+        return path not in survey.expected_change and app.places.exists(f"{checkout.root}/{path}")
+
+    return companions_for(query.task, survey.companions, notes, (*query.fences, *survey.forbidden), is_there)
+
+
+def _test_command(app: App, root: str, survey: Survey, gate: str | None) -> str | None:
+    project = Project(partial(app.places.source, root), lambda folder: app.places.names(f"{root}/{folder}"), gate)
+    return narrow_command(project, survey.tests, survey.expected_change)
 
 
 def _unmatched_fences(app: App, checkout: Checkout, fences: Sequence[str]) -> Iterator[str]:

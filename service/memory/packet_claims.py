@@ -7,6 +7,7 @@ from remit.domain.brains.state import Brain
 from remit.domain.memory import decide, holdout
 from remit.domain.memory.events import Subject, memory_stream
 from remit.domain.memory.matching import terms_of_task
+from remit.domain.memory.packet_notes import NotePicker
 from remit.domain.memory.state import MEDULLA, Claim, statement_of
 from remit.domain.notes import ClaimKind, ClaimState, Note
 from remit.domain.values import Value
@@ -49,14 +50,15 @@ def claims_for(
     `paths` are the likeliest files, best first. With nothing at all to go by, it gives the brain's newest claims.
     """
     reader = ClaimReader(app, view, sight_from(view, brain.brain_id), root)
-    terms = terms_of_task(task, Subject(tuple(paths), block_id, runner_id))
+    subject = Subject(tuple(paths), block_id, runner_id)
+    terms, picker = terms_of_task(task, subject), NotePicker(task, subject)
     newest = [] if terms or task.strip() else list(islice(reader.claims.descending(brain.brain_id), 2 * _CONSIDERED))
 
     def of_kind(kind: ClaimKind) -> tuple[Note, ...]:
         found = reader.search((brain.brain_id, MEDULLA), (kind,), terms, depth=_PAGES, strict=True)
         # A claim leads to its merge, which may be of the other kind, and rides there.
         current = found if terms else map(reader.current, newest)
-        return _best(reader, (claim for claim in current if claim.kind is kind))
+        return _best(reader, picker, (claim for claim in current if claim.kind is kind))
 
     memory, process = of_kind(ClaimKind.CODE), of_kind(ClaimKind.PROCESS)
     share = brain.settings.process_holdout
@@ -82,7 +84,7 @@ def _counted(fitting: FittingClaims, rode: Iterable[Note]) -> list[str]:
     return [note.claim_id for note in rode if note.crossed or note in fitting.process]
 
 
-def _best(reader: ClaimReader, found: Iterable[Claim]) -> tuple[Note, ...]:
+def _best(reader: ClaimReader, picker: NotePicker, found: Iterable[Claim]) -> tuple[Note, ...]:
     """Take each statement once, the stale ones last. A brain has its own originals, so their copies stay out."""
     riders = (
         c for c in found if c.stands and reader.reaches(c) and (c.shelf != MEDULLA or c.is_foreign_to(reader.sight.own))
@@ -90,5 +92,6 @@ def _best(reader: ClaimReader, found: Iterable[Claim]) -> tuple[Note, ...]:
     distinct: dict[str, Claim] = {}
     for claim in islice(riders, _CONSIDERED):
         distinct.setdefault(statement_of(claim.text), claim)
-    notes = sorted(map(reader.note, distinct.values()), key=lambda note: note.state is ClaimState.STALE)
-    return tuple(notes[:MAX_NOTES])
+    notes = {claim.claim_id: reader.note(claim) for claim in distinct.values()}
+    fresh_first = sorted(distinct.values(), key=lambda claim: notes[claim.claim_id].state is ClaimState.STALE)
+    return tuple(notes[claim.claim_id] for claim in islice(picker.worth_reading(fresh_first), MAX_NOTES))

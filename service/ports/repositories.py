@@ -41,6 +41,9 @@ class Places(Protocol):
     def read(self, root: str, path: str) -> str | None:
         """The text of a small file in the worktree."""
 
+    def source(self, root: str, path: str) -> str | None:
+        """The text of a file of code, with its own line ends. None if it is huge, or a symlink leads to it."""
+
     def digest(self, root: str, path: str) -> str | None:
         """A hash of a file's content, if the worktree itself holds such a file."""
 
@@ -106,6 +109,9 @@ class Changes(Protocol):
         self, checkout: Checkout, baseline: Baseline, fences: Sequence[str]
     ) -> list[CommittedElsewhere]:
         """The fenced files that were committed in other worktrees which were made since a baseline."""
+
+    def text_at(self, root: str, commit: str, path: str) -> str | None:
+        """A file's text in a commit, if this clone has it."""
 
     def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
         """Those of the files that were written after a baseline was taken, which may be another worktree's."""

@@ -1,7 +1,15 @@
 """Giving an agent a packet that is already on the record."""
 
+from remit.service.app import App
+from remit.service.delegation.excerpts import with_excerpts
 from remit.service.delegation.lookup import load_delegation
 from remit.service.ports.log import View
+
+
+def shown_prompt(app: App, view: View, delegation_id: str) -> str:
+    """The prompt with its excerpts, as the agent's worktree has them now."""
+    delegation = load_delegation(view, delegation_id)
+    return with_excerpts(app, delegation.packet, stored_prompt(view, delegation_id), delegation.baseline.root)
 
 
 def stored_prompt(view: View, delegation_id: str) -> str:

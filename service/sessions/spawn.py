@@ -11,10 +11,11 @@ from remit.domain.sessions.state import Spawn, session_of
 from remit.projections.delegations import Delegations
 from remit.service.app import App
 from remit.service.brains.binding import bind
+from remit.service.delegation.excerpts import with_excerpts
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, anchors_prompt, compose_packet, record_packet
 from remit.service.ports.log import View
-from remit.service.sessions.packets import stored_prompt
+from remit.service.sessions.packets import shown_prompt
 from remit.service.sessions.record_step import InTime
 from remit.service.sessions.subagents import bind_packets
 
@@ -35,7 +36,7 @@ def spawn(app: App, caller: Caller, request: spawns.SpawnRequest, in_time: InTim
         if holds_packet(request.prompt or ""):
             return None
         if own.delegation_id:
-            return _given_already(log, own)
+            return _given_already(app, log, own)
     try:
         if task is None:
             abstained = spawns.abstain(own.asked, None)
@@ -57,13 +58,14 @@ def _delegate(app: App, caller: Caller, asked: Spawned, task: str, in_time: InTi
         session = session_of(log.events(asked.session_id))
         assigned = spawns.assign_packet(session, asked.spawn_id, draft.packet.delegation_id, in_time(), log.now)
         if not assigned:
-            return _given_already(log, session.spawns.get(asked.spawn_id))
+            return _given_already(app, log, session.spawns.get(asked.spawn_id))
         packet = record_packet(log, draft)
         log.append(*assigned)
         bind_packets(log, asked.session_id)
-    return packet.prompt_markdown if assigned[0].delivered else None
+    root = draft.event.baseline.root
+    return with_excerpts(app, packet, packet.prompt_markdown, root) if assigned[0].delivered else None
 
 
-def _given_already(view: View, own: Spawn | None) -> str | None:
+def _given_already(app: App, view: View, own: Spawn | None) -> str | None:
     """The packet that another hook gave. Each replaces the whole prompt, so the sub-agent still reads it once."""
-    return stored_prompt(view, own.delegation_id) if own and own.delegation_id and not own.asked.hidden else None
+    return shown_prompt(app, view, own.delegation_id) if own and own.delegation_id and not own.asked.hidden else None

@@ -6,6 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from remit.domain.callers import Caller
+from remit.domain.delegation.excerpts import without_code
 from remit.domain.delegation.packet import holds_packet, packet_id_in
 from remit.domain.instants import elapsed
 from remit.service.delegation import lifecycle, packets
@@ -41,7 +42,7 @@ def test_a_packet_names_the_files_their_symbols_and_their_dependents(remit, repo
 
 def test_without_json_the_prompt_alone_is_printed(remit):
     printed = remit.text("delegate", "-", stdin=TASK)
-    assert printed == remit("replay", packet_id_in(printed))["packet"]["prompt_markdown"]
+    assert without_code(printed) == remit("replay", packet_id_in(printed))["packet"]["prompt_markdown"]
 
 
 def test_a_task_stays_word_for_word_and_cannot_close_its_own_quotation(remit):
