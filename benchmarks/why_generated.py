@@ -4,7 +4,7 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from benchmarks.why_history import Line, ScriptedAgent, Worktree
+from benchmarks.why_history import Line, ScriptedAgent, Worktree, rewritten
 
 NOUNS = ("cart", "price", "order", "user", "item", "token", "page", "file", "rate", "stock", "tax", "queue")
 VERBS = ("load", "save", "check", "parse", "send", "merge", "count", "render", "find", "close")
@@ -103,8 +103,7 @@ class Story:
             if agent:
                 agent.replace(tree, path, start, end, texts, whole=self.random.random() < 0.15)
             else:
-                lines = tree.files.get(path, [])
-                tree.save(path, [*lines[:start], *(Line(text, None) for text in texts), *lines[end:]])
+                tree.save(path, rewritten(tree.files.get(path, []), start, end, texts, None))
 
     def _change(self, tree: Worktree, path: str, *, is_person: bool) -> tuple[int, int, list[str]]:
         """Choose lines of a file, and what takes their place."""
@@ -124,7 +123,9 @@ class Story:
             )
             return (at := choice(calls) + 1), at, [source]
         index = self.random.randrange(len(heads) - 1)
-        return heads[index], heads[index + 1], [] if kind == "remove" else self._function()
+        if kind == "remove":
+            return heads[index], heads[index + 1], []
+        return heads[index] + 2, heads[index + 1] - 3, self._statements(self.random.randint(2, 7))  # A new body.
 
     def _new_path(self) -> str:
         return f"{self.random.choice(NOUNS)}{next(self._numbers)}.go"

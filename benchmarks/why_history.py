@@ -26,6 +26,17 @@ def joined(lines: list[Line]) -> str:
     return "".join(f"{line.text}\n" for line in lines)
 
 
+def rewritten(lines: list[Line], start: int, end: int, texts: list[str], author: str | None) -> list[Line]:
+    """Put texts in place of some lines. Those at either end that come out just as they were have not been changed."""
+    old, new = lines[start:end], [Line(text, author) for text in texts]
+    head = tail = 0
+    while head < min(len(old), len(new)) and old[head].text == texts[head]:
+        head += 1
+    while head + tail < min(len(old), len(new)) and old[-1 - tail].text == texts[-1 - tail]:
+        tail += 1
+    return [*lines[: start + head], *new[head : len(new) - tail], *lines[end - tail :]]
+
+
 @dataclass
 class Worktree:
     root: Path
@@ -64,7 +75,7 @@ class ScriptedAgent:
         """Put lines in place of others, with the tool that this program has for it."""
         old, file = tree.files.get(path), str(tree.root / path)
         before = old or []
-        after = [*before[:start], *(Line(text, self.name) for text in texts), *before[end:]]
+        after = rewritten(before, start, end, texts, self.name)
         if self.program == "codex":
             given, said = {"command": _patch(path, old, start, end, texts)}, "Exit code: 0\nSuccess."
             tool, event = "apply_patch", "PostToolUse"

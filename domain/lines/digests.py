@@ -12,7 +12,8 @@ EDGE = "\0"
 """Stands for the start or the end of a file, as a line's neighbour. No text file has this line."""
 
 _WORDS = re.compile(r"\w\W*\w\W*\w")
-_CLOSERS = frozenset({"end", "else", "else:", "else {", "} else {", "try:", "try {", "pass", "break;", "return;"})
+_CLOSER = re.compile(r"\s*([\])}]+[,;]?|end)\s*")
+_KEYWORDS = frozenset({"end", "else", "else:", "else {", "} else {", "try:", "try {", "pass", "break;", "return;"})
 
 
 class LineKey(Value, frozen=True):
@@ -51,4 +52,8 @@ def lines_of(text: str) -> list[str]:
 
 def is_wordy(line: str) -> bool:
     """Whether a line says anything by itself. A blank, a brace or an `end` does not."""
-    return _WORDS.search(line) is not None and line.strip() not in _CLOSERS
+    return _WORDS.search(line) is not None and line.strip() not in _KEYWORDS
+
+
+def closes_a_block(line: str) -> bool:
+    return _CLOSER.fullmatch(line) is not None

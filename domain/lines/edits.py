@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from remit.domain.instants import Instant, elapsed
-from remit.domain.lines.differences import Stretch, changed_stretches
+from remit.domain.lines.differences import Difference, changed_stretches
 from remit.domain.lines.digests import EDGE, LineKey, is_wordy, lines_of
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten, Writer
 from remit.domain.values import Value
@@ -68,20 +68,20 @@ def after_digests(old: Sequence[str], new: str, key: LineKey) -> list[Passage]:
     return [each for each in found if each.added]
 
 
-def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch]) -> list[Passage]:
+def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference]) -> list[Passage]:
     """Give the stretches of a whole file their neighbours."""
     edged = [EDGE, *new, EDGE]
     return [replace(each, line=line) for each, line in _with_neighbours(old, edged, stretches, shift=1)]
 
 
-def excerpt(old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch], line: int | None) -> list[Passage]:
+def excerpt(old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference], line: int | None) -> list[Passage]:
     """The same for a part of a file, above which stand `line` lines if that is known."""
     found = _with_neighbours(old, new, stretches, shift=0)
     return [each if line is None else replace(each, line=line + start) for each, start in found]
 
 
 def _with_neighbours(
-    old: Sequence[str], new: Sequence[str], stretches: Iterable[Stretch], shift: int
+    old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference], shift: int
 ) -> Iterable[tuple[Passage, int]]:
     for each in stretches:
         start, end = each.start + shift, each.end + shift

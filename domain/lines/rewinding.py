@@ -5,12 +5,12 @@ that it recorded. What differs is a person's work, which the alignment steps ove
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from remit.domain.lines.alignment import Fit, Match, fits
-from remit.domain.lines.digests import EDGE, LineKey, is_wordy, split_digests
+from remit.domain.lines.digests import EDGE, LineKey, closes_a_block, is_wordy, split_digests
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit
 
@@ -19,8 +19,8 @@ UNIQUE, REPEATED, COMMON = 1.0, 0.4, 0.15
 GONE, AT_EDGE = 0.7, 0.5
 """The same for a line that is no longer in the file, and for the file's start or end."""
 ENOUGH_TO_FIT = 1.3
-ENOUGH_TO_SETTLE = 0.75
 CLEAR_LEAD = 0.3
+MAX_ISLAND = 3
 
 _FIRST_LETTER = 0x10000
 _NOWHERE = -1
@@ -56,6 +56,7 @@ class Alphabet(dict[str, str]):
         for text, count in counts.items():
             self.weights[self.of_text[text]] = COMMON if not is_wordy(text) else UNIQUE if count == 1 else REPEATED
         self.weights[self.of_text[EDGE]] = AT_EDGE
+        self.closers = {self.of_text[text] for text in counts if closes_a_block(text)}
         self._keys = list(keys)
         for key in self._keys:
             self.update(zip(key.digests(counts), self.of_text.values(), strict=True))
@@ -115,6 +116,8 @@ class Rewinder:
 
     def _undo(self, edit: LinesWritten, hunks: Sequence[tuple[Spelled, Found | None]]) -> None:
         dropped = {place for _, found in hunks if found for place in found.places.values()}
+        for first, second in pairwise(found for hunk, found in hunks if found and found.places):
+            self._doubt(range(max(first.places.values()) + 1, min(second.places.values())))
         restored = {found.gap: hunk.removed for hunk, found in hunks if found and hunk.removed}
         for start, end in reversed(_slices(dropped, restored)):
             letters = restored.get(start, "")
@@ -124,6 +127,12 @@ class Rewinder:
             before = f"{hunk.letters[: hunk.added.start][-1:] or ' '}{hunk.removed}{hunk.letters[hunk.added.stop :]} "
             for index, letter in enumerate(hunk.removed):
                 self._removals[letter].append((edit.site, {before[index]}, {before[index + 2]}))
+
+    def _doubt(self, island: range) -> None:
+        """Give nobody a few common lines amid a rewrite. They may have been kept, or have come out the same again."""
+        if len(island) <= MAX_ISLAND and all(self._alphabet.weights[self._letters[i]] <= REPEATED for i in island):
+            for place in island:
+                self._numbers[place] = _NOWHERE
 
     def _find(self, edit: LinesWritten, hunk: Spelled, letters: str, numbers: Sequence[int]) -> Found | None:
         weights = [self._alphabet.weights[letter] for letter in hunk.letters]
@@ -149,7 +158,7 @@ class Rewinder:
         if not hunk.added:
             return _gap_in(fit, hunk)
         places, settled = dict[int, int](), set[int]()
-        doubtful = set(_overlaps(fit))
+        doubtful = set(_overlaps(fit, lambda index: hunk.letters[index] in self._alphabet.closers))
         for match in fit.matches:
             own = own_lines(match)
             taken = set(places.values()) if doubtful else ()
@@ -216,21 +225,25 @@ def _gap_in(fit: Fit, hunk: Spelled) -> Found | None:
     return None
 
 
-def _overlaps(fit: Fit) -> Iterator[int]:
-    """The lines beside someone else's change that could as well be part of it, such as the blank after a block."""
+def _overlaps(fit: Fit, is_closer: Callable[[int], bool]) -> Iterator[int]:
+    """The lines beside someone else's change that could as well be part of it, such as the blank after a block.
+
+    A closing brace stays with the lines above it.
+    """
     for first, second in pairwise(fit.matches):
         end = first.start + first.length
         overlap = max(end - second.start, first.at + first.length - second.at)
-        yield from (*range(end - overlap, end), *range(second.start, second.start + overlap))
+        yield from dropwhile(is_closer, range(end - overlap, end))
+        yield from (index for index in range(second.start, second.start + overlap) if index >= end)
 
 
 def _is_settled(hunk: Spelled, match: Match, weights: Sequence[float]) -> bool:
     """Whether a match's added lines, of these weights, are more than chance: by their words, or by their neighbours."""
-    if sum(weight for weight in weights if weight > COMMON) >= ENOUGH_TO_SETTLE:
+    if max(weights, default=0) >= GONE or (len(weights) > MAX_ISLAND and REPEATED in weights):
         return True
     sides = (match.start < hunk.added.start) + (match.start + match.length > hunk.added.stop)
     if any(weight > COMMON for weight in weights):
-        return sides > 0 or match.length > 2
+        return sides > 0
     return sides == 2
 
 

@@ -1,16 +1,32 @@
 """What stands behind an edit: its prompt, and its mission with the grade, the proof and the stamp."""
 
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
 from remit.domain.brains.sight import Sight
+from remit.domain.gates import GateResult
 from remit.domain.instants import Instant
 from remit.domain.lines.events import LinesWritten
 from remit.domain.values import Value
+from remit.projections.mission_commits import MissionCommits
+from remit.projections.work import Work
 from remit.service.ports.log import View
+
+if TYPE_CHECKING:
+    from remit.domain.missions.state import Mission
+
+OWNER = "owner"
 
 
 class LineMission(Value, frozen=True):
     mission_id: str
     title: str
     phase: str
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in ("landed", "failed")
 
 
 class LineGrade(Value, frozen=True):
@@ -23,7 +39,6 @@ class LineProof(Value, frozen=True):
     command: str
     result: str
     commit: str
-    at: Instant
 
 
 class LineStamp(Value, frozen=True):
@@ -51,4 +66,70 @@ class Reasons(Value, frozen=True):
 
 
 def reasons_for(view: View, seen: Sight, edit: LinesWritten, commit: str | None) -> Reasons:
-    return Reasons(edit.writer.agent, None, edit.writer.model, None, edit.writer.session_id, edit.writer.run_id)
+    """Explain the lines of an edit that are in a commit, or in none. What isolation withholds is as if unknown."""
+    writer, work = edit.writer, view.of(Work)
+    doing = work.doing(edit.brain_id, writer.agent, edit.at)
+    piece = work.of_run(writer.run_id) if writer.run_id else doing.piece
+    mission = _mission(view, edit, piece.mission_id if piece else None, commit)
+    if piece and not seen.shows(piece.mission_id, piece.delegation_id):
+        piece = None
+    if mission and not (seen.sees(mission.brain_id) and seen.shows(mission.mission_id)):
+        mission = None
+    model = writer.model or doing.model or (piece.models[0] if piece and len(piece.models) == 1 else None)
+    reasons = Reasons(
+        writer.agent, doing.program, model, piece.prompt if piece else None, writer.session_id, writer.run_id
+    )
+    if piece and piece.delegation_id:
+        reasons = replace(reasons, grade=_grade(view, seen, piece.delegation_id))
+    if mission is None:
+        return reasons
+    grade = reasons.grade if piece and piece.delegation_id else _grade(view, seen, mission.delegation_id)
+    reasons = replace(reasons, mission=LineMission(mission.mission_id, mission.title, mission.phase), grade=grade)
+    return _with_evidence(view, reasons, mission, edit, commit) if commit else reasons
+
+
+def _mission(view: View, edit: LinesWritten, given: str | None, commit: str | None) -> "Mission | None":
+    index, branch = view.of(MissionCommits), edit.site.branch
+    of_branch = index.around(edit.brain_id, branch, edit.at) if branch else []
+    of_commit = index.with_commit(commit) if commit else []
+    if commit and not (given or of_branch or of_commit):
+        return None
+    from remit.domain.lines.missions import mission_behind  # Much work has no mission.
+    from remit.projections.board import Board
+
+    board = view.of(Board)
+    own = board[given] if given else None
+    on_target = None if commit else board.on_target(edit.brain_id, edit.writer.agent)
+    return mission_behind(edit, own, [board[x] for x in of_branch], [board[x] for x in of_commit], on_target)
+
+
+def _grade(view: View, seen: Sight, delegation_id: str | None) -> LineGrade | None:
+    if delegation_id is None:
+        return None
+    from remit.projections.delegations import Delegations
+
+    row = view.of(Delegations).rows.get(delegation_id)
+    if row is None or row.verdict is None or not (seen.sees(row.brain_id) and seen.shows(delegation_id)):
+        return None
+    return LineGrade(delegation_id, row.verdict, row.outcome)
+
+
+def _with_evidence(view: View, reasons: Reasons, mission: "Mission", edit: LinesWritten, commit: str) -> Reasons:
+    """Add the mission's proof and stamp, if they are of a commit that had these lines."""
+    from remit.domain.lines.missions import covers
+    from remit.projections.passkeys import Passkeys
+    from remit.projections.receipts import Receipts
+
+    stamped, candidate = view.of(Receipts).by_mission.get(mission.mission_id), mission.candidate
+    if not covers(mission, stamped, edit, commit):
+        return reasons
+    if stamped and not stamped.receipt.ungated:
+        reasons = replace(reasons, proof=LineProof(stamped.receipt.command, GateResult.GREEN, stamped.receipt.commit))
+    elif candidate and not (stamped or candidate.reported):  # A letter's word for a gate proves nothing.
+        reasons = replace(reasons, proof=LineProof(candidate.command, GateResult.GREEN, candidate.commit))
+    if stamped is None:
+        return reasons
+    signed = stamped.stamp.signature
+    keys = view.of(Passkeys).keyring().passkeys if signed else ()
+    by = next((key.name for key in keys if signed and key.credential_id == signed.credential_id), OWNER)
+    return replace(reasons, stamp=LineStamp(by, stamped.stamp.origin, stamped.at, stamped.receipt.way))
