@@ -22,7 +22,10 @@ class MissionCommits(Projection):
             case ReceiptImported(receipt=receipt):
                 commits, branch = [receipt.commit, receipt.landed_commit], None
             case _:
-                commits, branch = [event.letter.candidate and event.letter.candidate.commit], event.letter.branch
+                commits, branch = (
+                    [candidate.commit] if (candidate := event.letter.candidate) else [],
+                    event.letter.branch,
+                )
         for commit in filter(None, commits):
             self.by_commit.put(key(commit, event.mission_id), event.mission_id)
         if branch and self.by_branch.get(row_key := key(event.mission_id, branch)) is None:

@@ -38,8 +38,8 @@ def authors(
             lost[place] += len(indexes) - len(shared)
 
     found: dict[str | None, Counter[_Place]] = defaultdict(Counter)
-    for commit, claim in zip(file.commits, claims, strict=True):
-        found[commit and commit.commit].update(claim.keys())
+    for commit, claim in zip(file.commit_ids, claims, strict=True):
+        found[commit].update(claim.keys())
 
     def among(rivals: dict[_Place, LinesWritten], commit: str | None) -> LinesWritten | None:
         """Choose among agents that wrote one line in different places, of which only one came here.
@@ -54,8 +54,8 @@ def authors(
         return rivals[best] if most > second else None
 
     return [
-        among(claim, commit and commit.commit) if len(claim) > 1 else next(iter(claim.values()), None)
-        for commit, claim in zip(file.commits, claims, strict=True)
+        among(claim, commit) if len(claim) > 1 else next(iter(claim.values()), None)
+        for commit, claim in zip(file.commit_ids, claims, strict=True)
     ]
 
 

@@ -33,6 +33,10 @@ class BlamedFile(Value, frozen=True):
     renamed_from: str | None = None
     """The path that it has in the last commit, if it has been renamed since."""
 
+    @property
+    def commit_ids(self) -> list[str | None]:
+        return [each.commit if each else None for each in self.commits]
+
 
 class Removal(Value, frozen=True):
     """A commit took this line out from between these two, and did not put it back elsewhere."""

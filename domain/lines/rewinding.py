@@ -4,71 +4,17 @@ Once the later edits are undone, an earlier one meets the file much as it left i
 that it recorded. What differs is a person's work, which the alignment steps over.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import dropwhile, pairwise
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
-from remit.domain.lines.alignment import Fit, Match, fits
-from remit.domain.lines.digests import EDGE, LineKey, closes_a_block, is_wordy, split_digests
+from remit.domain.lines.digests import EDGE, LineKey
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit
+from remit.domain.lines.settling import MAX_ISLAND, Found, settle
+from remit.domain.lines.spelling import COMMON, REPEATED, UNIQUE, Alphabet, Spelled
 
-UNIQUE, REPEATED, COMMON = 1.0, 0.4, 0.15
-"""What a line is worth as evidence: one with words that stands once in the file, or more often, or one with none."""
-GONE, AT_EDGE = 0.7, 0.5
-"""The same for a line that is no longer in the file, and for the file's start or end."""
-ENOUGH_TO_FIT = 1.3
-CLEAR_LEAD = 0.3
-MAX_ISLAND = 3
-
-_FIRST_LETTER = 0x10000
 _NOWHERE = -1
-
-
-class Spelled(NamedTuple):
-    """A hunk, with one letter for each line."""
-
-    letters: str
-    """The lines above, those added and those below."""
-    added: range
-    removed: str
-    line: int | None
-
-
-class Found(NamedTuple):
-    """Where a hunk's added lines stand, each by its index in the hunk."""
-
-    places: dict[int, int]
-    settled: set[int]
-    """Those that can be no other line of the same text."""
-    gap: int
-    """Where its removed lines stood."""
-
-
-class Alphabet(dict[str, str]):
-    """The letter of each line's digest. A line of the file has the same letter under every key."""
-
-    def __init__(self, lines: Sequence[str], keys: Iterable[LineKey]) -> None:
-        counts = Counter(line.strip() for line in lines)
-        self.of_text = {text: chr(_FIRST_LETTER + index) for index, text in enumerate(counts)}
-        self.weights = defaultdict[str, float](lambda: GONE)
-        for text, count in counts.items():
-            self.weights[self.of_text[text]] = COMMON if not is_wordy(text) else UNIQUE if count == 1 else REPEATED
-        self.weights[self.of_text[EDGE]] = AT_EDGE
-        self.closers = {self.of_text[text] for text in counts if closes_a_block(text)}
-        self._keys = list(keys)
-        for key in self._keys:
-            self.update(zip(key.digests(counts), self.of_text.values(), strict=True))
-
-    def __missing__(self, digest: str) -> str:
-        return self.setdefault(digest, chr(min(_FIRST_LETTER + len(self), 0x10FFFF)))
-
-    def spell(self, digests: str) -> str:
-        return "".join(map(self.__getitem__, split_digests(digests)))
-
-    def letters_of(self, text: str) -> set[str]:
-        return {self[key.digests([text])[0]] for key in self._keys}
 
 
 class Rewinder:
@@ -116,8 +62,9 @@ class Rewinder:
 
     def _undo(self, edit: LinesWritten, hunks: Sequence[tuple[Spelled, Found | None]]) -> None:
         dropped = {place for _, found in hunks if found for place in found.places.values()}
-        for first, second in pairwise(found for hunk, found in hunks if found and found.places):
-            self._doubt(range(max(first.places.values()) + 1, min(second.places.values())))
+        for (upper, first), (lower, second) in pairwise((hunk, found) for hunk, found in hunks if found):
+            if upper.is_rewrite or lower.is_rewrite:
+                self._doubt(range(max(first.places.values(), default=first.gap - 1) + 1, second.gap))
         restored = {found.gap: hunk.removed for hunk, found in hunks if found and hunk.removed}
         for start, end in reversed(_slices(dropped, restored)):
             letters = restored.get(start, "")
@@ -135,38 +82,9 @@ class Rewinder:
                 self._numbers[place] = _NOWHERE
 
     def _find(self, edit: LinesWritten, hunk: Spelled, letters: str, numbers: Sequence[int]) -> Found | None:
-        weights = [self._alphabet.weights[letter] for letter in hunk.letters]
-
-        def own_lines(match: Match) -> list[int]:
-            """The added lines of a match, less those that git shows to be others. A common one follows the rest."""
-            added = range(max(match.start, hunk.added.start), min(match.start + match.length, hunk.added.stop))
-            barred = {i for i in added if self._is_ruled_out(edit.site, hunk, i, numbers[i + match.shift])}
-            if not barred:
-                return list(added)
-            if not any(weights[i] > COMMON for i in added if i not in barred):
-                return [] if any(weights[i] > COMMON for i in added) else [i for i in added if i not in barred]
-            return [i for i in added if i not in barred or weights[i] < UNIQUE]
-
-        def weigh(match: Match) -> float:
-            neighbours = (i for i in match.indexes if i not in hunk.added)
-            return sum(weights[i] for i in (*neighbours, *own_lines(match)))
-
-        if hunk.added and not any(hunk.letters[index] in letters for index in hunk.added):
-            return None
-        if (fit := _chosen(fits(hunk.letters, letters, weigh), hunk)) is None:
-            return None
-        if not hunk.added:
-            return _gap_in(fit, hunk)
-        places, settled = dict[int, int](), set[int]()
-        doubtful = set(_overlaps(fit, lambda index: hunk.letters[index] in self._alphabet.closers))
-        for match in fit.matches:
-            own = own_lines(match)
-            taken = set(places.values()) if doubtful else ()
-            new = {i: i + match.shift for i in own if i not in places and i + match.shift not in taken}
-            if _is_settled(hunk, match, [weights[i] for i in own if i not in doubtful]):
-                places |= new
-                settled |= new.keys() - doubtful
-        return Found(places, settled, min(places.values())) if places else None
+        return settle(
+            hunk, letters, self._alphabet, lambda index, at: self._is_ruled_out(edit.site, hunk, index, numbers[at])
+        )
 
     def _is_ruled_out(self, site: EditSite, hunk: Spelled, index: int, number: int) -> bool:
         """Whether a line cannot be the one that an edit added: it is older, is elsewhere, or was typed again."""
@@ -196,55 +114,6 @@ class Rewinder:
             return True
         is_earlier = self._ages[remover.commit] > self._ages.get(commit.commit, len(self._ages))
         return is_earlier and remover.authored <= commit.authored
-
-
-def _chosen(found: Sequence[Fit], hunk: Spelled) -> Fit | None:
-    """The best fit, if it is good enough. Of several that are as good, only the hunk's position can choose one."""
-    if not found:
-        return None
-    best = found[0]
-    is_whole = best.matches[0].length == len(hunk.letters)
-    has_neighbours = len(hunk.letters) - len(hunk.added) >= 2
-    if best.score < ENOUGH_TO_FIT and not (is_whole and (has_neighbours or best.score >= UNIQUE)):
-        return None
-    rivals = [each for each in found if each.score > best.score - CLEAR_LEAD]
-    if len(rivals) == 1:
-        return best
-    if (line := hunk.line) is None:
-        return None
-    (near, nearest), (far, _), *_ = sorted((abs(hunk.added.start + x.matches[0].shift - 1 - line), x) for x in rivals)
-    return nearest if 2 * near < far else None
-
-
-def _gap_in(fit: Fit, hunk: Spelled) -> Found | None:
-    """Find where a hunk that only removed lines did so: its neighbours now touch."""
-    cut = hunk.added.start
-    for match in fit.matches:
-        if match.start < cut < match.start + match.length:
-            return Found({}, set(), cut + match.shift)
-    return None
-
-
-def _overlaps(fit: Fit, is_closer: Callable[[int], bool]) -> Iterator[int]:
-    """The lines beside someone else's change that could as well be part of it, such as the blank after a block.
-
-    A closing brace stays with the lines above it.
-    """
-    for first, second in pairwise(fit.matches):
-        end = first.start + first.length
-        overlap = max(end - second.start, first.at + first.length - second.at)
-        yield from dropwhile(is_closer, range(end - overlap, end))
-        yield from (index for index in range(second.start, second.start + overlap) if index >= end)
-
-
-def _is_settled(hunk: Spelled, match: Match, weights: Sequence[float]) -> bool:
-    """Whether a match's added lines, of these weights, are more than chance: by their words, or by their neighbours."""
-    if max(weights, default=0) >= GONE or (len(weights) > MAX_ISLAND and REPEATED in weights):
-        return True
-    sides = (match.start < hunk.added.start) + (match.start + match.length > hunk.added.stop)
-    if any(weight > COMMON for weight in weights):
-        return sides > 0
-    return sides == 2
 
 
 def _slices(dropped: set[int], restored: Collection[int]) -> list[tuple[int, int]]:

@@ -77,7 +77,7 @@ def why_in(
     asked = _asked(app, checkout, cwd, typed)
     found = attribute(app, view, brain, checkout, asked.path, commit or None)
     runs, shares, known = list[LineRun](), Counter[str | None](), dict[object, Reasons]()
-    commits = [each and each.commit for each in found.file.commits]
+    commits = found.file.commit_ids
     for stretch, group in groupby(asked.within(len(commits)), lambda index: (commits[index], id(found.edits[index]))):
         first, *_ = indexes = list(group)
         if (edit := found.edits[first]) and stretch not in known:

@@ -15,8 +15,15 @@ COLOURS = 6
 
 def why(visit: Visit) -> Context:
     app, view, asked = visit.app, visit.view, visit.request.query_params
-    typed, mission_id = asked.get("path", "").strip(), asked.get("mission")
-    page = {"typed": typed, "found": None, "versions": [], "refused": None, "recent": [], "more": False}
+    typed, mission_id = asked.get("file", "").strip(), asked.get("mission")
+    page: dict[str, object] = {
+        "typed": typed,
+        "found": None,
+        "versions": [],
+        "refused": None,
+        "recent": [],
+        "more": False,
+    }
     if not typed:
         limit = visit.limit(why_page.RECENT)
         recent = why_page.lately_written(view, visit.brains, limit + 1)
@@ -36,11 +43,11 @@ def why(visit: Visit) -> Context:
     return page | {"found": found, "version": versions[0], "mission_id": mission_id} | _listing(found)
 
 
-def _listing(found: Why) -> Context:
+def _listing(found: Why) -> dict[str, object]:
     """The runs that fit on a page, each with its coloured lines, and a number for each prompt behind them."""
     first, last = (found.lines[0].start, found.lines[-1].end) if found.lines else (1, 0)
     end = min(last, first + MAX_LINES - 1)
-    lines = [DiffLine(LineKind.SAME, f" {found.text[number - 1]}", None, number) for number in range(first, end + 1)]
+    lines = [DiffLine(LineKind.SAME, None, number, f" {found.text[number - 1]}") for number in range(first, end + 1)]
     [coloured] = syntax.coloured([(found.path, Listing(lines, found.path, {Side.NEW: "\n".join(found.text)}))])
     runs = [(run, coloured[run.start - first : run.end - first + 1]) for run in found.lines if run.start <= end]
     reasons = (each for each in dict.fromkeys(run.reasons for run, _ in runs) if each.agent)
