@@ -6,6 +6,8 @@ from datetime import datetime, time, timedelta
 from remit.domain.instants import DAY, HOUR, MINUTE, Instant, instant
 
 EXAMPLES = "yesterday, monday, 3d, '2 hours ago' or 2026-03-01T09:30"
+_EARLIEST = Instant("1000-01-01T00:00:00.000Z")
+"""A view may step back from a time, which it could not from the first day of the calendar."""
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
@@ -30,7 +32,7 @@ def parse_time(text: str) -> Instant:
     words, now = " ".join(text.lower().split()), datetime.now().astimezone()
     try:
         found = now if words == "now" else _on_a_named_day(words, now) or _ago(words, now)
-        return instant(found or datetime.fromisoformat(words.upper()))
+        return max(instant(found or datetime.fromisoformat(words.upper())), _EARLIEST)
     except (OverflowError, OSError) as error:
         raise ValueError(text) from error
 

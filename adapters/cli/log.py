@@ -2,14 +2,16 @@
 
 import re
 import sys
+from typing import Any
 
 import click
 import msgspec
 
 from remit.adapters.cli import screen
-from remit.adapters.cli.frame import Call, at_option, group
+from remit.adapters.cli.frame import Call, at_option, group, since_option, until_option
 from remit.adapters.cli.inputs import opened
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.activity.filters import Filters
 from remit.domain.chain import Head
 from remit.domain.limits import clip
 from remit.domain.wording import counted
@@ -29,10 +31,14 @@ def log() -> None:
 @click.option("--topic", metavar="T", help="A topic such as mission.opened, or a family such as mission.")
 @click.option("--stream", metavar="S", help="One stream, such as a delegation's or a mission's id.")
 @click.option("--limit", type=click.IntRange(1, 10**9), default=SHOWN, show_default=True, help="The last N that match.")
+@since_option
+@until_option
+@click.option("--by", metavar="AGENT", help="Those that name an agent, with its sub-agents, or a program or a runner.")
+@click.argument("path", required=False)
 @at_option
-def show(call: Call, topic: str | None, stream: str | None, limit: int, at: At) -> None:
-    """Show the latest events."""
-    call.answer(queries.show(call.app, call.caller, limit, topic, stream, at), _render_page)
+def show(call: Call, topic: str | None, stream: str | None, limit: int, at: At, **filters: Any) -> None:
+    """Show the latest events, or those that name a file or a folder."""
+    call.answer(queries.show(call.app, call.caller, limit, topic, stream, at, Filters(**filters)), _render_page)
 
 
 @log.command(beats=False)

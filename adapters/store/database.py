@@ -8,6 +8,7 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
 LOG_FILE = "log.sqlite"
+HOLDS = "instr(state, ?) > 0"
 PAYLOAD = "CAST(state AS BLOB)"
 """Reads a payload as bytes, even if another program has stored it as text."""
 

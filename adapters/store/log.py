@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
-from remit.adapters.store.database import LOG_FILE, Session
+import msgspec
+
+from remit.adapters.store.database import HOLDS, LOG_FILE, Session
 from remit.adapters.store.folds import Fold, drift_of, require_whole, tracked_position
 from remit.adapters.store.location import Location
 from remit.adapters.store.recorder import BEYOND, ChainRecorder, head_of, topic_among
@@ -61,9 +63,18 @@ class StoredLog:
         with self._reading() as session:
             yield from ChainRecorder(session).between(after, BEYOND if through is None else through)
 
-    def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
-        conditions: list[str] = ["rowid <= ?"]
-        parameters: list[object] = [through]
+    def latest(
+        self,
+        limit: int,
+        through: int,
+        topic: str | None = None,
+        stream: str | None = None,
+        *,
+        after: int = -BEYOND,
+        holding: Sequence[str] = (),
+    ) -> list[Entry]:
+        conditions: list[str] = ["rowid > ?", "rowid <= ?", *(HOLDS for _ in holding)]
+        parameters: list[object] = [after, through, *(msgspec.json.encode(text)[1:-1] for text in holding)]
         if topic:
             names = list(topics.events_of(topic)) if topic in topics.FAMILIES else [topic]
             conditions.append(topic_among(names))

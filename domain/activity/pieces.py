@@ -4,8 +4,9 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from remit.domain.delegation.events import Delegated, EvidenceAdded, Graded, Withdrawn
+from remit.domain.delegation.events import Delegated, EvidenceAdded, Graded, Rebound
 from remit.domain.delegation.grades import Outcome, Verdict
+from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.runs.events import LineageKind, RunFinished, RunStarted
 from remit.domain.sessions.events import ChildSettled, Spawned
@@ -14,7 +15,6 @@ from remit.domain.values import Value
 
 MAX_FILES = 100
 """A piece lists this many, and counts the rest."""
-WITHDRAWN = "withdrawn"
 
 
 class Kind(StrEnum):
@@ -25,9 +25,11 @@ class Kind(StrEnum):
     """One that no hook or runner followed."""
     RUN = "run"
     HAND_OFF = "hand_off"
+    REVIEW = "review"
+    """A judge's run."""
 
 
-class Piece(Value, frozen=True):
+class Piece(Value, frozen=True, omit_defaults=True):
     piece_id: str
     brain_id: str | None
     kind: Kind
@@ -40,17 +42,31 @@ class Piece(Value, frozen=True):
     parent: str | None = None
     """The agent that gave the task."""
     session_id: str | None = None
+    program: str | None = None
+    session: str | None = None
+    """The program's own id for the session."""
+    runner: str | None = None
+    clone_id: str | None = None
     models: tuple[str, ...] = ()
     ending: str | None = None
-    """A turn's `Stop`, a run's status, or that a delegation was withdrawn. None while no end has been seen."""
+    """A `Stop`, or a run's status. None while no end has been seen."""
     files: tuple[str, ...] = ()
     file_count: int = 0
+    changed_at: Instant | None = None
+    """When it first edited a file."""
     branch: str | None = None
     delegation_id: str | None = None
     mission_id: str | None = None
     run_id: str | None = None
     outcome: Outcome | None = None
     verdict: Verdict | None = None
+    awaits_subagent: bool = False
+    """It is the delegation of a spawn, whose sub-agent is listed in its place."""
+
+
+class Start(Value, frozen=True, array_like=True):
+    at: Instant
+    piece_id: str
 
 
 class Doing(Value, frozen=True):
@@ -90,20 +106,28 @@ def of_agent(piece_id: str, brain_id: str, agent: str, session_id: str | None, a
 def of_delegation(piece_id: str, event: Delegated) -> Piece:
     begun = Piece(piece_id, event.brain_id, Kind.DELEGATION, event.packet.subagent, event.at, event.at)
     task = event.packet.task[:MAX_PROMPT_CHARACTERS]
-    return replace(
-        begun, prompt=task, parent=event.agent, delegation_id=event.delegation_id, mission_id=event.mission_id
-    )
+    begun = replace(begun, prompt=task, parent=event.agent, branch=event.baseline.branch)
+    return replace(begun, delegation_id=event.delegation_id, mission_id=event.mission_id)
 
 
-def of_run(piece_id: str, event: RunStarted, task: str | None, above: Piece | None) -> Piece:
-    """Begin a run. One for a mission has that mission's `task`, since its own is a whole prompt of Remit's."""
-    is_handed = event.lineage is not None and event.lineage.kind is LineageKind.DELEGATION
-    begun = Piece(piece_id, event.brain_id, Kind.HAND_OFF if is_handed else Kind.RUN, event.agent, event.at, event.at)
+def of_run(piece_id: str, event: RunStarted, title: str | None, above: Piece | None) -> Piece:
+    """Begin a run. Remit wraps a task in words of its own, so a mission's run has that mission's `title`.
+
+    A peer or a fork that is given the whole prompt of the run `above` has that run's task.
+    """
+    setting, lineage = event.setting, event.lineage
+    if lineage:
+        kind = Kind.HAND_OFF if lineage.kind is LineageKind.DELEGATION else Kind.RUN
+        task = above.prompt if above and above.mission_id and (above.prompt or "") in event.task else None
+    else:
+        kind, task = Kind.REVIEW if setting.mission_id and not setting.workspace else Kind.RUN, title
+    begun = Piece(piece_id, event.brain_id, kind, event.agent, event.at, event.at)
     return replace(
         begun,
         prompt=(task or event.task)[:MAX_PROMPT_CHARACTERS],
-        parent=above.agent if above and is_handed else None,
-        mission_id=event.setting.mission_id,
+        parent=above.agent if above and kind is Kind.HAND_OFF else None,
+        runner=event.runner,
+        mission_id=setting.mission_id,
         run_id=event.run_id,
     )
 
@@ -118,7 +142,20 @@ def from_spawn(piece: Piece, asked: Spawned) -> Piece:
 def with_packet(piece: Piece, given: Piece) -> Piece:
     """Let a piece take over the delegation that it works on, which is then no piece of its own."""
     prompt = given.prompt if piece.kind is Kind.RUN else piece.prompt or given.prompt
-    return replace(piece, prompt=prompt, delegation_id=given.delegation_id)
+    return replace(
+        piece,
+        prompt=prompt,
+        delegation_id=given.delegation_id,
+        mission_id=piece.mission_id or given.mission_id,
+        branch=piece.branch or given.branch,
+    )
+
+
+def seen_as(piece: Piece, seen: AgentSeen | None) -> Piece:
+    """Say in which program, session and clone a piece goes on."""
+    if seen is None:
+        return piece
+    return replace(piece, program=seen.program, session=seen.session, clone_id=piece.clone_id or seen.clone_id)
 
 
 def with_files(piece: Piece, new: list[str]) -> Piece:
@@ -134,22 +171,23 @@ def cut_short(piece: Piece) -> Piece:
     return replace(piece, ending=piece.ending or Stop.INTERRUPTED.value)
 
 
-def evolve(piece: Piece, event: object) -> Piece:
+def evolve(piece: Piece, event: Event) -> Piece:
     """Follow a piece. A run ends by its own event, whatever the hooks of its program say."""
     is_run = piece.run_id is not None
     match event:
         case EditSeen():
-            return replace(piece, last_at=event.at, branch=event.branch, ending=piece.ending if is_run else None)
+            edited = replace(piece, last_at=event.at, changed_at=piece.changed_at or event.at, branch=event.branch)
+            return edited if is_run else replace(edited, ending=None)
+        case Rebound():
+            return replace(piece, branch=event.baseline.branch or piece.branch)
         case TurnEnded() if not is_run:
             return replace(piece, last_at=event.at, ending=event.stop.value)
         case ChildSettled() if piece.ending is None:
             return replace(piece, last_at=event.at, ending=Stop.FINISHED.value)
         case RunFinished():
             return replace(piece, last_at=event.at, ending=event.status.value)
-        case Withdrawn() if piece.kind is Kind.DELEGATION:
-            return replace(piece, ending=WITHDRAWN)
         case Graded():
-            graded = replace(piece, outcome=event.grade.outcome, verdict=event.grade.verdict)
+            graded = replace(piece, outcome=event.grade.outcome, verdict=event.grade.verdict, awaits_subagent=False)
             if piece.kind is not Kind.DELEGATION or piece.outcome:  # An amendment is no more work.
                 return graded
             return replace(graded, agent=event.subagent or piece.agent, last_at=event.at, ending=Stop.FINISHED.value)

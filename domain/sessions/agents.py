@@ -118,13 +118,17 @@ def after_step(
     return replace(presence, process=agent.process, busy=busy, hooked=True)
 
 
-def note_agent(brain_id: str, agent: Agent, last: AgentSeen | None, at: Instant) -> list[AgentSeen]:
+def note_agent(
+    brain_id: str, clone_id: str | None, agent: Agent, last: AgentSeen | None, at: Instant
+) -> list[AgentSeen]:
     """Record an agent's program, session and model, unless they are known. An event with no model changes none."""
     model = _as_name(agent.model or "") or None
-    if last and last.session_id == agent.session_id and model in (None, last.model):
-        return []
+    if last and last.session_id == agent.session_id:
+        model, clone_id = model or last.model, clone_id or last.clone_id
+        if (model, clone_id) == (last.model, last.clone_id):
+            return []
     session = (agent.session_id, agent.program, _as_name(agent.session))
-    return [AgentSeen(brain_id, agent.name, *session, agent.parent, model, at=at)]
+    return [AgentSeen(brain_id, agent.name, *session, agent.parent, model, clone_id, at=at)]
 
 
 def note_edit(

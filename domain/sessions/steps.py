@@ -28,6 +28,8 @@ class AgentSeen(StepEvent, frozen=True):
     """The program's own id for the session."""
     parent: str | None
     model: str | None
+    clone_id: str | None = None
+    """Where it works. If that clone comes to be another brain's, so does the work."""
 
 
 class EditSeen(StepEvent, frozen=True):

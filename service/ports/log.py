@@ -81,8 +81,20 @@ class Log(Protocol):
     def entries(self, through: int | None = None, *, after: int = ...) -> Iterator[Entry]:
         """The log in order, in constant memory."""
 
-    def latest(self, limit: int, through: int, topic: str | None = None, stream: str | None = None) -> list[Entry]:
-        """The last entries that match, oldest first. A family such as `mission` matches all of its topics."""
+    def latest(
+        self,
+        limit: int,
+        through: int,
+        topic: str | None = None,
+        stream: str | None = None,
+        *,
+        after: int = ...,
+        holding: Sequence[str] = (),
+    ) -> list[Entry]:
+        """The last entries that match, oldest first. A family such as `mission` matches all of its topics.
+
+        Each of the texts in `holding` must stand somewhere in the payload.
+        """
 
     def restore(self, entries: Iterable[Entry]) -> None:
         """Fill the empty log that the environment names, all or nothing. The home uses that one from then on."""

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 
+from remit.domain.activity.event_search import is_about, words_of
+from remit.domain.activity.filters import NO_FILTERS, Filters, Paths
 from remit.domain.callers import Caller
 from remit.domain.chain import Head
 from remit.domain.events import Event
+from remit.domain.instants import Instant, plus
 from remit.domain.log.events import STREAM, require_no_later_erasure
 from remit.domain.log.export import to_line, understood
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+from remit.service.activity.paths import paths_meant
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At, View
+
+_LEAST_READ = 200
 
 
 class ShownEvent(Value, frozen=True):
@@ -35,18 +41,47 @@ def head(app: App, at: At = None) -> Head:
 
 
 def show(
-    app: App, caller: Caller, limit: int, topic: str | None = None, stream: str | None = None, at: At = None
+    app: App,
+    caller: Caller,
+    limit: int,
+    topic: str | None = None,
+    stream: str | None = None,
+    at: At = None,
+    filters: Filters = NO_FILTERS,
 ) -> LogPage:
     with app.log.read(at) as view:
         _require_whole_sight(app, view, caller)
-    return page(app, view.head.position, limit, topic, stream)
+        paths = None if filters.path is None else paths_meant(app, view, caller, filters.path)
+    return page(app, view.head.position, limit, topic, stream, filters, paths)
 
 
-def page(app: App, through: int, limit: int, topic: str | None = None, stream: str | None = None) -> LogPage:
-    """The last events up to a position that match, oldest first, for a caller who may see every brain."""
-    entries = app.log.latest(limit + 1, through, topic, stream)
-    shown = [ShownEvent(e.position, e.stream, e.version, e.topic, understood(e), e.hash) for e in entries[-limit:]]
-    return LogPage(shown, more=len(entries) > limit)
+def page(
+    app: App,
+    through: int,
+    limit: int,
+    topic: str | None = None,
+    stream: str | None = None,
+    filters: Filters = NO_FILTERS,
+    paths: Paths | None = None,
+) -> LogPage:
+    """The last events up to a position that match, oldest first, for a caller who may see every brain.
+
+    Times become positions, and the database passes over what lacks the name or the path, so little is decoded.
+    """
+    after, words = _last_before(app, filters.since) if filters.since else 0, words_of(filters.by, paths)
+    through = min(through, _last_before(app, filters.until)) if filters.until else through
+    shown: list[ShownEvent] = []
+    size = max(limit + 1, _LEAST_READ) if filters.by or paths else limit + 1
+    while len(shown) <= limit and (entries := app.log.latest(size, through, topic, stream, after=after, holding=words)):
+        read = (ShownEvent(e.position, e.stream, e.version, e.topic, understood(e), e.hash) for e in entries)
+        shown[:0] = (each for each in read if is_about(each.payload, filters.by, paths))
+        through = entries[0].position - 1 if len(entries) == size else after
+    return LogPage(shown[-limit:], more=len(shown) > limit)
+
+
+def _last_before(app: App, moment: Instant) -> int:
+    with app.log.read(plus(moment, -0.001)) as view:
+        return view.head.position
 
 
 def export(app: App, caller: Caller, at: At = None) -> Iterator[bytes]:

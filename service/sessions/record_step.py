@@ -56,7 +56,8 @@ def record_step(
             renewed = decide.renewed(before, brain.brain_id, agent.name, app.host, binding.checkout, log.now, alive)
             presence = agents.after_step(renewed, before, agent, step, paths)
             log.append(*decide.beat(before, presence))
-            log.append(*agents.note_agent(brain.brain_id, agent, steps.agent(brain.brain_id, agent.name), log.now))
+            last_seen = steps.agent(brain.brain_id, agent.name)
+            log.append(*agents.note_agent(brain.brain_id, binding.clone_id, agent, last_seen, log.now))
             present = log.of(Roster).live(log.now, brain.brain_id, alive)
             seen_target, head = steps.targets.get(brain.brain_id), None
             if paths and agents.may_be_on_target(presence, brain.settings.target, seen_target):

@@ -36,5 +36,5 @@ def record_stop(hook: Hook, agent: Agent, *, finished: bool, running: Collection
         steps = log.of(Steps)
         turns = steps.turns_of(agent.session_id)
         for turn in (each for each in turns if each.agent == agent.name):
-            log.append(*note_agent(turn.brain_id, agent, steps.agent(turn.brain_id, agent.name), log.now))
+            log.append(*note_agent(turn.brain_id, None, agent, steps.agent(turn.brain_id, agent.name), log.now))
         log.append(*prompts.end_turns(turns, agent, finished, running, log.now))

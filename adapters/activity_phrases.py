@@ -1,0 +1,63 @@
+"""The words in which the command line and the Hall both tell of a piece of work."""
+
+from datetime import datetime
+
+from remit.adapters.phrases import TONES
+from remit.domain.activity.pieces import Kind
+from remit.domain.instants import Instant
+from remit.domain.wording import counted
+from remit.service.queries.activity import Activity, WorkLine
+
+_UNASKED = {Kind.TURN: "(no prompt was kept)", Kind.SUBAGENT: "(its task was not seen)"}
+_ROLES = {
+    Kind.TURN: "turn",
+    Kind.SUBAGENT: "sub-agent",
+    Kind.DELEGATION: "delegation",
+    Kind.RUN: "runner",
+    Kind.HAND_OFF: "hand-off",
+    Kind.REVIEW: "judge",
+}
+_WORDS = {"green": "gate green", "red": "gate red", "stayed": "in scope", "verify_failed": "check failed"}
+_TONES = {"open": "live", "sent_back": "warn", "rejected": "bad"}
+
+
+def local(moment: Instant) -> datetime:
+    return datetime.fromisoformat(moment).astimezone()
+
+
+def day_of(moment: Instant) -> str:
+    day = local(moment)
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def summary(found: Activity) -> str:
+    """Count the work and give its cost, with how much of the work that leaves out."""
+    count, unknown = counted(len(found.work), "piece"), sum(line.cost_usd is None for line in found.work)
+    if unknown == len(found.work):
+        return f"{count} of work, at an unknown cost."
+    return f"{count} of work: {found.total}." + (f" The cost of {unknown:,} is unknown." if unknown else "")
+
+
+def who(line: WorkLine) -> str:
+    return line.agent or (f"for {line.parent}" if line.parent else "unnamed")
+
+
+def role(line: WorkLine) -> str:
+    given_by = (
+        f" from {line.parent}" if line.parent and line.agent and not line.agent.startswith(f"{line.parent}/") else ""
+    )
+    return _ROLES[line.kind] + given_by
+
+
+def asked(line: WorkLine) -> str:
+    words = " ".join(line.prompt.split()) if line.prompt else _UNASKED.get(line.kind, "")
+    return f"Review: {words}" if line.kind is Kind.REVIEW else words
+
+
+def endings(line: WorkLine) -> list[tuple[str, str]]:
+    """How it ended and what became of it, each in a word or two and with its tone."""
+    words = [line.outcome if line.outcome and line.status == "finished" else line.status or "end unknown", line.verdict]
+    if fate := line.fate:
+        words += [fate.gate, "sent_back" if fate.sent_back else None, fate.state]
+    told = dict.fromkeys(map(str, filter(None, words)))
+    return [(_WORDS.get(word, word.replace("_", " ")), _TONES.get(word, TONES.get(word, ""))) for word in told]

@@ -1,0 +1,69 @@
+"""`remit activity`."""
+
+from itertools import groupby
+from typing import Any
+
+import click
+
+from remit.adapters import activity_phrases as words
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command, since_option, until_option
+from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.activity.filters import Filters
+from remit.domain.limits import clip
+from remit.service.ports.log import At
+from remit.service.queries import activity as queries
+from remit.service.queries.activity import Activity, WorkLine
+
+_PROMPT_BYTES = 60
+_FILES_NAMED = 2
+_COLOURS = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
+
+
+@command()
+@since_option
+@until_option
+@click.option("--by", metavar="AGENT", help="An agent with its sub-agents, or a program or a runner.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help=f"The last N that match. Default: {queries.USUAL_LIMIT}, or all with --since.",
+)
+@click.option("--all-brains", is_flag=True, help="Every repository, not only this one.")
+@click.argument("path", required=False)
+@at_option
+def activity(call: Call, limit: int | None, all_brains: bool, at: At, **filters: Any) -> None:
+    """Tell what the agents did, or what was done to a file or a folder.
+
+    It has a line for each piece of work: who, asked what, which files, how it ended, at what cost.
+    """
+    found = queries.activity(call.app, call.caller, Filters(**filters), limit, at, all_brains=all_brains)
+    call.answer(found, _render)
+
+
+def _render(found: Activity) -> None:
+    if found.more:
+        screen.hint("Earlier work is left out. Pass --since, or raise --limit.")
+    several = len({line.brain for line in found.work}) > 1
+    for day, lines in groupby(found.work, lambda line: words.day_of(line.started_at)):
+        screen.heading(day)
+        screen.table((), [_row(line, with_brain=several) for line in lines])
+    if found.work:
+        screen.hint(words.summary(found))
+    else:
+        screen.hint("No work matches. Agents show here once `remit install` has hooked their program.")
+    screen.excluded(found.excluded_count)
+
+
+def _row(line: WorkLine, *, with_brain: bool) -> list[object]:
+    endings, rest = words.endings(line), line.file_count - _FILES_NAMED
+    return [
+        Toned(f"{words.local(line.started_at):%H:%M}", Tone.QUIET),
+        *([line.brain or "-"] if with_brain else []),
+        Toned(words.who(line), Tone.NAME),
+        clip(words.asked(line), _PROMPT_BYTES),
+        Toned(", ".join(word for word, _ in endings), _COLOURS.get(endings[-1][1])),
+        line.usage.amount if line.usage else "-",
+        Toned(", ".join(line.files[:_FILES_NAMED]) + (f" and {rest:,} more" if rest > 0 else ""), Tone.QUIET),
+    ]

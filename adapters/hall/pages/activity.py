@@ -1,0 +1,50 @@
+"""The story of a day, as a timeline and a list."""
+
+from datetime import date, timedelta
+
+from remit.adapters import activity_phrases
+from remit.adapters.hall.render import Context, Visit
+from remit.adapters.hall.timeline import timeline
+from remit.adapters.moments import EXAMPLES, parse_time
+from remit.domain.activity.filters import Filters
+from remit.domain.instants import Instant
+from remit.domain.refusals import Code, Refusal
+from remit.service.activity.paths import from_root
+from remit.service.queries.activity import activity_in
+
+SHOWN = 100
+FILTERS = ("since", "until", "by", "path")
+
+
+def activity(visit: Visit) -> Context:
+    """With no filter at all it shows the day of the view's moment."""
+    typed = {name: visit.request.query_params.get(name, "").strip() for name in FILTERS}
+    today = activity_phrases.local(visit.view.now).date()
+    if not any(typed.values()):
+        typed["since"] = today.isoformat()
+    filters = Filters(_time(typed["since"]), _time(typed["until"]), typed["by"] or None, typed["path"] or None)
+    paths = from_root(None, filters.path) if filters.path else None
+    brain_ids = visit.brain_ids if visit.chosen else [*visit.brain_ids, None]
+    found = activity_in(visit.states, visit.sight, brain_ids, filters, paths, visit.limit(SHOWN))
+    day = min(activity_phrases.local(filters.since).date(), today) if filters.since else None
+    return {
+        "found": found,
+        "typed": typed,
+        "words": activity_phrases,
+        "timeline": timeline(found.work, filters.since, filters.until) if found.work else None,
+        "earlier": _link(visit, (day or today) - timedelta(1)),
+        "later": _link(visit, day + timedelta(1)) if day and day < today else None,
+        "today": _link(visit, today),
+        "is_today": day == today,
+    }
+
+
+def _link(visit: Visit, day: date) -> tuple[str, str]:
+    return f"{day:%a} {day.day} {day:%b}", visit.here(since=day, until=day + timedelta(1), more=None)
+
+
+def _time(typed: str) -> Instant | None:
+    try:
+        return parse_time(typed) if typed else None
+    except ValueError:
+        raise Refusal(Code.INVALID_INPUT, f"{typed!r} is not a time.", f"Give one such as {EXAMPLES}.") from None

@@ -1,0 +1,54 @@
+"""Which pieces of work a question about a time, an agent or a path is about."""
+
+from typing import TYPE_CHECKING
+
+from remit.domain.callers import top_level_name
+from remit.domain.instants import Instant
+from remit.domain.paths import covering
+from remit.domain.refusals import Code, Refusal
+from remit.domain.values import Value
+
+if TYPE_CHECKING:
+    from remit.domain.activity.pieces import Piece
+
+PROGRAMS = ("claude", "codex", "gemini", "cursor")
+
+
+class Filters(Value, frozen=True):
+    since: Instant | None = None
+    until: Instant | None = None
+    """The first moment that is left out."""
+    by: str | None = None
+    path: str | None = None
+    """As it was typed."""
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since >= self.until:
+            next_move = "A day stands for its start, so all of yesterday is since yesterday, until today."
+            raise Refusal(Code.INVALID_INPUT, "No time lies between those two.", next_move)
+        if self.by is not None and not self.by.strip():
+            raise Refusal(Code.INVALID_INPUT, "The agent's name is empty.", "Name an agent, a program or a runner.")
+
+
+NO_FILTERS = Filters()
+
+
+class Paths(Value, frozen=True):
+    """What a typed path may mean, from the root of one brain or, where none is known, of any."""
+
+    brain_id: str | None
+    patterns: tuple[str, ...]
+
+    def covers(self, path: str) -> bool:
+        return covering(self.patterns, path) is not None
+
+
+def is_named(agent: str, by: str) -> bool:
+    """Whether `by` names an agent, the session's agent above it, or the program after which that is called."""
+    return by in (agent, top_level_name(agent)) or (by in PROGRAMS and agent.startswith(f"{by}-"))
+
+
+def is_by(piece: "Piece", by: str) -> bool:
+    """Whether an agent did the work, or gave it out."""
+    names = filter(None, (piece.agent, piece.parent, piece.program, piece.runner, piece.session))
+    return any(is_named(name.casefold(), by.casefold()) for name in names)
