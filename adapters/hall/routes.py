@@ -16,6 +16,7 @@ from remit.adapters.hall import act_endpoints, draft_endpoint
 from remit.adapters.hall.acts.registry import ACTS
 from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.pages import (
+    activity,
     blocks,
     delegations,
     memory,
@@ -38,6 +39,7 @@ Endpoint = Callable[[Hall, Request], Response]
 PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/": ("tray.html", tray.tray),
     "/missions/{id}": ("mission.html", missions.mission),
+    "/activity": ("activity.html", activity.activity),
     "/plans": ("plans.html", plans.plans),
     "/plans/{id}": ("plan.html", plans.plan),
     "/map": ("map.html", blocks.block_map),
