@@ -6,7 +6,7 @@ A stored prompt has only a caption for each excerpt. The code is put under it wh
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from remit.domain.delegation.packet import Excerpt, unforged
+from remit.domain.delegation.packet import Excerpt, packet_id_in, unforged
 from remit.domain.delegation.place_marks import Lines, digest_of
 from remit.domain.markdown import inline_code, verbatim
 from remit.domain.ranking.kinds import FileKind, kind_of
@@ -109,10 +109,11 @@ def with_code(prompt: str, excerpts: Sequence[Excerpt], read: Callable[[str], Li
 
 
 def without_code(text: str) -> str:
-    """Take the code out of a prompt that comes back as someone's words, so that it does not enter the log that way."""
-    if ", at commit " not in text and ", with uncommitted changes" not in text:
+    """Take the code out of a prompt that comes back as a run's task, which is stored. A quoted task stays whole."""
+    if packet_id_in(text) is None:
         return text
-    return re.sub(rf"(?m)^({_CAPTION})\n{_BLOCK}", r"\1", text)
+    pattern = rf"(?m)^(?P<caption>{_CAPTION})\n{_BLOCK}|^{_BLOCK.replace('fence', 'quote')}"
+    return re.sub(pattern, lambda found: found["caption"] or found[0], text)
 
 
 def _under_captions(prompt: str, texts: dict[str, str]) -> str:

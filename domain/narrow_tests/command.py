@@ -9,6 +9,8 @@ from remit.domain.secrets import mask
 MAX_STEPS = 2
 MAX_LENGTH = 500
 
+_RUNS_ELSEWHERE = ("docker ", "docker-compose ", "podman ", "ssh ", "bazel ", "nix ")
+"""A gate with one of these has its tools somewhere that a plain command would not find them."""
 _LANGUAGES = {
     "py": "python",
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "javascript"),
@@ -26,6 +28,8 @@ def narrow_command(project: Project, tests: Sequence[str], changing: Sequence[st
     files = [*(path for path in changing[:1] if path.endswith((".go", ".rs"))), *tests]
     files = [path for path in dict.fromkeys(files) if path.isprintable() and "\\" not in path]
     if not files or (language := _language(files[0])) is None:
+        return None
+    if any(program in (project.gate or "") for program in _RUNS_ELSEWHERE):
         return None
     steps_for = import_module(f"{__package__}.{language}").steps_for
     steps: list[Step] = steps_for(project, [path for path in files if _language(path) == language])
