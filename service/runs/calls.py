@@ -18,6 +18,7 @@ from remit.domain.wording import dollars
 from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
+from remit.service.delegation.excerpts import for_a_runner
 from remit.service.lines.runners import recording_lines
 from remit.service.ports.processes import Stop
 from remit.service.ports.runners import Launch, Workplace
@@ -58,6 +59,7 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     command, budget = spec.ask or () if choosing else spec.command, started.budget_usd
     app.programs.note(run.setting.log, f"{run.runner} {'chooses' if choosing else 'works'}, with {dollars(budget)}.")
     own = (run.run_id if working else None, run.agent)
+    prompt = for_a_runner(app, prompt, job.place.folder) if working else prompt
     launch = Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own)
     before = _files_of(app, job.place)
     try:

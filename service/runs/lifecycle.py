@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from remit.domain.delegation.excerpts import without_code
 from remit.domain.presences.state import presence_id
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Policy
@@ -34,7 +35,7 @@ def start_run(
     agents = {run.agent for run in log.of(Runs).running() if run.setting.brain_id == setting.brain_id}
     present = log.of(Roster).presences.get(presence_id(setting.brain_id or "", runner.name))
     facts = (app.programs.this_process(), bool(present) or runner.name in agents)
-    log.append(decide.start(run_id, runner, task, setting, *facts, log.now, cap_usd, policy, lineage))
+    log.append(decide.start(run_id, runner, without_code(task), setting, *facts, log.now, cap_usd, policy, lineage))
     return log.of(Runs)[run_id]
 
 

@@ -8,12 +8,8 @@ from remit.service.ports.log import View
 
 def shown_prompt(app: App, view: View, delegation_id: str) -> str:
     """The prompt with its excerpts, as the agent's worktree has them now."""
-    delegation = load_delegation(view, delegation_id)
-    return with_excerpts(app, delegation.packet, stored_prompt(view, delegation_id), delegation.baseline.root)
-
-
-def stored_prompt(view: View, delegation_id: str) -> str:
     from remit.service.memory.isolation import screened_prompt  # Most spawns compose a packet of their own.
 
     delegation = load_delegation(view, delegation_id)
-    return screened_prompt(view, delegation.brain_id, delegation.packet)
+    prompt = screened_prompt(view, delegation.brain_id, delegation.packet)
+    return with_excerpts(app, delegation.packet, prompt, delegation.baseline.root)

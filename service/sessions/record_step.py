@@ -73,7 +73,7 @@ def record_step(
                 last_shell = steps.shell_in(binding.checkout.root, agent.name)
                 log.append(*agents.note_shell(presence, binding.checkout.root, step.command, last_shell, present))
             if in_time and in_time():
-                news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name)
+                news += _warn(log, presence, present) + _give(app, log, brain.brain_id, agent.name)
                 if agents.works_on_branch(presence, present):
                     news += _feedback(app, log, binding, agent.name, news, in_time)
             if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
@@ -101,7 +101,7 @@ def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> lis
     """Notices and feedback for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
     binding = bind(app, caller)
     with app.log.transaction() as log:
-        news = _give(log, binding.brain.brain_id, agent.name) if in_time() else []
+        news = _give(app, log, binding.brain.brain_id, agent.name) if in_time() else []
         return news + _feedback(app, log, binding, agent.name, news, in_time)
 
 
@@ -136,8 +136,8 @@ def _warn(log: Transaction, presence: Presence, present: list[Presence]) -> list
     return ["\n".join([*lines, f"You are {presence.agent_id}. {ADVICE}"])] if lines else []
 
 
-def _give(log: Transaction, brain_id: str, agent: str) -> list[str]:
-    texts = [_text(log, notice) for notice in log.of(Steps).waiting(brain_id, agent)]
+def _give(app: App, log: Transaction, brain_id: str, agent: str) -> list[str]:
+    texts = [_text(app, log, notice) for notice in log.of(Steps).waiting(brain_id, agent)]
     given = agents.give_notices(brain_id, agent, texts, log.now)
     log.append(*given)
     return texts[: given[0].count] if given else []
@@ -157,9 +157,9 @@ def _feedback(app: App, log: Transaction, at: Binding, agent: str, news: list[st
     return deliver(log, tell(log, brain.brain_id, unheard, agent, tip, room), in_time)
 
 
-def _text(log: Transaction, notice: NoticeLeft) -> str:
+def _text(app: App, log: Transaction, notice: NoticeLeft) -> str:
     if notice.packet_of is None:
         return notice.text
-    from remit.service.sessions.packets import stored_prompt
+    from remit.service.sessions.packets import shown_prompt
 
-    return f"{notice.text}\n\n{stored_prompt(log, notice.packet_of)}"
+    return f"{notice.text}\n\n{shown_prompt(app, log, notice.packet_of)}"
