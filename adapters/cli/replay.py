@@ -27,7 +27,7 @@ MAX_FLIPPED_PATHS_SHOWN = 3
 @click.option("--allow", multiple=True, metavar="P", help="As if it had been in scope. A fence still outranks it.")
 @click.option("--fence", multiple=True, metavar="P", help="As if it had been fenced.")
 @since_option
-@click.option("--by", metavar="AGENT", help="Only those that this agent did or gave out.")
+@click.option("--by", metavar="AGENT", help="Only those that this agent, program or runner did or gave out.")
 @at_option
 def replay(
     call: Call,

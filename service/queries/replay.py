@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict, astuple, replace
 
+from remit.domain.activity.filters import is_named
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
@@ -38,6 +39,10 @@ class ReplayFilter(Value, frozen=True):
     since: Instant | None = None
     """Of the debrief, even if the grade was amended later."""
     by: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.by is not None:
+            admit_required(self.by, "agent's name")
 
 
 class RulesTried(Value, frozen=True):
@@ -119,7 +124,12 @@ def _rules_from_here(app: App, caller: Caller, typed: TypedRules) -> PathRules:
 def _graded(view: View, brain: Brain, only: ReplayFilter) -> Iterator[DelegationRow]:
     listed = view.of(Delegations)
     rows = listed.graded_since(brain.brain_id, only.since) if only.since else listed.graded_after(brain.brain_id)
-    return (row for row in rows if only.by is None or only.by in (row.subagent, row.agent))
+    return (row for row in rows if only.by is None or _is_by(row, only.by))
+
+
+def _is_by(row: DelegationRow, by: str) -> bool:
+    """Whether an agent did the work, or gave it out."""
+    return any(is_named(name.casefold(), by.casefold()) for name in (row.subagent, row.agent) if name)
 
 
 def _replays(delegations: Iterable[Delegation], rules: PathRules, reach: RuleReach) -> Iterator[Replay]:

@@ -26,7 +26,7 @@ def flips(answer):
 def history(remit):
     """One that stayed on the first of March, one unpredicted on the second, and a breach on the third."""
     names = []
-    for day, by, path in ((1, "ada", CART), (2, "bo", "uv.lock"), (3, "ada", "billing/invoice.py")):
+    for day, by, path in ((1, "ada", CART), (2, "codex-1f/b0", "uv.lock"), (3, "ada", "billing/invoice.py")):
         with freeze_time(f"2026-03-0{day} 12:00"):
             names.append(work(remit, PRICES, path, by=by))
     return names
@@ -69,7 +69,8 @@ def test_a_time_an_agent_and_a_moment_of_the_past_narrow_it(remit, history):
     assert replayed("--by", "ada") == [2, 0]
     assert replayed("--by", "ada", "--since", "2026-03-02T00:00Z") == [2]
     assert replayed("--at", "2026-03-03T00:00Z") == [1, 0]
-    assert replayed("--by", "nobody") == []
+    assert [replayed("--by", name) for name in ("codex-1f/b0", "codex-1f", "Codex", "code")] == [[1], [1], [1], []]
+    assert remit.refused("replay", "--by", " ")["refused"] == "invalid_input"
     assert remit.run("replay", history[0], "--by", "ada").exit_code == 2
 
 
@@ -115,16 +116,16 @@ def test_a_large_change_whose_paths_the_log_only_counts_is_not_said_to_stay_as_i
 
 def test_the_halls_form_replays_and_its_links_keep_the_rules_the_brain_and_the_moment(app, remit, history):
     owner, then = Visitor(app), remit("log", "head")["position"]
-    work(remit, "yarn.lock", by="bo", task="Round the <b>later</b> discount")
+    work(remit, "yarn.lock", by="codex", task="Round the <b>later</b> discount")
     assert "Replayed 1 delegation; 0 would be graded otherwise. No other rule" in owner.open("/replay").text
     assert "Replayed 4 delegations" in owner.open("/replay?since=").text
     assert "Round the <b>later</b> discount" in owner.open("/replay?ignore=*.lock").text
 
     form = owner.open(f"/replay?brain=shop&at={then}").form("Replay")
-    typed = {"ignore": " nope\r\n\r\n*.lock \r\n", "fence": CART, "since": "2026-03-02T00:00Z", "by": "bo"}
+    typed = {"ignore": " nope\r\n\r\n*.lock \r\n", "fence": CART, "since": "2026-03-02T00:00Z", "by": "codex"}
     page = owner.open(f"{form.action}?{urlencode(form.fields | typed)}")
     for shown in (
-        "Replayed 1 delegation by bo; 1 would be graded otherwise, 1 with another verdict.",
+        "Replayed 1 delegation by codex; 1 would be graded otherwise, 1 with another verdict.",
         "The pattern nope, to ignore, matches no recorded path.",
         "unpredicted → stayed",
         "Unpredicted 1 0",
@@ -152,6 +153,20 @@ def test_a_delegations_page_and_the_command_explain_a_grade_in_the_same_words(ap
         assert text.count("claim_contradicted: success was claimed, but a check failed") == 2
         for shown in ("42 failed", "56 failed", "Cents", "Amended: Flaky", "Today's rules give the recorded grade."):
             assert shown in text
+
+
+def test_both_name_an_excerpt_by_its_commit_and_say_that_the_change_fell_in_its_place(app, remit, repo):
+    packet = remit("delegate", f"Round the discount in {PRICES}")
+    excerpt, lines = packet["excerpts"][0], (repo.root / PRICES).read_text().splitlines(keepends=True)
+    lines[excerpt["end_line"] - 1] = "    return 0\n"
+    repo.write({PRICES: "".join(lines)})
+    fell = f"{excerpt['name']} ({PRICES}:{excerpt['line']})"
+    assert fell in remit.text("debrief", "--outcome", "success")
+    named = f"{PRICES}:{excerpt['line']}-{excerpt['end_line']} ({excerpt['name']}) at {excerpt['commit'][:12]}"
+    name = packet["delegation_id"]
+    for text in (remit.text("replay", name), Visitor(app).open(f"/delegations/{name}").text):
+        assert (fell in text, named in text) == (True, True)
+    assert remit("replay", name, "--ignore", PRICES)["today"]["map_grade"]["in_places"] is None
 
 
 def test_calibrations_page_has_the_trusted_figures_beside_all(app, remit, history):
