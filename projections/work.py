@@ -1,6 +1,7 @@
 """Every piece of work, found by its agent and a moment, by the time in which it went on, or by a file."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ from remit.domain.paths import EVERYTHING, is_glob, matches
 from remit.domain.runs.events import RunFinished, RunStarted
 from remit.domain.sessions.events import ChildSettled, ChildTied, PacketAssigned, Spawned
 from remit.domain.sessions.steps import AgentSeen, EditSeen, PromptSeen, TurnEnded
+from remit.domain.usage.events import UsageRead
 from remit.domain.values import Value
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, key
@@ -49,11 +51,11 @@ class _Mission(Value, frozen=True):
 class Work(Projection):
     """What each agent was asked, which files it changed, and how that ended."""
 
-    version = 2
+    version = 3
     folds = (
         *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildTied, ChildSettled),
         *(Delegated, Rebound, Withdrawn, Debriefed, Amended, EvidenceAdded),
-        *(MissionOpened, RunStarted, RunFinished, LinesWritten),
+        *(MissionOpened, RunStarted, RunFinished, LinesWritten, UsageRead),
     )
     pieces = Table(Piece, order=lambda piece: key(piece.started_at, piece.piece_id))
     sightings = Table(AgentSeen)
@@ -84,6 +86,8 @@ class Work(Projection):
             case LinesWritten(writer=writer):
                 if piece := self._held_by(writer.run_id or key(event.brain_id, writer.agent, writer.session_id)):
                     self._touch(piece, [event.path])
+            case UsageRead():
+                self._learn_models(event)
             case Spawned() | PacketAssigned() | ChildTied() | ChildSettled():
                 self._follow_spawn(event, new_id)
             case DelegationEvent():
@@ -158,6 +162,12 @@ class Work(Projection):
             piece = pieces.with_model(pieces.seen_as(pieces.evolve(piece, event), seen), seen.model if seen else None)
             self._put(piece)
             self._touch(piece, paths)
+
+    def _learn_models(self, event: UsageRead) -> None:
+        """Take the models from a transcript, where the agent's hooks name none."""
+        seen = self.latest.get(key(event.brain_id, event.agent))
+        if seen and not seen.model and (piece := self._held_by(key(event.brain_id, event.agent, event.session_id))):
+            self._put(reduce(pieces.with_model, (spend.model for spend in event.spent), piece))
 
     def _follow_spawn(self, event: Spawned | PacketAssigned | ChildTied | ChildSettled, new_id: str) -> None:
         """Give a sub-agent its task and its packet. Either may be known before or after the sub-agent is."""
