@@ -3,16 +3,17 @@
 import gc
 import sys
 
-_GC_THRESHOLD = 100_000
+_GC_THRESHOLDS = (100_000, 2, 2)
+"""Collecting while modules load finds nothing. The low later two keep a long-lived process from hoarding garbage."""
 
 
 def main() -> None:
     """Run a command. A hook comes before every edit that an agent makes, so it is dispatched before click loads."""
+    gc.set_threshold(*_GC_THRESHOLDS)
     words = sys.argv[1:]
     while words[:1] in (["-C"], ["--agent"], ["--json"]):  # click exits 2 on wrong usage, which would block the agent.
         words = words[1 if words[0] == "--json" else 2 :]
     if words[:1] == ["hook"] and "--help" not in words:
-        gc.set_threshold(_GC_THRESHOLD)  # Collecting while modules load finds nothing.
         from remit.adapters.hooks.entry import run
 
         run(words[1:])
@@ -21,7 +22,10 @@ def main() -> None:
         from remit.adapters.hooks import pending
 
         pending.wait_for(pending.listed())
-        remit(prog_name="remit")
+        try:
+            remit(prog_name="remit")
+        finally:
+            gc.freeze()  # The process is ending, and Python would search every object for garbage first.
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Which events follow when a task is delegated, started, withdrawn, debriefed or gated."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -9,7 +9,6 @@ from remit.domain.delegation.changes import Baseline
 from remit.domain.delegation.events import Debriefed, Delegated, EvidenceAdded, Graded, Rebound, Withdrawn
 from remit.domain.delegation.grades import Check, Grade, Seen
 from remit.domain.delegation.grading import caveats_of, grade, outcome_of
-from remit.domain.delegation.last_message import LastMessage
 from remit.domain.delegation.learned_paths import Learned, lesson_of, missed_paths, needed_paths, weight_of
 from remit.domain.delegation.packet import LIFETIME_S, Packet
 from remit.domain.delegation.read_only import is_read_only_kind
@@ -19,6 +18,9 @@ from remit.domain.instants import Instant, plus
 from remit.domain.notes import ClaimKind
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+
+if TYPE_CHECKING:  # Its patterns take a while to compile, and delegating reads no message.
+    from remit.domain.delegation.last_message import LastMessage
 
 G = TypeVar("G", bound=Graded)
 
@@ -65,7 +67,7 @@ def withdraw_unstarted(state: DelegationState, at: Instant) -> list[Withdrawn]:
 
 
 def debrief(
-    delegation: Delegation, seen: Seen, said: LastMessage, subagent: str | None, grader: str | None, at: Instant
+    delegation: Delegation, seen: Seen, said: "LastMessage", subagent: str | None, grader: str | None, at: Instant
 ) -> Debriefed:
     """Grade the work, once. The event cites no claims until `cite_claims` has added them."""
     require_ungraded(delegation)
@@ -74,7 +76,7 @@ def debrief(
 
 
 def graded_fields(
-    delegation: Delegation, seen: Seen, said: LastMessage, subagent: str | None, grader: str | None
+    delegation: Delegation, seen: Seen, said: "LastMessage", subagent: str | None, grader: str | None
 ) -> tuple[str, str, Seen, Grade, str | None, str | None, tuple[str, ...], tuple[str, ...], Learned]:
     """The fields that a debrief and an amendment share, in order."""
     seen = for_the_log(delegation.packet, replace(seen, read_only=seen.read_only or is_read_only_kind(subagent)))
@@ -136,7 +138,7 @@ def require_ungraded(state: DelegationState) -> None:
         )
 
 
-def require_own_report(state: DelegationState, said: LastMessage) -> None:
+def require_own_report(state: DelegationState, said: "LastMessage") -> None:
     if said.delegation_id and not state.delegation_id.startswith(said.delegation_id):
         raise Refusal(
             Code.REPORT_MISMATCH,

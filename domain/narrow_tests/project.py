@@ -113,7 +113,7 @@ def split_at(
     """
     names = [posixpath.basename(word) for word in step.words]
     first = len(settings_in(step.words))
-    at = next((at for at in range(first, len(names)) if names[at] in programs), None)
+    at = next((at for at in range(first, len(names)) if names[at] in programs and names[at - 1] != "--with"), None)
     if at is None or (at > first and names[first].rstrip("0123456789.") not in launchers):
         return None
     is_installing = not {"install", "add"}.isdisjoint(names[first:at])

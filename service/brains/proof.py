@@ -1,12 +1,15 @@
 """What counts as proof in a brain, and where proven work lands."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
 from remit.domain.gates import Gate, choose_gate
-from remit.domain.missions.letters import Candidate
 from remit.service.app import App
+
+if TYPE_CHECKING:  # Delegating asks for the gate, and needs no mission.
+    from remit.domain.missions.letters import Candidate
 
 
 def gate_of(app: App, brain: Brain, block: Block | None, root: str) -> Gate | None:
@@ -20,7 +23,7 @@ def target_of(app: App, brain: Brain, root: str) -> str | None:
     return brain.settings.target or app.repositories.default_branch(primary_or(app, brain, root))
 
 
-def clones_of(app: App, brain: Brain, *candidates: Candidate) -> list[str]:
+def clones_of(app: App, brain: Brain, *candidates: "Candidate") -> list[str]:
     """List the git folders that hold the target's commits and these candidates'. Only this host's count."""
     primary = brain.primary(app.host)
     return [place.common_dir for place in (primary, *candidates) if place and place.host == app.host]

@@ -41,6 +41,7 @@ TOX = {"tox.ini": "[testenv]\ncommands = pytest -v {posargs:tests}\n"}
             f".venv/bin/python3.12 -m pytest -m 'not slow' {PY}",
         ),
         ("pip install pytest && pytest -c ci.ini tests/", {"ci.ini": ""}, f"pytest -c ci.ini {PY}"),
+        ("uv run --with pytest pytest", {}, f"uv run --with pytest pytest {PY}"),
         ("cd tests && pytest", {}, "(cd tests && pytest test_a.py)"),
         ("python -m unittest", {}, f"python -m unittest {PY}"),
         ("python -m unittest discover -s tests", {}, "python -m unittest discover -s tests -p test_a.py"),
