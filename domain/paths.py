@@ -45,6 +45,11 @@ def with_folders(path: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _glob(pattern: str) -> Callable[[str], bool]:
+    folder, _, ending = pattern.partition("/*.")
+    if ending.isalnum() and all(_is_plain(name) for name in folder.split("/")):  # As proposed blocks have them.
+        return lambda path: (
+            path.startswith(f"{folder}/") and path[len(folder) + 1 :].split("/")[0].endswith(f".{ending}")
+        )
     from pathspec import GitIgnoreSpec  # Most patterns are no globs, and a hook cannot afford the import.
 
     line = f"\\{pattern}" if pattern.startswith(("!", "#")) else pattern
@@ -52,3 +57,7 @@ def _glob(pattern: str) -> Callable[[str], bool]:
         return GitIgnoreSpec.from_lines([line]).match_file
     except ValueError:  # Not a glob after all: only its literal reading holds.
         return lambda _: False
+
+
+def _is_plain(name: str) -> bool:
+    return name.replace("_", "").replace("-", "").isalnum()
