@@ -130,7 +130,11 @@ class Remit:
     def line_keys(self) -> LineKeys:
         from remit.adapters.line_keys import LineKeyFiles
 
-        return LineKeyFiles(self.home_folder)
+        if not self.location.url:
+            return LineKeyFiles(self.home_folder)
+        from remit.adapters.store.shared_line_keys import SharedLineKeys
+
+        return SharedLineKeys(LineKeyFiles(self.home_folder), self.location.database)
 
     @cached_property
     def codemap(self) -> CodeMap:

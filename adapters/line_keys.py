@@ -2,9 +2,7 @@
 
 import os
 from contextlib import suppress
-from hashlib import sha256
 
-from remit.domain.ids import ID_DIGITS
 from remit.domain.lines.digests import LineKey
 
 FOLDER = "line-keys"
@@ -19,14 +17,16 @@ class LineKeyFiles:
         """Two hooks that both find none each make one, which does no harm: an event names its key."""
         if keys := self.all():
             return keys[0]
-        key = _key(os.urandom(KEY_BYTES))
+        self.keep(key := LineKey.of(os.urandom(KEY_BYTES)))
+        return key
+
+    def keep(self, key: LineKey) -> None:
         os.makedirs(self._home, 0o700, exist_ok=True)
         os.makedirs(self._folder, 0o700, exist_ok=True)
         with open(os.open(f"{self._folder}/{key.key_id}", os.O_CREAT | os.O_WRONLY, 0o600), "w") as file:
             file.write(f"{key.secret.hex()}\n")
             file.flush()
             os.fsync(file.fileno())  # No event may reach the disk before its key.
-        return key
 
     def all(self) -> list[LineKey]:
         """A key is known by its content, so a copy may have any name. A file that holds none is passed over."""
@@ -34,9 +34,5 @@ class LineKeyFiles:
         for name in sorted(os.listdir(self._folder)) if os.path.isdir(self._folder) else ():
             with suppress(OSError, ValueError), open(f"{self._folder}/{name}", encoding="utf-8-sig") as file:
                 if len(secret := bytes.fromhex(file.read(4 * KEY_BYTES))) == KEY_BYTES:
-                    keys.append(_key(secret))
+                    keys.append(LineKey.of(secret))
         return keys
-
-
-def _key(secret: bytes) -> LineKey:
-    return LineKey(f"key_{sha256(secret).hexdigest()[:ID_DIGITS]}", secret)

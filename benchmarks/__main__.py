@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "why", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -38,6 +38,10 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import replay
 
         yield from replay.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
+    if "why" in parts:  # Last, since it adds commits and agents to both homes.
+        from benchmarks import why_speed
+
+        yield from why_speed.blames(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
 
 
 def main() -> int:

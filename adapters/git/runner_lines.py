@@ -10,7 +10,7 @@ from remit.adapters.git import reflogs
 from remit.adapters.git.blames import commits_of_lines, file_text, texts_in
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.reflog import Step
-from remit.domain.lines.differences import Difference, changed_stretches, source_of
+from remit.domain.lines.differences import Changed, changed_stretches, source_of
 from remit.domain.lines.digests import lines_of
 from remit.domain.lines.edits import FileEdit, passages
 
@@ -68,7 +68,7 @@ class RunnerLines:
         return any(os.path.exists(f"{self._checkout.git_dir}/{name}") for name in names)
 
 
-def _only(stretches: Sequence[Difference], is_own: Sequence[bool]) -> Iterator[Difference]:
+def _only(stretches: Sequence[Changed], is_own: Sequence[bool]) -> Iterator[Changed]:
     """Cut stretches down to the runner's own lines. What a mixed one removed may have been a merge's doing."""
     for each in stretches:
         if each.start < each.end and all(is_own[each.start : each.end]):
@@ -76,4 +76,4 @@ def _only(stretches: Sequence[Difference], is_own: Sequence[bool]) -> Iterator[D
             continue
         for kept, group in groupby(range(each.start, each.end), is_own.__getitem__):
             if kept and (numbers := list(group)):
-                yield Difference(each.old_start, each.old_start, numbers[0], numbers[-1] + 1)
+                yield Changed(each.old_start, each.old_start, numbers[0], numbers[-1] + 1)

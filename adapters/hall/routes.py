@@ -28,6 +28,7 @@ from remit.adapters.hall.pages import (
     runs,
     tidying,
     tray,
+    why,
 )
 from remit.adapters.hall.poll import poll
 from remit.adapters.hall.render import Context, Visit, refusal_page, render, status_of
@@ -53,6 +54,7 @@ PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/metrics": ("metrics.html", record.metrics),
     "/memory": ("memory.html", memory.claims),
     "/portfolio": ("portfolio.html", memory.portfolio),
+    "/why": ("why.html", why.why),
     "/log": ("log.html", record.log),
     "/security": ("security.html", record.security),
 }

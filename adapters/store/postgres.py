@@ -28,6 +28,7 @@ _SCHEMA = {
     "remit_tracking": "CREATE TABLE IF NOT EXISTS remit_tracking (projection text PRIMARY KEY,"
     " version integer NOT NULL, position bigint NOT NULL)",
     "remit_format": "CREATE TABLE IF NOT EXISTS remit_format (format integer PRIMARY KEY)",
+    "remit_line_keys": "CREATE TABLE IF NOT EXISTS remit_line_keys (secret bytea PRIMARY KEY)",
 }
 MAX_CONNECT_S = 10
 # libpq would otherwise wait for hours on a server that has vanished from the network.

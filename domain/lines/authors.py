@@ -1,12 +1,15 @@
 """Which edit wrote each line of a file. Where the record does not settle that, none did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from remit.domain.instants import Instant, elapsed
 from remit.domain.lines.digests import LineKey, is_wordy, split_digests
 from remit.domain.lines.events import LinesWritten
 from remit.domain.lines.history import BlamedFile, FileCommit
 from remit.domain.lines.rewinding import Rewinder
+
+COPY_S = 5.0
 
 MadeOn = Callable[[LinesWritten, str], bool]
 """Whether a commit is known to have been made on the branch of an edit."""
@@ -26,7 +29,7 @@ def authors(
     claims: list[dict[_Place, LinesWritten]] = [{} for _ in file.lines]
     """For each line, the edit that wrote it in each worktree and branch."""
     lost, places = Counter[_Place](), set[_Place]()
-    for edit in edits:
+    for edit in _without_copies(edits):
         written, missing = rewinder.take_back(edit)
         places.add(place := _place(edit))
         for number in written:  # Only a presumed edit leaves its lines for an earlier one to find.
@@ -80,6 +83,16 @@ def was_renamed_from(file: BlamedFile, edits: Sequence[LinesWritten], keys: Iter
         and 2 * len(kept.keys() & key.digests(file.lines)) >= len(kept)
         for key in keys
     )
+
+
+def _without_copies(edits: Sequence[LinesWritten]) -> Iterator[LinesWritten]:
+    """A program may run one hook from several of its settings files, and each records the edit."""
+    seen: dict[object, Instant] = {}
+    for edit in edits:
+        later = seen.get(same := (edit.writer, edit.site.worktree, edit.hunks))
+        seen[same] = edit.site.began_at
+        if later is None or elapsed(edit.site.began_at, later) > COPY_S:
+            yield edit
 
 
 def _place(edit: LinesWritten) -> _Place:

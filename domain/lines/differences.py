@@ -12,7 +12,7 @@ MAX_COMPARISONS = 250_000
 """A stretch with no unique line in common is compared line by line up to this size. Past it, only its ends are."""
 
 
-class Difference(NamedTuple):
+class Changed(NamedTuple):
     """`old[old_start:old_end]` became `new[start:end]`."""
 
     old_start: int
@@ -21,20 +21,20 @@ class Difference(NamedTuple):
     end: int
 
 
-def changed_stretches(old: Sequence[str], new: Sequence[str]) -> list[Difference]:
+def changed_stretches(old: Sequence[str], new: Sequence[str]) -> list[Changed]:
     """Compare by the lines that are unique on both sides, as git's patience diff does, so a brace anchors nothing."""
-    found, left = [], [Difference(0, len(old), 0, len(new))]
+    found, left = [], [Changed(0, len(old), 0, len(new))]
     while left:
         each = _trimmed(old, new, left.pop())
         if kept := _unique_pairs(old, new, each) or _longest_match(old, new, each):
             ends = [(each.old_start - 1, each.start - 1), *kept, (each.old_end, each.end)]
-            gaps = (Difference(a + 1, b, c + 1, d) for (a, c), (b, d) in pairwise(ends))
+            gaps = (Changed(a + 1, b, c + 1, d) for (a, c), (b, d) in pairwise(ends))
             left += (gap for gap in gaps if gap.old_start < gap.old_end or gap.start < gap.end)
         elif each.old_start < each.old_end or each.start < each.end:
             found.append(each)
     found.sort()
     for index, each in enumerate(found):
-        found[index] = _slid(old, new, each, found[index - 1] if index else Difference(0, 0, 0, 0))
+        found[index] = _slid(old, new, each, found[index - 1] if index else Changed(0, 0, 0, 0))
     return found
 
 
@@ -53,16 +53,16 @@ def _wordy(lines: Iterable[str]) -> set[str]:
     return {line.strip() for line in lines if is_wordy(line)}
 
 
-def _trimmed(old: Sequence[str], new: Sequence[str], stretch: Difference) -> Difference:
+def _trimmed(old: Sequence[str], new: Sequence[str], stretch: Changed) -> Changed:
     old_start, old_end, start, end = stretch
     while old_start < old_end and start < end and old[old_start] == new[start]:
         old_start, start = old_start + 1, start + 1
     while old_start < old_end and start < end and old[old_end - 1] == new[end - 1]:
         old_end, end = old_end - 1, end - 1
-    return Difference(old_start, old_end, start, end)
+    return Changed(old_start, old_end, start, end)
 
 
-def _unique_pairs(old: Sequence[str], new: Sequence[str], stretch: Difference) -> list[tuple[int, int]]:
+def _unique_pairs(old: Sequence[str], new: Sequence[str], stretch: Changed) -> list[tuple[int, int]]:
     """The most lines that stand once on each side, and in the same order."""
     if stretch.old_start == stretch.old_end or stretch.start == stretch.end:
         return []
@@ -83,7 +83,7 @@ def _unique_pairs(old: Sequence[str], new: Sequence[str], stretch: Difference) -
     return pairs[::-1]
 
 
-def _longest_match(old: Sequence[str], new: Sequence[str], stretch: Difference) -> list[tuple[int, int]]:
+def _longest_match(old: Sequence[str], new: Sequence[str], stretch: Changed) -> list[tuple[int, int]]:
     olds, news = old[stretch.old_start : stretch.old_end], new[stretch.start : stretch.end]
     if not 0 < len(olds) * len(news) <= MAX_COMPARISONS:
         return []
@@ -93,7 +93,7 @@ def _longest_match(old: Sequence[str], new: Sequence[str], stretch: Difference) 
     return [(stretch.old_start + was_at + step, stretch.start + at + step) for step in range(length)]
 
 
-def _slid(old: Sequence[str], new: Sequence[str], stretch: Difference, above: Difference) -> Difference:
+def _slid(old: Sequence[str], new: Sequence[str], stretch: Changed, above: Changed) -> Changed:
     """Move a block that was only added or only removed up to where it ends in a blank line, if it could stand there.
 
     A function that is put before another then has its own `/**` or decorator, and not its neighbour's.
@@ -108,5 +108,5 @@ def _slid(old: Sequence[str], new: Sequence[str], stretch: Difference, above: Di
         if up and lines[start - up] != lines[end - up]:
             break
         if not lines[end - up - 1].strip():
-            return Difference(*(each - up for each in stretch))
+            return Changed(*(each - up for each in stretch))
     return stretch

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from hashlib import blake2s
+from hashlib import blake2s, sha256
 
+from remit.domain.ids import ID_DIGITS
 from remit.domain.values import Value
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -21,6 +22,10 @@ class LineKey(Value, frozen=True):
 
     key_id: str
     secret: bytes
+
+    @classmethod
+    def of(cls, secret: bytes) -> "LineKey":
+        return cls(f"key_{sha256(secret).hexdigest()[:ID_DIGITS]}", secret)
 
     def for_brain(self, family: str) -> "LineKey":
         """Derive one brain's key, so that the log does not even show that two brains share a line."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from remit.domain.instants import Instant, elapsed
-from remit.domain.lines.differences import Difference, changed_stretches
+from remit.domain.instants import Instant
+from remit.domain.lines.differences import Changed, changed_stretches
 from remit.domain.lines.digests import EDGE, LineKey, is_wordy, lines_of
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten, Writer
 from remit.domain.values import Value
@@ -13,7 +13,6 @@ from remit.domain.values import Value
 NEIGHBOURS = 4
 """How many lines are kept on each side of a change."""
 SAMPLES = 2
-COPY_S = 5.0
 MAX_DIGESTS = 10_000
 """In one event, which so stays near 100 kB. A larger change of one file is generated, and is not recorded."""
 
@@ -68,20 +67,20 @@ def after_digests(old: Sequence[str], new: str, key: LineKey) -> list[Passage]:
     return [each for each in found if each.added]
 
 
-def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference]) -> list[Passage]:
+def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Changed]) -> list[Passage]:
     """Give the stretches of a whole file their neighbours."""
     edged = [EDGE, *new, EDGE]
     return [replace(each, line=line) for each, line in _with_neighbours(old, edged, stretches, shift=1)]
 
 
-def excerpt(old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference], line: int | None) -> list[Passage]:
+def excerpt(old: Sequence[str], new: Sequence[str], stretches: Iterable[Changed], line: int | None) -> list[Passage]:
     """The same for a part of a file, above which stand `line` lines if that is known."""
     found = _with_neighbours(old, new, stretches, shift=0)
     return [each if line is None else replace(each, line=line + start) for each, start in found]
 
 
 def _with_neighbours(
-    old: Sequence[str], new: Sequence[str], stretches: Iterable[Difference], shift: int
+    old: Sequence[str], new: Sequence[str], stretches: Iterable[Changed], shift: int
 ) -> Iterable[tuple[Passage, int]]:
     for each in stretches:
         start, end = each.start + shift, each.end + shift
@@ -104,22 +103,9 @@ def digested(edit: FileEdit, site: EditSite, key: LineKey) -> DigestedEdit | Non
     return DigestedEdit(edit.file.removeprefix(f"{site.worktree}/"), key.key_id, hunks, samples, edit.presumed)
 
 
-def note(
-    edit: DigestedEdit,
-    brain_id: str,
-    clone_id: str,
-    writer: Writer,
-    site: EditSite,
-    last: Sequence[LinesWritten],
-    at: Instant,
-) -> list[LinesWritten]:
-    """Record an edit, unless it is among the file's `last`: a program may run one hook from several settings."""
-    for each in last:
-        is_same = (each.writer, each.site.worktree, each.hunks) == (writer, site.worktree, edit.hunks)
-        if is_same and elapsed(each.site.began_at, site.began_at) < COPY_S:
-            return []
+def note(edit: DigestedEdit, brain_id: str, clone_id: str, writer: Writer, site: EditSite, at: Instant) -> LinesWritten:
     digests = (edit.key_id, edit.hunks, edit.samples, edit.presumed)
-    return [LinesWritten(brain_id, clone_id, edit.path, writer, site, *digests, at=at)]
+    return LinesWritten(brain_id, clone_id, edit.path, writer, site, *digests, at=at)
 
 
 def sampled(key: LineKey, lines: Iterable[str], count: int) -> list[str]:

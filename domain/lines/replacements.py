@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from remit.domain.lines.differences import Difference, changed_stretches
+from remit.domain.lines.differences import Changed, changed_stretches
 from remit.domain.lines.digests import lines_of
 from remit.domain.lines.edits import Passage, between, excerpt, passages
 
@@ -64,7 +64,7 @@ def patched(hunks: Iterable[PatchHunk], after: str | None = None, *, ignore_spac
     return found
 
 
-def _sides(marked: Sequence[str], ignore_space: bool) -> tuple[list[str], list[str], list[Difference]]:
+def _sides(marked: Sequence[str], ignore_space: bool) -> tuple[list[str], list[str], list[Changed]]:
     """Split a hunk. A line that it takes out and puts back in is no change."""
     old, new, stretches, from_old, from_new = list[str](), list[str](), [], 0, 0
     for line in (*(each for each in marked if not each.startswith("\\")), " "):
@@ -95,9 +95,9 @@ def _within(before: str, after: str, start: int, length: int) -> list[Passage]:
     return passages(old, new, _moved(stretches, above, above))
 
 
-def _moved(stretches: Iterable[Difference], old_by: int, by: int) -> list[Difference]:
+def _moved(stretches: Iterable[Changed], old_by: int, by: int) -> list[Changed]:
     return [
-        Difference(each.old_start + old_by, each.old_end + old_by, each.start + by, each.end + by) for each in stretches
+        Changed(each.old_start + old_by, each.old_end + old_by, each.start + by, each.end + by) for each in stretches
     ]
 
 

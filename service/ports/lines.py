@@ -11,7 +11,7 @@ from remit.domain.lines.history import BlamedFile, FileCommit
 
 
 class LineKeys(Protocol):
-    """The home's secrets for digesting lines. They are files, so that no export or database holds one."""
+    """The home's secrets for digesting lines. They are kept outside the log, so that no export holds one."""
 
     def own(self) -> LineKey:
         """The key with which this home writes, made now if it has none."""

@@ -78,9 +78,9 @@ def _step(hook: Hook) -> None:
         open_branch_mission(hook.app, hook.agent, binding)
     if event.lines:
         hook.release()
-        from remit.service.lines.recording import record_hooked_lines
+        from remit.service.sessions.written_lines import record_lines
 
-        record_hooked_lines(hook, event.lines(), step.files)
+        record_lines(hook, event.lines(), step.files)
 
 
 def _resume(hook: Hook) -> str | None:

@@ -142,13 +142,15 @@ def test_geminis_tools(remit, repo, shown, tool):
     assert blame(remit, PRICES) == ". . g g g g"
 
 
-def test_cursors_edit_is_recorded_once_however_many_settings_run_the_hook(remit, repo):
+def test_cursors_edit_counts_once_however_many_settings_run_the_hook(remit, repo):
     cursor = Cursor(repo.root, "u", installed=("cursor", "claude", "cursor"))
     by_hand(repo, PRICES, "/ 100", "// 100")
     cursor.send("afterFileEdit", file_path=PRICES, edits=[{"old_string": "/ 100", "new_string": "// 100"}])
     repo.write({"new.py": "LIMIT = 3\n"})
     cursor.send("afterFileEdit", file_path="new.py", edits=[{"old_string": "", "new_string": "LIMIT = 3\n"}])
-    assert (blame(remit, PRICES), blame(remit, "new.py"), len(recorded(remit))) == (". u", "u", 2)
+    assert (blame(remit, PRICES), blame(remit, "new.py")) == (". u", "u")
+    repo.write({"new.py": "LIMIT = 3\n" * 3})
+    assert blame(remit, "new.py").count("u") <= 1
 
 
 def test_an_edit_that_failed_was_refused_or_was_changed_by_a_person_adds_nothing(claude, remit, repo):
@@ -205,6 +207,14 @@ def test_edits_under_a_lost_key_leave_the_newer_ones_readable_and_two_keys_work_
     assert blame(remit, PRICES) == ". . . . . b"
     shutil.copytree(tmp_path / "lost", home / "line-keys", dirs_exist_ok=True)
     assert blame(remit, PRICES) == ". . a a a b"
+
+
+def test_two_homes_on_one_server_share_the_key_outside_the_log(postgres, claude, remit, home, tmp_path):
+    claude.put(PRICES, TAXED)
+    [key], other = (home / "line-keys").iterdir(), remit.with_env(REMIT_HOME=tmp_path / "other")
+    assert blame(other, PRICES) == ". . a a a a"
+    assert (tmp_path / "other/line-keys" / key.name).read_text() == key.read_text()
+    assert key.read_text().strip() not in other.text("log", "export")
 
 
 def test_a_real_hook_keeps_what_it_saw_though_the_file_is_changed_and_committed_at_once(claude, remit, repo):
