@@ -39,7 +39,7 @@ class RunTotals(Value, frozen=True):
 
 
 class Runs(Projection):
-    version = 5
+    version = 6
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),

@@ -1,6 +1,14 @@
 """How far each transcript has been read, and which responses have been counted."""
 
-from remit.domain.usage.events import Counted, TranscriptNamed, TranscriptsClosed, UsageEvent, UsageRead, UsageTotalled
+from remit.domain.usage.events import (
+    Counted,
+    ProgramTotal,
+    TranscriptNamed,
+    TranscriptsClosed,
+    UsageEvent,
+    UsageRead,
+    UsageTotalled,
+)
 from remit.domain.usage.state import FollowedSession, Transcript, evolve, evolve_transcript
 from remit.projections.projection import Projection
 from remit.projections.rows import Table, key
@@ -23,6 +31,9 @@ class Transcripts(Projection):
 
     def followed(self, host: str) -> list[FollowedSession]:
         return self.sessions.under(key(host))
+
+    def total_of(self, session_id: str) -> ProgramTotal | None:
+        return self.sessions[session_id].total
 
     def file(self, session_id: str, file: str) -> Transcript | None:
         return self.files.get(key(session_id, file))

@@ -10,10 +10,12 @@ from remit.adapters.git import program as git
 from remit.adapters.git.dirty_worktrees import DirtyWorktrees
 from remit.adapters.git.merged_work import MergedWorkCache
 from remit.adapters.git.places import worktrees_by_branch
+from remit.adapters.git.reverts import change_ids, reverts_in
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.branches import CommitRange, DescribedCommit
 from remit.domain.missions.reflogs import RefMove
+from remit.domain.missions.reverts import Revert
 from remit.service.ports.branches import BranchHead
 from remit.service.ports.repositories import Places
 
@@ -102,6 +104,12 @@ class GitCloneReader:
 
     def is_resembled(self, tips: TargetTips, commit: str, base: str | None, source: str) -> bool:
         return self._merged.is_resembled(tips, commit, base, source)
+
+    def reverts(self, tips: Sequence[str], since: Instant) -> list[Revert]:
+        return reverts_in(self._root, tips, since)
+
+    def change_ids(self, steps: Sequence[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        return change_ids(self._root, steps)
 
     def dirty(self, branches: Sequence[str], *, thorough: bool) -> set[str]:
         heads = {name: head for name in branches if (head := self.heads.get(name)) and head.worktree}

@@ -160,6 +160,13 @@ class PullRequestOpened(MissionEvent, frozen=True):
     stamp: Stamp
 
 
+class WorkReverted(MissionEvent, frozen=True):
+    """git showed that the target has a revert of a mission's work or, with no commit, that it has none any more."""
+
+    topic = "mission.work_reverted"
+    commit: str | None
+
+
 class MissionMoved(MissionEvent, frozen=True):
     """A mission followed its clone into this brain."""
 

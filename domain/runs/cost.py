@@ -16,10 +16,12 @@ class Cost(Value, frozen=True):
     """What the runs at work may still spend."""
     known_calls: int = 0
     unknown_calls: int = 0
+    listed_calls: int = 0
+    """Those of the known calls that reported only tokens, and count at list prices."""
 
     @classmethod
-    def of_call(cls, reported_usd: float | None) -> "Cost":
-        return cls(unknown_calls=1) if reported_usd is None else cls(reported_usd, known_calls=1)
+    def of_call(cls, usd: float | None, *, at_list_prices: bool = False) -> "Cost":
+        return cls(unknown_calls=1) if usd is None else cls(usd, known_calls=1, listed_calls=int(at_list_prices))
 
     def __add__(self, other: "Cost") -> "Cost":
         return Cost(*(round(mine + theirs, 9) for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
@@ -44,7 +46,7 @@ class Cost(Value, frozen=True):
     def __str__(self) -> str:
         """As in "$3.45, 1 call of unknown cost, $2.00 reserved". What is nil is left out."""
         parts = (
-            (self.usd is not None, dollars(self.known_usd)),
+            (self.usd is not None, dollars(self.known_usd) + " at list prices" * bool(self.listed_calls)),
             (self.unknown_calls, f"{counted(self.unknown_calls, 'call')} of unknown cost"),
             (self.reserved_usd, f"{dollars(self.reserved_usd)} reserved"),
         )

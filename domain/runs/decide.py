@@ -85,7 +85,8 @@ def end_call(run: Run, reply: Reply, at: Instant) -> list[RunEvent]:
     """Record how the open call came out. There is none if the run was finished meanwhile."""
     if run.current_call is None:
         return []
-    return [events.CallEnded(*run.ids, run.current_call, reply.status, reply.cost_usd, reply.turns, at=at)]
+    figures = (reply.cost_usd, reply.turns, reply.program, reply.usage)
+    return [events.CallEnded(*run.ids, run.current_call, reply.status, *figures, at=at)]
 
 
 def hold_after(held: RunnerHold | None, runner: Runner, purpose: Purpose, reply: Reply, at: Instant) -> Sequence[Event]:

@@ -77,6 +77,11 @@ def events_in(text: str, form: type[Form]) -> Iterator[Form]:
     return (found for line in text.split("\n") if (found := decoded(line, form)) is not None)
 
 
+def last_object(text: str, form: type[Form]) -> Form | None:
+    """Decode one indented object, after whatever the program's extensions printed."""
+    return decoded(text, form) or decoded("{" + text.rpartition("\n{")[2], form)
+
+
 def decoded(text: str, form: type[Form]) -> Form | None:
     """Decode JSON as leniently as Python and JavaScript write it, so that one odd value does not lose a paid answer."""
     try:

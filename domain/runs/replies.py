@@ -10,8 +10,8 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.events import OutageKind
 from remit.domain.runners.outages import Outage, outage_in
 from remit.domain.runners.spec import Format, Spec
-from remit.domain.runs.events import RunStatus
-from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, decoded, events_in
+from remit.domain.runs.events import CallUsage, RunStatus
+from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, decoded, events_in, last_object
 from remit.domain.values import Value
 
 _MOST = 1e9
@@ -30,6 +30,8 @@ class Reply(Value, frozen=True):
     outage: Outage | None = None
     shows_work: bool = False
     """Whether its output shows that the agent had begun."""
+    program: str | None = None
+    usage: CallUsage | None = None
 
 
 class _Plain(Value, frozen=True):
@@ -71,7 +73,7 @@ def reply_of(spec: Spec, exited: Exited, budget: float, *, stopped: bool) -> Rep
 
 def priced(reply: Reply, *, changed_files: bool) -> Reply:
     """An outage that reports no cost was free, unless its agent had begun: then the cost is unknown."""
-    is_free = reply.outage and reply.cost_usd is None and not (reply.shows_work or changed_files)
+    is_free = reply.outage and reply.cost_usd is None and not (reply.shows_work or reply.usage or changed_files)
     return replace(reply, cost_usd=0.0) if is_free else reply
 
 
@@ -161,8 +163,8 @@ def _codex(text: str) -> Reply | None:
 
 
 def _gemini(text: str) -> Reply | None:
-    """Read one indented object, after whatever the program's extensions printed. It reports no cost."""
-    said = decoded(text, _Gemini) or decoded("{" + text.rpartition("\n{")[2], _Gemini)
+    """Read its one object. It reports no cost."""
+    said = last_object(text, _Gemini)
     if said and said.error:
         error, code = said.error.message, _count(said.error.code)
         outage = Outage(OutageKind.LOGIN) if code == _GEMINI_NO_LOGIN else outage_in(error, code)

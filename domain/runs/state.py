@@ -147,11 +147,12 @@ def evolve(run: Run | None, event: events.RunEvent) -> Run:
 
 
 def _after_call(run: Run, event: events.CallEnded) -> Run:
+    is_listed = event.usage is not None and event.usage.at_list_prices
     run = replace(
         run,
         current_call=None,
         budget=replace(run.budget.charged(event.cost_usd or 0.0, run.budget.with_agent), with_agent=0.0),
-        own_cost=run.own_cost + Cost.of_call(event.cost_usd),
+        own_cost=run.own_cost + Cost.of_call(event.cost_usd, at_list_prices=is_listed),
     )
     if event.purpose is Purpose.SELECTION:
         return replace(run, selections=run.selections + 1)

@@ -48,6 +48,8 @@ class Counted(Value, frozen=True, array_like=True):
     written_at: str
     """As its first line says. A copy in another session says the same."""
     output: int
+    is_copy: bool = False
+    """It was made, and paid for, in the session that this one was forked from."""
 
 
 class ProgramTotal(Value, frozen=True):

@@ -23,6 +23,10 @@ class Transcript(Value, frozen=True):
     cursor: Cursor = Cursor()
     read_at: Instant | None = None
 
+    @property
+    def is_a_subagents(self) -> bool:
+        return self.named is None or self.named.parent is not None
+
 
 class FollowedSession(Value, frozen=True):
     named: TranscriptNamed

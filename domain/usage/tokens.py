@@ -35,7 +35,6 @@ class ModelUsage(Value, frozen=True, omit_defaults=True):
     model: str | None
     tokens: Tokens
     usd: float | None = None
-    requests: int | None = None
 
 
 ListPrice = Callable[[str | None, Tokens, Instant, int | None], float | None]

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from remit.domain.instants import Instant
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.branches import CommitRange, DescribedCommit
 from remit.domain.missions.reflogs import RefMove
+from remit.domain.missions.reverts import Revert
 
 
 class BranchHead(NamedTuple):
@@ -57,6 +59,12 @@ class CloneReader(Protocol):
 
     def is_resembled(self, tips: TargetTips, commit: str, base: str | None, source: str) -> bool:
         """Whether either lacks that work, but has a commit that may be a squash of it with some lines changed."""
+
+    def reverts(self, tips: Sequence[str], since: Instant) -> list[Revert]:
+        """The commits that `git revert` made in these histories since then, newest first."""
+
+    def change_ids(self, steps: Sequence[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """For each pair of an old and a new commit, an id that the same change has anywhere. None for no change."""
 
     def dirty(self, branches: Sequence[str], *, thorough: bool) -> set[str]:
         """Those whose worktree has uncommitted changes. Unless it is `thorough`, a few of very many are read."""

@@ -1,0 +1,99 @@
+"""`remit cost`."""
+
+import csv
+import io
+
+import click
+from msgspec.structs import astuple
+
+from remit.adapters import cost_phrases as words
+from remit.adapters.cli import screen
+from remit.adapters.cli.frame import Call, at_option, command, since_option, until_option
+from remit.domain.instants import Instant
+from remit.domain.refusals import Code, Refusal
+from remit.domain.usage.sums import Sum
+from remit.service.ports.log import At
+from remit.service.queries import cost as queries
+from remit.service.queries.cost import CostQuestion, CostReport, CostRow, Grouping
+
+_OUTCOME_FIELDS = ("missions", "landed", "gated", "passed_first_gate", "sent_back", "reverted", "cost_per_landed_usd")
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+@command()
+@since_option
+@until_option
+@click.option(
+    "--by",
+    type=click.Choice([each.value for each in Grouping], case_sensitive=False),
+    default=Grouping.AGENT.value,
+    show_default=True,
+    help="What a row stands for.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the rows as CSV.")
+@at_option
+def cost(call: Call, since: Instant | None, until: Instant | None, by: str, as_csv: bool, at: At) -> None:
+    """Show the tokens and dollars spent, and what came of them."""
+    if as_csv and call.as_json:
+        raise Refusal(Code.INVALID_INPUT, "`--csv` and `--json` are two forms of one answer.", "Choose one.")
+    report = queries.cost(call.app, call.caller, CostQuestion(Grouping(by), since, until), at)
+    call.answer(report, _render_csv if as_csv else _render)
+
+
+def _render(report: CostReport) -> None:
+    if report.rows:
+        has_outcomes = any(row.outcomes for row in report.rows)
+        last = {Grouping.MISSION: "title", Grouping.AGENT: "model"}.get(report.by, "")
+        columns = [report.by, *words.TOKEN_COLUMNS, "cost", *words.OUTCOME_COLUMNS * has_outcomes, last]
+        rows = [_cells(row, report.by, has_outcomes) for row in report.rows]
+        total = ["total", *words.token_cells(report.total), str(report.total)]
+        screen.table(columns, _right_aligned([*rows, total + [""] * (len(columns) - len(total))]))
+    else:
+        screen.say(words.NOTHING)
+    for caveat in words.caveats(report):
+        screen.hint(caveat)
+    screen.excluded(report.excluded_count)
+
+
+def _cells(row: CostRow, by: Grouping, has_outcomes: bool) -> list[str]:
+    last = row.title or ", ".join(row.models) * (by is Grouping.AGENT)
+    outcomes = words.outcome_cells(row.outcomes) if has_outcomes else []
+    return [words.label(row, by), *words.token_cells(row), row.amount, *outcomes, last]
+
+
+def _right_aligned(rows: list[list[str]]) -> list[list[str]]:
+    """Line up the digits of the tokens."""
+    for column in range(1, 1 + len(words.TOKEN_COLUMNS)):
+        width = max(len(row[column]) for row in rows)
+        for row in rows:
+            row[column] = row[column].rjust(width)
+    return rows
+
+
+def _render_csv(report: CostReport) -> None:
+    """Write a line for each row, and none for the total, so that a column can be summed. What is unknown is empty."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    titles = ["title"] if report.by is Grouping.MISSION else []
+    writer.writerow([report.by, *titles, *Sum.__struct_fields__, "models", *_OUTCOME_FIELDS])
+    for row in report.rows:
+        named = [row.key, *(row.title or None for _ in titles)]
+        figures = astuple(row)[: len(Sum.__struct_fields__)]
+        writer.writerow(map(_cell, (*named, *figures, row.models, *_outcome_counts(row))))
+    click.echo(text.getvalue(), nl=False)
+
+
+def _outcome_counts(row: CostRow) -> tuple[float | None, ...]:
+    if (came := row.outcomes) is None:
+        return (None,) * len(_OUTCOME_FIELDS)
+    counts = (came.landed.of, came.landed.count, came.first_gate.of, came.first_gate.count)
+    return (*counts, came.sent_back.count, came.reverted.count, came.cost_per_landed_usd)
+
+
+def _cell(value: object) -> str:
+    """Write a value so that a spreadsheet takes no text for a formula, and no number has an exponent."""
+    if isinstance(value, float):
+        return f"{value:.9f}".rstrip("0").removesuffix(".")
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = "" if value is None else screen.plain(" ".join(value) if isinstance(value, tuple) else value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
