@@ -17,7 +17,7 @@ def reverts_in(root: str, tips: Sequence[str], since: Instant) -> list[Revert]:
 
 def change_ids(root: str, steps: Sequence[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """Ask for patch ids, with no context, so that a change has the same id wherever in a file it stands."""
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     while left := {new: old for old, new in steps if (old, new) not in found}:  # git names only the new commit.
         asked = git.as_lines(f"{new} {old}" for new, old in left.items())
         patches = git.run(root, "diff-tree", "--stdin", "-p", "-U0", "--no-renames", stdin=asked, ok=(0, 128)).stdout

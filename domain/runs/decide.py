@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import reduce
 
+from msgspec.structs import replace
+
 from remit.domain.callers import Caller
 from remit.domain.events import Event
 from remit.domain.instants import Instant
@@ -85,8 +87,8 @@ def end_call(run: Run, reply: Reply, at: Instant) -> list[RunEvent]:
     """Record how the open call came out. There is none if the run was finished meanwhile."""
     if run.current_call is None:
         return []
-    figures = (reply.cost_usd, reply.turns, reply.program, reply.usage)
-    return [events.CallEnded(*run.ids, run.current_call, reply.status, *figures, at=at)]
+    ended = events.CallEnded(*run.ids, run.current_call, reply.status, reply.cost_usd, reply.turns, at=at)
+    return [replace(ended, program=reply.program, usage=reply.usage)]
 
 
 def hold_after(held: RunnerHold | None, runner: Runner, purpose: Purpose, reply: Reply, at: Instant) -> Sequence[Event]:

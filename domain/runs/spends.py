@@ -12,14 +12,14 @@ class Spender(Value, frozen=True):
 
     runner: str
     mission_id: str | None
-    reviews: bool
+    reads_only: bool
     spends: int = 0
 
 
 def spender(started: RunStarted) -> Spender:
     """Only a judge works for a mission with no worktree of its own."""
     setting = started.setting
-    return Spender(started.runner, setting.mission_id, reviews=bool(setting.mission_id and not setting.workspace))
+    return Spender(started.runner, setting.mission_id, reads_only=bool(setting.mission_id and not setting.workspace))
 
 
 def spends_of(run: Spender, call: CallEnded) -> tuple[Spender, list[Spend]]:
@@ -29,7 +29,7 @@ def spends_of(run: Spender, call: CallEnded) -> tuple[Spender, list[Spend]]:
     who = (call.brain_id, run.mission_id, run.runner, call.program)
     kind = (call.usage.at_list_prices, call.usage.lower_bound) if call.usage else (False, False)
     spent = [
-        Spend(call.run_id, number, *who, model, call.at, call.at, tokens, usd, *kind, reviews=run.reviews)
+        Spend(call.run_id, number, *who, model, call.at, call.at, tokens, usd, *kind, reads_only=run.reads_only)
         for number, (model, tokens, usd) in enumerate([*parts, *unnamed], run.spends)
     ]
     return replace(run, spends=run.spends + len(spent)), spent

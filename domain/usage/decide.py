@@ -38,12 +38,15 @@ class Passage(Value, frozen=True):
     has_more: bool = False
 
 
-def blank_spend(session: FollowedSession, transcript: Transcript, mission_id: str | None, at: Instant) -> Spend:
+def blank_spend(
+    session: FollowedSession, transcript: Transcript, mission_id: str | None, has_changed_files: bool, at: Instant
+) -> Spend:
     """What all new spends of a transcript share. Claude Code's lines are a lower bound until its total comes."""
     named = transcript.named or session.named
     who = (named.brain_id, mission_id, transcript.agent, named.program)
     blank = Spend(session.session_id, session.spends, *who, model=None, at=at, read_at=at, tokens=None, usd=None)
-    return replace(blank, at_list_prices=True, lower_bound=named.program == "claude")
+    reads_only = transcript.is_a_subagents and not has_changed_files
+    return replace(blank, at_list_prices=True, lower_bound=named.program == "claude", reads_only=reads_only)
 
 
 def read(

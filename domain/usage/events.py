@@ -28,8 +28,8 @@ class Spend(Value, frozen=True, omit_defaults=True):
     lower_bound: bool = False
     unfinished: int = 0
     """How many of its responses were written down before their output was counted."""
-    reviews: bool = False
-    """It was spent on judging its mission's work, and not on making it."""
+    reads_only: bool = False
+    """It was spent by a judge, or by a sub-agent that changed nothing, so its mission's fate is not their doing."""
 
 
 class Cursor(Value, frozen=True):

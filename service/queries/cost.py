@@ -132,8 +132,8 @@ def _row(
     fates: Mapping[str, MissionFate],
     is_live: Callable[[str], bool],
 ) -> CostRow:
-    """A judge is paid for a mission, and gets neither credit nor blame for it."""
-    work = [each for each in spends if each.mission_id and (by is Grouping.MISSION or not each.reviews)]
+    """One that only reads is paid for a mission, and gets neither credit nor blame for it."""
+    work = [each for each in spends if each.mission_id and (by is Grouping.MISSION or not each.reads_only)]
     paid, worked_on = Sum.of(work), [fates[name] for name in {each.mission_id for each in work} if name]
     has_outcomes = worked_on and by is not Grouping.DAY
     outcomes = Outcomes.of(worked_on, paid.cost_usd if paid.is_whole else None) if has_outcomes else None

@@ -4,9 +4,10 @@ from remit.domain.usage.state import FollowedSession, Transcript
 from remit.service.ports.log import View
 
 
-def mission_at_work(view: View, session: FollowedSession, transcript: Transcript) -> str | None:
-    """That of the branch which it has changed since the last read, or else of the one where it stands.
+def mission_at_work(view: View, session: FollowedSession, transcript: Transcript) -> tuple[str | None, bool]:
+    """Give an agent's mission, and whether the agent has ever changed a file in its brain.
 
+    The mission is that of the branch which it has changed since the last read, or else of the one where it stands.
     On the target, which has no mission of its own, it is the agent's mission there, and only in a turn that changed it.
     """
     from remit.projections.board import Board  # Most reads find nothing new.
@@ -21,4 +22,4 @@ def mission_at_work(view: View, session: FollowedSession, transcript: Transcript
         on_target = board.on_target(brain_id, agent) or board.on_target(brain_id, session.agent)
         is_current = on_target and on_target.active_at >= (transcript.read_at or "")
         mission = on_target if is_current else None
-    return mission.mission_id if mission else None
+    return mission.mission_id if mission else None, any(signs)

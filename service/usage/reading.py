@@ -115,5 +115,5 @@ def _decided(
 ) -> tuple[list[UsageRead], Spend]:
     known = view.of(Transcripts)
     session, stored = known.sessions[session_id], known.file(session_id, transcript.file) or transcript
-    blank = decide.blank_spend(session, stored, mission_at_work(view, session, stored), view.now)
+    blank = decide.blank_spend(session, stored, *mission_at_work(view, session, stored), view.now)
     return decide.read(session, stored, passage, blank, known.counted, known.total_of, app.prices), blank

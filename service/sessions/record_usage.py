@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from remit.domain.sessions.agents import Agent
-from remit.domain.sessions.hook_events import HookEvent, Moment
+from remit.domain.sessions.hook_events import Authors, HookEvent, Moment
 from remit.domain.usage.events import TranscriptNamed
 from remit.projections.transcripts import Transcripts
 from remit.service.brains.binding import bind
@@ -15,11 +15,11 @@ MAX_NAME_CHARACTERS = 1_000
 
 
 def record_usage(hook: Hook) -> None:
-    """Let the agent go, note its transcript, and read what is new. A start also catches up on the other sessions."""
+    """Note the transcript of an agent that was let go, and read what is new. A start reads every session's."""
     event = hook.event
-    if event.program not in PROGRAMS:
+    is_launch = event.moment is Moment.SPAWN_RETURN and event.authors is Authors.NAMED  # Its child has its own stop.
+    if event.program not in PROGRAMS or is_launch:
         return
-    hook.release()
     _name_transcripts(hook)
     if event.moment in (Moment.STEP, Moment.CHILD_START) or not hook.step_aside():
         return
