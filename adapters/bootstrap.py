@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from remit.adapters.store.location import Location
     from remit.adapters.store.log import StoredLog
+    from remit.domain.usage.tokens import ListPrice
     from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from remit.service.ports.stacking import Stacker
     from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
+    from remit.service.ports.usage import TranscriptFiles
 
 LOCK_WAIT_S = 60.0
 
@@ -233,6 +235,18 @@ class Remit:
 
         self._give_git_the_saved_paths()
         return GitWorkspaces(self.folder("worktrees"), self.folder("gates"), self.folder("scratch"), self.home / "kept")
+
+    @cached_property
+    def transcripts(self) -> TranscriptFiles:
+        from remit.adapters.transcripts import HostTranscripts
+
+        return HostTranscripts()
+
+    @cached_property
+    def prices(self) -> ListPrice:
+        from remit.adapters.prices import list_price
+
+        return list_price
 
     def _give_git_the_saved_paths(self) -> None:
         from remit.adapters.git.program import PATH_SOURCES

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from remit.domain.usage.tokens import ListPrice
     from remit.service.ports.branches import Branches
     from remit.service.ports.codemap import CodeMap
     from remit.service.ports.landings import Landings, Previews
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from remit.service.ports.stacking import Stacker
     from remit.service.ports.tidying import Tidier
     from remit.service.ports.traces import Traces
+    from remit.service.ports.usage import TranscriptFiles
 
 
 class App(Protocol):
@@ -72,6 +74,10 @@ class App(Protocol):
     def programs(self) -> Programs: ...
     @property
     def workspaces(self) -> Workspaces: ...
+    @property
+    def transcripts(self) -> TranscriptFiles: ...
+    @property
+    def prices(self) -> ListPrice: ...
 
     def new_id(self, kind: str) -> str:
         """A random id such as `msn_3f9c01ab77de`."""

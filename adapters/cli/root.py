@@ -50,7 +50,7 @@ SECTIONS = {
         "mcp": "hosts",
         "hook": "hosts",
     },
-    "The record": {"activity": "activity", "why": "why", "log": "log"},
+    "The record": {"activity": "activity", "why": "why", "cost": "cost", "log": "log"},
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

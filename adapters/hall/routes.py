@@ -18,6 +18,7 @@ from remit.adapters.hall.auth import Guard
 from remit.adapters.hall.pages import (
     activity,
     blocks,
+    cost,
     delegations,
     memory,
     missions,
@@ -51,6 +52,7 @@ PAGES: dict[str, tuple[str, Callable[[Visit], Context]]] = {
     "/replay": ("replay.html", delegations.replay),
     "/runs": ("runs.html", runs.runs),
     "/runs/{id}": ("run.html", runs.run),
+    "/cost": ("cost.html", cost.cost),
     "/metrics": ("metrics.html", record.metrics),
     "/memory": ("memory.html", memory.claims),
     "/portfolio": ("portfolio.html", memory.portfolio),

@@ -28,14 +28,19 @@ _CHUNK = 1024 * 1024
 def run(argv: list[str]) -> NoReturn:
     deadline, name = time.monotonic() + WAIT_S, "unknown"
     try:
-        # An agent that Remit runs is on the record already.
-        if not os.environ.get("REMIT_RUN") and (received := _receive("".join(argv[:1]), deadline)):
+        if not _is_in_a_run() and (received := _receive("".join(argv[:1]), deadline)):
             name = received.name
             _supervise(received, deadline)
     except BaseException as error:
         _drop(name, "system_error", repr(error), "")
     finally:
         os._exit(0)
+
+
+def _is_in_a_run() -> bool:
+    """An agent that Remit runs is on the record already. One that only chooses a peer has no `REMIT_RUN`."""
+    given = os.environ
+    return bool(given.get("REMIT_RUN") or (given.get("REMIT_AGENT") and given.get("REMIT_BUDGET_USD")))
 
 
 def _receive(program: str, deadline: float) -> Received | None:

@@ -34,7 +34,11 @@ class Translator(Protocol):
 
 
 def handle(
-    received: Received, reply: Callable[[str], None], in_time: InTime, release: Callable[[], None] = lambda: None
+    received: Received,
+    reply: Callable[[str], None],
+    in_time: InTime,
+    release: Callable[[], None] = lambda: None,
+    step_aside: Callable[[], bool] = lambda: True,
 ) -> None:
     payload = replace(parse(received.fields), glimpsed=received.glimpsed)
     translator = cast(Translator, import_module(f"remit.adapters.hooks.{received.program}"))
@@ -60,5 +64,5 @@ def handle(
         process = Process(app.host, received.agent.pid, received.agent.started) if received.agent else None
         agent = top_level(event.program, event.session, caller_in(os.environ, event.cwd).agent, process)
         agent = agent.child(event.child) if event.child else agent
-        dispatch(Hook(app, event, received, agent, say, in_time, release, drop))
+        dispatch(Hook(app, event, received, agent, say, in_time, release, step_aside, drop))
         release()  # Closing the store syncs the disk.

@@ -55,7 +55,8 @@ class Payload(Value, frozen=True):
 
     def event(self, program: str, moment: Moment, **shown: Any) -> HookEvent:
         session, child = storable(self.session_id), self.agent_id and storable(self.agent_id)
-        return HookEvent(moment, program, session, self.cwd, child or None, self.model, self.transcript_path, **shown)
+        transcripts = (self.transcript_path, self.agent_transcript_path)
+        return HookEvent(moment, program, session, self.cwd, child or None, self.model, *transcripts, **shown)
 
 
 def parse(fields: object) -> Payload:

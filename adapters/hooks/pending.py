@@ -13,16 +13,34 @@ PATIENCE_S = 5.0
 EDIT_PATIENCE_S = 1.0
 """The same for another session's edit, with which this agent may be about to collide."""
 _POLL_S = 0.002
+_ASIDE = "aside"
+_locks: dict[str, int] = {}
 
 
 def enter(session: str, is_edit: bool) -> str:
     """Announce work of this process. Gives the file to remove when it is done."""
+    return _enter(f"{'edit' if is_edit else 'other'}-{_tag(session)}")
+
+
+def enter_aside() -> str:
+    """Announce work that a person's command waits for, and no hook or MCP call."""
+    return _enter(_ASIDE)
+
+
+def leave(file: str) -> None:
+    """End announced work while this process goes on."""
+    os.unlink(file)
+    os.close(_locks.pop(file))
+
+
+def _enter(kind: str) -> str:
     import fcntl
 
     os.makedirs(home_path(), mode=0o700, exist_ok=True)
     os.makedirs(folder := _folder(), exist_ok=True)
-    name = f"{time.time_ns()}-{os.getpid()}-{'edit' if is_edit else 'other'}-{_tag(session)}"
-    fcntl.flock(os.open(f"{folder}/.{name}", os.O_CREAT | os.O_WRONLY, 0o600), fcntl.LOCK_EX)
+    name = f"{time.time_ns()}-{os.getpid()}-{kind}"
+    _locks[f"{folder}/{name}"] = lock = os.open(f"{folder}/.{name}", os.O_CREAT | os.O_WRONLY, 0o600)
+    fcntl.flock(lock, fcntl.LOCK_EX)
     os.rename(f"{folder}/.{name}", f"{folder}/{name}")  # Only now, or it would look abandoned.
     return f"{folder}/{name}"
 
@@ -35,6 +53,11 @@ def listed(session: str | None = None) -> list[str]:
         return []
     ending = "" if session is None else f"-{_tag(session)}"
     return [f"{folder}/{name}" for name in names if name[0] != "." and name.endswith(ending)]
+
+
+def of_agents() -> list[str]:
+    """The work that an agent's call waits for."""
+    return [file for file in listed() if not file.endswith(_ASIDE)]
 
 
 def edits() -> list[str]:

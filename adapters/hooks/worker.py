@@ -57,7 +57,7 @@ class HookWorker:
 
         for file, patience_s in self._earlier.items():
             pending.wait_for([file], patience_s)
-        handle(self._received, self._answer, self._is_in_time, self._release)
+        handle(self._received, self._answer, self._is_in_time, self._release, self._step_aside)
 
     def _is_in_time(self) -> bool:
         return self._received.is_quiet or time.monotonic() < self._deadline - COMMIT_S
@@ -82,3 +82,11 @@ class HookWorker:
         self._answer("")
         os.close(self._writer)
         self._writer = None
+
+    def _step_aside(self) -> bool:
+        """Announce the rest of the work as such that no agent waits for. False if this one was never let go."""
+        if self._own is None:
+            return False
+        earlier, self._own = self._own, pending.enter_aside()
+        pending.leave(earlier)
+        return True

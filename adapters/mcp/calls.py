@@ -29,7 +29,7 @@ class Calls:
 
     def run(self, name: str, arguments: Mapping[str, Any], client: str) -> tuple[object, str | None]:
         """Give a tool's answer, and a remark if it ignored any argument."""
-        pending.wait_for(pending.listed())
+        pending.wait_for(pending.of_agents())
         with refusing():
             tool = parse(catalogue.named(name), arguments)
             caller = replace(self._caller, agent=admit_name(tool.agent or self._caller.agent or self._name(client)))

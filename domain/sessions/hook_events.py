@@ -78,6 +78,8 @@ class HookEvent(Value, frozen=True):
     model: str | None = None
     transcript: str | None = None
     """The file in which the program keeps this agent's conversation."""
+    child_transcript: str | None = None
+    """At a sub-agent's stop, its own file. `transcript` is then its parent's."""
     hears: bool = True
     """Whether words in the answer reach the agent. At a turn's end they give it one more turn."""
     prompt: str | None = None

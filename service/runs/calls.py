@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from remit.domain.checkouts import Snapshot
+from remit.domain.instants import Instant
+from remit.domain.processes import Exited
 from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Runner
+from remit.domain.runners.spec import Format
 from remit.domain.runs import decide
 from remit.domain.runs.events import Purpose, RunStatus
 from remit.domain.runs.replies import Reply, not_started, priced, reply_of
@@ -65,7 +68,7 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     try:
         with recording_lines(app, run, job.place.folder):
             exited = app.programs.run(launch, job.stop)
-        reply = reply_of(spec, exited, budget, stopped=job.stop())
+        reply = _metered(app, launch, exited, reply_of(spec, exited, budget, stopped=job.stop()), started.at)
     except Refusal as refusal:
         app.programs.note(run.setting.log, refusal.message)
         reply = Reply(RunStatus.CANCELLED, "", 0.0) if job.stop() else not_started(refusal)
@@ -77,6 +80,16 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
         log.append(*decide.end_call(log.of(Runs)[run.run_id], reply, log.now))
         log.append(*decide.hold_after(log.of(Runners).holds.get(run.runner_id), job.runner, purpose, reply, log.now))
     return RunEnding(reply.status, reply.output, reply.remark, outage=reply.outage.kind if reply.outage else None)
+
+
+def _metered(app: App, launch: Launch, exited: Exited, reply: Reply, started_at: Instant) -> Reply:
+    from remit.domain.runs import metering  # An idle sweep runs nothing.
+
+    form = launch.runner.spec.output
+    thread_id = metering.codex_thread_in(exited.stdout) if form is Format.CODEX else None
+    rollouts = app.transcripts.codex_thread(thread_id, launch.place.variables) if thread_id else []
+    output = metering.CallOutput(form, launch.command, exited.stdout, started_at, rollouts)
+    return metering.metered(reply, output, app.prices)
 
 
 def _files_of(app: App, place: Workplace) -> Snapshot | None:

@@ -29,6 +29,11 @@ def dispatch(hook: Hook) -> None:
         from remit.service.sessions.finished_work import gate_finished_work
 
         gate_finished_work(hook)
+    if hook.event.transcript and (hook.event.prompt or hook.event.moment not in (Moment.STEP, Moment.SPAWN)):
+        hook.release()
+        from remit.service.sessions.record_usage import record_usage
+
+        record_usage(hook)
 
 
 def _start_session(hook: Hook) -> None:

@@ -34,6 +34,8 @@ class Hook(Value, frozen=True):
     in_time: InTime
     release: Callable[[], None]
     """Lets the agent go on, with nothing more to hear. Later hooks and commands wait for the rest of the work."""
+    step_aside: Callable[[], bool]
+    """After `release`, stops hooks from waiting for the rest, as commands still do. False if the agent still waits."""
     drop: Callable[[Exception], None]
     """Notes, for `doctor`, a failure that is to stop nothing else."""
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "tune": [()],
     "replay": [("{delegation}",), ("{own_delegation}",), ("--all",), ("--fence", ".", "--since", "2020-01-01")],
     "calibration": [()],
+    "cost": [("--csv",), *(("--by", each) for each in ("agent", "model", "program", "brain", "mission", "day"))],
     "north": [(), (TOPIC,)],
     "cockpit": [(), *((slot,) for slot in Slot)],
     "mission open": [

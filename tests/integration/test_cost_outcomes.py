@@ -1,0 +1,113 @@
+"""What came of the money, and the forms in which `remit cost` says it."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from tests.support.claude import Claude
+from tests.support.hall import Visitor
+from tests.support.owner import Owner
+from tests.support.transcripts import HAIKU, OPUS, USD, append, claude_line, cost_state
+
+
+@pytest.fixture
+def owner(app, remit):
+    remit("brain", "set", "--gate", "test ! -e red")
+    owner = Owner(app)
+    owner.ratify()
+    return owner
+
+
+@pytest.fixture
+def work(app, repo, remit):
+    def work(name, model=OPUS, *, red_first=False, gated=True):
+        """A session that commits on a branch of its own, and ends. Gives its mission."""
+        tree = repo.worktree(name)
+        claude, here = Claude(tree.root, name), remit.at(tree)
+        claude.edit(f"shop/{name}.py")
+        with app.log.read() as view:
+            mission_id = view.of(Board).on_branch(view.of(Brains).named("shop").brain_id, name).mission_id
+        if red_first:
+            tree.commit("Try", {"red": ""})
+            here.run("mission", "gate", mission_id)
+        tree.commit(f"Work on {name}", {f"shop/{name}.py": f"NAME = {name!r}\n"} | ({"red": None} if red_first else {}))
+        append(Path.home() / f"{name}.jsonl", claude_line(name, model), cost_state({model: 1}))
+        claude.send("SessionEnd")
+        return here("mission", "gate", mission_id)["mission_id"] if gated else mission_id
+
+    return work
+
+
+def outcomes(remit, *options):
+    def counts(came):
+        return {name: (each["count"], each["of"]) for name, each in came.items() if isinstance(each, dict)}
+
+    return {row["model"]: counts(row["outcomes"]) for row in remit("cost", "--by", "model", *options)["rows"]}
+
+
+def test_each_model_has_what_landed_passed_its_first_gate_was_sent_back_and_was_reverted(repo, remit, owner, work):
+    owner.land(work("one"))
+    landed = owner.land(work("two", red_first=True)).landed_commit
+    owner.send_back(work("three"), "Not so.")
+    owner.stamp_only(work("four", HAIKU))
+    then = remit("log", "show")["events"][-1]["position"]
+    repo.git("revert", "--no-edit", "-m", "1", landed)
+    assert outcomes(remit) == {
+        OPUS: {"landed": (2, 3), "first_gate": (2, 3), "sent_back": (1, 3), "reverted": (1, 2)},
+        HAIKU: {"landed": (0, 1), "first_gate": (1, 1), "sent_back": (0, 1), "reverted": (0, 0)},
+    }
+    opus, haiku = (row["outcomes"] for row in remit("cost", "--by", "model")["rows"])
+    assert (opus["cost_per_landed_usd"], haiku["cost_per_landed_usd"]) == (pytest.approx(1.5 * USD[OPUS]), None)
+    shown = remit.text("cost", "--by", "model")
+    assert ("2 of 3" in shown, "%" in shown) == (True, False)
+    assert outcomes(remit, "--at", then)[OPUS]["reverted"] == (0, 2)
+    repo.git("revert", "--no-edit", "HEAD")
+    assert outcomes(remit)[OPUS]["reverted"] == (0, 2)
+
+
+def test_work_that_was_squashed_by_hand_has_landed_and_its_revert_is_known_by_its_change(repo, remit, work):
+    for name, model in (("one", OPUS), ("two", HAIKU)):
+        work(name, model, gated=False)
+        repo.git("merge", "--squash", name)
+        repo.commit(f"Take {name}")
+    assert [each["landed"] for each in outcomes(remit).values()] == [(1, 1), (1, 1)]
+    repo.git("revert", "--no-edit", "HEAD~")
+    assert {model: each["reverted"] for model, each in outcomes(remit).items()} == {OPUS: (1, 1), HAIKU: (0, 1)}
+
+
+def test_a_sub_agent_that_only_reads_adds_to_its_missions_cost_and_has_no_outcomes(remit, work):
+    append(Path.home() / "one/subagents/agent-a1.jsonl", claude_line("look"))
+    append(Path.home() / "one.jsonl", claude_line("one"), cost_state({OPUS: 2}))
+    work("one", gated=False)
+    assert {row["agent"]: bool(row["outcomes"]) for row in remit("cost")["rows"]} == {
+        "claude-one": True,
+        "claude-one/a1": False,
+    }
+    (row,) = remit("cost", "--by", "mission")["rows"]
+    assert (row["title"], row["cost_usd"]) == ("Work on one", pytest.approx(2 * USD[OPUS]))
+
+
+def test_no_cell_of_the_csv_is_a_formula_and_what_is_unknown_is_empty(remit, repo):
+    append(Path.home() / "one.jsonl", claude_line(1, '=HYPERLINK("x",1)'), claude_line(2, HAIKU))
+    Claude(repo.root).send("Stop")
+    rows = list(csv.DictReader(remit.text("cost", "--by", "model", "--csv").splitlines()))
+    assert [(row["model"], row["input_tokens"], row["cost_usd"]) for row in rows] == [
+        (HAIKU, "1500", "0.000178"),
+        ('\'=HYPERLINK("x",1)', "1500", ""),
+    ]
+    assert [cell for row in rows for cell in row.values() if cell.startswith("=")] == []
+    assert remit.refused("cost", "--csv")["refused"] == "invalid_input"
+
+
+def test_the_hall_reads_what_is_new_and_keeps_names_as_text(app, remit, repo):
+    hall = Visitor(app).client
+    Claude(repo.root).send("SessionStart")
+    then = remit("log", "show")["events"][-1]["position"]
+    append(Path.home() / "one.jsonl", claude_line(1, "<b>model</b>"), claude_line(2))
+    page = hall.get("/cost?by=model").text
+    assert ("&lt;b&gt;model" in page, "<b>" in page, "at least $0.01" in page) == (True, False, True)
+    assert "Nothing was spent" in hall.get(f"/cost?at={then}").text
+    assert "That is no time" in hall.get("/cost?since=soon").text
