@@ -39,7 +39,8 @@ Shown = dict[Section, int]
 PROVE_WITH = "Prove the change with"
 UNLIKELY_ANCHOR = 0.05
 UNLIKELY_PLACE = 0.03
-MAX_DEPENDENTS_NAMED = 3
+MAX_NAMED = 3
+"""Of dependents, and of tests."""
 _CHANGED_NAMED = 5
 _POINTED_AT = ("seed ", "named in the task", "an earlier packet", "a similar task")
 _TELLING = (*_POINTED_AT, "defines ")
@@ -66,8 +67,8 @@ def sizes(packet: Packet) -> Shown:
         Section.MAY_TOUCH: len(packet.scope.may_touch) if packet.scope.declared else 0,
         Section.COMPANIONS: len(packet.companions),
         Section.FENCES: len(packet.scope.must_not_touch),
-        Section.DEPENDENTS: min(len(_users(packet)), MAX_DEPENDENTS_NAMED),
-        Section.TESTS: len(packet.tests),
+        Section.DEPENDENTS: min(len(_users(packet)), MAX_NAMED),
+        Section.TESTS: min(len(packet.tests), MAX_NAMED),
         Section.TEST_COMMAND: int(packet.test_command is not None),
         Section.GATE: int(packet.gate is not None),
         Section.MEMORY: len(packet.context.memory),
@@ -83,10 +84,14 @@ def likely_paths(survey: Survey) -> tuple[str, ...]:
 
 
 def likely_places(places: Sequence[Place], anchors: Sequence[Anchor]) -> list[Place]:
-    """The first place in these files, and the others that are not almost surely wrong."""
+    """The first place in these files, and the others that are not almost surely wrong. A file of tests has one."""
     paths = {anchor.path for anchor in anchors}
-    inside = [place for place in places if place.path in paths]
-    return inside[:1] + [place for place in inside[1:] if place.probability >= UNLIKELY_PLACE]
+    likely: list[Place] = []
+    for place in (place for place in places if place.path in paths):
+        is_another_test = kind_of(place.path) is FileKind.TEST and any(each.path == place.path for each in likely)
+        if not likely or (place.probability >= UNLIKELY_PLACE and not is_another_test):
+            likely.append(place)
+    return likely
 
 
 def closing_claims(packet: Packet, shown: Shown, available: Shown) -> tuple[str, ...]:

@@ -67,10 +67,11 @@ def holds_tests(path: str) -> bool:
     folder, name = split(path)[0], path.rpartition("/")[2]
     stem, _, suffix = name.rpartition(".")
     words, folders = parts_of(stem), {part.strip("_") for part in folder.split("/")}
-    if not words or (words[-1] in _SUPPORT and words[0] != "test") or not {"testdata", "fixtures"}.isdisjoint(folders):
+    is_helper = not words or (words[-1] in _SUPPORT and not (suffix == "py" and stem.startswith("test_")))
+    if is_helper or not {"testdata", "fixtures"}.isdisjoint(folders):
         return False
     if words[0] == "test" or words[-1] in _TEST_WORDS:
-        return kind_of(f"code.{suffix}") is FileKind.SOURCE and not stem.startswith("test_helper")
+        return kind_of(f"code.{suffix}") is FileKind.SOURCE
     return suffix in _TESTS_BY_FOLDER and _SUPPORT.isdisjoint(folders)
 
 
