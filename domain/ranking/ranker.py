@@ -136,7 +136,7 @@ def _gaps(
     if unparsed := [tree.paths[file] for file in changing if not tree.is_parsed(file)]:
         yield f"Dependents are unknown, since imports are not read for {clip(', '.join(unparsed), _NAMED_IN_A_GAP)}."
     if dependents > MAX_DEPENDENTS:
-        yield f"Only {MAX_DEPENDENTS} of {dependents:,} dependents are listed."
+        yield f"There are {dependents:,} dependents, too many to list."
     if absent := list(filter(is_identifier, task.unknown)):
         yield f"Named in the task, but found nowhere: {clip(', '.join(absent), _NAMED_IN_A_GAP)}."
     if history.depth < MIN_USEFUL_HISTORY:
