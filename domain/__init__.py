@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from remit.domain.feedback.events import *
     from remit.domain.home import *
     from remit.domain.landing.events import *
+    from remit.domain.lines.events import *
     from remit.domain.log.events import *
     from remit.domain.log.export import read_export as read_export
     from remit.domain.memory.events import *
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from remit.domain.sessions.events import *
     from remit.domain.sweep.events import *
     from remit.domain.tidying.events import *
+    from remit.domain.usage.events import *
 else:  # Each name loads on first use, since every command and hook imports this package.
     _MODULES = {
         "delegation.changes": ("Change", "ChangeStatus"),
