@@ -54,6 +54,10 @@ def asked(line: WorkLine) -> str:
     return f"Review: {words}" if line.kind is Kind.REVIEW else words
 
 
+def cost(line: WorkLine) -> str:
+    return line.usage.amount if line.usage and line.cost_usd is not None else "cost unknown"
+
+
 def endings(line: WorkLine) -> list[tuple[str, str]]:
     """How it ended and what became of it, each in a word or two and with its tone."""
     words = [line.outcome if line.outcome and line.status == "finished" else line.status or "end unknown", line.verdict]

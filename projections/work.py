@@ -51,7 +51,7 @@ class _Mission(Value, frozen=True):
 class Work(Projection):
     """What each agent was asked, which files it changed, and how that ended."""
 
-    version = 3
+    version = 4
     folds = (
         *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildTied, ChildSettled),
         *(Delegated, Rebound, Withdrawn, Debriefed, Amended, EvidenceAdded),
@@ -103,8 +103,8 @@ class Work(Projection):
         """An agent's program, session and model at a moment, and the piece of work that it was on."""
         found = self.sightings.range(key(brain_id, agent), key(brain_id, agent, at) + LAST, reverse=True, limit=1)
         seen, run = found[0] if found else None, self._started_last(brain_id, agent, None, at)
-        if run and run.run_id and (run.ending is None or at <= run.last_at or not seen or seen.at <= run.last_at):
-            return Doing(seen if seen and seen.at >= run.started_at else None, run)
+        if run and run.run_id and (run.ending is None or at <= run.last_at):
+            return Doing(None, run)
         return Doing(seen, self._started_last(brain_id, agent, seen.session_id if seen else None, at))
 
     def of_run(self, run_id: str) -> Piece | None:
@@ -141,7 +141,7 @@ class Work(Projection):
     def _see_agent(self, event: AgentSeen, new_id: str) -> None:
         self.sightings.put(key(event.brain_id, event.agent, event.at, new_id), event)
         self.latest.put(key(event.brain_id, event.agent), event)
-        if event.parent or self._run_of(event.brain_id, event.agent):
+        if event.parent:
             piece = self._at_work(event.brain_id, event.agent, event.session_id, event.at, new_id)
             self._put(pieces.with_model(pieces.seen_as(piece, event), event.model))
 
@@ -167,7 +167,8 @@ class Work(Projection):
         """Take the models from a transcript, where the agent's hooks name none."""
         seen = self.latest.get(key(event.brain_id, event.agent))
         if seen and not seen.model and (piece := self._held_by(key(event.brain_id, event.agent, event.session_id))):
-            self._put(reduce(pieces.with_model, (spend.model for spend in event.spent), piece))
+            own = (spend.model for spend in event.spent if piece.ending or spend.at >= piece.started_at)
+            self._put(reduce(pieces.with_model, own, piece))
 
     def _follow_spawn(self, event: Spawned | PacketAssigned | ChildTied | ChildSettled, new_id: str) -> None:
         """Give a sub-agent its task and its packet. Either may be known before or after the sub-agent is."""
@@ -226,14 +227,9 @@ class Work(Projection):
         return pieces.with_packet(piece, given)
 
     def _at_work(self, brain_id: str, agent: str, session_id: str | None, at: Instant, new_id: str) -> Piece:
-        """The piece that an agent's step belongs to: its run if one is under way, else its latest in the session."""
+        """The piece that a hooked agent's step belongs to, which is its latest in the session."""
         piece = self._held_by(key(brain_id, agent, session_id))
-        own = self._run_of(brain_id, agent) or (piece if piece and not piece.run_id else None)
-        return own or self._begin(pieces.of_agent(new_id, brain_id, agent, session_id, at))
-
-    def _run_of(self, brain_id: str, agent: str) -> Piece | None:
-        run = self._held_by(key(brain_id, agent, None))
-        return run if run and run.run_id and run.ending is None else None
+        return piece or self._begin(pieces.of_agent(new_id, brain_id, agent, session_id, at))
 
     def _started_last(self, brain_id: str, agent: str, session_id: str | None, at: Instant) -> Piece | None:
         own = (brain_id, agent, session_id)
@@ -250,7 +246,7 @@ class Work(Projection):
             self.current.put(own_id, piece.piece_id)
         if piece.kind is not Kind.DELEGATION:
             own = (piece.brain_id, piece.agent, piece.session_id)
-            self.current.put(key(*own), piece.piece_id)
+            self.current.put_or_delete(key(*own), None if piece.run_id else piece.piece_id)
             self.starts.put(key(*own, piece.started_at, piece.piece_id), Start(piece.started_at, piece.piece_id))
         return piece
 

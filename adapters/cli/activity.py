@@ -1,6 +1,8 @@
 """`remit activity`."""
 
+import sys
 from itertools import groupby
+from shutil import get_terminal_size
 from typing import Any
 
 import click
@@ -15,7 +17,8 @@ from remit.service.ports.log import At
 from remit.service.queries import activity as queries
 from remit.service.queries.activity import Activity, WorkLine
 
-_PROMPT_BYTES = 60
+_PROMPT_BYTES = 80
+_DOT = Toned("·", Tone.QUIET)
 _FILES_NAMED = 2
 _COLOURS = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
 
@@ -48,7 +51,7 @@ def _render(found: Activity) -> None:
     several = len({line.brain for line in found.work}) > 1
     for day, lines in groupby(found.work, lambda line: words.day_of(line.started_at)):
         screen.heading(day)
-        screen.table((), [_row(line, with_brain=several) for line in lines])
+        _print([_row(line, with_brain=several) for line in lines])
     if found.work:
         screen.hint(words.summary(found))
     else:
@@ -56,14 +59,24 @@ def _render(found: Activity) -> None:
     screen.excluded(found.excluded_count)
 
 
-def _row(line: WorkLine, *, with_brain: bool) -> list[object]:
+def _print(rows: list[list[Toned]]) -> None:
+    """Print a table or, in a terminal that is too narrow for one, put what follows each prompt under it."""
+    width = sum(max(len(screen.plain(cell.text)) + 2 for cell in column) for column in zip(*rows, strict=True))
+    if not sys.stdout.isatty() or width <= get_terminal_size().columns:
+        screen.table((), rows)
+        return
+    for when, who, asked, *rest in rows:
+        screen.say(when, who, asked)
+        screen.say(" " * len(str(when.text)), *(part for cell in rest if cell.text for part in (_DOT, cell)))
+
+
+def _row(line: WorkLine, *, with_brain: bool) -> list[Toned]:
     endings, rest = words.endings(line), line.file_count - _FILES_NAMED
     return [
         Toned(f"{words.local(line.started_at):%H:%M}", Tone.QUIET),
-        *([line.brain or "-"] if with_brain else []),
-        Toned(words.who(line), Tone.NAME),
-        clip(words.asked(line), _PROMPT_BYTES),
+        Toned(words.who(line) + (f" in {line.brain}" if with_brain and line.brain else ""), Tone.NAME),
+        Toned(clip(words.asked(line), _PROMPT_BYTES), None),
         Toned(", ".join(word for word, _ in endings), _COLOURS.get(endings[-1][1])),
-        line.usage.amount if line.usage else "-",
+        Toned(words.cost(line), None),
         Toned(", ".join(line.files[:_FILES_NAMED]) + (f" and {rest:,} more" if rest > 0 else ""), Tone.QUIET),
     ]

@@ -62,12 +62,11 @@ def timeline(lines: Sequence[WorkLine], since: Instant | None, until: Instant | 
 def _marks(first: datetime, last: datetime) -> tuple[list[datetime], str]:
     """Round times on the local clock, from at or before the first moment to at or after the last, and their format."""
     seconds = next((each for each in _STEPS_S if (last - first).total_seconds() / each < MAX_TICKS - 1), _STEPS_S[-1])
-    midnight, step = datetime.combine(first.date(), time()), timedelta(seconds=seconds)
-    start = midnight + (first.replace(tzinfo=None) - midnight) // step * step
-    while start.astimezone() > first:  # The clock showed that time twice, or never.
-        start -= step
-    marks = [start.astimezone()]
+    step = timedelta(seconds=seconds)
+    start = first - (first - datetime.combine(first.date(), time(), first.tzinfo)) % step
+    if seconds > HOUR:  # Long steps keep to the clock when that is changed, and short ones elapse.
+        start = start.replace(tzinfo=None)
+    marks = [min(start.astimezone(), first)]
     while len(marks) < 2 or marks[-1] < last:
-        mark = marks[-1] + step if seconds <= HOUR else marks[-1].replace(tzinfo=None) + step
-        marks.append(mark.astimezone())
+        marks.append((start + len(marks) * step).astimezone())
     return marks, "%m-%d" if seconds >= DAY else "%a %Hh" if seconds >= 12 * HOUR else "%H:%M"

@@ -172,15 +172,14 @@ def cut_short(piece: Piece) -> Piece:
 
 
 def evolve(piece: Piece, event: Event) -> Piece:
-    """Follow a piece. A run ends by its own event, whatever the hooks of its program say."""
-    is_run = piece.run_id is not None
+    """Follow a piece. An agent that edits after its stop is at work again."""
     match event:
         case EditSeen():
             edited = replace(piece, last_at=event.at, changed_at=piece.changed_at or event.at, branch=event.branch)
-            return edited if is_run else replace(edited, ending=None)
+            return replace(edited, ending=None)
         case Rebound():
             return replace(piece, branch=event.baseline.branch or piece.branch)
-        case TurnEnded() if not is_run:
+        case TurnEnded():
             return replace(piece, last_at=event.at, ending=event.stop.value)
         case ChildSettled() if piece.ending is None:
             return replace(piece, last_at=event.at, ending=Stop.FINISHED.value)

@@ -29,6 +29,7 @@ from remit.service.brains.binding import sight_by_id
 from remit.service.ports.log import At
 from remit.service.presences import live
 from remit.service.queries.mission_states import MissionStates, reading_states
+from remit.service.usage.reading import catch_up
 
 USUAL_LIMIT = 50
 """Where no start is given."""
@@ -79,6 +80,10 @@ def activity(
     app: App, caller: Caller, filters: Filters, limit: int | None = None, at: At = None, *, all_brains: bool = False
 ) -> Activity:
     """The work of the caller's brain or, from outside any repository, of all that it may see."""
+    if at is None:
+        with app.log.read() as view:
+            seen = sight_by_id(app, view, caller)
+        catch_up(app, seen)
     with reading_states(app, at, thorough=False) as states:
         view, seen = states.view, sight_by_id(app, states.view, caller)
         paths = None if filters.path is None else paths_meant(app, view, caller, filters.path)

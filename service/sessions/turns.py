@@ -12,16 +12,14 @@ from remit.service.sessions.hook import Hook
 
 
 def record_prompt(hook: Hook, prompt: str) -> None:
-    """Record a prompt, and the title that it gives. A runner's prompt is Remit's own, and its run has the task."""
+    """Record a prompt, and the title that it gives."""
     from remit.domain.sessions.branches import note_title
-    from remit.projections.runs import Runs
 
     app, agent, brain = hook.app, hook.agent, bind(hook.app, hook.caller).brain
     with app.log.read() as view:
-        if any((run.agent, run.setting.brain_id) == (agent.name, brain.brain_id) for run in view.of(Runs).running()):
-            return
+        now = view.now
     keeps, hides = brain.settings.prompts, hook.event.hides_tasks
-    for seen in prompts.note_prompt(brain.brain_id, agent, prompt, view.now, keeps_words=keeps, hides_tasks=hides):
+    for seen in prompts.note_prompt(brain.brain_id, agent, prompt, now, keeps_words=keeps, hides_tasks=hides):
         with app.log.transaction() as log:  # Masking takes a while, so it is done before the lock.
             typed, steps, who = replace(seen, at=log.now), log.of(Steps), (brain.brain_id, agent.name)
             if not prompts.is_copy(

@@ -57,6 +57,25 @@ def test_a_sub_agent_gets_a_packet_and_its_diff_is_graded(machine, repo, remit, 
     assert "shop/uploader.py" in ended.told(TASK)
 
 
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_sessions_prompt_models_tokens_and_lines_are_on_the_record(machine, repo, install, program):
+    install(program)
+    scripts = {PROMPT: [*sub_agent("retry_uploads", TASK), say("Done.")], TASK: [RETRY, report("OUTCOME: success")]}
+    requests = machine.agent(program, repo.root, scripts).requests
+    turn, child = machine.remit(repo.root, "activity").json()["work"]
+    task = "retry_uploads" if program == "codex" else TASK
+    assert [(each["program"], each["prompt"], each["files"], each["status"]) for each in (turn, child)] == [
+        (program, PROMPT, [], "finished"),
+        (program, task, ["shop/retry.py"], "finished"),
+    ]
+    assert (child["parent"], child["session"], len(child["models"])) == (turn["agent"], turn["session"], 1)
+    responses = [sum(each["cue"] == cue for each in requests) for cue in (PROMPT, TASK)]
+    assert [each["usage"]["input_tokens"] for each in (turn, child)] == [1000 * count for count in responses]
+    assert machine.remit(repo.root, "cost").json()["total"]["output_tokens"] == 100 * sum(responses)
+    (line,) = machine.remit(repo.root, "why", "shop/retry.py").json()["lines"]
+    assert (line["agent"], line["model"], line["prompt"]) == (child["agent"], child["models"][0], task)
+
+
 def test_a_follow_up_task_in_codex_amends_its_sub_agents_grade(machine, repo, install):
     install("codex")
     done = report("OUTCOME: success")

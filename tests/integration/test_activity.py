@@ -1,18 +1,20 @@
 """`remit activity`: who was asked what, in which files, how it ended, and what became of it."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from freezegun import freeze_time
 
 from tests.support.claude import INVOICES, RETRIES, Claude
+from tests.support.command import PROGRAM
 from tests.support.hall import Visitor
 from tests.support.hooked import Codex, Gemini
 from tests.support.owner import Owner
 from tests.support.repository import Repository
-from tests.support.runners import runners, says
+from tests.support.runners import runners, says, workers_inline
 
-__all__ = ["runners"]
+__all__ = ["runners", "workers_inline"]
 
 CART, UPLOADER, INVOICE = "shop/cart.py", "shop/uploader.py", "billing/invoice.py"
 
@@ -105,6 +107,29 @@ def test_a_hand_off_has_its_own_cost_which_is_not_its_parents_too(remit, runners
         ("hand_off", "expert", "front", "Sort the cart", "success", 0.25),
     ]
     assert remit("activity")["total"]["cost_usd"] == 0.45
+
+
+def test_a_runners_attempt_is_one_line_with_its_missions_task_and_no_prompt(remit, runners, workers_inline):
+    remit("brain", "set", "--gate", "true")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "%s", "prompt": "Own words"})
+    hooked = f"printf '{event}' \"$PWD\" | {PROGRAM} hook claude >&2"
+    runners.priced("fixer", cost=0.25, first=f"{hooked}; echo '# retries' >> {UPLOADER}")
+    remit("mission", "spawn", remit("mission", "open", RETRIES)["mission_id"], "--runner", "fixer", "--wait")
+    assert told(remit, fields="kind agent prompt files status verdict cost_usd") == [
+        ("run", "fixer", RETRIES, [UPLOADER], "success", "stayed", 0.25)
+    ]
+    assert fates(remit) == [("waiting", "green", False)]
+    assert "Own words" not in remit.text("log", "export")
+
+
+def test_work_on_the_target_is_merged_once_it_is_committed(remit, claude):
+    claude.send("UserPromptSubmit", prompt="Round the total")
+    claude.edit(CART)
+    claude.run("git -c user.name=Test -c user.email=test@example.invalid commit -qam Round")
+    claude.send("Stop")
+    with freeze_time(datetime.now(UTC) + timedelta(minutes=1)):
+        turn(claude, "And the invoice", INVOICE)
+        assert fates(remit) == [("merged", None, False), None]
 
 
 def test_work_follows_its_mission_through_the_gate_a_sending_back_and_a_landing(app, remit, repo, claude):
