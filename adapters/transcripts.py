@@ -28,16 +28,14 @@ _HEAD_BYTES = 2048
 
 class HostTranscripts:
     def read(self, program: str, file: str, cursor: Cursor, before: Instant | None = None) -> Passage:
-        with suppress(OSError, ValueError), _opened(file) as source:
+        with suppress(OSError, ValueError), _opened(os.path.expanduser(file)) as source:
             is_same = _cursor_at(source, cursor.offset) == cursor
             return _passage(program, source, cursor.offset if is_same else 0, before)
         return Passage(cursor)
 
     def children(self, program: str, file: str, session: str) -> list[ChildTranscript]:
         with suppress(OSError, ValueError):
-            return {"claude": _claudes_children, "codex": _codexs_children, "gemini": _geminis_children}[program](
-                file, session
-            )
+            return _FINDERS[program](os.path.expanduser(file), session)
         return []
 
     def codex_thread(self, thread_id: str, variables: Mapping[str, str] | None) -> list[ModelResponse]:
@@ -132,3 +130,6 @@ def _first_fields(file: str) -> dict[str, str]:
 
 def _stem(file: str) -> str:
     return os.path.basename(file).removesuffix(".jsonl")
+
+
+_FINDERS = {"claude": _claudes_children, "codex": _codexs_children, "gemini": _geminis_children}

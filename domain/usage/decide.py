@@ -74,13 +74,23 @@ def is_far(start: Cursor, end: Cursor) -> bool:
 
 
 def settle(
-    session: FollowedSession, total: ProgramTotal | None, open_spends: Sequence[Spend], blank: Spend, price: ListPrice
+    session: FollowedSession,
+    total: ProgramTotal,
+    open_spends: Sequence[Spend],
+    on_its_meter: Sequence[ProgramTotal],
+    blank: Spend,
+    price: ListPrice,
 ) -> list[UsageTotalled]:
-    """Take a program's own total, if it is new. What only it shows is dated with the last response."""
-    if total is None or not totals.is_news(total, session.total):
+    """Take a program's own total, if it is new. What only it shows is dated with the last response.
+
+    A fork of a compacted session copies no usage, so only the totals `on_its_meter` show what it began with.
+    """
+    if not totals.is_news(total, last := session.total):
         return []
+    if last is None and session.named.continues:
+        last = totals.original_of(total, open_spends, on_its_meter)
     blank = replace(blank, number=session.totalled, at=max((each.at for each in open_spends), default=blank.at))
-    spent = totals.restate(open_spends, total, session.total, blank, price, was_killed=session.was_killed)
+    spent = totals.restate(open_spends, total, last, blank, price, was_killed=session.was_killed)
     return [UsageTotalled(session.session_id, session.named.brain_id, total, spent, at=blank.read_at)]
 
 

@@ -84,6 +84,8 @@ class TranscriptNamed(UsageEvent, frozen=True):
     branch: str | None
     process: Process | None
     ended: bool
+    continues: bool = False
+    """The session goes on from an earlier conversation, so its program's total may go on from that one's."""
 
 
 class UsageRead(UsageEvent, frozen=True, omit_defaults=True):

@@ -20,6 +20,13 @@ def is_news(total: ProgramTotal, last: ProgramTotal | None) -> bool:
     return last is None or (total != last and (total.meter_id != last.meter_id or total.usd >= last.usd))
 
 
+def original_of(total: ProgramTotal, spends: Sequence[Spend], others: Sequence[ProgramTotal]) -> ProgramTotal | None:
+    """Find the total that a fork's first goes on from: the highest on its meter that leaves room for its own lines."""
+    room = _input_of(total.models) - _tokens_of(spends).input
+    fitting = (each for each in others if each.usd <= total.usd and _input_of(each.models) <= room)
+    return max(fitting, key=lambda each: each.usd, default=None)
+
+
 def restate(
     spends: Sequence[Spend],
     total: ProgramTotal,

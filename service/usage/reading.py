@@ -106,7 +106,8 @@ def _record(app: App, session_id: str, transcript: Transcript, passage: Passage)
             if passage.total and not transcript.is_a_subagents:
                 session = log.of(Transcripts).sessions[session_id]
                 spends = log.of(Spending).numbered(session_id, session.totalled)
-                log.append(*decide.settle(session, passage.total, spends, blank, app.prices))
+                others = log.of(Transcripts).on_meter(passage.total.meter_id)
+                log.append(*decide.settle(session, passage.total, spends, others, blank, app.prices))
     return replace(transcript, cursor=passage.cursor) if passage.has_more else None
 
 

@@ -78,6 +78,21 @@ def test_work_that_was_squashed_by_hand_has_landed_and_its_revert_is_known_by_it
     assert {model: each["reverted"] for model, each in outcomes(remit).items()} == {OPUS: (1, 1), HAIKU: (0, 1)}
 
 
+def test_a_turn_that_commits_on_the_target_has_landed_and_a_later_question_is_no_part_of_it(repo, remit):
+    claude = Claude(repo.root)
+    claude.edit("shop/cart.py")
+    claude.run("git -c user.name=T -c user.email=t@example.invalid commit -am 'Mend the cart'")
+    for name, model in (("work", OPUS), ("question", HAIKU)):
+        append(Path.home() / "one.jsonl", claude_line(name, model))
+        claude.send("Stop")
+    assert {row.get("title"): row["models"] for row in remit("cost", "--by", "mission")["rows"]} == {
+        "Mend the cart": [OPUS],
+        None: [HAIKU],
+    }
+    repo.git("revert", "--no-edit", "HEAD")
+    assert remit("cost")["rows"][0]["outcomes"]["reverted"] == {"count": 1, "of": 1, "rate": None}
+
+
 def test_a_sub_agent_that_only_reads_adds_to_its_missions_cost_and_has_no_outcomes(remit, work):
     append(Path.home() / "one/subagents/agent-a1.jsonl", claude_line("look"))
     append(Path.home() / "one.jsonl", claude_line("one"), cost_state({OPUS: 2}))
