@@ -20,7 +20,7 @@ _FROM_REMIT = rf"{PACKET_HEADING} dlg_[0-9a-f]+|{ANCHORS_HEADING}\n"
 def kept_words(prompt: str) -> str | None:
     """The start of a prompt, without a packet that follows it. Masking comes first: a cut can split a secret."""
     own = re.split(_FROM_REMIT, prompt.lstrip()[:_MASKED_CHARACTERS], maxsplit=1)[0]
-    return mask(own)[:MAX_PROMPT_CHARACTERS].strip() or None
+    return mask(own).rstrip()[:MAX_PROMPT_CHARACTERS] or None
 
 
 def note_prompt(

@@ -119,7 +119,7 @@ def test_a_runners_attempt_is_one_line_with_its_missions_task_and_no_prompt(remi
         ("run", "fixer", RETRIES, [UPLOADER], "success", "stayed", 0.25)
     ]
     assert fates(remit) == [("waiting", "green", False)]
-    assert "Own words" not in remit.text("log", "export")
+    assert remit("log", "show", "--topic", "session")["events"] == []
 
 
 def test_work_on_the_target_is_merged_once_it_is_committed(remit, claude):
