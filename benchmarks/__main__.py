@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "why", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "cost", "why", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -34,6 +34,10 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import branches
 
         yield from branches.figures(folder)
+    if "cost" in parts:
+        from benchmarks import cost
+
+        yield from cost.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
     if "replay" in parts:
         from benchmarks import replay
 

@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
+from benchmarks.cost import record_session
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import views
 from remit.domain.callers import Caller
@@ -102,6 +103,7 @@ class Year:
                 )
                 if self._chance.random() < 1 / BEATS_PER_AGENT:
                     self._agents[seat] += AGENTS
+                    record_session(self._app, log, place[0], name)
                     if self._chance.random() < 0.8:  # The others were killed, and just fall silent.
                         presences.record_leave(log, place[0], name)
 

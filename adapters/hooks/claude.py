@@ -25,7 +25,7 @@ def translate(payload: Payload) -> HookEvent | None:
     at = partial(payload.event, "claude")
     match payload.hook_event_name:
         case "SessionStart":
-            return at(Moment.SESSION_START)
+            return at(Moment.SESSION_START, continues=payload.source in ("fork", "resume"))
         case "UserPromptSubmit":
             return at(Moment.STEP, prompt=typed(payload.prompt, *_NOT_TYPED))
         case "PreToolUse" if payload.tool_name in CLAUDE.spawn_tools:

@@ -37,6 +37,7 @@ class Payload(Value, frozen=True):
     last_assistant_message: str | None = None
     background_tasks: Any = None
     notification_type: str | None = None
+    source: Any = None
     stop_hook_active: bool | None = None
     # Codex's.
     tool_target_is_remote: bool | None = None

@@ -97,6 +97,8 @@ class HookEvent(Value, frozen=True):
     running: frozenset[str] | None = None
     """At a turn's end, the ids of the work that goes on, if the program says."""
     authors: Authors = Authors.NAMED
+    continues: bool = False
+    """A session starts from an earlier conversation: it is resumed or forked."""
     hides_tasks: bool = False
     """The program shows only the name of a sub-agent's task, and takes nothing to append to it."""
 

@@ -47,8 +47,8 @@ def _name_transcripts(hook: Hook) -> None:
         for agent, file in _files_of(event, hook.agent):
             last = (transcript := known.file(session_id, file)) and transcript.named
             who = (session_id, brain_id, event.program, event.session[:MAX_NAME_CHARACTERS], agent.name, agent.parent)
-            has_ended = event.moment is Moment.SESSION_END
-            named = TranscriptNamed(*who, app.host, file, branch, agent.process, has_ended, at=view.now)
+            how = (event.moment is Moment.SESSION_END, event.continues or bool(session and session.named.continues))
+            named = TranscriptNamed(*who, app.host, file, branch, agent.process, *how, at=view.now)
             is_known = last and session and not session.is_closed and replace(last, at=view.now) == named
             if not is_known and not (last and agent != hook.agent):  # A sub-agent does not show where its parent is.
                 due.append(named)

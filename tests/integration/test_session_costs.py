@@ -164,6 +164,16 @@ def test_a_fork_pays_for_neither_the_lines_nor_the_total_that_it_copies(remit, r
     assert rows(remit, "agent") == expected
 
 
+@pytest.mark.parametrize(("source", "own"), [("fork", 1), ("startup", 4)])
+def test_a_fork_of_a_compacted_session_is_known_by_its_total_alone(remit, repo, claude, source, own):
+    append(file_of("one"), claude_line(1), cost_state({OPUS: 1}), cost_state({OPUS: 3}))
+    claude.send("SessionEnd")
+    (fork := Claude(repo.root, "two")).send("SessionStart", source=source)
+    append(file_of("two"), claude_line(2), cost_state({OPUS: 4}))
+    fork.send("SessionEnd")
+    assert rows(remit, "agent") == {"claude-one": of(3), "claude-two": of(own)}
+
+
 def test_a_service_that_gives_two_sessions_one_id_is_paid_twice(remit, repo):
     for name, at in (("one", "2026-03-01T10:00:00Z"), ("two", "2026-03-01T11:00:00Z")):
         append(file_of(name), claude_line(1, at=at), cost_state({OPUS: 1}))
