@@ -4,6 +4,7 @@ Both are strings here, with one character for each distinct line, so that search
 """
 
 from collections.abc import Callable, Iterator
+from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,9 +40,10 @@ class Fit(NamedTuple):
     matches: tuple[Match, ...]
 
 
-def fits(passage: str, file: str, weigh: Callable[[Match], float]) -> list[Fit]:
-    """The places of a passage, the best first. No two share a match."""
-    if whole := [Match(0, at, len(passage)) for at in _places(passage, file)]:
+def fits(passage: str, file: str, weigh: Callable[[Match], float], near: int | None) -> list[Fit]:
+    """The places of a passage, the best first. No two share a match. Of many exact ones, the nearest are weighed."""
+    if exact := nsmallest(MAX_PLACES, _places(passage, file), key=lambda at: abs(at - (near or 0))):
+        whole = (Match(0, at, len(passage)) for at in exact)
         return sorted((Fit(weigh(match), (match,)) for match in whole), reverse=True)
     found: list[Fit] = []
     taken: set[Match] = set()

@@ -64,19 +64,24 @@ def authors(
 
 def first_lines(file: BlamedFile) -> list[str]:
     """What is left of the lines with which a file came into git, or all of them if it has yet to."""
-    first = min(filter(None, file.commits), key=lambda commit: commit.committed, default=None)
+    counts = Counter(filter(None, file.commits))
+    first = min(counts, key=lambda commit: (commit.authored, -counts[commit]), default=None)
     return [line for line, commit in zip(file.lines, file.commits, strict=True) if commit == first and is_wordy(line)]
 
 
-def was_renamed_from(file: BlamedFile, edits: Sequence[LinesWritten], keys: Iterable[LineKey]) -> bool:
+def was_renamed_from(
+    file: BlamedFile, own: Sequence[LinesWritten], edits: Sequence[LinesWritten], keys: Iterable[LineKey]
+) -> bool:
     """Whether a file that is gone, and had these edits, became this one where git could not see it.
 
     That is before its first commit, or inside a squash. As for git, each must hold half of the other's lines.
+    Those that its `own` edits have removed since are not held against it.
     """
     hunks = [hunk for edit in edits for hunk in edit.hunks]
     seen = {digest for hunk in hunks for digest in split_digests(hunk.above + hunk.added + hunk.below)}
     kept = Counter(split_digests("".join(hunk.added for hunk in hunks)))
     kept -= Counter(split_digests("".join(hunk.removed for hunk in hunks)))
+    kept -= Counter(split_digests("".join(hunk.removed for edit in own for hunk in edit.hunks)))
     first = first_lines(file)
     return any(
         2 * len(seen.intersection(key.digests(first))) >= len(set(first)) > 0

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from remit.domain.lines.digests import is_wordy
 
+MAX_ISLAND = 3
+"""So many common lines can come out the same by chance, where a block is written anew."""
 MAX_COMPARISONS = 250_000
 """A stretch with no unique line in common is compared line by line up to this size. Past it, only its ends are."""
 

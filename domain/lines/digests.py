@@ -11,6 +11,8 @@ MAX_FILE_BYTES = 4 * 1024 * 1024
 DIGEST_CHARACTERS = 10
 EDGE = "\0"
 """Stands for the start or the end of a file, as a line's neighbour. No text file has this line."""
+DIGESTED = "\0\0"
+"""Begins what stands for a line of which only the digest, which follows, is known."""
 
 _WORDS = re.compile(r"\w\W*\w\W*\w")
 _CLOSER = re.compile(r"\s*([\])}]+[,;]?|end)\s*")
@@ -36,7 +38,7 @@ class LineKey(Value, frozen=True):
         keyed, found = blake2s(key=self.secret, digest_size=DIGEST_CHARACTERS // 2), []
         for line in lines:
             (each := keyed.copy()).update(line.strip().encode(errors="replace"))
-            found.append(each.hexdigest())
+            found.append(line.removeprefix(DIGESTED) if line.startswith(DIGESTED) else each.hexdigest())
         return found
 
 

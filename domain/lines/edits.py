@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from remit.domain.instants import Instant
 from remit.domain.lines.differences import Changed, changed_stretches
-from remit.domain.lines.digests import EDGE, LineKey, is_wordy, lines_of
+from remit.domain.lines.digests import DIGESTED, EDGE, LineKey, is_wordy, lines_of
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten, Writer
 from remit.domain.values import Value
 
 NEIGHBOURS = 4
 """How many lines are kept on each side of a change."""
-SAMPLES = 2
+MAX_SAMPLES = 8
 MAX_DIGESTS = 10_000
 """In one event, which so stays near 100 kB. A larger change of one file is generated, and is not recorded."""
 
@@ -59,12 +59,11 @@ def between(old: str, new: str) -> list[Passage]:
 
 
 def after_digests(old: Sequence[str], new: str, key: LineKey) -> list[Passage]:
-    """The same, where only the digests of the old version are known. What it lost is then left out."""
+    """The same, where only the digests of the old version are known. A line that it lost stays a digest."""
     news = [line.strip() for line in lines_of(new)]
     texts = dict(zip(key.digests(news), news, strict=True))
-    olds = [texts.get(digest, EDGE) for digest in old]
-    found = (replace(each, removed=()) for each in passages(olds, news, changed_stretches(olds, news)))
-    return [each for each in found if each.added]
+    olds = [texts.get(digest, DIGESTED + digest) for digest in old]
+    return passages(olds, news, changed_stretches(olds, news))
 
 
 def passages(old: Sequence[str], new: Sequence[str], stretches: Iterable[Changed]) -> list[Passage]:
@@ -99,7 +98,8 @@ def digested(edit: FileEdit, site: EditSite, key: LineKey) -> DigestedEdit | Non
         Hunk(each.line, *("".join(key.digests(lines)) for lines in part))
         for each, part in zip(edit.passages, parts, strict=True)
     )
-    samples = "".join(sampled(key, (line for each in edit.passages for line in each.added), SAMPLES))
+    added = [line for each in edit.passages for line in each.added]
+    samples = "".join(sampled(key, added, min(MAX_SAMPLES, 2 + len(added) // 10)))
     return DigestedEdit(edit.file.removeprefix(f"{site.worktree}/"), key.key_id, hunks, samples, edit.presumed)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from remit.domain.lines.differences import Changed, changed_stretches
+from remit.domain.lines.differences import MAX_ISLAND, Changed, changed_stretches
 from remit.domain.lines.digests import lines_of
 from remit.domain.lines.edits import Passage, between, excerpt, passages
 
@@ -65,18 +65,33 @@ def patched(hunks: Iterable[PatchHunk], after: str | None = None, *, ignore_spac
 
 
 def _sides(marked: Sequence[str], ignore_space: bool) -> tuple[list[str], list[str], list[Changed]]:
-    """Split a hunk. A line that it takes out and puts back in is no change."""
+    """Split a hunk. Lines that it takes out and puts back in are no change, unless they are a few amid new ones."""
     old, new, stretches, from_old, from_new = list[str](), list[str](), [], 0, 0
     for line in (*(each for each in marked if not each.startswith("\\")), " "):
         mark, text = line[:1], line[1:].strip() if ignore_space else line[1:].removesuffix("\r")
         if mark in ("+", "-"):
             (new if mark == "+" else old).append(text)
             continue
-        stretches += _moved(changed_stretches(old[from_old:], new[from_new:]), from_old, from_new)
+        changed = changed_stretches(old[from_old:], new[from_new:])
+        stretches += _moved(changed if ignore_space else _joined(changed), from_old, from_new)
         old.append(text)
         new.append(text)
         from_old, from_new = len(old), len(new)
     return old[:-1], new[:-1], stretches
+
+
+def _joined(stretches: Iterable[Changed]) -> list[Changed]:
+    joined: list[Changed] = []
+    for each in stretches:
+        if joined and each.start - joined[-1].end <= MAX_ISLAND and _is_rewrite(joined[-1], each):
+            each = each._replace(old_start=joined[-1].old_start, start=joined.pop().start)
+        joined.append(each)
+    return joined
+
+
+def _is_rewrite(upper: Changed, lower: Changed) -> bool:
+    """Whether there are more new lines around some that stayed than there are of those."""
+    return upper.end - upper.start + lower.end - lower.start > max(2, lower.start - upper.end)
 
 
 def _only_place(lines: Sequence[str], file: Sequence[str]) -> int | None:

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
+from remit.domain.lines.differences import MAX_ISLAND
 from remit.domain.lines.digests import EDGE, LineKey
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit
-from remit.domain.lines.settling import MAX_ISLAND, Found, settle
+from remit.domain.lines.settling import Found, settle
 from remit.domain.lines.spelling import COMMON, REPEATED, UNIQUE, Alphabet, Spelled
 
 _NOWHERE = -1
@@ -29,7 +30,7 @@ class Rewinder:
         self._numbers = list(self._numbers_today)
         self._ages = {each.dated.commit: age for age, each in enumerate(history)}
         self._removals: dict[str, list[tuple[DatedCommit | EditSite, set[str], set[str]]]] = defaultdict(list)
-        """By line, who removed it, and from between which others."""
+        """By line, who removed it, and from between which others. A neighbour that was not seen may be any."""
         for commit in history:
             for each in commit.removals:
                 if letter := self._alphabet.of_text.get(each.line.strip()):
@@ -71,9 +72,9 @@ class Rewinder:
             self._letters = self._letters[:start] + letters + self._letters[end:]
             self._numbers[start:end] = [_NOWHERE] * len(letters)
         for hunk in (hunk for hunk, found in hunks if not found):
-            before = f"{hunk.letters[: hunk.added.start][-1:] or ' '}{hunk.removed}{hunk.letters[hunk.added.stop :]} "
+            before = [hunk.letters[: hunk.added.start][-1:], *hunk.removed, hunk.letters[hunk.added.stop :][:1]]
             for index, letter in enumerate(hunk.removed):
-                self._removals[letter].append((edit.site, {before[index]}, {before[index + 2]}))
+                self._removals[letter].append((edit.site, set(before[index]), set(before[index + 2])))
 
     def _doubt(self, island: range) -> None:
         """Give nobody a few common lines amid a rewrite. They may have been kept, or have come out the same again."""
@@ -82,14 +83,16 @@ class Rewinder:
                 self._numbers[place] = _NOWHERE
 
     def _find(self, edit: LinesWritten, hunk: Spelled, letters: str, numbers: Sequence[int]) -> Found | None:
-        return settle(
-            hunk, letters, self._alphabet, lambda index, at: self._is_ruled_out(edit.site, hunk, index, numbers[at])
-        )
+        def is_ruled_out(index: int, at: int) -> bool:
+            return numbers[at] != _NOWHERE and self._is_ruled_out(edit.site, hunk, index, numbers[at])
+
+        def commit_at(at: int) -> DatedCommit | None:
+            return None if numbers[at] == _NOWHERE else self._file.commits[numbers[at]]
+
+        return settle(hunk, letters, self._alphabet, is_ruled_out, commit_at) if hunk.letters else None
 
     def _is_ruled_out(self, site: EditSite, hunk: Spelled, index: int, number: int) -> bool:
         """Whether a line cannot be the one that an edit added: it is older, is elsewhere, or was typed again."""
-        if number == _NOWHERE:
-            return False
         commit, letter = self._file.commits[number], hunk.letters[index]
         if commit.is_older_than(site) if commit else site.worktree != self._file.worktree and not self._file.is_merging:
             return True
@@ -98,7 +101,7 @@ class Rewinder:
         above, below = hunk.letters[index - 1 : index], hunk.letters[index + 1 : index + 2]
         is_same_line = any if weight == UNIQUE else all
         return any(
-            is_same_line((above in aboves or not above, below in belows or not below))
+            is_same_line((above in aboves or not (above and aboves), below in belows or not (below and belows)))
             for remover, aboves, belows in self._removals[letter]
             if self._comes_between(site, remover, commit)
         )

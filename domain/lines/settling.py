@@ -1,15 +1,15 @@
 """Whether a fit is evidence enough that a hunk stands there, and for which of its lines."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from remit.domain.lines.alignment import Fit, Match, fits
+from remit.domain.lines.differences import MAX_ISLAND
 from remit.domain.lines.spelling import COMMON, GONE, REPEATED, UNIQUE, Alphabet, Spelled
 
 ENOUGH_TO_FIT = 1.3
 CLEAR_LEAD = 0.3
-MAX_ISLAND = 3
 
 
 class Found(NamedTuple):
@@ -22,7 +22,13 @@ class Found(NamedTuple):
     """Where its removed lines stood."""
 
 
-def settle(hunk: Spelled, file: str, alphabet: Alphabet, is_ruled_out: Callable[[int, int], bool]) -> Found | None:
+def settle(
+    hunk: Spelled,
+    file: str,
+    alphabet: Alphabet,
+    is_ruled_out: Callable[[int, int], bool],
+    commit_at: Callable[[int], object],
+) -> Found | None:
     """Find a hunk in a file. `is_ruled_out` takes an added line's index in the hunk, and a place in the file."""
     weights = [alphabet.weights[letter] for letter in hunk.letters]
 
@@ -42,17 +48,24 @@ def settle(hunk: Spelled, file: str, alphabet: Alphabet, is_ruled_out: Callable[
 
     if hunk.added and not any(hunk.letters[index] in file for index in hunk.added):
         return None
-    if (fit := _chosen(fits(hunk.letters, file, weigh), hunk)) is None:
+    if (fit := _chosen(fits(hunk.letters, file, weigh, hunk.place), hunk)) is None:
         return None
     if not hunk.added:
         return _gap_in(fit, hunk)
     places, settled = dict[int, int](), set[int]()
-    doubtful = set(_overlaps(fit, lambda index: hunk.letters[index] in alphabet.closers))
-    for row in _rows(fit):
-        own = [index for match in row for index in own_lines(match)]
+    doubtful = set(_overlaps(fit, hunk.added, lambda index: hunk.letters[index] in alphabet.closers))
+    rows = [(row, [index for match in row for index in own_lines(match)]) for row in _rows(fit)]
+    commits = {commit_at(i + row[0].shift) for row, own in rows if len(rows) > 1 for i in own if weights[i] == UNIQUE}
+    for row, own in rows:
         shift, taken = row[0].shift, set(places.values()) if doubtful else ()
         new = {i: i + shift for i in own if i not in places and i + shift not in taken}
-        if _is_settled(hunk, row, len(own), [weights[i] for i in own if i not in doubtful]):
+        if (
+            row[0] is not fit.matches[0] and hunk.letters[row[0].start] in alphabet.closers
+        ):  # What closes someone else's lines may be theirs.
+            doubtful.update(takewhile(lambda i: weights[i] == COMMON, row[0].indexes))
+        # Repeated lines are borne out if git has them in one commit with the hunk's unique ones.
+        is_borne_out = any(weights[i] == REPEATED and (at := commit_at(i + shift)) and at in commits for i in own)
+        if is_borne_out or _is_settled(hunk, row, len(own), [weights[i] for i in own if i not in doubtful]):
             places |= new
             settled |= new.keys() - doubtful
     return Found(places, settled, min(places.values())) if places else None
@@ -70,9 +83,9 @@ def _chosen(found: Sequence[Fit], hunk: Spelled) -> Fit | None:
     rivals = [each for each in found if each.score > best.score - CLEAR_LEAD]
     if len(rivals) == 1:
         return best
-    if (line := hunk.line) is None:
+    if (place := hunk.place) is None:
         return None
-    (near, nearest), (far, _), *_ = sorted((abs(hunk.added.start + x.matches[0].shift - 1 - line), x) for x in rivals)
+    (near, nearest), (far, _), *_ = sorted((abs(x.matches[0].shift - place), x) for x in rivals)
     return nearest if 2 * near < far else None
 
 
@@ -85,7 +98,7 @@ def _gap_in(fit: Fit, hunk: Spelled) -> Found | None:
     return None
 
 
-def _overlaps(fit: Fit, is_closer: Callable[[int], bool]) -> Iterator[int]:
+def _overlaps(fit: Fit, added: range, is_closer: Callable[[int], bool]) -> Iterator[int]:
     """The lines beside someone else's change that could as well be part of it, such as the blank after a block.
 
     A closing brace stays with the lines above it.
@@ -93,6 +106,8 @@ def _overlaps(fit: Fit, is_closer: Callable[[int], bool]) -> Iterator[int]:
     for first, second in pairwise(fit.matches):
         end = first.start + first.length
         overlap = max(end - second.start, first.at + first.length - second.at)
+        if second.start >= end and end - overlap in added and second.start + overlap - 1 in added:
+            continue  # Some of the hunk was taken out. Whichever of the equal lines is left, it is the hunk's.
         yield from dropwhile(is_closer, range(end - overlap, end))
         yield from (index for index in range(second.start, second.start + overlap) if index >= end)
 

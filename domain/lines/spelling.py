@@ -24,6 +24,11 @@ class Spelled(NamedTuple):
     line: int | None
 
     @property
+    def place(self) -> int | None:
+        """Where its first letter stood, in a file that starts with its edge."""
+        return None if self.line is None else self.line + 1 - self.added.start
+
+    @property
     def is_rewrite(self) -> bool:
         """Whether it did more than insert lines, or change one."""
         return bool(self.removed) and not len(self.removed) == len(self.added) == 1

@@ -39,7 +39,7 @@ def attribute(app: App, view: View, brain: Brain, checkout: Checkout, path: str,
     for other in sorted(recorded.paths_like(file) - set(file.paths)):
         if not app.blames.has(checkout, other, commit):
             theirs = recorded.of_path(other)
-            edits += theirs if was_renamed_from(file, theirs, recorded.keys_of(theirs)) else ()
+            edits += theirs if was_renamed_from(file, edits, theirs, recorded.keys_of(theirs)) else ()
     keys = recorded.keys_of(edits)
     missing = {edit.key_id for edit in edits} - {key.key_id for key in keys}
     edits = sorted((x for x in edits if x.key_id not in missing), key=lambda x: x.site.began_at, reverse=True)

@@ -110,14 +110,16 @@ def test_a_line_that_was_there_before_or_was_copied_in_the_file_is_not_the_agent
     assert blame(remit, FILE) == ". a . . . . . . . . . ."
 
 
-@pytest.mark.parametrize("remover", ["person", "agent"])
+@pytest.mark.parametrize("remover", ["person", "edit", "edit with no response", "write with no response"])
 def test_a_line_that_a_person_types_again_in_the_same_place_is_theirs(claude, remit, repo, remover):
     check(claude)
     if remover == "person":
         repo.commit("Check")
         repo.commit("Take it out", {FILE: STOCK})
+    elif remover.startswith("edit"):
+        claude.replace(FILE, CHECK, "", shown=remover == "edit")
     else:
-        claude.replace(FILE, CHECK, "")
+        claude.put(FILE, STOCK, shown=False)
     by_hand(repo, FILE, "  const known", f"{CHECK}  const known")
     assert blame(remit, f"{FILE}:2") == "."
     repo.commit("Put it back")
