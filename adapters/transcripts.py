@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import BinaryIO
 
 from remit.domain.instants import Instant, instant
-from remit.domain.usage.decide import Passage
+from remit.domain.usage.decide import UsagePassage
 from remit.domain.usage.events import Cursor, ProgramTotal
 from remit.domain.usage.lines import ModelResponse, once_each, usage_in
 from remit.service.ports.usage import ChildTranscript
@@ -27,11 +27,11 @@ _HEAD_BYTES = 2048
 
 
 class HostTranscripts:
-    def read(self, program: str, file: str, cursor: Cursor, before: Instant | None = None) -> Passage:
+    def read(self, program: str, file: str, cursor: Cursor, before: Instant | None = None) -> UsagePassage:
         with suppress(OSError, ValueError), _opened(os.path.expanduser(file)) as source:
             is_same = _cursor_at(source, cursor.offset) == cursor
             return _passage(program, source, cursor.offset if is_same else 0, before)
-        return Passage(cursor)
+        return UsagePassage(cursor)
 
     def children(self, program: str, file: str, session: str) -> list[ChildTranscript]:
         with suppress(OSError, ValueError):
@@ -49,7 +49,7 @@ class HostTranscripts:
         return once_each(response for file in files for response in self._every_response("codex", file))
 
     def _every_response(self, program: str, file: str) -> Iterator[ModelResponse]:
-        passage = Passage(Cursor(), has_more=True)
+        passage = UsagePassage(Cursor(), has_more=True)
         while passage.has_more:
             passage = self.read(program, file, passage.cursor)
             yield from passage.responses
@@ -69,7 +69,7 @@ def _cursor_at(source: BinaryIO, offset: int) -> Cursor:
     return Cursor(offset, sha256(os.pread(source.fileno(), offset - start, start)).hexdigest()[:16])
 
 
-def _passage(program: str, source: BinaryIO, offset: int, before: Instant | None) -> Passage:
+def _passage(program: str, source: BinaryIO, offset: int, before: Instant | None) -> UsagePassage:
     """Read on from `offset`. A last line with no end counts if it is whole JSON, and is read again next time."""
     responses: list[ModelResponse] = []
     total: ProgramTotal | None = None
@@ -79,14 +79,14 @@ def _passage(program: str, source: BinaryIO, offset: int, before: Instant | None
         if isinstance(found, ModelResponse):
             is_late = before is not None and (found.at or "") >= before
             if total or is_late or len(responses) == MAX_RESPONSES:
-                return Passage(_cursor_at(source, offset), responses, total, found.at, has_more=not is_late)
+                return UsagePassage(_cursor_at(source, offset), responses, total, found.at, has_more=not is_late)
             responses.append(found)
         elif found:
             total = found
         if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
             break
         offset += len(line)
-    return Passage(_cursor_at(source, offset), responses, total)
+    return UsagePassage(_cursor_at(source, offset), responses, total)
 
 
 def _claudes_children(file: str, session: str) -> list[ChildTranscript]:

@@ -50,7 +50,10 @@ def record_session(app, log, brain_id: str, agent: str) -> None:
     log.append(TranscriptNamed(*who, app.host, "/gone.jsonl", None, None, True, at=log.now))
     session, transcript = known.sessions[session_id], known.file(session_id, "/gone.jsonl")
     responses = [ModelResponse(f"{session_id}-{n}", log.now, MODEL, Tokens(40_000, 500, 38_000)) for n in range(20)]
-    passage, blank = decide.Passage(Cursor(1), responses), decide.blank_spend(session, transcript, None, True, log.now)
+    passage, blank = (
+        decide.UsagePassage(Cursor(1), responses),
+        decide.blank_spend(session, transcript, None, True, log.now),
+    )
     log.append(*decide.read(session, transcript, passage, blank, known.counted, known.total_of, app.prices))
     log.append(TranscriptsClosed(session_id, brain_id, at=log.now))
 

@@ -27,7 +27,7 @@ MAX_BYTES_READ_AGAIN = 256 * 1024
 """A read that found nothing is recorded only if it passed this much."""
 
 
-class Passage(Value, frozen=True):
+class UsagePassage(Value, frozen=True):
     """What one read of a transcript found. It holds no response that came after its total."""
 
     cursor: Cursor
@@ -52,7 +52,7 @@ def blank_spend(
 def read(
     session: FollowedSession,
     transcript: Transcript,
-    passage: Passage,
+    passage: UsagePassage,
     blank: Spend,
     known: Callable[[str], Mapping[str, Counted]],
     total_of: Callable[[str], ProgramTotal | None],

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from remit.domain.events import Event
 from remit.domain.gates import GateResult
+from remit.domain.instants import Instant
 from remit.domain.landing.events import ReceiptImported, Way
 from remit.domain.missions.events import BranchObserved, GateRan, LetterPosted, WorkReverted, is_sent_back
 from remit.domain.values import Value
@@ -58,6 +59,13 @@ class Outcomes(Value, frozen=True):
             reverted=Portion.among([each.reverted_by is not None for each in landed]),
             cost_per_landed_usd=round(cost_usd / len(landed), 9) if landed and cost_usd is not None else None,
         )
+
+
+def note_revert(
+    mission_id: str, brain_id: str, fate: MissionFate, commit: str | None, at: Instant
+) -> list[WorkReverted]:
+    """Record the revert that git shows now, or that it shows none, unless that is known."""
+    return [] if commit == fate.reverted_by else [WorkReverted(mission_id, brain_id, commit, at=at)]
 
 
 def evolve(fate: MissionFate, event: Event) -> MissionFate:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from remit.domain.instants import Instant
-from remit.domain.usage.decide import Passage
+from remit.domain.usage.decide import UsagePassage
 from remit.domain.usage.events import Cursor
 from remit.domain.usage.lines import ModelResponse
 from remit.domain.values import Value
@@ -18,7 +18,7 @@ class ChildTranscript(Value, frozen=True):
 
 
 class TranscriptFiles(Protocol):
-    def read(self, program: str, file: str, cursor: Cursor, before: Instant | None = None) -> Passage:
+    def read(self, program: str, file: str, cursor: Cursor, before: Instant | None = None) -> UsagePassage:
         """Read a bounded passage from the cursor on, or from the start if the file is not what it was.
 
         It stops at a response that came at `before` or later. A file that cannot be read holds nothing.

@@ -6,10 +6,9 @@ from contextlib import suppress
 from remit.domain.brains.state import Brain
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions import reverts
-from remit.domain.missions.events import WorkReverted
 from remit.domain.missions.observations import is_followed
 from remit.domain.refusals import Refusal
-from remit.domain.usage.outcomes import MissionFate
+from remit.domain.usage.outcomes import MissionFate, note_revert
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.fates import Fates
@@ -61,5 +60,4 @@ def _record(app: App, brain_id: str, fates: Mapping[str, MissionFate], reverted:
     if changed := {name: commit for name, commit in reverted.items() if commit != fates[name].reverted_by}:
         with app.log.transaction() as log:
             for name, commit in changed.items():
-                if log.of(Fates)[name].reverted_by != commit:
-                    log.append(WorkReverted(name, brain_id, commit, at=log.now))
+                log.append(*note_revert(name, brain_id, log.of(Fates)[name], commit, log.now))

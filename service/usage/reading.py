@@ -7,7 +7,7 @@ from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import Agent
 from remit.domain.usage import decide
-from remit.domain.usage.decide import Passage
+from remit.domain.usage.decide import UsagePassage
 from remit.domain.usage.events import Spend, UsageRead
 from remit.domain.usage.state import FollowedSession, Transcript
 from remit.projections.spending import Spending
@@ -87,7 +87,7 @@ def _unnamed(
     return transcripts
 
 
-def _record(app: App, session_id: str, transcript: Transcript, passage: Passage) -> Transcript | None:
+def _record(app: App, session_id: str, transcript: Transcript, passage: UsagePassage) -> Transcript | None:
     """Record a passage, and give the transcript to read on from, if there is more.
 
     It is decided once with no lock, which prices it and spares the lock if nothing is new. Under the lock it is decided
@@ -112,7 +112,7 @@ def _record(app: App, session_id: str, transcript: Transcript, passage: Passage)
 
 
 def _decided(
-    app: App, view: View, session_id: str, transcript: Transcript, passage: Passage
+    app: App, view: View, session_id: str, transcript: Transcript, passage: UsagePassage
 ) -> tuple[list[UsageRead], Spend]:
     known = view.of(Transcripts)
     session, stored = known.sessions[session_id], known.file(session_id, transcript.file) or transcript
