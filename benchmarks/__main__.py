@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "cost", "why", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "cost", "why", "answers", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -46,6 +46,10 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import why_speed
 
         yield from why_speed.blames(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
+    if "answers" in parts:
+        from benchmarks import answers
+
+        yield from answers.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
 
 
 def main() -> int:

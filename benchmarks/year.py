@@ -3,6 +3,7 @@
 `python -m benchmarks.year FOLDER EVENTS` leaves a home and its repositories in FOLDER.
 """
 
+import os
 import random
 import re
 import shutil
@@ -16,6 +17,7 @@ from unittest.mock import patch
 from msgspec.structs import replace
 
 from benchmarks.cost import record_session
+from benchmarks.sessions import PROGRAMS
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import views
 from remit.domain.callers import Caller
@@ -81,6 +83,7 @@ class Year:
         brains, tasks = [Brain(self._app, self._folder / name) for name in BRAINS], 0
         while (left := self._events - head(self._app).position) > 0:
             self._task(brains[tasks % len(brains)], tasks)
+            self._session(brains[tasks % len(brains)], tasks)
             for _ in range(min(BEATS_PER_TASK, left) // AGENTS):
                 self._beats(brains)
             if (tasks := tasks + 1) % TASKS_PER_SWEEP == 0:
@@ -106,6 +109,18 @@ class Year:
                     record_session(self._app, log, place[0], name)
                     if self._chance.random() < 0.8:  # The others were killed, and just fall silent.
                         presences.record_leave(log, place[0], name)
+
+    def _session(self, brain: Brain, number: int) -> None:
+        """A hooked turn, with its prompt, its tokens and its lines. The edits are then discarded."""
+        kind, model = self._chance.choice(PROGRAMS)
+        session = kind(Path(brain.root), self._folder / "transcripts", f"s{number}", model, clock=lambda: self.now)
+        before = {path: Path(brain.root, path).read_text() for path in self._chance.sample(list(brain.words), 2)}
+        words = self._chance.choices(brain.words[next(iter(before))], k=30)
+        lines = "".join(f"{word}_{number} = {index}\n" for index, word in enumerate(words[:8]))
+        session.turn(" ".join(words), *((path, lines) for path in before))
+        session.end()
+        for path, text in before.items():
+            Path(brain.root, path).write_text(text)
 
     def _task(self, brain: Brain, number: int) -> None:
         """A delegation and its debrief, a mission from its first letter to its last, and every other time a report."""
@@ -136,5 +151,6 @@ class Year:
 
 if __name__ == "__main__":
     year = Year(Path(sys.argv[1]), int(sys.argv[2]))
+    os.environ["REMIT_HOME"] = str(Path(sys.argv[1], "home"))  # Hooks find their home there.
     with patch.object(views, "time", SimpleNamespace(time=lambda: year.now)):
         year.live()

@@ -11,6 +11,7 @@ from remit.domain.events import Event
 from remit.domain.log.secret import CUT, Secret
 from remit.domain.secrets import BLANK
 from remit.domain.secrets.spans import Span, joined, replaced
+from remit.domain.sessions.steps import MAX_PROMPT_CHARACTERS
 
 ECHOES = frozenset({"honest_gaps", "why"})
 """Fields that quote single words of their event's task."""
@@ -49,6 +50,8 @@ class Blanking:
         if field in COMMANDS:  # A piece of the secret would break a command that merely resembles it.
             return self._secret.whole_spans(text)
         found = self._secret.spans(text, is_tail=field.endswith("_tail"))
+        if len(text) == MAX_PROMPT_CHARACTERS:  # A prompt is cut with no mark.
+            found += self._secret.spans(text + CUT)
         for echo, spans in self._echoes.items():
             for start in (match.start() for match in re.finditer(re.escape(echo), text)):
                 found += [(start + first, start + last) for first, last in spans]

@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 from remit.adapters.hooks.payload import FROM_REMIT
+from remit.domain.stamps import Stamp, StampOrigin
 from remit.projections.work import Work
+from remit.service.owner.erasure import erase, preview
 from tests.support.claude import INVOICES, RETRIES, Claude
 from tests.support.hooked import Codex, Gemini
 
@@ -72,6 +74,18 @@ def test_a_prompt_is_masked_before_it_is_cut(repo, recorded):
     Claude(repo.root).send("UserPromptSubmit", prompt=f"{'é ' * 990}{TOKEN} {'word ' * 9000}")
     (text,) = (each["text"] for each in recorded("prompt_seen"))
     assert (len(text) <= 2000, text[1980:1993]) == (True, "[masked] word")
+
+
+def test_a_secret_that_masking_missed_is_erased_from_prompts_and_tasks_even_where_the_cut_split_it(app, repo, remit):
+    secret, claude = "hunter2-correct-horse-battery", Claude(repo.root)
+    claude.send("UserPromptSubmit", prompt=f"Log in with {secret}")
+    claude.spawn(f"Look around, with {secret}", "Explore")
+    claude.send("UserPromptSubmit", prompt=f"{'a ' * 995}{secret}")
+    assert "hunter2" in remit.text("activity")
+    shown = preview(app, secret)
+    erase(app, secret, shown.subject, Stamp(StampOrigin.UI, shown.seen))
+    assert "hunter2" not in remit.text("log", "export")
+    assert remit("activity")["work"][0]["prompt"] == "Log in with [erased]"
 
 
 def test_a_hook_that_is_installed_twice_records_a_prompt_once_each_time_that_it_is_typed(repo, recorded):
