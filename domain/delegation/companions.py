@@ -22,7 +22,8 @@ _ONLY = (
     r"|\b(?:no|any) other files?\b|\b(?:touch|edit|modify|change) anything (?:else|outside)\b"
 )
 _CHANGELOG = r"change ?log|release notes?|news ?fragment|changeset"
-_LESSON_FRAME = r"“.*”|, which its packet had not predicted"
+LESSON_FRAME = r"(?<=ork on )“.*”|, which its packet had not predicted"
+"""The words of a debrief's lesson that are not about the files which it names."""
 
 
 def companions_for(
@@ -43,7 +44,7 @@ def asked_for(text: str) -> set[str]:
     """The docs and changelogs that a note says to change. No note can bring code or settings into scope."""
     if not any(is_prose(path) for path in _paths_in(text)):
         return set()
-    sentences = sentences_of(re.sub(_LESSON_FRAME, "", text))
+    sentences = sentences_of(re.sub(LESSON_FRAME, "", text))
     asking = (each for each in sentences if re.search(_ASKS, each.lower()) and not re.search(_NOT, each.lower()))
     return {path for sentence in asking for path in _paths_in(sentence) if is_prose(path)}
 

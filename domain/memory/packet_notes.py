@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 
-from remit.domain.delegation.companions import asked_for
+from remit.domain.delegation.companions import LESSON_FRAME, asked_for
 from remit.domain.memory.events import Subject
 from remit.domain.memory.matching import terms_of_claim, terms_of_task
 from remit.domain.memory.state import Claim
-from remit.domain.ranking.words import WORD, terms_in
+from remit.domain.ranking.words import terms_in
 
 SHORT_TASK_TERMS = 12
 """In a task of more terms than this, one or two are shared with any note by chance."""
 SHARED_WITH_LONG_TASK = 3
-SAME_WORDS = 0.8
-"""The share of a note's terms that an earlier one must have, for it to say nothing new."""
-BARE_REMINDER_TERMS = 8
+BARE_REMINDER_TERMS = 12
+"""A note that is this short, and asks for a file that an earlier one asked for, has nothing to add."""
 
 _DENIAL = r"\b(?:not|never|no|without|avoid)\b|n['’]t\b"
+_FILLERS = frozenset(terms_in("always remember reminder make sure please note need must should too every important"))
 
 
 class NotePicker:
@@ -26,7 +26,7 @@ class NotePicker:
         self._words = set(terms_of_task(task, Subject()))
         self._title = set(terms_of_task(task.strip().partition("\n")[0], Subject()))
         self._about = set(terms_of_task("", subject))
-        self._said: list[tuple[Set[str], Set[str]]] = []
+        self._said: list[tuple[Set[str], bool]] = []
         self._reminded: set[str] = set()
 
     def worth_reading(self, claims: Iterable[Claim]) -> Iterator[Claim]:
@@ -45,14 +45,14 @@ class NotePicker:
         return len(shared) >= SHARED_WITH_LONG_TASK
 
     def _is_new(self, text: str) -> bool:
-        """Notes that differ in a number or a denial may contradict each other, so both are kept."""
-        terms, files = set(terms_in(text)), asked_for(text)
-        marks = {word for word in WORD.findall(text) if any(map(str.isdigit, word))}
-        marks |= {"not"} if re.search(_DENIAL, text.lower()) else set()
-        is_repeat = any(marks == its and len(terms & said) >= SAME_WORDS * len(terms) > 0 for said, its in self._said)
-        is_bare = len(set(terms_in(re.sub("“.*”|which its packet.*", "", text)))) <= BARE_REMINDER_TERMS
-        if is_repeat or (files and files <= self._reminded and is_bare):
+        """Whether a note has a word or a number that no one earlier note has, or denies what that one says."""
+        gist, files = re.sub(LESSON_FRAME, "", text), asked_for(text)
+        terms = {*terms_in(gist), *re.findall(r"\w*\d\w*", gist)} - _FILLERS
+        denies = bool(re.search(_DENIAL, gist.lower()))
+        is_repeat = bool(terms) and any(terms <= said and denies == denied for said, denied in self._said)
+        is_reminder = bool(files) and files <= self._reminded and len(terms) <= BARE_REMINDER_TERMS
+        if is_repeat or is_reminder:
             return False
-        self._said.append((terms, marks))
+        self._said.append((terms, denies))
         self._reminded |= files
         return True

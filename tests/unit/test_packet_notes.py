@@ -26,6 +26,11 @@ def test_a_note_in_other_words_is_said_once_but_a_contradiction_stays():
     assert picked(TASK, *texts) == texts[::2]
 
 
+def test_a_note_that_differs_in_one_word_or_number_is_new():
+    texts = [f"The discount of a {what} is rounded after {days} days." for what in ("gift", "loan") for days in (7, 9)]
+    assert picked(TASK, *texts, f"Always remember: {texts[0]}") == texts
+
+
 def test_one_word_from_the_body_of_a_report_is_no_tie():
     texts = ["Deploys are frozen on Monday.", "The bank rejects a fraction.", "Discounts stack.", "prices.py is hot."]
     assert picked(REPORT, *texts) == texts[1:]
