@@ -1,6 +1,6 @@
 """The passages that a replacement of one string by another changes, and those of a patch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from remit.domain.lines.differences import MAX_ISLAND, Changed, changed_stretches
@@ -80,18 +80,20 @@ def _sides(marked: Sequence[str], ignore_space: bool) -> tuple[list[str], list[s
     return old[:-1], new[:-1], stretches
 
 
-def _joined(stretches: Iterable[Changed]) -> list[Changed]:
+def _joined(stretches: Iterable[Changed], is_unique: Callable[[int], bool] = lambda index: False) -> list[Changed]:
+    """Join the parts of a block that was written anew, across the few lines that came out the same."""
     joined: list[Changed] = []
     for each in stretches:
-        if joined and each.start - joined[-1].end <= MAX_ISLAND and _is_rewrite(joined[-1], each):
+        if joined and _is_one_rewrite(joined[-1], each) and not any(map(is_unique, range(joined[-1].end, each.start))):
             each = each._replace(old_start=joined[-1].old_start, start=joined.pop().start)
         joined.append(each)
     return joined
 
 
-def _is_rewrite(upper: Changed, lower: Changed) -> bool:
-    """Whether there are more new lines around some that stayed than there are of those."""
-    return upper.end - upper.start + lower.end - lower.start > max(2, lower.start - upper.end)
+def _is_one_rewrite(upper: Changed, lower: Changed) -> bool:
+    kept = lower.start - upper.end
+    removed, added = lower.old_end - upper.old_start - kept, lower.end - upper.start - kept
+    return kept <= MAX_ISLAND and removed > 0 and added > 0 and removed + added > 4
 
 
 def _only_place(lines: Sequence[str], file: Sequence[str]) -> int | None:
@@ -107,7 +109,7 @@ def _within(before: str, after: str, start: int, length: int) -> list[Passage]:
     ends_lines = all(text[: len(text) - len(rest)][-1:] in ("", "\n") for text in (before, after))
     below = max(0, len(lines_of(rest)) - (not ends_lines))
     stretches = changed_stretches(old[above : len(old) - below], new[above : len(new) - below])
-    return passages(old, new, _moved(stretches, above, above))
+    return passages(old, new, _joined(_moved(stretches, above, above), lambda index: new.count(new[index]) == 1))
 
 
 def _moved(stretches: Iterable[Changed], old_by: int, by: int) -> list[Changed]:

@@ -78,7 +78,7 @@ class Rewinder:
 
     def _doubt(self, island: range) -> None:
         """Give nobody a few common lines amid a rewrite. They may have been kept, or have come out the same again."""
-        if len(island) <= MAX_ISLAND and all(self._alphabet.weights[self._letters[i]] <= REPEATED for i in island):
+        if len(island) <= 2 * MAX_ISLAND and all(self._alphabet.weights[self._letters[i]] <= REPEATED for i in island):
             for place in island:
                 self._numbers[place] = _NOWHERE
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from remit.domain.lines.alignment import Fit, Match, fits
+from remit.domain.lines.alignment import LONG_MATCH, Fit, Match, fits
 from remit.domain.lines.differences import MAX_ISLAND
 from remit.domain.lines.spelling import COMMON, GONE, REPEATED, UNIQUE, Alphabet, Spelled
 
@@ -65,7 +65,7 @@ def settle(
             doubtful.update(takewhile(lambda i: weights[i] == COMMON, row[0].indexes))
         # Repeated lines are borne out if git has them in one commit with the hunk's unique ones.
         is_borne_out = any(weights[i] == REPEATED and (at := commit_at(i + shift)) and at in commits for i in own)
-        if is_borne_out or _is_settled(hunk, row, len(own), [weights[i] for i in own if i not in doubtful]):
+        if _is_settled(hunk, row, [i for i in own if i not in doubtful], weights, is_borne_out=is_borne_out):
             places |= new
             settled |= new.keys() - doubtful
     return Found(places, settled, min(places.values())) if places else None
@@ -123,11 +123,16 @@ def _rows(fit: Fit) -> list[list[Match]]:
     return rows
 
 
-def _is_settled(hunk: Spelled, row: Sequence[Match], count: int, weights: Sequence[float]) -> bool:
+def _is_settled(
+    hunk: Spelled, row: Sequence[Match], own: Sequence[int], weights: Sequence[float], *, is_borne_out: bool
+) -> bool:
     """Whether a row's added lines are more than chance: by their words, by their number, or by their neighbours."""
-    if max(weights, default=0) >= GONE or weights.count(REPEATED) > MAX_ISLAND:
+    worth = [weights[index] for index in own]
+    if max(worth, default=0) >= GONE or worth.count(REPEATED) >= LONG_MATCH:
         return True
-    sides = (row[0].start < hunk.added.start) + (row[-1].start + row[-1].length > hunk.added.stop)
-    if count < len(hunk.added):
-        return sides > 0 and len(weights) > MAX_ISLAND
-    return sides > (REPEATED not in weights)
+    start, end = row[0].start, row[-1].start + row[-1].length
+    above, below = sum(weights[start : hunk.added.start]), sum(weights[hunk.added.stop : end])
+    if above and below:
+        return True
+    is_whole = start <= hunk.added.start and hunk.added.stop <= end
+    return above + below >= GONE and REPEATED in worth and (is_whole or is_borne_out or len(own) > MAX_ISLAND)

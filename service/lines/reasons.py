@@ -1,5 +1,6 @@
 """What stands behind an edit: its prompt, and its mission with the grade, the proof and the stamp."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -68,24 +69,35 @@ class Reasons(Value, frozen=True):
 def reasons_for(view: View, seen: Sight, edit: LinesWritten, commit: str | None) -> Reasons:
     """Explain the lines of an edit that are in a commit, or in none. What isolation withholds is as if unknown."""
     writer, work = edit.writer, view.of(Work)
-    doing = work.doing(edit.brain_id, writer.agent, edit.at)
-    piece = work.of_run(writer.run_id) if writer.run_id else doing.piece
+    if writer.run_id:
+        piece, (program, model) = work.of_run(writer.run_id), _program_and_model(view, writer.run_id)
+    else:
+        doing = work.doing(edit.brain_id, writer.agent, edit.at)
+        # Two sessions can be given one name, and the other's prompt is not this one's.
+        piece = doing.piece if doing.piece and doing.piece.session_id == writer.session_id else None
+        learned = piece.models[0] if piece and len(piece.models) == 1 else None
+        program, model = doing.program, writer.model or doing.model or learned
     mission = _mission(view, edit, piece.mission_id if piece else None, commit)
-    if piece and not seen.shows(piece.mission_id, piece.delegation_id):
-        piece = None
-    if mission and not (seen.sees(mission.brain_id) and seen.shows(mission.mission_id)):
-        mission = None
-    model = writer.model or doing.model or (piece.models[0] if piece and len(piece.models) == 1 else None)
-    reasons = Reasons(
-        writer.agent, doing.program, model, piece.prompt if piece else None, writer.session_id, writer.run_id
-    )
-    if piece and piece.delegation_id:
-        reasons = replace(reasons, grade=_grade(view, seen, piece.delegation_id))
+    piece = piece if piece and seen.shows(piece.mission_id, piece.delegation_id) else None
+    mission = mission if mission and seen.sees(mission.brain_id) and seen.shows(mission.mission_id) else None
+
+    grade = _grade(view, seen, (piece.delegation_id if piece else None) or (mission.delegation_id if mission else None))
+    prompt = piece.prompt if piece else None
+    reasons = Reasons(writer.agent, program, model, prompt, writer.session_id, writer.run_id, grade=grade)
     if mission is None:
         return reasons
-    grade = reasons.grade if piece and piece.delegation_id else _grade(view, seen, mission.delegation_id)
-    reasons = replace(reasons, mission=LineMission(mission.mission_id, mission.title, mission.phase), grade=grade)
+    reasons = replace(reasons, mission=LineMission(mission.mission_id, mission.title, mission.phase))
     return _with_evidence(view, reasons, mission, edit, commit) if commit else reasons
+
+
+def _program_and_model(view: View, run_id: str) -> tuple[str | None, str | None]:
+    """A run's program, and the model that gave most of its output. A program may use a small one for side jobs."""
+    from remit.projections.spending import Spending
+
+    outputs = Counter[tuple[str | None, str | None]]()
+    for spend in view.of(Spending).of_run(run_id):
+        outputs[spend.program, spend.model] += spend.tokens.output if spend.tokens else 0
+    return max(outputs, key=outputs.__getitem__, default=(None, None))
 
 
 def _mission(view: View, edit: LinesWritten, given: str | None, commit: str | None) -> "Mission | None":

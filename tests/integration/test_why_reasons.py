@@ -1,5 +1,7 @@
 """Behind a line stand its prompt, mission, grade, proof and stamp, on the command line and in the Hall."""
 
+import json
+
 import pytest
 
 from tests.support.hall import Visitor
@@ -104,6 +106,30 @@ def test_a_run_in_a_checkout_has_only_what_changed_while_it_ran(remit, repo, run
     runners.add("fixer", f"echo echo by the runner >> {RECEIPT}")
     remit("run", "fixer", "Sign the receipt")
     assert (blame(remit, RECEIPT), only(remit, f"{RECEIPT}:3")["prompt"]) == (". . fixer", "Sign the receipt")
+
+
+def test_a_runner_has_the_model_that_its_program_reports(remit, runners):
+    usage = {"small": {"inputTokens": 900, "outputTokens": 5}, "large": {"inputTokens": 100, "outputTokens": 80}}
+    result = json.dumps({"type": "result", "result": "Done.", "total_cost_usd": 0.1, "modelUsage": usage})
+    runners.add("fixer", f"{MEND}; echo '{result}'", output="claude")
+    remit("run", "fixer", FAULT)
+    assert (only(remit, TOTAL)["program"], only(remit, TOTAL)["model"]) == ("claude", "large")
+
+
+def test_a_commit_on_the_target_brings_its_mission(remit, repo):
+    claude = asked(repo.root, "Make total add")
+    claude.replace(TOTAL, "- $2", "+ $2")
+    claude.run(f"{COMMIT} commit -qam Add")
+    claude.send("Stop")
+    [mission] = remit("board")["missions"]
+    assert only(remit, TOTAL)["mission"]["mission_id"] == mission["mission_id"]
+
+
+def test_a_peers_lines_are_not_those_of_the_runner_that_adopts_them(remit, runners):
+    runners.add("helper", f"echo echo by the peer >> {RECEIPT}")
+    runners.add("fixer", f"{MEND}; remit peer ask helper Sign", delegation={"enabled": True, "when": ["model_choice"]})
+    branch = spawned(remit)["branch"]
+    assert [blame(remit, path, "--commit", branch) for path in (RECEIPT, TOTAL)] == [". helper", "fixer"]
 
 
 def test_a_debrief_attributes_no_line(remit, repo):
