@@ -117,7 +117,7 @@ def test_no_cell_of_the_csv_is_a_formula_and_what_is_unknown_is_empty(remit, rep
     assert remit.refused("cost", "--csv")["refused"] == "invalid_input"
 
 
-def test_the_hall_reads_what_is_new_and_keeps_names_as_text(app, remit, repo):
+def test_the_hall_reads_what_is_new_and_keeps_names_as_text(database, app, remit, repo):
     hall = Visitor(app).client
     Claude(repo.root).send("SessionStart")
     then = remit("log", "show")["events"][-1]["position"]

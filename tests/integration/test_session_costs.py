@@ -202,7 +202,7 @@ def test_a_killed_session_is_read_by_the_next_one_and_a_day_later_left_alone(app
             assert [each.agent for each in view.of(Transcripts).followed(app.host)] == ["claude-two"]
 
 
-def test_readers_at_once_count_a_long_transcript_once(remit, claude, monkeypatch):
+def test_readers_at_once_count_a_long_transcript_once(database, remit, claude, monkeypatch):
     monkeypatch.setattr(transcripts, "MAX_RESPONSES", 7)
     lines = (claude_line(number // 2, output=1 + 99 * (number % 2)) for number in range(120))
     append(file_of("one"), *lines, cost_state({OPUS: 60}))
