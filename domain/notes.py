@@ -66,8 +66,8 @@ class ClaimOrigin(Value, frozen=True):
         source = f"from brain {quote(self.brain)}"
         if self.promoted_at is None:
             return source
-        why = quote(clip(self.reason or "", REASON_BYTES))
-        return f"{source}, promoted {self.promoted_at[:10]} by {_named(self.promoted_by)} because {why}"
+        why = f" because {quote(clip(self.reason, REASON_BYTES))}" if self.reason else ""
+        return f"{source}, promoted {self.promoted_at[:10]} by {_named(self.promoted_by)}{why}"
 
 
 class Note(Value, frozen=True):

@@ -42,6 +42,7 @@ class Verb(StrEnum):
     DISMISS = "dismiss"
     VERIFY_CLAIM = "verify-claim"
     REFUTE_CLAIM = "refute-claim"
+    PROMOTE_CLAIM = "promote-claim"
     LIFT_ISOLATION = "lift-isolation"
     TIDY = "tidy"
     ERASE = "erase"

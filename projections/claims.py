@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from remit.domain.brains.sight import Sight
 from remit.domain.instants import Instant, elapsed
 from remit.domain.limits import clip
+from remit.domain.memory.copies import evolve_twin, twin_of
 from remit.domain.memory.events import (
     ClaimAuthored,
     ClaimCorrected,
@@ -54,7 +55,7 @@ class Mark(Value, frozen=True):
 
 
 class Claims(Projection):
-    version = 3
+    version = 4
     folds = (
         *(ClaimAuthored, ClaimRestated, ClaimTried, ClaimMeasured, ClaimRuled, ClaimCorrected, ClaimMoved),
         *(ClaimPromoted, ClaimDemoted, MergeProposed, MergeApproved, ClaimServed),
@@ -136,17 +137,22 @@ class Claims(Projection):
             self.lost.put(last, (*(self.lost.get(last) or ()), claim.claim_id))
 
     def _change(self, before: Claim, event: ClaimEvent) -> None:
-        self._put(claim := evolve(before, event))
-        if (claim.evidence, claim.subject) != (before.evidence, before.subject):
-            earlier, terms = terms_of_claim(before), terms_of_claim(claim)
-            self._index(claim, terms - earlier)
-            self._unindex(claim, earlier - terms)
+        self._update(before, claim := evolve(before, event))
+        if (twin := twin_of(self, claim)) and (after := evolve_twin(twin, event)):
+            self._update(twin, after)
         if isinstance(event, MergeApproved):
             self._supersede(claim.children, claim)
         elif isinstance(event, ClaimTried) and event.feedback is Feedback.HELPED and event.by:
             mark = Mark(event.brain_id, event.by, event.at, claim.claim_id)
             self.marks.put(key(mark.brain_id, mark.agent, mark.claim_id), mark)
-        elif not claim.stands:
+
+    def _update(self, before: Claim, claim: Claim) -> None:
+        self._put(claim)
+        if (claim.evidence, claim.subject) != (before.evidence, before.subject):
+            earlier, terms = terms_of_claim(before), terms_of_claim(claim)
+            self._index(claim, terms - earlier)
+            self._unindex(claim, earlier - terms)
+        if not claim.stands and claim.state is not before.state:
             self._fall(claim)
 
     def _supersede(self, claim_ids: Iterable[str], by: Claim) -> None:

@@ -78,9 +78,18 @@ def give_feedback(claim: Claim, brain_id: str, feedback: Feedback, by: str | Non
     return [] if claim.state is ClaimState.WRONG else [events.ClaimTried(claim.claim_id, brain_id, feedback, by, at=at)]
 
 
-def rule(claim: Claim, holds: bool, evidence: tuple[Pin, ...], stamp: Stamp, at: Instant) -> events.ClaimRuled:
-    """Record the owner's word that a claim holds, on its evidence as it stands today, or that it is wrong."""
+def rule(
+    claim: Claim, holds: bool, evidence: tuple[Pin, ...], stamp: Stamp, at: Instant, parts: Iterable[Claim] = ()
+) -> events.ClaimRuled:
+    """Record the owner's word that a claim holds, on its evidence as it stands today, or that it is wrong.
+
+    A merge repeats the words of its `parts`, so it cannot hold while one of them is wrong.
+    """
     _require_in_effect(claim)
+    if holds and (wrong := next((part for part in parts if part.state is ClaimState.WRONG), None)):
+        message = f"{claim.claim_id} repeats the words of {wrong.claim_id}, which is marked wrong."
+        next_move = "If those words hold, verify that claim first."
+        raise Refusal(Code.INVALID_TRANSITION, message, next_move, claim_id=wrong.claim_id, state=wrong.state)
     return events.ClaimRuled(claim.claim_id, claim.brain_id, holds, evidence, stamp, at=at)
 
 

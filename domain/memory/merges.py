@@ -56,7 +56,7 @@ def merged(children: Sequence[Claim], event: MergeProposed) -> Claim:
         source=None,
         created_at=event.at,
         confirmed_at=min(child.confirmed_at for child in children),
-        state=ClaimState.PROPOSED,
+        state=ClaimState.WRONG if any(child.state is ClaimState.WRONG for child in children) else ClaimState.PROPOSED,
         origins=tuple(dict.fromkeys(origin for child in children for origin in child.origins)),
         children=event.children,
         voices=tuple(dict.fromkeys((event.by, *(voice for child in children for voice in child.voices)))),

@@ -11,6 +11,9 @@ from remit.domain.memory.state import MEDULLA, Claim, claim_id_of
 from remit.domain.notes import ClaimOrigin, ClaimState, Tier
 from remit.domain.refusals import Code, Refusal
 
+OWNER = "owner"
+"""The promoter's name, when the owner promotes in the Hall."""
+
 
 def copy_id_of(claim_id: str) -> str:
     return claim_id_of(MEDULLA, claim_id)
@@ -30,7 +33,7 @@ def require_open(brain: Brain) -> None:
 
 
 def promote(
-    claim: Claim, states: Mapping[Claim, ClaimState], brain: Brain, by: str | None, reason: str, at: Instant
+    claim: Claim, states: Mapping[Claim, ClaimState], brain: Brain, by: str | None, reason: str | None, at: Instant
 ) -> list[ClaimPromoted]:
     """Copy a verified claim to the medulla, unless its copy there is current.
 
@@ -45,8 +48,6 @@ def promote(
     rivals = {rival: state for rival, state in states.items() if rival != claim}
     copy_id = copy_id_of(claim.claim_id)
     for rival, state in rivals.items():
-        if state is ClaimState.WRONG and rival.claim_id == copy_id:
-            raise _not_verified(rival, state)
         if state is ClaimState.VERIFIED and _strength(rival) > _strength(claim):
             raise Refusal(
                 Code.WOULD_DOWNGRADE,

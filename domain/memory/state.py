@@ -72,6 +72,11 @@ class Claim(Value, frozen=True):
         return MEDULLA if self.tier is Tier.MEDULLA else self.brain_id
 
     @property
+    def is_copy(self) -> bool:
+        """Whether a promotion made it. Whatever else is in the medulla is a merge of such copies."""
+        return self.tier is Tier.MEDULLA and not self.children
+
+    @property
     def stands(self) -> bool:
         return self.state in (ClaimState.AUTHORED, ClaimState.VERIFIED)
 
@@ -132,6 +137,11 @@ def born(event: ClaimAuthored) -> Claim:
 
 def evolve(claim: Claim, event: ClaimEvent) -> Claim:
     match event:
+        case ClaimRestated() | ClaimCorrected() | ClaimMeasured() | MergeApproved() | ClaimMoved(unplaced=True) if (
+            claim.state is ClaimState.WRONG
+        ):
+            # Only the owner reverses that. Older logs hold such events for an original whose copy alone had fallen.
+            return claim
         case ClaimRestated(by=by, evidence=evidence):
             voices = tuple(dict.fromkeys((*claim.voices, by)))
             renewed = replace(claim, evidence=evidence, confirmed_at=event.at, voices=voices)

@@ -58,10 +58,14 @@ def promote(app: App, caller: Caller, typed: str, reason: str) -> str:
     reason = admit_required(reason, "reason").strip()
     with _transaction(app, caller) as (log, reader, brain_id):
         promotion.require_open(reader.brains[brain_id])
-        claim = _own_claim(reader, typed)
-        alike = (claim, *filter(reader.reaches, reader.claims.stating(MEDULLA, claim.text)))
-        states = {each: reader.state(each) for each in alike}
-        log.append(*promotion.promote(claim, states, reader.brains[brain_id], caller.agent, reason, log.now))
+        return promote_claim(log, reader, _own_claim(reader, typed), caller.agent, reason)
+
+
+def promote_claim(log: Transaction, reader: ClaimReader, claim: Claim, by: str | None, reason: str | None) -> str:
+    """Promote inside the caller's transaction. `reader` has the sight of the claim's own brain."""
+    alike = (claim, *filter(reader.reaches, reader.claims.stating(MEDULLA, claim.text)))
+    states = {each: reader.state(each) for each in alike}
+    log.append(*promotion.promote(claim, states, reader.brains[claim.brain_id], by, reason, log.now))
     return promotion.copy_id_of(claim.claim_id)
 
 

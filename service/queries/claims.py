@@ -8,9 +8,11 @@ from itertools import islice
 from msgspec.structs import asdict
 
 from remit.domain.callers import Caller
+from remit.domain.ids import id_prefix
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES, within
 from remit.domain.memory import decide
+from remit.domain.memory.copies import original_of, twin_of
 from remit.domain.memory.events import Proof
 from remit.domain.memory.matching import terms_of_question
 from remit.domain.memory.state import MEDULLA, Claim
@@ -27,6 +29,8 @@ RECALLED = 10
 LISTED = 50
 _PAGES = 64
 _SCANNED = 1_000
+_SHORTEST_ID = 4
+"""Fewer characters are searched as a word, since many ids start with them."""
 
 
 class Cited(Value, frozen=True):
@@ -54,6 +58,14 @@ class AddedClaim(ClaimView, frozen=True, kw_only=True):
     """The brain already had this statement."""
 
 
+class ClaimRow(Value, frozen=True):
+    """A claim and its copy in the medulla, which the owner sees as one."""
+
+    claim: ClaimView
+    copy: Note | None
+    promotable: bool
+
+
 class Recall(Value, frozen=True):
     claims: list[ClaimView]
     more: bool
@@ -68,12 +80,7 @@ def recall(
     within("query", len(query.encode()), MAX_TEXT_BYTES)
     with open_reader(app, caller, at, needs_brain=reach in (None, Reach.PROJECT)) as reader:
         shelves, excluded = _shelves(reader, reach)
-        if terms := terms_of_question(query):
-            found: Iterable[Claim] = reader.search(shelves, list(ClaimKind), terms, depth=_PAGES, strict=False)
-        else:  # A sign or a stop word is in no index.
-            wanted = query.strip().casefold()
-            found = (claim for claim in _newest(reader, shelves, _SCANNED) if wanted in claim.text.casefold())
-        in_effect = (claim for claim in found if claim.in_effect)
+        in_effect = (claim for claim in _fitting(reader, shelves, query) if claim.in_effect)
         best = sorted(islice(in_effect, 3 * limit), key=lambda claim: not claim.stands)
         shown = [claim_view(reader, claim) for claim in best[:limit]]
         own = reader.sight.own
@@ -96,6 +103,26 @@ def claims_on(reader: ClaimReader, shelves: Iterable[str], limit: int = LISTED, 
     """List the latest claims on some shelves. A shelf is a brain's id, or `MEDULLA`."""
     found = _newest(reader, shelves, limit + 1)
     return Recall([claim_view(reader, claim) for claim in found[:limit]], len(found) > limit, excluded_count)
+
+
+def claim_rows(reader: ClaimReader, brain_ids: Iterable[str], query: str, limit: int) -> tuple[list[ClaimRow], bool]:
+    """List the claims of some brains and the medulla, each with its copy, and say whether there are more.
+
+    They are those that fit the words, path or id in `query`, or else the latest. The latest stand in the order in which
+    they were written, so that a ruling moves no row.
+    """
+    within("query", len(query.encode()), MAX_TEXT_BYTES)
+    claims, shelves, most = reader.claims, [*brain_ids, MEDULLA], 2 * limit + 1  # A row may be found twice.
+    if not query:
+        found: Iterable[Claim] = _newest(reader, shelves, most)
+    else:
+        by_id = claims.starting(id_prefix("clm", query), most) if len(query) >= _SHORTEST_ID else []
+        found = [claim for claim in by_id if claim.shelf in shelves] or (
+            claim for claim in _fitting(reader, shelves, query) if claim.state is not ClaimState.DEMOTED
+        )
+    originals = list(dict.fromkeys(original_of(claims, claim) for claim in islice(found, most)))
+    shown = originals[:limit] if query else sorted(originals[:limit], key=lambda each: each.created_at, reverse=True)
+    return [_row(reader, claim) for claim in shown], len(originals) > limit
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> ClaimView:
@@ -141,6 +168,21 @@ def _shelves(reader: ClaimReader, reach: Reach | None) -> tuple[list[str], int]:
         visible = [brain_id for brain_id in others if seen.sees(brain_id)]
         return [*own, MEDULLA, *visible], len(others) - len(visible)
     return [*(() if reach else own), MEDULLA], sum(not seen.open_to(brain_id) for brain_id in others)
+
+
+def _row(reader: ClaimReader, claim: Claim) -> ClaimRow:
+    shown, twin = claim_view(reader, claim), twin_of(reader.claims, claim)
+    copy = reader.note(twin) if twin else None
+    may_cross = claim.shelf != MEDULLA and not reader.brains[claim.brain_id].isolated
+    is_current = twin is not None and twin.stands and twin.confirmed_at >= claim.confirmed_at
+    return ClaimRow(shown, copy, may_cross and shown.state is ClaimState.VERIFIED and not is_current)
+
+
+def _fitting(reader: ClaimReader, shelves: Iterable[str], query: str) -> Iterable[Claim]:
+    if terms := terms_of_question(query):
+        return reader.search(shelves, list(ClaimKind), terms, depth=_PAGES, strict=False)
+    wanted = query.strip().casefold()  # A sign or a stop word is in no index.
+    return (claim for claim in _newest(reader, shelves, _SCANNED) if wanted in claim.text.casefold())
 
 
 def _newest(reader: ClaimReader, shelves: Iterable[str], limit: int) -> list[Claim]:

@@ -79,10 +79,15 @@ def test_a_copy_falls_with_its_original_and_only_the_owner_raises_it(remit, depo
     original = remit("memory", "show", copy)["origin"]["claim_id"]
     remit("memory", "learn", original, "wrong")
     assert not riding(depot, TASK)
-    owner_rules(original)
     assert remit.refused("memory", "promote", original, "--reason", "Again")["refused"] == "not_verified"
     owner_rules(copy)
-    assert list(riding(depot, TASK)) == [copy]
+    assert (list(riding(depot, TASK)), list(riding(remit, "Retry failed uploads"))) == ([copy], [original])
+
+
+def test_an_original_falls_with_its_copy(remit, depot):
+    original = depot("memory", "learn", promoted(remit, TEXT), "wrong")["origin"]["claim_id"]
+    assert (remit("memory", "show", original)["state"], riding(remit, "Retry failed uploads")) == ("wrong", {})
+    assert remit.run("log", "audit").exit_code == 0
 
 
 def test_a_merge_says_nothing_new_and_waits_for_another_agent(remit):

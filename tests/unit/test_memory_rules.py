@@ -137,12 +137,13 @@ def test_only_a_claim_that_is_verified_today_is_promoted():
     given(authored(), ruled()).when(promoting(a=ClaimState.STALE)).refuses(Code.NOT_VERIFIED, state=ClaimState.STALE)
 
 
-def test_a_copy_is_made_again_only_when_its_original_was_confirmed_since():
+def test_a_copy_is_made_again_only_once_it_has_fallen_behind_its_original():
     shared = (authored(), ruled(), promoted())
     given(*shared).when(promoting()).then()
-    given(*shared, ruled(at=TOMORROW)).when(promoting(at=TOMORROW)).then(promoted(at=TOMORROW))
+    given(*shared, ruled(at=TOMORROW)).when(promoting(at=TOMORROW)).then()
+    given(*shared, measured("a", None), measured("a", Proof.OBSERVED_AGAIN)).when(promoting()).then(promoted())
     given(*shared).when(promoting(COPY)).refuses(Code.INVALID_INPUT, claim_id=COPY)
-    given(*shared, ruled(COPY, False)).when(promoting()).refuses(Code.NOT_VERIFIED, claim_id=COPY, state="wrong")
+    given(*shared, ruled(COPY, False)).when(promoting()).refuses(Code.NOT_VERIFIED, claim_id="a", state="wrong")
 
 
 def test_a_promotion_replaces_a_copy_as_strong_and_never_a_stronger_one():

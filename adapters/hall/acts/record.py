@@ -27,5 +27,14 @@ def dismiss(request: ActRequest) -> Notice:
 
 
 def rule_on_claim(request: ActRequest, *, holds: bool) -> Notice:
-    rulings.rule_on_claim(request.app, request.subject, request.stamp, holds=holds)
-    return Notice("The claim is verified." if holds else "The claim is marked wrong, and rides no more packets.")
+    ruled = rulings.rule_on_claim(request.app, request.subject, request.stamp, holds=holds)
+    claim = "The claim, with its promoted copy," if ruled.is_promoted else "The claim"
+    if holds:
+        return Notice(f"{claim} is verified.")
+    others = (f"`{name}` is another claim with some of the same words. It still rides." for name in ruled.still_riding)
+    return Notice(f"{claim} is marked wrong, and rides no more packets.", tuple(others))
+
+
+def promote_claim(request: ActRequest) -> Notice:
+    rulings.promote_claim(request.app, request.subject, request.typed["note"])
+    return Notice("The claim is promoted. It can now ride the packets of every brain that is not isolated.")

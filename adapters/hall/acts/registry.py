@@ -32,6 +32,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.DISMISS: record.dismiss,
     Verb.VERIFY_CLAIM: partial(record.rule_on_claim, holds=True),
     Verb.REFUTE_CLAIM: partial(record.rule_on_claim, holds=False),
+    Verb.PROMOTE_CLAIM: record.promote_claim,
     Verb.LIFT_ISOLATION: block_map.lift_isolation,
     Verb.TIDY: candidates.tidy,
     Verb.ERASE: security.erase,
