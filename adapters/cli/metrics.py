@@ -19,7 +19,7 @@ Rows = Iterator[tuple[str, object]]
 @command(beats=False)
 @at_option
 def metrics(call: Call, at: At) -> None:
-    """Show whether the loop works, in measured figures."""
+    """Show what waits for you, and whether the loop works."""
     call.answer(queries.metrics(call.app, call.caller, at), _render)
 
 
@@ -30,6 +30,15 @@ def _render(shown: Metrics) -> None:
 
 
 def _rows(shown: Metrics) -> Rows:
+    if waiting := shown.backlog:
+        longest = "" if waiting.longest_wait_s is None else f", the oldest for {duration(waiting.longest_wait_s)}"
+        yield "Candidates waiting", f"{waiting.candidates:,}{longest}"
+        yield "Questions waiting", waiting.questions
+        yield "Issues to decide", waiting.issues
+        yield "Failed missions", waiting.failed_missions
+    if ended := shown.outcomes:
+        yield "Landed", _part(ended.landed, ended.ended, "ended mission")
+        yield "Green at first try", _part(ended.green_at_first_try, ended.gated, "gated mission")
     if shown.reports:
         yield from _reports(shown.reports)
     if missions := shown.missions:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 from starlette.requests import Request
@@ -91,7 +92,10 @@ def _show_outcome(hall: Hall, request: Request, job: Job) -> Response:
     if isinstance(job.outcome, Refusal):
         job.told = True
         return refusal_page(hall, request, job.outcome, job.back)
-    return RedirectResponse((job.outcome and job.outcome.page) or job.back, 303)
+    if job.outcome is None or job.outcome.page is None:
+        return RedirectResponse(job.back, 303)
+    brain = urlencode([pair for pair in parse_qsl(urlsplit(job.back).query) if pair[0] == "brain"])
+    return RedirectResponse(f"{job.outcome.page}?{brain}".rstrip("?"), 303)
 
 
 def _options(nonce: str, options: str) -> Response:

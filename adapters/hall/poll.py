@@ -1,4 +1,4 @@
-"""What an open page asks every second: whether anything has changed, and what waits."""
+"""What an open page asks: every second, what has changed and what waits; in the past, the time under its slider."""
 
 import os
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from remit.adapters.hall.state import Hall
+from remit.adapters.hall.template_filters import moment_said
+from remit.adapters.hall.visit import moment_asked
 from remit.domain.brains.state import Brain
 from remit.service.presences import live
 from remit.service.queries import attempts, board, home_status
@@ -34,6 +36,11 @@ def poll(hall: Hall, request: Request) -> Response:
     )
     waiting.sort(key=lambda each: each["at"], reverse=True)
     return JSONResponse({"version": str(hash(state)), "bell": ringing, "waiting": waiting})
+
+
+def moment(hall: Hall, request: Request) -> Response:
+    with hall.app.log.read(moment_asked(request)) as view:
+        return JSONResponse({"said": moment_said(view.now, view.head.position)})
 
 
 def _branch_changes(brains: list[Brain], host: str) -> Iterator[int]:

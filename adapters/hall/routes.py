@@ -31,7 +31,7 @@ from remit.adapters.hall.pages import (
     tray,
     why,
 )
-from remit.adapters.hall.poll import poll
+from remit.adapters.hall.poll import moment, poll
 from remit.adapters.hall.render import Context, Visit, refusal_page, render, status_of
 from remit.adapters.hall.state import Hall
 from remit.domain.refusals import Code, Refusal
@@ -66,8 +66,12 @@ CONFIRMATIONS: dict[tuple[str, str], tuple[str, Callable[[Visit], Context]]] = {
     ("GET", "/push"): ("target_push.html", pushes.target_push),
     ("POST", "/push"): ("target_push.html", pushes.target_push),
     ("GET", "/tidy"): ("tidy.html", tidying.tidy),
+    ("GET", "/missions/{id}/reject"): ("reject.html", missions.reject),
+    ("POST", "/security/last-passkey"): ("last_passkey.html", record.security),
+    # A search for a secret is posted, to keep the secret out of the address and the browser's history.
+    ("POST", "/erasure"): ("erasure.html", record.erasure),
 }
-"""The pages that list what is about to be pushed or removed, which is never swapped under its reader."""
+"""The pages that show what an act is about to do. That is never swapped under its reader, and has no past."""
 _STATIC = Path(__file__).with_name("static")
 
 
@@ -75,7 +79,7 @@ def site(hall: Hall) -> ASGIApp:
     def no_such_page(request: Request, error: Exception) -> Response:
         """Answer 404, for a wrong method too: a tab that is restored on an act's address asks for it as a page."""
         refusal = Refusal(Code.INVALID_INPUT, "The Hall has no such page.", "The tray shows what waits for you.")
-        page = refusal_page(hall, request, refusal, "/")
+        page = refusal_page(hall, request, refusal)
         page.status_code = 404
         return page
 
@@ -93,23 +97,14 @@ def routes(hall: Hall) -> list[Route]:
         *(route("POST", f"/acts/{verb}/challenge", partial(act_endpoints.signing_options, verb)) for verb in ACTS),
         route("GET", "/outcomes/{number:int}", act_endpoints.outcome),
         *(
-            route(method, path, partial(render, template=name, gather=gather, live=False))
+            route(method, path, partial(render, template=name, gather=partial(_only_now, gather), live=False))
             for (method, path), (name, gather) in CONFIRMATIONS.items()
         ),
         route("GET", "/poll", poll),
+        route("GET", "/moment", moment),
         route("POST", "/drafts", draft_endpoint.save),
-        route(
-            "GET", "/missions/{id}/reject", partial(render, template="reject.html", gather=missions.reject, live=False)
-        ),
         route("POST", "/passkeys/challenge", act_endpoints.registration_options),
         route("POST", "/passkeys/made", act_endpoints.register_passkey),
-        route(
-            "POST",
-            "/security/last-passkey",
-            partial(render, template="last_passkey.html", gather=record.security, live=False),
-        ),
-        # A search for a secret is posted, to keep the secret out of the address and the browser's history.
-        route("POST", "/erasure", partial(render, template="erasure.html", gather=record.erasure, live=False)),
     ]
 
 
@@ -121,7 +116,14 @@ def _answer_or_refuse(endpoint: Endpoint, hall: Hall, request: Request) -> Respo
         if request.headers.get("accept") == "application/json":
             body = msgspec.json.encode(refusal.document(), enc_hook=str)
             return Response(body, status_of(refusal, request.method), media_type="application/json")
-        return refusal_page(hall, request, refusal, act_endpoints.return_page(getattr(request.state, "form", {})))
+        back = act_endpoints.return_page(request.state.form) if request.method == "POST" else None
+        return refusal_page(hall, request, refusal, back)
+
+
+def _only_now(gather: Callable[[Visit], Context], visit: Visit) -> Context:
+    if visit.past:
+        raise Refusal(Code.INVALID_INPUT, "This page prepares an act, so it has no past.", "Go back to now to use it.")
+    return gather(visit)
 
 
 def _static(file: Path, hall: Hall, request: Request) -> Response:

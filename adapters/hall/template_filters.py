@@ -41,6 +41,10 @@ def _local(moment: str) -> str:
     return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
 
+def moment_said(now: str, position: int) -> str:
+    return f"{_local(now)}, position {position}"
+
+
 def _json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
 
@@ -55,6 +59,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals["file_key"] = file_key
+TEMPLATES.globals["moment_said"] = moment_said
 TEMPLATES.globals["phrases"] = phrases
 TEMPLATES.globals["most_title_characters"] = MAX_TITLE_CHARACTERS
 TEMPLATES.filters |= {

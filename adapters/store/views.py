@@ -91,8 +91,8 @@ class PastView(LiveView):
         self._present = present
         if not isinstance(at, int):
             self.now = at
-        elif last:
-            self.now = _time_of(last)
+        elif present.head.position:  # Position 0 is the moment at which the log begins.
+            self.now = _time_of(last or present._recorder.entry(1))
 
     @property
     def present(self) -> LiveView:

@@ -18,8 +18,7 @@ def brain_named(view: View, name: str) -> Brain | None:
 
 
 def keyring(view: View) -> Keyring:
-    """Give today's passkeys, even for a view of the past."""
-    return view.present.of(Passkeys).keyring()
+    return view.of(Passkeys).keyring()
 
 
 def mission_title(view: View, mission_id: str) -> str | None:

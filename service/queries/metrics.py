@@ -1,4 +1,4 @@
-"""The figures that show whether reports get fixed and agents work well together. An unmeasured one is None."""
+"""What waits for the owner, and the figures that show whether the loop works. An unmeasured one is None."""
 
 from math import ceil
 from statistics import median
@@ -23,6 +23,7 @@ from remit.service.queries.board import brains_in_sight
 from remit.service.queries.cockpit import cockpit
 from remit.service.queries.memory_metrics import MemoryMetrics, memory_metrics
 from remit.service.queries.north import north
+from remit.service.queries.owner_metrics import Backlog, Outcomes, backlog, outcomes
 from remit.service.queries.sections import Sections
 from remit.service.reports.lookup import BrainDirectory
 
@@ -52,7 +53,7 @@ class MissionMetrics(Value, frozen=True):
 
 
 class Sizes(Value, frozen=True):
-    """In tokens, for the brain in which each is largest."""
+    """In tokens, for the brain in which each is largest. Both follow the checkout, so in the past they are unknown."""
 
     north_tokens: int | None
     cockpit_tokens: int | None
@@ -61,6 +62,8 @@ class Sizes(Value, frozen=True):
 class Metrics(Value, frozen=True):
     """A section that could not be read is None, and is named in `non_claims`."""
 
+    backlog: Backlog | None
+    outcomes: Outcomes | None
     reports: ReportMetrics | None
     missions: MissionMetrics | None
     collisions_surfaced: int | None
@@ -84,14 +87,17 @@ def metrics_for(app: App, seen: Sight, brain_id: str | None = None, at: At = Non
     with app.log.read(at) as view:
         names, excluded = brains_in_sight(view, seen, brain_id)
         brains, strays = list(names), brain_id is None and sees_strays(seen)
+        waiting = sections.read("what waits", lambda: backlog(view, brains))
+        ended = sections.read("outcomes", lambda: outcomes(view, brains))
         reports = sections.read("reports", lambda: _reports(view, brains, strays))
         missions = sections.read("missions", lambda: _missions(view, brains))
         collisions = sections.read("collisions", lambda: sum(map(view.of(Collisions).count, brains)))
         judge = sections.read("the judge", lambda: view.of(Opinions).record(brains))
         memory = sections.read("memory", lambda: memory_metrics(view, brains))
-        roots = [root for root in map(BrainDirectory(app, view).root, brains) if root]
-    sizes = sections.read("north and the cockpit", lambda: _sizes(app, roots, at))
-    return Metrics(reports, missions, collisions, judge, sizes, memory, len(brains), excluded, tuple(sections.dropped))
+        roots = [root for root in map(BrainDirectory(app, view).root, brains) if root] if at is None else []
+    sizes = sections.read("north and the cockpit", lambda: _sizes(app, roots))
+    figures = (waiting, ended, reports, missions, collisions, judge, sizes, memory)
+    return Metrics(*figures, len(brains), excluded, tuple(sections.dropped))
 
 
 def _reports(view: View, brains: list[str], strays: bool) -> ReportMetrics:
@@ -122,10 +128,10 @@ def _missions(view: View, brains: list[str]) -> MissionMetrics:
     return MissionMetrics(missions, letters, letters / missions if missions else None)
 
 
-def _sizes(app: App, roots: list[str], at: At) -> Sizes:
+def _sizes(app: App, roots: list[str]) -> Sizes:
     """Measure north and the cockpit as an agent in each brain would get them."""
     callers = [Caller(root, confined=True) for root in roots]
     return Sizes(
-        max((north_tokens(north(app, caller, at=at, record=False)) for caller in callers), default=None),
-        max((cockpit_tokens(cockpit(app, caller, at=at)) for caller in callers), default=None),
+        max((north_tokens(north(app, caller, record=False)) for caller in callers), default=None),
+        max((cockpit_tokens(cockpit(app, caller)) for caller in callers), default=None),
     )

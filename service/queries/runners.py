@@ -81,7 +81,9 @@ def summaries(app: App, view: View, seen: Sight) -> list[RunnerSummary]:
 
 
 def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
-    spec, state = runner.spec, trust_of(runner, app.specs.digest)
+    """A view of the past cannot read the runner's file as it was, and takes it as it was trusted."""
+    spec = runner.spec
+    state = trust_of(runner, app.specs.digest if view is view.present else lambda file: runner.file_digest)
     return RunnerSummary(
         runner_id=runner.runner_id,
         name=spec.name,
@@ -98,11 +100,16 @@ def summary(app: App, view: View, seen: Sight, runner: Runner) -> RunnerSummary:
 
 
 def arming_of(app: App, view: View, brain: Brain) -> ArmingState:
-    """Whether a brain is armed, with an offer for each runner that may build there, and one only to gate."""
+    """Whether a brain is armed, with an offer for each runner that may build there, and one only to gate.
+
+    The past has no offers.
+    """
     gating, offers, problem = None, [], None
     try:
-        gating = offer_for(app, view, brain, "")
-        offers = [offer_for(app, view, brain, each.runner_id) for each in require_builders(usable(app, view, brain))]
+        if view is view.present:
+            gating = offer_for(app, view, brain, "")
+            builders = require_builders(usable(app, view, brain))
+            offers = [offer_for(app, view, brain, each.runner_id) for each in builders]
     except Refusal as refusal:
         problem = f"{refusal.message} {refusal.next_move}"
     status, gates = asdict(arming_status(app, view, brain)), own_gates(view.of(Blocks).of_brain(brain.brain_id))

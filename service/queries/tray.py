@@ -13,8 +13,9 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.presences.collisions import first_collisions
-from remit.domain.presences.events import Collision, Presence
+from remit.domain.presences.events import Collision, Overlap, Presence
 from remit.domain.values import Value
+from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup
 from remit.projections.delegations import DelegationRow, Delegations
 from remit.projections.rejected_lines import RejectedLine
@@ -177,6 +178,14 @@ def tray_of(
         non_claims=sections.dropped,
         now=view.now,
     )
+
+
+def with_block_names(view: View, collision: Collision) -> Collision:
+    """Name for a person the blocks that a collision has by their ids."""
+    if collision.kind is not Overlap.BLOCK:
+        return collision
+    names = {block.block_id: block.name for block in view.of(Blocks).of_brain(collision.brain_id)}
+    return replace(collision, overlap=tuple(names.get(each, each) for each in collision.overlap))
 
 
 def _groups(states: MissionStates, names: BrainNames, seen: Sight, limits: TrayLimits) -> list[StateGroup]:

@@ -21,6 +21,8 @@ def arming_status(app: App, view: View, brain: Brain) -> arming.ArmingStatus:
     runners = view.of(Runners)
     if (armed := runners.armed.get(brain.brain_id)) is None:
         return arming.ArmingStatus()
+    if view is not view.present:  # Today's files say nothing of then, and a lapse that was seen is in the log.
+        return arming.status(armed, armed.arming)
     try:
         return arming.status(armed, offer_for(app, view, brain, armed.arming.runner_id, armed.arming.runner))
     except Refusal as refusal:

@@ -4,6 +4,7 @@ from urllib.parse import urljoin
 
 import pytest
 
+from remit.adapters.hall.routes import PAGES
 from tests.support.browser import Terminal, chromium, open_hall, plug_in_authenticator, recording_browser
 from tests.support.owner import offer
 from tests.support.plain_shop import repo  # noqa: F401
@@ -228,13 +229,62 @@ def test_what_is_typed_outlasts_an_update_a_reload_and_a_failed_passkey_and_reac
     assert page.locator("textarea").count() == 0
 
 
+def test_a_press_keeps_the_readers_place_and_shows_its_notice_there(sign_in, remit):
+    claims = [remit("memory", "add", f"Rule {number} holds.")["claim_id"] for number in range(32)]
+    page = sign_in(viewport={"width": 1280, "height": 500})
+    page.get_by_role("link", name="Memory").click()
+
+    def press(control, then):
+        control.scroll_into_view_if_needed()
+        before = page.evaluate("scrollY")
+        control.click()
+        then.wait_for()
+        page.wait_for_load_state()
+        assert page.evaluate("scrollY") == before > 500
+
+    row, notice = page.locator(f"#{claims[10]}"), page.get_by_text("The claim is verified")
+    press(button(row, "Verify"), notice)
+    assert all(0 <= each.bounding_box()["y"] < 500 for each in (row, notice))
+    button(page, "Close").click()
+    assert notice.count() == 0
+    press(page.get_by_role("link", name="Show more"), page.get_by_text("Rule 0 holds"))
+
+    row.scroll_into_view_if_needed()
+    before, address = page.evaluate("scrollY"), page.url
+    row.locator("[data-act=promote-claim]").evaluate("(form) => (form.subjects.value = 'gone', form.requestSubmit())")
+    page.get_by_role("link", name="Go back").click()
+    page.wait_for_url(address)
+    assert page.evaluate("scrollY") == before
+    page.get_by_role("link", name="Memory").click()
+    page.wait_for_url("**/memory")
+    assert page.evaluate("scrollY") == 0
+
+
+def test_the_slider_says_where_it_is_moved_and_the_past_asks_nothing_of_the_present(sign_in, remit):
+    page, asked = sign_in(), []
+    page.goto(urljoin(page.url, "map?at=2"))
+    page.on("request", lambda request: asked.append(request.url.rpartition("/")[2]))
+    page.get_by_label("Position").press("ArrowLeft")
+    page.get_by_text("position 1").wait_for()
+    said = page.locator("output").inner_text()
+    page.wait_for_timeout(800)  # Longer than a live page waits between two polls.
+    assert set(asked) - {"icon.svg"} == {"moment?at=1"}
+    button(page, "Show").click()
+    page.get_by_text(f"This is the past: {said}").wait_for()
+    assert page.url.endswith("/map?at=1")
+
+
 def test_a_phone_with_no_javascript_fits_every_page_and_can_send_back_and_land(sign_in, remit, repo):
     returned, _ = offer(remit, repo, "long", {f"shop/{'long' * 30}.txt": "x" * 500}, "Unbroken" * 30)
     offer(remit, repo, "work", {"shop/new.txt": ""})
     page = sign_in(java_script_enabled=False, viewport={"width": 360, "height": 740}, color_scheme="dark")
-    pages = [link.get_attribute("href") for link in page.get_by_label("Pages").get_by_role("link").all()]
-    for path in (*pages, f"missions/{returned}"):
-        page.goto(urljoin(page.url, path))
+    assert page.locator("#top").bounding_box()["height"] < 60
+    button(page, "Menu").click()
+    page.get_by_role("link", name="Memory").click()
+    page.get_by_role("heading", name="Memory").wait_for()
+    root, pages = urljoin(page.url, "."), [path[1:] for path in PAGES if "{" not in path]
+    for path in (*pages, "?at=1", f"missions/{returned}"):
+        page.goto(root + path)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
     page.get_by_label("Note").fill("Shorter, please.")

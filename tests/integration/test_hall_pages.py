@@ -2,13 +2,14 @@ import pytest
 
 from remit.adapters.git import previews
 from remit.adapters.hall import act_endpoints, charts
-from remit.adapters.hall.pages import tray
+from remit.adapters.hall.pages import record, tray
 from remit.adapters.hall.routes import PAGES
 from remit.domain.delegation.calibration import AnchorBin, DayEnd, Sums, Tally
 from remit.domain.review.lines import lines_of
 from remit.projections.presences import Roster
 from tests.support.hall import Visitor
 from tests.support.owner import offer
+from tests.support.reports import later
 from tests.support.repository import SHOP, Repository
 from tests.support.runners import runners, says  # noqa: F401
 
@@ -53,6 +54,35 @@ def test_collisions_that_do_not_fit_are_counted(owner, remit):
     text = owner.open("/").text
     assert (text.count("Collision."), "Show more (2 left out)" in text) == (8, True)
     assert owner.open("/?more=1").text.count("Collision.") == 10
+
+
+def test_a_collision_stands_above_the_candidates_with_its_brain_and_its_blocks_name(owner, remit, repo):
+    offer(remit, repo, "work", {"new.py": ""}, "To land")
+    for agent in ("ada", "bo"):
+        remit.at(repo.worktree(agent)).as_agent(agent)("presence", "beat", "--block", "billing")
+    text = owner.open("/").text
+    assert text.index("Collision. In shop, ada and bo are both changing the block billing.") < text.index("To land")
+
+
+def test_the_log_cuts_its_list_and_never_an_event(owner, remit, monkeypatch):
+    monkeypatch.setattr(record, "PAGE_BYTES", 15_000)
+    for ending in ("the older end", "the newer end"):
+        remit("memory", "add", "A word. " * 2_500 + ending)
+    page = owner.open("/log")
+    assert ("the newer end" in page.text, "the older end" in page.text) == (True, False)
+    assert "the older end" in owner.open(next(link for link in page.links if "through=" in link)).text
+
+
+def test_metrics_lead_with_what_waits_and_how_work_ends(owner, remit, repo):
+    offer(remit, repo, "landed", {"a.py": ""})
+    owner.press("/", "Land")
+    owner.reject(offer(remit, repo, "rejected", {"b.py": ""})[0])
+    offer(remit, repo, "waiting", {"c.py": ""})
+    with later(2):
+        text, shown = owner.open("/metrics").text, remit("metrics")
+    wanted = ("Candidates 1 the oldest for 2 d", "Failed missions 1", "Landed 50% 1 of 2", "first try 100%", "North")
+    assert sorted(wanted, key=text.index) == list(wanted)
+    assert (shown["backlog"]["candidates"], shown["outcomes"]["landed_share"]) == (1, 0.5)
 
 
 def test_a_mission_shows_its_packet_each_files_class_and_the_gates_output(owner, remit, repo):

@@ -22,6 +22,8 @@ class Form:
     fields: dict = field(default_factory=dict)
     button: str = ""
     id: str | None = None
+    method: str = "post"
+    changes: str | None = None
 
 
 class Page(HTMLParser):
@@ -48,7 +50,8 @@ class Page(HTMLParser):
         if tag == "button" and "formaction" in attributes:
             self._presses.append(attributes)
         if tag == "form":
-            self.forms.append(Form(attributes["action"].removeprefix(self._root), id=attributes.get("id")))
+            about = (attributes.get("id"), attributes.get("method", "get"), attributes.get("data-changes"))
+            self.forms.append(Form(attributes["action"].removeprefix(self._root), {}, "", *about))
             self._in_form = True
         elif "name" in attributes and self._in_form:
             form, name = self.forms[-1], attributes["name"]

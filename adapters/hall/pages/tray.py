@@ -12,7 +12,7 @@ from remit.service.queries.landing_preview import CandidateCard, LandingPreviews
 from remit.service.queries.landing_selection import selection_of
 from remit.service.queries.plans import open_plans
 from remit.service.queries.ready_missions import ready_subjects
-from remit.service.queries.tray import Tray, TrayLimits, tray_of
+from remit.service.queries.tray import Tray, TrayLimits, tray_of, with_block_names
 
 CANDIDATES = 12
 SELECTABLE = 30
@@ -35,6 +35,7 @@ def tray(visit: Visit) -> Context:
     return {
         **_candidates(visit, cards, most_cards, shown.undecided_left_out),
         "tray": shown,
+        "collisions": [with_block_names(view, each) for each in shown.collisions or ()],
         "merged_subjects": [merged_subject(mission) for mission in merged],
         "ready_subjects": read("what is ready", lambda: ready_subjects(visit.states, shown.brains)[:MAX_BATCH]),
         "ungated": {each.mission_id for each in merged if not gate_of_work(each, candidates_of(view, each.mission_id))},

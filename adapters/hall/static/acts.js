@@ -70,6 +70,7 @@ document.addEventListener("submit", (event) => {
   press(form);
 });
 document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-dismiss]")) target.closest(".notice").remove();
   if (!target.matches("[data-later]")) return;
   localStorage.later = "1";
   document.documentElement.classList.remove("offers-passkey");
