@@ -93,7 +93,11 @@ def why_in(
 
 def _asked(app: App, checkout: Checkout, cwd: str, typed: str) -> AskedLines:
     def path_of(name: str) -> str:
-        return app.places.repository_path(checkout, cwd, name)
+        try:
+            return app.places.repository_path(checkout, cwd, name)
+        except Refusal:  # Its words repeat the path, which may name another brain's folder.
+            message, next_move = "That is no path inside this worktree.", "Name one of its files, or pass `-C DIR`."
+            raise Refusal(Code.INVALID_INPUT, message, next_move) from None
 
     asked = asked_lines(typed, lambda name: app.blames.has(checkout, path_of(name), None))
     path = path_of(asked.path)
