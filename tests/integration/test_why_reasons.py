@@ -152,6 +152,18 @@ def test_another_brain_shows_nothing_of_the_same_lines_nor_shares_their_digests(
     assert first != second
 
 
+def test_a_clone_that_leaves_its_brain_takes_its_lines_along(remit, repo, tmp_path):
+    repo.git("remote", "add", "origin", "https://example.invalid/till.git")
+    repo.git("clone", "-q", repo.root, tmp_path / "fork")
+    (fork := Repository(tmp_path / "fork")).git("remote", "set-url", "origin", "https://example.invalid/till.git")
+    remit("board")
+    asked(fork.root, "A private prompt").replace(TOTAL, "- $2", "+ $2")
+    repo.commit("The same by hand", {TOTAL: (fork.root / TOTAL).read_text()})
+    fork.git("remote", "set-url", "origin", "https://example.invalid/client.git")
+    remit.at(fork)("brain", "isolate")
+    assert (only(remit.at(fork), TOTAL)["prompt"], only(remit, TOTAL)["agent"]) == ("A private prompt", None)
+
+
 def test_the_hall_reaches_a_blame_from_a_missions_diff_and_from_a_typed_path(app, remit, repo):
     work, marked = repo.worktree("fix"), "<marquee>Sign\x1b it"
     asked(work.root, marked).put("bin/sign.sh", f"echo '{marked}'\n")
