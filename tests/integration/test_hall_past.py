@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from benchmarks.sessions import Session
 from remit.adapters.hall.jobs import Notice
 from remit.adapters.hall.routes import CONFIRMATIONS, PAGES
 from remit.domain.stamps import Act, Verb
@@ -28,7 +29,12 @@ def owner(app):
 
 
 @pytest.fixture
-def pages(app, remit, repo, runners, till, plans, workers_inline):
+def session(repo, tmp_path):
+    return Session(repo.worktree("hooked").root, tmp_path / "transcripts", "one", "claude-sonnet-4-5")
+
+
+@pytest.fixture
+def pages(app, remit, repo, runners, till, plans, workers_inline, session):
     """The address of each page, in a home that has something to show on all of them."""
     another_brain(remit)
     plans.add(first="")
@@ -39,6 +45,7 @@ def pages(app, remit, repo, runners, till, plans, workers_inline):
     add(remit, FAULT, kind="friction")
     promoted(remit, "The total is in cents.", "--evidence", "lib/total.sh")
     waiting, _ = offer(remit, repo, "work", {"lib/new.sh": "true\n"})
+    session.turn("Print the date", ("bin/receipt.sh", "date --utc\n"))
     idle = remit("mission", "open", "Not started")["mission_id"]
     for agent in ("ada", "bo"):
         remit.as_agent(agent)("presence", "beat", "--path", "lib/total.sh")
@@ -78,7 +85,7 @@ def test_every_link_and_form_keeps_the_moment_and_the_brain(owner, remit, pages)
     assert forgotten == []
 
 
-def test_no_page_of_the_past_changes_with_the_present_or_can_act_on_it(owner, remit, repo, runners, pages):
+def test_no_page_of_the_past_changes_with_the_present_or_can_act_on_it(owner, remit, repo, runners, session, pages):
     def read(path):
         page = owner.open(asking(path, f"at={then}"))
         assert (page.status, "could not be read" in page.text) == (200, False), path
@@ -91,6 +98,9 @@ def test_no_page_of_the_past_changes_with_the_present_or_can_act_on_it(owner, re
     shown = owner.open("/").form("Land")
 
     owner.add_passkey()
+    owner.press("/", "Land", shown.fields["subjects"])
+    session.turn("And the time", ("bin/receipt.sh", "date +%T\n"))
+    session.end()
     offer(remit, repo, "later", {"later.sh": ""})
     remit("pause")
     (runners.folder / "worker.toml").unlink()
@@ -107,6 +117,19 @@ def test_no_page_of_the_past_changes_with_the_present_or_can_act_on_it(owner, re
         assert "Tidied." in owner.open("/").text
     finally:
         release.set()
+
+
+def test_a_runner_that_was_at_work_shows_nothing_of_what_it_printed_later(
+    owner, app, remit, runners, till, workers_inline
+):
+    runners.add("talker", "echo Finished at last")
+    mission = remit("mission", "open", "Say something")["mission_id"]
+    queued = remit("log", "head")["position"]
+    owner.press(f"/missions/{mission}", "Spawn")
+    wait(app)
+    past = owner.open(f"/missions/{mission}?at={queued + 1}")
+    assert "Finished at last" in "".join(app.programs.read_log(mission, lambda: False))
+    assert ("talker waits for its turn" in past.text, "Finished at last" in past.text) == (True, False)
 
 
 def test_a_page_that_prepares_an_act_has_no_past(owner, remit, repo, till):
