@@ -75,7 +75,7 @@ def destinations(page):
 def test_every_link_and_form_keeps_the_moment_and_the_brain(owner, remit, pages):
     then, forgotten = str(remit("log", "head")["position"]), []
     for wanted in ({"at": then, "brain": "shop"}, {"brain": "shop"}):
-        for path in (*pages, "/missions/msn_0", "/nowhere"):
+        for path in (*pages, "/missions/msn_none", "/nowhere"):
             page = owner.open(asking(path, "&".join(f"{name}={value}" for name, value in wanted.items())))
             assert page.status == (200 if path in pages else 404), (path, page.text)
             for address, asked, changes in destinations(page):
