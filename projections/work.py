@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from remit.domain.activity import pieces
 from remit.domain.activity.filters import Paths
-from remit.domain.activity.pieces import Doing, Kind, Piece, Start
+from remit.domain.activity.pieces import Doing, Kind, Piece, PieceStart
 from remit.domain.callers import top_level_name
 from remit.domain.delegation.events import (
     Amended,
@@ -61,7 +61,7 @@ class Work(Projection):
     sightings = Table(AgentSeen)
     """Each agent's, in order."""
     latest = Table(AgentSeen)
-    starts = Table(Start)
+    starts = Table(PieceStart)
     """Of each agent's pieces, by session and in order. Its runs are under no session."""
     current = Table(str)
     """The piece of each run and delegation, and the latest of each agent in each session."""
@@ -110,7 +110,7 @@ class Work(Projection):
     def of_run(self, run_id: str) -> Piece | None:
         return self._held_by(run_id)
 
-    def starts_of(self, brain_id: str | None, agent: str, session_id: str) -> list[Start]:
+    def starts_of(self, brain_id: str | None, agent: str, session_id: str) -> list[PieceStart]:
         return self.starts.under(key(brain_id, agent, session_id))
 
     def during(self, since: Instant | None, until: Instant | None) -> Iterator[Piece]:
@@ -247,7 +247,7 @@ class Work(Projection):
         if piece.kind is not Kind.DELEGATION:
             own = (piece.brain_id, piece.agent, piece.session_id)
             self.current.put_or_delete(key(*own), None if piece.run_id else piece.piece_id)
-            self.starts.put(key(*own, piece.started_at, piece.piece_id), Start(piece.started_at, piece.piece_id))
+            self.starts.put(key(*own, piece.started_at, piece.piece_id), PieceStart(piece.started_at, piece.piece_id))
         return piece
 
     def _put(self, piece: Piece) -> None:

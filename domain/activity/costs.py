@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from remit.domain.activity.pieces import Start
+from remit.domain.activity.pieces import PieceStart
 from remit.domain.usage.events import Spend
 
 
-def charged_to(spend: Spend, starts: Sequence[Start]) -> str | None:
+def charged_to(spend: Spend, starts: Sequence[PieceStart]) -> str | None:
     """Name the last of an agent's pieces that had begun by a spend's last response.
 
     A transcript has a clock of its own. If by that nothing had begun, the time at which it was read decides.

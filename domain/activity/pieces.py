@@ -64,7 +64,7 @@ class Piece(Value, frozen=True, omit_defaults=True):
     """It is the delegation of a spawn, whose sub-agent is listed in its place."""
 
 
-class Start(Value, frozen=True, array_like=True):
+class PieceStart(Value, frozen=True, array_like=True):
     at: Instant
     piece_id: str
 

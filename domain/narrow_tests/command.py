@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 
-from remit.domain.narrow_tests.project import Project, Step
+from remit.domain.narrow_tests.project import Project, ShellStep
 from remit.domain.secrets import mask
 
 MAX_STEPS = 2
@@ -32,7 +32,7 @@ def narrow_command(project: Project, tests: Sequence[str], changing: Sequence[st
     if any(program in (project.gate or "") for program in _RUNS_ELSEWHERE):
         return None
     steps_for = import_module(f"{__package__}.{language}").steps_for
-    steps: list[Step] = steps_for(project, [path for path in files if _language(path) == language])
+    steps: list[ShellStep] = steps_for(project, [path for path in files if _language(path) == language])
     command = " && ".join(list(dict.fromkeys(map(str, steps)))[:MAX_STEPS])
     is_usable = 0 < len(command) <= MAX_LENGTH and command.isprintable() and command != project.gate
     return command if is_usable and mask(command) == command else None

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, Step, argument, folders_above
+from remit.domain.narrow_tests.project import Project, ShellStep, argument, folders_above
 
 
-def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
+def steps_for(project: Project, tests: Sequence[str]) -> list[ShellStep]:
     folders = ([f"{folder}/{name}".lstrip("/") for name in project.names(folder)] for folder in folders_above(tests[0]))
     files = next(filter(None, ([path for path in paths if path.endswith(".csproj")] for paths in folders)), [])
     # The newer testing platform has other filters.
@@ -15,7 +15,7 @@ def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
         return []
     own = (path for path in tests if posixpath.dirname(files[0]) in folders_above(path))
     wanted = "|".join(f"FullyQualifiedName~{name}" for path in own if (name := _class_of(project, path)))
-    return [Step(("dotnet", "test", argument(files[0]), "--filter", wanted))] if wanted else []
+    return [ShellStep(("dotnet", "test", argument(files[0]), "--filter", wanted))] if wanted else []
 
 
 def _class_of(project: Project, path: str) -> str | None:

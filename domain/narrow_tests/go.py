@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, Step, split_at
+from remit.domain.narrow_tests.project import Project, ShellStep, split_at
 
 MAX_PACKAGES = 3
 
 
-def steps_for(project: Project, files: Sequence[str]) -> list[Step]:
+def steps_for(project: Project, files: Sequence[str]) -> list[ShellStep]:
     module = project.nearest(files[0], "go.mod")
     folders = (posixpath.dirname(path) for path in files if project.nearest(path, "go.mod") == module)
     tested = [each for each in dict.fromkeys(folders) if any(name.endswith("_test.go") for name in project.names(each))]
@@ -21,4 +21,6 @@ def steps_for(project: Project, files: Sequence[str]) -> list[Step]:
             program = None if options is None else [*found[0], "test", *options]
             break
     packages = (posixpath.relpath(f"/{each}", f"/{module}") for each in tested[:MAX_PACKAGES])
-    return [Step((*program, *(each if each == "." else f"./{each}" for each in packages)), module)] if program else []
+    return (
+        [ShellStep((*program, *(each if each == "." else f"./{each}" for each in packages)), module)] if program else []
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from remit.domain.narrow_tests.project import Project, Step, folders_above, inside, settings_in, split_at, steps_of
+from remit.domain.narrow_tests.project import Project, ShellStep, folders_above, inside, settings_in, split_at, steps_of
 from remit.domain.toolchains import NodeManager, node_manager
 from remit.domain.values import Value
 
@@ -30,7 +30,7 @@ class _Package(Value, frozen=True):
     mocha: dict[str, object] = msgspec.field(default_factory=dict)
 
 
-def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
+def steps_for(project: Project, tests: Sequence[str]) -> list[ShellStep]:
     signs = {path: _sign(project.text("", path)) for path in tests if "test-d." not in path}
     if (first := next(iter(signs), None)) is None:
         return []
@@ -40,8 +40,8 @@ def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
             alike = [p for p in signs if signs[p] in (None, signs[first]) and project.nearest(p, "package.json") == own]
             return _narrowed(project, step, runner, alike)
     if signs[first] == "node" and first.endswith("js"):
-        return [Step(("node", "--test", *inside("", [first])))] if _is_literal(first) else []
-    return [Step(("bun", "test", f"./{first}"))] if signs[first] == "bun" else []
+        return [ShellStep(("node", "--test", *inside("", [first])))] if _is_literal(first) else []
+    return [ShellStep(("bun", "test", f"./{first}"))] if signs[first] == "bun" else []
 
 
 def _sign(test: str) -> str | None:
@@ -49,18 +49,18 @@ def _sign(test: str) -> str | None:
     return next((runner for runner, sign in _SIGNS.items() if re.search(sign, test)), None)
 
 
-def _declared(project: Project, test: str) -> Iterator[Step]:
+def _declared(project: Project, test: str) -> Iterator[ShellStep]:
     """The gate's own commands, and then those of the `test` script of each package around the test."""
     gate = project.steps_for(test)
     folders = folders_above(test)
     package = project.nearest(test, "package.json")
-    scripts = [step for folder in folders for step in _expanded(project, Step(("npm", "test"), folder))]
+    scripts = [step for folder in folders for step in _expanded(project, ShellStep(("npm", "test"), folder))]
     of_gate = [each for step in gate for each in _expanded(project, step)]
     # A workspace's member knows its own tests best.
     yield from sorted((*of_gate, *scripts), key=lambda step: step.folder != package)
 
 
-def _expanded(project: Project, step: Step, depth: int = 0) -> Iterator[Step]:
+def _expanded(project: Project, step: ShellStep, depth: int = 0) -> Iterator[ShellStep]:
     """Follow `npm run` and its kin to the commands that they start."""
     settings = settings_in(step.words)
     words = [word for word in step.words[len(settings) :] if word not in ("-s", "--silent")]
@@ -69,10 +69,10 @@ def _expanded(project: Project, step: Step, depth: int = 0) -> Iterator[Step]:
     elif depth < MAX_SCRIPT_DEPTH and (names := [word for word in words[1:] if word not in ("run", "run-script")]):
         script = _package(project, step.folder).scripts.get(names[0])
         for inner in steps_of(script, step.folder) if isinstance(script, str) else ():
-            yield from _expanded(project, Step((*settings, *inner.words), inner.folder), depth + 1)
+            yield from _expanded(project, ShellStep((*settings, *inner.words), inner.folder), depth + 1)
 
 
-def _runner(step: Step) -> str | None:
+def _runner(step: ShellStep) -> str | None:
     if found := split_at(step, _INSTALLED, _LAUNCHERS):
         return posixpath.basename(found[0][-1])
     if found := split_at(step, ("node", "bun", "deno"), _LAUNCHERS):
@@ -81,7 +81,7 @@ def _runner(step: Step) -> str | None:
     return None
 
 
-def _narrowed(project: Project, step: Step, runner: str, tests: Sequence[str]) -> list[Step]:
+def _narrowed(project: Project, step: ShellStep, runner: str, tests: Sequence[str]) -> list[ShellStep]:
     start, rest = split_at(step, (runner,), _LAUNCHERS) or ([], [])
     rest = rest[1:] if rest[:1] in (["test"], ["run"], ["watch"]) else rest
     options = project.options(step.folder, rest)
@@ -98,7 +98,7 @@ def _narrowed(project: Project, step: Step, runner: str, tests: Sequence[str]) -
         "deno": ["test", *options, *paths],
     }.get(runner, [*options, *paths])
     settings = [word for word in start if "=" in word and not word.startswith("-")]
-    return [Step((*settings, *program, *arguments, *_without_coverage(project, step.folder, runner)), step.folder)]
+    return [ShellStep((*settings, *program, *arguments, *_without_coverage(project, step.folder, runner)), step.folder)]
 
 
 def _has_own_settings(project: Project, folder: str, test: str, runner: str) -> bool:

@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, Step, argument, folders_above
+from remit.domain.narrow_tests.project import Project, ShellStep, argument, folders_above
 
 _TEST_FILE = r"(?:(?P<module>.*)/)?src/test/(?:java|kotlin)/(?:.*/)?(?P<name>\w+)\.(?:java|kt)"
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _BUILDS = ("build.gradle", "build.gradle.kts")
 
 
-def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
+def steps_for(project: Project, tests: Sequence[str]) -> list[ShellStep]:
     found = [match for path in tests if (match := re.fullmatch(_TEST_FILE, path))]
     found = [each for each in found if f"abstract class {each['name']}" not in project.text("", each[0])]
     if not found:
@@ -23,20 +23,20 @@ def steps_for(project: Project, tests: Sequence[str]) -> list[Step]:
     return _gradle(project, module, classes) if project.has(module, *_BUILDS) else []
 
 
-def _maven(project: Project, module: str, classes: list[str]) -> list[Step]:
+def _maven(project: Project, module: str, classes: list[str]) -> list[ShellStep]:
     root = module
     for folder in folders_above(module) if module else ():
         if f"<module>{posixpath.relpath(f'/{root}', f'/{folder}')}</module>" in project.text(folder, "pom.xml"):
             root = folder
     program = ("./mvnw" if project.has(root, "mvnw") else "mvn", "--batch-mode", "test", f"-Dtest={','.join(classes)}")
     if root == module:
-        return [Step(program, root)]
+        return [ShellStep(program, root)]
     # The modules that it needs are built with it, and have none of these tests.
     member = argument(posixpath.relpath(f"/{module}", f"/{root}"))
-    return [Step((*program, "-pl", member, "-am", "-Dsurefire.failIfNoSpecifiedTests=false"), root)]
+    return [ShellStep((*program, "-pl", member, "-am", "-Dsurefire.failIfNoSpecifiedTests=false"), root)]
 
 
-def _gradle(project: Project, module: str, classes: list[str]) -> list[Step]:
+def _gradle(project: Project, module: str, classes: list[str]) -> list[ShellStep]:
     root = project.nearest(f"{module}/src".lstrip("/"), *_SETTINGS)
     root = module if root is None else root
     settings = "".join(project.text(root, name) for name in _SETTINGS)
@@ -49,4 +49,4 @@ def _gradle(project: Project, module: str, classes: list[str]) -> list[Step]:
         return []
     program = "./gradlew" if project.has(root, "gradlew") else "gradle"
     filters = (word for each in classes for word in ("--tests", each))
-    return [Step((program, f":{name}:test" if name else ":test", *filters), root)]
+    return [ShellStep((program, f":{name}:test" if name else ":test", *filters), root)]

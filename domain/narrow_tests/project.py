@@ -23,7 +23,7 @@ _NOT_FOR_A_FEW = ("--cov", "--watch", "--check-coverage", "--experimental-test-c
 """Coverage would fail its threshold on a few tests, and a watcher never ends."""
 
 
-class Step(Value, frozen=True):
+class ShellStep(Value, frozen=True):
     """One simple command, and the folder that it runs in. The root is the empty string."""
 
     words: tuple[str, ...]
@@ -52,7 +52,7 @@ class Project(Value, frozen=True):
         """The closest folder above a file that holds any of these."""
         return next((folder for folder in folders_above(path) if self.has(folder, *names)), None)
 
-    def steps_for(self, path: str) -> list[Step]:
+    def steps_for(self, path: str) -> list[ShellStep]:
         """The gate's commands that run in a folder above this file."""
         return [step for step in steps_of(self.gate or "") if step.folder in folders_above(path)]
 
@@ -79,7 +79,7 @@ def _takes_nothing(option: str) -> bool:
     return is_letters or option in _TAKES_NOTHING or option.startswith(("--no-", "--allow-", "--strict-", "--experi"))
 
 
-def steps_of(line: str, folder: str = "") -> Iterator[Step]:
+def steps_of(line: str, folder: str = "") -> Iterator[ShellStep]:
     """Split a command line. It stops at what only a shell could follow, such as a variable or a pipe."""
     lexer = shlex.shlex(line.replace("\n", " ; "), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
@@ -95,7 +95,7 @@ def steps_of(line: str, folder: str = "") -> Iterator[Step]:
                 folder = posixpath.normpath(posixpath.join(folder, words[-1]))
                 folder = "" if folder == "." else folder
             elif words:
-                yield Step(tuple(words), folder)
+                yield ShellStep(tuple(words), folder)
             words = []
 
 
@@ -105,7 +105,7 @@ def settings_in(words: Sequence[str]) -> Sequence[str]:
 
 
 def split_at(
-    step: Step, programs: Collection[str], launchers: Collection[str] = ()
+    step: ShellStep, programs: Collection[str], launchers: Collection[str] = ()
 ) -> tuple[list[str], list[str]] | None:
     """A step's words up to and with one of the programs, and those after it.
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from remit.domain.narrow_tests.project import Project, Step, split_at
+from remit.domain.narrow_tests.project import Project, ShellStep, split_at
 from remit.domain.values import Value
 
 _A_TEST = r"#\[(?:\w+::)?test\b"
@@ -31,11 +31,11 @@ class _Manifest(Value, frozen=True):
     features: dict[str, object] = msgspec.field(default_factory=dict)
 
 
-def steps_for(project: Project, files: Sequence[str]) -> list[Step]:
+def steps_for(project: Project, files: Sequence[str]) -> list[ShellStep]:
     return [step for path in files if (step := _step(project, path))]
 
 
-def _step(project: Project, path: str) -> Step | None:
+def _step(project: Project, path: str) -> ShellStep | None:
     if (crate := project.nearest(path, "Cargo.toml")) is None:
         return None
     try:
@@ -54,7 +54,7 @@ def _step(project: Project, path: str) -> Step | None:
     needed = ["full"] if "full" in manifest.features else list(dict.fromkeys(re.findall(_FEATURE, conditions)))
     needed += (name for each in manifest.test if target and each.name in target for name in each.required_features)
     features = _gates_features(project, path) or (["--features", ",".join(needed)] if needed else [])
-    return Step(("cargo", "test", *features, *target), crate) if target else None
+    return ShellStep(("cargo", "test", *features, *target), crate) if target else None
 
 
 def _integration(project: Project, crate: str, manifest: _Manifest, path: str) -> list[str] | None:
