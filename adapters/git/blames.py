@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from threading import Thread
 from typing import TypeVar
 
 from remit.adapters.git import program as git
 from remit.domain.checkouts import Checkout
+from remit.domain.instants import Instant
 from remit.domain.limits import within
 from remit.domain.lines.digests import EDGE, MAX_FILE_BYTES, lines_of, text_of
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit, Removal
@@ -59,6 +61,12 @@ class GitBlames:
 
     def commit(self, checkout: Checkout, revision: str) -> str | None:
         return git.lookup(checkout.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit_at(self, checkout: Checkout, moment: Instant) -> str | None:
+        """Where the reflog does not go back that far, or there is none, the commits' own dates decide."""
+        second = int(datetime.fromisoformat(moment).timestamp()) - 1  # git cannot order what shares a second.
+        tip = self.commit(checkout, f"HEAD@{{{second}}}") or "HEAD"
+        return git.lookup(checkout.root, "rev-list", "-1", "--first-parent", f"--min-age={second}", tip, "--") or None
 
     def made_on(self, checkout: Checkout, branch: str) -> list[str]:
         from remit.adapters.git.branch_history import commits_made_on

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.instants import Instant
 from remit.domain.lines.digests import LineKey
 from remit.domain.lines.edits import FileEdit
 from remit.domain.lines.events import EditSite
@@ -49,6 +50,9 @@ class Blames(Protocol):
         """Whether the worktree, or a commit, has a path."""
 
     def commit(self, checkout: Checkout, revision: str) -> str | None: ...
+
+    def commit_at(self, checkout: Checkout, moment: Instant) -> str | None:
+        """The commit that a worktree had checked out at a moment, as far as git can tell, and never a later one."""
 
     def made_on(self, checkout: Checkout, branch: str) -> list[str]:
         """The commits that a branch's reflog shows were made on it."""

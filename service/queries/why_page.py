@@ -34,7 +34,10 @@ def lately_written(view: View, brains: Sequence[Brain], limit: int) -> list[Last
 
 
 def versions_of(app: App, view: View, brains: Sequence[Brain], typed: str) -> list[FileVersion]:
-    """For each brain that has a file, the first checkout with it: a clone, or where an agent last wrote it."""
+    """For each brain that has a file, the first checkout with it: a clone, or where an agent last wrote it.
+
+    In the past it is the file as that checkout had last committed it then.
+    """
     found = (next(_holding(app, view, brain, typed), None) for brain in brains)
     return [each for each in found if each]
 
@@ -74,5 +77,6 @@ def _holding(app: App, view: View, brain: Brain, typed: str) -> Iterator[FileVer
     edits = view.of(WrittenLines).of_path(brain.brain_id, path, _EDITS_SEARCHED)
     worktrees = filter(None, map(app.places.locate, dict.fromkeys(edit.site.worktree for edit in edits)))
     for checkout in (*clones, *(each for each in worktrees if any(each.common_dir == x.common_dir for x in clones))):
-        if any(app.blames.has(checkout, name, None) for name in names):
-            yield FileVersion(brain, checkout)
+        commit = None if view is view.present else app.blames.commit_at(checkout, view.now)
+        if (commit or view is view.present) and any(app.blames.has(checkout, name, commit) for name in names):
+            yield FileVersion(brain, checkout, commit)

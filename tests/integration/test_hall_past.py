@@ -20,7 +20,7 @@ from tests.support.plans import plans  # noqa: F401
 from tests.support.reports import add, later
 from tests.support.runners import FAULT, arm, repo, runners, till, workers_inline  # noqa: F401
 
-ASKED = ("/memory?q=total", "/log?topic=mission", "/reports?fate=waiting")
+ASKED = ("/memory?q=total", "/why?file=lib/total.sh", "/log?topic=mission", "/reports?fate=waiting")
 
 
 @pytest.fixture
@@ -146,8 +146,10 @@ def test_the_future_is_not_called_the_past(owner, till):
 
 
 def test_a_time_that_was_typed_as_an_age_stands_still_in_links(owner, till):
-    [moment] = {asked["at"] for _, asked, changes in destinations(owner.open("/?at=2h")) if changes != "at"}
-    assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", moment)
+    for path in (path for path in PAGES if "{" not in path):
+        found = destinations(owner.open(f"{path}?at=2h"))
+        [moment] = {asked["at"] for _, asked, changes in found if changes != "at"}
+        assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", moment), path
 
 
 def test_the_slider_shows_the_time_of_its_position(owner, remit, till):

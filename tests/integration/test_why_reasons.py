@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.hall import Visitor
+from tests.support.reports import later
 from tests.support.repository import Repository
 from tests.support.runners import FAULT, MEND, TILL, repo, runners, till, workers_inline
 from tests.support.writers import Editor, blame
@@ -181,6 +182,7 @@ def test_the_hall_reaches_a_blame_from_a_missions_diff_and_from_a_typed_path(app
     assert "has no line 9" in owner.open(f"/why?file={TOTAL}:9").text
     for outside in ("../home/host", "/etc/hostname", ".git/config", "%00"):
         assert "Lines by agent" not in owner.open(f"/why?file={outside}").html
-    past = owner.open(f"/why?file=bin/sign.sh&at={remit('log', 'head')['position'] - 1}")
+    with later(1):
+        past = owner.open("/why?file=bin/sign.sh&at=1h")
     assert all("at=" in link for link in past.links if link.startswith("/missions"))
-    assert "the text is today's" in past.text
+    assert "as it was last committed then" in past.text

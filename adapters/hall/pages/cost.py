@@ -20,7 +20,7 @@ def cost(visit: Visit) -> Context:
         question = CostQuestion(_grouping(form["by"]), _time(since), _time(until))
     except Refusal as refusal:  # It is shown under the form, which keeps what was typed.
         return {**form, "refusal": refusal}
-    report = cost_for(visit.app, visit.sight, question, visit.view.head.position if visit.past else None)
+    report = cost_for(visit.app, visit.sight, question, visit.at)
     rows = report.rows[::-1] if report.by is Grouping.DAY else report.rows
     dearest = max((row.cost_usd or 0 for row in rows), default=0)
     shown = {"report": report, "rows": rows[: visit.limit(SHOWN)], "dearest": dearest, "words": cost_phrases}
