@@ -9,7 +9,7 @@ from remit.domain.instants import Instant
 from remit.domain.log.blanking import Blanking, is_erasable, texts
 from remit.domain.log.events import Erased, subject_of
 from remit.domain.log.export import understood
-from remit.domain.log.places import Places
+from remit.domain.log.occurrences import Occurrences
 from remit.domain.log.secret import Secret
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import BLANK
@@ -22,8 +22,8 @@ class SecretSearch:
     def __init__(self, secret: Secret) -> None:
         self.secret = secret
         self.payloads: dict[int, bytes] = {}
-        self.places = Places()
-        self.kept = Places()
+        self.places = Occurrences()
+        self.kept = Occurrences()
         """Where it stands in a field that cannot be changed."""
         self._last_stamped = 0
 

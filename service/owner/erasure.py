@@ -6,7 +6,7 @@ from functools import partial
 from remit.domain.chain import Head, checked
 from remit.domain.log.blanking import COMMANDS
 from remit.domain.log.erasure import SecretSearch
-from remit.domain.log.places import Place
+from remit.domain.log.occurrences import Occurrence
 from remit.domain.log.secret import Secret
 from remit.domain.refusals import Refusal
 from remit.domain.stamp_audit import StampAudit
@@ -32,9 +32,9 @@ class Preview(Value, frozen=True):
     files: int
     count: int
     """All places, in events and in files."""
-    places: list[Place]
+    places: list[Occurrence]
     unlisted: int
-    kept: list[Place]
+    kept: list[Occurrence]
     """Where the text stands in an id, a name or a path, which cannot be changed."""
     stops_a_command: bool
 
@@ -44,7 +44,7 @@ class Erasure(Value, frozen=True):
     """None if no event held the text."""
     events: int
     files: list[str]
-    kept: list[Place]
+    kept: list[Occurrence]
     unreached: list[str]
 
 

@@ -10,7 +10,7 @@ from remit.adapters.store.traces import HomeTraces
 from remit.domain.events import Event
 from remit.domain.limits import clip
 from remit.domain.log.blanking import Blanking
-from remit.domain.log.places import MAX_LISTED, Place, Places
+from remit.domain.log.occurrences import MAX_LISTED, Occurrence, Occurrences
 from remit.domain.log.secret import MAX_BYTES, Secret
 from remit.domain.refusals import Refusal
 
@@ -83,11 +83,11 @@ def test_short_pieces_go_too_even_those_that_an_earlier_erasure_left(task):
 
 
 def test_places_are_counted_as_they_are_listed():
-    places = Places()
+    places = Occurrences()
     for position in range(1, MAX_LISTED + 4):
         places.add("presence.beat", "theme", f"a\nuse {KEY} now\nb", [(6, 6 + len(KEY))], position)
         places.add("mission.opened", "title", f"{KEY}{position}", [(0, len(KEY))], position)
-    assert places.listed[0] == Place("presence.beat", "theme", "use ", KEY, " now", 1, MAX_LISTED + 3)
+    assert places.listed[0] == Occurrence("presence.beat", "theme", "use ", KEY, " now", 1, MAX_LISTED + 3)
     assert (len(places.listed), places.unlisted, places.count) == (MAX_LISTED, 4, 2 * (MAX_LISTED + 3))
 
 

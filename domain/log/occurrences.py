@@ -13,7 +13,7 @@ MAX_LISTED = 500
 CONTEXT_CHARACTERS = 48
 
 
-class Place(Value, frozen=True):
+class Occurrence(Value, frozen=True):
     source: str
     """An event's topic, or the path of a file in the home."""
     field: str | None
@@ -25,11 +25,11 @@ class Place(Value, frozen=True):
     """How often it stands just so, as a theme does in every beat. `position` is that of the first."""
 
 
-class Places:
+class Occurrences:
     """A list of places whose `count` is always what it lists plus what it says that it leaves out."""
 
     def __init__(self) -> None:
-        self._listed: dict[Place, Place] = {}
+        self._listed: dict[Occurrence, Occurrence] = {}
         self.count = 0
 
     def add(
@@ -37,14 +37,14 @@ class Places:
     ) -> None:
         for span in spans:
             self.count += 1
-            place = Place(source, field, *_in_context(text, *span))
+            place = Occurrence(source, field, *_in_context(text, *span))
             if known := self._listed.get(place):
                 self._listed[place] = replace(known, times=known.times + 1)
             elif len(self._listed) < MAX_LISTED:
                 self._listed[place] = replace(place, position=position)
 
     @property
-    def listed(self) -> list[Place]:
+    def listed(self) -> list[Occurrence]:
         return list(self._listed.values())
 
     @property
