@@ -16,7 +16,7 @@ _SECOND = len("2026-03-01T09:30:00")
 """git dates a commit to the second."""
 
 
-class MissionFate(Value, frozen=True):
+class PieceFate(Value, frozen=True):
     mission_id: str
     state: str
     """The mission's state, or that the owner sent it back or rejected it."""
@@ -46,7 +46,7 @@ def _has_commit_of(mission: Mission, piece: Piece) -> bool:
     return last is not None and (piece.changed_at or piece.started_at)[:_SECOND] <= last[:_SECOND]
 
 
-def fate_of(piece: Piece, mission: Mission, state: MissionState, history: Sequence[Event]) -> MissionFate:
+def fate_of(piece: Piece, mission: Mission, state: MissionState, history: Sequence[Event]) -> PieceFate:
     later = [event for event in history if event.at >= (piece.changed_at or piece.started_at)]
     gates = [event for event in later if isinstance(event, GateRan) and event.run.result.is_verdict]
     gate = next((each for each in reversed(gates) if each.at <= piece.last_at), gates[0] if gates else None)
@@ -56,4 +56,4 @@ def fate_of(piece: Piece, mission: Mission, state: MissionState, history: Sequen
         word = REJECTED
     elif sent_back and mission.was_sent_back and state is not MissionState.MERGED:
         word = SENT_BACK
-    return MissionFate(mission.mission_id, word, gate.run.result if gate else None, sent_back)
+    return PieceFate(mission.mission_id, word, gate.run.result if gate else None, sent_back)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from remit.domain.activity.fates import MissionFate, carrier, fate_of
+from remit.domain.activity.fates import PieceFate, carrier, fate_of
 from remit.domain.activity.filters import Filters, Paths, is_by
 from remit.domain.activity.pieces import Kind, Piece
 from remit.domain.brains.sight import Sight
@@ -56,7 +56,7 @@ class WorkLine(Value, frozen=True, kw_only=True):
     """How it ended, or that it goes on."""
     outcome: Outcome | None
     verdict: Verdict | None
-    fate: MissionFate | None
+    fate: PieceFate | None
     cost_usd: float | None
     usage: Sum | None
     """Its own, without that of its sub-agents or peers."""
