@@ -25,7 +25,7 @@ from remit.domain.lines.events import LinesWritten
 from remit.domain.missions.events import MissionOpened
 from remit.domain.paths import EVERYTHING, is_glob, matches
 from remit.domain.runs.events import RunFinished, RunStarted
-from remit.domain.sessions.events import ChildSettled, ChildTied, PacketAssigned, Spawned
+from remit.domain.sessions.events import ChildSettled, ChildStarted, ChildTied, PacketAssigned, Spawned
 from remit.domain.sessions.steps import AgentSeen, EditSeen, PromptSeen, TurnEnded
 from remit.domain.usage.events import UsageRead
 from remit.domain.values import Value
@@ -51,9 +51,9 @@ class _Mission(Value, frozen=True):
 class Work(Projection):
     """What each agent was asked, which files it changed, and how that ended."""
 
-    version = 4
+    version = 5
     folds = (
-        *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildTied, ChildSettled),
+        *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildStarted, ChildTied, ChildSettled),
         *(Delegated, Rebound, Withdrawn, Debriefed, Amended, EvidenceAdded),
         *(MissionOpened, RunStarted, RunFinished, LinesWritten, UsageRead),
     )
@@ -70,6 +70,8 @@ class Work(Projection):
     carried = Table(str)
     """By each day in UTC, the pieces that had begun before it and went on in it."""
     spawns = Table(_Spawn)
+    child_sessions = Table(str)
+    """The session of each sub-agent. A log of format 1 has no sightings, which would say it."""
     missions = Table(_Mission)
     target_missions = Table(str)
     """Those with no branch, by their agent and when each was opened."""
@@ -88,6 +90,8 @@ class Work(Projection):
                     self._touch(piece, [event.path])
             case UsageRead():
                 self._learn_models(event)
+            case ChildStarted():
+                self.child_sessions.put(event.child, event.session_id)
             case Spawned() | PacketAssigned() | ChildTied() | ChildSettled():
                 self._follow_spawn(event, new_id)
             case DelegationEvent():
@@ -156,7 +160,7 @@ class Work(Projection):
         if isinstance(event, TurnEnded):
             piece, paths = self._held_by(key(event.brain_id, event.agent, event.session_id)), []
         else:
-            session_id, paths = seen.session_id if seen else None, [event.path]
+            session_id, paths = seen.session_id if seen else self.child_sessions.get(event.agent), [event.path]
             piece = self._at_work(event.brain_id, event.agent, session_id, event.at, new_id)
         if piece:
             piece = pieces.with_model(pieces.seen_as(pieces.evolve(piece, event), seen), seen.model if seen else None)

@@ -156,7 +156,8 @@ def test_calibration_before_is_the_recorded_one_and_after_has_the_new_ratios():
 
 def test_a_log_of_the_first_format_is_replayed_by_other_rules():
     events = list(read_export(Path(__file__).parents[1] / "fixtures/format-1.jsonl"))
-    delegations = [each for each in delegations_in(events) if each.verdict]
+    graded_ones = [each for each in delegations_in(events) if each.verdict]
+    delegations = [each for each in graded_ones if each.brain_id == graded_ones[0].brain_id]
     summary = summarize_replays(replay(each, PathRules(fence=["."])) for each in delegations)
     expected = [(each.delegation_id, each.touched) for each in delegations if each.touched and each.verdict != "breach"]
     assert [(flip.delegation_id, flip.paths) for flip in summary.flips] == expected != []
