@@ -1,5 +1,7 @@
 """What every session and run has spent, by brain and time."""
 
+from collections.abc import Iterable
+
 from remit.domain.instants import Instant
 from remit.domain.runs.events import CallEnded, RunEvent, RunFinished, RunStarted
 from remit.domain.runs.spends import Spender, spender, spends_of
@@ -25,20 +27,25 @@ class Spending(Projection):
                 self.live.put_or_delete(event.session_id, None if event.ended else True)
             case TranscriptsClosed():
                 self.live.delete(event.session_id)
-            case UsageRead() | UsageTotalled():
+            case UsageRead():
+                self._keep((*event.reassigned, *event.spent))
                 for spend in event.spent:
-                    self.spends.put(key(spend.source, spend.number), spend)
-                    if spend.model and isinstance(event, UsageRead):
+                    if spend.model:
                         self.models.put(key(spend.brain_id, spend.agent, spend.at), spend.model)
+            case UsageTotalled():
+                self._keep(event.spent)
             case RunStarted():
                 self.runs.put(event.run_id, spender(event))
             case CallEnded():
                 run, spent = spends_of(self.runs[event.run_id], event)
                 self.runs.put(event.run_id, run)
-                for spend in spent:
-                    self.spends.put(key(spend.source, spend.number), spend)
+                self._keep(spent)
             case RunFinished():
                 self.runs.delete(event.run_id)
+
+    def _keep(self, spends: Iterable[Spend]) -> None:
+        for spend in spends:
+            self.spends.put(key(spend.source, spend.number), spend)
 
     def between(self, brain_id: str | None, since: Instant | None, until: Instant | None) -> list[Spend]:
         """What was spent in a brain from `since` and before `until`, oldest first. None is outside any brain."""

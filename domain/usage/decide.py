@@ -45,8 +45,9 @@ def blank_spend(
     named = transcript.named or session.named
     who = (named.brain_id, mission_id, transcript.agent, named.program)
     blank = Spend(session.session_id, session.spends, *who, model=None, at=at, read_at=at, tokens=None, usd=None)
-    reads_only = transcript.is_a_subagents and not has_changed_files
-    return replace(blank, at_list_prices=True, lower_bound=named.program == "claude", reads_only=reads_only)
+    blank = replace(blank, at_list_prices=True, lower_bound=named.program == "claude")
+    is_provisional = not has_changed_files
+    return replace(blank, is_provisional=is_provisional, reads_only=is_provisional and transcript.is_a_subagents)
 
 
 def read(
@@ -57,6 +58,7 @@ def read(
     known: Callable[[str], Mapping[str, Counted]],
     total_of: Callable[[str], ProgramTotal | None],
     price: ListPrice,
+    reassigned: tuple[Spend, ...] = (),
 ) -> list[UsageRead]:
     """Record what is new in a passage. A fork's total will go on from its original's, which `total_of` gives."""
     new = count(passage.responses, known, blank, price)
@@ -66,7 +68,7 @@ def read(
     begins_a_fork = not session.totalled and not transcript.is_a_subagents
     inherited = total_of(new.copied_from) if new.copied_from and begins_a_fork else None
     where = (session.session_id, (transcript.named or session.named).brain_id, transcript.agent, transcript.file)
-    return [UsageRead(*where, passage.cursor, new.counted, new.spent, inherited, at=blank.read_at)]
+    return [UsageRead(*where, passage.cursor, new.counted, new.spent, inherited, reassigned, at=blank.read_at)]
 
 
 def is_far(start: Cursor, end: Cursor) -> bool:

@@ -30,6 +30,8 @@ class Spend(Value, frozen=True, omit_defaults=True):
     """How many of its responses were written down before their output was counted."""
     reads_only: bool = False
     """It was spent by a judge, or by a sub-agent that changed nothing, so its mission's fate is not their doing."""
+    is_provisional: bool = False
+    """Its agent had changed nothing in that turn yet, so its mission is only that of the branch where it stood."""
 
 
 class Cursor(Value, frozen=True):
@@ -99,6 +101,8 @@ class UsageRead(UsageEvent, frozen=True, omit_defaults=True):
     spent: tuple[Spend, ...] = ()
     inherited: ProgramTotal | None = None
     """The total of the session that this one was forked from, which its own will include."""
+    reassigned: tuple[Spend, ...] = ()
+    """Earlier spends of this turn, with the mission that it has turned out to be for."""
 
 
 class UsageTotalled(UsageEvent, frozen=True):

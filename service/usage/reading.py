@@ -6,7 +6,7 @@ from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.sessions.agents import Agent
-from remit.domain.usage import decide
+from remit.domain.usage import attribution, decide
 from remit.domain.usage.decide import UsagePassage
 from remit.domain.usage.events import Spend, UsageRead
 from remit.domain.usage.state import FollowedSession, Transcript
@@ -16,7 +16,7 @@ from remit.service.app import App
 from remit.service.home import is_paused
 from remit.service.ports.log import View
 from remit.service.ports.usage import ChildTranscript
-from remit.service.usage.missions import mission_at_work
+from remit.service.usage.missions import turn_so_far
 
 
 def catch_up(app: App, seen: Sight = OWNERS_SIGHT) -> None:
@@ -116,5 +116,8 @@ def _decided(
 ) -> tuple[list[UsageRead], Spend]:
     known = view.of(Transcripts)
     session, stored = known.sessions[session_id], known.file(session_id, transcript.file) or transcript
-    blank = decide.blank_spend(session, stored, *mission_at_work(view, session, stored), view.now)
-    return decide.read(session, stored, passage, blank, known.counted, known.total_of, app.prices), blank
+    turn = turn_so_far(view, session, stored)
+    blank = decide.blank_spend(session, stored, turn.mission_id, turn.has_changed_files, view.now)
+    earlier = view.of(Spending).numbered(session_id, session.totalled) if turn.mission_id else []
+    moved = attribution.reassigned(earlier, blank, turn.began_at)
+    return decide.read(session, stored, passage, blank, known.counted, known.total_of, app.prices, moved), blank
