@@ -7,10 +7,14 @@ from remit.domain.usage.sums import Sum, small_dollars
 from remit.domain.wording import counted, percent
 from remit.service.queries.cost import CostReport, CostRow, Grouping
 
-NOTHING = "Nothing was spent. Hooked Claude Code, Codex and Gemini CLI sessions count, and so do runners."
 TOKEN_COLUMNS = ("input", "cached", "output")
 OUTCOME_COLUMNS = ("landed", "first gate", "sent back", "reverted", "per landed")
 _NO_KEY = {Grouping.BRAIN: "no repository", Grouping.MISSION: "no mission"}
+
+
+def nothing(report: CostReport) -> str:
+    when = " in that time" if report.since or report.until else ""
+    return f"Nothing was spent{when}. Hooked Claude Code, Codex and Gemini CLI sessions count, and so do runners."
 
 
 def label(row: CostRow, by: Grouping) -> str:
@@ -26,7 +30,7 @@ def outcome_cells(outcomes: Outcomes | None) -> list[str]:
     if outcomes is None:
         return [""] * len(OUTCOME_COLUMNS)
     portions = (outcomes.landed, outcomes.first_gate, outcomes.sent_back, outcomes.reverted)
-    return [*map(_portion, portions), small_dollars(outcomes.cost_per_landed_usd) if outcomes.landed.count else ""]
+    return [*map(_portion, portions), _per_landed(outcomes)]
 
 
 def caveats(report: CostReport) -> Iterator[str]:
@@ -48,3 +52,12 @@ def caveats(report: CostReport) -> Iterator[str]:
 def _portion(portion: Portion) -> str:
     rate = "" if portion.rate is None else f" ({percent(portion.rate)})"
     return f"{portion.count:,} of {portion.of:,}{rate}" if portion.of else ""
+
+
+def _per_landed(outcomes: Outcomes) -> str:
+    """With too few missions for a rate, give its two parts, as in "$3.00 for 2"."""
+    if not outcomes.landed.count:
+        return ""
+    if outcomes.cost_per_landed_usd is None and outcomes.missions_cost_usd is not None:
+        return f"{small_dollars(outcomes.missions_cost_usd)} for {outcomes.landed.count}"
+    return small_dollars(outcomes.cost_per_landed_usd)

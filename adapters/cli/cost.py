@@ -16,7 +16,10 @@ from remit.service.ports.log import At
 from remit.service.queries import cost as queries
 from remit.service.queries.cost import CostQuestion, CostReport, CostRow, Grouping
 
-_OUTCOME_FIELDS = ("missions", "landed", "gated", "passed_first_gate", "sent_back", "reverted", "cost_per_landed_usd")
+_OUTCOME_FIELDS = (
+    *("missions", "landed", "gated", "passed_first_gate", "sent_back", "reverted"),
+    *("missions_cost_usd", "cost_per_landed_usd"),
+)
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -49,7 +52,7 @@ def _render(report: CostReport) -> None:
         total = ["total", *words.token_cells(report.total), str(report.total)]
         screen.table(columns, _right_aligned([*rows, total + [""] * (len(columns) - len(total))]))
     else:
-        screen.say(words.NOTHING)
+        screen.say(words.nothing(report))
     for caveat in words.caveats(report):
         screen.hint(caveat)
     screen.excluded(report.excluded_count)
@@ -86,7 +89,7 @@ def _outcome_counts(row: CostRow) -> tuple[float | None, ...]:
     if (came := row.outcomes) is None:
         return (None,) * len(_OUTCOME_FIELDS)
     counts = (came.landed.of, came.landed.count, came.first_gate.of, came.first_gate.count)
-    return (*counts, came.sent_back.count, came.reverted.count, came.cost_per_landed_usd)
+    return (*counts, came.sent_back.count, came.reverted.count, came.missions_cost_usd, came.cost_per_landed_usd)
 
 
 def _cell(value: object) -> str:

@@ -46,18 +46,22 @@ class Outcomes(Value, frozen=True):
     sent_back: Portion
     reverted: Portion
     """Of those that landed."""
+    missions_cost_usd: float | None
+    """What all the missions cost, landed or not. None if any of that has no price."""
     cost_per_landed_usd: float | None
-    """What all the missions cost, the others too, for each that landed. None if any of that has no price."""
+    """That, for each that landed. Like the other rates, it is None for too few missions."""
 
     @classmethod
     def of(cls, fates: Sequence[MissionFate], cost_usd: float | None) -> "Outcomes":
         landed = [each for each in fates if each.landed]
+        has_rate = landed and len(fates) >= RATES_FROM
         return cls(
             landed=Portion.among([each.landed for each in fates]),
             first_gate=Portion.among([each.first_gate for each in fates if each.first_gate is not None]),
             sent_back=Portion.among([each.sent_back for each in fates]),
             reverted=Portion.among([each.reverted_by is not None for each in landed]),
-            cost_per_landed_usd=round(cost_usd / len(landed), 9) if landed and cost_usd is not None else None,
+            missions_cost_usd=cost_usd,
+            cost_per_landed_usd=round(cost_usd / len(landed), 9) if has_rate and cost_usd is not None else None,
         )
 
 

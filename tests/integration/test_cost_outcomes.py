@@ -60,9 +60,10 @@ def test_each_model_has_what_landed_passed_its_first_gate_was_sent_back_and_was_
         HAIKU: {"landed": (0, 1), "first_gate": (1, 1), "sent_back": (0, 1), "reverted": (0, 0)},
     }
     opus, haiku = (row["outcomes"] for row in remit("cost", "--by", "model")["rows"])
-    assert (opus["cost_per_landed_usd"], haiku["cost_per_landed_usd"]) == (pytest.approx(1.5 * USD[OPUS]), None)
+    assert [each["missions_cost_usd"] for each in (opus, haiku)] == pytest.approx([3 * USD[OPUS], USD[HAIKU]])
+    assert opus["cost_per_landed_usd"] is None
     shown = remit.text("cost", "--by", "model")
-    assert ("2 of 3" in shown, "%" in shown) == (True, False)
+    assert ("2 of 3" in shown, "$0.02 for 2" in shown, "%" in shown) == (True, True, False)
     assert outcomes(remit, "--at", then)[OPUS]["reverted"] == (0, 2)
     repo.git("revert", "--no-edit", "HEAD")
     assert outcomes(remit)[OPUS]["reverted"] == (0, 2)
@@ -103,6 +104,61 @@ def test_a_sub_agent_that_only_reads_adds_to_its_missions_cost_and_has_no_outcom
     }
     (row,) = remit("cost", "--by", "mission")["rows"]
     assert (row["title"], row["cost_usd"]) == ("Work on one", pytest.approx(2 * USD[OPUS]))
+
+
+def by_mission(remit):
+    return {row.get("title"): row["input_tokens"] // 1500 for row in remit("cost", "--by", "mission")["rows"]}
+
+
+@pytest.mark.parametrize("reads_early", [False, True])
+def test_a_turn_counts_for_its_mission_however_early_its_transcript_is_read(repo, remit, reads_early):
+    claude = Claude(repo.root)
+
+    def respond(name, file="one.jsonl"):
+        append(Path.home() / file, claude_line(name))
+        if reads_early:
+            remit("cost")
+
+    respond("question")
+    claude.send("Stop")
+    for name in ("cart", "prices"):  # The second turn starts on the branch of the first.
+        claude.send("UserPromptSubmit", prompt=f"Mend the {name}")
+        respond(f"{name}: looks around")
+        repo.git("switch", "-c", name, "trunk")
+        claude.edit(f"shop/{name}.py")
+        repo.commit(name)
+        respond(f"{name}: edits")
+        respond(f"{name}: reports")
+        claude.send("Stop")
+    assert by_mission(remit) == {None: 1, "Mend the cart": 3, "Mend the prices": 3}
+
+
+def test_what_sub_agents_spent_before_the_first_change_goes_to_the_mission_too(repo, remit):
+    claude = Claude(repo.root)
+    claude.send("UserPromptSubmit", prompt="Mend the cart")
+    append(Path.home() / "one/subagents/agent-a1.jsonl", claude_line("explores", HAIKU))
+    remit("cost")
+    repo.git("switch", "-c", "cart")
+    claude.edit("shop/cart.py")
+    append(Path.home() / "one.jsonl", claude_line("edits"))
+    claude.send("Stop")
+    assert list(by_mission(remit).values()) == [2]
+    outcomes = {row["model"]: bool(row["outcomes"]) for row in remit("cost", "--by", "model")["rows"]}
+    assert outcomes == {OPUS: True, HAIKU: False}
+
+
+def test_a_parent_that_leaves_the_work_to_a_sub_agent_is_charged_where_its_turn_ends(repo, remit):
+    claude = Claude(repo.root)
+    claude.send("UserPromptSubmit", prompt="Mend the cart")
+    repo.git("switch", "-c", "cart")
+    append(Path.home() / "one.jsonl", claude_line("delegates"))
+    child = claude.child("a1")
+    child.start()
+    child.edit("shop/cart.py")
+    child.stop()
+    append(Path.home() / "one.jsonl", claude_line("reports"))
+    claude.send("Stop")
+    assert list(by_mission(remit).values()) == [2]
 
 
 def test_no_cell_of_the_csv_is_a_formula_and_what_is_unknown_is_empty(remit, repo):

@@ -133,6 +133,6 @@ def test_a_judge_adds_to_a_missions_cost_and_gets_no_credit_for_it(remit, runner
     remit("sweep", "--wait")
     till.land(mission_id)
     outcomes = {row["agent"]: row["outcomes"] for row in remit("cost")["rows"]}
-    assert (outcomes["builder"]["cost_per_landed_usd"], outcomes["judge"]) == (0.5, None)
+    assert (outcomes["builder"]["missions_cost_usd"], outcomes["judge"]) == (0.5, None)
     assert outcomes["builder"]["first_gate"] == {"count": 1, "of": 1, "rate": None}
     assert rows(remit, "mission") == {mission_id: (None, None, 0.75)}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from remit.domain.usage.events import ProgramTotal, Spend
-from remit.domain.usage.outcomes import Portion
+from remit.domain.usage.outcomes import MissionFate, Outcomes, Portion
 from remit.domain.usage.sums import Sum
 from remit.domain.usage.tokens import ModelUsage, Tokens
 from remit.domain.usage.totals import is_news, restate
@@ -53,3 +53,8 @@ def test_an_old_total_that_is_read_again_is_no_news():
 
 def test_a_rate_takes_ten_missions():
     assert [Portion.among([True] * count).rate for count in (9, 10)] == [None, 1]
+
+
+def test_the_cost_for_each_landed_mission_is_a_rate_and_takes_ten_missions():
+    nine = [MissionFate(landed=number < 4) for number in range(9)]
+    assert [Outcomes.of(fates, 6.0).cost_per_landed_usd for fates in (nine, [*nine, MissionFate()])] == [None, 1.5]
