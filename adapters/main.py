@@ -1,6 +1,7 @@
 """The `remit` command."""
 
 import gc
+import os
 import sys
 
 _GC_THRESHOLDS = (100_000, 2, 2)
@@ -20,8 +21,9 @@ def main() -> None:
     else:
         from remit.adapters.cli.root import remit
         from remit.adapters.hooks import pending
+        from remit.domain.callers import marker_in
 
-        pending.wait_for(pending.listed())
+        pending.wait_for(pending.of_agents() if marker_in(os.environ) else pending.listed())
         try:
             remit(prog_name="remit")
         finally:

@@ -19,7 +19,7 @@ def hook(event, **variables):
     subprocess.run([PROGRAM, "hook", "claude"], input=event.encode(), env=os.environ | variables, check=True)
 
 
-def test_no_hook_waits_for_a_read_and_a_command_does(remit, repo, tmp_path):
+def test_no_hook_waits_for_a_read(remit, repo, tmp_path):
     """The table of prices is a module that loads only once it is let."""
     (tmp_path / "slow").mkdir()
     (tmp_path / "slow/genai_prices.py").write_text(
@@ -38,6 +38,17 @@ def test_no_hook_waits_for_a_read_and_a_command_does(remit, repo, tmp_path):
     eventually(lambda: not pending.listed())
     (Path.home() / "one.jsonl").unlink()
     assert remit("cost")["total"]["cost_usd"] == pytest.approx(USD[OPUS])
+
+
+@pytest.mark.parametrize(("variables", "waits"), [({}, True), ({"AI_AGENT": "claude"}, False)])
+def test_only_a_persons_command_waits_for_a_read(repo, variables, waits):
+    reading = pending.enter_aside()
+    spy = "import time; time.sleep = lambda _: exit('waited'); from remit.adapters.main import main; main()"
+    try:
+        done = subprocess.run([sys.executable, "-c", spy, "--help"], env=os.environ | variables, capture_output=True)
+    finally:
+        pending.leave(reading)
+    assert (done.returncode, b"waited" in done.stderr) == (int(waits), waits)
 
 
 def test_a_runners_own_hooks_count_nothing_even_where_it_only_chooses_a_peer(remit, repo):
