@@ -37,7 +37,9 @@ def _request(model: str, at: str, fresh: int, read: int, written: int, for_an_ho
         cache_write_1h_tokens=for_an_hour,
         output_tokens=output,
     )
+    provider = "aws" if "anthropic.claude" in model else None  # The table does not tell Bedrock's names by itself.
     try:
-        return float(calc_price(usage, model, genai_request_timestamp=datetime.fromisoformat(at)).total_price)
+        found = calc_price(usage, model, provider_id=provider, genai_request_timestamp=datetime.fromisoformat(at))
     except (LookupError, ValueError):
         return None
+    return float(found.total_price)

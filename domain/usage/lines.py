@@ -37,6 +37,16 @@ class ModelResponse(Value, frozen=True):
             return None
 
 
+class _Line(Value, frozen=True):
+    type: str = ""
+    timestamp: object = None
+
+    @property
+    def written_at(self) -> str:
+        """A time that is no text is no reason to leave the line's tokens out."""
+        return self.timestamp if isinstance(self.timestamp, str) else ""
+
+
 class _ClaudeCacheWrites(Value, frozen=True):
     ephemeral_1h_input_tokens: Count = 0
 
@@ -70,9 +80,7 @@ class _ClaudeMessage(Value, frozen=True):
     stop_reason: str | None = None
 
 
-class _ClaudeLine(Value, frozen=True, rename="camel"):
-    type: str = ""
-    timestamp: str = ""
+class _ClaudeLine(_Line, frozen=True, rename="camel"):
     message: _ClaudeMessage = _ClaudeMessage()
     usd: Dollars | None = msgspec.field(default=None, name="totalCostUSD")
     model_usage: dict[str, ClaudeModelTotal] = msgspec.field(default_factory=dict)
@@ -96,9 +104,7 @@ class _CodexRecord(Value, frozen=True):
     usage: CodexUsage | None = None
 
 
-class _CodexLine(Value, frozen=True):
-    type: str = ""
-    timestamp: str = ""
+class _CodexLine(_Line, frozen=True):
     payload: _CodexRecord = _CodexRecord()
 
 
@@ -119,10 +125,8 @@ class GeminiTokens(Value, frozen=True):
         return Tokens(given + (self.tool or 0), made + (self.thoughts or 0), self.cached or 0)
 
 
-class _GeminiLine(Value, frozen=True):
-    type: str = ""
+class _GeminiLine(_Line, frozen=True):
     id: str | None = None
-    timestamp: str = ""
     model: str | None = None
     tokens: GeminiTokens | None = None
 
@@ -186,21 +190,21 @@ def _claude(text: bytes) -> ModelResponse | ProgramTotal | None:
     if line.type != "assistant" or (usage := (message := line.message).usage) is None:
         return None
     model, is_finished = model_name(message.model), message.stop_reason is not None
-    return ModelResponse(message.id or "", line.timestamp, model, usage.tokens, is_finished)
+    return ModelResponse(message.id or "", line.written_at, model, usage.tokens, is_finished)
 
 
 def _codex(text: bytes) -> ModelResponse | None:
     line = msgspec.json.decode(text, type=_CodexLine)
     if line.type != "token_usage_record" or (usage := (record := line.payload).usage) is None:
         return None
-    return ModelResponse(record.response_id or line.timestamp, line.timestamp, model_name(record.model), usage.tokens)
+    return ModelResponse(record.response_id or line.written_at, line.written_at, model_name(record.model), usage.tokens)
 
 
 def _gemini(text: bytes) -> ModelResponse | None:
     line = msgspec.json.decode(text, type=_GeminiLine)
     if line.type != "gemini" or line.tokens is None:
         return None
-    return ModelResponse(line.id or "", line.timestamp, model_name(line.model), line.tokens.tokens)
+    return ModelResponse(line.id or "", line.written_at, model_name(line.model), line.tokens.tokens)
 
 
 _READERS: dict[str, tuple[tuple[bytes, ...], Callable[[bytes], ModelResponse | ProgramTotal | None]]] = {

@@ -301,3 +301,19 @@ def test_geminis_sub_agent_is_charged_under_the_name_that_its_steps_have(remit, 
     gemini.send("SessionEnd")
     parent, child = sorted(names)
     assert rows(remit, "agent") == {parent: (2000, 240, 2 * USD[FLASH]), child: (1000, 120, USD[FLASH])}
+
+
+@pytest.mark.parametrize("written_at", [None, 1798786265705])
+def test_a_response_whose_time_cannot_be_read_counts_when_it_is_read(remit, claude, written_at):
+    append(file_of("one"), claude_line(1) | {"timestamp": written_at})
+    assert total(remit, "--since", "1h") == of(1)
+
+
+def test_a_model_has_its_price_under_bedrocks_name_for_it(remit, claude):
+    append(file_of("one"), claude_line(1, "global.anthropic.claude-sonnet-4-5-20250929-v1:0"))
+    assert total(remit) == (1500, 100, (1000 * 3 + 300 * 0.3 + 200 * 3.75 + 100 * 15) / 1e6)
+
+
+def test_an_empty_answer_says_that_it_is_for_the_time_asked(remit, claude):
+    append(file_of("one"), claude_line(1))
+    assert "Nothing was spent in that time." in remit.text("cost", "--until", "yesterday")
