@@ -110,7 +110,7 @@ def _render_flips(flips: Sequence[Flip]) -> None:
     rows: list[tuple[object, ...]] = []
     for flip in flips[:MAX_ROWS_SHOWN]:
         rows.append((Toned(flip.delegation_id, Tone.NAME), toned(flip.before), toned(flip.after), _flipped_by(flip)))
-        rows.append(("", "", "", Toned(clip(flip.task, 80), Tone.QUIET)))
+        rows.append(("", "", "", Toned(f"task: {clip(flip.task, 80)}", Tone.QUIET)))
     screen.table(("Delegation", "Before", "After", "Flipped by"), rows)
     say_more(len(flips) - MAX_ROWS_SHOWN)
 

@@ -49,7 +49,7 @@ def test_each_rule_flips_its_verdicts_and_nothing_is_appended(remit, history):
         "The pattern nope, to ignore, m",
         "A file that git ignores was wa",
     ]
-    assert f"{unpredicted} unpredicted stayed uv.lock Round the discount" in " ".join(
+    assert f"{unpredicted} unpredicted stayed uv.lock task: Round the discount" in " ".join(
         agent.text("replay", "--ignore", "*.lock").split()
     )
     assert "compares the record with the installed rules" in agent.text("replay", "--all")
