@@ -12,7 +12,7 @@ from benchmarks import hook, scale
 from benchmarks.figures import Figure
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "replay", "cost", "why", "answers", *OWN_PROGRAMS)
+PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "transcript", "answers", *OWN_PROGRAMS)
 
 
 def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
@@ -34,19 +34,11 @@ def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
         from benchmarks import branches
 
         yield from branches.figures(folder)
-    if "cost" in parts:
-        from benchmarks import cost
+    if "transcript" in parts:
+        from benchmarks import transcript
 
-        yield from cost.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
-    if "replay" in parts:
-        from benchmarks import replay
-
-        yield from replay.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
-    if "why" in parts:  # Last, since it adds commits and agents to both homes.
-        from benchmarks import why_speed
-
-        yield from why_speed.blames(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
-    if "answers" in parts:
+        yield from transcript.figures(scale.Home(folder, scale.SHORT))
+    if "answers" in parts:  # Last, since it adds commits and agents to both homes.
         from benchmarks import answers
 
         yield from answers.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 PROGRAM = str(Path(sys.executable).with_name("remit"))
+IMPORT_FLOOR = (sys.executable, "-c", "import eventsourcing.sqlite")
 _RSS_UNITS_PER_MB = 1_000_000 if sys.platform == "darwin" else 1_000_000 / 1024
 
 

@@ -14,7 +14,7 @@ from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
-from benchmarks.figures import PROGRAM, Figure, in_turns
+from benchmarks.figures import IMPORT_FLOOR, PROGRAM, Figure, in_turns
 from benchmarks.scale import LIVE_AGENTS, Home
 
 EVENTS = 200_000
@@ -50,7 +50,7 @@ _SESSION = {
 
 
 def figures(home: Home) -> Iterator[Figure]:
-    floor = home.run(sys.executable, "-c", "import eventsourcing.sqlite")
+    floor = home.run(*IMPORT_FLOOR)
 
     def settle() -> None:
         """Let the work that a hook has left end, so that it slows nothing else that is timed."""
@@ -85,13 +85,13 @@ def figures(home: Home) -> Iterator[Figure]:
 
 def _session_events(home: Home, name: str, fields: dict[str, object]) -> Callable[[], str]:
     """Each is of a new session, which has one sub-agent."""
-    common, numbers = {"hook_event_name": name, "cwd": str(home.folder / "first")}, count()
+    common, numbers = {"hook_event_name": name, "cwd": str(home.root)}, count()
     return lambda: json.dumps(common | fields | {"session_id": f"{os.getpid()}-{next(numbers)}"})
 
 
 def _events(home: Home, program: str, name: str) -> Callable[[], str]:
     """Each edit is of another file, so that each appends a beat."""
-    root, numbers, session = str(home.folder / "first"), count(), f"benchmark-{program}"
+    root, numbers, session = str(home.root), count(), f"benchmark-{program}"
     common = {"hook_event_name": name, "cwd": root, "session_id": session, "prompt": "Retry the failed uploads"}
     if program == "cursor":
         common |= {"conversation_id": session, "cursor_version": "3", "status": "completed"}

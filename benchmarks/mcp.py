@@ -20,7 +20,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from benchmarks.figures import PROGRAM, Figure, in_turns
+from benchmarks.figures import IMPORT_FLOOR, PROGRAM, Figure, in_turns
 from benchmarks.ranking.speed import process, repository
 from benchmarks.ranking.synthetic import Project
 
@@ -64,7 +64,7 @@ def measure(folder: Path, files: int, commits: int, target: float) -> Iterator[F
     root, home, project = repository(folder, files, commits), folder / "mcp-home", Project(files)
     shutil.rmtree(home, ignore_errors=True)
     process(root, home, PROGRAM, "ingest")()
-    floor = process(root, home, sys.executable, "-c", "import eventsourcing.sqlite")
+    floor = process(root, home, *IMPORT_FLOOR)
     server = StdioServerParameters(command=PROGRAM, args=["mcp"], cwd=root, env=os.environ | {"REMIT_HOME": str(home)})
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(stdio_client(server))) as client:
 

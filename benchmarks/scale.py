@@ -30,13 +30,13 @@ class Home:
 
     def __init__(self, folder: Path, events: int) -> None:
         self.folder = folder / str(events)
-        self.file = self.folder / "home" / "log.sqlite"
-        self._environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "REMIT_HOME": str(self.file.parent)}
+        self.root, self.file = self.folder / "first", self.folder / "home" / "log.sqlite"
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "REMIT_HOME": str(self.file.parent)}
         if not (made := self.folder / "made").exists():
             print(f"Making a log of {events:,} events.", file=sys.stderr)
             shutil.rmtree(self.folder, ignore_errors=True)
             maker = ("nice", sys.executable, "-m", "benchmarks.year", self.folder, str(events))
-            subprocess.run(maker, cwd=Path(__file__).parent.parent, env=self._environment, check=True)
+            subprocess.run(maker, cwd=Path(__file__).parent.parent, env=self.environment, check=True)
             made.touch()
         self.remit("sweep")()
 
@@ -46,14 +46,18 @@ class Home:
             return connection.execute("SELECT max(rowid) FROM remit_events").fetchone()[0]
 
     def run(self, *command: str, stdin=str, **variables: str) -> Process:
-        return Process(*command, cwd=self.folder / "first", environment=self._environment | variables, stdin=stdin)
+        return Process(*command, cwd=self.root, environment=self.environment | variables, stdin=stdin)
 
     def remit(self, *arguments: str, **variables: str) -> Process:
         return self.run(PROGRAM, *arguments, **variables)
 
+    def answer(self, *arguments: str) -> dict:
+        command = (PROGRAM, "--json", *arguments)
+        return json.loads(subprocess.check_output(command, cwd=self.root, env=self.environment))
+
     def edit_hook(self) -> Process:
         """Each edit is of another file, so that each appends a beat."""
-        root, numbers = self.folder / "first", count()
+        root, numbers = self.root, count()
 
         def event() -> str:
             edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{root}/domain/new_{next(numbers)}.py"}}

@@ -16,7 +16,6 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from benchmarks.cost import record_session
 from benchmarks.sessions import PROGRAMS
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import views
@@ -106,7 +105,6 @@ class Year:
                 )
                 if self._chance.random() < 1 / BEATS_PER_AGENT:
                     self._agents[seat] += AGENTS
-                    record_session(self._app, log, place[0], name)
                     if self._chance.random() < 0.8:  # The others were killed, and just fall silent.
                         presences.record_leave(log, place[0], name)
 
