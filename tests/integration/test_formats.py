@@ -1,4 +1,7 @@
-"""An export of each format that was ever written must always open. A fixture is never made again."""
+"""An export of each format that was ever written must always open.
+
+A fixture is never made again. To add a topic to one, import it into a scratch home, use Remit there, and export it.
+"""
 
 import json
 import re
@@ -12,6 +15,20 @@ from remit.domain import topics
 from remit.domain.log.events import FORMAT
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIRST_BRAIN_ALONE = 147
+"""Both fixtures begin with the same events, up to this position."""
+RELEASED_TOPICS = {1: 85}
+"""How many each released format has. The fixture of one was written by its release."""
+
+
+def topics_in(number):
+    return {json.loads(line)["topic"] for line in (FIXTURES / f"format-{number}.jsonl").read_bytes().splitlines()}
+
+
+def test_each_formats_fixture_holds_every_one_of_its_topics():
+    known = {topic for family in topics.FAMILIES for topic in topics.events_of(family)}
+    assert known - topics_in(FORMAT) == set()
+    assert {number: len(topics_in(number)) for number in range(1, FORMAT)} == RELEASED_TOPICS
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -39,7 +56,7 @@ def test_an_older_log_is_upgraded_once_by_the_first_event_that_is_stored(databas
     first, *_, again, upgraded = remit("log", "show", "--stream", "log")["events"]
     assert (again["position"], again["topic"], upgraded["topic"]) == (head + 1, "log.created", "log.upgraded")
     assert again["payload"] == first["payload"] | {"format": FORMAT, "at": again["payload"]["at"]}
-    assert (database.format(), remit("log", "audit")["stamps"]["signed"]) == (FORMAT, 3)
+    assert (database.format(), remit("log", "audit")["stamps"]["signed"]) == (FORMAT, 9)
 
 
 def test_every_event_that_can_be_appended_is_found_again_by_its_topic():
@@ -52,15 +69,15 @@ def test_every_event_that_can_be_appended_is_found_again_by_its_topic():
 def test_format_1_still_says_what_it_said(remit, tmp_path):
     outside = remit.at(tmp_path)
     outside("log", "import", FIXTURES / "format-1.jsonl")
-    verified, board = outside("log", "verify"), outside("board", "--all-brains")
-    assert (len(verified["erasures"]), verified["stamps"]["signed"]) == (1, 3)
+    verified, board = outside("log", "verify"), outside("board", "--all-brains", "--at", FIRST_BRAIN_ALONE)
+    assert (len(verified["erasures"]), verified["stamps"]["signed"]) == (1, 9)
     assert [(mission["phase"], mission["origin"]) for mission in board["missions"]] == [
         ("merge_wait", "agent"),
         ("landed", "agent"),
         ("landed", "immune"),
     ]
     assert (board["bell"], board["archived"], len(board["delegations"])) == (1, 1, 3)
-    assert sorted(report["fate"] for report in outside("report", "list")["reports"]) == [
+    assert sorted(report["fate"] for report in outside("report", "list", "--at", FIRST_BRAIN_ALONE)["reports"]) == [
         "dismissed",
         "fixed",
         "refused",
@@ -70,8 +87,8 @@ def test_format_1_still_says_what_it_said(remit, tmp_path):
 def test_format_2_still_says_what_it_said(remit, tmp_path):
     outside = remit.at(tmp_path)
     outside("log", "import", FIXTURES / "format-2.jsonl")
-    assert outside("log", "verify")["stamps"]["signed"] == 11
-    missions = [each for each in outside("board", "--all-brains")["missions"] if each["brain"] != "shop"]
+    assert outside("log", "verify")["stamps"]["signed"] == 12
+    missions = [each for each in outside("board", "--all-brains")["missions"] if each["brain"] in ("kiosk", "till")]
     assert [(each["brain"], each["phase"], len(each["kept"])) for each in missions] == [
         ("kiosk", "judging", 0),
         ("till", "landed", 1),

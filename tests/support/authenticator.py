@@ -15,8 +15,10 @@ PRESENT, VERIFIED, ATTESTED = 0x01, 0x04, 0x40
 class Passkey:
     """An authenticator in software, which can also be made to answer wrongly."""
 
-    def __init__(self):
-        self._key, self._id = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
+    def __init__(self, secret=None):
+        """With a `secret` number it is the same each time, so that a stored log can have it."""
+        self._key = ec.derive_private_key(secret, ec.SECP256R1()) if secret else ec.generate_private_key(ec.SECP256R1())
+        self._id = bytes(16) if secret else os.urandom(16)
 
     def make(self, options, origin):
         point = self._key.public_key().public_numbers()

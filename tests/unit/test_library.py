@@ -120,10 +120,12 @@ def test_a_projection_may_extend_one_of_remits():
 
 def test_the_portfolio_of_a_log_counts_each_brains_claims():
     portfolio = portfolio_in(iter(EVENTS))
-    [shop] = portfolio.brains  # Five claims were authored and one merged; the owner verified one.
+    # Five claims were authored and one merged; the owner verified one.
+    [shop] = (each for each in portfolio.brains if each.name == "shop")
     assert (shop.name, shop.claims["authored"], shop.claims["verified"], shop.freshness) == ("shop", 5, 1, 1)
     assert portfolio.now == EVENTS[-1].at
-    assert portfolio_in(EVENTS, "2999-01-01T00:00:00.000Z").brains[0].claims["stale"] == 6
+    later = portfolio_in(EVENTS, "2999-01-01T00:00:00.000Z")
+    assert [each.claims["stale"] for each in later.brains if each.name == "shop"] == [6]
 
 
 @pytest.mark.parametrize(
