@@ -1,12 +1,11 @@
 """The words in which the command line and the Hall both tell of a piece of work."""
 
-from datetime import datetime
-
+from remit.adapters.moments import local
 from remit.adapters.phrases import TONES
 from remit.domain.activity.pieces import Kind
 from remit.domain.instants import Instant
 from remit.domain.wording import counted
-from remit.service.queries.activity import Activity, WorkLine
+from remit.service.queries.activity import WORKING, Activity, WorkLine
 
 _UNASKED = {Kind.TURN: "(no prompt was kept)", Kind.SUBAGENT: "(its task was not seen)"}
 _ROLES = {
@@ -17,12 +16,15 @@ _ROLES = {
     Kind.HAND_OFF: "hand-off",
     Kind.REVIEW: "judge",
 }
-_WORDS = {"green": "gate green", "red": "gate red", "stayed": "in scope", "verify_failed": "check failed"}
+_WORDS = {
+    "green": "gate green",
+    "red": "gate red",
+    "stayed": "in scope",
+    "verify_failed": "check failed",
+    "gone": "not on its branch",
+}
+_UNDER_WAY = "mission under way"
 _TONES = {"open": "live", "sent_back": "warn", "rejected": "bad"}
-
-
-def local(moment: Instant) -> datetime:
-    return datetime.fromisoformat(moment).astimezone()
 
 
 def day_of(moment: Instant) -> str:
@@ -32,10 +34,19 @@ def day_of(moment: Instant) -> str:
 
 def summary(found: Activity) -> str:
     """Count the work and give its cost, with how much of the work that leaves out."""
-    count, unknown = counted(len(found.work), "piece"), sum(line.cost_usd is None for line in found.work)
+    if not found.work:
+        return f"No work matches{_span(found)}."
+    work = f"{counted(len(found.work), 'piece')} of work{_span(found)}"
+    unknown = sum(line.cost_usd is None for line in found.work)
     if unknown == len(found.work):
-        return f"{count} of work, at an unknown cost."
-    return f"{count} of work: {found.total}." + (f" The cost of {unknown:,} is unknown." if unknown else "")
+        return f"{work}, at an unknown cost."
+    return f"{work}: {found.total}." + (f" The cost of {unknown:,} is unknown." if unknown else "")
+
+
+def _span(found: Activity) -> str:
+    """Say which times words such as `monday` were taken for."""
+    ends = ((word, local(moment)) for word, moment in (("from", found.since), ("before", found.until)) if moment)
+    return ",".join(f" {word} {at:%a} {at.day} {at:%b %Y %H:%M}" for word, at in ends)
 
 
 def who(line: WorkLine) -> str:
@@ -62,6 +73,7 @@ def endings(line: WorkLine) -> list[tuple[str, str]]:
     """How it ended and what became of it, each in a word or two and with its tone."""
     words = [line.outcome if line.outcome and line.status == "finished" else line.status or "end unknown", line.verdict]
     if fate := line.fate:
-        words += [fate.gate, "sent_back" if fate.sent_back else None, fate.state]
+        is_others_work = fate.state == WORKING and line.status != WORKING
+        words += [fate.gate, "sent_back" if fate.sent_back else None, _UNDER_WAY if is_others_work else fate.state]
     told = dict.fromkeys(map(str, filter(None, words)))
     return [(_WORDS.get(word, word.replace("_", " ")), _TONES.get(word, TONES.get(word, ""))) for word in told]

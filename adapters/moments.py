@@ -37,6 +37,20 @@ def parse_time(text: str) -> Instant:
         raise ValueError(text) from error
 
 
+def until_meant(since: Instant | None, until: Instant | None) -> Instant | None:
+    """Read one day that is given as both ends, as in since yesterday until yesterday, as all of that day."""
+    if until is None or until != since or (start := local(until)).time() != time():
+        return until
+    try:
+        return instant(datetime.combine(start.date() + timedelta(1), time()))
+    except (OverflowError, ValueError):
+        return None
+
+
+def local(moment: Instant) -> datetime:
+    return datetime.fromisoformat(moment).astimezone()
+
+
 def _on_a_named_day(words: str, now: datetime) -> datetime | None:
     """Read `yesterday`, `last fri 14:00` or `9:30`. A weekday is the latest one, which only `last` keeps from today."""
     if not words or not (parts := re.fullmatch(_DAY_AND_CLOCK, words)):

@@ -11,6 +11,7 @@ from remit.adapters import activity_phrases as words
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command, since_option, until_option
 from remit.adapters.cli.screen import Tone, Toned
+from remit.adapters.moments import local
 from remit.domain.activity.filters import Filters
 from remit.domain.limits import clip
 from remit.service.ports.log import At
@@ -42,20 +43,20 @@ def activity(call: Call, limit: int | None, all_brains: bool, at: At, **filters:
     It has a line for each piece of work: who, asked what, which files, how it ended, at what cost.
     """
     found = queries.activity(call.app, call.caller, Filters(**filters), limit, at, all_brains=all_brains)
-    call.answer(found, _render)
+    call.answer(found, lambda _: _render(found, is_narrowed=at is not None or any(filters.values())))
 
 
-def _render(found: Activity) -> None:
+def _render(found: Activity, *, is_narrowed: bool) -> None:
     if found.more:
         screen.hint("Earlier work is left out. Pass --since, or raise --limit.")
     several = len({line.brain for line in found.work}) > 1
     for day, lines in groupby(found.work, lambda line: words.day_of(line.started_at)):
         screen.heading(day)
         _print([_row(line, with_brain=several) for line in lines])
-    if found.work:
+    if found.work or is_narrowed:
         screen.hint(words.summary(found))
     else:
-        screen.hint("No work matches. Agents show here once `remit install` has hooked their program.")
+        screen.hint("No work yet. Agents show here once `remit install` has hooked their program.")
     screen.excluded(found.excluded_count)
 
 
@@ -73,7 +74,7 @@ def _print(rows: list[list[Toned]]) -> None:
 def _row(line: WorkLine, *, with_brain: bool) -> list[Toned]:
     endings, rest = words.endings(line), line.file_count - _FILES_NAMED
     return [
-        Toned(f"{words.local(line.started_at):%H:%M}", Tone.QUIET),
+        Toned(f"{local(line.started_at):%H:%M}", Tone.QUIET),
         Toned(words.who(line) + (f" in {line.brain}" if with_brain and line.brain else ""), Tone.NAME),
         Toned(clip(words.asked(line), _PROMPT_BYTES), None),
         Toned(", ".join(word for word, _ in endings), _COLOURS.get(endings[-1][1])),

@@ -14,6 +14,7 @@ from remit.adapters.bootstrap import Remit
 from remit.adapters.cli import screen
 from remit.adapters.cli.inputs import MOMENT, TIME, require_text
 from remit.adapters.failures import refusing
+from remit.adapters.moments import until_meant
 from remit.domain.callers import Caller, caller_in
 from remit.domain.refusals import Refusal
 
@@ -87,8 +88,15 @@ def group() -> Callable[[Callable[..., None]], Group]:
 
 
 at_option = click.option("--at", type=MOMENT, metavar="POSITION|TIME", help="Show the state as it was then.")
-since_option = click.option("--since", type=TIME, help="From this time on, such as yesterday, monday or 3d.")
-until_option = click.option("--until", type=TIME, help="Before this time. A day stands for its start.")
+since_option = click.option(
+    "--since", type=TIME, is_eager=True, help="From this time on, such as yesterday, monday or 3d."
+)
+until_option = click.option(
+    "--until",
+    type=TIME,
+    callback=lambda context, _, until: until_meant(context.params.get("since"), until),
+    help="Before this time. A day stands for its start, unless --since names it too.",
+)
 
 
 def _is_writable(home: Path) -> bool:

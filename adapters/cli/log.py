@@ -145,6 +145,11 @@ def _render_page(page: queries.LogPage) -> None:
 
 
 def _facts(shown: queries.ShownEvent) -> str:
-    fields = msgspec.structs.asdict(shown.payload).items()
-    simple = (f"{k}={v}" for k, v in fields if isinstance(v, str | int) and k != "at" and not k.endswith("_id"))
+    """The agent, wherever the event names it, and then its own plain fields."""
+    from remit.domain.log.blanking import texts
+
+    agent = next((text for name, text in texts(shown.payload) if name in ("agent", "agent_id")), None)
+    fields = {"agent": agent} | msgspec.structs.asdict(shown.payload)
+    named = ((k, v) for k, v in fields.items() if k not in ("at", "samples") and not k.endswith("_id"))
+    simple = (f"{k}={v}" for k, v in named if isinstance(v, str | int) and v is not False)
     return clip(" ".join(simple), 80)

@@ -59,6 +59,11 @@ class GitBlames:
             return os.path.lexists(os.path.join(checkout.root, path))
         return git.lookup(checkout.root, "cat-file", "-e", f"{commit}:{path}") is not None
 
+    def linked_file(self, checkout: Checkout, path: str) -> str:
+        file = os.path.realpath(os.path.join(checkout.root, path))
+        is_own = file.startswith(f"{checkout.root}/") and os.path.isfile(file)
+        return file.removeprefix(f"{checkout.root}/") if is_own else path
+
     def commit(self, checkout: Checkout, revision: str) -> str | None:
         return git.lookup(checkout.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
-from remit.adapters.activity_phrases import local, who
+from remit.adapters.activity_phrases import who
+from remit.adapters.moments import local
 from remit.domain.instants import DAY, HOUR, MINUTE, Instant
 from remit.domain.values import Value
 from remit.service.queries.activity import WorkLine

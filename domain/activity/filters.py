@@ -24,7 +24,7 @@ class Filters(Value, frozen=True):
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since >= self.until:
-            next_move = "A day stands for its start, so all of yesterday is since yesterday, until today."
+            next_move = "Give the earlier time as the start, and the later one as the end."
             raise Refusal(Code.INVALID_INPUT, "No time lies between those two.", next_move)
         if self.by is not None and not self.by.strip():
             raise Refusal(Code.INVALID_INPUT, "The agent's name is empty.", "Name an agent, a program or a runner.")

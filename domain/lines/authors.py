@@ -29,6 +29,7 @@ def authors(
     claims: list[dict[_Place, LinesWritten]] = [{} for _ in file.lines]
     """For each line, the edit that wrote it in each worktree and branch."""
     lost, places = Counter[_Place](), set[_Place]()
+    moved: dict[int, list[LinesWritten]] = defaultdict(list)
     for edit in _without_copies(edits):
         written, missing = rewinder.take_back(edit)
         places.add(place := _place(edit))
@@ -39,6 +40,11 @@ def authors(
             for number in (number for number in shared if claims[number]):
                 claims[number].setdefault(place, edit)
             lost[place] += len(indexes) - len(shared)
+            for number in rewinder.find_moved(edit, hunk, indexes):
+                moved[number].append(edit)
+    for number, (edit, *others) in moved.items():
+        if not claims[number] and all(each.writer == edit.writer for each in others):
+            claims[number][_place(edit)] = edit
 
     found: dict[str | None, Counter[_Place]] = defaultdict(Counter)
     for commit, claim in zip(file.commit_ids, claims, strict=True):

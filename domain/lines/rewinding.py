@@ -5,8 +5,8 @@ that it recorded. What differs is a person's work, which the alignment steps ove
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise, takewhile
 
 from remit.domain.lines.differences import MAX_ISLAND
 from remit.domain.lines.digests import EDGE, LineKey
@@ -15,6 +15,8 @@ from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit
 from remit.domain.lines.settling import Found, settle
 from remit.domain.lines.spelling import COMMON, REPEATED, UNIQUE, Alphabet, Spelled
 
+MIN_MOVED = 3
+"""A block that has left its neighbours is known by so many lines that stand nowhere else in the file."""
 _NOWHERE = -1
 
 
@@ -60,6 +62,18 @@ class Rewinder:
             return []
         found = self._find(edit, hunk, self._today, self._numbers_today)
         return [found.places[index] - 1 for index in indexes if index in found.settled] if found else []
+
+    def find_moved(self, edit: LinesWritten, hunk: Spelled, indexes: Sequence[int]) -> Iterator[int]:
+        """Find blocks of a hunk's lines that stand elsewhere in the file today. Only their own words are evidence."""
+        letters, weights = hunk.letters, self._alphabet.weights
+        places = ((i, self._today.find(letters[i])) for i in indexes if weights[letters[i]] == UNIQUE)
+        own = ((i, at) for i, at in places if not self._is_ruled_out(edit.site, hunk, i, at - 1))
+        for shift, block in groupby(own, lambda each: each[1] - each[0]):
+            if len(unique := [i for i, _ in block]) < MIN_MOVED:
+                continue
+            closers = takewhile(lambda i: letters[i] in self._alphabet.closers, range(unique[-1] + 1, hunk.added.stop))
+            whole = (*range(unique[0], unique[-1] + 1), *closers)
+            yield from (i + shift - 1 for i in whole if self._today[i + shift : i + shift + 1] == letters[i])
 
     def _undo(self, edit: LinesWritten, hunks: Sequence[tuple[Spelled, Found | None]]) -> None:
         dropped = {place for _, found in hunks if found for place in found.places.values()}

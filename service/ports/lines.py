@@ -49,6 +49,9 @@ class Blames(Protocol):
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         """Whether the worktree, or a commit, has a path."""
 
+    def linked_file(self, checkout: Checkout, path: str) -> str:
+        """The file of the worktree that a symlink leads to. Any other path stays as it is."""
+
     def commit(self, checkout: Checkout, revision: str) -> str | None: ...
 
     def commit_at(self, checkout: Checkout, moment: Instant) -> str | None:

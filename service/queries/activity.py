@@ -25,7 +25,7 @@ from remit.projections.work import Work
 from remit.service.activity.costs import spends_by_piece
 from remit.service.activity.paths import paths_meant
 from remit.service.app import App
-from remit.service.brains.binding import sight_by_id
+from remit.service.brains.binding import sight
 from remit.service.ports.log import At
 from remit.service.presences import live
 from remit.service.queries.mission_states import MissionStates, reading_states
@@ -79,13 +79,13 @@ class Activity(Value, frozen=True):
 def activity(
     app: App, caller: Caller, filters: Filters, limit: int | None = None, at: At = None, *, all_brains: bool = False
 ) -> Activity:
-    """The work of the caller's brain or, from outside any repository, of all that it may see."""
+    """The work of the caller's brain or, from outside any repository, of all that are not isolated."""
     if at is None:
         with app.log.read() as view:
-            seen = sight_by_id(app, view, caller)
+            seen = sight(app, view, caller)
         catch_up(app, seen)
     with reading_states(app, at, thorough=False) as states:
-        view, seen = states.view, sight_by_id(app, states.view, caller)
+        view, seen = states.view, sight(app, states.view, caller)
         paths = None if filters.path is None else paths_meant(app, view, caller, filters.path)
         asked: list[str | None] = [*(each.brain_id for each in view.present.of(Brains).all()), None]
         if paths and paths.brain_id is not None:

@@ -74,7 +74,7 @@ def why_in(
         raise Refusal(
             Code.INVALID_INPUT, f"{revision!r} is no commit of this repository.", "Name a commit or a branch."
         )
-    asked = _asked(app, checkout, cwd, typed)
+    asked = _asked(app, checkout, cwd, typed, follows_links=not commit)
     found = attribute(app, view, brain, checkout, asked.path, commit or None)
     runs, shares, known = list[LineRun](), Counter[str | None](), dict[object, Reasons]()
     commits = found.file.commit_ids
@@ -91,7 +91,7 @@ def why_in(
     return Why(asked.path, runs, agents, found.missing_keys, found.file.lines)
 
 
-def _asked(app: App, checkout: Checkout, cwd: str, typed: str) -> AskedLines:
+def _asked(app: App, checkout: Checkout, cwd: str, typed: str, *, follows_links: bool) -> AskedLines:
     def path_of(name: str) -> str:
         try:
             return app.places.repository_path(checkout, cwd, name)
@@ -100,12 +100,9 @@ def _asked(app: App, checkout: Checkout, cwd: str, typed: str) -> AskedLines:
             raise Refusal(Code.INVALID_INPUT, message, next_move) from None
 
     asked = asked_lines(typed, lambda name: app.blames.has(checkout, path_of(name), None))
-    path = path_of(asked.path)
-    if (holder := app.places.locate(f"{checkout.root}/{path}".rpartition("/")[0])) != checkout or ".git" in path.split(
-        "/"
-    ):
-        next_move = (
-            f"Ask there, with `-C {holder.root}`." if holder and holder != checkout else "Name one of its files."
-        )
-        raise Refusal(Code.INVALID_INPUT, f"{path!r} is not this worktree's own file.", next_move, path=path)
-    return replace(asked, path=path)
+    path = app.blames.linked_file(checkout, path_of(asked.path)) if follows_links else path_of(asked.path)
+    holder = app.places.locate(f"{checkout.root}/{path}".rpartition("/")[0])
+    if holder == checkout and ".git" not in path.split("/"):
+        return replace(asked, path=path)
+    next_move = f"Ask there, with `-C {holder.root}`." if holder and holder != checkout else "Name one of its files."
+    raise Refusal(Code.INVALID_INPUT, f"{path!r} is not this worktree's own file.", next_move, path=path)

@@ -22,7 +22,7 @@ from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.delegation.excerpts import for_a_runner
-from remit.service.lines.runners import recording_lines
+from remit.service.lines.runners import run_recording_lines
 from remit.service.ports.processes import Stop
 from remit.service.ports.runners import Launch, Workplace
 from remit.service.runs.lifecycle import end_children
@@ -66,8 +66,7 @@ def call(app: App, job: Job, purpose: Purpose, prompt: str) -> RunEnding:
     launch = Launch(job.runner, command, job.place, prompt, run.setting.log, budget, *own)
     before = _files_of(app, job.place)
     try:
-        with recording_lines(app, run, job.place.folder):
-            exited = app.programs.run(launch, job.stop)
+        exited = run_recording_lines(app, run, launch, job.stop)
         reply = _metered(app, launch, exited, reply_of(spec, exited, budget, stopped=job.stop()), started.at)
     except Refusal as refusal:
         app.programs.note(run.setting.log, refusal.message)

@@ -173,8 +173,31 @@ def test_a_day_has_the_work_that_went_on_in_it(remit, claude, repo):
         assert told(remit, "--since", "2031-03-03T00:00Z", "--until", "2031-03-04T00:00Z") == ["Slow"]
         assert told(remit, "--since", "3d", CART) == ["Day 2", "Day 4", "Day 5"]
         assert told(remit, "--until", "3d", CART) == ["Day 1"]
-        assert remit.refused("activity", "--since", "today", "--until", "today")["refused"] == "invalid_input"
+        assert told(remit, "--since", "yesterday", "--until", "yesterday") == ["Slow", "Day 4"]
+        assert remit.refused("activity", "--since", "9:30", "--until", "9:30")["refused"] == "invalid_input"
+        assert remit.refused("activity", "--since", "today", "--until", "yesterday")["refused"] == "invalid_input"
         assert "not a time such as yesterday" in remit.run("activity", "--since", "soon").stderr
+
+
+def test_the_answer_names_the_times_that_it_took_and_an_empty_one_blames_no_installation(remit, claude):
+    assert "remit install" in remit.text("activity")
+    with freeze_time("2031-03-04T12:00Z"):
+        turn(claude, "Round", CART)
+        span = "from Sat 1 Mar 2031 00:00, before Tue 4 Mar 2031 00:00"
+        assert remit.text("activity", "--since", "saturday", "--until", "tuesday") == f"No work matches {span}.\n"
+        assert "1 piece of work from Tue 4 Mar 2031 00:00, at" in remit.text("activity", "--since", "today")
+        assert remit.text("activity", "--by", "nobody") == remit.text("activity", INVOICE) == "No work matches.\n"
+
+
+def test_a_finished_turn_is_not_called_working_because_another_is_at_work_on_its_branch(remit, repo, claude):
+    repo.git("switch", "-qc", "round")
+    turn(claude, "Round", CART)
+    claude.send("UserPromptSubmit", prompt="Go on")
+    claude.edit(CART)
+    done, going = remit.text("activity").splitlines()[1:3]
+    assert "finished, mission under way" in done
+    assert "working" in going
+    assert "mission" not in going
 
 
 def test_a_path_is_read_from_wherever_it_is_typed(remit, repo, claude, tmp_path):
@@ -200,6 +223,8 @@ def test_an_isolated_brains_work_stays_in_it_in_the_past_too(remit, claude, tmp_
     assert told(remit, "--all-brains", "--at", before) == ["Ours"]
     assert (told(remit, vault.root / "key.py"), remit("activity", "--all-brains")["excluded_count"]) == ([], 1)
     assert told(remit.at(vault.root), "--all-brains") == ["Theirs"]
+    outside = remit.at(tmp_path)
+    assert (told(outside), told(outside, "vault/key.py"), outside("activity")["excluded_count"]) == (["Ours"], [], 1)
 
 
 def test_work_goes_with_its_clone_when_a_brain_comes_apart(remit, repo, claude, tmp_path):
@@ -260,3 +285,6 @@ def test_the_log_takes_the_same_filters(database, remit, claude, repo):
         assert edits("--by", "codex") == edits("--limit", "1", "shop") == [UPLOADER]
         assert "Round" not in remit.text("log", "show", INVOICE) + remit.text("log", "show", "--by", "codex")
         assert remit("log", "show", "--limit", "1", "shop")["more"]
+        assert edits("--since", "yesterday", "--until", "yesterday") == [CART]
+        assert f"agent=claude-one path={INVOICE}" in remit.text("log", "show", "--topic", "lines")
+        assert "agent=claude-one" in remit.text("log", "show", "--topic", "presence.beat")

@@ -132,6 +132,42 @@ def test_a_line_that_a_person_types_again_elsewhere_is_theirs(claude, remit, rep
     assert "a" not in blame(remit, FILE)
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_block_that_a_person_moves_in_its_file_is_still_the_agents(claude, remit, repo, is_committed):
+    reserve(claude)
+    if is_committed:
+        repo.commit("Reserve")
+    repo.write({FILE: f"{STOCK}\n{RESERVE.rstrip()}\n"})
+    assert blame(remit, FILE) == ". . . . . . . . . . a a a a"
+    repo.commit("Move it")
+    assert blame(remit, FILE) == ". . . . . . . . . . a a a a"
+
+
+def test_a_block_that_a_person_removed_and_later_wrote_elsewhere_is_theirs(claude, remit, repo):
+    reserve(claude)
+    repo.commit("Reserve")
+    repo.commit("Drop it", {FILE: STOCK})
+    repo.write({FILE: f"{STOCK}\n{RESERVE}"})
+    assert "a" not in blame(remit, FILE)
+
+
+def test_a_block_that_either_of_two_agents_may_have_written_before_it_moved_is_nobodys(claude, remit, repo):
+    for agent in (claude, Editor(repo.root, "b")):
+        reserve(agent)
+        repo.write({FILE: STOCK})
+    repo.write({FILE: f"{STOCK}\n{RESERVE.rstrip()}\n"})
+    assert set(blame(remit, FILE).split()) == {"."}
+
+
+def test_a_symlink_is_followed_to_a_file_of_the_worktree_and_no_further(claude, remit, repo, tmp_path):
+    reserve(claude)
+    (tmp_path / "outside").write_text("one\ntwo\n")
+    (repo.root / "link.js").symlink_to(FILE)
+    (repo.root / "away").symlink_to(tmp_path / "outside")
+    assert (remit("why", "link.js:6")["path"], blame(remit, "link.js")) == (FILE, WITH_RESERVE)
+    assert blame(remit, "away") == "."
+
+
 def test_a_brace_is_the_agents_only_where_its_neighbours_settle_that(claude, remit, repo):
     claude.replace(FILE, "  items.length = 0;\n", "  if (items) {\n  items.length = 0;\n  }\n")
     assert blame(remit, f"{FILE}:8-11") == "a . a ."

@@ -109,6 +109,31 @@ def test_a_run_in_a_checkout_has_only_what_changed_while_it_ran(remit, repo, run
     assert (blame(remit, RECEIPT), only(remit, f"{RECEIPT}:3")["prompt"]) == (". . fixer", "Sign the receipt")
 
 
+def claude_call(name, **given):
+    return {"type": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": given}]}}
+
+
+def codex_call(kind, **fields):
+    return {"type": "item.completed", "item": {"type": kind, "status": "completed", **fields}}
+
+
+@pytest.mark.parametrize(
+    ("form", "call", "own"),
+    [
+        ("claude", claude_call("Edit", file_path=f"./{TOTAL}"), [TOTAL]),
+        ("claude", claude_call("Read", file_path=RECEIPT), []),
+        ("codex", codex_call("file_change", changes=[{"path": TOTAL}]), [TOTAL]),
+        ("codex", codex_call("command_execution", command="ls"), []),
+    ],
+)
+def test_in_a_shared_checkout_a_runner_has_only_the_files_that_its_calls_name(remit, runners, form, call, own):
+    by_a_person = f"echo echo typed meanwhile >> {RECEIPT}"
+    runners.add("fixer", f"{MEND}; {by_a_person}; echo '{json.dumps(call)}'", output=form)
+    remit.run("run", "fixer", FAULT)
+    assert [path for path in (TOTAL, RECEIPT) if "fixer" in blame(remit, path)] == own
+    assert remit("activity")["work"][0]["files"] == own
+
+
 def test_a_runner_has_the_model_that_its_program_reports(remit, runners):
     usage = {"small": {"inputTokens": 900, "outputTokens": 5}, "large": {"inputTokens": 100, "outputTokens": 80}}
     result = json.dumps({"type": "result", "result": "Done.", "total_cost_usd": 0.1, "modelUsage": usage})
@@ -124,6 +149,8 @@ def test_a_commit_on_the_target_brings_its_mission(remit, repo):
     claude.send("Stop")
     [mission] = remit("board")["missions"]
     assert only(remit, TOTAL)["mission"]["mission_id"] == mission["mission_id"]
+    assert mission["state"] == "merged"
+    assert "executing" not in remit.text("why", TOTAL)
 
 
 def test_a_peers_lines_are_not_those_of_the_runner_that_adopts_them(remit, runners):

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from remit.adapters import activity_phrases
 from remit.adapters.hall.render import Context, Visit
 from remit.adapters.hall.timeline import timeline
-from remit.adapters.moments import EXAMPLES, parse_time
+from remit.adapters.moments import EXAMPLES, local, parse_time, until_meant
 from remit.domain.activity.filters import Filters
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
@@ -19,18 +19,20 @@ FILTERS = ("since", "until", "by", "path")
 def activity(visit: Visit) -> Context:
     """With no filter at all it shows the day of the view's moment."""
     typed = {name: visit.request.query_params.get(name, "").strip() for name in FILTERS}
-    today = activity_phrases.local(visit.view.now).date()
-    if not any(typed.values()):
+    today = local(visit.view.now).date()
+    if not (is_narrowed := any(typed.values())):
         typed["since"] = today.isoformat()
-    filters = Filters(_time(typed["since"]), _time(typed["until"]), typed["by"] or None, typed["path"] or None)
+    since = _time(typed["since"])
+    filters = Filters(since, until_meant(since, _time(typed["until"])), typed["by"] or None, typed["path"] or None)
     paths = from_root(None, filters.path) if filters.path else None
     brain_ids = visit.brain_ids if visit.chosen else [*visit.brain_ids, None]
     found = activity_in(visit.states, visit.sight, brain_ids, filters, paths, visit.limit(SHOWN))
-    day = min(activity_phrases.local(filters.since).date(), today) if filters.since else None
+    day = min(local(filters.since).date(), today) if filters.since else None
     return {
         "found": found,
         "typed": typed,
         "words": activity_phrases,
+        "is_narrowed": is_narrowed,
         "timeline": timeline(found.work, filters.since, filters.until) if found.work else None,
         "earlier": _link(visit, (day or today) - timedelta(1)),
         "later": _link(visit, day + timedelta(1)) if day and day < today else None,
