@@ -15,6 +15,7 @@ from remit.domain.wording import counted
 
 UNKNOWN = "unknown"
 _MAX_EVIDENCE_LINES = 30
+_NARROWEST_WRAPPED = 12
 
 
 class Tone(StrEnum):
@@ -68,7 +69,11 @@ def fields(rows: Iterable[tuple[str, object]]) -> None:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. Only the last one wraps, so that ids stay whole and can be copied."""
+    """Aligned columns. Only the last one wraps, so that ids stay whole and can be copied.
+
+    Where the others leave it no room, the lines run on past the edge. Rich would cut them, and $10.00 would read $1.
+    """
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -85,7 +90,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_column(title, no_wrap=index < len(cells[0]), overflow="fold")
     for row in cells:
         grid.add_row(*row)
-    console = Console(width=None if sys.stdout.isatty() else 10_000, highlight=False)
+    *whole, last = (max(cell_len(str(each)) for each in (column.header, *column.cells)) for column in grid.columns)
+    console = Console(highlight=False)
+    if not sys.stdout.isatty() or console.width < sum(whole) + 2 * len(whole) + min(last, _NARROWEST_WRAPPED):
+        console.width = 10_000
     with console.capture() as captured:
         console.print(grid)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
