@@ -44,13 +44,10 @@ def cost(call: Call, since: Instant | None, until: Instant | None, by: str, as_c
 
 
 def _render(report: CostReport) -> None:
+    """Print what was spent and then what came of it. Side by side they would fit few terminals."""
     if report.rows:
-        has_outcomes = any(row.outcomes for row in report.rows)
-        last = {Grouping.MISSION: "title", Grouping.AGENT: "model"}.get(report.by, "")
-        columns = [report.by, *words.TOKEN_COLUMNS, "cost", *words.OUTCOME_COLUMNS * has_outcomes, last]
-        rows = [_cells(row, report.by, has_outcomes) for row in report.rows]
-        total = ["total", *words.token_cells(report.total), str(report.total)]
-        screen.table(columns, _right_aligned([*rows, total + [""] * (len(columns) - len(total))]))
+        _render_spending(report)
+        _render_outcomes(report)
     else:
         screen.say(words.nothing(report))
     for caveat in words.caveats(report):
@@ -58,10 +55,24 @@ def _render(report: CostReport) -> None:
     screen.excluded(report.excluded_count)
 
 
-def _cells(row: CostRow, by: Grouping, has_outcomes: bool) -> list[str]:
-    last = row.title or ", ".join(row.models) * (by is Grouping.AGENT)
-    outcomes = words.outcome_cells(row.outcomes) if has_outcomes else []
-    return [words.label(row, by), *words.token_cells(row), row.amount, *outcomes, last]
+def _render_spending(report: CostReport) -> None:
+    by, total = report.by, report.total
+    last = {Grouping.MISSION: "title", Grouping.AGENT: "model"}.get(by, "")
+    rows = [[words.label(row, by), *words.token_cells(row), row.amount, _remark(row, by)] for row in report.rows]
+    rows.append(["total", *words.token_cells(total), total.amount, "at list prices" * total.at_list_prices])
+    screen.table([by, *words.TOKEN_COLUMNS, "cost", last], _right_aligned(rows))
+
+
+def _remark(row: CostRow, by: Grouping) -> str:
+    if by is Grouping.MISSION:
+        return row.title or ""
+    return ", ".join(row.models) if by is Grouping.AGENT else "at list prices" * row.at_list_prices
+
+
+def _render_outcomes(report: CostReport) -> None:
+    if rows := [[words.label(x, report.by), *words.outcome_cells(x.outcomes)] for x in report.rows if x.outcomes]:
+        screen.say()
+        screen.table([report.by, *words.OUTCOME_COLUMNS], rows)
 
 
 def _right_aligned(rows: list[list[str]]) -> list[list[str]]:

@@ -68,7 +68,7 @@ def test_a_live_session_is_a_lower_bound_at_list_prices_and_an_ended_one_is_the_
     live = remit("cost")["total"]
     assert (live["input_tokens"], live["output_tokens"], live["cache_read_tokens"]) == (6000, 4, 1200)
     assert (live["lower_bound"], live["at_list_prices"]) == (True, True)
-    assert all(words in remit.text("cost") for words in ("at least $0.02 at list prices", "lower bound"))
+    assert all(words in remit.text("cost") for words in ("at least $0.02  at list prices", "lower bound"))
 
     append(file_of("one"), cost_state({f"{OPUS}[1m]": 3, HAIKU: 1}, factor=2))
     claude.send("SessionEnd")
