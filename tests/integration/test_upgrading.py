@@ -8,10 +8,14 @@ from pathlib import Path
 import pytest
 
 from remit.adapters import machine
+from tests.e2e.test_backtest_and_tune import TOPICS, project
 from tests.support.authenticator import Passkey
 from tests.support.command import Command
 from tests.support.hall import Visitor
 from tests.support.repository import Repository
+from tests.support.runners import ADD_TEST, MEND, runners, says
+
+__all__ = ["runners"]
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 HOST, PASSKEY = "laptop", 1
@@ -67,3 +71,21 @@ def test_activity_cost_and_replay_answer_from_what_it_recorded(outside):
 def test_a_sub_agent_of_then_is_one_piece_of_work(outside):
     [piece] = outside("activity", "--by", "claude-two/a1")["work"]
     assert (piece["files"], piece["verdict"]) == (["tests/test_cart.py"], "unpredicted")
+
+
+def test_the_brain_stays_armed_until_its_runner_changes(outside, app, remit, runners, monkeypatch):
+    remit("brain", "link", "till")
+    spec, digest = runners.write("mender", f"{MEND}; {ADD_TEST}; {says(cost=0.25)}", output="json"), app.specs.digest
+    monkeypatch.setattr(app.specs, "digest", lambda _: digest(str(spec)))  # The same file, in another place.
+    assert "Disarm" in Visitor(app).open("/map?brain=till").buttons
+    runners.write("mender", "true")
+    assert "Disarm" not in Visitor(app).open("/map?brain=till").buttons
+
+
+def test_the_parameters_that_it_tuned_still_rank(outside, tmp_path):
+    zoo = outside.at(project(tmp_path / "zoo", 60, "examples/{}.py".format))
+    zoo("brain", "link", "zoo")
+    task = f"Speed up the {TOPICS[60]}"
+    assert zoo("delegate", task)["anchors"][0]["path"] == f"examples/{TOPICS[60]}.py"
+    assert zoo("tune", "--reset")["reset"]
+    assert zoo("delegate", task)["anchors"][0]["path"] == f"src/{TOPICS[60]}.py"
