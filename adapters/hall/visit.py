@@ -33,7 +33,7 @@ class Visit:
         self.sections = Sections()
         self.every_brain = home_status.brains(view)
         self.chosen = self._brain_named(request.query_params.get("brain", "").strip())
-        self.brains = [self.chosen] if self.chosen else self.every_brain
+        self.brains = [each for each in self.every_brain if self.chosen in (None, each)]
         self.brain_ids = [brain.brain_id for brain in self.brains]
         self.sight = Sight(self.chosen.brain_id, frozenset(), confined=True) if self.chosen else OWNERS_SIGHT
         self.names = {brain.brain_id: brain.name for brain in self.every_brain}
@@ -70,10 +70,12 @@ class Visit:
         return _url(quote(self.path), {**self.request.query_params, **self.kept, **changes})
 
     def _brain_named(self, name: str) -> Brain | None:
-        if (brain := home_status.brain_named(self.view, name)) or not name:
+        """A brain that was registered only later is still chosen, so that the slider can pass its beginning."""
+        brain = home_status.brain_named(self.view, name) or home_status.brain_named(self.view.present, name)
+        if brain or not name:
             return brain
         shown, known = repr(clip(name, 80)), sorted(each.name for each in self.every_brain if not each.rejoined)
-        message = f"No brain was named {shown} at that moment." if self.past else f"No brain is named {shown}."
+        message = f"No brain is named {shown}."
         raise Refusal(Code.UNKNOWN_BRAIN, message, "Go back to see every brain.", known_brains=known)
 
 

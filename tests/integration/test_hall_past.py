@@ -166,7 +166,9 @@ def test_an_unknown_brain_is_named_with_the_known_ones(owner, remit, till):
     for path in (path for path in PAGES if "{" not in path):
         page = owner.open(f"{path}?brain=shpo")
         assert (page.status, "No brain is named 'shpo'" in page.text, "shop" in page.text) == (404, True, True), path
-    assert "No brain was named 'shop' at that moment" in owner.open("/?brain=shop&at=0").text
+        early = owner.open(f"{path}?brain=shop&at=1")
+        assert (early.status, "could not be read" in early.text) == (200, False), path
+        assert "did not know the brain shop yet" in early.text
     assert owner.open("/?brain=SHOP").status == owner.open("/?brain=").status == 200
 
 

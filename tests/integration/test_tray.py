@@ -57,7 +57,7 @@ def test_the_command_and_the_page_list_the_same_things_in_the_same_order(app, re
         remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
 
     screen, page = remit.text("tray"), Visitor(app).open("/")
-    for shown in (screen, page.html):
+    for shown in (screen, page.html.partition('id="tray"')[2]):  # Above that, the page has the collisions.
         for expected in ([older, newer, merged, breach, failure, "x-writer", "a-reader"], [last_failed, first_failed]):
             assert sorted(expected, key=shown.index) == expected
     for words in ("already in trunk", "Badly graded"):
