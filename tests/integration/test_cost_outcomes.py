@@ -181,4 +181,11 @@ def test_the_hall_reads_what_is_new_and_keeps_names_as_text(database, app, remit
     page = hall.get("/cost?by=model").text
     assert ("&lt;b&gt;model" in page, "<b>" in page, "at least $0.01" in page) == (True, False, True)
     assert "Nothing was spent" in hall.get(f"/cost?at={then}").text
-    assert "That is no time" in hall.get("/cost?since=soon").text
+    assert "is not a time" in hall.get("/cost?since=soon").text
+
+
+def test_the_hall_reads_one_day_at_both_ends_as_the_command_does(app, remit, repo):
+    append(Path.home() / "one.jsonl", claude_line(1))
+    Claude(repo.root).send("Stop")
+    assert "claude-one" in remit.text("cost", "--since", "today", "--until", "today")
+    assert "claude-one" in Visitor(app).client.get("/cost?since=today&until=today").text

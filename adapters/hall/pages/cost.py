@@ -2,8 +2,8 @@
 
 from remit.adapters import cost_phrases
 from remit.adapters.hall.render import Context, Visit
-from remit.adapters.moments import EXAMPLES, parse_time
-from remit.domain.instants import DAY, Instant, plus
+from remit.adapters.hall.typed_times import span_in
+from remit.domain.instants import DAY, plus
 from remit.domain.refusals import Code, Refusal
 from remit.service.queries.cost import CostQuestion, Grouping, cost_for
 
@@ -17,7 +17,7 @@ def cost(visit: Visit) -> Context:
     since, until = query.get("since", plus(visit.view.now, -USUAL_DAYS * DAY)[:10]), query.get("until", "")
     form = {"since": since, "until": until, "by": query.get("by", Grouping.AGENT), "groupings": list(Grouping)}
     try:
-        question = CostQuestion(_grouping(form["by"]), _time(since), _time(until))
+        question = CostQuestion(_grouping(form["by"]), *span_in(since, until))
     except Refusal as refusal:  # It is shown under the form, which keeps what was typed.
         return {**form, "refusal": refusal}
     report = cost_for(visit.app, visit.sight, question, visit.at)
@@ -32,10 +32,3 @@ def _grouping(text: object) -> Grouping:
         return Grouping(str(text))
     except ValueError:
         raise Refusal(Code.INVALID_INPUT, "Costs are not grouped by that.", f"Choose {', '.join(Grouping)}.") from None
-
-
-def _time(text: str) -> Instant | None:
-    try:
-        return parse_time(text) if text.strip() else None
-    except ValueError:
-        raise Refusal(Code.INVALID_INPUT, "That is no time.", f"Give one such as {EXAMPLES}.") from None

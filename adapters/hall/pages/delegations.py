@@ -3,12 +3,12 @@
 from remit.adapters import grade_phrases
 from remit.adapters.hall import charts
 from remit.adapters.hall.render import Context, Visit
-from remit.adapters.moments import EXAMPLES, parse_time
+from remit.adapters.hall.typed_times import time_in
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.delegation.calibration import CALIBRATED_FROM
 from remit.domain.delegation.path_rules import PathRules, RuleKind
-from remit.domain.instants import DAY, Instant, plus
-from remit.domain.refusals import Code, Refusal
+from remit.domain.instants import DAY, plus
+from remit.domain.refusals import Refusal
 from remit.service.queries.delegations import calibration_by_brain, latest_delegations
 from remit.service.queries.replay import ReplayFilter, TypedRules, replay_brains, replay_of, rules_from_root
 
@@ -37,7 +37,7 @@ def replay(visit: Visit) -> Context:
     since = query.get("since", usual).strip()
     form = {"patterns": patterns, "since": since, "by": by, "words": grade_phrases, "live": False}
     try:
-        rules, only = _rules(patterns), ReplayFilter(_time(since), by or None)
+        rules, only = _rules(patterns), ReplayFilter(time_in(since), by or None)
     except Refusal as refusal:  # It is shown under the form, which keeps what was typed.
         return {**form, "refusal": refusal}
     return {**form, "refusal": None, "replayed": replay_brains(visit.view, OWNERS_SIGHT, visit.brains, rules, only)}
@@ -56,10 +56,3 @@ def _patterns(visit: Visit) -> dict[str, str | None]:
 def _rules(patterns: dict[str, str | None]) -> PathRules:
     lines = {kind: tuple(filter(None, map(str.strip, (text or "").splitlines()))) for kind, text in patterns.items()}
     return rules_from_root(TypedRules(**lines))
-
-
-def _time(text: str) -> Instant | None:
-    try:
-        return parse_time(text) if text else None
-    except ValueError:
-        raise Refusal(Code.INVALID_INPUT, f"{text!r} is not a time.", f"Give one such as {EXAMPLES}.") from None
