@@ -5,10 +5,9 @@ from datetime import date, timedelta
 from remit.adapters import activity_phrases
 from remit.adapters.hall.render import Context, Visit
 from remit.adapters.hall.timeline import timeline
-from remit.adapters.moments import EXAMPLES, local, parse_time, until_meant
+from remit.adapters.hall.typed_times import span_in
+from remit.adapters.moments import local
 from remit.domain.activity.filters import Filters
-from remit.domain.instants import Instant
-from remit.domain.refusals import Code, Refusal
 from remit.service.activity.paths import from_root
 from remit.service.queries.activity import activity_in
 
@@ -22,8 +21,7 @@ def activity(visit: Visit) -> Context:
     today = local(visit.view.now).date()
     if not (is_narrowed := any(typed.values())):
         typed["since"] = today.isoformat()
-    since = _time(typed["since"])
-    filters = Filters(since, until_meant(since, _time(typed["until"])), typed["by"] or None, typed["path"] or None)
+    filters = Filters(*span_in(typed["since"], typed["until"]), typed["by"] or None, typed["path"] or None)
     paths = from_root(None, filters.path) if filters.path else None
     brain_ids = visit.brain_ids if visit.chosen else [*visit.brain_ids, None]
     found = activity_in(visit.states, visit.sight, brain_ids, filters, paths, visit.limit(SHOWN))
@@ -43,10 +41,3 @@ def activity(visit: Visit) -> Context:
 
 def _link(visit: Visit, day: date) -> tuple[str, str]:
     return f"{day:%a} {day.day} {day:%b}", visit.here(since=day, until=day + timedelta(1), more=None)
-
-
-def _time(typed: str) -> Instant | None:
-    try:
-        return parse_time(typed) if typed else None
-    except ValueError:
-        raise Refusal(Code.INVALID_INPUT, f"{typed!r} is not a time.", f"Give one such as {EXAMPLES}.") from None
