@@ -15,7 +15,7 @@ from remit.projections.rows import Table, key
 
 
 class Transcripts(Projection):
-    version = 2
+    version = 3
     folds = (TranscriptNamed, UsageRead, UsageTotalled, TranscriptsClosed)
     sessions = Table(FollowedSession, order=lambda session: "" if session.is_closed else key(session.named.host))
     files = Table(Transcript)

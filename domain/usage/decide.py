@@ -61,7 +61,7 @@ def read(
     reassigned: tuple[Spend, ...] = (),
 ) -> list[UsageRead]:
     """Record what is new in a passage. A fork's total will go on from its original's, which `total_of` gives."""
-    new = count(passage.responses, known, blank, price)
+    new = count(_not_totalled(session, transcript, passage.responses), known, blank, price)
     has_total = passage.total is not None and totals.is_news(passage.total, session.total)
     if not (new.counted or has_total or is_far(transcript.cursor, passage.cursor)):
         return []
@@ -69,6 +69,15 @@ def read(
     inherited = total_of(new.copied_from) if new.copied_from and begins_a_fork else None
     where = (session.session_id, (transcript.named or session.named).brain_id, transcript.agent, transcript.file)
     return [UsageRead(*where, passage.cursor, new.counted, new.spent, inherited, reassigned, at=blank.read_at)]
+
+
+def _not_totalled(
+    session: FollowedSession, transcript: Transcript, responses: Sequence[ModelResponse]
+) -> Sequence[ModelResponse]:
+    """Leave out what a total has paid for already, in a sub-agent's transcript that was found only after it."""
+    if not (transcript.is_a_subagents and (through := session.totalled_through)):
+        return responses
+    return [each for each in responses if each.at is None or each.at > through]
 
 
 def is_far(start: Cursor, end: Cursor) -> bool:

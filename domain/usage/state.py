@@ -37,6 +37,8 @@ class FollowedSession(Value, frozen=True):
     totalled: int = 0
     """How many of its spends the program's own total has settled."""
     total: ProgramTotal | None = None
+    totalled_through: Instant | None = None
+    """The time of the last response that its totals are known to cover."""
     was_killed: bool = False
     """Since that total, a process of it ended without giving another."""
 
@@ -64,6 +66,8 @@ def evolve(session: FollowedSession | None, event: UsageEvent) -> FollowedSessio
         return replace(session, active_at=event.at, spends=spends, total=total)
     if isinstance(event, UsageTotalled):
         spends = session.totalled + len(event.spent)
+        through = max((each.at for each in event.spent if each.at < each.read_at), default=session.totalled_through)
+        session = replace(session, totalled_through=through)
         return replace(session, spends=spends, totalled=spends, total=event.total, was_killed=False)
     return replace(session, is_closed=isinstance(event, TranscriptsClosed))
 

@@ -317,3 +317,12 @@ def test_a_model_has_its_price_under_bedrocks_name_for_it(remit, claude):
 def test_an_empty_answer_says_that_it_is_for_the_time_asked(remit, claude):
     append(file_of("one"), claude_line(1))
     assert "Nothing was spent in that time." in remit.text("cost", "--until", "yesterday")
+
+
+def test_a_sub_agents_transcript_that_turns_up_after_the_total_is_not_paid_again(remit, claude):
+    childs = claude_line(1, HAIKU)
+    append(file_of("one"), claude_line(2), cost_state({OPUS: 1, HAIKU: 1}))
+    claude.send("SessionEnd")
+    claude.send("SessionStart", source="resume")
+    append(file_of("one", "a1"), childs, claude_line(3, HAIKU))
+    assert rows(remit, "model") == {OPUS: of(1), HAIKU: of(2, HAIKU)}
