@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.hosts.machine import PROGRAMS, report, say, sub_agent, write
+from tests.support.transcripts import append
 
 PROMPT, TASK = "Have the uploader retry failed uploads", "Retry failed uploads with backoff in the uploader"
 SCRIPTS = {
@@ -57,3 +58,14 @@ def test_a_runner_whose_program_has_the_users_hooks_counts_once(machine, repo, c
     assert ended.json()["cost"]["unknown_usd"] == 0
     routed = row["input_tokens"] - 1000 * len(ended.requests)
     assert routed > 0 if program == "gemini" else routed == 0
+
+
+def test_a_session_that_is_cleared_costs_what_was_served_before_and_after(machine, repo, cost, tmp_path):
+    install(machine, repo, "claude")
+    typed = ({"type": "user", "message": {"role": "user", "content": text}} for text in ("Hello", "/clear", "Go on"))
+    append(tmp_path / "typed.jsonl", *typed)
+    claude = "claude -p --verbose --input-format stream-json --output-format stream-json"
+    ended = machine.run(repo.root, ["sh", "-c", f'{claude} < "$0"', tmp_path / "typed.jsonl"])
+    shown = cost()
+    assert (len(shown["rows"]), shown["total"]["input_tokens"]) == (2, 1000 * len(ended.requests))
+    assert (shown["total"]["output_tokens"], shown["total"]["lower_bound"]) == (100 * len(ended.requests), False)
