@@ -1,4 +1,4 @@
-"""A year of work as a log, made through the real use cases. Only the clock, and the agents' words, are made up.
+"""A year of work as a log, made through the real use cases. Only the clock and the agents' output are made up.
 
 `python -m benchmarks.year FOLDER EVENTS` leaves a home and its repositories in FOLDER.
 """
