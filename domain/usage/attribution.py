@@ -25,7 +25,7 @@ def turn_start(transcript: Transcript, prompted_at: Instant | None) -> Instant:
     A read that is late finds the next prompt already typed, so it also reaches back to the read before it.
     """
     if transcript.is_a_subagents or transcript.read_at is None:
-        return ""
+        return Instant("")
     return min(transcript.read_at, prompted_at or transcript.read_at)
 
 
