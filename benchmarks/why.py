@@ -1,6 +1,6 @@
 """How right `remit why` is, on generated histories and on real ones that are replayed.
 
-python -m benchmarks.why [--seeds 300-319] [--replay REPOSITORY ...]
+python -m benchmarks.why [--seeds 400-419] [--replay REPOSITORY ...]
 """
 
 import argparse
@@ -74,7 +74,7 @@ def scratch() -> Iterator[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seeds", default="300-319", help="The rules were worked out on seeds below 300.")
+    parser.add_argument("--seeds", default="400-419", help="The rules were worked out on seeds below 400.")
     parser.add_argument("--replay", nargs="*", default=[], type=Path, help="Replay these repositories instead.")
     parser.add_argument("--commits", default=150, type=int, help="How many of the last to replay.")
     asked, total = parser.parse_args(), Tally()

@@ -13,7 +13,7 @@ from remit.domain.lines.digests import EDGE, LineKey
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit
 from remit.domain.lines.settling import Found, settle
-from remit.domain.lines.spelling import COMMON, REPEATED, UNIQUE, Alphabet, Spelled
+from remit.domain.lines.spelling import COMMON, GONE, REPEATED, UNIQUE, Alphabet, Spelled
 
 MIN_MOVED = 3
 """A block that has left its neighbours is known by so many lines that stand nowhere else in the file."""
@@ -103,7 +103,14 @@ class Rewinder:
         def commit_at(at: int) -> DatedCommit | None:
             return None if numbers[at] == _NOWHERE else self._file.commits[numbers[at]]
 
-        return settle(hunk, letters, self._alphabet, is_ruled_out, commit_at) if hunk.letters else None
+        found = settle(hunk, letters, self._alphabet, is_ruled_out, commit_at) if hunk.letters else None
+        return None if found and not hunk.added and self._still_stands(hunk.removed, letters, found.gap) else found
+
+    def _still_stands(self, removed: str, letters: str, gap: int) -> bool:
+        """Whether a removal never came here, and its neighbours only seem to touch since blocks end alike."""
+        beside = set(letters[max(0, gap - 2 * len(removed)) : gap + 2 * len(removed)])
+        standing = [each in beside for each in removed if self._alphabet.weights[each] in (UNIQUE, GONE)]
+        return 2 * sum(standing) > len(standing)
 
     def _is_ruled_out(self, site: EditSite, hunk: Spelled, index: int, number: int) -> bool:
         """Whether a line cannot be the one that an edit added: it is older, is elsewhere, or was typed again."""

@@ -59,13 +59,17 @@ def settle(
     for row, own in rows:
         shift, taken = row[0].shift, set(places.values()) if doubtful else ()
         new = {i: i + shift for i in own if i not in places and i + shift not in taken}
-        if (
-            row[0] is not fit.matches[0] and hunk.letters[row[0].start] in alphabet.closers
-        ):  # What closes someone else's lines may be theirs.
-            doubtful.update(takewhile(lambda i: weights[i] == COMMON, row[0].indexes))
-        # Repeated lines are borne out if git has them in one commit with the hunk's unique ones.
-        is_borne_out = any(weights[i] == REPEATED and (at := commit_at(i + shift)) and at in commits for i in own)
-        if _is_settled(hunk, row, [i for i in own if i not in doubtful], weights, is_borne_out=is_borne_out):
+        with_unique = [i for i in own if (commit := commit_at(i + shift)) and commit in commits]
+        is_cut_off = row[0] is not fit.matches[0]
+        # A brace is the hunk's if git has it in a commit with the unique lines, and what parts them in another.
+        # An idiom is not, since git also takes one that a rewrite repeats for the old one.
+        is_bare = with_unique == own and {weights[i] for i in own} == {COMMON}
+        was_cut_later = is_cut_off and is_bare and commit_at(row[0].at - 1) not in commits
+        if is_cut_off and not was_cut_later and hunk.letters[row[0].start] in alphabet.closers:
+            doubtful.update(takewhile(lambda i: weights[i] == COMMON, row[0].indexes))  # It may close another's block.
+        is_borne_out = any(weights[i] == REPEATED for i in with_unique)
+        sure = [i for i in own if i not in doubtful]
+        if was_cut_later or _is_settled(hunk, row, sure, weights, is_borne_out=is_borne_out):
             places |= new
             settled |= new.keys() - doubtful
     return Found(places, settled, min(places.values())) if places else None

@@ -175,6 +175,21 @@ def test_a_brace_is_the_agents_only_where_its_neighbours_settle_that(claude, rem
     assert "a" not in blame(remit, FILE)
 
 
+def test_a_brace_stays_the_agents_where_git_shows_that_a_persons_line_came_above_it_later(claude, remit, repo):
+    reserve(claude)
+    repo.commit("Reserve")
+    by_hand(repo, FILE, "  return item;\n", "  return item;\n  // One.\n  // Two.\n")
+    assert blame(remit, f"{FILE}:6-12") == "a a a . . a a"
+
+
+def test_a_removal_that_never_came_here_takes_no_line_from_its_agent(claude, remit, repo):
+    twin = "function recount(items) {\n  items.forEach(touch);\n  return known.length;\n}\n\n"
+    claude.replace(FILE, "function clear", f"{twin}function clear")
+    repo.commit("Recount")
+    Editor(repo.worktree("abandoned").root, "b").replace(FILE, f"{twin}function clear", "function clear")
+    assert blame(remit, FILE) == WITH_RESERVE
+
+
 def test_two_agents_with_the_same_text_are_told_apart_by_where_they_put_it(claude, remit, repo):
     check(claude)
     check(Editor(repo.root, "b"), after="function clear(items) {\n")
