@@ -80,16 +80,8 @@ class Doing(Value, frozen=True):
         return self.seen.program if self.seen else None
 
     @property
-    def session(self) -> str | None:
-        return self.seen.session if self.seen else None
-
-    @property
     def model(self) -> str | None:
         return self.seen.model if self.seen else None
-
-    @property
-    def prompt(self) -> str | None:
-        return self.piece.prompt if self.piece else None
 
 
 def of_prompt(piece_id: str, typed: PromptSeen) -> Piece:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from remit.domain.instants import Instant
 from remit.domain.lines.differences import Changed, changed_stretches
 from remit.domain.lines.digests import DIGESTED, EDGE, LineKey, is_wordy, lines_of
 from remit.domain.lines.events import EditSite, Hunk, LinesWritten, Writer
@@ -44,14 +43,6 @@ class Overwrite(Value, frozen=True):
     content: str
 
 
-class DigestedEdit(Value, frozen=True):
-    path: str
-    key_id: str
-    hunks: tuple[Hunk, ...]
-    samples: str
-    presumed: bool
-
-
 def between(old: str, new: str) -> list[Passage]:
     """The passages in which two versions of a whole file differ."""
     olds, news = lines_of(old), lines_of(new)
@@ -87,7 +78,9 @@ def _with_neighbours(
         yield Passage(None, above, old[each.old_start : each.old_end], new[start:end], below), each.start
 
 
-def digested(edit: FileEdit, site: EditSite, key: LineKey) -> DigestedEdit | None:
+def digested(
+    edit: FileEdit, brain_id: str, clone_id: str, writer: Writer, site: EditSite, key: LineKey
+) -> LinesWritten | None:
     """Leave only the digests of an edit. None if it changed nothing, or is past the limit."""
     parts = [(each.above, each.removed, each.added, each.below) for each in edit.passages]
     if not 0 < sum(len(lines) for part in parts for lines in part) <= MAX_DIGESTS:
@@ -100,12 +93,8 @@ def digested(edit: FileEdit, site: EditSite, key: LineKey) -> DigestedEdit | Non
     )
     added = [line for each in edit.passages for line in each.added]
     samples = "".join(sampled(key, added, min(MAX_SAMPLES, 2 + len(added) // 10)))
-    return DigestedEdit(edit.file.removeprefix(f"{site.worktree}/"), key.key_id, hunks, samples, edit.presumed)
-
-
-def note(edit: DigestedEdit, brain_id: str, clone_id: str, writer: Writer, site: EditSite, at: Instant) -> LinesWritten:
-    digests = (edit.key_id, edit.hunks, edit.samples, edit.presumed)
-    return LinesWritten(brain_id, clone_id, edit.path, writer, site, *digests, at=at)
+    where = (brain_id, clone_id, edit.file.removeprefix(f"{site.worktree}/"))
+    return LinesWritten(*where, writer, site, key.key_id, hunks, samples, edit.presumed, at=site.began_at)
 
 
 def sampled(key: LineKey, lines: Iterable[str], count: int) -> list[str]:

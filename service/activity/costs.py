@@ -20,7 +20,6 @@ def spends_by_piece(view: View, pieces: Sequence[Piece]) -> dict[str, list[Spend
     for session_id in dict.fromkeys(filter(None, (piece.session_id for piece in pieces))):
         for spend in spending.numbered(session_id, 0):
             own = starts_of(spend.brain_id, spend.agent, session_id)
-            found[charged_to(spend, own or starts_of(spend.brain_id, top_level_name(spend.agent), session_id))].append(
-                spend
-            )
+            starts = own or starts_of(spend.brain_id, top_level_name(spend.agent), session_id)
+            found[charged_to(spend, starts)].append(spend)
     return {x.piece_id: spending.of_run(x.run_id) if x.run_id else found[x.piece_id] for x in pieces}

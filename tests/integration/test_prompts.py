@@ -28,7 +28,7 @@ def behind_edits(app, recorded):
         edits = recorded("edit_seen")
         with app.log.read() as view:
             found = [view.of(Work).doing(each["brain_id"], each["agent"], each["at"]) for each in edits]
-        return [(each.program, each.session, each.model, each.prompt) for each in found]
+        return [(each.program, each.seen.session, each.model, each.piece.prompt) for each in found]
 
     return find
 

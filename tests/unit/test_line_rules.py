@@ -25,8 +25,9 @@ def text(lines):
 
 
 def written(agent, old, new):
-    digested = edits.digested(FileEdit("/shop/a.py", between(text(old), text(new))), SITE, KEY)
-    return [edits.note(digested, "brn_1", "cln_1", Writer(agent), SITE, NOW)] if digested else []
+    edit = FileEdit("/shop/a.py", between(text(old), text(new)))
+    event = edits.digested(edit, "brn_1", "cln_1", Writer(agent), SITE, KEY)
+    return [event] if event else []
 
 
 def agents_of(lines, oldest_first, commit=None):
