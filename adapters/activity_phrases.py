@@ -21,6 +21,7 @@ _WORDS = {
     "red": "gate red",
     "stayed": "in scope",
     "verify_failed": "check failed",
+    "uncommitted": "branch dirty",
     "gone": "not on its branch",
 }
 _UNDER_WAY = "mission under way"

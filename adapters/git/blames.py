@@ -56,7 +56,8 @@ class GitBlames:
 
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         if commit is None:
-            return os.path.lexists(os.path.join(checkout.root, path))
+            file = os.path.normpath(os.path.join(checkout.root, path))
+            return file.startswith(f"{checkout.root}/") and os.path.lexists(file)
         return git.lookup(checkout.root, "cat-file", "-e", f"{commit}:{path}") is not None
 
     def linked_file(self, checkout: Checkout, path: str) -> str:

@@ -198,6 +198,8 @@ def test_a_finished_turn_is_not_called_working_because_another_is_at_work_on_its
     assert "finished, mission under way" in done
     assert "working" in going
     assert "mission" not in going
+    claude.send("Stop")
+    assert remit.text("activity").count("finished, branch dirty") == 2
 
 
 def test_a_path_is_read_from_wherever_it_is_typed(remit, repo, claude, tmp_path):

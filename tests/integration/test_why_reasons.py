@@ -213,3 +213,10 @@ def test_the_hall_reaches_a_blame_from_a_missions_diff_and_from_a_typed_path(app
         past = owner.open("/why?file=bin/sign.sh&at=1h")
     assert all("at=" in link for link in past.links if link.startswith("/missions"))
     assert "as it was last committed then" in past.text
+
+
+def test_the_hall_finds_no_brain_to_have_a_file_outside_its_checkouts(app, remit, tmp_path):
+    remit.at(Repository.create(tmp_path / "other", {"a.py": "A = 1\n"}).root)("board")
+    (tmp_path / "beside.txt").write_text("one\n")
+    for typed in (tmp_path / "beside.txt", "../beside.txt"):
+        assert "No checkout on this host has that file" in Visitor(app).open(f"/why?file={typed}").text
