@@ -15,7 +15,7 @@ from remit.adapters.codemap.languages import registry
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.limits import MAX_FILES
 
-VERSION = 5
+VERSION = 6
 """Raised whenever the same content would be read or stored in another way."""
 
 BASE = ".base"

@@ -24,6 +24,7 @@ from remit.adapters.codemap.stored_tree import (
     BLOBS,
     CATALOGUE,
     DEFINITIONS,
+    FUNCTIONS,
     IMPORTERS,
     IMPORTS,
     WORDING,
@@ -146,7 +147,8 @@ def _changed_edge_rows(base: StoredTree, imports: Iterable[tuple[int, set[int]]]
 
 def _file_rows(number: int, reading: Reading) -> Iterator[Row]:
     """What a base and a patch keep of each file, apart from its postings and imports."""
-    yield _row(DEFINITIONS.format(number), reading.spans)
+    yield _row(DEFINITIONS.format(number), reading.outline.definitions)
+    yield _row(FUNCTIONS.format(number), reading.functions)
     yield _row(WORDING.format(number), reading.wording)
 
 

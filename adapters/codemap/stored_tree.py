@@ -10,7 +10,7 @@ from msgspec import msgpack
 
 from remit.adapters.codemap.cache import Damaged, Shelf
 from remit.adapters.codemap.languages.registry import language_of
-from remit.domain.ranking.tree import Postings, Span, Wording
+from remit.domain.ranking.tree import Definition, Function, Postings, Wording
 from remit.domain.values import Value
 
 POSTING = Struct("=IIQ")
@@ -20,6 +20,7 @@ POSTING = Struct("=IIQ")
 CATALOGUE = "the catalogue"
 BLOBS = "the blobs"
 DEFINITIONS = "definitions {}"
+FUNCTIONS = "functions {}"
 WORDING = "wording {}"
 IMPORTS = "imports {}"
 IMPORTERS = "importers {}"
@@ -51,6 +52,7 @@ class StoredTree:
         self.lengths = catalogue.lengths
         self._replaced = catalogue.replaced
         self._postings: dict[str, Postings] = {}
+        self._functions: dict[int, list[Function]] = {}
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -74,8 +76,13 @@ class StoredTree:
         """The files that hold a key. Unlike `postings` it keeps nothing, so it can be asked of any number of keys."""
         return self._load(key).counts
 
-    def definitions(self, file: int) -> Sequence[Span]:
-        return msgpack.decode(self._required(DEFINITIONS.format(file)), type=list[Span])
+    def definitions(self, file: int) -> Sequence[Definition]:
+        return msgpack.decode(self._required(DEFINITIONS.format(file)), type=list[Definition])
+
+    def functions(self, file: int) -> Sequence[Function]:
+        if file not in self._functions:
+            self._functions[file] = msgpack.decode(self._required(FUNCTIONS.format(file)), type=list[Function])
+        return self._functions[file]
 
     def wording(self, file: int) -> Wording:
         return msgpack.decode(self._required(WORDING.format(file)), type=Wording)

@@ -12,9 +12,10 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.ranking.labels import checkout_of
 from remit.adapters.codemap.codemap import CodeMap
 from remit.adapters.git import program
-from remit.domain.checkouts import Checkout, Snapshot
+from remit.domain.checkouts import Snapshot
 from remit.domain.ranking.cases import Case, case_of
 from remit.domain.ranking.covering_tests import MAX_TESTS, covering_tests
 from remit.domain.ranking.history import History
@@ -63,9 +64,8 @@ def _is_code(path: str) -> bool:
 
 def row_of(repository: str, codemap: CodeMap) -> list[float]:
     clone, _, commits = repository.partition("@")
-    git_dir = program.text(clone, "rev-parse", "--absolute-git-dir")
     base, head = program.text(clone, "rev-parse", *commits.split("..")).split()
-    checkout, later = Checkout(git_dir, git_dir, git_dir, None), program.text(clone, "rev-list", commits).split()
+    checkout, later = checkout_of(clone), program.text(clone, "rev-list", commits).split()
     cases = [case_of(commit) for commit in codemap.commits(checkout, head, len(later)) if commit.id in later]
     return codemap.consult(checkout, Snapshot(base, 0, {}), partial(measure, list(filter(None, cases))))
 

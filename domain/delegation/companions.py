@@ -8,6 +8,7 @@ from remit.domain.notes import ClaimState, Note
 from remit.domain.paths import covering
 from remit.domain.ranking.companions import is_changelog
 from remit.domain.ranking.kinds import is_prose, split
+from remit.domain.ranking.prohibitions import NEGATION, is_declined
 from remit.domain.ranking.survey import Companion
 from remit.domain.text import sentences_of
 
@@ -15,7 +16,6 @@ MAX_COMPANIONS = 3
 MIN_NOTES = 2
 """How many notes it takes to bring in a doc. One is enough for a changelog."""
 
-_NOT = r"\b(?:not|never|no|without|skip|avoid|leave|omit|stop|unnecessary|needless|generated|frozen)\b|n['’]t\b"
 _ASKS = r"\b(?:updat|add|chang(?:e|ed|ing)\b|edit|record|note|mention|entr[yi]|document|need|list|bump|goes|belong)"
 _ONLY = (
     r"\b(?:only|just) (?:touch|edit|modify|change)\b|\b(?:touch|edit|modify|change) (?:only|nothing (?:else|but))\b"
@@ -45,7 +45,7 @@ def asked_for(text: str) -> set[str]:
     if not any(is_prose(path) for path in _paths_in(text)):
         return set()
     sentences = sentences_of(re.sub(LESSON_FRAME, "", text))
-    asking = (each for each in sentences if re.search(_ASKS, each.lower()) and not re.search(_NOT, each.lower()))
+    asking = (each for each in sentences if re.search(_ASKS, each.lower()) and not re.search(NEGATION, each.lower()))
     return {path for sentence in asking for path in _paths_in(sentence) if is_prose(path)}
 
 
@@ -69,5 +69,4 @@ def _is_declined(task: str, path: str) -> bool:
     names = re.escape(path.rstrip("/").rpartition("/")[2].lower())
     names += f"|{_CHANGELOG}" if is_changelog(f"{path}entry" if path.endswith("/") else path) else ""
     names += r"|\b(?:docs|documentation)\b" if split(path)[0] and is_prose(path) else ""
-    clauses = (clause for clause in re.split(r"[.!?](?:\s|$)|[;\n]", task) if re.search(names, clause))
-    return any(re.search(_NOT, re.sub(r"(?:not|n['’]t|never) forget", "", clause)) for clause in clauses)
+    return is_declined(task, names)

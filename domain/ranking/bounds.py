@@ -34,6 +34,10 @@ class Bounds:
         """The seed that names each file."""
         narrow = (files for files in self._resolved.values() if len(files) <= MAX_POINTED_FILES)
         self.pointed_at = {file for files in narrow for file in files if file in self.seeds}
+        self.functions = {
+            (file, index) for file in self.pointed_at for index in _functions_named(tree, file, self.seeds[file])
+        }
+        """Those that a seed names."""
         self.fillers = (self.seeds.keys() - self.pointed_at) or self._inside
 
     def is_open(self, file: int) -> bool:
@@ -75,6 +79,19 @@ def _files_of(tree: Tree, seed: str) -> list[int]:
     if not files and ("/" in token or is_glob(token)):
         files = _under(tree, token)
     return files or _definers(tree, token) or _under(tree, token) or _modules(tree, token)
+
+
+def _functions_named(tree: Tree, file: int, seed: str) -> list[int]:
+    """The functions of a file that a seed such as `Cart.total`, `cart.py::total` or `cart.py:12` names."""
+    path, colon, rest = tidy(seed.strip()).partition(":")
+    if files_named(tree, path) == [file] or "/" in path:
+        seed = rest if colon else ""
+    *owners, name = WORD.findall(seed) or [""]
+    functions = list(enumerate(tree.functions(file)))
+    if numbers := [int(word) for word in (*owners, name) if word.isdecimal() and len(word) < 10]:
+        return [index for index, each in functions if each.line <= numbers[0] <= each.end_line]
+    namesakes = [(index, each) for index, each in functions if WORD.findall(each.name)[-1:] == [name]]
+    return [index for index, each in namesakes if [each.owner] == owners[-1:]] or [index for index, _ in namesakes]
 
 
 def _unresolvable(tree: Tree, seeds: Sequence[str]) -> Refusal:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from remit.domain.ranking.mentions import TOKEN, files_named, tidy
 from remit.domain.ranking.tree import Field, Tree
 from remit.domain.ranking.vocabulary import ADDRESSING, PROCEDURAL, ROUTINE
 from remit.domain.ranking.words import WORD, is_identifier, terms_of
@@ -47,7 +48,7 @@ class _Passage(Value, frozen=True):
 def focus(tree: Tree, text: str) -> tuple[str, str]:
     """Find the line or sentence that states the task, and the detail that goes with it."""
     if 'File "' in text or "  at " in text or "\tat " in text:
-        text = re.sub(_FOREIGN_FRAME, "", text)
+        text = re.sub(_FOREIGN_FRAME, lambda frame: frame[0] * _is_installed_copy(tree, frame[0]), text)
     if _is_brief(text):
         passages = _passages(tree, text)
         text = _labelled(passages) or _most_substantial(passages)
@@ -56,6 +57,11 @@ def focus(tree: Tree, text: str) -> tuple[str, str]:
         title, _, rest = title.partition(". ")
         detail = f"{rest}\n{detail}"
     return title, detail
+
+
+def _is_installed_copy(tree: Tree, frame: str) -> bool:
+    """Whether a frame among the installed packages is of this repository, as it is in its users' reports."""
+    return any(files_named(tree, tidy(token)) for token in TOKEN.findall(frame.partition(",")[0]) if "." in token)
 
 
 def _is_brief(text: str) -> bool:

@@ -1,96 +1,53 @@
-"""Choosing the few dozen files that are worth a close look, and gathering what speaks for each."""
+"""The files that are worth a close look, and all that speaks for each of them and for their functions."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
 from remit.domain.ranking import history_features, matching
+from remit.domain.ranking.function_matching import Functions, function_signals
 from remit.domain.ranking.history import History
-from remit.domain.ranking.kinds import FileKind, split
-from remit.domain.ranking.links import Link, Links, links_of
-from remit.domain.ranking.matching import Signals
+from remit.domain.ranking.kinds import FileKind
+from remit.domain.ranking.links import Links, links_of
+from remit.domain.ranking.references import References, by_file, follow
+from remit.domain.ranking.shortlist import Guidance, shortlist
+from remit.domain.ranking.signals import Signals, Weights, scores_of
 from remit.domain.ranking.tasks import Task
-from remit.domain.ranking.tree import Field, Tree
+from remit.domain.ranking.tree import Tree
 from remit.domain.values import Value
 
-BY_WORDS = 50
-BY_VOTES = 15
-BY_NAME = 30
-BUSIEST = 8
-MIN_BUSY_COMMITS = 5
-LEADERS = 4
-BY_LINK = 3
-
-_APPEAL: dict[int, float] = {
-    FileKind.SOURCE: 1.0,
-    FileKind.TEST: 0.8,
-    FileKind.CONFIG: 0.7,
-    FileKind.FOREIGN: 0.3,
-    FileKind.OPAQUE: 0.3,
-}
-_OTHER_APPEAL = 0.6
+OPENED = 10
+"""So many of the likeliest files have their functions read."""
+OPENED_BY_REFERENCE = 3
+"""And so many of those that the task names a function of, and of those that these call."""
 
 
 class Candidates(Value, frozen=True):
-    """The files worth a close look, in path order. Signals and links refer to one by its place in that order."""
+    """The files worth a close look, in path order. Signals and links refer to one by its position in that order."""
 
     paths: list[str]
     kinds: list[int]
     signals: Signals
     links: Callable[[int], Links]
+    pulled: Sequence[float]
+    functions: Functions
+    is_for_report: bool
 
 
-def gather(
-    tree: Tree,
-    history: History,
-    task: Task,
-    needed: Mapping[str, float],
-    is_open: Callable[[int], bool],
-    required: Collection[int] = (),
-    fillers: Collection[int] = (),
-) -> Candidates:
-    """Choose the candidates. Precedents speak for `needed`; `fillers` are taken, best first, with no support."""
-    look = matching.first_look(tree, task)
-    voted = history_features.votes(history, task)
+def gather(tree: Tree, history: History, task: Task, guidance: Guidance, weights: Weights) -> Candidates:
+    """Gather the candidates' signals. `weights` only decide which files have their functions read."""
+    references, voted = follow(tree, task, guidance.functions), history_features.votes(history, task)
     linked = cache(lambda file: links_of(tree, history, file))
-
-    def best(scores: Mapping[int, float], count: int, *, routine_too: bool = False) -> list[int]:
-        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-        wanted = (
-            file for file in ranked if (routine_too or tree.kinds[file] != FileKind.BOOKKEEPING) and is_open(file)
-        )
-        return _first(wanted, scores, count, tree)
-
-    def numbered(scores: Mapping[str, float]) -> dict[int, float]:
-        return {tree.numbers[path]: score for path, score in scores.items() if path in tree.numbers}
-
-    chosen = best(
-        {file: score * _APPEAL.get(tree.kinds[file], _OTHER_APPEAL) for file, score in look.items()}, BY_WORDS
-    )
-    asked = best(task.named | changelogs_asked_for(tree, task), BY_NAME, routine_too=True)
-    for leader in (*chosen[:LEADERS], *asked[:LEADERS], *sorted(required, key=tree.paths.__getitem__)[:LEADERS]):
-        for link, others in linked(leader).items():
-            is_import = link in (Link.IMPORTED, Link.IMPORTER)
-            chosen += best({file: look.get(file, 0.0) for file in others} if is_import else others, BY_LINK)
-    chosen += (*asked, *required, *best(numbered(voted), BY_VOTES), *best(numbered(needed), BY_NAME, routine_too=True))
-    chosen += best(
-        {file: look.get(file, 0.0) + (tree.kinds[file] == FileKind.SOURCE) for file in fillers},
-        BUSIEST,
-        routine_too=True,
-    )
-    if chosen:
-        busy = (path for path in history.paths[: 10 * BUSIEST] if len(history.record_of(path).ages) >= MIN_BUSY_COMMITS)
-        chosen += best(numbered({path: history.record_of(path).company for path in busy}), BUSIEST)
-
-    files = sorted(set(chosen), key=tree.paths.__getitem__)
-    places = {file: place for place, file in enumerate(files)}
-    paths, kinds = [tree.paths[file] for file in files], [tree.kinds[file] for file in files]
+    files = shortlist(tree, history, task, guidance, references, voted, linked)
     if not files:
-        return Candidates([], [], {}, lambda place: {})
+        return Candidates([], [], {}, lambda position: {}, [], Functions(), task.is_report)
+    positions = {file: position for position, file in enumerate(files)}
+    paths, kinds = [tree.paths[file] for file in files], [tree.kinds[file] for file in files]
 
-    def links(place: int) -> Links:
-        found = linked(files[place]).items()
-        return {link: {places[file]: others[file] for file in others.keys() & places.keys()} for link, others in found}
+    def links(position: int) -> Links:
+        found = linked(files[position]).items()
+        return {link: {positions[file]: to[file] for file in to.keys() & positions.keys()} for link, to in found}
 
     signals = (
         matching.body_signals(tree, task, files)
@@ -98,25 +55,27 @@ def gather(
         | matching.path_signals(tree, task, files)
         | history_features.history_signals(history, task, voted, paths, kinds)
         | history_features.kind_signals(history, task, kinds, [tree.lengths[file] for file in files])
-        | {"precedent.needed": [needed.get(path, 0.0) for path in paths]}
+        | _reference_signals(tree, task, references, files)
+        | {"precedent.needed": [guidance.needed.get(path, 0.0) for path in paths]}
     )
-    return Candidates(paths, kinds, signals, links)
+    pulled = list(map(guidance.pull, files))
+    opened = _to_open(tree, dict(zip(files, scores_of(signals, weights, pulled), strict=True)), references)
+    functions = function_signals(tree, task, references, {file: positions[file] for file in opened})
+    return Candidates(paths, kinds, signals, links, pulled, functions, task.is_report)
 
 
-def _first(ranked: Iterator[int], scores: Mapping[int, float], count: int, tree: Tree) -> list[int]:
-    """Take the best `count`. A tie for the last place goes by path, since numbers depend on what was cached."""
-    kept = list(islice(ranked, count))
-    for file in ranked:
-        if scores[file] < scores[kept[-1]]:
-            break
-        kept.append(file)
-    return sorted(kept, key=lambda file: (-scores[file], tree.paths[file]))[:count]
+def _to_open(tree: Tree, scores: Mapping[int, float], references: References) -> Iterator[int]:
+    """Choose among the files that have `scores` those whose functions are read."""
+    yield from islice(filter(tree.functions, sorted(scores, key=lambda file: -scores[file])), OPENED)
+    for strengths in map(by_file, (references.named, references.called)):
+        pointed_at = sorted((-strengths[file], tree.paths[file], file) for file in strengths if file in scores)
+        yield from (file for _, _, file in pointed_at[:OPENED_BY_REFERENCE])
 
 
-def changelogs_asked_for(tree: Tree, task: Task) -> dict[int, float]:
-    """Find the changelogs that the task is about. Any other is no candidate, since it repeats every task's words."""
-    if "changelog" not in task.title.lower():
-        return {}
-    stems = ("changelog", "changes", "history", "news")
-    found = (file for stem in stems for file in tree.postings(Field.STEM + stem).counts)
-    return {file: 1.0 for file in found if split(tree.paths[file])[0] == ""}
+def _reference_signals(tree: Tree, task: Task, references: References, files: Sequence[int]) -> Signals:
+    named, called = by_file(references.named), by_file(references.called)
+    return {
+        "reference.named": [math.sqrt(named.get(file, 0.0)) for file in files],
+        "reference.called": [math.sqrt(called.get(file, 0.0)) for file in files],
+        "kind.code_if_report": [task.is_report and tree.kinds[file] <= FileKind.TEST for file in files],
+    }

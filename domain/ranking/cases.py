@@ -4,14 +4,19 @@ import re
 from array import array
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from remit.domain.paths import covering
 from remit.domain.ranking.candidates import Candidates, gather
+from remit.domain.ranking.function_matching import Functions
 from remit.domain.ranking.history import Commit, History
 from remit.domain.ranking.kinds import FileKind, kind_of
 from remit.domain.ranking.links import Link, Links
-from remit.domain.ranking.matching import Signals
 from remit.domain.ranking.precedents import likenesses, needed
 from remit.domain.ranking.ranker import support_of
+from remit.domain.ranking.shipped import SHIPPED
+from remit.domain.ranking.shortlist import Guidance
+from remit.domain.ranking.signals import Signals
 from remit.domain.ranking.survey import MAX_ANCHORS, Precedent
 from remit.domain.ranking.tasks import read_task
 from remit.domain.ranking.tree import Tree
@@ -33,6 +38,9 @@ class Case(Value, frozen=True):
     paths: tuple[str, ...]
     weight: float = 1.0
     """Less for an outcome that is in doubt."""
+    commit: str = ""
+    functions: frozenset[tuple[str, str]] = frozenset()
+    """The path and qualified name of each function that was changed, where that was looked up."""
 
 
 class Stretch(Value, frozen=True):
@@ -66,7 +74,7 @@ def case_of(commit: Commit) -> Case | None:
     has_code = not {FileKind.SOURCE, FileKind.TEST, FileKind.EXAMPLE}.isdisjoint(kinds.values())
     if _ROBOT.search(commit.author) or _is_routine(subject) or len(task.split()) < MIN_TASK_WORDS:
         return None
-    return Case(task, paths) if has_code and len(paths) <= MAX_ANCHORS else None
+    return Case(task, paths, commit=commit.id) if has_code and len(paths) <= MAX_ANCHORS else None
 
 
 def _is_routine(subject: str) -> bool:
@@ -81,6 +89,10 @@ class Trial(Value, frozen=True):
     answer: frozenset[str]
     support: float
     weight: float = 1.0
+    function_labels: Sequence[bool] = ()
+    """Whether each of the candidates' functions was changed."""
+    unjudged: frozenset[str] = frozenset()
+    """Files of which the answer says nothing, so that offering them is neither right nor wrong."""
 
 
 class _PackedLinks:
@@ -88,15 +100,15 @@ class _PackedLinks:
 
     def __init__(self, candidates: Candidates) -> None:
         self._starts, self._slots, self._strengths = array("I", [0]), array("H"), array("f")
-        for place in range(len(candidates.paths)):
-            for link, others in candidates.links(place).items():
+        for position in range(len(candidates.paths)):
+            for link, others in candidates.links(position).items():
                 self._slots.extend(other * len(_LINKS) + _LINKS.index(link) for other in others)
                 self._strengths.extend(others.values())
             self._starts.append(len(self._slots))
 
-    def __call__(self, place: int) -> Links:
+    def __call__(self, position: int) -> Links:
         links: Links = {link: {} for link in _LINKS}
-        for index in range(self._starts[place], self._starts[place + 1]):
+        for index in range(self._starts[position], self._starts[position + 1]):
             other, link = divmod(self._slots[index], len(_LINKS))
             links[_LINKS[link]][other] = self._strengths[index]
         return links
@@ -109,7 +121,20 @@ def trial_of(tree: Tree, history: History, case: Case, precedents: Sequence[Prec
         return None
     task = read_task(tree, history, case.task)
     alike = likenesses(precedents, case.task, task)
-    found = gather(tree, history, task, needed(alike), lambda file: not covering(task.forbidden, tree.paths[file]))
-    signals: Signals = {name: array("f", column) for name, column in found.signals.items()}
-    packed = Candidates(found.paths, found.kinds, signals, _PackedLinks(found))
-    return Trial(packed, answer, support_of(tree, task, alike), case.weight)
+
+    def is_open(file: int) -> bool:
+        return not covering(task.forbidden, tree.paths[file])
+
+    found = gather(tree, history, task, Guidance(is_open, needed(alike)), SHIPPED.weights)
+    read = found.functions
+    labels = [
+        (found.paths[file], function.qualified_name) in case.functions
+        for file, function in zip(read.files, read.functions, strict=True)
+    ]
+    functions = Functions(array("H", read.files), (), _packed(read.signals))
+    packed = replace(found, signals=_packed(found.signals), links=_PackedLinks(found), functions=functions)
+    return Trial(packed, answer, support_of(tree, task, alike), case.weight, labels)
+
+
+def _packed(signals: Signals) -> Signals:
+    return {name: array("f", column) for name, column in signals.items()}

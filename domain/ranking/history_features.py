@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from remit.domain.ranking.history import MAX_COMMITS, History
 from remit.domain.ranking.kinds import FileKind
-from remit.domain.ranking.matching import Signals, relative
+from remit.domain.ranking.signals import Signals, relative
 from remit.domain.ranking.tasks import Task, rarity
 from remit.domain.ranking.words import WORD
 
@@ -69,7 +69,6 @@ def history_signals(
         "history.folder_votes": relative([by_folder[path.rpartition("/")[0]] for path in paths]),
         "history.association": _association(history, task, ages),
         "activity.heat": [math.log(0.1 + record.heat) for record in records],
-        "activity.company": company,
         "activity.company_of_other": [
             value * (kind > FileKind.TEST) for value, kind in zip(company, kinds, strict=True)
         ],

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from remit.domain.ranking.kinds import subject_words
+from remit.domain.ranking.signals import Signals, relative
 from remit.domain.ranking.tasks import Task, Term, rarity
 from remit.domain.ranking.tree import Field, Tree, Wording
 from remit.domain.ranking.words import mark, terms_of
@@ -14,9 +15,6 @@ B = 0.6
 PRIOR_LENGTH = 300
 """Terms added to each file's length, so that one word in a tiny file is no great density."""
 MAX_SPELLINGS = 60
-
-Signals = dict[str, Sequence[float]]
-"""By name, one value for each candidate."""
 
 
 def first_look(tree: Tree, task: Task) -> dict[int, float]:
@@ -55,12 +53,6 @@ def region_scores(tree: Tree, terms: Iterable[Term], files: Sequence[int]) -> li
     return scores
 
 
-def relative(column: Sequence[float]) -> list[float]:
-    """Turn scores into shares of the best, so that a weight means the same for any task and any repository."""
-    best = max(column, default=0.0)
-    return [value / best for value in column] if best > 0 else list(column)
-
-
 def body_signals(tree: Tree, task: Task, files: Sequence[int]) -> Signals:
     total = max(1, sum(tree.lengths))
     lengths = [tree.lengths[file] for file in files]
@@ -83,7 +75,6 @@ def body_signals(tree: Tree, task: Task, files: Sequence[int]) -> Signals:
         "body.topic": relative(topic),
         "body.identifiers": relative(code),
         "body.best_region": relative([max(scores.values(), default=0.0) for scores in regions]),
-        "body.size": [math.log(length + 10) / 5 for length in lengths],
     }
 
 
@@ -113,7 +104,6 @@ def wording_signals(tree: Tree, task: Task, files: Sequence[int]) -> Signals:
         "body.phrase_share": [score / possible for score in phrases],
         "body.spellings": relative(spellings),
         "definition.best_name": relative([_best_name(wording, worths) for wording in wordings]),
-        "definition.identifier": _defined(tree, [name for name in task.names if name.is_code], files),
         "definition.capitalised": _defined(tree, [name for name in task.names if name.word[0].isupper()], files),
     }
 

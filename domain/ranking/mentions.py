@@ -1,8 +1,9 @@
 """Finding the files that a piece of text names: as a path, a stack frame, a link or a module."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from remit.domain.ranking.frames import Frame
 from remit.domain.ranking.tree import Field, Tree
 from remit.domain.ranking.words import name_key
 
@@ -17,10 +18,10 @@ OUTER_FRAME = 0.7
 """A trace's innermost frame in the repository counts in full, and its callers this much."""
 
 
-def mentions(tree: Tree, text: str, statement: str) -> dict[int, float]:
+def mentions(tree: Tree, text: str, statement: str, trace: Sequence[Frame]) -> dict[int, float]:
     """How surely the text names each file. An ambiguous name is shared among its files."""
     stated = map(tidy, TOKEN.findall(statement))
-    frames = [token for token in _frames(text) if files_named(tree, token)]
+    frames = [token for frame in trace if files_named(tree, token := tidy(frame.path))]
     framed = {token: 1.0 if token == frames[0] else OUTER_FRAME for token in frames}
     tokens = framed | {token: 1.0 for token in stated if token not in framed}
     tokens |= {token: ASIDE for token in map(tidy, TOKEN.findall(text)) if token not in tokens}
@@ -32,16 +33,6 @@ def mentions(tree: Tree, text: str, statement: str) -> dict[int, float]:
         for file in files:
             named[file] = max(named.get(file, 0.0), strength / len(files))
     return named
-
-
-def _frames(text: str) -> list[str]:
-    """The paths in a stack trace, innermost first. Python prints that one last."""
-    if 'File "' in text:
-        return [tidy(path) for path in re.findall(r'File "([^"\n]+)", line \d', text)[::-1][:MAX_MENTIONS]]
-    lines = (line for line in text.splitlines() if line[:1].isspace() and ":" in line)
-    found = (match for line in lines for match in TOKEN.finditer(line) if "." in match[0])
-    paths = [tidy(match[0]) for match in found if match.string[match.end() :][:2].rstrip("0123456789") == ":"]
-    return paths[:MAX_MENTIONS]
 
 
 def tidy(token: str) -> str:

@@ -15,6 +15,7 @@ from remit.domain.ranking.tree import Tree
 from remit.domain.ranking.vocabulary import listed
 
 MAX_CLAUSE = 600
+NEGATION = r"\b(?:not|never|no|without|skip|avoid|leave|omit|stop|unnecessary|needless|generated|frozen)\b|n['’]t\b"
 
 # These are compiled only for a task that has one of the hints: most have none, and start-up time counts.
 _HINTS = listed("touch modif edit chang alter rewrit delet renam leave keep stay off scope forbid only frozen")
@@ -66,6 +67,12 @@ def prohibitions(tree: Tree, task: str) -> tuple[tuple[str, ...], str]:
                 stop = end - len(clause) + used if len(objects) == 1 and task.endswith(clause, 0, end) else end
                 kept[start:stop] = " " * (stop - start)
     return tuple(sorted(forbidden)), "".join(kept)
+
+
+def is_declined(text: str, names: str) -> bool:
+    """Whether a text in lower case speaks against what a pattern `names`, as "no changelog entry" does."""
+    clauses = (clause for clause in re.split(r"[.!?](?:\s|$)|[;\n]", text) if re.search(names, clause))
+    return any(re.search(NEGATION, re.sub(r"(?:not|n['’]t|never) forget", "", clause)) for clause in clauses)
 
 
 _Found = tuple[int, int, list[tuple[str, bool]]]

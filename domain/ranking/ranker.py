@@ -7,16 +7,27 @@ from itertools import accumulate, zip_longest
 from remit.domain.limits import clip
 from remit.domain.ranking import model, precedents
 from remit.domain.ranking.bounds import Bounds
-from remit.domain.ranking.candidates import changelogs_asked_for, gather
+from remit.domain.ranking.candidates import gather
 from remit.domain.ranking.companions import companions
 from remit.domain.ranking.covering_tests import covering_tests
 from remit.domain.ranking.history import History
 from remit.domain.ranking.kinds import FileKind
-from remit.domain.ranking.places import places
-from remit.domain.ranking.reasons import Reasons, symbols
+from remit.domain.ranking.places import Places, symbols
+from remit.domain.ranking.reasons import Reasons
 from remit.domain.ranking.shipped import SHIPPED
+from remit.domain.ranking.shortlist import Guidance, changelogs_asked_for
+from remit.domain.ranking.signals import Weights
 from remit.domain.ranking.similar_commits import similar_commits
-from remit.domain.ranking.survey import MAX_ANCHORS, MAX_DEPENDENTS, Anchor, Parameters, Query, Sufficiency, Survey
+from remit.domain.ranking.survey import (
+    MAX_ANCHORS,
+    MAX_DEPENDENTS,
+    Anchor,
+    Parameters,
+    Place,
+    Query,
+    Sufficiency,
+    Survey,
+)
 from remit.domain.ranking.tasks import Task, read_task
 from remit.domain.ranking.tree import Field, Tree
 from remit.domain.ranking.vocabulary import ROUTINE
@@ -38,14 +49,14 @@ OFF_TOPIC = 0.75
 def survey(tree: Tree, history: History, query: Query) -> Survey:
     if not any(tree.lengths):
         raise Refusal(Code.NEEDS_INGEST, "This repository has no text file to read.", "Add some code, then try again.")
-    parameters = query.parameters or SHIPPED
+    parameters = completed(query.parameters)
     task = read_task(tree, history, query.task)
     bounds = Bounds(tree, query, task.forbidden)
     alike = precedents.likenesses(query.precedents, query.task, task)
     is_supported = support_of(tree, task, alike) >= parameters.thresholds["support"]
     if not (is_supported or query.scope or query.seeds):
         raise _unscopable(task, "Nothing in the repository supports this task.")
-    anchors = _anchors(tree, history, task, bounds, alike, parameters)
+    anchors, places = _offers(tree, history, task, bounds, alike, parameters.weights)
     expected = bounds.expected(anchors, task.named, parameters.thresholds["expected"])
     if not expected:
         is_closed = query.fences or task.forbidden
@@ -55,7 +66,7 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
     gaps = (*bounds.gaps(), *_gaps(tree, history, task, changing, len(dependents), is_supported))
     return Survey(
         anchors,
-        places(tree, anchors),
+        places,
         expected,
         tuple(dependents[:MAX_DEPENDENTS]),
         covering_tests(tree, history, changing, anchors),
@@ -69,6 +80,11 @@ def survey(tree: Tree, history: History, query: Query) -> Survey:
     )
 
 
+def completed(tuned: Parameters | None) -> Parameters:
+    """The parameters that rank. A signal that came after a brain was tuned has its shipped weight."""
+    return Parameters(tuned.name, SHIPPED.weights | tuned.weights, tuned.thresholds) if tuned else SHIPPED
+
+
 def sufficiency(anchors: Sequence[Anchor], parameters: Parameters) -> Sufficiency:
     """Rate the anchors: sufficient if one is likely right, and saturated if the first is and the last adds nothing."""
     chances = [anchor.probability or 0.0 for anchor in anchors]
@@ -79,41 +95,46 @@ def sufficiency(anchors: Sequence[Anchor], parameters: Parameters) -> Sufficienc
     return Sufficiency.SATURATED if chances[0] >= thresholds["saturated"] and is_exhausted else Sufficiency.SUFFICIENT
 
 
-def _anchors(
-    tree: Tree, history: History, task: Task, bounds: Bounds, alike: precedents.Alike, parameters: Parameters
-) -> tuple[Anchor, ...]:
+def _offers(
+    tree: Tree, history: History, task: Task, bounds: Bounds, alike: precedents.Alike, weights: Weights
+) -> tuple[tuple[Anchor, ...], tuple[Place, ...]]:
     needed = precedents.needed(alike)
     missed = [file for path in precedents.missed_before(alike) if (file := tree.numbers.get(path)) is not None]
     missed = list(filter(bounds.is_open, missed))[:MAX_ANCHORS]
-    candidates = gather(tree, history, task, needed, bounds.is_open, [*bounds.pointed_at, *missed], bounds.fillers)
-    if not candidates.paths:
-        return ()
-    files = [tree.numbers[path] for path in candidates.paths]
     asked = {*task.named, *changelogs_asked_for(tree, task), *bounds.pointed_at}
 
     def pull(file: int) -> float:
         is_echo = tree.kinds[file] == FileKind.BOOKKEEPING and tree.paths[file] in needed and file not in asked
         return SEED_PULL * (file in bounds.seeds) - CHANGELOG_DRAG * is_echo
 
-    ranking = model.rank(candidates, parameters.weights, list(map(pull, files)))
+    guidance = Guidance(bounds.is_open, needed, [*bounds.pointed_at, *missed], bounds.fillers, bounds.functions, pull)
+    candidates = gather(tree, history, task, guidance, weights)
+    if not candidates.paths:
+        return (), ()
+    files = [tree.numbers[path] for path in candidates.paths]
+    ranking, of_functions = model.rank(candidates, weights)
 
-    def claim(place: int) -> tuple[bool, bool]:
-        return files[place] not in bounds.pointed_at, files[place] not in bounds.seeds
+    def claim(position: int) -> tuple[bool, bool]:
+        return files[position] not in bounds.pointed_at, files[position] not in bounds.seeds
 
     # A seed goes to the top. What a packet for this task missed before is sure of a place, but only where it ranks.
-    kept = set(sorted(ranking.order, key=lambda place: (*claim(place), files[place] not in missed))[:MAX_ANCHORS])
-    top = sorted((place for place in ranking.order if place in kept), key=claim)
-    chances = list(accumulate((ranking.probabilities[place] for place in reversed(top)), max))[::-1]
-    reasons = Reasons(tree, task, candidates, ranking, parameters.weights)
-    return tuple(
-        Anchor(
-            candidates.paths[place],
-            round(chance, 3),
-            reasons.of(place, bounds.seeds.get(files[place]), files[place] in missed),
-            symbols(tree, task, files[place], bounds.seeds.get(files[place])),
-        )
-        for place, chance in zip(top, chances, strict=True)
+    kept = set(
+        sorted(ranking.order, key=lambda position: (*claim(position), files[position] not in missed))[:MAX_ANCHORS]
     )
+    top = sorted((position for position in ranking.order if position in kept), key=claim)
+    chances = list(accumulate((ranking.probabilities[position] for position in reversed(top)), max))[::-1]
+    seeded = {(tree.paths[file], tree.functions(file)[index].line) for file, index in bounds.functions}
+    reasons, places = Reasons(tree, task, candidates, ranking, weights), Places(candidates, of_functions, seeded)
+    anchors = tuple(
+        Anchor(
+            candidates.paths[position],
+            round(chance, 3),
+            reasons.of(position, bounds.seeds.get(files[position]), files[position] in missed),
+            symbols(tree, task, files[position], bounds.seeds.get(files[position]), places.lines_in(position)),
+        )
+        for position, chance in zip(top, chances, strict=True)
+    )
+    return anchors, places.best(dict(zip(top, chances, strict=True)))
 
 
 def _by_relevance(tree: Tree, files: Sequence[int], anchors: Sequence[Anchor]) -> list[int]:

@@ -52,10 +52,10 @@ class ReliabilityBin(Value, frozen=True):
 def attempt(trial: Trial, parameters: Parameters) -> Prediction:
     if trial.support < parameters.thresholds["support"]:
         return Prediction((), trial.answer)
-    ranking = model.rank(trial.candidates, parameters.weights)
+    ranking, _ = model.rank(trial.candidates, parameters.weights)
     top = ranking.order[:MAX_ANCHORS]
-    paths = tuple(trial.candidates.paths[place] for place in top)
-    return Prediction(paths, trial.answer, tuple(ranking.probabilities[place] for place in top))
+    paths = tuple(trial.candidates.paths[position] for position in top)
+    return Prediction(paths, trial.answer, tuple(ranking.probabilities[position] for position in top))
 
 
 def bm25(tree: Tree, task: str) -> tuple[str, ...]:

@@ -6,19 +6,24 @@ from collections import Counter
 from itertools import pairwise
 
 from remit.domain.ranking.briefs import focus
+from remit.domain.ranking.examples import prose_and_pasted, written_as_code
+from remit.domain.ranking.frames import Frame, frames_in
 from remit.domain.ranking.history import History
 from remit.domain.ranking.mentions import mentions
 from remit.domain.ranking.prohibitions import prohibitions
 from remit.domain.ranking.tree import Field, Tree
-from remit.domain.ranking.vocabulary import ROUTINE, STOP_WORDS, listed
-from remit.domain.ranking.words import WORD, is_identifier, name_key, parts_of, terms_in, terms_of
+from remit.domain.ranking.vocabulary import STOP_WORDS, listed
+from remit.domain.ranking.words import WORD, name_key, parts_of, terms_in, terms_of
 from remit.domain.values import Value
 
-MAX_TERMS = 40
+MAX_TERMS = 60
 MAX_PHRASES = 24
 DETAIL_WEIGHT = 0.4
 """What a word counts for outside the title."""
-ROUTINE_WEIGHT = 0.3
+PASTED_WEIGHT = 0.3
+"""What is left of that for a word that only an example or an output has. Most of those are beside the point."""
+MAX_IDENTIFIERS = 100
+MIN_PASTED_LINES = 2
 
 _PREFIX = re.compile(r"(?:\w+\(([^)\n]{1,60})\)!?|([\w./, -]{1,40})):\s|\[([^]\n]{1,40})\]")
 _CHANGE_TYPES = listed("fix feat chore refactor perf docs doc test tests ci build style task goal bug")
@@ -31,7 +36,7 @@ class Term(Value, frozen=True):
     emphasis: float
     """From where and how often the task says it."""
     weight: float
-    """The emphasis, less what any task or many of this repository's commits would say."""
+    """The emphasis, less what many of this repository's commits would say."""
     rarity: float
     is_in_title: bool
     is_code: bool
@@ -51,6 +56,11 @@ class Task(Value, frozen=True):
     """Neighbouring terms, with their emphasis."""
     names: tuple[Term, ...]
     """The identifiers and capitalised words that some file defines."""
+    identifiers: dict[str, float]
+    """The words that may name something in the code, as written, with how much each counts. The first count most."""
+    frames: tuple[Frame, ...]
+    is_report: bool
+    """Whether it shows a symptom, by an example, an output or a trace. What it names is then less often at fault."""
     area: tuple[str, ...]
     """The terms of a prefix such as `fix(router):`."""
     named: dict[int, float]
@@ -71,10 +81,13 @@ def read_task(tree: Tree, history: History, text: str) -> Task:
     in_title, in_detail = WORD.findall(title), WORD.findall(detail)
     words = dict.fromkeys(in_title + in_detail, DETAIL_WEIGHT) | dict.fromkeys(in_title, 1.0)
     words = {word: emphasis for word, emphasis in words.items() if terms_of(word)}
-    quoted = set(WORD.findall(" ".join(text.split("`")[1::2])))
-    code = {word for word in words if word in quoted or is_identifier(word)}
+    code = written_as_code(f"{title}\n{detail}")
+    prose, pasted = prose_and_pasted(detail)
+    frames = frames_in(text)
     held = _holders(tree, {term for word in words for term in terms_of(word)})
-    terms = _terms(tree, history, title, detail, sorted(words, key=code.__contains__), code, held)
+    terms = _terms(
+        tree, history, _emphases(title, prose, pasted), title, sorted(words, key=code.__contains__), code, held
+    )
     unknown = [word for word in words if not _is_known(word, held)]
     return Task(
         title,
@@ -82,8 +95,11 @@ def read_task(tree: Tree, history: History, text: str) -> Task:
         tuple(terms),
         _phrases(in_title, in_detail, terms),
         _names(tree, words, code),
+        _identifiers(in_title, in_detail, code),
+        tuple(frames),
+        len(pasted) >= MIN_PASTED_LINES or bool(frames),
         _area(title),
-        mentions(tree, text, f"{title}\n{detail}"),
+        mentions(tree, text, f"{title}\n{detail}", frames),
         forbidden,
         tuple(unknown),
     )
@@ -100,18 +116,49 @@ def _holders(tree: Tree, terms: set[str]) -> dict[str, int]:
     return held
 
 
+def _emphases(title: str, prose: list[str], pasted: list[str]) -> dict[str, float]:
+    """How much each term counts, from where and how often the task says it."""
+    in_title, in_prose = set(terms_in(title)), Counter(terms_in(" ".join(prose)))
+    in_detail = in_prose + Counter(terms_in(" ".join(pasted)))
+    return {
+        term: (term in in_title)
+        + _repeated(in_detail[term]) * (1 if term in in_title or term in in_prose else PASTED_WEIGHT)
+        for term in (*in_title, *in_detail)
+    }
+
+
+def _repeated(count: int) -> float:
+    """What a word counts for that the detail says so many times."""
+    return DETAIL_WEIGHT * 2 * count / (count + 1)
+
+
+def _identifiers(in_title: list[str], in_detail: list[str], code: set[str]) -> dict[str, float]:
+    """Weigh what is written as code. A title's plain word may be a name too."""
+    titled, counts = set(map(str.lower, in_title)), Counter(in_detail)
+    plain = {word: DETAIL_WEIGHT for word in (*in_title, *titled) if word.lower() not in STOP_WORDS}
+    weights = plain | {word: 1.0 if word.lower() in titled else _repeated(counts[word]) for word in code}
+    ordered = sorted((word for word in weights if len(word) > 1), key=lambda word: (-weights[word], -len(word), word))
+    return {word: weights[word] for word in ordered[:MAX_IDENTIFIERS]}
+
+
 def _terms(
-    tree: Tree, history: History, title: str, detail: str, words: list[str], code: set[str], held: dict[str, int]
+    tree: Tree,
+    history: History,
+    emphases: dict[str, float],
+    title: str,
+    words: list[str],
+    code: set[str],
+    held: dict[str, int],
 ) -> list[Term]:
     """Pick the task's most telling terms, best first."""
-    in_title, in_detail = set(terms_in(title)), Counter(terms_in(detail))
+    in_title = set(terms_in(title))
     commits = len(history.lengths)
     terms = []
     spellings = {term: word for word in words for term in terms_of(word) if term in held}
     for text, word in spellings.items():
-        emphasis = (text in in_title) + DETAIL_WEIGHT * 2 * in_detail[text] / (in_detail[text] + 1)
+        emphasis = emphases.get(text, 0.0)
         novelty = rarity(len(history.mentions_of(text)), commits) / rarity(0, commits)
-        weight = emphasis * novelty * (ROUTINE_WEIGHT if text in ROUTINE else 1)
+        weight = emphasis * novelty
         terms.append(
             Term(text, word, emphasis, weight, rarity(held[text], len(tree.numbers)), text in in_title, word in code)
         )

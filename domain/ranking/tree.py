@@ -36,14 +36,40 @@ class Postings(Value, frozen=True):
     """Bit n is set if region n of the file holds the key."""
 
 
-class Span(Value, frozen=True, array_like=True):
-    """A definition and the regions that it covers, as bits."""
-
+class Definition(Value, frozen=True, array_like=True):
     name: str
     kind: str
     line: int
     end_line: int
-    regions: int
+    owner: str = ""
+    """The type that it belongs to, where that is named beside it and not defined around it."""
+
+
+class Function(Value, frozen=True, array_like=True):
+    """A function or method that no other holds, and what the ranker knows of its text."""
+
+    name: str
+    scope: str
+    """The names of what it is defined in, joined by dots."""
+    line: int
+    end_line: int
+    start: int
+    stop: int
+    """With `start`, its stretch of the file's `Wording.sequence`, from the comment above it on."""
+    name_marks: str
+    owner_marks: str
+    spellings: str
+    """The mark of each distinct word of its code, without comments."""
+    calls: str
+    """The names that it calls, separated by spaces."""
+
+    @property
+    def owner(self) -> str:
+        return self.scope.rpartition(".")[2]
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.scope}.{self.name}" if self.scope else self.name
 
 
 class Wording(Value, frozen=True, array_like=True):
@@ -82,7 +108,10 @@ class Tree(Protocol):
 
     def postings(self, key: str) -> Postings: ...
 
-    def definitions(self, file: int) -> Sequence[Span]: ...
+    def definitions(self, file: int) -> Sequence[Definition]: ...
+
+    def functions(self, file: int) -> Sequence[Function]:
+        """In the order of their lines."""
 
     def wording(self, file: int) -> Wording: ...
 

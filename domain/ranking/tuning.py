@@ -10,6 +10,7 @@ from remit.domain.instants import Instant
 from remit.domain.ranking.cases import Trial
 from remit.domain.ranking.events import Contest, Tuned, TuningReset
 from remit.domain.ranking.fitting import fit
+from remit.domain.ranking.ranker import completed
 from remit.domain.ranking.scoring import Prediction, attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
 from remit.domain.ranking.survey import Parameters
@@ -83,7 +84,7 @@ def thresholds_for(trials: Sequence[Trial], weights: dict[str, float]) -> dict[s
 
 
 def contest(fitted_on: int, later: Sequence[Trial], present: Parameters, tuned: Parameters) -> Contest:
-    before, after = ([attempt(trial, parameters) for trial in later] for parameters in (present, tuned))
+    before, after = ([attempt(trial, each) for trial in later] for each in (completed(present), tuned))
     gains = [fmean(new.marks) - fmean(old.marks) for old, new in zip(before, after, strict=True)]
     errors = (calibration_error(reliability(attempts)) for attempts in (before, after))
     spread = round(stdev(gains) / len(gains) ** 0.5, 4)

@@ -61,6 +61,7 @@ def terms_in(text: str) -> list[str]:
     return [term for word in WORD.findall(text) for term in terms_of(word)]
 
 
+@lru_cache(maxsize=WORDS_REMEMBERED // 2)
 def mark(text: str) -> str:
     """One character that stands for a term or a word, so that finding a phrase is a search for a short string."""
     return chr(_FIRST_MARK + crc32(text.encode(errors="replace")) % _MARKS)

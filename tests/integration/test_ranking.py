@@ -48,6 +48,7 @@ def test_the_best_file_comes_first_with_its_reasons_and_symbols(ask):
 def test_a_changelog_is_offered_only_when_it_is_the_task(ask):
     assert "CHANGELOG.md" not in paths(ask("Round the discount of a price"))
     assert paths(ask("Tidy the changelog"))[0] == "CHANGELOG.md"
+    assert "CHANGELOG.md" not in paths(ask("Round the discount of a price. No changelog entry is needed."))
 
 
 def test_dependents_and_tests_come_from_every_expected_change(ask):

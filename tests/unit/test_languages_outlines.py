@@ -9,7 +9,8 @@ import msgspec
 import pytest
 
 from remit.adapters.codemap.languages import parsing, registry
-from remit.adapters.codemap.languages.outline import Definition, Outline
+from remit.adapters.codemap.languages.outline import Outline
+from remit.domain.ranking.tree import Definition
 
 SCRIPT = """import {a} from './a'
 export function plain() { const local = 1 }
@@ -55,7 +56,7 @@ SAMPLES = {
     "A.java": (
         "package p;\nimport q.B;\nclass A {\n A() {}\n void run() {}\n"
         " enum Mode { X; int size() {} }\n record Pair(int a) {}\n}\n",
-        "A:class run:method Mode:enum size:method Pair:class",
+        "A:class A:method run:method Mode:enum size:method Pair:class",
     ),
     "a.c": (
         '#include "a.h"\n#define LIMIT 3\ntypedef struct node { void (*hook)(int); } node_t;\n'

@@ -5,6 +5,7 @@ from remit.domain.ranking import tuning
 from remit.domain.ranking.candidates import Candidates
 from remit.domain.ranking.cases import Trial
 from remit.domain.ranking.events import Contest, Scores, Tuned, TuningReset, evolve
+from remit.domain.ranking.function_matching import Functions
 from remit.domain.ranking.links import Link
 from remit.domain.ranking.scoring import Prediction, summarise
 from remit.domain.ranking.shipped import SHIPPED
@@ -63,7 +64,8 @@ def test_only_adopted_parameters_are_reset():
 
 def a_trial(answer="b.py", support=1.0):
     """The shipped weights put `a.py` first."""
-    found = Candidates(["a.py", "b.py"], [0, 0], {"body.size": [0.0, 9.0]}, lambda _: {link: {} for link in Link})
+    signals, links = {"path.depth": [0.0, 1.0], "made.up": [0.0, 9.0]}, {link: {} for link in Link}
+    found = Candidates(["a.py", "b.py"], [0, 0], signals, lambda _: links, [0.0, 0.0], Functions(), False)
     return Trial(found, frozenset({answer}), support)
 
 

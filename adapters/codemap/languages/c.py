@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import Files, ancestors, folder_of, join
-from remit.adapters.codemap.languages.outline import Definition, Outline
+from remit.adapters.codemap.languages.outline import Outline
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.ranking.tree import Definition
 
 _TYPES = {
     "struct_specifier": "struct",
@@ -38,22 +39,23 @@ def _without_export_macros(source: bytes) -> bytes:
     return _EXPORT_MACRO.sub(rb"\1 ", source)
 
 
-def _declared(node: syntax.Node) -> tuple[str, bool]:
-    """The name at the heart of a declarator, and whether it is a function's."""
-    is_function = False
+def _declared(node: syntax.Node) -> tuple[str, bool, str]:
+    """The name at the heart of a declarator, whether it is a function's, and the scope that qualifies it."""
+    is_function, owner = False, ""
     while True:
+        owner = syntax.type_name(node.child_by_field_name("scope")) or owner
         is_function = node.type == "function_declarator" or (is_function and node.type != "pointer_declarator")
         inner = node.child_by_field_name("declarator") or node.child_by_field_name("name")
         if not inner and node.type in ("reference_declarator", "parenthesized_declarator") and node.named_children:
             inner = node.named_children[-1]
         if not inner:
-            return syntax.text(node), is_function
+            return syntax.text(node), is_function, owner
         node = inner
 
 
 def _definitions(root: syntax.Node) -> Iterator[Definition]:
     for node in syntax.walk(root, _CONTAINERS):
-        name, kind = "", ""
+        name, kind, owner = "", "", ""
         if node.type in _TYPES and node.child_by_field_name("body"):
             name, kind = syntax.field(node, "name").partition("<")[0].rpartition(":")[2], _TYPES[node.type]
         # A macro with no value is most often an include guard.
@@ -62,10 +64,10 @@ def _definitions(root: syntax.Node) -> Iterator[Definition]:
         elif node.type == "type_definition":
             name, kind = _declared(node)[0], "type"
         elif node.type in ("function_definition", "declaration", "field_declaration"):
-            name, is_function = _declared(node)
+            name, is_function, owner = _declared(node)
             kind = "function" if is_function else ""
         if name and kind:
-            yield syntax.define(name, kind, node)
+            yield syntax.define(name, kind, node, owner)
 
 
 def _outline(root: syntax.Node, source: bytes) -> Outline:

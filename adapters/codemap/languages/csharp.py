@@ -21,7 +21,12 @@ _TYPES = {
     "enum_declaration": "enum",
     "delegate_declaration": "type",
 }
-_KINDS = {**_TYPES, "method_declaration": "method", "property_declaration": "property"}
+_KINDS = {
+    **_TYPES,
+    "method_declaration": "method",
+    "constructor_declaration": "method",
+    "property_declaration": "property",
+}
 _CONTAINERS = {
     *_TYPES,
     "namespace_declaration",

@@ -32,7 +32,7 @@ _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]")
 def _outline(root: syntax.Node, source: bytes) -> Outline:
     nodes = list(syntax.walk(root, _CONTAINERS))
     definitions = tuple(
-        syntax.define(name, _KINDS[node.type], node)
+        syntax.define(name, _KINDS[node.type], node, syntax.type_name(node.child_by_field_name("receiver")))
         for node in nodes
         if node.type in _KINDS
         for name in map(syntax.text, node.children_by_field_name("name"))

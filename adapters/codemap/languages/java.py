@@ -17,7 +17,7 @@ _TYPES = {
     "annotation_type_declaration": "interface",
     "enum_declaration": "enum",
 }
-_KINDS = {**_TYPES, "method_declaration": "method"}
+_KINDS = {**_TYPES, "method_declaration": "method", "constructor_declaration": "method"}
 _CONTAINERS = {*_TYPES, "class_body", "interface_body", "enum_body", "enum_body_declarations", "annotation_type_body"}
 _MENTION = syntax.outside_comments(
     rb"import\s[^;]*+|((?:[a-z]\w*+\.|(?!))*+[A-Z]\w*+)|\.?\w++(?:\.\w++|(?!))*+", strings=rb'"""[\s\S]*?(?:"""|\Z)'

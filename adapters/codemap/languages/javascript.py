@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from remit.adapters.codemap.languages import syntax
 from remit.adapters.codemap.languages.files import Files
 from remit.adapters.codemap.languages.javascript_modules import JavaScriptModules
-from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Definition, Outline
+from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.ranking.tree import Definition
 
 _KINDS = {
     "function_declaration": "function",
@@ -45,6 +46,7 @@ _NAME = re.compile(r"[#$\w]+")
 
 
 def _definition(node: syntax.Node) -> Definition | None:
+    owner = ""
     if kind := _KINDS.get(node.type):
         name = syntax.field(node, "name")
     elif fields := _ASSIGNMENTS.get(node.type):
@@ -52,10 +54,11 @@ def _definition(node: syntax.Node) -> Definition | None:
         is_variable = node.type == "variable_declarator"
         if value and value.type in _FUNCTIONS:
             kind = "function" if is_variable or "exports" in name.split(".") else "method"
+            owner = name.replace(".prototype.", ".").rpartition(".")[0] if kind == "method" else ""
             name = syntax.field(value, "name") if name == "module.exports" else name.rpartition(".")[2]
         elif is_variable and not syntax.text(value).startswith("require("):
             kind = "variable"
-    return syntax.define(name, kind, node) if kind and _NAME.fullmatch(name) else None
+    return syntax.define(name, kind, node, owner) if kind and _NAME.fullmatch(name) else None
 
 
 def _bindings(statement: syntax.Node, module: str, source: bytes) -> Iterator[Binding]:

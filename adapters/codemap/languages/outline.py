@@ -1,16 +1,10 @@
 """What one source file declares and asks for."""
 
+from remit.domain.ranking.tree import Definition
 from remit.domain.values import Value
 
 EVERYTHING = "*"
 """The name that a wildcard import takes."""
-
-
-class Definition(Value, frozen=True, array_like=True):
-    name: str
-    kind: str
-    line: int
-    end_line: int
 
 
 class Binding(Value, frozen=True, array_like=True):

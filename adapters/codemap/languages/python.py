@@ -9,9 +9,10 @@ from functools import cache
 
 from remit.adapters.codemap.languages import settings, syntax
 from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join
-from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Definition, Outline
+from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.ranking.tree import Definition
 
 _BLOCKS = {
     *("block", "decorated_definition", "expression_statement", "if_statement", "elif_clause", "else_clause"),

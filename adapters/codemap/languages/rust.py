@@ -78,7 +78,8 @@ def _outline(root: syntax.Node, source: bytes) -> Outline:
             if name and node.type in _KINDS:
                 definitions.append(syntax.define(name, _KINDS[node.type], node))
             if body and node.type in ("impl_item", "trait_item"):
-                definitions += syntax.definitions(syntax.walk(body, _BLOCKS), _METHODS)
+                owner = syntax.type_name(node.child_by_field_name("type"))
+                definitions += syntax.definitions(syntax.walk(body, _BLOCKS), _METHODS, owner)
             elif body and node.type == "mod_item" and len(folder) < syntax.MAX_NAME_BYTES:
                 definitions.append(syntax.define(name, "module", node))
                 scopes.append((body, f"{folder}{name}/"))

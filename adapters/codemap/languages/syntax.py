@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
-from remit.adapters.codemap.languages.outline import Definition
+from remit.domain.ranking.tree import Definition
 
 if TYPE_CHECKING:  # Resolving imports from remembered outlines needs no parser.
     import tree_sitter
@@ -46,10 +46,16 @@ def unique(items: Iterable[T | None]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(filter(None, items)))
 
 
-def define(name: str, kind: str, node: Node) -> Definition:
+def define(name: str, kind: str, node: Node, owner: str = "") -> Definition:
     last_row, last_column = node.end_point
     line = node.start_point[0] + 1
-    return Definition(name, kind, line, max(line, last_row + bool(last_column)))
+    return Definition(name, kind, line, max(line, last_row + bool(last_column)), owner)
+
+
+def type_name(node: Node | None) -> str:
+    """The name at the heart of a type: `Cart` for `&'a mut shop::Cart<T>` or `(c *Cart[T])`."""
+    names = re.findall(r"\w+", re.split(r"[<\[]", text(node))[0])
+    return names[-1] if names else ""
 
 
 def walk(root: Node, containers: Collection[str]) -> Iterator[Node]:
@@ -62,9 +68,9 @@ def walk(root: Node, containers: Collection[str]) -> Iterator[Node]:
             stack += node.named_children[::-1]
 
 
-def definitions(nodes: Iterable[Node], kinds: Mapping[str, str]) -> tuple[Definition, ...]:
+def definitions(nodes: Iterable[Node], kinds: Mapping[str, str], owner: str = "") -> tuple[Definition, ...]:
     known = (node for node in nodes if node.type in kinds)
-    return tuple(define(name, kinds[node.type], node) for node in known if (name := field(node, "name")))
+    return tuple(define(name, kinds[node.type], node, owner) for node in known if (name := field(node, "name")))
 
 
 def spotted(root: Node, source: bytes, pattern: re.Pattern[bytes]) -> Iterator[Node]:
