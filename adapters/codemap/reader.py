@@ -14,8 +14,8 @@ from remit.service.ports.codemap import Progress
 
 BYTES_PER_WORKER = 750_000
 """Less than this is read in the time that another interpreter takes to start."""
-MAX_WORKERS = 4
-"""Each costs its own memory, and the one process that files their readings keeps up with about this many."""
+MAX_WORKERS = 2
+"""Each costs 40 to 70 MB, and a third would take a cold index of 30,000 files past 300 MB."""
 
 
 def memo_key(path: str, blob: str) -> str:

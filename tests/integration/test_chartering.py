@@ -220,8 +220,8 @@ def test_prose_never_decides_a_bugs_block_and_one_debrief_does_not_put_a_changel
     repo.write({"CHANGELOG.md": f"- Fixed: {fault}.\n"})
     remit("debrief", first, "--outcome", "success", "--verify", "true")
     assert remit("delegate", fault)["anchors"][0]["path"] == "shop/prices.py"
-    repo.commit("Describe it", {"docs/discount.md": f"Known: {fault}.\n"})
-    assert remit("delegate", fault)["anchors"][0]["path"] == "docs/discount.md"
+    repo.commit("Describe it", {"docs/negative-discount-percent.md": f"Known: {fault}.\n"})
+    assert remit("delegate", fault)["anchors"][0]["path"] == "docs/negative-discount-percent.md"
     report_id = add(remit, fault)
     remit("sweep")
     assert (listed(remit)[report_id]["path"], listed(remit)[report_id]["block"]) == ("shop/prices.py", "shop")
