@@ -23,9 +23,9 @@ def spender(started: RunStarted) -> Spender:
 
 
 def spends_of(run: Spender, call: CallEnded) -> tuple[Spender, list[Spend]]:
-    """Give a spend for each model of a call. A call that names none has one, unless it is known to have been free."""
+    """Give a spend for each model of a call. One that names none has one too, so that free is not unknown."""
     parts = [(each.model, each.tokens, each.usd) for each in call.usage.models] if call.usage else []
-    unnamed = [] if parts or call.cost_usd == 0 else [(None, None, call.cost_usd)]
+    unnamed = [] if parts else [(None, None, call.cost_usd)]
     who = (call.brain_id, run.mission_id, run.runner, call.program)
     kind = (call.usage.at_list_prices, call.usage.lower_bound) if call.usage else (False, False)
     spent = [
