@@ -1,6 +1,8 @@
 """The table of commands. A command's module is imported only when it is run."""
 
+import re
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -8,7 +10,9 @@ from remit.adapters.cli.frame import Group
 
 # Section of `--help` -> command -> the module in `adapters/cli` that defines it under that name.
 SECTIONS = {
-    "Every day": {"tray": "tray", "hall": "hall", "board": "board", "tidy": "tidy"},
+    "Every day": {"hall": "hall", "tray": "tray", "activity": "activity", "why": "why", "cost": "cost"},
+    "To begin": {"install": "install", "demo": "demo", "doctor": "doctor"},
+    "Missions and plans": {"board": "board", "mission": "mission", "plan": "plan", "tidy": "tidy"},
     "Delegating": {
         "delegate": "delegate",
         "debrief": "debrief",
@@ -22,8 +26,6 @@ SECTIONS = {
     "Working together": {
         "north": "orientation",
         "cockpit": "orientation",
-        "mission": "mission",
-        "plan": "plan",
         "presence": "presence",
         "memory": "memory",
         "portfolio": "memory",
@@ -37,22 +39,26 @@ SECTIONS = {
         "lineage": "run",
         "metrics": "metrics",
     },
-    "Setting up": {
-        "demo": "demo",
-        "install": "install",
-        "uninstall": "install",
-        "doctor": "doctor",
+    "Settings and upkeep": {
         "brain": "brain",
         "block": "block",
         "notify": "home",
         "pause": "home",
         "resume": "home",
+        "log": "log",
+        "uninstall": "install",
         "mcp": "hosts",
         "hook": "hosts",
     },
-    "The record": {"activity": "activity", "why": "why", "cost": "cost", "log": "log"},
 }
 COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+def summary_of(name: str) -> str:
+    """Read the first line of a command's docstring from its source, since importing every command is slow."""
+    source = Path(__file__).with_name(f"{COMMANDS[name]}.py").read_text(encoding="utf-8")
+    found = re.search(rf'^def {name}\(.*?^    """(.*?)(?:"""|$)', source, re.MULTILINE | re.DOTALL)
+    return found[1] if found else ""
 
 
 class Root(Group):
@@ -67,9 +73,8 @@ class Root(Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(11), c.get_short_help_str(100)) for name, c in commands if c])
+                formatter.write_dl([(name.ljust(11), summary_of(name)) for name in names])
 
 
 @click.group(cls=Root, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -78,6 +83,7 @@ class Root(Group):
 def remit(context: click.Context) -> None:
     """The record and the rules for a person who runs many AI coding agents.
 
+    New here? Run `remit install`, let an agent work in a repository, and then run `remit hall`.
     With no command, it shows the tray.
     """
     if context.invoked_subcommand is None:

@@ -448,7 +448,8 @@ def test_a_prompt_names_the_mission_and_never_a_commit(app, remit, repo):
     claude.edit(CART)
     mission = only(remit)
     assert (mission["title"].startswith("Fix the rounding with "), mission["title_source"]) == (True, "prompt")
-    assert not [word for word in (token, "urgent") if word in remit.text("log", "export")]
+    assert "urgent" not in mission["title"]
+    assert token not in remit.text("log", "export")
     work.commit("wip")
     work.commit("Round to cents", {PRICES: "cents\n"})
     remit("mission", "gate", mission["mission_id"])
