@@ -27,6 +27,7 @@ class Verb(StrEnum):
     OPEN_PULL_REQUEST = "open-pull-request"
     GATE = "gate"
     GATE_READY = "gate-ready"
+    COMMIT_EDITS = "commit-edits"
     SEND_BACK = "send-back"
     REJECT = "reject"
     RATIFY = "ratify"

@@ -15,7 +15,7 @@ DEFAULT_PORT = 7364
 @click.option("--no-open", is_flag=True, help="Print the sign-in link, and open no browser.")
 @click.option("--lost-passkey", is_flag=True, help="Offer to forget every passkey. Verification reports it for ever.")
 def hall(call: Call, port: int, no_open: bool, lost_passkey: bool) -> None:
-    """Open the owner's page, where work is landed and maps are ratified."""
+    """Open your page, where you read agents' work and land it."""
     from remit.adapters.hall.launch import serve  # `remit --help` imports every command.
 
     serve(

@@ -41,6 +41,8 @@ def _render_installed(done: Installation) -> None:
         screen.say(f"Remit is installed in {names} for {where}, from the next session on. `remit doctor` checks it.")
     else:
         screen.say(f"Remit was already installed in {names} for {where}.")
+    if done.changed and not done.to_trust:
+        screen.say(Toned("Next:", Tone.GOOD), "Let an agent work in a repository, and then run `remit hall`.")
     for each in done.to_trust:
         screen.say(Toned("Next:", Tone.WARN), each.detail, each.next_move)
     for file in done.files:

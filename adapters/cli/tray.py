@@ -14,6 +14,7 @@ from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.missions.derived_state import MissionState
+from remit.domain.missions.left_edits import LeftEdits
 from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
@@ -28,7 +29,8 @@ _AGE_WIDTH = len("59 min ago")
 _BRANCH_WIDTH = 20
 _NEXT_MOVES = {
     MissionState.MERGED: '"Stamp all" in `remit hall` closes it.',
-    MissionState.READY: "Run `remit mission gate --ready`.",
+    MissionState.READY: 'Press "Gate all" in `remit hall`, or run `remit mission gate --ready`.',
+    MissionState.UNCOMMITTED: "Commit them, or ask the agent to.",
     MissionState.GONE: "`remit mission archive ID` clears it.",
 }
 
@@ -36,14 +38,17 @@ _NEXT_MOVES = {
 @command()
 @at_option
 def tray(call: Call, at: At) -> None:
-    """Show what waits, what went wrong, who is working and the day's spend, over all brains."""
+    """Show what waits for you, in all of your repositories.
+
+    It also shows what went wrong, who is working and the day's spend.
+    """
     call.answer(queries.tray(call.app, call.caller, at), _render)
 
 
 def _render(shown: Tray) -> None:
     if not shown.brains and not shown.excluded_count:
         screen.say("Remit knows no repository yet.")
-        screen.hint("Try `remit demo`, or run `remit install`. `remit --help` lists the commands.")
+        screen.hint("Run `remit install` and let an agent work, or try `remit demo`. `remit --help` has the rest.")
         return
     if shown.paused:
         screen.say(Toned(phrases.PAUSED, Tone.WARN))
@@ -84,6 +89,13 @@ def _render_decisions(shown: Tray) -> None:
     _render_waiting(shown)
     if shown.merged.count:
         _render_group(shown.merged, shown)
+    if _section('Not committed: press "Commit and gate" in `remit hall`', shown.left_edits):
+        screen.table((), [_left_row(each, shown) for each in shown.left_edits or ()])
+
+
+def _left_row(left: LeftEdits, shown: Tray) -> tuple[object, ...]:
+    place = Toned(f"{shown.brains[left.brain_id]} {left.target}", Tone.QUIET)
+    return place, ago(left.edited_at, shown.now), counted(len(left.files), "file"), left.title or left.files[0]
 
 
 def _render_attention(shown: Tray) -> None:

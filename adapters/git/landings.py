@@ -38,6 +38,31 @@ class GitLandings:
         email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
         return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
+    def move_to_branch(self, root: str, target: str, branch: str, paths: Sequence[str], message: str) -> str:
+        """Use only git's own guarded steps, so that at every moment the work is in the checkout or in the commit."""
+        switch, listed = (
+            ("switch", "--quiet", "--no-recurse-submodules"),
+            ("--pathspec-from-file=-", "--pathspec-file-nul"),
+        )
+        untracked = git.fields(git.run(root, "ls-files", "-z", "--others", "--exclude-standard").stdout)
+        new = "\0".join(set(paths).intersection(untracked)).encode()
+        git.run(root, *switch, "--no-track", "--create", branch)
+        try:
+            if new:
+                git.run(root, "add", "--intent-to-add", *listed, stdin=new)
+            git.run(
+                root, "commit", "--quiet", "--only", f"--message={message}", *listed, stdin="\0".join(paths).encode()
+            )
+        except Refusal:
+            if new:
+                git.run(root, "rm", "--quiet", "--cached", "--ignore-unmatch", *listed, stdin=new)
+            git.run(root, *switch, target)
+            git.run(root, "branch", "--delete", branch)
+            raise
+        commit = git.text(root, "rev-parse", "HEAD")
+        git.run(root, *switch, target)
+        return commit
+
     def require_content(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         lfs_objects.require(root, old, onto, new, self._scratch_dir)
         if submodule_pointers.any_moved(root, onto, new):

@@ -75,6 +75,13 @@ def gate_shown(app: App, stamp: Stamp) -> list[tuple[Mission, Refusal]]:
     return refused
 
 
+def gate_commit(app: App, mission_id: str, commit: str) -> None:
+    """Queue the gate of one commit, and start it if there is room."""
+    with app.log.transaction() as log:
+        _queue(app, log, log.of(Board)[mission_id], gating.gate_order(commit))
+    tick.drain(app)
+
+
 def queue_due(app: App, mission_ids: Collection[str]) -> list[str]:
     """Queue a gate for each of these missions that Remit gates by itself now, and name them."""
     with reading_states(app) as states:

@@ -85,3 +85,9 @@ class Landings(Protocol):
 
     def settle(self, root: str) -> None:
         """Complete or undo the update of a checkout that a crash cut short."""
+
+    def move_to_branch(self, root: str, target: str, branch: str, paths: Sequence[str], message: str) -> str:
+        """Commit these files of the target's checkout on a new branch, and give the commit.
+
+        The checkout ends on the target again, without them, and with all its other changes.
+        """

@@ -11,6 +11,7 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.derived_state import MissionState
+from remit.domain.missions.left_edits import LeftEdits
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Overlap, Presence
@@ -29,6 +30,7 @@ from remit.service.queries import board, runner_work
 from remit.service.queries.board import BrainNames, StateGroup
 from remit.service.queries.delegations import Listed
 from remit.service.queries.landing_queue import QueueItem, queue_of
+from remit.service.queries.left_edits import left_edits
 from remit.service.queries.mission_states import MissionStates, MissionSummary, reading_states
 from remit.service.queries.questions import Question, questions
 from remit.service.queries.reports import ListedReport, recurrences, rejected_lines, undecided_issues
@@ -63,6 +65,8 @@ class Tray(Value, frozen=True):
     """The candidates that need a decision, and then those that are merged. Of each, the longest waiting first."""
     already_merged: dict[str, str | None]
     """By mission, the branch that holds its work though it has no stamp."""
+    left_edits: list[LeftEdits] | None
+    """What agents edited straight on a target, and did not commit."""
     warnings: dict[str, list[CandidateWarning]]
     """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
     undelivered: list[str]
@@ -157,6 +161,7 @@ def tray_of(
         ungrouped=read("the missions", lambda: _ungrouped(view, names, groups)) or 0,
         waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],
         already_merged={each.mission_id: each.work.merged_into for each in merged if each.work},
+        left_edits=read("the checkouts", lambda: left_edits(app, view, names)),
         warnings=read("the branches", lambda: _warnings(states, undecided, standings)) or {},
         undelivered=read("feedback", lambda: undelivered(view, chain(*listed.values()))) or [],
         queue=read("the landing queue", lambda: queue_of(app, view, names)),

@@ -17,6 +17,7 @@ ACTS: dict[Verb, Callable[[ActRequest], Notice]] = {
     Verb.OPEN_PULL_REQUEST: candidates.open_pull_request,
     Verb.GATE: work.gate,
     Verb.GATE_READY: work.gate_ready,
+    Verb.COMMIT_EDITS: work.commit_edits,
     Verb.SEND_BACK: candidates.send_back,
     Verb.REJECT: candidates.reject,
     Verb.RATIFY: block_map.ratify,

@@ -10,6 +10,7 @@ from remit.service.owner import (
     arming,
     attempts,
     landing,
+    left_edits,
 )
 from remit.service.plans import running as plans
 
@@ -23,6 +24,11 @@ def gate_ready(request: ActRequest) -> Notice:
     refused = ready_gates.gate_shown(request.app, request.stamp)
     causes = tuple(f"{mission.title}: {refusal_line(refusal)}" for mission, refusal in refused)
     return Notice(f"Gating {counted(len(request.stamp.subjects) - len(refused), 'mission')}.", causes, good=not refused)
+
+
+def commit_edits(request: ActRequest) -> Notice:
+    mission = left_edits.commit_and_gate(request.app, request.subject, request.typed["text"])
+    return Notice(f"Committed on the branch {mission.branch}. If the gate is green, you can land it here.")
 
 
 def spawn(request: ActRequest) -> Notice:
