@@ -91,7 +91,7 @@ class _Narrator:
                 self._say("    ", Toned(line, Tone.GOOD if line.startswith("+") else Tone.BAD))
 
     def end(self) -> None:
-        self._say("\nNext, in a repository of your own:", Toned('remit delegate "your task"', Tone.NAME))
+        self._say("\nNext, to put your own agents on the record:", Toned("remit install", Tone.NAME))
 
     def _say(self, *parts: object) -> None:
         if not self._silent:

@@ -14,12 +14,15 @@ from remit.domain.delegation.packet import Packet
 from remit.domain.limits import tokens
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.letters import Phase, RedFirst
+from remit.domain.usage.sums import small_dollars
 from remit.domain.values import Value
 from remit.domain.wording import counted, percent
 from remit.scheduler.outcome import Tick
 from remit.service.delegation.debriefs import Debrief
 from remit.service.log import Verified
 from remit.service.plans.proposals import Proposed
+from remit.service.queries.activity import Activity
+from remit.service.queries.cost import CostReport
 from remit.service.queries.mission import MissionView
 from remit.service.queries.plans import PlanSummary
 from remit.service.reports.intake import Filed
@@ -61,6 +64,17 @@ class Demonstrated(Value, frozen=True):
     repository: str | None = None
 
 
+class _Author(Value, frozen=True):
+    agent: str | None
+    prompt: str | None
+
+
+class _Why(Value, frozen=True):
+    """As much of the answer of `remit why` as the demo shows."""
+
+    lines: list[_Author]
+
+
 class Story:
     def __init__(self, stage: Stage, narrator: Narrator) -> None:
         self._stage = stage
@@ -72,6 +86,7 @@ class Story:
         report_id, mission_id = self._report()
         mission = self._fix(mission_id)
         plan_id = self._plan()
+        self._look_back(mission)
         verified = self._verify()
         proof = mission.candidate.red_first if mission.candidate else None
         return Demonstrated(
@@ -168,6 +183,19 @@ class Story:
         for turn in plan.turns:
             say.result("turn", plan_phrases.turn(turn))
         return plan_id
+
+    def _look_back(self, mission: MissionView) -> None:
+        say, path = self._say, f"{project.NAME}/calendar.py"
+        say.chapter("The record says who wrote a line, who did what, and what it cost")
+        branch = str(mission.branch)
+        number = self._stage.git("grep", "-hnF", project.SOUND.strip(), branch, "--", path).partition(":")[0]
+        for line in self._show(_Why, "why", f"{path}:{number}", "--commit", branch).lines:
+            say.result(line.agent or "nobody seen", line.prompt or "")
+        for piece in self._show(Activity, "activity").work:
+            say.result(piece.agent or piece.kind, f"{counted(piece.file_count, 'file')}: {piece.prompt}")
+        for row in self._show(CostReport, "cost").rows:
+            say.result(row.key or "unnamed", small_dollars(row.cost_usd))
+        say.remark("A script calls no model, so it costs nothing. A real agent's tokens and dollars show here.")
 
     def _verify(self) -> Verified:
         self._say.chapter("All of it is in one hash chain")
