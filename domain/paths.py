@@ -1,11 +1,14 @@
 """Patterns over repository paths: files, folders and globs."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from remit.domain.refusals import Code, Refusal
 
 EVERYTHING = "."
+_FILES_IN_A_FOLDER = r"((?:[\w-]+/)+)\*(\.\w+)"
+"""Such as `src/app/*.py`."""
 
 
 def is_glob(pattern: str) -> bool:
@@ -45,19 +48,14 @@ def with_folders(path: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _glob(pattern: str) -> Callable[[str], bool]:
-    folder, _, ending = pattern.partition("/*.")
-    if ending.isalnum() and all(_is_plain(name) for name in folder.split("/")):  # As proposed blocks have them.
-        return lambda path: (
-            path.startswith(f"{folder}/") and path[len(folder) + 1 :].split("/")[0].endswith(f".{ending}")
-        )
-    from pathspec import GitIgnoreSpec  # Most patterns are no globs, and a hook cannot afford the import.
+    """A hook cannot afford to import the glob library, so the one glob that proposed blocks use is matched here."""
+    if simple := re.fullmatch(_FILES_IN_A_FOLDER, pattern):
+        folder, suffix = simple.groups()
+        return lambda path: path.startswith(folder) and path.removeprefix(folder).partition("/")[0].endswith(suffix)
+    from pathspec import GitIgnoreSpec
 
     line = f"\\{pattern}" if pattern.startswith(("!", "#")) else pattern
     try:
         return GitIgnoreSpec.from_lines([line]).match_file
     except ValueError:  # Not a glob after all: only its literal reading holds.
         return lambda _: False
-
-
-def _is_plain(name: str) -> bool:
-    return name.replace("_", "").replace("-", "").isalnum()

@@ -1,4 +1,7 @@
+from itertools import product
+
 import pytest
+from pathspec import GitIgnoreSpec
 
 from remit.domain.brains.origins import normal_origin
 from remit.domain.paths import matches
@@ -24,6 +27,13 @@ from remit.domain.paths import matches
 )
 def test_a_pattern_covers_whole_paths_from_the_root(pattern, path, expected):
     assert matches(pattern, path) is expected
+
+
+@pytest.mark.parametrize("pattern", ["a/*.py", "a/b-c/*.py", "é/*.py", "a/*.p"])
+def test_the_glob_that_is_matched_without_the_library_agrees_with_it(pattern):
+    names, spec = ["a", "ab", "b-c", "é", "x.py", ".py", "x.pyc", "xpy"], GitIgnoreSpec.from_lines([pattern])
+    paths = ["/".join(parts) for depth in (1, 2, 3) for parts in product(names, repeat=depth)]
+    assert [path for path in paths if matches(pattern, path) != spec.match_file(path)] == []
 
 
 @pytest.mark.parametrize(
