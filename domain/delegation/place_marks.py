@@ -3,6 +3,7 @@
 A place is marked by a digest of its lines as the packet saw them. It is unchanged if the file still has those lines.
 """
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from zlib import crc32
@@ -11,6 +12,9 @@ from remit.domain.ranking.survey import Place
 from remit.domain.values import Value
 
 Lines = Sequence[str]
+
+_DECORATOR = r"@[\w.]+(?:\((?:.*[(){\[,])?)?(?:\s+#.*)?|#\[.*"
+"""A line that opens one, or an attribute of Rust. A field with its own decorator on the same line does not match."""
 
 
 class PlaceMark(Value, frozen=True):
@@ -57,14 +61,26 @@ def was_changed(marked: PlaceMark, after: Lines, *, was_there: bool) -> bool | N
 
 
 def _block(lines: Lines, start: int, length: int) -> Lines:
-    """A place's lines, with any that follow and are indented under it: those were added to its end."""
+    """A place's lines with its decorators, and any that follow and are indented under it: those were added to it."""
     end, depth = start + length, _indent(lines[start])
     for number in range(end, len(lines)):
         if lines[number].strip():
             if _indent(lines[number]) <= depth:
                 break
             end = number + 1
-    return lines[start:end]
+    return lines[_first_decorator(lines, start) : end]
+
+
+def _first_decorator(lines: Lines, start: int) -> int:
+    """Go up from a definition to the first of its decorators, each of which may take several lines."""
+    first, depth = start, _indent(lines[start])
+    for number in reversed(range(start)):
+        text, indent = lines[number].strip(), _indent(lines[number])
+        if indent == depth and re.fullmatch(_DECORATOR, text):
+            first = number
+        elif not text or (indent <= depth and not text.startswith((")", "])", "})"))):
+            break
+    return first
 
 
 def _indent(line: str) -> int:

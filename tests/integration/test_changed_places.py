@@ -91,3 +91,20 @@ def test_no_change_falls_nowhere_and_an_amendment_reads_the_places_again(remit, 
     assert touched(remit) == (None, False, False)
     repo.write({PRICES: ROUNDED})
     assert touched(remit, name, "--amend", "--reason", "Graded too early") == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("", "@cache\n", (True, False, True)),
+        ("@route('/a')\n@cache\n", "@route('/b')\n@cache\n", (True, False, True)),
+        ("@option(\n    default=1,\n)\n", "@option(\n    default=2,\n)\n", (True, False, True)),
+        ("@cache\n", "", (True, False, True)),
+        ("RATE = max(\n    1,\n)\n", "RATE = max(\n    2,\n)\n", (False, False, False)),
+    ],
+)
+def test_a_functions_decorators_are_part_of_its_place(remit, repo, before, after, expected):
+    repo.commit("Decorate", {PRICES: SHIFT + BEFORE.replace(SURCHARGE, before + SURCHARGE)})
+    remit("delegate", TASK)
+    repo.write({PRICES: SHIFT + BEFORE.replace(SURCHARGE, after + SURCHARGE)})
+    assert touched(remit) == expected
