@@ -6,7 +6,14 @@ A stored prompt has only a caption for each excerpt. The code is put under it wh
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from remit.domain.delegation.packet import Excerpt, packet_id_in, unforged
+from remit.domain.delegation.packet import (
+    ANCHORS_HEADING,
+    PACKET_HEADING,
+    Excerpt,
+    holds_packet,
+    packet_id_in,
+    unforged,
+)
 from remit.domain.delegation.place_marks import Lines, digest_of
 from remit.domain.markdown import inline_code, verbatim
 from remit.domain.ranking.kinds import FileKind, kind_of
@@ -27,7 +34,7 @@ CHANGED_SINCE = "They have changed since, so read them there."
 _LINES_READ = 200
 _LENGTH_READ = 2_000
 _MASKED_BEYOND = 4
-_BLOCK = r"(?P<fence>`{3,}|~{3,})\n(?s:.*?)\n(?P=fence)$"
+_BLOCK = r"(?P<fence>`{3,}|~{3,})\r?\n(?s:.*?)\n(?P=fence)(?=\r?$)"
 _CAPTION = r"`.* lines? \d+(?:-\d+)?, (?:at commit [0-9a-f]{12}|with uncommitted changes)"
 
 
@@ -105,24 +112,28 @@ def with_code(prompt: str, excerpts: Sequence[Excerpt], read: Callable[[str], Li
         rows = _rows(read(excerpt.path) or (), excerpt.line, excerpt.end_line, max(ROWS))
         return _block(rows) if digest_of([row.text for row in rows]) == excerpt.digest else CHANGED_SINCE
 
-    return _under_captions(prompt, {caption(excerpt): again(excerpt) for excerpt in excerpts})
+    if not (code := {caption(excerpt): again(excerpt) for excerpt in excerpts}):
+        return prompt
+    captions = "|".join(map(re.escape, code))
+    return _at_captions(prompt, captions, lambda found: found[0] if found["code"] else f"{found[0]}\n{code[found[0]]}")
 
 
 def without_code(text: str) -> str:
-    """Take the code out of a prompt that comes back as a run's task, which is stored. A quoted task stays whole."""
-    if packet_id_in(text) is None:
-        return text
-    pattern = rf"(?m)^(?P<caption>{_CAPTION})\n{_BLOCK}|^{_BLOCK.replace('fence', 'quote')}"
-    return re.sub(pattern, lambda found: found["caption"] or found[0], text)
+    """Take the code out of a prompt that comes back as a task, which is stored."""
+    return _at_captions(text, _CAPTION, lambda found: found["caption"]) if holds_packet(text) else text
 
 
-def _under_captions(prompt: str, texts: dict[str, str]) -> str:
-    """A quoted task is matched whole, so that no line in it is taken for a caption. One that has its code keeps it."""
-    if not texts:
-        return prompt
-    captions = "|".join(map(re.escape, texts))
-    pattern = rf"(?m)^{_BLOCK}|^(?P<caption>{captions})$(?!\n(?:`{{3,}}|~{{3,}})\n)"
-    return re.sub(pattern, lambda found: f"{found[0]}\n{texts[found[0]]}" if found["caption"] else found[0], prompt)
+def _at_captions(prompt: str, captions: str, change: Callable[[re.Match[str]], str]) -> str:
+    """Change each caption, which is matched with any code under it.
+
+    A quoted task is matched whole, so that no line in it is taken for a caption. What comes before the packet is
+    read apart, since its fences need not pair up.
+    """
+    quoted, code = _BLOCK.replace("fence", "quote"), rf"(?P<code>\r?\n{_BLOCK})?"
+    pattern = re.compile(rf"(?m)^{quoted}|^(?P<caption>{captions})(?=\r?$){code}")
+    name = packet_id_in(prompt)
+    parts = prompt.partition(f"{PACKET_HEADING} {name}" if name else ANCHORS_HEADING)
+    return "".join(pattern.sub(lambda found: change(found) if found["caption"] else found[0], part) for part in parts)
 
 
 def _block(rows: Sequence[Row]) -> str:

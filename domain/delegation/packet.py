@@ -131,4 +131,4 @@ def packet_id_in(prompt: str) -> str | None:
 
 def holds_packet(prompt: str) -> bool:
     """Whether a prompt already has a packet, or the anchors that stand in for one."""
-    return f"{ANCHORS_HEADING}\n" in prompt or packet_id_in(prompt) is not None
+    return any(ANCHORS_HEADING + end in prompt for end in ("\n", "\r\n")) or packet_id_in(prompt) is not None

@@ -198,7 +198,9 @@ def _scope(packet: Packet, shown: Shown) -> Iterator[str]:
     for companion in packet.companions[: shown[Section.COMPANIONS]]:
         yield unforged(f"- Also in scope: {inline_code(companion.path)}, since {escaped_line(companion.reason)}.")
     yield from _listed("Must not touch", packet.scope.must_not_touch, shown[Section.FENCES])
-    yield from _listed("Imported by", _users(packet), shown[Section.DEPENDENTS])
+    if named := (users := _users(packet))[: shown[Section.DEPENDENTS]]:
+        # The packet's own list may have been cut, so the rest cannot be counted from it.
+        yield f"- Imported by: {_some(named, len(named))}{' and others' if len(users) > len(named) else ''}"
 
 
 def _tests(packet: Packet, shown: Shown) -> Iterator[str]:

@@ -11,7 +11,7 @@ from remit.domain.delegation import decide
 from remit.domain.delegation import packet as packets
 from remit.domain.delegation.companions import companions_for
 from remit.domain.delegation.events import Delegated
-from remit.domain.delegation.excerpts import ROWS, Opening, first_rows, openings_of, with_code
+from remit.domain.delegation.excerpts import ROWS, Opening, first_rows, openings_of, with_code, without_code
 from remit.domain.delegation.packet import Budget, Context, Packet
 from remit.domain.delegation.packet_budget import fit, scope_of, staleness_of
 from remit.domain.delegation.place_marks import Lines, mark
@@ -108,7 +108,7 @@ def compose_packet(app: App, caller: Caller, request: DelegateRequest) -> Packet
     whole = Packet(
         delegation_id=app.new_id("dlg"),
         task=query.task,
-        masked=query.task != request.task,
+        masked=query.task != without_code(request.task),
         subagent=subagent,
         created_at=now,
         expires_at=None,
@@ -167,7 +167,7 @@ def with_brain_context(view: View, brain_id: str, query: Query) -> Query:
 
 
 def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding, Query]:
-    task = admit_required(request.task, "task")
+    task = without_code(admit_required(request.task, "task"))
     typed = (*request.paths, *request.seeds, *request.fences)
     within("list of paths, seeds and fences", len(typed), packets.MAX_PATTERNS, "entries")
     binding = bind(app, caller)

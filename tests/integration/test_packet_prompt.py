@@ -170,3 +170,17 @@ def test_notes_bring_a_changelog_into_scope_and_say_so_once(remit, repo):
     packet = remit("delegate", TASK)
     assert "CHANGES.md" in packet["scope"]["may_touch"]
     assert len(packet["context"]["memory"]) == 1
+
+
+def test_a_prompt_that_comes_back_as_a_task_is_stored_without_its_code(remit):
+    printed = remit("delegate", TASK)["prompt_markdown"]
+    again = remit("delegate", f"Try again.\n\n{printed}")
+    assert "def discount(" in printed
+    assert "def discount(" not in str(remit("replay", again["delegation_id"]))
+    assert not again["masked"]
+
+
+def test_dependents_are_not_counted_from_a_list_that_was_cut(remit, repo):
+    repo.commit("Spread", {f"shop/user_{n}.py": "from shop.prices import discount\n" for n in range(30)})
+    prompt = remit("delegate", TASK)["prompt_markdown"]
+    assert prompt.partition("Imported by")[2].partition("\n")[0].endswith("` and others")

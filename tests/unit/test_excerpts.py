@@ -1,6 +1,9 @@
 """How a place's opening lines are cut, masked and put under their captions."""
 
+import pytest
+
 from remit.domain.delegation.excerpts import caption, openings_of, with_code, without_code
+from remit.domain.delegation.packet import ANCHORS_HEADING
 from remit.domain.markdown import verbatim
 from remit.domain.ranking.survey import Place
 
@@ -52,3 +55,23 @@ def test_code_goes_only_under_remits_own_caption_and_only_once():
     assert given == f"{stored}```\ndef f():\n    return 1\n```\n"
     assert with_code(given, [excerpt], lambda path: lines) == given
     assert without_code(given) == stored
+
+
+@pytest.mark.parametrize("preface", ["See:\n```python\nx = 1\n```\n", "Never closed:\n```\nx = 1\n"])
+def test_a_fence_before_the_packet_neither_hides_a_caption_nor_keeps_its_code(preface):
+    lines = ["def f():", "    return 1"]
+    excerpt = opening(lines).excerpt()
+    stored = f"{preface}# Remit packet dlg_1\n{verbatim('Mend f')}\n{caption(excerpt)}\n\n{verbatim('The gate said')}\n"
+    given = with_code(stored, [excerpt], lambda path: lines)
+    assert f"{caption(excerpt)}\n```\ndef f():" in given
+    assert without_code(given) == stored
+
+
+@pytest.mark.parametrize("heading", ["# Remit packet dlg_1", ANCHORS_HEADING])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_code_is_taken_out_of_any_prompt_however_it_was_saved(heading, end):
+    lines = ["def f():", "    return 1"]
+    excerpt = opening(lines).excerpt()
+    stored = f"{heading}\n{caption(excerpt)}\n\n## Scope\n"
+    given = with_code(stored, [excerpt], lambda path: lines)
+    assert without_code(given.replace("\n", end)) == stored.replace("\n", end)
