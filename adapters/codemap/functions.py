@@ -36,7 +36,8 @@ def bodies_of(lines: Sequence[bytes], definitions: Sequence[Definition]) -> list
         if each.kind not in _KINDS:
             around.append(each)
         elif taken < each.line <= len(lines):
-            scope = ".".join(filter(None, (*(outer.name for outer in around[-MAX_SCOPE_DEPTH:]), each.owner)))
+            outers = (name for outer in around[-MAX_SCOPE_DEPTH:] for name in (outer.owner, outer.name))
+            scope = ".".join(filter(None, (*outers, each.owner)))
             first, taken = above_its_comment(lines, each.line - 1, taken), min(each.end_line, len(lines))
             bodies.append(Body(each, scope, first, taken))
     return bodies

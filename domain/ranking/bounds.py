@@ -1,5 +1,6 @@
 """What the caller has said of where the work lies: seeds (files, folders or symbols), a scope and fences."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from remit.domain.limits import clip
@@ -71,9 +72,14 @@ class Bounds:
         return covering(self._closed, self._tree.paths[file]) is not None
 
 
+def _tidied(seed: str) -> str:
+    """A link's `cart.py#L12` is read as `cart.py:12`."""
+    return re.sub(r"#L(\d+)[-LC\d]*$", r":\1", tidy(seed.strip()))
+
+
 def _files_of(tree: Tree, seed: str) -> list[int]:
     """Find a seed's files by the first reading that fits: a path, a folder or glob, a symbol, a module."""
-    token = tidy(seed.strip())
+    token = _tidied(seed)
     path, colon, _ = token.partition(":")  # As in `cart.py:12` or `cart.py::total`.
     files = files_named(tree, token) or (files_named(tree, path) if colon else [])
     if not files and ("/" in token or is_glob(token)):
@@ -83,7 +89,7 @@ def _files_of(tree: Tree, seed: str) -> list[int]:
 
 def _functions_named(tree: Tree, file: int, seed: str) -> list[int]:
     """The functions of a file that a seed such as `Cart.total`, `cart.py::total` or `cart.py:12` names."""
-    path, colon, rest = tidy(seed.strip()).partition(":")
+    path, colon, rest = _tidied(seed).partition(":")
     if files_named(tree, path) == [file] or "/" in path:
         seed = rest if colon else ""
     *owners, name = WORD.findall(seed) or [""]

@@ -32,6 +32,10 @@ LANGUAGES = {
         "module Shop\n class Cart\n  def clear; end\n  def total\n   rebate\n  end\n end\nend\n",
         ("Shop.Cart.total", 4, 6),
     ),
+    "b.rb": (
+        "module Shop\n class Admin::Cart\n  def clear; end\n  def total\n   rebate\n  end\n end\nend\n",
+        ("Shop.Admin.Cart.total", 4, 6),
+    ),
 }
 
 LIBRARY = {
@@ -92,7 +96,9 @@ def test_a_quoted_message_leads_to_the_function_that_says_it(ask):
     assert names(ask("It crashes\n\n```\nValueError: cannot weigh a negative parcel of 3\n```"))[0] == "Loader.check"
 
 
-@pytest.mark.parametrize("seed", ["Loader.read", "lib/parse.py:8", "parse.py::Loader::read", "lib/parse.py:7:4"])
+@pytest.mark.parametrize(
+    "seed", ["Loader.read", "lib/parse.py:8", "parse.py::Loader::read", "lib/parse.py:7:4", "lib/parse.py#L7-L8"]
+)
 def test_a_function_that_a_seed_names_is_the_first_place(ask, seed):
     assert names(ask("Make `Reader.read` check the parcel", seeds=(seed,)))[0] == "Loader.read"
 

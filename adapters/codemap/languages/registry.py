@@ -14,7 +14,7 @@ from remit.domain.values import Value
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VERSION = 6
+VERSION = 7
 """Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000

@@ -48,7 +48,8 @@ def _outline(root: syntax.Node, source: bytes) -> Outline:
     for scope, outer in scopes:
         for node in syntax.walk(scope, _CONTAINERS):
             if node.type in ("class", "module") and (name := syntax.field(node, "name")):
-                definitions.append(syntax.define(name.rpartition(":")[2], node.type, node))
+                owner, _, own_name = name.rpartition("::")
+                definitions.append(syntax.define(own_name, node.type, node, owner.strip(":").replace("::", ".")))
                 scopes.append((node, f"{outer}::{name}".lstrip(":")[: syntax.MAX_NAME_BYTES]))
             elif node.type in ("method", "singleton_method") and (name := syntax.field(node, "name")):
                 definitions.append(syntax.define(name, "method" if outer else "function", node))
