@@ -14,8 +14,8 @@ from remit.adapters.cli.presence import render_roster
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.limits import clip
 from remit.domain.missions.derived_state import MissionState
-from remit.domain.missions.left_edits import LeftEdits
 from remit.domain.missions.warnings import CandidateWarning, described
+from remit.domain.sessions.left_edits import LeftEdits
 from remit.domain.wording import ago, counted, dollars
 from remit.service.ports.log import At
 from remit.service.queries import tray as queries

@@ -1,9 +1,9 @@
 """The owner makes a mission of what agents left uncommitted on the target."""
 
-from remit.domain.missions.left_edits import branch_for
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
+from remit.domain.sessions.left_edits import branch_for
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.attempts.ready_gates import gate_commit

@@ -6,7 +6,7 @@ from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.callers import top_level_name
 from remit.domain.instants import Instant, plus
-from remit.domain.missions.left_edits import REMEMBERED_S, LeftEdits, content_of, still_uncommitted
+from remit.domain.sessions.left_edits import REMEMBERED_S, LeftEdits, content_of, still_uncommitted
 from remit.projections.brains import Brains
 from remit.projections.steps import Steps
 from remit.service.app import App

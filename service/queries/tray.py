@@ -11,10 +11,10 @@ from remit.domain.callers import Caller
 from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.derived_state import MissionState
-from remit.domain.missions.left_edits import LeftEdits
 from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.presences.collisions import first_collisions
 from remit.domain.presences.events import Collision, Overlap, Presence
+from remit.domain.sessions.left_edits import LeftEdits
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
 from remit.projections.board import Board, BoardGroup

@@ -36,6 +36,9 @@ def test_the_demo_proves_a_fix_and_lands_nothing(newcomer, home):
     assert kept("log", "audit")["events"] == shown["events"]
     plan = kept("plan", "show", shown["plan_id"])
     assert ([task["state"] for task in plan["missions"]], len(plan["turns"])) == (["waiting"] * 3, 1)
+    runs = [each for each in kept("activity")["work"] if each["run_id"]]
+    assert [each["cost_usd"] for each in runs] == [0] * 4
+    assert {row["agent"]: row["cost_usd"] for row in kept("cost")["rows"]} == {"fixer": 0, "builder": 0}
     recorded, log = RECORDING.read_text().splitlines(), kept.text("log", "export").splitlines()
     assert log[: len(recorded)] == recorded
     assert [line for line in log[len(recorded) :] if json.loads(json.loads(line)["payload"]).get("stamp")] == []

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from remit.domain.missions.left_edits import branch_for
 from remit.domain.refusals import Refusal
+from remit.domain.sessions.left_edits import branch_for
 from remit.service.owner.left_edits import commit_and_gate
 from tests.support.claude import Claude
 from tests.support.hall import Visitor
@@ -52,6 +52,14 @@ def test_only_the_agents_files_move_and_the_owners_stay_as_they_were(app, remit,
     assert state(repo) == (status, "round-it\n* trunk", diff, head)
     assert repo.git("diff", "--name-only", "-z", "trunk", branch).split("\0")[:-1] == [CART, NEW]
     assert remit("tray")["left_edits"] == []
+
+
+def test_a_shell_edit_counts_where_the_program_names_it(remit, repo):
+    claude = Claude(repo.root)
+    claude.run(f"echo '# named' >> {CART}", changed=[CART])
+    claude.run("echo '# unseen' >> shop/prices.py")
+    claude.send("Stop")
+    assert [(each["files"], each["other_files"]) for each in remit("tray")["left_edits"]] == [([CART], 1)]
 
 
 def test_nothing_is_offered_during_a_turn_or_in_the_past(remit, repo):
