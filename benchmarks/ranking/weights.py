@@ -24,12 +24,12 @@ from remit.adapters.codemap.codemap import CodeMap
 from remit.adapters.git import program
 from remit.domain.checkouts import Checkout
 from remit.domain.ranking.cases import Case, Stretch, Trial, stretches, trial_of
-from remit.domain.ranking.fitting import Labels, fit, fit_lists, fit_odds, rounded
+from remit.domain.ranking.fitting import Labels, file_labels, fit, fit_lists, fit_odds, rounded
 from remit.domain.ranking.history import History
 from remit.domain.ranking.model import rank
 from remit.domain.ranking.scoring import attempt, calibration_error, reliability, score
 from remit.domain.ranking.shipped import SHIPPED
-from remit.domain.ranking.survey import MAX_PLACES, Parameters, Precedent
+from remit.domain.ranking.survey import MAX_ANCHORS, MAX_PLACES, Parameters, Precedent
 from remit.domain.ranking.tree import Tree
 from remit.service.backtest import replay
 
@@ -85,7 +85,16 @@ def fit_all(trials: Sequence[Trial]) -> dict[str, float]:
 
     weights = fit(trials, fit_lists(lists(fit(trials, {}, STIFFNESS), beside_file), STIFFNESS), STIFFNESS)
     weights |= fit_lists(lists(weights, lambda trial, placed: placed), STIFFNESS)
-    places = ((rank(trial.candidates, weights)[1], labels) for trial, labels in labelled)
+    return calibrated(trials, weights)
+
+
+def calibrated(trials: Sequence[Trial], weights: dict[str, float]) -> dict[str, float]:
+    """Fit the odds. Only real reports set a report's, since a commit that quotes an example changes more files."""
+    telling = [each for each in trials if each.weight == REPORT_WEIGHT or not each.candidates.is_for_report]
+    telling = [each for each in telling if each.candidates.paths]
+    files = ((rank(each.candidates, weights)[0], file_labels(each)) for each in telling)
+    weights = weights | fit_odds(files, MAX_ANCHORS, {}, STIFFNESS)
+    places = ((rank(each.candidates, weights)[1], _function_labels(each)) for each in telling if each.function_labels)
     return rounded(weights | fit_odds(places, MAX_PLACES, {}, STIFFNESS))
 
 

@@ -23,10 +23,10 @@ Labels = Sequence[bool | None]
 def fit(trials: Sequence[Trial], prior: Weights, stiffness: float) -> dict[str, float]:
     """The weights that best put each changed file above the unchanged ones, held towards `prior` by `stiffness`."""
     trials = [trial for trial in trials if trial.candidates.paths]
-    usable = [trial for trial in trials if _teaches(_labels(trial))]
+    usable = [trial for trial in trials if _teaches(file_labels(trial))]
     weights = dict(prior)
     if usable:
-        lists = _Lists(list(map(_labels, usable)), [trial.weight for trial in usable])
+        lists = _Lists(list(map(file_labels, usable)), [trial.weight for trial in usable])
         direct, table = _table(
             trial.candidates.signals | best_functions(trial.candidates, merits_of(trial.candidates.functions, prior))
             for trial in usable
@@ -38,7 +38,7 @@ def fit(trials: Sequence[Trial], prior: Weights, stiffness: float) -> dict[str, 
             pairs = zip(usable, first, strict=True)
             linked, more = _table(second_look(trial.candidates, own.tolist()) for trial, own in pairs)
             weights |= lists.solve(np.hstack([table, more]), [*direct, *linked], weights, prior, stiffness)
-    offers = ((rank(trial.candidates, weights)[0], _labels(trial)) for trial in trials)
+    offers = ((rank(trial.candidates, weights)[0], file_labels(trial)) for trial in trials)
     return rounded(weights | fit_odds(offers, MAX_ANCHORS, prior, stiffness))
 
 
@@ -136,7 +136,7 @@ def _table(lists: Iterable[Signals]) -> tuple[list[str], Array]:
     return names, np.vstack(blocks)
 
 
-def _labels(trial: Trial) -> Labels:
+def file_labels(trial: Trial) -> Labels:
     return [None if path in trial.unjudged else path in trial.answer for path in trial.candidates.paths]
 
 
