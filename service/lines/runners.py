@@ -55,7 +55,7 @@ def _named_files(app: App, launch: Launch, checkout: Checkout, exited: Exited) -
         return None
     files = set()
     for path in set(paths):
-        with suppress(Refusal):
+        with suppress(Refusal, ValueError):  # A model can give a name that no file can have.
             inside = app.places.repository_path(checkout, launch.place.folder, posixpath.join(".", path))
             files.add(f"{checkout.root}/{app.blames.linked_file(checkout, inside)}")
     return files
