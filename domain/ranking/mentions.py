@@ -20,11 +20,11 @@ OUTER_FRAME = 0.7
 
 def mentions(tree: Tree, text: str, statement: str, trace: Sequence[Frame]) -> dict[int, float]:
     """How surely the text names each file. An ambiguous name is shared among its files."""
-    stated = map(tidy, TOKEN.findall(statement))
+    stated = _tokens(statement)
     frames = [token for frame in trace if files_named(tree, token := tidy(frame.path))]
     framed = {token: 1.0 if token == frames[0] else OUTER_FRAME for token in frames}
     tokens = framed | {token: 1.0 for token in stated if token not in framed}
-    tokens |= {token: ASIDE for token in map(tidy, TOKEN.findall(text)) if token not in tokens}
+    tokens |= {token: ASIDE for token in _tokens(text) if token not in tokens}
     named: dict[int, float] = {}
     for token in [token for token in tokens if _SEPARATOR.search(token) or token in tree.numbers][:MAX_MENTIONS]:
         files, strength = files_named(tree, token), tokens[token]
@@ -33,6 +33,10 @@ def mentions(tree: Tree, text: str, statement: str, trace: Sequence[Frame]) -> d
         for file in files:
             named[file] = max(named.get(file, 0.0), strength / len(files))
     return named
+
+
+def _tokens(text: str) -> Iterator[str]:
+    return map(tidy, dict.fromkeys(TOKEN.findall(text)))
 
 
 def tidy(token: str) -> str:

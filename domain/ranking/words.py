@@ -24,7 +24,7 @@ _stem = Stemmer("english", 0).stemWord
 def parts_of(word: str) -> list[str]:
     """The words in an identifier: `parseHTTP_header` has parse, http and header."""
     if word.isascii():
-        return [*map(str.lower, _PART.findall(word))]
+        return [word] if word.isalpha() and word.islower() else [*map(str.lower, _PART.findall(word))]
     return [part for part in word.casefold().split("_") if part]
 
 
