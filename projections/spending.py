@@ -15,8 +15,6 @@ class Spending(Projection):
 
     folds = (TranscriptNamed, UsageRead, UsageTotalled, TranscriptsClosed, RunStarted, CallEnded, RunFinished)
     spends = Table(Spend, order=lambda spend: key(spend.brain_id or "", spend.at))
-    models = Table(str)
-    """By brain, agent and time."""
     live = Table(bool)
     runs = Table(Spender)
     """Those at work."""
@@ -29,9 +27,6 @@ class Spending(Projection):
                 self.live.delete(event.session_id)
             case UsageRead():
                 self._keep((*event.reassigned, *event.spent))
-                for spend in event.spent:
-                    if spend.model:
-                        self.models.put(key(spend.brain_id, spend.agent, spend.at), spend.model)
             case UsageTotalled():
                 self._keep(event.spent)
             case RunStarted():
@@ -62,12 +57,6 @@ class Spending(Projection):
         while spend := self.spends.get(key(source, first + len(found))):
             found.append(spend)
         return found
-
-    def model_of(self, brain_id: str, agent: str, at: Instant) -> str | None:
-        """The model of an agent's first spend that ends at or after `at`, or else of its last."""
-        own = key(brain_id, agent)
-        found = self.models.range(own + at, own + LAST, limit=1) or self.models.under(own, reverse=True, limit=1)
-        return found[0] if found else None
 
     def is_live(self, source: str) -> bool:
         """Whether it is a session that has not been seen to end."""
