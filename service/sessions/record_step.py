@@ -21,6 +21,7 @@ from remit.projections.steps import Steps
 from remit.service.brains.binding import Binding, bind
 
 if TYPE_CHECKING:
+    from remit.domain.checkouts import Checkout
     from remit.service.app import App
     from remit.service.ports.log import Transaction
 
@@ -115,16 +116,18 @@ def leave_everywhere(app: App, agent: Agent) -> None:
         log.append(*agents.leave_everywhere(log.of(Roster).possibly_live(log.now), agent, log.now))
 
 
-def _by_worktree(app: App, caller: Caller, files: Sequence[str]) -> list[tuple[Binding, list[str]]]:
-    """Each worktree that holds some of the files, with their paths there, or else the one where the agent stands.
+def worktree_of(app: App, file: str) -> Checkout | None:
+    """The worktree that an edit of a file is in. A file that is in no worktree, or is git's own, is no edit."""
+    checkout = app.places.locate(file.rpartition("/")[0] or "/")
+    return checkout if checkout and not file.startswith(f"{checkout.common_dir}/") else None
 
-    A file that is in no worktree, or is git's own, is no edit.
-    """
+
+def _by_worktree(app: App, caller: Caller, files: Sequence[str]) -> list[tuple[Binding, list[str]]]:
+    """Each worktree that holds some of the files, with their paths there, or else the one where the agent stands."""
     paths: dict[str, list[str]] = {}
     for file in dict.fromkeys(files):
         within("path", len(file.encode()), decide.MAX_PATH_BYTES)
-        checkout = app.places.locate(file.rpartition("/")[0] or "/")
-        if checkout and not file.startswith(f"{checkout.common_dir}/"):
+        if checkout := worktree_of(app, file):
             paths.setdefault(checkout.root, []).append(file.removeprefix(checkout.root).lstrip("/"))
     return [(bind(app, replace(caller, cwd=root)), each) for root, each in (paths or {caller.cwd: []}).items()]
 

@@ -11,6 +11,7 @@ from remit.domain.lines.events import EditSite, Writer
 from remit.service.brains.binding import Binding, bind
 from remit.service.lines.recording import append_lines
 from remit.service.sessions.hook import Hook
+from remit.service.sessions.record_step import worktree_of
 
 SHELL_MARGIN_S = 5.0
 """A command may commit what it writes, and its program takes a while to report that it has ended."""
@@ -20,8 +21,7 @@ def record_lines(hook: Hook, seen: Iterable[FileEdit | Overwrite], own_files: Co
     """Record what an agent's tool or shell wrote in those files that are known to be its own work."""
     by_root: dict[str, list[FileEdit | Overwrite]] = {}
     for each in (each for each in seen if each.file in own_files):
-        checkout = hook.app.places.locate(each.file.rpartition("/")[0] or "/")
-        if checkout and not each.file.startswith(f"{checkout.common_dir}/"):
+        if checkout := worktree_of(hook.app, each.file):
             by_root.setdefault(checkout.root, []).append(each)
     for root, found in by_root.items():
         _record_in(hook, bind(hook.app, replace(hook.caller, cwd=root)), found)
