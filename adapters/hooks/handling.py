@@ -59,7 +59,7 @@ def handle(
         if event.moment is Moment.SESSION_START:
             from remit.adapters.hooks.repeated_starts import is_copy
 
-            if is_copy(received, app.home):
+            if is_copy(received, app.home_folder):
                 return
         process = Process(app.host, received.agent.pid, received.agent.started) if received.agent else None
         agent = top_level(event.program, event.session, caller_in(os.environ, event.cwd).agent, process)

@@ -4,8 +4,8 @@ Any other event can be handled twice, since the log shows what has been recorded
 """
 
 import fcntl
+import os
 import sys
-from pathlib import Path
 
 from remit.adapters.hooks.received import Received
 from remit.domain.sessions.agents import digest
@@ -15,15 +15,15 @@ COPY_S = 10.0
 _KEPT = 64
 
 
-def is_copy(received: Received, home: Path) -> bool:
+def is_copy(received: Received, home: str) -> bool:
     """Whether another hook has taken this start. If none has, this one takes it.
 
     Only Cursor runs one command twice for an event. To any other program, a later call of it is another start.
     """
     start = digest(f"{received.program} {received.session!r} {received.fields.get('source')!r}")
     command = digest(ascii(sys.argv))
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(home / "session-starts", "a+", encoding="ascii", errors="replace") as file:
+    os.makedirs(home, mode=0o700, exist_ok=True)
+    with open(f"{home}/session-starts", "a+", encoding="ascii", errors="replace") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
         lines, now = file.readlines(), received.arrived + received.age_s()

@@ -34,19 +34,29 @@ def dispatch(hook: Hook) -> None:
         from remit.service.sessions.record_usage import record_usage
 
         record_usage(hook)
+    if hook.event.moment is Moment.SESSION_START:
+        _build_missing_index(hook)
 
 
 def _start_session(hook: Hook) -> None:
-    """Give the agent north, and build a missing index. It also comes mid-turn, after compaction, so `busy` stays."""
+    """Give the agent north. It also comes mid-turn, after compaction, so `busy` stays."""
     from remit.domain.orientation.north import north_text
     from remit.service.queries.north import north
 
     app, step = hook.app, AgentStep(busy=None)
     record_step(app, hook.caller, hook.agent, step, None)
     oriented = north_text(north(app, hook.caller, with_feedback=False))  # The beat tells it, if that is in time.
-    hook.say(Answer([oriented, *hook.beat(step)]))
-    checkout = locate(app, hook.caller)
-    if not app.codemap.is_warm(checkout):  # So that the first sub-agent's packet comes in time.
+    hook.say(Answer([oriented]))
+    if news := hook.beat(step, is_last=True):
+        hook.say(Answer([oriented, *news]))
+
+
+def _build_missing_index(hook: Hook) -> None:
+    """Index the code while the agent goes on, so that its first sub-agent's packet comes in time."""
+    hook.release()
+    app, checkout = hook.app, locate(hook.app, hook.caller)
+    if not app.codemap.is_warm(checkout):
+        hook.step_aside()
         app.codemap.ingest(checkout, app.changes.snapshot(checkout))
 
 

@@ -13,6 +13,8 @@ from functools import partial
 import pytest
 
 from remit.adapters.hooks import pending
+from remit.adapters.hooks.handling import handle
+from remit.adapters.hooks.received import Received
 from tests.support.claude import Claude
 from tests.support.command import PROGRAM
 from tests.support.hooked import Gemini
@@ -110,6 +112,18 @@ def test_two_installations_that_run_in_turn_say_north_once_for_each_start(claude
         start = claude.event("SessionStart", source=source)
         assert "Remit north" in eventually(partial(hook, start))["additionalContext"]
         assert hook(start, command=(other, "hook", "claude")) is None
+
+
+def test_a_first_session_gets_north_and_goes_on_while_its_index_is_built(claude, home):
+    def is_indexed():
+        return any(file.is_file() for file in home.glob("index/**/*"))
+
+    said, at_release = [], []
+    start = Received("claude", claude.event("SessionStart").encode(), os.getpid())
+    handle(start, said.append, lambda: True, lambda: at_release.append((len(said), is_indexed())))
+    assert at_release[0] == (1, False)
+    assert "Remit north" in said[0]
+    assert is_indexed()
 
 
 def test_a_stop_lets_the_agent_go_on_and_the_next_command_sees_its_debrief(claude, remit, home, tmp_path):
