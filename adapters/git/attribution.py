@@ -121,7 +121,7 @@ def _written_by_agent(
 def _unlike(checkout: Checkout, scratch_dir: Path, ids: ContentIds, mapped: Snapshot, now: Snapshot) -> Collection[str]:
     if mapped.kept:
         return [EVERYTHING]  # The list of what was dirty then is lost.
-    if mapped.head and not program.lookup(checkout.root, "rev-parse", "--verify", "-q", f"{mapped.head}^{{commit}}"):
+    if mapped.head and not program.has_commit(checkout.root, mapped.head):
         return [EVERYTHING]  # This clone has never had the commit that was mapped.
     return differences(checkout, scratch_dir, ids.of, mapped, now)
 

@@ -66,7 +66,7 @@ class GitBlames:
         return file.removeprefix(f"{checkout.root}/") if is_own else path
 
     def commit(self, checkout: Checkout, revision: str) -> str | None:
-        return git.lookup(checkout.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return git.resolve(checkout.root, f"{revision}^{{commit}}")
 
     def commit_at(self, checkout: Checkout, moment: Instant) -> str | None:
         """Where the reflog does not go back that far, or there is none, the commits' own dates decide."""
@@ -110,8 +110,7 @@ def _required_text(root: str, path: str, commit: str | None) -> str:
     file, content = os.path.join(root, path), None
     if commit and (size := git.lookup(root, "cat-file", "-s", f"{commit}:{path}")):
         within("file", int(size), MAX_FILE_BYTES)
-        shown = git.run(root, "cat-file", "blob", f"{commit}:{path}", ok=(0, 128))
-        content = None if shown.returncode else shown.stdout
+        content = git.file_at(root, commit, path)
     elif not commit and os.path.islink(file):
         content = os.readlink(os.fsencode(file))
     elif not commit and os.path.isfile(file):

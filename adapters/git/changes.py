@@ -48,8 +48,8 @@ class GitChanges:
     def text_at(self, root: str, commit: str, path: str) -> str | None:
         from remit.adapters.git import program
 
-        done = program.run(root, "cat-file", "blob", f"{commit}:{path}", ok=(0, 128))
-        return None if done.returncode else done.stdout.decode(errors="replace")
+        content = program.file_at(root, commit, path)
+        return None if content is None else content.decode(errors="replace")
 
     def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
         from remit.adapters.git.file_times import untouched_since

@@ -48,9 +48,7 @@ def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
     questions = [step.question for step in steps if step.new and step.new != step.old]
     if not questions:
         return set()
-    flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-only", "--no-renames", "--no-commit-id")
-    asked = program.as_lines(questions)
-    moved = set(program.fields(program.run(checkout.root, "diff-tree", *flags, stdin=asked).stdout))
+    moved = set(program.changed_paths(checkout.root, "--stdin", "-c", "--root", stdin=program.as_lines(questions)))
     # With no commit before it, a step brought its whole tree.
     return moved.union(*(_tracked(checkout, step.new) for step in steps if not step.old))
 

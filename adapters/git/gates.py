@@ -81,7 +81,7 @@ class WorktreeGates:
         ignored: bool = False,
     ) -> GateRun:
         stop = stop or (lambda: False)
-        if uncommitted and git.lookup(root, "rev-parse", "--verify", "--quiet", commit) is None:
+        if uncommitted and git.resolve(root, commit) is None:
             commit = scratch_commit(root, git.text(root, "mktree"), [])
         run_once = partial(self._run_once, _Source(root, uncommitted, ignored), commit, gate, stop)
         if trees.is_within(self._mark):  # The gate that runs this one holds a turn, and would wait for it for ever.

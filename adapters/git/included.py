@@ -13,7 +13,7 @@ LIST = ".worktreeinclude"
 
 def to_include(owners: Path, worktree: Path, target: str, taken: Iterable[str]) -> list[str]:
     """List the owner's files that the target's list names, that both sides ignore, and that the worktree lacks."""
-    patterns = git.run(str(owners), "cat-file", "blob", f"refs/heads/{target}:{LIST}", ok=(0, 128)).stdout
+    patterns = git.file_at(str(owners), f"refs/heads/{target}", LIST)
     if not patterns:
         return []
     with NamedTemporaryFile(dir=worktree.parent) as file:

@@ -54,8 +54,8 @@ class GitLineCapture:
         last = site.commits[-1:] or [
             git.lookup(checkout.root, "rev-list", "-1", f"--min-age={site.git_time - 1}", "HEAD")
         ]
-        shown = git.run(checkout.root, "cat-file", "blob", f"{last[0]}:{path}", ok=(0, 128)) if last[0] else None
-        return text_of(shown.stdout if shown else b"")
+        content = git.file_at(checkout.root, last[0], path) if last[0] else None
+        return text_of(content or b"")
 
     def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> Callable[[], list[FileEdit]]:
         from remit.adapters.git.runner_lines import RunnerLines

@@ -45,9 +45,8 @@ class TargetHistory:
 
     def _patches_like(self, own: Sequence[str], commit: str) -> set[str]:
         """Hash the first of the target's commits that the branch lacks, and that touch the branch's files."""
-        naming = ("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
-        named = git.run(self.root, *naming, stdin=git.as_lines(own), env=self.env).stdout
-        paths = sorted(set(git.fields(named)))[:MAX_PATHS_FOLLOWED]
+        named = git.changed_paths(self.root, "--stdin", stdin=git.as_lines(own), env=self.env)
+        paths = sorted(set(named))[:MAX_PATHS_FOLLOWED]
         listing = ("rev-list", "--reverse", "--no-merges", "--full-history", *self.tips, f"^{commit}", "--", *paths)
         return set(self._patches(self._lines(*listing)[:MAX_COMMITS_COMPARED]))
 

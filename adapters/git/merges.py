@@ -37,9 +37,13 @@ class Merger:
         """
         merged, met = self.merge(tip, commit), self._text("merge-base", tip, commit)
         arrived = self._changes_nothing(merged, tip)
-        if base is None or (base != met and not self.has(base)):
+        if base is None or (base != met and not git.has_commit(self.root, base, self.env)):
             return _merge_of(merged, arrived=arrived)
-        if met != base and self._commits(met, f"^{base}", most=1) and self._was_reverted(tip, met, base, met):
+        if (
+            met != base
+            and self._commits(met, f"^{base}", most=1)
+            and self._was_reverted(tip, met, base, met, self._paths(base, met))
+        ):
             merged = self.apply(tip, base, commit)
             return _merge_of(merged, arrived=self._changes_nothing(merged, tip), reverted=True)
         if arrived or met == tip:
@@ -53,7 +57,7 @@ class Merger:
             if copy is None and not merged.clean:
                 copy, resembled = self._edited_squash(past, met, commit, paths)
             if copy:
-                reverted = self._was_reverted(tip, copy, met, commit)
+                reverted = self._was_reverted(tip, copy, met, commit, paths)
                 return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
         return replace(_merge_of(merged), resembled=resembled)
 
@@ -78,9 +82,6 @@ class Merger:
         return self.merge(
             *(scratch_commit(self.root, f"{side}^{{tree}}", [before], self.env) for side in (onto, after))
         )
-
-    def has(self, commit: str) -> bool:
-        return not git.run(self.root, "cat-file", "-e", f"{commit}^{{commit}}", env=self.env, ok=(0, 1, 128)).returncode
 
     def _edited_squash(
         self, past: Sequence[str], base: str, commit: str, paths: Sequence[str]
@@ -111,13 +112,12 @@ class Merger:
         second, _, value = listed.partition(" ")
         return int(second), value
 
-    def _was_reverted(self, tip: str, arrival: str, base: str, commit: str) -> bool:
+    def _was_reverted(self, tip: str, arrival: str, base: str, commit: str, paths: Sequence[str]) -> bool:
         """Whether work that reached the target with `arrival` was taken out again, and not only edited further.
 
         Trying a commit takes a merge, so only likely ones are tried: the newest that touches its files, those that
         speak of a revert, and the first that puts a file back as it was.
         """
-        paths = self._paths(base, commit)
         since = ("--ancestry-path", "--topo-order", tip, f"^{arrival}", "--", *paths)
         if not paths or not (later := self._commits(*since)):
             return False
@@ -150,8 +150,7 @@ class Merger:
         return merged.clean and merged.tree == self._text("rev-parse", f"{onto}^{{tree}}")
 
     def _paths(self, before: str, after: str) -> Sequence[str]:
-        listing = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after)
-        return git.fields(git.run(self.root, *listing, env=self.env).stdout)[:MAX_PATHS_FOLLOWED]
+        return git.changed_paths(self.root, before, after, env=self.env)[:MAX_PATHS_FOLLOWED]
 
     def _commits(self, *search: str, most: int = -1) -> list[str]:
         return self._text("rev-list", f"--max-count={most}", *search).split()

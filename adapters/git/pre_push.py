@@ -48,8 +48,7 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
     )
     paths = set[str]()
     for before, after in changes:
-        asked = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after, "--", *parts)
-        if touched := git.fields(git.run(root, *asked).stdout):
+        if touched := git.changed_paths(root, before, after, "--", *parts):
             paths.update(touched)
             owners = before if git.is_ancestor(root, before, owners) else owners
     return ChangedHook(tuple(sorted(paths)), owners) if paths else None

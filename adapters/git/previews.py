@@ -27,7 +27,7 @@ class GitPreviews:
 
     def has(self, root: str, clones: Sequence[str], commit: str) -> bool:
         with shared_objects(clones) as env:
-            return Merger(root, env).has(commit)
+            return git.has_commit(root, commit, env)
 
     def merge(
         self, root: str, clones: Sequence[str], tip: str, commit: str, base: str | None, squashed: Sequence[str] = ()
@@ -181,12 +181,11 @@ def _changes(root: str, clones: tuple[str, ...], before: str, after: str) -> dic
 def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[str, ...]) -> frozenset[str] | None:
     if tips == (base,):
         return frozenset()
-    naming = ("--stdin", "-r", "-c", "-z", "--name-only", "--no-renames", "--no-commit-id", "--ignore-submodules=none")
     with shared_objects(clones) as env:
         commits = git.run(root, "rev-list", f"--max-count={MAX_COMMITS_READ}", *tips, f"^{base}", "--", env=env).stdout
         if commits.count(b"\n") == MAX_COMMITS_READ:
             return None
-        return frozenset(git.fields(git.run(root, "diff-tree", *naming, stdin=commits, env=env).stdout))
+        return frozenset(git.changed_paths(root, "--stdin", "-c", "--ignore-submodules=none", stdin=commits, env=env))
 
 
 @lru_cache(maxsize=2048)

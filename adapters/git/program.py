@@ -102,3 +102,33 @@ def is_ancestor(cwd: str, ancestor: str, commit: str) -> bool:
 def common_dir(cwd: str) -> str:
     """Ask git for the folder that all of a clone's worktrees share."""
     return text(cwd, "rev-parse", "--path-format=absolute", "--git-common-dir")
+
+
+def git_dir(cwd: str) -> str:
+    """Ask git for the folder that holds one worktree's own head and index."""
+    return text(cwd, "rev-parse", "--absolute-git-dir")
+
+
+def resolve(cwd: str, revision: str) -> str | None:
+    """The id of the object that a ref or revision names, if it names one."""
+    return lookup(cwd, "rev-parse", "--quiet", "--verify", "--end-of-options", revision)
+
+
+def has_commit(cwd: str, commit: str, env: Mapping[str, str] | None = None) -> bool:
+    return run(cwd, "cat-file", "-e", f"{commit}^{{commit}}", env=env, ok=(0, 1, 128)).returncode == 0
+
+
+def file_at(cwd: str, commit: str, path: str) -> bytes | None:
+    """A file's content in a commit. None if the clone lacks the commit, or the commit has no such file."""
+    done = run(cwd, "cat-file", "blob", f"{commit}:{path}", ok=(0, 128))
+    return None if done.returncode else done.stdout
+
+
+def changed_paths(cwd: str, *compared: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
+    """List the paths that `diff-tree` finds changed. A renamed file counts under both of its names."""
+    naming = ("-r", "-z", "--name-only", "--no-renames", "--no-commit-id")
+    return fields(run(cwd, "diff-tree", *naming, *compared, stdin=stdin, env=env).stdout)
+
+
+def conflicted_paths(cwd: str) -> list[str]:
+    return fields(run(cwd, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout)

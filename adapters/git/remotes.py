@@ -7,7 +7,6 @@ from pathlib import Path
 from remit.adapters.git import places, pre_push
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import committed_warnings
-from remit.adapters.git.merges import Merger
 from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.ssh_aliases import without_alias
 from remit.adapters.process.supervision import Ended, supervise
@@ -52,7 +51,7 @@ class GitRemotes:
         if (tracked := _tracked(root, target)) is None:
             return None
         name, branch, ref = tracked
-        return RemoteBranch(_remote(root, name), branch, _commit_of(root, ref))
+        return RemoteBranch(_remote(root, name), branch, git.resolve(root, ref))
 
     def chosen_for_pushes(self, root: str, branches: Sequence[str]) -> str | None:
         settings = (*(f"branch.{name}.pushRemote" for name in branches), "remote.pushDefault")
@@ -69,7 +68,7 @@ class GitRemotes:
         return git.text(root, "merge-base", "--independent", *commits).split()[0]
 
     def warnings(self, clones: Sequence[str], base: str | None, commit: str) -> list[CandidateWarning]:
-        clone = next(each for each in clones if Merger(each).has(commit))
+        clone = next(each for each in clones if git.has_commit(each, commit))
         return committed_warnings(clone, base or git.text(clone, "hash-object", "-t", "tree", "--stdin"), commit)
 
     def fetch(self, root: str, target: str, stop: Stop | None = None) -> bool:
@@ -77,11 +76,11 @@ class GitRemotes:
         if tracked is None or git.lookup(root, "symbolic-ref", "-q", tracked[2]):  # It could lead to a local branch.
             return False
         name, branch, ref = tracked
-        before = _commit_of(root, ref)
+        before = git.resolve(root, ref)
         if before is None and _tip(root, name, name, branch, stop) is None:  # The first push will make it.
             return False
         _read(root, name, *_FETCH, "--", name, f"+refs/heads/{branch}:{ref}", stop=stop)
-        return _commit_of(root, ref) != before
+        return git.resolve(root, ref) != before
 
     def next_fetch(self, brain_id: str) -> Instant | None:
         mark = self._marks / brain_id.encode().hex()
@@ -95,7 +94,7 @@ class GitRemotes:
         fetched_from, found = git.text(root, "remote", "get-url", "--", remote), list[str]()
         for url in _push_urls(root, remote):
             place = remote if url == fetched_from else url
-            if (tip := _tip(root, remote, place, branch, stop)) and not Merger(root).has(tip):
+            if (tip := _tip(root, remote, place, branch, stop)) and not git.has_commit(root, tip):
                 _read(root, remote, *_FETCH, "--", place, f"refs/heads/{branch}", stop=stop)
             found += git.text(root, *_listing([commit], tip)).split()
         return list(dict.fromkeys(found))
@@ -140,10 +139,6 @@ def _remote(root: str, name: str) -> Remote:
         head and head.removeprefix(f"refs/remotes/{name}/"),
         is_gh_default=git.lookup(root, "config", f"remote.{name}.gh-resolved") == "base",
     )
-
-
-def _commit_of(root: str, ref: str) -> str | None:
-    return git.lookup(root, "rev-parse", "-q", "--verify", ref)
 
 
 def _push_urls(root: str, remote: str) -> list[str]:

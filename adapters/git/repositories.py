@@ -27,7 +27,7 @@ class GitRepositories:
         return ssh_aliases.without_alias(url) or None
 
     def commit(self, root: str, revision: str = "HEAD") -> str | None:
-        return git.lookup(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return git.resolve(root, f"{revision}^{{commit}}")
 
     def files(self, checkout: Checkout) -> list[str]:
         listed = git.run(checkout.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
@@ -88,7 +88,7 @@ class GitRepositories:
         return branch_history.previous_branch(root, branch)
 
     def changed_paths(self, root: str, base: str, commit: str) -> list[str]:
-        return git.fields(git.run(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit).stdout)
+        return git.changed_paths(root, base, commit)
 
 
 def _first_branch(common_dir: str) -> str | None:

@@ -59,10 +59,7 @@ class RunnerLines:
 
     def _paths_of(self, commits: set[str]) -> list[str]:
         """Of a merge, only those that differ from every parent."""
-        flags = ("--stdin", "-r", "-c", "-z", "--root", "--name-only", "--no-commit-id", "--no-renames")
-        return (
-            git.fields(git.run(self._root, "diff-tree", *flags, stdin=git.as_lines(commits)).stdout) if commits else []
-        )
+        return git.changed_paths(self._root, "--stdin", "-c", "--root", stdin=git.as_lines(commits)) if commits else []
 
     def _has(self, *names: str) -> bool:
         return any(os.path.exists(f"{self._checkout.git_dir}/{name}") for name in names)

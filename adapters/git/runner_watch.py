@@ -121,8 +121,7 @@ class RunnerWatch:
         ]
         named = (commit for commit, subject in subjects.items() if any(subject in each.line for each in there))
         if commits := [*dict.fromkeys((*(commit for commit in subjects if commit in own_commits), *named))]:
-            flags = ("--stdin", "-r", "-z", "--name-only", "--no-commit-id")
-            paths = git.fields(git.run(root, "diff-tree", *flags, stdin="\n".join([*commits, ""]).encode()).stdout)
+            paths = git.changed_paths(root, "--stdin", stdin=git.as_lines(commits))
             shown = ", ".join(commit[:12] for commit in commits[:5])
             yield warning(WarningKind.TARGET_CHANGED, paths, f"{target} or its upstream holds {shown}, with no stamp.")
         elif there:
@@ -138,7 +137,7 @@ class RunnerWatch:
             yield warning(WarningKind.CHECKOUT_CHANGED, changed, said)
 
     def _head(self) -> str | None:
-        return git.lookup(self._root, "rev-parse", "-q", "--verify", "HEAD")
+        return git.resolve(self._root, "HEAD")
 
     def _dirty(self) -> dict[str, FileState]:
         """The size and time of each uncommitted file of the primary checkout. A bare repository has none."""

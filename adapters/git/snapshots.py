@@ -104,7 +104,7 @@ def _content(file: bytes, found: os.stat_result) -> bytes | None:
 def _submodule_head(folder: bytes) -> str | None:
     if not os.path.exists(os.path.join(folder, b".git")):
         return None
-    return program.lookup(os.fsdecode(folder), "rev-parse", "--verify", "-q", "HEAD")
+    return program.resolve(os.fsdecode(folder), "HEAD")
 
 
 def _size(file: str) -> int:

@@ -19,10 +19,10 @@ REPLACED_REFS = "refs/remit/replaced/"
 class GitStacker:
     def copy_commit(self, root: str, clone: str, commit: str, since: str | None) -> bool:
         if Path(clone) == Path(root, ".git"):
-            return Merger(root).has(commit)
-        if not Merger(root).has(commit):
+            return git.has_commit(root, commit)
+        if not git.has_commit(root, commit):
             git.lookup(root, *submodule_pointers.FETCH, "--", clone, commit)
-        if (held := Merger(root).has(commit)) and Path(clone).is_dir():
+        if (held := git.has_commit(root, commit)) and Path(clone).is_dir():
             lfs_objects.copy(root, clone, commit, since)
         return held
 
@@ -45,7 +45,7 @@ class GitStacker:
         if folder := git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref):
             message = f"Its branch is checked out in {folder}, so Remit cannot bring it up to date."
             raise Refusal(Code.BRANCH_TAKEN, message, "Switch that worktree to another branch.", branch=branch)
-        was = git.lookup(root, "rev-parse", "-q", "--verify", ref) or ""
+        was = git.resolve(root, ref) or ""
 
         def move(commit: str) -> None:
             git.run(root, "update-ref", "-m", "remit: build on its predecessors", ref, commit, was)
@@ -76,7 +76,7 @@ class GitStacker:
 
     def begin_pick(self, worktree: str, commit: str) -> list[str]:
         git.run(worktree, "cherry-pick", "--no-commit", commit, ok=(0, 1))
-        return git.fields(git.run(worktree, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout)
+        return git.conflicted_paths(worktree)
 
 
 def _as_one_commit(root: str, tree: str, parent: str, old: str, tip: str) -> str:

@@ -83,7 +83,7 @@ def _name_of(holder: str, commit: str, path: str) -> str:
 
 
 def _git_dirs(*checkouts: str) -> list[str]:
-    return [git.text(checkout, "rev-parse", "--absolute-git-dir") for checkout in dict.fromkeys(checkouts)]
+    return [git.git_dir(checkout) for checkout in dict.fromkeys(checkouts)]
 
 
 def _git_dirs_of_clone(common_dir: str) -> list[str]:

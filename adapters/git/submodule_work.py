@@ -63,7 +63,7 @@ def _tips(worktree: str, start: str, path: str) -> set[str]:
     """The commits of a submodule that the runner's commits name, and those of its head, branches and stash."""
     folder = f"{worktree}/{path}"
     steps = git.text(worktree, "rev-list", "--full-history", f"{start}..HEAD", "--", path).split()
-    named = filter(None, (git.lookup(worktree, "rev-parse", "-q", "--verify", f"{step}:{path}") for step in steps))
+    named = filter(None, (git.resolve(worktree, f"{step}:{path}") for step in steps))
     stashed = (git.lookup(folder, "rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
     asked = ("rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD", *named, *stashed, "--")
     return set(git.text(folder, *asked).split())

@@ -212,7 +212,7 @@ def _occupants(root: bytes, path: bytes) -> Iterator[bytes]:
 
 
 def _git_dir(worktree: str) -> Path:
-    return Path(git.text(worktree, "rev-parse", "--absolute-git-dir"))
+    return Path(git.git_dir(worktree))
 
 
 def _dirty(message: str, worktree: str, **evidence: object) -> Refusal:

@@ -64,7 +64,7 @@ class GitTidier:
 
     def remove_worktree(self, root: str, folder: str) -> None:
         # git looks once more for uncommitted work, but unless forced it refuses submodules, and a sandbox's files.
-        has_submodules = Path(git.text(folder, "rev-parse", "--absolute-git-dir"), "modules").is_dir()
+        has_submodules = Path(git.git_dir(folder), "modules").is_dir()
         status = git.run(
             folder, "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none"
         ).stdout

@@ -22,7 +22,7 @@ _ONE_COMMIT = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT
 
 def require_finished(left: Uncommitted) -> str | None:
     """Refuse a worktree that no commit should be made of. Else name the git command that the commit will conclude."""
-    git_dir = Path(git.text(left.root, "rev-parse", "--absolute-git-dir"))
+    git_dir = Path(git.git_dir(left.root))
     stopped, concluded = (
         next((command for name, command in signs.items() if (git_dir / name).exists()), None)
         for signs in (_SEVERAL_STEPS, _ONE_COMMIT)

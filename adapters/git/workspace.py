@@ -62,7 +62,7 @@ class Workspace:
         ref, head, left = f"refs/heads/{self.opened.branch}", self._head(), self.uncommitted()
         concluded = require_finished(left)
         left.stage(file_versions.entries(self.root, self.opened.start))
-        tree, tip = git.text(self.root, "write-tree"), git.lookup(self.root, "rev-parse", "-q", "--verify", ref)
+        tree, tip = git.text(self.root, "write-tree"), git.resolve(self.root, ref)
         parents = [head, *left.merging]
         if tip and not any(git.is_ancestor(self.root, tip, parent) for parent in parents):
             parents.append(tip)
@@ -95,7 +95,7 @@ class Workspace:
     def begin_merge(self, commit: str) -> list[str]:
         flags = ("--quiet", "--no-commit", "--no-ff", "--no-autostash", "--no-verify-signatures", "--no-squash")
         git.run(self.root, "merge", *flags, commit, env=RUNNER.variables("AUTHOR", "COMMITTER"), ok=(0, 1))
-        return git.fields(git.run(self.root, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout)
+        return git.conflicted_paths(self.root)
 
     def put_away(self, author: str, checkout: str, target: str | None, kept: Path) -> Leftovers:
         """Commit what is left, and move to `kept` the files that must stay out. If more remains, the worktree stays.
@@ -161,9 +161,7 @@ class Workspace:
         return Uncommitted(self.root, set_up)
 
     def _committed_paths(self, target: str | None) -> list[str]:
-        return git.fields(
-            git.run(self.root, "diff-tree", "-r", "-z", "--name-only", self._fork_point(target), "HEAD").stdout
-        )
+        return git.changed_paths(self.root, self._fork_point(target), "HEAD")
 
     def _fork_point(self, target: str | None) -> str:
         """Where its branch leaves the target, so that what it has merged in from there is not its work."""

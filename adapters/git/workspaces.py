@@ -42,7 +42,7 @@ class GitWorkspaces:
     def open(self, name: str, root: str, branch: str, start: str, gate: Gate, stop: Stop) -> Workplace:
         workspace = self._named(name)
         workspace.place.mkdir()
-        if git.lookup(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}") is None:
+        if git.resolve(root, f"refs/heads/{branch}") is None:
             git.run(root, "update-ref", "-m", "remit: start a branch", f"refs/heads/{branch}", start, "")
         worktrees.add_worktree(root, Path(workspace.root), branch)
         environment = own_environment(Path(workspace.root), root, gate)
@@ -123,7 +123,7 @@ class GitWorkspaces:
             if (tree := git.lookup(root, "merge-tree", "--write-tree", tip, work)) is None:
                 return False
             joined = make_commit(root, tree, [tip, work], message)
-        was = work if git.lookup(root, "rev-parse", "-q", "--verify", ref) else ""
+        was = work if git.resolve(root, ref) else ""
         git.run(root, "update-ref", "-m", "remit: begin a retry", ref, joined, was)
         return True
 

@@ -17,7 +17,7 @@ _LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.
 
 
 def would_be_missed(folder: str) -> Hindrance | None:
-    git_dir = Path(git.text(folder, "rev-parse", "--absolute-git-dir"))
+    git_dir = Path(git.git_dir(folder))
     if any((git_dir / name).exists() for name in _UNDER_WAY):
         return hindrance(WhyLeft.GIT_BUSY)
     if own_refs := git.text(folder, "for-each-ref", "--format=%(refname)", "refs/worktree").split():

@@ -26,6 +26,6 @@ def worktrees_on(root: str, branch: str) -> list[str]:
     """The worktrees that have a branch checked out, and still exist."""
     folders = [each.folder for each in listed_worktrees(root) if each.branch == branch]
     # git lists a main worktree whose git directory is kept elsewhere, as a submodule's is, under that directory.
-    git_dir = git.text(root, "rev-parse", "--absolute-git-dir")
+    git_dir = git.git_dir(root)
     folders = [root if folder == git_dir else folder for folder in folders]
     return [folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))]

@@ -89,7 +89,7 @@ def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
 def _share_keys(git_dir: Path, worktree: Path) -> None:
     """Unlock git-crypt where the owner has: it looks for its keys in each worktree's own git directory."""
     if (keys := git_dir / "git-crypt").is_dir():
-        shutil.copytree(keys, Path(git.text(str(worktree), "rev-parse", "--absolute-git-dir"), keys.name))
+        shutil.copytree(keys, Path(git.git_dir(str(worktree)), keys.name))
 
 
 def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> None:
