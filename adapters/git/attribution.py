@@ -6,9 +6,8 @@ from pathlib import Path
 
 from remit.adapters.git import program, reflogs, set_aside
 from remit.adapters.git.content_ids import ContentIds
-from remit.adapters.git.differences import differences, name_on_disk, paths_moved_by
+from remit.adapters.git.differences import differences, name_on_disk, paths_moved_by, untouched_since
 from remit.adapters.git.fences import Fences
-from remit.adapters.git.file_times import untouched_since
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import Change, ChangeStatus, Observation, RepositoryBaseline, status_of
 from remit.domain.delegation.reflog import SQUASH_DOUBT, MoveKind, Step, doubts_about, unbroken

@@ -52,7 +52,7 @@ class GitChanges:
         return None if content is None else content.decode(errors="replace")
 
     def written_since(self, root: str, paths: Iterable[str], baseline: Baseline) -> list[str]:
-        from remit.adapters.git.file_times import untouched_since
+        from remit.adapters.git.differences import untouched_since
 
         there = (path for path in paths if os.path.lexists(os.path.join(root, path)))
         return [path for path in there if not untouched_since(root, path, baseline.taken)]

@@ -5,7 +5,6 @@ that it will replace is first linked into a journal in the git directory, and gi
 the branch has moved then decides, here or after a crash, whether the update is completed or undone.
 """
 
-import fcntl
 import filecmp
 import os
 import shutil
@@ -18,6 +17,7 @@ from pathlib import Path
 import msgspec
 
 from remit.adapters.git import program as git
+from remit.adapters.git.folders import held
 from remit.adapters.git.tree_changes import GITLINK, TreeChange, tree_changes
 from remit.adapters.process import trees
 from remit.domain.values import Value
@@ -48,7 +48,7 @@ class Journal:
     def opened(self) -> Iterator[int]:
         """Give a lock for each git that the update starts to inherit, so that nothing is undone while one runs."""
         self.folder.mkdir()
-        with trees.if_killed(__name__, [str(self.git_dir)]), self._held() as lock:
+        with trees.if_killed(__name__, [str(self.git_dir)]), held(self.folder) as lock:
             yield lock
 
     def lock_index(self) -> bool:
@@ -83,7 +83,7 @@ class Journal:
         """Complete or undo the update, if there is one. Give the paths that were left, as someone has edited them."""
         if not self.folder.exists():
             return []
-        with suppress(FileNotFoundError), self._held():
+        with suppress(FileNotFoundError), held(self.folder):
             if self.folder.exists():  # Another process may have settled it meanwhile.
                 return self._settle()
         return []
@@ -135,15 +135,6 @@ class Journal:
         with suppress(FileNotFoundError):
             return self.index_lock.read_bytes() == _LOCK_TEXT
         return False
-
-    @contextmanager
-    def _held(self) -> Iterator[int]:
-        lock = os.open(self.folder, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield lock
-        finally:
-            os.close(lock)
 
 
 def _written_by_git(worktree: str, new: str, changes: Sequence[TreeChange]) -> set[TreeChange]:

@@ -12,6 +12,8 @@ from remit.domain.delegation.changes import ChangeStatus, status_of
 from remit.domain.delegation.reflog import Step
 
 _DIFF = ("diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--ignore-submodules=dirty")
+# The kernel dates files by a clock that ticks coarsely.
+_FILE_CLOCK_LAG_S = 0.01
 
 
 def differences(
@@ -51,6 +53,15 @@ def paths_moved_by(checkout: Checkout, steps: Sequence[Step]) -> set[str]:
     moved = set(program.changed_paths(checkout.root, "--stdin", "-c", "--root", stdin=program.as_lines(questions)))
     # With no commit before it, a step brought its whole tree.
     return moved.union(*(_tracked(checkout, step.new) for step in steps if not step.old))
+
+
+def untouched_since(root: str, path: str, moment: float) -> bool:
+    """Whether a file was not written since a moment. For a missing one, the nearest folder above it answers."""
+    base = os.fsencode(root)
+    file = os.path.join(base, name_on_disk(base, path))
+    while not os.path.lexists(file):
+        file = os.path.dirname(file)
+    return os.lstat(file).st_ctime < moment - _FILE_CLOCK_LAG_S
 
 
 def name_on_disk(root: bytes, path: str) -> bytes:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from remit.adapters.git import program as git
+from remit.adapters.git.folders import remove
 from remit.adapters.git.sandbox_files import without_sandbox_files
 
 
@@ -23,7 +24,7 @@ def copy_edits(source: Path, worktree: Path) -> None:
     paths = [path for state, path in entries if state != b"??" or not is_installation(path)]
     for path in paths:
         if _is_within(worktree, path):
-            _remove(worktree / path)
+            remove(worktree / path)
     for path in dict.fromkeys(paths):
         if _is_within(source, path) and _is_within(worktree, path):
             _copy(source / path, worktree / path)
@@ -32,13 +33,6 @@ def copy_edits(source: Path, worktree: Path) -> None:
 def _is_within(root: Path, path: Path) -> bool:
     """Whether the path leads through no link, as it does where a folder and a link have changed places."""
     return (root / path).parent.resolve() == root.resolve() / path.parent
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    elif os.path.lexists(path):
-        path.unlink()
 
 
 def _copy(source: Path, copy: Path) -> None:

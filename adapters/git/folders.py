@@ -1,11 +1,12 @@
-"""Deleting and copying whole folders."""
+"""Deleting, copying and locking whole folders."""
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from remit.domain.refusals import Code, Refusal
@@ -41,3 +42,14 @@ def copy_into(folder: Path, sources: Sequence[str]) -> None:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         message = f"The installed packages could not be copied: {said}"
         raise Refusal(Code.GATE_UNRUNNABLE, message, "Mend what it names, or set `remit brain set --setup CMD`.")
+
+
+@contextmanager
+def held(folder: Path, *, wait: bool = True) -> Iterator[int]:
+    """Lock a folder against other processes. Give the lock's descriptor, which a child may inherit."""
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield lock
+    finally:
+        os.close(lock)

@@ -15,9 +15,11 @@ from remit.adapters.git import program as git
 from remit.adapters.git.commits import scratch_commit
 from remit.adapters.git.edits import copy_edits
 from remit.adapters.git.environments import own_environment, run_in
+from remit.adapters.git.folders import held
 from remit.adapters.git.ignored_files import copy_ignored, lacking_in
 from remit.adapters.git.preparation import Prepared
-from remit.adapters.git.worktrees import checkouts_of, held, throwaway
+from remit.adapters.git.worktree_list import checkouts_of
+from remit.adapters.git.worktrees import throwaway
 from remit.adapters.process import trees
 from remit.adapters.process.supervision import NOT_EXECUTABLE, Ended
 from remit.adapters.process.turns import turn

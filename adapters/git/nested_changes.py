@@ -5,8 +5,8 @@ from pathlib import Path
 from remit.adapters.git import reflogs
 from remit.adapters.git.attribution import attribute
 from remit.adapters.git.baselines import checkout_at
+from remit.adapters.git.differences import untouched_since
 from remit.adapters.git.fences import Fences
-from remit.adapters.git.file_times import untouched_since
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.delegation.changes import (
     Baseline,

@@ -12,7 +12,7 @@ from remit.adapters.git.packages import bundler, cargo, node, python
 from remit.adapters.git.packages.site import PLACED, Site
 from remit.adapters.git.repositories import GitRepositories
 from remit.adapters.git.spares import give_back
-from remit.adapters.git.worktrees import checkouts_of
+from remit.adapters.git.worktree_list import checkouts_of
 from remit.domain.gates import Gate
 from remit.domain.refusals import Code, Refusal
 

@@ -18,7 +18,7 @@ from remit.adapters.git.snapshots import path_name
 from remit.adapters.git.traced_commands import GitCommand, TracedCommands, traced_uses
 from remit.adapters.git.uncommitted import FileState, file_state
 from remit.adapters.git.workspace import Workspace
-from remit.adapters.git.worktrees import checkouts_of
+from remit.adapters.git.worktree_list import checkouts_of, holder_of
 from remit.domain.attempts import stash
 from remit.domain.attempts.stash import Stash, StashEvidence
 from remit.domain.missions import pre_commit
@@ -113,7 +113,7 @@ class RunnerWatch:
             return
         listing = ("rev-list", "--no-commit-header", "--format=%H %s", *arrived, *([f"^{old}"] if old else []), "--")
         subjects = dict(line.partition(" ")[::2] for line in git.text(root, *listing).split("\n") if line)
-        holder = git.lookup(root, "for-each-ref", "--format=%(worktreepath)", f"refs/heads/{target}")
+        holder = holder_of(root, target)
         there = [
             each
             for each in commands

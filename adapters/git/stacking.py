@@ -7,6 +7,7 @@ from remit.adapters.git import lfs_objects, submodule_pointers
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
+from remit.adapters.git.worktree_list import holder_of
 from remit.domain.missions.titles import StockSubject
 from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
@@ -42,7 +43,7 @@ class GitStacker:
 
     def move_onto(self, root: str, branch: str, tip: str, old: str | None, new: str, *, eager: bool) -> Unmerged | None:
         ref, merger = f"refs/heads/{branch}", Merger(root)
-        if folder := git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref):
+        if folder := holder_of(root, branch):
             message = f"Its branch is checked out in {folder}, so Remit cannot bring it up to date."
             raise Refusal(Code.BRANCH_TAKEN, message, "Switch that worktree to another branch.", branch=branch)
         was = git.resolve(root, ref) or ""

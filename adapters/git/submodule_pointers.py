@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from remit.adapters.git import program as git
+from remit.adapters.git.submodules import ask, declared, has_commit
 from remit.adapters.git.tree_changes import GITLINK, tree_changes
 from remit.domain.refusals import Code, Refusal
 
@@ -76,9 +77,7 @@ def _pointers(
 
 
 def _name_of(holder: str, commit: str, path: str) -> str:
-    listed = git.lookup(holder, "config", "-z", "--blob", f"{commit}:.gitmodules", "--get-regexp", r"\.path$") or ""
-    keys = {value: key for key, _, value in (entry.partition("\n") for entry in listed.split("\0"))}
-    name = keys.get(path, "").removeprefix("submodule.").removesuffix(".path")
+    name = declared(holder, commit).get(path)
     return name if name and not name.startswith("/") and ".." not in Path(name).parts else path
 
 
@@ -94,13 +93,8 @@ def _git_dirs_of_clone(common_dir: str) -> list[str]:
 def _has(git_dir: str, commit: str, fetching_from: str | None = None) -> bool:
     if fetching_from:
         ask(git_dir, *FETCH, "--", fetching_from, commit)
-    return ask(git_dir, "cat-file", "-e", f"{commit}^{{commit}}") is not None
+    return has_commit(git_dir, commit)
 
 
 def _is_held_by(git_dir: str, commit: str, refs: str = "refs") -> bool:
     return bool(ask(git_dir, "for-each-ref", "--count=1", "--contains", commit, refs))
-
-
-def ask(git_dir: str, *arguments: str) -> str | None:
-    """Ask a repository whose worktree may not be there."""
-    return git.lookup("/", f"--git-dir={git_dir}", "--work-tree=/", *arguments)

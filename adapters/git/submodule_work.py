@@ -8,7 +8,8 @@ from typing import NamedTuple
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import GITLINK, entries
 from remit.adapters.git.sandbox_files import without_sandbox_files
-from remit.adapters.git.submodule_pointers import FETCH, KEPT_REFS, ask
+from remit.adapters.git.submodule_pointers import FETCH, KEPT_REFS
+from remit.adapters.git.submodules import ask, declared
 from remit.domain.missions.committable import is_tools_folder
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
 
@@ -19,13 +20,6 @@ class SubmoduleWork(NamedTuple):
     """It has new commits, and the owner's copy now holds them."""
     stranded: bool
     """It has work that only this worktree holds."""
-
-
-def declared(worktree: str) -> dict[str, str]:
-    """The name of each submodule, by its path."""
-    asked = ("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$")
-    pairs = (entry.partition("\n") for entry in git.fields(git.run(worktree, *asked, ok=(0, 1, 128)).stdout))
-    return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in pairs}
 
 
 def copy_to_owner(worktree: str, start: str, checkout: str, git_dir: str) -> Iterator[SubmoduleWork]:

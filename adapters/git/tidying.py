@@ -8,6 +8,7 @@ from pathlib import Path
 
 from remit.adapters.git import merged_commits, worktree_contents
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import reflog
 from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.stacking import REPLACED_REFS
@@ -26,8 +27,8 @@ class GitTidier:
     def branches(self, root: str, only: str | None = None) -> list[LocalBranch]:
         common_dir = Path(git.common_dir(root))
         worktrees, busy = self.worktrees(root), set(_being_rewritten(common_dir))
-        stashes = git.lookup(root, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "refs/stash", "--")
-        stashed = set(re.findall(r"^(?:WIP on|On) ([^:]+):", stashes or "", re.M))
+        entries = (re.match(r"(?:WIP on|On) ([^:]+):", message) for _, message in reflog(root, "refs/stash"))
+        stashed = {found[1] for found in entries if found}
         listed = git.text(root, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", _HEADS + (only or ""))
         found = []
         for commit, ref, leads_to in (f"{line} ".split(" ")[:3] for line in listed.split("\n") if line):

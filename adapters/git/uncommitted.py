@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from remit.adapters.git import file_versions, submodule_work
+from remit.adapters.git import file_versions, submodules
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import GITLINK, Entry, text_of
 from remit.adapters.git.preparation import placed_in
@@ -75,7 +75,7 @@ class Uncommitted:
     @cached_property
     def repositories(self) -> list[str]:
         """The repositories inside the worktree that are no submodule, of which a commit could hold only the name."""
-        declared = submodule_work.declared(self.root)
+        declared = submodules.declared(self.root)
         folders = (path for path, found in self._found.items() if found and stat.S_ISDIR(found.st_mode))
         new = (path for path in folders if path not in self.tracked and path.rstrip("/") not in declared)
         inner = (path for path in new if (self.on_disk(path) / ".git").exists())

@@ -10,6 +10,7 @@ import msgspec
 
 from remit.adapters.git import file_versions, submodule_work, upstreams
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import detached_heads_left, reflog
 from remit.adapters.git.commits import Author, make_commit
 from remit.adapters.git.packages.bundler import GEMS
 from remit.adapters.git.submodule_work import SubmoduleWork
@@ -134,8 +135,7 @@ class Workspace:
 
     def own_commits(self) -> set[str]:
         """The commits that were made in this worktree."""
-        lines = (git.lookup(self.root, "reflog", "show", "--format=%H %gs", "HEAD", "--") or "").split("\n")
-        return {commit for commit, _, action in (line.partition(" ") for line in lines) if _MAKES_COMMIT.match(action)}
+        return {commit for commit, action in reflog(self.root, "HEAD") if _MAKES_COMMIT.match(action)}
 
     def touched(self) -> list[str]:
         """The paths that differ from where it began."""
@@ -147,8 +147,8 @@ class Workspace:
         return file_versions.changed_lines(self.root, "diff-index", self._fork_point(target))
 
     def branches_visited(self) -> set[str]:
-        steps = git.lookup(self.root, "reflog", "show", "--format=%gs", "HEAD", "--") or ""
-        return {self.opened.branch, *re.findall(r"^checkout: moving from \S+ to (\S+)", steps, re.M)}
+        moves = (re.match(r"checkout: moving from \S+ to (\S+)", action) for _, action in reflog(self.root, "HEAD"))
+        return {self.opened.branch, *(found[1] for found in moves if found)}
 
     def _look(self, set_up: Mapping[str, FileState]) -> Uncommitted:
         """Read what is uncommitted, also in files marked assume-unchanged or skip-worktree, which git hides."""
@@ -174,8 +174,7 @@ class Workspace:
 
     def _left_behind(self) -> list[str]:
         """The commits on no branch that the agent walked away from. Only this worktree's reflog knows of them."""
-        steps = git.text(self.root, "reflog", "show", "--format=%gs", "HEAD", "--")
-        left = dict.fromkeys(re.findall(r"^checkout: moving from ([0-9a-f]{40,64}) to ", steps, re.M))
+        left = detached_heads_left(self.root)
         unheld = git.text(self.root, "rev-list", *left, "--not", "--glob=refs/*", "--").split() if left else ()
         return [commit for commit in left if commit in unheld]
 

@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -13,10 +12,13 @@ from remit.adapters.git import program as git
 from remit.adapters.git.commits import make_commit, scratch_commit
 from remit.adapters.git.environments import for_agent, own_environment, run_in
 from remit.adapters.git.file_versions import committed_warnings, entries
+from remit.adapters.git.folders import held
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
 from remit.adapters.git.preparation import remove_placed
 from remit.adapters.git.runner_watch import RunnerWatch
+from remit.adapters.git.tree_changes import index_of
 from remit.adapters.git.workspace import RUNNER, Workspace
+from remit.adapters.git.worktree_list import holder_of
 from remit.domain.attempts.leftovers import Leftovers
 from remit.domain.gates import Gate
 from remit.domain.missions.committable import message_warnings
@@ -65,11 +67,11 @@ class GitWorkspaces:
         return self._named(name).opened.start
 
     def commit(self, name: str, author: str, message: str) -> str:
-        with worktrees.held((workspace := self._named(name)).place):
+        with held((workspace := self._named(name)).place):
             return workspace.commit(author, message)
 
     def adopt(self, name: str, commit: str, author: str, *, replacing: bool) -> bool:
-        with worktrees.held((workspace := self._named(name)).place):
+        with held((workspace := self._named(name)).place):
             return workspace.adopt(commit, author, replacing=replacing)
 
     def left_out(self, name: str) -> list[CandidateWarning]:
@@ -81,7 +83,7 @@ class GitWorkspaces:
     def close(self, name: str, root: str, author: str, target: str | None = None) -> Leftovers:
         workspace, kept, left = self._named(name), self._kept / name, Leftovers()
         worktrees.discard_leftovers(self._throwaways)
-        with suppress(FileNotFoundError), worktrees.held(workspace.place):
+        with suppress(FileNotFoundError), held(workspace.place):
             if workspace.note.exists():
                 left = workspace.put_away(author, root, target, kept) if Path(workspace.root).exists() else left
                 outside = (*RunnerWatch(workspace, root).finish(target), *workspace.keep_neighbours(root, kept))
@@ -116,7 +118,7 @@ class GitWorkspaces:
 
     def join(self, root: str, branch: str, tip: str, work: str, message: str) -> bool:
         ref = f"refs/heads/{branch}"
-        if git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref):  # Someone is working on it.
+        if holder_of(root, branch):  # Someone is working on it.
             return True
         joined = git.text(root, "merge-base", "--independent", tip, work)
         if "\n" in joined:
@@ -137,8 +139,7 @@ class GitWorkspaces:
 
     def drop_branch(self, root: str, branch: str, kept_by: str) -> None:
         ref = f"refs/heads/{branch}"
-        free = git.lookup(root, "for-each-ref", "--format=%(worktreepath)", ref) == ""
-        if free and git.is_ancestor(root, ref, kept_by):
+        if not holder_of(root, branch) and git.is_ancestor(root, ref, kept_by):
             git.lookup(root, "update-ref", "-d", ref)
 
     def paths(self, root: str, commit: str) -> list[str]:
@@ -162,9 +163,7 @@ class GitWorkspaces:
 
     def _changed(self, root: str, base: str, changes: Iterable[tuple[bytes, bytes, bytes]]) -> str:
         """Make a commit on no branch, without a worktree, for a gate to be tried on."""
-        with TemporaryDirectory(dir=self._scratch) as folder:
-            index = {"GIT_INDEX_FILE": f"{folder}/index"}
-            git.run(root, "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", base, env=index)
+        with index_of(root, base, self._scratch) as index:
             listed = b"".join(b"%b %b\t%b\0" % change for change in changes)
             git.run(root, "-c", "core.splitIndex=false", "update-index", "-z", "--index-info", stdin=listed, env=index)
             return scratch_commit(root, git.text(root, "write-tree", env=index), [base])

@@ -1,19 +1,18 @@
 """What would be lost with a worktree's folder. `git worktree remove` looks only for what `git status` shows."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from remit.adapters.git import program as git
-from remit.adapters.git.submodule_pointers import ask
+from remit.adapters.git.branch_history import detached_heads_left
+from remit.adapters.git.submodules import ask
 from remit.adapters.git.tree_changes import GITLINK
 from remit.adapters.git.uncommitted import Uncommitted
 from remit.domain.missions.committable import is_tools_folder
 from remit.domain.tidying.decide import Hindrance, WhyLeft, hindrance, is_never_a_by_product
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START", "rebase-apply", "sequencer")
-_LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.M)
 
 
 def would_be_missed(folder: str) -> Hindrance | None:
@@ -31,8 +30,7 @@ def would_be_missed(folder: str) -> Hindrance | None:
 
 def _left_behind(folder: str) -> list[str]:
     """Find the commits that were made on a detached head, and that only the worktree's own reflog still names."""
-    moves = git.text(folder, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--")
-    left = _LEFT_DETACHED.findall(moves)
+    left = detached_heads_left(folder)
     asked = ("rev-list", "--abbrev-commit", "--ignore-missing", *left, "--not", "--all", "--")
     return git.text(folder, *asked).split() if left else []
 

@@ -29,3 +29,13 @@ def worktrees_on(root: str, branch: str) -> list[str]:
     git_dir = git.git_dir(root)
     folders = [root if folder == git_dir else folder for folder in folders]
     return [folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))]
+
+
+def checkouts_of(root: str) -> list[str]:
+    """The folder of every worktree of the repository, the main one first."""
+    return [each.folder for each in listed_worktrees(root)]
+
+
+def holder_of(root: str, branch: str) -> str | None:
+    """The folder in which git counts a branch as checked out, even if that folder has gone."""
+    return git.lookup(root, "for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}") or None

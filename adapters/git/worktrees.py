@@ -11,18 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from remit.adapters.git import program as git
-from remit.adapters.git.folders import remove_folder
+from remit.adapters.git import submodules
+from remit.adapters.git.folders import held, remove_folder
 from remit.adapters.git.spares import give_back
 from remit.adapters.git.tree_changes import GITLINK
+from remit.adapters.git.worktree_list import checkouts_of
 from remit.adapters.process import trees
 
 TREE = "tree"
-
-
-def checkouts_of(root: str) -> list[str]:
-    """Every worktree of the repository, the main one first."""
-    lines = git.fields(git.run(root, "worktree", "list", "--porcelain", "-z").stdout)
-    return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
 
 
 def add_worktree(root: str, path: Path, *how: str) -> None:
@@ -76,16 +72,6 @@ def discard_leftovers(folder: Path) -> None:
                 discard(place)
 
 
-@contextmanager
-def held(folder: Path, *, wait: bool = True) -> Iterator[None]:
-    lock = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield
-    finally:
-        os.close(lock)
-
-
 def _share_keys(git_dir: Path, worktree: Path) -> None:
     """Unlock git-crypt where the owner has: it looks for its keys in each worktree's own git directory."""
     if (keys := git_dir / "git-crypt").is_dir():
@@ -96,9 +82,7 @@ def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> 
     """Check out each submodule, borrowing the objects of a copy on this machine. One never fetched stays empty."""
     if not (worktree / ".gitmodules").is_file():
         return
-    listed = git.run(str(worktree), "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", ok=(0, 1))
-    pairs = (entry.partition("\n") for entry in git.fields(listed.stdout))
-    names = {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in pairs}
+    names = submodules.declared(str(worktree))
     for entry in git.fields(git.run(str(worktree), "ls-files", "-z", "--stage").stdout):
         facts, _, path = entry.partition("\t")
         mode, commit, _ = facts.split()
@@ -107,14 +91,10 @@ def _add_submodules(worktree: Path, git_dir: Path, checkouts: Sequence[str]) -> 
         copies = [f"{checkout}/{path}" for checkout in checkouts]
         kept = git_dir / "modules" / names.get(path, path)
         sources = (*(f"{copy}/.git" for copy in copies), str(kept))
-        if source := next((source for source in sources if _holds(source, commit)), None):
+        if source := next((source for source in sources if submodules.has_commit(source, commit)), None):
             git.run(str(worktree), "-c", "protocol.file.allow=always", "clone", "-q", "-s", "-n", "--", source, path)
             git.run(str(worktree / path), "checkout", "--quiet", "--detach", commit)
             _add_submodules(worktree / path, kept, copies)
-
-
-def _holds(git_dir: str, commit: str) -> bool:
-    return git.lookup("/", f"--git-dir={git_dir}", "--work-tree=/", "cat-file", "-e", commit) is not None
 
 
 if __name__ == "__main__":
