@@ -1,8 +1,8 @@
 """A hooked agent: its name, and which events follow from each of its steps."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from msgspec.structs import replace
 
@@ -232,6 +232,12 @@ def works_on_branch(presence: Presence, live: Sequence[Presence]) -> bool:
     """Whether an agent is to hear its branch's feedback. One that only looks around for its parent would use it up."""
     is_beside_parent = any(each.agent_id == presence.parent and each.worktree == presence.worktree for each in live)
     return presence.intent is Intent.MUTATE or not is_beside_parent
+
+
+def notice_texts(waiting: Sequence[NoticeLeft], packets: Mapping[str, str]) -> list[str]:
+    """Word the notices, each with its packet. From one whose packet is not at hand on, they wait for the next step."""
+    ready = takewhile(lambda notice: notice.packet_of is None or notice.packet_of in packets, waiting)
+    return [f"{each.text}\n\n{packets[each.packet_of]}" if each.packet_of else each.text for each in ready]
 
 
 def give_notices(brain_id: str, agent: str, waiting: Sequence[str], at: Instant) -> list[NoticesGiven]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -14,7 +14,6 @@ from remit.domain.presences.collisions import collisions_of, describe
 from remit.domain.presences.events import Presence
 from remit.domain.sessions import agents
 from remit.domain.sessions.agents import Agent, AgentStep, ShellCommand
-from remit.domain.sessions.steps import NoticeLeft
 from remit.projections.feedback import UnheardFeedback
 from remit.projections.presences import Collisions, Roster
 from remit.projections.steps import Steps
@@ -47,6 +46,7 @@ def record_step(
     """
     places = _by_worktree(app, caller, step.files)
     standing = app.places.locate(caller.cwd) if agent.parent and step.files else None
+    packets = _late_packets(app, agent, [binding for binding, _ in places]) if in_time else {}
     news: list[str] = []
     new_branches: list[Binding] = []
     with app.log.transaction() as log:
@@ -74,7 +74,7 @@ def record_step(
                 last_shell = steps.shell_in(binding.checkout.root, agent.name)
                 log.append(*agents.note_shell(presence, binding.checkout.root, step.command, last_shell, present))
             if in_time and in_time():
-                news += _warn(log, presence, present) + _give(app, log, brain.brain_id, agent.name)
+                news += _warn(log, presence, present) + _give(log, brain.brain_id, agent.name, packets)
                 if agents.works_on_branch(presence, present):
                     news += _feedback(app, log, binding, agent.name, news, in_time)
             if paths and agents.may_need_mission(presence, last_edit, brain.settings.target, seen_target):
@@ -101,8 +101,9 @@ def record_command(app: App, caller: Caller, agent: Agent, command: ShellCommand
 def give_notices(app: App, caller: Caller, agent: Agent, in_time: InTime) -> list[str]:
     """Notices and feedback for an agent whose turn ends. Any word keeps it going, which a collision is not worth."""
     binding = bind(app, caller)
+    packets = _late_packets(app, agent, [binding])
     with app.log.transaction() as log:
-        news = _give(app, log, binding.brain.brain_id, agent.name) if in_time() else []
+        news = _give(log, binding.brain.brain_id, agent.name, packets) if in_time() else []
         return news + _feedback(app, log, binding, agent.name, news, in_time)
 
 
@@ -139,8 +140,21 @@ def _warn(log: Transaction, presence: Presence, present: list[Presence]) -> list
     return ["\n".join([*lines, f"You are {presence.agent_id}. {ADVICE}"])] if lines else []
 
 
-def _give(app: App, log: Transaction, brain_id: str, agent: str) -> list[str]:
-    texts = [_text(app, log, notice) for notice in log.of(Steps).waiting(brain_id, agent)]
+def _late_packets(app: App, agent: Agent, places: Sequence[Binding]) -> dict[str, str]:
+    """Read the prompts of the packets that wait for a sub-agent. Their code comes from disk, so no lock is held."""
+    if not agent.parent:
+        return {}
+    with app.log.read() as view:
+        waiting = [notice for at in places for notice in view.of(Steps).waiting(at.brain.brain_id, agent.name)]
+    if not (names := [notice.packet_of for notice in waiting if notice.packet_of]):
+        return {}
+    from remit.service.sessions.packets import shown_prompt
+
+    return {name: shown_prompt(app, name) for name in names}
+
+
+def _give(log: Transaction, brain_id: str, agent: str, packets: Mapping[str, str]) -> list[str]:
+    texts = agents.notice_texts(log.of(Steps).waiting(brain_id, agent), packets)
     given = agents.give_notices(brain_id, agent, texts, log.now)
     log.append(*given)
     return texts[: given[0].count] if given else []
@@ -158,11 +172,3 @@ def _feedback(app: App, log: Transaction, at: Binding, agent: str, news: list[st
 
     room = (agents.MAX_NOTICE_CHARACTERS - sum(map(len, news))) // BYTES_PER_TOKEN
     return deliver(log, tell(log, brain.brain_id, unheard, agent, tip, room), in_time)
-
-
-def _text(app: App, log: Transaction, notice: NoticeLeft) -> str:
-    if notice.packet_of is None:
-        return notice.text
-    from remit.service.sessions.packets import shown_prompt
-
-    return f"{notice.text}\n\n{shown_prompt(app, log, notice.packet_of)}"

@@ -14,7 +14,6 @@ from remit.service.brains.binding import bind
 from remit.service.delegation.excerpts import with_excerpts
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, anchors_prompt, compose_packet, record_packet
-from remit.service.ports.log import View
 from remit.service.sessions.packets import shown_prompt
 from remit.service.sessions.record_step import InTime
 from remit.service.sessions.subagents import bind_packets
@@ -33,10 +32,10 @@ def spawn(app: App, caller: Caller, request: spawns.SpawnRequest, in_time: InTim
         log.append(*spawned)
         session = session_of(log.events(session_id))
         own, task = session.spawns[request.spawn_id], spawns.task_of(session, request, brain_id)
-        if holds_packet(request.prompt or ""):
-            return None
-        if own.delegation_id:
-            return _given_already(app, log, own)
+    if holds_packet(request.prompt or ""):
+        return None
+    if own.delegation_id:
+        return _given_already(app, own)
     try:
         if task is None:
             abstained = spawns.abstain(own.asked, None)
@@ -57,15 +56,16 @@ def _delegate(app: App, caller: Caller, asked: Spawned, task: str, in_time: InTi
     with app.log.transaction() as log:
         session = session_of(log.events(asked.session_id))
         assigned = spawns.assign_packet(session, asked.spawn_id, draft.packet.delegation_id, in_time(), log.now)
-        if not assigned:
-            return _given_already(app, log, session.spawns.get(asked.spawn_id))
-        packet = record_packet(log, draft)
-        log.append(*assigned)
-        bind_packets(log, asked.session_id)
+        if assigned:
+            packet = record_packet(log, draft)
+            log.append(*assigned)
+            bind_packets(log, asked.session_id)
+    if not assigned:
+        return _given_already(app, session.spawns.get(asked.spawn_id))
     root = draft.event.baseline.root
     return with_excerpts(app, packet, packet.prompt_markdown, root) if assigned[0].delivered else None
 
 
-def _given_already(app: App, view: View, own: Spawn | None) -> str | None:
+def _given_already(app: App, own: Spawn | None) -> str | None:
     """The packet that another hook gave. Each replaces the whole prompt, so the sub-agent still reads it once."""
-    return shown_prompt(app, view, own.delegation_id) if own and own.delegation_id and not own.asked.hidden else None
+    return shown_prompt(app, own.delegation_id) if own and own.delegation_id and not own.asked.hidden else None

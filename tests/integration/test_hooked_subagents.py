@@ -1,10 +1,14 @@
 """A sub-agent gets its packet and its grade through hooks alone."""
 
+import os
 import time
 
 import pytest
 
+from remit.adapters.git.places import GitPlaces
+from remit.adapters.home import home_path
 from remit.adapters.hooks import drops
+from remit.adapters.store import lock
 from tests.support.claude import INVOICES, RETRIES, Claude
 
 UPLOADER, INVOICE = "shop/uploader.py", "billing/invoice.py"
@@ -220,6 +224,21 @@ def test_a_packet_that_was_too_late_for_the_prompt_reaches_the_sub_agent_at_its_
     assert child.edit(UPLOADER).context == ""
     child.stop()
     assert graded() == {delegation_id: [UPLOADER]}
+
+
+def test_a_packet_that_is_on_the_record_gets_its_code_while_others_may_write(claude, monkeypatch):
+    read, lock_was_free = GitPlaces.source, []
+
+    def watched(places, root, path):
+        turn = lock.acquire(f"{home_path()}/log.lock", 0)
+        lock_was_free.append(turn is not None and not os.close(turn))
+        return read(places, root, path)
+
+    call = claude.spawn(in_time=lambda: False)
+    monkeypatch.setattr(GitPlaces, "source", watched)
+    assert "def " in claude.send("PreToolUse", **call.fields).prompt  # A hook that is installed twice.
+    assert "def " in claude.child("a").start().context
+    assert set(lock_was_free) == {True}
 
 
 def test_at_the_end_of_a_session_work_that_was_cut_off_is_graded_and_a_refused_spawn_expires(claude, graded):
