@@ -66,6 +66,11 @@ class Attempts(Projection):
         """Queued and running, oldest first."""
         return [self.attempts[name] for _, name in self.queue.range()]
 
+    def wanting_a_runner(self) -> list[str]:
+        """Name the missions that are due an attempt, have an open one, or are held back from one."""
+        rows: list[Due | Attempt | Held] = [*self.due.range(), *self.open(), *self.holds.range()]
+        return list(dict.fromkeys(row.mission_id for row in rows))
+
     def of_mission(self, mission_id: str) -> list[Attempt]:
         return self.attempts.under(key(mission_id))
 

@@ -131,6 +131,14 @@ class Board(Projection):
             mission_id = retry_id
         return self.missions[mission_id]
 
+    def retried_before(self, mission: Mission) -> list[Mission]:
+        """The failed missions that this one goes on from, the latest first."""
+        earlier = []
+        while mission.retry_of:
+            mission = self.missions[mission.retry_of]
+            earlier.append(mission)
+        return earlier
+
     @property
     def has_linked(self) -> bool:
         """Whether any open mission comes after another, or belongs to a plan."""

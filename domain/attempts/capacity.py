@@ -19,6 +19,10 @@ from remit.domain.runs.state import Run
 from remit.domain.values import Value
 from remit.domain.wording import dollars
 
+_PAUSED = Wait("paused", "Remit is paused.", "Run `remit resume`.")
+_QUEUED = Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
+_HOW_TO_SWEEP = "Run `remit sweep`, or leave the Hall open."
+
 
 class Allowance(Value, frozen=True):
     """What a plan's attempts may still do."""
@@ -107,12 +111,12 @@ def wait_for_room(order: Order, held: Held | None, capacity: Capacity) -> Wait:
     """Say what keeps an order that is due from starting."""
     is_about_room = held and held.hold.code in (Code.CAP_REACHED, Code.RUNNER_UNAVAILABLE, Code.STALE_SCOPE)
     if hold := capacity.hold_on(order) or (held.hold if held and not is_about_room else None):
-        return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
+        return _wait_for(hold)
     if capacity.paused:
-        return Wait("paused", "Remit is paused.", "Run `remit resume`.")
+        return _PAUSED
     if capacity.slots <= 0:
-        return Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
-    return Wait("next_sweep", "The next sweep starts it.", "Run `remit sweep`, or leave the Hall open.")
+        return _QUEUED
+    return Wait("next_sweep", "The next sweep starts it.", _HOW_TO_SWEEP)
 
 
 def wait_of(
@@ -142,18 +146,17 @@ def wait_of(
         return wait_for_room(queued.order, None, capacity())
     order = open_attempts[-1].order if open_attempts else held.hold.order if held else None
     if hold := capacity().hold_on(order) if order else held and held.hold:
-        return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
+        return _wait_for(hold)
     if mission.phase is Phase.MERGE_WAIT:
         return None
     if open_attempts:
-        return Wait("queued", "It waits for a free slot.", "See `remit runner limits`.")
+        return _QUEUED
     if due is None:
         return None
     if capacity().paused:
-        return Wait("paused", "Remit is paused.", "Run `remit resume`.")
+        return _PAUSED
     if (due.sent_back and spawned_by_hand) or (status := arming()).armed:
-        next_move = "Run `remit sweep`, or leave the Hall open."
-        return Wait("next_sweep", "A sweep will start it when a slot is free.", next_move)
+        return Wait("next_sweep", "A sweep will start it when a slot is free.", _HOW_TO_SWEEP)
     return _not_armed(mission, status)
 
 
@@ -174,6 +177,10 @@ def waits_for_owner(attempt: Attempt, arming: Callable[[], ArmingStatus], *, spa
     if attempt.question:
         return True
     return _needs_arming(attempt.order, spawned_by_hand=spawned_by_hand) and not arming().armed
+
+
+def _wait_for(hold: Hold) -> Wait:
+    return Wait(hold.code, hold.message, hold.next_move, hold.output_tail)
 
 
 def _needs_arming(order: Order, *, spawned_by_hand: bool) -> bool:

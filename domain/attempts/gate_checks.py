@@ -9,6 +9,7 @@ from remit.domain.blocks.state import Block
 from remit.domain.brains.state import Brain
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, env_hint, gate_refusal, remedy_for
 from remit.domain.instants import Instant, elapsed
+from remit.domain.missions.candidates import ExaminedCommit
 from remit.domain.missions.letters import RedFirst, StackedOn
 from remit.domain.missions.state import Mission
 from remit.domain.paths import covering
@@ -45,6 +46,10 @@ class AttemptBase(Value, frozen=True):
     def grounds(self) -> str:
         """A digest of all that the checks depend on."""
         return digest((self.fork_point, self.gate, self.block and self.block.shape, *self.stacked_on))
+
+    def gate_for(self, examined: ExaminedCommit) -> Gate:
+        """The gate that proves the work: that of the block which its diff touches, or else the one it began with."""
+        return self.runner.with_search_path(examined.gate) if examined.gate else self.gate
 
 
 def gate_hold(base: AttemptBase, unchanged: GateRun, with_broken: Callable[[Block], GateRun]) -> Hold | None:

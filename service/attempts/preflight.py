@@ -1,19 +1,23 @@
 """Trying the gate before any money is spent, and proving afterwards that a fix's test was red first."""
 
 from remit.domain.attempts import gate_checks
-from remit.domain.attempts.events import Hold
+from remit.domain.attempts.events import Hold, Order
 from remit.domain.attempts.gate_checks import AttemptBase
+from remit.domain.attempts.plan import hold_stands
 from remit.domain.attempts.state import branch_of
 from remit.domain.blocks.state import Block
 from remit.domain.gates import Gate, GateResult, GateRun, require_gate
+from remit.domain.instants import Instant
 from remit.domain.missions.letters import RedFirst, Work
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.arming import require_target
-from remit.domain.runners.events import Runner
+from remit.domain.runners.events import Arming, Runner
 from remit.domain.runners.trust import require_usable
+from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
+from remit.projections.runners import Runners
 from remit.service import proofs
 from remit.service.app import App
 from remit.service.attempts.packets import require_workable
@@ -44,6 +48,21 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     return AttemptBase(
         mission, runner, brain, block, root, gate, start, fork_point, dependencies(view).wanted_under(mission)
     )
+
+
+def base_to_start(
+    app: App, view: View, mission: Mission, chosen: Order | Arming, started_at: Instant | None = None
+) -> AttemptBase | Hold | None:
+    """Find what the sweep would start the chosen runner from, or why it cannot.
+
+    None if the checks failed lately and nothing has changed since, such as a start of its plan at `started_at`.
+    """
+    try:
+        base = attempt_base(app, view, mission, view.of(Runners).runners.get(chosen.runner_id), chosen.runner)
+    except Refusal as refusal:
+        return Hold.of(refusal)
+    held = view.of(Attempts).holds.get(mission.mission_id)
+    return None if hold_stands(held, base.grounds, view.now, started_at) else base
 
 
 def check_gate(app: App, base: AttemptBase, stop: Stop, *, automatic: bool) -> Hold | None:

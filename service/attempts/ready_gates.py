@@ -107,17 +107,14 @@ def _newest(mission: Mission) -> str:
 
 def _await(app: App, missions: Sequence[Mission], *, for_agent: bool) -> list[GateEnding]:
     """Follow each commit and not its attempt, which another may replace."""
-    drain = tick.drain_gates if for_agent else tick.drain
-    with app.log.patiently():
-        while missions:
-            tick.reap(app)
-            drain(app)
-            with app.log.read() as view:
-                attempts = list(_gates_of(app, view, missions))
-                if all(each.state is AttemptState.ENDED for each in attempts):
-                    return [_ending(view, *pair) for pair in zip(missions, attempts, strict=True)]
-            app.programs.sleep(tick.POLL_S)
-    return []
+
+    def endings(view: View) -> list[GateEnding] | None:
+        attempts = list(_gates_of(app, view, missions))
+        if any(each.state is not AttemptState.ENDED for each in attempts):
+            return None
+        return [_ending(view, *pair) for pair in zip(missions, attempts, strict=True)]
+
+    return tick.repeat_until(app, endings, for_agent=for_agent) if missions else []
 
 
 def _gates_of(app: App, view: View, missions: Iterable[Mission]) -> Iterable[Attempt]:

@@ -6,7 +6,6 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import target_of
-from remit.service.missions.workspaces import retried_before
 
 
 def catch_up(app: App, mission_id: str, failed_id: str) -> str | None:
@@ -16,7 +15,7 @@ def catch_up(app: App, mission_id: str, failed_id: str) -> str | None:
     """
     with app.log.read() as view:
         failed = view.of(Board)[failed_id]
-        brain, earlier = view.of(Brains)[failed.brain_id], [failed, *retried_before(view, failed)]
+        brain, earlier = view.of(Brains)[failed.brain_id], [failed, *view.of(Board).retried_before(failed)]
     root, repositories, branch = primary_root(app, brain), app.repositories, branch_of(mission_id)
     target = target_of(app, brain, root)
     if (tip := repositories.target_tips(root, target).newest if target else None) is None:

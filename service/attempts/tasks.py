@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import Hold, Order, Role
-from remit.domain.attempts.plan import StartRequest, hold_stands
+from remit.domain.attempts.plan import StartRequest
 from remit.domain.attempts.state import Attempt, is_busy, needs_work
 from remit.domain.attempts.waits import Wait
 from remit.domain.missions.state import Mission
@@ -12,7 +12,6 @@ from remit.domain.refusals import Code, Refusal
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.plans import Plans
-from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.ports.log import View
 from remit.service.queries.plan_terms import PlanTerms
@@ -50,12 +49,8 @@ def _host_of(view: View, mission: Mission) -> str | None:
 
 def _checked(app: App, view: View, mission: Mission, order: Order) -> Order | Hold | None:
     """Give the order, or why it cannot start. None if its checks failed lately, and nothing has changed since."""
-    from remit.service.attempts.preflight import attempt_base  # A plan that waits does not get this far.
+    from remit.service.attempts.preflight import base_to_start  # A plan that waits does not get this far.
 
-    try:
-        base = attempt_base(app, view, mission, view.of(Runners).runners.get(order.runner_id), order.runner)
-    except Refusal as refusal:
-        return Hold.of(refusal)
-    held = view.of(Attempts).holds.get(mission.mission_id)
     started_at = view.of(Plans)[mission.plan_id].started_at if mission.plan_id else None
-    return None if hold_stands(held, base.grounds, view.now, started_at) else order
+    base = base_to_start(app, view, mission, order, started_at)
+    return base if base is None or isinstance(base, Hold) else order

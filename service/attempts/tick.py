@@ -1,7 +1,8 @@
 """The attempts' part of a sweep. Planning only reads; a step is decided again under the lock as it is carried out."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
+from typing import TypeVar
 
 from remit.domain.attempts import decide, gating, plan
 from remit.domain.attempts.capacity import Capacity
@@ -12,14 +13,12 @@ from remit.domain.attempts.plan import Abandon, AttemptStep, Drop, EndDeadRun, H
 from remit.domain.attempts.state import Attempt, Due, is_busy, needs_work
 from remit.domain.missions.letters import Reason
 from remit.domain.missions.state import Mission
-from remit.domain.refusals import Refusal
 from remit.domain.runners.events import Arming
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.state import RunEnding
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
-from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import queue
@@ -27,6 +26,7 @@ from remit.service.ports.log import View
 from remit.service.queries.runner_work import capacity
 from remit.service.runners.arming import arming_status
 
+T = TypeVar("T")
 POLL_S = 0.25
 _DIED = "The process that attended it is gone."
 
@@ -112,27 +112,33 @@ def drain_gates(app: App) -> None:
 
 def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
     """Return once nothing of these missions, or of those before them, runs here or waits only for a slot."""
-    with app.log.patiently():
-        while True:
-            reap(app)
-            drain(app)
-            with app.log.read() as view:
-                going = _going_on(app, view)
-                if not going or (mission_ids is not None and going.isdisjoint(_with_awaited(view, mission_ids))):
-                    return
-            app.programs.sleep(POLL_S)
+
+    def is_done(view: View) -> bool:
+        going = _going_on(app, view)
+        return not going or (mission_ids is not None and going.isdisjoint(_with_awaited(view, mission_ids)))
+
+    repeat_until(app, is_done)
 
 
 def await_end(app: App, stopped: Collection[Attempt], *, for_agent: bool) -> None:
     """Return once none of these attempts runs here, having started what their slots make room for."""
+
+    def is_done(view: View) -> bool:
+        current = (view.of(Attempts)[each.attempt_id] for each in stopped)
+        return not any(each.running and each.host == app.host for each in current)
+
+    repeat_until(app, is_done, for_agent=for_agent)
+
+
+def repeat_until(app: App, answer: Callable[[View], T | None], *, for_agent: bool = False) -> T:
+    """Keep ending the dead and starting what has room, until the log gives an `answer` that is true."""
     with app.log.patiently():
         while True:
             reap(app)
             (drain_gates if for_agent else drain)(app)
             with app.log.read() as view:
-                current = [view.of(Attempts)[each.attempt_id] for each in stopped]
-            if not any(each.running and each.host == app.host for each in current):
-                return
+                if found := answer(view):
+                    return found
             app.programs.sleep(POLL_S)
 
 
@@ -228,11 +234,7 @@ def _build_order(app: App, view: View, mission: Mission, due: Due, armed: Arming
     by_hand = attempts.spawned_by_hand(mission.mission_id) if due.sent_back else None
     if (chosen := plan.runner_choice(by_hand, armed, app.host)) is None:
         return None
-    from remit.service.attempts.preflight import attempt_base  # An idle tick does not get this far.
+    from remit.service.attempts.preflight import base_to_start  # An idle tick does not get this far.
 
-    try:
-        base = attempt_base(app, view, mission, view.of(Runners).runners.get(chosen.runner_id), chosen.runner)
-    except Refusal as refusal:
-        return Hold.of(refusal)
-    held = attempts.holds.get(mission.mission_id)
-    return None if plan.hold_stands(held, base.grounds, view.now) else decide.build_order(base.runner, automatic=True)
+    base = base_to_start(app, view, mission, chosen)
+    return base if base is None or isinstance(base, Hold) else decide.build_order(base.runner, automatic=True)

@@ -85,7 +85,7 @@ class TryChecker:
     def _prove(self, examined: ExaminedCommit) -> RunEnding | None:
         """Run the pre-commit hook and then the gate."""
         app, base = self.app, self.base
-        gate = base.runner.with_search_path(examined.gate) if examined.gate else base.gate
+        gate = base.gate_for(examined)
         warned = (*warnings.in_commits(app, base.root, examined.work), *self._run_hook(examined.work, gate))
         if self.stop():
             return STOPPED

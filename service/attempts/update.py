@@ -65,7 +65,7 @@ def _gate(app: App, base: AttemptBase, stop: Stop) -> _Outcome:
     examined = examine_work(app, brain, checkout, mission, base.start)
     if not (work := examined.work).paths:
         return decide.NOTHING_LEFT
-    gate = base.runner.with_search_path(examined.gate) if examined.gate else base.gate
+    gate = base.gate_for(examined)
     run = prove(app, brain.brain_id, root, work.commit, gate, base=work.base, stop=stop)
     if not run.result.is_verdict:
         raise gate_refusal(run)

@@ -167,9 +167,7 @@ class BranchObserver:
 def _with_recordable(view: View, mission: Mission, work: BranchWork, branch: str | None) -> Mission:
     """Give the mission with this work, less any subject that a worker was killed before it could mask."""
     if work.commits != (mission.work.commits if mission.work else ()):
-        tries = [mission]  # A retry holds the commits of the mission that it retries.
-        while failed_id := tries[-1].retry_of:
-            tries.append(view.of(Board)[failed_id])
+        tries = [mission, *view.of(Board).retried_before(mission)]  # A retry holds their commits too.
         if not _can_mask(view, (each for one in tries for each in view.of(Attempts).of_mission(one.mission_id))):
             work = observations.without_new_subjects(work, tries)
     return observations.with_work(mission, work, branch)

@@ -31,18 +31,9 @@ def record_left(app: App, mission_id: str, left: Leftovers) -> None:
         log.append(*leftovers.record(log.of(Board)[mission_id], left, log.now))
 
 
-def retried_before(view: View, mission: Mission) -> list[Mission]:
-    """List the failed missions that this one goes on from, the latest first."""
-    earlier = []
-    while mission.retry_of:
-        mission = view.of(Board)[mission.retry_of]
-        earlier.append(mission)
-    return earlier
-
-
 def warnings_left(view: View, mission: Mission, paths: Collection[str] = ()) -> list[CandidateWarning]:
     """Read what its runners left, and those of the missions that it retries, as it bears on a commit of `paths`."""
-    missions = (*reversed(retried_before(view, mission)), mission)
+    missions = (*reversed(view.of(Board).retried_before(mission)), mission)
     events = (event for each in missions for event in view.events(attempts_stream(each.mission_id)))
     recorded = (each for event in events if isinstance(event, WorkWarned) for each in event.warnings)
     return leftovers.standing(recorded, paths)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from remit.domain.attempts.state import needs_work
 from remit.domain.blocks.state import block_of
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.delegation.changes import Change
@@ -147,7 +148,7 @@ def _classed(
 
 
 def _runners_for(app: App, view: View, mission: Mission) -> list[Runner]:
-    idle = not (mission.phase.final or mission.phase is Phase.MERGE_WAIT or mission.synthetic)
+    idle = needs_work(mission) and not mission.synthetic
     is_taken = not all(each.gives_way for each in view.of(Attempts).open_for(mission.mission_id))
     if view is not view.present or not idle or is_taken:
         return []

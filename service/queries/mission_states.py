@@ -170,9 +170,7 @@ class MissionStates:
 
     @cached_property
     def _wanting_a_runner(self) -> set[str]:
-        attempts = self.view.of(Attempts)
-        tables = (attempts.due.range(), attempts.open(), attempts.holds.range())
-        return {row.mission_id for rows in tables for row in rows}
+        return set(self.view.of(Attempts).wanting_a_runner())
 
     @cached_property
     def _brain_names(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from remit.domain.attempts.capacity import Allowance, Capacity, free_slots, reserved_before_run, wait_of, wait_of_task
 from remit.domain.attempts.events import Opinion
-from remit.domain.attempts.state import Attempt, Due, Held, is_busy
+from remit.domain.attempts.state import is_busy
 from remit.domain.attempts.waits import Wait
 from remit.domain.brains.sight import Sight
 from remit.domain.missions.state import Mission
@@ -87,9 +87,8 @@ class WaitReasons:
 
 
 def waiting(app: App, view: View, brain_ids: Iterable[str]) -> list[Waiting]:
-    attempts, board, wanted = view.of(Attempts), view.of(Board), set(brain_ids)
-    rows: list[Due | Attempt | Held] = [*attempts.due.range(), *attempts.open(), *attempts.holds.range()]
-    missions = (board[mission_id] for mission_id in dict.fromkeys(row.mission_id for row in rows))
+    board, wanted = view.of(Board), set(brain_ids)
+    missions = (board[name] for name in view.of(Attempts).wanting_a_runner())
     reasons = WaitReasons(app, view)
     waits = ((mission, reasons.of(mission)) for mission in missions if mission.brain_id in wanted)
     return [Waiting(mission.mission_id, mission.brain_id, mission.title, wait) for mission, wait in waits if wait]
