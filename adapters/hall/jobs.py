@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from remit.adapters.failures import refusing
 from remit.adapters.phrases import refusal_line
-from remit.domain.refusals import Code, Refusal
+from remit.domain.landing.presses import crashed
+from remit.domain.refusals import Refusal
 from remit.domain.stamps import Act
 from remit.domain.values import Value
 
@@ -115,8 +116,6 @@ def _run(job: Job, perform: Callable[[], Notice], after: Sequence[Job]) -> None:
         job.outcome = refusal
     except Exception as error:
         logging.getLogger(__name__).exception("%s failed", job.act.verb)
-        job.outcome = Refusal(
-            Code.SYSTEM_ERROR, f"Remit failed with {type(error).__name__}.", "See the Hall's terminal."
-        )
+        job.outcome = crashed(error)
     finally:
         job.ended.set()

@@ -76,6 +76,11 @@ def cut_short(*, landed: bool = False) -> Refusal:
     return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed before the candidate landed.", "Land it again.")
 
 
+def crashed(error: Exception) -> Refusal:
+    """Describe a bug that ended one of the owner's acts. Its own words may hold anything, so only its type is named."""
+    return Refusal(Code.SYSTEM_ERROR, f"Remit failed with {type(error).__name__}.", "See the Hall's terminal.")
+
+
 def refuse(mission: Mission, commit: str, verb: Verb, refusal: Refusal, at: Instant) -> LandingRefused:
     """Record why a press for `commit` failed, with the `paths` and the `output_tail` or `git_said` of its evidence."""
     paths, said = refusal.evidence.get("paths"), refusal.evidence.get("output_tail") or refusal.evidence.get("git_said")

@@ -1,7 +1,5 @@
-"""The owner lets runners work in a brain by themselves, stops that, or starts one."""
+"""The owner lets runners work in a brain by themselves, or stops that."""
 
-from remit.domain.attempts.state import Attempt
-from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners import arming
 from remit.domain.runners.events import Arming
@@ -9,8 +7,6 @@ from remit.domain.stamps import Stamp
 from remit.projections.brains import Brains
 from remit.projections.runners import Runners
 from remit.service.app import App
-from remit.service.attempts import commands
-from remit.service.missions.lookup import find_mission
 from remit.service.proofs import adopt_environment
 from remit.service.runners.arming import offer_for
 
@@ -33,9 +29,3 @@ def disarm(app: App, brain_id: str, stamp: Stamp) -> None:
     """Stop the sweep from starting a brain's charters. Attempts that are under way go on."""
     with app.log.transaction() as log:
         log.append(*arming.disarm(log.of(Runners).armed.get(brain_id), stamp, log.now))
-
-
-def spawn(app: App, mission_id: str, runner_id: str, stamp: Stamp) -> Attempt:
-    with app.log.read() as view:
-        mission = find_mission(view, OWNERS_SIGHT, mission_id)
-    return commands.order_attempt(app, mission, runner_id, stamp)

@@ -1,6 +1,5 @@
 """The landing queue: the one way in which a candidate is landed or stamped. One candidate is a batch of one."""
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -44,8 +43,7 @@ def queue(app: App, subjects: Sequence[str], stamp: Stamp, verb: Verb = Verb.LAN
     if len(subjects) > MAX_BATCH:
         raise Refusal(Code.TOO_LARGE, f"One press takes at most {MAX_BATCH} candidates.", "Select fewer.")
     by_brain: dict[str, dict[str, str]] = {}
-    refusals, process = [], app.processes.identify(os.getpid())
-    assert process is not None
+    refusals, process = [], app.programs.this_process()
     with app.log.transaction() as log:
         require_current(log, stamp)
         for subject in subjects:
@@ -78,9 +76,16 @@ def land(app: App, batch: Batch, stop: Stop | None = None) -> Outcomes:
     except Refusal as refusal:
         work.give_up(refusal)
     except Exception as error:
-        work.give_up(Refusal(Code.SYSTEM_ERROR, f"Remit failed with {error!r}.", "See the Hall's terminal."))
+        work.give_up(presses.crashed(error))
         raise
     return work.outcomes
+
+
+def dismiss_refusal(app: App, subject: str, stamp: Stamp) -> None:
+    """Take the refusal that a page showed off its mission's card."""
+    with app.log.transaction() as log:
+        press = log.of(LandingQueue).presses.get(mission_in_subject(log, subject).mission_id)
+        log.append(*presses.dismiss(press, subject, stamp, log.now))
 
 
 def gate_newest(app: App, mission_id: str, stop: Stop | None = None) -> Candidate:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from remit.domain.landing import presses
 from remit.domain.missions.state import Mission
 from remit.domain.pushes import decide
-from remit.domain.refusals import Code, Refusal
+from remit.domain.refusals import Refusal
 from remit.domain.stamps import Verb
 from remit.service.app import App
 from remit.service.ports.processes import Stop
@@ -35,8 +35,7 @@ def refusal_on_cards(
     try:
         yield
     except Exception as error:
-        fault = Refusal(Code.SYSTEM_ERROR, f"Remit failed with {type(error).__name__}.", "See the Hall's terminal.")
-        refusal = worded(error if isinstance(error, Refusal) else fault)
+        refusal = worded(error if isinstance(error, Refusal) else presses.crashed(error))
         with app.log.transaction() as log:
             log.append(
                 *(presses.refuse(m, m.candidate.commit, verb, refusal, log.now) for m in missions if m.candidate)

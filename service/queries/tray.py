@@ -216,8 +216,7 @@ def _warnings(
 
 
 def _ungrouped(view: View, names: BrainNames, groups: list[StateGroup] | None) -> int:
-    ended = (BoardGroup.FAILED, BoardGroup.LANDED, BoardGroup.ARCHIVED)
-    still_open = view.of(Board).count(names, *(group for group in BoardGroup if group not in ended))
+    still_open = view.of(Board).count(names, BoardGroup.WAITING, BoardGroup.OPEN)
     return 0 if groups is None else max(0, still_open - sum(group.count for group in groups))
 
 

@@ -16,7 +16,6 @@ from remit.service import tidying
 from remit.service.owner import (
     declining,
     landing,
-    landing_refusals,
     merged_work,
     pull_requests,
     repeated_pushes,
@@ -29,7 +28,7 @@ def enqueue(request: ActRequest, *, verb: Verb) -> Notice:
     app, jobs = request.app, request.hall.jobs
 
     def land(batch: Batch) -> Notice:
-        landing.land(app, batch, jobs.closing.is_set)
+        landing.land(app, batch, request.stop)
         return NO_NOTICE
 
     queued = jobs.busy_with(in_turn=True)
@@ -54,7 +53,7 @@ def land_and_push(request: ActRequest) -> Notice:
     app, jobs = request.app, request.hall.jobs
 
     def land(queued: target_pushes.PushedBatch) -> Notice:
-        target_pushes.land_and_push(app, queued, jobs.closing.is_set)
+        target_pushes.land_and_push(app, queued, request.stop)
         return NO_NOTICE
 
     if set(jobs.busy_with(in_turn=True)).intersection(request.stamp.subjects):
@@ -66,19 +65,19 @@ def land_and_push(request: ActRequest) -> Notice:
 
 
 def push_again(request: ActRequest) -> Notice:
-    push = repeated_pushes.push_again(request.app, request.subject, request.stamp, request.hall.jobs.closing.is_set)
+    push = repeated_pushes.push_again(request.app, request.subject, request.stamp, request.stop)
     return Notice(f"Pushed to {push.remote}/{push.branch}.")
 
 
 def clear_refusal(request: ActRequest) -> Notice:
-    landing_refusals.dismiss(request.app, request.subject, request.stamp)
+    landing.dismiss_refusal(request.app, request.subject, request.stamp)
     return NO_NOTICE
 
 
 def open_pull_request(request: ActRequest) -> Notice:
-    title, body, stop = request.typed["title"], request.typed["text"], request.hall.jobs.closing.is_set
+    title, body = request.typed["title"], request.typed["text"]
     try:
-        opened = pull_requests.open_request(request.app, request.subject, title, body, request.stamp, stop)
+        opened = pull_requests.open_request(request.app, request.subject, title, body, request.stamp, request.stop)
     except Refusal as refusal:  # A stale page is refused before its text is recorded.
         refusal.evidence["your_text"] = f"{title}\n\n{body}"
         raise

@@ -7,6 +7,7 @@ from remit.adapters.hall.state import Hall
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Stamp
 from remit.service.app import App
+from remit.service.ports.processes import Stop
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class ActRequest:
     @property
     def app(self) -> App:
         return self.hall.app
+
+    @property
+    def stop(self) -> Stop:
+        """True once the Hall is closing, which ends a gate or a push."""
+        return self.hall.jobs.closing.is_set
 
     @property
     def subject(self) -> str:

@@ -7,7 +7,6 @@ from remit.domain.attempts.events import Role
 from remit.domain.wording import counted
 from remit.service.attempts import ready_gates
 from remit.service.owner import (
-    arming,
     attempts,
     landing,
     left_edits,
@@ -16,7 +15,7 @@ from remit.service.plans import running as plans
 
 
 def gate(request: ActRequest) -> Notice:
-    candidate = landing.gate_newest(request.app, request.subject, request.hall.jobs.closing.is_set)
+    candidate = landing.gate_newest(request.app, request.subject, request.stop)
     return Notice(f"The gate is green on {candidate.commit[:8]}, which is now the candidate.")
 
 
@@ -33,7 +32,7 @@ def commit_edits(request: ActRequest) -> Notice:
 
 def spawn(request: ActRequest) -> Notice:
     mission_id, runner_id = request.parts(2)
-    arming.spawn(request.app, mission_id, runner_id, request.stamp)
+    attempts.spawn(request.app, mission_id, runner_id, request.stamp)
     return Notice("The attempt is queued, and starts as soon as there is room.")
 
 
