@@ -9,6 +9,7 @@ Instant = NewType("Instant", str)
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+_TO_THE_SECOND = len("2026-03-01T09:30:00")
 
 
 def instant(moment: datetime) -> Instant:
@@ -26,3 +27,8 @@ def plus(moment: Instant, seconds: float) -> Instant:
 def elapsed(start: Instant, end: Instant) -> float:
     """Seconds from `start` to `end`; negative if `end` is the earlier."""
     return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+
+
+def is_earlier(one: Instant, other: Instant) -> bool:
+    """Compare two moments in whole seconds, which is all that git and most spools keep."""
+    return one[:_TO_THE_SECOND] < other[:_TO_THE_SECOND]

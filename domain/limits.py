@@ -15,6 +15,8 @@ MAX_EXPORTED_BYTES = 4 * ENDLESS_LINE_BYTES
 MAX_SKIPPED_LINES = 20_000
 """Past this many in a row, lines that hold nothing to read are taken to have no end."""
 MAX_FILES = 200_000
+MAX_NAMED_PATHS = 20
+"""How many paths a warning, a refusal or a message lists."""
 BYTES_PER_TOKEN = 4
 
 

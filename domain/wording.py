@@ -1,10 +1,17 @@
 """Amounts in words, the same in a terminal, a page and a prompt."""
 
+from collections.abc import Sequence
+
 from remit.domain.instants import DAY, HOUR, MINUTE, Instant, elapsed
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """List the first names and count the rest, as in "a, b and 3 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def duration(seconds: float) -> str:

@@ -1,12 +1,16 @@
 """Saying what is wrong with a document from outside: a letter, a spool's line, a runner's file or a tool call."""
 
-from pydantic import ValidationError
+from pydantic import BeforeValidator, ValidationError
 
 from remit.domain.limits import clip
 from remit.domain.secrets import mask
 
 MAX_PROBLEMS = 10
 _PLAINER = {"extra_forbidden": "unknown key", "tuple_type": "Input should be a list"}
+
+
+LOWER_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+"""Marks a field whose word may come in any letter case."""
 
 
 def problems_in(error: ValidationError, whole: str) -> str:

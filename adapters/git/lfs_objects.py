@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from remit.adapters.git import program as git
 from remit.adapters.git.file_versions import contents, sizes
 from remit.adapters.git.tree_changes import filtered_changes, index_of
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 
 _MAX_POINTER_BYTES = 1024
 _POINTER = re.compile(rb"version https://\S+\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\n")
-_MAX_PATHS_NAMED = 20
 
 
 def copy(root: str, clone: str, commit: str, since: str | None) -> None:
@@ -46,7 +46,7 @@ def require(root: str, old: str, onto: str, new: str, scratch_dir: Path) -> None
     if missing := [each.name for each in large if each.new_id in names and not (store / names[each.new_id]).is_file()]:
         message = f"{root} lacks the Git LFS content of {missing[0]}. Nothing was changed."
         next_move = "Get it with `git lfs fetch --all`, after `git lfs push` in the clone that made it. Then land."
-        raise Refusal(Code.CONTENT_MISSING, message, next_move, paths=missing[:_MAX_PATHS_NAMED])
+        raise Refusal(Code.CONTENT_MISSING, message, next_move, paths=missing[:MAX_NAMED_PATHS])
 
 
 def _store(repository: str) -> Path:

@@ -8,8 +8,8 @@ from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
 from remit.adapters.git.worktree_list import holder_of
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.missions.titles import StockSubject
-from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 from remit.service.ports.stacking import Unmerged
 

@@ -16,11 +16,11 @@ from remit.adapters.git import program as git
 from remit.adapters.git.checkout_updates import Journal
 from remit.adapters.git.tree_changes import filtered_changes, index_of, tree_changes
 from remit.adapters.git.worktree_list import worktrees_on
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 
 _REBASING = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name")
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-apply": "am"}
-_MAX_PATHS_NAMED = 20
 _MAY_HOLD_BOTH = "They may hold the candidate's lines beside yours: see `git diff`."
 _READ_TREE = ("read-tree", "-m", "-u", "--no-recurse-submodules")
 
@@ -70,13 +70,13 @@ def settle(root: str) -> None:
     for git_dir in _git_dirs(root):
         if edited := Journal(git_dir).settle():
             message = "A landing was cut short, and has been undone, but for files that were edited since."
-            raise Refusal(Code.TARGET_DIRTY, message, _MAY_HOLD_BOTH, paths=edited[:_MAX_PATHS_NAMED])
+            raise Refusal(Code.TARGET_DIRTY, message, _MAY_HOLD_BOTH, paths=edited[:MAX_NAMED_PATHS])
 
 
 def _undone(journal: Journal, refusal: Refusal) -> Refusal:
     if edited := journal.settle():
         message = f"The landing failed and was undone, but for files that were edited meanwhile. {_MAY_HOLD_BOTH}"
-        evidence = refusal.evidence | {"paths": edited[:_MAX_PATHS_NAMED]}
+        evidence = refusal.evidence | {"paths": edited[:MAX_NAMED_PATHS]}
         return Refusal(refusal.code, message, "Then land again.", **evidence)
     return refusal
 
@@ -193,7 +193,7 @@ def _in_the_way(worktree: str, old: str, new: str) -> list[str]:
     # By inode, since a file system that ignores case finds a renamed file under its new name too.
     leaving = {inode(path) for path in changed("D")}
     found = {file for path in changed("A") & set(unstaged.split(b"\0")) for file in _occupants(root, path)}
-    return sorted(path.decode(errors="replace") for path in found if inode(path) not in leaving)[:_MAX_PATHS_NAMED]
+    return sorted(path.decode(errors="replace") for path in found if inode(path) not in leaving)[:MAX_NAMED_PATHS]
 
 
 def _occupants(root: bytes, path: bytes) -> Iterator[bytes]:

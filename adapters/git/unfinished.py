@@ -5,8 +5,8 @@ from pathlib import Path
 
 from remit.adapters.git import program as git
 from remit.adapters.git.uncommitted import Uncommitted
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.missions.committable import has_conflict_markers
-from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
 
 # By the file that git keeps meanwhile. One commit would not finish these, since git has more to do after it.

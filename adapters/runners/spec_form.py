@@ -13,7 +13,7 @@ from remit.domain.missions.letters import Capability
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.spec import MAX_DEPTH, NO_PEER, Format, Mode, Spec
 from remit.domain.secrets import admit_command, mask
-from remit.service.validation import problems_in
+from remit.service.validation import LOWER_CASE, problems_in
 
 MAX_DESCRIPTION_BYTES = 500
 MAX_RETRIES = 20
@@ -33,7 +33,6 @@ def _listed(value: object) -> object:
     return value
 
 
-_Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Command = Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_command)]
 _Names = Annotated[tuple[Annotated[str, AfterValidator(lambda name: mask(name.strip()))], ...], _OneOrMore]
@@ -47,7 +46,7 @@ class _Form(BaseModel):
 
 class _Delegation(_Form):
     enabled: bool | None = None
-    when: Annotated[tuple[Annotated[Mode, _Lower], ...], _OneOrMore] | None = None
+    when: Annotated[tuple[Annotated[Mode, LOWER_CASE], ...], _OneOrMore] | None = None
     min_peer_success_rate: float | None = Field(default=None, ge=0, le=1)
     min_peer_runs: int | None = Field(default=None, ge=0, le=10**9)
     max_depth: int | None = Field(default=None, ge=1, le=MAX_DEPTH)
@@ -78,8 +77,8 @@ class _Spec(_Form):
     """It stands in the name of an MCP tool."""
     command: _Command
     description: Annotated[str, AfterValidator(lambda text: clip(mask(text), MAX_DESCRIPTION_BYTES))] | None = None
-    capability: Annotated[Capability, _Lower] | None = None
-    output: Annotated[Format, _Lower] | None = None
+    capability: Annotated[Capability, LOWER_CASE] | None = None
+    output: Annotated[Format, LOWER_CASE] | None = None
     brains: _Names | None = None
     timeout_s: float | None = Field(default=None, gt=0, le=7 * DAY)
     retries: int | None = Field(default=None, ge=0, le=MAX_RETRIES)

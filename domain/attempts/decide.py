@@ -12,10 +12,10 @@ from remit.domain.attempts.plan import HoldBack, Start, is_news
 from remit.domain.attempts.state import Attempt, AttemptState, Held, branch_of, is_wanted, needs_work
 from remit.domain.callers import Caller, require_owner
 from remit.domain.instants import Instant
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.missions.decide import check_transition
 from remit.domain.missions.letters import Draft, Phase, Reason
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import MAX_NAMED_PATHS
 from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.decide import require_unresolved

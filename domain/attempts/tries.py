@@ -12,9 +12,10 @@ from remit.domain.feedback.events import FeedbackKind
 from remit.domain.feedback.state import Delivery, TrackedFeedback
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
+from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.missions.letters import Draft, Phase, Reason, Work
 from remit.domain.missions.state import Mission
-from remit.domain.missions.warnings import MAX_NAMED_PATHS, CandidateWarning, WarningKind, described
+from remit.domain.missions.warnings import CandidateWarning, WarningKind, described
 from remit.domain.paths import covering
 from remit.domain.refusals import Refusal
 from remit.domain.runs.events import RunStatus

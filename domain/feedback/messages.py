@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from remit.domain.feedback.events import FeedbackKind, FeedbackLeft, LineComment, Side
-from remit.domain.limits import clip, json_tokens
+from remit.domain.limits import MAX_NAMED_PATHS, clip, json_tokens
 from remit.domain.markdown import inline_code, verbatim
 from remit.domain.text import uncoloured
 
 MAX_NAME_BYTES = 120
-MAX_NAMED_PATHS = 20
 TOLD_OUTPUT_CHARACTERS = 1_500
 MIN_TOKENS = 400
 """With less room than this, a message waits for the agent's next step."""

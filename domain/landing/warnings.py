@@ -6,7 +6,7 @@ from remit.domain.landing.review import CommitFacts, Merge
 from remit.domain.landing.upstream import TargetTips
 from remit.domain.missions.letters import Candidate
 from remit.domain.missions.warnings import CandidateWarning, WarningKind, warning
-from remit.domain.wording import counted
+from remit.domain.wording import counted, some_of
 
 MAX_NAMED = 5
 
@@ -25,7 +25,7 @@ def conflict(merge: Merge | None) -> list[CandidateWarning]:
 
 
 def rejected_work(mission_ids: Sequence[str]) -> list[CandidateWarning]:
-    return [warning(WarningKind.REJECTED_WORK, text=f"See {_some(mission_ids)}.")] if mission_ids else []
+    return [warning(WarningKind.REJECTED_WORK, text=f"See {some_of(mission_ids, MAX_NAMED)}.")] if mission_ids else []
 
 
 def of_target(tips: TargetTips, merge: Merge) -> list[CandidateWarning]:
@@ -52,8 +52,4 @@ def built_on_reverted(earlier: Candidate) -> CandidateWarning:
 def unsigned(commits: Iterable[CommitFacts]) -> list[CandidateWarning]:
     """Name the unsigned ones of the commits that land in a repository that asks for signatures."""
     names = [each.commit[:8] for each in commits if not each.signed]
-    return [warning(WarningKind.UNSIGNED, text=f"Unsigned: {_some(names)}.")] if names else []
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:MAX_NAMED]) + (f" and {len(names) - MAX_NAMED:,} more" if names[MAX_NAMED:] else "")
+    return [warning(WarningKind.UNSIGNED, text=f"Unsigned: {some_of(names, MAX_NAMED)}.")] if names else []

@@ -11,7 +11,7 @@ from remit.domain.delegation.state import DelegationState
 from remit.domain.events import Event
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS, Gate, GateResult, GateRun, gate_refusal
 from remit.domain.instants import Instant
-from remit.domain.limits import first_within
+from remit.domain.limits import MAX_NAMED_PATHS, first_within
 from remit.domain.missions.decide import check_transition, post
 from remit.domain.missions.events import GateRan, LetterPosted, MissionEvent, MissionOpened, is_sent_back
 from remit.domain.missions.letters import Candidate, Draft, GateEvidence, Phase, RedFirst, StackedOn, Work
@@ -38,7 +38,9 @@ def check_committed(worktree: str, dirty_paths: Collection[str]) -> None:
     """Refuse to gate a branch whose worktree has work that is not committed."""
     if dirty_paths:
         message = f"The worktree {worktree} has uncommitted changes, and the gate proves a commit."
-        raise Refusal(Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=sorted(dirty_paths)[:20])
+        raise Refusal(
+            Code.WORKTREE_DIRTY, message, "Commit them, then gate again.", paths=sorted(dirty_paths)[:MAX_NAMED_PATHS]
+        )
 
 
 def blocks_gated(

@@ -6,9 +6,9 @@ where it did and change what its agent edited, and no other work is as likely.
 
 from collections.abc import Collection, Mapping, Sequence
 
-from remit.domain.instants import MINUTE
+from remit.domain.instants import MINUTE, is_earlier
 from remit.domain.missions.branches import DescribedCommit
-from remit.domain.missions.reflogs import RefMove, is_earlier
+from remit.domain.missions.reflogs import RefMove
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from remit.domain.instants import Instant
+from remit.domain.instants import Instant, is_earlier
 from remit.domain.missions.branches import DescribedCommit
 from remit.domain.missions.state import Mission
 from remit.domain.values import Value
@@ -19,12 +19,6 @@ _NAMES_A_BRANCH = re.compile(
     r"Merge (?:branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)'|pull request #\d+ from [^/\s]+/(\S+))"
     r"|Merged in (\S+) \(pull request"
 )
-_TO_THE_SECOND = len("2026-03-01T09:30:00")
-
-
-def is_earlier(one: Instant, other: Instant) -> bool:
-    """Compare two moments as git keeps them, in whole seconds."""
-    return one[:_TO_THE_SECOND] < other[:_TO_THE_SECOND]
 
 
 class RefMove(Value, frozen=True):

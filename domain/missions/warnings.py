@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from remit.domain.limits import clip
+from remit.domain.limits import MAX_NAMED_PATHS, clip
 from remit.domain.values import Value
 
-MAX_NAMED_PATHS = 20
 MAX_PATH_BYTES = 300
 MAX_TEXT_CHARACTERS = 2_000
 

@@ -8,13 +8,13 @@ from remit.domain.gates import GateResult
 from remit.domain.paths import with_folders
 from remit.domain.secrets import NOT_RUN, mask
 from remit.domain.stamps import digest
+from remit.domain.text import uncoloured
 from remit.domain.values import Value
 
 _MAX_LINE = 400
 _MAX_SYMPTOMS = 20
 _ENDED_BY_A_PERSON = (129, 130, 143)
 """SIGHUP, SIGINT and SIGTERM."""
-_COLOUR = r"\x1b\[[0-?]*[ -/]*[@-~]"
 _SCRIPT = r"\.[cm]?[jt]sx?"
 
 # A suite that could not be loaded is counted as a failure too, by unittest, node, Jest, Vitest and Go. It is no test.
@@ -156,7 +156,7 @@ def of_setup(found: Reading, setup: str, *, is_owners: bool) -> Reading:
 
 def _read_failure(script: str, output: str, exit_status: int, absent: Sequence[str]) -> Reading:
     """Tell why a command failed. The first that fits wins, so a failed assertion is red whatever else it printed."""
-    text = "\n".join(line[:_MAX_LINE].rstrip() for line in re.sub(_COLOUR, "", output).splitlines())
+    text = "\n".join(line[:_MAX_LINE].rstrip() for line in uncoloured(output).splitlines())
     if _has(_TEST_FAILED, text):
         not_opened = "" if re.search(_ASSERTION_FAILED, text) else _lines_with(_NOT_OPENED, text)
         return _wanted(absent, not_opened) or Reading(GateResult.RED)

@@ -6,7 +6,7 @@ from msgspec import field
 from msgspec.structs import replace
 
 from remit.domain.events import Event
-from remit.domain.instants import Instant
+from remit.domain.instants import Instant, is_earlier
 from remit.domain.limits import clip
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.missions.letters import Phase
@@ -17,7 +17,6 @@ from remit.domain.text import printable_line
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 160
-_TO_THE_SECOND = len("2026-03-01T09:30:00")
 
 
 class Fate(StrEnum):
@@ -152,11 +151,11 @@ def is_settled(report: ReportState) -> bool:
 def link_repeat(report: ReportState, original: ReportState) -> tuple[ReportState, ReportState]:
     """Mark a report as a duplicate of the one that was chartered for the same fault, and return both.
 
-    It is a recurrence too if it was written after that fix had landed. Spools seldom tell time finer than a second.
+    It is a recurrence too if it was written after that fix had landed.
     """
     if is_settled(report):
         return report, original
-    if report.duplicate_of is None and original.fixed_at and report.written_at >= original.fixed_at[:_TO_THE_SECOND]:
+    if report.duplicate_of is None and original.fixed_at and not is_earlier(report.written_at, original.fixed_at):
         report = replace(report, recurrence_of=original.report_id)
         original = replace(original, recurred_as=report.report_id)
     return replace(report, duplicate_of=original.report_id), original

@@ -96,6 +96,11 @@ class RunSetting(Value, frozen=True):
     """The name of its worktree, if its commits count."""
     automatic: bool = False
 
+    @property
+    def reads_only(self) -> bool:
+        """Whether the run is a judge's, which alone works for a mission with no worktree of its own."""
+        return bool(self.mission_id and not self.workspace)
+
 
 class CallUsage(Value, frozen=True):
     """The tokens of one call, by model."""

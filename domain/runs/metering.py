@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from remit.domain.instants import Instant
 from remit.domain.runners.spec import Format
 from remit.domain.runs.events import CallUsage
-from remit.domain.runs.printed_events import decoded, events_in, last_object
+from remit.domain.runs.printed_events import claudes_events, events_in, last_object
 from remit.domain.runs.replies import Reply
 from remit.domain.usage import lines
 from remit.domain.usage.lines import ModelResponse
@@ -82,8 +82,7 @@ def _claude(output: CallOutput, reply: Reply, price: ListPrice) -> CallUsage:
         found = (lines.usage_in("claude", line.encode(errors="replace")) for line in text.split("\n"))
         responses = lines.once_each(each for each in found if isinstance(each, ModelResponse))
         return CallUsage(_by_model(responses, output.started_at, price), at_list_prices=True, lower_bound=True)
-    whole = decoded(text, _ClaudeResult)
-    said = [whole] if whole else decoded(text, list[_ClaudeResult]) or list(events_in(text, _ClaudeResult))
+    said = claudes_events(text, _ClaudeResult)
     result = next((each for each in reversed(said) if each.type == "result"), _ClaudeResult())
     unnamed = (ModelUsage(None, result.usage.tokens, reply.cost_usd),) if result.usage and result.usage.tokens else ()
     return CallUsage(lines.claude_models(result.models, reply.cost_usd) or unnamed)

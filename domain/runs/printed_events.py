@@ -77,6 +77,13 @@ def events_in(text: str, form: type[Form]) -> Iterator[Form]:
     return (found for line in text.split("\n") if (found := decoded(line, form)) is not None)
 
 
+def claudes_events(text: str, form: type[Form]) -> list[Form]:
+    """Decode one object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
+    if whole := decoded(text, form):
+        return [whole]
+    return decoded(text, list[form]) or list(events_in(text, form))  # type: ignore[valid-type]
+
+
 def last_object(text: str, form: type[Form]) -> Form | None:
     """Decode one indented object, after whatever the program's extensions printed."""
     return decoded(text, form) or decoded("{" + text.rpartition("\n{")[2], form)

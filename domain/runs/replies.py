@@ -11,7 +11,7 @@ from remit.domain.runners.events import OutageKind
 from remit.domain.runners.outages import Outage, outage_in
 from remit.domain.runners.spec import Format, Spec
 from remit.domain.runs.events import CallUsage, RunStatus
-from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, decoded, events_in, last_object
+from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, claudes_events, decoded, events_in, last_object
 from remit.domain.values import Value
 
 _MOST = 1e9
@@ -128,9 +128,7 @@ def _json(text: str) -> Reply | None:
 
 
 def _claude(text: str) -> Reply | None:
-    """Read one object, or with `--verbose` a list of them, or with `stream-json` one on each line."""
-    whole = decoded(text, ClaudeEvent)
-    said = [whole] if whole else decoded(text, list[ClaudeEvent]) or list(events_in(text, ClaudeEvent))
+    said = claudes_events(text, ClaudeEvent)
     result = next((each for each in reversed(said) if each.type == "result"), None)
     own = [each for each in said if each.type == "assistant" and not each.parent_tool_use_id]
     last_words = next((block.text for each in own[::-1] for block in each.blocks[::-1] if block.text), "")

@@ -17,9 +17,7 @@ class Spender(Value, frozen=True):
 
 
 def spender(started: RunStarted) -> Spender:
-    """Only a judge works for a mission with no worktree of its own."""
-    setting = started.setting
-    return Spender(started.runner, setting.mission_id, reads_only=bool(setting.mission_id and not setting.workspace))
+    return Spender(started.runner, started.setting.mission_id, started.setting.reads_only)
 
 
 def spends_of(run: Spender, call: CallEnded) -> tuple[Spender, list[Spend]]:

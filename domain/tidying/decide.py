@@ -13,6 +13,7 @@ from remit.domain.secrets.names import is_secret_file
 from remit.domain.stamps import Stamp, digest
 from remit.domain.tidying.events import ItemKind, Tidied, TidyItem
 from remit.domain.values import Value
+from remit.domain.wording import some_of
 
 OLD_DAYS = 7
 _MAX_NAMED = 3
@@ -103,8 +104,7 @@ class InUse(Value, frozen=True):
 
 
 def hindrance(reason: WhyLeft, names: Sequence[str] = ()) -> Hindrance:
-    more = f" and {len(names) - _MAX_NAMED:,} more" if names[_MAX_NAMED:] else ""
-    named = f": {', '.join(names[:_MAX_NAMED])}{more}" if names else ""
+    named = f": {some_of(names, _MAX_NAMED)}" if names else ""
     return Hindrance(reason, f"{_SENTENCES[reason]}{named.rstrip('.')}.")
 
 

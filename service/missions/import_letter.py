@@ -26,9 +26,8 @@ from remit.service.missions.commands import Posted
 from remit.service.missions.gate_runs import examine_commit
 from remit.service.missions.lifecycle import append_events
 from remit.service.missions.lookup import letters_of
-from remit.service.validation import problems_in
+from remit.service.validation import LOWER_CASE, problems_in
 
-_Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 _Time = Annotated[
     datetime,
@@ -59,15 +58,15 @@ class _Gate(_Closed):
 
 class ForeignLetter(_Closed):
     form: Literal["m1nd-mission-letter-v0"] = Field(alias="schema")
-    mission_id: Annotated[str, Field(pattern=r"^msn_[0-9a-f]{12}$"), _Lower]
+    mission_id: Annotated[str, Field(pattern=r"^msn_[0-9a-f]{12}$"), LOWER_CASE]
     mission_seq: int = Field(ge=1, lt=2**53)
-    prev_letter_id: Annotated[str | None, _Lower] = None
+    prev_letter_id: Annotated[str | None, LOWER_CASE] = None
     block_id: str
     brain_ref: str
-    seat: Annotated[Seat, _Lower]
+    seat: Annotated[Seat, LOWER_CASE]
     runner_id: str | None = None
-    capability: Annotated[Capability, _Lower]
-    phase: Annotated[Phase, _Lower]
+    capability: Annotated[Capability, LOWER_CASE]
+    phase: Annotated[Phase, LOWER_CASE]
     verdict: _Verdict | None = None
     gate: _Gate | None = None
     receipt_candidate: dict[str, JsonValue] | None = None

@@ -181,7 +181,7 @@ def _join_roster(app: App, job: Job, working_set: tuple[str, ...]) -> None:
         return
     with app.log.transaction() as log:
         parent = log.of(Runs)[run.delegator].agent if run.delegator else None
-        intent = Intent.READ if run.setting.mission_id and not run.setting.workspace else Intent.MUTATE
+        intent = Intent.READ if run.setting.reads_only else Intent.MUTATE
         theme = run.setting.mission_id or run.run_id
 
         def declare(was: Presence) -> Presence:
