@@ -9,7 +9,7 @@ from remit.domain.callers import AGENT_MARKERS, Caller
 from tests.support.command import Command
 from tests.support.repository import SHOP, Repository
 
-pytest_plugins = ["tests.support.databases"]
+pytest_plugins = ["tests.support.databases", "tests.support.run_time"]
 collect_ignore = ["hosts"]  # `make test-hosts` names that folder, once it has installed the programs.
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -34,7 +34,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     """A small Python project named `shop`, with one commit on `trunk`."""
-    return Repository.create(tmp_path / "shop", SHOP)
+    return Repository.copied(tmp_path / "shop", SHOP)
 
 
 @pytest.fixture

@@ -9,4 +9,4 @@ PLAIN_SHOP = {path.replace(".py", ".txt"): text for path, text in SHOP.items()}
 
 @pytest.fixture
 def repo(tmp_path):
-    return Repository.create(tmp_path / "shop", PLAIN_SHOP)
+    return Repository.copied(tmp_path / "shop", PLAIN_SHOP)

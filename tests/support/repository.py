@@ -1,8 +1,14 @@
 """Real git repositories for tests."""
 
+import os
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+# After each commit git would start a second process, only to find that so small a repository needs no upkeep.
+_GIT = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "maintenance.auto=false")
 
 SHOP = {
     "README.md": "# Shop\n\nA cart, its prices and an uploader.\n",
@@ -34,9 +40,23 @@ class Repository:
             repository.commit("Start", files)
         return repository
 
+    @classmethod
+    def copied(cls, root, files):
+        """What `create` makes, in a quarter of the time, for a fixture that many tests use."""
+        root.mkdir(parents=True)
+        for path, content, mode in _created_once(tuple(files.items())):
+            if content is None:
+                os.mkdir(f"{root}/{path}")
+            else:
+                descriptor = os.open(f"{root}/{path}", os.O_WRONLY | os.O_CREAT, mode)
+                os.write(descriptor, content)
+                os.close(descriptor)
+        repository = cls(root)
+        repository.git("update-index", "--refresh")  # The index knows a file by its inode and its time.
+        return repository
+
     def git(self, *args):
-        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
-        done = subprocess.run(["git", *identity, *map(str, args)], cwd=self.root, capture_output=True, text=True)
+        done = subprocess.run([*_GIT, *map(str, args)], cwd=self.root, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
@@ -64,3 +84,14 @@ class Repository:
     @property
     def head(self):
         return self.git("rev-parse", "HEAD")
+
+
+@cache
+def _created_once(files):
+    """Each path of a new repository, with its content and mode. A folder has no content, and precedes what it holds."""
+    with TemporaryDirectory() as folder:
+        root = Repository.create(Path(folder, "original"), dict(files)).root
+        return [
+            (str(path.relative_to(root)), None if path.is_dir() else path.read_bytes(), path.stat().st_mode)
+            for path in sorted(root.rglob("*"))
+        ]

@@ -83,7 +83,7 @@ def runners(remit, tmp_path):
 @pytest.fixture
 def repo(tmp_path):
     """In place of the usual `shop`: one in shell, whose gate takes no time."""
-    return Repository.create(tmp_path / "shop", TILL)
+    return Repository.copied(tmp_path / "shop", TILL)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ class Agent:
 
 @pytest.fixture
 def repo(tmp_path):
-    return Repository.create(tmp_path / "shop", NOTES)
+    return Repository.copied(tmp_path / "shop", NOTES)
 
 
 def paths_by_kind(warnings):
