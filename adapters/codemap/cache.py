@@ -11,12 +11,11 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from remit.adapters.codemap.languages import registry
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.limits import MAX_FILES
 
-VERSION = 6
-"""Raised whenever the same content would be read or stored in another way."""
+VERSION = 7
+"""Raised whenever the same content would be outlined, read or stored in another way."""
 
 BASE = ".base"
 PATCH = ".patch"
@@ -37,14 +36,14 @@ class Layout:
     """Where things are in the cache. Every name follows from content, so nothing in it can go stale."""
 
     def __init__(self, cache_dir: Path, checkout: Checkout) -> None:
-        versioned = cache_dir / f"v{VERSION}.{registry.VERSION}"
+        versioned = cache_dir / f"v{VERSION}"
         self._common_dir = checkout.common_dir
         self.memo = versioned / "memo.sqlite"
         self.folder = versioned / _digest(os.fsencode(checkout.common_dir))
 
     def drop_older_versions(self) -> None:
-        """Delete what an older Remit cached. Nothing reads it, and before version 4 it held the words of `.env`."""
-        for folder in self.memo.parent.parent.glob("v*.*"):
+        """Delete what an older Remit cached. Nothing reads it, and it may hold the words of files of secrets."""
+        for folder in self.memo.parent.parent.glob("v*"):
             if (version := folder.name[1:].partition(".")[0]).isdecimal() and int(version) < VERSION:
                 import shutil  # It loads two compressors, which no hook needs.
 

@@ -89,6 +89,20 @@ def test_a_files_definitions_are_listed_in_order(path):
     assert [f"{each.name}:{each.kind}" for each in found] == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("path", "source", "lines"),
+    [
+        ("a.py", "@overload\ndef f(a: int): ...\n@t.overload\ndef f(a: str): ...\n@cache\ndef f(a): ...\n", [6]),
+        ("a.py", "class A:\n @typing.overload\n @staticmethod\n def f(a: int): ...\n def f(a): ...\n", [5]),
+        ("a.pyi", "@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\n", [4]),
+        ("a.ts", "export function f(a: 1): 1\nexport function f(a: 2): 2\nexport function f(a) {}\n", [3]),
+        ("a.d.ts", "declare function f(a: 1): 1\ndeclare function g(): 2\n", [1]),
+    ],
+)
+def test_an_overloaded_function_is_defined_once_where_its_body_is(path, source, lines):
+    assert [each.line for each in registry.outline(path, source.encode()).definitions if each.name == "f"] == lines
+
+
 def test_a_definition_spans_its_own_lines():
     source = b"\n#define A 1\nint f() {\n}\n"
     assert registry.outline("a.c", source).definitions == (

@@ -84,15 +84,17 @@ def _outline(root: syntax.Node, source: bytes) -> Outline:
                 bindings += _bindings(node, module, source)
         elif node.type == "comment":
             imports += [f"./{path}" for path in _REFERENCE.findall(syntax.text(node))]
-        else:
-            definitions.append(_definition(node))
+        elif defined := _definition(node):
+            definitions.append((defined, node.type == "function_signature"))
     for call in syntax.spotted(root, source, _LOADING_CALL):
         if call.type == "import_require_clause":
             imports.append(syntax.unquoted(call.child_by_field_name("source")))
         elif (arguments := call.child_by_field_name("arguments")) and call.type == "call_expression":
             literals = [each for each in arguments.named_children if each.type in ("string", "template_string")]
             imports += map(syntax.unquoted, literals[:1])
-    return Outline(syntax.unique(definitions), syntax.unique(imports), syntax.unique(bindings))
+    return Outline(
+        syntax.unique(syntax.without_overloads(definitions)), syntax.unique(imports), syntax.unique(bindings)
+    )
 
 
 class _Linker:

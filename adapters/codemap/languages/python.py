@@ -23,19 +23,24 @@ _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("", "src", "lib")
 
 
-def _definitions(root: syntax.Node) -> Iterator[Definition]:
-    scopes = [root]
+def _definitions(root: syntax.Node) -> Iterator[tuple[Definition, bool]]:
+    """Each definition, and whether it is an `@overload`."""
+    scopes, is_overload = [root], False
     for scope in scopes:
         for node in syntax.walk(scope, _BLOCKS):
-            if node.type == "function_definition":
-                yield syntax.define(syntax.field(node, "name"), "function" if scope is root else "method", node)
+            if node.type == "decorator":
+                is_overload |= syntax.text(node.named_child(0)).rpartition(".")[2] == "overload"
+            elif node.type == "function_definition":
+                kind = "function" if scope is root else "method"
+                yield syntax.define(syntax.field(node, "name"), kind, node), is_overload
+                is_overload = False
             elif node.type == "class_definition":
-                yield syntax.define(syntax.field(node, "name"), "class", node)
+                yield syntax.define(syntax.field(node, "name"), "class", node), False
                 scopes.append(node)
             elif scope is root and node.type in ("assignment", "type_alias_statement"):
                 name = syntax.field(node, "left")
                 if name.isidentifier() and not name.startswith("__"):
-                    yield syntax.define(name, "variable", node)
+                    yield syntax.define(name, "variable", node), False
 
 
 def _names(statement: syntax.Node) -> Iterator[tuple[str, str]]:
@@ -57,7 +62,8 @@ def _outline(root: syntax.Node, source: bytes) -> Outline:
     for module, alias in syntax.unique(whole_modules):
         if module.partition(".")[0] not in sys.stdlib_module_names:
             bindings += [Binding(module, name) for name in syntax.members(source, alias)]
-    defined = sorted((each for each in _definitions(root) if each.name), key=lambda each: each.line)
+    named = [(each, is_overload) for each, is_overload in _definitions(root) if each.name]
+    defined = sorted(syntax.without_overloads(named), key=lambda each: each.line)
     return Outline(tuple(defined), syntax.unique(imports), syntax.unique(bindings))
 
 

@@ -14,8 +14,6 @@ from remit.domain.values import Value
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VERSION = 7
-"""Raised whenever the same content would give another outline."""
 
 MAX_SOURCE_BYTES = 2_000_000
 """Only this much of a file is parsed."""

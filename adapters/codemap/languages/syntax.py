@@ -7,8 +7,8 @@ visits every node. Declarations sit near the root, and whatever else matters is 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, TypeVar
 
 from remit.domain.ranking.tree import Definition
@@ -71,6 +71,12 @@ def walk(root: Node, containers: Collection[str]) -> Iterator[Node]:
 def definitions(nodes: Iterable[Node], kinds: Mapping[str, str], owner: str = "") -> tuple[Definition, ...]:
     known = (node for node in nodes if node.type in kinds)
     return tuple(define(name, kinds[node.type], node, owner) for node in known if (name := field(node, "name")))
+
+
+def without_overloads(found: Sequence[tuple[Definition, bool]]) -> list[Definition]:
+    """Drop each definition that is marked as an overload's signature, if the next has the same name."""
+    pairs = zip_longest(found, (each.name for each, _ in found[1:]))
+    return [each for (each, is_signature), following in pairs if not (is_signature and following == each.name)]
 
 
 def spotted(root: Node, source: bytes, pattern: re.Pattern[bytes]) -> Iterator[Node]:
