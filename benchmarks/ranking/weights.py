@@ -3,7 +3,7 @@
 `python -m benchmarks.ranking.weights CLONE[@COMMIT]... [--reports CASES CLONE]... [--write FILE] [--leave-one-out]`
 
 Each CLONE gives its commits as cases, and each file of CASES its bug reports, in the form that `reports.py` describes.
-docs/ranking.md lists the repositories and commits behind domain/ranking/shipped.py.
+docs/benchmarks.md lists the repositories and commits behind domain/ranking/shipped.py.
 """
 
 import argparse
