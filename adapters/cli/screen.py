@@ -1,9 +1,12 @@
 """Printing for people. Every string passes through `plain`, so that users' text cannot drive the terminal."""
 
+import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import click
@@ -16,6 +19,7 @@ from remit.domain.wording import counted
 UNKNOWN = "unknown"
 _MAX_EVIDENCE_LINES = 30
 _NARROWEST_WRAPPED = 12
+_GAP = "  "
 
 
 class Tone(StrEnum):
@@ -47,7 +51,7 @@ def plain(value: object) -> str:
 def say(*parts: object, err: bool = False) -> None:
     """One line, or several if the text has them. A part may be `Toned`."""
     pieces = (part if isinstance(part, Toned) else Toned(part, None) for part in parts)
-    click.echo(" ".join(click.style(plain(text), tone) if tone else plain(text) for text, tone in pieces), err=err)
+    click.echo(" ".join(_styled(plain(text), tone) for text, tone in pieces), err=err)
 
 
 def heading(title: str) -> None:
@@ -71,32 +75,66 @@ def fields(rows: Iterable[tuple[str, object]]) -> None:
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns. Only the last one wraps, so that ids stay whole and can be copied.
 
-    Where the others leave it no room, the lines run on past the edge. Rich would cut them, and $10.00 would read $1.
+    Where the others leave it no room, the lines run on past the edge, since a cut $10.00 would read $1.
+    Rich's tables are not used: importing and drawing one took a quarter of a command's time.
     """
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    def cell(value: object) -> Text:
-        text, tone = value if isinstance(value, Toned) else (value, None)
-        return Text(plain(text), style=tone or "")
-
-    cells = [[cell(value) for value in row] for row in rows]
-    if not cells:
+    if not (grid := [[each if isinstance(each, Toned) else Toned(each, None) for each in row] for row in rows]):
         return
-    grid = Table(box=None, show_header=bool(columns), pad_edge=False, header_style="bold")
-    for index, title in enumerate(columns or [""] * len(cells[0]), 1):
-        grid.add_column(title, no_wrap=index < len(cells[0]), overflow="fold")
-    for row in cells:
-        grid.add_row(*row)
-    *whole, last = (max(cell_len(str(each)) for each in (column.header, *column.cells)) for column in grid.columns)
-    console = Console(highlight=False)
-    if not sys.stdout.isatty() or console.width < sum(whole) + 2 * len(whole) + min(last, _NARROWEST_WRAPPED):
-        console.width = 10_000
-    with console.capture() as captured:
-        console.print(grid)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    grid[:0] = [[Toned(title, None) for title in columns]] if columns else []
+    cells = [[plain(text).replace("\r\n", "\n").expandtabs().split("\n") for text, _ in row] for row in grid]
+    widths = [max(map(_width, chain(*column))) for column in zip_longest(*cells, fillvalue=[""])]
+    room = _terminal_width() - sum(width + len(_GAP) for width in widths[:-1])
+    if min(widths[-1], _NARROWEST_WRAPPED) <= room < widths[-1]:
+        for last in (row[-1] for row in cells if len(row) == len(widths)):
+            last[:] = [part for line in last for part in _wrapped(line, room)]
+    lines = []
+    for number, (row, texts) in enumerate(zip(grid, cells, strict=True)):
+        for parts in zip_longest(*texts, fillvalue=""):
+            padded = (
+                _styled(part.rstrip(), tone, bold=bool(columns) and not number) + " " * (width - _width(part.rstrip()))
+                for part, (_, tone), width in zip(parts, row, widths, strict=False)
+            )
+            lines.append(_GAP.join(padded).rstrip())
+    click.echo("\n".join(lines))
+
+
+def _styled(text: str, tone: Tone | None, *, bold: bool = False) -> str:
+    colour = None if os.environ.get("NO_COLOR") else tone
+    return click.style(text, colour, bold=bold or None) if text and (colour or bold) else text
+
+
+def _width(text: str) -> int:
+    """How many of the terminal's cells it takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _terminal_width() -> int:
+    """A pipe or a file has no edge."""
+    if not sys.stdout.isatty():
+        return sys.maxsize
+    from shutil import get_terminal_size
+
+    return get_terminal_size().columns
+
+
+def _wrapped(text: str, width: int) -> Iterator[str]:
+    """Break a line between its words, and inside one that is wider than a line. `textwrap` knows no wide letters."""
+    from rich.cells import chop_cells
+
+    line = ""
+    for word in re.findall(r"\s*\S+", text):
+        if line and _width(line + word) > width:
+            yield line
+            line, word = "", word.lstrip()
+        line += word
+        if _width(line) > width:
+            *full, line = chop_cells(line, width)
+            yield from full
+    yield line
 
 
 def refusal(refused: Refusal) -> None:

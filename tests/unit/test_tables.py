@@ -29,3 +29,14 @@ def test_the_last_column_wraps_where_it_has_room(shown):
         "msn_3f9c  $1.00  Round the discount to",
         "                 whole cents",
     ]
+
+
+def test_wide_letters_take_two_cells_and_a_long_word_is_folded(shown):
+    assert shown(("注文", "$1.00", "割引を丸めて合計を出す x"), 25) == [
+        "注文  $1.00  割引を丸めて",
+        "             合計を出す x",
+    ]
+
+
+def test_the_lines_of_a_cell_stay_in_its_column(shown):
+    assert shown(("a\nb", None, "one\r\n\ntwo"), 80) == ["a     unknown  one", "b", "               two"]
