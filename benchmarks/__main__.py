@@ -6,58 +6,61 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol
 
-from benchmarks import hook, scale
-from benchmarks.figures import Figure
+from benchmarks.scale import SHORT, Home, passes
 
 OWN_PROGRAMS = ("hall", "mcp")
-PARTS = ("passes", "daily", "hook", "append", "gate", "branches", "transcript", "answers", *OWN_PROGRAMS)
+PARTS = ("passes", "hook", "transcript", "answers", "append", "gate", "branches", "table", *OWN_PROGRAMS)
 
 
-def figures(folder: Path, events: int, parts: list[str]) -> Iterator[Figure]:
-    if "passes" in parts:
-        yield from scale.passes(scale.Home(folder, events))
-    if "daily" in parts:
-        yield from scale.daily(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
-    if "hook" in parts:
-        yield from hook.figures(scale.Home(folder, events))
-    if "append" in parts:
-        from benchmarks import append  # Only now, since a child's peak memory starts at its parent's.
+class Line(Protocol):
+    @property
+    def holds(self) -> bool: ...
 
-        yield append.measure(folder)
-    if "gate" in parts:
-        from benchmarks import gate
 
-        yield from gate.figures(folder)
-    if "branches" in parts:
-        from benchmarks import branches
-
-        yield from branches.figures(folder)
-    if "transcript" in parts:
-        from benchmarks import transcript
-
-        yield from transcript.figures(scale.Home(folder, scale.SHORT))
-    if "answers" in parts:  # Last, since it adds commits and agents to both homes.
-        from benchmarks import answers
-
-        yield from answers.figures(scale.Home(folder, events), scale.Home(folder, scale.SHORT))
+def lines(part: str, folder: Path, events: int, large: Path | None) -> Iterator[Line]:
+    """A part is imported only when its turn comes, since a child's peak memory starts at its parent's."""
+    if part == "passes":
+        yield from passes(Home(folder, events))
+        return
+    module = import_module(f"benchmarks.{'table.whole' if part == 'table' else part}")
+    match part:
+        case "hook":
+            yield from module.figures(Home(folder, events))
+        case "transcript":
+            yield from module.figures(Home(folder, SHORT))
+        case "answers":
+            yield from module.figures(Home(folder, events), Home(folder, SHORT))
+        case "append":
+            yield module.measure(folder)
+        case "table":
+            yield from module.rows(folder, events, large)
+        case _:
+            yield from module.figures(folder)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--events", type=int, default=1_000_000, help="the length of the long log")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the logs there, and use those that it has")
+    parser.add_argument("--repository", type=Path, help="a large one for the table, in place of one that is made up")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, dest="parts")
     options = parser.parse_args()
-    missed = False
+    if options.events <= SHORT:
+        parser.error(f"--events must be over {SHORT:,}, which is the short log")
+    large, missed = options.repository and options.repository.resolve(), False
     with nullcontext(options.keep) if options.keep else tempfile.TemporaryDirectory(prefix="remit-bench-") as folder:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        for figure in figures(Path(folder).resolve(), options.events, options.parts):
-            print(figure, flush=True)
-            missed |= not figure.holds
-    for name in (name for name in OWN_PROGRAMS if name in options.parts):
-        missed |= subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode != 0
+        for part in (each for each in PARTS if each in options.parts):
+            if part in OWN_PROGRAMS:
+                missed |= subprocess.run([sys.executable, "-m", f"benchmarks.{part}"]).returncode != 0
+                continue
+            for line in lines(part, Path(folder).resolve(), options.events, large):
+                print(line, flush=True)
+                missed |= not line.holds
     return int(missed)
 
 

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from starlette.testclient import TestClient
-
 from benchmarks.figures import PROGRAM, Figure, Process, in_turns
+from benchmarks.hall import signed_in
 from remit.adapters.bootstrap import Remit
-from remit.adapters.hall.routes import site
 from remit.adapters.hall.state import Hall
 from remit.domain.callers import Caller
 from remit.domain.missions.events import Opener
@@ -53,9 +51,7 @@ class Project:
         self.remit("sweep")()
 
     def page(self, stack: ExitStack) -> Callable[[], object]:
-        hall = Hall(stack.enter_context(closing(Remit(self.environment))), 7364)
-        client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.auth.site + hall.auth.root)))
-        client.get(hall.auth.link())
+        client = signed_in(stack, Hall(stack.enter_context(closing(Remit(self.environment))), 7364))
         return lambda: client.get("/").raise_for_status()
 
     def _work(self, worktree: Path, number: int) -> None:

@@ -62,12 +62,16 @@ class Process:
         self.megabytes = max(self.megabytes, usage.ru_maxrss / _RSS_UNITS_PER_MB)
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
 def in_turns(rounds: int, works: Sequence[Callable[[], object]]) -> list[float]:
     """The median seconds of each."""
     taken: list[list[float]] = [[] for _ in works]
     for _ in range(rounds):
         for work, times in zip(works, taken, strict=True):
-            started = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - started)
+            times.append(seconds_of(work))
     return [median(times) for times in taken]

@@ -76,11 +76,16 @@ def fill(app: Remit, root: Path, missions: int) -> str:
     return waiting
 
 
+def signed_in(stack: ExitStack, hall: Hall) -> TestClient:
+    client = TestClient(site(hall), base_url=hall.auth.site + hall.auth.root, headers={"origin": hall.auth.site})
+    stack.enter_context(closing(client)).get(hall.auth.link())
+    return client
+
+
 def visitor(stack: ExitStack, folder: Path, missions: int) -> Callable[[str], None]:
     app = stack.enter_context(closing(Remit({"REMIT_HOME": str(folder / f"home-{missions}")})))
     waiting, hall = fill(app, folder / f"shop-{missions}", missions), Hall(app, 7364)
-    client = stack.enter_context(closing(TestClient(site(hall), base_url=hall.auth.site + hall.auth.root)))
-    client.get(hall.auth.link())
+    client = signed_in(stack, hall)
 
     def visit(path: str) -> None:
         page = client.get(path.format(id=waiting)).raise_for_status()

@@ -1,4 +1,4 @@
-"""Whole commands on a long log: passes over all of it against the floor, and daily work against a short log."""
+"""A home with a log of any length, and the passes over a long one against their floor."""
 
 import json
 import os
@@ -9,7 +9,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
 from benchmarks.figures import PROGRAM, Figure, Process, in_turns
@@ -26,18 +25,21 @@ for row in sqlite3.connect(sys.argv[1]).execute("SELECT * FROM remit_events ORDE
 
 
 class Home:
-    """A log of about `events` events, made now unless an earlier run has left it in `folder`."""
+    """A log of about `events` events, as it was when made: now, or by an earlier run that left it in `folder`."""
 
     def __init__(self, folder: Path, events: int) -> None:
         self.folder = folder / str(events)
         self.root, self.file = self.folder / "first", self.folder / "home" / "log.sqlite"
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "REMIT_HOME": str(self.file.parent)}
-        if not (made := self.folder / "made").exists():
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "REMIT_HOME": str(self.file.parent)}
+        shutil.rmtree(self.folder, ignore_errors=True)
+        if (made := folder / f"{events}.made").exists():
+            shutil.copytree(made, self.folder, symlinks=True)
+        else:
             print(f"Making a log of {events:,} events.", file=sys.stderr)
-            shutil.rmtree(self.folder, ignore_errors=True)
-            maker = ("nice", sys.executable, "-m", "benchmarks.year", self.folder, str(events))
+            maker = (sys.executable, "-m", "benchmarks.year", self.folder, str(events))
             subprocess.run(maker, cwd=Path(__file__).parent.parent, env=self.environment, check=True)
-            made.touch()
+            self.remit("sweep")()
+            shutil.copytree(self.folder, folder / f"{events}.draft", symlinks=True, dirs_exist_ok=True).rename(made)
         self.remit("sweep")()
 
     @property
@@ -55,16 +57,6 @@ class Home:
         command = (PROGRAM, "--json", *arguments)
         return json.loads(subprocess.check_output(command, cwd=self.root, env=self.environment))
 
-    def edit_hook(self) -> Process:
-        """Each edit is of another file, so that each appends a beat."""
-        root, numbers = self.root, count()
-
-        def event() -> str:
-            edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{root}/domain/new_{next(numbers)}.py"}}
-            return json.dumps({"hook_event_name": "PreToolUse", "session_id": "benchmark", "cwd": str(root), **edit})
-
-        return self.run(PROGRAM, "hook", "claude", stdin=event)
-
 
 def passes(home: Home) -> Iterator[Figure]:
     middle = str(home.events // 2)
@@ -74,6 +66,7 @@ def passes(home: Home) -> Iterator[Figure]:
         "board --at": (home.remit("board", "--at", str(home.events - 1)), 2, None),
         "presence --at": (home.remit("presence", "list", "--at", middle), 2, None),
         "north --at": (home.remit("north", "--at", str(home.events - 1)), 2, None),
+        "audit": (home.remit("log", "audit"), None, None),
         "export": (home.remit("log", "export"), None, None),
     }
     floor = home.run(sys.executable, "-c", FLOOR, str(home.file))
@@ -85,20 +78,3 @@ def passes(home: Home) -> Iterator[Figure]:
         home.run("sh", "-c", '"$0" log export > "$1"', PROGRAM, f"{scratch}/export")()
         importing = home.remit("log", "import", f"{scratch}/export", REMIT_HOME=f"{scratch}/home")
         yield Figure("import", "read and hash", *in_turns(1, [importing]), floor_s, None, importing.megabytes)
-
-
-def daily(long: Home, short: Home) -> Iterator[Figure]:
-    """Both logs have the same agents at work, so that only their past differs."""
-    homes = (long, short)
-    for home in homes:
-        for number in range(LIVE_AGENTS):
-            home.remit(f"--agent=live-{number}", "presence", "beat", "--ttl=600", f"--path=part{number}")()
-    commands = {"board": ["board"], "north": ["north"], "presence list": ["presence", "list"], "idle sweep": ["sweep"]}
-    pairs = {name: [home.remit(*command) for home in homes] for name, command in commands.items()}
-    pairs["edit hook"] = [home.edit_hook() for home in homes]
-    for name, pair in pairs.items():
-        before = long.events
-        yield Figure(name, f"{SHORT:,} events", *in_turns(DAILY_ROUNDS, pair), 1.3)
-        # A hook exits 0 whatever went wrong, and a sweep with work to do is not the one that is meant.
-        if (long.events - before >= DAILY_ROUNDS) != (name == "edit hook"):
-            raise SystemExit(f"{name} appended {long.events - before} events in {DAILY_ROUNDS} rounds.")

@@ -3,6 +3,11 @@
 from contextlib import ExitStack
 
 from benchmarks import branches, hall
+from benchmarks.table.whole import without_recipe
+
+
+def test_the_table_has_a_recipe_for_every_command_hook_tool_and_page():
+    assert without_recipe() == set(), "Mend benchmarks/table/."
 
 
 def test_the_halls_benchmark_fills_a_home_whose_pages_open(tmp_path, remit):
