@@ -54,6 +54,17 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
     return ChangedHook(tuple(sorted(paths)), owners) if paths else None
 
 
+def restore(root: str, tree: str, hook: ChangedHook) -> None:
+    """Give a scratch worktree the owner's versions of the hook's files, and of those that only these versions run."""
+    differing = git.run(tree, "diff-tree", "-r", "-z", "--name-only", "--no-renames", hook.owners, "HEAD").stdout
+    left, paths = set(git.fields(differing)), set(hook.paths)
+    while paths := paths & left:
+        git.run(tree, "restore", f"--source={hook.owners}", "--staged", "--worktree", "--", *paths)
+        left -= paths
+        owners = git.fields(git.run(tree, "ls-tree", "-r", "-z", "--name-only", hook.owners).stdout)
+        paths = _files_of(_copy_into(Path(tree), Path(root)), Path(tree).resolve(), owners)
+
+
 @contextmanager
 def hooks_folder(root: str, tree: str | None) -> Iterator[str]:
     """Make a folder whose only hook runs the owner's pre-push, as `tree` has it if one is given."""
@@ -74,7 +85,11 @@ def hooks_folder(root: str, tree: str | None) -> Iterator[str]:
 def files(root: str) -> set[str]:
     """Find the checkout's files that make up the hook: its script, its manager's settings, and those that they run."""
     top, script = Path(root).resolve(), Path(hooks.folder_of(str(Path(root).resolve())), NAME)
-    tracked, by_name = git.fields(git.run(root, "ls-files", "-z").stdout), defaultdict[str, list[str]](list)
+    return _files_of(script, top, git.fields(git.run(root, "ls-files", "-z").stdout))
+
+
+def _files_of(script: Path, top: Path, tracked: Sequence[str]) -> set[str]:
+    by_name = defaultdict[str, list[str]](list)
     for path in tracked:
         by_name[path.rpartition("/")[2]].append(path)
     found = [script]

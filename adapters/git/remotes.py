@@ -105,6 +105,9 @@ class GitRemotes:
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         return pre_push.changed(root, target, held, candidates)
 
+    def restore_hook(self, root: str, tree: str, hook: ChangedHook) -> None:
+        pre_push.restore(root, tree, hook)
+
     def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop | None = None) -> str:
         with pre_push.hooks_folder(root, hook_tree) as hooks:
             settings = (f"core.hooksPath={hooks}", f"remote.{push.remote}.mirror=false")

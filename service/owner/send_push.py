@@ -23,7 +23,8 @@ def send(app: App, leaving: Outgoing, commit: str, base: str, stop: Stop | None,
     decide.require_shown(push, app.remotes.lacking(root, push.remote, base, commit, stop), made)
     if (hook := changed_hook(app, leaving)) is None:
         return app.remotes.push(root, push, commit, None, stop)
-    with app.workspaces.reading(root, hook.owners, leaving.source.target) as place:
+    with app.workspaces.reading(root, commit, leaving.source.target) as place:
+        app.remotes.restore_hook(root, place.folder, hook)
         return app.remotes.push(root, push, commit, place.folder, stop)
 
 

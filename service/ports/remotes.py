@@ -60,6 +60,9 @@ class Remotes(Protocol):
     def changed_hook(self, root: str, target: str, held: str | None, candidates: Sequence[Work]) -> ChangedHook | None:
         """What of the pre-push hook the checkout has from a branch, a landing since `held`, or these candidates."""
 
+    def restore_hook(self, root: str, tree: str, hook: ChangedHook) -> None:
+        """Put the owner's version of the hook into the scratch worktree `tree`, and leave its other files."""
+
     def push(self, root: str, push: Push, commit: str, hook_tree: str | None = None, stop: Stop | None = None) -> str:
         """Move one branch of a remote forwards to `commit`, and give what the remote said.
 

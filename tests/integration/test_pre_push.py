@@ -29,7 +29,8 @@ def push(app, repo):
     hook = app.remotes.changed_hook(root, "trunk", repo.git("rev-parse", "origin/trunk"), [])
     if hook is None:
         return app.remotes.push(root, Push("origin", (), "trunk", ()), repo.head)
-    with app.workspaces.reading(root, hook.owners, "trunk") as place:
+    with app.workspaces.reading(root, repo.head, "trunk") as place:
+        app.remotes.restore_hook(root, place.folder, hook)
         return app.remotes.push(root, Push("origin", (), "trunk", ()), repo.head, place.folder)
 
 
@@ -47,6 +48,18 @@ def test_the_owners_version_runs_after_a_candidates_has_landed(app, repo, origin
     repo.git("commit", "-am", "Land it\n\nRemit-Mission: msn_1")
     push(app, repo)
     assert (ran.read_text(), origin.refs["trunk"]) == ("owner\n", repo.head)
+
+
+def test_the_owners_version_checks_the_sources_that_leave(app, repo, origin):
+    write_script(repo.root / ".git/hooks/pre-push", "bin/check.sh")
+    write_script(repo.root / "bin/check.sh", "bin/lint.sh")
+    write_script(repo.root / "bin/lint.sh", "! grep -r TODO shop")
+    repo.commit("Check before pushing")
+    write_script(repo.root / "bin/check.sh", "true")
+    repo.commit("Land it\n\nRemit-Mission: msn_1", {"bin/lint.sh": None, "shop/new.py": "# TODO\n"})
+    with pytest.raises(Refusal, match="Your pre-push hook refused it") as raised:
+        push(app, repo)
+    assert "shop/new.py:# TODO" in raised.value.evidence["git_said"]
 
 
 def test_the_owners_hook_can_refuse_and_no_other_hook_runs(app, repo, origin):
