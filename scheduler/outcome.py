@@ -55,6 +55,8 @@ class Tick(Struct):
     refusals: list[Refused] = field(default_factory=list)
     """Only those that are new."""
     started: list[str] = field(default_factory=list)
+    deferred: list[str] = field(default_factory=list)
+    """Missions whose runner an agent's sweep left to the owner's next."""
     gating: list[str] = field(default_factory=list)
     """Missions whose gate was queued or started."""
     updating: list[str] = field(default_factory=list)
@@ -120,7 +122,8 @@ def withhold(app: App, done: Tick, seen: Sight) -> None:
 
         done.charters = [each for each in done.charters if shows(each.report_id)]
         done.refusals = [each for each in done.refusals if shows(each.report_id)]
-        for missions in (done.observed, done.closed, done.started, done.gating, done.updating, done.notified):
+        begun = (done.started, done.deferred, done.gating, done.updating)
+        for missions in (done.observed, done.closed, *begun, done.notified):
             missions[:] = [name for name in missions if seen.sees(board[name].brain_id) and seen.shows(name)]
     done.rejected = [Rejected(each.line, CAUSE_WITHHELD) for each in done.rejected]
     done.complaints = [CAUSE_WITHHELD for _ in done.complaints]

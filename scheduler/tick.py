@@ -1,7 +1,8 @@
 """One tick of the sweep: it plans its steps, then carries them out, and none of them can stop another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from remit.domain.attempts.events import Role
 from remit.domain.attempts.plan import Abandon, Drop, EndDeadRun, HoldBack, Start
 from remit.domain.brains.sight import OWNERS_SIGHT, Sight
 from remit.domain.callers import Caller
@@ -32,7 +33,7 @@ _STEP_NAMES = {
     plan.Close: "close",
     plan.ReadSpool: "read the spool",
     plan.Compose: "compose",
-    **dict.fromkeys((Drop, Start, HoldBack, plan.PlanStartsAgain), "start runners"),
+    **dict.fromkeys((Drop, Start, HoldBack), "start runners"),
     plan.Notify: "notify",
 }
 
@@ -47,7 +48,8 @@ PLAIN = Options()
 
 
 def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Tick:
-    """Sweep every brain, wherever this is run. An agent is told only of those that it may see."""
+    """Sweep every brain, wherever this is run. An agent is told only of those that it sees, and starts no runner."""
+    for_agent = bool(caller and caller.marker)
     done, locator, observer = Tick(options.dry_run), FaultLocator(app), BranchObserver(app, thorough=False)
     if not options.dry_run:
         with done.try_step("catch up"):
@@ -63,15 +65,18 @@ def tick(app: App, options: Options = PLAIN, caller: Caller | None = None) -> Ti
     if not done.paused:
         _fetch(app, done, seen)
         facts = _gather(app, done, locator, observer, notifies=home.notification is not None)
-    for step in plan.plan(home, facts, now):
+    for step in _with_late_starts(app, done, plan.plan(home, facts, now)):
         with done.try_step(_STEP_NAMES[type(step)]):
-            for taken in [step] if options.dry_run else _carry_out(app, step, locator, observer, options):
+            if isinstance(step, Start) and for_agent and step.order.role is not Role.GATE:
+                done.deferred.append(step.mission.mission_id)  # Its runner would inherit the agent's keys.
+                continue
+            for taken in [step] if options.dry_run else _carry_out(app, step, locator, observer, options, for_agent):
                 done.note(taken)
     for refusal in locator.failed.values():
         done.note_failure("compose", refusal)
     if options.wait and not (options.dry_run or done.paused):
         with done.try_step("wait"):
-            attempts.wait(app)
+            attempts.wait(app, for_agent=for_agent)
         with done.try_step("notify"):
             done.note(steps.notify(app, PATIENCE_S))
     if seen.isolated:
@@ -117,26 +122,35 @@ def _gather(
     return facts
 
 
+def _with_late_starts(app: App, done: Tick, planned: Iterable[plan.Step]) -> Iterator[plan.Step]:
+    """Give the steps one by one, with the starts that can be planned only once those before them are taken."""
+    for step in planned:
+        if not isinstance(step, plan.PlanStartsAgain):
+            yield step
+        elif not done.dry_run:
+            starts = []
+            with done.try_step("start runners"), app.log.read() as view:
+                starts = attempts.plan_start(app, view)
+            yield from starts
+
+
 def _carry_out(
-    app: App, step: plan.Step, locator: FaultLocator, observer: BranchObserver, options: Options
+    app: App, step: plan.Step, locator: FaultLocator, observer: BranchObserver, options: Options, for_agent: bool
 ) -> Iterator[plan.Step]:
     """Take a step, and yield as much of it as still applied under the lock."""
     match step:
         case plan.Observe():
             yield from steps.observe(app, step, observer)
         case plan.QueueGates():
-            yield from steps.queue_gates(app, step)
+            yield from steps.queue_gates(app, step, for_agent=for_agent)
         case plan.Close():
             yield from steps.close(app, step)
         case plan.ReadSpool():
             yield from steps.read_spool(app, step)
         case plan.Compose():
             yield from steps.compose(app, step, locator)
-        case plan.PlanStartsAgain():
-            with app.log.read() as view:
-                starts = attempts.plan_start(app, view)
-            yield from (each for each in starts if attempts.carry_out(app, each))
         case plan.Notify():
             yield steps.notify(app, PATIENCE_S if options.wait else GRACE_S)
-        case _ if attempts.carry_out(app, step):
-            yield step
+        case EndDeadRun() | Abandon() | Drop() | Start() | HoldBack():
+            if attempts.carry_out(app, step, for_agent=for_agent):
+                yield step

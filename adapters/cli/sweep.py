@@ -117,6 +117,8 @@ def _render(done: Tick) -> None:
 
 
 def _render_trouble(done: Tick) -> None:
+    if done.deferred:
+        screen.say(f"An agent's shell starts no runner. The owner's next sweep starts {', '.join(done.deferred)}.")
     for complaint in done.complaints:
         screen.say(Toned(complaint, Tone.WARN), err=True)
     for failure in done.failures:

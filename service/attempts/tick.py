@@ -58,7 +58,7 @@ def plan_start(
     return plan.plan_start(room, queue.queued(app, view), requests, reaped)
 
 
-def carry_out(app: App, step: AttemptStep) -> bool:
+def carry_out(app: App, step: AttemptStep, *, for_agent: bool = False) -> bool:
     """Take one step. False if it no longer applies, as when another sweep was quicker."""
     match step:
         case EndDeadRun(run):
@@ -72,7 +72,7 @@ def carry_out(app: App, step: AttemptStep) -> bool:
         case Abandon(attempt):
             return _abandon(app, attempt)
         case Start():
-            return queue.start(app, step)
+            return queue.start(app, step, for_agent=for_agent)
     return _record(app, step)
 
 
@@ -105,19 +105,21 @@ def drain_gates(app: App) -> None:
     """Start only the queued gates, as an agent's process may. A runner would inherit that agent's keys and settings."""
     with app.log.read() as view:
         steps = plan.plan_start(capacity(app, view), plan.left_to_an_agent(queue.queued(app, view)))
-    taken = (queue.start(app, x, for_agent=True) if isinstance(x, Start) else carry_out(app, x) for x in steps)
-    if not all(taken):
+    if not all(carry_out(app, step, for_agent=True) for step in steps):
         drain_gates(app)
 
 
-def wait(app: App, mission_ids: Collection[str] | None = None) -> None:
-    """Return once nothing of these missions, or of those before them, runs here or waits only for a slot."""
+def wait(app: App, mission_ids: Collection[str] | None = None, *, for_agent: bool = False) -> None:
+    """Return once nothing of these missions, or of those before them, runs here or waits only for a slot.
+
+    An agent starts only gates, so it waits only for what is at work.
+    """
 
     def is_done(view: View) -> bool:
-        going = _going_on(app, view)
+        going = _at_work(app, view) if for_agent else _going_on(app, view)
         return not going or (mission_ids is not None and going.isdisjoint(_with_awaited(view, mission_ids)))
 
-    repeat_until(app, is_done)
+    repeat_until(app, is_done, for_agent=for_agent)
 
 
 def await_end(app: App, stopped: Collection[Attempt], *, for_agent: bool) -> None:
@@ -148,8 +150,11 @@ def _going_on(app: App, view: View) -> set[str]:
     orders = [(attempt.mission_id, attempt.order) for attempt, _ in queue.queued(app, view)]
     tasks = () if room.paused else _task_requests(app, view, room)
     orders += ((each.mission.mission_id, each.order) for each in tasks if isinstance(each.order, Order))
-    running = {each.mission_id for each in view.of(Attempts).open() if each.running and each.host == app.host}
-    return running | {mission_id for mission_id, order in orders if room.allows(order)}
+    return _at_work(app, view) | {mission_id for mission_id, order in orders if room.allows(order)}
+
+
+def _at_work(app: App, view: View) -> set[str]:
+    return {each.mission_id for each in view.of(Attempts).open() if each.running and each.host == app.host}
 
 
 def _with_awaited(view: View, mission_ids: Collection[str]) -> set[str]:

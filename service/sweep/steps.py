@@ -62,11 +62,11 @@ def ungated(app: App, view: View, observer: BranchObserver, reaped: Iterable[Att
     return [each.mission_id for each in due_a_gate(MissionStates(app, view, observer), untaken)]
 
 
-def queue_gates(app: App, step: QueueGates) -> Iterator[QueueGates]:
+def queue_gates(app: App, step: QueueGates, *, for_agent: bool) -> Iterator[QueueGates]:
     from remit.service.attempts import ready_gates, tick
 
     yield QueueGates(ready_gates.queue_due(app, step.mission_ids))
-    tick.drain(app)
+    (tick.drain_gates if for_agent else tick.drain)(app)
 
 
 def quiet_missions(app: App, view: View, observer: BranchObserver) -> list[Mission]:
