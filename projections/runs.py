@@ -39,7 +39,7 @@ class RunTotals(Value, frozen=True):
 
 
 class Runs(Projection):
-    version = 6
+    version = 7
     folds = (
         *(RunStarted, events.CallStarted, events.CallEnded, RunFinished),
         *(events.HandOffStarted, events.HandOffFinished, events.HandOffSkipped),
@@ -57,7 +57,8 @@ class Runs(Projection):
             self.links.put(key("running", run.run_id), run.run_id)
             above = run.lineage.parent_run_id if run.lineage else run.setting.mission_id
             brain = None if run.lineage else f"brain {event.brain_id or NO_BRAIN}"
-            for holder in filter(None, (above, run.runner_id, brain)):
+            trusted = f"secrets {run.setting.mission_id or event.brain_id}" if run.secrets else None
+            for holder in filter(None, (above, run.runner_id, brain, trusted)):
                 self.links.put(key(holder, position), run.run_id)
         elif isinstance(event, RunFinished):
             self.links.delete(key("running", run.run_id))
@@ -79,6 +80,10 @@ class Runs(Projection):
     def under(self, holder: str, limit: int | None = None) -> list[Run]:
         """The latest runs of a parent run, a mission or a runner, oldest first."""
         return [self.runs[run_id] for run_id in reversed(self.links.under(key(holder), reverse=True, limit=limit))]
+
+    def given_secrets(self, holder: str, limit: int | None = None) -> list[Run]:
+        """The runs with secrets, peers' too, of a mission, or those of a brain that were on no mission."""
+        return self.under(f"secrets {holder}", limit)
 
     def latest(self, brain_ids: Iterable[str], limit: int) -> list[Run]:
         """The roots of the newest trees, newest first."""

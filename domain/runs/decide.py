@@ -58,7 +58,8 @@ def start(
     agent = f"{runner.name}/{run_id[-6:]}" if name_taken else runner.name
     who = (run_id, setting.brain_id, runner.runner_id, runner.name, agent)
     terms = (runner.spec.max_cost_usd if cap_usd is None else cap_usd, policy or runner.spec.delegation, lineage)
-    return events.RunStarted(*who, task, setting, *terms, process, at=at)
+    secrets = tuple(each.name for each in runner.spec.secrets)
+    return events.RunStarted(*who, task, setting, *terms, process, secrets, at=at)
 
 
 def fork(run: Run, brain_id: str | None, home_name: str | None) -> Lineage:

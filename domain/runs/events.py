@@ -134,6 +134,8 @@ class RunStarted(RunEvent, frozen=True):
     policy: Policy
     lineage: Lineage | None
     process: Process
+    secrets: tuple[str, ...] = ()
+    """The names of those that its program is given."""
 
 
 class CallStarted(RunEvent, frozen=True):

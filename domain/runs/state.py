@@ -54,6 +54,7 @@ class Run(Value, frozen=True):
     process: Process
     started_at: Instant
     budget: RunBudget
+    secrets: tuple[str, ...] = ()
     status: RunStatus = RunStatus.RUNNING
     finished_at: Instant | None = None
     current_call: Purpose | None = None
@@ -124,7 +125,8 @@ def last_words_in(finished: events.RunFinished) -> str | None:
 def evolve(run: Run | None, event: events.RunEvent) -> Run:
     if isinstance(event, events.RunStarted):
         who = (event.run_id, event.runner_id, event.runner, event.agent)
-        return Run(*who, event.setting, event.policy, event.lineage, event.process, event.at, RunBudget(event.cap_usd))
+        terms = (event.setting, event.policy, event.lineage)
+        return Run(*who, *terms, event.process, event.at, RunBudget(event.cap_usd), event.secrets)
     assert run is not None
     match event:
         case events.CallStarted():

@@ -17,6 +17,7 @@ from remit.domain.secrets import mask
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.runners import Runners
+from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import feedback, queue
 from remit.service.attempts.interruptions import packet_so_far, suspend
@@ -53,14 +54,14 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     ending = perform(app, job, checker.packet.expected_change[:MAX_WORKING_SET] if checker.packet else ())
     ending = tries.last_ending(ending, vanished=vanished())
     if checker.hold:
-        _record_commits(app, attempt, job)
+        _record_commits(app, attempt)
         return _give_up(app, attempt, checker.hold)
     _debrief(app, job, checker, ending)
 
     base, green = checker.base, checker.green
     proven = red_first(app, base, green[0].gate or base.gate, green[0].work, unwanted) if green else None
     left = queue.close_worktree(app, attempt)
-    _record_commits(app, attempt, job)
+    _record_commits(app, attempt)
     attempt_id, resumes = attempt.attempt_id, replace(checker.resumes, retries=ending.retries)
     if left.worktree and ending.status.is_resumable:
         app.workspaces.free_branch(attempt_id)
@@ -144,9 +145,11 @@ def _give_up(app: App, attempt: Attempt, hold: Hold) -> None:
         log.append(*decide.give_up(*queue.with_mission(log, attempt.attempt_id), hold, left.worktree, log.now))
 
 
-def _record_commits(app: App, attempt: Attempt, job: Job) -> None:
-    """Record the titles of the commits of a runner that was given secrets, which only this process can mask."""
-    if job.runner.spec.secrets:
+def _record_commits(app: App, attempt: Attempt) -> None:
+    """Record the titles of the commits of runners that were given secrets, which only this process can mask."""
+    with app.log.read() as view:
+        has_secrets = bool(view.of(Runs).given_secrets(attempt.mission_id, limit=1))
+    if has_secrets:
         observe_mission(app, attempt.mission_id)
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from remit.domain.attempts.events import Role
-from remit.domain.attempts.state import Attempt
 from remit.domain.brains.events import Clone
 from remit.domain.missions import observations
 from remit.domain.missions.branches import BranchWork
@@ -24,7 +24,11 @@ from remit.service.missions.clones import BrainClones
 from remit.service.ports.branches import CloneReader
 from remit.service.ports.log import Transaction, View
 
+if TYPE_CHECKING:
+    from remit.domain.runs.state import Run
+
 RECENTLY_LANDED = 50
+RECENT_RUNS = 100
 
 
 class BranchObserver:
@@ -114,8 +118,10 @@ class BranchObserver:
         reader, work, branch = clones.reader(clone), mission.work, mission.branch
         head, was_deleted = reader.heads.get(branch) if branch else None, False
         if work is None or observations.must_search(mission, head and head.commit, afresh=afresh):
-            if not _can_mask(view, view.of(Attempts).running_for(mission.mission_id)):
-                return mission  # Its worker can, and will record the commits.
+            attempts = view.of(Attempts).running_for(mission.mission_id)
+            is_being_built = any(each.order.role is Role.BUILD for each in attempts)
+            if is_being_built and _with_unknown_secrets(view, mission.mission_id):
+                return mission  # Its worker knows them, and will record the commits.
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
 
             sought, board = observations.as_sought(mission), view.of(Board)
@@ -129,14 +135,14 @@ class BranchObserver:
                 work = replace(mission.work or BranchWork(), tip=work.tip)
             work = replace(work, clone_id=clone_id, is_dirty=False)
         if mission.phase.final and view.of(Board).retries.get(mission.mission_id):  # Its retry answers for its work.
-            return _with_recordable(view, mission, work, branch)
+            return _with_recordable(view, reader, mission, work, branch)
         work = self._with_holder(clones, clone, mission, work)
         if was_deleted and work.is_gone and not work.merged_into and not mission.phase.final:
             from remit.service.missions.dropped_work import with_dropped_work
 
             of_others = {commit for each in self._others(view, mission) for commit in _commits_of(each, reader)}
             work = with_dropped_work(view, clones, clone, mission, work, of_others)
-        return _with_recordable(view, mission, work, branch)
+        return _with_recordable(view, reader, mission, work, branch)
 
     def _with_holder(self, clones: BrainClones, clone: Clone, mission: Mission, work: BranchWork) -> BranchWork:
         if work.commit is None:
@@ -164,22 +170,24 @@ class BranchObserver:
         return [self._as_seen(each) for each in others if each.branch != mission.branch]
 
 
-def _with_recordable(view: View, mission: Mission, work: BranchWork, branch: str | None) -> Mission:
-    """Give the mission with this work, less any subject that a worker was killed before it could mask."""
+def _with_recordable(
+    view: View, reader: CloneReader, mission: Mission, work: BranchWork, branch: str | None
+) -> Mission:
+    """Give the mission with this work, less any subject that may hold a secret which this process cannot mask."""
     if work.commits != (mission.work.commits if mission.work else ()):
         tries = [mission, *view.of(Board).retried_before(mission)]  # A retry holds their commits too.
-        if not _can_mask(view, (each for one in tries for each in view.of(Attempts).of_mission(one.mission_id))):
-            work = observations.without_new_subjects(work, tries)
+        if runs := _with_unknown_secrets(view, mission.brain_id, *(each.mission_id for each in tries)):
+            made = reader.described([each.commit for each in work.commits])
+            work = observations.without_subjects_by(runs, work, made, tries)
     return observations.with_work(mission, work, branch)
 
 
-def _can_mask(view: View, attempts: Iterable[Attempt]) -> bool:
-    """Whether this process knows the secrets that these attempts' builders were given."""
-    from remit.projections.runners import Runners  # Most looks find nothing moved, and do not come here.
+def _with_unknown_secrets(view: View, *holders: str) -> list["Run"]:
+    """Find the runs of these missions, or in this brain's own checkouts, whose secrets this process was not given."""
+    from remit.projections.runs import Runs  # Most looks find nothing moved, and do not come here.
 
-    builders = (each.order for each in attempts if each.order.role is Role.BUILD)
-    runners = (view.of(Runners).runners.get(order.runner_id) for order in builders)
-    return is_masking(secret.name for runner in runners if runner for secret in runner.spec.secrets)
+    runs = (run for holder in holders for run in view.of(Runs).given_secrets(holder, RECENT_RUNS))
+    return [run for run in runs if not is_masking(run.secrets)]
 
 
 def _commits_of(mission: Mission, reader: CloneReader) -> Iterable[str]:

@@ -6,9 +6,9 @@ import signal
 import pytest
 
 from remit.domain.missions.titles import WITHHELD_SUBJECT
-from tests.support.runners import MEND, eventually, gone, repo, runners, says, till
+from tests.support.runners import FAULT, MEND, arm, eventually, gone, repo, runners, says, till, workers_inline
 
-__all__ = ["repo", "runners", "till"]
+__all__ = ["repo", "runners", "till", "workers_inline"]
 
 KEY = "plum orchard 4417"
 LEAKS = 'printf %s "$DOOR" > "$D/got"; echo "it is $DOOR"; echo "$DOOR" >&2'
@@ -52,12 +52,45 @@ def test_a_subject_that_a_killed_worker_left_unmasked_is_not_recorded_for_its_mi
     remit("mission", "spawn", mission_id, "--runner", "fixer")
     os.kill(worker := runners.pid(), signal.SIGKILL)
     eventually(lambda: gone(worker))
+    remit("runner", "remove", "fixer")
     remit("sweep")
     retry_id = remit("mission", "retry", mission_id)["mission_id"]
     remit("mission", "spawn", retry_id, "--runner", "other", "--wait")
     for each in (mission_id, retry_id):
         assert remit("mission", "show", each)["work"]["commits"][0]["title"] == WITHHELD_SUBJECT
     assert KEY not in remit.text("log", "export")
+
+
+def test_nor_is_a_subject_with_the_secret_of_a_peer(remit, runners, till):
+    (runners.folder / "key").write_text(KEY)
+    runners.add("expert", f'{MEND}; git commit -qam "Use $DOOR"', secrets=FROM_FILE)
+    runners.add("front", "remit peer ask expert task", delegation={"enabled": True})
+    mission_id = remit("mission", "open", "total in lib/total.sh subtracts")["mission_id"]
+    remit("mission", "spawn", mission_id, "--runner", "front", "--wait")
+    assert remit("mission", "show", mission_id)["work"]["commits"][0]["title"] == WITHHELD_SUBJECT
+    assert KEY not in remit.text("log", "export")
+
+
+def test_nor_one_that_a_run_committed_in_the_owners_checkout(remit, repo, runners):
+    (runners.folder / "key").write_text(KEY)
+    runners.add("fixer", f'{MEND}; git -c user.name=A -c user.email=a@b commit -qam "Use $DOOR"', secrets=FROM_FILE)
+    repo.git("switch", "-c", "work")
+    remit("run", "fixer", "task")
+    repo.git("commit", "--allow-empty", "-m", "Mine", "--date", "2099-01-01T00:00Z")
+    mission_id = remit("mission", "open", "Add up")["mission_id"]
+    listed = remit("mission", "show", mission_id)["work"]["commits"]
+    assert [each["title"] for each in listed] == [WITHHELD_SUBJECT, "Mine"]
+
+
+@pytest.mark.usefixtures("workers_inline")
+def test_a_sweep_in_an_agents_shell_leaves_runners_to_the_owners(remit, runners, till):
+    runners.add("fixer", f'{MEND}; echo "${{AGENTS_KEY:-none}}" > "$D/got"')
+    arm(till, "fixer")
+    remit("report", "add", "--class", "bug", "--what", FAULT)
+    swept = remit.as_agent("ada").with_env(AGENTS_KEY=KEY)("sweep", "--wait")
+    [charter] = swept["charters"]
+    assert (swept["started"], swept["deferred"], runners.calls("fixer")) == ([], [charter["mission_id"]], [])
+    assert (remit("sweep", "--wait")["started"], runners.left("got")) == (swept["deferred"], "none\n")
 
 
 @pytest.mark.parametrize("source", [KEY, {"value": KEY}, {}, {"file": "a", "command": ["b"]}])
