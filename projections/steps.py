@@ -23,7 +23,7 @@ from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    version = 4
+    version = 5
     folds = (
         *(AgentSeen, PromptSeen, TurnEnded, EditSeen, CommitBegun, ShellSeen),
         *(TitleNoted, TitleUsed, TargetSeen, NoticeLeft, NoticesGiven),
@@ -33,6 +33,8 @@ class Steps(Projection):
     open_turns = Table(Turn)
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
+    unmade = Table(Instant)
+    """By brain, agent and path, when an edit was last found not to have been made."""
     shells = Table(ShellSeen, order=lambda shell: key(shell.worktree, shell.at))
     last_commits = Table(CommitBegun)
     edits_on_targets = Table(EditSeen, order=lambda edit: key(edit.brain_id, edit.branch, edit.at))
@@ -51,7 +53,7 @@ class Steps(Projection):
                 self.last_prompts.put(key(event.brain_id, event.agent), event)
                 self._open_turn(event.session_id, event)
             case TurnEnded():
-                self.open_turns.delete(key(event.session_id, event.agent, event.brain_id))
+                self._end_turn(event)
             case EditSeen():
                 self.edits.put(key(event.worktree, event.path, event.agent), event)
                 self.last_edits.put(key(event.brain_id, event.agent), event)
@@ -74,6 +76,11 @@ class Steps(Projection):
                 waiting = evolve(self.waiting(brain_id, agent), event)
                 self.notices.put_or_delete(key(brain_id, agent), waiting or None)
 
+    def _end_turn(self, event: TurnEnded) -> None:
+        self.open_turns.delete(key(event.session_id, event.agent, event.brain_id))
+        for path in event.unmade:
+            self.unmade.put(key(event.brain_id, event.agent, path), event.at)
+
     def _open_turn(self, session_id: str, event: AgentSeen | PromptSeen | EditSeen) -> None:
         self.open_turns.put(key(session_id, event.agent, event.brain_id), Turn(event.brain_id, event.agent))
 
@@ -92,6 +99,9 @@ class Steps(Projection):
 
     def last_edit(self, brain_id: str, agent: str) -> EditSeen | None:
         return self.last_edits.get(key(brain_id, agent))
+
+    def was_unmade(self, edit: EditSeen) -> bool:
+        return (self.unmade.get(key(edit.brain_id, edit.agent, edit.path)) or "") >= edit.at
 
     def last_commit(self, brain_id: str, agent: str) -> CommitBegun | None:
         return self.last_commits.get(key(brain_id, agent))

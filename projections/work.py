@@ -51,7 +51,7 @@ class _Mission(Value, frozen=True):
 class Work(Projection):
     """What each agent was asked, which files it changed, and how that ended."""
 
-    version = 5
+    version = 6
     folds = (
         *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildStarted, ChildTied, ChildSettled),
         *(Delegated, Rebound, Withdrawn, Debriefed, Amended, EvidenceAdded),
@@ -166,6 +166,7 @@ class Work(Projection):
             piece = pieces.with_model(pieces.seen_as(pieces.evolve(piece, event), seen), seen.model if seen else None)
             self._put(piece)
             self._touch(piece, paths)
+            self._untouch(piece, event.unmade if isinstance(event, TurnEnded) else ())
 
     def _learn_models(self, event: UsageRead) -> None:
         """Take the models from a transcript, where the agent's hooks name none."""
@@ -267,3 +268,10 @@ class Work(Projection):
             self.touches.put(key(piece.brain_id, path, piece.piece_id), (path, piece.piece_id))
         if new:
             self._put(pieces.with_files(piece, new))
+
+    def _untouch(self, piece: Piece, paths: Iterable[str]) -> None:
+        listed = [path for path in paths if self.touches.get(key(piece.brain_id, path, piece.piece_id))]
+        for path in listed:
+            self.touches.delete(key(piece.brain_id, path, piece.piece_id))
+        if listed:
+            self._put(pieces.without_files(piece, listed))

@@ -35,7 +35,9 @@ def _render_files(files: list[FileDiff], *, is_dirty: bool) -> None:
     screen.say()
     screen.heading(counted(len(files), "file") + (", with what is not committed" if is_dirty else ""))
     sizes = ("binary" if each.added is None else f"+{each.added} -{each.removed}" for each in files)
-    screen.table((), [(each.status, size, each.path) for each, size in zip(files[:MAX_FILES], sizes, strict=False)])
+    screen.table(
+        (), [(each.status, size, " → ".join(each.paths)) for each, size in zip(files[:MAX_FILES], sizes, strict=False)]
+    )
     if files[MAX_FILES:]:
         screen.hint(f"{len(files) - MAX_FILES:,} more are in `--json`.")
     for each in (each for each in files if each.patch):

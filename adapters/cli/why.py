@@ -27,10 +27,10 @@ def why(call: Call, place: str, commit: str | None, at: At) -> None:
     proof, and the owner's stamp. A line that Remit did not see an agent write has no agent.
     """
     found = queries.why(call.app, call.caller, place, commit=commit, at=at)
-    call.answer(found.document(), lambda _: _render(found))
+    call.answer(found.document(), lambda _: _render(found, is_past=at is not None and not commit))
 
 
-def _render(found: queries.Why) -> None:
+def _render(found: queries.Why, *, is_past: bool) -> None:
     """Print the lines, each with a mark, and then what each mark stands for."""
     numbers = count(1)
     marks = {each: f"[{next(numbers)}]" for each in dict.fromkeys(run.reasons for run in found.lines) if each.agent}
@@ -47,6 +47,10 @@ def _render(found: queries.Why) -> None:
         _explain(mark, reasons)
     if shares := [f"{each.count:,} by {each.agent or 'no agent that Remit saw'}" for each in found.agents]:
         screen.hint(f"\n{counted(sum(each.count for each in found.agents), 'line')}: {', '.join(shares)}.")
+    if is_past and found.commit:
+        screen.hint(f"This is the file as it was last committed then, in {found.commit[:_COMMIT_WIDTH]}.")
+    elif is_past:
+        screen.say(Toned("Warning:", Tone.WARN), "The text and its commits are today's, as no commit held it then.")
     if found.missing_keys:
         screen.say(Toned("Warning:", Tone.WARN), found.key_advice)
 

@@ -54,6 +54,15 @@ class GitBlames:
         said = _started(lambda: git.run(checkout.root, *asked, ok=(0, 128)).stdout)
         return lambda: [_file_commit(part) for part in f"\n{said().decode(errors='replace')}".split("\n\0")[1:]]
 
+    def former_paths(self, checkout: Checkout, path: str) -> list[str]:
+        if os.path.isdir(os.path.join(checkout.root, path)):
+            return []
+        new_text = None if self.has(checkout, path, "HEAD") else file_text(checkout.root, path)
+        committed = (new_text and _renamed_from(checkout, path, lines_of(new_text))) or path
+        asked = ("log", "--follow", "--diff-filter=R", "--name-status", "-z", "--format=", "--no-show-signature")
+        renames = git.fields(git.run(checkout.root, *asked, "HEAD", "--", committed, ok=(0, 128)).stdout)
+        return [each for each in dict.fromkeys((committed, *renames[1::3])) if each != path]
+
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         if commit is None:
             file = os.path.normpath(os.path.join(checkout.root, path))

@@ -8,13 +8,15 @@ from contextlib import suppress
 from hashlib import sha256
 
 from remit.domain.checkouts import Checkout, Snapshot
-from remit.domain.instants import HOUR, MINUTE, from_epoch
+from remit.domain.instants import HOUR, MINUTE, Instant, from_epoch
 from remit.domain.lines.digests import text_of
 from remit.domain.lines.edits import FileEdit
 from remit.domain.lines.events import EditSite
 
 REMEMBERED_S = 12 * HOUR
 """How long a tool may wait for a person's permission."""
+_CLOCK_TICK_S = 1
+"""Some file systems keep whole seconds."""
 _REFLOG_TAIL_BYTES = 4096
 _MOVE = re.compile(rb"^\w+ (\w{40,64}) .*?> (\d+) [-+]\d{4}", re.MULTILINE)
 
@@ -32,6 +34,15 @@ class GitLineCapture:
         recent = dict.fromkeys(commit for commit, second in moves if second >= git_time)
         older = tuple(commit for commit in recent if min(logged, _stored_at(checkout, commit)) < earliest)
         return EditSite(checkout.root, checkout.branch, from_epoch(began), git_time, older)
+
+    def is_untouched(self, worktree: str, path: str, since: Instant) -> bool:
+        """Making or removing a file changes the folder above it."""
+        file = os.path.join(worktree, path)
+        while not os.path.lexists(file):
+            file = os.path.dirname(file)
+        with suppress(OSError):
+            return from_epoch(os.lstat(file).st_ctime + _CLOCK_TICK_S) < since
+        return False
 
     def remember(self, name: str, digests: Sequence[str]) -> None:
         os.makedirs(self._folder, exist_ok=True)

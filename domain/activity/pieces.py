@@ -154,6 +154,11 @@ def with_files(piece: Piece, new: list[str]) -> Piece:
     return replace(piece, files=(*piece.files, *new)[:MAX_FILES], file_count=piece.file_count + len(new))
 
 
+def without_files(piece: Piece, unmade: list[str]) -> Piece:
+    files, count = tuple(path for path in piece.files if path not in unmade), piece.file_count - len(unmade)
+    return replace(piece, files=files, file_count=count, changed_at=piece.changed_at if count else None)
+
+
 def with_model(piece: Piece, model: str | None) -> Piece:
     return replace(piece, models=(*piece.models, model)) if model and model not in piece.models else piece
 

@@ -48,9 +48,16 @@ def own_task(spawn: "Spawn", brain_id: str, worktree: str) -> SubagentTask | Non
     return SubagentTask(spawn.asked.title, spawn.delegation_id) if is_own else None
 
 
-def note_title(typed: PromptSeen, unused: TitleNoted | None) -> list[TitleNoted]:
-    """Keep the opening words of an agent's first prompt, or of its first since a mission took the last."""
-    if unused or not (prompt := typed.text) or _IS_NO_TASK.match(prompt):
+def note_title(
+    typed: PromptSeen, unused: TitleNoted | None, worked_at: Instant | None, cuts_in: bool
+) -> list[TitleNoted]:
+    """Keep the opening words of the prompt that begins an agent's work, as the title of its next mission.
+
+    An `unused` title stays once the agent has edited or committed, or if this prompt `cuts_in` on a turn. Otherwise
+    its turn was only talk, such as a question and its answer.
+    """
+    stays = unused and (cuts_in or (worked_at is not None and worked_at >= unused.at))
+    if stays or not (prompt := typed.text) or _IS_NO_TASK.match(prompt):
         return []
     first_line = prompt.partition("\n")[0].lstrip("# ")
     if follows_commits(first_line, TitleSource.PROMPT):

@@ -123,6 +123,8 @@ class TurnEnded(StepEvent, frozen=True):
     agent: str
     session_id: str
     stop: Stop
+    unmade: tuple[str, ...] = ()
+    """The files that it was about to edit and that did not change, as when the edit was denied."""
 
 
 class NoticeLeft(StepEvent, frozen=True):

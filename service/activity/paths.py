@@ -1,11 +1,15 @@
 """Reading the path by which a person narrows the record."""
 
 import posixpath
+from collections.abc import Iterable
+from itertools import chain
 
 from msgspec.structs import replace
 
 from remit.domain.activity.filters import Paths
+from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
+from remit.domain.checkouts import Checkout
 from remit.domain.paths import is_glob
 from remit.service.app import App
 from remit.service.brains.binding import sight
@@ -22,8 +26,22 @@ def paths_meant(app: App, view: View, caller: Caller, typed: str) -> Paths:
     brain_id = sight(app, view, replace(caller, cwd=checkout.root)).own
     readings = [typed if checkout == own else whole, *([] if is_glob(typed) else [whole])]
     patterns = dict.fromkeys(app.places.repository_path(checkout, caller.cwd, each) for each in readings)
-    return Paths(brain_id or "", tuple(patterns))
+    return Paths(brain_id or "", (*patterns, *_former(app, view, checkout, patterns)))
 
 
 def from_root(brain_id: str | None, typed: str) -> Paths:
     return Paths(brain_id, (posixpath.normpath(typed.strip().replace("\0", "")),))
+
+
+def with_former(app: App, view: View, brains: Iterable[Brain], paths: Paths) -> Paths:
+    """Add the names that a file has had in these brains' primary checkouts."""
+    roots = (clone.root for brain in brains for clone in app.places.clones_here(brain.clones)[:1])
+    former = (_former(app, view, checkout, paths.patterns) for checkout in filter(None, map(app.places.locate, roots)))
+    return replace(paths, patterns=(*paths.patterns, *chain(*former)))
+
+
+def _former(app: App, view: View, checkout: Checkout, patterns: Iterable[str]) -> list[str]:
+    """Follow a file through its renames. The past knew no later name, and a name that is in use is another file."""
+    files = (each for each in patterns if not is_glob(each) and app.blames.has(checkout, each, None))
+    found = (name for each in files for name in app.blames.former_paths(checkout, each)) if view is view.present else ()
+    return [name for name in found if not app.blames.has(checkout, name, None)]

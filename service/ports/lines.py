@@ -25,6 +25,9 @@ class LineCapture(Protocol):
     def site(self, checkout: Checkout, age_s: float = 0, margin_s: float = 0) -> EditSite:
         """Describe a worktree as it was when an edit began, `age_s` ago, or up to `margin_s` before that."""
 
+    def is_untouched(self, worktree: str, path: str, since: Instant) -> bool:
+        """Whether a file is known to have been neither written, made nor removed since a moment."""
+
     def remember(self, name: str, digests: Sequence[str]) -> None:
         """Keep a file's digests, from before a tool replaces it, for the hook that comes after."""
 
@@ -45,6 +48,9 @@ class Blames(Protocol):
 
     def history(self, checkout: Checkout, path: str, commit: str | None, since: int) -> Callable[[], list[FileCommit]]:
         """The same for the commits that changed it since a second, the newest first."""
+
+    def former_paths(self, checkout: Checkout, path: str) -> list[str]:
+        """The paths that a file has had, as far as git follows its renames, committed or not."""
 
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         """Whether the worktree, or a commit, has a path."""

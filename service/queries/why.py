@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import groupby
 
 from msgspec.structs import asdict, replace
@@ -13,8 +15,9 @@ from remit.domain.checkouts import Checkout
 from remit.domain.lines.places import AskedLines, asked_lines
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
+from remit.projections.lines import WrittenLines
 from remit.service.app import App
-from remit.service.brains.binding import bind, sight
+from remit.service.brains.binding import Binding, bind, sight
 from remit.service.lines.attribution import attribute
 from remit.service.lines.reasons import Reasons, reasons_for
 from remit.service.ports.log import At, View
@@ -47,6 +50,8 @@ class Why(Value, frozen=True):
     missing_keys: Sequence[str]
     text: Sequence[str]
     """All the lines of the file."""
+    commit: str | None = None
+    """That from which the text was read. None for the worktree."""
 
     @property
     def key_advice(self) -> str:
@@ -55,15 +60,30 @@ class Why(Value, frozen=True):
 
     def document(self) -> dict[str, object]:
         lines = [run.document() for run in self.lines]
-        return {"path": self.path, "lines": lines, "agents": self.agents, "missing_keys": self.missing_keys}
+        about = {"path": self.path, "commit": self.commit}
+        return about | {"lines": lines, "agents": self.agents, "missing_keys": self.missing_keys}
 
 
 def why(app: App, caller: Caller, typed: str, *, commit: str | None = None, at: At = None) -> Why:
-    """Answer for the caller's own worktree. With `at`, the file is today's and the record is that moment's."""
+    """Answer for the caller's own worktree. With `at`, the file is as it was committed then, if that has the lines."""
     binding = bind(app, caller)
     with app.log.read(at) as view:
-        seen = sight(app, view, caller)
-        return why_in(app, view, seen, binding.brain, binding.checkout, caller.cwd, typed, commit)
+        asking = partial(
+            why_in, app, view, sight(app, view, caller), binding.brain, binding.checkout, caller.cwd, typed
+        )
+        if at is not None and not commit and (then := app.blames.commit_at(binding.checkout, view.now)):
+            with suppress(Refusal):
+                if not _was_edited_since(app, view, binding, found := asking(then)):
+                    return found
+        return asking(commit)
+
+
+def _was_edited_since(app: App, view: View, at: Binding, found: Why) -> bool:
+    """Whether an agent had changed a file after its commit. Then only today's text may hold that."""
+    [commit] = app.branches.reader(at.checkout.root, at.checkout.common_dir).described([str(found.commit)])
+    return any(
+        each.at >= commit.committed_at for each in view.of(WrittenLines).of_path(at.brain.brain_id, found.path, 1)
+    )
 
 
 def why_in(
@@ -88,7 +108,7 @@ def why_in(
         runs.append(run)
         shares[run.reasons.agent] += len(indexes)
     agents = [AgentShare(*each) for each in shares.most_common()]
-    return Why(asked.path, runs, agents, found.missing_keys, found.file.lines)
+    return Why(asked.path, runs, agents, found.missing_keys, found.file.lines, commit or None)
 
 
 def _asked(app: App, checkout: Checkout, cwd: str, typed: str, *, follows_links: bool) -> AskedLines:

@@ -9,6 +9,7 @@ from remit.domain.sessions.agents import Agent, note_agent
 from remit.projections.steps import Steps
 from remit.service.brains.binding import bind
 from remit.service.sessions.hook import Hook
+from remit.service.sessions.unmade_edits import with_unmade
 
 
 def record_prompt(hook: Hook, prompt: str) -> None:
@@ -22,10 +23,13 @@ def record_prompt(hook: Hook, prompt: str) -> None:
     for seen in prompts.note_prompt(brain.brain_id, agent, prompt, now, keeps_words=keeps, hides_tasks=hides):
         with app.log.transaction() as log:  # Masking takes a while, so it is done before the lock.
             typed, steps, who = replace(seen, at=log.now), log.of(Steps), (brain.brain_id, agent.name)
-            if not prompts.is_copy(
-                typed, steps.last_prompt(*who), steps.turns_of(agent.session_id), steps.last_edit(*who)
-            ):
-                log.append(typed, *note_title(typed, steps.unused_title(*who)))
+            turns, edit = steps.turns_of(agent.session_id), steps.last_edit(*who)
+            if not prompts.is_copy(typed, steps.last_prompt(*who), turns, edit):
+                # A person who denies an edit interrupts the turn, which then sends no stop.
+                cut_off = [with_unmade(app, log, x) for x in prompts.end_turns(turns, agent, False, None, log.now)]
+                signs = [each.at for each in (edit, steps.last_commit(*who)) if each]
+                title = note_title(typed, steps.unused_title(*who), max(signs, default=None), bool(cut_off))
+                log.append(*(each for each in cut_off if each.unmade), typed, *title)
 
 
 def record_stop(hook: Hook, agent: Agent, *, finished: bool, running: Collection[str] | None = None) -> None:
@@ -35,4 +39,5 @@ def record_stop(hook: Hook, agent: Agent, *, finished: bool, running: Collection
         turns = steps.turns_of(agent.session_id)
         for turn in (each for each in turns if each.agent == agent.name):
             log.append(*note_agent(turn.brain_id, None, agent, steps.agent(turn.brain_id, agent.name), log.now))
-        log.append(*prompts.end_turns(turns, agent, finished, running, log.now))
+        ended = prompts.end_turns(turns, agent, finished, running, log.now)
+        log.append(*[with_unmade(hook.app, log, each) for each in ended])

@@ -8,7 +8,7 @@ from remit.adapters.hall.timeline import timeline
 from remit.adapters.hall.typed_times import span_in
 from remit.adapters.moments import local
 from remit.domain.activity.filters import Filters
-from remit.service.activity.paths import from_root
+from remit.service.activity.paths import from_root, with_former
 from remit.service.queries.activity import activity_in
 
 SHOWN = 100
@@ -22,7 +22,7 @@ def activity(visit: Visit) -> Context:
     if not (is_narrowed := any(typed.values())):
         typed["since"] = today.isoformat()
     filters = Filters(*span_in(typed["since"], typed["until"]), typed["by"] or None, typed["path"] or None)
-    paths = from_root(None, filters.path) if filters.path else None
+    paths = with_former(visit.app, visit.view, visit.brains, from_root(None, filters.path)) if filters.path else None
     brain_ids = visit.brain_ids if visit.chosen else [*visit.brain_ids, None]
     found = activity_in(visit.states, visit.sight, brain_ids, filters, paths, visit.limit(SHOWN))
     day = min(local(filters.since).date(), today) if filters.since else None
