@@ -124,6 +124,7 @@ def queue_step(item: QueueItem) -> str:
 def refused_press(refused: LandingRefused) -> str:
     undone = {
         "land": "was not landed",
+        "gate-and-land": "was not landed",
         "stamp": "was not stamped",
         "land-and-push": "was not seen to be pushed",
         "open-pull-request": "got no pull request",

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Wanted = tuple[tuple[Verb, ...], str]
 """The verbs that can cause an event, and its subject or the start of it."""
 
-_LANDS = (Verb.LAND, Verb.LAND_AND_PUSH)
+_LANDS = (Verb.LAND, Verb.LAND_AND_PUSH, Verb.GATE_AND_LAND)
 _LETTERS = {Phase.LANDED: (*_LANDS, Verb.STAMP), Phase.EXECUTING: (Verb.SEND_BACK,), Phase.FAILED: (Verb.REJECT,)}
 
 
@@ -31,7 +31,7 @@ def _landing(event: Any) -> Wanted:
 
 def _queued(event: Any) -> Wanted:
     if event.order.role == "gate":
-        return (Verb.GATE_READY,), f"{event.mission_id}:{event.order.commit}"
+        return (Verb.GATE_READY, Verb.GATE_AND_LAND), f"{event.mission_id}:{event.order.commit}"
     return (Verb.SPAWN,), f"{event.mission_id}:{event.order.runner_id}"
 
 

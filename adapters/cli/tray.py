@@ -29,8 +29,8 @@ _AGE_WIDTH = len("59 min ago")
 _BRANCH_WIDTH = 20
 _NEXT_MOVES = {
     MissionState.MERGED: '"Stamp all" in `remit hall` closes it.',
-    MissionState.READY: 'Press "Gate all" in `remit hall`, or run `remit mission gate --ready`.',
-    MissionState.UNCOMMITTED: "Commit them, or ask the agent to.",
+    MissionState.READY: 'Press "Gate and land" in `remit hall`, or run `remit mission gate --ready`.',
+    MissionState.UNCOMMITTED: "Commit them in `remit hall` or with git, or ask the agent to.",
     MissionState.GONE: "`remit mission archive ID` clears it.",
 }
 
@@ -89,12 +89,12 @@ def _render_decisions(shown: Tray) -> None:
     _render_waiting(shown)
     if shown.merged.count:
         _render_group(shown.merged, shown)
-    if _section('Not committed: press "Commit and gate" in `remit hall`', shown.left_edits):
+    if _section("Not committed: commit and land in `remit hall`", shown.left_edits):
         screen.table((), [_left_row(each, shown) for each in shown.left_edits or ()])
 
 
 def _left_row(left: LeftEdits, shown: Tray) -> tuple[object, ...]:
-    place = Toned(f"{shown.brains[left.brain_id]} {left.target}", Tone.QUIET)
+    place = Toned(f"{shown.brains[left.brain_id]} {left.branch}", Tone.QUIET)
     return place, ago(left.edited_at, shown.now), counted(len(left.files), "file"), left.title or left.files[0]
 
 
@@ -160,6 +160,8 @@ def _with_cause(mission: MissionSummary) -> str:
     waits, answer = mission.waits, f"remit mission answer {mission.mission_id} TEXT"
     if mission.question:
         return f"{marked_title(mission)}\n{mission.question}\nAnswer in `remit hall`, or with `{answer}`."
+    if mission.gate and mission.gate.refusal and mission.state is not MissionState.RED:
+        return f"{marked_title(mission)}\n{phrases.gate_progress(mission.gate)}"
     return f"{marked_title(mission)}\n{waits.code}: {phrases.wait(waits)}" if waits else marked_title(mission)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from remit.adapters.git import lfs_objects, submodule_pointers, targets
+from remit.adapters.git import edit_commits, lfs_objects, submodule_pointers, targets
 from remit.adapters.git import program as git
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
@@ -38,30 +38,14 @@ class GitLandings:
         email, _, name = git.text(root, *_AUTHOR, author_of).partition("\0") if author_of else ("", "", "")
         return make_commit(root, tree, parents, message, Author(name, email) if name else None)
 
-    def move_to_branch(self, root: str, target: str, branch: str, paths: Sequence[str], message: str) -> str:
-        """Use only git's own guarded steps, so that at every moment the work is in the checkout or in the commit."""
-        switch, listed = (
-            ("switch", "--quiet", "--no-recurse-submodules"),
-            ("--pathspec-from-file=-", "--pathspec-file-nul"),
-        )
-        untracked = git.fields(git.run(root, "ls-files", "-z", "--others", "--exclude-standard").stdout)
-        new = "\0".join(set(paths).intersection(untracked)).encode()
-        git.run(root, *switch, "--no-track", "--create", branch)
-        try:
-            if new:
-                git.run(root, "add", "--intent-to-add", *listed, stdin=new)
-            git.run(
-                root, "commit", "--quiet", "--only", f"--message={message}", *listed, stdin="\0".join(paths).encode()
-            )
-        except Refusal:
-            if new:
-                git.run(root, "rm", "--quiet", "--cached", "--ignore-unmatch", *listed, stdin=new)
-            git.run(root, *switch, target)
-            git.run(root, "branch", "--delete", branch)
-            raise
-        commit = git.text(root, "rev-parse", "HEAD")
-        git.run(root, *switch, target)
-        return commit
+    def commit_files(self, root: str, head: str, paths: Sequence[str], message: str) -> str:
+        return edit_commits.commit_files(root, head, paths, message, self._scratch_dir)
+
+    def set_branch(self, root: str, branch: str, old: str | None, new: str, note: str) -> None:
+        edit_commits.set_branch(root, branch, old, new, note)
+
+    def advance_to_own_files(self, root: str, branch: str, old: str, new: str) -> None:
+        edit_commits.advance_to_own_files(root, branch, old, new)
 
     def require_content(self, root: str, clone: str, target: str, old: str, onto: str, new: str) -> None:
         lfs_objects.require(root, old, onto, new, self._scratch_dir)

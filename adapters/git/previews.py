@@ -48,9 +48,11 @@ class GitPreviews:
     ) -> list[FileDiff]:
         return list(_diff(root, tuple(clones), tip, commit, base, tuple(squashed)))
 
-    def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
+    def worktree_diff(
+        self, root: str, clones: Sequence[str], base: str, only: Sequence[str] | None = None
+    ) -> list[FileDiff]:
         with shared_objects(clones) as env:
-            return worktree_diff(root, base, env)
+            return worktree_diff(root, base, env, only)
 
     def change_of(self, root: str, clones: Sequence[str], before: str, after: str, path: str) -> FileDiff | None:
         return _change_of(root, tuple(clones), before, after, path) if before != after else None

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.adapters.git.checkout_updates import Journal
-from remit.adapters.git.tree_changes import filtered_changes, index_of, tree_changes
+from remit.adapters.git.tree_changes import GITLINK, differing_from, filtered_changes, index_of, stage, tree_changes
 from remit.adapters.git.worktree_list import worktrees_on
 from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
@@ -22,6 +22,7 @@ from remit.domain.refusals import Code, Refusal
 _REBASING = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name")
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "rebase-apply": "am"}
 _MAY_HOLD_BOTH = "They may hold the candidate's lines beside yours: see `git diff`."
+_READ_FILES = ("update-index", "--info-only", "-z", "--stdin")
 _READ_TREE = ("read-tree", "-m", "-u", "--no-recurse-submodules")
 
 
@@ -73,6 +74,16 @@ def settle(root: str) -> None:
             raise Refusal(Code.TARGET_DIRTY, message, _MAY_HOLD_BOTH, paths=edited[:MAX_NAMED_PATHS])
 
 
+def require_at_rest(worktree: str) -> None:
+    """Refuse while git is in the middle of something in a worktree, whose files are then not yet anybody's work."""
+    git_dir = _git_dir(worktree)
+    for marker, operation in _UNFINISHED.items():
+        if (git_dir / marker).exists():
+            raise _busy(f"A git {operation} is under way in {worktree}.", "Finish or abort it, then land.")
+    if (lock := git_dir / "index.lock").exists():
+        raise _held(str(lock))
+
+
 def _undone(journal: Journal, refusal: Refusal) -> Refusal:
     if edited := journal.settle():
         message = f"The landing failed and was undone, but for files that were edited meanwhile. {_MAY_HOLD_BOTH}"
@@ -100,12 +111,7 @@ def _holder(root: str, target: str) -> str | None:
     if len(holders) > 1:
         raise _busy(f"{target} is checked out in more than one worktree.", "Leave it in one.", worktrees=holders)
     for worktree in holders:
-        git_dir = _git_dir(worktree)
-        for marker, operation in _UNFINISHED.items():
-            if (git_dir / marker).exists():
-                raise _busy(f"A git {operation} is under way on {target}.", "Finish or abort it, then land.")
-        if (lock := git_dir / "index.lock").exists():
-            raise _held(str(lock))
+        require_at_rest(worktree)
     return holders[0] if holders else None
 
 
@@ -147,7 +153,8 @@ def _locked(
 
 def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) -> None:
     """Refuse if the update would touch the owner's work, or a folder that cannot be written. It refreshes `index`."""
-    if in_the_way := _in_the_way(worktree, old, new):
+    _stage_arrived(worktree, old, new, index)
+    if in_the_way := _in_the_way(worktree, old, new, index):
         raise _dirty("The landing would overwrite files that git does not track.", worktree, paths=in_the_way)
     for folder in sorted({Path(worktree, change.path).parent for change in tree_changes(worktree, old, new)}):
         nearest = next(each for each in (folder, *folder.parents) if os.path.isdir(each))
@@ -158,6 +165,23 @@ def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) ->
         raise _unwritten(worktree, said)
     if said := _failure(worktree, index, *_READ_TREE, "--dry-run", old, new, locks=locks):
         raise _dirty("The landing would touch uncommitted work.", worktree, git_said=said)
+
+
+def _stage_arrived(worktree: str, old: str, new: str, index: Path) -> None:
+    """Stage each file that is on disk already just as it lands. git then leaves it alone, where it would refuse."""
+    own = {"GIT_INDEX_FILE": str(index)}
+    staged = differing_from(worktree, old, own)
+    files = [x for x in tree_changes(worktree, old, new) if x.new_id and x.new_mode != GITLINK and x.path not in staged]
+    if not (files := [each for each in files if os.path.lexists(os.path.join(worktree, each.path))]):
+        return
+    with index_of(worktree, new, index.parent) as landed:
+        paths = b"".join(os.fsencode(each.path) + b"\0" for each in files)
+        # A folder at such a path fails this, and is then reported as being in the way.
+        if _failure(worktree, Path(landed["GIT_INDEX_FILE"]), *_READ_FILES, stdin=paths):
+            return
+        differing = differing_from(worktree, new, landed)
+    if arrived := [each for each in files if each.path not in differing]:
+        stage(worktree, arrived, own)
 
 
 def _update_files(worktree: str, old: str, new: str, index: Path, lock: int) -> None:
@@ -175,7 +199,7 @@ def _failure(worktree: str, index: Path, *arguments: str, stdin: bytes = b"", lo
     return said if done.returncode or "unable to unlink" in said else None
 
 
-def _in_the_way(worktree: str, old: str, new: str) -> list[str]:
+def _in_the_way(worktree: str, old: str, new: str, index: Path) -> list[str]:
     """What stands on disk where the landing adds a path. git itself would overwrite it if it is ignored."""
     root = os.fsencode(worktree)
 
@@ -189,10 +213,10 @@ def _in_the_way(worktree: str, old: str, new: str) -> list[str]:
         return None
 
     # git itself checks a path that is already staged as it will land.
-    unstaged = git.run(worktree, "diff-index", "--cached", "-z", "--name-only", "--no-renames", new, "--").stdout
+    unstaged = set(map(os.fsencode, differing_from(worktree, new, {"GIT_INDEX_FILE": str(index)})))
     # By inode, since a file system that ignores case finds a renamed file under its new name too.
     leaving = {inode(path) for path in changed("D")}
-    found = {file for path in changed("A") & set(unstaged.split(b"\0")) for file in _occupants(root, path)}
+    found = {file for path in changed("A") & unstaged for file in _occupants(root, path)}
     return sorted(path.decode(errors="replace") for path in found if inode(path) not in leaving)[:MAX_NAMED_PATHS]
 
 

@@ -1,7 +1,7 @@
 """The entries in which two trees differ, and the filters through which they are checked out."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,6 +34,19 @@ def tree_changes(root: str, old: str, new: str) -> list[TreeChange]:
         old_id, new_id = (each if each.strip("0") else None for each in ids)
         changes.append(TreeChange(path, old_mode, new_mode, old_id, new_id))
     return changes
+
+
+def differing_from(root: str, tree: str, index: Mapping[str, str] | None = None) -> set[str]:
+    """The paths at which an index, by default the worktree's own, does not hold what a tree does."""
+    listing = ("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ita-invisible-in-index", tree, "--")
+    return set(os.fsdecode(git.run(root, *listing, env=index).stdout).split("\0")[:-1])
+
+
+def stage(root: str, changes: Iterable[TreeChange], index: Mapping[str, str] | None = None) -> None:
+    """Put the new side of these changes in an index, by default the worktree's own."""
+    entries = (f"{each.new_mode} {each.new_id or each.old_id}\t{each.path}\0" for each in changes)
+    updating = (*(("-c", "core.splitIndex=false") if index else ()), "update-index", "--replace", "-z", "--index-info")
+    git.run(root, *updating, stdin=os.fsencode("".join(entries)), env=index)
 
 
 @contextmanager

@@ -61,11 +61,11 @@ class Jobs:
             same = next((job for job in self._running() if job.act == act and job.lane is None), None)
             return same or self._begin(Job(next(self._numbers), act, back, about), perform)
 
-    def start_in_turn(self, lane: str, act: Act, perform: Callable[[], Notice]) -> Job:
+    def start_in_turn(self, lane: str, act: Act, perform: Callable[[], Notice], about: str | None = None) -> Job:
         """Run the slow part of an act, which no request waits for, once the earlier jobs of its lane have ended."""
         with self._lock:
             earlier = [job for job in self._running() if job.lane == lane]
-            return self._begin(Job(next(self._numbers), act, "/", lane=lane), perform, earlier)
+            return self._begin(Job(next(self._numbers), act, "/", about, lane), perform, earlier)
 
     def find(self, number: int) -> Job | None:
         with self._lock:

@@ -1,25 +1,51 @@
-"""Edits that agents made straight on the target and did not commit. No mission holds them until the owner says so."""
+"""Edits that agents did not commit, in a checkout that may hold a person's changes too."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from hashlib import sha256
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import StrEnum
 from itertools import count
 
 from remit.domain.instants import DAY, Instant
+from remit.domain.limits import clip
+from remit.domain.lines.digests import LineKey, split_digests
+from remit.domain.lines.events import LinesWritten
 from remit.domain.sessions.steps import EditSeen
+from remit.domain.stamps import digest
 from remit.domain.values import Value
 
 REMEMBERED_S = 7 * DAY
 """How long after an agent's edit an uncommitted file is still taken for its work."""
+MAX_FILES = 500
+"""How many of the agents' files one press commits."""
+MAX_OTHERS = 20
+"""How many other changed files are offered beside them."""
+MAX_MESSAGE_BYTES = 72
+REFLOG_NOTE = "commit (left edits): "
+"""With their `content` after it, this marks in its reflog a branch that holds a copy of edits on the target."""
 _BRANCH_WORDS = 6
 
 
+class Authorship(StrEnum):
+    """Who made the uncommitted change of a file. Only the first is committed unless the owner ticks it."""
+
+    AGENT = "agent"
+    MIXED = "mixed"
+    """An agent edited it, and it has changed lines that no agent was seen to write or remove."""
+    UNSEEN = "unseen"
+
+
 class LeftEdits(Value, frozen=True):
-    """What agents left in one checkout of the target."""
+    """What agents left in one checkout."""
 
     brain_id: str
     clone_id: str
-    target: str
+    worktree: str
+    branch: str
+    head: str
+    is_on_target: bool
+    mission_id: str | None
+    """That of the branch. On the target, the one that holds an earlier copy of these edits."""
     files: tuple[str, ...]
     other_files: int
     """How many more are uncommitted there, which no agent was seen to edit."""
@@ -28,12 +54,30 @@ class LeftEdits(Value, frozen=True):
     title: str | None
     """From its prompt, as its mission would have it."""
     edited_at: Instant
-    content: str
-    """A digest of the files as they are, so that a press takes only what its page showed."""
+    blobs: dict[str, str | None]
+    """The content of each file that is offered: the agents', and a few of the others."""
 
     @property
-    def subject(self) -> str:
-        return f"{self.brain_id}:{self.clone_id}:{self.content}"
+    def place(self) -> str:
+        return f"{self.brain_id}:{digest((self.worktree, self.branch, self.head))}"
+
+    @property
+    def content(self) -> str:
+        return digest([(path, self.blobs[path]) for path in self.files])
+
+    def subject(self, path: str) -> str:
+        """Name a file as it is, so that a press takes only what its page showed."""
+        return f"{self.place}:{digest((path, self.blobs[path]))}"
+
+    def named_by(self, subjects: Collection[str]) -> list[str] | None:
+        """Give the files that these subjects name, or None if any of them is no longer as it was shown."""
+        paths = {self.subject(path): path for path in self.blobs}
+        return sorted(paths[each] for each in subjects) if set(subjects) <= paths.keys() else None
+
+    @property
+    def message(self) -> str:
+        """A commit's message, for the owner to accept or change."""
+        return clip(self.title or f"Change {self.files[0]}", MAX_MESSAGE_BYTES)
 
 
 def still_uncommitted(
@@ -44,8 +88,32 @@ def still_uncommitted(
     return sorted((each for each in last.values() if committed.get(each.path, "") <= each.at), key=lambda x: x.at)
 
 
-def content_of(files: Iterable[str], blobs: Mapping[str, str | None]) -> str:
-    return sha256(repr([(path, blobs[path]) for path in files]).encode()).hexdigest()[:16]
+def offered(files: Sequence[str], dirty: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Pick the agents' files and a few others. Those of a crowded folder, such as installed packages, come last."""
+    others = dirty.keys() - set(files)
+    crowds = Counter(path.rpartition("/")[0].partition("/")[0] for path in others)
+    few = sorted(others, key=lambda path: (crowds[path.rpartition("/")[0].partition("/")[0]], path))[:MAX_OTHERS]
+    return {path: dirty[path] for path in (*files, *sorted(few))}
+
+
+def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequence[LineKey]) -> Authorship:
+    """Judge a file that an agent edited, by whether the recorded edits account for each changed line of its patch.
+
+    Blank lines prove nothing. Nor does a patch that is too long to read, so the owner has to tick such a file.
+    """
+    hunks = [hunk for edit in written for hunk in edit.hunks]
+    known = {
+        "+": {each for hunk in hunks for each in split_digests(hunk.added)},
+        "-": {each for hunk in hunks for each in split_digests(hunk.removed)},
+    }
+    changed = [(line[0], line[1:].strip()) for line in (patch or "").split("\n") if line[:1] in known]
+    added, removed = (Counter(text for sign, text in changed if sign == each and text) for each in "+-")
+    # git and an agent's tool may align a change differently, so a line that both goes and comes has only moved.
+    for sign, lines in (("+", added - removed), ("-", removed - added)):
+        digests = [key.digests(lines) for key in keys]
+        if not all(any(each[index] in known[sign] for each in digests) for index in range(len(lines))):
+            return Authorship.MIXED
+    return Authorship.MIXED if patch is None else Authorship.AGENT
 
 
 def branch_for(message: str, taken: Collection[str]) -> str:

@@ -21,6 +21,7 @@ from remit.service.brains.binding import bind, sight
 from remit.service.home import is_paused
 from remit.service.missions.lookup import mission_in_subject
 from remit.service.ports.log import Transaction, View
+from remit.service.ports.processes import Stop
 from remit.service.presences import agent_behind
 from remit.service.queries.mission_states import reading_states
 from remit.service.queries.ready_missions import due_a_gate, ready
@@ -80,6 +81,21 @@ def gate_commit(app: App, mission_id: str, commit: str) -> None:
     with app.log.transaction() as log:
         _queue(app, log, log.of(Board)[mission_id], gating.gate_order(commit))
     tick.drain(app)
+
+
+def await_gate(app: App, mission_id: str, commit: str, stop: Stop) -> Refusal | None:
+    """Wait for the gate that was queued for a commit, and say why it made no candidate, if it made none."""
+    with app.log.patiently():
+        while not stop():
+            tick.reap_gates(app)
+            tick.drain(app)
+            with app.log.read() as view:
+                attempt = gating.gate_on(view.of(Attempts).on_host(mission_id, app.host), commit)
+                assert attempt is not None
+                if attempt.state is AttemptState.ENDED:
+                    return refusal_of(view, attempt, attempt.outcome or gating.CUT_SHORT)
+            app.programs.sleep(tick.POLL_S)
+    return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed while the gate ran.", "Land it once it has passed.")
 
 
 def queue_due(app: App, mission_ids: Collection[str]) -> list[str]:

@@ -1,36 +1,63 @@
-"""The owner makes a mission of what agents left uncommitted on the target."""
+"""The owner commits what agents left uncommitted. No file of the checkout is written, whatever fails."""
+
+from collections.abc import Sequence
 
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
-from remit.domain.sessions.left_edits import branch_for
+from remit.domain.sessions.left_edits import REFLOG_NOTE, LeftEdits, branch_for
+from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.attempts.ready_gates import gate_commit
 from remit.service.missions.hooked import start_hooked_mission
 from remit.service.missions.observation import observe_mission
 from remit.service.queries.left_edits import left_edits
+from remit.service.queries.mission_states import reading_states
 
 
-def commit_and_gate(app: App, subject: str, message: str) -> Mission:
-    """Move the edits that a page showed to a commit on a new branch, and queue its gate. The target does not move."""
+def commit_and_gate(app: App, subjects: Sequence[str], message: str) -> tuple[Mission, str]:
+    """Commit the files that a page showed, queue the commit's gate, and give it with its mission.
+
+    Edits on the target are copied to a branch of their own. They stay in the checkout, for an agent to go on with.
+    """
     if not (message := mask(message.replace("\0", "")).strip()):
         raise Refusal(Code.INVALID_INPUT, "A commit needs a message.", "Go back, and type one.")
-    brain_id = subject.partition(":")[0]
-    with app.landings.lock(brain_id[:40]):
-        with app.log.read() as view:
-            brains = {each.brain_id: each for each in view.of(Brains).all() if each.brain_id == brain_id}
-            left = next((each for each in left_edits(app, view, brains) if each.subject == subject), None)
-        if left is None:
-            cause = "Those files have changed since the page showed them, or an agent is at work on them."
-            raise Refusal(Code.STALE_SCOPE, cause, "Reload the page.")
-        root = next(each.root for each in brains[brain_id].clones if each.clone_id == left.clone_id)
-        branches = app.repositories.branches(root)
-        branch = branch_for(message, branches)
-        commit = app.landings.move_to_branch(root, left.target, branch, left.files, message)
-    with app.log.transaction() as log:
-        place = {"branch": branch, "head": branches[left.target], "clone_id": left.clone_id}
-        mission = start_hooked_mission(app, log, brain_id, left.agent, task=None, **place)
+    with app.landings.lock(subjects[0].partition(":")[0][:40]):
+        left, paths = _shown(app, subjects)
+        commit = app.landings.commit_files(left.worktree, left.head, paths, f"{message}\n")
+        _shown(app, subjects)  # A file may have been saved while git read it.
+        mission = _copy_to_branch(app, left, commit, message) if left.is_on_target else _advance(app, left, commit)
     observe_mission(app, mission.mission_id)
     gate_commit(app, mission.mission_id, commit)
-    return mission
+    return mission, commit
+
+
+def _shown(app: App, subjects: Sequence[str]) -> tuple[LeftEdits, list[str]]:
+    with reading_states(app) as states:
+        brain_ids = [each.brain_id for each in states.view.of(Brains).all() if subjects[0].startswith(each.brain_id)]
+        for left in left_edits(states, brain_ids):
+            if paths := left.named_by(subjects):
+                return left, paths
+    cause = "Those files have changed since the page showed them, or an agent is at work on them."
+    raise Refusal(Code.STALE_SCOPE, cause, "Reload the page.")
+
+
+def _advance(app: App, left: LeftEdits, commit: str) -> Mission:
+    app.landings.advance_to_own_files(left.worktree, left.branch, left.head, commit)
+    with app.log.read() as view:
+        return view.of(Board)[str(left.mission_id)]
+
+
+def _copy_to_branch(app: App, left: LeftEdits, commit: str, message: str) -> Mission:
+    """Give the commit a branch and a mission, or else put it in the place of an earlier copy of the same edits."""
+    branches, note = app.repositories.branches(left.worktree), REFLOG_NOTE + left.content
+    if left.mission_id:
+        with app.log.read() as view:
+            mission = view.of(Board)[left.mission_id]
+        app.landings.set_branch(left.worktree, str(mission.branch), branches[str(mission.branch)], commit, note)
+        return mission
+    app.landings.set_branch(left.worktree, branch := branch_for(message, branches), None, commit, note)
+    with app.log.transaction() as log:
+        place = {"branch": branch, "head": left.head, "clone_id": left.clone_id}
+        return start_hooked_mission(app, log, left.brain_id, left.agent, task=None, **place)

@@ -34,8 +34,10 @@ class Previews(Protocol):
     ) -> list[FileDiff]:
         """What merging `commit` would change in `tip`; where they conflict, what it changed since they parted."""
 
-    def worktree_diff(self, root: str, clones: Sequence[str], base: str) -> list[FileDiff]:
-        """How the worktree at `root` differs from `base`, with what is not committed and not ignored."""
+    def worktree_diff(
+        self, root: str, clones: Sequence[str], base: str, only: Sequence[str] | None = None
+    ) -> list[FileDiff]:
+        """How the worktree at `root` differs from `base`, with all that is not ignored, or `only` some paths."""
 
     def change_of(self, root: str, clones: Sequence[str], before: str, after: str, path: str) -> FileDiff | None:
         """What became of one file of `before` in `after`, under whatever name. None if nothing did."""
@@ -86,8 +88,11 @@ class Landings(Protocol):
     def settle(self, root: str) -> None:
         """Complete or undo the update of a checkout that a crash cut short."""
 
-    def move_to_branch(self, root: str, target: str, branch: str, paths: Sequence[str], message: str) -> str:
-        """Commit these files of the target's checkout on a new branch, and give the commit.
+    def commit_files(self, root: str, head: str, paths: Sequence[str], message: str) -> str:
+        """Make a commit on `head` of these files as they are on disk. No branch or index changes."""
 
-        The checkout ends on the target again, without them, and with all its other changes.
-        """
+    def set_branch(self, root: str, branch: str, old: str | None, new: str, note: str) -> None:
+        """Move a branch that is at `old`, or make one, with a note in its reflog."""
+
+    def advance_to_own_files(self, root: str, branch: str, old: str, new: str) -> None:
+        """Move a checkout's branch and index to a commit that `commit_files` made of its files."""

@@ -1,61 +1,128 @@
-"""Finding what agents edited straight on a target, and left uncommitted."""
+"""Finding what agents edited and did not commit, on a target or on a mission's branch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
 
 from remit.domain.brains.events import Clone
-from remit.domain.brains.state import Brain
 from remit.domain.callers import top_level_name
 from remit.domain.instants import Instant, plus
-from remit.domain.sessions.left_edits import REMEMBERED_S, LeftEdits, content_of, still_uncommitted
-from remit.projections.brains import Brains
+from remit.domain.lines.events import LinesWritten
+from remit.domain.missions.derived_state import MissionState
+from remit.domain.missions.state import Mission
+from remit.domain.sessions.left_edits import REFLOG_NOTE, REMEMBERED_S, LeftEdits, offered, still_uncommitted
+from remit.projections.lines import WrittenLines
 from remit.projections.steps import Steps
-from remit.service.app import App
-from remit.service.brains.proof import target_of
+from remit.service.missions.clones import BrainClones
+from remit.service.ports.branches import CloneReader
 from remit.service.ports.log import View
 from remit.service.presences import live
+from remit.service.queries.mission_states import MissionStates
+
+MAX_BRANCHES = 10
+"""Of one brain, since each takes a look at all the files of its worktree."""
+_EDITS_READ = 200
+_IN_HAND = (MissionState.WORKING, MissionState.BLOCKED, MissionState.WAITING, MissionState.IN_REVIEW)
 
 
-def left_edits(app: App, view: View, brain_ids: Iterable[str]) -> list[LeftEdits]:
-    """Look into each clone on this host. Only today's files can tell, so the past has none."""
-    if view is not view.present:
+def left_edits(states: MissionStates, brain_ids: Iterable[str]) -> list[LeftEdits]:
+    """Look into the checkouts on this host. Only today's files can tell, so the past has none."""
+    if states.view is not states.view.present:
         return []
-    brains = (view.of(Brains)[name] for name in brain_ids)
-    found = (_in_clone(app, view, brain, clone) for brain in brains for clone in app.places.clones_here(brain.clones))
-    return [each for each in found if each]
+    found: list[LeftEdits] = []
+    for brain_id in brain_ids:
+        clones = states.observer.clones(states.view, brain_id)
+        missions = [each for each in states.followed([brain_id]) if not (each.phase.final or each.runner_id)]
+        found += filter(None, (_on_target(states, clones, clone, missions) for clone in clones.here.values()))
+        found += islice(_on_branches(states, clones, missions), MAX_BRANCHES)
+    return found
 
 
-def _in_clone(app: App, view: View, brain: Brain, clone: Clone) -> LeftEdits | None:
-    steps, checkout = view.of(Steps), app.places.locate(clone.root)
-    if checkout is None or (branch := checkout.branch) is None:
+def written_in(view: View, brain_id: str, worktree: str, path: str) -> list[LinesWritten]:
+    """Give the changes that agents lately made to a file. An edit that was asked for and denied has none."""
+    since, edits = plus(view.now, -REMEMBERED_S), view.of(WrittenLines).of_path(brain_id, path, _EDITS_READ)
+    return [each for each in edits if each.site.worktree == worktree and each.at >= since]
+
+
+def _on_branches(states: MissionStates, clones: BrainClones, missions: Sequence[Mission]) -> Iterator[LeftEdits]:
+    for mission in (each for each in reversed(missions) if each.work and each.work.is_dirty):
+        place = clones.clone_of(mission)
+        head = clones.reader(place[1]).heads.get(str(mission.branch)) if place else None
+        if place and head and head.worktree and (left := _left_in(states, clones, place[1], head.worktree, mission)):
+            yield left
+
+
+def _on_target(
+    states: MissionStates, clones: BrainClones, clone: Clone, missions: Sequence[Mission]
+) -> LeftEdits | None:
+    """Find the edits on the target, unless a mission has them as they are and needs no further press for them."""
+    if (left := _left_in(states, clones, clone, clone.root, None)) is None:
         return None
-    edits = [each for each in steps.edits_in(checkout.root, plus(view.now, -REMEMBERED_S)) if each.branch == branch]
-    if not edits or branch != target_of(app, brain, clone.root):
+    reader = clones.reader(clone)
+    for mission in (each for each in reversed(missions) if each.branch in reader.heads and not each.is_merged):
+        if content := _copy_on(reader, str(mission.branch), clone, states):
+            if content == left.content and states.state(mission) in _IN_HAND:
+                return None
+            return replace(left, mission_id=mission.mission_id, title=left.title or mission.title)
+    return left
+
+
+def _copy_on(reader: CloneReader, branch: str, clone: Clone, states: MissionStates) -> str | None:
+    """Give the `content` of the edits that a branch is a copy of, if nobody took it up and they are all still here.
+
+    Otherwise the branch may be all that is left of them, and a later press must not replace it.
+    """
+    moves, head = reader.moves(f"refs/heads/{branch}"), reader.heads[branch]
+    if head.worktree or not (moves and moves[-1].action.startswith(REFLOG_NOTE)):
+        return None
+    checkout = states.app.places.locate(clone.root)
+    dirty = states.app.changes.snapshot(checkout).dirty if checkout else {}
+    is_all_here = reader.paths([(None, head.commit)])[head.commit] <= dirty.keys()
+    return moves[-1].action.removeprefix(REFLOG_NOTE) if is_all_here else None
+
+
+def _left_in(
+    states: MissionStates, clones: BrainClones, clone: Clone, worktree: str, mission: Mission | None
+) -> LeftEdits | None:
+    """Read one checkout: that of a mission's branch or, with no mission, of the target."""
+    app, view, brain, steps = states.app, states.view, clones.brain, states.view.of(Steps)
+    if (checkout := app.places.locate(worktree)) is None or (branch := checkout.branch) is None:
+        return None
+    # Edits come along when someone switches branches, so the branch on which each was made says nothing.
+    edits = steps.edits_in(checkout.root, plus(view.now, -REMEMBERED_S))
+    if not edits or branch != (mission.branch if mission else clones.target):
         return None
     if any(each.busy and (each.brain_id, each.branch) == (brain.brain_id, branch) for each in live(app, view)):
         return None
     now = app.changes.snapshot(checkout)
-    if now.head is None or not (edits := still_uncommitted(edits, now.dirty, {})):
+    made = (x for x in edits if not steps.was_unmade(x) or written_in(view, brain.brain_id, x.worktree, x.path))
+    edits = still_uncommitted(made, now.dirty, {})
+    if now.head is None or not edits:
         return None
-    if not (edits := still_uncommitted(edits, now.dirty, _last_commits(app, clone, now.head, edits[0].at))):
+    if not (edits := still_uncommitted(edits, now.dirty, _last_commits(clones.reader(clone), now.head, edits[0].at))):
         return None
     files, last = tuple(sorted(each.path for each in edits)), edits[-1]
     noted = steps.unused_title(brain.brain_id, top_level_name(last.agent)) if brain.settings.prompts else None
     return LeftEdits(
         brain_id=brain.brain_id,
         clone_id=clone.clone_id,
-        target=branch,
+        worktree=checkout.root,
+        branch=branch,
+        head=now.head,
+        is_on_target=mission is None,
+        mission_id=mission.mission_id if mission else None,
         files=files,
         other_files=len(now.dirty) - len(files),
         agent=last.agent,
-        title=noted.title if noted else None,
+        title=noted.title if noted else mission.title if mission else None,
         edited_at=last.at,
-        content=content_of(files, now.dirty),
+        blobs=offered(files, now.dirty),
     )
 
 
-def _last_commits(app: App, clone: Clone, head: str, since: Instant) -> dict[str, Instant]:
+def _last_commits(reader: CloneReader, head: str, since: Instant) -> dict[str, Instant]:
     """Say when each file was last committed, of those that were since a moment."""
-    reader = app.branches.reader(clone.root, clone.common_dir)
     later = [each for each in reader.commits([head], []) if each.committed_at > since]
     paths = reader.paths([(None, each.commit) for each in later]) if later else {}
     return {path: each.committed_at for each in later for path in paths.get(each.commit, ())}

@@ -66,7 +66,7 @@ class Tray(Value, frozen=True):
     already_merged: dict[str, str | None]
     """By mission, the branch that holds its work though it has no stamp."""
     left_edits: list[LeftEdits] | None
-    """What agents edited straight on a target, and did not commit."""
+    """What agents edited, and did not commit."""
     warnings: dict[str, list[CandidateWarning]]
     """By mission, what git shows of a candidate today, beside the warnings that it has of its own."""
     undelivered: list[str]
@@ -161,7 +161,7 @@ def tray_of(
         ungrouped=read("the missions", lambda: _ungrouped(view, names, groups)) or 0,
         waiting=None if groups is None else [*undecided, *(each for each in merged if each.candidate)],
         already_merged={each.mission_id: each.work.merged_into for each in merged if each.work},
-        left_edits=read("the checkouts", lambda: left_edits(app, view, names)),
+        left_edits=read("the checkouts", lambda: left_edits(states, names)),
         warnings=read("the branches", lambda: _warnings(states, undecided, standings)) or {},
         undelivered=read("feedback", lambda: undelivered(view, chain(*listed.values()))) or [],
         queue=read("the landing queue", lambda: queue_of(app, view, names)),

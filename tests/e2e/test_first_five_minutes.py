@@ -9,7 +9,6 @@ import pytest
 from remit.adapters.hooks import pending
 from tests.support.claude import Claude
 from tests.support.hall import Visitor
-from tests.support.runners import eventually
 
 PROMPT = "Round prices to whole cents"
 
@@ -24,8 +23,8 @@ class Installed(Claude):
         pending.wait_for(pending.listed())
 
 
-@pytest.mark.parametrize(("on_a_branch", "button"), [(True, "Gate all"), (False, "Commit and gate")])
-def test_a_newcomer_lands_an_agents_work_with_two_presses(app, remit, repo, on_a_branch, button):
+@pytest.mark.parametrize(("on_a_branch", "button"), [(True, "Gate and land"), (False, "Commit and land")])
+def test_a_newcomer_lands_an_agents_work_with_one_press(app, remit, repo, on_a_branch, button):
     repo.git("config", "user.name", "Test")
     repo.git("config", "user.email", "test@example.invalid")
     repo.commit("Add a test target", {"Makefile": "test:\n\tgrep -q changed shop/prices.py\n"})
@@ -36,16 +35,19 @@ def test_a_newcomer_lands_an_agents_work_with_two_presses(app, remit, repo, on_a
     claude.send("UserPromptSubmit", prompt=PROMPT)
     if on_a_branch:
         claude.run("git switch -c cents")
-    claude.edit("shop/prices.py")
+    file = repo.root / "shop/prices.py"
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(file), "content": f"{file.read_text()}# changed\n"}}
+    claude.send("PreToolUse", **call)
+    claude.write("shop/prices.py")
+    claude.send("PostToolUse", **call, tool_response={"type": "update"})
     if on_a_branch:
         claude.run("git commit -am 'Round to cents'")
     claude.send("Stop")
     assert PROMPT in remit.text("tray")
 
     owner = Visitor(app)
-    owner.press("/", button, **({} if on_a_branch else {"text": "Round to cents"}))
-    eventually(lambda: remit("tray")["bell"])
-    owner.press("/", "Land")
+    owner.submit(owner.open("/").selection(button), text="Round to cents")
+    owner.wait()
 
     assert repo.git("show", "trunk:shop/prices.py").endswith("# changed")
     assert (repo.git("status", "--porcelain"), repo.git("log", "-1", "--format=%s", "trunk")) == ("", "Round to cents")

@@ -1,37 +1,66 @@
-"""What an agent edits straight on the target, and leaves uncommitted."""
+"""What an agent leaves uncommitted, and the one press that commits, gates and lands work."""
 
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from freezegun import freeze_time
 
-from remit.domain.refusals import Refusal
-from remit.domain.sessions.left_edits import branch_for
-from remit.service.owner.left_edits import commit_and_gate
+from remit.domain.sessions.left_edits import branch_for, offered
 from tests.support.claude import Claude
-from tests.support.hall import Visitor
+from tests.support.hall import Form, Visitor
 from tests.support.runners import workers_inline
 
 __all__ = ["workers_inline"]
 
 CART, NEW = "shop/cart.py", "shop/né w*.py"
+LAND = "Commit and land"
 
 
-def work(repo, *paths, stop=True):
+def append(claude, path, line="# changed"):
+    file = claude.cwd / path
+    content = f"{file.read_text() if file.exists() else ''}{line}\n"
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(file), "content": content}}
+    claude.send("PreToolUse", **call)
+    file.write_text(content)
+    claude.send("PostToolUse", **call, tool_response={"type": "update"})
+
+
+def work(repo, *paths, stop=True, line="# changed"):
     claude = Claude(repo.root)
     claude.send("UserPromptSubmit", prompt="Round the cart")
     for path in paths:
-        claude.edit(path)
+        append(claude, path, line)
     if stop:
         claude.send("Stop")
 
 
-def subject(app):
-    return Visitor(app).open("/").form("Commit and gate").fields["subjects"]
+def press(owner, form, **typed):
+    """Give all that the owner reads, from the press until its work has ended."""
+    first = owner.submit(form, **typed)
+    owner.wait()
+    return f"{first.text} {owner.open('/').text}"
+
+
+def ticked(page):
+    return {
+        box["aria-label"].removeprefix("Select "): "checked" in box
+        for _, box in page.tags
+        if box.get("form", "").startswith("commit-") and "aria-label" in box
+    }
 
 
 def state(repo):
-    return repo.git("status", "--porcelain", "--branch"), repo.git("branch"), repo.git("diff"), repo.head
+    return repo.git("status", "--porcelain", "--branch"), repo.git("diff"), repo.git("diff", "--cached"), repo.head
+
+
+def states(remit):
+    return [each["state"] for each in remit("board")["missions"]]
+
+
+@pytest.fixture
+def owner(app, remit, workers_inline):
+    remit("brain", "set", "--gate", "! grep -rh broken shop")
+    return Visitor(app)
 
 
 @pytest.fixture(autouse=True)
@@ -40,18 +69,113 @@ def identity(repo):
     repo.git("config", "user.email", "test@example.invalid")
 
 
-def test_only_the_agents_files_move_and_the_owners_stay_as_they_were(app, remit, repo):
-    repo.write({"notes.txt": "mine\n", "shop/né was.py": "mine\n", "shop/prices.py": "staged\n"})
-    repo.git("add", "shop/prices.py")
-    status, _, diff, head = state(repo)
-    work(repo, CART, NEW)
+@pytest.mark.parametrize("place", ["target", "branch", "worktree"])
+def test_one_press_lands_only_the_agents_files_and_the_owners_stay_as_they_were(owner, remit, repo, place):
+    if place == "branch":
+        repo.git("switch", "-c", "work")
+    here = repo.worktree("work") if place == "worktree" else repo
+    here.write({"notes.txt": "mine\n", "shop/né was.py": "mine\n", "shop/prices.py": "staged\n"})
+    here.git("add", "shop/prices.py")
+    before, old = state(here)[:3], repo.head
+    work(here, CART, NEW)
     (left,) = remit("tray")["left_edits"]
     assert (left["files"], left["other_files"], left["title"]) == ([CART, NEW], 3, "Round the cart")
 
-    branch = commit_and_gate(app, subject(app), "--Round it").branch
-    assert state(repo) == (status, "round-it\n* trunk", diff, head)
-    assert repo.git("diff", "--name-only", "-z", "trunk", branch).split("\0")[:-1] == [CART, NEW]
+    press(owner, owner.open("/").selection(LAND))
+    assert state(here)[:3] == before
+    assert repo.git("diff", "--name-only", "-z", old, "trunk").split("\0")[:-1] == [CART, NEW]
+    assert repo.git("log", "-1", "--format=%s", "trunk") == "Round the cart"
+    assert (remit("tray")["left_edits"], states(remit), remit("log", "audit")["ok"]) == ([], ["landed"], True)
+
+
+def test_red_edits_stay_in_the_checkout_and_the_next_press_goes_on_with_their_mission(owner, remit, repo):
+    work(repo, CART, line="# broken")
+    before = state(repo)
+    assert "What it printed# broken" in press(owner, owner.open("/").selection(LAND))
+    assert (state(repo), states(remit)) == (before, ["red"])
+
+    repo.git("restore", CART)
+    work(repo, CART, NEW)
+    press(owner, owner.open("/").selection(LAND))
+    assert (repo.git("status", "--porcelain"), states(remit)) == ("", ["landed"])
+
+
+def test_a_copy_of_edits_that_were_since_discarded_is_never_replaced(owner, remit, repo):
+    work(repo, CART, line="# broken")
+    press(owner, owner.open("/").selection(LAND))
+    repo.git("restore", CART)
+    work(repo, NEW)
+    press(owner, owner.open("/").selection(LAND))
+    assert sorted(states(remit)) == ["landed", "red"]
+    assert repo.git("show", f"round-the-cart:{CART}").endswith("# broken")
+
+
+def test_edits_that_were_only_gated_show_once_and_land_later(owner, remit, repo):
+    work(repo, CART, NEW)
+    before = state(repo)
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields), text="--Round it")
+    assert (state(repo), states(remit), remit("tray")["left_edits"]) == (before, ["waiting"], [])
+    owner.press("/", "Land")
+    assert (repo.git("status", "--porcelain"), repo.git("log", "-1", "--format=%s")) == ("", "--Round it")
+
+
+@pytest.mark.parametrize("own", ["added", "removed"])
+def test_a_file_with_lines_of_the_owners_is_not_ticked(owner, repo, own):
+    lines = (repo.root / CART).read_text().splitlines(keepends=True)
+    repo.write({CART: "".join(["print('mine')\n", *lines] if own == "added" else lines[1:]), "notes.txt": "mine\n"})
+    work(repo, CART, NEW)
+    assert ticked(owner.open("/")) == {NEW: True, CART: False, "notes.txt": False}
+
+
+def test_a_denied_edit_does_not_make_the_owners_change_the_agents(remit, repo):
+    repo.write({CART: "mine\n"})
+    with freeze_time(datetime.now(UTC) + timedelta(seconds=5)):
+        (claude := Claude(repo.root)).about_to_edit(CART)
+        claude.send("Stop")
     assert remit("tray")["left_edits"] == []
+
+
+def test_committed_work_lands_at_one_signed_press_beside_the_owners_untracked_file(owner, remit, repo):
+    work(here := repo.worktree("work"), CART)
+    here.commit("Round to cents")
+    here.write({"notes.txt": "broken\n"})
+    owner.add_passkey()
+    press(owner, owner.open("/").form("Gate and land"))
+    assert (repo.git("log", "-1", "--format=%s"), states(remit)) == ("Round to cents", ["landed"])
+    assert remit("log", "verify")["ok"]
+
+
+def test_a_passkey_lands_no_edits_that_have_no_commit_to_sign(owner, remit, repo):
+    work(repo, CART)
+    owner.add_passkey()
+    form = owner.open("/").selection("Commit and gate")
+    assert "passkey_required" in press(owner, Form("/acts/commit-and-land", form.fields))
+    press(owner, form)
+    assert states(remit) == ["waiting"]
+
+
+def test_green_work_with_a_warning_waits_for_a_second_press(owner, remit, repo):
+    work(repo, "conftest.py")
+    assert "a warning that you had not seen" in press(owner, owner.open("/").selection(LAND))
+    assert states(remit) == ["waiting"]
+
+
+def test_a_commit_that_the_page_did_not_show_is_not_landed(owner, remit, repo):
+    work(here := repo.worktree("work"), CART)
+    here.commit("Round to cents")
+    form, head = owner.open("/").form("Gate and land"), repo.head
+    here.commit("Unseen", {"more.txt": "1\n"})
+    assert "stale_scope" in press(owner, form)
+    assert repo.head == head
+
+
+def test_a_gate_that_cannot_run_shows_its_output_in_the_tray(owner, remit, repo):
+    remit("brain", "set", "--gate", "echo Looking | tr L C; no-such-linter")
+    work(here := repo.worktree("work"), CART)
+    here.commit("Round to cents")
+    press(owner, owner.open("/").form("Gate and land"))
+    assert "Cooking" in owner.open("/").text
+    assert "could not run" in remit.text("tray")
 
 
 def test_a_shell_edit_counts_where_the_program_names_it(remit, repo):
@@ -78,21 +202,37 @@ def test_a_persons_edit_after_the_commit_is_not_the_agents(remit, repo):
     assert remit("tray")["left_edits"] == []
 
 
+@pytest.mark.parametrize("on_a_branch", [False, True])
 @pytest.mark.parametrize(
-    ("trouble", "code"), [("edited", "stale_scope"), ("unsigned", "git_failed"), ("no message", "invalid_input")]
+    ("trouble", "code"),
+    [
+        ("edited", "stale_scope"),
+        ("staged", "worktree_dirty"),
+        ("locked", "target_busy"),
+        ("no message", "invalid_input"),
+    ],
 )
-def test_a_refused_press_leaves_the_checkout_as_it_was(app, remit, repo, trouble, code):
+def test_a_refused_press_leaves_the_checkout_as_it_was(owner, repo, on_a_branch, trouble, code):
+    if on_a_branch:
+        repo.git("switch", "-c", "work")
+    if trouble == "staged":
+        repo.write({CART: "only in the index\n"})
+        repo.git("add", CART)
+        repo.git("restore", "--source=HEAD", CART)
     work(repo, CART, NEW)
-    shown = subject(app)
+    form = owner.open("/").selection(LAND)
     if trouble == "edited":
         repo.write({NEW: "later\n"})
-    if trouble == "unsigned":
-        repo.git("config", "commit.gpgsign", "true")
-        repo.git("config", "gpg.program", "false")
-    before = state(repo)
-    with pytest.raises(Refusal) as refused:
-        commit_and_gate(app, shown, " " if trouble == "no message" else "Round")
-    assert (refused.value.code, state(repo), remit("board")["missions"]) == (code, before, [])
+    if trouble == "locked":
+        repo.write({".git/index.lock": ""})
+    before = (state(repo), repo.git("branch"))
+    assert code in press(owner, form, text=" " if trouble == "no message" else "Round")
+    assert (state(repo), repo.git("branch")) == before
+
+
+def test_an_unignored_environment_does_not_crowd_out_the_owners_other_files():
+    dirty = dict.fromkeys([*(f".venv/lib/{n}.py" for n in range(99)), "src/a.py", "src/b.py", "zz.txt"], "blob")
+    assert {"src/a.py", "src/b.py", "zz.txt"} <= offered(["src/a.py"], dirty).keys()
 
 
 @pytest.mark.parametrize(("message", "name"), [("Fix: it!", "fix-it-2"), ("Docs", "docs-2"), ("修正", "edits")])

@@ -1,17 +1,20 @@
 """The owner's acts that start, answer or stop work."""
 
 from remit.adapters.hall.acts.request import ActRequest
-from remit.adapters.hall.jobs import Notice
+from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.phrases import refusal_line
 from remit.domain.attempts.events import Role
+from remit.domain.stamps import Act, Stamp, Verb
 from remit.domain.wording import counted
 from remit.service.attempts import ready_gates
 from remit.service.owner import (
     attempts,
+    gated_landing,
     landing,
     left_edits,
 )
 from remit.service.plans import running as plans
+from remit.service.queries.home_status import mission_title
 
 
 def gate(request: ActRequest) -> Notice:
@@ -25,9 +28,37 @@ def gate_ready(request: ActRequest) -> Notice:
     return Notice(f"Gating {counted(len(request.stamp.subjects) - len(refused), 'mission')}.", causes, good=not refused)
 
 
+def gate_and_land(request: ActRequest) -> Notice:
+    request.parts(2)
+    for _, refusal in ready_gates.gate_shown(request.app, request.stamp):
+        raise refusal
+    return _land_if_green(request, request.stamp)
+
+
 def commit_edits(request: ActRequest) -> Notice:
-    mission = left_edits.commit_and_gate(request.app, request.subject, request.typed["text"])
+    mission, _ = left_edits.commit_and_gate(request.app, request.stamp.subjects, request.typed["text"])
     return Notice(f"Committed on the branch {mission.branch}. If the gate is green, you can land it here.")
+
+
+def commit_and_land(request: ActRequest) -> Notice:
+    gated_landing.require_unsigned(request.stamp)
+    mission, commit = left_edits.commit_and_gate(request.app, request.stamp.subjects, request.typed["text"])
+    return _land_if_green(request, gated_landing.for_commit(request.stamp, mission, commit))
+
+
+def _land_if_green(request: ActRequest, stamp: Stamp) -> Notice:
+    """Return at once. It waits for its gate in a lane of its own, so that other landings go on meanwhile."""
+    app, jobs = request.app, request.hall.jobs
+
+    def land() -> Notice:
+        landing.land(app, gated_landing.queue_if_green(app, stamp, jobs.closing.is_set), jobs.closing.is_set)
+        return NO_NOTICE
+
+    if (subject := stamp.subjects[0]) not in jobs.busy_with(in_turn=True):
+        with app.log.read() as view:
+            title = mission_title(view, subject.partition(":")[0])
+        jobs.start_in_turn(subject, Act(Verb.GATE_AND_LAND, stamp.subjects), land, title)
+    return Notice("Your tests are running. If they pass, it lands.")
 
 
 def spawn(request: ActRequest) -> Notice:

@@ -1,15 +1,20 @@
 """The first page: the tray, with a preview of each landing, and the board."""
 
 from remit.adapters import plan_phrases
+from remit.adapters.hall import syntax
 from remit.adapters.hall.render import Context, Visit
 from remit.domain.brains.sight import OWNERS_SIGHT
 from remit.domain.landing.batches import MAX_BATCH
 from remit.domain.landing.merged_work import gate_of_work, merged_subject
 from remit.domain.missions.derived_state import MissionState
+from remit.domain.review.lines import lines_of
 from remit.service.missions.lookup import candidates_of
+from remit.service.missions.runs import gate_runs
 from remit.service.queries import board
+from remit.service.queries.diff_review import Listing
 from remit.service.queries.landing_preview import CandidateCard, LandingPreviews
 from remit.service.queries.landing_selection import selection_of
+from remit.service.queries.left_edit_review import LeftEditReview, review_of
 from remit.service.queries.plans import open_plans
 from remit.service.queries.ready_missions import ready_subjects
 from remit.service.queries.tray import Tray, TrayLimits, tray_of, with_block_names
@@ -37,6 +42,8 @@ def tray(visit: Visit) -> Context:
         "tray": shown,
         "collisions": [with_block_names(view, each) for each in shown.collisions or ()],
         "merged_subjects": [merged_subject(mission) for mission in merged],
+        "left_edits": read("the uncommitted edits", lambda: _left_edits(visit, shown)),
+        "gate_outputs": read("the gates' output", lambda: _gate_outputs(visit, shown)) or {},
         "ready_subjects": read("what is ready", lambda: ready_subjects(visit.states, shown.brains)[:MAX_BATCH]),
         "ungated": {each.mission_id for each in merged if not gate_of_work(each, candidates_of(view, each.mission_id))},
         "plans": read("the plans", lambda: open_plans(visit.states, visit.sight, limits.rows)),
@@ -61,6 +68,21 @@ def _candidates(visit: Visit, cards: list[CandidateCard] | None, most_cards: int
         "without_cards": without_cards,
         "cards_left_out": len(names[most_cards:]) - len(without_cards) + left_out,
     }
+
+
+def _left_edits(visit: Visit, shown: Tray) -> list[tuple[LeftEditReview, dict[str, list[syntax.ColouredLine]]]]:
+    """Give each checkout's edits, with the coloured lines of each file."""
+    reviews = [review_of(visit.states, left) for left in shown.left_edits or ()]
+    diffs = [file.diff for review in reviews for file in review.files]
+    colours = iter(syntax.coloured([(diff.path, Listing(lines_of(diff.patch))) for diff in diffs]))
+    return [(review, {file.diff.path: next(colours) for file in review.files}) for review in reviews]
+
+
+def _gate_outputs(visit: Visit, shown: Tray) -> dict[str, str]:
+    """By mission, the end of what its gate printed, where that made no candidate of its newest commit."""
+    refused = (m for group in shown.groups or () for m in group.missions if m.gate and m.gate.refusal)
+    runs = ((m, run) for m in refused for run in gate_runs(visit.view, m.mission_id))
+    return {m.mission_id: run.output_tail for m, run in runs if m.gate and run.commit == m.gate.commit}
 
 
 def _columns(visit: Visit, shown: Tray, limit: int) -> list[board.StateGroup]:

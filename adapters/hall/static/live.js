@@ -44,7 +44,7 @@ async function refresh() {
   // A stamp is for the commit that was read, so a diff is never swapped under its reader.
   const [pinned, offered] = [document, fresh].map((page) => page.getElementById("main").dataset.pin);
   if (pinned && offered && pinned !== offered) {
-    const changed = pinned.startsWith("pln_") ? "The plan has changed" : "The candidate was replaced";
+    const changed = pinned.startsWith("pln_") ? "The plan has changed" : pinned.startsWith("msn_") ? "The candidate was replaced" : "The work has moved on";
     alarm("pin", `${changed}. Reload to read the new one.`, "warn");
     return true;
   }

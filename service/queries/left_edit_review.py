@@ -1,0 +1,50 @@
+"""Uncommitted edits as the owner reviews them: each file's diff, and who made it."""
+
+from remit.domain.delegation.changes import ChangeStatus
+from remit.domain.landing.review import FileDiff
+from remit.domain.sessions.left_edits import MAX_FILES, Authorship, LeftEdits, authorship
+from remit.domain.values import Value
+from remit.projections.board import Board
+from remit.projections.brains import Brains
+from remit.service.queries.left_edits import written_in
+from remit.service.queries.mission_states import MissionStates, MissionSummary
+
+
+class LeftFile(Value, frozen=True):
+    diff: FileDiff
+    subjects: list[str]
+    """A rename has one for each of its paths."""
+    authorship: Authorship
+
+
+class LeftEditReview(Value, frozen=True):
+    left: LeftEdits
+    files: list[LeftFile]
+    """Empty if the agents changed more than one press takes."""
+    mission: MissionSummary | None
+    target: str | None
+
+    @property
+    def unlisted(self) -> int:
+        return len(self.left.files) + self.left.other_files - len(self.left.blobs)
+
+
+def review_of(states: MissionStates, left: LeftEdits) -> LeftEditReview:
+    app, view = states.app, states.view
+    checkout, diffs = app.places.locate(left.worktree), []
+    if checkout and len(left.files) <= MAX_FILES:
+        diffs = app.previews.worktree_diff(left.worktree, [checkout.common_dir], left.head, list(left.blobs))
+    keys = [key.for_brain(view.of(Brains)[left.brain_id].family) for key in app.line_keys.all()]
+
+    def author_of(diff: FileDiff) -> Authorship:
+        if set(diff.paths).isdisjoint(left.files):
+            return Authorship.UNSEEN
+        if diff.status is ChangeStatus.DELETED:
+            return Authorship.AGENT
+        written = [edit for path in diff.paths for edit in written_in(view, left.brain_id, left.worktree, path)]
+        return authorship(diff.patch, written, keys)
+
+    files = [LeftFile(diff, [left.subject(path) for path in diff.paths], author_of(diff)) for diff in diffs]
+    files.sort(key=lambda file: list(Authorship).index(file.authorship))
+    mission = states.summary(view.of(Board)[left.mission_id]) if left.mission_id else None
+    return LeftEditReview(left, files, mission, states.observer.clones(view, left.brain_id).target)
