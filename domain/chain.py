@@ -69,13 +69,14 @@ def broken(position: int, cause: str, **evidence: object) -> Refusal:
     )
 
 
-def checked(entries: Iterable[Entry], witnesses: Iterable[Head] = ()) -> Iterator[Entry]:
+def checked(entries: Iterable[Entry], witnesses: Iterable[Head] = (), after: Head = EMPTY) -> Iterator[Entry]:
     """Pass on each entry once it is proven to follow the one before, and to agree with every witness.
 
     An erased payload is vouched for by a later event, so nothing is proven until the last entry has passed.
+    The first entry follows `after`, which is taken on trust.
     """
     awaited = sorted({head for head in witnesses if head != EMPTY}, key=lambda head: -head.position)
-    position, previous = EMPTY.position, EMPTY.hash
+    position, previous = after.position, after.hash
     erased: dict[int, str] = {}
     stamped: dict[int, str] = {}
     for entry in entries:
@@ -91,7 +92,7 @@ def checked(entries: Iterable[Entry], witnesses: Iterable[Head] = ()) -> Iterato
         if entry.digest:
             erased[position] = digest_of(entry.payload)
         elif entry.topic == ERASED:
-            stamped.update((b.position, b.digest) for b in _blanked_by(entry) if b.position < position)
+            stamped.update((b.position, b.digest) for b in _blanked_by(entry) if after.position < b.position < position)
         yield entry
     if unmatched := erased.items() ^ stamped.items():
         raise broken(min(unmatched)[0], "the event is not as the owner's erasures left it")

@@ -1,5 +1,6 @@
 """Verifying a log, restoring one, and making or auditing its projections."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -18,6 +19,7 @@ from remit.domain.stamp_audit import StampAudit, StampCounts
 from remit.domain.stamps import StampOrigin
 from remit.domain.values import Value
 from remit.service.app import App
+from remit.service.queries.log import head
 
 _ALL = 2**62
 MAX_ROWS_NAMED = 50
@@ -53,6 +55,14 @@ class Rebuilt(Value, frozen=True):
 
 def verify(app: App, witness: Head | None = None) -> Verified:
     return _verify_entries(app.log.entries(), witness, _git_witnesses(app))
+
+
+def verify_end(app: App, events: int) -> None:
+    """Check the links of only the last events, in a time that does not grow with the log."""
+    with app.log.read(max(0, head(app).position - events)) as view:
+        start = view.head
+    witnesses = [each for each in _git_witnesses(app) if each.position > start.position]
+    deque(checked(app.log.entries(after=start.position), witnesses, start), maxlen=0)
 
 
 def verify_export(lines: Iterable[bytes], witness: Head | None = None) -> Verified:
@@ -96,7 +106,7 @@ def _importable(lines: Iterable[bytes]) -> Iterator[Entry]:
 
 def _git_witnesses(app: App) -> list[Head]:
     """Find the heads of this log in its brains' commits. Unreadable events are skipped, for the chain to name."""
-    log_id, roots = None, set()
+    log_id, clones = None, set()
     for topic in (LogCreated.topic, BrainRegistered.topic, CloneJoined.topic):
         for entry in app.log.latest(_ALL, _ALL, topic):
             with suppress(Refusal):
@@ -104,11 +114,14 @@ def _git_witnesses(app: App) -> list[Head]:
                 if isinstance(event, LogCreated):
                     log_id = event.log_id
                 elif isinstance(event, BrainRegistered | CloneJoined) and event.clone.host == app.host:
-                    roots.add(event.clone.root)
+                    clones.add((event.clone.root, event.clone.common_dir))
     if log_id is None:
         return []
-    bodies = (body for root in roots for body in app.previews.bodies(root, log_trailer(log_id)).values())
-    return sorted({head for body in bodies for head in heads_in(body, log_id)}, key=lambda head: head.position)
+    lines = []
+    for clone in clones:
+        with suppress(Refusal):  # It may have been deleted.
+            lines += app.branches.reader(*clone).message_lines(log_trailer(log_id))
+    return sorted(set(heads_in("\n".join(lines), log_id)), key=lambda each: each.position)
 
 
 def _verify_entries(entries: Iterable[Entry], witness: Head | None, in_git: Sequence[Head] = ()) -> Verified:
@@ -126,5 +139,5 @@ def _verify_entries(entries: Iterable[Entry], witness: Head | None, in_git: Sequ
         elif isinstance(event := understood(last), Erased):
             changed = [blanked.position for blanked in event.blanked]
             erasures.append(ListedErasure(last.position, event.at, event.stamp.origin, changed))
-    head = Head(last.position, last.hash) if last else EMPTY
-    return Verified(True, head.position, head, erasures, stamps.result(), len(in_git))
+    end = Head(last.position, last.hash) if last else EMPTY
+    return Verified(True, end.position, end, erasures, stamps.result(), len(in_git))

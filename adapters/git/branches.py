@@ -39,6 +39,7 @@ class GitCloneReader:
         kept = scratch_dir / "branches" / sha256(os.fsencode(common_dir)).hexdigest()[:16]
         self._merged = MergedWorkCache(root, common_dir, kept.with_suffix(".merged"))
         self._dirty = DirtyWorktrees(scratch_dir, kept.with_suffix(".dirty"), places)
+        self._searched = kept.with_suffix(".searched")
 
     @cached_property
     def heads(self) -> dict[str, BranchHead]:
@@ -83,6 +84,15 @@ class GitCloneReader:
 
     def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[DescribedCommit]:
         return self._listed("--topo-order", "--reverse", f"--max-count={MAX_COMMITS_READ}", *tips, "--not", *before)
+
+    def committed_since(self, tip: str, since: Instant) -> list[DescribedCommit]:
+        listed = self._listed(f"--since={since}", f"--max-count={MAX_COMMITS_READ}", "--reverse", tip)
+        return [each for each in listed if each.committed_at > since]
+
+    def message_lines(self, holding: str) -> list[str]:
+        from remit.adapters.git.message_search import on_any_branch  # Only a verification needs it.
+
+        return list(on_any_branch(self._root, self._common_dir, holding, self._searched).values())
 
     def described(self, commits: Sequence[str]) -> list[DescribedCommit]:
         return self._listed("--no-walk=unsorted", *commits) if commits else []

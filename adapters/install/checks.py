@@ -27,13 +27,16 @@ from remit.service.brains.binding import bind, brain_holding
 from remit.service.brains.gate_trial import try_on_target
 from remit.service.brains.proof import gate_of, target_of
 from remit.service.home import state
-from remit.service.log import verify
+from remit.service.log import verify, verify_end
 from remit.service.ports.processes import Stop
+from remit.service.queries.log import head
 from remit.service.queries.runners import faults_of, list_runners
 
 OLDEST_GIT = (2, 38)
 LOCK_WAIT_S = 2.0
 KEPT_SHOWN = 10
+MAX_EVENTS_VERIFIED = 10_000
+"""Of a longer log, only the end is checked here. All of a year's takes seconds."""
 DROPS_SHOWN_S = 7 * DAY
 
 
@@ -120,14 +123,20 @@ def _home(app: Remit) -> Iterator[Check]:
 
 
 def _log(app: Remit) -> Iterator[Check]:
-    events = verify(app).events
+    if (events := head(app).position) <= MAX_EVENTS_VERIFIED:
+        verify(app)
+        extent, next_move = "", None
+    else:
+        verify_end(app, MAX_EVENTS_VERIFIED)
+        extent, next_move = f" over the last {MAX_EVENTS_VERIFIED:,}", "`remit log verify` checks them all."
     with app.log.read() as view:
         paused_at = state(view).paused_at
     if paused_at:
         yield Check("pause", Health.WARN, f"Remit has been paused since {paused_at}.", "Run `remit resume`.")
     with app.log.transaction():  # It takes the lock, as a hook would, and appends nothing.
         pass
-    yield Check("log", Health.OK, f"{counted(events, 'event')}; the chain holds, and it can be written.")
+    detail = f"{counted(events, 'event')}; the chain holds{extent}, and it can be written."
+    yield Check("log", Health.OK, detail, next_move)
 
 
 def _stray_log(app: Remit) -> Iterator[Check]:

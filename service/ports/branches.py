@@ -45,6 +45,12 @@ class CloneReader(Protocol):
     def commits(self, tips: Sequence[str], before: Sequence[str]) -> list[DescribedCommit]:
         """The latest few hundred that any of `tips` has and none of `before` has, oldest first."""
 
+    def committed_since(self, tip: str, since: Instant) -> list[DescribedCommit]:
+        """The latest few hundred of its commits that were made after a moment, oldest first."""
+
+    def message_lines(self, holding: str) -> list[str]:
+        """For each commit of any branch, fetched ones too, the lines of its message's body that hold a text."""
+
     def described(self, commits: Sequence[str]) -> list[DescribedCommit]:
         """These commits in this order, but for those that were pruned."""
 
