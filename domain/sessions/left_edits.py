@@ -51,6 +51,8 @@ class LeftEdits(Value, frozen=True):
     """How many more are uncommitted there, which no agent was seen to edit."""
     agent: str
     """The last to edit one."""
+    editors: dict[str, str]
+    """The last to edit each."""
     title: str | None
     """From its prompt, as its mission would have it."""
     edited_at: Instant

@@ -115,6 +115,7 @@ def _left_in(
         files=files,
         other_files=len(now.dirty) - len(files),
         agent=last.agent,
+        editors={each.path: each.agent for each in edits},
         title=noted.title if noted else mission.title if mission else None,
         edited_at=last.at,
         blobs=offered(files, now.dirty),
