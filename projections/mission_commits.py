@@ -34,6 +34,11 @@ class MissionCommits(Projection):
     def with_commit(self, commit: str) -> list[str]:
         return self.by_commit.under(key(commit), limit=MAX_MISSIONS_OF_A_COMMIT)
 
+    def on_branch(self, brain_id: str, branch: str, limit: int) -> list[str]:
+        """The last missions to have come to a branch, the latest first."""
+        start = key(brain_id, branch)
+        return [mission_id for _, mission_id in self.by_branch.range(start, start + LAST, reverse=True, limit=limit)]
+
     def around(self, brain_id: str, branch: str, moment: Instant) -> list[str]:
         """The last mission to have come to a branch before a moment, and the first after it."""
         start, middle = key(brain_id, branch), key(brain_id, branch, moment)

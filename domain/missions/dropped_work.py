@@ -36,7 +36,11 @@ class DroppedLine(Value, frozen=True):
         return any(commit in each.parents[:1] for each in self.commits)
 
     def changes_most_of(self, paths: Collection[str]) -> bool:
-        return 2 * len(self.paths.intersection(paths)) > len(paths)
+        return has_most_of(self.paths, paths)
+
+
+def has_most_of(changed: Collection[str], edited: Collection[str]) -> bool:
+    return 2 * sum(path in changed for path in edited) > len(edited)
 
 
 def lines_of(dropped: Sequence[DescribedCommit], paths: Mapping[str, set[str]]) -> list[DroppedLine]:

@@ -1,6 +1,6 @@
 """Finding a mission's work in one clone: on its branch or, where that holds none, in what git remembers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -24,7 +24,10 @@ def renamed(mission: Mission, clone: CloneReader) -> str | None:
 
 
 class BranchSearch:
-    """`target` is the clone's own, and `others` gives the commits of the missions that came before."""
+    """`target` is the clone's own, and `others` gives the commits of the missions that came before.
+
+    `squashed` chooses, of the commits that the branch is ahead by, the last of an earlier mission's that were squashed.
+    """
 
     def __init__(
         self,
@@ -33,15 +36,18 @@ class BranchSearch:
         common_dir: str,
         target: TargetTips | None,
         others: Callable[[], set[str]],
+        squashed: Callable[[Container[str]], str | None],
     ) -> None:
         self._mission, self._clone, self._common_dir, self._others = mission, clone, common_dir, others
-        self._target = target or TargetTips("", None)
+        self._target, self._squashed = target or TargetTips("", None), squashed
         head = clone.heads.get(mission.branch or "")
         self._tip, self._known = head.commit if head else None, mission.work or BranchWork()
 
     def work(self) -> BranchWork:
         """Describe the mission's work, but for whether it is merged or dirty."""
         tip, ahead = self._tip, self._clone.span(self._tip, self._not_its_own()) if self._tip else None
+        if tip and ahead and (old := self._squashed({each.commit for each in ahead.commits})):
+            ahead = self._clone.span(tip, [*self._not_its_own(), old])
         if ahead and not ahead.changes_nothing and not self._was_merged_before(ahead):
             return replace(self._described(ahead), tip=tip)
         earlier = self._held_by_branch() if tip else self._last_of_deleted_branch()

@@ -42,7 +42,10 @@ def with_dropped_work(
         return replace(work, may_be_merged=work.may_be_merged or bool(merged))
     in_target = [each for each in reader.commits(tips.known, [mission.head]) if each.commit not in of_others]
     arrived = dropped_work.arrived_unnamed(mission, in_target, reader.moves(f"refs/heads/{tips.branch}"))
-    return replace(work, may_be_merged=any(edited & paths for paths in _paths(reader, arrived).values()))
+    paths = _paths(reader, in_target)
+    # With its own commits pruned, any commit that changes most of its files may be their squash.
+    may_be_squashed = not possible and any(dropped_work.has_most_of(each, edited) for each in paths.values())
+    return replace(work, may_be_merged=may_be_squashed or any(edited & paths.get(x.commit, set()) for x in arrived))
 
 
 def _paths(reader: CloneReader, commits: Sequence[DescribedCommit]) -> dict[str, set[str]]:

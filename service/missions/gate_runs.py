@@ -146,6 +146,8 @@ def examine_commit(
         raise Refusal(Code.INVALID_PHASE, "There is no such commit to gate.", "Commit the work.", revision=revision)
     target = target_of(app, brain, checkout.root)
     fork_point = base or (app.repositories.fork_point(checkout.root, target, commit) if target else None)
+    if mission and fork_point and not base:
+        fork_point = own_work.past_squashed_work(app, brain, mission, checkout.root, commit, fork_point)
     base, stacked_on = own_work.own_base(app, mission, checkout.root, commit, fork_point)
     paths = tuple(app.repositories.changed_paths(checkout.root, base, commit)) if base else ()
     with app.log.read() as view:

@@ -123,13 +123,15 @@ class BranchObserver:
             if is_being_built and _with_unknown_secrets(view, mission.mission_id):
                 return mission  # Its worker knows them, and will record the commits.
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
+            from remit.service.missions.reused_branches import squashed_before
 
             sought, board = observations.as_sought(mission), view.of(Board)
             if sought.branch and head is None and (name := renamed(sought, reader)):
                 is_free = name != clones.target and board.on_branch(mission.brain_id, name) is None
                 sought, branch = (replace(sought, branch=name), name) if is_free else (sought, branch)
             others = partial(self._commits_before, view, reader, mission)
-            search = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others)
+            squashed = partial(squashed_before, view, clones, mission)
+            search = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others, squashed)
             work, was_deleted = search.work(), search.was_deleted
             if observations.is_later_work(mission, work):
                 work = replace(mission.work or BranchWork(), tip=work.tip)

@@ -4,6 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from remit.domain.brains.state import Brain
 from remit.domain.checkouts import Checkout
 from remit.domain.missions import own_work
 from remit.domain.missions.events import MissionOpened
@@ -14,7 +15,9 @@ from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding
 from remit.service.brains.proof import target_of
+from remit.service.missions.clones import BrainClones
 from remit.service.missions.lookup import candidates_of
+from remit.service.missions.reused_branches import squashed_before
 
 
 class WorkPlace(Value, frozen=True):
@@ -60,6 +63,14 @@ def arrived_base(app: App, mission: Mission, checkout: Checkout, work: Work) -> 
     since_opening = set(repositories.commits(root, head, work.commit)) if head else None
     first = own_work.first_own_commit(made, since_opening, on_target=work.branch is None)
     return first and repositories.commit(root, f"{first}^")
+
+
+def past_squashed_work(app: App, brain: Brain, mission: Mission, root: str, commit: str, fork_point: str) -> str:
+    """Give where a branch's new work begins: after its squashed commits, unless it has merged the target since."""
+    with app.log.read() as view:
+        ahead = set(app.repositories.commits(root, fork_point, commit))
+        old = squashed_before(view, BrainClones(app, brain), mission, ahead)
+    return old if old and not app.repositories.commits(root, old, fork_point) else fork_point
 
 
 def own_base(

@@ -222,6 +222,33 @@ def test_a_squash_whose_own_commits_were_pruned_unseen_is_in_doubt_and_not_aband
     assert "may be merged" in remit.text("tray")
 
 
+@pytest.mark.parametrize(("changed", "is_closed"), [(CART, False), (PRICES, True)])
+def test_work_that_was_pruned_before_any_look_is_in_doubt_if_the_target_changed_its_files(
+    remit, repo, changed, is_closed
+):
+    begun(repo).commit("Round the cart")
+    repo.commit("Meanwhile", {"other": ""})
+    repo.commit("Rounding (#7)", {changed: "rounded\n"})
+    play(repo, *REMOVE, "reflog expire --expire=all --all", "gc --prune=now")
+    with a_week_on():
+        assert bool(remit("sweep")["closed"]) == is_closed
+
+
+@pytest.mark.parametrize("is_reverted", [False, True])
+def test_a_branch_that_is_used_again_after_a_squash_has_only_its_new_work(app, remit, repo, is_reverted):
+    remit("brain", "set", "--squash")
+    first, work = offer(remit, repo, "work", {CART: "rounded\n"})
+    Owner(app).land(first)
+    play(repo, *["revert HEAD"] * is_reverted)
+    work.commit("Raise the prices", {PRICES: "higher\n"})
+    second = remit.at(work)("mission", "open", "Prices")["mission_id"]
+    titles, files = ["Work on work", "Raise the prices"][not is_reverted :], [CART, PRICES][not is_reverted :]
+    assert [each["title"] for each in remit("mission", "show", second)["work"]["commits"]] == titles
+    assert remit("mission", "gate", second)["candidate"]["paths"] == files
+    shown = remit("mission", "show", second)
+    assert (len(shown["work"]["commits"]), [each["path"] for each in shown["files"]]) == (len(titles), files)
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
