@@ -7,12 +7,14 @@ from contextlib import contextmanager
 import uvicorn
 
 from remit.adapters.failures import refusing
+from remit.adapters.hall.acts.candidates import land_in_turn
 from remit.adapters.hall.jobs import notice_of
 from remit.adapters.hall.routes import site
 from remit.adapters.hall.state import Hall
 from remit.domain.refusals import Refusal
 from remit.scheduler.loop import repeating
 from remit.scheduler.tick import tick
+from remit.service.owner.landing import queue_again
 from remit.service.owner.landing_recovery import recover_landings
 
 
@@ -47,7 +49,7 @@ class HallServer(uvicorn.Server):
 def sweep_in_background(hall: Hall) -> Iterator[None]:
     """Repeat the sweep while the Hall is open. Landings are finished first, so that no page shows one half done."""
     with refusing():
-        hall.sweep_failures = [notice_of(refusal) for refusal in recover_landings(hall.app)]
+        hall.sweep_failures = [notice_of(refusal) for refusal in _recover(hall)]
     with repeating(lambda: recover_and_sweep(hall)):
         yield
 
@@ -55,8 +57,16 @@ def sweep_in_background(hall: Hall) -> Iterator[None]:
 def recover_and_sweep(hall: Hall) -> None:
     try:
         with refusing():
-            refusals = recover_landings(hall.app)
+            refusals = _recover(hall)
             refusals += (Refusal(each.code, each.message, each.next_move) for each in tick(hall.app).failures)
     except Refusal as refusal:
         refusals = [refusal]
     hall.sweep_failures = [notice_of(refusal) for refusal in refusals]
+
+
+def _recover(hall: Hall) -> list[Refusal]:
+    resumed = queue_again(hall.app)
+    try:
+        return recover_landings(hall.app)
+    finally:  # Only now, or recovery would wait for their gates.
+        land_in_turn(hall, resumed)

@@ -1,10 +1,12 @@
 """What has become of the owner's last press for a mission: it is queued, being gated, or was refused."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from remit.domain.events import Event
 from remit.domain.gates import REFUSAL_TAIL_CHARACTERS
-from remit.domain.instants import Instant
+from remit.domain.instants import DAY, Instant, elapsed
 from remit.domain.landing.events import (
     LandingGated,
     LandingGateStarted,
@@ -25,6 +27,8 @@ from remit.domain.stamps import Stamp, Verb, digest
 from remit.domain.values import Value
 
 MAX_PATHS_BYTES = 4_000
+RESUMED_WITHIN_S = DAY
+"""After that, a landing would surprise the owner who once asked for it."""
 
 
 class Press(Value, frozen=True):
@@ -67,6 +71,20 @@ def refuse_at_once(
 ) -> list[LandingRefused]:
     """Record a press that was not queued, unless the mission has ended or an earlier press is still being served."""
     return [] if mission.phase.final or (press and press.queued) else [refuse(mission, commit, verb, refusal, at)]
+
+
+def to_resume(orphaned: Sequence[LandingQueued], now: Instant) -> dict[tuple[Stamp, Verb], list[str]]:
+    """Give the subjects that each recent press still has queued, as its own act names them, the oldest press first.
+
+    A push is not resumed: the owner must see again what would leave.
+    """
+    resumed: dict[tuple[Stamp, Verb], list[str]] = {}
+    for each in sorted(orphaned, key=lambda each: each.at):
+        act, is_recent = each.stamp.act, elapsed(each.at, now) < RESUMED_WITHIN_S
+        if act and act.verb is each.verb and each.verb in (Verb.LAND, Verb.STAMP) and is_recent:
+            named = (subject for subject in act.subjects if subject.startswith(f"{each.mission_id}:{each.commit}"))
+            resumed.setdefault((each.stamp, each.verb), []).extend(named)
+    return resumed
 
 
 def cut_short(*, landed: bool = False) -> Refusal:

@@ -63,6 +63,17 @@ def queue(app: App, subjects: Sequence[str], stamp: Stamp, verb: Verb = Verb.LAN
     return [Batch(brain_id, verb, named, stamp) for brain_id, named in by_brain.items()]
 
 
+def queue_again(app: App) -> list[Batch]:
+    """Take over the presses of a Hall that died before it had stamped them. Each is checked as a new press is."""
+    with app.log.read() as view:
+        left = presses.to_resume(landing_recovery.orphaned(app, view), view.now)
+    batches_left = []
+    for (stamp, verb), subjects in left.items():
+        with suppress(Refusal):  # Recovery then says on each card that it was cut short.
+            batches_left += queue(app, subjects, stamp, verb)
+    return batches_left
+
+
 def land(app: App, batch: Batch, stop: Stop | None = None) -> Outcomes:
     """Land all of a queued batch that can land, and record why the rest could not.
 

@@ -38,10 +38,10 @@ def recover_landings(app: App) -> list[Refusal]:
         except Refusal as refusal:
             refusals.append(refusal)
     with app.log.read() as view:
-        is_any_orphaned = bool(_orphaned(app, view))
+        is_any_orphaned = bool(orphaned(app, view))
     if is_any_orphaned:
         with app.log.transaction() as log:
-            for each in _orphaned(app, log):
+            for each in orphaned(app, log):
                 cause = presses.cut_short(landed=log.of(Receipts).landing(each.mission_id).imported is not None)
                 log.append(presses.refuse(log.of(Board)[each.mission_id], each.commit, each.verb, cause, log.now))
     return refusals
@@ -152,7 +152,7 @@ def _unfinished(app: App, brain_id: str | None = None) -> list[UnfinishedLanding
     return [each for each in every if each.stamped.host == app.host and brain_id in (None, each.stamped.brain_id)]
 
 
-def _orphaned(app: App, view: View) -> list[LandingQueued]:
+def orphaned(app: App, view: View) -> list[LandingQueued]:
     """List the candidates that were queued, and not yet stamped, by a Hall of this host that has died."""
     queued = (press.queued for press in view.of(LandingQueue).presses.range() if press.queued)
     unstamped = (each for each in queued if not view.of(Receipts).landing(each.mission_id).unfinished)

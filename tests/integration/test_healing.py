@@ -2,13 +2,18 @@
 
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from freezegun import freeze_time
 
+from remit.adapters.hall.server import recover_and_sweep
 from remit.domain.landing.events import LandingStamped, Receipt, Way
+from remit.service.owner.landing import queue_again
 from remit.service.owner.landing_recovery import recover_landings
 from tests.support.browser import open_hall
 from tests.support.candidates import waiting
+from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
 
@@ -16,7 +21,7 @@ KILLED_LANDING = """
 import os, signal, sys
 from remit.adapters.bootstrap import Remit
 from remit.adapters.git import landings, targets
-from remit.domain.stamps import Stamp, StampOrigin
+from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
 from remit.service.owner import landing, landing_recovery
 
 def die(*args, **options):
@@ -42,7 +47,7 @@ else:
     targets.advance = then_die(targets.advance)
 app = Remit()
 with app.log.read() as view:
-    stamp = Stamp(StampOrigin.UI, view.head)
+    stamp = Stamp(StampOrigin.UI, view.head, Act(Verb.LAND, tuple(subjects)))
 (batch,) = landing.queue(app, subjects, stamp)
 landing.land(app, batch)
 """
@@ -99,6 +104,23 @@ def test_a_batch_that_crashed_before_its_stamps_waits_again_and_says_why(crash, 
     assert [each["refusal"]["code"] for each in remit("tray")["queue"]] == ["gate_interrupted"] * 2
     assert repo.head == before
     assert Owner(app).land_all(mission, other)[other].landed_commit == repo.head
+
+
+def test_the_next_hall_goes_on_with_a_batch_that_crashed_before_its_stamps(crash, other, app, remit):
+    mission, _ = crash("gating", other)
+    with freeze_time(datetime.now(UTC) + timedelta(days=2)):
+        assert queue_again(app) == []
+    recover_and_sweep((owner := Visitor(app)).hall)
+    owner.wait()
+    assert [remit("mission", "show", name)["phase"] for name in (mission, other)] == ["landed"] * 2
+
+
+def test_but_not_with_a_press_that_the_owners_passkey_did_not_sign(crash, app, remit):
+    mission, _ = crash("queued")
+    (owner := Visitor(app)).add_passkey()
+    recover_and_sweep(owner.hall)
+    owner.wait()
+    assert remit("mission", "show", mission)["phase"] == "merge_wait"
 
 
 def test_only_the_commits_that_the_target_still_holds_get_receipts(crash, other, app, remit, repo):

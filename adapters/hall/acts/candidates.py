@@ -1,10 +1,12 @@
 """The owner's acts on finished work: landing it, pushing it, turning it down, and tidying after it."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from remit.adapters.hall.acts.request import ActRequest
 from remit.adapters.hall.jobs import NO_NOTICE, Notice
 from remit.adapters.hall.review_fields import review_in
+from remit.adapters.hall.state import Hall
 from remit.adapters.phrases import pull_request_line, refusal_line
 from remit.domain.landing.batches import Batch
 from remit.domain.landing.merged_work import names_merged_work
@@ -25,18 +27,19 @@ from remit.service.owner import (
 
 def enqueue(request: ActRequest, *, verb: Verb) -> Notice:
     """Put the candidates in the landing queue, and return at once. Each outcome is an event on its mission's card."""
-    app, jobs = request.app, request.hall.jobs
+    queued = request.hall.jobs.busy_with(in_turn=True)
+    subjects = [each for each in request.stamp.subjects if each not in queued]
+    land_in_turn(request.hall, landing.queue(request.app, subjects, request.stamp, verb))
+    return NO_NOTICE
 
+
+def land_in_turn(hall: Hall, batches: Iterable[Batch]) -> None:
     def land(batch: Batch) -> Notice:
-        landing.land(app, batch, request.stop)
+        landing.land(hall.app, batch, hall.jobs.closing.is_set)
         return NO_NOTICE
 
-    queued = jobs.busy_with(in_turn=True)
-    for batch in landing.queue(
-        app, [each for each in request.stamp.subjects if each not in queued], request.stamp, verb
-    ):
-        jobs.start_in_turn(batch.brain_id, Act(verb, tuple(batch.subjects.values())), partial(land, batch))
-    return NO_NOTICE
+    for batch in batches:
+        hall.jobs.start_in_turn(batch.brain_id, Act(batch.verb, tuple(batch.subjects.values())), partial(land, batch))
 
 
 def stamp(request: ActRequest) -> Notice:
