@@ -60,6 +60,7 @@ def _explain(mark: str, reasons: Reasons) -> None:
     screen.say(Toned(f"\n{mark} {reasons.agent}", Tone.NAME), f"with {reasons.model or 'an unknown model'}")
     rows = {
         "prompt": (reasons.prompt or "not recorded").replace("\n", "\n" + " " * 13),
+        "presumed": reasons.presumed and "it ran in your checkout, so an edit of yours at that time looks the same",
         "mission": mission and f"{mission.mission_id} {mission.title}{f' ({mission.phase})' if mission.ended else ''}",
         "grade": grade and f"{grade.verdict}, {grade.outcome} ({grade.delegation_id})",
         "proof": proof and f"`{proof.command}` was {proof.result} on {proof.commit[:_COMMIT_WIDTH]}",

@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from remit.domain.checkouts import Checkout, Snapshot
 from remit.domain.instants import HOUR, MINUTE, Instant, from_epoch
 from remit.domain.lines.digests import text_of
-from remit.domain.lines.edits import FileEdit
 from remit.domain.lines.events import EditSite
+
+if TYPE_CHECKING:
+    from remit.service.ports.lines import WrittenSince
 
 REMEMBERED_S = 12 * HOUR
 """How long a tool may wait for a person's permission."""
@@ -68,7 +71,7 @@ class GitLineCapture:
         content = git.file_at(checkout.root, last[0], path) if last[0] else None
         return text_of(content or b"")
 
-    def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> Callable[[], list[FileEdit]]:
+    def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> "WrittenSince":
         from remit.adapters.git.runner_lines import RunnerLines
 
         return RunnerLines(checkout, runner, snapshot).edits

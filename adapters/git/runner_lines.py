@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from remit.adapters.git import program as git
@@ -13,6 +13,7 @@ from remit.domain.delegation.reflog import Step
 from remit.domain.lines.differences import Changed, changed_stretches, source_of
 from remit.domain.lines.digests import lines_of
 from remit.domain.lines.edits import FileEdit, passages
+from remit.domain.runs.edited_files import NamedEdit, written_by
 
 MAX_FILES = 500
 """Of more changed files than this, the first are recorded."""
@@ -25,7 +26,7 @@ class RunnerLines:
         self._start = snapshot()
         self._dirty = {path: file_text(self._root, path) for path in list(self._start.dirty)[:MAX_FILES]}
 
-    def edits(self) -> list[FileEdit]:
+    def edits(self, named: Mapping[str, Sequence[NamedEdit]] | None) -> list[FileEdit]:
         start, end = self._start, self._snapshot()
         steps = reflogs.steps_after(self._checkout, start) or []
         own = {step.new for step in steps if step.new and self._is_own(step)}
@@ -40,7 +41,7 @@ class RunnerLines:
         after = {path: file_text(self._root, path) for path in dict.fromkeys((*paths, *self._dirty))}
         removed = {path: lines_of(text) for path, text in before.items() if text and after.get(path) == ""}
         found = []
-        for path in paths:
+        for path in (each for each in paths if named is None or each in named):
             if (was := before.get(path, "")) is None or not (new := lines_of(after[path] or "")):
                 continue
             old = lines_of(was) or removed.get(source_of(new, removed) or "", [])
@@ -48,6 +49,8 @@ class RunnerLines:
             if stretches and not is_plain:
                 commits = commits_of_lines(self._checkout, path, len(new))
                 stretches = list(_only(stretches, [each is None or each.commit in own for each in commits]))
+            if named is not None and not all(may_be_own := written_by(named[path], new)):
+                stretches = list(_only(stretches, may_be_own))
             found.append(FileEdit(f"{self._root}/{path}", passages(old, new, stretches)))
         return found
 

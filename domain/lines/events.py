@@ -23,6 +23,8 @@ class Writer(Value, frozen=True, omit_defaults=True):
     session_id: str | None = None
     run_id: str | None = None
     model: str | None = None
+    is_presumed: bool = False
+    """It ran in a person's checkout and did not say what it wrote, so their edits of that time count as its own."""
 
 
 class EditSite(Value, frozen=True):

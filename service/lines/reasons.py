@@ -64,6 +64,8 @@ class Reasons(Value, frozen=True):
     grade: LineGrade | None = None
     proof: LineProof | None = None
     stamp: LineStamp | None = None
+    presumed: bool = False
+    """The lines changed in the owner's checkout during a run, and nothing more shows that they are the runner's."""
 
 
 def reasons_for(view: View, seen: Sight, edit: LinesWritten, commit: str | None) -> Reasons:
@@ -84,6 +86,7 @@ def reasons_for(view: View, seen: Sight, edit: LinesWritten, commit: str | None)
     grade = _grade(view, seen, (piece.delegation_id if piece else None) or (mission.delegation_id if mission else None))
     prompt = piece.prompt if piece else None
     reasons = Reasons(writer.agent, program, model, prompt, writer.session_id, writer.run_id, grade=grade)
+    reasons = replace(reasons, presumed=writer.is_presumed)
     if mission is None:
         return reasons
     reasons = replace(reasons, mission=LineMission(mission.mission_id, mission.title, mission.phase))

@@ -8,7 +8,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.lines.events import Writer
 from remit.domain.processes import Exited
 from remit.domain.refusals import Refusal
-from remit.domain.runs.edited_files import edited_files
+from remit.domain.runs.edited_files import NamedEdit, edited_files
 from remit.domain.runs.state import Run
 from remit.projections.brains import Brains
 from remit.projections.steps import Steps
@@ -41,21 +41,23 @@ def _watch(app: App, run: Run, launch: Launch, brain_id: str, checkout: Checkout
         with app.log.read() as view:
             brain = view.of(Brains)[brain_id]
             others = {f"{x.worktree}/{x.path}" for x in view.of(Steps).edits_in(checkout.root, run.started_at)}
-        named = None if run.setting.workspace else _named_files(app, launch, checkout, exited)
-        if own := [x for x in written() if x.file not in others and (named is None or x.file in named)]:
+        named = None if run.setting.workspace else _named_edits(app, launch, checkout, exited)
+        is_seen = run.setting.workspace or (named and all(x.text is not None for each in named.values() for x in each))
+        writer = Writer(run.agent, run_id=run.run_id, is_presumed=not is_seen)
+        if own := [x for x in written(named) if x.file not in others]:
             binding, key = Binding(brain, checkout, app.places.clone(checkout).clone_id), app.line_keys.own()
-            append_lines(app, binding, Writer(run.agent, run_id=run.run_id), site, key.for_brain(brain.family), own)
+            append_lines(app, binding, writer, site, key.for_brain(brain.family), own)
 
     return record
 
 
-def _named_files(app: App, launch: Launch, checkout: Checkout, exited: Exited) -> set[str] | None:
-    """The files of the worktree that a program says it edited. None if it does not show its calls."""
-    if (paths := edited_files(launch.runner.spec.output, exited.stdout)) is None:
+def _named_edits(app: App, launch: Launch, checkout: Checkout, exited: Exited) -> dict[str, list[NamedEdit]] | None:
+    """By path in the worktree, the edits that a program says it made. None if it does not show its calls."""
+    if (edits := edited_files(launch.runner.spec.output, exited.stdout)) is None:
         return None
-    files = set()
-    for path in set(paths):
+    by_path: dict[str, list[NamedEdit]] = {}
+    for path in {each.path for each in edits}:
         with suppress(Refusal, ValueError):  # A model can give a name that no file can have.
             inside = app.places.repository_path(checkout, launch.place.folder, posixpath.join(".", path))
-            files.add(f"{checkout.root}/{app.blames.linked_file(checkout, inside)}")
-    return files
+            by_path.setdefault(app.blames.linked_file(checkout, inside), []).extend(x for x in edits if x.path == path)
+    return by_path

@@ -1,6 +1,6 @@
 """What it takes to record which lines agents write, and to find them again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 from remit.domain.checkouts import Checkout, Snapshot
@@ -9,6 +9,10 @@ from remit.domain.lines.digests import LineKey
 from remit.domain.lines.edits import FileEdit
 from remit.domain.lines.events import EditSite
 from remit.domain.lines.history import BlamedFile, FileCommit
+from remit.domain.runs.edited_files import NamedEdit
+
+WrittenSince = Callable[[Mapping[str, Sequence[NamedEdit]] | None], list[FileEdit]]
+"""It may be given, by path, the edits that a program named. It then tells only of those."""
 
 
 class LineKeys(Protocol):
@@ -36,7 +40,7 @@ class LineCapture(Protocol):
     def committed(self, checkout: Checkout, path: str, site: EditSite) -> str | None:
         """A file's text in the last commit before an edit: empty if it had none, and None if it is no text."""
 
-    def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> Callable[[], list[FileEdit]]:
+    def watch(self, checkout: Checkout, runner: str, snapshot: Callable[[], Snapshot]) -> WrittenSince:
         """Give what tells, later, which lines were written in a worktree since now. Git's bringing one is not that."""
 
 

@@ -107,6 +107,7 @@ def test_a_run_in_a_checkout_has_only_what_changed_while_it_ran(remit, repo, run
     runners.add("fixer", f"echo echo by the runner >> {RECEIPT}")
     remit("run", "fixer", "Sign the receipt")
     assert (blame(remit, RECEIPT), only(remit, f"{RECEIPT}:3")["prompt"]) == (". . fixer", "Sign the receipt")
+    assert (only(remit, f"{RECEIPT}:3")["presumed"], "an edit of yours" in remit.text("why", RECEIPT)) == (True, True)
 
 
 def claude_call(name, **given):
@@ -132,6 +133,14 @@ def test_in_a_shared_checkout_a_runner_has_only_the_files_that_its_calls_name(re
     remit.run("run", "fixer", FAULT)
     assert [path for path in (TOTAL, RECEIPT) if "fixer" in blame(remit, path)] == own
     assert remit("activity")["work"][0]["files"] == own
+
+
+def test_and_only_the_lines_that_its_calls_hold(remit, runners):
+    call = claude_call("Edit", file_path=RECEIPT, new_string="receipt in full\necho thanks")
+    written = "echo receipt in full\\necho thanks\\necho typed meanwhile\\n"
+    runners.add("fixer", f"printf '{written}' > {RECEIPT}; printf %s '{json.dumps(call)}'", output="claude")
+    remit.run("run", "fixer", FAULT)
+    assert (blame(remit, RECEIPT), only(remit, f"{RECEIPT}:1")["presumed"]) == ("fixer fixer .", False)
 
 
 def test_a_runner_has_the_model_that_its_program_reports(remit, runners):
