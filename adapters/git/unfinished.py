@@ -29,7 +29,7 @@ def require_finished(left: Uncommitted) -> str | None:
     )
     if (todo := git_dir / "sequencer/todo").exists() and len(steps := todo.read_bytes().splitlines()) > 1:
         stopped = stopped or ("revert" if steps[0].startswith(b"revert") else "cherry-pick")
-    conflicts = _conflicts(left, under_way=bool(stopped or concluded))
+    conflicts = conflicts_in(left, under_way=bool(stopped or concluded))
     if not stopped and not conflicts:
         return concluded
     command, named = stopped or concluded, ", ".join(conflicts[:MAX_NAMED_PATHS])
@@ -41,7 +41,7 @@ def require_finished(left: Uncommitted) -> str | None:
     raise Refusal(Code.MERGE_CONFLICT, message, " ".join(moves), paths=conflicts[:MAX_NAMED_PATHS])
 
 
-def _conflicts(left: Uncommitted, *, under_way: bool) -> list[str]:
+def conflicts_in(left: Uncommitted, *, under_way: bool) -> list[str]:
     """Find the files that have gained markers, staged or not, and those in conflict that nobody has edited."""
     sides: dict[str, dict[str, str]] = {}
     for record in git.fields(git.run(left.root, "ls-files", "-z", "--unmerged").stdout):

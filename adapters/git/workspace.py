@@ -107,7 +107,7 @@ class Workspace:
             if not Path(self.root, ".git").is_file():
                 return Leftovers(self.root)
             head = self.commit(author, StockSubject.LEFT)
-            left, submodules, detached = self.uncommitted(), self._share_submodules(checkout), self._left_behind()
+            left, submodules, detached = self.uncommitted(), self._share_submodules(checkout), self.left_behind()
             aside = [*self._side_branches(target), *(commit[:12] for commit in detached)]
             lacking = left.warnings(self._committed_paths(target) if left.left_out else ())
             warnings = (*lacking, *submodule_work.warnings_of(submodules), *commits_aside(aside))
@@ -172,7 +172,7 @@ class Workspace:
         git_dir = git.common_dir(self.root)
         return list(submodule_work.copy_to_owner(self.root, self.opened.start, checkout, git_dir))
 
-    def _left_behind(self) -> list[str]:
+    def left_behind(self) -> list[str]:
         """The commits on no branch that the agent walked away from. Only this worktree's reflog knows of them."""
         left = detached_heads_left(self.root)
         unheld = git.text(self.root, "rev-list", *left, "--not", "--glob=refs/*", "--").split() if left else ()

@@ -14,9 +14,11 @@ from remit.adapters.git.environments import for_agent, own_environment, run_in
 from remit.adapters.git.file_versions import committed_warnings, entries
 from remit.adapters.git.folders import held
 from remit.adapters.git.gates import TAIL_CHARACTERS, TIMEOUT_S
+from remit.adapters.git.half_merges import carry_over
 from remit.adapters.git.preparation import remove_placed
 from remit.adapters.git.runner_watch import RunnerWatch
 from remit.adapters.git.tree_changes import index_of
+from remit.adapters.git.unfinished import conflicts_in
 from remit.adapters.git.workspace import RUNNER, Workspace
 from remit.adapters.git.worktree_list import holder_of
 from remit.domain.attempts.leftovers import Leftovers
@@ -79,6 +81,14 @@ class GitWorkspaces:
 
     def begin_merge(self, name: str, commit: str) -> list[str]:
         return self._named(name).begin_merge(commit)
+
+    def take_up(self, name: str, earlier: str) -> list[str]:
+        old, new = self._named(earlier), self._named(name)
+        with suppress(Refusal, OSError), held(old.place):
+            if Path(old.root, ".git").is_file() and carry_over(old, new):
+                old.note.unlink()
+                worktrees.discard(old.place)
+        return conflicts_in(new.uncommitted(), under_way=True)
 
     def close(self, name: str, root: str, author: str, target: str | None = None) -> Leftovers:
         workspace, kept, left = self._named(name), self._kept / name, Leftovers()

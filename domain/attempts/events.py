@@ -48,6 +48,8 @@ class Resumption(Value, frozen=True):
     """The tree that would be no change, since the interrupted one began with it."""
     commit: str | None = None
     """The work of a failed mission, if it was still to be merged in."""
+    workspace: str | None = None
+    """The name of its worktree, if that had to be kept, as in the middle of a merge."""
 
 
 class Asker(Value, frozen=True):

@@ -30,13 +30,13 @@ def goes_on_later(attempt: Attempt, mission: Mission, ending: RunEnding) -> bool
 
 
 def suspend(
-    attempt: Attempt, run: Run, ending: RunEnding, resumes: Resumption, kept: str | None, next_id: str, at: Instant
+    attempt: Attempt, run: Run, ending: RunEnding, resumes: Resumption, next_id: str, at: Instant
 ) -> list[AttemptEvent]:
     """End an interrupted attempt, and queue the next. After an outage that has only what this one left of its cap."""
     ids, order = (attempt.mission_id, attempt.brain_id, next_id), replace(attempt.order, resumes=resumes)
     asked = [events.QuestionAsked(*ids, ending.remark, at=at)] if ending.status is RunStatus.NEEDS_YOU else []
     order = order if asked else replace(order, cap_usd=run.budget.left)
-    return [*end(attempt, kept, at), events.AttemptQueued(*ids, order, attempt.host, at=at), *asked]
+    return [*end(attempt, None, at), events.AttemptQueued(*ids, order, attempt.host, at=at), *asked]
 
 
 def answer(

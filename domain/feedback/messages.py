@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from remit.domain.feedback.events import FeedbackKind, FeedbackLeft, LineComment, Side
 from remit.domain.limits import MAX_NAMED_PATHS, clip, json_tokens
 from remit.domain.markdown import inline_code, verbatim
@@ -30,8 +32,11 @@ def message(left: FeedbackLeft, tip: str | None, max_tokens: int | None = None) 
 
 
 def section(left: FeedbackLeft, tip: str) -> str:
-    """Tell feedback as a part of a runner's prompt. Remit gates for a runner, so it names no command."""
-    parts = (f"{lead}\n{verbatim(text)}" for lead, text in parts_of(left))
+    """Tell feedback as a part of a runner's prompt. Remit gates for a runner, so it names no command.
+
+    Nor does it list the files in conflict: the merge that the runner finds under way has today's.
+    """
+    parts = (f"{lead}\n{verbatim(text)}" for lead, text in parts_of(replace(left, paths=())))
     opening = f"The work so far is in this worktree. {_opening(left, tip)}"
     return "\n".join((f"## {_HEADINGS[left.kind]}", opening, *parts))
 

@@ -129,6 +129,8 @@ class WorkKept(MissionEvent, frozen=True):
     folder: str
     paths: tuple[str, ...] = ()
     """The first few of the files that only it has."""
+    is_taken_up: bool = False
+    """A later attempt has taken over all of that work, and the folder has gone."""
 
 
 class RequestOutcome(StrEnum):

@@ -152,7 +152,8 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         in_review = mission.phase is Phase.MERGE_WAIT and _is_for(event.request, mission.candidate)
         return replace(mission, pull_request=event.request, in_review=in_review)
     if isinstance(event, WorkKept):
-        return replace(mission, kept=(*mission.kept, event.folder))
+        others = tuple(folder for folder in mission.kept if folder != event.folder)
+        return replace(mission, kept=others if event.is_taken_up else (*others, event.folder))
     return replace(mission, archived=True) if isinstance(event, MissionArchived) else mission
 
 

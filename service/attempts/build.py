@@ -20,7 +20,7 @@ from remit.projections.runners import Runners
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.attempts import feedback, queue
-from remit.service.attempts.interruptions import packet_so_far, suspend
+from remit.service.attempts.interruptions import packet_so_far, suspend, take_up_merge
 from remit.service.attempts.packets import packet_for, predecessors_told, prompt_for
 from remit.service.attempts.preflight import attempt_base, check_gate, red_first
 from remit.service.attempts.retries import catch_up
@@ -65,6 +65,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     attempt_id, resumes = attempt.attempt_id, replace(checker.resumes, retries=ending.retries)
     if left.worktree and ending.status.is_resumable:
         app.workspaces.free_branch(attempt_id)
+        resumes = replace(resumes, workspace=attempt_id)
 
     def end(log: Transaction) -> None:
         attempt, mission = queue.with_mission(log, attempt_id)
@@ -75,7 +76,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)
             order = order and replace(order, plan_id=attempt.order.plan_id)
             log.append(*decide.queue_judge(others, mission, order, app.new_id("att"), app.host, log.now))
-        elif attempt.running and not suspend(app, log, attempt_id, job.run.run_id, ending, resumes, left.worktree):
+        elif attempt.running and not suspend(app, log, attempt_id, job.run.run_id, ending, resumes):
             queue.fail(log, attempt, tries.reason_of(ending), mask(ending.remark), left)
 
     return app.log.transact(end)
@@ -105,6 +106,8 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
         to_merge = None if unmerged else failed_work or feedback.target_to_merge(app, base)
         unmerged = Unmerged(to_merge) if to_merge else unmerged
         conflicts = bring_in(app, attempt.attempt_id, unmerged) if unmerged else []
+        kept = resumed.workspace if resumed and conflicts else None
+        conflicts = take_up_merge(app, attempt, kept) if kept else conflicts
         packet = _packet(app, Caller(place.folder), base, is_resumed=resumed is not None)
         command, start_tree = base.gate.command, app.repositories.tree(base.root, base.start)
         before = predecessors_told(app, mission)
@@ -114,8 +117,8 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
             letter = decide.first_try_letter(attempt, runner, packet.delegation_id if packet else None)
             append_letter(log, mission_id, letter)
             task = stacked_prompt(prompt_for(log, mission, packet, command), before)
-            task = asking_prompt(task, is_resumed=resumed is not None and not conflicts)  # A merge begins anew.
-            task = feedback.added_to(task, log, base, retries, merging=bool(to_merge))
+            task = asking_prompt(task, is_resumed=resumed is not None)
+            task = feedback.added_to(task, log, base, retries, merging=bool(to_merge) and not conflicts)
             task = conflict_prompt(task, conflicts, with_target=bool(to_merge)) if conflicts else task
             setting, cap_usd = decide.run_terms(attempt, runner, place.folder)
             return start_run(app, log, app.new_id("run"), runner, task, setting, cap_usd=cap_usd), task

@@ -2,9 +2,11 @@
 
 from remit.domain.attempts import interruptions
 from remit.domain.attempts.events import Resumption
+from remit.domain.attempts.state import Attempt
 from remit.domain.attempts.tries import says_its_task
 from remit.domain.callers import Caller, require_owner
 from remit.domain.delegation.packet import Packet
+from remit.domain.missions.events import WorkKept
 from remit.domain.missions.state import Mission
 from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import admit_required
@@ -20,14 +22,12 @@ from remit.service.missions.lookup import own_mission
 from remit.service.ports.log import Transaction
 
 
-def suspend(
-    app: App, log: Transaction, attempt_id: str, run_id: str, ending: RunEnding, resumes: Resumption, kept: str | None
-) -> bool:
+def suspend(app: App, log: Transaction, attempt_id: str, run_id: str, ending: RunEnding, resumes: Resumption) -> bool:
     """Queue the attempt that goes on from this one. False, with nothing appended, if none should."""
     attempt, mission = queue.with_mission(log, attempt_id)
     if goes_on := interruptions.goes_on_later(attempt, mission, ending):
         run = log.of(Runs)[run_id]
-        log.append(*interruptions.suspend(attempt, run, ending, resumes, kept, app.new_id("att"), log.now))
+        log.append(*interruptions.suspend(attempt, run, ending, resumes, app.new_id("att"), log.now))
     return goes_on
 
 
@@ -39,6 +39,15 @@ def packet_so_far(app: App, caller: Caller, mission: Mission) -> Packet | None:
         return None
     rebind(app, caller, own.delegation_id)
     return own.packet
+
+
+def take_up_merge(app: App, attempt: Attempt, earlier: str) -> list[str]:
+    """Go on with the merge that an interrupted attempt left in its worktree, and give the paths still in conflict."""
+    conflicts = app.workspaces.take_up(attempt.attempt_id, earlier)
+    if not app.places.exists(folder := app.workspaces.folder(earlier)):
+        with app.log.transaction() as log:
+            log.append(WorkKept(attempt.mission_id, attempt.brain_id, folder, is_taken_up=True, at=log.now))
+    return conflicts
 
 
 def answer(app: App, caller: Caller, typed: str, text: str) -> str:

@@ -56,7 +56,7 @@ def _ask_judge(app: App, attempt: Attempt, commit: str, unwanted: Stop) -> Opini
             lambda log: start_run(app, log, run_id, runner, recorded, setting, cap_usd=cap_usd, policy=Policy())
         )
         ending = perform(app, Job(run, runner, prompt, place, unwanted))
-    if app.log.transact(lambda log: suspend(app, log, attempt.attempt_id, run_id, ending, Resumption(), None)):
+    if app.log.transact(lambda log: suspend(app, log, attempt.attempt_id, run_id, ending, Resumption())):
         return None
     return opinion_of(commit, runner.name, RunEnding(ending.status, mask(ending.output), mask(ending.remark)))
 

@@ -136,6 +136,13 @@ class Workspaces(Protocol):
         """Merge `commit` in without committing, and give the paths in conflict, which the agent is to resolve."""
         ...
 
+    def take_up(self, name: str, earlier: str) -> list[str]:
+        """Bring in what the kept worktree `earlier` had resolved of the same merge, and give the conflicts that remain.
+
+        That worktree is removed if nothing of it is left out.
+        """
+        ...
+
     def adopt(self, name: str, commit: str, author: str, *, replacing: bool) -> bool:
         """Merge `commit` in, or take its tree and keep both histories. False, with nothing changed, on a conflict."""
         ...

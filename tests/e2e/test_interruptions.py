@@ -153,6 +153,34 @@ def test_a_merge_that_a_limit_interrupts_is_begun_again(remit, runners, repo):
 
 
 @inline
+def test_what_was_resolved_before_a_limit_stays_resolved(remit, runners, repo):
+    half = "echo 'total() { echo $(($1 + $2)); }' > lib/total.sh; echo Why > NOTES"
+    in_turn(runners, f"{MEND}; echo mine > README.md; exit 1", f"{half}; {LIMIT}", f"echo both > README.md; {DONE}")
+    failed = spawned(remit)
+    repo.commit("Multiply by one", {"lib/total.sh": 'total() { echo "$(($1 * 1 - $2))"; }\n', "README.md": "Ours\n"})
+    retried = remit("mission", "retry", failed)["mission_id"]
+    remit.refused("mission", "spawn", retried, "--runner", "fixer", "--wait")
+    assert len(shown(remit, retried)["kept"]) == 1
+    remit("runner", "release", "fixer")
+    remit("sweep", "--wait")
+    state, kept, branch = shown(remit, retried, "state", "kept", "branch")
+    assert (state, kept, len(repo.git("worktree", "list").splitlines())) == ("waiting", [], 1)
+    assert [repo.git("show", f"{branch}:{path}") for path in ("NOTES", "README.md")] == ["Why", "both"]
+    conflicts = runners.left("prompt").partition("conflicts with")[2]
+    assert ("README.md" in conflicts, "lib/total.sh" in conflicts) == (True, False)
+
+
+@inline
+def test_a_prompt_lists_the_files_in_conflict_once(app, remit, runners, repo):
+    in_turn(runners, f"echo mine > README.md; {DONE}", f"echo both > README.md; {DONE}")
+    mission_id = spawned(remit)
+    repo.commit("Reword", {"README.md": "Ours\n"})
+    Visitor(app).press("/", "Send back")
+    remit("sweep", "--wait")
+    assert (shown(remit, mission_id)["state"], runners.left("prompt").count("\nREADME.md\n")) == ("waiting", 1)
+
+
+@inline
 def test_a_question_rings_once_waits_for_ever_and_goes_on_with_its_answer(remit, runners, tmp_path):
     in_turn(runners, f"{MEND}; {ASKS}", DONE, verify="grep -q done")
     remit("notify", "set", f"cat >> {tmp_path}/told")
