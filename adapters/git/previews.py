@@ -85,11 +85,11 @@ class GitPreviews:
                 found.by_origin.setdefault(_origin(second, subject), set()).add(branch)
         return found
 
-    def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
-        where = (f"refs/heads/{branch}",) if branch else ("--branches", "--remotes")
-        search = ("rev-list", "--no-commit-header", "--format=%x00%H%n%b", "--fixed-strings", f"--grep={holding}")
-        found = (each.partition("\n") for each in (git.lookup(root, *search, *where, "--") or "").split("\0")[1:])
-        return {commit: body for commit, _, body in found}
+    def commits_saying(self, root: str, text: str, branch: str) -> list[str]:
+        from remit.adapters.git.message_search import lines_holding  # Only a landing that was cut short needs it.
+
+        tip = git.resolve(root, f"refs/heads/{branch}")
+        return list(lines_holding(root, text, [tip])) if tip else []
 
 
 @contextmanager

@@ -125,10 +125,10 @@ def _found(app: App, root: str, stamps: Stamps) -> list[str]:
     """Find the commits of a batch on the target by their trailers. The owner may since have taken the last ones off."""
     commits = []
     for each in stamps:
-        holding = app.previews.bodies(root, trailers.log_trailer(*_place_of(app, each)), each.stamped.receipt.target)
-        if not holding:
+        trailer = trailers.log_trailer(*_place_of(app, each))
+        if not (holding := app.previews.commits_saying(root, trailer, each.stamped.receipt.target)):
             break
-        commits.append(next(reversed(holding)))
+        commits.append(holding[-1])
     return commits
 
 

@@ -57,8 +57,8 @@ class Previews(Protocol):
     def made_on_branches(self, clone: str, but: str | None = None) -> WrittenOn:
         """Where commits were written, by the reflogs of all branches `but` one."""
 
-    def bodies(self, root: str, holding: str, branch: str | None = None) -> dict[str, str]:
-        """By commit, the message bodies that hold a text: on one branch, or on all."""
+    def commits_saying(self, root: str, text: str, branch: str) -> list[str]:
+        """The commits of a branch whose messages hold a text, newest first."""
 
 
 class Landings(Protocol):

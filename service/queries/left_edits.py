@@ -124,6 +124,6 @@ def _left_in(
 
 def _last_commits(reader: CloneReader, head: str, since: Instant) -> dict[str, Instant]:
     """Say when each file was last committed, of those that were since a moment."""
-    later = [each for each in reader.commits([head], []) if each.committed_at > since]
+    later = reader.committed_since(head, since)
     paths = reader.paths([(None, each.commit) for each in later]) if later else {}
     return {path: each.committed_at for each in later for path in paths.get(each.commit, ())}
