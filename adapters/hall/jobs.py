@@ -13,7 +13,7 @@ from remit.adapters.failures import refusing
 from remit.adapters.phrases import refusal_line
 from remit.domain.landing.presses import crashed
 from remit.domain.refusals import Refusal
-from remit.domain.stamps import Act
+from remit.domain.stamps import Act, Verb
 from remit.domain.values import Value
 
 MAX_KEPT = 100
@@ -75,6 +75,11 @@ class Jobs:
         """List the subjects of the jobs that have not ended, or only of those that run in turn."""
         with self._lock:
             return [subject for job in self._running() if job.lane or not in_turn for subject in job.act.subjects]
+
+    def titles_of(self, verb: Verb) -> list[str]:
+        """Name the missions for which the slow part of such an act is under way."""
+        with self._lock:
+            return [job.about for job in self._running() if job.lane and job.about and job.act.verb is verb]
 
     def take_notices(self) -> list[Notice]:
         """Give the outcomes that the owner has not been told yet, even if they left the page that waited for it."""

@@ -12,6 +12,7 @@ from remit.adapters.hall.state import Hall
 from remit.adapters.hall.template_filters import TEMPLATES
 from remit.adapters.hall.visit import Visit, moment_asked
 from remit.domain.refusals import Code, Refusal
+from remit.domain.stamps import Verb
 from remit.service.brains.binding import follow_origins
 from remit.service.home import is_paused
 from remit.service.queries import board, home_status
@@ -42,6 +43,7 @@ def render(
             "paused": visit.sections.read("the pause", lambda: is_paused(view)),
             "keyring": home_status.keyring(view),
             "busy": [] if visit.past else hall.jobs.busy_with(),
+            "landing_if_green": [] if visit.past else hall.jobs.titles_of(Verb.GATE_AND_LAND),
             "sweep_failures": [] if visit.past else hall.sweep_failures,
         }
         context = {**frame, **gather(visit)}

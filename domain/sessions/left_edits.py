@@ -24,6 +24,7 @@ MAX_MESSAGE_BYTES = 72
 REFLOG_NOTE = "commit (left edits): "
 """With their `content` after it, this marks in its reflog a branch that holds a copy of edits on the target."""
 _BRANCH_WORDS = 6
+_CROWD = 100
 
 
 class Authorship(StrEnum):
@@ -91,11 +92,11 @@ def still_uncommitted(
 
 
 def offered(files: Sequence[str], dirty: Mapping[str, str | None]) -> dict[str, str | None]:
-    """Pick the agents' files and a few others. Those of a crowded folder, such as installed packages, come last."""
-    others = dirty.keys() - set(files)
-    crowds = Counter(path.rpartition("/")[0].partition("/")[0] for path in others)
-    few = sorted(others, key=lambda path: (crowds[path.rpartition("/")[0].partition("/")[0]], path))[:MAX_OTHERS]
-    return {path: dirty[path] for path in (*files, *sorted(few))}
+    """Pick the agents' files and a few others, but none of a crowded folder, such as installed packages."""
+    folders = {path: path.rpartition("/")[0].partition("/")[0] for path in dirty.keys() - set(files)}
+    crowds = Counter(folders.values())
+    few = sorted((crowds[top], path) for path, top in folders.items() if crowds[top] < _CROWD)[:MAX_OTHERS]
+    return {path: dirty[path] for path in (*files, *sorted(path for _, path in few))}
 
 
 def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequence[LineKey]) -> Authorship:

@@ -83,19 +83,17 @@ def gate_commit(app: App, mission_id: str, commit: str) -> None:
     tick.drain(app)
 
 
-def await_gate(app: App, mission_id: str, commit: str, stop: Stop) -> Refusal | None:
-    """Wait for the gate that was queued for a commit, and say why it made no candidate, if it made none."""
+def await_gate(app: App, mission_id: str, commit: str, stop: Stop) -> None:
+    """Wait until the gate that was queued for a commit has ended, or `stop` says so."""
     with app.log.patiently():
         while not stop():
             tick.reap_gates(app)
             tick.drain(app)
             with app.log.read() as view:
                 attempt = gating.gate_on(view.of(Attempts).on_host(mission_id, app.host), commit)
-                assert attempt is not None
-                if attempt.state is AttemptState.ENDED:
-                    return refusal_of(view, attempt, attempt.outcome or gating.CUT_SHORT)
+            if attempt is None or attempt.state is AttemptState.ENDED:
+                return
             app.programs.sleep(tick.POLL_S)
-    return Refusal(Code.GATE_INTERRUPTED, "The Hall was closed while the gate ran.", "Land it once it has passed.")
 
 
 def queue_due(app: App, mission_ids: Collection[str]) -> list[str]:

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from remit.domain.landing.batches import Batch
+from remit.domain.landing import presses
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.stamps import Act, Stamp, Verb
 from remit.projections.board import Board
+from remit.projections.landing_queue import LandingQueue
 from remit.service.app import App
 from remit.service.attempts.ready_gates import await_gate
 from remit.service.owner import landing
@@ -28,21 +29,29 @@ def for_commit(stamp: Stamp, mission: Mission, commit: str) -> Stamp:
     return replace(stamp, act=Act(Verb.GATE_AND_LAND, (f"{mission.mission_id}:{commit}",)))
 
 
-def queue_if_green(app: App, stamp: Stamp, stop: Stop) -> Batch:
-    """Wait for the gate of the stamp's commit, and put its candidate in the landing queue. Refuse if it may not go.
+def land_if_green(app: App, stamp: Stamp, stop: Stop) -> None:
+    """Wait for the gate of the stamp's commit, and land its candidate. The mission's card says why if it does not.
 
     The owner pressed before the gate could warn of anything. So only what "Land all" would tick goes on.
     """
     mission_id, _, commit = stamp.subjects[0].partition(":")
-    if refusal := await_gate(app, mission_id, commit, stop):
-        raise refusal
+    await_gate(app, mission_id, commit, stop)
     with reading_states(app) as states:
         [mission] = states.current([states.view.of(Board)[mission_id]])
-        if not mission.offers(commit):
-            raise Refusal(Code.STALE_HEAD, "The mission moved on while its gate ran.", "Look at it again.")
+        if stop() or not mission.offers(commit):
+            return
         choices = selection_of([LandingPreviews(app, states.view).card(mission)])
-    if not choices or choices[0].caution or choices[0].subjects[1:]:
-        message = "It passed the gate, and was not landed, since its card has a warning that you had not seen."
-        raise Refusal(Code.STALE_SCOPE, message, 'Read that, and then press "Land".')
-    [batch] = landing.queue(app, choices[0].subjects, stamp, Verb.GATE_AND_LAND)
-    return batch
+    for choice in choices:  # There is none if another press has queued it.
+        if choice.caution or choice.subjects[1:]:
+            _hold(app, mission, commit)
+        else:
+            for batch in landing.queue(app, choice.subjects, stamp, Verb.GATE_AND_LAND):
+                landing.land(app, batch, stop)
+
+
+def _hold(app: App, mission: Mission, commit: str) -> None:
+    message = "It passed the gate, with a warning that you had not seen."
+    refusal = Refusal(Code.STALE_SCOPE, message, 'Read that, and then press "Land".')
+    with app.log.transaction() as log:
+        press = log.of(LandingQueue).presses.get(mission.mission_id)
+        log.append(*presses.refuse_at_once(mission, press, commit, Verb.GATE_AND_LAND, refusal, log.now))

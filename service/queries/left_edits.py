@@ -23,7 +23,13 @@ from remit.service.queries.mission_states import MissionStates
 MAX_BRANCHES = 10
 """Of one brain, since each takes a look at all the files of its worktree."""
 _EDITS_READ = 200
-_IN_HAND = (MissionState.WORKING, MissionState.BLOCKED, MissionState.WAITING, MissionState.IN_REVIEW)
+_IN_HAND = (
+    MissionState.WORKING,
+    MissionState.BLOCKED,
+    MissionState.WAITING,
+    MissionState.IN_REVIEW,
+    MissionState.MERGED,
+)
 
 
 def left_edits(states: MissionStates, brain_ids: Iterable[str]) -> list[LeftEdits]:
@@ -60,11 +66,12 @@ def _on_target(
     if (left := _left_in(states, clones, clone, clone.root, None)) is None:
         return None
     reader = clones.reader(clone)
-    for mission in (each for each in reversed(missions) if each.branch in reader.heads and not each.is_merged):
+    for mission in (each for each in reversed(missions) if each.branch in reader.heads):
         if content := _copy_on(reader, str(mission.branch), clone, states):
             if content == left.content and states.state(mission) in _IN_HAND:
                 return None
-            return replace(left, mission_id=mission.mission_id, title=left.title or mission.title)
+            if not mission.is_merged:
+                return replace(left, mission_id=mission.mission_id, title=left.title or mission.title)
     return left
 
 

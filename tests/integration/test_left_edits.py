@@ -231,8 +231,8 @@ def test_a_refused_press_leaves_the_checkout_as_it_was(owner, repo, on_a_branch,
 
 
 def test_an_unignored_environment_does_not_crowd_out_the_owners_other_files():
-    dirty = dict.fromkeys([*(f".venv/lib/{n}.py" for n in range(99)), "src/a.py", "src/b.py", "zz.txt"], "blob")
-    assert {"src/a.py", "src/b.py", "zz.txt"} <= offered(["src/a.py"], dirty).keys()
+    dirty = dict.fromkeys([*(f".venv/lib/{n}.py" for n in range(100)), "src/a.py", "src/b.py", "zz.txt"], "blob")
+    assert {"src/a.py", "src/b.py", "zz.txt"} == offered(["src/a.py"], dirty).keys()
 
 
 @pytest.mark.parametrize(("message", "name"), [("Fix: it!", "fix-it-2"), ("Docs", "docs-2"), ("修正", "edits")])

@@ -51,14 +51,14 @@ def _land_if_green(request: ActRequest, stamp: Stamp) -> Notice:
     app, jobs = request.app, request.hall.jobs
 
     def land() -> Notice:
-        landing.land(app, gated_landing.queue_if_green(app, stamp, jobs.closing.is_set), jobs.closing.is_set)
+        gated_landing.land_if_green(app, stamp, jobs.closing.is_set)
         return NO_NOTICE
 
     if (subject := stamp.subjects[0]) not in jobs.busy_with(in_turn=True):
         with app.log.read() as view:
             title = mission_title(view, subject.partition(":")[0])
         jobs.start_in_turn(subject, Act(Verb.GATE_AND_LAND, stamp.subjects), land, title)
-    return Notice("Your tests are running. If they pass, it lands.")
+    return NO_NOTICE
 
 
 def spawn(request: ActRequest) -> Notice:
