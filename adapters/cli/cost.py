@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from remit.adapters import cost_phrases as words
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, at_option, command, since_option, until_option
+from remit.adapters.cli.inputs import Choice
 from remit.domain.instants import Instant
 from remit.domain.refusals import Code, Refusal
 from remit.domain.usage.sums import Sum
@@ -26,20 +27,14 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 @command()
 @since_option
 @until_option
-@click.option(
-    "--by",
-    type=click.Choice([each.value for each in Grouping], case_sensitive=False),
-    default=Grouping.AGENT.value,
-    show_default=True,
-    help="What a row stands for.",
-)
+@click.option("--by", type=Choice(Grouping), default=Grouping.AGENT, help="What a row stands for. Default: agent.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rows as CSV.")
 @at_option
-def cost(call: Call, since: Instant | None, until: Instant | None, by: str, as_csv: bool, at: At) -> None:
+def cost(call: Call, since: Instant | None, until: Instant | None, by: Grouping, as_csv: bool, at: At) -> None:
     """Show the tokens and dollars spent, and what came of them."""
     if as_csv and call.as_json:
         raise Refusal(Code.INVALID_INPUT, "`--csv` and `--json` are two forms of one answer.", "Choose one.")
-    report = queries.cost(call.app, call.caller, CostQuestion(Grouping(by), since, until), at)
+    report = queries.cost(call.app, call.caller, CostQuestion(by, since, until), at)
     call.answer(report, _render_csv if as_csv else _render)
 
 

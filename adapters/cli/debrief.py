@@ -10,19 +10,17 @@ from msgspec.structs import replace
 from remit.adapters.cli import screen
 from remit.adapters.cli.frame import Call, command
 from remit.adapters.cli.grades import render_grade
-from remit.adapters.cli.inputs import read_bytes, read_text
+from remit.adapters.cli.inputs import Choice, read_bytes, read_text
 from remit.adapters.cli.signals import interrupted
 from remit.domain.delegation.grades import Outcome
 from remit.domain.limits import MAX_DIFF_BYTES, clip
 from remit.domain.wording import counted
 from remit.service.delegation import debriefs
 
-_OUTCOMES = click.Choice([outcome.value for outcome in Outcome], case_sensitive=False)
-
 
 @command()
 @click.argument("delegation_id", metavar="[ID]", required=False)
-@click.option("--outcome", type=_OUTCOMES, help="How the work ended. Default: what the report says.")
+@click.option("--outcome", type=Choice(Outcome), help="How the work ended. Default: what the report says.")
 @click.option("--report", metavar="FILE", help="The agent's last message, or - for standard input.")
 @click.option("--finding", "findings", multiple=True, metavar="TEXT", help="Something that later agents should know.")
 @click.option("--evidence", metavar="TEXT", help="What shows that the outcome is true.")
@@ -35,7 +33,6 @@ _OUTCOMES = click.Choice([outcome.value for outcome in Outcome], case_sensitive=
 @click.option("--reason", metavar="TEXT", help="Why the grade was wrong; needed with --amend.")
 def debrief(
     call: Call,
-    outcome: str | None,
     report: str | None,
     worktree: str | None,
     diff: str | None,
@@ -56,7 +53,6 @@ def debrief(
         raise click.UsageError("A correction is `remit debrief ID --amend --reason TEXT`, with the corrected facts.")
     cwd = call.caller.cwd
     request = debriefs.DebriefRequest(
-        outcome=Outcome(outcome) if outcome else None,
         report=None if report is None else read_text(cwd, report, "report"),
         worktree=worktree and os.path.realpath(os.path.join(cwd, os.path.expanduser(worktree))),
         # A diff holds files' own bytes, in any encoding, and only its headers are read.

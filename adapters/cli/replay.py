@@ -13,6 +13,7 @@ from remit.domain.delegation.replay import CalibrationChange, Difference, Flip
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
 from remit.domain.text import escaped_line
+from remit.domain.wording import some_of
 from remit.service.ports.log import At
 from remit.service.queries import replay as queries
 
@@ -130,8 +131,7 @@ def _section(title: str) -> None:
 
 
 def _flipped_by(flip: Flip) -> str:
-    shown, rest = flip.paths[:MAX_FLIPPED_PATHS_SHOWN], len(flip.paths) - MAX_FLIPPED_PATHS_SHOWN
-    return ", ".join(map(escaped_line, shown)) + (f" and {rest:,} more" if rest > 0 else "")
+    return escaped_line(some_of(flip.paths, MAX_FLIPPED_PATHS_SHOWN))
 
 
 def _difference(difference: Difference) -> tuple[str, Toned, Toned]:

@@ -20,6 +20,7 @@ from remit.domain.sessions.match_spawn import SpawnMatch, matches, possible_spaw
 from remit.domain.sessions.state import Session, Spawn, evolve
 from remit.domain.sessions.steps import NoticeLeft
 from remit.domain.values import Value
+from remit.domain.wording import some_of
 
 SHOWN_PATHS = 5
 LATE_PACKET = "This packet belongs to your task. It was not ready when you were started."
@@ -174,5 +175,4 @@ def _settled(session_id: str, name: str, known: SpawnMatch | None, at: Instant) 
 
 
 def _listed(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - SHOWN_PATHS} more" if len(paths) > SHOWN_PATHS else ""
-    return ", ".join(clip(path, 200) for path in paths[:SHOWN_PATHS]) + more
+    return some_of([clip(path, 200) for path in paths], SHOWN_PATHS)
