@@ -80,8 +80,7 @@ def check_line(check: Check) -> str:
 
 def failed_checks(seen: Seen) -> list[Check]:
     """The latest run of each command, where it failed and printed something."""
-    latest = {check.command: check for check in seen.checks}
-    return [check for check in latest.values() if check.exit_status and check.output_tail.strip()]
+    return [check for check in seen.failed_checks if check.output_tail.strip()]
 
 
 def worst_first(paths: Iterable[GradedPath]) -> list[GradedPath]:

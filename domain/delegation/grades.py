@@ -26,6 +26,10 @@ class PathClass(StrEnum):
     UNPREDICTED = "unpredicted"
 
 
+OUT_OF_SCOPE = (PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT)
+"""The classes of the paths that were neither fenced nor allowed."""
+
+
 class Verdict(StrEnum):
     """The worst class of any changed path, or `stayed` if the packet allowed for them all."""
 
@@ -96,6 +100,11 @@ class Seen(Checked, frozen=True):
     """Whether the packet was mapped from other words than the agent's task, which its program hid."""
     places_changed: tuple[bool | None, ...] = ()
     """For each of the packet's places, whether the agent changed its lines; None where that could not be told."""
+
+    @property
+    def failed_checks(self) -> list[Check]:
+        """The commands that stand as failed. Only the latest run of each counts, since work can be mended."""
+        return [check for check in {each.command: each for each in self.checks}.values() if check.exit_status]
 
 
 class GradedPath(Value, frozen=True):

@@ -6,7 +6,17 @@ from msgspec.structs import replace
 
 from remit.domain.delegation import grades
 from remit.domain.delegation.changes import Change, ChangeStatus, CommittedElsewhere, Observation
-from remit.domain.delegation.grades import Caveat, Grade, GradedPath, Outcome, PathClass, Seen, Source, Verdict
+from remit.domain.delegation.grades import (
+    OUT_OF_SCOPE,
+    Caveat,
+    Grade,
+    GradedPath,
+    Outcome,
+    PathClass,
+    Seen,
+    Source,
+    Verdict,
+)
 from remit.domain.delegation.map_grading import ScopeAlone, companion_of, grade_map
 from remit.domain.delegation.packet import Packet, Scope
 from remit.domain.limits import MAX_FILES, clip, within
@@ -207,9 +217,7 @@ def _scope_alone(scope: Scope) -> ScopeAlone:
 
 
 def _contradicted(seen: Seen) -> bool:
-    """Whether a check refutes a claimed success. Only a command's latest run counts, since work can be mended."""
-    latest = {check.command: check.exit_status for check in seen.checks}
-    return seen.claimed is Outcome.SUCCESS and any(latest.values())
+    return seen.claimed is Outcome.SUCCESS and bool(seen.failed_checks)
 
 
 def _verdict(counts: dict[PathClass, int]) -> Verdict:
@@ -219,10 +227,9 @@ def _verdict(counts: dict[PathClass, int]) -> Verdict:
 
 
 def _conformance(packet: Packet | ScopeAlone, paths: tuple[GradedPath, ...], verdict: Verdict) -> grades.Conformance:
-    outside = (PathClass.DEPENDENT_CONTACT, PathClass.UNPREDICTED)
     return grades.Conformance(
         verdict=verdict,
         breached=tuple(graded.path for graded in paths if graded.path_class is PathClass.BREACH),
-        outside_scope=tuple(graded.path for graded in paths if graded.path_class in outside),
+        outside_scope=tuple(graded.path for graded in paths if graded.path_class in OUT_OF_SCOPE),
         ruled_out=tuple(graded.path for graded in paths if covering(packet.scope.ruled_out, graded.path)),
     )

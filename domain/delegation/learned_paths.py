@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from remit.domain.delegation.changes import ChangeStatus
-from remit.domain.delegation.grades import Caveat, Grade, Outcome, PathClass, Verdict
+from remit.domain.delegation.grades import OUT_OF_SCOPE, Caveat, Grade, Outcome, PathClass, Verdict
 from remit.domain.limits import clip
 from remit.domain.values import Value
 
@@ -39,7 +39,7 @@ def needed_paths(grade: Grade) -> tuple[str, ...]:
 
 
 def missed_paths(grade: Grade) -> tuple[str, ...]:
-    surprises = grade.classed(PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT)
+    surprises = grade.classed(*OUT_OF_SCOPE)
     return tuple(path for path in needed_paths(grade) if path in surprises)
 
 

@@ -4,15 +4,13 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
-from remit.domain.delegation.grades import Grade, GradedPath, PathClass, Seen, Verdict
+from remit.domain.delegation.grades import OUT_OF_SCOPE, Grade, GradedPath, PathClass, Seen, Verdict
 from remit.domain.delegation.grading import classify, grade_of_paths
 from remit.domain.delegation.packet import MAX_PATTERNS, Packet
 from remit.domain.delegation.recorded_paths import MAX_LIST_BYTES
 from remit.domain.limits import first_within, within
 from remit.domain.paths import covering, require_from_root
 from remit.domain.values import Checked, rechecked, require
-
-_OUT_OF_SCOPE = (PathClass.DEPENDENT_CONTACT, PathClass.UNPREDICTED)
 
 
 class RuleKind(StrEnum):
@@ -79,6 +77,6 @@ class PathRules(Checked, frozen=True):
     def _reclassed(self, graded: GradedPath) -> GradedPath:
         if graded.path_class is not PathClass.BREACH and (pattern := covering(self.fence, graded.path)):
             return replace(graded, path_class=PathClass.BREACH, rule="must_not_touch", pattern=pattern)
-        if graded.path_class in _OUT_OF_SCOPE and (pattern := covering(self.allow, graded.path)):
+        if graded.path_class in OUT_OF_SCOPE and (pattern := covering(self.allow, graded.path)):
             return replace(graded, path_class=PathClass.IN_SCOPE, rule="may_touch", pattern=pattern)
         return graded

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from remit.domain.delegation.changes import Change
 from remit.domain.delegation.events import BreachesListed, Debriefed, Graded
-from remit.domain.delegation.grades import GradedPath, PathClass, Seen
+from remit.domain.delegation.grades import OUT_OF_SCOPE, GradedPath, PathClass, Seen
 from remit.domain.delegation.grading import classify, grade_of_paths
 from remit.domain.delegation.map_grading import named_by
 from remit.domain.delegation.packet import Packet
@@ -24,7 +24,7 @@ MAX_DOUBTS_BYTES = 3_000
 FIRST_OF_EACH_CLASS = 10
 _LISTS = ("uncharged", "drifted", "siblings", "set_aside", "written_outside")
 _MORE_DOUBTS = "There are more such doubts."
-_WORST_FIRST = (PathClass.BREACH, PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT)
+_WORST_FIRST = (PathClass.BREACH, *OUT_OF_SCOPE)
 
 
 def for_the_log(packet: Packet, seen: Seen) -> Seen:

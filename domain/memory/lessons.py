@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from remit.domain.delegation.changes import ChangeStatus
-from remit.domain.delegation.grades import Outcome, PathClass
+from remit.domain.delegation.grades import OUT_OF_SCOPE, Outcome, PathClass
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.gates import GateResult
 from remit.domain.limits import clip
@@ -99,7 +99,7 @@ def _also_needed(record: MissionRecord) -> Iterator[Fact]:
     aimed_at = (PathClass.EXPECTED_CHANGE, PathClass.IN_SCOPE)
     here = next((p.path for wanted in aimed_at for p in paths if p.path_class is wanted), None)
     for p in paths:
-        if here and p.path_class in (PathClass.UNPREDICTED, PathClass.DEPENDENT_CONTACT):
+        if here and p.path_class in OUT_OF_SCOPE:
             text = f"Changes to {here} also needed {p.path}, which the packet had not expected to change."
             yield Fact(_pair_id(record, here, p.path), text, Subject((here, p.path), record.mission.block_id))
 
