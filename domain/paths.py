@@ -46,6 +46,19 @@ def with_folders(path: str) -> list[str]:
     return ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
 
 
+def folders_above(path: str) -> list[str]:
+    """List the folders that hold a path, the nearest first. The last is the root, which is the empty string."""
+    folders = []
+    while path:
+        folders.append(path := path.rpartition("/")[0])
+    return folders
+
+
+def is_within(path: str, *folders: str) -> bool:
+    """Whether a path is one of these folders, or lies inside one."""
+    return any(f"{path}/".startswith(f"{folder}/") for folder in folders)
+
+
 @lru_cache(maxsize=1024)
 def _glob(pattern: str) -> Callable[[str], bool]:
     """A hook cannot afford to import the glob library, so the one glob that proposed blocks use is matched here."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from remit.domain.activity.pieces import Piece
 from remit.domain.events import Event
 from remit.domain.gates import GateResult
+from remit.domain.instants import is_earlier
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.events import GateRan, is_sent_back
 from remit.domain.missions.letters import Reason
@@ -12,8 +13,6 @@ from remit.domain.missions.state import Mission
 from remit.domain.values import Value
 
 SENT_BACK, REJECTED = "sent_back", "rejected"
-_SECOND = len("2026-03-01T09:30:00")
-"""git dates a commit to the second."""
 
 
 class PieceFate(Value, frozen=True):
@@ -43,7 +42,7 @@ def _may_hold(mission: Mission, piece: Piece) -> bool:
 def _has_commit_of(mission: Mission, piece: Piece) -> bool:
     committed_at = mission.work.committed_at if mission.work else None
     last = committed_at or (mission.candidate.started_at if mission.candidate else None)
-    return last is not None and (piece.changed_at or piece.started_at)[:_SECOND] <= last[:_SECOND]
+    return last is not None and not is_earlier(last, piece.changed_at or piece.started_at)
 
 
 def fate_of(piece: Piece, mission: Mission, state: MissionState, history: Sequence[Event]) -> PieceFate:

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, ShellStep, argument, folders_above
+from remit.domain.narrow_tests.project import Project, ShellStep, argument
+from remit.domain.paths import folders_above
 
 
 def steps_for(project: Project, tests: Sequence[str]) -> list[ShellStep]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from remit.domain.narrow_tests.project import Project, ShellStep, folders_above, inside, settings_in, split_at, steps_of
+from remit.domain.narrow_tests.project import Project, ShellStep, inside, settings_in, split_at, steps_of
+from remit.domain.paths import folders_above
 from remit.domain.toolchains import NodeManager, node_manager
 from remit.domain.values import Value
 

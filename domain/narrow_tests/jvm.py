@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, ShellStep, argument, folders_above
+from remit.domain.narrow_tests.project import Project, ShellStep, argument
+from remit.domain.paths import folders_above
 
 _TEST_FILE = r"(?:(?P<module>.*)/)?src/test/(?:java|kotlin)/(?:.*/)?(?P<name>\w+)\.(?:java|kt)"
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")

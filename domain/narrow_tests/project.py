@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise, takewhile
 
+from remit.domain.paths import folders_above
 from remit.domain.toolchains import ListFolder, ReadFile
 from remit.domain.values import Value
 
@@ -118,12 +119,6 @@ def split_at(
         return None
     is_installing = not {"install", "add"}.isdisjoint(names[first:at])
     return None if is_installing else (list(step.words[: at + 1]), list(step.words[at + 1 :]))
-
-
-def folders_above(path: str) -> list[str]:
-    """The nearest first, and the root last."""
-    parts = path.split("/")[:-1]
-    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
 
 
 def inside(folder: str, paths: Sequence[str]) -> list[str]:

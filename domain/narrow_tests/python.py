@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from remit.domain.narrow_tests.project import Project, ShellStep, folders_above, inside, split_at
+from remit.domain.narrow_tests.project import Project, ShellStep, inside, split_at
+from remit.domain.paths import folders_above
 from remit.domain.toolchains import pytest_command
 
 _LAUNCHERS = ("python", "uv", "uvx", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi", "env", "coverage")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from remit.domain.checkouts import Checkout
 from remit.domain.instants import DAY, Instant, elapsed, plus
 from remit.domain.limits import clip, first_within
+from remit.domain.paths import is_within
 from remit.domain.presences.decide import SAME_BEAT_S
 from remit.domain.presences.events import AgentKind, Beat, Intent, Presence, PresenceLeft
 from remit.domain.presences.state import MAX_WORKING_SET
@@ -162,7 +163,7 @@ def note_shell(
     if not arrivals or (last and last.at >= max(arrivals)):
         return []
     read = command()
-    may_write = any(f"{path}/".startswith(f"{worktree}/") for path in (*read.written, *read.reached))
+    may_write = any(is_within(path, worktree) for path in (*read.written, *read.reached))
     return [ShellSeen(agent.brain_id, agent.agent_id, worktree, at=agent.last_beat)] if may_write else []
 
 
@@ -170,9 +171,9 @@ def warn_outside(
     editor: Presence, own: Checkout | None, edited: Checkout, path: str, parent: Presence | None
 ) -> list[NoticeLeft]:
     """Warn a sub-agent that stands in a linked worktree as it edits the primary checkout, or its parent's worktree."""
-    if own is None or own.git_dir == own.common_dir or f"{edited.root}/".startswith(f"{own.root}/"):
+    if own is None or own.git_dir == own.common_dir or is_within(edited.root, own.root):
         return []
-    in_primary = edited.git_dir == edited.common_dir and f"{edited.git_dir}/".startswith(f"{own.common_dir}/")
+    in_primary = edited.git_dir == edited.common_dir and is_within(edited.git_dir, own.common_dir)
     in_parents = parent and parent.worktree == edited.root and edited.common_dir == own.common_dir
     if not (in_primary or in_parents):
         return []
@@ -187,8 +188,7 @@ def warn_outside(
 
 def outside(own: Checkout, primary: str, paths: Sequence[str]) -> list[str]:
     """The paths that are in the primary checkout and not in the agent's own worktree, which may lie inside it."""
-    inside = (path for path in paths if f"{path}/".startswith(f"{primary}/"))
-    return [path for path in inside if not f"{path}/".startswith((f"{own.root}/", f"{own.common_dir}/"))]
+    return [path for path in paths if is_within(path, primary) and not is_within(path, own.root, own.common_dir)]
 
 
 def warn_shell_outside(

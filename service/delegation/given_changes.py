@@ -8,7 +8,7 @@ from remit.domain.checkouts import Checkout
 from remit.domain.delegation.changes import Change, ChangeStatus
 from remit.domain.delegation.diffs import changes_in, from_root, patches_in
 from remit.domain.limits import MAX_DIFF_BYTES, within
-from remit.domain.paths import EVERYTHING
+from remit.domain.paths import EVERYTHING, is_within
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit
 from remit.service.app import App
@@ -41,7 +41,7 @@ def touched(app: App, checkout: Checkout, cwd: str, typed: Iterable[str]) -> tup
 
 
 def _standing_in(checkout: Checkout, cwd: str) -> str:
-    return cwd if f"{cwd}/".startswith(f"{checkout.root}/") else checkout.root
+    return cwd if is_within(cwd, checkout.root) else checkout.root
 
 
 def _require_file(app: App, checkout: Checkout, path: str) -> None:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import Files, ancestors, folder_of, join
+from remit.adapters.codemap.languages.files import Files, folder_of, join
 from remit.adapters.codemap.languages.outline import Outline
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.paths import folders_above
 from remit.domain.ranking.tree import Definition
 
 _TYPES = {
@@ -91,7 +92,7 @@ class _Linker:
         # A bare `<time.h>` is the system's, unless the project publishes a header of that name.
         is_own = is_quoted or ("/" in name and not name.startswith(_SYSTEM_FOLDERS))
         folders = ("", "include", "src") if is_own else ("include",)
-        found = self._files.first(join(root, folder, name) for root in ancestors(path) for folder in folders)
+        found = self._files.first(join(root, folder, name) for root in folders_above(path) for folder in folders)
         return found or self._files.nearest(name if is_own else f"include/{name}", path)
 
 

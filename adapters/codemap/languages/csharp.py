@@ -9,9 +9,10 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import MAX_NAMESAKES, Files, ancestors, folder_of, join, name_of
+from remit.adapters.codemap.languages.files import MAX_NAMESAKES, Files, folder_of, join, name_of
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.paths import folders_above
 
 _TYPES = {
     "class_declaration": "class",
@@ -91,7 +92,7 @@ class _Linker:
             "",
             *(outer for name in outline.package.split() for outer in accumulate(name.split("."), "{}.{}".format)),
         }
-        project = next((usings for up in ancestors(path) if (usings := self._project_usings(up)) is not None), [])
+        project = next((usings for up in folders_above(path) if (usings := self._project_usings(up)) is not None), [])
         visible = {*own, *outline.imports, *project}
         words = {name.rpartition(".")[2] for name in visible}
         indexes = [self._inside(folder_of(path)), *filter(None, map(self._housed, words))]

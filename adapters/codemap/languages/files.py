@@ -2,11 +2,12 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 from remit.adapters.codemap.languages.outline import Outline
+from remit.domain.paths import folders_above
 
 MAX_NAMESAKES = 8
 """A name that more files than this define points to none of them."""
@@ -30,13 +31,6 @@ def join(*parts: str) -> str:
     return "" if path == "." else path
 
 
-def ancestors(path: str) -> Iterator[str]:
-    """The folders that hold `path`, from the innermost to the root."""
-    while path:
-        path = folder_of(path)
-        yield path
-
-
 def grouped(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
     groups = defaultdict(list)
     for key, value in pairs:
@@ -50,11 +44,11 @@ class Nearest:
     def __init__(self, candidates: Iterable[str]) -> None:
         self._under: dict[str, str] = {}
         for candidate in sorted(candidates, key=lambda path: (path.count("/"), path)):
-            for folder in ancestors(candidate):
+            for folder in folders_above(candidate):
                 self._under.setdefault(folder, candidate)
 
     def to(self, path: str) -> str | None:
-        return next((self._under[folder] for folder in ancestors(path) if folder in self._under), None)
+        return next((self._under[folder] for folder in folders_above(path) if folder in self._under), None)
 
 
 def nearest_by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, Nearest]:
@@ -83,7 +77,7 @@ class Files:
 
     def above(self, path: str, name: str) -> str | None:
         """The closest file of this name in a folder that holds `path`."""
-        return self.first(f"{folder}/{name}".lstrip("/") for folder in ancestors(path))
+        return self.first(f"{folder}/{name}".lstrip("/") for folder in folders_above(path))
 
     def outline(self, path: str) -> Outline:
         return self._outline_of(path) or _EMPTY

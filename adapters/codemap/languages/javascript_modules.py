@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from remit.adapters.codemap.languages import settings
-from remit.adapters.codemap.languages.files import Files, ancestors, folder_of, join
+from remit.adapters.codemap.languages.files import Files, folder_of, join
 from remit.adapters.codemap.languages.settings import Setting
+from remit.domain.paths import folders_above
 from remit.domain.values import Value
 
 _SUFFIXES = ("", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json", ".vue")
@@ -122,7 +123,7 @@ class JavaScriptModules:
     def _projects_over(self, folder: str) -> list[_Options]:
         """The nearest configuration, then those that it refers to, where templates often keep their `paths`."""
         names = ("tsconfig.json", "jsconfig.json")
-        config = self._files.first(join(above, name) for above in ancestors(join(folder, "_")) for name in names)
+        config = self._files.first(join(above, name) for above in folders_above(join(folder, "_")) for name in names)
         if not config:
             return []
         referred = [f"./{each.at('path').text}" for each in self._json(config).at("references").each()]

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from remit.adapters.codemap.languages import settings, syntax
-from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join
+from remit.adapters.codemap.languages.files import Files, Nearest, folder_of, join
 from remit.adapters.codemap.languages.outline import EVERYTHING, Binding, Outline
 from remit.adapters.codemap.languages.reexports import Reexports
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.paths import folders_above
 from remit.domain.ranking.tree import Definition
 
 _BLOCKS = {
@@ -115,7 +116,7 @@ class _Linker:
 
     def _roots_above(self, folder: str) -> list[str]:
         """List where Python would search: a script's folder and a project's, but never the inside of a package."""
-        return [root for root in ancestors(f"{folder}/_") if not self._is_package(root)]
+        return [root for root in folders_above(f"{folder}/_") if not self._is_package(root)]
 
     def _top_level_packages(self, name: str) -> Nearest:
         markers = self._files.endings(f"{name}/__init__.py")

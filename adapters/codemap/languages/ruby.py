@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from remit.adapters.codemap.languages import syntax
-from remit.adapters.codemap.languages.files import Files, Nearest, ancestors, folder_of, join, nearest_by_name
+from remit.adapters.codemap.languages.files import Files, Nearest, folder_of, join, nearest_by_name
 from remit.adapters.codemap.languages.outline import Outline
 from remit.adapters.codemap.languages.registry import Language
+from remit.domain.paths import folders_above
 
 _CONTAINERS = {
     "body_statement",
@@ -88,7 +89,7 @@ class _Linker:
         if name.startswith("."):
             return self._files.first([join(folder_of(path), file), join(file)])
         # `lib/app` is not on the load path, so `require "json"` there does not mean `lib/app/json.rb`.
-        roots = [root for root in ancestors(path) if "/lib/" not in f"/{root}"]
+        roots = [root for root in folders_above(path) if "/lib/" not in f"/{root}"]
         found = self._files.first(join(root, folder, file) for root in roots for folder in _LOAD_PATH)
         return found or self._files.nearest(f"lib/{file}", path)
 
