@@ -190,11 +190,8 @@ class Claims(Projection):
         return [self[name] for name in self.statements.get(key(shelf, statement_of(text))) or ()]
 
     def descending(self, shelf: str) -> Iterator[Claim]:
-        """The last confirmed first. It reads about as many as are taken from it."""
-        given, limit = 0, PAGE
-        while found := self.claims.under(key(shelf), reverse=True, limit=limit)[given:]:
-            yield from found
-            given, limit = limit, 4 * limit
+        """The last confirmed first."""
+        return self.claims.descending(key(shelf))
 
     def confirmed_since(self, shelf: str, since: Instant) -> list[Claim]:
         return self.claims.range(key(shelf, since), key(shelf) + LAST)

@@ -1,5 +1,6 @@
 """Every delegation in brief: which are live, where, and how each was graded."""
 
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import asdict
@@ -26,7 +27,8 @@ _POSITIONS = {
     Rebound: ("bound_position",),
     Debriefed: ("debriefed_position",),
 }
-PAGE = 50
+MAX_MATCHES = 11
+"""Of an id's start: enough to show that it is ambiguous."""
 
 
 class DelegationRow(DelegationState, frozen=True, kw_only=True):
@@ -88,8 +90,8 @@ class Delegations(Projection):
         """Those of any brain that were made since a moment, on a branch of this name."""
         return [self.rows[name] for name in self.by_branch.range(key(branch, since), key(branch) + LAST)]
 
-    def starting_with(self, brain_id: str, prefix: str, limit: int = 11) -> list[str]:
-        return self.ids.under(key(brain_id) + prefix, limit=limit)
+    def starting_with(self, brain_id: str, prefix: str) -> list[str]:
+        return self.ids.under(key(brain_id) + prefix, limit=MAX_MATCHES)
 
     def latest(self, brain_id: str, limit: int | None = None) -> list[DelegationRow]:
         """A brain's delegations, the newest first."""
@@ -108,12 +110,8 @@ class Delegations(Projection):
 
     def graded_since(self, brain_id: str, moment: Instant) -> list[DelegationRow]:
         """Those debriefed at a moment or later, the last first. It reads about as many as it gives."""
-        limit = PAGE
-        while True:
-            rows = self.graded_after(brain_id, limit=limit)
-            if len(recent := [row for row in rows if (row.debriefed_at or "") >= moment]) < limit:
-                return recent
-            limit *= 4
+        rows = (self.rows[name] for name in self.graded.descending(key(brain_id)))
+        return list(takewhile(lambda row: (row.debriefed_at or "") >= moment, rows))
 
     def contemporaries(self, delegation_id: str) -> list[DelegationRow]:
         """The others that were live at any time since this one was bound, even if graded by now."""

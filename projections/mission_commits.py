@@ -4,7 +4,7 @@ from remit.domain.instants import Instant
 from remit.domain.landing.events import ReceiptImported
 from remit.domain.missions.events import BranchObserved, LetterPosted, MissionOpened
 from remit.projections.projection import Projection
-from remit.projections.rows import LAST, Table, key
+from remit.projections.rows import Table, key
 
 MAX_MISSIONS_OF_A_COMMIT = 8
 
@@ -36,11 +36,8 @@ class MissionCommits(Projection):
 
     def on_branch(self, brain_id: str, branch: str, limit: int) -> list[str]:
         """The last missions to have come to a branch, the latest first."""
-        start = key(brain_id, branch)
-        return [mission_id for _, mission_id in self.by_branch.range(start, start + LAST, reverse=True, limit=limit)]
+        return [mission_id for _, mission_id in self.by_branch.under(key(brain_id, branch), reverse=True, limit=limit)]
 
     def around(self, brain_id: str, branch: str, moment: Instant) -> list[str]:
         """The last mission to have come to a branch before a moment, and the first after it."""
-        start, middle = key(brain_id, branch), key(brain_id, branch, moment)
-        rows = self.by_branch.range(start, middle, reverse=True, limit=1)
-        return [mission_id for _, mission_id in rows + self.by_branch.range(middle, start + LAST, limit=1)]
+        return [mission_id for _, mission_id in self.by_branch.around(key(brain_id, branch), moment)]

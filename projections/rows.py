@@ -1,6 +1,6 @@
 """The rows of a read model, the same in memory as over SQL."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from heapq import merge
 from itertools import islice
@@ -14,6 +14,7 @@ LAST = "\U0010ffff"
 """Sorts after every key."""
 MAX_PART = 160
 """Characters in one part of a key. PostgreSQL indexes no more than 2,700 bytes, and stores no NUL."""
+_FIRST_READ = 32
 
 
 def key(*parts: object) -> str:
@@ -128,13 +129,22 @@ class Rows(Generic[Row]):
         """Rows whose order starts with `prefix`."""
         return self.range(prefix, prefix + LAST, reverse=reverse, limit=limit)
 
+    def descending(self, prefix: str) -> Iterator[Row]:
+        """Rows whose order starts with `prefix`, the last first. It reads about as many as are taken from it."""
+        given, limit = 0, _FIRST_READ
+        while found := self.under(prefix, reverse=True, limit=limit)[given:]:
+            yield from found
+            given, limit = limit, 4 * limit
+
+    def around(self, prefix: str, moment: str) -> list[Row]:
+        """Of the rows that are ordered by `prefix` and then by time, the last before a moment and the next."""
+        middle = prefix + key(moment)
+        return self.range(prefix, middle, reverse=True, limit=1) + self.range(middle, prefix + LAST, limit=1)
+
 
 def add(counts: Rows[int], row_key: str, amount: int = 1) -> None:
     """Keep a count in a table of numbers. A count of zero has no row."""
-    if total := (counts.get(row_key) or 0) + amount:
-        counts.put(row_key, total)
-    else:
-        counts.delete(row_key)
+    counts.put_or_delete(row_key, (counts.get(row_key) or 0) + amount or None)
 
 
 def _place(item: tuple[str, str, object]) -> tuple[str, str]:

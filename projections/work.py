@@ -138,9 +138,7 @@ class Work(Projection):
 
     def on_target(self, brain_id: str, agent: str, at: Instant) -> list[str]:
         """Of an agent's missions with no branch, the last that was opened before a moment and the first after it."""
-        start, middle = key(brain_id, agent), key(brain_id, agent, at)
-        before = self.target_missions.range(start, middle, reverse=True, limit=1)
-        return before + self.target_missions.range(middle, start + LAST, limit=1)
+        return self.target_missions.around(key(brain_id, agent), at)
 
     def _see_agent(self, event: AgentSeen, new_id: str) -> None:
         self.sightings.put(key(event.brain_id, event.agent, event.at, new_id), event)
