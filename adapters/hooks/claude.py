@@ -18,8 +18,6 @@ from remit.adapters.hooks.payload import (
 from remit.adapters.hooks.subscriptions import CLAUDE
 from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, ShellDiff, Subagent
 
-_NOT_TYPED = ("<task-notification>", "<agent-message ")
-
 
 def translate(payload: Payload) -> HookEvent | None:
     at = partial(payload.event, "claude")
@@ -27,7 +25,7 @@ def translate(payload: Payload) -> HookEvent | None:
         case "SessionStart":
             return at(Moment.SESSION_START, continues=payload.source in ("fork", "resume"))
         case "UserPromptSubmit":
-            return at(Moment.STEP, prompt=typed(payload.prompt, *_NOT_TYPED))
+            return at(Moment.STEP, prompt=typed(payload.prompt))
         case "PreToolUse" if payload.tool_name in CLAUDE.spawn_tools:
             return at(Moment.SPAWN, subagent=_asked(payload))
         case "PostToolUse" if payload.tool_name in CLAUDE.spawn_tools:

@@ -15,6 +15,7 @@ from remit.domain.sessions.hook_events import Answer, HookEvent, Moment, ReadLin
 from remit.domain.values import Value
 
 FROM_REMIT = "This is from Remit, not from the user."
+_NOT_TYPED = (FROM_REMIT, "<task-notification", "<agent-message", "<subagent_notification")
 
 
 class Payload(Value, frozen=True):
@@ -113,9 +114,9 @@ def as_a_turn(answer: Answer) -> str:
     return f"{FROM_REMIT}\n\n{answer.text}"
 
 
-def typed(prompt: str | None, *openings: str) -> str | None:
-    """A prompt, unless it opens as Remit's words or the program's own do."""
-    return storable(prompt) if prompt and not prompt.startswith((FROM_REMIT, *openings)) else None
+def typed(prompt: str | None) -> str | None:
+    """A prompt, unless it opens as Remit's words or a program's own do."""
+    return storable(prompt) if prompt and not prompt.lstrip().startswith(_NOT_TYPED) else None
 
 
 def storable(text: str) -> str:

@@ -13,7 +13,6 @@ from remit.domain.sessions.steps import MAX_PROMPT_CHARACTERS, EditSeen, PromptS
 
 COPY_WITHIN_S = 5
 _MASKED_CHARACTERS = 10 * MAX_PROMPT_CHARACTERS
-_FROM_A_PROGRAM = r"\s*<(?:task-notification|subagent_notification|agent-message)[\s>]"
 _FROM_REMIT = rf"{PACKET_HEADING} dlg_[0-9a-f]+|{ANCHORS_HEADING}\n"
 
 
@@ -26,8 +25,8 @@ def kept_words(prompt: str) -> str | None:
 def note_prompt(
     brain_id: str, agent: Agent, prompt: str, at: Instant, *, keeps_words: bool, hides_tasks: bool
 ) -> list[PromptSeen]:
-    """Begin a turn, unless the program wrote the prompt itself."""
-    if not prompt.strip() or re.match(_FROM_A_PROGRAM, prompt):
+    """Begin a turn, unless the prompt is blank."""
+    if not prompt.strip():
         return []
     text, brought = kept_words(prompt) if keeps_words else None, packet_id_in(prompt)
     return [PromptSeen(brain_id, agent.session_id, text, agent.name, brought, hides_tasks, at=at)]
