@@ -1,15 +1,10 @@
 """Which pieces of work a question about a time, an agent or a path is about."""
 
-from typing import TYPE_CHECKING
-
 from remit.domain.callers import top_level_name
 from remit.domain.instants import Instant
 from remit.domain.paths import covering
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
-
-if TYPE_CHECKING:
-    from remit.domain.activity.pieces import Piece
 
 PROGRAMS = ("claude", "codex", "gemini", "cursor")
 
@@ -48,7 +43,6 @@ def is_named(agent: str, by: str) -> bool:
     return by in (agent, top_level_name(agent)) or (by in PROGRAMS and agent.startswith(f"{by}-"))
 
 
-def is_by(piece: "Piece", by: str) -> bool:
-    """Whether an agent did the work, or gave it out."""
-    names = filter(None, (piece.agent, piece.parent, piece.program, piece.runner, piece.session))
-    return any(is_named(name.casefold(), by.casefold()) for name in names)
+def names_any(by: str, *names: str | None) -> bool:
+    """Whether `by` names any of those who did some work or gave it out, in any letter case."""
+    return any(is_named(name.casefold(), by.casefold()) for name in names if name)

@@ -58,11 +58,17 @@ def promote(
                 proof=rival.proof,
             )
     fresh = (rival for rival, state in rivals.items() if state is ClaimState.VERIFIED)
-    if any(rival.claim_id == copy_id and rival.confirmed_at >= claim.confirmed_at for rival in fresh):
+    if any(rival.claim_id == copy_id and _is_current(rival, claim) for rival in fresh):
         return []
     others = tuple(rival.claim_id for rival in rivals if rival.stands and rival.claim_id != copy_id)
     origin = ClaimOrigin(brain.name, brain.brain_id, claim.claim_id, by, at, reason)
     return [ClaimPromoted(copy_id, brain.brain_id, origin, others, at=at)]
+
+
+def is_promotable(claim: Claim, state: ClaimState, copy: Claim | None, brain: Brain) -> bool:
+    """Whether to offer a promotion: the claim reads as verified, may leave its brain, and has no current copy."""
+    may_cross = claim.shelf != MEDULLA and not brain.isolated
+    return may_cross and state is ClaimState.VERIFIED and not (copy and _is_current(copy, claim))
 
 
 def demote(claim: Claim, copy: Claim | None, brain_id: str, by: str | None, at: Instant) -> list[ClaimDemoted]:
@@ -86,6 +92,10 @@ def copy_of(claim: Claim, event: ClaimPromoted) -> Claim:
         merged_into=None,
         derived=(),
     )
+
+
+def _is_current(copy: Claim, original: Claim) -> bool:
+    return copy.stands and copy.confirmed_at >= original.confirmed_at
 
 
 def _strength(claim: Claim) -> tuple[bool, float]:

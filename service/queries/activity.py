@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from remit.domain.activity.fates import PieceFate, carrier, fate_of
-from remit.domain.activity.filters import Filters, Paths, is_by
+from remit.domain.activity.filters import Filters, Paths, names_any
 from remit.domain.activity.pieces import Kind, Piece
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller, top_level_name
@@ -125,7 +125,8 @@ class _Story:
         if paths and not since:
             found = map(self._work.pieces.get, sorted(self._touching(paths), reverse=True))
         for piece in filter(None, found):
-            if piece.awaits_subagent or (filters.by and not is_by(piece, filters.by)):
+            who = (piece.agent, piece.parent, piece.program, piece.runner, piece.session)
+            if piece.awaits_subagent or (filters.by and not names_any(filters.by, *who)):
                 continue
             if (until and piece.started_at >= until) or (since and self._last_at(piece) < since):
                 continue

@@ -15,6 +15,7 @@ from remit.domain.memory import decide
 from remit.domain.memory.copies import original_of, twin_of
 from remit.domain.memory.events import Proof
 from remit.domain.memory.matching import terms_of_question
+from remit.domain.memory.promotion import is_promotable
 from remit.domain.memory.state import MEDULLA, Claim
 from remit.domain.notes import ClaimKind, ClaimState, EvidenceState, Note, Reach
 from remit.domain.values import Value
@@ -173,9 +174,7 @@ def _shelves(reader: ClaimReader, reach: Reach | None) -> tuple[list[str], int]:
 def _row(reader: ClaimReader, claim: Claim) -> ClaimRow:
     shown, twin = claim_view(reader, claim), twin_of(reader.claims, claim)
     copy = reader.note(twin) if twin else None
-    may_cross = claim.shelf != MEDULLA and not reader.brains[claim.brain_id].isolated
-    is_current = twin is not None and twin.stands and twin.confirmed_at >= claim.confirmed_at
-    return ClaimRow(shown, copy, may_cross and shown.state is ClaimState.VERIFIED and not is_current)
+    return ClaimRow(shown, copy, is_promotable(claim, shown.state, twin, reader.brains[claim.brain_id]))
 
 
 def _fitting(reader: ClaimReader, shelves: Iterable[str], query: str) -> Iterable[Claim]:

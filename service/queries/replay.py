@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict, astuple, replace
 
-from remit.domain.activity.filters import is_named
+from remit.domain.activity.filters import names_any
 from remit.domain.brains.sight import Sight
 from remit.domain.brains.state import Brain
 from remit.domain.callers import Caller
@@ -124,12 +124,7 @@ def _rules_from_here(app: App, caller: Caller, typed: TypedRules) -> PathRules:
 def _graded(view: View, brain: Brain, only: ReplayFilter) -> Iterator[DelegationRow]:
     listed = view.of(Delegations)
     rows = listed.graded_since(brain.brain_id, only.since) if only.since else listed.graded_after(brain.brain_id)
-    return (row for row in rows if only.by is None or _is_by(row, only.by))
-
-
-def _is_by(row: DelegationRow, by: str) -> bool:
-    """Whether an agent did the work, or gave it out."""
-    return any(is_named(name.casefold(), by.casefold()) for name in (row.subagent, row.agent) if name)
+    return (row for row in rows if only.by is None or names_any(only.by, row.subagent, row.agent))
 
 
 def _replays(delegations: Iterable[Delegation], rules: PathRules, reach: RuleReach) -> Iterator[Replay]:
