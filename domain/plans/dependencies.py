@@ -9,8 +9,18 @@ from remit.domain.missions.assignments import Lookup
 from remit.domain.missions.letters import Phase, Reason, StackedOn
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code
+from remit.domain.values import Value
 
 MAX_TOLD_BYTES = 4_000
+
+
+class Withdrawal(Value, frozen=True):
+    """A mission whose candidate, if it has one, no longer stands."""
+
+    mission_id: str
+    note: str
+    recalls: bool = False
+    """The owner turned down the work under it, so its runner stops too."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +95,12 @@ class Dependencies:
         had = (*(mission.stack.on if mission.stack else ()), *carried_by(mission))
         return [each for each in self.wanted_under(mission) if each not in had]
 
+    def outdated(self, mission: Mission) -> Withdrawal | None:
+        """Withdraw a candidate that Remit stacked on predecessors, once one of them has a newer candidate."""
+        if mission.candidate and mission.stack and (newer := self.lacking(mission)):
+            return Withdrawal(mission.mission_id, f"It is to be built on the newest work of {newer[0].mission_id}.")
+        return None
+
 
 def _has_work_to_offer(mission: Mission) -> bool:
     is_waiting = mission.phase is Phase.MERGE_WAIT and not mission.synthetic
@@ -104,5 +120,8 @@ def carried_by(mission: Mission) -> tuple[StackedOn, ...]:
     return mission.candidate.stacked_on if mission.candidate else mission.stack.on if mission.stack else ()
 
 
-def built_on(missions: Iterable[Mission], mission_id: str) -> list[Mission]:
-    return [each for each in missions if any(under.mission_id == mission_id for under in carried_by(each))]
+def withdrawn_with(missions: Iterable[Mission], mission_id: str, cause: str, *, recalls: bool) -> list[Withdrawal]:
+    """List the missions that carry one's work and fall with it. One stacked by hand falls only on a recall."""
+    carrying = (each for each in missions if any(under.mission_id == mission_id for under in carried_by(each)))
+    note = f"It is built on the work of {mission_id}, {cause}."
+    return [Withdrawal(each.mission_id, note, recalls) for each in carrying if recalls or each.stack]

@@ -8,7 +8,7 @@ from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.plans import turns
-from remit.domain.plans.dependencies import Dependencies, built_on
+from remit.domain.plans.dependencies import Dependencies, Withdrawal, withdrawn_with
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.receipts import Receipts
@@ -31,27 +31,24 @@ def follow_letter(log: Transaction, posted: LetterPosted) -> None:
             log.append(*turns.unexpected_turn(board[name], others if board[name].plan_id else (), graph, log.now))
         for each in board.linked_in(posted.brain_id):
             concerns_it = each.mission_id != name or _was_made_by_a_runner(log, each)
-            if each.candidate and each.stack and concerns_it and (newer := graph.lacking(each)):
-                _withdraw(log, each.mission_id, f"It is to be built on the newest work of {newer[0].mission_id}.")
+            if concerns_it and (outdated := graph.outdated(each)):
+                _withdraw(log, outdated)
     elif posted.stamp and posted.letter.phase is not Phase.LANDED:
-        _withdraw_dependants(log, name, "which the owner turned down", recalls=True)
+        for due in withdrawn_with(board.linked_in(posted.brain_id), name, "which the owner turned down", recalls=True):
+            _withdraw(log, due)
 
 
-def _withdraw_dependants(log: Transaction, name: str, cause: str, *, recalls: bool) -> None:
-    """Withdraw the candidates that carry a mission's. With `recalls`, stop the runners that work on top of it too."""
-    board = log.of(Board)
-    for each in built_on(board.linked_in(board[name].brain_id), name):
-        if recalls:
-            log.append(*attempts.recall(log.of(Attempts).running_for(each.mission_id), Recall.PREDECESSOR, log.now))
-        if recalls or each.stack:
-            _withdraw(log, each.mission_id, f"It is built on the work of {name}, {cause}.", recalls=recalls)
-
-
-def _withdraw(log: Transaction, name: str, note: str, *, recalls: bool = False) -> None:
+def _withdraw(log: Transaction, due: Withdrawal) -> None:
+    """Carry out a withdrawal, and then those that follow from it."""
+    board, name = log.of(Board), due.mission_id
+    if due.recalls:
+        log.append(*attempts.recall(log.of(Attempts).running_for(name), Recall.PREDECESSOR, log.now))
     is_landing = log.of(Receipts).landing(name).unfinished is not None
-    if withdrawn := decide.withdraw_candidate(log.of(Board)[name], note, log.now, is_landing=is_landing):
+    if withdrawn := decide.withdraw_candidate(board[name], due.note, log.now, is_landing=is_landing):
         log.append(*withdrawn)
-        _withdraw_dependants(log, name, "whose candidate was withdrawn", recalls=recalls)
+        linked = board.linked_in(board[name].brain_id)
+        for later in withdrawn_with(linked, name, "whose candidate was withdrawn", recalls=due.recalls):
+            _withdraw(log, later)
 
 
 def _was_made_by_a_runner(view: View, mission: Mission) -> bool:

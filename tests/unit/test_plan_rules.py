@@ -16,7 +16,7 @@ from remit.domain.missions.decide import check_replacement
 from remit.domain.missions.events import Stack
 from remit.domain.missions.letters import Reason, StackedOn
 from remit.domain.plans.decide import pin, retry_task, task_order
-from remit.domain.plans.dependencies import Dependencies
+from remit.domain.plans.dependencies import Dependencies, withdrawn_with
 from remit.domain.plans.events import Mandate, PlanTask, TaskTerms, Terms
 from remit.domain.plans.next_order import TaskFacts, next_order
 from remit.domain.plans.proposal import admitted, mission_ids_by_key
@@ -135,6 +135,17 @@ def test_a_turn_passes_over_a_task_that_waits_for_an_answer_unless_work_is_built
 def test_a_task_waits_until_its_predecessor_has_real_work_to_offer(predecessor, waits):
     tasks, dependencies = graph(model=predecessor, view=mission(after=("model",)))
     assert bool(dependencies.wait_of(tasks["view"])) == waits
+
+
+@pytest.mark.parametrize(("recalls", "falling"), [(False, ["stacked"]), (True, ["stacked", "by_hand"])])
+def test_work_that_was_stacked_by_hand_falls_only_with_a_predecessor_that_the_owner_turned_down(recalls, falling):
+    on_first = (StackedOn("first", "c1"),)
+    tasks, _ = graph(
+        stacked=mission("executing", stack=Stack("c1", on_first)),
+        by_hand=mission("merge_wait", candidate=replace(candidate("c2"), stacked_on=on_first)),
+        apart=mission("merge_wait"),
+    )
+    assert [each.mission_id for each in withdrawn_with(tasks.values(), "first", "why", recalls=recalls)] == falling
 
 
 def test_a_running_task_reserves_its_cap_against_the_plans_budget():
