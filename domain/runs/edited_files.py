@@ -7,6 +7,7 @@ from remit.domain.runs.printed_events import ClaudeEvent, CodexEvent, events_in
 from remit.domain.values import Value
 
 _CLAUDES_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+"""A test keeps these the same as the hooks' list, which is read before any of the domain may be imported."""
 _CODEXS_CALLS = ("file_change", "command_execution", "mcp_tool_call")
 
 

@@ -2,7 +2,9 @@
 
 import json
 
+from remit.adapters.hooks.subscriptions import CLAUDE
 from remit.domain.runners.spec import Format
+from remit.domain.runs.edited_files import edited_files
 from remit.domain.runs.events import RunStatus
 from remit.domain.runs.narration import Narrator
 from remit.domain.runs.replies import read_reply
@@ -24,3 +26,10 @@ def test_the_log_says_why_nothing_happens_while_the_service_is_tried_again():
     retry = {"type": "system", "subtype": "api_retry", "attempt": 2, "error_status": 529, "error": "overloaded"}
     told = Narrator(Format.CLAUDE).tell(json.dumps(retry))
     assert told == "The service failed (overloaded), and is tried again.\n"
+
+
+def test_a_run_edits_with_the_tools_that_a_hooked_session_does():
+    tools = (*CLAUDE.edit_tools, "Read")
+    calls = [{"type": "tool_use", "name": name, "input": {"file_path": name}} for name in tools]
+    stream = json.dumps({"type": "assistant", "message": {"content": calls}})
+    assert edited_files(Format.CLAUDE, stream) == list(CLAUDE.edit_tools)
