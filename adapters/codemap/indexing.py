@@ -19,7 +19,8 @@ from remit.adapters.codemap.imports import Imports
 from remit.adapters.codemap.inverter import Inverter
 from remit.adapters.codemap.reader import Reader, memo_key
 from remit.adapters.codemap.readings import UNREAD, Reading
-from remit.adapters.codemap.spool import Spool
+from remit.adapters.codemap.spill_file import SpillFile
+from remit.adapters.codemap.stale_imports import StaleImports
 from remit.adapters.codemap.stored_tree import (
     BLOBS,
     CATALOGUE,
@@ -31,7 +32,6 @@ from remit.adapters.codemap.stored_tree import (
     Catalogue,
     StoredTree,
 )
-from remit.adapters.codemap.suspects import Suspects
 from remit.domain.ranking.kinds import FileKind, kind_of, split, subject_of
 from remit.domain.ranking.tree import Field
 from remit.domain.ranking.words import name_key, terms_in
@@ -50,7 +50,7 @@ def changed_paths(before: Mapping[str, str], after: Mapping[str, str]) -> dict[s
 
 
 def write_base(file: Path, contents: Contents, reader: Reader) -> None:
-    with closing(Spool(file.parent)) as spool, closing(_base_rows(contents, reader, spool)) as rows:
+    with closing(SpillFile(file.parent)) as spill, closing(_base_rows(contents, reader, spill)) as rows:
         Shelf.write(file, rows)
 
 
@@ -59,16 +59,16 @@ def write_patch(
 ) -> None:
     """Write what differs from a base, or raise `KeyError` if the memo has lost a reading that it was made from."""
     with (
-        closing(Spool(file.parent)) as spool,
-        closing(_patch_rows(base, changed, contents, reader, memo, spool)) as rows,
+        closing(SpillFile(file.parent)) as spill,
+        closing(_patch_rows(base, changed, contents, reader, memo, spill)) as rows,
     ):
         Shelf.write(file, rows)
 
 
-def _base_rows(contents: Contents, reader: Reader, spool: Spool) -> _Rows:
+def _base_rows(contents: Contents, reader: Reader, spill: SpillFile) -> _Rows:
     yield _row(BLOBS, contents.listing)
     paths, kinds, lengths = sorted(contents.listing), bytearray(), []
-    inverter, imports = Inverter(spool), Imports(contents, reader, spool)
+    inverter, imports = Inverter(spill), Imports(contents, reader, spill)
     with closing(reader.readings(paths)) as readings:
         for number, (path, reading) in enumerate(readings):
             yield from _file_rows(number, reading)
@@ -89,7 +89,12 @@ def _base_rows(contents: Contents, reader: Reader, spool: Spool) -> _Rows:
 
 
 def _patch_rows(
-    base: StoredTree, changed: Mapping[str, str | None], contents: Contents, reader: Reader, memo: Memo, spool: Spool
+    base: StoredTree,
+    changed: Mapping[str, str | None],
+    contents: Contents,
+    reader: Reader,
+    memo: Memo,
+    spill: SpillFile,
 ) -> _Rows:
     """A file that the base knows keeps its number, and a new one takes the next."""
     after = contents.listing
@@ -100,7 +105,7 @@ def _patch_rows(
         bytearray(base.kinds) + bytes(len(added)),
         base.lengths + [0] * len(added),
     )
-    inverter, imports, suspects = Inverter(spool), Imports(contents, reader, spool), Suspects(base)
+    inverter, imports, stale_imports = Inverter(spill), Imports(contents, reader, spill), StaleImports(base)
     with closing(reader.readings([path for path in changed if path in after])) as readings:
         for path, blob in changed.items():
             number = numbers[path]
@@ -112,13 +117,13 @@ def _patch_rows(
                 yield from _file_rows(number, new)
                 _invert(inverter, number, path, new)
                 imports.keep(path, new.outline)
-            suspects.note(path, old.outline if old else None, new.outline if new else None)
+            stale_imports.note(path, old.outline if old else None, new.outline if new else None)
             paths[number] = path if new else ""
             kinds[number], lengths[number] = _kind(path, new or UNREAD), (new or UNREAD).length
     replaced = tuple(numbers[path] for path, blob in changed.items() if blob is not None)
     yield _row(CATALOGUE, Catalogue(fingerprint_of(after), paths, bytes(kinds), lengths, base.name, replaced))
     yield from inverter.rows()
-    stale = sorted(suspects.paths().union(changed))
+    stale = sorted(stale_imports.paths().union(changed))
     imports.fetch(path for path in stale if path in after)
     resolved = ((path, imports.of(path) if path in after else ()) for path in stale)
     yield from _changed_edge_rows(base, ((numbers[path], {numbers[to] for to in found}) for path, found in resolved))

@@ -1,14 +1,14 @@
 """Turning each file's keys into each key's files, without holding them all.
 
-When memory fills, the postings are dealt by the hash of their key into buckets on a spool. At the end each bucket is
-put together by itself. A shelf needs no order, and this takes less time than merging sorted runs.
+When memory fills, the postings are dealt by the hash of their key into buckets in a spill file. At the end each bucket
+is put together by itself. A shelf needs no order, and this takes less time than merging sorted runs.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from remit.adapters.codemap.cache import Row
-from remit.adapters.codemap.spool import Spool
+from remit.adapters.codemap.spill_file import SpillFile
 from remit.adapters.codemap.stored_tree import POSTING
 from remit.domain.values import Value
 
@@ -28,8 +28,8 @@ class _Part(Value, frozen=True, array_like=True):
 
 
 class Inverter:
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
+    def __init__(self, spill: SpillFile) -> None:
+        self._file = spill
         self._buckets: defaultdict[int, list[int]] = defaultdict(list)
         """The addresses of each bucket's parts, oldest first."""
         self._postings: defaultdict[str, bytearray] = defaultdict(bytearray)
@@ -57,7 +57,7 @@ class Inverter:
         for addresses in self._buckets.values():
             postings = self._postings
             for address in addresses:
-                part = self._spool.get(address, _Part)
+                part = self._file.get(address, _Part)
                 for key, packed in part.postings.items():
                     postings[key] += packed
                 self._lost.update(part.lost)
@@ -82,7 +82,7 @@ class Inverter:
         for key, count in self._lost.items():
             parts[hash(key) % BUCKETS].lost[key] = count
         for bucket, part in enumerate(parts):
-            self._buckets[bucket].append(self._spool.put(part))
+            self._buckets[bucket].append(self._file.put(part))
         self._clear()
 
     def _clear(self) -> None:

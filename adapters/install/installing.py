@@ -45,7 +45,7 @@ class Installation(Value, frozen=True):
     """What only the user can do before it takes effect."""
 
 
-class Found(Value, frozen=True):
+class PriorState(Value, frozen=True):
     """What was there before, where the file alone cannot tell. It holds no setting, since those can be secret."""
 
     blank: str | None = None
@@ -72,10 +72,10 @@ def install(app: Remit, caller: Caller, program: Program | None, user: bool) -> 
     if checkout:
         bind(app, caller)  # So that `doctor` has a brain to check, and the first hook has less to do.
     files = []
-    for file, found, content in plans:
+    for file, prior, content in plans:
         action = Action.UNCHANGED if content is None else Action.UPDATED if file.existed else Action.CREATED
         if content is not None or program is None:
-            write(_memo(app, file.path), msgspec.json.encode(found if program else replace(found, by_default=True)))
+            write(_memo(app, file.path), msgspec.json.encode(prior if program else replace(prior, by_default=True)))
         if content is not None:
             write(file.path, content)
         if checkout and action is Action.CREATED and _is_dirty(checkout, file.path):
@@ -93,15 +93,15 @@ def uninstall(app: Remit, caller: Caller, program: Program | None, user: bool) -
     possible = {place.file: place for each in programs for place in places(each, checkout)}
     if checkout and not program:
         users = [place for each in programs for place in places(each, None)]
-        possible |= {place.file: place for place in users if _recall(app, place).by_default}
+        possible |= {place.file: place for place in users if _read_memo(app, place).by_default}
     touched = (place for file, place in possible.items() if names_remit(file) or _memo(app, file).exists())
     plans = [_uninstalled(app, place) for place in touched]
     files = []
-    for file, found, content in plans:
+    for file, prior, content in plans:
         action = Action.UNCHANGED if content == file.saved else Action.REMOVED if content is None else Action.UPDATED
         if content is None:
             file.path.resolve().unlink()
-            if found.made_folder:
+            if prior.made_folder:
                 with suppress(OSError):  # Something else has been put there since.
                     file.path.parent.rmdir()
         elif action is Action.UPDATED:
@@ -114,53 +114,53 @@ def uninstall(app: Remit, caller: Caller, program: Program | None, user: bool) -
     return _result(programs, checkout, files)
 
 
-def _installed(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
+def _installed(app: Remit, place: Place) -> tuple[SettingsFile, PriorState, bytes | None]:
     """The file, what it held, and its new content if it is to change."""
     with refusing_unreadable(place.file):
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         is_again = any(entry.programs(document) for entry in place.entries)
-        found = _with_new(_recall(app, place) if is_again else _found_in(file, place), file, place)
+        prior = _with_new(_read_memo(app, place) if is_again else _prior_state_of(file, place), file, place)
         for entry in place.entries:
-            entry.install(document, found.empties)
+            entry.install(document, prior.empties)
     if document.text == unedited:
-        return file, found, None
+        return file, prior, None
     require_writable(place.file)
-    return file, found, file.encoded(document.text)
+    return file, prior, file.encoded(document.text)
 
 
-def _found_in(file: SettingsFile, place: Place) -> Found:
+def _prior_state_of(file: SettingsFile, place: Place) -> PriorState:
     if not file.text.strip():
         blank = file.text if file.existed else None
-        return Found(blank, made_file=not file.existed, made_folder=not place.file.parent.exists())
-    return Found(approved=APPROVAL in place.entries and APPROVAL.is_in(file.document))
+        return PriorState(blank, made_file=not file.existed, made_folder=not place.file.parent.exists())
+    return PriorState(approved=APPROVAL in place.entries and APPROVAL.is_in(file.document))
 
 
-def _with_new(found: Found, file: SettingsFile, place: Place) -> Found:
+def _with_new(prior: PriorState, file: SettingsFile, place: Place) -> PriorState:
     """Note what is about to be filled or added. A later version of Remit may add more than the one that came first."""
     document, entries = file.document, place.entries
     empties = {at: gap for entry in entries for at, gap in document.empties(entry.pointer).items() if file.text.strip()}
     added = {entry.name for entry in entries if isinstance(entry, PlainEntry) and not entry.is_in(document)}
-    return replace(found, empties=empties | found.empties, added=found.added | added)
+    return replace(prior, empties=empties | prior.empties, added=prior.added | added)
 
 
-def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, Found, bytes | None]:
+def _uninstalled(app: Remit, place: Place) -> tuple[SettingsFile, PriorState, bytes | None]:
     """The file, what it once held, and its content from now on: None where Remit made it and nothing is left."""
-    found = _recall(app, place)
+    prior = _read_memo(app, place)
     with refusing_unreadable(place.file):
         file = SettingsFile(place.file)
         document, unedited = file.document, file.document.text
         for entry in reversed(place.entries):
-            if not found.had(entry):
-                entry.uninstall(document, found.empties)
+            if not prior.had(entry):
+                entry.uninstall(document, prior.empties)
     if document.text == unedited:
-        return file, found, file.saved
+        return file, prior, file.saved
     require_writable(place.file)
-    if found.made_file and document.value.keys() == {"$schema"}:  # OpenCode adds that to each file that it reads.
-        return file, found, None
-    if "".join(document.text.split()) in ("", "{}") and "" not in found.empties:
-        return file, found, None if found.blank is None else file.encoded(found.blank)
-    return file, found, file.encoded(document.text)
+    if prior.made_file and document.value.keys() == {"$schema"}:  # OpenCode adds that to each file that it reads.
+        return file, prior, None
+    if "".join(document.text.split()) in ("", "{}") and "" not in prior.empties:
+        return file, prior, None if prior.blank is None else file.encoded(prior.blank)
+    return file, prior, file.encoded(document.text)
 
 
 def _found_programs() -> list[Program]:
@@ -190,12 +190,12 @@ def _memo(app: Remit, file: Path) -> Path:
     return app.folder("installs") / f"{sha256(os.fsencode(file)).hexdigest()[:24]}.json"
 
 
-def _recall(app: Remit, place: Place) -> Found:
+def _read_memo(app: Remit, place: Place) -> PriorState:
     """Read what was there before Remit. With no memo, what Remit would add or leaves empty counts as its own."""
     try:
-        return msgspec.json.decode(_memo(app, place.file).read_bytes(), type=Found)
+        return msgspec.json.decode(_memo(app, place.file).read_bytes(), type=PriorState)
     except (FileNotFoundError, msgspec.DecodeError):
-        return Found(added=frozenset(entry.name for entry in place.entries if isinstance(entry, PlainEntry)))
+        return PriorState(added=frozenset(entry.name for entry in place.entries if isinstance(entry, PlainEntry)))
 
 
 def _hide(checkout: Checkout, file: Path) -> None:

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from remit.adapters.codemap import cache, contents, inverter, reader, spool, workers
+from remit.adapters.codemap import cache, contents, inverter, reader, spill_file, workers
 from remit.adapters.codemap.languages import registry
 from remit.domain.refusals import Code, Refusal
 from tests.support.repository import SHOP, Repository
@@ -144,7 +144,7 @@ def test_a_base_and_a_patch_are_the_same_however_little_is_held_in_memory(survey
     for module, bound in (
         (inverter, "MAX_HELD_BYTES"),
         (inverter, "BUCKETS"),
-        (spool, "IN_MEMORY_BYTES"),
+        (spill_file, "IN_MEMORY_BYTES"),
         (contents, "BATCH_BYTES"),
         (workers, "REQUEST_BYTES"),
         (registry, "MAX_NAMES_REMEMBERED"),
@@ -163,7 +163,7 @@ def test_memory_does_not_grow_with_the_vocabulary(survey, repo, monkeypatch):
         base.unlink()
     monkeypatch.setattr(inverter, "MAX_HELD_BYTES", 400_000)
     monkeypatch.setattr(inverter, "BUCKETS", 32)
-    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(spill_file, "IN_MEMORY_BYTES", 1)
     tracemalloc.start()
     try:
         survey.ingest(repo)

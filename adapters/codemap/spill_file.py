@@ -13,7 +13,7 @@ _LENGTH_BYTES = 4
 T = TypeVar("T")
 
 
-class Spool:
+class SpillFile:
     """Values in a file that has no name, so that a crash leaves nothing behind.
 
     The file is beside the cache, because the system's temporary folder may itself be memory.

@@ -15,7 +15,7 @@ _ENTRY_STEMS = ("__init__", "index", "mod", "lib", "main")
 _WHOLE_PACKAGE_SUFFIXES = ("go",)
 
 
-class Suspects:
+class StaleImports:
     """The files whose imports could lead to, through or past a changed one."""
 
     def __init__(self, base: StoredTree) -> None:
