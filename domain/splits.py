@@ -18,6 +18,7 @@ from remit.domain.memory.state import Claim
 from remit.domain.missions.events import MissionMoved
 from remit.domain.missions.state import Mission
 from remit.domain.notes import ClaimState
+from remit.domain.paths import is_within
 from remit.domain.refusals import Code, Refusal
 from remit.domain.reports.brain_names import without_remark
 from remit.domain.reports.events import ReportFiled, ReportMoved
@@ -119,7 +120,7 @@ def is_about(filed: ReportFiled, brain: Brain, clones: Iterable[Clone]) -> bool:
     folder = None if repo.casefold() == brain.name.casefold() else repo.casefold()
     return any(
         filed.clone_id == clone.clone_id
-        or f"{repo}/".startswith(f"{clone.root}/")
+        or is_within(repo, clone.root)
         or folder == posixpath.basename(clone.root).casefold()
         for clone in clones
     )

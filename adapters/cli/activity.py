@@ -21,7 +21,6 @@ from remit.service.queries.activity import Activity, WorkLine
 _PROMPT_BYTES = 80
 _DOT = Toned("·", Tone.QUIET)
 _FILES_NAMED = 2
-_COLOURS = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
 
 
 @command()
@@ -77,7 +76,7 @@ def _row(line: WorkLine, *, with_brain: bool) -> list[Toned]:
         Toned(f"{local(line.started_at):%H:%M}", Tone.QUIET),
         Toned(words.who(line) + (f" in {line.brain}" if with_brain and line.brain else ""), Tone.NAME),
         Toned(clip(words.asked(line), _PROMPT_BYTES), None),
-        Toned(", ".join(word for word, _ in endings), _COLOURS.get(endings[-1][1])),
+        Toned(", ".join(word for word, _ in endings), screen.COLOURS.get(endings[-1][1])),
         Toned(words.cost(line), None),
         Toned(", ".join(line.files[:_FILES_NAMED]) + (f" and {rest:,} more" if rest > 0 else ""), Tone.QUIET),
     ]

@@ -30,6 +30,10 @@ class Tone(StrEnum):
     QUIET = "bright_black"
 
 
+COLOURS = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
+"""The colour for each of the tones that the Hall has."""
+
+
 class Toned(NamedTuple):
     text: object
     tone: Tone | None
@@ -39,8 +43,7 @@ def toned(word: str) -> Toned:
     """Colour a phase, verdict, fate or status as the Hall does."""
     from remit.adapters.phrases import TONES
 
-    colours = {"good": Tone.GOOD, "warn": Tone.WARN, "bad": Tone.BAD, "live": Tone.NAME, "quiet": Tone.QUIET}
-    return Toned(word, colours.get(TONES.get(word, "")))
+    return Toned(word, COLOURS.get(TONES.get(word, "")))
 
 
 def plain(value: object) -> str:

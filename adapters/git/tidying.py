@@ -14,7 +14,8 @@ from remit.adapters.git.sandbox_files import without_sandbox_files
 from remit.adapters.git.stacking import REPLACED_REFS
 from remit.adapters.git.worktree_list import listed_worktrees
 from remit.domain.instants import Instant, from_epoch
-from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance, is_within
+from remit.domain.paths import is_within
+from remit.domain.tidying.decide import Hindrance, LocalBranch, WhyLeft, Worktree, hindrance
 
 _RETURNS_TO = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START")
 _HEADS = "refs/heads/"

@@ -8,6 +8,7 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.missions.decide import archive
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
+from remit.domain.paths import is_within
 from remit.domain.presences.events import Presence
 from remit.domain.secrets.names import is_secret_file
 from remit.domain.stamps import Stamp, digest
@@ -173,10 +174,6 @@ def is_old(ended_at: Instant | None, now: Instant) -> bool:
 def is_never_a_by_product(path: str) -> bool:
     """Whether an ignored file is a secret or data, which no build makes again, even in a folder such as `out/`."""
     return is_secret_file(path) or path.lower().endswith(_DATA_ENDINGS)
-
-
-def is_within(path: str, *folders: str) -> bool:
-    return any(f"{path}/".startswith(f"{folder}/") for folder in folders)
 
 
 def item_subject(brain_id: str, item: TidyItem) -> str:
