@@ -6,7 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from remit.adapters.bootstrap import Remit
-from remit.projections import delegations
+from remit.projections import rows
 from remit.projections.calibration import Calibrations
 from remit.projections.precedents import Precedents
 from tests.support.hall import Visitor
@@ -140,7 +140,7 @@ def test_an_amendment_that_gives_no_fact_reads_the_worktree_again(remit, repo, n
 
 
 def test_a_breach_stays_in_the_tray_however_many_good_grades_follow(remit, name, monkeypatch):
-    monkeypatch.setattr(delegations, "PAGE", 1)
+    monkeypatch.setattr(rows, "_FIRST_READ", 1)
     remit("debrief", name, "--touched", INVOICE)
     for _ in range(2):
         remit("debrief", remit("delegate", TASK)["delegation_id"], "--touched", PRICES)
