@@ -30,7 +30,7 @@ STATES = {
     "merged": ("Merged", "It reached the target some other way, and has no stamp."),
     "ready": ("Ready", "Committed, and no candidate yet."),
     "red": ("Red", "Its newest commit failed the gate."),
-    "uncommitted": ("Uncommitted", "Its agent has left changes that are not committed."),
+    "uncommitted": ("Uncommitted", "Its checkout has changes that are not committed."),
     "blocked": ("Blocked", "It waits for another mission, a slot, money or a runner."),
     "in_review": ("In review", "It has a pull request."),
     "working": ("Working", "An agent or a gate is at work."),

@@ -74,7 +74,7 @@ class Work(Projection):
     """The session of each sub-agent. A log of format 1 has no sightings, which would say it."""
     missions = Table(_Mission)
     target_missions = Table(str)
-    """Those with no branch, by their agent and when each was opened."""
+    """Those made of work on the target, by their agent and when each was opened."""
 
     def apply(self, event: Event, position: int) -> None:
         new_id = f"{position:012d}"
@@ -209,8 +209,8 @@ class Work(Projection):
         self.missions.put(event.mission_id, _Mission(letter.title, letter.delegation_id))
         if piece := self._held_by(letter.delegation_id):
             self._put(replace(piece, mission_id=event.mission_id))
-        if letter.author and not letter.branch:
-            self.target_missions.put(key(event.brain_id, top_level_name(letter.author), event.at), event.mission_id)
+        for agent in (letter.author,) if letter.author and not letter.branch else event.takes_edits_of:
+            self.target_missions.put(key(event.brain_id, top_level_name(agent), event.at), event.mission_id)
 
     def _start_run(self, event: RunStarted, new_id: str) -> None:
         above = self._held_by(event.lineage.parent_run_id) if event.lineage else None

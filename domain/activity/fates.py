@@ -34,6 +34,9 @@ def carrier(piece: Piece, near: Sequence[Mission]) -> Mission | None:
 
 def _may_hold(mission: Mission, piece: Piece) -> bool:
     """Edits that came after all of a mission's commits are not what was merged or landed."""
+    is_elsewhere = mission.branch not in (None, piece.branch)  # It was made of edits that were left on the target.
+    if is_elsewhere and mission.candidate and piece.files and set(mission.candidate.paths).isdisjoint(piece.files):
+        return False
     if not (mission.is_merged or mission.phase.final):
         return mission.branch is not None or _has_commit_of(mission, piece)
     return _has_commit_of(mission, piece)

@@ -68,6 +68,8 @@ class MissionOpened(MissionEvent, frozen=True):
     """Where it was opened, by hand or by a hook."""
     title_source: TitleSource | None = None
     """If it is not given, the origin implies it."""
+    takes_edits_of: tuple[str, ...] = ()
+    """The agents whose uncommitted edits on the target it was made of."""
 
 
 class LetterPosted(MissionEvent, frozen=True):

@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from enum import StrEnum
 from itertools import count
 
 from remit.domain.instants import DAY, Instant
 from remit.domain.limits import clip
-from remit.domain.lines.digests import LineKey, split_digests
-from remit.domain.lines.events import LinesWritten
 from remit.domain.sessions.steps import EditSeen
 from remit.domain.stamps import digest
 from remit.domain.values import Value
@@ -27,15 +24,6 @@ _BRANCH_WORDS = 6
 _CROWD = 100
 
 
-class Authorship(StrEnum):
-    """Who made the uncommitted change of a file. Only the first is committed unless the owner ticks it."""
-
-    AGENT = "agent"
-    MIXED = "mixed"
-    """An agent edited it, and it has changed lines that no agent was seen to write or remove."""
-    UNSEEN = "unseen"
-
-
 class LeftEdits(Value, frozen=True):
     """What agents left in one checkout."""
 
@@ -46,7 +34,7 @@ class LeftEdits(Value, frozen=True):
     head: str
     is_on_target: bool
     mission_id: str | None
-    """That of the branch. On the target, the one that holds an earlier copy of these edits."""
+    """That of the branch, if it has one. On the target, the one that holds an earlier copy of these edits."""
     files: tuple[str, ...]
     other_files: int
     """How many more are uncommitted there, which no agent was seen to edit."""
@@ -56,6 +44,7 @@ class LeftEdits(Value, frozen=True):
     """The last to edit each."""
     title: str | None
     """From its prompt, as its mission would have it."""
+    began_at: Instant
     edited_at: Instant
     blobs: dict[str, str | None]
     """The content of each file that is offered: the agents', and a few of the others."""
@@ -97,26 +86,6 @@ def offered(files: Sequence[str], dirty: Mapping[str, str | None]) -> dict[str, 
     crowds = Counter(folders.values())
     few = sorted((crowds[top], path) for path, top in folders.items() if crowds[top] < _CROWD)[:MAX_OTHERS]
     return {path: dirty[path] for path in (*files, *sorted(path for _, path in few))}
-
-
-def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequence[LineKey]) -> Authorship:
-    """Judge a file that an agent edited, by whether the recorded edits account for each changed line of its patch.
-
-    Blank lines prove nothing. Nor does a patch that is too long to read, so the owner has to tick such a file.
-    """
-    hunks = [hunk for edit in written for hunk in edit.hunks]
-    known = {
-        "+": {each for hunk in hunks for each in split_digests(hunk.added)},
-        "-": {each for hunk in hunks for each in split_digests(hunk.removed)},
-    }
-    changed = [(line[0], line[1:].strip()) for line in (patch or "").split("\n") if line[:1] in known]
-    added, removed = (Counter(text for sign, text in changed if sign == each and text) for each in "+-")
-    # git and an agent's tool may align a change differently, so a line that both goes and comes has only moved.
-    for sign, lines in (("+", added - removed), ("-", removed - added)):
-        digests = [key.digests(lines) for key in keys]
-        if not all(any(each[index] in known[sign] for each in digests) for index in range(len(lines))):
-            return Authorship.MIXED
-    return Authorship.MIXED if patch is None else Authorship.AGENT
 
 
 def branch_for(message: str, taken: Collection[str]) -> str:

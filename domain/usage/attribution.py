@@ -44,3 +44,9 @@ def reassigned(earlier: Iterable[Spend], blank: Spend, began_at: Instant) -> tup
         return there if top_level_name(spend.agent) == blank.agent and spend.mission_id in stood_on else spend
 
     return tuple(new for old in unsure if (new := moved(old)) != old)
+
+
+def claimed(spends: Iterable[Spend], brain_id: str, mission_id: str, since: Instant) -> tuple[Spend, ...]:
+    """Give a mission those of a session's spends that have had none since a moment."""
+    free = (each for each in spends if (each.brain_id, each.mission_id) == (brain_id, None) and each.at >= since)
+    return tuple(replace(each, mission_id=mission_id, is_provisional=False) for each in free)

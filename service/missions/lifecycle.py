@@ -1,5 +1,7 @@
 """Appending a mission's events. Each function runs inside its caller's transaction."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from remit.domain.events import Event
@@ -46,13 +48,14 @@ def start_mission(
     title_source: TitleSource | None = None,
     head: str | None = None,
     clone_id: str | None = None,
+    takes_edits_of: Sequence[str] = (),
 ) -> Mission:
     """Open a mission with its first letter. A draft names a branch only if it is not the target."""
     opened = decide.open_mission(mission_id or app.new_id("msn"), brain_id, origin, draft, log.now)
     opened = replace(opened, block_declared=block_declared, report_id=report_id, retry_of=retry_of)
     title_source = log.of(Board)[retry_of].title_source if retry_of else title_source  # It has the same words.
     opened = replace(opened, title_source=title_source, head=head, clone_id=clone_id)
-    return append_events(log, opened.mission_id, opened)
+    return append_events(log, opened.mission_id, replace(opened, takes_edits_of=tuple(takes_edits_of)))
 
 
 def append_letter(log: Transaction, mission_id: str, draft: Draft) -> Mission:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from remit.domain.callers import top_level_name
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
@@ -14,6 +15,7 @@ from remit.service.missions.hooked import start_hooked_mission
 from remit.service.missions.observation import observe_mission
 from remit.service.queries.left_edits import left_edits
 from remit.service.queries.mission_states import reading_states
+from remit.service.usage.claiming import claim_spends
 
 
 def commit_and_gate(app: App, subjects: Sequence[str], message: str) -> tuple[Mission, str]:
@@ -27,7 +29,7 @@ def commit_and_gate(app: App, subjects: Sequence[str], message: str) -> tuple[Mi
         left, paths = _shown(app, subjects)
         commit = app.landings.commit_files(left.worktree, left.head, paths, f"{message}\n")
         _shown(app, subjects)  # A file may have been saved while git read it.
-        mission = _copy_to_branch(app, left, commit, message) if left.is_on_target else _advance(app, left, commit)
+        mission = _record(app, left, paths, _put_on_branch(app, left, commit, message))
     observe_mission(app, mission.mission_id)
     gate_commit(app, mission.mission_id, commit)
     return mission, commit
@@ -43,21 +45,33 @@ def _shown(app: App, subjects: Sequence[str]) -> tuple[LeftEdits, list[str]]:
     raise Refusal(Code.STALE_SCOPE, cause, "Reload the page.")
 
 
-def _advance(app: App, left: LeftEdits, commit: str) -> Mission:
-    app.landings.advance_to_own_files(left.worktree, left.branch, left.head, commit)
+def _put_on_branch(app: App, left: LeftEdits, commit: str, message: str) -> str:
+    """Move the checkout's own branch. On the target, make a branch or replace an earlier copy of the same edits."""
+    if not left.is_on_target:
+        app.landings.advance_to_own_files(left.worktree, left.branch, left.head, commit)
+        return left.branch
     with app.log.read() as view:
-        return view.of(Board)[str(left.mission_id)]
+        earlier = view.of(Board)[left.mission_id].branch if left.mission_id else None
+    branches = app.repositories.branches(left.worktree)
+    branch = earlier or branch_for(message, branches)
+    app.landings.set_branch(left.worktree, branch, branches.get(branch), commit, REFLOG_NOTE + left.content)
+    return branch
 
 
-def _copy_to_branch(app: App, left: LeftEdits, commit: str, message: str) -> Mission:
-    """Give the commit a branch and a mission, or else put it in the place of an earlier copy of the same edits."""
-    branches, note = app.repositories.branches(left.worktree), REFLOG_NOTE + left.content
-    if left.mission_id:
-        with app.log.read() as view:
-            mission = view.of(Board)[left.mission_id]
-        app.landings.set_branch(left.worktree, str(mission.branch), branches[str(mission.branch)], commit, note)
-        return mission
-    app.landings.set_branch(left.worktree, branch := branch_for(message, branches), None, commit, note)
+def _record(app: App, left: LeftEdits, paths: Sequence[str], branch: str) -> Mission:
+    """Open the branch's mission if it has none, and count for it what the agents spent on these files."""
+    agents = sorted({top_level_name(left.editors[path]) for path in paths if path in left.editors})
     with app.log.transaction() as log:
-        place = {"branch": branch, "head": left.head, "clone_id": left.clone_id}
-        return start_hooked_mission(app, log, left.brain_id, left.agent, task=None, **place)
+        mission = log.of(Board).on_branch(left.brain_id, branch) or start_hooked_mission(
+            app,
+            log,
+            left.brain_id,
+            left.agent,
+            branch=branch,
+            head=left.head,
+            clone_id=left.clone_id,
+            takes_edits_of=agents if left.is_on_target else (),
+        )
+        for agent in agents:
+            claim_spends(log, mission, agent, left.began_at)
+        return mission

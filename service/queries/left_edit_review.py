@@ -2,7 +2,8 @@
 
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.landing.review import FileDiff
-from remit.domain.sessions.left_edits import MAX_FILES, Authorship, LeftEdits, authorship
+from remit.domain.lines.uncommitted import Authorship, authorship
+from remit.domain.sessions.left_edits import MAX_FILES, LeftEdits
 from remit.domain.values import Value
 from remit.projections.board import Board
 from remit.projections.brains import Brains

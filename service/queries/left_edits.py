@@ -1,7 +1,7 @@
 """Finding what agents edited and did not commit, on a target or on a mission's branch."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -12,7 +12,9 @@ from remit.domain.lines.events import LinesWritten
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.sessions.left_edits import REFLOG_NOTE, REMEMBERED_S, LeftEdits, offered, still_uncommitted
+from remit.projections.board import Board
 from remit.projections.lines import WrittenLines
+from remit.projections.mission_commits import MissionCommits
 from remit.projections.steps import Steps
 from remit.service.missions.clones import BrainClones
 from remit.service.ports.branches import CloneReader
@@ -41,7 +43,8 @@ def left_edits(states: MissionStates, brain_ids: Iterable[str]) -> list[LeftEdit
         clones = states.observer.clones(states.view, brain_id)
         missions = [each for each in states.followed([brain_id]) if not (each.phase.final or each.runner_id)]
         found += filter(None, (_on_target(states, clones, clone, missions) for clone in clones.here.values()))
-        found += islice(_on_branches(states, clones, missions), MAX_BRANCHES)
+        places = islice(chain(_dirty_branches(clones, missions), _without_a_mission(states, clones)), MAX_BRANCHES)
+        found += filter(None, (_left_in(states, clones, *place) for place in places))
     return found
 
 
@@ -51,23 +54,38 @@ def written_in(view: View, brain_id: str, worktree: str, path: str) -> list[Line
     return [each for each in edits if each.site.worktree == worktree and each.at >= since]
 
 
-def _on_branches(states: MissionStates, clones: BrainClones, missions: Sequence[Mission]) -> Iterator[LeftEdits]:
+def _dirty_branches(clones: BrainClones, missions: Sequence[Mission]) -> Iterator[tuple[Clone, str, Mission | None]]:
     for mission in (each for each in reversed(missions) if each.work and each.work.is_dirty):
         place = clones.clone_of(mission)
         head = clones.reader(place[1]).heads.get(str(mission.branch)) if place else None
-        if place and head and head.worktree and (left := _left_in(states, clones, place[1], head.worktree, mission)):
-            yield left
+        if place and head and head.worktree:
+            yield place[1], head.worktree, mission
+
+
+def _without_a_mission(states: MissionStates, clones: BrainClones) -> Iterator[tuple[Clone, str, Mission | None]]:
+    """Find the checked-out branches that have no open mission, and an edit since their last one ended.
+
+    An agent may go on after a landing, and a person may take edits along to a new branch.
+    """
+    view, brain_id, board = states.view, clones.brain.brain_id, states.view.of(Board)
+    for clone in clones.here.values():
+        for branch, head in clones.reader(clone).heads.items():
+            if head.worktree and branch != clones.target and not board.on_branch(brain_id, branch):
+                ends = (board[name].updated_at for name in view.of(MissionCommits).on_branch(brain_id, branch, 1))
+                if view.of(Steps).edits_in(head.worktree, max([plus(view.now, -REMEMBERED_S), *ends])):
+                    yield clone, head.worktree, None
 
 
 def _on_target(
     states: MissionStates, clones: BrainClones, clone: Clone, missions: Sequence[Mission]
 ) -> LeftEdits | None:
     """Find the edits on the target, unless a mission has them as they are and needs no further press for them."""
-    if (left := _left_in(states, clones, clone, clone.root, None)) is None:
-        return None
     reader = clones.reader(clone)
+    worktree = head.worktree if (head := reader.heads.get(str(clones.target))) else None
+    if not worktree or (left := _left_in(states, clones, clone, worktree, None)) is None:
+        return None
     for mission in (each for each in reversed(missions) if each.branch in reader.heads):
-        if content := _copy_on(reader, str(mission.branch), clone, states):
+        if content := _copy_on(reader, str(mission.branch), worktree, states):
             if content == left.content and states.state(mission) in _IN_HAND:
                 return None
             if not mission.is_merged:
@@ -75,7 +93,7 @@ def _on_target(
     return left
 
 
-def _copy_on(reader: CloneReader, branch: str, clone: Clone, states: MissionStates) -> str | None:
+def _copy_on(reader: CloneReader, branch: str, worktree: str, states: MissionStates) -> str | None:
     """Give the `content` of the edits that a branch is a copy of, if nobody took it up and they are all still here.
 
     Otherwise the branch may be all that is left of them, and a later press must not replace it.
@@ -83,7 +101,7 @@ def _copy_on(reader: CloneReader, branch: str, clone: Clone, states: MissionStat
     moves, head = reader.moves(f"refs/heads/{branch}"), reader.heads[branch]
     if head.worktree or not (moves and moves[-1].action.startswith(REFLOG_NOTE)):
         return None
-    checkout = states.app.places.locate(clone.root)
+    checkout = states.app.places.locate(worktree)
     dirty = states.app.changes.snapshot(checkout).dirty if checkout else {}
     is_all_here = reader.paths([(None, head.commit)])[head.commit] <= dirty.keys()
     return moves[-1].action.removeprefix(REFLOG_NOTE) if is_all_here else None
@@ -92,13 +110,13 @@ def _copy_on(reader: CloneReader, branch: str, clone: Clone, states: MissionStat
 def _left_in(
     states: MissionStates, clones: BrainClones, clone: Clone, worktree: str, mission: Mission | None
 ) -> LeftEdits | None:
-    """Read one checkout: that of a mission's branch or, with no mission, of the target."""
+    """Read one checkout. `mission` is that of its branch."""
     app, view, brain, steps = states.app, states.view, clones.brain, states.view.of(Steps)
     if (checkout := app.places.locate(worktree)) is None or (branch := checkout.branch) is None:
         return None
     # Edits come along when someone switches branches, so the branch on which each was made says nothing.
     edits = steps.edits_in(checkout.root, plus(view.now, -REMEMBERED_S))
-    if not edits or branch != (mission.branch if mission else clones.target):
+    if not edits:
         return None
     if any(each.busy and (each.brain_id, each.branch) == (brain.brain_id, branch) for each in live(app, view)):
         return None
@@ -117,12 +135,13 @@ def _left_in(
         worktree=checkout.root,
         branch=branch,
         head=now.head,
-        is_on_target=mission is None,
+        is_on_target=branch == clones.target,
         mission_id=mission.mission_id if mission else None,
         files=files,
         other_files=len(now.dirty) - len(files),
         agent=last.agent,
         editors={each.path: each.agent for each in edits},
+        began_at=edits[0].at,
         title=noted.title if noted else mission.title if mission else None,
         edited_at=last.at,
         blobs=offered(files, now.dirty),

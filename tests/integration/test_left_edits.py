@@ -1,11 +1,13 @@
 """What an agent leaves uncommitted, and the one press that commits, gates and lands work."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from freezegun import freeze_time
 
 from remit.domain.sessions.left_edits import branch_for, offered
+from tests.support import transcripts
 from tests.support.claude import Claude
 from tests.support.hall import Form, Visitor
 from tests.support.runners import workers_inline
@@ -86,6 +88,37 @@ def test_one_press_lands_only_the_agents_files_and_the_owners_stay_as_they_were(
     assert repo.git("diff", "--name-only", "-z", old, "trunk").split("\0")[:-1] == [CART, NEW]
     assert repo.git("log", "-1", "--format=%s", "trunk") == "Round the cart"
     assert (remit("tray")["left_edits"], states(remit), remit("log", "audit")["ok"]) == ([], ["landed"], True)
+
+
+def test_the_turn_that_left_the_edits_and_its_cost_count_for_their_mission(owner, remit, repo):
+    claude = Claude(repo.root)
+    for number, prompt in enumerate(("How are prices stored?", "Round the cart")):
+        claude.send("UserPromptSubmit", prompt=prompt)
+        if number:
+            append(claude, CART)
+        transcripts.append(Path.home() / "one.jsonl", transcripts.claude_line(number))
+        claude.send("Stop")
+    press(owner, owner.open("/").selection(LAND))
+    (name,) = (each["mission_id"] for each in remit("board")["missions"])
+    assert [each["fate"] and each["fate"]["state"] for each in remit("activity")["work"]] == [None, "landed"]
+    spent = {row["mission"]: row["output_tokens"] for row in remit("cost", "--by", "mission")["rows"]}
+    assert spent == {None: 100, name: 100}
+
+
+def test_an_agent_goes_on_after_a_landing_on_the_same_branch(owner, remit, repo):
+    here = repo.worktree("work")
+    for line in ("# one", "# two"):
+        work(here, CART, line=line)
+        press(owner, owner.open("/").selection(LAND))
+        assert repo.git("show", f"trunk:{CART}").endswith(line)
+    assert states(remit) == ["landed", "landed"]
+
+
+def test_edits_that_a_person_takes_along_to_a_new_branch_keep_their_button(owner, remit, repo):
+    work(repo, CART)
+    repo.git("switch", "-c", "mine")
+    press(owner, owner.open("/").selection(LAND))
+    assert (repo.git("show", f"trunk:{CART}").endswith("# changed"), repo.git("status", "--porcelain")) == (True, "")
 
 
 def test_red_edits_stay_in_the_checkout_and_the_next_press_goes_on_with_their_mission(owner, remit, repo):

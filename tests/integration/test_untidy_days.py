@@ -1,11 +1,16 @@
 """What the record says after denied edits, questions, renames and later changes."""
 
+import subprocess
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from freezegun import freeze_time
 
+from remit.adapters.hooks.handling import handle
+from remit.adapters.hooks.received import Received
 from tests.support.claude import Claude
+from tests.support.transcripts import OPUS, append, claude_line, cost_state
 
 CART = "shop/cart.py"
 
@@ -54,3 +59,14 @@ def test_why_in_the_past_shows_the_text_of_then(remit, repo):
         repo.write({CART: "written later\n"})
         assert remit("why", CART, "--at", then)["commit"] == commit
         assert "written later" not in remit.text("why", CART, "--at", then)
+
+
+def test_a_start_that_is_handled_after_the_sessions_end_leaves_its_cost_exact(remit, repo):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as program:
+        claude = Claude(repo.root, pid=program.pid)
+        start = Received("claude", claude.event("SessionStart").encode(), program.pid)
+        claude.send("UserPromptSubmit", prompt="Round the cart")
+        append(Path.home() / "one.jsonl", claude_line(1), cost_state({OPUS: 1}))
+        claude.send("SessionEnd")
+    handle(start, lambda answer: None, lambda: False)
+    assert remit("cost")["total"]["lower_bound"] is False
