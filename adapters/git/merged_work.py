@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from remit.adapters.git import scratch_files
+from remit.domain.landing.review import Merge
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
@@ -115,15 +116,26 @@ class MergedWorkCache:
         if untouched or not paths:
             return _Answer(tips, None, frozenset(untouched[:MAX_PATHS_WATCHED]), watched)
         # A file that the target has renamed would take the work under its new name.
-        gone = (path for path, kind in previews.changes(root, work.clones, base, tips.newest).items() if kind == "D")
+        gone = (path for path, entry in previews.changes(root, work.clones, base, tips.newest).items() if entry is None)
         return self._by_merging(work, tips, watched if set(paths).isdisjoint(gone) else None)
 
     def _by_merging(self, work: _Work, tips: TargetTips, watched: frozenset[str] | None) -> _Answer:
         only_upstream = tips.upstream if tips.local is None else None
         merge = merge_with(
             msgspec.structs.replace(tips, local=tips.local or tips.fetched),
-            lambda tip: self._previews.merge(self._root, work.clones, tip, work.commit, work.base),
+            lambda tip: self._merge(work, tip),
             carries_upstream=lambda: False,
         )
         holder = (only_upstream or merge.upstream or tips.branch) if merge and merge.arrived else None
         return _Answer(tips, holder, frozenset(), watched, bool(merge and merge.resembled))
+
+    def _merge(self, work: _Work, tip: str) -> Merge:
+        """Most merged work still stands in the target exactly as it was written, which takes no trial merge to see."""
+        previews, place = self._previews, (self._root, work.clones)
+        if work.base:
+            own, targets = (previews.changes(*place, work.base, each) for each in (work.commit, tip))
+            is_all_there = own.items() <= targets.items()
+            # Otherwise the two parted at some other commit, and a merge would bring more than the work's own change.
+            if is_all_there and previews.meeting_points(*place, tip, work.commit) in ([work.base], [work.commit]):
+                return Merge(None, arrived=True)
+        return previews.merge(*place, tip, work.commit, work.base)

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
-from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.adapters.git.file_diffs import file_diffs, short_texts, summaries, with_patch
 from remit.adapters.git.merges import Merger, patch_ids
+from remit.adapters.git.places import common_dir_of
 from remit.adapters.git.worktree_diffs import worktree_diff
 from remit.domain.landing.review import CommitFacts, FileDiff, Merge, WrittenOn
 
@@ -66,9 +66,13 @@ class GitPreviews:
     def paths_touched(self, root: str, clones: Sequence[str], base: str, *tips: str) -> frozenset[str] | None:
         return _paths_touched(root, tuple(clones), base, tips)
 
-    def changes(self, root: str, clones: Sequence[str], before: str, after: str) -> dict[str, str]:
-        """By path, git's letter for how it differs between two commits."""
+    def changes(self, root: str, clones: Sequence[str], before: str, after: str) -> dict[str, str | None]:
+        """By each path in which two commits differ, its mode and object in the second. None if it is deleted."""
         return _changes(root, tuple(clones), before, after)
+
+    def meeting_points(self, root: str, clones: Sequence[str], one: str, other: str) -> list[str]:
+        with _readable(root, clones) as env:
+            return git.run(root, "merge-base", "--all", one, other, env=env, ok=(0, 1)).stdout.decode().split()
 
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         return _patch_ids(root, tuple(clones), commit, excluded)
@@ -95,12 +99,19 @@ class GitPreviews:
 @contextmanager
 def shared_objects(clones: Sequence[str]) -> Iterator[dict[str, str]]:
     """An environment in which git reads the objects of all these clones, and writes its own to a scratch folder."""
+    from tempfile import TemporaryDirectory  # It is slow to import, and a list of candidates writes no object.
+
     with TemporaryDirectory(prefix="remit-objects-") as scratch:
         stores = (os.path.join(clone, "objects") for clone in dict.fromkeys(clones))
         os.mkdir(os.path.join(scratch, "info"))
         with open(os.path.join(scratch, "info", "alternates"), "wb") as alternates:
             alternates.writelines(os.fsencode(store) + b"\n" for store in stores if os.path.isdir(store))
         yield {"GIT_OBJECT_DIRECTORY": scratch}
+
+
+def _readable(root: str, clones: Sequence[str]) -> AbstractContextManager[dict[str, str]]:
+    """The same for git that only reads, which needs no folder where the only clone is the worktree's own."""
+    return nullcontext({}) if set(clones) == {common_dir_of(root)} else shared_objects(clones)
 
 
 @lru_cache(maxsize=2048)
@@ -155,7 +166,7 @@ def _texts(root: str, clones: tuple[str, ...], names: tuple[str, ...]) -> dict[s
 
 @lru_cache(maxsize=2048)
 def _commits(root: str, clones: tuple[str, ...], commit: str, excluded: tuple[str, ...]) -> tuple[CommitFacts, ...]:
-    with shared_objects(clones) as env:
+    with _readable(root, clones) as env:
         listed = git.run(root, "rev-list", "--header", commit, "--not", *excluded, "--", env=env).stdout
     return tuple(map(_facts, git.fields(listed)))
 
@@ -172,18 +183,19 @@ def _origin(second: str, subject: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _changes(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, str]:
-    naming = ("-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none")
-    with shared_objects(clones) as env:
+def _changes(root: str, clones: tuple[str, ...], before: str, after: str) -> dict[str, str | None]:
+    naming = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none")
+    with _readable(root, clones) as env:
         fields = git.fields(git.run(root, "diff-tree", *naming, before, after, env=env).stdout)
-    return dict(zip(fields[1::2], fields[::2], strict=True))
+    entries = (None if kind == "D" else f"{mode} {blob}" for _, mode, _, blob, kind in map(str.split, fields[::2]))
+    return dict(zip(fields[1::2], entries, strict=True))
 
 
 @lru_cache(maxsize=64)
 def _paths_touched(root: str, clones: tuple[str, ...], base: str, tips: tuple[str, ...]) -> frozenset[str] | None:
     if tips == (base,):
         return frozenset()
-    with shared_objects(clones) as env:
+    with _readable(root, clones) as env:
         commits = git.run(root, "rev-list", f"--max-count={MAX_COMMITS_READ}", *tips, f"^{base}", "--", env=env).stdout
         if commits.count(b"\n") == MAX_COMMITS_READ:
             return None
