@@ -1,6 +1,7 @@
 """`remit mission`."""
 
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,9 +16,11 @@ from remit.domain.feedback import messages
 from remit.domain.feedback.state import TrackedFeedback
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted
-from remit.service.missions import commands
 from remit.service.ports.log import At
 from remit.service.queries import mission as queries
+
+if TYPE_CHECKING:
+    from remit.service.missions.commands import Posted
 
 
 @group()
@@ -35,6 +38,8 @@ def open_(
     call: Call, title: str, block: str | None, delegation: str | None, task: str | None, after: tuple[str, ...]
 ) -> None:
     """Open a mission. A branch that has an open one goes on with it."""
+    from remit.service.missions import commands
+
     title, brief = text_argument(title, "title"), None if task is None else read_text(call.caller.cwd, task, "brief")
     opened = commands.open_mission(call.app, call.caller, title, block, delegation, brief, after)
     call.answer(opened, _render_posted)
@@ -50,6 +55,8 @@ def post(
     call: Call, mission_id: str | None, phase: Phase | None, prev: str | None, note: str | None, file: str | None
 ) -> None:
     """Post the next letter of a mission."""
+    from remit.service.missions import commands
+
     if file is not None and (mission_id, phase, prev, note) == (None,) * 4:
         from remit.service.missions.import_letter import post_foreign  # Only this form needs pydantic.
 
@@ -74,6 +81,8 @@ def show(call: Call, mission_id: str, diff: bool, at: At) -> None:
 @click.argument("mission_id", metavar="ID")
 def archive(call: Call, mission_id: str) -> None:
     """Take a mission off the board. An open one ends as cancelled."""
+    from remit.service.missions import commands
+
     call.answer(commands.archive(call.app, call.caller, mission_id), lambda m: screen.say("Archived", m.mission_id))
 
 
@@ -81,7 +90,7 @@ for _command in (gate.gate, *attempts.COMMANDS):
     mission.add_command(_command)
 
 
-def _render_posted(posted: commands.Posted) -> None:
+def _render_posted(posted: "Posted") -> None:
     screen.say(Toned(posted.mission_id, Tone.NAME), f"is in {posted.phase}, at letter {posted.letter_id}.")
     if posted.deduped:
         screen.hint("That letter was already there.")

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from remit.adapters.git.baselines import measure
 from remit.adapters.git.content_ids import ContentIds
 from remit.adapters.git.fences import Fences
 from remit.adapters.git.kept_baselines import KeptBaselines
@@ -28,10 +27,13 @@ class GitChanges:
         return self.snapshot_and_baseline(checkout, fences)[1]
 
     def snapshot_and_baseline(self, checkout: Checkout, fences: Sequence[str]) -> tuple[Snapshot, Baseline]:
+        from remit.adapters.git.baselines import measure  # The tray takes only snapshots.
+
         whole = measure(checkout, self._scratch_dir, Fences(tuple(fences)))
         return whole.snapshot, self._kept.shorten(whole)
 
     def since(self, checkout: Checkout, baseline: Baseline, fences: Sequence[str], mapped: Snapshot) -> Observation:
+        from remit.adapters.git.baselines import measure
         from remit.adapters.git.nested_changes import observe  # Delegating does not need it.
 
         fenced, whole = Fences(tuple(fences)), self._kept.restore(baseline)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from remit.adapters.git import merged_commits, worktree_contents
+from remit.adapters.git import merged_commits
 from remit.adapters.git import program as git
 from remit.adapters.git.branch_history import reflog
 from remit.adapters.git.previews import shared_objects
@@ -62,7 +62,9 @@ class GitTidier:
             return hindrance(WhyLeft.MISSING)
         if programs := sorted(set(_programs_in(folder))):
             return hindrance(WhyLeft.AT_WORK, programs)
-        return worktree_contents.would_be_missed(folder)
+        from remit.adapters.git.worktree_contents import would_be_missed  # It loads every package manager.
+
+        return would_be_missed(folder)
 
     def remove_worktree(self, root: str, folder: str) -> None:
         # git looks once more for uncommitted work, but unless forced it refuses submodules, and a sandbox's files.

@@ -23,7 +23,6 @@ from remit.domain.delegation.events import (
 )
 from remit.domain.delegation.grades import Caveat, Grade, Outcome, Seen, Verdict
 from remit.domain.delegation.packet import Packet
-from remit.domain.delegation.recorded_paths import with_breaches
 from remit.domain.events import Event
 from remit.domain.instants import Instant
 from remit.domain.limits import clip
@@ -169,6 +168,8 @@ def _outcome_of(packet: Packet, stream: Iterable[Event]) -> tuple[Debriefed | No
         if isinstance(event, Debriefed):
             outcome = event
         elif outcome and isinstance(event, BreachesListed):
+            from remit.domain.delegation.recorded_paths import with_breaches  # It loads the grading.
+
             outcome = with_breaches(packet, outcome, event.paths)
         elif outcome and isinstance(event, EvidenceAdded):
             seen = replace(outcome.seen, checks=(*outcome.seen.checks, event.check))

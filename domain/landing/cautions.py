@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from remit.domain.landing.concerns import Concern
 from remit.domain.landing.events import LandingRefused
 from remit.domain.landing.presses import is_about_candidate
-from remit.domain.landing.review import Concern
 from remit.domain.landing.stacks import Predecessor
 from remit.domain.missions.letters import Candidate, Decision, RedFirst
 from remit.domain.missions.state import Mission

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
@@ -83,6 +82,8 @@ def mission_ids_by_key(
 
 
 def _unknown_key(task: ProposedTask, unknown: str, keys: list[str]) -> Refusal:
+    from difflib import get_close_matches
+
     close = get_close_matches(unknown.lower(), keys, n=1)
     next_move = f"Did you mean {close[0]!r}?" if close else "Name the `key` of another task of this plan."
     message = f"The task {task.key!r} comes after {unknown!r}, which is no task's key."

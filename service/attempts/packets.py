@@ -25,7 +25,7 @@ from remit.service.delegation.lifecycle import rebind, withdraw
 from remit.service.delegation.lookup import load_delegation
 from remit.service.delegation.packets import DelegateRequest, PacketDraft, compose_packet, record_packet
 from remit.service.memory.isolation import screened_prompt
-from remit.service.missions.dependants import dependencies
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.ports.log import Transaction, View
 from remit.service.queries.mission_states import MissionStates

@@ -23,7 +23,7 @@ from remit.service.app import App
 from remit.service.attempts.packets import require_workable
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import gate_of, target_of
-from remit.service.missions.dependants import dependencies
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 from remit.service.ports.processes import Stop

@@ -50,7 +50,7 @@ def is_free_to_start(view: View, mission: Mission) -> bool:
     """Whether no predecessor keeps the mission waiting."""
     if not (mission.is_linked and needs_work(mission)):
         return True
-    from remit.service.missions.dependants import dependencies  # Most missions have none.
+    from remit.service.missions.dependency_graph import dependencies  # Most missions have none.
 
     return dependencies(view).wait_of(mission) is None
 

@@ -14,7 +14,7 @@ from remit.projections.board import Board
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import target_of
-from remit.service.missions.dependants import dependencies
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.missions.own_work import own_base
 from remit.service.ports.stacking import Unmerged
 from remit.service.queries.candidate_standing import Standings

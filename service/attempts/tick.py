@@ -158,7 +158,7 @@ def _at_work(app: App, view: View) -> set[str]:
 
 
 def _with_awaited(view: View, mission_ids: Collection[str]) -> set[str]:
-    from remit.service.missions.dependants import dependencies
+    from remit.service.missions.dependency_graph import dependencies
 
     unfinished = filter(needs_work, (view.of(Board)[name] for name in mission_ids))
     return {*mission_ids, *(each.mission_id for own in unfinished for each in dependencies(view).ancestors(own))}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from remit.domain.delegation.learned_paths import MAX_TAUGHT_PATHS
 from remit.domain.delegation.state import Delegation, delegation_of
 from remit.domain.memory import corrections, mission_end
-from remit.domain.memory.events import Distillate, Distilled, Subject, memory_stream
+from remit.domain.memory.events import Subject
 from remit.domain.memory.matching import facets
 from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import Claim
@@ -19,6 +19,7 @@ from remit.projections.board import Board, BoardGroup
 from remit.projections.claims import Claims
 from remit.projections.distillates import Distillates
 from remit.service.brains.binding import sight_from
+from remit.service.memory.distilled import distillate_of
 from remit.service.ports.log import Transaction, View
 
 _PAGES = 2
@@ -40,11 +41,6 @@ def correct_lessons(log: Transaction, before: Delegation) -> None:
         if distillate_of(log, mission.mission_id):
             record = _record(log, mission)
             log.append(*corrections.relearn(log.of(Claims), replace(record, delegation=before), record, log.now))
-
-
-def distillate_of(view: View, mission_id: str) -> Distillate | None:
-    events = view.events(memory_stream(mission_id))
-    return next((event.distillate for event in events if isinstance(event, Distilled)), None)
 
 
 def _record(view: View, mission: Mission) -> MissionRecord:

@@ -2,24 +2,17 @@
 
 from remit.domain.attempts import decide as attempts
 from remit.domain.attempts.events import Recall
-from remit.domain.attempts.state import open_question
 from remit.domain.missions import decide
 from remit.domain.missions.events import LetterPosted
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.plans import turns
-from remit.domain.plans.dependencies import Dependencies, Withdrawal, withdrawn_with
+from remit.domain.plans.dependencies import Withdrawal, withdrawn_with
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.receipts import Receipts
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.ports.log import Transaction, View
-
-
-def dependencies(view: View) -> Dependencies:
-    def is_asking(mission: Mission) -> bool:
-        return open_question(view.of(Attempts).open_for(mission.mission_id), mission) is not None
-
-    return Dependencies(view.of(Board).in_place_of, is_asking)
 
 
 def follow_letter(log: Transaction, posted: LetterPosted) -> None:

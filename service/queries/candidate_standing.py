@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from remit.domain.brains.state import Brain
-from remit.domain.landing import decide, warnings
+from remit.domain.landing import warnings
 from remit.domain.landing.review import CommitFacts, Merge, WrittenOn
 from remit.domain.landing.stacks import Predecessor, commits_in, left_on_no_branch
 from remit.domain.landing.upstream import TargetTips, merge_with
@@ -130,7 +130,9 @@ class Standings:
             cause, kind = refusal, WarningKind.UNREADABLE
             with suppress(Refusal):
                 if self.is_gone(brain, candidate):
-                    cause, kind = decide.commit_gone(candidate, self.app.host), WarningKind.COMMIT_GONE
+                    from remit.domain.landing.decide import commit_gone  # It loads the rules of stamps.
+
+                    cause, kind = commit_gone(candidate, self.app.host), WarningKind.COMMIT_GONE
             return [warning(kind, text=f"{cause.message} {cause.next_move}")]
 
     def _branch_tip(self, candidate: Candidate) -> str | None:

@@ -13,8 +13,9 @@ from remit.domain.gates import Gate, GateResult
 from remit.domain.landing import decide as rules
 from remit.domain.landing import stacks
 from remit.domain.landing.blockers import Blocker, blocker_of
+from remit.domain.landing.concerns import Concern, concerns
 from remit.domain.landing.merged_work import carried_subjects
-from remit.domain.landing.review import Concern, FileDiff, Merge, concerns, shared_conflicts
+from remit.domain.landing.review import FileDiff, Merge, shared_conflicts
 from remit.domain.landing.stacks import Footing, Predecessor
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.state import Mission

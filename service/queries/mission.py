@@ -32,7 +32,7 @@ from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.feedback import feedback_of
-from remit.service.memory.distillates import distillate_of
+from remit.service.memory.distilled import distillate_of
 from remit.service.missions.lookup import assignment_of, find_mission, letters_of
 from remit.service.missions.runs import flakiness, gate_runs, landing_runs
 from remit.service.missions.workspaces import warnings_left

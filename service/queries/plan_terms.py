@@ -18,7 +18,7 @@ from remit.projections.plans import Plans
 from remit.projections.runners import Runners
 from remit.service.app import App
 from remit.service.brains.proof import gate_of, target_of
-from remit.service.missions.dependants import dependencies
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.ports.log import View
 
 

@@ -26,7 +26,7 @@ from remit.projections.brains import Brains
 from remit.projections.plans import Plans
 from remit.service.app import App
 from remit.service.brains.binding import sight, sight_by_id
-from remit.service.missions.dependants import dependencies
+from remit.service.missions.dependency_graph import dependencies
 from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.missions.plan_lookup import find_plan, is_in_sight
 from remit.service.ports.log import At, View

@@ -2,7 +2,8 @@ import pytest
 
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.gates import Gate
-from remit.domain.landing.review import FileDiff, concerns, shared_conflicts
+from remit.domain.landing.concerns import concerns
+from remit.domain.landing.review import FileDiff, shared_conflicts
 
 GATE = Gate("./run_tests.sh && python check.py tests/test_named.py", "sh scripts/prepare.sh")
 
