@@ -6,9 +6,11 @@ from contextlib import closing
 import pytest
 
 from remit.adapters.bootstrap import Remit
+from remit.adapters.git.merged_work import MergedWorkCache
 from remit.adapters.git.message_search import on_any_branch
 from remit.adapters.install import checks
 from remit.domain.callers import Caller
+from remit.domain.landing.upstream import TargetTips
 from tests.support.chains import beats
 
 
@@ -66,3 +68,19 @@ def test_doctor_checks_the_end_of_a_long_log_and_says_so(remit, repo, monkeypatc
 
     assert log.status == status
     assert ("over the last 3" in log.detail and "remit log verify" in log.next_move) == (status == "ok")
+
+
+def test_work_is_not_merged_while_the_target_keeps_a_file_that_it_took_back(repo, tmp_path):
+    base, work = repo.head, repo.worktree("work")
+    work.commit("Add two", {"kept.txt": "1\n", "draft.txt": "1\n"})
+    repo.git("merge", "work")
+    work.git("rm", "draft.txt")
+    work.git("commit", "-m", "Drop the draft")
+
+    def holder():
+        cache = MergedWorkCache(str(repo.root), clone := f"{repo.root}/.git", tmp_path / "merged")
+        return cache.holder(TargetTips("trunk", repo.head), work.head, base, clone)
+
+    assert holder() is None
+    repo.git("merge", "work")
+    assert holder() == "trunk"
