@@ -1,6 +1,7 @@
 """Real git repositories for tests."""
 
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from functools import cache
@@ -73,8 +74,8 @@ class Repository:
     def commit(self, message, files=None):
         self.write(files or {})
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message)
-        return self.head
+        summary = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", message)
+        return re.search(r"([0-9a-f]{40,})\]", summary)[1]
 
     def worktree(self, branch):
         root = self.root.parent / f"{self.root.name}-{branch.replace('/', '-')}"
