@@ -74,7 +74,7 @@ def if_killed(module: str, arguments: Sequence[str]) -> Iterator[None]:
 
 
 def _members(mark: str, group: int | None) -> list[psutil.Process]:
-    processes = {found.pid: found for found in psutil.process_iter()}
+    processes = {found.pid: found for found in psutil.process_iter() if _may_be_in_a_tree(found.pid)}
     members: set[int] = set()
     children: dict[int, list[int]] = {}
     for pid, found in processes.items():
@@ -90,6 +90,14 @@ def _members(mark: str, group: int | None) -> list[psutil.Process]:
         members |= new
         unvisited += new
     return [processes[pid] for pid in members if _lives(processes[pid])]
+
+
+def _may_be_in_a_tree(pid: int) -> bool:
+    """A tree starts in a new session, so the kernel's threads and our own session need not be read."""
+    try:
+        return os.getsid(pid) not in (0, os.getsid(0))
+    except OSError:
+        return True
 
 
 def _marks_of(process: psutil.Process) -> list[str]:
