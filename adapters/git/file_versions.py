@@ -40,7 +40,8 @@ def changed_lines(root: str, command: str, *commits: str) -> set[bytes]:
 
 def sizes(root: str, blobs: Iterable[bytes]) -> dict[bytes, int]:
     """The size of each blob that this clone has."""
-    asked = b"".join(blob + b"\n" for blob in set(blobs))
+    if not (asked := b"".join(blob + b"\n" for blob in set(blobs))):
+        return {}
     lines = git.run(root, "cat-file", "--batch-check", stdin=asked, ok=(0, 128)).stdout.splitlines()
     return {words[0]: int(words[2]) for words in map(bytes.split, lines) if words[1] == b"blob"}
 
@@ -52,6 +53,8 @@ def contents(root: str, blob_sizes: dict[bytes, int]) -> dict[bytes, bytes]:
         if blob_sizes[blob] <= min(room, HUGE_FILE_BYTES):
             wanted.append(blob)
             room -= blob_sizes[blob]
+    if not wanted:
+        return {}
     output, found, start = git.run(root, "cat-file", "--batch=", stdin=b"\n".join(wanted)).stdout, {}, 1
     for blob in wanted:  # Each stands between two newlines.
         found[blob] = output[start : start + blob_sizes[blob]]

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import file_digest
 
+from remit.adapters.git.pointer_files import common_dir_at, first_line, git_dir_at, line_of
 from remit.domain.brains.events import Clone
 from remit.domain.checkouts import Checkout
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.paths import is_glob
 from remit.domain.refusals import Code, Refusal
 
-_MAX_LINE_BYTES = 8192
 _MAX_SOURCE_BYTES = 2 * 1024 * 1024
 _BRANCH = "ref: refs/heads/"
 _RENAMED = rb"\tBranch: renamed refs/heads/(\S+) to "
@@ -25,11 +25,11 @@ class GitPlaces:
 
     def locate(self, directory: str) -> Checkout | None:
         root = os.path.realpath(directory)
-        while not (git_dir := _git_dir(root)):
+        while not (git_dir := git_dir_at(root)):
             if root == (parent := os.path.dirname(root)):
                 return None
             root = parent
-        return Checkout(root, git_dir, _common_dir(git_dir), _branch(root, git_dir))
+        return Checkout(root, git_dir, common_dir_at(git_dir), _branch(root, git_dir))
 
     def clone(self, checkout: Checkout) -> Clone:
         """Describe a worktree's clone. Its root is the main worktree or, in a bare repository, the one in use."""
@@ -40,7 +40,7 @@ class GitPlaces:
     def tip(self, common_dir: str, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
         if os.path.isfile(os.path.join(common_dir, ref)):
-            return None if (line := _line(common_dir, ref)).startswith("ref:") else line
+            return None if (line := line_of(common_dir, ref)).startswith("ref:") else line
         before, found, _ = _content(f"{common_dir}/packed-refs").partition(os.fsencode(f" {ref}\n"))
         return before[before.rfind(b"\n") + 1 :].decode() if found else None
 
@@ -107,16 +107,16 @@ class GitPlaces:
 
 def common_dir_of(root: str) -> str:
     """Find the git folder that a worktree shares with its clone. A bare repository is its own."""
-    return _common_dir(_git_dir(root) or root)
+    return common_dir_at(git_dir_at(root) or root)
 
 
 def worktrees_by_branch(root: str, common_dir: str) -> dict[str | None, str]:
     """Find where each branch is checked out. git's `%(worktreepath)` takes three times as long for each worktree."""
     linked = f"{common_dir}/worktrees"
-    found = {_branch(root, common_dir): root} if _git_dir(root) == common_dir else {}
+    found = {_branch(root, common_dir): root} if git_dir_at(root) == common_dir else {}
     for git_dir in (f"{linked}/{name}" for name in (os.listdir(linked) if os.path.isdir(linked) else ())):
         with suppress(OSError):  # It is being made or removed.
-            if link := os.fsdecode(_first_line(f"{git_dir}/gitdir")):
+            if link := os.fsdecode(first_line(f"{git_dir}/gitdir")):
                 folder = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
                 found[_branch(folder, git_dir)] = folder
     return found
@@ -128,7 +128,7 @@ def symbolic_ref(common_dir: str, name: str) -> str | None:
         from remit.adapters.git.program import lookup
 
         return lookup(common_dir, "symbolic-ref", "--quiet", name)
-    line = _line(common_dir, name)
+    line = line_of(common_dir, name)
     return line.removeprefix("ref: ") if line.startswith("ref: ") else None
 
 
@@ -138,19 +138,8 @@ def _birthmark(common_dir: str) -> str:
     return str(os.stat(description).st_mtime_ns) if os.path.exists(description) else ""
 
 
-def _common_dir(git_dir: str) -> str:
-    return os.path.realpath(os.path.join(git_dir, _line(git_dir, "commondir")))
-
-
-def _git_dir(root: str) -> str | None:
-    git_dir = os.path.join(root, ".git")
-    if os.path.isfile(git_dir):
-        git_dir = os.path.join(root, _line(root, ".git").removeprefix("gitdir: "))
-    return os.path.realpath(git_dir) if os.path.lexists(os.path.join(git_dir, "HEAD")) else None
-
-
 def _branch(root: str, git_dir: str) -> str | None:
-    head = _line(git_dir, "HEAD")
+    head = line_of(git_dir, "HEAD")
     if head == f"{_BRANCH}.invalid":  # The refs are in a reftable, which only git can read.
         from remit.adapters.git.program import lookup
 
@@ -163,19 +152,3 @@ def _content(file: str) -> bytes:
         return b""
     with open(file, "rb") as opened:
         return opened.read()
-
-
-def _line(folder: str, name: str) -> str:
-    return _first_line(f"{folder}/{name}").decode(errors="backslashreplace")
-
-
-def _first_line(file: str) -> bytes:
-    """A view reads two of these for each worktree, and a buffered file would take most of that time."""
-    try:
-        descriptor = os.open(file, os.O_RDONLY)
-    except FileNotFoundError:
-        return b""
-    try:
-        return os.read(descriptor, _MAX_LINE_BYTES).partition(b"\n")[0].strip()
-    finally:
-        os.close(descriptor)

@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from remit.adapters.git.pointer_files import common_dir_at, git_dir_at
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 
@@ -100,13 +101,13 @@ def is_ancestor(cwd: str, ancestor: str, commit: str) -> bool:
 
 
 def common_dir(cwd: str) -> str:
-    """Ask git for the folder that all of a clone's worktrees share."""
-    return text(cwd, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    """The folder that all of a clone's worktrees share."""
+    return common_dir_at(git_dir(cwd))
 
 
 def git_dir(cwd: str) -> str:
-    """Ask git for the folder that holds one worktree's own head and index."""
-    return text(cwd, "rev-parse", "--absolute-git-dir")
+    """The folder that holds one worktree's own head and index. git is asked only where `cwd` is no worktree's top."""
+    return git_dir_at(cwd) or text(cwd, "rev-parse", "--absolute-git-dir")
 
 
 def resolve(cwd: str, revision: str) -> str | None:

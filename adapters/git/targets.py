@@ -14,7 +14,15 @@ from tempfile import TemporaryDirectory
 
 from remit.adapters.git import program as git
 from remit.adapters.git.checkout_updates import Journal
-from remit.adapters.git.tree_changes import GITLINK, differing_from, filtered_changes, index_of, stage, tree_changes
+from remit.adapters.git.tree_changes import (
+    GITLINK,
+    TreeChange,
+    differing_from,
+    filtered_changes,
+    index_of,
+    stage,
+    tree_changes,
+)
 from remit.adapters.git.worktree_list import worktrees_on
 from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.refusals import Code, Refusal
@@ -153,10 +161,11 @@ def _locked(
 
 def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) -> None:
     """Refuse if the update would touch the owner's work, or a folder that cannot be written. It refreshes `index`."""
+    changes = tree_changes(worktree, old, new)
     _stage_arrived(worktree, old, new, index)
-    if in_the_way := _in_the_way(worktree, old, new, index):
+    if in_the_way := _in_the_way(worktree, changes, new, index):
         raise _dirty("The landing would overwrite files that git does not track.", worktree, paths=in_the_way)
-    for folder in sorted({Path(worktree, change.path).parent for change in tree_changes(worktree, old, new)}):
+    for folder in sorted({Path(worktree, change.path).parent for change in changes}):
         nearest = next(each for each in (folder, *folder.parents) if os.path.isdir(each))
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise _unwritten(worktree, f"The folder {nearest} cannot be written to.")
@@ -199,13 +208,10 @@ def _failure(worktree: str, index: Path, *arguments: str, stdin: bytes = b"", lo
     return said if done.returncode or "unable to unlink" in said else None
 
 
-def _in_the_way(worktree: str, old: str, new: str, index: Path) -> list[str]:
+def _in_the_way(worktree: str, changes: Sequence[TreeChange], new: str, index: Path) -> list[str]:
     """What stands on disk where the landing adds a path. git itself would overwrite it if it is ignored."""
     root = os.fsencode(worktree)
-
-    def changed(kind: str) -> set[bytes]:
-        listing = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"--diff-filter={kind}", old, new)
-        return set(git.run(worktree, *listing).stdout.split(b"\0")[:-1])
+    added = {os.fsencode(change.path) for change in changes if change.old_id is None}
 
     def inode(path: bytes) -> int | None:
         with suppress(OSError):
@@ -215,8 +221,8 @@ def _in_the_way(worktree: str, old: str, new: str, index: Path) -> list[str]:
     # git itself checks a path that is already staged as it will land.
     unstaged = set(map(os.fsencode, differing_from(worktree, new, {"GIT_INDEX_FILE": str(index)})))
     # By inode, since a file system that ignores case finds a renamed file under its new name too.
-    leaving = {inode(path) for path in changed("D")}
-    found = {file for path in changed("A") & unstaged for file in _occupants(root, path)}
+    leaving = {inode(os.fsencode(change.path)) for change in changes if change.new_id is None}
+    found = {file for path in added & unstaged for file in _occupants(root, path)}
     return sorted(path.decode(errors="replace") for path in found if inode(path) not in leaving)[:MAX_NAMED_PATHS]
 
 

@@ -26,7 +26,7 @@ def file_state(root: str, path: bytes) -> FileState:
 
 
 def merge_heads(root: str) -> list[str]:
-    file = Path(root, git.text(root, "rev-parse", "--git-path", "MERGE_HEAD"))
+    file = Path(git.git_dir(root), "MERGE_HEAD")
     return file.read_text().split() if file.exists() else []
 
 
@@ -75,8 +75,8 @@ class Uncommitted:
     @cached_property
     def repositories(self) -> list[str]:
         """The repositories inside the worktree that are no submodule, of which a commit could hold only the name."""
-        declared = submodules.declared(self.root)
-        folders = (path for path, found in self._found.items() if found and stat.S_ISDIR(found.st_mode))
+        folders = [path for path, found in self._found.items() if found and stat.S_ISDIR(found.st_mode)]
+        declared = submodules.declared(self.root) if folders else {}
         new = (path for path in folders if path not in self.tracked and path.rstrip("/") not in declared)
         inner = (path for path in new if (self.on_disk(path) / ".git").exists())
         return [path for path in inner if not any(map(committable.is_tools_folder, path.split("/")))]
@@ -89,6 +89,8 @@ class Uncommitted:
             for path, found in self._found.items()
             if found and not stat.S_ISDIR(found.st_mode) and not self._is_merged(path)
         }
+        if not sizes:
+            return {}
         stored = file_versions.storage_of(self.root, [self._raw[path] for path in sizes])
         files = [
             ChangedFile(path, size, path in self.ignored, stored.get(self._raw[path], Storage.PLAIN))
@@ -116,14 +118,15 @@ class Uncommitted:
     def stage(self, start: Mapping[str, Entry]) -> None:
         """Make the index hold the agent's work and nothing else, whatever the agent has staged."""
         out = {*self.left_out, *self.repositories, *(self._raw.keys() - self.paths)}
-        head, nothing = self.parents[0], b"0" * len(git.text(self.root, "rev-parse", "HEAD"))
+        head = self.parents[0]
         # A tracked file that git now ignores, and that was taken out of the index, stays out of it.
-        undone = (path for path in (out & self._staged) - self.ignored if not self._is_merged(path))
-        reset = b"".join(b"%b %b\t%b\0" % head.get(path, (b"0", nothing, self._raw[path])) for path in undone)
-        git.run(self.root, "update-index", "-z", "--index-info", stdin=reset)
+        if undone := [path for path in (out & self._staged) - self.ignored if not self._is_merged(path)]:
+            nothing = b"0" * len(git.text(self.root, "rev-parse", "HEAD"))
+            reset = b"".join(b"%b %b\t%b\0" % head.get(path, (b"0", nothing, self._raw[path])) for path in undone)
+            git.run(self.root, "update-index", "-z", "--index-info", stdin=reset)
         work = (path for path in self.paths if path not in out and path not in self.ignored and not path.endswith("/"))
-        listed = b"".join(self._raw[path] + b"\0" for path in work if not self._is_stale_submodule(path, start))
-        git.run(self.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        if listed := b"".join(self._raw[path] + b"\0" for path in work if not self._is_stale_submodule(path, start)):
+            git.run(self.root, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
         # An agent's own `git add -A` and commit take in its sandbox's files too.
         added = (head[path].raw_name for path in head.keys() - start.keys() if not self._is_merged(path))
         if taken_in := b"".join(path + b"\0" for path in added if is_sandbox_file(self.root, path)):

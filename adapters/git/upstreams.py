@@ -28,6 +28,8 @@ def tips(root: str, branch: str) -> TargetTips:
 def fork_point(root: str, target: TargetTips, commit: str) -> str | None:
     """Find the commit that holds all that `commit` took from the target and from its upstream, and none of its own."""
     if not target.diverged:
+        if target.newest == commit:
+            return commit
         return git.lookup(root, "merge-base", target.newest, commit) if target.newest else None
     assert target.local is not None
     assert target.fetched is not None

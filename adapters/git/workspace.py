@@ -65,7 +65,7 @@ class Workspace:
         left.stage(file_versions.entries(self.root, self.opened.start))
         tree, tip = git.text(self.root, "write-tree"), git.resolve(self.root, ref)
         parents = [head, *left.merging]
-        if tip and not any(git.is_ancestor(self.root, tip, parent) for parent in parents):
+        if tip and tip != head and not any(git.is_ancestor(self.root, tip, parent) for parent in parents):
             parents.append(tip)
         if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
             head = make_commit(self.root, tree, parents, message, RUNNER._replace(name=author))

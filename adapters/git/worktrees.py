@@ -26,10 +26,12 @@ def add_worktree(root: str, path: Path, *how: str) -> None:
     common_dir = Path(git.common_dir(root))
     with held(common_dir):  # git fails on another worktree's half-written note.
         git.run(root, "-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--no-checkout", str(path), *how)
-        others = checkouts_of(root)
     _share_keys(common_dir, path)
     git.run(str(path), "read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", "HEAD")
-    _add_submodules(path, common_dir, others)
+    if (path / ".gitmodules").is_file():
+        with held(common_dir):
+            others = checkouts_of(root)
+        _add_submodules(path, common_dir, others)
 
 
 def discard(place: Path) -> None:
