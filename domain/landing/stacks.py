@@ -97,9 +97,11 @@ def in_landing_order(missions: Iterable[Mission], carried: Mapping[str, Sequence
     return ordered
 
 
-def commits_in(carried: Iterable[Predecessor], ahead: Collection[str] = ()) -> tuple[str, ...]:
-    """List the carried commits whose change is there already: in the target, or with the missions `ahead` in line."""
-    return tuple(each.commit for each in carried if each.footing is Footing.ARRIVED or each.mission.mission_id in ahead)
+def commits_in(mission: Mission, carried: Iterable[Predecessor], ahead: Collection[str] = ()) -> tuple[str, ...]:
+    """List the commits under a candidate whose change is there already: in the target, or with the missions `ahead`."""
+    held = [each.commit for each in carried if each.footing is Footing.ARRIVED or each.mission.mission_id in ahead]
+    base = mission.candidate.base if mission.candidate else None
+    return tuple(dict.fromkeys([*held, base] if base and mission.work and mission.work.squashed == base else held))
 
 
 def hindrance(carried: Iterable[Predecessor], landing: Collection[str] = ()) -> Refusal | None:

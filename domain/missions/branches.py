@@ -36,6 +36,8 @@ class BranchWork(Value, frozen=True, omit_defaults=True):
     tip: str | None = None
     """Where its branch stood. While it stands there, git need not be asked again."""
     clone_id: str | None = None
+    squashed: str | None = None
+    """The last of the commits beneath it that its branch still has, and that the target holds as a copy."""
 
     @property
     def commit_count(self) -> int:

@@ -26,7 +26,7 @@ def renamed(mission: Mission, clone: CloneReader) -> str | None:
 class BranchSearch:
     """`target` is the clone's own, and `others` gives the commits of the missions that came before.
 
-    `squashed` chooses, of the commits that the branch is ahead by, the last of an earlier mission's that were squashed.
+    `ended_at` are the commits at which earlier missions of the same branch ended.
     """
 
     def __init__(
@@ -36,20 +36,20 @@ class BranchSearch:
         common_dir: str,
         target: TargetTips | None,
         others: Callable[[], set[str]],
-        squashed: Callable[[Container[str]], str | None],
+        ended_at: Container[str],
     ) -> None:
         self._mission, self._clone, self._common_dir, self._others = mission, clone, common_dir, others
-        self._target, self._squashed = target or TargetTips("", None), squashed
+        self._target, self._ended_at = target or TargetTips("", None), ended_at
         head = clone.heads.get(mission.branch or "")
         self._tip, self._known = head.commit if head else None, mission.work or BranchWork()
 
     def work(self) -> BranchWork:
         """Describe the mission's work, but for whether it is merged or dirty."""
         tip, ahead = self._tip, self._clone.span(self._tip, self._not_its_own()) if self._tip else None
-        if tip and ahead and (old := self._squashed({each.commit for each in ahead.commits})):
-            ahead = self._clone.span(tip, [*self._not_its_own(), old])
+        if squashed := self._squashed(ahead) if ahead else None:
+            ahead = self._clone.span(str(tip), [*self._not_its_own(), squashed])
         if ahead and not ahead.changes_nothing and not self._was_merged_before(ahead):
-            return replace(self._described(ahead), tip=tip)
+            return replace(self._described(ahead), tip=tip, squashed=squashed)
         earlier = self._held_by_branch() if tip else self._last_of_deleted_branch()
         if tip and not earlier and self.was_deleted:
             earlier = self._last_of_deleted_branch()
@@ -82,6 +82,17 @@ class BranchSearch:
         tips += [mission.stack.base] if mission.stack else []
         tips += [each.commit for each in mission.candidate.stacked_on] if mission.candidate else []
         return tips or list(filter(None, [mission.head]))
+
+    def _squashed(self, ahead: CommitRange) -> str | None:
+        """Find the last commit of what the branch held before this mission, if the target has that as a copy."""
+        for commit in (each.commit for each in reversed(ahead.commits)):
+            has_ended = commit in self._ended_at
+            is_old = has_ended or (commit == self._start and commit != self._tip)
+            if is_old and (span := self._clone.span(commit, self._not_its_own())):
+                targets = (self._target,) if has_ended else (self._target_at_opening, self._target)
+                if all(self._clone.merged_into(each, commit, span.base, self._common_dir) for each in targets):
+                    return commit
+        return None
 
     def _held_by_branch(self) -> CommitRange | None:
         """Find the newest work that was made on the branch and that it still holds, or else the newest of all."""

@@ -27,7 +27,8 @@ def follow_letter(log: Transaction, posted: LetterPosted) -> None:
             if concerns_it and (outdated := graph.outdated(each)):
                 _withdraw(log, outdated)
     elif posted.stamp and posted.letter.phase is not Phase.LANDED:
-        for due in withdrawn_with(board.linked_in(posted.brain_id), name, "which the owner turned down", recalls=True):
+        cause = f"which the owner {'rejected' if posted.letter.phase is Phase.FAILED else 'sent back'}"
+        for due in withdrawn_with(board.linked_in(posted.brain_id), name, cause, recalls=True):
             _withdraw(log, due)
 
 

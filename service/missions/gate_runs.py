@@ -147,7 +147,7 @@ def examine_commit(
     target = target_of(app, brain, checkout.root)
     fork_point = base or (app.repositories.fork_point(checkout.root, target, commit) if target else None)
     if mission and fork_point and not base:
-        fork_point = own_work.past_squashed_work(app, brain, mission, checkout.root, commit, fork_point)
+        fork_point = own_work.past_squashed_work(app, mission, checkout.root, commit, fork_point)
     base, stacked_on = own_work.own_base(app, mission, checkout.root, commit, fork_point)
     paths = tuple(app.repositories.changed_paths(checkout.root, base, commit)) if base else ()
     with app.log.read() as view:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 RECENTLY_LANDED = 50
 RECENT_RUNS = 100
+RECENT_ON_A_BRANCH = 5
 
 
 class BranchObserver:
@@ -123,15 +124,15 @@ class BranchObserver:
             if is_being_built and _with_unknown_secrets(view, mission.mission_id):
                 return mission  # Its worker knows them, and will record the commits.
             from remit.service.missions.branch_search import BranchSearch, renamed  # Most looks find nothing moved.
-            from remit.service.missions.reused_branches import squashed_before
 
             sought, board = observations.as_sought(mission), view.of(Board)
             if sought.branch and head is None and (name := renamed(sought, reader)):
                 is_free = name != clones.target and board.on_branch(mission.brain_id, name) is None
                 sought, branch = (replace(sought, branch=name), name) if is_free else (sought, branch)
             others = partial(self._commits_before, view, reader, mission)
-            squashed = partial(squashed_before, view, clones, mission)
-            search = BranchSearch(sought, reader, clone.common_dir, clones.tips(clone), others, squashed)
+            search = BranchSearch(
+                sought, reader, clone.common_dir, clones.tips(clone), others, _ended_at(view, mission)
+            )
             work, was_deleted = search.work(), search.was_deleted
             if observations.is_later_work(mission, work):
                 work = replace(mission.work or BranchWork(), tip=work.tip)
@@ -190,6 +191,16 @@ def _with_unknown_secrets(view: View, *holders: str) -> list["Run"]:
 
     runs = (run for holder in holders for run in view.of(Runs).given_secrets(holder, RECENT_RUNS))
     return [run for run in runs if not is_masking(run.secrets)]
+
+
+def _ended_at(view: View, mission: Mission) -> set[str]:
+    """Collect the commits at which the last few missions of the same branch ended, before this one was opened."""
+    from remit.projections.mission_commits import MissionCommits
+
+    names = view.of(MissionCommits).on_branch(mission.brain_id, mission.branch or "", RECENT_ON_A_BRANCH)
+    earlier = (each for name in names if (each := view.of(Board)[name]).opened_at < mission.opened_at)
+    works = (work for each in earlier if each.phase.final for work in (each.candidate, each.work))
+    return {work.commit for work in works if work and work.commit}
 
 
 def _commits_of(mission: Mission, reader: CloneReader) -> Iterable[str]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from remit.domain.brains.state import Brain
+from remit.domain.attempts.state import branch_of
 from remit.domain.checkouts import Checkout
 from remit.domain.missions import own_work
 from remit.domain.missions.events import MissionOpened
@@ -15,9 +15,8 @@ from remit.projections.board import Board
 from remit.service.app import App
 from remit.service.brains.binding import Binding
 from remit.service.brains.proof import target_of
-from remit.service.missions.clones import BrainClones
 from remit.service.missions.lookup import candidates_of
-from remit.service.missions.reused_branches import squashed_before
+from remit.service.missions.observation import observe_mission
 
 
 class WorkPlace(Value, frozen=True):
@@ -65,12 +64,13 @@ def arrived_base(app: App, mission: Mission, checkout: Checkout, work: Work) -> 
     return first and repositories.commit(root, f"{first}^")
 
 
-def past_squashed_work(app: App, brain: Brain, mission: Mission, root: str, commit: str, fork_point: str) -> str:
+def past_squashed_work(app: App, mission: Mission, root: str, commit: str, fork_point: str) -> str:
     """Give where a branch's new work begins: after its squashed commits, unless it has merged the target since."""
-    with app.log.read() as view:
-        ahead = set(app.repositories.commits(root, fork_point, commit))
-        old = squashed_before(view, BrainClones(app, brain), mission, ahead)
-    return old if old and not app.repositories.commits(root, old, fork_point) else fork_point
+    if mission.branch in (None, branch_of(mission.mission_id)):  # A runner's branch is made for it.
+        return fork_point
+    work, commits = observe_mission(app, mission.mission_id).work, partial(app.repositories.commits, root)
+    old = work.squashed if work else None
+    return old if old and old in commits(fork_point, commit) and not commits(old, fork_point) else fork_point
 
 
 def own_base(

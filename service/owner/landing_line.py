@@ -72,7 +72,7 @@ class BatchMerger:
         if not self._copy_commit(root, clones_of(self.app, brain, own)[-1], own.commit, tips.local if tips else None):
             raise decide.commit_gone(own, self.app.host)
         carried = standings.carried(view, mission)
-        preview = standings.merge(brain, own, squashed=stacks.commits_in(carried))
+        preview = standings.merge(brain, own, squashed=stacks.commits_in(mission, carried))
         merge, squash = self.batch.verb is not Verb.STAMP, brain.settings.squash
         way = decide.way_of(preview, tips.branch if tips else None, merge=merge, squash=squash)
         gate = gate_of(self.app, brain, view.of(Blocks).get(mission.block_id), root)
@@ -108,7 +108,7 @@ class BatchMerger:
     def _merged(
         self, brain: Brain, root: str, tips: TargetTips, ahead: list[Member], member: Member
     ) -> Member | SetAside:
-        own, held = member.candidate, stacks.commits_in(member.carried, batches.names(ahead))
+        own, held = member.candidate, stacks.commits_in(member.mission, member.carried, batches.names(ahead))
         old, onto = (ahead[-1].commit, ahead[-1].commit) if ahead else (tips.local, tips.newest)
         if isinstance(merged := self._merge(root, onto, own.commit, own.base, held), Merge):
             return batches.conflict(member, ahead, merged.conflicts, tips.branch)

@@ -150,7 +150,8 @@ class Standings:
         if tips is None or merge is None or merge.arrived:
             return
         if merge.conflicts:  # Work that is stacked on a squash only seems to, until it is merged from there.
-            yield from warnings.conflict(self.merge(brain, own, squashed=commits_in(self.carried(view, mission))))
+            squashed = commits_in(mission, self.carried(view, mission))
+            yield from warnings.conflict(self.merge(brain, own, squashed=squashed))
         yield from warnings.rejected_work(list(self._rejected_within(view, brain, own, tips)))
         yield from warnings.of_target(tips, merge)
         for earlier in candidates_of(view, mission.mission_id):

@@ -200,8 +200,9 @@ class LandingPreviews:
         root, tips = self.standings.target(brain)
         is_waiting = mission.phase is Phase.MERGE_WAIT
         carried = self.standings.carried(self.view, mission) if is_waiting else []
-        merge = self.standings.merge(brain, candidate, squashed=stacks.commits_in(carried)) if is_waiting else None
-        files = self._files(preview, merge, stacks.commits_in(carried))
+        squashed = stacks.commits_in(mission, carried)
+        merge = self.standings.merge(brain, candidate, squashed=squashed) if is_waiting else None
+        files = self._files(preview, merge, squashed)
         gate, conditions = self._gate_of(brain.brain_id, mission.block_id, root)
         merged = merge.tree if merge and merge.tree else candidate.tree
         known = self.view.of(Proofs).known(brain.brain_id, conditions, candidate.tree) if conditions else None

@@ -249,6 +249,18 @@ def test_a_branch_that_is_used_again_after_a_squash_has_only_its_new_work(app, r
     assert (len(shown["work"]["commits"]), [each["path"] for each in shown["files"]]) == (len(titles), files)
 
 
+def test_work_on_top_of_commits_that_were_squashed_by_hand_lands_without_a_conflict(app, remit, repo):
+    (work := repo.worktree("work")).commit("Round the cart", {CART: "rounded\n"})
+    repo.commit("Rounding (#7)", {CART: "rounded\n"})
+    with freeze_time(datetime.now(UTC) + timedelta(seconds=2)):
+        mission_id = remit.at(work)("mission", "open", "Round twice")["mission_id"]
+        work.commit("Round it again", {CART: "rounded twice\n"})
+        remit("mission", "gate", mission_id)
+        assert [each["title"] for each in only(remit)["work"]["commits"]] == ["Round it again"]
+        Visitor(app).press("/", "Land")
+    assert (repo.root / CART).read_text() == "rounded twice\n"
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
