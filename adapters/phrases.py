@@ -38,7 +38,7 @@ STATES = {
     "gone": ("Gone", "Its branch no longer exists, or holds nothing."),
     "failed": ("Failed", "It stays until it is archived."),
     "stamped": ("Stamped", "It has a receipt, and is not in the target."),
-    "landed": ("Landed", "It has a receipt, and is in the target."),
+    "landed": ("Landed", "It has a receipt, and reached the target."),
 }
 """The heading of each of a mission's states, and what it means."""
 _SHORT_CHARACTERS = 240

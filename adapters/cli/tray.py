@@ -210,5 +210,5 @@ def _spend(spend: Spend | None) -> str:
     if not (spend.runs or spend.cost):
         return "No runner has run today."
     automatic = f"{dollars(spend.automatic.committed_usd)} of {dollars(spend.ceiling_usd)}"
-    items = f"; {spend.automatic.itemised()}" if spend.automatic else ""
+    items = f"; {spend.automatic.itemised()}" if spend.automatic.unknown_usd or spend.automatic.reserved_usd else ""
     return f"{phrases.spent_today(spend)}. Against the ceiling: {automatic}{items}."

@@ -158,10 +158,7 @@ def _brain(app: Remit, caller: Caller, stop: Stop | None) -> Iterator[Check]:
         yield Check("brain", Health.OK, "This repository becomes a brain at its first use.")
         return
     yield Check("brain", Health.OK, brain.name)
-    if target := target_of(app, brain, checkout.root):
-        yield Check("target", Health.OK, target)
-    else:
-        yield Check("target", Health.WARN, "No default branch is evident.", "Run `remit brain set --target BRANCH`.")
+    yield _target(app, brain, checkout.root)
     if (gate := gate_of(app, brain, None, checkout.root)) is None:
         health = Health.FAIL if stop else Health.WARN
         yield Check("gate", health, "No test command is evident.", "Run `remit brain set --gate CMD`.")
@@ -169,6 +166,15 @@ def _brain(app: Remit, caller: Caller, stop: Stop | None) -> Iterator[Check]:
         yield _tried(try_on_target(app, brain, checkout.root, gate, stop))
     else:
         yield _as_last_seen(app, brain, gate)
+
+
+def _target(app: Remit, brain: Brain, root: str) -> Check:
+    next_move = "Run `remit brain set --target BRANCH`."
+    if (target := target_of(app, brain, root)) is None:
+        return Check("target", Health.WARN, "No default branch is evident.", next_move)
+    if app.repositories.commit(root, "HEAD") and not app.repositories.commit(root, f"refs/heads/{target}"):
+        return Check("target", Health.WARN, f"There is no branch {target} here to land on.", next_move)
+    return Check("target", Health.OK, target)
 
 
 def _tried(run: GateRun) -> Check:

@@ -49,6 +49,15 @@ def built_on_reverted(earlier: Candidate) -> CandidateWarning:
     return warning(WarningKind.REVERTED, text=f"{text} To bring back the rest, merge the target and revert the revert.")
 
 
+def undone(candidate: Candidate, tips: TargetTips, merge: Merge, *, holds_landing: bool) -> list[CandidateWarning]:
+    """Warn of landed work that was taken out in git. Its mission stays landed, since its receipt is a fact."""
+    if merge.arrived or (holds_landing and not merge.reverted):
+        return []
+    cause = "It was reverted." if merge.reverted else f"{tips.branch} was reset or rewritten."
+    next_move = f"To land it again, open a mission on a branch that has {candidate.commit[:8]}."
+    return [warning(WarningKind.LANDING_UNDONE, text=f"{cause} {next_move}")]
+
+
 def unsigned(commits: Iterable[CommitFacts]) -> list[CandidateWarning]:
     """Name the unsigned ones of the commits that land in a repository that asks for signatures."""
     names = [each.commit[:8] for each in commits if not each.signed]

@@ -39,6 +39,7 @@ class WarningKind(StrEnum):
     NEWER_COMMITS = "newer_commits"
     REJECTED_WORK = "rejected_work"
     REVERTED = "reverted"
+    LANDING_UNDONE = "landing_undone"
     TARGET_DIVERGED = "target_diverged"
     NEEDS_PULL = "needs_pull"
     UNSIGNED = "unsigned"
@@ -109,6 +110,7 @@ _HEADLINES = {
     WarningKind.NEWER_COMMITS: "Its branch has newer commits, which are not part of it",
     WarningKind.REJECTED_WORK: "It carries commits of a rejected mission",
     WarningKind.REVERTED: "This work was merged once, and then reverted",
+    WarningKind.LANDING_UNDONE: "The target no longer holds this work",
     WarningKind.TARGET_DIVERGED: "The target has diverged from its upstream",
     WarningKind.NEEDS_PULL: "It depends on commits that only the upstream has",
     WarningKind.UNSIGNED: "The repository asks for signed commits",

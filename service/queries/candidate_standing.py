@@ -121,6 +121,17 @@ class Standings:
             self._warned[view, mission.mission_id] = self._warnings_or_cause(view, mission)
         return list(self._warned[view, mission.mission_id])
 
+    def undone(self, view: View, mission: Mission, landed_commit: str) -> list[CandidateWarning]:
+        """Warn if a landing was reverted since, or its commit taken off the target."""
+        brain, candidate = view.of(Brains)[mission.brain_id], mission.candidate
+        if view is view.present and candidate and not (mission.work and mission.work.merged_into):
+            with suppress(Refusal):  # Its commits may have been pruned, and then nothing is known.
+                (root, tips), merge = self.target(brain), self.merge(brain, candidate)
+                if tips and merge:
+                    lacked = self.app.previews.commits(root, clones_of(self.app, brain), landed_commit, *tips.known)
+                    return warnings.undone(candidate, tips, merge, holds_landing=not lacked)
+        return []
+
     def _warnings_or_cause(self, view: View, mission: Mission) -> list[CandidateWarning]:
         brain, candidate = view.of(Brains)[mission.brain_id], mission.candidate
         assert candidate is not None

@@ -118,6 +118,8 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
         if mission.candidate
         else read("the attempts", lambda: warnings_left(view, mission))
     )
+    if stamped and stamped.receipt.landed_commit:
+        standing = standings.undone(view, mission, stamped.receipt.landed_commit)
     return MissionView(
         **asdict(replace(states.summary(mission), kept=tuple(dict.fromkeys(kept)))),
         brief=assignment_of(view, name).brief,

@@ -261,6 +261,22 @@ def test_work_on_top_of_commits_that_were_squashed_by_hand_lands_without_a_confl
     assert (repo.root / CART).read_text() == "rounded twice\n"
 
 
+@pytest.mark.parametrize("how", ["reset --hard HEAD^", "revert HEAD"])
+def test_a_landing_that_was_undone_in_git_says_so(app, remit, repo, how):
+    remit("brain", "set", "--squash")
+    mission_id, _ = offer(remit, repo, "work", {CART: "rounded\n"})
+    Owner(app).land(mission_id)
+    assert not remit("mission", "show", mission_id).get("warnings")
+    play(repo, how)
+    assert [each["kind"] for each in remit("mission", "show", mission_id)["warnings"]] == ["landing_undone"]
+    assert "The target no longer holds this work" in Visitor(app).open(f"/missions/{mission_id}").text
+
+
+def test_doctor_says_when_the_target_is_no_branch_here(remit, repo):
+    play(repo, "branch -m trunk main")
+    assert "There is no branch trunk here" in remit.run("doctor").stdout
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
