@@ -34,6 +34,10 @@ class Brains(Projection):
     def all(self) -> list[Brain]:
         return self.brains.range()
 
+    def listed(self) -> list[Brain]:
+        """Those to name and to count. One that has rejoined has handed its records back."""
+        return [brain for brain in self.all() if not brain.rejoined]
+
     def isolated(self) -> frozenset[str]:
         return frozenset(brain.brain_id for brain in self.all() if brain.isolated)
 

@@ -71,7 +71,7 @@ def portfolio_in(events: Iterable[Event], now: Instant | None = None) -> Portfol
     require(now := now or log[-1].at, str)
     brains = fold(Brains, log)
     sight = Sight(None, brains.isolated(), owner=True)
-    return summarise(brains.all(), RecordedClaims(fold(Claims, log), brains, sight, now))
+    return summarise(brains.listed(), RecordedClaims(fold(Claims, log), brains, sight, now))
 
 
 def summarise(brains: list[Brain], reader: RecordedClaims, recent: int = RECENT) -> Portfolio:
@@ -79,7 +79,7 @@ def summarise(brains: list[Brain], reader: RecordedClaims, recent: int = RECENT)
     reused = list(reuses(medulla, reader.sight))
     promoted = [claim for claim in medulla if not claim.children and claim.state is not ClaimState.DEMOTED]
     promoted.sort(key=lambda claim: claim.origins[0].promoted_at or "", reverse=True)
-    shown = [brain for brain in brains if reader.sight.sees(brain.brain_id) and not brain.rejoined]
+    shown = [brain for brain in brains if reader.sight.sees(brain.brain_id)]
     return Portfolio(
         brains=[_brain_claims(reader, brain, promoted, reused) for brain in shown],
         crossings=[reader.note(claim) for claim in promoted[:recent]],

@@ -32,8 +32,11 @@ class Visit:
         self.at, self.past = at, at is not None
         self.sections = Sections()
         self.every_brain = home_status.brains(view)
+        self.choices = [each for each in self.every_brain if not each.rejoined]
         self.chosen = self._brain_named(request.query_params.get("brain", "").strip())
         self.brains = [each for each in self.every_brain if self.chosen in (None, each)]
+        self.several = len(self.choices) > 1 and not self.chosen
+        """Whether the page covers several brains, so that each row names its own."""
         self.brain_ids = [brain.brain_id for brain in self.brains]
         self.sight = Sight(self.chosen.brain_id, frozenset(), confined=True) if self.chosen else OWNERS_SIGHT
         self.names = {brain.brain_id: brain.name for brain in self.every_brain}
@@ -74,7 +77,7 @@ class Visit:
         brain = home_status.brain_named(self.view, name) or home_status.brain_named(self.view.present, name)
         if brain or not name:
             return brain
-        shown, known = repr(clip(name, 80)), sorted(each.name for each in self.every_brain if not each.rejoined)
+        shown, known = repr(clip(name, 80)), sorted(each.name for each in self.choices)
         message = f"No brain is named {shown}."
         raise Refusal(Code.UNKNOWN_BRAIN, message, "Go back to see every brain.", known_brains=known)
 

@@ -108,7 +108,8 @@ def activity_in(
     story = _Story(states, seen, shown)
     found = list(islice(story.matching(filters, paths), limit and limit + 1))
     lines, total = story.told(found[:limit][::-1])
-    excluded = sum(1 for each in brain_ids if each and each not in shown)
+    hidden = {each for each in brain_ids if each not in shown}
+    excluded = sum(brain.brain_id in hidden for brain in states.view.present.of(Brains).listed())
     return Activity(lines, total, len(found) > len(lines), filters.since, filters.until, states.view.now, excluded)
 
 

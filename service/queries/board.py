@@ -87,7 +87,7 @@ def brains_in_sight(view: View, seen: Sight, only: str | None = None) -> tuple[d
     """Name the brains that a view covers, of all or `only` one, and count those that isolation leaves out."""
     wanted = [brain for brain in view.of(Brains).all() if only in (None, brain.brain_id)]
     names = {brain.brain_id: brain.name for brain in wanted if seen.sees(brain.brain_id)}
-    return names, len(wanted) - len(names)
+    return names, sum(not (brain.rejoined or brain.brain_id in names) for brain in wanted)
 
 
 def grouped(

@@ -44,7 +44,7 @@ def list_brains(app: App, caller: Caller, at: At = None) -> BrainList:
     with suppress(Refusal):  # A home that cannot be written is listed as it stands.
         follow_origins(app)
     with app.log.read(at) as view:
-        brains, seen = [each for each in view.of(Brains).all() if not each.rejoined], sight_by_id(app, view, caller)
+        brains, seen = view.of(Brains).listed(), sight_by_id(app, view, caller)
     shown = [BrainSummary.of(brain, app.host) for brain in brains if seen.sees(brain.brain_id)]
     return BrainList(shown, len(brains) - len(shown))
 

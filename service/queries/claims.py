@@ -164,11 +164,12 @@ def _shelves(reader: ClaimReader, reach: Reach | None) -> tuple[list[str], int]:
     own = [seen.own] if seen.own else []
     if reach is Reach.PROJECT:
         return own, 0
-    others = [brain.brain_id for brain in reader.view.of(Brains).all() if brain.brain_id != seen.own]
+    brains = reader.view.of(Brains)
+    listed = [brain.brain_id for brain in brains.listed()]
     if reach is Reach.ALL_BRAINS:
-        visible = [brain_id for brain_id in others if seen.sees(brain_id)]
-        return [*own, MEDULLA, *visible], len(others) - len(visible)
-    return [*(() if reach else own), MEDULLA], sum(not seen.open_to(brain_id) for brain_id in others)
+        others = [brain.brain_id for brain in brains.all() if brain.brain_id != seen.own and seen.sees(brain.brain_id)]
+        return [*own, MEDULLA, *others], sum(not seen.sees(brain_id) for brain_id in listed)
+    return [*(() if reach else own), MEDULLA], sum(not seen.open_to(brain_id) for brain_id in listed)
 
 
 def _row(reader: ClaimReader, claim: Claim) -> ClaimRow:

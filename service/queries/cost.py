@@ -110,7 +110,7 @@ def _report(view: View, seen: Sight, question: CostQuestion, spends: Sequence[Sp
 
         rows = [replace(row, title=view.of(Board)[row.key].title) if row.key else row for row in rows]
     rows.sort(key=lambda row: (0 if by is Grouping.DAY else -(row.cost_usd or 0), row.key or ""))
-    excluded = sum(not seen.sees(each.brain_id) for each in brains)
+    excluded = sum(not (each.rejoined or seen.sees(each.brain_id)) for each in brains)
     return CostReport(**asdict(question), rows=rows, total=Sum.of(spends, is_live), excluded_count=excluded)
 
 

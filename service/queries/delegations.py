@@ -83,4 +83,4 @@ def brains_in_view(app: App, view: View, caller: Caller, sight: Sight) -> tuple[
     if app.places.locate(caller.cwd):
         return [brain for brain in brains if brain.brain_id == sight.own], 0
     visible = [brain for brain in brains if sight.sees(brain.brain_id)]
-    return visible, len(brains) - len(visible)
+    return visible, sum(not (brain.rejoined or brain in visible) for brain in brains)

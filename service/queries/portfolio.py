@@ -17,4 +17,4 @@ def portfolio(app: App, caller: Caller, at: At = None) -> Portfolio:
 
 
 def portfolio_of(view: View, reader: ClaimReader, recent: int = RECENT) -> Portfolio:
-    return summarise(view.of(Brains).all(), reader, recent)
+    return summarise(view.of(Brains).listed(), reader, recent)

@@ -15,6 +15,7 @@ from remit.domain.reports.report import Report
 from remit.domain.reports.state import Fate, ReportState, fate_of
 from remit.domain.values import Value
 from remit.projections.blocks import Blocks
+from remit.projections.brains import Brains
 from remit.projections.rejected_lines import RejectedLine, RejectedLines
 from remit.projections.reports import UNDECIDED_ISSUES, Reports
 from remit.projections.rows import LAST, key
@@ -72,7 +73,8 @@ def reports_of(app: App, view: View, seen: Sight, *, fate: Fate | None = None, l
             if more := len(shown) == limit:
                 break
             shown.append(_listed(view, directory, report, partial(present.shows, seen)))
-    return ReportList(shown[::-1], more, sum(not seen.open_to(brain_id) for brain_id in directory.brains), view.now)
+    excluded = sum(not seen.open_to(brain.brain_id) for brain in view.of(Brains).listed())
+    return ReportList(shown[::-1], more, excluded, view.now)
 
 
 def show(app: App, caller: Caller, typed: str, at: At = None) -> ListedReport:

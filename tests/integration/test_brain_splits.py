@@ -96,6 +96,16 @@ def test_a_project_that_moves_one_clone_after_the_other_keeps_all_its_history(re
     assert remit("log", "audit")["ok"]
 
 
+def test_a_brain_that_has_rejoined_is_not_counted_as_left_out(remit, pair):
+    for each in pair:
+        brain_at(remit, point(each, NEW_HOME))
+    assert remit.at(pair[0])("portfolio")["excluded_count"] == 0
+    remit.at(pair[0])("brain", "isolate")
+    views = ["portfolio", "brain list", "report list", "memory recall shop", "memory recall shop --tier all-brains"]
+    views += ["board --all-brains", "activity --all-brains", "cost"]
+    assert [remit.at(pair[0])(*view.split())["excluded_count"] for view in views] == [0] * len(views)
+
+
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_three_clones_that_move_one_after_the_other_end_as_one_brain(remit, repo, pair, order):
     clones = (*pair, clone(repo, "cove", TEMPLATE))
