@@ -69,9 +69,9 @@ def run(
         raise Refusal(Code.GIT_FAILED, "git is not on the PATH.", "Install git 2.38 or later.") from None
     if done.returncode not in ok:
         said = mask(done.stderr.decode(errors="replace").strip())  # A filter or a remote may say anything.
-        raise Refusal(
-            Code.GIT_FAILED, f"git {args[0]} failed: {said}", "Mend what git names, then try again.", directory=cwd
-        )
+        name = next(word for word in args[::2] if word != "-c")
+        message = f"git {name} failed: {said}"
+        raise Refusal(Code.GIT_FAILED, message, "Mend what git names, then try again.", directory=cwd)
     return done
 
 
