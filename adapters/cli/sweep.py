@@ -112,7 +112,7 @@ def _render(done: Tick) -> None:
     for what, mission_id in ((what, each) for what, missions in begun.items() for each in missions):
         say("Started", "start", f"{what} on {mission_id}.", tone=Tone.GOOD)
     for mission_id in done.notified:
-        say("Announced", "announce", f"the candidate of {mission_id}.")
+        say("Announced", "announce", f"that {mission_id} waits for you.")
     _render_trouble(done)
 
 

@@ -60,7 +60,7 @@ class PlanStartsAgain(Value, frozen=True):
 
 
 class Notify(Value, frozen=True):
-    """Run the notification command for each of these candidates."""
+    """Run the notification command for each of these missions, which have a candidate or a question."""
 
     mission_ids: Sequence[str]
     complaints: Sequence[str] = ()
