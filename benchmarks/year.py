@@ -140,7 +140,7 @@ class Year:
         else:
             with app.log.transaction() as log:
                 run = replace(brain.run, started_at=log.now, finished_at=log.now)
-                gate_runs.record_gate(app, log, mission_id, brain.examined, run, caller.agent)
+                gate_runs.record_gate(log, mission_id, brain.examined, run, caller.agent)
                 subject, stamp = subject_of(log.of(Board)[mission_id]), Stamp(StampOrigin.UI, log.head)
             land(app, *queue(app, [subject], stamp, Verb.STAMP))
         if number % 2:

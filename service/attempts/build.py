@@ -70,7 +70,7 @@ def build(app: App, attempt: Attempt, unwanted: Stop) -> None:
     def end(log: Transaction) -> None:
         attempt, mission = queue.with_mission(log, attempt_id)
         if green and may_go_on(attempt, mission):
-            mission = record_gate(app, log, mission.mission_id, *green, job.runner.name, proven)
+            mission = record_gate(log, mission.mission_id, *green, job.runner.name, proven)
             log.append(*decide.end(attempt, left.worktree, log.now))
             others = log.of(Attempts).open_for(mission.mission_id)
             order = queue.judge_order(log, mission, automatic=attempt.order.automatic)

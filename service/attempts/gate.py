@@ -112,7 +112,7 @@ def prove_and_end(
             heard = gate_runs.owners_feedback(log, mission, asker.agent, run.commit)
         # An agent whose call has returned hears of a red gate at its next step, as any other does.
         seen_by = asker.agent if asker and not (asker.may_leave and gating.has_outlasted(current, log.now)) else None
-        gate_runs.record_proven(app, log, mission.mission_id, replace(proven, run=run), order.by, seen_by)
+        gate_runs.record_proven(log, mission.mission_id, replace(proven, run=run), order.by, seen_by)
         log.append(*gating.end(current, gating.outcome_of(run, heard), log.now))
 
     app.log.transact(record)
@@ -168,7 +168,7 @@ def _refusal_of_empty(app: App, request: _Request, stop: Stop | None) -> Refusal
     if proven.run.result is GateResult.INTERRUPTED:  # Running it again would be no use.
         require_work(request.mission, request.examined.work)
     with app.log.transaction() as log:
-        gate_runs.record_proven(app, log, mission_id, proven, order.by, order.asker.agent if order.asker else None)
+        gate_runs.record_proven(log, mission_id, proven, order.by, order.asker.agent if order.asker else None)
     return gate_refusal(proven.run, mission_id=mission_id)
 
 

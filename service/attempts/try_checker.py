@@ -113,7 +113,7 @@ class TryChecker:
             return None
         with app.log.transaction() as log:
             if not log.of(Board)[mission_id].phase.final:
-                record_gate(app, log, mission_id, examined, run, base.runner.name)
+                record_gate(log, mission_id, examined, run, base.runner.name)
         return tries.with_left_out(failure, app.workspaces.left_out(self.attempt_id))
 
     def _breach(self, examined: ExaminedCommit) -> RunEnding | None:

@@ -40,7 +40,7 @@ def update(app: App, attempt: Attempt, unwanted: Stop) -> None:
             if isinstance(outcome, Draft):
                 append_letter(log, mission.mission_id, outcome)
             else:
-                record_gate(app, log, mission.mission_id, *outcome, None)
+                record_gate(log, mission.mission_id, *outcome, None)
         return log.append(*decide.end(attempt, None, log.now))
 
     app.log.transact(end)

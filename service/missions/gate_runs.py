@@ -65,12 +65,10 @@ def prove_work(
         return Proven(examined, run, [load_delegation(view, name).debriefed for name in names], ancestors)
 
 
-def record_proven(
-    app: App, log: Transaction, mission_id: str, proven: Proven, by: str | None, seen_by: str | None
-) -> None:
+def record_proven(log: Transaction, mission_id: str, proven: Proven, by: str | None, seen_by: str | None) -> None:
     """Record the run on its mission, and as evidence for the delegations whose work it proves."""
     run = proven.run
-    mission = record_gate(app, log, mission_id, proven.examined, run, by, seen_by=seen_by)
+    mission = record_gate(log, mission_id, proven.examined, run, by, seen_by=seen_by)
     for name in candidates.delegations_checked(mission, run, proven.debriefs, proven.ancestors):
         log.append(*add_evidence(load_delegation(log, name), candidates.check_of(run), log.now))
 
@@ -95,7 +93,6 @@ def examine_own(app: App, brain: Brain, mission: Mission, place: own_work.WorkPl
 
 
 def record_gate(
-    app: App,
     log: Transaction,
     mission_id: str,
     examined: ExaminedCommit,
