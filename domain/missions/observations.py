@@ -1,7 +1,6 @@
 """What is recorded of a mission's branch, and when."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,13 +10,9 @@ from remit.domain.limits import clip
 from remit.domain.missions.branches import MAX_COMMITS_LISTED, BranchWork, DescribedCommit, ListedCommit
 from remit.domain.missions.events import BranchObserved, LetterPosted, MissionEvent, MissionOpened, Opener
 from remit.domain.missions.letters import Phase, Reason
-from remit.domain.missions.reflogs import is_earlier
 from remit.domain.missions.state import MAX_TITLE_BYTES, Mission, evolve
 from remit.domain.missions.titles import WITHHELD_SUBJECT
 from remit.domain.secrets import mask
-
-if TYPE_CHECKING:
-    from remit.domain.runs.state import Run
 
 _MAY_BE_ON_TARGET = (Opener.HOOK, Opener.AGENT)
 
@@ -110,21 +105,12 @@ def work_of(commits: Sequence[DescribedCommit], base: str | None, known: BranchW
     return BranchWork(commits[-1].commit, base, listed, len(commits) - len(first), commits[-1].committed_at)
 
 
-def without_subjects_by(
-    runs: Sequence["Run"], work: BranchWork, made: Iterable[DescribedCommit], recorded: Iterable[Mission]
-) -> BranchWork:
-    """Withhold the subjects that these runs may have written, unless one of the `recorded` missions has them masked."""
-    safe = {each.commit for each in made if not any(_may_have_written(run, each) for run in runs)}
+def with_subjects_only_of(safe: Container[str], work: BranchWork, recorded: Iterable[Mission]) -> BranchWork:
+    """Withhold the subjects of all but the `safe` commits, unless one of the `recorded` missions has them masked."""
     known = {each.commit: each for each in work.commits if each.commit in safe}
     known |= {each.commit: each for mission in recorded if mission.work for each in mission.work.commits}
     listed = (known.get(each.commit) or ListedCommit(each.commit, WITHHELD_SUBJECT) for each in work.commits)
     return replace(work, commits=tuple(listed))
-
-
-def _may_have_written(run: "Run", commit: DescribedCommit) -> bool:
-    """A mission's run may have written any of its commits, and one in the owner's checkout those of its own time."""
-    is_later = run.finished_at is not None and commit.authored_at > run.finished_at
-    return run.setting.mission_id is not None or not (is_later or is_earlier(commit.authored_at, run.started_at))
 
 
 def record(mission: Mission, before: Mission, seen: Mission, at: Instant) -> list[BranchObserved]:

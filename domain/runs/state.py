@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from remit.domain.instants import Instant
+from remit.domain.instants import Instant, is_earlier
 from remit.domain.missions.letters import Reason
 from remit.domain.processes import Process
 from remit.domain.runners.events import OutageKind
@@ -74,6 +74,11 @@ class Run(Value, frozen=True):
     @property
     def running(self) -> bool:
         return self.status is RunStatus.RUNNING
+
+    def may_have_written(self, authored_at: Instant) -> bool:
+        """A mission's run may have written any of its commits, and one in the owner's checkout those of its time."""
+        is_later = self.finished_at is not None and authored_at > self.finished_at
+        return self.setting.mission_id is not None or not (is_later or is_earlier(authored_at, self.started_at))
 
     @property
     def delegator(self) -> str | None:

@@ -181,7 +181,8 @@ def _with_recordable(
         tries = [mission, *view.of(Board).retried_before(mission)]  # A retry holds their commits too.
         if runs := _with_unknown_secrets(view, mission.brain_id, *(each.mission_id for each in tries)):
             made = reader.described([each.commit for each in work.commits])
-            work = observations.without_subjects_by(runs, work, made, tries)
+            safe = {each.commit for each in made if not any(run.may_have_written(each.authored_at) for run in runs)}
+            work = observations.with_subjects_only_of(safe, work, tries)
     return observations.with_work(mission, work, branch)
 
 

@@ -125,8 +125,9 @@ def _found(app: App, root: str, stamps: Stamps) -> list[str]:
     """Find the commits of a batch on the target by their trailers. The owner may since have taken the last ones off."""
     commits = []
     for each in stamps:
-        trailer = trailers.log_trailer(*_place_of(app, each))
-        if not (holding := app.previews.commits_saying(root, trailer, each.stamped.receipt.target)):
+        trailer, target = trailers.log_trailer(*_place_of(app, each)), each.stamped.receipt.target
+        assert target is not None
+        if not (holding := app.previews.commits_saying(root, trailer, target)):
             break
         commits.append(holding[-1])
     return commits

@@ -33,8 +33,8 @@ def open_branch_mission(app: App, agent: Agent, binding: Binding, head: str | No
         if is_target:
             log.append(note_target(brain_id, branch, log.now))
         elif log.of(Board).on_branch(brain_id, branch) is None:
-            place = {"branch": branch, "head": head, "clone_id": binding.clone_id}
-            start_hooked_mission(app, log, brain_id, agent.name, task=_own_task(log, agent, binding), **place)
+            task, clone = _own_task(log, agent, binding), binding.clone_id
+            start_hooked_mission(app, log, brain_id, agent.name, branch=branch, task=task, head=head, clone_id=clone)
 
 
 def record_commits(app: App, caller: Caller, agent: Agent, folders: Sequence[str]) -> list[Binding]:
