@@ -4,7 +4,8 @@ A module that implements a port is marked with a star: start there. The others a
 
 Shared by all
     program (runs git), places*, repositories*, worktree_list, submodules, stashes, unfinished, upstreams, commits,
-    file_versions, file_diffs, tree_changes, private_index, sandbox_files, folders, scratch_files, environments, hooks
+    file_versions, file_diffs, tree_changes, private_index, sandbox_files, folders, scratch_files, environments, hooks,
+    message_search
 What an agent changed in its own worktree
     changes*, snapshots, baselines, kept_baselines, content_ids, differences, attribution, nested_changes, reflogs,
     fences, guarded, other_worktrees, set_aside
@@ -15,9 +16,11 @@ Where a mission's branch stands
 Worktrees that Remit makes, and gates
     gates*, worktrees, preparation, packages/, pythons, included, ignored_files, spares, edits
 A runner's worktree
-    workspaces*, workspace, uncommitted, submodule_work, unreviewed_files, runner_watch, traced_commands, stacking*
+    workspaces*, workspace, uncommitted, submodule_work, unreviewed_files, runner_watch, traced_commands, stacking*,
+    half_merges
 Showing and landing a candidate
-    previews*, merges, worktree_diffs, landings*, targets, checkout_updates, submodule_pointers, lfs_objects
+    previews*, merges, worktree_diffs, landings*, targets, checkout_updates, submodule_pointers, lfs_objects,
+    edit_commits
 Pushing and tidying
     remotes*, pre_push, ssh_aliases, tidying*, worktree_contents
 """
