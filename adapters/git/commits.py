@@ -34,7 +34,8 @@ def make_commit(root: str, tree: str, parents: Sequence[str], message: str, auth
 
     The committer is git's configured user, since that is whose key signs, or Remit where there is none.
     """
-    nobody = [role for role in _ROLES if git.lookup(root, "var", f"GIT_{role}_IDENT") is None]
+    unnamed = ("COMMITTER",) if author else _ROLES
+    nobody = [role for role in unnamed if git.lookup(root, "var", f"GIT_{role}_IDENT") is None]
     env = _REMIT.variables(*nobody) | (author.variables("AUTHOR") if author else {})
     arguments = _arguments(tree, parents)
     signed = _signed(root, arguments, message, env) if wants_signatures(root) else None

@@ -31,7 +31,7 @@ class GitLandings:
     ) -> tuple[str, str] | Merge:
         merger = Merger(root)
         merge = merger.candidate(merger.holding(tip, squashed), commit, base)
-        tree = git.text(root, "rev-parse", f"{tip}^{{tree}}") if merge.arrived else merge.tree
+        tree = git.tree_of(root, tip) if merge.arrived else merge.tree
         return (scratch_commit(root, tree, (tip, commit)), tree) if tree else merge
 
     def commit(self, root: str, tree: str, parents: Sequence[str], message: str, author_of: str | None = None) -> str:

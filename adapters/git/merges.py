@@ -147,7 +147,10 @@ class Merger:
         return set(re.findall(r"^This reverts commit ([0-9a-f]{40,64})", message, re.M))
 
     def _changes_nothing(self, merged: MergedTree, onto: str) -> bool:
-        return merged.clean and merged.tree == self._text("rev-parse", f"{onto}^{{tree}}")
+        return merged.clean and merged.tree == self._tree_of(onto)
+
+    def _tree_of(self, commit: str) -> str:
+        return self._text("rev-parse", f"{commit}^{{tree}}") if self.env else git.tree_of(self.root, commit)
 
     def _paths(self, before: str, after: str) -> Sequence[str]:
         return git.changed_paths(self.root, before, after, env=self.env)[:MAX_PATHS_FOLLOWED]

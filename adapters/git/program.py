@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 
 from remit.adapters.git.pointer_files import common_dir_at, git_dir_at
 from remit.domain.refusals import Code, Refusal
@@ -30,6 +31,7 @@ _SETTINGS = {
 PROGRAM = ("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 _WRITES_THROUGH_FILTERS = frozenset({"read-tree", "checkout", "checkout-index", "add", "--add"})
 _PROGRAM_NOT_FOUND = re.compile(rb"external filter|filter '.*' failed|: (?:command )?not found|cannot run ")
+_OPTION_OR_ID = r"-.*|[0-9a-f]{40,64}(?:\^\{tree\})?"
 
 PATH_SOURCES: set[Callable[[], list[str]]] = set()
 """Each open home's way to read the PATHs that its owner saved. Cron's own lacks a filter such as git-lfs."""
@@ -83,6 +85,22 @@ def lookup(cwd: str, *args: str) -> str | None:
     """The answer to a question that git may answer with "there is none"."""
     done = run(cwd, *args, ok=(0, 1, 128))
     return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else None
+
+
+def about_objects(cwd: str, command: str, *args: str) -> bytes:
+    """Ask what commits or trees hold. Those named by their ids never change, so that answer is remembered."""
+    if all(re.fullmatch(_OPTION_OR_ID, word) for word in args):
+        return _remembered(cwd, command, *args)
+    return run(cwd, command, *args).stdout
+
+
+@lru_cache(maxsize=32)
+def _remembered(cwd: str, *args: str) -> bytes:
+    return run(cwd, *args).stdout
+
+
+def tree_of(cwd: str, commit: str) -> str:
+    return about_objects(cwd, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").decode().strip()
 
 
 def fields(output: bytes) -> list[str]:

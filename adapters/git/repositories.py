@@ -53,7 +53,7 @@ class GitRepositories:
         return next((name for name in guesses if name in branches), None)
 
     def tree(self, root: str, commit: str) -> str:
-        return git.text(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+        return git.tree_of(root, commit)
 
     def branches(self, root: str) -> dict[str, str]:
         listed = git.lookup(root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads") or ""

@@ -28,7 +28,7 @@ class TreeChange(NamedTuple):
 
 
 def tree_changes(root: str, old: str, new: str) -> list[TreeChange]:
-    fields, changes = os.fsdecode(git.run(root, *_LISTING, old, new).stdout).split("\0"), []
+    fields, changes = os.fsdecode(git.about_objects(root, *_LISTING, old, new)).split("\0"), []
     for facts, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, *ids, _ = facts.removeprefix(":").split()
         old_id, new_id = (each if each.strip("0") else None for each in ids)

@@ -67,7 +67,7 @@ class Workspace:
         parents = [head, *left.merging]
         if tip and tip != head and not any(git.is_ancestor(self.root, tip, parent) for parent in parents):
             parents.append(tip)
-        if len(parents) > 1 or tree != git.text(self.root, "rev-parse", "HEAD^{tree}"):
+        if len(parents) > 1 or tree != git.tree_of(self.root, head):
             head = make_commit(self.root, tree, parents, message, RUNNER._replace(name=author))
         if git.lookup(self.root, "symbolic-ref", "-q", "HEAD") != ref:
             git.run(self.root, "symbolic-ref", "HEAD", ref)

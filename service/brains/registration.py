@@ -34,5 +34,6 @@ def recognise(app: App, brains: Brains, checkout: Checkout, clone: Clone) -> Bra
     earlier = brains.holding(clone.host, clone.common_dir)
     if earlier and earlier.first_commit and app.repositories.commit(checkout.root, earlier.first_commit):
         return earlier
-    today = (as_of_today(app, each) for each in brains.all())
+    if not (today := [as_of_today(app, each) for each in brains.all()]):
+        return None
     return with_same_origin(today, origin_of(app, checkout), clone, written_origin(app, clone))
