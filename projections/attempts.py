@@ -13,7 +13,7 @@ from remit.projections.rows import Table, add, key
 
 
 class Attempts(Projection):
-    version = 8
+    version = 9
     folds = (
         AttemptQueued,
         AttemptClaimed,

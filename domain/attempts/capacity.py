@@ -155,7 +155,7 @@ def wait_of(
         return None
     if capacity().paused:
         return _PAUSED
-    if (due.sent_back and spawned_by_hand) or (status := arming()).armed:
+    if (due.goes_on and spawned_by_hand) or (status := arming()).armed:
         return Wait("next_sweep", "A sweep will start it when a slot is free.", _HOW_TO_SWEEP)
     return _not_armed(mission, status)
 

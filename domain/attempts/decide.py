@@ -150,7 +150,7 @@ def give_up(attempt: Attempt, mission: Mission, hold: Hold, kept: str | None, at
     """End an attempt before any spend. Its mission waits, with the cause."""
     ended = end(attempt, kept, at)
     if ended and needs_work(mission) and not attempt.recalled:
-        return [*ended, events.MissionHeld(mission.mission_id, mission.brain_id, hold, at=at)]
+        return [*ended, events.MissionHeld(mission.mission_id, mission.brain_id, hold, attempt.order.resumes, at=at)]
     return ended
 
 

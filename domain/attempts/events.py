@@ -222,6 +222,8 @@ class MissionHeld(AttemptEvent, frozen=True):
 
     topic = "attempt.held"
     hold: Hold
+    resumes: Resumption | None = None
+    """What the attempt was to go on from. The sweep then tries again, since nobody else is expected to."""
 
 
 class GateChecked(AttemptEvent, frozen=True):

@@ -77,11 +77,17 @@ class Held(Value, frozen=True):
 
 
 class Due(Value, frozen=True):
-    """A mission that the sweep should start: a charter, the retry of one, or a runner's work that was sent back."""
+    """A mission that the sweep should start: a charter, the retry of one, or a runner's work that is to go on."""
 
     mission_id: str
     position: int
     sent_back: bool
+    resumes: Resumption | None = None
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether a runner has worked on it before."""
+        return self.sent_back or self.resumes is not None
 
 
 AttemptChange = (
@@ -119,11 +125,13 @@ def evolve_held(held: Held | None, event: Event) -> Held | None:
 
 
 def evolve_due(due: Due | None, event: Event, position: int, *, had_builder: bool) -> Due | None:
-    """A mission is due until it moves on, and again when the owner sends a runner's work back."""
+    """A mission is due until it moves on, and again when a runner's work is sent back or could not be resumed."""
     if isinstance(event, MissionOpened) and (event.origin is Opener.IMMUNE or event.report_id):
         return Due(event.mission_id, position, sent_back=False)
     if is_sent_back(event) and had_builder:
         return Due(event.mission_id, position, sent_back=True)
+    if isinstance(event, MissionHeld) and event.resumes:
+        return Due(event.mission_id, position, sent_back=False, resumes=event.resumes)
     return None if _moves_on(event) else due
 
 

@@ -88,9 +88,10 @@ def _prepare(app: App, attempt: Attempt, unwanted: Stop, stop: Stop) -> tuple[Jo
     try:
         with app.log.read() as view:
             mission = view.of(Board)[mission_id]
-            resumed = resumption_of(attempt, view.of(Attempts).of_mission(mission_id))
+            due = view.of(Attempts).due.get(mission_id)
+            resumed = resumption_of(attempt, view.of(Attempts).of_mission(mission_id)) or (due.resumes if due else None)
             retries = resumed.retries if resumed else Retries()
-            is_sent_back = bool((due := view.of(Attempts).due.get(mission_id)) and due.sent_back)
+            is_sent_back = bool(due and due.sent_back)
         app.programs.note(mission_id, f"Preparing for {order.runner}: the gate is tried before any spend.")
         failed_id = tries.to_catch_up_from(mission)
         failed_work = catch_up(app, mission_id, failed_id) if failed_id else resumed.commit if resumed else None

@@ -38,6 +38,7 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     gate = runner.with_search_path(require_gate(gate_of(app, brain, block, root)))
     gate = proofs.with_environment(app, view, brain.brain_id, gate)
     target = require_target(target_of(app, brain, root))
+    _require_free_branch(app, view, mission, root)
     offered = [each.commit for each in candidates_of(view, mission.mission_id)]
     starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:])
     earlier = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)
@@ -91,6 +92,15 @@ def red_first(app: App, base: AttemptBase, gate: Gate, work: Work, stop: Stop) -
         lambda: _check(app, base, gate, before, stop).result,
         with_only,
     )
+
+
+def _require_free_branch(app: App, view: View, mission: Mission, root: str) -> None:
+    """Refuse while someone has the runner's branch checked out, as the owner does to try its work."""
+    branch, attempts = branch_of(mission.mission_id), view.of(Attempts).open_for(mission.mission_id)
+    folder = app.repositories.worktree_of(root, branch)
+    if folder and all(folder != app.workspaces.folder(each.attempt_id) for each in attempts):
+        message = f"Its branch is checked out in {folder}, so no runner can work on it."
+        raise Refusal(Code.BRANCH_TAKEN, message, "Switch that worktree to another branch.", branch=branch)
 
 
 def _check(

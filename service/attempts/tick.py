@@ -236,7 +236,7 @@ def _build_order(app: App, view: View, mission: Mission, due: Due, armed: Arming
     attempts = view.of(Attempts)
     if not queue.is_free_to_start(view, mission) or (mission.plan_id and not attempts.spawned_by_hand(due.mission_id)):
         return None  # Only its plan's start pays for a task.
-    by_hand = attempts.spawned_by_hand(mission.mission_id) if due.sent_back else None
+    by_hand = attempts.spawned_by_hand(mission.mission_id) if due.goes_on else None
     if (chosen := plan.runner_choice(by_hand, armed, app.host)) is None:
         return None
     from remit.service.attempts.preflight import base_to_start  # An idle tick does not get this far.

@@ -181,6 +181,22 @@ def test_a_prompt_lists_the_files_in_conflict_once(app, remit, runners, repo):
 
 
 @inline
+@pytest.mark.parametrize("first", [ASKS, DONE])
+def test_a_runner_waits_while_the_owner_has_its_branch_checked_out(app, remit, runners, repo, first):
+    in_turn(runners, f"{MEND}; {first}", DONE if first == ASKS else f"{ADD_TEST}; {DONE}")
+    mission_id = spawned(remit)
+    repo.git("switch", f"remit/{mission_id}")
+    if first == ASKS:
+        remit("mission", "answer", mission_id, "Cents")
+    else:
+        Visitor(app).press(f"/missions/{mission_id}", "Send back", note="Test it")
+    remit("sweep", "--wait")
+    assert shown(remit, mission_id)["waits"]["code"] == "branch_taken"
+    repo.git("switch", "trunk")
+    assert (remit("sweep", "--wait")["started"], shown(remit, mission_id)["state"]) == ([mission_id], "waiting")
+
+
+@inline
 def test_a_question_rings_once_waits_for_ever_and_goes_on_with_its_answer(remit, runners, tmp_path):
     in_turn(runners, f"{MEND}; {ASKS}", DONE, verify="grep -q done")
     remit("notify", "set", f"cat >> {tmp_path}/told")
