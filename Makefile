@@ -10,7 +10,7 @@ demo: .venv/runtime
 	@$(BIN)/remit demo
 
 test: .venv/dev
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The real agent programs, against a scripted model. Linux only; needs npm, unshare, ip, bubblewrap and socat.
 HOSTS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/remit/hosts

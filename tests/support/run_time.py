@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+import pytest
+
 MEMORY_FOLDER = "/dev/shm"
 ROOM_NEEDED_BYTES = 2 * 1024**3
 
@@ -14,6 +16,12 @@ def pytest_configure():
     if "TMPDIR" not in os.environ and _can_hold_the_tests(MEMORY_FOLDER):
         os.environ["TMPDIR"] = tempfile.tempdir = MEMORY_FOLDER
     gc.set_threshold(100_000, 2, 2)  # As the `remit` command does.
+
+
+@pytest.hookimpl(optionalhook=True, wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests wait for a timeout or for another process."""
+    return (yield) + 1
 
 
 def pytest_collection_finish():
