@@ -9,7 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from tests.support import workloads
 from tests.support.command import PROGRAM
+from tests.support.crowd import together
 from tests.support.fixer import arm_fixer
 from tests.support.owner import offer
 from tests.support.reports import DISCOUNT, INVOICE, add, chartered, fates, later, line, owner, refusals, spool  # noqa: F401
@@ -22,9 +24,7 @@ def test_eight_sweeps_at_once_over_fifty_reports_pass_no_cap_and_repeat_nothing(
     lines = (line(f"{DISCOUNT}, case {number // 2}") for number in range(50))
     home.mkdir(exist_ok=True)
     (home / "field-reports.jsonl").write_text(spool(*lines))
-    processes = [remit.start("sweep", "--json") for _ in range(8)]
-    ticks = [json.loads(process.communicate()[0]) for process in processes]
-    assert [process.returncode for process in processes] == [0] * 8
+    ticks = together(8, workloads.once, remit, "sweep")
     assert sum(each["imported"] for each in ticks) == 50
     assert sorted(len(each["charters"]) for each in ticks) == [0] * 5 + [1] * 3
     told = [refusal for each in ticks for refusal in refusals(each).items()]

@@ -1,7 +1,6 @@
 """A landing is killed at each of its steps, in a real process."""
 
 import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,46 +10,13 @@ from remit.adapters.hall.server import recover_and_sweep
 from remit.domain.landing.events import LandingStamped, Receipt, Way
 from remit.service.owner.landing import queue_again
 from remit.service.owner.landing_recovery import recover_landings
+from tests.support import workloads
 from tests.support.browser import open_hall
 from tests.support.candidates import waiting
+from tests.support.crowd import Worker
 from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
 from tests.support.plain_shop import repo  # noqa: F401
-
-KILLED_LANDING = """
-import os, signal, sys
-from remit.adapters.bootstrap import Remit
-from remit.adapters.git import landings, targets
-from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
-from remit.service.owner import landing, landing_recovery
-
-def die(*args, **options):
-    os.kill(os.getpid(), signal.SIGKILL)
-
-def then_die(step):
-    return lambda *args, **options: die(step(*args, **options))
-
-moment, *subjects = sys.argv[1:]
-if moment == "queued":
-    landing.land = die
-elif moment == "gating":
-    landing.LineGates._kept = die
-elif moment == "one commit made":
-    landings.make_commit = then_die(landings.make_commit)
-elif moment == "one receipt written":
-    landing_recovery.append_events = then_die(landing_recovery.append_events)
-elif moment == "stamped":
-    targets.advance = die
-elif moment == "files updated":
-    targets._update_files = then_die(targets._update_files)
-else:
-    targets.advance = then_die(targets.advance)
-app = Remit()
-with app.log.read() as view:
-    stamp = Stamp(StampOrigin.UI, view.head, Act(Verb.LAND, tuple(subjects)))
-(batch,) = landing.queue(app, subjects, stamp)
-landing.land(app, batch)
-"""
 
 
 @pytest.fixture
@@ -60,8 +26,7 @@ def crash(app, remit, repo):
 
     def crash(moment, *others):
         subjects = map(Owner(app).subject, (mission, *others))
-        killed = subprocess.run([sys.executable, "-c", KILLED_LANDING, moment, *subjects])
-        assert killed.returncode == -9
+        Worker(workloads.land_and_die, moment, *subjects).dies()
         # git lets go of its locks, and the checkout is put in order, a moment later.
         waiting = "while test -e .git/HEAD.lock -o -e .git/remit-landing; do sleep 0.01; done"
         subprocess.run(["sh", "-c", waiting], cwd=repo.root, timeout=60)

@@ -5,24 +5,26 @@ import os
 import signal
 import time
 from contextlib import suppress
-from importlib.util import find_spec
+from pathlib import Path
 
 import psutil
 
-from remit.adapters.cli.root import COMMANDS
-
 PATIENCE_S = 120
+_PROJECT = Path(__file__).parents[2]
+_PRELOADED = (
+    *("domain", "projections", "service", "scheduler"),
+    *(f"adapters/{name}" for name in ("cli", "codemap", "git", "process", "runners", "store")),
+)
 _FORKS = multiprocessing.get_context("forkserver")
+
+
+def _modules_in(folder):
+    files = (_PROJECT / folder).rglob("[a-z]*.py")
+    return [".".join(("remit", *file.relative_to(_PROJECT).with_suffix("").parts)) for file in files]
+
+
 _FORKS.set_forkserver_preload(
-    [
-        *("pytest", "rich.table", "tests.support.workloads", "remit.adapters.store.sqlite"),
-        *(["remit.adapters.store.postgres"] if find_spec("psycopg") else []),
-        *(f"remit.adapters.cli.{module}" for module in set(COMMANDS.values())),
-        *(
-            f"remit.adapters.{name}"
-            for name in ("codemap.codemap", "git.changes", "git.repositories", "process.host_processes")
-        ),
-    ]
+    ["pytest", "rich.table", "freezegun", "unittest.mock", *(name for each in _PRELOADED for name in _modules_in(each))]
 )
 
 
@@ -43,6 +45,11 @@ class Worker:
         told = self._rest()
         assert self._process.exitcode == 0
         return told
+
+    def dies(self):
+        """Wait for it to kill itself."""
+        self._rest()
+        assert self._process.exitcode == -signal.SIGKILL
 
     def kill(self, after_s):
         time.sleep(after_s)

@@ -4,13 +4,17 @@ import ctypes
 import json
 import os
 import resource
+import signal
 from itertools import count
 from unittest.mock import patch
 
 from remit.adapters.bootstrap import Remit
+from remit.adapters.git import landings, targets
 from remit.adapters.runners.programs import HostPrograms
+from remit.domain.stamps import Act, Stamp, StampOrigin, Verb
 from remit.projections.presences import Roster
 from remit.service.attempts.worker import work
+from remit.service.owner import landing, landing_recovery
 from tests.support.chains import beat
 from tests.support.owner import Owner
 from tests.support.reports import DISCOUNT, add
@@ -20,6 +24,10 @@ _PR_CAPBSET_DROP, _CAP_DAC_OVERRIDE = 24, 1
 
 def first_use(tell, number, remit):
     tell(remit(f"--agent=agent{number}", "mission", "open", f"Work {number} in shop")["mission_id"])
+
+
+def once(tell, _number, remit, *command):
+    tell(remit(*command))
 
 
 def mixed_commands(tell, number, remit, contested):
@@ -67,6 +75,32 @@ def land(tell, mission_id):
     owner = Owner(Remit())
     tell(os.getpid())
     tell(owner.land(mission_id).landed_commit)
+
+
+def land_and_die(_tell, moment, *subjects):
+    """Land a batch, and be killed at one of its steps."""
+
+    def die(*_, **__):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def then_die(step):
+        return lambda *args, **options: die(step(*args, **options))
+
+    steps = {
+        "queued": (landing, "land", die),
+        "gating": (landing.LineGates, "_kept", die),
+        "one commit made": (landings, "make_commit", then_die(landings.make_commit)),
+        "stamped": (targets, "advance", die),
+        "files updated": (targets, "_update_files", then_die(targets._update_files)),
+        "target moved": (targets, "advance", then_die(targets.advance)),
+        "one receipt written": (landing_recovery, "append_events", then_die(landing_recovery.append_events)),
+    }
+    app = Remit()
+    with app.log.read() as view:
+        stamp = Stamp(StampOrigin.UI, view.head, Act(Verb.LAND, subjects))
+    with patch.object(*steps[moment]):
+        (batch,) = landing.queue(app, subjects, stamp)
+        landing.land(app, batch)
 
 
 def spawn(tell, remit, mission_id):
