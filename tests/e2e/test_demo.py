@@ -1,8 +1,6 @@
 """`remit demo`, as a new user runs it."""
 
 import json
-import os
-import pty
 import re
 import signal
 from pathlib import Path
@@ -11,6 +9,7 @@ import httpx
 import pytest
 
 from remit.adapters.demo.story import RECORDING
+from tests.support.browser import Terminal, recording_browser
 from tests.support.command import Command
 
 
@@ -22,7 +21,7 @@ def newcomer(tmp_path):
 
 
 def test_the_demo_proves_a_fix_and_lands_nothing(newcomer, home):
-    output, _ = newcomer.as_agent("curious").start("demo", "--json", "--keep").communicate()
+    output, _ = newcomer.as_agent("curious").start("demo", "--json", "--keep", "--no-open").communicate()
     shown = json.loads(output)
     assert (shown["ok"], shown["verdict"], shown["phase"], shown["red_first"]) == (
         True,
@@ -44,18 +43,16 @@ def test_the_demo_proves_a_fix_and_lands_nothing(newcomer, home):
     assert [line for line in log[len(recorded) :] if json.loads(json.loads(line)["payload"]).get("stamp")] == []
 
 
-def test_on_a_terminal_the_demo_ends_in_the_hall_and_then_cleans_up(newcomer, tmp_path):
-    ours, theirs = pty.openpty()
-    process = newcomer.start("demo", "--no-open", stdin=theirs, stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    with open(ours, encoding="utf-8") as terminal:
-        try:
-            link = next(found[0] for line in terminal if (found := re.search(r"http://localhost:\S+", line)))
-            with httpx.Client(follow_redirects=True, trust_env=False, timeout=30) as browser:
-                page = browser.get(link)
-        finally:
-            process.send_signal(signal.SIGINT)
-            process.wait()
+def test_on_a_terminal_the_demo_ends_in_the_hall_and_cleans_up_when_that_closes(newcomer, tmp_path):
+    program, arguments = recording_browser(tmp_path)
+    with Terminal(newcomer.with_env(BROWSER=program), "demo") as terminal:
+        link, given = terminal.link(), arguments()
+        [file] = Path.home().glob("remit-*")
+        assert (given, file.stat().st_mode & 0o777, link in file.read_text()) == (file.as_uri(), 0o600, True)
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=30) as browser:
+            page = browser.get(link)
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.process.wait(60) == 0
     assert "/missions/msn_" in str(page.url)
     assert "year % 400" in re.sub(r"</?span[^>]*>", "", page.text)
-    assert (process.returncode, list((tmp_path / "scratch é").iterdir())) == (0, [])
+    assert (file.exists(), list((tmp_path / "scratch é").iterdir())) == (False, [])

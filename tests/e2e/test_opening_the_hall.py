@@ -66,16 +66,13 @@ def test_ctrl_c_closes_the_hall_from_the_moment_that_it_shows_its_link(remit):
     assert terminal.process.returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("command", "ending"), [("hall", signal.SIGINT), ("hall", signal.SIGTERM), ("demo", signal.SIGHUP)]
-)
-def test_the_browser_gets_its_link_in_a_private_file_that_goes_with_the_hall(remit, tmp_path, command, ending):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_the_browser_gets_its_link_in_a_private_file_that_goes_with_the_hall(remit, tmp_path, ending):
     (user := tmp_path / "a user é").mkdir()
     (stale := user / "remit-sign-in-12345678.html").touch()
     os.utime(stale, (0, 0))
     program, arguments = recording_browser(tmp_path)
-    flags = ("--port", "0") if command == "hall" else ()
-    with Terminal(remit.with_env(HOME=user, BROWSER=program), command, *flags) as terminal:
+    with Terminal(remit.with_env(HOME=user, BROWSER=program), "hall", "--port", "0") as terminal:
         link, given = terminal.link(), arguments()
         [file] = user.glob("remit-*")
         assert (given, file.stat().st_mode & 0o777, link in file.read_text()) == (file.as_uri(), 0o600, True)
