@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from functools import partial
 
@@ -18,6 +17,7 @@ from remit.adapters.hooks.received import Received
 from tests.support.claude import Claude
 from tests.support.command import PROGRAM
 from tests.support.hooked import Gemini
+from tests.support.runners import eventually
 
 HANG_S = 30
 """Far past the limit, so that only a hook that waits for its obstacle fails on a busy machine."""
@@ -39,13 +39,6 @@ def hook(event, *, command=(PROGRAM, "hook", "claude"), **variables):
 def dropped(remit):
     pending.wait_for(pending.listed())
     return {each["code"] for each in json.loads(remit.run("--json", "doctor").stdout)["dropped"]}
-
-
-def eventually(look):
-    deadline = time.monotonic() + HANG_S
-    while not (found := look()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return found
 
 
 def test_the_installed_command_warns_of_a_collision_and_knows_the_program_behind_the_shell(repo, claude, remit):

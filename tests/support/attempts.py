@@ -8,15 +8,16 @@ from remit.domain.attempts.capacity import Capacity
 from remit.domain.attempts.events import AttemptClaimed, AttemptEnded, AttemptQueued, Hold, Order, Role
 from remit.domain.attempts.state import evolve
 from remit.domain.missions.events import Opener
-from remit.domain.missions.letters import Candidate, Phase
+from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
 from remit.domain.processes import Process
 from remit.domain.refusals import Code
 from remit.domain.runners.events import Runner
 from remit.domain.runners.spec import Spec
 from remit.domain.runs.cost import Cost
+from tests.support import missions
+from tests.support.missions import NOW
 
-NOW = "2026-01-01T00:00:00.000Z"
 ALMOST_AN_HOUR_ON = "2026-01-01T00:59:59.000Z"
 AN_HOUR_ON = "2026-01-01T01:00:00.000Z"
 IDS = ("msn_1", "brn_1", "att_1")
@@ -41,7 +42,7 @@ def attempt(*events):
 
 
 def candidate(commit="c1", host="here"):
-    return Candidate(commit, "tree", "base", "fix", host, "/x", ("a.py",), (), "true", 0, "hash", NOW, NOW, False)
+    return missions.candidate(commit, tree="tree", base="base", host=host, paths=("a.py",))
 
 
 def mission(phase="judging", **fields):

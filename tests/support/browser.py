@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.programs import lacking
 from tests.support.runners import eventually
 
 PATIENCE_S = 60
@@ -69,7 +70,6 @@ def recording_browser(folder):
 @contextmanager
 def chromium():
     """The one on PATH, or else Playwright's own."""
-    lacking = pytest.fail if os.environ.get("CI") else pytest.skip
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:

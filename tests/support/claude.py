@@ -9,6 +9,7 @@ from pathlib import Path
 
 from remit.adapters.hooks.handling import handle
 from remit.adapters.hooks.received import Received
+from tests.support.hooked import write_unseen
 
 RETRIES = "Retry failed uploads with backoff in the uploader"
 INVOICES = "Show the currency when render_invoice prints an invoice"
@@ -81,9 +82,7 @@ class Claude:
         return heard
 
     def write(self, path):
-        """As through the shell, where no hook sees a path."""
-        with (self.cwd / path).open("a") as file:
-            file.write("# changed\n")
+        write_unseen(self.cwd / path)
 
     def run(self, command, changed=None, **flags):
         """`changed` are the files that `bashEditDiff` then lists."""

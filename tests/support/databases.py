@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.support.programs import lacking
 from tests.support.runners import eventually
 
 PASSWORD = "c0rrect-h0rse"
@@ -61,7 +62,7 @@ class PostgresServer:
     def pooled(self, database):
         """The database's URL through pgbouncer, in transaction mode and otherwise as it comes."""
         if (program := shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")) is None:
-            _lacking("pgbouncer is not installed")
+            lacking("pgbouncer is not installed")
         (self.folder / "users").write_text(f'"owner" "{PASSWORD}"\n')
         (self.folder / "pgbouncer.ini").write_text(
             f"[databases]\n* = host={self.folder}\n"
@@ -116,10 +117,6 @@ class SQLite:
         self.sql(f"PRAGMA user_version = {number}")
 
 
-def _lacking(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
 def _programs():
     """Debian keeps the server's programs off the PATH."""
     found = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)]
@@ -131,9 +128,9 @@ def postgres_server():
     try:
         import psycopg  # noqa: F401
     except ImportError:
-        _lacking("PostgreSQL: the `postgres` extra is not installed")
+        lacking("PostgreSQL: the `postgres` extra is not installed")
     if (programs := _programs()) is None:
-        _lacking("PostgreSQL: no server is installed (initdb was not found)")
+        lacking("PostgreSQL: no server is installed (initdb was not found)")
     server = PostgresServer(programs)
     yield server
     server.stop()

@@ -30,9 +30,13 @@ class Hooked:
         return next((json.loads(line) for line in reversed(answers) if line), {})
 
     def write(self, path):
-        """As through the shell, where no hook sees a path."""
-        with (self.cwd / path).open("a") as file:
-            file.write("# changed\n")
+        write_unseen(self.cwd / path)
+
+
+def write_unseen(file):
+    """Change a file as through the shell, where no hook sees a path."""
+    with file.open("a") as opened:
+        opened.write("# changed\n")
 
 
 def context(answer):

@@ -15,7 +15,7 @@ DEPOT = {
 
 def another_brain(remit, name="depot"):
     """The command in a second, registered repository."""
-    other = remit.at(Repository.create(remit.cwd.parent / name, DEPOT | {"README.md": name}))
+    other = remit.at(Repository.copied(remit.cwd.parent / name, DEPOT | {"README.md": name}))
     other("block", "list")
     return other
 

@@ -6,7 +6,11 @@ import shutil
 import pytest
 
 
+def lacking(reason):
+    """Skip the test, except in CI, where whatever is missing is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def require(program):
-    """Skip the test where the program is not installed, except in CI, where that is a failure."""
     if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        lacking(f"{program} is not installed")

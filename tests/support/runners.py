@@ -113,11 +113,13 @@ def arm(owner, runner, brain="shop"):
     return arming.arm(owner.app, offer.brain_id, offer.runner_id, digest(offer), owner.stamp())
 
 
-def eventually(holds):
+def eventually(look):
+    """Wait until `look` finds something, and give that."""
     deadline = time.monotonic() + 60
-    while not holds():
+    while not (found := look()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+    return found
 
 
 def gone(pid):

@@ -5,11 +5,17 @@ import pytest
 from tests.support.repository import Repository
 
 
-@pytest.fixture
-def colleague(repo, tmp_path):
-    """The repository's `origin`. What is committed in it reaches `repo` with the next fetch."""
-    repo.git("clone", "-q", repo.root, tmp_path / "origin")
-    repo.git("remote", "add", "origin", tmp_path / "origin")
-    repo.git("fetch", "-q")
+def add_origin(repo):
+    """Make a clone the repository's `origin`, and give that clone."""
+    origin = Repository(repo.root.parent / "origin")
+    repo.git("clone", "-q", repo.root, origin.root)
+    repo.git("remote", "add", "origin", origin.root)
+    repo.git("fetch", "-q", "--no-recurse-submodules")
     repo.git("branch", "-u", "origin/trunk")
-    return Repository(tmp_path / "origin")
+    return origin
+
+
+@pytest.fixture
+def colleague(repo):
+    """The repository's `origin`. What is committed in it reaches `repo` with the next fetch."""
+    return add_origin(repo)

@@ -6,6 +6,7 @@ import pytest
 
 from remit.domain.gates import Gate
 from tests.support.repository import Repository
+from tests.support.upstream import add_origin
 
 NOTES = {"README.md": "# Notes\n", "notes.md": "one\n", "other.txt": "one\n", ".gitignore": "lib/\n*.log\n"}
 
@@ -49,12 +50,9 @@ def add_submodule(repo, path, files):
 
 def advance_upstream(repo, files):
     """Give the repository an `origin` that a colleague has committed to, and fetch it. The colleague's is returned."""
-    colleague = Repository(repo.root.parent / "colleague")
-    repo.git("clone", "-q", repo.root, colleague.root)
+    colleague = add_origin(repo)
     colleague.commit("By a colleague", files)
-    repo.git("remote", "add", "origin", colleague.root)
-    repo.git("fetch", "-q", "--no-recurse-submodules", "origin")
-    repo.git("branch", "-q", "--set-upstream-to=origin/trunk")
+    repo.git("fetch", "-q", "--no-recurse-submodules")
     return colleague
 
 
