@@ -49,7 +49,7 @@ def group_of(mission: Mission) -> BoardGroup:
 class Board(Projection):
     """Every mission, by its id, by its branch, and by its brain and group."""
 
-    version = 11
+    version = 12
     folds = (
         MissionOpened,
         LetterPosted,

@@ -9,7 +9,9 @@ from remit.projections.rows import Table, key
 
 class UnheardFeedback(Projection):
     folds = (FeedbackLeft, FeedbackDelivered, FeedbackOutdated)
-    rows = Table(FeedbackLeft, order=lambda left: key(left.brain_id, left.branch or "", left.at))
+    rows = Table(
+        FeedbackLeft, order=lambda left: key(left.brain_id, "" if left.on_target else left.branch or "", left.at)
+    )
 
     def apply(self, event: FeedbackEvent, position: int) -> None:
         self.rows.put_or_delete(key(event.mission_id, event.kind), event if isinstance(event, FeedbackLeft) else None)

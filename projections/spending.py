@@ -13,8 +13,11 @@ from remit.projections.rows import LAST, Table, key
 class Spending(Projection):
     """The tokens and dollars of sessions and runs, by brain and time."""
 
+    version = 2
     folds = (TranscriptNamed, UsageRead, UsageTotalled, TranscriptsClosed, RunStarted, CallEnded, RunFinished)
     spends = Table(Spend, order=lambda spend: key(spend.brain_id or "", spend.at))
+    for_missions = Table(tuple[str, int])
+    """By mission, the source and number of each spend that has at some time been for it."""
     live = Table(bool)
     runs = Table(Spender)
     """Those at work."""
@@ -41,11 +44,17 @@ class Spending(Projection):
     def _keep(self, spends: Iterable[Spend]) -> None:
         for spend in spends:
             self.spends.put(key(spend.source, spend.number), spend)
+            if spend.mission_id:
+                self.for_missions.put(key(spend.mission_id, spend.source, spend.number), (spend.source, spend.number))
 
     def between(self, brain_id: str | None, since: Instant | None, until: Instant | None) -> list[Spend]:
         """What was spent in a brain from `since` and before `until`, oldest first. None is outside any brain."""
         brain = key(brain_id or "")
         return self.spends.range(brain + (since or ""), brain + (until or LAST))
+
+    def of_mission(self, mission_id: str) -> list[Spend]:
+        spends = (self.spends[key(*each)] for each in self.for_missions.under(key(mission_id)))
+        return [each for each in spends if each.mission_id == mission_id]
 
     def of_run(self, run_id: str) -> list[Spend]:
         """What a run's own calls spent, without its peers."""

@@ -127,7 +127,7 @@ def _render_mission(shown: queries.MissionView) -> None:
         ("question", shown.question),
         ("last words", shown.last_words),
         ("runs", ", ".join(shown.run_ids)),
-        ("cost", shown.cost and str(shown.cost)),
+        ("cost", (cost := shown.cost or shown.usage) and str(cost)),
         *(("lesson", lesson.text) for lesson in (shown.distillate.lessons if shown.distillate else ())),
     ]
     screen.fields((label, value) for label, value in facts if value)

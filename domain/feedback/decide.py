@@ -34,6 +34,7 @@ def red_gate(
 ) -> FeedbackLeft:
     """Say that the gate is red on the branch's `commit` or, with a `target`, on that commit merged into it."""
     left, tail = _left(mission, FeedbackKind.RED_GATE, at), run.output_tail[-REFUSAL_TAIL_CHARACTERS:]
+    left = replace(left, on_target=mission.copies_edits)
     return replace(left, commit=commit, target=target, command=run.command, output_tail=tail, by=by)
 
 

@@ -80,10 +80,12 @@ class FeedbackLeft(FeedbackEvent, frozen=True):
     output_tail: str = ""
     by: str | None = None
     """The agent that ran that gate itself, and so need not be told."""
+    on_target: bool = False
+    """It is for the next agent on the target, where the edits that the branch copies still are."""
 
     def holds_at(self, tip: str | None) -> bool:
         """Whether it holds for a branch at `tip`. A newer commit outdates what Remit saw, never the owner's words."""
-        return self.kind.is_the_owners or tip in (None, self.commit)
+        return self.kind.is_the_owners or self.on_target or tip in (None, self.commit)
 
     def is_news_to(self, agent: str | None, tip: str | None) -> bool:
         return self.holds_at(tip) and (agent is None or agent != self.by)

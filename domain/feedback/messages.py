@@ -56,6 +56,8 @@ def next_move(left: FeedbackLeft) -> str:
     asked = "do what the owner asks, " if left.text or left.comments else ""
     if left.kind is FeedbackKind.ANSWER:
         return "Go on with the work."
+    if left.on_target:
+        return "That commit is a copy of the uncommitted edits here. If they are yours, mend them, and do not commit."
     if left.commits:
         return f"Rebase this branch so that it no longer holds those commits, {asked}{gate}"
     if left.reverted:
@@ -91,7 +93,7 @@ def place_of(comment: LineComment) -> str:
 
 
 def _opening(left: FeedbackLeft, tip: str | None) -> str:
-    has_moved = left.commit and tip not in (None, left.commit)
+    has_moved = not left.on_target and left.commit and tip not in (None, left.commit)
     return headline(left) + (" The branch has moved since, so its lines may have too." if has_moved else "")
 
 

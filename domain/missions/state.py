@@ -74,6 +74,8 @@ class Mission(Value, frozen=True):
     head: str | None = None
     """The commit that was checked out where it was opened."""
     clone_id: str | None = None
+    copies_edits: bool = False
+    """Its branch is a copy of edits that stay uncommitted on the target, which is where its agent works."""
     work: BranchWork | None = None
     """None until git has been asked."""
     red_commit: str | None = None
@@ -125,6 +127,7 @@ def evolve(mission: Mission | None, event: MissionEvent) -> Mission:
         opening = (event.origin, event.at, event.at, event.letter.author, event.block_declared)
         opened = Mission(event.mission_id, event.brain_id, *opening, event.report_id, event.retry_of)
         title_source = event.title_source or _implied_source(event)
+        opened = replace(opened, copies_edits=bool(event.takes_edits_of))
         return replace(
             _after(opened, event.letter), title_source=title_source, head=event.head, clone_id=event.clone_id
         )

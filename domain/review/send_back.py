@@ -35,6 +35,7 @@ def feedback_for(
     assert mission.candidate is not None
     commit, merge, target = mission.candidate.commit, facts.merge, facts.target
     left = FeedbackLeft(mission.mission_id, mission.brain_id, mission.branch, FeedbackKind.SENT_BACK, commit, at=at)
+    left = replace(left, on_target=mission.copies_edits)
     of_merge = [each for each in earlier if each.commit == commit and each.target and not each.kind.is_the_owners]
     if merge and merge.conflicts and target:
         conflict = decide.conflict(mission, commit, merge.upstream or target, merge.conflicts, at)

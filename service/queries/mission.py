@@ -23,12 +23,14 @@ from remit.domain.missions.warnings import CandidateWarning
 from remit.domain.refusals import Refusal
 from remit.domain.runs.cost import Cost
 from remit.domain.stamps import StampOrigin
+from remit.domain.usage.sums import Sum
 from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.blocks import Blocks
 from remit.projections.brains import Brains
 from remit.projections.receipts import Receipts
 from remit.projections.runs import Runs
+from remit.projections.spending import Spending
 from remit.service.app import App
 from remit.service.brains.binding import sight_by_id
 from remit.service.feedback import feedback_of
@@ -82,6 +84,9 @@ class MissionView(MissionSummary, frozen=True, kw_only=True):
     run_ids: list[str]
     cost_usd: float | None
     cost: Cost | None
+    """Of its runs, as budgets count it."""
+    usage: Sum | None
+    """All that was spent on it, by hooked agents too, as `remit cost` counts it."""
     opinion: Opinion | None
     warnings: list[CandidateWarning]
     """What git shows of its waiting candidate today or, with no candidate, what its runners left."""
@@ -139,6 +144,7 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
         run_ids=read("the runs", lambda: [run.run_id for run in view.of(Runs).under(name)]) or [],
         cost_usd=cost.usd if cost else None,
         cost=cost,
+        usage=read("the costs", lambda: _usage(view, name)),
         opinion=read("the judge", lambda: runner_work.opinion_on(view, mission)),
         warnings=[*(standing or ()), *flakiness(view, mission)],
         feedback=read("the feedback", lambda: feedback_of(view, mission, _tip(app, view, mission))) or [],
@@ -179,3 +185,8 @@ def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple
         return any(each.process is None or app.processes.alive(each.process) for each in here)
 
     return mission_id, app.programs.read_log(mission_id, lambda: follow and at_work())
+
+
+def _usage(view: View, mission_id: str) -> Sum | None:
+    spending = view.of(Spending)
+    return Sum.of(spends, spending.is_live) if (spends := spending.of_mission(mission_id)) else None

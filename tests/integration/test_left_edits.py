@@ -1,11 +1,13 @@
 """What an agent leaves uncommitted, and the one press that commits, gates and lands work."""
 
+import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from freezegun import freeze_time
 
+from remit.adapters.git import targets
 from remit.domain.sessions.left_edits import branch_for, offered
 from tests.support import transcripts
 from tests.support.claude import Claude
@@ -103,6 +105,24 @@ def test_the_turn_that_left_the_edits_and_its_cost_count_for_their_mission(owner
     assert [each["fate"] and each["fate"]["state"] for each in remit("activity")["work"]] == [None, "landed"]
     spent = {row["mission"]: row["output_tokens"] for row in remit("cost", "--by", "mission")["rows"]}
     assert spent == {None: 100, name: 100}
+    assert remit("mission", "show", name)["usage"]["output_tokens"] == 100
+    assert "cost unknown" not in owner.open(f"/missions/{name}").text
+
+
+@pytest.mark.parametrize("line", ["# broken", "# sent back"])
+def test_the_agent_on_the_target_hears_what_became_of_its_edits(owner, remit, repo, line):
+    work(repo, CART, line=line)
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    if line == "# sent back":
+        owner.press(f"/missions/{remit('board')['missions'][0]['mission_id']}", "Send back", note=line)
+    heard = (claude := Claude(repo.root)).send("UserPromptSubmit", prompt="Go on").context
+    assert line in heard
+    assert "do not commit" in heard
+    repo.git("restore", CART)
+    append(claude, CART)
+    claude.send("Stop")
+    press(owner, owner.open("/").selection(LAND))
+    assert states(remit) == ["landed"]
 
 
 def test_an_agent_goes_on_after_a_landing_on_the_same_branch(owner, remit, repo):
@@ -119,6 +139,41 @@ def test_edits_that_a_person_takes_along_to_a_new_branch_keep_their_button(owner
     repo.git("switch", "-c", "mine")
     press(owner, owner.open("/").selection(LAND))
     assert (repo.git("show", f"trunk:{CART}").endswith("# changed"), repo.git("status", "--porcelain")) == (True, "")
+
+
+@pytest.mark.parametrize("on_a_branch", [False, True])
+def test_renames_deletions_modes_links_and_converted_line_ends_land_as_they_are(owner, remit, repo, on_a_branch):
+    remit("brain", "set", "--squash")
+    repo.commit("Convert", {".gitattributes": "*.bat text eol=crlf\n", "old.txt": "old\n", "run.sh": "true\n"})
+    if on_a_branch:
+        repo.git("switch", "-c", "work")
+    work(repo, NEW)
+    script = f"mv {CART} basket.py; rm old.txt; chmod +x run.sh; ln -s run.sh link; printf 'a\\r\\n' > go.bat"
+    subprocess.run(["sh", "-c", script], cwd=repo.root, check=True)
+    press(owner, owner.open("/").selection(LAND, ":"))
+    assert (states(remit), repo.git("status", "--porcelain"), repo.git("diff", "trunk")) == (["landed"], "", "")
+    assert (repo.root / "go.bat").read_bytes() == b"a\r\n"
+
+
+def test_a_landing_that_fails_midway_leaves_the_edits_uncommitted_in_the_checkout(owner, remit, repo, monkeypatch):
+    work(repo, CART, NEW)
+    before, update = (state(repo), (repo.root / NEW).read_text()), targets._update_files
+
+    def fail(*arguments):
+        update(*arguments)
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(targets, "_update_files", fail)
+    assert "No space left" in press(owner, owner.open("/").selection(LAND))
+    assert ((state(repo), (repo.root / NEW).read_text()), states(remit)) == (before, ["waiting"])
+
+
+def test_a_file_that_is_saved_after_its_gate_is_not_overwritten(owner, remit, repo):
+    work(repo, CART)
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    repo.write({CART: "mine\n"})
+    assert "target_dirty" in owner.press("/", "Land").text
+    assert (repo.root / CART).read_text() == "mine\n"
 
 
 def test_red_edits_stay_in_the_checkout_and_the_next_press_goes_on_with_their_mission(owner, remit, repo):

@@ -25,7 +25,7 @@ SELECTABLE = 30
 PRESENCES = 30
 ROWS = 8
 UNFOLLOWED = 40
-_SHOWN_ABOVE = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED)
+_SHOWN_ABOVE = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGED, MissionState.READY)
 
 
 def tray(visit: Visit) -> Context:
