@@ -51,7 +51,7 @@ def land_if_green(app: App, stamp: Stamp, stop: Stop) -> None:
 
 def _hold(app: App, mission: Mission, commit: str) -> None:
     message = "It passed the gate, with a warning that you had not seen."
-    refusal = Refusal(Code.STALE_SCOPE, message, 'Read that, and then press "Land".')
+    refusal = Refusal(Code.STALE_SCOPE, message, "Read it, and then decide.")
     with app.log.transaction() as log:
         press = log.of(LandingQueue).presses.get(mission.mission_id)
         log.append(*presses.refuse_at_once(mission, press, commit, Verb.GATE_AND_LAND, refusal, log.now))

@@ -1,12 +1,16 @@
 """Uncommitted edits as the owner reviews them: each file's diff, and who made it."""
 
+from contextlib import suppress
+
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.landing.review import FileDiff
 from remit.domain.lines.uncommitted import Authorship, authorship
+from remit.domain.refusals import Refusal
 from remit.domain.sessions.left_edits import MAX_FILES, LeftEdits
 from remit.domain.values import Value
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.service.app import App
 from remit.service.queries.left_edits import written_in
 from remit.service.queries.mission_states import MissionStates, MissionSummary
 
@@ -27,14 +31,12 @@ class LeftEditReview(Value, frozen=True):
 
     @property
     def unlisted(self) -> int:
-        return len(self.left.files) + self.left.other_files - len(self.left.blobs)
+        return len(self.left.files) + self.left.other_files - sum(len(file.subjects) for file in self.files)
 
 
 def review_of(states: MissionStates, left: LeftEdits) -> LeftEditReview:
     app, view = states.app, states.view
-    checkout, diffs = app.places.locate(left.worktree), []
-    if checkout and len(left.files) <= MAX_FILES:
-        diffs = app.previews.worktree_diff(left.worktree, [checkout.common_dir], left.head, list(left.blobs))
+    diffs = _diffs(app, left)
     keys = [key.for_brain(view.of(Brains)[left.brain_id].family) for key in app.line_keys.all()]
 
     def author_of(diff: FileDiff) -> Authorship:
@@ -49,3 +51,12 @@ def review_of(states: MissionStates, left: LeftEdits) -> LeftEditReview:
     files.sort(key=lambda file: list(Authorship).index(file.authorship))
     mission = states.summary(view.of(Board)[left.mission_id]) if left.mission_id else None
     return LeftEditReview(left, files, mission, states.observer.clones(view, left.brain_id).target)
+
+
+def _diffs(app: App, left: LeftEdits) -> list[FileDiff]:
+    """Read the files that are offered or, if one of the owner's is too large for that, only the agents'."""
+    if (checkout := app.places.locate(left.worktree)) and len(left.files) <= MAX_FILES:
+        for paths in (list(left.blobs), left.files):
+            with suppress(Refusal):
+                return app.previews.worktree_diff(left.worktree, [checkout.common_dir], left.head, paths)
+    return []

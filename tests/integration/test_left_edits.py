@@ -176,6 +176,13 @@ def test_a_file_that_is_saved_after_its_gate_is_not_overwritten(owner, remit, re
     assert (repo.root / CART).read_text() == "mine\n"
 
 
+def test_a_huge_file_of_the_owners_does_not_hide_the_agents_edits(owner, repo):
+    with (repo.root / "data.bin").open("wb") as file:
+        file.truncate(60_000_000)
+    work(repo, CART)
+    assert ticked(owner.open("/")) == {CART: True}
+
+
 def test_red_edits_stay_in_the_checkout_and_the_next_press_goes_on_with_their_mission(owner, remit, repo):
     work(repo, CART, line="# broken")
     before = state(repo)
