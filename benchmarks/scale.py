@@ -34,6 +34,7 @@ class Home:
         shutil.rmtree(self.folder, ignore_errors=True)
         if (made := folder / f"{events}.made").exists():
             shutil.copytree(made, self.folder, symlinks=True)
+            self.remit("sweep")()
         else:
             print(f"Making a log of {events:,} events.", file=sys.stderr)
             maker = (sys.executable, "-m", "benchmarks.year", self.folder, str(events))
@@ -66,7 +67,8 @@ def passes(home: Home) -> Iterator[Figure]:
         "board --at": (home.remit("board", "--at", str(home.events - 1)), 2, None),
         "presence --at": (home.remit("presence", "list", "--at", middle), 2, None),
         "north --at": (home.remit("north", "--at", str(home.events - 1)), 2, None),
-        "audit": (home.remit("log", "audit"), None, None),
+        "tray --at": (home.remit("tray", "--at", str(home.events - 1)), 2, None),
+        "log show --by": (home.remit("log", "show", "--by", "nobody"), 2, None),
         "export": (home.remit("log", "export"), None, None),
     }
     floor = home.run(sys.executable, "-c", FLOOR, str(home.file))
@@ -74,6 +76,8 @@ def passes(home: Home) -> Iterator[Figure]:
     floor_s, *taken = in_turns(PASS_ROUNDS, [floor, *(process for process, _, _ in works.values())])
     for (name, (process, target, limit)), seconds in zip(works.items(), taken, strict=True):
         yield Figure(name, "read and hash", seconds, floor_s, target, process.megabytes, limit)
+    auditing = home.remit("log", "audit")
+    yield Figure("audit", "read and hash", *in_turns(1, [auditing]), floor_s, None, auditing.megabytes)
     with tempfile.TemporaryDirectory(dir=home.folder) as scratch:
         home.run("sh", "-c", '"$0" log export > "$1"', PROGRAM, f"{scratch}/export")()
         importing = home.remit("log", "import", f"{scratch}/export", REMIT_HOME=f"{scratch}/home")

@@ -81,29 +81,33 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Where the others leave it no room, the lines run on past the edge, since a cut $10.00 would read $1.
     Rich's tables are not used: importing and drawing one took a quarter of a command's time.
     """
-    if not (grid := [[each if isinstance(each, Toned) else Toned(each, None) for each in row] for row in rows]):
+    if not (grid := list(rows)):
         return
-    grid[:0] = [[Toned(title, None) for title in columns]] if columns else []
-    cells = [[plain(text).replace("\r\n", "\n").expandtabs().split("\n") for text, _ in row] for row in grid]
+    grid[:0] = [columns] if columns else []
+    cells = [[_lines_of(each.text if isinstance(each, Toned) else each) for each in row] for row in grid]
     widths = [max(map(_width, chain(*column))) for column in zip_longest(*cells, fillvalue=[""])]
     room = _terminal_width() - sum(width + len(_GAP) for width in widths[:-1])
     if min(widths[-1], _NARROWEST_WRAPPED) <= room < widths[-1]:
         for last in (row[-1] for row in cells if len(row) == len(widths)):
             last[:] = [part for line in last for part in _wrapped(line, room)]
     lines = []
-    for number, (row, texts) in enumerate(zip(grid, cells, strict=True)):
+    for row, texts in zip(grid, cells, strict=True):
         for parts in zip_longest(*texts, fillvalue=""):
-            padded = (
-                _styled(part.rstrip(), tone, bold=bool(columns) and not number) + " " * (width - _width(part.rstrip()))
-                for part, (_, tone), width in zip(parts, row, widths, strict=False)
-            )
-            lines.append(_GAP.join(padded).rstrip())
+            padded = [
+                (_styled(part, each.tone) if isinstance(each, Toned) else part) + " " * (width - _width(part))
+                for part, each, width in zip(parts, row, widths, strict=False)
+            ]
+            line = _GAP.join(padded).rstrip()
+            lines.append(click.style(line, bold=True) if row is columns else line)
     click.echo("\n".join(lines))
 
 
-def _styled(text: str, tone: Tone | None, *, bold: bool = False) -> str:
-    colour = None if os.environ.get("NO_COLOR") else tone
-    return click.style(text, colour, bold=bold or None) if text and (colour or bold) else text
+def _lines_of(value: object) -> list[str]:
+    return plain(value).expandtabs().splitlines() or [""]
+
+
+def _styled(text: str, tone: Tone | None) -> str:
+    return click.style(text, tone) if text and tone and not os.environ.get("NO_COLOR") else text
 
 
 def _width(text: str) -> int:

@@ -8,7 +8,7 @@ from functools import partial
 import click
 
 from benchmarks.table.places import Place
-from benchmarks.table.rows import DOCTOR, MAX_GROWTH, READ, Limits, Table
+from benchmarks.table.rows import DOCTOR, FROM_THE_START, MAX_GROWTH, READ, Limits, Table
 from remit.adapters.cli.root import remit
 
 
@@ -22,8 +22,8 @@ class Recipe:
     prefix: str = ""
     """Variables and options that stand before the command."""
     before: Callable[[Place], None] | None = None
-    whole_pass: bool = False
-    """It reads every event, so on the year's home it has a floor of its own, among the passes."""
+    small_home_only: bool = False
+    """On the year's it takes seconds, and the passes time it."""
 
     @property
     def name(self) -> str:
@@ -34,7 +34,8 @@ class Recipe:
 write = Recipe
 read = partial(Recipe, limits=Limits(READ))
 daily = partial(Recipe, limits=Limits(READ, MAX_GROWTH))
-whole_pass = partial(read, whole_pass=True)
+from_the_start = partial(Recipe, limits=FROM_THE_START)
+whole_pass = partial(from_the_start, small_home_only=True)
 _AGENT, _IN_TREE, _IN_RUN = "--agent ada", "--agent ada -C {tree}", "REMIT_RUN={live_run}"
 
 WRITES = (
@@ -93,15 +94,15 @@ DURING_A_RUN = (
 )
 READS = (
     read("", "--help", "Every day", before=Place.settle),
-    daily("sweep", "", "^$"),
+    Recipe("sweep", "", "^$", Limits(growth=MAX_GROWTH)),
     read("sweep", "--dry-run", "Nothing"),
     read("tray", "", "Rename a module"),
-    read("tray", "--at {lately}", "Rename a module"),
+    from_the_start("tray", "--at {lately}", "Rename a module"),
     daily("board", "", "{mission}"),
-    read("board", "--at {lately}", "Rename a module"),
+    from_the_start("board", "--at {lately}", "Rename a module"),
     daily("north", "", "first"),
     read("north", "'{task}'", "{file}"),
-    read("north", "--at {lately}", "first"),
+    from_the_start("north", "--at {lately}", "first"),
     read("cockpit", "", "first"),
     daily("presence list", "", "live-0"),
     read("activity", "", "fence"),
@@ -132,8 +133,8 @@ READS = (
     read("block list", "", "rules"),
     read("log head", "", r"^\d+:\w+$"),
     read("log show", "", "presence.beat"),
-    read("log show", "--by ada", "ada"),
-    read("log show", "{file}", "presence.beat"),
+    from_the_start("log show", "--by ada", "ada"),
+    from_the_start("log show", "{file}", "presence.beat"),
     whole_pass("log verify", "", "The chain holds"),
     whole_pass("log audit", "", "equals a fold"),
     whole_pass("log export", "", "presence.beat"),
@@ -148,7 +149,7 @@ LAST = (
         "Imported",
         prefix="REMIT_HOME={files}/home",
         before=Place.export,
-        whole_pass=True,
+        small_home_only=True,
     ),
     write("runner remove", "fixer", "is removed"),
     write("brain isolate", "", "isolated"),
@@ -179,7 +180,7 @@ def without_recipe() -> set[str]:
 
 def time_commands(table: Table, places: Sequence[Place], recipes: Sequence[Recipe]) -> None:
     for recipe in recipes:
-        chosen = places[:1] if recipe.whole_pass else places
+        chosen = places[:1] if recipe.small_home_only else places
         for place in chosen if recipe.before else ():
             recipe.before(place)
         line = f"{recipe.prefix} {recipe.command} {recipe.arguments}"

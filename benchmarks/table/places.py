@@ -103,9 +103,9 @@ class Place:
     def settle(self) -> None:
         """Give both homes the same agents at work, and the sweep nothing to do, so that only their past differs."""
         self.remit("log head", r"(?P<lately>\d+):")
+        self.remit("sweep", "")
         for number in range(LIVE_AGENTS):
             self.remit(f"--agent=live-{number} presence beat --ttl=600 --path=part{number}", "live")
-        self.remit("sweep", "")
 
     def export(self) -> None:
         self.home.run("sh", "-c", '"$0" log export > "$1"', PROGRAM, f"{self.files}/export")()
