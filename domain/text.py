@@ -27,7 +27,9 @@ def escaped_line(text: str) -> str:
 
 def printable_line(text: str) -> str:
     """Make one line of what prints, for a title or a name that leaves Remit, as in a commit's subject."""
-    return " ".join("".join(c for c in uncoloured(text) if c.isprintable() or c.isspace()).split())
+    words = uncoloured(text).split()
+    kept = (word if word.isprintable() else "".join(filter(str.isprintable, word)) for word in words)
+    return " ".join(filter(None, kept))
 
 
 def sentences_of(text: str) -> list[str]:

@@ -19,6 +19,7 @@ from remit.adapters.install.entries import (
     ServerEntry,
     SettingEntry,
 )
+from remit.adapters.mcp.reading_tools import READING_TOOLS
 from remit.domain.checkouts import Checkout
 
 HOOK_TIMEOUT_S = 10
@@ -116,8 +117,6 @@ def _server(key: str, extra: dict[str, Any]) -> ServerEntry:
 
 
 def _claude(root: Path | None) -> list[Place]:
-    from remit.adapters.mcp.catalogue import READING_TOOLS  # No other program's settings need the tools loaded.
-
     folder, server = Program.CLAUDE.folder, (ServerEntry(("mcpServers",), own_command(), {}),)
     settings: tuple[Entry, ...] = (
         *hooks_of(Program.CLAUDE),

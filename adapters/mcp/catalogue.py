@@ -6,7 +6,7 @@ from remit.adapters.mcp.missions import Board, MissionGate, MissionOpen, Mission
 from remit.adapters.mcp.peers import PEER_PREFIX, ListPeers, peer_tool
 from remit.adapters.mcp.plans import PlanAdd
 from remit.adapters.mcp.reports import Report
-from remit.adapters.mcp.tool import Effect, Tool
+from remit.adapters.mcp.tool import Tool
 from remit.domain.callers import Caller
 from remit.domain.refusals import Code, Refusal
 from remit.service.app import App
@@ -16,8 +16,6 @@ _BOOKKEEPING = (Cockpit, MissionOpen, MissionPost, MissionGate, Board, Presence,
 """Remit does all of this for a run, whose peers take these tools' place in the listing."""
 TOOLS: tuple[type[Tool], ...] = (*_FOR_ALL, *_BOOKKEEPING)
 _FIXED: tuple[type[Tool], ...] = (*TOOLS, ListPeers)
-READING_TOOLS = tuple(tool.name for tool in _FIXED if tool.effect is Effect.READS)
-"""The names of those that an agent program may run without asking. This module does not import the SDK."""
 
 
 def listed(app: App, caller: Caller) -> list[type[Tool]]:

@@ -13,7 +13,8 @@ from mcp.client.stdio import stdio_client
 from benchmarks.figures import PROGRAM
 from benchmarks.table.places import Place
 from benchmarks.table.rows import READ, Limits, Table
-from remit.adapters.mcp.catalogue import READING_TOOLS, TOOLS
+from remit.adapters.mcp.catalogue import TOOLS
+from remit.adapters.mcp.reading_tools import READING_TOOLS
 
 RECIPES: dict[str, tuple[dict[str, object], str]] = {
     "north": ({"task": "{task}"}, "{file}"),

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-from remit.adapters.mcp.catalogue import READING_TOOLS
+from remit.adapters.mcp.reading_tools import READING_TOOLS
 from remit.domain.limits import tokens
 from tests.support.mcp import connected
 from tests.support.repository import SHOP, Repository
