@@ -135,6 +135,10 @@ def _conflicts(root: str, clones: tuple[str, ...], tip: str, one: str, other: st
 def _diff(
     root: str, clones: tuple[str, ...], tip: str, commit: str, base: str | None, squashed: tuple[str, ...]
 ) -> tuple[FileDiff, ...]:
+    if base is None and not squashed:  # A commit that builds on the tip differs from it as its merge would.
+        with _readable(root, clones) as env:
+            if git.run(root, "merge-base", "--is-ancestor", tip, commit, env=env, ok=(0, 1)).returncode == 0:
+                return tuple(file_diffs(root, tip, commit, env))
     with shared_objects(clones) as env:
         merge, merger = _merge(root, clones, tip, commit, base, squashed), Merger(root, env)
         tip = merger.holding(tip, squashed)

@@ -1,6 +1,6 @@
 """A brain's clones on this host, and whether the target holds a piece of work."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
@@ -14,27 +14,44 @@ Place = tuple[str, Clone]
 """A clone, after its id."""
 
 
-class BrainClones:
-    """One look at a brain's clones on this host. The first is the primary, whose target counts."""
+class Refs:
+    """One reading of clones' branches and targets, which the parts of a view share, so that each is asked for once."""
 
-    def __init__(self, app: App, brain: Brain) -> None:
-        self._app, self.brain = app, brain
-        self.here = {each.clone_id: each for each in app.places.clones_here(brain.clones)}
+    def __init__(self, app: App) -> None:
+        self._app = app
         self._readers: dict[str, CloneReader] = {}
-        self._tips: dict[str, TargetTips | None] = {}
-        self._places: dict[tuple[object, ...], tuple[list[Place], Place | None]] = {}
+        self.target_tips = cache(lambda root, branch: app.repositories.target_tips(root, branch))
+        self.branches = cache(self._read_branches)
 
     def reader(self, clone: Clone) -> CloneReader:
         if clone.common_dir not in self._readers:
             self._readers[clone.common_dir] = self._app.branches.reader(clone.root, clone.common_dir)
         return self._readers[clone.common_dir]
 
+    def remember(self) -> None:
+        for reader in self._readers.values():
+            reader.remember()
+
+    def _read_branches(self, common_dir: str) -> dict[str, str]:
+        """The commit of each branch. A clone that was deleted has none."""
+        if reader := self._readers.get(common_dir):
+            return {name: head.commit for name, head in reader.heads.items()}
+        return self._app.repositories.branches(common_dir)
+
+
+class BrainClones:
+    """One look at a brain's clones on this host. The first is the primary, whose target counts."""
+
+    def __init__(self, app: App, brain: Brain, refs: Refs | None = None) -> None:
+        self._app, self.brain, self._refs = app, brain, refs or Refs(app)
+        self.here = {each.clone_id: each for each in app.places.clones_here(brain.clones)}
+        self._places: dict[tuple[object, ...], tuple[list[Place], Place | None]] = {}
+
+    def reader(self, clone: Clone) -> CloneReader:
+        return self._refs.reader(clone)
+
     def tips(self, clone: Clone) -> TargetTips | None:
-        if clone.common_dir not in self._tips:
-            self._tips[clone.common_dir] = (
-                self._app.repositories.target_tips(clone.root, self.target) if self.target else None
-            )
-        return self._tips[clone.common_dir]
+        return self._refs.target_tips(clone.root, self.target) if self.target else None
 
     def merged_into(self, commit: str, base: str | None, source: Clone | None = None) -> str | None:
         """Name the target, or else its upstream, if it holds the work from `base` to `commit`, however it got there.
@@ -81,10 +98,6 @@ class BrainClones:
         likely = [(name, self.here[name]) for name in dict.fromkeys((*named, *self.here)) if name in self.here]
         own = likely[: len(set(named) & self.here.keys())] or likely  # Another clone's branch only shares its name.
         return own, likely[0] if likely and (named or not self._elsewhere) else None
-
-    def remember(self) -> None:
-        for reader in self._readers.values():
-            reader.remember()
 
     @cached_property
     def primary(self) -> Clone:

@@ -20,7 +20,7 @@ from remit.projections.attempts import Attempts
 from remit.projections.board import Board, BoardGroup
 from remit.projections.brains import Brains
 from remit.service.app import App
-from remit.service.missions.clones import BrainClones
+from remit.service.missions.clones import BrainClones, Refs
 from remit.service.ports.branches import CloneReader
 from remit.service.ports.log import Transaction, View
 
@@ -40,6 +40,7 @@ class BranchObserver:
 
     def __init__(self, app: App, *, thorough: bool = True) -> None:
         self._app, self._thorough = app, thorough
+        self.refs = Refs(app)
         self._clones: dict[str, BrainClones] = {}
         self._seen: dict[str, tuple[Mission, Mission]] = {}
         self.unreadable: dict[str, Refusal] = {}
@@ -47,7 +48,7 @@ class BranchObserver:
 
     def clones(self, view: View, brain_id: str) -> BrainClones:
         if brain_id not in self._clones:
-            self._clones[brain_id] = BrainClones(self._app, view.of(Brains)[brain_id])
+            self._clones[brain_id] = BrainClones(self._app, view.of(Brains)[brain_id], self.refs)
         return self._clones[brain_id]
 
     def observe(self, view: View, missions: Sequence[Mission], *, afresh: bool = False) -> list[Mission]:
@@ -102,8 +103,7 @@ class BranchObserver:
                 self.unreadable[mission.mission_id] = refusal
         for reader, seen_there in open_in.items():
             self._look_for_changes(reader, seen_there)
-        for clones in self._clones.values():
-            clones.remember()
+        self.refs.remember()
 
     def _look_for_changes(self, reader: CloneReader, missions: Sequence[Mission]) -> None:
         dirty = reader.dirty([str(each.branch) for each in missions], thorough=self._thorough)

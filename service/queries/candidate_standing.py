@@ -19,6 +19,7 @@ from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.brains.binding import primary_root
 from remit.service.brains.proof import clones_of, target_of
+from remit.service.missions.clones import Refs
 from remit.service.missions.lookup import candidates_of
 from remit.service.ports.log import View
 from remit.service.queries.stacks import StackReader
@@ -36,12 +37,11 @@ class Target(NamedTuple):
 class Standings:
     """It reads each brain's target and each clone's branches once, so it serves one view or one try at landing."""
 
-    def __init__(self, app: App) -> None:
-        self.app = app
+    def __init__(self, app: App, refs: Refs | None = None) -> None:
+        self.app, self._refs = app, refs or Refs(app)
         self._targets: dict[str, Target] = {}
         self._left_by: dict[str, dict[str, Mission]] = {}
         self._warned: dict[tuple[View, str], list[CandidateWarning]] = {}
-        self._branches = cache(app.repositories.branches)
         self._wants_signatures = cache(app.repositories.wants_signatures)
         self._made_on = cache(app.previews.made_on_branches)
 
@@ -49,7 +49,7 @@ class Standings:
         if brain.brain_id not in self._targets:
             root = primary_root(self.app, brain)
             branch = target_of(self.app, brain, root)
-            tips = self.app.repositories.target_tips(root, branch) if branch else None
+            tips = self._refs.target_tips(root, branch) if branch else None
             self._targets[brain.brain_id] = Target(root, tips)
         return self._targets[brain.brain_id]
 
@@ -149,7 +149,7 @@ class Standings:
     def _branch_tip(self, candidate: Candidate) -> str | None:
         if candidate.branch is None or candidate.host != self.app.host:
             return None
-        return self._branches(candidate.common_dir).get(candidate.branch)
+        return self._refs.branches(candidate.common_dir).get(candidate.branch)
 
     def _carries_upstream(self, root: str, clones: list[str], tips: TargetTips, commit: str) -> bool:
         commits = self.app.previews.commits

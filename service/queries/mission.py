@@ -117,7 +117,7 @@ def mission_view(states: MissionStates, mission: Mission, seen: Sight, sections:
     kept = (*mission.kept, *(each.kept_worktree for each in attempts if each.kept_worktree))  # Format 1 has only these.
     own_runs = gate_runs(view, name)
     cost = read("the runs", lambda: runner_work.mission_cost(view, name))
-    standings = Standings(app)
+    standings = Standings(app, states.observer.refs)
     standing = (
         read("the branch", lambda: standings.warnings(view, mission))
         if mission.candidate

@@ -52,11 +52,12 @@ class TidySurvey:
         self.states = MissionStates(app, view)
         self.done = done or self._ended_or_merged()
         self._clones = app.places.clones_here(brain.clones)
-        self._standings = Standings(app)
+        self._standings = Standings(app, self.states.observer.refs)
 
     def all(self) -> Tidying:
         judged = [*(each for clone in self._clones for each in self._in_clone(clone)), *self._records()]
         judged += self._replaced()
+        self.states.observer.refs.remember()
         finished = [item for item, why in judged if why is None]
         left = [left_item(item, why) for item, why in judged if why]
         return Tidying(self._brain.brain_id, self._brain.name, finished, [], left)
@@ -106,8 +107,7 @@ class TidySurvey:
         assert primary is not None
         work = mission.candidate or mission.work
         base = work.base if work and work.base != branch.commit else None
-        reader = self._app.branches.reader(root, primary.common_dir)
-        if not reader.merged_into(tips, branch.commit, base, clone.common_dir):
+        if not self.states.observer.refs.reader(primary).merged_into(tips, branch.commit, base, clone.common_dir):
             return False
         done = self._view.of(Receipts).by_mission.get(mission.mission_id)
         landed = done.receipt.commit if done and done.receipt.way is Way.SQUASHED else None

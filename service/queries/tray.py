@@ -210,7 +210,7 @@ def _warnings(
     from remit.service.missions.runs import flakiness  # Only a candidate needs the rules of landing.
     from remit.service.queries.candidate_standing import Standings
 
-    view, standings = states.view, standings or Standings(states.app)
+    view, standings = states.view, standings or Standings(states.app, states.observer.refs)
     warned = ((each.mission_id, standings.warnings(view, each) + flakiness(view, each)) for each in waiting)
     return {name: found for name, found in warned if found}
 
