@@ -1,5 +1,6 @@
 """The `remit` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -24,10 +25,24 @@ def main() -> None:
         from remit.domain.callers import marker_in
 
         pending.wait_for(pending.of_agents() if marker_in(os.environ) else pending.listed())
+        ends: list[object] = []
+        atexit.register(_leave_at_once, ends)  # The first to be registered runs last.
         try:
             remit(prog_name="remit")
-        finally:
-            gc.freeze()  # The process is ending, and Python would search every object for garbage first.
+        except SystemExit as end:
+            ends.append(end.code)
+            raise
+
+
+def _leave_at_once(ends: list[object]) -> None:
+    """Skip Python's taking apart of every module, which lasts an eighth of an import floor and serves no one."""
+    if ends and isinstance(status := ends[0], int):
+        try:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+        except (OSError, ValueError):
+            return  # Python reports it as it would have.
+        os._exit(status)
 
 
 if __name__ == "__main__":
