@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from random import Random
 from unittest.mock import patch
 
-from benchmarks.figures import IMPORT_FLOOR, Figure, in_turns
+from benchmarks.figures import IMPORT_FLOOR, Figure, compared, in_turns
 from benchmarks.scale import DAILY_ROUNDS, PASS_ROUNDS, SHORT, Home
 from benchmarks.sessions import PROGRAMS, Session
 from benchmarks.why_generated import AGENTS
@@ -44,7 +44,7 @@ def figures(long: Home, short: Home) -> Iterator[Figure]:
         if not gists[0] or gists[0] != gists[1]:
             raise SystemExit(f"{name} does not tell of the same work in both logs: {gists}")
         pair = [home.remit(*each) for home, each in asked.items()]
-        yield Figure(name, f"{SHORT:,} events", *in_turns(DAILY_ROUNDS, pair), 1.3)
+        yield compared(name, f"{SHORT:,} events", pair, 1.3)
 
     floors = [short.run("git", "blame", BUSY_FILE), short.run(*IMPORT_FLOOR)]
     why_s, blame_s, floor_s = in_turns(DAILY_ROUNDS, [short.remit("why", BUSY_FILE), *floors])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from benchmarks.figures import PROGRAM, Figure, Process, in_turns
+from benchmarks.figures import PROGRAM, Figure, Process, compared
 from benchmarks.hall import signed_in
 from remit.adapters.bootstrap import Remit
 from remit.adapters.hall.state import Hall
@@ -18,7 +18,6 @@ from remit.service.missions.lifecycle import start_mission
 
 FEW, MANY = 5, 200
 FILES = 100
-ROUNDS = 15
 TARGET = 2
 
 
@@ -85,4 +84,4 @@ def figures(folder: Path) -> Iterator[Figure]:
             "board": ([each.remit("board") for each in projects], None),
         }
         for name, (pair, target) in works.items():
-            yield Figure(name, f"{FEW} branches", *in_turns(ROUNDS, pair), target)
+            yield compared(name, f"{FEW} branches", pair, target)

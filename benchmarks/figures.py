@@ -6,11 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 PROGRAM = str(Path(sys.executable).with_name("remit"))
 IMPORT_FLOOR = (sys.executable, "-c", "import eventsourcing.sqlite")
+_PAIR_ROUNDS = (7, 31)
+_CLOSE = 0.9
 _RSS_UNITS_PER_MB = 1_000_000 if sys.platform == "darwin" else 1_000_000 / 1024
 
 
@@ -75,3 +78,22 @@ def in_turns(rounds: int, works: Sequence[Callable[[], object]]) -> list[float]:
         for work, times in zip(works, taken, strict=True):
             times.append(seconds_of(work))
     return [median(times) for times in taken]
+
+
+def until_clear(
+    works: Sequence[Callable[[], float]], share_of_target: Callable[[list[float]], float], rounds: tuple[int, int]
+) -> list[float]:
+    """The median of the seconds that each gives: over a few rounds, or over many if that is close to the target."""
+    taken: list[list[float]] = []
+    for count in rounds:
+        taken += ([work() for work in works] for _ in range(count - len(taken)))
+        if share_of_target(medians := [median(times) for times in zip(*taken, strict=True)]) <= _CLOSE:
+            break
+    return medians
+
+
+def compared(work: str, against: str, pair: Sequence[Callable[[], object]], target: float | None) -> Figure:
+    """Time the first of a pair against the second."""
+    timed = [partial(seconds_of, each) for each in pair]
+    medians = until_clear(timed, lambda both: both[0] / both[1] / target if target else 0, _PAIR_ROUNDS)
+    return Figure(work, against, *medians, target)

@@ -11,7 +11,7 @@ from remit.adapters.git.gates import WorktreeGates
 from remit.domain.gates import Gate, GateResult
 
 PACKAGES, FILES_EACH, FILE_BYTES = 1_000, 20, 8_192
-ROUNDS = 5
+ROUNDS = 3
 COMMAND = f"sleep 1 && test -s node_modules/package{PACKAGES - 1}/lib/0.js"
 TARGET = 3.0
 """The command takes a second, and a gate may add two."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from starlette.testclient import TestClient
 
-from benchmarks.figures import Figure, in_turns
+from benchmarks.figures import compared
 from remit.adapters.bootstrap import Remit
 from remit.adapters.hall.routes import PAGES, site
 from remit.adapters.hall.state import Hall
@@ -28,7 +28,6 @@ from remit.service.missions.gate_runs import examine_commit
 from remit.service.missions.lifecycle import append_events, append_letter, start_mission
 
 FEW, MANY = 50, 5_000
-ROUNDS = 31
 TARGET = 2
 ENDINGS = (Phase.MERGE_WAIT, *[Phase.EXECUTING] * 2, *[Phase.FAILED] * 2, *[Phase.LANDED] * 5)
 """Of each ten missions. So 500 candidates wait in the long log, and 5 in the short one."""
@@ -100,8 +99,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="remit-bench-") as folder, ExitStack() as stack:
         visitors = [visitor(stack, Path(folder).resolve(), missions) for missions in (MANY, FEW)]
         figures = [
-            Figure(path, f"{FEW} missions", *in_turns(ROUNDS, [partial(visit, path) for visit in visitors]), TARGET)
-            for path in paths
+            compared(path, f"{FEW} missions", [partial(visit, path) for visit in visitors], TARGET) for path in paths
         ]
     print(*figures, sep="\n")
     return int(not all(figure.holds for figure in figures))

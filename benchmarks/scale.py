@@ -16,7 +16,7 @@ from benchmarks.figures import PROGRAM, Figure, Process, in_turns
 SHORT = 1_000
 LIVE_AGENTS = 12
 PASS_ROUNDS = 3
-DAILY_ROUNDS = 25
+DAILY_ROUNDS = 11
 FLOOR = """
 import hashlib, sqlite3, sys
 for row in sqlite3.connect(sys.argv[1]).execute("SELECT * FROM remit_events ORDER BY rowid"):

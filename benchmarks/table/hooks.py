@@ -13,9 +13,10 @@ from uuid import uuid4
 from benchmarks.figures import PROGRAM, seconds_of
 from benchmarks.hook import _EDITS as EDITS
 from benchmarks.table.places import TASK, Place
-from benchmarks.table.rows import ROUNDS, Table
+from benchmarks.table.rows import Table
 from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS
 
+ROUNDS = 3
 _CHILD = {"agent_id": "child", "agent_type": "general-purpose"}
 FIELDS: dict[str, dict[str, object]] = {
     name: fields

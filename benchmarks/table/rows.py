@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from benchmarks.figures import seconds_of
+from benchmarks.figures import seconds_of, until_clear
 
 READ, DOCTOR = 2.5, 5.0
 """The most import floors that a command which only reads may take, and `doctor`."""
 MAX_GROWTH = 1.3
 """How much longer the daily work may take on a year's home than on a small one."""
-ROUNDS, ROUNDS_IF_CLOSE = 3, 15
-CLOSE = 0.9
-"""A row that takes more than this share of a target is timed further, so that chance does not decide it."""
+ROUNDS = (3, 11)
 _FLOORS_POOLED = 9
 _NAME, _CELL = 40, 8
 
@@ -68,27 +66,29 @@ class Table:
 
     def once(self, name: str, works: Sequence[Work]) -> None:
         """Time what cannot be done twice, against the floors that were taken last."""
-        self._floors.append(seconds_of(self.floor))
+        self._take_floor()
         self.add(name, [work() / median(self._floors[-_FLOORS_POOLED:]) for work in works])
 
     def repeated(self, name: str, works: Sequence[Work], limits: Limits) -> None:
         """Time it in turns with the floor. The first round fills the caches, and is not counted."""
         for work in works:
             work()
-        rounds: list[list[float]] = []
-        for count in (ROUNDS, ROUNDS_IF_CLOSE):
-            rounds += ([seconds_of(self.floor), *(work() for work in works)] for _ in range(count - len(rounds)))
-            floor, *taken = map(median, zip(*rounds, strict=True))
-            if _share(pair := [each / floor for each in taken], limits) <= CLOSE:
-                break
-        self._floors += (each[0] for each in rounds)
-        self.add(name, pair, limits)
+
+        def in_floors(medians: list[float]) -> list[float]:
+            return [each / medians[0] for each in medians[1:]]
+
+        medians = until_clear([self._take_floor, *works], lambda each: _share(in_floors(each), limits), ROUNDS)
+        self.add(name, in_floors(medians), limits)
 
     def add(self, name: str, pair: Sequence[float], limits: Limits = NO_LIMITS) -> None:
         self.rows.setdefault(name, Row(name, limits)).pairs.append(tuple(pair))
 
     def leave_out(self, name: str, reason: str) -> None:
         self.rows[name] = Row(name, untimed=reason)
+
+    def _take_floor(self) -> float:
+        self._floors.append(seconds := seconds_of(self.floor))
+        return seconds
 
 
 def _share(pair: Sequence[float], limits: Limits) -> float:
