@@ -38,6 +38,12 @@ def breach(runner: str, touched: Iterable[str], fences: Sequence[str]) -> RunEnd
     return RunEnding(RunStatus.FAILURE, remark=remark, reason=Reason.BREACH)
 
 
+def begun_by_others(mission: Mission) -> str | None:
+    """The last commit that was made for a mission. What its branch held as it was opened may be unrelated."""
+    work = mission.work
+    return work.commit if work and work.is_on_branch and not work.merged_into and work.commit != mission.head else None
+
+
 def tree_to_change(mission: Mission, start_tree: str, resumes: Resumption | None, *, sent_back: bool) -> str | None:
     """The tree that would be no change. A retry or a task may find its work done, unless it was sent back."""
     if resumes:

@@ -24,6 +24,7 @@ from remit.service.delegation.lifecycle import withdraw
 from remit.service.delegation.packets import record_packet
 from remit.service.missions.lifecycle import append_letter, start_mission
 from remit.service.missions.lookup import own_mission
+from remit.service.missions.observation import observe_mission
 from remit.service.ports.log import Transaction
 from remit.service.reports.lookup import report_of
 
@@ -43,6 +44,7 @@ def order_attempt(app: App, mission: Mission, name: str, stamp: Stamp | None = N
     """Queue an attempt by the named runner, and start it if there is room."""
     follow_origins(app)
     tick.reap(app)
+    observe_mission(app, mission.mission_id)  # Its runner goes on from what anyone has committed for it.
     with app.log.read() as view:
         mission = view.of(Board)[mission.mission_id]
         # What can be refused at once is.

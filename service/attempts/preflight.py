@@ -5,6 +5,7 @@ from remit.domain.attempts.events import Hold, Order
 from remit.domain.attempts.gate_checks import AttemptBase
 from remit.domain.attempts.plan import hold_stands
 from remit.domain.attempts.state import branch_of
+from remit.domain.attempts.tries import begun_by_others
 from remit.domain.blocks.state import Block
 from remit.domain.gates import Gate, GateResult, GateRun, require_gate
 from remit.domain.instants import Instant
@@ -40,7 +41,7 @@ def attempt_base(app: App, view: View, mission: Mission, runner: Runner | None, 
     target = require_target(target_of(app, brain, root))
     _require_free_branch(app, view, mission, root)
     offered = [each.commit for each in candidates_of(view, mission.mission_id)]
-    starts = (f"refs/heads/{branch_of(mission.mission_id)}", *offered[-1:])
+    starts = (f"refs/heads/{branch_of(mission.mission_id)}", *filter(None, [begun_by_others(mission)]), *offered[-1:])
     earlier = next(filter(None, (app.repositories.commit(root, revision) for revision in starts)), None)
     start = earlier or app.repositories.target_tips(root, target).newest
     if start is None:

@@ -138,10 +138,12 @@ def _with_evidence(view: View, reasons: Reasons, mission: "Mission", edit: Lines
     stamped, candidate = view.of(Receipts).by_mission.get(mission.mission_id), mission.candidate
     if not covers(mission, stamped, edit, commit):
         return reasons
-    if stamped and not stamped.receipt.ungated:
-        reasons = replace(reasons, proof=LineProof(stamped.receipt.command, GateResult.GREEN, stamped.receipt.commit))
-    elif candidate and not (stamped or candidate.reported):  # A letter's word for a gate proves nothing.
+    receipt = stamped.receipt if stamped else None
+    # A letter's word for a gate proves nothing, and a receipt's gate may have run only on the merge.
+    if candidate and not candidate.reported and (receipt is None or receipt.commit == candidate.commit):
         reasons = replace(reasons, proof=LineProof(candidate.command, GateResult.GREEN, candidate.commit))
+    elif receipt and not receipt.ungated:
+        reasons = replace(reasons, proof=LineProof(receipt.command, GateResult.GREEN, receipt.commit))
     if stamped is None:
         return reasons
     signed = stamped.stamp.signature

@@ -245,3 +245,12 @@ def test_a_removal_that_was_cut_short_is_finished_and_not_taken_for_work(app, re
         with pytest.raises(SystemExit):
             app.workspaces.close("one", str(repo.root), "fixer")
     assert (app.workspaces.close("one", str(repo.root), "fixer").kept, os.path.exists(place.folder)) == ([], False)
+
+
+@inline
+def test_a_runner_goes_on_from_the_commits_on_the_missions_own_branch(remit, runners, repo):
+    mission_id = opened(remit.at(work := repo.worktree("work")))
+    begun = work.commit("Begin with the test", {"tests/test_sum.sh": "true\n"})
+    runners.add("fixer", MEND)
+    candidate = remit("mission", "spawn", mission_id, "--runner", "fixer", "--wait")["candidate"]
+    assert (candidate["paths"], work.head) == (["lib/total.sh", "tests/test_sum.sh"], begun)

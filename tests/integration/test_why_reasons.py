@@ -68,9 +68,13 @@ def test_a_landed_line_has_its_proof_and_stamp_and_the_past_has_neither(app, rem
 
     owner = Visitor(app)
     owner.add_passkey("Laptop")
+    gate = remit("mission", "show", mission_id)["candidate"]["command"]
+    remit("brain", "set", "--gate", "echo another")
+    repo.commit("Meanwhile", {"other": ""})
     owner.press(f"/missions/{mission_id}", "Land")
     run = only(remit, TOTAL)
     assert (run["mission"]["phase"], run["proof"]["result"], run["proof"]["commit"]) == ("landed", "green", commit)
+    assert run["proof"]["command"] == gate  # The other ran on the merge, and never on that commit.
     assert (run["stamp"]["by"], run["stamp"]["origin"]) == ("Laptop", "human-passkey")
     assert all(each in remit.text("why", TOTAL) for each in ("Make total add", mission_id, "was green", "by Laptop"))
     past = only(remit, TOTAL, "--at", written)
