@@ -15,11 +15,11 @@ FIXED = """
     kept_worktree
     choices
     above added below removed samples
-    merged_into tip
+    merged_into squashed tip takes_edits_of unmade
     landed_with together
     commits into remote urls
     fenced kept set_aside written_outside
-    conditions env symptoms variables withheld
+    conditions env secrets symptoms variables withheld
     model program session
     after behind fences to_apply
     key kind known_static_dependents landed_commit last_beat lesson log may_touch missed
