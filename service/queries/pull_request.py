@@ -1,6 +1,7 @@
 """A pull request as Remit proposes it: where it goes, what leaves with it, and its title and body."""
 
 from remit.domain.brains.sight import OWNERS_SIGHT
+from remit.domain.landing.stacks import commits_in
 from remit.domain.log.events import LogCreated
 from remit.domain.missions.state import Mission
 from remit.domain.pushes import decide
@@ -15,6 +16,7 @@ from remit.service.missions.lookup import find_mission
 from remit.service.missions.runs import flakiness
 from remit.service.missions.subjects import commit_subject, issue_of
 from remit.service.ports.log import View
+from remit.service.queries.candidate_standing import Standings
 from remit.service.queries.landing_preview import LandingPreview, LandingPreviews
 from remit.service.queries.outgoing import (
     Outgoing,
@@ -45,6 +47,8 @@ class RequestProposal(Value, frozen=True):
     """Why Remit will only push, if it will."""
     unfinished: PullRequestStamped | None
     """An earlier press for this candidate that opened no request. The title and body are its own."""
+    is_on_squashed: bool
+    """It is built on commits that the target holds only as copies, so a forge counts them as its own."""
 
 
 def route_of(app: App, mission: Mission, view: View) -> RequestRoute:
@@ -69,7 +73,8 @@ def propose_request(app: App, view: View, typed: str) -> RequestProposal:
     title, body = (unfinished.title, unfinished.text) if unfinished else _proposed_text(app, view, mission, route)
     subject = decide.request_subject(mission.mission_id, preview.candidate.commit, route.leaving.push)
     review = review_of(app, route.leaving)
-    return RequestProposal(preview, route, review, subject, title, body, why_no_gh(app, route), unfinished)
+    squashed = bool(commits_in(mission, Standings(app).carried(view, mission)))
+    return RequestProposal(preview, route, review, subject, title, body, why_no_gh(app, route), unfinished, squashed)
 
 
 def why_no_gh(app: App, route: RequestRoute) -> str | None:

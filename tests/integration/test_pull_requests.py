@@ -194,3 +194,12 @@ def test_a_remote_that_wants_a_password_is_refused_and_nothing_asks(owner, remit
         assert "Remit asks for no password" in press(owner, page_of(owner, mission)).text
         server.shutdown()
     assert not (tmp_path / "asked").exists()
+
+
+def test_the_page_says_that_work_beneath_it_was_squashed_and_would_show_again(owner, remit, repo, origin):
+    offer(remit, repo, "below", {"below.py": "1\n"})
+    mission, _ = offer(remit, repo, "above", {"above.py": ""}, on=["below"])
+    assert "show that work again" not in page_of(owner, mission).text
+    repo.commit("Below (#1)", {"below.py": "1\n"})
+    repo.git("push", "origin", "trunk")
+    assert "show that work again" in page_of(owner, mission).text
