@@ -84,9 +84,14 @@ class BranchSearch:
         return tips or list(filter(None, [mission.head]))
 
     def _squashed(self, ahead: CommitRange) -> str | None:
-        """Find the last commit of what the branch held before this mission, if the target has that as a copy."""
+        """Find the last commit of earlier work on the branch, if the target has that as a copy.
+
+        It is an earlier mission's, or nobody's, or this one's own before it went on.
+        """
+        known, request = self._known, self._mission.pull_request
+        own = {known.squashed, known.merged_into and known.commit, request.commit if request else None} - {self._tip}
         for commit in (each.commit for each in reversed(ahead.commits)):
-            has_ended = commit in self._ended_at
+            has_ended = commit in self._ended_at or commit in own
             is_old = has_ended or (commit == self._start and commit != self._tip)
             if is_old and (span := self._clone.span(commit, self._not_its_own())):
                 targets = (self._target,) if has_ended else (self._target_at_opening, self._target)

@@ -277,6 +277,20 @@ def test_doctor_says_when_the_target_is_no_branch_here(remit, repo):
     assert "There is no branch trunk here" in remit.run("doctor").stdout
 
 
+def test_a_mission_that_goes_on_after_its_own_squash_has_only_the_rest_to_land(app, remit, repo):
+    mission_id = remit.at(work := repo.worktree("work"))("mission", "open", "Round")["mission_id"]
+    work.commit("Round the cart", {CART: "rounded\n"})
+    remit("mission", "gate", mission_id)
+    repo.commit("Rounding (#7)", {CART: "rounded\n"})
+    assert only(remit)["state"] == "merged"
+    for count in ("twice", "thrice"):
+        work.commit(f"Round {count}", {CART: f"rounded {count}\n"})
+        remit("mission", "gate", mission_id)
+    assert [each["title"] for each in only(remit)["work"]["commits"]] == ["Round twice", "Round thrice"]
+    Visitor(app).press("/", "Land")
+    assert (repo.root / CART).read_text() == "rounded thrice\n"
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
