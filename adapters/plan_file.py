@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from remit.adapters.task_form import TaskForm
 from remit.domain.limits import clip, within
-from remit.domain.plans.proposal import MAX_TASKS, PlanProposal, ProposedTask
+from remit.domain.plans.proposal import PlanProposal, ProposedTask
+from remit.domain.plans.state import MAX_TASKS
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.service.validation import problems_in

@@ -9,7 +9,6 @@ from remit.domain.memory.events import ClaimAuthored, ClaimPromoted, MergePropos
 from remit.domain.missions.events import LetterPosted, MissionOpened
 from remit.domain.refusals import Code
 from remit.domain.reports import state
-from remit.domain.reports.composer import ELIGIBLE
 from remit.domain.reports.events import (
     ReportChartered,
     ReportDismissed,
@@ -19,6 +18,7 @@ from remit.domain.reports.events import (
     ReportRefused,
 )
 from remit.domain.reports.isolation import derivation
+from remit.domain.reports.report import ELIGIBLE
 from remit.domain.reports.state import Queue, ReportState
 from remit.projections.projection import Projection
 from remit.projections.rows import LAST, Table, add, key

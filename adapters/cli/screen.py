@@ -112,7 +112,7 @@ def _styled(text: str, tone: Tone | None) -> str:
 
 def _width(text: str) -> int:
     """How many of the terminal's cells it takes."""
-    if text.isascii():
+    if text.isascii() or text.replace("…", "").isascii():
         return len(text)
     from rich.cells import cell_len
 

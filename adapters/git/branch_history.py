@@ -4,6 +4,8 @@ import re
 
 from remit.adapters.git import program as git
 
+REPLACED_REFS = "refs/remit/replaced/"
+"""Holds what a branch was before it was moved off commits that must not land."""
 _MAKES_A_COMMIT = re.compile(r"commit(?: \(amend\))?:|cherry-pick:|revert:|am:")
 _LEFT_DETACHED = re.compile(r"checkout: moving from ([0-9a-f]{40,64}) to ")
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from remit.adapters.git import scratch_files
-from remit.adapters.git.snapshots import read_status
 from remit.domain.refusals import Refusal
 from remit.domain.values import Value
 from remit.service.ports.repositories import Places
@@ -57,6 +56,8 @@ class DirtyWorktrees:
 
     def _read(self, folder: str, commit: str) -> _Reading | None:
         """Read one worktree. What is left of a deleted one may lie inside another, and is none."""
+        from remit.adapters.git.snapshots import read_status  # Many looks have no worktree to read.
+
         checkout = self._places.locate(folder)
         if checkout is None or checkout.root != os.path.realpath(folder):
             return None

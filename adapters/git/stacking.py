@@ -5,6 +5,7 @@ from pathlib import Path
 
 from remit.adapters.git import lfs_objects, submodule_pointers
 from remit.adapters.git import program as git
+from remit.adapters.git.branch_history import REPLACED_REFS
 from remit.adapters.git.commits import Author, make_commit, scratch_commit
 from remit.adapters.git.merges import Merger
 from remit.adapters.git.worktree_list import holder_of
@@ -12,9 +13,6 @@ from remit.domain.limits import MAX_NAMED_PATHS
 from remit.domain.missions.titles import StockSubject
 from remit.domain.refusals import Code, Refusal
 from remit.service.ports.stacking import Unmerged
-
-REPLACED_REFS = "refs/remit/replaced/"
-"""Holds what a branch was before it was moved off commits that must not land."""
 
 
 class GitStacker:

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from remit.adapters.git import merged_commits
 from remit.adapters.git import program as git
-from remit.adapters.git.branch_history import reflog
+from remit.adapters.git.branch_history import REPLACED_REFS, reflog
 from remit.adapters.git.previews import shared_objects
 from remit.adapters.git.sandbox_files import without_sandbox_files
-from remit.adapters.git.stacking import REPLACED_REFS
 from remit.adapters.git.worktree_list import listed_worktrees
 from remit.domain.instants import Instant, from_epoch
 from remit.domain.paths import is_within

@@ -13,8 +13,7 @@ from remit.domain.missions.letters import Letter, Phase
 from remit.domain.missions.state import MAX_TITLE_BYTES, Mission
 from remit.domain.plans import events
 from remit.domain.plans.events import Mandate, PinnedRunner, PlanEvent, PlanTask, Terms
-from remit.domain.plans.proposal import MAX_TASKS
-from remit.domain.plans.state import Plan
+from remit.domain.plans.state import MAX_TASKS, Plan
 from remit.domain.refusals import Code, Refusal
 from remit.domain.runners.arming import require_target
 from remit.domain.runners.events import Runner

@@ -10,11 +10,11 @@ from remit.domain.delegation.packet import MAX_PATTERNS
 from remit.domain.limits import MAX_TEXT_BYTES, clip, within
 from remit.domain.missions.assignments import cycle
 from remit.domain.missions.state import MAX_TITLE_BYTES
+from remit.domain.plans.state import MAX_TASKS
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import admit, admit_required, mask
 from remit.domain.values import Value
 
-MAX_TASKS = 100
 MAX_PLAN_BYTES = 1024 * 1024
 _NAME = re.compile(r"\w[\w .:/+-]{0,59}")
 

@@ -21,6 +21,7 @@ from remit.domain.plans.events import (
 )
 from remit.domain.values import Value
 
+MAX_TASKS = 100
 T = TypeVar("T", PlanTask, TaskTerms)
 
 

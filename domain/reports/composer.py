@@ -7,11 +7,10 @@ from remit.domain.instants import DAY, Instant, plus
 from remit.domain.ranking.kinds import FileKind, is_prose, kind_of
 from remit.domain.refusals import Code
 from remit.domain.reports.events import ReportRefused
-from remit.domain.reports.report import ReportClass
+from remit.domain.reports.report import ELIGIBLE
 from remit.domain.reports.state import ReportState, age_order
 from remit.domain.values import Value
 
-ELIGIBLE = frozenset({ReportClass.BUG, ReportClass.HONESTY})
 MAX_AGE_S = 14 * DAY
 MAX_PER_TICK = 1
 MAX_OPEN = 3

@@ -26,6 +26,10 @@ class ReportClass(StrEnum):
     WIN = "win"
 
 
+ELIGIBLE = frozenset({ReportClass.BUG, ReportClass.HONESTY})
+"""The classes that may become charters."""
+
+
 class ForgeIssue(Value, frozen=True):
     number: int
     url: str

@@ -31,6 +31,7 @@ from remit.projections.proofs import Proofs
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.brains.proof import clones_of, gate_of
+from remit.service.missions.clones import Refs
 from remit.service.missions.runs import flakiness
 from remit.service.ports.log import View
 from remit.service.proofs import conditions_of
@@ -115,9 +116,9 @@ class Rival(Value, frozen=True):
 class LandingPreviews:
     """Makes the previews of one view. It asks git for each brain's target once, and nothing about the past."""
 
-    def __init__(self, app: App, view: View) -> None:
+    def __init__(self, app: App, view: View, refs: Refs | None = None) -> None:
         self.app, self.view = app, view
-        self.standings, self._worktree_of = Standings(app), cache(app.repositories.worktree_of)
+        self.standings, self._worktree_of = Standings(app, refs), cache(app.repositories.worktree_of)
         self._remotes = cache(lambda root: app.remotes.names(root))
         self._gate_of = cache(self._find_gate)
 

@@ -9,7 +9,6 @@ from msgspec.structs import asdict
 from remit.domain.brains.events import Clone
 from remit.domain.brains.state import Brain
 from remit.domain.landing.events import Way
-from remit.domain.landing.merged_work import is_in_target
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Refusal
@@ -119,6 +118,8 @@ class TidySurvey:
         for clone in self._clones:
             for ref, (branch, commit) in self._app.tidier.replaced(clone.root).items():
                 for owner in self._by_branch[branch][:1]:
+                    from remit.domain.landing.merged_work import is_in_target  # It loads the rules of landing.
+
                     successor = self._view.of(Board).in_place_of(owner.mission_id)
                     done = receipts.get(successor.mission_id)
                     has_arrived = is_in_target(successor, done.receipt if done else None)

@@ -29,7 +29,8 @@ _SHOWN_ABOVE = (MissionState.NEEDS_YOU, MissionState.WAITING, MissionState.MERGE
 
 
 def tray(visit: Visit) -> Context:
-    view, read, previews = visit.view, visit.sections.read, LandingPreviews(visit.app, visit.view)
+    view, read = visit.view, visit.sections.read
+    previews = LandingPreviews(visit.app, view, visit.states.observer.refs)
     most_cards = visit.limit(CANDIDATES)
     most_listed = max(most_cards, min(visit.limit(SELECTABLE), MAX_BATCH))
     limits = TrayLimits(most_listed, MAX_BATCH, visit.limit(ROWS), visit.limit(UNFOLLOWED))
