@@ -103,6 +103,7 @@ class Place:
     def settle(self) -> None:
         """Give both homes the same agents at work, and the sweep nothing to do, so that only their past differs."""
         self.remit("log head", r"(?P<lately>\d+):")
+        self.remit("cost", "total")  # The first closes the transcripts of the whole year.
         self.remit("sweep", "")
         for number in range(LIVE_AGENTS):
             self.remit(f"--agent=live-{number} presence beat --ttl=600 --path=part{number}", "live")
