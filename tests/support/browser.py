@@ -14,6 +14,15 @@ from tests.support.programs import lacking
 from tests.support.runners import eventually
 
 PATIENCE_S = 60
+_FEATURES_OFF = (
+    # Chromium draws its address bar's menus and starts spare processes for each window, though nobody sees them.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess", "RenderDocument"),
+    # This list replaces Playwright's own. Of that, these keep clicks from being lost and the browser off the network.
+    *("PaintHolding", "AvoidUnnecessaryBeforeUnloadCheckSync", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    "PreconnectToSearch",
+)
+_FLAGS = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={','.join(_FEATURES_OFF)}"]
 
 
 class Terminal:
@@ -81,7 +90,7 @@ def chromium():
         )
         if (program := next((path for path in found if path and os.path.exists(path)), None)) is None:
             lacking("No browser test ran: there is no Chromium on PATH.")
-        browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
         yield browser
         browser.close()
 
