@@ -224,7 +224,7 @@ def test_what_is_typed_outlasts_an_update_a_reload_and_a_failed_passkey_and_reac
     page.get_by_text("note not delivered").wait_for()
     [heard] = remit.at(work)("north")["feedback"]
     assert all(said in heard for said in ("Nearly.", "`shop/new.py:1-2`", "> two = 2\nName these better."))
-    page.locator("#board li a").click()
+    page.get_by_role("link", name="Work on work").first.click()
     page.get_by_text("Name these better.").first.wait_for()
     assert page.locator("textarea").count() == 0
 
