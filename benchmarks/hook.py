@@ -22,7 +22,7 @@ ROUNDS = 30
 MAY_ANSWER = 1.45
 QUIET = 0.6
 
-_EDITS: dict[str, Callable[[str], dict[str, object]]] = {
+EDITS: dict[str, Callable[[str], dict[str, object]]] = {
     "claude": lambda path: {"tool_name": "Edit", "tool_input": {"file_path": path}},
     "codex": lambda path: {"tool_name": "apply_patch", "tool_input": {"command": f"*** Add File: {path}\n+"}},
     "gemini": lambda path: {"tool_name": "write_file", "tool_input": {"file_path": path}},
@@ -98,7 +98,7 @@ def _events(home: Home, program: str, name: str) -> Callable[[], str]:
 
     def event() -> str:
         path = f"{root}/domain/{program}_{name}_{next(numbers)}.py"
-        return json.dumps(common | (_EDITS[program](path) if "Tool" in name else {}))
+        return json.dumps(common | (EDITS[program](path) if "Tool" in name else {}))
 
     return event
 

@@ -11,7 +11,7 @@ from statistics import median
 from uuid import uuid4
 
 from benchmarks.figures import PROGRAM, seconds_of
-from benchmarks.hook import _EDITS as EDITS
+from benchmarks.hook import EDITS
 from benchmarks.table.places import TASK, Place
 from benchmarks.table.rows import Table
 from remit.adapters.hooks.subscriptions import SUBSCRIPTIONS

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from benchmarks.table.commands import registered
 from remit.adapters.mcp.catalogue import TOOLS
 from remit.domain.stamps import Stamp, StampOrigin
 from tests.support.owner import Owner, offer
-from tests.support.probes import registered
 
 ROOT = Path(__file__).parents[2]
 OWNERS_WORDS = re.compile(r"\b(land|ratify|stamp|arm|reject|force)\b")

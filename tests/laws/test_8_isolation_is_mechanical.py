@@ -10,6 +10,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
+from benchmarks.table.commands import registered
 from remit.adapters.bootstrap import Remit
 from remit.adapters.mcp.catalogue import TOOLS
 from remit.adapters.mcp.peers import ListPeers
@@ -144,7 +145,7 @@ def words_for(asker, other):
 
 def leaks_of_commands(remit, asker, other, before, form=("--json",)):
     """Each view is also asked about the last moment before the isolation. With no `form`, as a person reads it."""
-    words, commands = words_for(asker, other), probes.registered()
+    words, commands = words_for(asker, other), registered()
     for name, calls in probes.COMMANDS.items():
         has_past = before and any(option.name == "at" for option in commands[name].params)
         for call in calls:
@@ -179,7 +180,7 @@ def leaks_of_hooks(asker, other):
 
 
 def test_every_command_and_tool_has_a_probe():
-    assert set(probes.registered()) == {*probes.COMMANDS, *probes.NOT_PROBED}, "Mend tests/support/probes.py."
+    assert set(registered()) == {*probes.COMMANDS, *probes.NOT_PROBED}, "Mend tests/support/probes.py."
     assert {tool.name for tool in (*TOOLS, ListPeers)} == set(probes.TOOLS), "Mend tests/support/probes.py."
 
 

@@ -4,9 +4,6 @@ In a probe, `{claim}` and its like stand for the other brain's ids, and `{own_cl
 A probe holds no marker, so any marker in its answer has leaked.
 """
 
-import click
-
-from remit.adapters.cli.root import remit
 from remit.domain.orientation.cockpit import Slot
 
 TOPIC = "Retry failed uploads"
@@ -133,13 +130,3 @@ HOOKS = [
     {"hook_event_name": "SessionStart", "source": "startup"},
     {"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_input": {"prompt": TOPIC}},
 ]
-
-
-def registered(group=remit, words=()):
-    """Every command that can be run, by its words."""
-    context, found = click.Context(group), {}
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        is_group = isinstance(command, click.Group)
-        found |= registered(command, (*words, name)) if is_group else {" ".join((*words, name)): command}
-    return found
