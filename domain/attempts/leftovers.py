@@ -54,6 +54,11 @@ def inherited(retry: Mission, failed: Mission, at: Instant) -> list[Event]:
     return [WorkKept(retry.mission_id, retry.brain_id, folder, at=at) for folder in failed.kept]
 
 
+def taken_up(mission_id: str, brain_id: str, folder: str, at: Instant) -> WorkKept:
+    """Record that a kept folder has gone, since a later attempt took over its work."""
+    return WorkKept(mission_id, brain_id, folder, is_taken_up=True, at=at)
+
+
 def standing(recorded: Iterable[CandidateWarning], paths: Collection[str]) -> list[CandidateWarning]:
     """Choose what earlier work's warnings still say of a commit. A file that it now holds is no longer left out."""
     found = []

@@ -8,7 +8,7 @@ from remit.domain.lines.digests import LineKey, split_digests
 from remit.domain.lines.events import LinesWritten
 
 
-class Authorship(StrEnum):
+class ChangeAuthor(StrEnum):
     """Who made the uncommitted change of a file. Only the first is committed unless the owner ticks it."""
 
     AGENT = "agent"
@@ -17,7 +17,7 @@ class Authorship(StrEnum):
     UNSEEN = "unseen"
 
 
-def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequence[LineKey]) -> Authorship:
+def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequence[LineKey]) -> ChangeAuthor:
     """Judge a file that an agent edited, by whether the recorded edits account for each changed line of its patch.
 
     Blank lines prove nothing. Nor does a patch that is too long to read, so the owner has to tick such a file.
@@ -33,5 +33,5 @@ def authorship(patch: str | None, written: Iterable[LinesWritten], keys: Sequenc
     for sign, lines in (("+", added - removed), ("-", removed - added)):
         digests = [key.digests(lines) for key in keys]
         if not all(any(each[index] in known[sign] for each in digests) for index in range(len(lines))):
-            return Authorship.MIXED
-    return Authorship.MIXED if patch is None else Authorship.AGENT
+            return ChangeAuthor.MIXED
+    return ChangeAuthor.MIXED if patch is None else ChangeAuthor.AGENT

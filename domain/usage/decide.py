@@ -105,6 +105,11 @@ def settle(
     return [UsageTotalled(session.session_id, session.named.brain_id, total, spent, at=blank.read_at)]
 
 
+def reassign(session_id: str, brain_id: str, own: Transcript, moved: tuple[Spend, ...], at: Instant) -> UsageRead:
+    """Move spends to a mission, as a read of the session's own transcript that finds nothing new."""
+    return UsageRead(session_id, brain_id, own.agent, own.file, own.cursor, reassigned=moved, at=at)
+
+
 def close(session: FollowedSession, is_alive: bool, at: Instant) -> list[TranscriptsClosed]:
     """Stop looking at a session that has been quiet for a day, unless it is still open in a living process."""
     is_over = (session.named.ended or not is_alive) and elapsed(session.active_at, at) > FOLLOWED_S

@@ -1,12 +1,11 @@
 """Suspending an attempt that an outage or a question interrupted, and the owner's answer."""
 
-from remit.domain.attempts import interruptions
+from remit.domain.attempts import interruptions, leftovers
 from remit.domain.attempts.events import Resumption
 from remit.domain.attempts.state import Attempt
 from remit.domain.attempts.tries import says_its_task
 from remit.domain.callers import Caller, require_owner
 from remit.domain.delegation.packet import Packet
-from remit.domain.missions.events import WorkKept
 from remit.domain.missions.state import Mission
 from remit.domain.runs.state import RunEnding
 from remit.domain.secrets import admit_required
@@ -46,7 +45,7 @@ def take_up_merge(app: App, attempt: Attempt, earlier: str) -> list[str]:
     conflicts = app.workspaces.take_up(attempt.attempt_id, earlier)
     if not app.places.exists(folder := app.workspaces.folder(earlier)):
         with app.log.transaction() as log:
-            log.append(WorkKept(attempt.mission_id, attempt.brain_id, folder, is_taken_up=True, at=log.now))
+            log.append(leftovers.taken_up(attempt.mission_id, attempt.brain_id, folder, log.now))
     return conflicts
 
 

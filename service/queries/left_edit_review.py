@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.landing.review import FileDiff
-from remit.domain.lines.uncommitted import Authorship, authorship
+from remit.domain.lines.uncommitted import ChangeAuthor, authorship
 from remit.domain.refusals import Refusal
 from remit.domain.sessions.left_edits import MAX_FILES, LeftEdits
 from remit.domain.values import Value
@@ -19,7 +19,7 @@ class LeftFile(Value, frozen=True):
     diff: FileDiff
     subjects: list[str]
     """A rename has one for each of its paths."""
-    authorship: Authorship
+    authorship: ChangeAuthor
 
 
 class LeftEditReview(Value, frozen=True):
@@ -39,16 +39,16 @@ def review_of(states: MissionStates, left: LeftEdits) -> LeftEditReview:
     diffs = _diffs(app, left)
     keys = [key.for_brain(view.of(Brains)[left.brain_id].family) for key in app.line_keys.all()]
 
-    def author_of(diff: FileDiff) -> Authorship:
+    def author_of(diff: FileDiff) -> ChangeAuthor:
         if set(diff.paths).isdisjoint(left.files):
-            return Authorship.UNSEEN
+            return ChangeAuthor.UNSEEN
         if diff.status is ChangeStatus.DELETED:
-            return Authorship.AGENT
+            return ChangeAuthor.AGENT
         written = [edit for path in diff.paths for edit in written_in(view, left.brain_id, left.worktree, path)]
         return authorship(diff.patch, written, keys)
 
     files = [LeftFile(diff, [left.subject(path) for path in diff.paths], author_of(diff)) for diff in diffs]
-    files.sort(key=lambda file: list(Authorship).index(file.authorship))
+    files.sort(key=lambda file: list(ChangeAuthor).index(file.authorship))
     mission = states.summary(view.of(Board)[left.mission_id]) if left.mission_id else None
     return LeftEditReview(left, files, mission, states.observer.clones(view, left.brain_id).target)
 

@@ -2,8 +2,7 @@
 
 from remit.domain.instants import Instant
 from remit.domain.missions.state import Mission
-from remit.domain.usage import attribution
-from remit.domain.usage.events import UsageRead
+from remit.domain.usage import attribution, decide
 from remit.projections.spending import Spending
 from remit.projections.transcripts import Transcripts
 from remit.projections.work import Work
@@ -20,5 +19,4 @@ def claim_spends(log: Transaction, mission: Mission, agent: str, edited_at: Inst
     moved = attribution.claimed(spends, mission.brain_id, mission.mission_id, turn.started_at if turn else edited_at)
     own = next((each for each in log.of(Transcripts).files_of(seen.session_id) if not each.is_a_subagents), None)
     if moved and own:
-        where = (seen.session_id, mission.brain_id, own.agent, own.file, own.cursor)
-        log.append(UsageRead(*where, reassigned=moved, at=log.now))
+        log.append(decide.reassign(seen.session_id, mission.brain_id, own, moved, log.now))
