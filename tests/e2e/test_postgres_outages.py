@@ -71,7 +71,7 @@ def test_a_claim_that_loses_its_connection_does_not_pass_the_cap(postgres, till,
     runners.add("mender", MEND)
     remit("runner", "limits", "--concurrent", 1)
     with monkeypatch.context() as patch:
-        patch.setattr(queue, "start", lambda *_: True)
+        patch.setattr(queue, "start", lambda *_, **__: True)
         for _ in range(2):
             remit("mission", "spawn", remit("mission", "open", FAULT)["mission_id"], "--runner", "mender")
     with app.log.read() as view:

@@ -44,11 +44,12 @@ def test_the_gravest_warning_comes_first_and_land_is_not_urged(hall, remit, repo
     assert ("button", "primary") not in [(tag, each.get("class")) for tag, each in hall.open("/").tags]
 
 
-def test_the_tray_merges_only_the_candidates_whose_files_the_target_has_touched(hall, remit, repo, tmp_path):
+def test_the_tray_looks_only_into_the_candidates_whose_files_the_target_has_touched(hall, remit, repo, tmp_path):
     squashed, *_ = (offer(remit, repo, name, {name: name})[0] for name in "abc")
     repo.commit("Squashed", {"a": "a"})
     assert remit.with_env(GIT_TRACE=tmp_path / "trace")("tray")["already_merged"] == {squashed: "trunk"}
-    assert (tmp_path / "trace").read_text().count("git merge-tree") == 1
+    asked = (tmp_path / "trace").read_text()
+    assert (asked.count("git merge-base --all"), asked.count("git merge-tree")) == (1, 0)
 
 
 def test_the_terminal_tells_of_a_conflict_as_the_hall_does(hall, remit, repo):

@@ -653,7 +653,12 @@ def test_git_is_asked_only_about_what_has_moved(remit, repo, tmp_path, monkeypat
     def sweep():
         (trace := tmp_path / "trace").unlink(missing_ok=True)
         observed = remit.with_env(GIT_TRACE=trace)("sweep")["observed"]
-        return len(observed), *(trace.read_text().count(f"git {name} ") for name in ("status", "merge-tree"))
+        asked = trace.read_text()
+        return (
+            len(observed),
+            asked.count("git status "),
+            asked.count("git merge-tree") + asked.count("merge-base --all"),
+        )
 
     assert (sweep(), sweep()) == ((3, 3, 0), (0, 1, 0))
     repo.git("merge", "--squash", "a")

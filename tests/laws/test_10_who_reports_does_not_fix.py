@@ -14,7 +14,7 @@ def test_filing_starts_nothing_and_the_sweep_starts_another_agent(app, remit, ow
         topics = {view.event(position).topic for position in range(before + 1, view.head.position + 1)}
     assert topics == {"presence.beat", "report.filed"}
 
-    [charter] = scout("sweep", "--wait")["charters"]
+    [charter] = remit("sweep", "--wait")["charters"]
     mission = remit("mission", "show", charter["mission_id"])
     assert (mission["report_id"], mission["phase"]) == (report_id, "merge_wait")
     assert {letter["author"] for letter in mission["letters"]} == {"sweep", "fixer"}

@@ -32,4 +32,4 @@ def test_a_run_edits_with_the_tools_that_a_hooked_session_does():
     tools = (*CLAUDE.edit_tools, "Read")
     calls = [{"type": "tool_use", "name": name, "input": {"file_path": name}} for name in tools]
     stream = json.dumps({"type": "assistant", "message": {"content": calls}})
-    assert edited_files(Format.CLAUDE, stream) == list(CLAUDE.edit_tools)
+    assert [edit.path for edit in edited_files(Format.CLAUDE, stream)] == list(CLAUDE.edit_tools)
