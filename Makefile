@@ -46,6 +46,8 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	@touch $@
 
+# pip would compile on one core, and the packages' own tests too.
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[postgres,dev]'
+	$(INSTALL) --no-compile --editable '.[postgres,dev]'
+	-@$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib adapters domain projections scheduler service
 	@touch $@ .venv/runtime
