@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.hall import Visitor
 from tests.support.owner import Owner, offer
+from tests.support.plain_shop import repo  # noqa: F401
 from tests.support.repository import SHOP, Repository
 
 
@@ -99,6 +100,7 @@ def test_a_candidate_that_carries_a_rejected_missions_commits_says_so(hall, app,
 
 
 def test_a_renamed_file_is_a_rename(hall, app, remit, repo):
+    repo.commit("Add Python", SHOP)
     remit("block", "set", "billing", "--path", "billing", "--human-only")
     Owner(app).ratify()
     moves = {"tests/test_cart.py": "tests/test_basket.py", "billing/invoice.py": "shop/invoice.py"}
@@ -111,8 +113,8 @@ def test_a_renamed_file_is_a_rename(hall, app, remit, repo):
 
 
 def test_a_conflict_between_candidates_names_only_files_that_both_changed(hall, remit, repo):
-    first, _ = offer(remit, repo, "a", {"README.md": "a\n", "shop/cart.py": "a\n"}, "First")
-    repo.commit("Meanwhile", {"shop/cart.py": "trunk\n"})
+    first, _ = offer(remit, repo, "a", {"README.md": "a\n", "shop/cart.txt": "a\n"}, "First")
+    repo.commit("Meanwhile", {"shop/cart.txt": "trunk\n"})
     second, _ = offer(remit, repo, "b", {"README.md": "b\n"}, "Second")
     offer(remit, repo, "c", {"README.md": "a\n"}, "Third")
     assert "another candidate, First, in README.md Gate green" in hall.open(f"/missions/{second}").text

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.plain_shop import repo  # noqa: F401
 from tests.support.repository import Repository
 
 WORK = {"notes.txt": "work"}

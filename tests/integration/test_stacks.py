@@ -5,6 +5,7 @@ import pytest
 from remit.domain.stamps import Stamp, StampOrigin
 from remit.service.owner.erasure import erase, preview
 from tests.support.owner import Owner
+from tests.support.plain_shop import repo  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
