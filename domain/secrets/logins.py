@@ -1,4 +1,4 @@
-"""Passwords that a sentence gives after the user's name, as in `log in as ada / ...`."""
+"""Passwords that a sentence gives after the user's name, as in `log in as ops / ...`."""
 
 import re
 from collections.abc import Iterator

@@ -98,10 +98,10 @@ def test_the_report_gives_the_id_and_outcome_and_its_findings_ride_the_next_pack
     finding = "The discount must round half to even"
     repo.write({PRICES: "def discount():\n    pass\n"})
     report = f"Done.\n\n**[remit {name}]**\n**Outcome:** partial\n**Findings:**\n- {finding}\n"
-    result = remit("debrief", "--report", "-", "--subagent", "ada", stdin=report)
+    result = remit("debrief", "--report", "-", "--subagent", "coder", stdin=report)
     assert (result["delegation_id"], result["outcome"], len(result["learned"]["claims"])) == (name, "partial", 1)
     packet = remit("delegate", TASK)
-    assert [(note["text"], note["author"]) for note in packet["context"]["memory"]] == [(finding, "ada")]
+    assert [(note["text"], note["author"]) for note in packet["context"]["memory"]] == [(finding, "coder")]
     assert finding in packet["prompt_markdown"]
 
 

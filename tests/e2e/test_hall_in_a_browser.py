@@ -59,9 +59,9 @@ def test_the_owner_ratifies_sees_a_collision_and_lands_two_candidates_with_a_pas
     assert {block["state"] for block in remit("block", "list")["blocks"]} == {"ratified"}
 
     page.get_by_role("link", name="Tray").click()
-    for agent in ("ada", "bo"):
+    for agent in ("coder", "editor"):
         remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.txt")
-    page.get_by_text("ada and bo are both changing shop/cart.txt").wait_for()
+    page.get_by_text("coder and editor are both changing shop/cart.txt").wait_for()
 
     first, _ = offer(remit, repo, "first", {"shop/first.txt": "1\n"}, "The first")
     second, _ = offer(remit, repo, "second", {"shop/second.txt": "2\n"}, "The second")

@@ -95,7 +95,7 @@ def test_a_broken_installation_never_blocks_the_agent(claude, remit, tmp_path):
     (tmp_path / "broken/msgspec.py").write_text("raise ImportError('no msgspec')")
     assert hook(claude.event("UserPromptSubmit"), PYTHONPATH=str(tmp_path / "broken")) is None
     assert "no msgspec" in remit.run("doctor").stdout
-    assert "no msgspec" not in remit.as_agent("ada").run("doctor").stdout
+    assert "no msgspec" not in remit.as_agent("coder").run("doctor").stdout
 
 
 def test_two_installations_that_run_in_turn_say_north_once_for_each_start(claude, remit, tmp_path):

@@ -207,7 +207,7 @@ def test_a_question_rings_once_waits_for_ever_and_goes_on_with_its_answer(remit,
         assert json.loads((tmp_path / "told").read_text())["question"] == "Cents <or> euros?"
         assert shown(remit, mission_id, "state", "question") == ("needs_you", "Cents <or> euros?")
         assert (remit("tray")["bell"], "Cents <or> euros?" in remit.text("tray")) == (1, True)
-        assert remit.as_agent("ada").refused("mission", "answer", mission_id, "Cents")["refused"] == "owner_only"
+        assert remit.as_agent("coder").refused("mission", "answer", mission_id, "Cents")["refused"] == "owner_only"
         assert remit.refused("mission", "answer", mission_id, " ")["refused"] == "invalid_input"
         remit("mission", "answer", mission_id, "Whole cents")
         assert remit.refused("mission", "answer", mission_id, "Again")["refused"] == "invalid_transition"

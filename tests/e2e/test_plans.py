@@ -41,7 +41,7 @@ def test_nothing_runs_that_the_owner_has_not_started(remit, plans, till):
     remit("mission", "open", "Add late do-late", "--after", ids["model"])
     start = ("plan", "start", plans.plan_id, "--runner", "worker")
     assert remit.refused(*start, "--shown", shown)["refused"] == "stale_scope"
-    assert remit.as_agent("ada").refused(*start)["refused"] == "owner_only"
+    assert remit.as_agent("coder").refused(*start)["refused"] == "owner_only"
     remit("pause")
     plans.start()
     remit("mission", "post", ids["edited"], "--phase", "judging", "--note", "And more")
@@ -179,8 +179,8 @@ def test_stopping_keeps_the_work_and_another_start_goes_on(remit, plans, request
     plans.script("model", 'echo model > model.txt; echo $$ > "$D/pid"; sleep 60')
     plans.start()
     pid = plans.runners.pid()
-    stopped = remit.as_agent("ada")("plan", "stop", plans.plan_id)
-    assert (stopped["state"], stopped["stopped_by"]) == ("stopped", "ada")
+    stopped = remit.as_agent("coder")("plan", "stop", plans.plan_id)
+    assert (stopped["state"], stopped["stopped_by"]) == ("stopped", "coder")
     assert (gone(pid), remit("sweep")["started"]) == (True, [])
     assert plans.states() == {"model": "blocked"}
     request.getfixturevalue("workers_inline")
@@ -197,10 +197,10 @@ def test_an_agent_that_stops_something_starts_no_runner_with_its_own_keys(remit,
     plans.start()
     plans.add(view="")
     plans.start()
-    ada = remit.as_agent("ada")
-    own = ada("mission", "open", "Tidy up")["mission_id"]
+    coder = remit.as_agent("coder")
+    own = coder("mission", "open", "Tidy up")["mission_id"]
     remit("resume")
-    ada(*command.split(), plans.plan_id if command == "plan stop" else own)
+    coder(*command.split(), plans.plan_id if command == "plan stop" else own)
     assert plans.paid() == []
     remit("sweep")
     assert "model" in plans.paid()

@@ -49,25 +49,25 @@ def test_a_missing_extra_is_named(remit, home, monkeypatch):
 
 
 def test_a_server_lost_in_the_middle_of_a_command_keeps_none_of_it(postgres_server, postgres, app, remit):
-    beats(app, "ada")
+    beats(app, "coder")
     try:
         with pytest.raises(Refusal, match="connection to PostgreSQL was lost"), app.log.transaction() as log:  # noqa: PT012
-            beat(log, "bob")
+            beat(log, "editor")
             postgres_server.stop()
-            beat(log, "cy")
+            beat(log, "linter")
         assert "cannot be used" in unavailable(remit, postgres.url, PASSWORD)
     finally:
         postgres_server.start()
-    beats(app, "di")
-    assert [entry.stream for entry in app.log.entries()] == ["log", "prs_ada", "prs_di"]
+    beats(app, "planner")
+    assert [entry.stream for entry in app.log.entries()] == ["log", "prs_coder", "prs_planner"]
     assert remit("log", "audit")["ok"]
 
 
 def test_a_long_lived_process_goes_on_after_its_connection_was_dropped(postgres, app):
-    beats(app, "ada")
+    beats(app, "coder")
     ours = "datname = current_database() AND application_name = 'remit'"
     assert postgres.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {ours}") == [(True,)]
-    beats(app, "bob")
+    beats(app, "editor")
     assert len(list(app.log.entries())) == 3
 
 

@@ -35,35 +35,35 @@ def present(view):
 
 
 def test_a_read_that_loses_its_connection_keeps_its_snapshot(postgres, app, remit):
-    beats(app, "ada")
+    beats(app, "coder")
     app.log.catch_up()
     with app.log.patiently(), app.log.read() as view:
         view.of(Roster)
         drop_connections(postgres)
-        beats(app, "bob")
+        beats(app, "editor")
         app.log.catch_up()
-        assert present(view) == ["ada"]
+        assert present(view) == ["coder"]
 
 
 def test_a_write_that_loses_its_connection_is_stored_once_after_what_came_meanwhile(postgres, app, remit):
-    beats(app, "ada")
+    beats(app, "coder")
     with app.log.patiently(), app.log.transaction() as log:
-        beat(log, "bob")
+        beat(log, "editor")
         drop_connections(postgres)
-        beats(app, "cy")
-        beat(log, "di")
-        assert sorted(present(log)) == ["ada", "bob", "di"]
-    assert streams(app) == ["prs_ada", "prs_cy", "prs_bob", "prs_di"]
+        beats(app, "linter")
+        beat(log, "planner")
+        assert sorted(present(log)) == ["coder", "editor", "planner"]
+    assert streams(app) == ["prs_coder", "prs_linter", "prs_editor", "prs_planner"]
     assert remit("log", "audit")["ok"]
 
 
 def test_a_lost_write_is_refused_if_its_stream_has_moved_on(postgres, app):
-    beats(app, "ada")
+    beats(app, "coder")
     with pytest.raises(Refusal, match="has changed since"), app.log.patiently(), app.log.transaction() as log:  # noqa: PT012
-        beat(log, "bob")
+        beat(log, "editor")
         drop_connections(postgres)
-        beats(app, "cy", "bob")
-    assert streams(app) == ["prs_ada", "prs_cy", "prs_bob"]
+        beats(app, "linter", "editor")
+    assert streams(app) == ["prs_coder", "prs_linter", "prs_editor"]
 
 
 def test_a_claim_that_loses_its_connection_does_not_pass_the_cap(postgres, till, remit, runners, monkeypatch):
@@ -95,22 +95,22 @@ def test_a_claim_that_loses_its_connection_does_not_pass_the_cap(postgres, till,
 
 def test_a_step_that_loses_its_connection_is_decided_again_on_what_came_meanwhile(postgres, app):
     def step(log):
-        if (seen := present(log)) == ["ada"]:
+        if (seen := present(log)) == ["coder"]:
             drop_connections(postgres)
-            beats(app, "bob")
-        beat(log, "bob")
+            beats(app, "editor")
+        beat(log, "editor")
         return sorted(seen)
 
-    beats(app, "ada")
+    beats(app, "coder")
     with app.log.patiently():
-        assert app.log.transact(step) == ["ada", "bob"]
-    assert streams(app) == ["prs_ada", "prs_bob", "prs_bob"]
+        assert app.log.transact(step) == ["coder", "editor"]
+    assert streams(app) == ["prs_coder", "prs_editor", "prs_editor"]
 
 
 @pytest.mark.parametrize("repeatable", [True, False])
 @pytest.mark.parametrize("stored", [True, False])
 def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stored, repeatable):
-    beats(app, "ada")
+    beats(app, "coder")
     commit = psycopg.Connection.commit
 
     def unanswered(connection):
@@ -120,7 +120,7 @@ def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stor
         connection.execute(END_IT)
 
     def step(log):
-        beat(log, "bob")
+        beat(log, "editor")
         if cuts:
             monkeypatch.setattr(psycopg.Connection, "commit", cuts.pop())
 
@@ -131,17 +131,17 @@ def test_a_commit_with_no_answer_is_stored_once(postgres, app, monkeypatch, stor
         else:
             with app.log.transaction() as log:
                 step(log)
-    assert streams(app) == ["prs_ada", "prs_bob"]
+    assert streams(app) == ["prs_coder", "prs_editor"]
 
 
 def test_patience_ends_and_a_poll_never_waits(postgres_server, postgres, app, monkeypatch):
-    beats(app, "ada")
+    beats(app, "coder")
     monkeypatch.setattr(outages, "MAX_OUTAGE_S", 0)
     anyone = app.log.watch(lambda view: bool(present(view)))
     with postgres_server.stopped(), app.log.patiently():
         assert anyone() is False
         with pytest.raises(Refusal, match="cannot be used"):
-            beats(app, "bob")
+            beats(app, "editor")
     eventually(anyone)
 
 

@@ -139,10 +139,10 @@ def test_doctor_tells_once_of_a_server_that_it_cannot_reach(postgres, remit, cro
 
 def test_a_process_from_before_a_move_writes_no_more_to_the_old_log(postgres, remit, cron, home):
     with closing(Remit({"REMIT_HOME": str(home)})) as server:
-        beats(server, "ada")
+        beats(server, "coder")
         remit("log", "import", "-", stdin=cron.text("log", "export"))
         with pytest.raises(Refusal, match="has moved to postgresql"):
-            beats(server, "bob")
+            beats(server, "editor")
 
 
 def test_a_damaged_memory_is_named_and_starts_no_log(postgres, remit, cron, home):

@@ -87,7 +87,7 @@ def test_a_sweep_in_an_agents_shell_leaves_runners_to_the_owners(remit, runners,
     runners.add("fixer", f'{MEND}; echo "${{AGENTS_KEY:-none}}" > "$D/got"')
     arm(till, "fixer")
     remit("report", "add", "--class", "bug", "--what", FAULT)
-    swept = remit.as_agent("ada").with_env(AGENTS_KEY=KEY)("sweep", "--wait")
+    swept = remit.as_agent("coder").with_env(AGENTS_KEY=KEY)("sweep", "--wait")
     [charter] = swept["charters"]
     assert (swept["started"], swept["deferred"], runners.calls("fixer")) == ([], [charter["mission_id"]], [])
     assert (remit("sweep", "--wait")["started"], runners.left("got")) == (swept["deferred"], "none\n")
@@ -112,7 +112,7 @@ def test_a_secret_that_cannot_be_fetched_holds_the_runner_until_the_owner_lifts_
     assert (ran["status"], ran["cost_usd"], cause in ran["remark"], KEY in str(ran)) == ("unavailable", 0, True, False)
     (runners.folder / "key").write_text(KEY)
     assert (remit.refused("run", "fixer", "task")["refused"], runners.calls("fixer")) == ("runner_unavailable", [])
-    assert remit.as_agent("ada").refused("runner", "release", "fixer")["refused"] == "owner_only"
+    assert remit.as_agent("coder").refused("runner", "release", "fixer")["refused"] == "owner_only"
     assert remit("runner", "release", "fixer")["hold"] is None
     assert remit("run", "fixer", "task")["output"] == "OK"
 
@@ -128,7 +128,7 @@ def test_a_peer_gets_its_own_secrets_and_not_those_of_the_runner_that_asked(remi
 def test_doctor_tries_a_runner_without_the_shells_variables(remit, runners):
     remit = remit.with_env(DOOR=KEY)
     runners.add("fixer", NEEDS_KEY)
-    assert remit.as_agent("ada").refused("doctor", "--runner", "fixer")["refused"] == "owner_only"
+    assert remit.as_agent("coder").refused("doctor", "--runner", "fixer")["refused"] == "owner_only"
     found = remit.refused("doctor", "--runner", "fixer")
     assert ("is not logged in" in found["message"], "[secrets]" in found["next_move"]) == (True, True)
     assert remit("run", "fixer", "task")["output"] == "OK"

@@ -67,14 +67,14 @@ def test_a_subagent_and_its_packet_are_one_line_and_a_plain_delegation_is_anothe
     child.stop("OUTCOME: success")
     claude.child("compaction", kind="").stop()
     claude.send("Stop")
-    plain = remit.as_agent("ada")("delegate", INVOICES)["delegation_id"]
-    assert told(remit, "--by", "ada", fields="status") == ["open"]
+    plain = remit.as_agent("coder")("delegate", INVOICES)["delegation_id"]
+    assert told(remit, "--by", "coder", fields="status") == ["open"]
     claude.write(INVOICE)
     remit("debrief", plain, "--outcome", "partial")
     assert told(remit, fields="kind parent prompt files outcome delegation_id") == [
         ("turn", None, "Fix the uploads", [], None, None),
         ("subagent", "claude-one", RETRIES, [UPLOADER], "success", call.delegation_id),
-        ("delegation", "ada", INVOICES, [INVOICE], "partial", plain),
+        ("delegation", "coder", INVOICES, [INVOICE], "partial", plain),
     ]
 
 

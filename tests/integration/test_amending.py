@@ -27,12 +27,12 @@ def standing(remit):
 
 def test_what_is_not_given_stays_and_replay_shows_both_grades(app, remit, repo, name):
     repo.write({PRICES: "agent\n", INVOICE: "owner\n"})
-    remit("debrief", name, "--outcome", "success", "--evidence", "Seen to work", "--subagent", "bo")
+    remit("debrief", name, "--outcome", "success", "--evidence", "Seen to work", "--subagent", "editor")
     assert len(remit("tray")["badly_graded"]) == 1
     repo.write({UPLOADER: "later work\n"})
     result = remit("debrief", name, *WHY, "--touched", PRICES)
     assert (result["verdict"], result["outcome"], result["caveats"]) == ("stayed", "success", [])
-    assert (result["subagent"], result["seen"]["evidence"]) == ("bo", "Seen to work")
+    assert (result["subagent"], result["seen"]["evidence"]) == ("editor", "Seen to work")
 
     [row] = remit("delegations")["delegations"]
     assert (row["verdict"], row["touched"], remit("tray")["badly_graded"]) == ("stayed", [PRICES], [])
@@ -88,11 +88,11 @@ def test_calibration_and_precedents_end_as_if_the_grade_had_been_right(remit, tm
 
 
 def test_the_claims_of_a_grade_follow_its_correction(remit, name):
-    remit("debrief", name, "--touched", UPLOADER, "--finding", "Cents are floats", "--subagent", "bo")
+    remit("debrief", name, "--touched", UPLOADER, "--finding", "Cents are floats", "--subagent", "editor")
     first = standing(remit)
     assert [UPLOADER in text for text in sorted(first)] == [False, True]
-    remit("debrief", name, *WHY, "--touched", PRICES, "--subagent", "cy")
-    assert {text: claim["author"] for text, claim in standing(remit).items()} == {"Cents are floats": "cy"}
+    remit("debrief", name, *WHY, "--touched", PRICES, "--subagent", "linter")
+    assert {text: claim["author"] for text, claim in standing(remit).items()} == {"Cents are floats": "linter"}
     remit("debrief", name, *WHY, "--finding", "Cents are whole")
     assert list(standing(remit)) == ["Cents are whole"]
     remit("debrief", name, *WHY, "--touched", UPLOADER, "--finding", "Cents are floats")
@@ -113,7 +113,7 @@ def test_the_lessons_of_its_ended_mission_follow_too(remit, name):
 def test_only_the_owner_amends_and_only_a_grade_and_with_a_reason(remit, name):
     assert remit.refused("debrief", name, *WHY)["refused"] == "invalid_transition"
     remit("debrief", name)
-    assert remit.as_agent("bo").refused("debrief", name, *WHY)["refused"] == "owner_only"
+    assert remit.as_agent("editor").refused("debrief", name, *WHY)["refused"] == "owner_only"
     assert remit.refused("debrief", name, "--amend", "--reason", " ")["refused"] == "invalid_input"
     for partial in ((name, "--amend"), (name, "--reason", "Why"), WHY):
         assert remit.run("debrief", *partial).exit_code == 2

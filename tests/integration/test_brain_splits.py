@@ -283,7 +283,9 @@ def test_no_copy_or_merge_carries_a_claim_out_of_the_half_that_it_left_for(remit
     theirs = bolt("memory", "add", "The discount price is quokka")["claim_id"]
     owner_rules(theirs)
     bolt("memory", "promote", theirs, "--reason", "It holds anywhere")
-    acme.as_agent("bo")("memory", "approve", acme.as_agent("ada")("memory", "consolidate", ours, theirs)["claim_id"])
+    acme.as_agent("editor")(
+        "memory", "approve", acme.as_agent("coder")("memory", "consolidate", ours, theirs)["claim_id"]
+    )
     assert "quokka" in str(remit("memory", "recall", "discount"))
     remit.at(point(pair[1]))("brain", "isolate")
     told = str(acme("delegate", "Round the discount price"))
@@ -333,7 +335,7 @@ def as_in_format_1(monkeypatch):
 
 def test_format_1_records_go_where_their_named_author_stood(remit, pair, as_in_format_1):
     for checkout, word in zip(pair, ("walrus", "quokka"), strict=True):
-        work(remit.at(checkout).as_agent("ada"), word)
+        work(remit.at(checkout).as_agent("coder"), word)
     point(pair[1])
     assert [words(remit.at(each), "walrus", "quokka") for each in pair] == [[["walrus"]] * 4, [["quokka"]] * 4]
 

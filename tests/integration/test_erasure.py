@@ -34,7 +34,7 @@ def leak(remit):
     assert SECRET.lower() in remit("delegate", "Call the discount service with its key")["prompt_markdown"]
     mission_id = remit("mission", "open", f"Rotate {SECRET} in shop")["mission_id"]
     remit("mission", "post", mission_id, "--phase", "failed", "--note", f"It was\n{SECRET}")
-    remit("--agent=ada", "presence", "beat", "--theme", f"{'x' * 184} {SECRET}")
+    remit("--agent=coder", "presence", "beat", "--theme", f"{'x' * 184} {SECRET}")
     remit("log", "rebuild")
     return mission_id
 
@@ -127,9 +127,9 @@ def test_ids_enums_and_paths_are_never_blanked_and_are_named(app, remit):
 
 
 def test_copies_that_came_after_the_preview_go_too_but_another_text_is_refused(app, remit):
-    remit("--agent=ada", "presence", "beat", "--theme", SECRET)
+    remit("--agent=coder", "presence", "beat", "--theme", SECRET)
     shown = preview(app, SECRET)
-    remit("--agent=ada", "presence", "beat", "--intent", "mutate")
+    remit("--agent=coder", "presence", "beat", "--intent", "mutate")
     with pytest.raises(Refusal, match="not those that the page showed"):
         erase(app, SECRET[:-1], shown.subject, Stamp(StampOrigin.UI, shown.seen))
     erasure = erase(app, SECRET, shown.subject, Stamp(StampOrigin.UI, shown.seen))

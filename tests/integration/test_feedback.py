@@ -70,7 +70,7 @@ def test_a_hooked_agent_hears_a_send_back_at_its_next_step_and_nobody_hears_it_a
     assert NOTE in Claude(worktree.root).run("true").context
     assert remit("tray")["undelivered"] == []
     assert Claude(worktree.root).run("true").context == Claude(worktree.root, "two").run("true").context == ""
-    north = remit.at(worktree).as_agent("ada")("north")
+    north = remit.at(worktree).as_agent("coder")("north")
     assert (north["feedback"], "The owner sent back commit" in north["next_move"]) == ([], True)
     assert "Delivered to claude-one" in remit.text("mission", "show", mission_id)
 
@@ -101,8 +101,8 @@ def test_it_is_told_once_as_a_session_starts_or_a_turn_ends_and_a_late_hook_does
 def test_north_tells_an_agent_once_and_a_person_uses_nothing_up(remit, sent_back):
     person = remit.at(sent_back[1])
     assert NOTE in person.text("north")
-    assert NOTE in person.as_agent("ada").text("north")
-    assert NOTE not in person.as_agent("ada").text("north")
+    assert NOTE in person.as_agent("coder").text("north")
+    assert NOTE not in person.as_agent("coder").text("north")
     assert Claude(sent_back[1].root).run("true").context == ""
 
 
@@ -110,7 +110,7 @@ def test_agents_elsewhere_and_a_sub_agent_that_only_looks_do_not_use_it_up(remit
     other = Repository.create(tmp_path / "other", SHOP | {"OTHER": ""}, "rounding")
     for elsewhere in (repo, other, repo.worktree("rounding-more")):
         assert Claude(elsewhere.root, elsewhere.root.name).run("true").context == ""
-        assert remit.at(elsewhere).as_agent("ada")("north")["feedback"] == []
+        assert remit.at(elsewhere).as_agent("coder")("north")["feedback"] == []
     parent = Claude(sent_back[1].root)
     parent.send("PreToolUse", in_time=lambda: False)
     assert parent.child("a1").run("true").context == ""
@@ -152,7 +152,7 @@ def test_an_ended_missions_feedback_is_told_to_nobody(remit, sent_back):
 
 def test_an_agent_that_only_gates_hears_it_there_and_the_same_work_is_marked(remit, sent_back):
     mission_id, worktree = sent_back
-    gated = remit.at(worktree).as_agent("ada")("mission", "gate", mission_id)
+    gated = remit.at(worktree).as_agent("coder")("mission", "gate", mission_id)
     assert [NOTE in each for each in gated["feedback"]] == [True]
     assert [each["kind"] for each in gated["candidate"]["warnings"]] == ["came_back_unchanged"]
     worktree.commit("Nothing")

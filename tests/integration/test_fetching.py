@@ -20,7 +20,7 @@ def test_the_sweep_fetches_only_once_the_owner_has_asked_and_moves_only_the_upst
     origin.git("tag", "v1", news)
     origin.git("branch", "other", news)
     repo.git("config", "--add", "remote.origin.fetch", "+refs/heads/trunk:refs/heads/copy")
-    assert remit.as_agent("ada").refused("brain", "set", "--fetch")["refused"] == "owner_only"
+    assert remit.as_agent("coder").refused("brain", "set", "--fetch")["refused"] == "owner_only"
     assert remit("sweep")["fetched"] == []
     remit("brain", "set", "--fetch")
     assert remit.text("sweep", "--dry-run") == "Would fetch the upstream of shop.\n"

@@ -295,7 +295,7 @@ def test_an_impatient_call_returns_and_later_ones_get_its_run(app, remit, repo, 
 
     def call():
         try:
-            return gate_or_return(app, Caller(str(tree.root), "ada", "MCP"), missions(remit)["work"]["mission_id"])
+            return gate_or_return(app, Caller(str(tree.root), "coder", "MCP"), missions(remit)["work"]["mission_id"])
         except Refusal as refusal:
             return refusal.code, refusal.evidence["exit_status"]
 

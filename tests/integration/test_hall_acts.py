@@ -103,16 +103,16 @@ def test_sending_back_and_rejecting_are_signed(owner, remit, repo):
 
 
 def test_the_owner_verifies_a_claim_sees_where_it_crossed_from_and_lifts_isolation(owner, remit):
-    ada = remit.as_agent("ada")
-    claim = ada("memory", "add", "Prices are in cents.")["claim_id"]
+    coder = remit.as_agent("coder")
+    claim = coder("memory", "add", "Prices are in cents.")["claim_id"]
     owner.press("/memory", "Verify", claim)
-    ada("memory", "promote", claim, "--reason", "Holds everywhere")
+    coder("memory", "promote", claim, "--reason", "Holds everywhere")
     for path in ("/memory", "/portfolio"):
-        assert 'by "ada" because "Holds everywhere"' in owner.open(path).text
+        assert 'by "coder" because "Holds everywhere"' in owner.open(path).text
     owner.press("/memory", "Mark wrong", claim)
     assert remit("memory", "show", claim)["state"] == "wrong"
 
-    ada("brain", "isolate")
+    coder("brain", "isolate")
     assert "Prices are in cents." in owner.open("/memory").text
     owner.press("/map", "Lift isolation")
     assert not remit("brain", "list")["brains"][0]["isolated"]

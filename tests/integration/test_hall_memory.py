@@ -37,8 +37,8 @@ def test_a_claim_and_its_copy_are_one_row_and_a_ruling_reaches_every_brain(owner
 
 def test_a_notice_names_the_other_claims_in_which_refuted_words_still_ride(owner, remit, depot):
     one, two, theirs = verified(remit, TEXT), verified(remit, MORE), verified(depot, TEXT)
-    merge = remit.as_agent("ada")("memory", "consolidate", one, two)["claim_id"]
-    remit.as_agent("bo")("memory", "approve", merge)
+    merge = remit.as_agent("coder")("memory", "consolidate", one, two)["claim_id"]
+    remit.as_agent("editor")("memory", "approve", merge)
 
     def still_riding(page):
         return [name for name in (one, two, theirs) if f"{name} is another claim" in page.text]

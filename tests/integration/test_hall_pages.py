@@ -39,7 +39,7 @@ def test_what_does_not_exist_is_refused_in_words(owner):
 
 def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, repo, tmp_path):
     offer(remit, repo, "work", {"new.py": ""}, "To land")
-    remit.as_agent("ada")("presence", "beat", "--theme", "A theme")
+    remit.as_agent("coder")("presence", "beat", "--theme", "A theme")
     remit.at(Repository.create(tmp_path / "blog", SHOP))("mission", "open", "Elsewhere")
     text = owner.open("/").text
     assert text.startswith("(1) Tray")
@@ -49,7 +49,7 @@ def test_the_tray_comes_first_and_can_be_narrowed_to_one_brain(owner, remit, rep
 
 
 def test_collisions_that_do_not_fit_are_counted(owner, remit):
-    for agent in ("ada", "bo", "cy", "di", "ed"):
+    for agent in ("coder", "editor", "linter", "planner", "tester"):
         remit.as_agent(agent)("presence", "beat", "--path", "shop/cart.py")
     text = owner.open("/").text
     assert (text.count("Collision."), "Show more (2 left out)" in text) == (8, True)
@@ -58,10 +58,12 @@ def test_collisions_that_do_not_fit_are_counted(owner, remit):
 
 def test_a_collision_stands_above_the_candidates_with_its_brain_and_its_blocks_name(owner, remit, repo):
     offer(remit, repo, "work", {"new.py": ""}, "To land")
-    for agent in ("ada", "bo"):
+    for agent in ("coder", "editor"):
         remit.at(repo.worktree(agent)).as_agent(agent)("presence", "beat", "--block", "billing")
     text = owner.open("/").text
-    assert text.index("Collision. In shop, ada and bo are both changing the block billing.") < text.index("To land")
+    assert text.index("Collision. In shop, coder and editor are both changing the block billing.") < text.index(
+        "To land"
+    )
 
 
 def test_the_log_cuts_its_list_and_never_an_event(owner, remit, monkeypatch):

@@ -47,7 +47,7 @@ def pages(app, remit, repo, runners, till, plans, workers_inline, session):
     waiting, _ = offer(remit, repo, "work", {"lib/new.sh": "true\n"})
     session.turn("Print the date", ("bin/receipt.sh", "date --utc\n"))
     idle = remit("mission", "open", "Not started")["mission_id"]
-    for agent in ("ada", "bo"):
+    for agent in ("coder", "editor"):
         remit.as_agent(agent)("presence", "beat", "--path", "lib/total.sh")
     run = remit("run", "worker", "do-nothing")["run_id"]
     missions = [waiting, idle, remit("plan", "show", plans.plan_id)["missions"][0]["mission_id"]]

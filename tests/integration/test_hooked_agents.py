@@ -43,9 +43,9 @@ def test_sessions_whose_ids_start_alike_are_two_agents(repo, remit):
 
 
 def test_an_agent_that_was_given_a_name_keeps_it(claude, remit, monkeypatch):
-    monkeypatch.setenv("REMIT_AGENT", "ada")
+    monkeypatch.setenv("REMIT_AGENT", "coder")
     claude.send("UserPromptSubmit")
-    assert list(roster(remit)) == ["ada"]
+    assert list(roster(remit)) == ["coder"]
 
 
 def test_two_agents_about_to_edit_one_file_are_each_warned_once(repo, claude):
@@ -154,7 +154,7 @@ def test_hooks_record_nothing_during_a_pause(claude, remit):
 
 @pytest.mark.parametrize("command", [["pause"], ["resume"], ["notify", "set", "true"]])
 def test_an_agent_can_neither_pause_nor_resume_nor_set_what_is_run(remit, command):
-    assert remit.as_agent("ada").refused(*command)["refused"] == "owner_only"
+    assert remit.as_agent("coder").refused(*command)["refused"] == "owner_only"
 
 
 def test_the_notification_command_is_set_and_cleared_and_holds_no_secret(remit):

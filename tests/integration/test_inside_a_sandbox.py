@@ -44,7 +44,7 @@ def test_north_does_not_send_a_runner_to_commit_and_gate(remit, repo):
     mine = remit.at(repo.worktree("fix"))
     mission = mine("mission", "open", "Round the discount")["mission_id"]
     mine("mission", "post", mission, "--phase", "executing")
-    assert f"remit mission gate {mission}" in mine.as_agent("ada")("north")["next_move"]
+    assert f"remit mission gate {mission}" in mine.as_agent("coder")("north")["next_move"]
     assert mine.with_env(REMIT_RUN="run_1")("north")["next_move"] == RUNNERS_MOVE
 
 

@@ -15,8 +15,8 @@ def depot(remit):
 
 
 def merge(remit, *claim_ids):
-    merged = remit.as_agent("ada")("memory", "consolidate", *claim_ids)["claim_id"]
-    remit.as_agent("bob")("memory", "approve", merged)
+    merged = remit.as_agent("coder")("memory", "consolidate", *claim_ids)["claim_id"]
+    remit.as_agent("editor")("memory", "approve", merged)
     return merged
 
 
@@ -93,13 +93,13 @@ def test_an_original_falls_with_its_copy(remit, depot):
 def test_a_merge_says_nothing_new_and_waits_for_another_agent(remit):
     one = verified(remit, f"{TEXT} Uploads are slow", "--evidence", "shop/uploader.py", "--confidence", 0.9)
     two = verified(remit, f"{MORE} {TEXT}", "--evidence", "shop/cart.py", "--confidence", 0.4)
-    merged = remit.as_agent("ada")("memory", "consolidate", one, two)
+    merged = remit.as_agent("coder")("memory", "consolidate", one, two)
     assert (merged["text"], merged["confidence"]) == (f"{TEXT} Uploads are slow\n{MORE}", 0.4)
     assert [cited["path"] for cited in merged["evidence"]] == ["shop/uploader.py", "shop/cart.py"]
-    for approver in (remit.as_agent("ada"), remit.as_agent("ADA"), remit):
+    for approver in (remit.as_agent("coder"), remit.as_agent("CODER"), remit):
         assert approver.refused("memory", "approve", merged["claim_id"])["refused"] == "grader_is_author"
     assert set(recalled(remit, "uploads")) == set(riding(remit, "Retry failed uploads")) == {one, two}
-    assert remit.as_agent("bob")("memory", "approve", merged["claim_id"])["state"] == "authored"
+    assert remit.as_agent("editor")("memory", "approve", merged["claim_id"])["state"] == "authored"
     assert list(recalled(remit, "uploads")) == list(riding(remit, "Retry failed uploads")) == [merged["claim_id"]]
 
 
@@ -137,10 +137,10 @@ def test_isolating_one_giver_hides_a_merge_and_leaves_the_other_givers_claim(rem
 
 def test_a_reuse_counts_once_and_not_at_home_or_when_wrong(remit, depot):
     copy = promoted(remit, TEXT)
-    recalled(remit.as_agent("ada"), "uploads")
+    recalled(remit.as_agent("coder"), "uploads")
     depot("memory", "list")
     assert remit("portfolio")["reuse_events"] == 0
-    for agent in ("bob", "bob", "cy"):
+    for agent in ("editor", "editor", "linter"):
         assert copy in riding(depot.as_agent(agent), TASK)
         assert copy in recalled(depot.as_agent(agent), "uploads")
     portfolio = remit("portfolio")

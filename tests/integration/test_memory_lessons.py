@@ -47,7 +47,7 @@ def state(remit, lesson):
 
 
 def test_an_uneventful_mission_leaves_a_distillate_and_no_lesson(remit, landed):
-    distillate = landed("ada", PRICES | {"tests/test_prices.py": "def test_it(): ...\n"}, delegated=True)
+    distillate = landed("coder", PRICES | {"tests/test_prices.py": "def test_it(): ...\n"}, delegated=True)
     quality = distillate["spec_quality"]
     assert (distillate["outcome"], distillate["friction"], distillate["lessons"]) == ("landed", [], [])
     assert (quality["instruction_carried"], quality["gate_first_try"], quality["retries"]) == (True, True, 0)
@@ -68,27 +68,27 @@ def test_a_failed_mission_leaves_one_distillate_with_its_words_and_no_guesses(re
 
 
 def test_a_lesson_rides_is_verified_promoted_merged_and_reused_once(remit, landed):
-    first = landed("ada", flaky=True)
+    first = landed("coder", flaky=True)
     (lesson,) = first["lessons"]
     assert "failed and then passed on the same tree" in lesson["text"]
     assert (first["friction"], first["spec_quality"]["retries"]) == (["port 5432 was busy"], 1)
     assert [note["claim_id"] for note in remit("delegate", "Speed up cart_total")["context"]["process"]] == [
         lesson["claim_id"]
     ]
-    assert landed("ada", flaky=True)["lessons"] == [lesson]
+    assert landed("coder", flaky=True)["lessons"] == [lesson]
     assert state(remit, lesson) == "authored"
-    also = landed("bob", PRICES | INVOICE, flaky=True, delegated=True)["lessons"][1]
+    also = landed("editor", PRICES | INVOICE, flaky=True, delegated=True)["lessons"][1]
     assert state(remit, lesson) == "verified"
-    landed("cy", PRICES | INVOICE, delegated=True)
+    landed("linter", PRICES | INVOICE, delegated=True)
 
-    ada, depot = remit.as_agent("ada"), another_brain(remit).as_agent("dee")
+    coder, depot = remit.as_agent("coder"), another_brain(remit).as_agent("planner")
     copies = [
-        ada("memory", "promote", each["claim_id"], "--reason", "Shared CI")["claim_id"] for each in (lesson, also)
+        coder("memory", "promote", each["claim_id"], "--reason", "Shared CI")["claim_id"] for each in (lesson, also)
     ]
-    merged = ada("memory", "consolidate", *copies)["claim_id"]
-    remit.as_agent("bob")("memory", "approve", merged)
+    merged = coder("memory", "consolidate", *copies)["claim_id"]
+    remit.as_agent("editor")("memory", "approve", merged)
     origin = riding(depot, "Mend the flaky gate of round_discount")[merged]["origin"]
-    assert (origin["brain"], origin["promoted_by"], origin["reason"]) == ("shop", "ada", "Shared CI")
+    assert (origin["brain"], origin["promoted_by"], origin["reason"]) == ("shop", "coder", "Shared CI")
     assert list(recalled(depot, "flaky gate")) == [merged]
     assert remit("portfolio")["reuse_events"] == 1
     assert remit.run("log", "audit").exit_code == 0
@@ -96,7 +96,7 @@ def test_a_lesson_rides_is_verified_promoted_merged_and_reused_once(remit, lande
 
 def test_a_gate_that_passes_once_the_work_is_mended_is_not_flaky(remit, repo, trip):
     tree = repo.worktree("work")
-    hand = remit.at(tree).as_agent("ada")
+    hand = remit.at(tree).as_agent("coder")
     mission_id = hand("mission", "open", TASK)["mission_id"]
     tree.commit("Try", PRICES)
     trip()
@@ -109,11 +109,11 @@ def test_a_gate_that_passes_once_the_work_is_mended_is_not_flaky(remit, repo, tr
 
 
 def test_a_file_that_was_also_needed_is_outdated_by_work_that_lands_without_it(remit, landed):
-    (lesson,) = landed("ada", PRICES | INVOICE, delegated=True)["lessons"]
+    (lesson,) = landed("coder", PRICES | INVOICE, delegated=True)["lessons"]
     assert lesson["text"].startswith("Changes to shop/prices.py also needed billing/invoice.py")
-    landed("bob", INVOICE)
+    landed("editor", INVOICE)
     assert lesson["claim_id"] in riding(remit, TASK)
-    landed("bob", PRICES)
+    landed("editor", PRICES)
     assert state(remit, lesson) == "outdated"
     assert not riding(remit, TASK)
 
@@ -168,7 +168,7 @@ def test_the_owners_words_come_first_among_three_lessons_of_two_sentences(remit,
     files = PRICES | INVOICE | {"README.md": "Rounded.\n", "shop/uploader.py": ""}
     trip()
     options = ("--delegation", packet["delegation_id"])
-    mission_id = gated_mission(remit, repo, "ada", files, "Round. Then print. Soon.", reds=1, options=options)
+    mission_id = gated_mission(remit, repo, "coder", files, "Round. Then print. Soon.", reds=1, options=options)
     with the_owner() as owner:
         owner.send_back(mission_id, note)
     remit.at(repo.root.parent / "shop-work-1")("mission", "gate", mission_id)
@@ -184,21 +184,21 @@ def test_the_owners_words_come_first_among_three_lessons_of_two_sentences(remit,
 
 @pytest.mark.parametrize(
     ("marker", "worker", "expected"),
-    [("bob", "bob", "verified"), ("ada", "ada", "authored"), ("bob", "cy", "authored")],
+    [("editor", "editor", "verified"), ("coder", "coder", "authored"), ("editor", "linter", "authored")],
 )
 def test_a_mark_verifies_when_that_other_agents_work_lands(remit, landed, marker, worker, expected):
-    claim = remit.as_agent("ada")("memory", "add", "Round only at the end.")
+    claim = remit.as_agent("coder")("memory", "add", "Round only at the end.")
     assert remit.as_agent(marker)("memory", "learn", claim["claim_id"], "helped")["state"] == "authored"
     landed(worker)
     assert state(remit, claim) == expected
 
 
 def test_a_mark_is_spent_by_a_mission_that_fails(remit, landed):
-    claim, bob = remit.as_agent("ada")("memory", "add", "Round only at the end."), remit.as_agent("bob")
-    mission_id = bob("mission", "open", TASK)["mission_id"]
-    bob("memory", "learn", claim["claim_id"], "helped")
-    bob("mission", "post", mission_id, "--phase", "failed")
-    landed("bob")
+    claim, editor = remit.as_agent("coder")("memory", "add", "Round only at the end."), remit.as_agent("editor")
+    mission_id = editor("mission", "open", TASK)["mission_id"]
+    editor("memory", "learn", claim["claim_id"], "helped")
+    editor("mission", "post", mission_id, "--phase", "failed")
+    landed("editor")
     assert state(remit, claim) == "authored"
 
 

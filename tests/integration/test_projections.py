@@ -98,25 +98,25 @@ def test_texts_that_differ_only_far_in_keep_their_own_keys():
 
 
 def test_a_read_catches_up_and_spares_the_next_one_the_work(database, app):
-    beats(app, "ada", "bob")
+    beats(app, "coder", "editor")
     with app.log.read() as view:
         assert len(view.of(Roster).presences.range()) == 2
     assert database.sql("SELECT projection, position FROM remit_tracking") == [("Roster", 3)]
 
 
 def test_a_fold_of_a_new_version_is_made_anew(database, app, monkeypatch):
-    beats(app, "ada")
+    beats(app, "coder")
     app.log.catch_up()
     database.sql("INSERT INTO remit_rows VALUES ('Roster.retired', 'k', 'k', ?)", b"1")
     database.sql("UPDATE remit_rows SET body = ?", b"an older shape")
     monkeypatch.setattr(Roster, "version", Roster.version + 1)
     with app.log.read() as view:
-        assert view.of(Roster).presences["prs_ada"].agent_id == "ada"
+        assert view.of(Roster).presences["prs_coder"].agent_id == "coder"
     assert database.sql("SELECT name FROM remit_rows") == [("Roster.presences",)]
 
 
 def test_a_row_that_is_only_spelled_another_way_has_not_drifted(database, app):
-    beats(app, "ada")
+    beats(app, "coder")
     app.log.catch_up()
     ((body,),) = database.sql("SELECT body FROM remit_rows")
     database.sql("UPDATE remit_rows SET body = ?", body.replace(b',"busy":false', b" "))
@@ -133,7 +133,7 @@ def test_catching_up_mends_a_projection_that_proves_damaged(database, app, remit
 
 
 def test_a_caller_that_cannot_wait_is_refused_a_long_catch_up(database, app):
-    beats(app, "ada", "bob", "cy")
+    beats(app, "coder", "editor", "linter")
     with closing(Remit(max_tail=2)) as hook:
         with pytest.raises(Refusal, match="too far behind"), hook.log.read() as view:
             view.of(Roster)
@@ -143,8 +143,8 @@ def test_a_caller_that_cannot_wait_is_refused_a_long_catch_up(database, app):
 
 
 def test_a_rebuild_holds_no_lock_while_it_folds_and_takes_in_what_came_meanwhile(database, app, monkeypatch):
-    beats(app, "ada")
-    advance, late = Fold.advance, ["bob"]
+    beats(app, "coder")
+    advance, late = Fold.advance, ["editor"]
 
     def advance_and_be_overtaken(fold, *arguments):
         advance(fold, *arguments)
@@ -154,17 +154,17 @@ def test_a_rebuild_holds_no_lock_while_it_folds_and_takes_in_what_came_meanwhile
 
     monkeypatch.setattr(Fold, "advance", advance_and_be_overtaken)
     app.log.catch_up(from_zero=True)
-    assert database.sql("SELECT key FROM remit_rows ORDER BY key") == [("prs_ada",), ("prs_bob",)]
+    assert database.sql("SELECT key FROM remit_rows ORDER BY key") == [("prs_coder",), ("prs_editor",)]
     assert app.log.drift() == []
 
 
 def test_a_slow_reader_does_not_put_back_rows_that_are_older(database, app):
-    beats(app, "ada")
+    beats(app, "coder")
     app.log.catch_up()
-    beats(app, "bob")
+    beats(app, "editor")
     with app.log.read() as slow:
         slow.of(Roster)
         with app.log.transaction() as log:
             log.of(Roster)
-            log.append(PresenceLeft("prs_bob", at=log.now))
-    assert database.sql("SELECT key FROM remit_rows") == [("prs_ada",)]
+            log.append(PresenceLeft("prs_editor", at=log.now))
+    assert database.sql("SELECT key FROM remit_rows") == [("prs_coder",)]

@@ -61,7 +61,7 @@ def test_a_subagent_has_its_own_model_and_task(repo, behind_edits):
 
 
 def test_two_sessions_under_one_name_keep_their_own_prompts(repo, behind_edits, monkeypatch):
-    monkeypatch.setenv("REMIT_AGENT", "ada")
+    monkeypatch.setenv("REMIT_AGENT", "coder")
     codex, gemini = Codex(repo.root), Gemini(repo.root)
     codex.send("UserPromptSubmit", prompt=RETRIES)
     gemini.send("BeforeAgent", prompt=INVOICES)

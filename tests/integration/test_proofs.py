@@ -46,7 +46,7 @@ def gate_check(remit, *options):
 def test_a_callers_variable_does_not_reach_the_gate_until_the_owner_names_it(remit, repo):
     repo.commit("Test", {"Makefile": 'test:\n\t@test ! -e notes.txt || test -n "$$SHOP_MODE"\n'})
     mission_id, tree = mission_with(remit, repo)
-    agent = remit.at(tree).as_agent("ada").with_env(MAKEFLAGS="-i", SHOP_MODE="x")
+    agent = remit.at(tree).as_agent("coder").with_env(MAKEFLAGS="-i", SHOP_MODE="x")
     refusal = agent.refused("mission", "gate", mission_id)
     assert (refusal["refused"], "--env" in refusal["next_move"]) == ("gate_failed", True)
     assert agent.refused("brain", "set", "--env", "SHOP_MODE")["refused"] == "owner_only"
@@ -95,7 +95,7 @@ def test_a_landing_reuses_a_proof_only_if_all_is_the_same(app, remit, repo, tmp_
 
 
 def test_no_named_value_or_proxy_password_enters_the_log(remit, repo, tmp_path):
-    owner = remit.with_env(https_proxy="http://ada:s3/cr@et-Zx81@proxy.invalid:8080", SHOP_DSN="quiet-harbour-lamp")
+    owner = remit.with_env(https_proxy="http://coder:s3/cr@et-Zx81@proxy.invalid:8080", SHOP_DSN="quiet-harbour-lamp")
     owner("brain", "set", "--gate", f"env | tee {tmp_path}/seen", "--env", "SHOP_DSN")
     offer(owner, repo, "fix", WORK)
     for secret in ("et-Zx81", "quiet-harbour-lamp"):
@@ -245,7 +245,7 @@ def test_doctor_calls_a_gate_ok_only_once_it_has_passed(remit, repo, tmp_path):
     assert gate_check(remit)["status"] == "warn"
     repo.git("switch", "-qc", "broken")
     repo.commit("Break", {"Makefile": "test:\n\tfalse\n"})
-    assert remit.as_agent("ada")("doctor", "--gate")["ok"]
+    assert remit.as_agent("coder")("doctor", "--gate")["ok"]
     assert "environment_recorded" not in exported(remit)
     assert gate_check(remit)["status"] == gate_check(remit, "--gate")["status"] == "ok"
     assert "environment_recorded" in exported(remit)

@@ -80,11 +80,11 @@ def test_a_signed_request_holds_the_proof_rings_no_bell_and_is_merged_once_fetch
 
 def test_a_forks_branch_gets_a_request_on_its_parent_and_a_newer_candidate_joins_it(owner, remit, repo, origin, forge):
     fork = Remote.of(repo, "fork")
-    fork.serve_as(repo, f"git@{HOST}:Ada/shop.git", "fork")
+    fork.serve_as(repo, f"git@{HOST}:Coder/shop.git", "fork")
     repo.git("config", "branch.trunk.pushRemote", "fork")
     mission, worktree = offered(owner, repo)
     press(owner, page_of(owner, mission))
-    assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Ada:work")
+    assert (forge.requests[0]["repositoryId"], forge.requests[0]["headRefName"]) == ("acme/shop", "Coder:work")
 
     worktree.commit("More", {"more.py": ""})
     remit.at(worktree)("mission", "gate", mission)
@@ -126,7 +126,7 @@ def test_where_gh_cannot_help_the_branch_is_pushed_and_the_link_shown(owner, rem
 
 
 def test_no_setting_widens_the_push_and_no_login_is_shown(owner, remit, repo, origin):
-    other, url = Remote.of(repo, "other"), "https://ada:pa55word@gitlab.example.invalid/acme/shop.git"
+    other, url = Remote.of(repo, "other"), "https://coder:pa55word@gitlab.example.invalid/acme/shop.git"
     origin.serve_as(repo, url)
     mission, worktree = offered(owner, repo)
     worktree.git("branch", "-u", "origin/trunk")
@@ -190,7 +190,7 @@ def test_a_remote_that_wants_a_password_is_refused_and_nothing_asks(owner, remit
     mission, _ = offered(owner, repo)
     with HTTPServer(("127.0.0.1", 0), WantsLogin) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        repo.git("remote", "set-url", "--push", "origin", f"http://ada@127.0.0.1:{server.server_port}/shop.git")
+        repo.git("remote", "set-url", "--push", "origin", f"http://coder@127.0.0.1:{server.server_port}/shop.git")
         assert "Remit asks for no password" in press(owner, page_of(owner, mission)).text
         server.shutdown()
     assert not (tmp_path / "asked").exists()

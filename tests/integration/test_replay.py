@@ -12,7 +12,7 @@ from tests.support.repository import SHOP, Repository
 PRICES, CART = "shop/prices.py", "shop/cart.py"
 
 
-def work(remit, *paths, by="ada", task="Round the discount"):
+def work(remit, *paths, by="coder", task="Round the discount"):
     name = remit("delegate", task, "--path", "shop", "--fence", "billing", "--subagent", by)["delegation_id"]
     remit("debrief", name, "--outcome", "success", "--evidence", "Seen", *(f"--touched={path}" for path in paths))
     return name
@@ -26,7 +26,7 @@ def flips(answer):
 def history(remit):
     """One that stayed on the first of March, one unpredicted on the second, and a breach on the third."""
     names = []
-    for day, by, path in ((1, "ada", CART), (2, "codex-1f/b0", "uv.lock"), (3, "ada", "billing/invoice.py")):
+    for day, by, path in ((1, "coder", CART), (2, "codex-1f/b0", "uv.lock"), (3, "coder", "billing/invoice.py")):
         with freeze_time(f"2026-03-0{day} 12:00"):
             names.append(work(remit, PRICES, path, by=by))
     return names
@@ -66,12 +66,12 @@ def test_a_time_an_agent_and_a_moment_of_the_past_narrow_it(remit, history):
     assert replayed("--since", "2026-03-02T00:00Z") == [2, 1]
     with freeze_time("2026-03-03 13:00"):
         assert replayed("--since", "2 hours ago") == [2]
-    assert replayed("--by", "ada") == [2, 0]
-    assert replayed("--by", "ada", "--since", "2026-03-02T00:00Z") == [2]
+    assert replayed("--by", "coder") == [2, 0]
+    assert replayed("--by", "coder", "--since", "2026-03-02T00:00Z") == [2]
     assert replayed("--at", "2026-03-03T00:00Z") == [1, 0]
     assert [replayed("--by", name) for name in ("codex-1f/b0", "codex-1f", "Codex", "code")] == [[1], [1], [1], []]
     assert remit.refused("replay", "--by", " ")["refused"] == "invalid_input"
-    assert remit.run("replay", history[0], "--by", "ada").exit_code == 2
+    assert remit.run("replay", history[0], "--by", "coder").exit_code == 2
 
 
 def test_the_last_amendment_is_what_is_graded_again(remit):

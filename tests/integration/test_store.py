@@ -27,23 +27,23 @@ def test_a_new_log_is_empty_until_its_first_event_names_its_format(app):
     with app.log.transaction() as log:
         assert log.head == EMPTY
     assert list(app.log.entries()) == []
-    beats(app, "ada")
+    beats(app, "coder")
     assert [entry.topic for entry in app.log.entries()] == ["log.created", "presence.beat"]
 
 
 def test_each_stream_counts_its_own_versions_along_one_chain(app, monkeypatch):
     monkeypatch.setattr(recorder, "PAGE", 2)
-    beats(app, "ada", "bob", "ada", "ada")
+    beats(app, "coder", "editor", "coder", "coder")
     found = [(entry.position, entry.stream, entry.version) for entry in checked(app.log.entries())]
-    assert found == [(1, "log", 1), (2, "prs_ada", 1), (3, "prs_bob", 1), (4, "prs_ada", 2), (5, "prs_ada", 3)]
+    assert found == [(1, "log", 1), (2, "prs_coder", 1), (3, "prs_editor", 1), (4, "prs_coder", 2), (5, "prs_coder", 3)]
     with app.log.read() as view:
-        assert roster(view) == ["ada", "bob"]
-        assert view.events("prs_bob") == [view.event(3)]
+        assert roster(view) == ["coder", "editor"]
+        assert view.events("prs_editor") == [view.event(3)]
 
 
 def test_the_eventsourcing_library_reads_the_log_as_its_own(app, monkeypatch):
     monkeypatch.setattr(recorder, "PAGE", 2)
-    beats(app, "ada", "bob", "ada", "cy")
+    beats(app, "coder", "editor", "coder", "linter")
     stored = [recorder.EventRow(e.stream, e.version, e.topic, e.payload, e.position) for e in app.log.entries()]
     with app.log.read() as view:
         log = view.notification_log
@@ -52,61 +52,61 @@ def test_the_eventsourcing_library_reads_the_log_as_its_own(app, monkeypatch):
         assert log.select(2, 2, stop=3, inclusive_of_start=False) == stored[2:3]
         assert log.select(None, 2, topics=["presence.beat"]) == stored[1:3]
         assert log.recorder.max_notification_id() == 5
-        assert [each.event.presence.agent_id for each in view.event_store.get("prs_ada")] == ["ada", "ada"]
+        assert [each.event.presence.agent_id for each in view.event_store.get("prs_coder")] == ["coder", "coder"]
         for bounds, versions in [({"gt": 1}, [2]), ({"lte": 1}, [1]), ({"desc": True, "limit": 1}, [2])]:
-            assert [each.originator_version for each in view.event_store.get("prs_ada", **bounds)] == versions
+            assert [each.originator_version for each in view.event_store.get("prs_coder", **bounds)] == versions
     with app.log.read(3) as past:
         assert list(NotificationLogReader(past.notification_log).read(start=1)) == stored[:3]
-        assert len(list(past.event_store.get("prs_ada"))) == 1
+        assert len(list(past.event_store.get("prs_coder"))) == 1
 
 
 def test_a_transaction_that_fails_leaves_no_event_row_or_gap(app):
-    beats(app, "ada")
+    beats(app, "coder")
     with pytest.raises(ZeroDivisionError), app.log.transaction() as log:  # noqa: PT012
-        beat(log, "bob")
-        assert roster(log) == ["ada", "bob"]
+        beat(log, "editor")
+        assert roster(log) == ["coder", "editor"]
         raise ZeroDivisionError
-    beats(app, "cy")
+    beats(app, "linter")
     with app.log.read() as view:
-        assert (view.head.position, roster(view)) == (3, ["ada", "cy"])
+        assert (view.head.position, roster(view)) == (3, ["coder", "linter"])
 
 
 def test_an_event_that_could_not_be_read_back_is_never_stored(app):
     with pytest.raises(ValidationError), app.log.transaction() as log:
-        beat(log, "ada", ttl_s="soon")
+        beat(log, "coder", ttl_s="soon")
     assert list(app.log.entries()) == []
 
 
 def test_a_command_folds_its_event_as_every_later_reader_will(app):
     with app.log.transaction() as log:
         presences = log.of(Roster).presences
-        beat(log, "ada", working_set=["a list"])
-        assert presences["prs_ada"].working_set == ("a list",)
+        beat(log, "coder", working_set=["a list"])
+        assert presences["prs_coder"].working_set == ("a list",)
 
 
 def test_a_view_stays_at_its_position_while_others_write(app):
-    beats(app, "ada")
+    beats(app, "coder")
     with app.log.read() as view:
         with app.log.transaction() as log:
             log.of(Roster)
-            beat(log, "bob")
-        assert (view.head.position, roster(view)) == (2, ["ada"])
+            beat(log, "editor")
+        assert (view.head.position, roster(view)) == (2, ["coder"])
     assert app.log.drift() == []
 
 
 def test_a_reader_never_waits_and_a_writer_waits_only_as_long_as_it_may(app):
-    beats(app, "ada")
+    beats(app, "coder")
     with closing(Remit(wait_s=0.05)) as hurried:
         with app.log.transaction() as log:
-            beat(log, "bob")
+            beat(log, "editor")
             with hurried.log.read() as view:
-                assert roster(view) == ["ada"]
+                assert roster(view) == ["coder"]
             with pytest.raises(Refusal) as refused:
-                beats(hurried, "cy")
+                beats(hurried, "linter")
             assert refused.value.code == "store_busy"
-        beats(app, "di")
+        beats(app, "planner")
     with app.log.read() as view:
-        assert roster(view) == ["ada", "bob", "di"]
+        assert roster(view) == ["coder", "editor", "planner"]
 
 
 def test_what_a_transaction_has_read_stays_true_so_a_cap_holds(app):
@@ -126,22 +126,22 @@ def test_what_a_transaction_has_read_stays_true_so_a_cap_holds(app):
 
 def test_the_past_is_found_by_position_or_by_time(app):
     with freeze_time("2030-01-01 09:00") as clock:
-        beats(app, "ada")
+        beats(app, "coder")
         clock.tick(60)
-        beats(app, "bob")
+        beats(app, "editor")
         clock.tick(60)
         with app.log.transaction() as log:
-            log.append(PresenceLeft("prs_ada", at=log.now))
+            log.append(PresenceLeft("prs_coder", at=log.now))
     moments = {
         0: [],
-        2: ["ada"],
-        4: ["bob"],
+        2: ["coder"],
+        4: ["editor"],
         "2029-01-01T00:00:00.000Z": [],
-        "2030-01-01T09:01:00.000Z": ["ada", "bob"],
+        "2030-01-01T09:01:00.000Z": ["coder", "editor"],
     }
     for at, expected in moments.items():
         with app.log.read(at) as view:
-            assert (roster(view), roster(view.present)) == (expected, ["bob"])
+            assert (roster(view), roster(view.present)) == (expected, ["editor"])
     with pytest.raises(Refusal, match="ends at position 4"), app.log.read(5):
         pass
 
@@ -149,15 +149,15 @@ def test_the_past_is_found_by_position_or_by_time(app):
 def test_event_time_never_decreases_when_the_clock_is_set_back(app):
     for moment in ("2030-01-01 09:00", "2020-01-01", "2030-01-01 09:05"):
         with freeze_time(moment):
-            beats(app, "ada")
+            beats(app, "coder")
     with app.log.read() as view:
-        assert [event.at[:16] for event in view.events("prs_ada")] == ["2030-01-01T09:00"] * 2 + ["2030-01-01T09:05"]
+        assert [event.at[:16] for event in view.events("prs_coder")] == ["2030-01-01T09:00"] * 2 + ["2030-01-01T09:05"]
 
 
 def test_the_librarys_own_settings_cannot_redirect_the_log(monkeypatch):
     monkeypatch.setenv("PERSISTENCE_MODULE", "eventsourcing.popo")
     monkeypatch.setenv("CIPHER_KEY", "x")
     with closing(Remit()) as first:
-        beats(first, "ada")
+        beats(first, "coder")
     with closing(Remit()) as second:
-        assert b'"ada"' in list(second.log.entries())[-1].payload
+        assert b'"coder"' in list(second.log.entries())[-1].payload

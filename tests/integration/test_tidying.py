@@ -38,8 +38,8 @@ def test_only_the_owners_yes_removes_a_squashed_branch_and_its_worktree(remit, r
     worktree = landed("done")
     worktree.write({"shop/__pycache__/cart.pyc": "compiled"})
     last, both = worktree.head, [("worktree", "done"), ("branch", "done")]
-    assert names(remit.as_agent("ada")("tidy")["finished"]) == both
-    assert remit.as_agent("ada").refused("tidy", "--yes")["refused"] == "owner_only"
+    assert names(remit.as_agent("coder")("tidy")["finished"]) == both
+    assert remit.as_agent("coder").refused("tidy", "--yes")["refused"] == "owner_only"
     assert worktree.root.exists()
     assert last in remit.text("tidy", "--yes")
     assert (worktree.root.exists(), repo.git("branch", "--list", "done")) == (False, "")
@@ -58,9 +58,9 @@ def test_what_is_in_use_or_not_merged_is_left_with_its_reason(remit, repo, lande
     assert why(remit.at(worktree)) == "current_directory"
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=worktree.root / "shop"):
         assert why() == "at_work"
-    remit.at(worktree).as_agent("ada")("presence", "beat")
+    remit.at(worktree).as_agent("coder")("presence", "beat")
     assert why() == "at_work"
-    remit.at(worktree).as_agent("ada")("presence", "leave")
+    remit.at(worktree).as_agent("coder")("presence", "leave")
     repo.git("worktree", "lock", worktree.root)
     assert why() == "locked"
     repo.git("worktree", "unlock", worktree.root)

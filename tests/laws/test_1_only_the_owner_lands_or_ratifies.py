@@ -63,7 +63,7 @@ def test_an_agent_cannot_silence_a_candidate_that_was_withdrawn(app, remit, repo
     above.commit("View", {"view.py": ""})
     remit("mission", "gate", view)
     Owner(app).send_back(model, "Again")
-    agent = remit.as_agent("ada")
+    agent = remit.as_agent("coder")
     for words in (("cancel", view), ("archive", view), ("post", view, "--phase", "failed")):
         assert agent.refused("mission", *words)["refused"] == "invalid_transition"
     assert remit("mission", "show", view)["state"] == "blocked"

@@ -18,7 +18,7 @@ def test_a_brain_sees_its_own_claims_and_the_medulla_unless_it_asks_for_more(rem
 
 def test_nothing_is_promoted_by_itself(remit):
     claim_id = verified(remit, "Failed uploads must be retried.")
-    for agent in ("ada", "bob", "cy"):
+    for agent in ("coder", "editor", "linter"):
         remit.as_agent(agent)("memory", "learn", claim_id, "helped")
     remit("sweep")
     assert not remit("memory", "list", "--tier", "medulla")["claims"]

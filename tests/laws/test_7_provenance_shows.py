@@ -25,13 +25,13 @@ def test_a_claim_read_from_another_brain_names_that_brain(remit):
 
 
 def test_a_claim_of_the_medulla_with_no_origin_says_so():
-    assert "origin unknown" in Note("clm_1", TEXT, Tier.MEDULLA, None, ClaimState.VERIFIED, 0, "ada").quoted()
+    assert "origin unknown" in Note("clm_1", TEXT, Tier.MEDULLA, None, ClaimState.VERIFIED, 0, "coder").quoted()
 
 
 @pytest.mark.parametrize("showing", SHOWINGS, ids=" ".join)
 def test_no_agents_word_makes_a_claim_look_verified(remit, repo, showing):
     claim_id = remit("memory", "add", TEXT, "--confidence", 1)["claim_id"]
-    for agent in ("ada", "bob"):
+    for agent in ("coder", "editor"):
         remit.as_agent(agent)("memory", "add", TEXT)
         remit.as_agent(agent)("memory", "learn", claim_id, "helped")
     verified(remit, "Failed uploads raise.", "--evidence", "shop/uploader.py")

@@ -15,7 +15,7 @@ def fresh_blocks(app):
 def test_only_a_receipt_colours_a_block(app, remit, repo):
     remit("brain", "set", "--gate", "true")
     mission, _ = offer(remit, repo, "work", {"shop/new.txt": ""})
-    agent = remit.as_agent("ada")
+    agent = remit.as_agent("coder")
     agent("presence", "beat", "--block", "shop", "--theme", "All green")
     agent("report", "add", "--class", "win", "--what", "The shop block is proven")
     assert fresh_blocks(app) == 0

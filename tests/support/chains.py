@@ -52,5 +52,5 @@ def a_days_work(remit):
     finding = "Prices are floats, so a discount needs rounding."
     remit("debrief", packet["delegation_id"], "--outcome=success", "--touched=shop/prices.py", "--finding", finding)
     mission = remit("mission", "open", "Round discounts ✓", "--block", "shop")
-    remit("--agent=ada", "presence", "beat", "--theme", "rounding")
+    remit("--agent=coder", "presence", "beat", "--theme", "rounding")
     return mission["mission_id"]

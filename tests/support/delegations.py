@@ -33,11 +33,11 @@ def changed(*paths):
 
 def delegated(**fields):
     packet = a_packet(**fields)
-    return Delegated(packet.delegation_id, "brain", packet, a_baseline(), "ada", "msn_1", at=packet.created_at)
+    return Delegated(packet.delegation_id, "brain", packet, a_baseline(), "coder", "msn_1", at=packet.created_at)
 
 
 def debriefed(given, *paths, claimed="success", at=TEN, **facts):
     seen = Seen(changed(*paths), claimed, **facts)
     return Debriefed(
-        given.delegation_id, "brain", seen, grade(given.packet, seen), "bo", "ada", (), (), Learned(), at=at
+        given.delegation_id, "brain", seen, grade(given.packet, seen), "editor", "coder", (), (), Learned(), at=at
     )

@@ -13,7 +13,7 @@ def after(seconds):
     return plus(NOON, seconds)
 
 
-def a_presence(agent="ada", brain_id="brain", **fields):
+def a_presence(agent="coder", brain_id="brain", **fields):
     """It came at noon, and reads the branch `fix` in `/shop`."""
     usual = Presence(presence_id(brain_id, agent), brain_id, agent, "host", "/shop", "fix", NOON, NOON)
     return replace(usual, **fields)

@@ -48,7 +48,7 @@ class Walk:
             return refusal.document()
 
     def run(self, *arguments, keep=None):
-        agent = self.commands[self.brain].as_agent(self.chance.choice(("ada", "bob", "cy")))
+        agent = self.commands[self.brain].as_agent(self.chance.choice(("coder", "editor", "linter")))
         answer = json.loads(agent.run("--json", *arguments).stdout)
         if keep and "refused" not in answer:
             self.known[self.brain, keep].append(answer[f"{keep}_id"])

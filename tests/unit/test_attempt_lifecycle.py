@@ -309,12 +309,12 @@ def test_an_agent_may_retry_any_failed_mission_but_a_charter():
 
 
 def test_a_cancelled_mission_fails_in_the_callers_name():
-    assert decide.cancel_letter("ada") == Draft(Phase.FAILED, "ada", reason=Reason.CANCELLED)
+    assert decide.cancel_letter("coder") == Draft(Phase.FAILED, "coder", reason=Reason.CANCELLED)
 
 
 def test_a_retry_keeps_the_block_and_takes_the_whole_task_for_its_title_only_with_no_packet():
-    failed, caller = mission("failed", title="Fix", block_id="blk_1", synthetic=True), Caller("/", "ada")
-    bare = Draft(Phase.JUDGING, "ada", title="Fix it all", block_id="blk_1", synthetic=True)
+    failed, caller = mission("failed", title="Fix", block_id="blk_1", synthetic=True), Caller("/", "coder")
+    bare = Draft(Phase.JUDGING, "coder", title="Fix it all", block_id="blk_1", synthetic=True)
     assert decide.retry_letter(failed, caller, "Fix it all", None, None) == bare
     with_packet = replace(bare, title="Fix", branch="remit/msn_2", delegation_id="dlg_1")
     assert decide.retry_letter(failed, caller, "Fix it all", "remit/msn_2", "dlg_1") == with_packet

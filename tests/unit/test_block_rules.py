@@ -20,7 +20,7 @@ WIDER = Shape(("billing", "tax"), "make", True, boundary_version=2)
 RATIFIED = BlockRatified("sb_1", "brn_1", SHAPE, STAMP, at=AT)
 
 
-def proposed(shape, by="ada"):
+def proposed(shape, by="coder"):
     return BlockProposed("sb_1", "brn_1", "billing", shape, by, at=AT)
 
 
@@ -30,7 +30,7 @@ def ratified(*later):
 
 def setting(*paths, name="billing", **given):
     asked = BlockChange(name, paths, **given)
-    return lambda block: decide.change(block, "brn_1", asked, "ada", lambda kind: f"{kind}_1", AT)
+    return lambda block: decide.change(block, "brn_1", asked, "coder", lambda kind: f"{kind}_1", AT)
 
 
 def proposing(*files):
@@ -103,7 +103,7 @@ def declining(shape):
 
 def test_a_change_names_all_who_had_a_hand_in_it_until_it_is_declined():
     changed = ratified(proposed(replace(SHAPE, gate="true")), proposed(WIDER, None))
-    assert changed.state.proposed_by == ("ada", None)
+    assert changed.state.proposed_by == ("coder", None)
     changed.when(declining(WIDER)).leaves(state=BlockState.RATIFIED, shape=SHAPE, pending=None, proposed_by=())
     changed.when(declining(SHAPE)).refuses(Code.STALE_SCOPE)
 
@@ -122,14 +122,14 @@ def test_a_new_block_that_was_declined_cannot_be_ratified_from_an_old_page():
         (Shape(("a",), "make"), Shape(("a",)), None, "removes"),
         (Shape(("a",), "make"), Shape(("a/docs",), "make"), None, "from under"),
         (Shape(("a",), "true"), Shape(("a", "b"), "true"), None, "more files"),
-        (Shape(("a",)), Shape(("a",), "true"), "ada", "agent's choosing"),
-        (None, Shape(("a",), "true"), "ada", "agent's choosing"),
+        (Shape(("a",)), Shape(("a",), "true"), "coder", "agent's choosing"),
+        (None, Shape(("a",), "true"), "coder", "agent's choosing"),
         (None, Shape(("vault/keys",)), None, "from vault"),
         (Shape(("a",)), Shape(("a", "**/*.py")), None, "from vault"),
         (None, Shape(("a",), "make"), None, None),
-        (Shape(("a",)), Shape(("b",)), "ada", None),
-        (Shape(("a/b",), human_only=True), Shape(("a", "c"), human_only=True), "ada", None),
-        (Shape(("a",), "make"), Shape(("a",), "make", human_only=True), "ada", None),
+        (Shape(("a",)), Shape(("b",)), "coder", None),
+        (Shape(("a/b",), human_only=True), Shape(("a", "c"), human_only=True), "coder", None),
+        (Shape(("a",), "make"), Shape(("a",), "make", human_only=True), "coder", None),
     ],
 )
 def test_what_weakens_a_gate_or_a_fence(was, will, by, said):

@@ -25,7 +25,7 @@ from tests.support.given import Given
 
 AT = "2030-01-01T09:00:00.000Z"
 ORIGIN = "example.org/a/shop"
-PERSON, AGENT = Caller("/"), Caller("/", "ada", "AI_AGENT")
+PERSON, AGENT = Caller("/"), Caller("/", "coder", "AI_AGENT")
 STAMP = Stamp(StampOrigin.UI, EMPTY)
 
 
@@ -36,7 +36,7 @@ def clone(root, host="here", birthmark="first"):
 FIRST, SECOND = clone("/work/shop"), clone("/tmp/copy")
 ANEW = clone("/work/shop", birthmark="second")
 REGISTERED = BrainRegistered("brn_1", "shop", ORIGIN, "c0", FIRST, at=AT)
-ISOLATED = BrainIsolated("brn_1", "ada", at=AT)
+ISOLATED = BrainIsolated("brn_1", "coder", at=AT)
 
 
 def shop(*later):
@@ -191,8 +191,8 @@ def test_work_cannot_be_aimed_at_a_branch_that_does_not_exist():
 
 
 def test_a_brain_is_isolated_once():
-    shop().when(lambda brain: decide.isolate(brain, "ada", AT)).then(ISOLATED)
-    shop(ISOLATED).when(lambda brain: decide.isolate(brain, "bob", AT)).then()
+    shop().when(lambda brain: decide.isolate(brain, "coder", AT)).then(ISOLATED)
+    shop(ISOLATED).when(lambda brain: decide.isolate(brain, "editor", AT)).then()
 
 
 def test_the_owners_stamp_lifts_an_isolation():

@@ -28,7 +28,7 @@ SECRET = "hunter2-hunter2"
 
 
 def beat(theme="plain", branch="main"):
-    return Beat(Presence("prs_1", "brn_1", "ada", "here", "/shop", branch, AT, AT, theme=theme), at=AT)
+    return Beat(Presence("prs_1", "brn_1", "coder", "here", "/shop", branch, AT, AT, theme=theme), at=AT)
 
 
 def chained(*events, onto=()):

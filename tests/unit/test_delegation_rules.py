@@ -30,16 +30,16 @@ def given(*events):
     return Given(evolve, initial=delegation_of(events))
 
 
-def debrief(*paths, claimed="success", said=None, subagent=None, grader="ada", at=TEN):
+def debrief(*paths, claimed="success", said=None, subagent=None, grader="coder", at=TEN):
     seen = Seen(changed(*paths), claimed)
     return lambda state: decide.debrief(state, seen, said or LastMessage(), subagent, grader, at)
 
 
 def test_a_packet_lives_for_four_hours_from_when_it_is_recorded():
-    draft = decide.delegate(a_packet(expires_at=None), a_baseline(), "ada", "msn_1", waits=False)
+    draft = decide.delegate(a_packet(expires_at=None), a_baseline(), "coder", "msn_1", waits=False)
     assert draft == GIVEN
     later = a_packet(created_at=TEN, expires_at=TWO)
-    assert decide.redate(draft, TEN) == Delegated("dlg_1", "brain", later, a_baseline(), "ada", "msn_1", at=TEN)
+    assert decide.redate(draft, TEN) == Delegated("dlg_1", "brain", later, a_baseline(), "coder", "msn_1", at=TEN)
 
 
 def test_a_packet_that_waits_has_no_worktree_and_never_expires():
@@ -82,16 +82,16 @@ def test_a_missions_end_withdraws_only_a_packet_that_no_agent_started():
 def test_a_debrief_records_the_grade_and_each_finding_once():
     said = LastMessage(deviations=("left",), findings=("found", " found ", " ", "more"))
     seen = Seen(changed("a", "x"), "success")
-    report = "bo", "ada", ("left",), ("found", "more"), Learned(taught=("x",))
+    report = "editor", "coder", ("left",), ("found", "more"), Learned(taught=("x",))
     event = Debriefed("dlg_1", "brain", seen, grade(GIVEN.packet, seen), *report, at=TEN)
-    debriefing = given(GIVEN).when(debrief("a", "x", said=said, subagent="bo"))
+    debriefing = given(GIVEN).when(debrief("a", "x", said=said, subagent="editor"))
     debriefing.then(event)
     debriefing.leaves(outcome="success", touched=("a", "x"), debriefed_at=TEN, bound_at=NINE)
 
 
 def test_the_packets_sub_agent_did_the_work_unless_the_debrief_names_another():
-    given(delegated(subagent="cy")).when(debrief("a")).leaves(subagent="cy")
-    given(delegated(subagent="cy")).when(debrief("a", subagent="bo")).leaves(subagent="bo")
+    given(delegated(subagent="linter")).when(debrief("a")).leaves(subagent="linter")
+    given(delegated(subagent="linter")).when(debrief("a", subagent="editor")).leaves(subagent="editor")
 
 
 def test_a_late_debrief_is_graded_with_a_caveat():
@@ -113,8 +113,8 @@ def test_findings_are_the_sub_agents_claims_and_the_lesson_is_the_graders():
     event = replace(debriefed(GIVEN, "b", "x"), findings=("found",))
     lesson = "Work on “Fix a” also changed x, which its packet had not predicted."
     assert decide.claims_left(GIVEN.packet, event) == [
-        LeftClaim("found", "bo", "code", ("b", "x")),
-        LeftClaim(lesson, "ada", "process", ("a",)),
+        LeftClaim("found", "editor", "code", ("b", "x")),
+        LeftClaim(lesson, "coder", "process", ("a",)),
     ]
     assert decide.claims_left(GIVEN.packet, replace(event, grader=None))[-1].author == "grader"
 
@@ -187,7 +187,7 @@ def test_a_whole_delegation_has_its_last_baseline_and_all_its_evidence():
 
 def test_the_listing_holds_the_same_state_with_its_positions_and_no_packet():
     [row] = fold(Delegations, [GIVEN, REBOUND, debriefed(GIVEN, "a", worktree="/third"), REFUTED]).latest("brain")
-    made = "dlg_1", "brain", "Fix a", "ada", "bo", "msn_1", NINE, "/third", TWO, TEN
+    made = "dlg_1", "brain", "Fix a", "coder", "editor", "msn_1", NINE, "/third", TWO, TEN
     state = DelegationState(*made, TEN, "stayed", "failure", ("claim_contradicted",), ("a",))
     assert asdict(row) == asdict(state) | {"position": 1, "bound_position": 2, "debriefed_position": 3}
 

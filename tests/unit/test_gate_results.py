@@ -22,28 +22,28 @@ def graded_at(delegation_id, head):
 
 def gating(result, red_first=None):
     examined = candidates.ExaminedCommit(WORK, API, Gate("make test"))
-    return lambda mission: candidates.record_gate(mission, examined, gate_run(result), "ada", red_first, NOW)
+    return lambda mission: candidates.record_gate(mission, examined, gate_run(result), "coder", red_first, NOW)
 
 
 @pytest.mark.parametrize("phase", ["judging", "review", "merge_wait"])
 def test_a_green_gate_makes_the_commit_the_candidate(phase):
     made = candidate("c2", command="make test", output_hash="h2", finished_at=NOW, red_first=RedFirst.PROVEN)
     mission_in(phase).when(gating("green", RedFirst.PROVEN)).leaves(
-        phase="merge_wait", candidate=made, block_id="sb_api", branch="fix", agent="ada", updated_at=NOW
+        phase="merge_wait", candidate=made, block_id="sb_api", branch="fix", agent="coder", updated_at=NOW
     )
 
 
 @pytest.mark.parametrize(("before", "after"), [("executing", "gate"), ("gate", "gate"), ("review", "executing")])
 def test_a_red_gate_is_a_letter_with_its_evidence(before, after):
     ran, posted = gating("red")(mission_in(before).state)
-    assert ran == GateRan(*IDS, gate_run("red"), "ada", at=NOW)
+    assert ran == GateRan(*IDS, gate_run("red"), "coder", at=NOW)
     assert posted.letter.phase == after
     assert posted.letter.gate == GateEvidence("make test", 1, "h2", EARLIER, NOW, reported=False)
 
 
 @pytest.mark.parametrize(("phase", "result"), [("merge_wait", "red"), ("executing", "unrunnable")])
 def test_a_red_gate_leaves_a_candidate_waiting_and_one_that_could_not_run_moves_nothing(phase, result):
-    mission_in(phase).when(gating(result)).then(GateRan(*IDS, gate_run(result), "ada", at=NOW))
+    mission_in(phase).when(gating(result)).then(GateRan(*IDS, gate_run(result), "coder", at=NOW))
 
 
 def test_a_gate_on_a_commit_of_no_block_makes_a_candidate_and_archives_nothing():

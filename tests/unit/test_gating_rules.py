@@ -19,7 +19,7 @@ MISSION = Mission("msn", "brn", Opener.HOOK, NOW, NOW, None, False, None, None)
 ORDERS = {
     "itself": gating.gate_order("c1", automatic=True),
     "ready": gating.gate_order("c1"),
-    "call": gating.gate_order("c1", asker=Asker("/shop", "fix", "ada", hears=True, may_leave=True)),
+    "call": gating.gate_order("c1", asker=Asker("/shop", "fix", "coder", hears=True, may_leave=True)),
 }
 
 

@@ -65,9 +65,9 @@ def test_the_words_of_a_password_are_still_words():
     [
         *("USE_TOKEN=true", "SECRET=1", "DB_PASSWORD=test", "PGPASSWORD=postgres", "SECRET_KEY=test-key"),
         *("PWD=/tmp/x8k2q/zz91", "TOKEN_FILE=/run/tokens/a1", "MAX_TOKENS=128000", "GIT_CONFIG_KEY_0=safe.directory"),
-        *("SSH_AUTH_SOCK=/tmp/ssh-Xk2p9/agent.1", "GOOGLE_APPLICATION_CREDENTIALS=/home/ada/account.json"),
-        *("SSH_KEY_PATH=/home/ada/.ssh/id_ed25519", "KEYCHAIN=login.keychain-db", "TOKENIZERS_PARALLELISM=false"),
-        *("PASSWORD_STORE_DIR=/home/ada/store", "SECRET_BACKEND=keyring", "GITHUB_TOKEN_REPO=acme-shop-frontend"),
+        *("SSH_AUTH_SOCK=/tmp/ssh-Xk2p9/agent.1", "GOOGLE_APPLICATION_CREDENTIALS=/home/ops/account.json"),
+        *("SSH_KEY_PATH=/home/ops/.ssh/id_ed25519", "KEYCHAIN=login.keychain-db", "TOKENIZERS_PARALLELISM=false"),
+        *("PASSWORD_STORE_DIR=/home/ops/store", "SECRET_BACKEND=keyring", "GITHUB_TOKEN_REPO=acme-shop-frontend"),
         *("GOOGLE_APPLICATION_CREDENTIALS=config/account.json", "DEPLOY_KEY=/tmp/x8k2q/zz91/k7"),
         "DATABASE_URL=postgres://postgres:postgres@localhost/test",
     ],
@@ -85,7 +85,7 @@ def test_an_everyday_word_is_masked_only_where_it_is_printed_as_a_value(word):
         assert masked(place.format(word), known) == place.format(MASK)
 
 
-@pytest.mark.parametrize("other", [{"POSTGRES_USER": "storefront"}, {"PWD": "/home/ada/storefront/pkg"}])
+@pytest.mark.parametrize("other", [{"POSTGRES_USER": "storefront"}, {"PWD": "/home/ops/storefront/pkg"}])
 def test_a_password_that_is_the_projects_name_is_no_secret(other):
     assert not KnownSecrets.given({"POSTGRES_PASSWORD": "storefront", **other})
 

@@ -47,13 +47,15 @@ def test_the_changed_stretches_turn_the_old_text_into_the_new(old, new):
 @given(few_lines, few_lines)
 def test_an_edit_is_never_given_a_line_that_it_kept(old, new):
     added = {index for each in changed_stretches(old, new) for index in range(each.start, each.end)}
-    assert {index for index, agent in enumerate(agents_of(new, written("ada", old, new))) if agent} <= added
+    assert {index for index, agent in enumerate(agents_of(new, written("coder", old, new))) if agent} <= added
 
 
 @given(few_lines, few_lines, few_lines, few_lines)
 def test_edits_that_have_nothing_to_do_with_a_file_give_only_lines_that_they_added(first, second, third, today):
-    found = agents_of(today, written("ada", first, second) + written("bo", second, third))
-    assert all(line in {"ada": second, "bo": third}[agent] for line, agent in zip(today, found, strict=True) if agent)
+    found = agents_of(today, written("coder", first, second) + written("editor", second, third))
+    assert all(
+        line in {"coder": second, "editor": third}[agent] for line, agent in zip(today, found, strict=True) if agent
+    )
 
 
 def test_a_function_that_is_put_before_another_has_its_own_opening():
@@ -74,9 +76,9 @@ def test_a_patch_that_takes_a_line_out_and_puts_it_back_has_not_added_it():
     assert [each.added for each in patched([hunk])] == [["    return 2"]]
 
 
-@pytest.mark.parametrize(("committed", "expected"), [(99, None), (100, "ada")])
+@pytest.mark.parametrize(("committed", "expected"), [(99, None), (100, "coder")])
 def test_a_commit_that_is_older_than_an_edit_has_none_of_its_lines(committed, expected):
-    assert agents_of(["alpha()"], written("ada", [], ["alpha()"]), DatedCommit("c", 1, committed)) == [expected]
+    assert agents_of(["alpha()"], written("coder", [], ["alpha()"]), DatedCommit("c", 1, committed)) == [expected]
 
 
 def test_a_file_is_anothers_renamed_only_if_half_of_their_words_are_shared():
@@ -91,5 +93,5 @@ def test_lines_are_counted_as_git_counts_them():
 def test_a_large_file_that_a_person_has_changed_throughout_is_still_followed():
     random, lines = Random(0), [f"value_{number} = {number}" if number % 3 else "}" for number in range(6_000)]
     today = [f"other_{index}()" if random.random() < 0.05 else line for index, line in enumerate(lines)]
-    pairs = zip(today, agents_of(today, written("ada", [], lines)), strict=True)
-    assert all(agent == ("ada" if line.startswith("value") else None) for line, agent in pairs if line != "}")
+    pairs = zip(today, agents_of(today, written("coder", [], lines)), strict=True)
+    assert all(agent == ("coder" if line.startswith("value") else None) for line, agent in pairs if line != "}")

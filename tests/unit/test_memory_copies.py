@@ -23,12 +23,12 @@ from tests.unit.test_memory_rules import (
 )
 
 SHARED = (authored(), ruled(), promoted())
-APPROVED = events.MergeApproved(MERGE, "shop", "bob", at=NOW)
+APPROVED = events.MergeApproved(MERGE, "shop", "editor", at=NOW)
 either = pytest.mark.parametrize("named", ["a", COPY], ids=["the original", "the copy"])
 
 
 def tried(claim_id, feedback, at=NOW):
-    return events.ClaimTried(claim_id, "depot", feedback, "bob", at=at)
+    return events.ClaimTried(claim_id, "depot", feedback, "editor", at=at)
 
 
 def states(*history, of=("a", COPY)):
@@ -76,7 +76,7 @@ def test_no_merge_is_verified_while_a_part_of_it_is_wrong(named):
     "later",
     [
         [measured("a", Proof.HELPED_AND_LANDED)],
-        [measured("a", None), events.ClaimRestated("a", "shop", "ada", (), at=NOW)],
+        [measured("a", None), events.ClaimRestated("a", "shop", "coder", (), at=NOW)],
         [events.ClaimMoved("a", "shop", unplaced=True, at=NOW), events.ClaimMoved("a", "shop", at=NOW)],
         [events.ClaimDemoted(COPY, "shop", None, at=NOW), promoted()],
         [PROPOSED, APPROVED],

@@ -38,7 +38,7 @@ def given(*history):
 
 def authored(claim_id="a", text=TEXT, confidence=0.5, brain_id="shop", evidence=()):
     return events.ClaimAuthored(
-        claim_id, brain_id, text, ClaimKind.CODE, "ada", confidence, evidence, Subject(), None, at=NOW
+        claim_id, brain_id, text, ClaimKind.CODE, "coder", confidence, evidence, Subject(), None, at=NOW
     )
 
 
@@ -47,19 +47,19 @@ def ruled(claim_id="a", holds=True, at=NOW):
 
 
 def promoted(claim_id="a", supersedes=(), at=NOW):
-    origin = ClaimOrigin("Shop", "shop", claim_id, "bob", at, "useful")
+    origin = ClaimOrigin("Shop", "shop", claim_id, "editor", at, "useful")
     return events.ClaimPromoted(promotion.copy_id_of(claim_id), "shop", origin, supersedes, at=at)
 
 
 def saying(text=TEXT, at=NOW, **more):
-    return lambda claims: decide.author(claims, "shop", Statement(text, "bob", **more), at)[1]
+    return lambda claims: decide.author(claims, "shop", Statement(text, "editor", **more), at)[1]
 
 
 def promoting(claim_id="a", at=NOW, **states):
     def decision(claims):
         alike = (claims[claim_id], *claims.stating("medulla", TEXT))
         today = {claim: states.get(claim.claim_id, claim.state) for claim in alike}
-        return promotion.promote(claims[claim_id], today, SHOP, "bob", "useful", at)
+        return promotion.promote(claims[claim_id], today, SHOP, "editor", "useful", at)
 
     return decision
 
@@ -67,20 +67,20 @@ def promoting(claim_id="a", at=NOW, **states):
 def merging(*names):
     def decision(claims):
         children = [claims[name] for name in names]
-        return merges.propose(claims.get(merges.merge_id_of(children, "shop")), children, "shop", "ada", NOW)
+        return merges.propose(claims.get(merges.merge_id_of(children, "shop")), children, "shop", "coder", NOW)
 
     return decision
 
 
 MERGE = claim_id_of("shop", "merge", "a", "b")
 TWO = (authored(), authored("b", "prices are in cents. Round once"), authored("c", "Tax comes last."))
-PROPOSED = events.MergeProposed(MERGE, "shop", ("a", "b"), "Prices are in cents. Round once", "ada", at=NOW)
+PROPOSED = events.MergeProposed(MERGE, "shop", ("a", "b"), "Prices are in cents. Round once", "coder", at=NOW)
 
 
 def test_a_new_statement_becomes_a_claim_with_its_secrets_masked_and_its_first_paths():
     paths, text = tuple(map(str, range(21))), "Log in with [masked]"
     said = {"kind": ClaimKind.PROCESS, "subject": Subject(paths), "source": "msn", "evidence": (PIN,), "confidence": 1}
-    content = (text, ClaimKind.PROCESS, "bob", 1, (PIN,), Subject(paths[:20]), "msn")
+    content = (text, ClaimKind.PROCESS, "editor", 1, (PIN,), Subject(paths[:20]), "msn")
     given().when(saying(f" Log in with ghp_{'a1' * 18} ", **said)).then(
         events.ClaimAuthored(claim_id_of("shop", statement_of(text)), "shop", *content, at=NOW)
     )
@@ -95,8 +95,8 @@ def test_saying_a_claim_again_renews_it_once_a_day_or_with_new_evidence():
     other, changed = Pin("shop", "cart.py", "1"), replace(PIN, digest="2")
     known = given(authored(evidence=(PIN, other)))
     known.when(saying("prices are in CENTS", confidence=0)).then()
-    known.when(saying(at=TOMORROW)).then(events.ClaimRestated("a", "shop", "bob", (PIN, other), at=TOMORROW))
-    known.when(saying(evidence=(changed,))).then(events.ClaimRestated("a", "shop", "bob", (other, changed), at=NOW))
+    known.when(saying(at=TOMORROW)).then(events.ClaimRestated("a", "shop", "editor", (PIN, other), at=TOMORROW))
+    known.when(saying(evidence=(changed,))).then(events.ClaimRestated("a", "shop", "editor", (other, changed), at=NOW))
 
 
 @pytest.mark.parametrize("holds", [True, False])
@@ -106,9 +106,9 @@ def test_saying_a_claim_again_neither_refreshes_a_proof_nor_clears_a_refutation(
 
 def test_feedback_is_recorded_until_a_claim_is_marked_wrong():
     def helped(claims):
-        return decide.give_feedback(claims["a"], "depot", Feedback.HELPED, "bob", NOW)
+        return decide.give_feedback(claims["a"], "depot", Feedback.HELPED, "editor", NOW)
 
-    given(authored()).when(helped).then(events.ClaimTried("a", "depot", Feedback.HELPED, "bob", at=NOW))
+    given(authored()).when(helped).then(events.ClaimTried("a", "depot", Feedback.HELPED, "editor", at=NOW))
     given(authored(), ruled(holds=False)).when(helped).then()
 
 
@@ -120,8 +120,8 @@ def test_the_owner_rules_on_a_claim_but_not_on_a_merge_that_waits():
 
 def test_a_claim_is_counted_once_in_each_brain_that_it_reaches():
     served = given(*TWO, events.ClaimServed("a", "depot", None, at=NOW), events.ClaimServed("b", "shop", None, at=NOW))
-    served.when(lambda claims: decide.serve(claims, ["a", "b"], "depot", "bob", NOW)).then(
-        events.ClaimServed("b", "depot", "bob", at=NOW)
+    served.when(lambda claims: decide.serve(claims, ["a", "b"], "depot", "editor", NOW)).then(
+        events.ClaimServed("b", "depot", "editor", at=NOW)
     )
 
 
@@ -167,9 +167,9 @@ def test_nothing_leaves_an_isolated_brain_and_no_brain_changes_another_ones_clai
 
 def test_a_copy_is_taken_back_once():
     def demoting(claims):
-        return promotion.demote(claims["a"], claims.get(COPY), "shop", "bob", NOW)
+        return promotion.demote(claims["a"], claims.get(COPY), "shop", "editor", NOW)
 
-    shared, demoted = (authored(), ruled(), promoted()), events.ClaimDemoted(COPY, "shop", "bob", at=NOW)
+    shared, demoted = (authored(), ruled(), promoted()), events.ClaimDemoted(COPY, "shop", "editor", at=NOW)
     given(*shared).when(demoting).then(demoted)
     given(*shared, demoted).when(demoting).then()
     given(authored()).when(demoting).refuses(Code.INVALID_INPUT)
@@ -190,13 +190,13 @@ def test_a_merge_is_approved_by_a_named_agent_other_than_its_proposer():
     def approving(by, claim_id=MERGE):
         return given(*TWO, PROPOSED).when(lambda claims: merges.approve(claims[claim_id], "shop", by, NOW))
 
-    approving("bob").then(events.MergeApproved(MERGE, "shop", "bob", at=NOW))
-    approving("ADA").refuses(Code.GRADER_IS_AUTHOR, claim_id=MERGE, author="ada")
+    approving("editor").then(events.MergeApproved(MERGE, "shop", "editor", at=NOW))
+    approving("CODER").refuses(Code.GRADER_IS_AUTHOR, claim_id=MERGE, author="coder")
     approving(None).refuses(Code.GRADER_IS_AUTHOR)
-    approving("bob", "a").refuses(Code.INVALID_TRANSITION, state=ClaimState.AUTHORED)
+    approving("editor", "a").refuses(Code.INVALID_TRANSITION, state=ClaimState.AUTHORED)
 
 
-def ending(phase, worker="bob", helpful=(), **facts):
+def ending(phase, worker="editor", helpful=(), **facts):
     """What a mission's end decides about claims. Its distillate always comes last."""
     mission = Mission("msn", "shop", Opener.AGENT, NOW, NOW, worker, False, None, None, phase=phase, **facts)
     letter = Letter(phase, worker, letter_id="1", mission_seq=1, prev_letter_id=None, at=NOW)
@@ -217,28 +217,28 @@ def timed_out(worker):
 
 
 def measured(claim_id, proof):
-    return events.ClaimMeasured(claim_id, "shop", "msn", "bob", proof, at=NOW)
+    return events.ClaimMeasured(claim_id, "shop", "msn", "editor", proof, at=NOW)
 
 
 def test_a_claim_that_helped_is_verified_only_by_another_agents_landed_mission():
     known = given(authored())
     known.when(ending(Phase.LANDED, helpful="a")).then(measured("a", Proof.HELPED_AND_LANDED))
-    known.when(ending(Phase.LANDED, "ADA", helpful="a")).then()
+    known.when(ending(Phase.LANDED, "CODER", helpful="a")).then()
     known.when(ending(Phase.FAILED, helpful="a")).then()
 
 
 def test_a_mission_that_timed_out_leaves_a_lesson():
-    text = "The runner bob needs longer than its timeout on this brain: it was stopped during the work."
-    content = (text, ClaimKind.PROCESS, "bob", 0.5, (), Subject(runner_id="rnr"), "msn")
-    given().when(timed_out("bob")).then(events.ClaimAuthored(TIMEOUT_LESSON, "shop", *content, at=NOW))
+    text = "The runner editor needs longer than its timeout on this brain: it was stopped during the work."
+    content = (text, ClaimKind.PROCESS, "editor", 0.5, (), Subject(runner_id="rnr"), "msn")
+    given().when(timed_out("editor")).then(events.ClaimAuthored(TIMEOUT_LESSON, "shop", *content, at=NOW))
 
 
 def test_a_lesson_is_proved_by_another_agent_renewed_by_its_author_and_left_wrong_for_the_owner():
     lesson = authored(TIMEOUT_LESSON)
-    given(lesson).when(timed_out("bob")).then(measured(TIMEOUT_LESSON, Proof.OBSERVED_AGAIN))
-    given(lesson).when(timed_out("ada")).then(events.ClaimRestated(TIMEOUT_LESSON, "shop", "ada", (), at=NOW))
-    given(lesson, ruled(TIMEOUT_LESSON)).when(timed_out("ada")).then()
-    given(lesson, ruled(TIMEOUT_LESSON, False)).when(timed_out("bob")).then()
+    given(lesson).when(timed_out("editor")).then(measured(TIMEOUT_LESSON, Proof.OBSERVED_AGAIN))
+    given(lesson).when(timed_out("coder")).then(events.ClaimRestated(TIMEOUT_LESSON, "shop", "coder", (), at=NOW))
+    given(lesson, ruled(TIMEOUT_LESSON)).when(timed_out("coder")).then()
+    given(lesson, ruled(TIMEOUT_LESSON, False)).when(timed_out("editor")).then()
 
 
 def test_a_runner_that_finishes_in_time_outdates_the_lesson_of_its_timeout():
@@ -250,8 +250,8 @@ def test_a_runner_that_finishes_in_time_outdates_the_lesson_of_its_timeout():
 
 def test_a_mission_cannot_prove_the_claim_that_it_left_itself():
     given(replace(authored(), source="msn")).when(ending(Phase.LANDED, helpful="a")).then()
-    own = given(replace(authored(TIMEOUT_LESSON), source="msn")).when(timed_out("bob"))
-    own.then(events.ClaimRestated(TIMEOUT_LESSON, "shop", "bob", (), at=NOW))
+    own = given(replace(authored(TIMEOUT_LESSON), source="msn")).when(timed_out("editor"))
+    own.then(events.ClaimRestated(TIMEOUT_LESSON, "shop", "editor", (), at=NOW))
 
 
 def test_a_mission_settles_every_claim_that_it_bears_on():
@@ -269,12 +269,12 @@ def test_a_copy_keeps_the_proof_and_leaves_the_paths_block_and_mission_behind():
 
 def test_a_merge_is_no_surer_or_fresher_than_its_weakest_child():
     surer = replace(
-        authored("b", "Round once", 0.9), subject=Subject(("x.py",), "sb", "rnr"), author="bob", at=TOMORROW
+        authored("b", "Round once", 0.9), subject=Subject(("x.py",), "sb", "rnr"), author="editor", at=TOMORROW
     )
     merge = given(authored(), surer, replace(PROPOSED, at=TOMORROW)).state[MERGE]
     assert (merge.confidence, merge.confirmed_at, merge.created_at) == (0.5, NOW, TOMORROW)
     assert (merge.shelf, merge.kind, merge.subject) == ("shop", ClaimKind.CODE, surer.subject)
-    assert (merge.children, merge.voices, merge.origins) == (("a", "b"), ("ada", "bob"), ())
+    assert (merge.children, merge.voices, merge.origins) == (("a", "b"), ("coder", "editor"), ())
 
 
 def test_a_merge_of_copies_stays_in_the_medulla_with_every_origin():

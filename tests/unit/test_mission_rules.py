@@ -97,12 +97,12 @@ NAMED = {"title": "Round it", "block_id": "sb_a", "branch": "fix", "delegation_i
 
 def test_a_mission_keeps_what_a_letter_does_not_name():
     named = {**NAMED, "capability": Capability.BUILD, "synthetic": True}
-    mission_in("judging", author="ada", **named).when(posting("gate")).leaves(agent="ada", updated_at=NOW, **named)
+    mission_in("judging", author="coder", **named).when(posting("gate")).leaves(agent="coder", updated_at=NOW, **named)
 
 
 def test_a_mission_takes_what_a_letter_names():
-    mission_in("judging", author="ada").when(posting("gate", author="bo", **NAMED)).leaves(
-        agent="bo", opened_by="ada", opened_at=EARLIER, **NAMED
+    mission_in("judging", author="coder").when(posting("gate", author="editor", **NAMED)).leaves(
+        agent="editor", opened_by="coder", opened_at=EARLIER, **NAMED
     )
 
 
@@ -132,7 +132,7 @@ def test_two_missions_that_open_alike_have_different_letters():
 
 
 def opening(block_declared=False, **fields):
-    draft = Draft(Phase.JUDGING, "ada", title="Round it", branch="fix", **fields)
+    draft = Draft(Phase.JUDGING, "coder", title="Round it", branch="fix", **fields)
     return lambda holder: decide.open_or_amend(holder, *IDS, draft, NOW, block_declared=block_declared)
 
 
@@ -185,7 +185,7 @@ def test_opening_leaves_a_waiting_mission_alone():
 
 
 def claimed_by(mission_id):
-    claim = decide.open_mission(mission_id, "brn_1", Opener.AGENT, Draft(Phase.JUDGING, "ada", branch="fix"), NOW)
+    claim = decide.open_mission(mission_id, "brn_1", Opener.AGENT, Draft(Phase.JUDGING, "coder", branch="fix"), NOW)
     return lambda holder: decide.claim_branch(holder, claim)
 
 
@@ -200,15 +200,19 @@ def test_a_branch_has_one_open_mission(phase, origin):
 
 def test_a_hooks_mission_gives_way_to_a_declared_one():
     ended, archived = claimed_by("msn_2")(mission_in("executing", origin=Opener.HOOK).state)
-    assert (ended.letter.reason, ended.letter.author, ended.letter.note) == ("cancelled", "ada", "Continued as msn_2.")
-    assert archived == MissionArchived(*IDS, "ada", at=NOW)
+    assert (ended.letter.reason, ended.letter.author, ended.letter.note) == (
+        "cancelled",
+        "coder",
+        "Continued as msn_2.",
+    )
+    assert archived == MissionArchived(*IDS, "coder", at=NOW)
 
 
 # Archiving
 
 
 def archiving(mission):
-    return decide.archive(mission, "ada", NOW)
+    return decide.archive(mission, "coder", NOW)
 
 
 def test_archiving_an_open_mission_cancels_it():
@@ -216,7 +220,7 @@ def test_archiving_an_open_mission_cancels_it():
 
 
 def test_an_ended_mission_is_archived_once():
-    archived = MissionArchived(*IDS, "ada", at=NOW)
+    archived = MissionArchived(*IDS, "coder", at=NOW)
     mission_in("failed").when(archiving).then(archived)
     mission_in("failed", archived).when(archiving).then()
 
@@ -229,12 +233,12 @@ def test_archiving_cannot_silence_a_waiting_candidate():
 
 
 def by_hand(phase, prev=None):
-    return lambda mission: decide.post_by_hand(mission, decide.draft_by_hand(Phase(phase), "ada", None), prev, NOW)
+    return lambda mission: decide.post_by_hand(mission, decide.draft_by_hand(Phase(phase), "coder", None), prev, NOW)
 
 
 @pytest.mark.parametrize("prev", [None, "ab", "abc"])
 def test_a_letter_may_name_the_last_one_by_the_start_of_its_id(prev):
-    mission_in("judging").when(by_hand("gate", prev)).leaves(phase="gate", agent="ada", reason=None, updated_at=NOW)
+    mission_in("judging").when(by_hand("gate", prev)).leaves(phase="gate", agent="coder", reason=None, updated_at=NOW)
 
 
 @pytest.mark.parametrize("prev", ["", "bc"])
@@ -255,11 +259,11 @@ def test_an_ended_mission_does_not_ask_for_a_gate():
 
 
 def test_a_repeated_letter_is_recognised_by_its_words_and_its_place():
-    draft = decide.draft_by_hand(Phase.GATE, "ada", "Nearly")
+    draft = decide.draft_by_hand(Phase.GATE, "coder", "Nearly")
     letters = [opened("judging").letter, post(mission_in("judging").state, draft, NOW).letter]
     assert decide.posted_before(letters, draft, "ab") == letters[1]
     assert decide.posted_before(letters, draft, "zz") is None
-    assert decide.posted_before(letters, decide.draft_by_hand(Phase.GATE, "ada", "Done"), "ab") is None
+    assert decide.posted_before(letters, decide.draft_by_hand(Phase.GATE, "coder", "Done"), "ab") is None
 
 
 # Letters from other tools

@@ -175,7 +175,7 @@ def test_a_task_outlives_one_dead_worker_and_not_two():
 
 
 BUILT = [attempt(queued(PLANNED), CLAIMED, ENDED)]
-STOPPED = Plan("pln_1", "brn_1", "Plan", None, NOW, started_at=NOW, stopped_by="ada")
+STOPPED = Plan("pln_1", "brn_1", "Plan", None, NOW, started_at=NOW, stopped_by="coder")
 TERMS = Terms((TaskTerms("msn_1", 1),), ("true",), None, "main")
 STARTED = replace(STOPPED, mandate=Mandate(TERMS, pin(FIXER), 5.0, "here"), stopped_by=None)
 
@@ -193,8 +193,8 @@ def due(task, plan=STARTED, attempts=(), revision=1, today=TERMS, runner=FIXER):
         ({"today": replace(TERMS, gates=("false",))}, "A gate, the set-up or the target changed"),
         ({"today": replace(TERMS, target="next")}, "A gate, the set-up or the target changed"),
         ({"runner": replace(FIXER, revision=FIXER.revision + 1)}, "The runner fixer changed"),
-        ({"plan": STOPPED}, "stopped by ada."),
-        ({"task": mission("executing", agent="ada", updated_at=AN_HOUR_ON)}, "ada has taken it on"),
+        ({"plan": STOPPED}, "stopped by coder."),
+        ({"task": mission("executing", agent="coder", updated_at=AN_HOUR_ON)}, "coder has taken it on"),
     ],
 )
 def test_a_start_covers_a_task_only_as_it_was(changed, said):

@@ -13,9 +13,9 @@ from remit.projections.presences import Roster
 from tests.support.given import Given
 from tests.support.presences import NOON, a_presence, after
 
-ADA, PROCESS = a_presence(), Process("host", 7, 0.0)
+CODER, PROCESS = a_presence(), Process("host", 7, 0.0)
 SHOP = Checkout("/shop", "", "", "fix")
-CART = Collision("brain", ("ada", "bo"), Overlap.PATH, ("cart.py", "tax.py"))
+CART = Collision("brain", ("coder", "editor"), Overlap.PATH, ("cart.py", "tax.py"))
 
 
 def beaten(presence):
@@ -28,19 +28,19 @@ def given(*presences):
 
 def beats(seconds, checkout=SHOP, host="host", running=(), **declared):
     def rule(before):
-        renewed = decide.renewed(before, "brain", "ada", host, checkout, after(seconds), running.__contains__)
+        renewed = decide.renewed(before, "brain", "coder", host, checkout, after(seconds), running.__contains__)
         return decide.beat(before, Declaration(**declared).admitted().applied_to(renewed))
 
     return rule
 
 
 def test_a_first_beat_puts_an_agent_on_the_roster():
-    given().when(beats(0)).then(beaten(ADA))
+    given().when(beats(0)).then(beaten(CODER))
 
 
 def test_the_same_beat_is_no_event_for_five_seconds():
-    given(ADA).when(beats(4.9)).then()
-    given(ADA).when(beats(5)).then(beaten(a_presence(last_beat=after(5))))
+    given(CODER).when(beats(4.9)).then()
+    given(CODER).when(beats(5)).then(beaten(a_presence(last_beat=after(5))))
 
 
 def test_a_short_lived_presence_is_renewed_at_half_its_ttl():
@@ -72,8 +72,8 @@ def test_a_busy_agent_outlasts_its_ttl_by_up_to_a_day_while_its_process_runs():
 
 @pytest.mark.parametrize("named", [{"working_set": ("a.py",)}, {"blocks": ("blk_1",)}])
 def test_naming_a_path_or_a_block_means_to_mutate_unless_the_agent_says_otherwise(named):
-    given(ADA).when(beats(1, **named)).leaves(intent=Intent.MUTATE, **named)
-    given(ADA).when(beats(1, intent=Intent.READ, **named)).leaves(intent=Intent.READ)
+    given(CODER).when(beats(1, **named)).leaves(intent=Intent.MUTATE, **named)
+    given(CODER).when(beats(1, intent=Intent.READ, **named)).leaves(intent=Intent.READ)
 
 
 def test_a_theme_is_one_short_line():
@@ -90,34 +90,39 @@ def test_a_declaration_past_a_limit_is_refused():
 
 
 def test_an_agent_leaves_once():
-    left = PresenceLeft(ADA.presence_id, at=after(1))
-    given(ADA).when(lambda presence: decide.leave(presence, after(1))).then(left)
-    Given(evolve, beaten(ADA), left).when(lambda presence: decide.leave(presence, after(2))).then()
+    left = PresenceLeft(CODER.presence_id, at=after(1))
+    given(CODER).when(lambda presence: decide.leave(presence, after(1))).then(left)
+    Given(evolve, beaten(CODER), left).when(lambda presence: decide.leave(presence, after(2))).then()
 
 
 @pytest.mark.parametrize("told", [[None, None], [NOON, None], [NOON, after(-1)]])
 def test_an_agent_is_warned_if_it_has_not_heard_of_a_part_of_a_collision_since_it_came(told):
-    warning = CollisionSurfaced(ADA.presence_id, CART, at=after(9))
+    warning = CollisionSurfaced(CODER.presence_id, CART, at=after(9))
     given(a_presence(last_beat=after(9))).when(lambda presence: decide.warn(presence, {CART: told})).then(warning)
-    assert evolve(ADA, warning) == ADA
+    assert evolve(CODER, warning) == CODER
 
 
 def test_an_agent_is_not_warned_twice():
-    given(ADA).when(lambda presence: decide.warn(presence, {CART: [NOON, NOON]})).then()
+    given(CODER).when(lambda presence: decide.warn(presence, {CART: [NOON, NOON]})).then()
 
 
 def test_an_agent_hears_of_five_collisions_at_a_beat():
-    found = [replace(CART, agents=("ada", name)) for name in "bcdefg"]
-    assert [each.collision for each in decide.warn(ADA, dict.fromkeys(found, (None,)))] == found[:5]
+    found = [replace(CART, agents=("coder", name)) for name in "bcdefg"]
+    assert [each.collision for each in decide.warn(CODER, dict.fromkeys(found, (None,)))] == found[:5]
 
 
 def test_a_folded_roster_gives_the_live_agents_and_their_collisions():
     def editing(agent, brain_id="brain", **fields):
         return beaten(a_presence(agent, brain_id, intent=Intent.MUTATE, working_set=("a.py",), **fields))
 
-    events = [editing("zed"), editing("cy"), editing("di", "other"), editing("ada", since=after(9), last_beat=after(9))]
-    roster, now = fold(Roster, [*events, PresenceLeft(a_presence("cy").presence_id, at=after(10))]), after(120)
-    assert [each.agent_id for each in roster.live(now)] == ["di", "zed", "ada"]
-    assert [each.agent_id for each in roster.live(now, "other")] == ["di"]
-    assert roster.collisions(now) == [Collision("brain", ("ada", "zed"), Overlap.PATH, ("a.py",))]
+    events = [
+        editing("writer"),
+        editing("linter"),
+        editing("planner", "other"),
+        editing("coder", since=after(9), last_beat=after(9)),
+    ]
+    roster, now = fold(Roster, [*events, PresenceLeft(a_presence("linter").presence_id, at=after(10))]), after(120)
+    assert [each.agent_id for each in roster.live(now)] == ["planner", "writer", "coder"]
+    assert [each.agent_id for each in roster.live(now, "other")] == ["planner"]
+    assert roster.collisions(now) == [Collision("brain", ("coder", "writer"), Overlap.PATH, ("a.py",))]
     assert roster.collisions(now, "other") == roster.collisions(after(121)) == []

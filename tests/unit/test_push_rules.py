@@ -12,7 +12,7 @@ from tests.support.missions import candidate
 @pytest.mark.parametrize(
     ("url", "shown"),
     [
-        ("https://ada:p@ss@forge.example/a/b.git", "https://[masked]@forge.example/a/b.git"),
+        ("https://ops:p@ss@forge.example/a/b.git", "https://[masked]@forge.example/a/b.git"),
         ("https://token@forge.example/a/b?private=1", "https://[masked]@forge.example/a/b?[masked]"),
         ("ssh://git@forge.example/a/b", "ssh://git@forge.example/a/b"),
         ("git@forge.example:a/b.git", "git@forge.example:a/b.git"),
@@ -46,7 +46,7 @@ def test_only_a_remote_on_the_same_forge_is_a_fork():
 
 def test_a_push_url_can_name_a_fork():
     parent = repository_at("https://forge.example/acme/b")
-    assert Remote("origin", ("git@forge.example:ada/b.git",), parent).pushed_to.path == "ada/b"
+    assert Remote("origin", ("git@forge.example:ops/b.git",), parent).pushed_to.path == "ops/b"
     assert Remote("origin", ("git@mirror.example:all/b.git",), parent).pushed_to == parent
 
 

@@ -41,7 +41,7 @@ def test_a_task_that_asks_only_for_reading(task):
     ],
 )
 def test_a_task_that_asks_for_a_change(task):
-    assert not told_only_to_read(task, "bo")
+    assert not told_only_to_read(task, "editor")
 
 
 def test_a_kind_that_cannot_edit_only_reads():

@@ -336,7 +336,7 @@ def test_a_long_answer_is_masked_and_loses_its_start():
 
 
 def test_a_runs_agent_cannot_start_another_run():
-    decide.require_outside_run(Caller("/shop", "ada"))
+    decide.require_outside_run(Caller("/shop", "coder"))
     run().when(lambda state: decide.require_outside_run(Caller("/shop", run_id=state.run_id))).refuses(
         "handoff_refused"
     )

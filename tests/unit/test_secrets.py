@@ -51,7 +51,7 @@ def test_a_password_in_a_url_is_masked_whatever_its_characters(password):
     assert mask(f"postgres://app:{password}@db/shop") == "postgres://app:[masked]@db/shop"
 
 
-@pytest.mark.parametrize("place", ["password = {}", "[db]\r\n\tuser = ada\r\n\tpassword = {}\r\n", "+db.password = {}"])
+@pytest.mark.parametrize("place", ["password = {}", "[db]\r\n\tuser = ops\r\n\tpassword = {}\r\n", "+db.password = {}"])
 @pytest.mark.parametrize("password", ["swordfish", "dragon", "BlueHorse42"])
 def test_a_word_is_a_password_in_a_file_of_settings(place, password):
     assert mask(place.format(password)) == place.format("[masked]")
@@ -61,11 +61,11 @@ def test_a_word_is_a_password_in_a_file_of_settings(place, password):
 @pytest.mark.parametrize(
     "place",
     [
-        *("pw: {}", "user: ada, PW={} ok", '{{"pw": "{}"}}', "pwd: {}", "pass: {}", "pswd = {}", "userPw: {}"),
-        *("Try admin / {} there", "Log in as ada / {}.", "(ada@shop.io / {})", "Credentials: `ada` / `{}`"),
+        *("pw: {}", "user: ops, PW={} ok", '{{"pw": "{}"}}', "pwd: {}", "pass: {}", "pswd = {}", "userPw: {}"),
+        *("Try admin / {} there", "Log in as ops / {}.", "(ops@shop.io / {})", "Credentials: `ops` / `{}`"),
         *("signed in with admin/{}, then", "the creds are root:{}"),
         *("echo {} | docker login -u ci --password-stdin", "echo -n '{}'|helm registry login r --password-stdin"),
-        *("printf '%s\\n' \"{}\" | gh auth login --with-token", "echo {} | sudo -S make", "echo 'ada:{}' | chpasswd"),
+        *("printf '%s\\n' \"{}\" | gh auth login --with-token", "echo {} | sudo -S make", "echo 'ops:{}' | chpasswd"),
         *("echo {} | gh secret set DEPLOY", "podman login --password-stdin r.io <<< '{}'"),
         "echo {} | \\\n  docker login \\\n  --password-stdin",
     ],
@@ -127,8 +127,8 @@ def test_an_everyday_password_is_a_real_one_on_a_remote_server():
         *('password = password.encode("latin1")', "private_key: MLDSA44PrivateKey,", "key = toJS.toJS(pair2, ctx)"),
         *("pr, pw := io.Pipe()", "pw = getpwnam(user2)", "DEBUG=pw:channel*,pw:browser* npx", "pw_gecos='build01'"),
         *("PASS: issue1234", "pass: mem2reg", "admin / dashboard", "root / shard01", "admin/Report2024"),
-        *("sign in with Google / Office365", "credentials: config/prod2024", "ada@shop.io / ada1990"),
-        *("ada@shop.io / 3fce3b5bb0236da2", "log in as admin / $ADMIN_PW2", "login: src/OAuth2Client.ts"),
+        *("sign in with Google / Office365", "credentials: config/prod2024", "ops@shop.io / ops1990"),
+        *("ops@shop.io / 3fce3b5bb0236da2", "log in as admin / $ADMIN_PW2", "login: src/OAuth2Client.ts"),
         *('echo "$CR_PAT" | docker login --password-stdin', "echo $pw2abc | sudo -S ls", "echo build42 | sudo tee -S"),
         *("echo build42 | tee log; docker login --password-stdin", "cat key2.txt | docker login --password-stdin"),
         *(f"https://api.shop.io/v1/orders/{BODY}", f"https://ipfs.infura.io/ipfs/{BODY}", f"http://a/v2/{BODY}/disks"),
@@ -167,7 +167,7 @@ def test_text_with_no_sign_of_a_secret_compiles_no_pattern():
     program = f"""
 import re
 from remit.domain.secrets import known, mask, mask_values_of
-mask_values_of({{"HOME": "/home/ada", "PWD": "/srv/shop", "SHOP_API_KEY": "{BODY}"}})
+mask_values_of({{"HOME": "/home/ops", "PWD": "/srv/shop", "SHOP_API_KEY": "{BODY}"}})
 re._compile = None
 mask("Round the discount in shop/prices.py,\\nand add a test.")
 """

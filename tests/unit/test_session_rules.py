@@ -30,8 +30,8 @@ from tests.support.delegations import a_baseline, debriefed, delegated
 from tests.support.given import Given
 from tests.support.presences import NOON, after
 
-ADA = Agent("ada", "ses", None, None)
-ONE, TWO = "ada/one", "ada/two"
+CODER = Agent("coder", "ses", None, None)
+ONE, TWO = "coder/one", "coder/two"
 PACKET = delegated()
 UNGRADED, GRADED = delegation_of([PACKET]), delegation_of([PACKET, debriefed(PACKET, "a")])
 OWN = a_baseline("/own")
@@ -44,7 +44,18 @@ def given(*events):
 def spawned(number=1, **fields):
     task = f"Task {number}"
     usual = Spawned(
-        "ses", f"s{number}", "brain", "ada", "/shop", "coder", task, task_digest(task), False, None, task=task, at=NOON
+        "ses",
+        f"s{number}",
+        "brain",
+        "coder",
+        "/shop",
+        "coder",
+        task,
+        task_digest(task),
+        False,
+        None,
+        task=task,
+        at=NOON,
     )
     return replace(usual, **fields)
 
@@ -70,14 +81,14 @@ def settled(child=ONE, spawn_id="s1", clue=Clue.ONLY_CANDIDATE, report="Done"):
 
 
 def seen(**shown):
-    return Sighting(ADA.child("one"), "coder", **shown)
+    return Sighting(CODER.child("one"), "coder", **shown)
 
 
 BOTH = (spawned(1), assigned(1), spawned(2), assigned(2))
 
 
 def spawns(named=None, **fields):
-    request = replace(SpawnRequest(ADA, "s1", "Task 1", "coder", None, False), **fields)
+    request = replace(SpawnRequest(CODER, "s1", "Task 1", "coder", None, False), **fields)
     return lambda session: spawn(session, request, "brain", "/shop", named, NOON)
 
 
@@ -252,7 +263,7 @@ def test_at_the_end_a_packet_that_was_brought_or_may_have_run_stays_live():
 
 
 def test_a_path_that_a_sub_agent_edited_is_its_own_though_another_edited_it_too():
-    edited = [(ONE, "own"), (ONE, "both"), (TWO, "both"), (TWO, "sibling"), ("ada", "parent")]
+    edited = [(ONE, "own"), (ONE, "both"), (TWO, "both"), (TWO, "sibling"), ("coder", "parent")]
     steps = [EditSeen("brain", agent, "/own", path, at=NOON) for agent, path in edited]
     assert split_edits(steps, ONE) == ({"own", "both"}, {"sibling", "parent"})
 
@@ -271,7 +282,7 @@ def test_a_parent_hears_of_a_breach():
         "Remit graded your sub-agent's work on 'Task 1' (dlg_1): breach. It changed fenced paths: fenced. "
         "Check it before you build on it; `remit replay dlg_1` shows why."
     )
-    assert told("a", "fenced") == [NoticeLeft("brain", "ada", text, at=NOON)]
+    assert told("a", "fenced") == [NoticeLeft("brain", "coder", text, at=NOON)]
 
 
 @pytest.mark.parametrize(

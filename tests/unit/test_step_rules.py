@@ -10,55 +10,55 @@ from remit.domain.sessions.steps import EditSeen, NoticeLeft, NoticesGiven, Targ
 from tests.support.given import Given
 from tests.support.presences import NOON, a_presence, after
 
-ADA, PROCESS = Agent("ada", "ses_1", None, None), Process("host", 7, 0.0)
+CODER, PROCESS = Agent("coder", "ses_1", None, None), Process("host", 7, 0.0)
 EDITING = a_presence(intent=Intent.MUTATE, working_set=("a.py", "b.py"), busy=True, hooked=True)
-EDIT = EditSeen("brain", "ada", "/shop", "a.py", "fix", at=NOON)
+EDIT = EditSeen("brain", "coder", "/shop", "a.py", "fix", at=NOON)
 
 
 def test_a_session_is_named_from_its_id_unless_it_has_a_name():
     assert top_level("claude", "ab-12345", None, PROCESS) == Agent(
         "claude-ab-12345", "ses_3ecea9c4c2f4", None, PROCESS, "claude", "ab-12345"
     )
-    assert top_level("claude", "ab-12345", "ada", None).name == "ada"
+    assert top_level("claude", "ab-12345", "coder", None).name == "coder"
 
 
 @pytest.mark.parametrize("given_id", ["123456789", "é", "a/b"])
 def test_an_id_that_is_long_or_not_plain_is_digested(given_id):
-    assert ADA.child(given_id).name == f"ada/{agents.digest(given_id)[:8]}"
+    assert CODER.child(given_id).name == f"coder/{agents.digest(given_id)[:8]}"
 
 
 def test_a_sub_agent_at_any_depth_belongs_to_the_sessions_own_agent():
-    assert ADA.child("one").child("two") == Agent("ada/two", "ses_1", "ada", None)
+    assert CODER.child("one").child("two") == Agent("coder/two", "ses_1", "coder", None)
 
 
 def test_an_edit_adds_its_path_once_and_means_to_mutate():
     reading = a_presence(working_set=("a.py",))
-    assert after_step(reading, reading, ADA, AgentStep(), ["b.py"]) == EDITING
-    assert after_step(EDITING, EDITING, ADA, AgentStep(), ["a.py"]) == EDITING
+    assert after_step(reading, reading, CODER, AgentStep(), ["b.py"]) == EDITING
+    assert after_step(EDITING, EDITING, CODER, AgentStep(), ["a.py"]) == EDITING
 
 
 def test_a_full_working_set_forgets_its_oldest_path():
     full = replace(EDITING, working_set=tuple(map(str, range(200))))
-    assert after_step(full, full, ADA, AgentStep(), ["new"]).working_set == (*full.working_set[1:], "new")
+    assert after_step(full, full, CODER, AgentStep(), ["new"]).working_set == (*full.working_set[1:], "new")
 
 
 def test_another_branch_in_the_same_worktree_is_other_work():
     switched = replace(EDITING, branch="new")
-    assert after_step(switched, EDITING, ADA, AgentStep(), []) == a_presence(branch="new", busy=True, hooked=True)
-    assert after_step(switched, EDITING, ADA, AgentStep(), ["c.py"]) == replace(switched, working_set=("c.py",))
+    assert after_step(switched, EDITING, CODER, AgentStep(), []) == a_presence(branch="new", busy=True, hooked=True)
+    assert after_step(switched, EDITING, CODER, AgentStep(), ["c.py"]) == replace(switched, working_set=("c.py",))
 
 
 def test_an_agent_stays_where_it_edits_wherever_its_shell_stands():
     elsewhere = {"worktree": "/other", "branch": "main"}
-    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), []) == EDITING
-    assert after_step(replace(EDITING, **elsewhere), EDITING, ADA, AgentStep(), ["a.py"]) == replace(
+    assert after_step(replace(EDITING, **elsewhere), EDITING, CODER, AgentStep(), []) == EDITING
+    assert after_step(replace(EDITING, **elsewhere), EDITING, CODER, AgentStep(), ["a.py"]) == replace(
         EDITING, **elsewhere
     )
-    assert after_step(a_presence(**elsewhere), a_presence(), ADA, AgentStep(), []).worktree == "/other"
+    assert after_step(a_presence(**elsewhere), a_presence(), CODER, AgentStep(), []).worktree == "/other"
 
 
 def test_a_step_changes_only_what_it_names():
-    child, said = Agent("ada", "ses_1", "boss", PROCESS), {"kind": AgentKind.ORCHESTRATOR, "theme": "Tax"}
+    child, said = Agent("coder", "ses_1", "boss", PROCESS), {"kind": AgentKind.ORCHESTRATOR, "theme": "Tax"}
     stepped = after_step(a_presence(), None, child, AgentStep(**said), [])
     assert stepped == a_presence(parent="boss", process=PROCESS, busy=True, hooked=True, **said)
     assert after_step(stepped, stepped, child, AgentStep(busy=None), []) == stepped
@@ -76,7 +76,7 @@ def test_the_same_edit_is_no_event_for_five_seconds():
 
 
 def test_a_quick_repeat_is_recorded_once_a_sub_agent_has_come_to_that_worktree():
-    child = a_presence("ada/one", parent="ada", since=after(1))
+    child = a_presence("coder/one", parent="coder", since=after(1))
     assert edits_again(2, child) == [replace(EDIT, at=after(2))]
     assert edits_again(2, replace(child, worktree="/other"), replace(child, parent=None)) == []
 
@@ -99,36 +99,36 @@ def test_a_target_that_a_hook_saw_holds_for_a_day_unless_the_owner_sets_another(
 
 
 def notices(*lengths):
-    given = Given(evolve, *(NoticeLeft("brain", "ada", "x" * length, at=NOON) for length in lengths), initial=[])
-    return given.when(lambda waiting: agents.give_notices("brain", "ada", [each.text for each in waiting], NOON))
+    given = Given(evolve, *(NoticeLeft("brain", "coder", "x" * length, at=NOON) for length in lengths), initial=[])
+    return given.when(lambda waiting: agents.give_notices("brain", "coder", [each.text for each in waiting], NOON))
 
 
 def test_an_agent_hears_the_oldest_notices_that_fit_and_always_one():
     notices().then()
-    notices(3000, 3000, 1).then(NoticesGiven("brain", "ada", 2, at=NOON))
-    notices(6001, 1).then(NoticesGiven("brain", "ada", 1, at=NOON))
+    notices(3000, 3000, 1).then(NoticesGiven("brain", "coder", 2, at=NOON))
+    notices(6001, 1).then(NoticesGiven("brain", "coder", 1, at=NOON))
 
 
 def test_a_notice_is_given_once():
     waiting = notices(1, 2, 3).state
-    assert evolve(waiting, NoticesGiven("brain", "ada", 2, at=NOON)) == waiting[2:]
+    assert evolve(waiting, NoticesGiven("brain", "coder", 2, at=NOON)) == waiting[2:]
 
 
 FAMILY = [
     a_presence(busy=True),
     a_presence(brain_id="other", busy=True),
-    a_presence("ada/one", parent="ada", busy=True),
-    a_presence("ada/two", parent="ada", busy=True),
-    a_presence("ada/idle", parent="ada"),
-    a_presence("bo/one", parent="bo", busy=True),
+    a_presence("coder/one", parent="coder", busy=True),
+    a_presence("coder/two", parent="coder", busy=True),
+    a_presence("coder/idle", parent="coder"),
+    a_presence("editor/one", parent="editor", busy=True),
 ]
 
 
-@pytest.mark.parametrize(("running", "idle"), [(None, 2), ({"ada/two"}, 3), (set(), 4)])
+@pytest.mark.parametrize(("running", "idle"), [(None, 2), ({"coder/two"}, 3), (set(), 4)])
 def test_the_end_of_a_turn_idles_the_agent_everywhere_and_its_interrupted_sub_agents(running, idle):
     beats = [Beat(replace(each, busy=False, last_beat=after(1)), at=after(1)) for each in FAMILY[:idle]]
-    assert agents.end_turn(FAMILY, ADA, running, after(1)) == beats
+    assert agents.end_turn(FAMILY, CODER, running, after(1)) == beats
 
 
 def test_an_agent_leaves_every_brain_with_its_sub_agents():
-    assert agents.leave_everywhere(FAMILY, ADA, NOON) == [PresenceLeft(p.presence_id, at=NOON) for p in FAMILY[:5]]
+    assert agents.leave_everywhere(FAMILY, CODER, NOON) == [PresenceLeft(p.presence_id, at=NOON) for p in FAMILY[:5]]

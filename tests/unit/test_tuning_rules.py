@@ -16,11 +16,11 @@ from tests.support.presences import NOON
 
 FITTED = Parameters("tuned-1", {}, {})
 WON = Contest(40, 20, Scores(0.5, 0.5, 0.5, 0.5), Scores(0.7, 0.7, 0.5, 0.5), 0.1, 0.02, 0.03, 0.05)
-ADOPTED = Tuned("brain", "ada", FITTED, WON, at=NOON)
+ADOPTED = Tuned("brain", "coder", FITTED, WON, at=NOON)
 
 
 def adopting(adopted=None, **changed):
-    return tuning.adopt(adopted, tuning.FitResult(SHIPPED, 60, FITTED, replace(WON, **changed)), "brain", "ada", NOON)
+    return tuning.adopt(adopted, tuning.FitResult(SHIPPED, 60, FITTED, replace(WON, **changed)), "brain", "coder", NOON)
 
 
 def test_parameters_that_win_on_later_cases_are_adopted():
@@ -55,9 +55,9 @@ def test_a_fit_is_dropped_if_the_parameters_changed_meanwhile():
 
 def test_only_adopted_parameters_are_reset():
     def reset(adopted):
-        return tuning.reset(adopted, "brain", "ada", NOON)
+        return tuning.reset(adopted, "brain", "coder", NOON)
 
-    undone = TuningReset("brain", "ada", at=NOON)
+    undone = TuningReset("brain", "coder", at=NOON)
     Given(evolve, ADOPTED).when(reset).then(undone)
     Given(evolve, ADOPTED, undone).when(reset).then()
 
@@ -72,7 +72,7 @@ def a_trial(answer="b.py", support=1.0):
 def test_too_few_cases_are_not_fitted():
     result = tuning.fit_and_test(SHIPPED, [a_trial()] * 58, [a_trial()])
     reason = "History and outcomes give 59 cases, and a fair test needs 60."
-    assert tuning.adopt(None, result, "brain", "ada", NOON) == ([], reason)
+    assert tuning.adopt(None, result, "brain", "coder", NOON) == ([], reason)
 
 
 def test_a_fit_is_tested_on_the_last_third_of_each_series_which_it_has_not_seen():
