@@ -12,13 +12,15 @@ from typing import TypeVar
 
 from remit.adapters.git import program as git
 from remit.domain.checkouts import Checkout
-from remit.domain.instants import Instant
+from remit.domain.instants import DAY, Instant
 from remit.domain.limits import within
 from remit.domain.lines.digests import EDGE, MAX_FILE_BYTES, lines_of, text_of
 from remit.domain.lines.history import BlamedFile, DatedCommit, FileCommit, Removal
 from remit.domain.refusals import Code, Refusal
 
 T = TypeVar("T")
+RENAME_LEAD_S = 90 * DAY
+"""How long a renamed file may have lived on under its old name, on a branch that lacked the rename."""
 MAX_REMOVED_FILES = 1_000
 """How many are compared with a file that may be one of them, renamed."""
 
@@ -54,13 +56,16 @@ class GitBlames:
         said = _started(lambda: git.run(checkout.root, *asked, ok=(0, 128)).stdout)
         return lambda: [_file_commit(part) for part in f"\n{said().decode(errors='replace')}".split("\n\0")[1:]]
 
-    def former_paths(self, checkout: Checkout, path: str) -> list[str]:
+    def former_paths(self, checkout: Checkout, path: str, since: Instant) -> list[str]:
         if os.path.isdir(os.path.join(checkout.root, path)):
             return []
         new_text = None if self.has(checkout, path, "HEAD") else file_text(checkout.root, path)
         committed = (new_text and _renamed_from(checkout, path, lines_of(new_text))) or path
         asked = ("log", "--follow", "--diff-filter=R", "--name-status", "-z", "--format=", "--no-show-signature")
-        renames = git.fields(git.run(checkout.root, *asked, "HEAD", "--", committed, ok=(0, 128)).stdout)
+        newest = git.lookup(checkout.root, "rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--") or 0
+        start = max(0, min(int(newest), int(datetime.fromisoformat(since).timestamp())) - RENAME_LEAD_S)
+        within_reach = (f"--max-age={start}", "HEAD", "--", committed)
+        renames = git.fields(git.run(checkout.root, *asked, *within_reach, ok=(0, 128)).stdout)
         return [each for each in dict.fromkeys((committed, *renames[1::3])) if each != path]
 
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:

@@ -106,6 +106,7 @@ READS = (
     read("cockpit", "", "first"),
     daily("presence list", "", "live-0"),
     read("activity", "", "fence"),
+    read("activity", "{file}", "fence"),
     read("why", "{file}", "claude-table"),
     read("cost", "", "claude"),
     read("metrics", "", "wait"),

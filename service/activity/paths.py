@@ -42,6 +42,9 @@ def with_former(app: App, view: View, brains: Iterable[Brain], paths: Paths) -> 
 
 def _former(app: App, view: View, checkout: Checkout, patterns: Iterable[str]) -> list[str]:
     """Follow a file through its renames. The past knew no later name, and a name that is in use is another file."""
+    if view is not view.present or not view.head.position:
+        return []
+    began = view.event(1).at  # No event has an older name, and a long history takes half a second to follow.
     files = (each for each in patterns if not is_glob(each) and app.blames.has(checkout, each, None))
-    found = (name for each in files for name in app.blames.former_paths(checkout, each)) if view is view.present else ()
+    found = (name for each in files for name in app.blames.former_paths(checkout, each, began))
     return [name for name in found if not app.blames.has(checkout, name, None)]

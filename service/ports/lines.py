@@ -53,8 +53,8 @@ class Blames(Protocol):
     def history(self, checkout: Checkout, path: str, commit: str | None, since: int) -> Callable[[], list[FileCommit]]:
         """The same for the commits that changed it since a second, the newest first."""
 
-    def former_paths(self, checkout: Checkout, path: str) -> list[str]:
-        """The paths that a file has had, as far as git follows its renames, committed or not."""
+    def former_paths(self, checkout: Checkout, path: str, since: Instant) -> list[str]:
+        """The paths that a file has had since a moment, as far as git follows its renames, committed or not."""
 
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         """Whether the worktree, or a commit, has a path."""

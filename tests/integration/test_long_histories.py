@@ -6,8 +6,10 @@ from contextlib import closing
 import pytest
 
 from remit.adapters.bootstrap import Remit
+from remit.adapters.git.blames import GitBlames
 from remit.adapters.git.merged_work import MergedWorkCache
 from remit.adapters.git.message_search import on_any_branch
+from remit.adapters.git.places import GitPlaces
 from remit.adapters.install import checks
 from remit.domain.callers import Caller
 from remit.domain.landing.upstream import TargetTips
@@ -84,3 +86,15 @@ def test_work_is_not_merged_while_the_target_keeps_a_file_that_it_took_back(repo
     assert holder() is None
     repo.git("merge", "work")
     assert holder() == "trunk"
+
+
+def test_renames_are_followed_only_as_far_back_as_the_log_could_know_them(repo, monkeypatch):
+    repo.git("switch", "--orphan", "old")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2019-01-01T00:00:00Z")
+    repo.commit("Start", {"first.txt": "words\n"})
+    for old, new, day in (("first", "second", "2019-02"), ("second", "third", "2020-05"), ("third", "last", "2021-01")):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{day}-01T00:00:00Z")
+        repo.git("mv", f"{old}.txt", f"{new}.txt")
+        repo.commit("Rename")
+    checkout = GitPlaces("").locate(str(repo.root))
+    assert GitBlames().former_paths(checkout, "last.txt", "2020-06-01T00:00:00.000Z") == ["third.txt", "second.txt"]
