@@ -1,5 +1,7 @@
 """The `mission` commands that are about runners. Every `mission` command loads this, so it imports late."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from remit.adapters import phrases
@@ -11,7 +13,9 @@ from remit.domain.attempts.state import Attempt
 from remit.domain.missions.letters import Candidate, Phase
 from remit.domain.missions.warnings import CandidateWarning, described
 from remit.domain.refusals import Code, Refusal
-from remit.service.queries.mission import MissionView, show
+
+if TYPE_CHECKING:
+    from remit.service.queries.mission import MissionView
 
 _PROGRESS = (
     "phase",
@@ -41,7 +45,7 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
 
     with screen.progress(f"{runner} is at work"):
         mission_id = commands.spawn(call.app, call.caller, mission_id, runner, wait=wait)
-    mission = show(call.app, call.caller, mission_id)
+    mission = _shown(call, mission_id)
     if wait and mission.candidate is None and (waits := mission.waits):
         evidence = {"mission_id": mission_id, "output_tail": waits.output_tail}
         code = next((code for code in Code if code == waits.code), Code.RUN_FAILED)
@@ -59,9 +63,9 @@ def spawn(call: Call, mission_id: str, runner: str, wait: bool) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on until its attempts have ended.")
 def logs(call: Call, mission_id: str, follow: bool) -> None:
     """Show what a mission's runners printed."""
-    from remit.service.queries import mission
+    from remit.service.queries import mission_logs
 
-    mission_id, pieces = mission.logs(call.app, call.caller, mission_id, follow=follow)
+    mission_id, pieces = mission_logs.logs(call.app, call.caller, mission_id, follow=follow)
     if call.as_json:
         call.answer({"mission_id": mission_id, "log": "".join(pieces)}, print)
         return
@@ -79,7 +83,7 @@ def retry(call: Call, mission_id: str) -> None:
     """Open a new mission from a failed one's branch and packet."""
     from remit.service.attempts import commands
 
-    opened = show(call.app, call.caller, commands.retry(call.app, call.caller, mission_id))
+    opened = _shown(call, commands.retry(call.app, call.caller, mission_id))
 
     def render(_: object) -> None:
         screen.say(Toned(opened.mission_id, Tone.NAME), f"goes on from {opened.retry_of}.")
@@ -95,7 +99,7 @@ def cancel(call: Call, mission_id: str) -> None:
     """Fail a mission, and stop its runner with all that it started."""
     from remit.service.attempts import commands
 
-    mission = show(call.app, call.caller, commands.cancel(call.app, call.caller, mission_id))
+    mission = _shown(call, commands.cancel(call.app, call.caller, mission_id))
     call.answer(_progress(mission), lambda _: _render(mission))
 
 
@@ -108,7 +112,7 @@ def answer(call: Call, mission_id: str, text: str) -> None:
     from remit.service.attempts import interruptions
 
     mission_id = interruptions.answer(call.app, call.caller, mission_id, text_argument(text, "answer"))
-    mission = show(call.app, call.caller, mission_id)
+    mission = _shown(call, mission_id)
     call.answer(_progress(mission), lambda _: _render(mission))
 
 
@@ -124,7 +128,13 @@ def warning_fields(candidate: Candidate | None, *others: CandidateWarning) -> li
     ]
 
 
-def _progress(mission: MissionView) -> dict[str, object]:
+def _shown(call: Call, mission_id: str) -> "MissionView":
+    from remit.service.queries.mission import show
+
+    return show(call.app, call.caller, mission_id)
+
+
+def _progress(mission: "MissionView") -> dict[str, object]:
     """Pick from a mission's view the fields with which these commands answer in JSON."""
     attempt = _last_build(mission)
     return {
@@ -137,11 +147,11 @@ def _progress(mission: MissionView) -> dict[str, object]:
     }
 
 
-def _last_build(mission: MissionView) -> Attempt | None:
+def _last_build(mission: "MissionView") -> Attempt | None:
     return next((each for each in reversed(mission.attempts) if each.order.role is Role.BUILD), None)
 
 
-def _render(mission: MissionView) -> None:
+def _render(mission: "MissionView") -> None:
     name, candidate = Toned(mission.mission_id, Tone.NAME), mission.candidate
     if mission.phase is Phase.FAILED:
         screen.say(name, Toned(f"failed: {mission.reason}.", Tone.BAD), (mission.letters[-1].note or "").rstrip())

@@ -7,20 +7,18 @@ import click
 
 from remit.adapters import phrases
 from remit.adapters.cli import attempts, gate, screen
-from remit.adapters.cli.board import state_of
 from remit.adapters.cli.frame import Call, at_option, group
 from remit.adapters.cli.inputs import Choice, read_text, text_argument
-from remit.adapters.cli.mission_work import render_work
 from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.feedback import messages
 from remit.domain.feedback.state import TrackedFeedback
 from remit.domain.missions.letters import Candidate, Letter, Phase
 from remit.domain.wording import counted
 from remit.service.ports.log import At
-from remit.service.queries import mission as queries
 
 if TYPE_CHECKING:
     from remit.service.missions.commands import Posted
+    from remit.service.queries.mission import MissionView
 
 
 @group()
@@ -74,6 +72,8 @@ def post(
 @at_option
 def show(call: Call, mission_id: str, diff: bool, at: At) -> None:
     """Show a mission with its commits, files, sub-agents and letters."""
+    from remit.service.queries import mission as queries
+
     call.answer(queries.show(call.app, call.caller, mission_id, at, patches=diff), _render_mission)
 
 
@@ -98,7 +98,10 @@ def _render_posted(posted: "Posted") -> None:
         screen.hint("This branch already had this mission.")
 
 
-def _render_mission(shown: queries.MissionView) -> None:
+def _render_mission(shown: "MissionView") -> None:
+    from remit.adapters.cli.board import state_of
+    from remit.adapters.cli.mission_work import render_work
+
     screen.heading(shown.title)
     receipt = shown.receipt
     facts = [

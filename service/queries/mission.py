@@ -1,6 +1,6 @@
 """One mission in full."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -172,19 +172,6 @@ def _tip(app: App, view: View, mission: Mission) -> str | None:
         return None
     clones = (clone for clone in view.of(Brains)[mission.brain_id].clones if clone.host == app.host)
     return next(filter(None, (app.places.tip(clone.common_dir, branch) for clone in clones)), None)
-
-
-def logs(app: App, caller: Caller, typed: str, *, follow: bool = False) -> tuple[str, Iterator[str]]:
-    """Give the mission's id, and what its runners printed, in pieces."""
-    with app.log.read() as view:
-        mission_id = find_mission(view, sight_by_id(app, view, caller), typed).mission_id
-
-    def at_work() -> bool:
-        with app.log.read() as view:
-            here = [each for each in view.of(Attempts).open_for(mission_id) if each.host == app.host]
-        return any(each.process is None or app.processes.alive(each.process) for each in here)
-
-    return mission_id, app.programs.read_log(mission_id, lambda: follow and at_work())
 
 
 def _usage(view: View, mission_id: str) -> Sum | None:

@@ -4,20 +4,17 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from remit.domain.attempts.state import needs_work
 from remit.domain.attempts.waits import Wait
-from remit.domain.brains.sight import OWNERS_SIGHT, Sight
+from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.events import TurnTaken
-from remit.domain.missions.letters import Phase
 from remit.domain.plans.decide import notes_for_runner
 from remit.domain.plans.events import PlanTask, Terms
 from remit.domain.plans.state import Plan, PlanState
 from remit.domain.plans.turns import depths
 from remit.domain.refusals import Code, Refusal
-from remit.domain.runners.events import Runner
 from remit.domain.runs.cost import Cost
 from remit.domain.stamps import digest
 from remit.domain.values import Value
@@ -26,16 +23,12 @@ from remit.projections.brains import Brains
 from remit.projections.plans import Plans
 from remit.service.app import App
 from remit.service.brains.binding import sight, sight_by_id
-from remit.service.missions.dependency_graph import dependencies
 from remit.service.missions.lookup import assignment_of, letters_of
 from remit.service.missions.plan_lookup import find_plan, is_in_sight
 from remit.service.ports.log import At, View
-from remit.service.queries.landing_preview import CandidateCard, LandingPreviews
-from remit.service.queries.landing_queue import QueueItem, queue_of
 from remit.service.queries.mission_states import MissionStates, reading_states
 from remit.service.queries.plan_terms import PlanTerms, turns_to_take
 from remit.service.queries.runner_work import mission_cost
-from remit.service.runners.trust import usable
 
 
 class Turn(Value, frozen=True):
@@ -105,20 +98,6 @@ class PlanView(Value, frozen=True):
         return digest(self.terms) if self.terms else None
 
 
-class PlanPage(PlanView, frozen=True):
-    """A plan, with what the owner can do about it."""
-
-    runners: list[Runner]
-    has_work_left: bool
-    cards: list[CandidateCard]
-    """The candidates that wait, with those outside the plan that they are built on."""
-    queue: list[QueueItem]
-
-    @property
-    def lacks_money(self) -> bool:
-        return any(each.waits and each.waits.code == Code.CAP_REACHED for each in self.plan.missions)
-
-
 def show(app: App, caller: Caller, typed: str | None, at: At = None) -> PlanView:
     """Give the plan whose id begins with `typed`, or else the newest that `list_plans` gives."""
     with reading_states(app, at) as states:
@@ -151,19 +130,6 @@ def open_plans(states: MissionStates, seen: Sight, limit: int) -> list[PlanSumma
     names = {each.plan_id for each in view.of(Board).linked_in(None) if each.plan_id}
     plans = sorted((view.of(Plans)[name] for name in names), key=lambda each: each.proposed_at, reverse=True)
     return summaries(states, [each for each in plans if is_in_sight(view, seen, each)][:limit])
-
-
-def plan_page(states: MissionStates, typed: str) -> PlanPage:
-    app, view = states.app, states.view
-    plan = find_plan(view, OWNERS_SIGHT, typed)
-    shown, missions = plan_view(states, plan), [view.of(Board)[name] for name in plan.mission_ids]
-    runners = usable(app, view, view.of(Brains)[plan.brain_id]) if shown.terms else []
-    builders = [each for each in runners if each.spec.may_build]
-    under = (each for own in missions if not own.phase.final for each in dependencies(view).ancestors(own))
-    stack, previews = {each.mission_id: each for each in (*missions, *under)}, LandingPreviews(app, view)
-    cards = [previews.card(each) for each in stack.values() if each.phase is Phase.MERGE_WAIT]
-    queue = [each for each in queue_of(app, view, [plan.brain_id]) if each.mission_id in stack]
-    return PlanPage(shown.plan, shown.terms, builders, any(map(needs_work, missions)), cards, queue)
 
 
 def plan_view(states: MissionStates, plan: Plan) -> PlanView:

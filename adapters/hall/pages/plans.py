@@ -6,6 +6,7 @@ from remit.adapters.hall.render import Context, Visit
 from remit.domain.landing.batches import MAX_BATCH
 from remit.service.queries import plans as queries
 from remit.service.queries.landing_selection import selection_of
+from remit.service.queries.plan_page import plan_page
 
 PLANS = 20
 
@@ -17,7 +18,7 @@ def plans(visit: Visit) -> Context:
 
 
 def plan(visit: Visit) -> Context:
-    page = queries.plan_page(visit.states, visit.request.path_params["id"])
+    page = plan_page(visit.states, visit.request.path_params["id"])
     return {
         "page": page,
         "plan": page.plan,
