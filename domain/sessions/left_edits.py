@@ -10,6 +10,7 @@ from remit.domain.limits import clip
 from remit.domain.sessions.steps import EditSeen
 from remit.domain.stamps import digest
 from remit.domain.values import Value
+from remit.domain.wording import some_of
 
 REMEMBERED_S = 7 * DAY
 """How long after an agent's edit an uncommitted file is still taken for its work."""
@@ -18,6 +19,7 @@ MAX_FILES = 500
 MAX_OTHERS = 20
 """How many other changed files are offered beside them."""
 MAX_MESSAGE_BYTES = 72
+_FILES_IN_MESSAGE = 2
 REFLOG_NOTE = "commit (left edits): "
 """With their `content` after it, this marks in its reflog a branch that holds a copy of edits on the target."""
 _BRANCH_WORDS = 6
@@ -68,8 +70,9 @@ class LeftEdits(Value, frozen=True):
 
     @property
     def message(self) -> str:
-        """A commit's message, for the owner to accept or change."""
-        return clip(self.title or f"Change {self.files[0]}", MAX_MESSAGE_BYTES)
+        """A commit's message, for the owner to accept or change. It quotes no prompt, which git could not forget."""
+        names = list(dict.fromkeys(path.rpartition("/")[2] for path in self.files))
+        return clip(f"Change {some_of(names, _FILES_IN_MESSAGE)}", MAX_MESSAGE_BYTES)
 
 
 def still_uncommitted(

@@ -88,7 +88,8 @@ def test_one_press_lands_only_the_agents_files_and_the_owners_stay_as_they_were(
     press(owner, owner.open("/").selection(LAND))
     assert state(here)[:3] == before
     assert repo.git("diff", "--name-only", "-z", old, "trunk").split("\0")[:-1] == [CART, NEW]
-    assert repo.git("log", "-1", "--format=%s", "trunk") == "Round the cart"
+    assert repo.git("log", "-1", "--format=%s", "trunk") == "Change cart.py, né w*.py"
+    assert "round" not in repo.git("log", "--all", "--reflog", "--format=%B %D").lower()  # git keeps no prompt.
     assert (remit("tray")["left_edits"], states(remit), remit("log", "audit")["ok"]) == ([], ["landed"], True)
 
 
@@ -202,7 +203,7 @@ def test_a_copy_of_edits_that_were_since_discarded_is_never_replaced(owner, remi
     work(repo, NEW)
     press(owner, owner.open("/").selection(LAND))
     assert sorted(states(remit)) == ["landed", "red"]
-    assert repo.git("show", f"round-the-cart:{CART}").endswith("# broken")
+    assert repo.git("show", f"change-cart-py:{CART}").endswith("# broken")
 
 
 def test_edits_that_were_only_gated_show_once_and_land_later(owner, remit, repo):
