@@ -37,13 +37,14 @@ def _spawn(hook: Hook) -> None:
         record_step(hook.app, hook.caller, child, AgentStep(theme=theme), None)
     packet = spawn(hook.app, hook.caller, request, hook.in_time)
     hook.say(Answer(packet=packet))  # It is on the record as given, so it does not wait on the beat.
-    hook.say(Answer(hook.beat(AgentStep(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)), packet))
+    step = AgentStep(kind=None if hook.agent.parent else AgentKind.ORCHESTRATOR)
+    hook.say(Answer(hook.beat(step, is_last=True), packet))
 
 
 def _start(hook: Hook) -> None:
     seen = _sighting(hook)
     title = subagents.start(hook.app, hook.caller, seen, hook.in_time)
-    hook.say(Answer(hook.beat(AgentStep(theme=title or seen.kind))))
+    hook.say(Answer(hook.beat(AgentStep(theme=title or seen.kind), is_last=True)))
 
 
 def _stop(hook: Hook) -> None:

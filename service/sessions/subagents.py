@@ -7,7 +7,7 @@ from remit.domain.callers import Caller
 from remit.domain.instants import Instant
 from remit.domain.limits import MAX_TEXT_BYTES
 from remit.domain.secrets import mask
-from remit.domain.sessions import decide, unnamed
+from remit.domain.sessions import decide
 from remit.domain.sessions.agents import Agent
 from remit.domain.sessions.events import ChildMeasured, baseline_stream
 from remit.domain.sessions.match_spawn import SpawnMatch, matches
@@ -73,6 +73,8 @@ def observe(app: App, caller: Caller, seen: decide.Sighting) -> list[SpawnMatch]
 
 
 def who_stopped(app: App, session_id: str, task: str | None, report: str) -> str | None:
+    from remit.domain.sessions import unnamed  # It reads reports, which a sub-agent's start need not load.
+
     with app.log.read() as view:
         return unnamed.who_stopped(session_of(view.events(session_id)), task, report)
 
