@@ -24,9 +24,9 @@ class GitTidier:
     def __init__(self, log_folder: Path) -> None:
         self._log_folder = log_folder
 
-    def branches(self, root: str, only: str | None = None) -> list[LocalBranch]:
+    def branches(self, root: str, worktrees: Sequence[Worktree], only: str | None = None) -> list[LocalBranch]:
         common_dir = Path(git.common_dir(root))
-        worktrees, busy = self.worktrees(root), set(_being_rewritten(common_dir))
+        busy = set(_being_rewritten(common_dir))
         entries = (re.match(r"(?:WIP on|On) ([^:]+):", message) for _, message in reflog(root, "refs/stash"))
         stashed = {found[1] for found in entries if found}
         listed = git.text(root, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", _HEADS + (only or ""))

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from remit.domain.instants import HOUR, Instant, plus
+from remit.domain.instants import Instant, plus
 from remit.domain.memory.decide import KnownClaims, Statement, author
 from remit.domain.memory.events import ClaimEvent, ClaimMeasured, ClaimRestated, Distilled, Lesson, Proof
 from remit.domain.memory.lessons import contradicted, facts_of
 from remit.domain.memory.mission_record import MissionRecord
 from remit.domain.memory.state import Claim, evolve
 from remit.domain.missions.letters import Phase
+from remit.domain.missions.state import LEAD_IN_S
 from remit.domain.notes import ClaimKind, ClaimState
 from remit.domain.secrets import admit_required
-
-LEAD_IN_S = HOUR
-"""An agent reads its notes before its first edit opens the mission."""
 
 
 def distil(

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from remit.domain.gates import GateResult
-from remit.domain.instants import Instant
+from remit.domain.instants import HOUR, Instant
 from remit.domain.limits import clip
 from remit.domain.missions.branches import BranchWork
 from remit.domain.missions.events import (
@@ -29,6 +29,8 @@ from remit.domain.missions.titles import TitleSource, follows_commits, title_fro
 from remit.domain.values import Value
 
 MAX_TITLE_BYTES = 300
+LEAD_IN_S = HOUR
+"""How long before a mission opens its work may have begun. An agent reads and delegates before its first edit."""
 
 
 class Mission(Value, frozen=True):

@@ -26,15 +26,14 @@ from remit.domain.ranking.survey import Companion, Query, Survey
 from remit.domain.secrets import admit, admit_required, is_erased
 from remit.domain.values import Value
 from remit.projections.calibration import Calibrations
-from remit.projections.precedents import Precedents
 from remit.service import blocks
 from remit.service.app import App
-from remit.service.brains.binding import Binding, bind, sight_from
+from remit.service.brains.binding import Binding, bind
 from remit.service.brains.proof import gate_of
 from remit.service.delegation.excerpts import reader_of, with_excerpts
 from remit.service.memory.packet_claims import FittingClaims, claims_for, record_served
-from remit.service.ports.log import Transaction, View
-from remit.service.ranking import parameters_of
+from remit.service.ports.log import Transaction
+from remit.service.ranking import with_brain_context
 
 
 class DelegateRequest(Value, frozen=True):
@@ -154,16 +153,6 @@ def anchors_prompt(app: App, caller: Caller, task: str) -> str:
     survey = app.codemap.survey(binding.checkout, snapshot, query)
     excerpts = [each.excerpt() for each in first_rows(_openings(survey, snapshot, read), ROWS[0])]
     return with_code(render_anchors(survey.anchors, survey.places, excerpts), excerpts, read)
-
-
-def with_brain_context(view: View, brain_id: str, query: Query) -> Query:
-    """The query with all that its brain adds to it."""
-    return replace(
-        query,
-        fences=tuple(dict.fromkeys((*query.fences, *blocks.fences(view, brain_id)))),
-        precedents=view.of(Precedents).like(brain_id, query.task, sight_from(view, brain_id).withheld),
-        parameters=parameters_of(view, brain_id),
-    )
 
 
 def _query(app: App, caller: Caller, request: DelegateRequest) -> tuple[Binding, Query]:

@@ -20,7 +20,7 @@ class ExpectedChanges:
         self, title: str, brief: str | None = None, paths: Sequence[str] = (), fences: Sequence[str] = ()
     ) -> tuple[str, ...]:
         """Give the files, or none where the code map cannot say."""
-        from remit.service.delegation.packets import with_brain_context  # Only opening a mission needs the ranker.
+        from remit.service.ranking import with_brain_context  # Only opening a mission needs the ranker.
 
         query = Query("\n\n".join(filter(None, (title, brief))), scope=tuple(paths), fences=tuple(fences))
         with self.app.log.read() as view:

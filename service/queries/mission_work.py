@@ -5,9 +5,8 @@ from remit.domain.delegation.grades import Outcome, Verdict
 from remit.domain.delegation.state import DelegationStatus
 from remit.domain.instants import plus
 from remit.domain.landing.review import FileDiff
-from remit.domain.memory.mission_end import LEAD_IN_S
 from remit.domain.missions.observations import is_on_target
-from remit.domain.missions.state import Mission
+from remit.domain.missions.state import LEAD_IN_S, Mission
 from remit.domain.sessions.subagent_work import is_part_of
 from remit.domain.values import Value
 from remit.projections.delegations import DelegationRow, Delegations

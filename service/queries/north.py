@@ -89,7 +89,7 @@ def north(
 
 
 def _anchors(app: App, caller: Caller, binding: Binding, task: str) -> tuple[tuple[Anchor, ...], tuple[str, ...]]:
-    from remit.service.delegation.packets import with_brain_context  # Only a task needs the ranker.
+    from remit.service.ranking import with_brain_context  # Only a task needs the ranker.
 
     with app.log.read() as view:
         query = with_brain_context(view, binding.brain.brain_id, Query(task))

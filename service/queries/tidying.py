@@ -77,7 +77,8 @@ class TidySurvey:
     def _in_clone(self, clone: Clone, only: str | None = None) -> Iterator[Judged]:
         tidier, tips = self._app.tidier, self._standings.target(self._brain).tips
         shared = {tips and tips.branch, self._app.repositories.default_branch(clone.root)}
-        for branch in (each for each in tidier.branches(clone.root, only) if each.name not in shared):
+        worktrees = tidier.worktrees(clone.root)
+        for branch in (each for each in tidier.branches(clone.root, worktrees, only) if each.name not in shared):
             owners = decide.owners_of(branch, self._by_branch[branch.name])
             try:
                 why = decide.why_in_use(branch, owners, self._use) or self._why_unfinished(clone, branch, owners[-1])
@@ -87,7 +88,7 @@ class TidySurvey:
             linked = (each for each in branch.worktrees if not each.is_main)
             yield from ((TidyItem(ItemKind.WORKTREE, each.folder, *facts), why) for each in linked)
             yield TidyItem(ItemKind.BRANCH, branch.name, *facts), why
-        for each in () if only else tidier.worktrees(clone.root):
+        for each in () if only else worktrees:
             if each.branch is None and not each.is_main:
                 yield TidyItem(ItemKind.WORKTREE, each.folder, root=clone.root), hindrance(WhyLeft.DETACHED)
 

@@ -44,10 +44,10 @@ class FaultLocator:
 
     def file_of(self, view: View, brain_id: str, root: str, report: Report) -> str | None:
         """Find the likeliest file. No fence applies, or a fault in a human-only block would be put on its neighbour."""
-        from remit.service.delegation import packets
+        from remit.service.ranking import with_brain_context
 
         if report.report_id not in self._paths:
-            query = replace(packets.with_brain_context(view, brain_id, Query(report.text)), fences=())
+            query = replace(with_brain_context(view, brain_id, Query(report.text)), fences=())
             self._paths[report.report_id] = self._rank(root, query)
         return self._paths[report.report_id]
 
