@@ -71,3 +71,15 @@ def _wrong(message: str) -> Refusal:
 def _twin(kind: type[Value]) -> type[Any]:
     """Another class with the same fields, since `convert` passes a record of the class asked for unchecked."""
     return msgspec.defstruct(kind.__name__, [(field.name, field.type) for field in fields(kind)])
+
+
+def texts(value: object, field: str = "") -> Iterator[tuple[str, str]]:
+    """Every string in a record, with the name of its field."""
+    if isinstance(value, str):
+        yield field, value
+    elif isinstance(value, msgspec.Struct):
+        for name in value.__struct_fields__:
+            yield from texts(getattr(value, name), name)
+    elif isinstance(value, tuple | list | dict):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from texts(item, field)

@@ -14,6 +14,7 @@ from remit.adapters.cli.screen import Tone, Toned
 from remit.domain.activity.filters import Filters
 from remit.domain.chain import Head
 from remit.domain.limits import clip
+from remit.domain.values import texts
 from remit.domain.wording import counted
 from remit.service import log as commands
 from remit.service.ports.log import At
@@ -146,8 +147,6 @@ def _render_page(page: queries.LogPage) -> None:
 
 def _facts(shown: queries.ShownEvent) -> str:
     """The agent, wherever the event names it, and then its own plain fields."""
-    from remit.domain.log.blanking import texts
-
     agent = next((text for name, text in texts(shown.payload) if name in ("agent", "agent_id")), None)
     fields = {"agent": agent} | msgspec.structs.asdict(shown.payload)
     named = ((k, v) for k, v in fields.items() if k not in ("at", "samples") and not k.endswith("_id"))

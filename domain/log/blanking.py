@@ -12,6 +12,7 @@ from remit.domain.log.secret import CUT, Secret
 from remit.domain.secrets import BLANK
 from remit.domain.secrets.spans import Span, joined, replaced
 from remit.domain.sessions.steps import MAX_PROMPT_CHARACTERS
+from remit.domain.values import texts
 
 ECHOES = frozenset({"honest_gaps", "why"})
 """Fields that quote single words of their event's task."""
@@ -81,6 +82,13 @@ class Blanking:
         return {echo: spans for echo, spans in found.items() if spans}
 
 
+def may_be_blanked(secret: Secret, text: str) -> bool:
+    """Whether a text could lead `Blanking` to find something, whatever its field and its event."""
+    if BLANK in text or len(text) == MAX_PROMPT_CHARACTERS:
+        return True
+    return secret.may_be_in(text) and bool(secret.spans(text, is_tail=True))
+
+
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
@@ -101,18 +109,6 @@ def _items(echo: str) -> Iterator[tuple[Span, str]]:
 def is_erasable(field: str, text: str) -> bool:
     """Only a plain `str` counts: an enum may share its field's name with prose."""
     return type(text) is str and (field in FREE_TEXT or field in COMMANDS)
-
-
-def texts(value: object, field: str = "") -> Iterator[tuple[str, str]]:
-    """Every string in a record, with the name of its field."""
-    if isinstance(value, str):
-        yield field, value
-    elif isinstance(value, Struct):
-        for name in value.__struct_fields__:
-            yield from texts(getattr(value, name), name)
-    elif isinstance(value, tuple | list | dict):
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from texts(item, field)
 
 
 def _rewritten(value: Any, field: str, change: Callable[[str, str], str]) -> Any:

@@ -37,14 +37,13 @@ class Secret:
         self._start = re.compile(re.escape(self._line[:MIN_CHARACTERS]), re.IGNORECASE)
         self._end = re.compile(re.escape(self._line[-MIN_CHARACTERS:]), re.IGNORECASE)
         edges = {self._line[-MIN_CHARACTERS:], *(form[:MIN_CHARACTERS] for form in forms)}
-        self._signs = {
-            max(re.findall(rb"[a-z0-9_-]*", edge.encode(errors="replace").lower()), key=len) for edge in edges
-        }
+        self._signs = {max(re.findall(r"[A-Za-z0-9_-]*", edge), key=len).lower() for edge in edges}
 
-    def may_be_in(self, data: bytes) -> bool:
-        """A quick test on encoded text, which is never wrong when it says no."""
-        lowered = data.lower().replace(rb"\\\n", b"").replace(b"\\\n", b"").translate(None, b"\"'\\")
-        return any(sign in lowered for sign in self._signs) or self._known.may_be_in(data.decode(errors="replace"))
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which says no only where `spans` would find nothing."""
+        if not text.isascii() or "\\" in text or "'" in text or '"' in text or may_be_coloured(text):
+            return True
+        return any(map(text.lower().__contains__, self._signs)) or self._known.may_be_in(text)
 
     def has(self, piece: str) -> bool:
         return piece.lower() in self._line.lower()

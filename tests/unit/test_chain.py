@@ -1,13 +1,17 @@
 """How a log begins, what breaks its chain, and how an erasure keeps it whole."""
 
+from base64 import b64encode
 from hashlib import sha256
 
 import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from remit.domain.chain import EMPTY, Blanked, Entry, Head, checked, digest_of, link
 from remit.domain.events import Event
+from remit.domain.log.blanking import Blanking
 from remit.domain.log.erasure import SecretSearch
 from remit.domain.log.events import (
     FORMAT,
@@ -18,6 +22,7 @@ from remit.domain.log.events import (
     require_known_format,
     require_no_later_erasure,
 )
+from remit.domain.log.export import understood
 from remit.domain.log.secret import Secret
 from remit.domain.presences.events import Beat, Presence
 from remit.domain.refusals import Code, Refusal
@@ -187,3 +192,23 @@ def test_a_secret_outside_free_text_is_named_and_kept():
         [(1, "branch")],
     )
     assert search.erase([], search.subject(1), stamp(1), AT) is None
+
+
+def test_a_search_reads_only_the_events_that_hold_the_text(monkeypatch):
+    read = []
+    monkeypatch.setattr(
+        "remit.domain.log.erasure.understood", lambda entry: read.append(entry.position) or understood(entry)
+    )
+    entries = chained(beat("Mend the fence", "globs"), beat('Say "a FENCE is a glob"'), beat("Each glob is a pattern"))
+    assert list(SecretSearch(Secret("A fence is a glob")).through(entries).payloads) == read == [2]
+
+
+@given(st.sampled_from([SECRET, "a fence is a glob", 'pä"ss\\word', "kiosks", "changeme"]), st.data())
+def test_a_search_passes_over_no_event_in_which_the_text_would_be_blanked(text, data):
+    marks = ["", " ", "\n", '"', "'", "\\", "\\\n", "…", "...", "\x1b[0m"]
+    spellings = [text, text.upper(), text.replace("k", "\u212a"), b64encode(text.encode()).decode()]
+    spelled, mark = data.draw(st.sampled_from(spellings)), st.sampled_from(marks)
+    start, middle, stop = data.draw(st.integers(0, 2)), data.draw(st.integers(2, 5)), data.draw(st.integers(5, 30))
+    event = beat(data.draw(mark) + spelled[start:middle] + data.draw(mark) + spelled[middle:stop] + data.draw(mark))
+    found = SecretSearch(Secret(text)).through(chained(event))
+    assert bool(found.payloads) == (Blanking(Secret(text), event).result() != event)

@@ -55,7 +55,7 @@ def test_a_secret_is_found_in_each_form_and_nothing_else_is(secret, text, left):
 @pytest.mark.parametrize("typed", ["'Zq7'\"Xv9\"K'w2'", "Zq7\\Xv9K\\w2", "Zq7X\\\nv9K''w2"])
 def test_a_secret_that_a_shells_quoting_splits_is_erased_from_a_command(typed):
     secret, event = Secret("Zq7Xv9Kw2"), Said(at="", command=f"login {typed} && make")
-    assert secret.may_be_in(json.dumps(event.command).encode())
+    assert secret.may_be_in(event.command)
     assert Blanking(secret, event).result().command.replace("'", "") == "login [erased] && make"
 
 
@@ -97,7 +97,7 @@ def test_however_it_was_clipped_no_six_characters_of_its_start_remain(text, size
     if len(line) >= 6:
         secret, title = Secret(text), clip(f"Use {text} here", size)
         assert line[:6] not in blanked(text, task=title).task
-        assert line[:6] not in title or secret.may_be_in(json.dumps(title, ensure_ascii=False).encode())
+        assert line[:6] not in title or secret.may_be_in(title)
 
 
 def test_a_text_must_be_within_the_limits():
