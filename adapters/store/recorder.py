@@ -166,6 +166,11 @@ class ChainRecorder(ApplicationRecorder):
         """Say whether the log once ended at `head`."""
         return head == head_of(next(self.select("WHERE rowid = ?", (head.position,)), None))
 
+    def has_any(self, topics: Sequence[str], after: int, through: int) -> bool:
+        """Say whether an event of one of these topics lies between two positions."""
+        query = f"SELECT 1 FROM remit_events WHERE {topic_among(topics)} AND rowid > ? AND rowid <= ? LIMIT 1"
+        return self.session.execute(query, (*topics, after, through)).fetchone() is not None
+
     def last_declaration(self) -> LogCreated | None:
         """The event that gives the format of the log's end, unless the log is empty."""
         for entry in self.select("WHERE topic = ? ORDER BY rowid DESC LIMIT 1", (LogCreated.topic,)):

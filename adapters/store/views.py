@@ -79,7 +79,7 @@ class LiveView:
 
 
 class PastView(LiveView):
-    """Folds in memory, and leaves the stored projections alone."""
+    """Folds in memory, and never changes the stored projections."""
 
     def __init__(self, present: LiveView, at: int | Instant) -> None:
         position = at if isinstance(at, int) else present._position_at(at)
@@ -99,8 +99,12 @@ class PastView(LiveView):
         return self._present
 
     def _start(self, kind: type[P]) -> Fold[P]:
-        start = self._position_at(plus(self.now, -kind.window_s)) if kind.window_s and self.head.position else 0
-        return Fold(kind, position=start)
+        if kind.window_s and self.head.position:
+            return Fold(kind, position=self._position_at(plus(self.now, -kind.window_s)))
+        fold = self._present._start(kind)
+        if self._recorder.has_any([each.topic for each in kind.folds], self.head.position, fold.position):
+            return Fold(kind)  # The stored rows know of something that had yet to happen.
+        return fold
 
 
 class LiveTransaction(LiveView):

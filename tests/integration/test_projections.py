@@ -104,6 +104,27 @@ def test_a_read_catches_up_and_spares_the_next_one_the_work(database, app):
     assert database.sql("SELECT projection, position FROM remit_tracking") == [("Roster", 3)]
 
 
+def test_the_past_takes_stored_rows_only_if_they_know_of_nothing_later(database, app, monkeypatch):
+    def themes_at(position):
+        applied.clear()
+        with app.log.read(position) as view:
+            return [row[2] for row in view.of(Themes).themes.range()], list(applied)
+
+    for name in "ab":
+        with app.log.transaction() as log:
+            log.append(event_of("", name, name, log.now), MissionArchived("msn_1", "brn_1", None, at=log.now))
+            log.of(Themes)
+    with app.log.transaction() as log:
+        log.append(event_of("", "c", "c", log.now))
+    applied, apply = [], Themes.apply
+    monkeypatch.setattr(Themes, "apply", lambda self, event, at: (applied.append(at), apply(self, event, at)))
+    assert [themes_at(position) for position in range(7)] == [
+        *(([], []), ([], []), (["a"], [2]), (["a"], [2])),
+        *((["a", "b"], []), (["a", "b"], []), (["a", "b", "c"], [6])),
+    ]
+    assert database.sql("SELECT projection, position FROM remit_tracking") == [("Themes", 5)]
+
+
 def test_a_fold_of_a_new_version_is_made_anew(database, app, monkeypatch):
     beats(app, "coder")
     app.log.catch_up()
