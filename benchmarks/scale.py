@@ -60,14 +60,14 @@ class Home:
 
 
 def passes(home: Home) -> Iterator[Figure]:
-    middle = str(home.events // 2)
+    middle, late = str(home.events // 2), str(home.events * 99 // 100)  # Of the very end, stored rows would answer.
     works = {
         "verify": (home.remit("log", "verify"), 3, None),
         "rebuild": (home.remit("log", "rebuild"), 5, 300),
-        "board --at": (home.remit("board", "--at", str(home.events - 1)), 2, None),
+        "board --at": (home.remit("board", "--at", late), 2, None),
         "presence --at": (home.remit("presence", "list", "--at", middle), 2, None),
-        "north --at": (home.remit("north", "--at", str(home.events - 1)), 2, None),
-        "tray --at": (home.remit("tray", "--at", str(home.events - 1)), 2, None),
+        "north --at": (home.remit("north", "--at", late), 2, None),
+        "tray --at": (home.remit("tray", "--at", late), 2, None),
         "log show --by": (home.remit("log", "show", "--by", "nobody"), 2, None),
         "export": (home.remit("log", "export"), None, None),
     }

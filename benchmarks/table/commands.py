@@ -8,7 +8,7 @@ from functools import partial
 import click
 
 from benchmarks.table.places import Place
-from benchmarks.table.rows import DOCTOR, FROM_THE_START, MAX_GROWTH, READ, Limits, Table
+from benchmarks.table.rows import DOCTOR, MAX_GROWTH, READ, Limits, Table
 from remit.adapters.cli.root import remit
 
 
@@ -34,8 +34,7 @@ class Recipe:
 write = Recipe
 read = partial(Recipe, limits=Limits(READ))
 daily = partial(Recipe, limits=Limits(READ, MAX_GROWTH))
-from_the_start = partial(Recipe, limits=FROM_THE_START)
-whole_pass = partial(from_the_start, small_home_only=True)
+whole_pass = partial(read, small_home_only=True)
 _AGENT, _IN_TREE, _IN_RUN = "--agent ada", "--agent ada -C {tree}", "REMIT_RUN={live_run}"
 
 WRITES = (
@@ -97,12 +96,13 @@ READS = (
     Recipe("sweep", "", "^$", Limits(growth=MAX_GROWTH)),
     read("sweep", "--dry-run", "Nothing"),
     read("tray", "", "Rename a module"),
-    from_the_start("tray", "--at {lately}", "Rename a module"),
+    read("tray", "--at {lately}", "Rename a module"),
+    read("tray", "--at {earlier}", "."),
     daily("board", "", "{mission}"),
-    from_the_start("board", "--at {lately}", "Rename a module"),
+    read("board", "--at {lately}", "Rename a module"),
     daily("north", "", "first"),
     read("north", "'{task}'", "{file}"),
-    from_the_start("north", "--at {lately}", "first"),
+    read("north", "--at {lately}", "first"),
     read("cockpit", "", "first"),
     daily("presence list", "", "live-0"),
     read("activity", "", "fence"),
@@ -134,8 +134,8 @@ READS = (
     read("block list", "", "rules"),
     read("log head", "", r"^\d+:\w+$"),
     read("log show", "", "presence.beat"),
-    from_the_start("log show", "--by ada", "ada"),
-    from_the_start("log show", "{file}", "presence.beat"),
+    read("log show", "--by ada", "ada"),
+    read("log show", "{file}", "presence.beat"),
     whole_pass("log verify", "", "The chain holds"),
     whole_pass("log audit", "", "equals a fold"),
     whole_pass("log export", "", "presence.beat"),

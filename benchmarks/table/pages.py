@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 
 from benchmarks.hall import signed_in
 from benchmarks.table.places import Place
-from benchmarks.table.rows import FROM_THE_START, READ, Limits, Table
+from benchmarks.table.rows import READ, Limits, Table
 from remit.adapters.bootstrap import Remit
 from remit.adapters.hall.routes import CONFIRMATIONS, PAGES
 from remit.adapters.hall.state import Hall
@@ -66,13 +66,12 @@ def time_pages(table: Table, places: Sequence[Place]) -> None:
         halls = [Hall(stack.enter_context(closing(Remit(each.home.environment))), 7364) for each in places]
         visits = [partial(_waited, each, signed_in(stack, hall)) for each, hall in zip(places, halls, strict=True)]
         for name, recipe in sorted(RECIPES.items(), key=lambda each: each[0] == "/log"):  # It starts a verification.
-            limits = FROM_THE_START if name == "/?at=" else Limits(READ)
-            table.repeated(f"Hall {name}", [partial(visit, *recipe) for visit in visits], limits)
+            table.repeated(f"Hall {name}", [partial(visit, *recipe) for visit in visits], Limits(READ))
         for path, (form, says) in POSTED.items():
             works = [
                 partial(visit, path, says, form | {"csrf": hall.auth.csrf})
                 for visit, hall in zip(visits, halls, strict=True)
             ]
-            table.once(f"Hall {path}", works[:1] if path == "/erasure" else works)  # It searches a year for a minute.
+            table.once(f"Hall {path}", works)
     for path, reason in UNTIMED.items():
         table.leave_out(f"Hall {path}", reason)

@@ -42,7 +42,7 @@ class Place:
         """With `large`, the brain's repository takes in that one's history and files, and keeps its own past."""
         self.home, self.files = home, home.folder / "table"
         self.files.mkdir()
-        self.names = {"files": str(self.files), "file": FILE, "task": TASK}
+        self.names = {"files": str(self.files), "file": FILE, "task": TASK, "earlier": str(home.events)}
         if large:
             self._merge(large)
         for name, spec in _RUNNERS.items():

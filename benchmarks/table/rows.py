@@ -27,12 +27,9 @@ Work = Callable[[], float]
 class Limits:
     floors: float | None = None
     growth: float | None = None
-    reads_whole_log: bool = False
-    """It folds or searches the log from its start. On the year's home it is then judged among the passes."""
 
 
 NO_LIMITS = Limits()
-FROM_THE_START = Limits(READ, reads_whole_log=True)
 
 
 @dataclass
@@ -53,7 +50,6 @@ class Row:
         cells = "".join(f"  {pair:<{2 * _CELL}}" for pair in pairs)
         targets = [f"at most {self.limits.floors:g}"] if self.limits.floors else []
         targets += [f"year within {self.limits.growth:g}×"] if self.limits.growth else []
-        targets += ["on the year a pass"] if self.limits.reads_whole_log else []
         verdict = ", ".join(["ok" if self.holds else "MISSED", *targets]) if targets else ""
         return f"{self.name:<{_NAME}}{cells}  {self.untimed or verdict}".rstrip()
 
@@ -93,5 +89,5 @@ class Table:
 
 def _share(pair: Sequence[float], limits: Limits) -> float:
     """How much it takes of the tighter of its targets."""
-    of_floors = (pair[0] if limits.reads_whole_log else max(pair)) / limits.floors if limits.floors else 0
+    of_floors = max(pair) / limits.floors if limits.floors else 0
     return max(of_floors, pair[-1] / pair[0] / limits.growth if limits.growth else 0)
