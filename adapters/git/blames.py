@@ -61,12 +61,9 @@ class GitBlames:
             return []
         new_text = None if self.has(checkout, path, "HEAD") else file_text(checkout.root, path)
         committed = (new_text and _renamed_from(checkout, path, lines_of(new_text))) or path
-        asked = ("log", "--follow", "--diff-filter=R", "--name-status", "-z", "--format=", "--no-show-signature")
         newest = git.lookup(checkout.root, "rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--") or 0
         start = max(0, min(int(newest), int(datetime.fromisoformat(since).timestamp())) - RENAME_LEAD_S)
-        within_reach = (f"--max-age={start}", "HEAD", "--", committed)
-        renames = git.fields(git.run(checkout.root, *asked, *within_reach, ok=(0, 128)).stdout)
-        return [each for each in dict.fromkeys((committed, *renames[1::3])) if each != path]
+        return [each for each in dict.fromkeys((committed, *_names_before(checkout, committed, start))) if each != path]
 
     def has(self, checkout: Checkout, path: str, commit: str | None) -> bool:
         if commit is None:
@@ -221,3 +218,13 @@ def _started(work: Callable[[], T]) -> Callable[[], T]:
 
     (thread := Thread(target=run, daemon=True)).start()
     return result
+
+
+def _names_before(checkout: Checkout, path: str, start: int) -> list[str]:
+    """Follow a committed file's renames back to a time. That compares every commit, so it starts where the name did."""
+    log = ("log", "--no-show-signature", f"--max-age={start}")
+    last_added = ("--no-follow", "--diff-filter=A", "--min-parents=1", "--no-patch", "--format=%H", "-1")
+    if not (added := git.lookup(checkout.root, *log, *last_added, "HEAD", "--", path)):
+        return []
+    renames = ("--follow", "--diff-filter=R", "--name-status", "-z", "--format=")
+    return git.fields(git.run(checkout.root, *log, *renames, added, "--", path, ok=(0, 128)).stdout)[1::3]
