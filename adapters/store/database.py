@@ -8,7 +8,8 @@ from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 
 LOG_FILE = "log.sqlite"
-HOLDS = "instr(state, ?) > 0"
+LIKE = "CAST(state AS TEXT) LIKE ?"
+"""Matches a payload, in either case of the ASCII letters."""
 PAYLOAD = "CAST(state AS BLOB)"
 """Reads a payload as bytes, even if another program has stored it as text."""
 

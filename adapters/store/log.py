@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
-from remit.adapters.store.database import HOLDS, LOG_FILE, Session
+from remit.adapters.store.database import LIKE, LOG_FILE, Session
 from remit.adapters.store.folds import Fold, drift_of, require_whole, tracked_position
 from remit.adapters.store.location import Location
 from remit.adapters.store.recorder import BEYOND, ChainRecorder, head_of, topic_among
@@ -21,6 +20,8 @@ from remit.projections.projection import Projection
 
 if TYPE_CHECKING:
     from remit.service.ports.log import At, Drift, T, Transaction, View
+
+_MAX_PATTERN = 200
 
 
 class StoredLog:
@@ -73,8 +74,8 @@ class StoredLog:
         after: int = -BEYOND,
         holding: Sequence[str] = (),
     ) -> list[Entry]:
-        conditions: list[str] = ["rowid > ?", "rowid <= ?", *(HOLDS for _ in holding)]
-        parameters: list[object] = [after, through, *(msgspec.json.encode(text)[1:-1] for text in holding)]
+        conditions: list[str] = ["rowid > ?", "rowid <= ?", *(LIKE for _ in holding)]
+        parameters: list[object] = [after, through, *map(_pattern, holding)]
         if topic:
             names = list(topics.events_of(topic)) if topic in topics.FAMILIES else [topic]
             conditions.append(topic_among(names))
@@ -166,6 +167,11 @@ class StoredLog:
                 fold.advance(ChainRecorder(session).notification_log(), head)
                 fold.save(session)
         return True
+
+
+def _pattern(text: str) -> str:
+    """A pattern for `LIKE`. A wildcard stands for what JSON may escape, or SQL cannot fold: `É`, or `ss` for `ß`."""
+    return re.sub(r"(?ai)(?:ss+|[^\w./ -])+", "%", f"%{text[:_MAX_PATTERN]}%")
 
 
 def _every_projection() -> list[type[Projection]]:

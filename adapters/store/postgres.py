@@ -10,7 +10,7 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict, make_conninfo, timeout_from_conninfo
 
-from remit.adapters.store.database import HOLDS, PAYLOAD, Identity, Outage, PasswordNeeded, Session, busy, unsound
+from remit.adapters.store.database import LIKE, PAYLOAD, Identity, Outage, PasswordNeeded, Session, busy, unsound
 from remit.domain.log.events import FORMAT, require_known_format
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import MASK
@@ -71,7 +71,7 @@ class _Session:
 
 @cache
 def _in_dialect(statement: str) -> bytes:
-    statement = statement.replace(HOLDS, "position(? in state) > 0")
+    statement = statement.replace(LIKE, """encode(state, 'escape') COLLATE "C" ILIKE ?""")
     return statement.replace("?", "%s").replace("rowid", "notification_id").replace(PAYLOAD, "state").encode()
 
 

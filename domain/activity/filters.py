@@ -38,11 +38,11 @@ class Paths(Value, frozen=True):
         return covering(self.patterns, path) is not None
 
 
-def is_named(agent: str, by: str) -> bool:
+def _is_named(agent: str, by: str) -> bool:
     """Whether `by` names an agent, the session's agent above it, or the program after which that is called."""
     return by in (agent, top_level_name(agent)) or (by in PROGRAMS and agent.startswith(f"{by}-"))
 
 
 def names_any(by: str, *names: str | None) -> bool:
     """Whether `by` names any of those who did some work or gave it out, in any letter case."""
-    return any(is_named(name.casefold(), by.casefold()) for name in names if name)
+    return any(_is_named(name.casefold(), by.casefold()) for name in names if name)

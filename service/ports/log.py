@@ -93,7 +93,8 @@ class Log(Protocol):
     ) -> list[Entry]:
         """The last entries that match, oldest first. A family such as `mission` matches all of its topics.
 
-        Each of the texts in `holding` must stand somewhere in the payload.
+        `holding` lets the database pass over payloads that lack one of these texts in any letter case. It may give some
+        that do, so the caller still checks each.
         """
 
     def restore(self, entries: Iterable[Entry]) -> None:

@@ -17,7 +17,8 @@ from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At, View
 
-_LEAST_READ = 200
+_LEAST_READ = 20
+"""Events asked for at once, however few are still wanted, since some of those given may not match."""
 
 
 class ShownEvent(Value, frozen=True):
@@ -71,8 +72,9 @@ def page(
     after, words = _last_before(app, filters.since) if filters.since else 0, words_of(filters.by, paths)
     through = min(through, _last_before(app, filters.until)) if filters.until else through
     shown: list[ShownEvent] = []
-    size = max(limit + 1, _LEAST_READ) if filters.by or paths else limit + 1
-    while len(shown) <= limit and (entries := app.log.latest(size, through, topic, stream, after=after, holding=words)):
+    while len(shown) <= limit and through > after:
+        size = max(limit + 1 - len(shown), _LEAST_READ if filters.by or paths else 1)
+        entries = app.log.latest(size, through, topic, stream, after=after, holding=words)
         read = (ShownEvent(e.position, e.stream, e.version, e.topic, understood(e), e.hash) for e in entries)
         shown[:0] = (each for each in read if is_about(each.payload, filters.by, paths))
         through = entries[0].position - 1 if len(entries) == size else after

@@ -284,6 +284,7 @@ def test_the_log_takes_the_same_filters(database, remit, claude, repo):
         assert edits("--since", "1d") == [CART, INVOICE, UPLOADER]
         assert edits("--since", "today") == [INVOICE, UPLOADER]
         assert edits("--until", "now") == edits("--by", "claude-one", "shop") == [CART]
+        assert edits("--by", "Claude-ONE") == edits("--by", "CLAUDE") == [CART, INVOICE]
         assert edits("--by", "codex") == edits("--limit", "1", "shop") == [UPLOADER]
         assert "Round" not in remit.text("log", "show", INVOICE) + remit.text("log", "show", "--by", "codex")
         assert remit("log", "show", "--limit", "1", "shop")["more"]

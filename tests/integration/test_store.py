@@ -10,10 +10,12 @@ from msgspec import ValidationError
 
 from remit.adapters.bootstrap import Remit
 from remit.adapters.store import recorder
+from remit.domain.activity.filters import Filters
 from remit.domain.chain import EMPTY, checked
 from remit.domain.presences.events import PresenceLeft
 from remit.domain.refusals import Refusal
 from remit.projections.presences import Roster
+from remit.service.queries.log import page
 from tests.support.chains import beat, beats
 
 pytestmark = pytest.mark.usefixtures("database")
@@ -161,3 +163,13 @@ def test_the_librarys_own_settings_cannot_redirect_the_log(monkeypatch):
         beats(first, "coder")
     with closing(Remit()) as second:
         assert b'"coder"' in list(second.log.entries())[-1].payload
+
+
+def test_an_agents_events_are_found_by_its_name_in_any_letter_case(app):
+    names = ["Ada", "adam", "ÉMILE", "Straße", 'a"b\\c', "50%_"]
+    beats(app, *names)
+    for name in names:
+        for typed in (name, name.upper(), name.lower()):
+            found = page(app, 100, 10, filters=Filters(by=typed)).events
+            assert [each.payload.presence.agent_id for each in found] == [name]
+    assert [entry.stream for entry in app.log.latest(10, 100, holding=["ADAM"])] == ["prs_adam"]
