@@ -15,6 +15,7 @@ from remit.domain.missions import edited_squash
 MAX_COMMITS_TRIED = 20
 """How many commits of the target are searched for a squash of the work, and how many for its revert."""
 MAX_PATHS_FOLLOWED = 200
+MAX_COPIES_SOUGHT = 100
 _REVERTS = ("--regexp-ignore-case", "--grep=revert")
 
 
@@ -39,6 +40,9 @@ class Merger:
         arrived = self._changes_nothing(merged, tip)
         if base is None or (base != met and not git.has_commit(self.root, base, self.env)):
             return _merge_of(merged, arrived=arrived)
+        if arrived and met != base and self._commits(base, f"^{tip}", most=1):
+            # Work that only takes back some of a squashed base changes nothing, unless it is merged from there.
+            return self.candidate(self.holding(tip, [base]), commit, base)
         if (
             met != base
             and self._commits(met, f"^{base}", most=1)
@@ -53,13 +57,30 @@ class Merger:
         since = (tip, f"^{commit}", "--", *paths)
         if not merged.clean or self._commits(*_REVERTS, *since, most=1):
             past = self._commits("--reverse", *since)[:MAX_COMMITS_TRIED]
-            copy = next((then for then in past if self._changes_nothing(self.merge(then, commit), then)), None)
+            copy = next((then for then in past if self._has_all(then, met, commit)), None)
             if copy is None and not merged.clean:
                 copy, resembled = self._edited_squash(past, met, commit, paths)
             if copy:
                 reverted = self._was_reverted(tip, copy, met, commit, paths)
                 return _merge_of(merged, arrived=not (reverted or merged.clean), reverted=reverted)
         return replace(_merge_of(merged), resembled=resembled)
+
+    def brought_back(self, tip: str, commit: str, base: str) -> list[str]:
+        """List the paths in which a merge would make again a change that the target copied and then took back.
+
+        git knows nothing of a squash or a pick, so a copy is found by its patch id.
+        """
+        if not (paths := self._paths(base, commit)):
+            return []
+        if not (theirs := self._commits("--no-merges", tip, f"^{commit}", "--", *paths, most=MAX_COPIES_SOUGHT)):
+            return []
+        copies, found = self._patch_ids(theirs), set[str]()
+        own = self._commits("--no-merges", commit, f"^{base}", f"^{tip}", most=MAX_COPIES_SOUGHT)
+        for steps in ([f"{each} {base}" for each in own], own):
+            for copy in filter(None, map(copies.get, self._patch_ids(steps))):
+                if (again := self.apply(tip, f"{copy}^", copy)).clean:
+                    found.update(self._paths(tip, again.tree))
+        return sorted(found.intersection(self._paths(tip, self.merge(tip, commit).tree))) if found else []
 
     def holding(self, tip: str, squashed: Sequence[str]) -> str:
         """Give a commit like `tip` that descends from the commits that were squashed into it.
@@ -82,6 +103,11 @@ class Merger:
         return self.merge(
             *(scratch_commit(self.root, f"{side}^{{tree}}", [before], self.env) for side in (onto, after))
         )
+
+    def _has_all(self, then: str, base: str, commit: str) -> bool:
+        """Whether a commit of the target has the work. A merge alone misses what the work takes back of its base."""
+        is_merged = self._changes_nothing(self.merge(then, commit), then)
+        return is_merged and self._changes_nothing(self.apply(then, base, commit), then)
 
     def _edited_squash(
         self, past: Sequence[str], base: str, commit: str, paths: Sequence[str]
@@ -135,6 +161,9 @@ class Merger:
         restoring = {*named, *after[:1], *self._having(after, commit, paths[0])[-1:]}.intersection(after)
         return not any(self._changes_nothing(self.apply(then, base, commit), then) for then in restoring)
 
+    def _patch_ids(self, changes: Sequence[str]) -> dict[str, str]:
+        return dict(_commits_by_patch_id(self.root, git.as_lines(changes), self.env))
+
     def _having(self, commits: Sequence[str], model: str, path: str) -> list[str]:
         """Those of the commits in which a path is just as it is in `model`, or is absent as there."""
         asked = "".join(f"{commit}:{path}\0" for commit in (model, *commits)).encode()
@@ -173,5 +202,10 @@ def patch_ids(root: str, commits: bytes, env: Mapping[str, str]) -> list[str]:
 
     The change is from its parent, or from a second commit on its line.
     """
+    return [patch_id for patch_id, _ in _commits_by_patch_id(root, commits, env)]
+
+
+def _commits_by_patch_id(root: str, commits: bytes, env: Mapping[str, str] | None) -> list[tuple[str, str]]:
     diffs = git.run(root, "diff-tree", "--stdin", "-p", "-U0", "--full-index", "--no-renames", stdin=commits, env=env)
-    return git.text(root, "patch-id", "--stable", stdin=diffs.stdout).split()[::2]
+    words = git.text(root, "patch-id", "--stable", stdin=diffs.stdout).split()
+    return list(zip(words[::2], words[1::2], strict=True))

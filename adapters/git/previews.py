@@ -34,6 +34,9 @@ class GitPreviews:
     ) -> Merge:
         return _merge(root, tuple(clones), tip, commit, base, tuple(squashed))
 
+    def brought_back(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str) -> tuple[str, ...]:
+        return _brought_back(root, tuple(clones), tip, commit, base)
+
     def conflicts(self, root: str, clones: Sequence[str], tip: str, one: str, other: str) -> tuple[str, ...]:
         return _conflicts(root, tuple(clones), tip, one, other)
 
@@ -121,6 +124,12 @@ def _merge(
     with shared_objects(clones) as env:
         merger = Merger(root, env)
         return merger.candidate(merger.holding(tip, squashed), commit, base)
+
+
+@lru_cache(maxsize=2048)
+def _brought_back(root: str, clones: tuple[str, ...], tip: str, commit: str, base: str) -> tuple[str, ...]:
+    with shared_objects(clones) as env:
+        return tuple(Merger(root, env).brought_back(tip, commit, base))
 
 
 @lru_cache(maxsize=2048)

@@ -43,6 +43,11 @@ def of_target(tips: TargetTips, merge: Merge) -> list[CandidateWarning]:
     return found
 
 
+def brought_back(paths: Sequence[str]) -> list[CandidateWarning]:
+    """Warn of a part of the work that was squashed or picked into the target, and then taken out of it."""
+    return [warning(WarningKind.REVERTED, paths, "Landing brings that part back.")] if paths else []
+
+
 def built_on_reverted(earlier: Candidate) -> CandidateWarning:
     """Warn of an earlier candidate that was merged and reverted. git counts it as the target's, and not this one's."""
     text = f"Landing adds only what follows {earlier.commit[:8]}."

@@ -51,6 +51,9 @@ class Previews(Protocol):
     def paths_touched(self, root: str, clones: Sequence[str], base: str, *tips: str) -> frozenset[str] | None:
         """The paths that any commit of `tips` has changed since `base`. None if there are too many commits to read."""
 
+    def brought_back(self, root: str, clones: Sequence[str], tip: str, commit: str, base: str) -> tuple[str, ...]:
+        """The paths in which merging the work would restore what `tip` once had a copy of, and has taken back."""
+
     def patch_ids(self, root: str, clones: Sequence[str], commit: str, *excluded: str) -> frozenset[str]:
         """For the same commits, hashes of their changes, which a rebase or a cherry-pick keeps."""
 

@@ -165,6 +165,11 @@ class Standings:
             yield from warnings.conflict(self.merge(brain, own, squashed=squashed))
         yield from warnings.rejected_work(list(self._rejected_within(view, brain, own, tips)))
         yield from warnings.of_target(tips, merge)
+        if merge.tree and not merge.reverted and own.base and tips.newest:
+            clones = clones_of(self.app, brain, own)
+            yield from warnings.brought_back(
+                self.app.previews.brought_back(root, clones, tips.newest, own.commit, own.base)
+            )
         for earlier in candidates_of(view, mission.mission_id):
             if earlier.commit == own.base and (then := self.merge(brain, earlier)) and then.reverted:
                 yield warnings.built_on_reverted(earlier)

@@ -291,6 +291,32 @@ def test_a_mission_that_goes_on_after_its_own_squash_has_only_the_rest_to_land(a
     assert (repo.root / CART).read_text() == "rounded thrice\n"
 
 
+def squashed_and_taken_up(remit, repo):
+    """Give the worktree of a mission whose two files were squashed into the target."""
+    remit.at(work := repo.worktree("work"))("mission", "open", "Round")
+    work.commit("Round the cart", {CART: "rounded\n"})
+    work.commit("Print it", {"debug.py": "print()\n"})
+    repo.commit("Rounding (#7)", {CART: "rounded\n", "debug.py": "print()\n"})
+    assert only(remit)["state"] == "merged"
+    return work
+
+
+def test_a_commit_that_only_takes_back_squashed_work_is_not_merged_until_it_lands(app, remit, repo):
+    squashed_and_taken_up(remit, repo).commit("Print nothing", {"debug.py": None})
+    assert only(remit)["state"] == "ready"
+    remit("mission", "gate", only(remit)["mission_id"])
+    Visitor(app).press("/", "Land")
+    assert not (repo.root / "debug.py").exists()
+
+
+def test_a_branch_that_goes_on_warns_of_squashed_work_that_the_target_took_back(remit, repo):
+    squashed_and_taken_up(remit, repo).commit("Tax it", {"tax.py": "1\n"})
+    repo.commit("Print nothing", {"debug.py": None})
+    remit("mission", "gate", mission_id := only(remit)["mission_id"])
+    warned = remit("mission", "show", mission_id)["warnings"]
+    assert [(each["kind"], each["paths"]) for each in warned] == [("reverted", ["debug.py"])]
+
+
 NOT_MERGED = {
     "edits thrown away": ("gone", "-C ../shop-work reset --hard trunk"),
     "reset, then the target moved": ("gone", "commit --allow-empty -m Other", "-C ../shop-work reset --hard trunk"),
