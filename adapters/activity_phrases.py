@@ -38,9 +38,9 @@ def summary(found: Activity) -> str:
     if not found.work:
         return f"No work matches{_span(found)}."
     work = f"{counted(len(found.work), 'piece')} of work{_span(found)}"
-    unknown = sum(line.cost_usd is None for line in found.work)
-    if unknown == len(found.work):
-        return f"{work}, at an unknown cost."
+    unknown = sum(line.cost_usd is None and not _is_only_asked(line) for line in found.work)
+    if all(line.cost_usd is None for line in found.work):
+        return f"{work}, at an unknown cost." if unknown else f"{work}."
     return f"{work}: {found.total}." + (f" The cost of {unknown:,} is unknown." if unknown else "")
 
 
@@ -67,7 +67,14 @@ def asked(line: WorkLine) -> str:
 
 
 def cost(line: WorkLine) -> str:
+    if _is_only_asked(line):
+        return "no run seen"
     return line.usage.amount if line.usage and line.cost_usd is not None else "cost unknown"
+
+
+def _is_only_asked(line: WorkLine) -> bool:
+    """Whether it is a packet, such as a charter's, that no agent was seen to take up."""
+    return line.kind is Kind.DELEGATION and not (line.outcome or line.usage)
 
 
 def endings(line: WorkLine) -> list[tuple[str, str]]:

@@ -110,7 +110,7 @@ def _render_mission(shown: "MissionView") -> None:
         ("phase", shown.phase),
         ("as last seen", shown.unreadable),
         ("brain", shown.brain),
-        ("origin", shown.origin),
+        ("opened", _opening(shown)),
         ("block", shown.block and f"{shown.block} ({shown.block_id})"),
         ("branch", shown.branch),
         ("plan", shown.plan_id),
@@ -142,6 +142,12 @@ def _render_mission(shown: "MissionView") -> None:
     )
     if shown.feedback:
         _render_feedback(shown.feedback)
+
+
+def _opening(shown: "MissionView") -> str:
+    """Say how a mission began. Its origin is `agent` for whoever ran a command, a person too."""
+    ways = {"hook": "by a hook", "immune": "for a report", "letter": "by a posted letter", "retry": "as a retry"}
+    return ways.get(shown.origin) or f"by {shown.opened_by or 'a command'}"
 
 
 def _render_feedback(history: list[TrackedFeedback]) -> None:

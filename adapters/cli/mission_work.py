@@ -3,6 +3,7 @@
 from remit.adapters import phrases
 from remit.adapters.cli import screen
 from remit.adapters.cli.screen import Tone, Toned
+from remit.domain.delegation.changes import ChangeStatus
 from remit.domain.landing.review import FileDiff
 from remit.domain.missions.branches import BranchWork
 from remit.domain.wording import counted
@@ -34,10 +35,7 @@ def _render_commits(work: BranchWork) -> None:
 def _render_files(files: list[FileDiff], *, is_dirty: bool) -> None:
     screen.say()
     screen.heading(counted(len(files), "file") + (", with what is not committed" if is_dirty else ""))
-    sizes = ("binary" if each.added is None else f"+{each.added} -{each.removed}" for each in files)
-    screen.table(
-        (), [(each.status, size, " → ".join(each.paths)) for each, size in zip(files[:MAX_FILES], sizes, strict=False)]
-    )
+    screen.table((), [_file_row(each) for each in files[:MAX_FILES]])
     if files[MAX_FILES:]:
         screen.hint(f"{len(files) - MAX_FILES:,} more are in `--json`.")
     for each in (each for each in files if each.patch):
@@ -45,6 +43,12 @@ def _render_files(files: list[FileDiff], *, is_dirty: bool) -> None:
         screen.heading(each.path)
         for line in str(each.patch).removesuffix("\n").split("\n"):
             screen.say(Toned(line, _LINE_TONES.get(line[:1])))
+
+
+def _file_row(file: FileDiff) -> tuple[str, str, str]:
+    size = "binary" if file.added is None else f"+{file.added} -{file.removed}"
+    modes = f" (mode {' → '.join(file.modes)})" if file.modes and file.status is ChangeStatus.MODIFIED else ""
+    return "renamed" if file.renamed_from else file.status, size, " → ".join(file.paths) + modes
 
 
 def _render_subagents(subagents: list[SubagentWork], heading: str) -> None:

@@ -291,3 +291,10 @@ def test_the_log_takes_the_same_filters(database, remit, claude, repo):
         assert edits("--since", "yesterday", "--until", "yesterday") == [CART]
         assert f"agent=claude-one path={INVOICE}" in remit.text("log", "show", "--topic", "lines")
         assert "agent=claude-one" in remit.text("log", "show", "--topic", "presence.beat")
+
+
+def test_a_packet_that_nobody_took_up_has_no_unknown_cost(remit):
+    remit("delegate", RETRIES)
+    said = remit.text("activity")
+    assert "no run seen" in said
+    assert "unknown" not in said

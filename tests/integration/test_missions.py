@@ -40,6 +40,17 @@ def test_each_letter_names_the_one_before_it(remit):
     ]
 
 
+def test_people_read_who_opened_a_mission_and_what_became_of_each_file(remit, repo):
+    mission_id = remit.at(work := repo.worktree("work"))("mission", "open", "Move it")["mission_id"]
+    work.git("mv", "shop/cart.py", "basket.py")
+    (work.root / "README.md").chmod(0o755)
+    work.commit("Move it")
+    said = " ".join(remit.text("mission", "show", mission_id).split())
+    assert "opened by a command" in said
+    assert "renamed +0 -0 shop/cart.py → basket.py" in said
+    assert "README.md (mode 100644 → 100755)" in said
+
+
 def test_a_letter_on_an_old_head_is_stale_unless_it_is_the_same_letter_again(remit):
     opened = remit("mission", "open", "Round prices")
     post = ("mission", "post", opened["mission_id"], "--prev", opened["letter_id"], "--phase")
