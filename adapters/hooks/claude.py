@@ -97,7 +97,7 @@ def _shell_diff(payload: Payload) -> ShellDiff | None:
         return None
     from remit.adapters.git.sandbox_files import is_sandbox_file
 
-    listed = files_in(payload.cwd, (path for path in changed if isinstance(path, str)))
+    listed = files_in(payload.cwd, (path for path in changed if isinstance(path, str)), through_links=False)
     command, words = command_in(payload)(), text_in(payload.tool_input, "command") or ""
     named = frozenset(file for file in command.written if os.path.basename(file) in words)  # A glob names none.
     files = tuple(file for file in listed if file in named or not is_sandbox_file("/", os.fsencode(file)))

@@ -74,9 +74,15 @@ def text_in(document: object, *names: str) -> str | None:
     return next((storable(value) for value in values if isinstance(value, str) and value), None)
 
 
-def files_in(cwd: str, paths: Iterable[str | None]) -> tuple[str, ...]:
+def files_in(cwd: str, paths: Iterable[str | None], *, through_links: bool = True) -> tuple[str, ...]:
+    """Resolve paths. A tool writes through a link, but a link that a diff lists has itself changed."""
     named = (os.path.join(cwd, storable(path)) for path in paths if path and "\0" not in path)
-    return tuple(storable(os.path.realpath(path)) for path in named)
+    return tuple(storable(os.path.realpath(path) if through_links else _in_real_folder(path)) for path in named)
+
+
+def _in_real_folder(path: str) -> str:
+    folder, name = os.path.split(os.path.normpath(path))
+    return os.path.join(os.path.realpath(folder), name)
 
 
 def may_commit(payload: Payload) -> bool:

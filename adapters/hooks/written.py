@@ -47,8 +47,10 @@ def by_claudes_shell(payload: Payload) -> Iterator[FileEdit]:
     may_copy = _COPIES_FILES.search(command)
     for each in _records(_fields(_fields(payload.tool_response).get("bashEditDiff")).get("files")):
         found = patched(_hunks(each.get("hunks")), ignore_space=True)
-        if not may_copy or all(line in command for passage in found for line in passage.added):
-            yield from _edits(payload, text_in(each, "filePath"), [found])
+        path = text_in(each, "filePath")
+        is_link = files_in(payload.cwd, [path]) != files_in(payload.cwd, [path], through_links=False)
+        if not is_link and (not may_copy or all(line in command for passage in found for line in passage.added)):
+            yield from _edits(payload, path, [found])
 
 
 def by_codex(payload: Payload) -> Iterator[FileEdit]:

@@ -65,6 +65,11 @@ def note_title(
     return [TitleNoted(typed.brain_id, typed.agent, clip(first_line, MAX_PROMPT_TITLE_BYTES), at=typed.at)]
 
 
+def spent_title(unused: TitleNoted | None, edited_at: Instant, at: Instant) -> list[TitleUsed]:
+    """Use up the title of a prompt whose edits went into a mission that has one already."""
+    return [TitleUsed(unused.brain_id, unused.agent, at=at)] if unused and unused.at <= edited_at else []
+
+
 def opening(
     agent: str,
     branch: str | None,

@@ -6,9 +6,11 @@ from remit.domain.callers import top_level_name
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
+from remit.domain.sessions.branches import spent_title
 from remit.domain.sessions.left_edits import REFLOG_NOTE, LeftEdits, branch_for
 from remit.projections.board import Board
 from remit.projections.brains import Brains
+from remit.projections.steps import Steps
 from remit.service.app import App
 from remit.service.attempts.ready_gates import gate_commit
 from remit.service.missions.hooked import start_hooked_mission
@@ -74,4 +76,5 @@ def _record(app: App, left: LeftEdits, paths: Sequence[str], branch: str) -> Mis
         )
         for agent in agents:
             claim_spends(log, mission, agent, left.began_at)
+            log.append(*spent_title(log.of(Steps).unused_title(left.brain_id, agent), left.edited_at, log.now))
         return mission

@@ -1,6 +1,7 @@
 """Finding what agents edited and did not commit, on a target or on a mission's branch."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 from msgspec.structs import replace
@@ -11,11 +12,20 @@ from remit.domain.instants import Instant, plus
 from remit.domain.lines.events import LinesWritten
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
-from remit.domain.sessions.left_edits import REFLOG_NOTE, REMEMBERED_S, LeftEdits, offered, still_uncommitted
+from remit.domain.refusals import Refusal
+from remit.domain.sessions.left_edits import (
+    REFLOG_NOTE,
+    REMEMBERED_S,
+    LeftEdits,
+    goes_on_from,
+    offered,
+    still_uncommitted,
+)
 from remit.projections.board import Board
 from remit.projections.lines import WrittenLines
-from remit.projections.mission_commits import MissionCommits
 from remit.projections.steps import Steps
+from remit.service.app import App
+from remit.service.missions.branch_ends import last_end_on
 from remit.service.missions.clones import BrainClones
 from remit.service.ports.branches import CloneReader
 from remit.service.ports.log import View
@@ -71,8 +81,8 @@ def _without_a_mission(states: MissionStates, clones: BrainClones) -> Iterator[t
     for clone in clones.here.values():
         for branch, head in clones.reader(clone).heads.items():
             if head.worktree and branch != clones.target and not board.on_branch(brain_id, branch):
-                ends = (board[name].updated_at for name in view.of(MissionCommits).on_branch(brain_id, branch, 1))
-                if view.of(Steps).edits_in(head.worktree, max([plus(view.now, -REMEMBERED_S), *ends])):
+                since = max(plus(view.now, -REMEMBERED_S), last_end_on(view, brain_id, branch) or "")
+                if view.of(Steps).edits_in(head.worktree, since):
                     yield clone, head.worktree, None
 
 
@@ -86,11 +96,22 @@ def _on_target(
         return None
     for mission in (each for each in reversed(missions) if each.branch in reader.heads):
         if content := _copy_on(reader, str(mission.branch), worktree, states):
-            if content == left.content and states.state(mission) in _IN_HAND:
+            is_in_hand, copy = states.state(mission) in _IN_HAND, reader.heads[str(mission.branch)].commit
+            if content == left.content and is_in_hand:
                 return None
-            if not mission.is_merged:
+            if not mission.is_merged and (not is_in_hand or _may_replace(states.app, clone, left, copy)):
                 return replace(left, mission_id=mission.mission_id, title=left.title or mission.title)
     return left
+
+
+def _may_replace(app: App, clone: Clone, left: LeftEdits, copy: str) -> bool:
+    """Whether the edits supersede a copy that nobody has found fault with. If that cannot be told, both are kept."""
+    place = (left.worktree, [clone.common_dir])
+    with suppress(Refusal):
+        copied = app.previews.diff(*place, f"{copy}^", copy)
+        paths = [path for file in copied for path in file.paths]
+        return goes_on_from(copied, app.previews.worktree_diff(*place, left.head, paths))
+    return False
 
 
 def _copy_on(reader: CloneReader, branch: str, worktree: str, states: MissionStates) -> str | None:

@@ -28,6 +28,8 @@ def observe_left_work(app: App, caller: Caller, agent: Agent, *, was_at_work: bo
     if edit and edit.worktree != binding.checkout.root and app.places.locate(edit.worktree):
         binding = bind(app, replace(caller, cwd=edit.worktree))
     _follow_switch(app, agent, binding, max(signs, key=lambda each: each.at))
+    if edit and edit.branch == binding.checkout.branch:
+        _follow_reuse(app, agent, binding, edit)
     with app.log.read() as view:
         branches = dict.fromkeys((binding.checkout.branch, *(each.branch for each in signs)))
         missions = [view.of(Board).on_branch(brain_id, branch) for branch in branches]
@@ -35,6 +37,17 @@ def observe_left_work(app: App, caller: Caller, agent: Agent, *, was_at_work: bo
         observe_mission(app, mission.mission_id)
     if None in missions:
         follow_target_work(app, BranchObserver(app), agent.name if was_at_work else None)
+
+
+def _follow_reuse(app: App, agent: Agent, binding: Binding, edit: EditSeen) -> None:
+    """Open a mission for a branch on which the agent went on editing after the last one ended."""
+    from remit.service.missions.branch_ends import last_end_on
+    from remit.service.sessions.branches import open_branch_mission
+
+    with app.log.read() as view:
+        ended_at = last_end_on(view, binding.brain.brain_id, edit.branch)
+    if ended_at and ended_at < edit.at:
+        open_branch_mission(app, agent, binding)
 
 
 def _follow_switch(app: App, agent: Agent, binding: Binding, last: EditSeen | CommitBegun) -> None:

@@ -15,6 +15,7 @@ from remit.service.sessions.unmade_edits import with_unmade
 def record_prompt(hook: Hook, prompt: str) -> None:
     """Record a prompt, and the title that it gives."""
     from remit.domain.sessions.branches import note_title
+    from remit.service.missions.branch_ends import last_end_on
 
     app, agent, brain = hook.app, hook.agent, bind(hook.app, hook.caller).brain
     with app.log.read() as view:
@@ -27,7 +28,8 @@ def record_prompt(hook: Hook, prompt: str) -> None:
             if not prompts.is_copy(typed, steps.last_prompt(*who), turns, edit):
                 # A person who denies an edit interrupts the turn, which then sends no stop.
                 cut_off = [with_unmade(app, log, x) for x in prompts.end_turns(turns, agent, False, None, log.now)]
-                signs = [each.at for each in (edit, steps.last_commit(*who)) if each]
+                done = (each for each in (edit, steps.last_commit(*who)) if each)
+                signs = [x.at for x in done if x.at > (last_end_on(log, brain.brain_id, x.branch) or "")]
                 title = note_title(typed, steps.unused_title(*who), max(signs, default=None), bool(cut_off))
                 log.append(*(each for each in cut_off if each.unmade), typed, *title)
 

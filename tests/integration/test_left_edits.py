@@ -334,3 +334,46 @@ def test_an_unignored_environment_does_not_crowd_out_the_owners_other_files():
 @pytest.mark.parametrize(("message", "name"), [("Fix: it!", "fix-it-2"), ("Docs", "docs-2"), ("修正", "edits")])
 def test_a_branch_takes_a_free_name(message, name):
     assert branch_for(message, ["fix-it", "docs/old"]) == name
+
+
+@pytest.mark.parametrize(("is_discarded", "expected"), [(True, ["landed", "waiting"]), (False, ["landed"])])
+def test_a_waiting_copy_is_replaced_only_by_edits_that_go_on_from_it(owner, remit, repo, is_discarded, expected):
+    work(repo, CART, line="# first")
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    if is_discarded:
+        repo.git("restore", CART)
+    work(repo, CART, line="# second")
+    press(owner, owner.open("/").selection(LAND))
+    assert sorted(states(remit)) == expected
+    assert repo.git("log", "--branches", "-S# first")
+
+
+def test_a_prompt_whose_work_has_landed_titles_no_later_edits(owner, remit, repo):
+    claude = Claude(repo.root)
+    for prompt, line in (("Round the cart", "# broken"), ("Mend it", "# mended"), ("Add a tax", "# tax")):
+        repo.git("restore", CART)
+        claude.send("UserPromptSubmit", prompt=prompt)
+        append(claude, CART, line)
+        claude.send("Stop")
+        press(owner, owner.open("/").selection(LAND))
+    assert sorted(each["title"] for each in remit("board")["missions"]) == ["Add a tax", "Round the cart"]
+
+
+def test_what_a_person_commits_for_an_agent_that_went_on_after_a_landing_is_ready(owner, remit, repo):
+    claude = Claude((here := repo.worktree("work")).root)
+    for prompt in ("Round the cart", "Mend it", "Add a tax"):
+        claude.send("UserPromptSubmit", prompt=prompt)
+        append(claude, CART)
+        claude.send("Stop")
+        here.commit("Work")
+        if prompt == "Mend it":
+            press(owner, owner.open("/").form("Gate and land"))
+    found = {each["title"]: each["state"] for each in remit("board")["missions"]}
+    assert found == {"Round the cart": "landed", "Add a tax": "ready"}
+
+
+def test_a_link_that_a_shell_makes_is_no_edit_of_the_file_that_it_points_to(remit, repo):
+    repo.write({CART: "mine\n"})
+    (claude := Claude(repo.root)).run(f"ln -s {CART} link.py", changed=["link.py"])
+    claude.send("Stop")
+    assert remit("tray")["left_edits"][0]["files"] == ["link.py"]
