@@ -12,8 +12,11 @@ ROOM_NEEDED_BYTES = 2 * 1024**3
 
 
 def pytest_configure():
-    """Keep temporary files in memory, where a sync costs nothing. Set `TMPDIR` to have them elsewhere."""
-    if "TMPDIR" not in os.environ and _can_hold_the_tests(MEMORY_FOLDER):
+    """Keep temporary files in memory, where a sync costs nothing. Set `TMPDIR` to have them elsewhere.
+
+    The sandboxes of the real agent programs have a `/dev` of their own, so their tests stay on disk.
+    """
+    if os.environ.keys().isdisjoint({"TMPDIR", "HOSTS_DIR"}) and _can_hold_the_tests(MEMORY_FOLDER):
         os.environ["TMPDIR"] = tempfile.tempdir = MEMORY_FOLDER
     gc.set_threshold(100_000, 2, 2)  # As the `remit` command does.
 
