@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from math import fsum
 
+from msgspec.structs import astuple
+
 from remit.domain.usage.events import Spend
+from remit.domain.usage.tokens import Tokens
 from remit.domain.values import Value
 from remit.domain.wording import dollars
 
@@ -32,22 +35,34 @@ class Sum(Value, frozen=True):
     def of(cls, spends: Sequence[Spend], is_live: Callable[[str], bool] = lambda source: False) -> "Sum":
         if not spends:
             return cls()
-        counts = [each.tokens for each in spends if each.tokens is not None]
-        prices = [each.usd for each in spends if each.usd is not None]
-        unpriced = [(each.model, each.tokens) for each in spends if each.usd is None and each.tokens]
-        read, written = sum(each.cache_read for each in counts), sum(each.cache_write for each in counts)
+        counts, prices, unpriced_models = [], [], set[str | None]()
+        at_list_prices = lower_bound = False
+        unpriced_tokens = unknown_calls = 0
+        for each in spends:  # In one pass, since a year's report makes thousands of sums.
+            lower_bound = lower_bound or each.lower_bound or is_live(each.source)
+            if each.tokens is not None:
+                counts.append(astuple(each.tokens))
+            if each.usd is not None:
+                prices.append(each.usd)
+                at_list_prices |= each.at_list_prices
+            elif each.tokens:
+                unpriced_tokens += each.tokens.input + each.tokens.output
+                unpriced_models.add(each.model)
+            elif each.tokens is None:
+                unknown_calls += 1
+        tokens = Tokens(*map(sum, zip(*counts, strict=True)))
         return cls(
-            input_tokens=sum(each.input for each in counts) if counts else None,
-            output_tokens=sum(each.output for each in counts) if counts else None,
-            cached_tokens=read + written if counts else None,
-            cache_read_tokens=read if counts else None,
-            cache_write_tokens=written if counts else None,
+            input_tokens=tokens.input if counts else None,
+            output_tokens=tokens.output if counts else None,
+            cached_tokens=tokens.cache_read + tokens.cache_write if counts else None,
+            cache_read_tokens=tokens.cache_read if counts else None,
+            cache_write_tokens=tokens.cache_write if counts else None,
             cost_usd=round(fsum(prices), 9) if prices else None,
-            at_list_prices=any(each.at_list_prices and each.usd is not None for each in spends),
-            lower_bound=any(each.lower_bound for each in spends) or any(map(is_live, {s.source for s in spends})),
-            unpriced_tokens=sum(tokens.input + tokens.output for _, tokens in unpriced),
-            unpriced_models=tuple(sorted({model for model, _ in unpriced if model})),
-            unknown_calls=sum(each.usd is None and each.tokens is None for each in spends),
+            at_list_prices=at_list_prices,
+            lower_bound=lower_bound,
+            unpriced_tokens=unpriced_tokens,
+            unpriced_models=tuple(sorted(filter(None, unpriced_models))),
+            unknown_calls=unknown_calls,
         )
 
     @property

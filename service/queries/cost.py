@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from remit.domain.brains.sight import Sight
 from remit.domain.callers import Caller
@@ -132,11 +132,16 @@ def _row(
     fates: Mapping[str, MissionFate],
     is_live: Callable[[str], bool],
 ) -> CostRow:
+    outcomes = None if by is Grouping.DAY else _outcomes(by, spends, fates)
+    models = tuple(sorted({each.model for each in spends if each.model}))
+    row = CostRow(*astuple(Sum.of(spends, is_live)), key=key, models=models, outcomes=outcomes)
+    return replace(row, **{by.value: key})
+
+
+def _outcomes(by: Grouping, spends: Sequence[Spend], fates: Mapping[str, MissionFate]) -> Outcomes | None:
     """One that only reads is paid for a mission, and gets neither credit nor blame for it."""
     work = [each for each in spends if each.mission_id and (by is Grouping.MISSION or not each.reads_only)]
+    if not work:
+        return None
     paid, worked_on = Sum.of(work), [fates[name] for name in {each.mission_id for each in work} if name]
-    has_outcomes = worked_on and by is not Grouping.DAY
-    outcomes = Outcomes.of(worked_on, paid.cost_usd if paid.is_whole else None) if has_outcomes else None
-    models = tuple(sorted({each.model for each in spends if each.model}))
-    row = CostRow(**asdict(Sum.of(spends, is_live)), key=key, models=models, outcomes=outcomes)
-    return replace(row, **{by.value: key})
+    return Outcomes.of(worked_on, paid.cost_usd if paid.is_whole else None)
