@@ -98,3 +98,16 @@ def test_renames_are_followed_only_as_far_back_as_the_log_could_know_them(repo, 
         repo.commit("Rename")
     checkout = GitPlaces("").locate(str(repo.root))
     assert GitBlames().former_paths(checkout, "last.txt", "2020-06-01T00:00:00.000Z") == ["third.txt", "second.txt"]
+
+
+def test_a_rename_on_a_merged_branch_is_followed_whatever_git_is_set_to_follow(repo):
+    repo.git("config", "log.follow", "true")
+    repo.commit("Add", {"old.txt": "words\n", "kept.txt": "others\n"})
+    repo.git("switch", "-c", "side")
+    repo.git("mv", "old.txt", "new.txt")
+    repo.commit("Rename")
+    repo.git("switch", "-")
+    repo.git("merge", "--no-ff", "-m", "Merge", "side")
+    repo.commit("Edit", {"new.txt": "words\nmore\n"})
+    checkout, since = GitPlaces("").locate(str(repo.root)), "2020-01-01T00:00:00.000Z"
+    assert [GitBlames().former_paths(checkout, name, since) for name in ("new.txt", "kept.txt")] == [["old.txt"], []]
