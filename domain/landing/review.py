@@ -64,6 +64,21 @@ class FileDiff(Value, frozen=True):
         return (self.renamed_from, self.path) if self.renamed_from else (self.path,)
 
 
+def repeats(earlier: Iterable[FileDiff], later: Iterable[FileDiff]) -> bool:
+    """Whether a change makes most of an earlier one again, and so is not other work in the same files."""
+    made = _changed_lines(earlier)
+    return 2 * len(made & _changed_lines(later)) > len(made)
+
+
+def _changed_lines(files: Iterable[FileDiff]) -> set[tuple[str, str]]:
+    """Give each file's new lines or, if it has none, its removed ones. Any other rewrite removes the same lines."""
+    found = set()
+    for file in files:
+        sign = "+" if file.added else "-"
+        found |= {(file.path, x) for x in (file.patch or "").split("\n") if x.startswith(sign) and x[1:].strip()}
+    return found
+
+
 def shared_conflicts(conflicts: Collection[str], one: Iterable[str], other: Iterable[str]) -> tuple[str, ...]:
     """Name a conflict between two candidates by files that both changed. git names a renamed one by its new path."""
     shared = set(one) & set(other)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 
 from remit.domain.instants import DAY, Instant
-from remit.domain.landing.review import FileDiff
 from remit.domain.limits import clip
 from remit.domain.sessions.steps import EditSeen
 from remit.domain.stamps import digest
@@ -90,17 +89,6 @@ def offered(files: Sequence[str], dirty: Mapping[str, str | None]) -> dict[str, 
     crowds = Counter(folders.values())
     few = sorted((crowds[top], path) for path, top in folders.items() if crowds[top] < _CROWD)[:MAX_OTHERS]
     return {path: dirty[path] for path in (*files, *sorted(path for _, path in few))}
-
-
-def goes_on_from(copy: Iterable[FileDiff], edits: Iterable[FileDiff]) -> bool:
-    """Whether edits still make most of the changes of an earlier copy, and so are not other work in the same files."""
-    earlier = _changed_lines(copy)
-    return 2 * len(earlier & _changed_lines(edits)) > len(earlier)
-
-
-def _changed_lines(files: Iterable[FileDiff]) -> set[tuple[str, str]]:
-    lines = ((file.path, line) for file in files for line in (file.patch or "").split("\n"))
-    return {(path, line) for path, line in lines if line.startswith(("+", "-")) and line[1:].strip()}
 
 
 def branch_for(message: str, taken: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from remit.domain.brains.state import Brain
 from remit.domain.landing import warnings
-from remit.domain.landing.review import CommitFacts, Merge, WrittenOn
+from remit.domain.landing.review import CommitFacts, FileDiff, Merge, WrittenOn, repeats
 from remit.domain.landing.stacks import Predecessor, commits_in, left_on_no_branch
 from remit.domain.landing.upstream import TargetTips, merge_with
 from remit.domain.missions.letters import Candidate, Phase
@@ -109,6 +109,11 @@ class Standings:
         (root, tips), clones = self.target(brain), clones_of(self.app, brain, candidate)
         return self.app.previews.commits(root, clones, newest, candidate.commit, *(tips.known if tips else ()))
 
+    def files(self, brain: Brain, candidate: Candidate) -> list[FileDiff]:
+        """Give a candidate's own change, if its base is known."""
+        root, clones = self.target(brain).root, clones_of(self.app, brain, candidate)
+        return self.app.previews.diff(root, clones, candidate.base, candidate.commit) if candidate.base else []
+
     def is_gone(self, brain: Brain, candidate: Candidate) -> bool:
         root, clones = self.target(brain).root, clones_of(self.app, brain, candidate)
         return not self.app.previews.has(root, clones, candidate.commit)
@@ -179,7 +184,7 @@ class Standings:
             yield from warnings.unsigned(self.app.previews.commits(root, clones, own.commit, *tips.known))
 
     def _rejected_within(self, view: View, brain: Brain, own: Candidate, tips: TargetTips) -> Iterator[str]:
-        """Name the rejected missions of which a candidate would land a commit, or a rebased or picked copy of one."""
+        """Name the rejected missions of which a candidate would land a commit, a copy of one, or most of the lines."""
         root, previews, paths = self.target(brain).root, self.app.previews, set(own.paths)
         clones = clones_of(self.app, brain, own)
         for rejected in view.of(Board).rejected_in(brain.brain_id, MAX_REJECTED_SOUGHT):
@@ -190,5 +195,6 @@ class Standings:
             elif other.base and paths.intersection(other.paths):
                 with suppress(Refusal):  # Its commits may have been pruned since.
                     theirs = previews.patch_ids(root, clones_of(self.app, brain, other), other.commit, other.base)
-                    if theirs & previews.patch_ids(root, clones, own.commit, *tips.known):
+                    is_copied = theirs & previews.patch_ids(root, clones, own.commit, *tips.known)
+                    if is_copied or repeats(self.files(brain, other), self.files(brain, own)):
                         yield rejected.mission_id

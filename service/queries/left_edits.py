@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from remit.domain.brains.events import Clone
 from remit.domain.callers import top_level_name
 from remit.domain.instants import Instant, plus
+from remit.domain.landing.review import repeats
 from remit.domain.lines.events import LinesWritten
 from remit.domain.missions.derived_state import MissionState
 from remit.domain.missions.state import Mission
@@ -17,7 +18,6 @@ from remit.domain.sessions.left_edits import (
     REFLOG_NOTE,
     REMEMBERED_S,
     LeftEdits,
-    goes_on_from,
     offered,
     still_uncommitted,
 )
@@ -110,7 +110,7 @@ def _may_replace(app: App, clone: Clone, left: LeftEdits, copy: str) -> bool:
     with suppress(Refusal):
         copied = app.previews.diff(*place, f"{copy}^", copy)
         paths = [path for file in copied for path in file.paths]
-        return goes_on_from(copied, app.previews.worktree_diff(*place, left.head, paths))
+        return repeats(copied, app.previews.worktree_diff(*place, left.head, paths))
     return False
 
 

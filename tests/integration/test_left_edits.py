@@ -377,3 +377,13 @@ def test_a_link_that_a_shell_makes_is_no_edit_of_the_file_that_it_points_to(remi
     (claude := Claude(repo.root)).run(f"ln -s {CART} link.py", changed=["link.py"])
     claude.send("Stop")
     assert remit("tray")["left_edits"][0]["files"] == ["link.py"]
+
+
+def test_rejected_edits_that_stay_in_the_checkout_do_not_land_unseen_with_the_next(owner, remit, repo):
+    work(repo, CART, line="# unwanted")
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    owner.reject(remit("board")["missions"][0]["mission_id"])
+    work(repo, NEW)
+    assert ticked(page := owner.open("/")) == {NEW: True, CART: False}
+    assert "you rejected this" in page.text
+    assert "a warning that you had not seen" in press(owner, page.selection(LAND, ":"))
