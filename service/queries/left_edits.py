@@ -81,7 +81,7 @@ def _without_a_mission(states: MissionStates, clones: BrainClones) -> Iterator[t
     for clone in clones.here.values():
         for branch, head in clones.reader(clone).heads.items():
             if head.worktree and branch != clones.target and not board.on_branch(brain_id, branch):
-                since = max(plus(view.now, -REMEMBERED_S), last_end_on(view, brain_id, branch) or "")
+                since = max(filter(None, (plus(view.now, -REMEMBERED_S), last_end_on(view, brain_id, branch))))
                 if view.of(Steps).edits_in(head.worktree, since):
                     yield clone, head.worktree, None
 
