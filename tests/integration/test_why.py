@@ -1,9 +1,13 @@
 """`remit why` follows an agent's lines through all that git and people do to them, and never guesses."""
 
-import pytest
+from datetime import UTC, datetime
 
-from benchmarks.why import judged
+import pytest
+from freezegun import freeze_time
+
+from benchmarks.why import Tally, judged
 from benchmarks.why_generated import Story
+from benchmarks.why_history import Worktree
 from tests.support.repository import SHOP, Repository
 from tests.support.writers import Editor, blame, by_hand
 
@@ -282,7 +286,19 @@ def test_lines_are_also_taken_as_other_tools_write_them(remit, place):
     assert [(run["start"], run["end"]) for run in remit("why", FILE + place)["lines"]] == [(8, 9)]
 
 
-def test_a_generated_history_meets_both_targets(tmp_path):
-    tally = judged(Story(tmp_path / "story", seed=1).tell(15))
+def test_generated_histories_meet_both_targets(tmp_path, monkeypatch):
+    """git dates by the second, so on the real clock chance would decide which of these quick steps share one."""
+    run = Worktree.git
+
+    def in_a_second_of_its_own(tree, *arguments):
+        clock.tick()
+        for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+            monkeypatch.setenv(name, f"{datetime.now(UTC):%FT%T%z}")
+        clock.tick()
+        return run(tree, *arguments)
+
+    monkeypatch.setattr(Worktree, "git", in_a_second_of_its_own)
+    with freeze_time(datetime.now(UTC).replace(microsecond=0)) as clock:
+        tally = sum((judged(Story(tmp_path / f"story{seed}", seed).tell(15)) for seed in (1, 2)), Tally())
     assert tally.by_agents > 200
     assert tally.holds, str(tally)
