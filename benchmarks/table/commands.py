@@ -35,7 +35,7 @@ write = Recipe
 read = partial(Recipe, limits=Limits(READ))
 daily = partial(Recipe, limits=Limits(READ, MAX_GROWTH))
 whole_pass = partial(read, small_home_only=True)
-_AGENT, _IN_TREE, _IN_RUN = "--agent coder", "--agent coder -C {tree}", "REMIT_RUN={live_run}"
+_AGENT, _IN_TREE, _IN_RUN = "--agent visitor", "--agent visitor -C {tree}", "REMIT_RUN={live_run}"
 
 WRITES = (
     write("install", "claude", ".mcp.json"),
@@ -47,7 +47,7 @@ WRITES = (
     write("block set", "rules --path domain", "rules"),
     write("delegate", "'{task}'", r"(?P<delegation>dlg_\w+)", prefix=_AGENT),
     write("debrief", "{delegation} --outcome success", "{file}", prefix=_AGENT, before=Place.edit),
-    write("presence beat", "--path {file}", "coder", prefix=_AGENT),
+    write("presence beat", "--path {file}", "visitor", prefix=_AGENT),
     write("presence leave", "", "Left", prefix=_AGENT),
     write("memory add", "'A fence is a glob' --evidence {file}", r"(?P<claim>clm_\w+)", prefix=_AGENT),
     write("memory learn", "{claim} helped", "{claim}", prefix="--agent bo"),
@@ -134,7 +134,7 @@ READS = (
     read("block list", "", "rules"),
     read("log head", "", r"^\d+:\w+$"),
     read("log show", "", "presence.beat"),
-    read("log show", "--by coder", "coder"),
+    read("log show", "--by visitor", "visitor"),
     read("log show", "{file}", "presence.beat"),
     whole_pass("log verify", "", "The chain holds"),
     whole_pass("log audit", "", "equals a fold"),

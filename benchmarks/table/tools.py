@@ -59,7 +59,9 @@ def _served(place: Place, variables: dict[str, str]) -> Iterator[Callable[..., f
 
 def time_tools(table: Table, places: Sequence[Place], *, of_a_run: bool) -> None:
     with ExitStack() as stack:
-        variables = [{"REMIT_RUN": each.names["live_run"]} if of_a_run else {"REMIT_AGENT": "coder"} for each in places]
+        variables = [
+            {"REMIT_RUN": each.names["live_run"]} if of_a_run else {"REMIT_AGENT": "visitor"} for each in places
+        ]
         servers = [stack.enter_context(_served(*each)) for each in zip(places, variables, strict=True)]
         for name, recipe in (OF_A_RUN if of_a_run else RECIPES).items():
             works = [partial(call, name, *recipe) for call in servers]
