@@ -86,7 +86,8 @@ def show(call: Call, report_id: str, at: At) -> None:
 
 def _fate(listed: ListedReport) -> Toned:
     detail = listed.mission_id or (listed.code if listed.fate in (Fate.REFUSED, Fate.WAITING) else None)
-    return Toned(listed.fate.replace("_", " ") + (f" ({detail})" if detail else ""), screen.toned(listed.fate).tone)
+    word = "in progress" if listed.fate is Fate.IN_FLIGHT else listed.fate.replace("_", " ")
+    return Toned(word + (f" ({detail})" if detail else ""), screen.toned(listed.fate).tone)
 
 
 def _render_filed(filed: intake.Filed) -> None:

@@ -51,6 +51,7 @@ def test_a_bug_report_becomes_a_charter_with_its_packet(app, remit, owner, tmp_p
     for said in (f"~~~\n{what}\n~~~", report_id, "failing test first", "gate pass: `true`", packet.delegation_id):
         assert said in packet.prompt_markdown
     assert fates(remit) == {report_id: "in_flight"}
+    assert "in progress" in remit.run("report", "list").stdout
     assert_idle(remit)
 
 
