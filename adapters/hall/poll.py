@@ -26,7 +26,7 @@ def poll(hall: Hall, request: Request) -> Response:
         ringing = board.bell(view, names)
         # Presences lapse, branches move and ages grow with no event to say so.
         unlogged = (len(live(hall.app, view)), *_branch_changes(brains, hall.app.host), view.now[:_TO_TEN_SECONDS])
-        at_work, asked = attempts.open_attempts(view, names), questions(view, names)[-MAX_ANNOUNCED:]
+        at_work, asked = attempts.open_attempts(hall.app, view, names), questions(view, names)[-MAX_ANNOUNCED:]
         logs = (hall.app.programs.log_size(each.attempt.mission_id) for each in at_work if each.attempt.running)
         state = (view.head.hash, *unlogged, *logs, *hall.jobs.busy_with(), type(hall.verifier.result).__name__)
     waiting = [{"id": m.mission_id, "at": m.updated_at, "title": m.title, "brain": names[m.brain_id]} for m in newest]

@@ -16,6 +16,8 @@ class Stage(StrEnum):
     """Nothing is spent yet: the gate is tried, and the worktree is set up."""
     WORKING = "working"
     CHECKING = "checking"
+    DEAD = "dead"
+    """Its worker is gone, and no sweep has ended it yet."""
 
 
 def stage_of(attempt: Attempt, runs: Iterable[Run]) -> Stage:

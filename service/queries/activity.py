@@ -33,7 +33,7 @@ from remit.service.usage.reading import catch_up
 
 USUAL_LIMIT = 50
 """Where no start is given."""
-WORKING, OPEN = "working", "open"
+WORKING, OPEN, INTERRUPTED = "working", "open", "interrupted"
 
 
 class WorkLine(Value, frozen=True, kw_only=True):
@@ -231,12 +231,19 @@ class _Story:
         if piece.kind is Kind.DELEGATION and piece.delegation_id:
             status = self._view.of(Delegations).rows[piece.delegation_id].status_at(self._view.now)
             return OPEN if status is DelegationStatus.LIVE else status.value
-        return WORKING if self._is_at_work(piece) else None
+        if self._is_at_work(piece):
+            return WORKING
+        return INTERRUPTED if piece.run_id else None
 
     def _is_at_work(self, piece: Piece) -> bool:
         if piece.ending or piece.run_id or piece.kind is Kind.DELEGATION:
-            return piece.ending is None and piece.run_id is not None
+            return piece.ending is None and piece.run_id is not None and not self._has_died(piece.run_id)
         return self._busy_since.get((piece.brain_id, piece.agent), "~") <= piece.last_at
+
+    def _has_died(self, run_id: str) -> bool:
+        from remit.projections.runs import Runs  # Most work is no run that goes on.
+
+        return self._states.is_dead(self._view.of(Runs)[run_id].process)
 
     @cached_property
     def _busy_since(self) -> dict[tuple[str | None, str | None], Instant]:

@@ -11,6 +11,7 @@ from remit.domain.values import Value
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.runs import Runs
+from remit.service.app import App
 from remit.service.ports.log import View
 
 
@@ -20,11 +21,16 @@ class OpenAttempt(Value, frozen=True):
     stage: Stage
 
 
-def open_attempts(view: View, brain_ids: Collection[str], mission_id: str | None = None) -> list[OpenAttempt]:
+def open_attempts(app: App, view: View, brain_ids: Collection[str], mission_id: str | None = None) -> list[OpenAttempt]:
     """Oldest first, in these brains or of one mission."""
     board, runs = view.of(Board), view.of(Runs)
+
+    def stage(attempt: Attempt) -> Stage:
+        is_dead = attempt.process and view is view.present and app.processes.has_ended(attempt.process)
+        return Stage.DEAD if is_dead else stage_of(attempt, runs.under(attempt.mission_id, limit=1))
+
     return [
-        OpenAttempt(each, board[each.mission_id].title, stage_of(each, runs.under(each.mission_id, limit=1)))
+        OpenAttempt(each, board[each.mission_id].title, stage(each))
         for each in view.of(Attempts).open()
         if each.brain_id in brain_ids and mission_id in (None, each.mission_id)
     ]

@@ -102,7 +102,7 @@ def mission_review(states: MissionStates, typed: str, sections: Sections, *, mos
         landing_runs=landing_runs(view, name),
         packet=packet,
         run_trees=read("the runs", lambda: [tree_of(view, run_id) for run_id in mission.run_ids]) or [],
-        open_attempts=read("the attempts", lambda: open_attempts(view, [found.brain_id], name)) or [],
+        open_attempts=read("the attempts", lambda: open_attempts(app, view, [found.brain_id], name)) or [],
         questions=[each for each in questions(view, [found.brain_id]) if each.mission_id == name],
         log_tail=read("the log", lambda: _log_tail(app, name)) if mission.attempts and view is view.present else None,
         runners=read("the runners", lambda: _runners_for(app, view, mission)) or [],

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from remit.domain.attempts.events import Role
 from remit.domain.attempts.gate_progress import GateProgress, progress_of
 from remit.domain.attempts.state import Attempt, open_gates
-from remit.domain.attempts.waits import Wait
+from remit.domain.attempts.waits import WORKER_GONE, Wait
 from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
@@ -100,7 +100,7 @@ class MissionStates:
             left_on_branch=self._is_left_on_branch(mission),
             has_pull_request=mission.in_review,
             has_open_question=name in self._questions,
-            agent_at_work=name in self._with_a_runner or bool(agents),
+            agent_at_work=self._worker_is_alive.get(name, bool(agents)),  # A dead runner's presence lingers.
             gate_at_work=any(each.running for each in gates),
             gate_is_queued=gate_is_queued,
             is_blocked=waits and not gate_is_queued,
@@ -109,13 +109,15 @@ class MissionStates:
     def gate_of(self, mission: Mission) -> GateProgress | None:
         if (last := self.view.of(Attempts).last_gate(mission.mission_id)) is None:
             return None
-        return progress_of(last, mission, is_dead=self._is_dead(last.process))
+        return progress_of(last, mission, is_dead=self.is_dead(last.process))
 
-    def _is_dead(self, process: Process | None) -> bool:
+    def is_dead(self, process: Process | None) -> bool:
         """Whether it is known to be gone, though no sweep has recorded that yet."""
         return process is not None and self.view is self.view.present and self.app.processes.has_ended(process)
 
     def _waits(self, mission: Mission) -> Wait | None:
+        if self._worker_is_alive.get(mission.mission_id) is False and not mission.phase.final:
+            return WORKER_GONE
         if not (mission.mission_id in self._wanting_a_runner or mission.is_linked):
             return None
         return self._wait_reasons.of(mission)
@@ -155,7 +157,7 @@ class MissionStates:
     def _open_gates(self) -> dict[str, list[Attempt]]:
         found = defaultdict(list)
         for each in open_gates(self.view.of(Attempts).open()):
-            if not self._is_dead(each.process):
+            if not self.is_dead(each.process):
                 found[each.mission_id].append(each)
         return found
 
@@ -164,9 +166,10 @@ class MissionStates:
         return {each.mission_id: each.text for each in questions(self.view, self._brain_names)}
 
     @cached_property
-    def _with_a_runner(self) -> set[str]:
+    def _worker_is_alive(self) -> dict[str, bool]:
+        """For each mission that has a runner's attempt under way."""
         running = (each for each in self.view.of(Attempts).open() if each.running)
-        return {each.mission_id for each in running if each.order.role is not Role.GATE}
+        return {x.mission_id: not self.is_dead(x.process) for x in running if x.order.role is not Role.GATE}
 
     @cached_property
     def _wanting_a_runner(self) -> set[str]:

@@ -12,6 +12,7 @@ import pytest
 
 from remit.domain.gates import Gate
 from tests.support.command import PROGRAM
+from tests.support.hall import Visitor
 from tests.support.runners import ADD_TEST, FAULT, MEND, eventually, gone, repo, runners, till, workers_inline
 
 __all__ = ["repo", "runners", "till", "workers_inline"]
@@ -217,7 +218,7 @@ def test_an_attempt_that_died_is_abandoned_and_frees_its_slot(remit, repo, runne
     assert remit("presence", "list")["presences"] == []
 
 
-def test_a_dry_run_gives_a_dead_attempts_slot_to_the_next_as_the_sweep_does(remit, runners):
+def test_a_dead_attempt_shows_at_once_and_a_dry_run_gives_its_slot_away_as_the_sweep_does(app, remit, runners):
     runners.add("slow", WAIT)
     runners.add("fixer", MEND)
     remit("runner", "limits", "--concurrent", 1)
@@ -227,6 +228,11 @@ def test_a_dry_run_gives_a_dead_attempts_slot_to_the_next_as_the_sweep_does(remi
     agent = psutil.Process(runners.pid())
     os.kill(worker := agent.ppid(), signal.SIGKILL)
     eventually(lambda: gone(agent.pid) and gone(worker))
+    shown = remit("mission", "show", dead)
+    assert (shown["state"], shown["waits"]["code"]) == ("blocked", "worker_gone")
+    assert [each["status"] for each in remit("activity")["work"] if each["run_id"]] == ["interrupted"]
+    page = Visitor(app).open(f"/missions/{dead}").text
+    assert ("has lost its worker" in page, "is at work" in page) == (True, False)
     for tick in (remit("sweep", "--dry-run"), remit("sweep", "--wait")):
         assert (tick["closed"], tick["started"]) == ([dead], [waiting])
 

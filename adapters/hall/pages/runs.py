@@ -16,7 +16,7 @@ def runs(visit: Visit) -> Context:
     return {
         "runners": visit.sections.read("the runners", lambda: summaries(visit.app, visit.view, visit.sight)),
         "spend": spend(visit.view, OWNERS_SIGHT),
-        "open_attempts": open_attempts(visit.view, [brain.brain_id for brain in visit.brains]),
+        "open_attempts": open_attempts(visit.app, visit.view, [brain.brain_id for brain in visit.brains]),
         "trees": trees[:limit],
         "more": len(trees) > limit,
     }
