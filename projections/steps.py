@@ -8,9 +8,11 @@ from remit.domain.sessions.steps import (
     EditSeen,
     NoticeLeft,
     NoticesGiven,
+    Pause,
     PromptSeen,
     ShellSeen,
     StepEvent,
+    Stop,
     TargetSeen,
     TitleNoted,
     TitleUsed,
@@ -23,7 +25,7 @@ from remit.projections.rows import LAST, Table, key
 
 
 class Steps(Projection):
-    version = 5
+    version = 6
     folds = (
         *(AgentSeen, PromptSeen, TurnEnded, EditSeen, CommitBegun, ShellSeen),
         *(TitleNoted, TitleUsed, TargetSeen, NoticeLeft, NoticesGiven),
@@ -31,6 +33,9 @@ class Steps(Projection):
     agents = Table(AgentSeen)
     last_prompts = Table(PromptSeen)
     open_turns = Table(Turn)
+    last_stops = Table(Instant)
+    pauses = Table(Pause)
+    """Each agent's latest."""
     edits = Table(EditSeen, order=lambda edit: key(edit.worktree, edit.at))
     last_edits = Table(EditSeen)
     unmade = Table(Instant)
@@ -50,8 +55,7 @@ class Steps(Projection):
                 if event.parent:
                     self._open_turn(event.session_id, event)
             case PromptSeen():
-                self.last_prompts.put(key(event.brain_id, event.agent), event)
-                self._open_turn(event.session_id, event)
+                self._begin_turn(event)
             case TurnEnded():
                 self._end_turn(event)
             case EditSeen():
@@ -76,8 +80,17 @@ class Steps(Projection):
                 waiting = evolve(self.waiting(brain_id, agent), event)
                 self.notices.put_or_delete(key(brain_id, agent), waiting or None)
 
+    def _begin_turn(self, event: PromptSeen) -> None:
+        self.last_prompts.put(who := key(event.brain_id, event.agent), event)
+        if stopped_at := self.last_stops.get(who):
+            self.pauses.put(who, Pause(stopped_at, event.at))
+            self.last_stops.delete(who)
+        self._open_turn(event.session_id, event)
+
     def _end_turn(self, event: TurnEnded) -> None:
         self.open_turns.delete(key(event.session_id, event.agent, event.brain_id))
+        if event.stop is Stop.FINISHED:
+            self.last_stops.put(key(event.brain_id, event.agent), event.at)
         for path in event.unmade:
             self.unmade.put(key(event.brain_id, event.agent, path), event.at)
 
@@ -93,6 +106,9 @@ class Steps(Projection):
 
     def last_prompt(self, brain_id: str, agent: str) -> PromptSeen | None:
         return self.last_prompts.get(key(brain_id, agent))
+
+    def last_pause(self, brain_id: str, agent: str) -> Pause | None:
+        return self.pauses.get(key(brain_id, agent))
 
     def last_edit_of(self, editor: Presence, path: str) -> EditSeen | None:
         return self.edits.get(key(editor.worktree, path, editor.agent_id))

@@ -1,6 +1,6 @@
 """Which of the target's commits a hooked agent made itself. The target is everyone's, so each needs a sign."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from remit.domain.instants import DAY, MINUTE, elapsed, plus
 from remit.domain.missions.branches import DescribedCommit
@@ -8,7 +8,7 @@ from remit.domain.missions.letters import Phase
 from remit.domain.missions.reflogs import RefMove, split_at_opening
 from remit.domain.missions.state import Mission
 from remit.domain.presences.events import Presence
-from remit.domain.sessions.steps import CommitBegun, EditSeen
+from remit.domain.sessions.steps import CommitBegun, EditSeen, Pause
 from remit.domain.values import Value
 
 SIGNS_KEPT_S = 7 * DAY
@@ -23,18 +23,27 @@ def moves_since(signs: Sequence[Sign], moves: Sequence[RefMove]) -> list[RefMove
     return split_at_opening(moves, signs[0].head, signs[0].at)[1]
 
 
-def made_by(signs: Sequence[Sign], moves: Sequence[RefMove], paths: Mapping[str, set[str]]) -> list[RefMove]:
+def made_by(
+    signs: Sequence[Sign],
+    moves: Sequence[RefMove],
+    paths: Mapping[str, set[str]],
+    pause: Pause | None,
+    recorded: Container[str | None],
+) -> list[RefMove]:
     """Pick the moves that made one agent's commits, given the `paths` that each move's new commit changed.
 
     A commit is the agent's if its shell was about to commit, or if it is the first to change a file that the agent
-    had edited, or if it amends such a one.
+    had edited, or if it amends such a one. What it had committed as its last `pause` began is `recorded`, so any other
+    commit of those edits before its next prompt was a person's.
     """
     own, since = set[RefMove](), dict[str | None, list[RefMove]]()
     for sign in signs:
         if sign.head not in since:
             since[sign.head] = moves_since([sign], moves)
         if isinstance(sign, EditSeen):
-            own.update([move for move in since[sign.head] if sign.path in paths.get(move.new or "", ())][:1])
+            first = [move for move in since[sign.head] if sign.path in paths.get(move.new or "", ())][:1]
+            resumed_at = pause.resumed_at if pause and sign.at <= pause.stopped_at else ""
+            own.update(move for move in first if move.new in recorded or move.at > resumed_at)
         else:
             made = [move for move in since[sign.head] if move.makes_a_commit][: sign.count]
             own.update(move for move in made if elapsed(sign.at, move.at) < COMMAND_TAKES_S)

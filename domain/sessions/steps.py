@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from remit.domain.events import Event
+from remit.domain.instants import Instant
 from remit.domain.values import Value
 
 MAX_PROMPT_CHARACTERS = 2_000
@@ -41,7 +42,7 @@ class EditSeen(StepEvent, frozen=True):
     path: str
     branch: str | None = None
     head: str | None = None
-    """The branch's commit, if it may be the target. There, the next commit of this file is the agent's."""
+    """The branch's commit, if it may be the target. There, the next commit of this file may be the agent's."""
     clone_id: str | None = None
 
 
@@ -109,6 +110,13 @@ class PromptSeen(StepEvent, frozen=True):
 class Turn(Value, frozen=True):
     brain_id: str
     agent: str
+
+
+class Pause(Value, frozen=True):
+    """The time from the end of an agent's turn to its next prompt."""
+
+    stopped_at: Instant
+    resumed_at: Instant
 
 
 class Stop(StrEnum):

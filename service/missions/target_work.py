@@ -17,6 +17,7 @@ from remit.domain.refusals import Refusal
 from remit.domain.sessions import own_commits
 from remit.domain.sessions.branches import TargetWork
 from remit.domain.sessions.own_commits import AgentsMissions, Sign
+from remit.domain.sessions.steps import Pause
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.presences import Roster
@@ -53,8 +54,9 @@ def find_target_work(
             clones, missions = observer.clones(view, brain_id), _missions_of(view, brain_id, agent)
             names = {agent, *(sign.agent for sign in signs)}
             present = None if just_stopped in names else [view.of(Roster).find(brain_id, name) for name in names]
+            pause = view.of(Steps).last_pause(brain_id, agent)
             with suppress(Refusal):  # One broken clone hides no other's work.
-                if found := _work_of(app, clones, signs, missions, present):
+                if found := _work_of(app, clones, signs, missions, present, pause):
                     yield TargetWork(brain_id, agent, missions.last, missions.continued, *found)
 
 
@@ -104,6 +106,7 @@ def _work_of(
     signs: Sequence[Sign],
     missions: AgentsMissions,
     present: list[Presence | None] | None,
+    pause: Pause | None,
 ) -> tuple[BranchWork, str | None] | None:
     """Work out one agent's commits on the target, and where that stood before. None if there is nothing new."""
     is_closed, known = missions.continued is None, (missions.last and missions.last.work) or BranchWork()
@@ -116,7 +119,7 @@ def _work_of(
     reader, listed = clones.reader(clone), [each.commit for each in known.commits]
     moves = reader.moves(f"refs/heads/{signs[0].branch}")[-MAX_MOVES_READ:]
     paths = reader.paths([(move.old, move.new) for move in own_commits.moves_since(signs, moves) if move.new])
-    made = own_commits.made_by(signs, moves, paths)
+    made = own_commits.made_by(signs, moves, paths, None if known.unlisted else pause, listed)
     if present is not None and not known.unlisted:  # Commits that are not listed must be found again.
         made = own_commits.while_at_work(made, list(filter(None, present)))
     untaken = missions.untaken(moves)

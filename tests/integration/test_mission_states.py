@@ -523,6 +523,22 @@ def test_what_is_committed_on_the_target_after_an_agents_turn_is_not_its(remit, 
         claude.send("SessionEnd")
 
 
+def test_what_a_person_commits_between_turns_is_no_work_of_the_next_and_lends_it_no_title(remit, repo):
+    claude = Claude(repo.root)
+    claude.send("UserPromptSubmit", prompt="Round the cart")
+    claude.edit(CART)
+    claude.send("Stop")
+    repo.commit("A person's")
+    claude.send("UserPromptSubmit", prompt="Add a tax")
+    claude.edit(PRICES)
+    assert remit("board")["missions"] == []
+    repo.commit("Tax")
+    for prompt in ("Thanks", "Bye"):
+        claude.send("Stop")
+        assert commits_by_title(remit) == {"Add a tax": ["Tax"]}
+        claude.send("UserPromptSubmit", prompt=prompt)
+
+
 def test_an_agent_that_takes_its_edits_to_a_new_branch_has_its_mission_there(remit, repo):
     claude = Claude(repo.root)
     claude.edit(CART)
