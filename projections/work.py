@@ -22,7 +22,7 @@ from remit.domain.delegation.events import (
 from remit.domain.events import Event
 from remit.domain.instants import DAY, Instant, plus
 from remit.domain.lines.events import LinesWritten
-from remit.domain.missions.events import MissionOpened
+from remit.domain.missions.events import EditsTaken, MissionOpened
 from remit.domain.paths import EVERYTHING, is_glob, matches
 from remit.domain.runs.events import RunFinished, RunStarted
 from remit.domain.sessions.events import ChildSettled, ChildStarted, ChildTied, PacketAssigned, Spawned
@@ -55,7 +55,7 @@ class Work(Projection):
     folds = (
         *(AgentSeen, PromptSeen, EditSeen, TurnEnded, Spawned, PacketAssigned, ChildStarted, ChildTied, ChildSettled),
         *(Delegated, Rebound, Withdrawn, Debriefed, Amended, EvidenceAdded),
-        *(MissionOpened, RunStarted, RunFinished, LinesWritten, UsageRead),
+        *(MissionOpened, EditsTaken, RunStarted, RunFinished, LinesWritten, UsageRead),
     )
     pieces = Table(Piece, order=lambda piece: key(piece.started_at, piece.piece_id))
     sightings = Table(AgentSeen)
@@ -74,7 +74,7 @@ class Work(Projection):
     """The session of each sub-agent. A log of format 1 has no sightings, which would say it."""
     missions = Table(_Mission)
     target_missions = Table(str)
-    """Those made of work on the target, by their agent and when each was opened."""
+    """Those made of work on the target, by their agent and when each was opened or took its edits."""
 
     def apply(self, event: Event, position: int) -> None:
         new_id = f"{position:012d}"
@@ -98,6 +98,8 @@ class Work(Projection):
                 self._follow_delegation(event, new_id)
             case MissionOpened():
                 self._open_mission(event)
+            case EditsTaken():
+                self._take_work_of(event.agents, event)
             case RunStarted():
                 self._start_run(event, new_id)
             case RunFinished() if piece := self._held_by(event.run_id):
@@ -209,7 +211,10 @@ class Work(Projection):
         self.missions.put(event.mission_id, _Mission(letter.title, letter.delegation_id))
         if piece := self._held_by(letter.delegation_id):
             self._put(replace(piece, mission_id=event.mission_id))
-        for agent in (letter.author,) if letter.author and not letter.branch else event.takes_edits_of:
+        self._take_work_of((letter.author,) if letter.author and not letter.branch else event.takes_edits_of, event)
+
+    def _take_work_of(self, agents: Iterable[str], event: MissionOpened | EditsTaken) -> None:
+        for agent in agents:
             self.target_missions.put(key(event.brain_id, top_level_name(agent), event.at), event.mission_id)
 
     def _start_run(self, event: RunStarted, new_id: str) -> None:

@@ -27,6 +27,11 @@ def mission_behind(
     return next((each for each in found if each.phase is Phase.LANDED), found[0] if found else None)
 
 
+def landed_copy(edit: LinesWritten, of_agent: Sequence[Mission]) -> Mission | None:
+    """Find the mission that copied an edit from the target and landed. A squash on the forge keeps no commit of it."""
+    return next((each for each in of_agent if edit.at < each.landed_edits.get(edit.path, "")), None)
+
+
 def covers(mission: Mission, stamped: ReceiptImported | None, edit: LinesWritten, commit: str) -> bool:
     """Whether what was gated or stamped had an edit's lines. It lacked those that were written after its gate."""
     candidate = mission.candidate

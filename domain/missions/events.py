@@ -72,6 +72,13 @@ class MissionOpened(MissionEvent, frozen=True):
     """The agents whose uncommitted edits on the target it was made of."""
 
 
+class EditsTaken(MissionEvent, frozen=True):
+    """A mission's copy of the edits on the target was replaced by a newer one, with these agents' edits."""
+
+    topic = "mission.edits_taken"
+    agents: tuple[str, ...]
+
+
 class LetterPosted(MissionEvent, frozen=True):
     """A letter was added to a mission's chain."""
 

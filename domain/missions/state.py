@@ -115,6 +115,13 @@ class Mission(Value, frozen=True):
         return self.work is not None and self.work.merged_into is not None
 
     @property
+    def landed_edits(self) -> dict[str, Instant]:
+        """If it landed as a copy of edits that were left on the target, its files and when they were copied."""
+        if not (self.copies_edits and self.phase is Phase.LANDED and self.is_merged and self.candidate and self.work):
+            return {}
+        return dict.fromkeys(self.candidate.paths, max(self.opened_at, self.work.committed_at or self.opened_at))
+
+    @property
     def may_be_merged(self) -> bool:
         return self.work is not None and self.work.may_be_merged
 

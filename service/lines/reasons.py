@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from remit.domain.brains.sight import Sight
+from remit.domain.callers import top_level_name
 from remit.domain.gates import GateResult
 from remit.domain.instants import Instant
 from remit.domain.lines.events import LinesWritten
@@ -107,12 +108,16 @@ def _mission(view: View, edit: LinesWritten, given: str | None, commit: str | No
     index, branch = view.of(MissionCommits), edit.site.branch
     of_branch = index.around(edit.brain_id, branch, edit.at) if branch else []
     of_commit = index.with_commit(commit) if commit else []
-    if commit and not (given or of_branch or of_commit):
+    is_unplaced = commit and not (given or of_branch or of_commit)
+    copies = view.of(Work).on_target(edit.brain_id, top_level_name(edit.writer.agent), edit.at) if is_unplaced else []
+    if is_unplaced and not copies:
         return None
-    from remit.domain.lines.missions import mission_behind  # Much work has no mission.
+    from remit.domain.lines.missions import landed_copy, mission_behind  # Much work has no mission.
     from remit.projections.board import Board
 
     board = view.of(Board)
+    if copies:
+        return landed_copy(edit, [board[x] for x in copies])
     own = board[given] if given else None
     on_target = None if commit else board.on_target(edit.brain_id, edit.writer.agent)
     return mission_behind(edit, own, [board[x] for x in of_branch], [board[x] for x in of_commit], on_target)

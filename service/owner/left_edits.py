@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from remit.domain.callers import top_level_name
+from remit.domain.missions.events import EditsTaken
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
@@ -64,7 +65,9 @@ def _record(app: App, left: LeftEdits, paths: Sequence[str], branch: str) -> Mis
     """Open the branch's mission if it has none, and count for it what the agents spent on these files."""
     agents = sorted({top_level_name(left.editors[path]) for path in paths if path in left.editors})
     with app.log.transaction() as log:
-        mission = log.of(Board).on_branch(left.brain_id, branch) or start_hooked_mission(
+        if (earlier := log.of(Board).on_branch(left.brain_id, branch)) and left.is_on_target:
+            log.append(EditsTaken(earlier.mission_id, left.brain_id, tuple(agents), at=log.now))
+        mission = earlier or start_hooked_mission(
             app,
             log,
             left.brain_id,

@@ -21,7 +21,7 @@ from remit.domain.sessions.left_edits import (
     offered,
     still_uncommitted,
 )
-from remit.projections.board import Board
+from remit.projections.board import Board, BoardGroup
 from remit.projections.lines import WrittenLines
 from remit.projections.steps import Steps
 from remit.service.app import App
@@ -35,6 +35,7 @@ from remit.service.queries.mission_states import MissionStates
 MAX_BRANCHES = 10
 """Of one brain, since each takes a look at all the files of its worktree."""
 _EDITS_READ = 200
+_LANDED_READ = 20
 _IN_HAND = (
     MissionState.WORKING,
     MissionState.BLOCKED,
@@ -143,7 +144,8 @@ def _left_in(
         return None
     now = app.changes.snapshot(checkout)
     made = (x for x in edits if not steps.was_unmade(x) or written_in(view, brain.brain_id, x.worktree, x.path))
-    edits = still_uncommitted(made, now.dirty, {})
+    landed = _landed_copies(view, brain.brain_id, clone) if now.dirty and branch == clones.target else {}
+    edits = still_uncommitted(made, now.dirty, landed)
     if now.head is None or not edits:
         return None
     if not (edits := still_uncommitted(edits, now.dirty, _last_commits(clones.reader(clone), now.head, edits[0].at))):
@@ -167,6 +169,12 @@ def _left_in(
         edited_at=last.at,
         blobs=offered(files, now.dirty),
     )
+
+
+def _landed_copies(view: View, brain_id: str, clone: Clone) -> dict[str, Instant]:
+    """Say when each file was last copied into work that landed. After a pull request, it stays dirty until a pull."""
+    landed = view.of(Board).in_group([brain_id], BoardGroup.LANDED, _LANDED_READ)
+    return {path: at for x in reversed(landed) if x.clone_id == clone.clone_id for path, at in x.landed_edits.items()}
 
 
 def _last_commits(reader: CloneReader, head: str, since: Instant) -> dict[str, Instant]:

@@ -11,6 +11,7 @@ from remit.adapters.git import targets
 from remit.domain.sessions.left_edits import branch_for, offered
 from tests.support import transcripts
 from tests.support.claude import Claude
+from tests.support.forge import Remote
 from tests.support.hall import Form, Visitor
 from tests.support.runners import workers_inline
 
@@ -387,3 +388,33 @@ def test_rejected_edits_that_stay_in_the_checkout_do_not_land_unseen_with_the_ne
     assert ticked(page := owner.open("/")) == {NEW: True, CART: False}
     assert "you rejected this" in page.text
     assert "a warning that you had not seen" in press(owner, page.selection(LAND, ":"))
+
+
+def test_a_second_session_whose_edits_join_a_copy_shares_its_fate(owner, remit, repo):
+    work(repo, CART)
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    (second := Claude(repo.root, "two")).send("UserPromptSubmit", prompt="Add a tax")
+    append(second, NEW)
+    second.send("Stop")
+    press(owner, owner.open("/").selection(LAND))
+    assert states(remit) == ["landed"]
+    assert [each["fate"] and each["fate"]["state"] for each in remit("activity")["work"]] == ["landed", "landed"]
+
+
+def test_edits_that_were_squashed_upstream_are_not_offered_again_and_keep_their_stamp(owner, remit, repo):
+    origin = Remote.of(repo)
+    repo.git("branch", "-u", "origin/trunk")
+    work(repo, CART)
+    press(owner, Form("/acts/commit-edits", owner.open("/").selection(LAND).fields))
+    (mission,) = remit("board")["missions"]
+    repo.git("push", "origin", mission["branch"])
+    origin.commit_on("trunk", "Squashed", tree_of=mission["branch"])
+    repo.git("fetch")
+    owner.press("/", "Stamp all")
+    assert (states(remit), remit("tray")["left_edits"]) == (["landed"], [])
+
+    repo.git("reset", "--hard", "origin/trunk")
+    said = remit("why", CART)["lines"][-1]
+    assert (said["mission"]["mission_id"], said["stamp"]["way"]) == (mission["mission_id"], "arrived")
+    work(repo, CART, line="# more")
+    assert remit("tray")["left_edits"][0]["files"] == [CART]
