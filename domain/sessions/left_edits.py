@@ -7,6 +7,7 @@ from itertools import count
 
 from remit.domain.instants import DAY, Instant
 from remit.domain.limits import clip
+from remit.domain.missions.events import EditsTaken
 from remit.domain.sessions.steps import EditSeen
 from remit.domain.stamps import digest
 from remit.domain.values import Value
@@ -89,6 +90,11 @@ def offered(files: Sequence[str], dirty: Mapping[str, str | None]) -> dict[str, 
     crowds = Counter(folders.values())
     few = sorted((crowds[top], path) for path, top in folders.items() if crowds[top] < _CROWD)[:MAX_OTHERS]
     return {path: dirty[path] for path in (*files, *sorted(path for _, path in few))}
+
+
+def join_copy(left: LeftEdits, mission_id: str, agents: Sequence[str], at: Instant) -> list[EditsTaken]:
+    """Record whose edits on the target an open mission has taken. On a branch, the branch says that."""
+    return [EditsTaken(mission_id, left.brain_id, tuple(agents), at=at)] if left.is_on_target else []
 
 
 def branch_for(message: str, taken: Collection[str]) -> str:

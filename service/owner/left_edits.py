@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from remit.domain.callers import top_level_name
-from remit.domain.missions.events import EditsTaken
 from remit.domain.missions.state import Mission
 from remit.domain.refusals import Code, Refusal
 from remit.domain.secrets import mask
 from remit.domain.sessions.branches import spent_title
-from remit.domain.sessions.left_edits import REFLOG_NOTE, LeftEdits, branch_for
+from remit.domain.sessions.left_edits import REFLOG_NOTE, LeftEdits, branch_for, join_copy
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.projections.steps import Steps
@@ -65,8 +64,8 @@ def _record(app: App, left: LeftEdits, paths: Sequence[str], branch: str) -> Mis
     """Open the branch's mission if it has none, and count for it what the agents spent on these files."""
     agents = sorted({top_level_name(left.editors[path]) for path in paths if path in left.editors})
     with app.log.transaction() as log:
-        if (earlier := log.of(Board).on_branch(left.brain_id, branch)) and left.is_on_target:
-            log.append(EditsTaken(earlier.mission_id, left.brain_id, tuple(agents), at=log.now))
+        if earlier := log.of(Board).on_branch(left.brain_id, branch):
+            log.append(*join_copy(left, earlier.mission_id, agents, log.now))
         mission = earlier or start_hooked_mission(
             app,
             log,
