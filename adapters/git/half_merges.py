@@ -15,7 +15,7 @@ def carry_over(old: Workspace, new: Workspace) -> bool:
         return False
     theirs_then, theirs_now = was.parents[-1], now.parents[-1]
     is_whole = not (was.repositories or old.left_behind() or Path(old.root, ".gitmodules").exists())
-    resolved = _unmerged(new) - _unmerged(old)
+    resolved = set(git.conflicted_paths(new.root)) - set(git.conflicted_paths(old.root))
     for path in {*was.paths, *resolved}:
         source = was.on_disk(path) if path in was.paths else Path(old.root, path)
         if theirs_then.get(path) != theirs_now.get(path) or (source.is_dir() and not source.is_symlink()):
@@ -28,7 +28,3 @@ def carry_over(old: Workspace, new: Workspace) -> bool:
         if path in resolved:
             git.run(new.root, "update-index", "--add", "--remove", "--", path)
     return is_whole
-
-
-def _unmerged(workspace: Workspace) -> set[str]:
-    return set(git.fields(git.run(workspace.root, "diff-files", "-z", "--name-only", "--diff-filter=U").stdout))

@@ -56,12 +56,11 @@ def changed(root: str, target: str, held: str | None, candidates: Sequence[Work]
 
 def restore(root: str, tree: str, hook: ChangedHook) -> None:
     """Give a scratch worktree the owner's versions of the hook's files, and of those that only these versions run."""
-    differing = git.run(tree, "diff-tree", "-r", "-z", "--name-only", "--no-renames", hook.owners, "HEAD").stdout
-    left, paths = set(git.fields(differing)), set(hook.paths)
+    left, paths = set(git.changed_paths(tree, hook.owners, "HEAD")), set(hook.paths)
+    owners = git.fields(git.run(tree, "ls-tree", "-r", "-z", "--name-only", hook.owners).stdout)
     while paths := paths & left:
         git.run(tree, "restore", f"--source={hook.owners}", "--staged", "--worktree", "--", *paths)
         left -= paths
-        owners = git.fields(git.run(tree, "ls-tree", "-r", "-z", "--name-only", hook.owners).stdout)
         paths = _files_of(_copy_into(Path(tree), Path(root)), Path(tree).resolve(), owners)
 
 

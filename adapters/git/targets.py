@@ -162,7 +162,7 @@ def _locked(
 def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) -> None:
     """Refuse if the update would touch the owner's work, or a folder that cannot be written. It refreshes `index`."""
     changes = tree_changes(worktree, old, new)
-    _stage_arrived(worktree, old, new, index)
+    _stage_arrived(worktree, changes, old, new, index)
     if in_the_way := _in_the_way(worktree, changes, new, index):
         raise _dirty("The landing would overwrite files that git does not track.", worktree, paths=in_the_way)
     for folder in sorted({Path(worktree, change.path).parent for change in changes}):
@@ -176,11 +176,11 @@ def _check_files(worktree: str, old: str, new: str, index: Path, *locks: int) ->
         raise _dirty("The landing would touch uncommitted work.", worktree, git_said=said)
 
 
-def _stage_arrived(worktree: str, old: str, new: str, index: Path) -> None:
+def _stage_arrived(worktree: str, changes: Sequence[TreeChange], old: str, new: str, index: Path) -> None:
     """Stage each file that is on disk already just as it lands. git then leaves it alone, where it would refuse."""
     own = {"GIT_INDEX_FILE": str(index)}
     staged = differing_from(worktree, old, own)
-    files = [x for x in tree_changes(worktree, old, new) if x.new_id and x.new_mode != GITLINK and x.path not in staged]
+    files = [x for x in changes if x.new_id and x.new_mode != GITLINK and x.path not in staged]
     if not (files := [each for each in files if os.path.lexists(os.path.join(worktree, each.path))]):
         return
     with index_of(worktree, new, index.parent) as landed:
