@@ -36,7 +36,7 @@ def _note_transcripts(hook: Hook) -> None:
     def due(view: View) -> list[TranscriptNamed]:
         known = view.of(Transcripts)
         session, files = known.sessions.get(session_id), partial(known.file, session_id)
-        # A first session's start may still be building the index when the session ends, and must not reopen it.
+        # A slow start may get here after its session has ended, and must not reopen it.
         last = session.named.process if session and session.named.ended else None
         if last and last == hook.agent.process and not app.processes.alive(last):
             return []
