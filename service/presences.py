@@ -11,6 +11,7 @@ from remit.domain.presences import decide
 from remit.domain.presences.collisions import collisions_of
 from remit.domain.presences.events import Collision, Presence
 from remit.domain.presences.state import Alive, presence_id
+from remit.domain.processes import Process
 from remit.domain.refusals import Code, Refusal
 from remit.domain.values import Value
 from remit.projections.presences import Collisions, Roster
@@ -101,3 +102,8 @@ def _named(caller: Caller) -> str:
     if caller.agent is None:
         raise Refusal(Code.INVALID_INPUT, "A presence needs a name.", "Pass --agent NAME, or set REMIT_AGENT.")
     return caller.agent
+
+
+def is_dead(app: App, view: View, process: Process | None) -> bool:
+    """Whether a process is known to be gone, though no sweep has recorded that yet. The past cannot tell."""
+    return process is not None and view is view.present and app.processes.has_ended(process)

@@ -27,7 +27,7 @@ from remit.service.activity.paths import paths_meant
 from remit.service.app import App
 from remit.service.brains.binding import sight
 from remit.service.ports.log import At
-from remit.service.presences import live
+from remit.service.presences import is_dead, live
 from remit.service.queries.mission_states import MissionStates, reading_states
 from remit.service.usage.reading import catch_up
 
@@ -243,7 +243,7 @@ class _Story:
     def _has_died(self, run_id: str) -> bool:
         from remit.projections.runs import Runs  # Most work is no run that goes on.
 
-        return self._states.is_dead(self._view.of(Runs)[run_id].process)
+        return is_dead(self._states.app, self._view, self._view.of(Runs)[run_id].process)
 
     @cached_property
     def _busy_since(self) -> dict[tuple[str | None, str | None], Instant]:

@@ -13,6 +13,7 @@ from remit.projections.board import Board
 from remit.projections.runs import Runs
 from remit.service.app import App
 from remit.service.ports.log import View
+from remit.service.presences import is_dead
 
 
 class OpenAttempt(Value, frozen=True):
@@ -26,8 +27,9 @@ def open_attempts(app: App, view: View, brain_ids: Collection[str], mission_id: 
     board, runs = view.of(Board), view.of(Runs)
 
     def stage(attempt: Attempt) -> Stage:
-        is_dead = attempt.process and view is view.present and app.processes.has_ended(attempt.process)
-        return Stage.DEAD if is_dead else stage_of(attempt, runs.under(attempt.mission_id, limit=1))
+        if is_dead(app, view, attempt.process):
+            return Stage.DEAD
+        return stage_of(attempt, runs.under(attempt.mission_id, limit=1))
 
     return [
         OpenAttempt(each, board[each.mission_id].title, stage(each))

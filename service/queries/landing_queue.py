@@ -13,6 +13,7 @@ from remit.projections.landing_queue import LandingQueue
 from remit.projections.receipts import Receipts
 from remit.service.app import App
 from remit.service.ports.log import View
+from remit.service.presences import is_dead
 
 LANDED_SHOWN_S = 15 * MINUTE
 MAX_LANDED_SHOWN = 30
@@ -94,7 +95,7 @@ def _pressed(app: App, view: View, presses: list[Press]) -> list[QueueItem]:
             items.append(QueueItem(*facts, refusal=refused, unpushed=is_left_unpushed(mission, press)))
         elif queued := press.queued:
             pressed = (*_names(board[queued.mission_id]), queued.commit)
-            if view is view.present and app.processes.has_ended(queued.process):
+            if is_dead(app, view, queued.process):
                 items.append(QueueItem(*pressed, Step.INTERRUPTED, queued.at))
             elif stamped := view.of(Receipts).landing(queued.mission_id).unfinished:
                 items.append(QueueItem(*pressed, Step.LANDING, stamped.at))

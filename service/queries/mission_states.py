@@ -15,14 +15,13 @@ from remit.domain.attempts.waits import WORKER_GONE, Wait
 from remit.domain.missions.derived_state import MissionState, StateFacts, is_at_work, state_of
 from remit.domain.missions.letters import Phase
 from remit.domain.missions.state import Mission
-from remit.domain.processes import Process
 from remit.projections.attempts import Attempts
 from remit.projections.board import Board
 from remit.projections.brains import Brains
 from remit.service.app import App
 from remit.service.missions.observation import BranchObserver
 from remit.service.ports.log import At, View
-from remit.service.presences import live
+from remit.service.presences import is_dead, live
 from remit.service.queries.questions import questions
 from remit.service.queries.sections import Sections
 
@@ -109,11 +108,7 @@ class MissionStates:
     def gate_of(self, mission: Mission) -> GateProgress | None:
         if (last := self.view.of(Attempts).last_gate(mission.mission_id)) is None:
             return None
-        return progress_of(last, mission, is_dead=self.is_dead(last.process))
-
-    def is_dead(self, process: Process | None) -> bool:
-        """Whether it is known to be gone, though no sweep has recorded that yet."""
-        return process is not None and self.view is self.view.present and self.app.processes.has_ended(process)
+        return progress_of(last, mission, is_dead=is_dead(self.app, self.view, last.process))
 
     def _waits(self, mission: Mission) -> Wait | None:
         if self._worker_is_alive.get(mission.mission_id) is False and not mission.phase.final:
@@ -157,7 +152,7 @@ class MissionStates:
     def _open_gates(self) -> dict[str, list[Attempt]]:
         found = defaultdict(list)
         for each in open_gates(self.view.of(Attempts).open()):
-            if not self.is_dead(each.process):
+            if not is_dead(self.app, self.view, each.process):
                 found[each.mission_id].append(each)
         return found
 
@@ -169,7 +164,9 @@ class MissionStates:
     def _worker_is_alive(self) -> dict[str, bool]:
         """For each mission that has a runner's attempt under way."""
         running = (each for each in self.view.of(Attempts).open() if each.running)
-        return {x.mission_id: not self.is_dead(x.process) for x in running if x.order.role is not Role.GATE}
+        return {
+            x.mission_id: not is_dead(self.app, self.view, x.process) for x in running if x.order.role is not Role.GATE
+        }
 
     @cached_property
     def _wanting_a_runner(self) -> set[str]:
